@@ -1,0 +1,1 @@
+hwcount-events(7)

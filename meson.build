@@ -1,0 +1,25 @@
+project('hwcount', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=0.61',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'])
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE', '-DHWCOUNT_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments('-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes',
+    '-Wformat=2', '-Wvla', '-Wundef'),
+  language: 'c')
+
+jansson = dependency('jansson')
+dl = cc.find_library('dl', required: false)
+# libpfm4 is loaded on first need, so the build takes only its header.
+cc.has_header('perfmon/pfmlib.h', required: true)
+
+subdir('eventdb')
+subdir('src')
+subdir('man')
+install_data('schema/hwcount.schema.json')
+if get_option('tests')
+  subdir('tests')
+endif

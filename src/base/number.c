@@ -1,0 +1,47 @@
+#include "base/number.h"
+
+#include <math.h>
+
+struct number number_of_count(uint64_t count)
+{
+    return count > INT64_MAX ? number_of_real((double)count)
+                             : (struct number){.integer = (int64_t)count};
+}
+
+struct number number_of_real(double real)
+{
+    return (struct number){.is_real = true, .real = real};
+}
+
+double number_to_double(struct number number)
+{
+    return number.is_real ? number.real : (double)number.integer;
+}
+
+static bool apply_exactly(char op, int64_t a, int64_t b, int64_t *answer)
+{
+    switch (op) {
+    case '+':
+        return !__builtin_add_overflow(a, b, answer);
+    case '-':
+        return !__builtin_sub_overflow(a, b, answer);
+    case '*':
+        return !__builtin_mul_overflow(a, b, answer);
+    default:
+        return false;
+    }
+}
+
+bool number_apply(char op, struct number a, struct number b, struct number *answer)
+{
+    double x = number_to_double(a);
+    double y = number_to_double(b);
+
+    *answer = (struct number){0};
+    if (!a.is_real && !b.is_real && apply_exactly(op, a.integer, b.integer, &answer->integer))
+        return true;
+    if (op == '/' && y == 0)
+        return false;
+    *answer = number_of_real(op == '+' ? x + y : op == '-' ? x - y : op == '*' ? x * y : x / y);
+    return isfinite(answer->real);
+}

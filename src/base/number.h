@@ -1,0 +1,18 @@
+/* A count or a ratio. Integers stay exact for as long as they fit. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct number {
+    bool is_real;
+    int64_t integer;
+    double real;
+};
+
+struct number number_of_count(uint64_t count);
+struct number number_of_real(double real);
+double number_to_double(struct number number);
+
+/* `a op b` for one of + - * /. False when there is no finite answer. */
+bool number_apply(char op, struct number a, struct number b, struct number *answer);

@@ -1,0 +1,122 @@
+#include "cli/cli.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "report/escape.h"
+
+enum { KEY_METRIC = 0x100 };
+
+int cli_set_format(struct cli *cli, enum report_format format)
+{
+    if (cli->format && cli->format != format)
+        return ERROR(&cli->error, EINVAL, "choose one format for the report");
+    cli->format = format;
+    return 0;
+}
+
+static error_t parse_shared(int key, char *text, struct argp_state *state)
+{
+    struct cli *cli = state->input;
+
+    switch (key) {
+    case 'j':
+        return cli_verdict(cli_set_format(cli, FORMAT_JSON));
+    case 'o':
+        cli->output = text;
+        return 0;
+    case 'e':
+        return cli_verdict(request_add_events(&cli->arena, &cli->request, text, &cli->error));
+    case 'M':
+        return cli_verdict(request_add_sets(&cli->arena, &cli->request, text, &cli->error));
+    case KEY_METRIC:
+        return cli_verdict(request_add_metric(&cli->arena, &cli->request, text, &cli->error));
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+const struct argp cli_report_argp = {
+    .parser = parse_shared,
+    .options =
+        (const struct argp_option[]){
+            {"json", 'j', NULL, 0, "Report in JSON", 0},
+            {"output", 'o', "FILE", 0,
+             "Write the report to FILE; - is standard output. %r is the rank, %h the host, %p the "
+             "pid",
+             0},
+            {0},
+        },
+};
+
+const struct argp cli_events_argp = {
+    .parser = parse_shared,
+    .options =
+        (const struct argp_option[]){
+            {"event", 'e', "LIST", 0, "Events, separated by commas; may be repeated", 0},
+            {"metrics", 'M', "SET", 0, "A set of metrics: ipc, branch, cache, tlb, flops or os", 0},
+            {"metric", KEY_METRIC, "NAME=FORMULA", 0,
+             "A metric of your own, with spaces around + - * /", 0},
+            {0},
+        },
+};
+
+error_t cli_default(int key, struct argp_state *state)
+{
+    if (key != ARGP_KEY_INIT)
+        return ARGP_ERR_UNKNOWN;
+
+    /* argp puts the subcommand's parser and its own, for --help, under a common root. */
+    const struct argp *own = state->root_argp->children[0].argp;
+    for (size_t i = 0; own->children[i].argp; i++)
+        state->child_inputs[i] = state->input;
+    return 0;
+}
+
+/* getopt quotes a bad option as it was typed. */
+static ssize_t write_escaped(void *real_stream, const char *text, size_t length)
+{
+    struct arena arena = {0};
+
+    for (size_t at = 0; at < length;) {
+        const char *newline = memchr(text + at, '\n', length - at);
+        size_t end = newline ? (size_t)(newline - text) : length;
+
+        fprintf(real_stream, "%s%s",
+                escape_for_terminal(&arena, arena_copy(&arena, text + at, end - at)),
+                newline ? "\n" : "");
+        at = end + 1;
+    }
+    arena_free(&arena);
+    return (ssize_t)length;
+}
+
+int cli_parse(struct cli *cli, const struct argp *argp, const char *name, int argc, char **argv)
+{
+    FILE *real_stream = stderr;
+    FILE *escaped = fopencookie(real_stream, "w", (cookie_io_functions_t){.write = write_escaped});
+    char *first = argv[0];
+
+    if (!escaped)
+        return ERROR_NO_MEMORY(&cli->error);
+    argp_err_exit_status = EXIT_TROUBLE;
+    argv[0] = (char *)(name ? arena_printf(&cli->arena, "hwcount %s", name) : "hwcount");
+    stderr = escaped;
+    error_t failure = argp_parse(argp, argc, argv, ARGP_IN_ORDER, NULL, cli);
+    stderr = real_stream;
+    argv[0] = first;
+    fclose(escaped);
+    if (failure == ECANCELED)
+        return -EINVAL;
+    return failure || cli->arena.failed ? ERROR_NO_MEMORY(&cli->error) : 0;
+}
+
+int cli_open_page(struct cli *cli, struct page *page)
+{
+    int rc = destination_open(&cli->destination, &cli->arena, cli->output, STDOUT_FILENO, false,
+                              &cli->error);
+
+    if (rc == 0 && !page_open(page, &cli->arena, cli->destination.look))
+        return ERROR_NO_MEMORY(&cli->error);
+    return rc;
+}

@@ -1,0 +1,34 @@
+#include "cli/cli.h"
+#include "report/survey.h"
+
+static error_t parse(int key, char *text, struct argp_state *state)
+{
+    struct cli *cli = state->input;
+
+    if (key == ARGP_KEY_ARG)
+        return cli_verdict(
+            ERROR(&cli->error, EINVAL, "doctor takes no argument, such as '%s'", text));
+    return cli_default(key, state);
+}
+
+static const struct argp argp = {
+    .parser = parse,
+    .doc =
+        "Probe what this machine can count, why not more, and how to fix that. It changes nothing.",
+    .children = (const struct argp_child[]){{.argp = &cli_report_argp}, {0}},
+};
+
+int cli_doctor(struct cli *cli, int argc, char **argv)
+{
+    struct checkup checkup;
+    struct page page;
+    int rc = cli_parse(cli, &argp, "doctor", argc, argv);
+
+    if (rc == 0)
+        rc = cli_open_page(cli, &page);
+    if (rc < 0)
+        return rc;
+    checkup_run(&cli->machine, &checkup);
+    (cli->format == FORMAT_JSON ? doctor_json : doctor_text)(&page, &checkup);
+    return destination_write(&cli->destination, &page, &cli->error);
+}

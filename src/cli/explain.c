@@ -1,0 +1,38 @@
+#include "cli/cli.h"
+#include "report/survey.h"
+
+static error_t parse(int key, char *text, struct argp_state *state)
+{
+    struct cli *cli = state->input;
+
+    if (key == ARGP_KEY_ARG)
+        return cli_verdict(request_add_events(&cli->arena, &cli->request, text, &cli->error));
+    if (key == ARGP_KEY_END && !cli->request.list.specs.count)
+        return cli_verdict(
+            ERROR(&cli->error, EINVAL, "name an event, as in 'hwcount explain cycles'"));
+    return cli_default(key, state);
+}
+
+static const struct argp argp = {
+    .parser = parse,
+    .args_doc = "EVENT...",
+    .doc = "Show what each name encodes to, and how it would be counted here.",
+    .children =
+        (const struct argp_child[]){{.argp = &cli_events_argp}, {.argp = &cli_report_argp}, {0}},
+};
+
+int cli_explain(struct cli *cli, int argc, char **argv)
+{
+    struct explanations explanations;
+    struct page page;
+    int rc = cli_parse(cli, &argp, "explain", argc, argv);
+
+    if (rc == 0)
+        rc = survey_explain(&cli->machine, &cli->request, &explanations, &cli->error);
+    if (rc == 0)
+        rc = cli_open_page(cli, &page);
+    if (rc < 0)
+        return rc;
+    (cli->format == FORMAT_JSON ? explain_json : explain_text)(&page, &explanations);
+    return destination_write(&cli->destination, &page, &cli->error);
+}

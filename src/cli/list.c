@@ -1,0 +1,70 @@
+#include <string.h>
+
+#include "cli/cli.h"
+#include "report/survey.h"
+
+enum { KEY_AVAILABLE = 0x200, KEY_FAMILY, LONGEST_PATTERN = 1024 };
+
+static error_t parse(int key, char *text, struct argp_state *state)
+{
+    struct cli *cli = state->input;
+    struct listing_filter *filter = cli->own;
+
+    switch (key) {
+    case KEY_AVAILABLE:
+        filter->only_available = true;
+        return 0;
+    case KEY_FAMILY:
+        filter->family = word_slice(&cli->arena, word_of(text), 0, strlen(text)).text;
+        return 0;
+    case ARGP_KEY_ARG:
+        filter->pattern = arena_join(&cli->arena, filter->pattern, " ", text);
+        if (strlen(filter->pattern) > LONGEST_PATTERN)
+            return cli_verdict(ERROR(&cli->error, E2BIG,
+                                     "the pattern is too long: the limit is %d bytes",
+                                     LONGEST_PATTERN));
+        return 0;
+    default:
+        return cli_default(key, state);
+    }
+}
+
+static const struct argp argp = {
+    .parser = parse,
+    .args_doc = "[PATTERN...]",
+    .doc = "Find events, and see which can be counted here.\v"
+           "Each word of PATTERN must occur in an event's names, description or masks; * and ? are "
+           "wild. Tracepoints are shown only for a PATTERN, or with --family tracepoint.",
+    .options =
+        (const struct argp_option[]){
+            {"available", KEY_AVAILABLE, NULL, 0, "Only what can be counted here", 0},
+            {"family", KEY_FAMILY, "F", 0,
+             "Only one family: software, generic, p4, merced, l2unit, preset, metric, native, "
+             "sysfs or tracepoint",
+             0},
+            {0},
+        },
+    .children = (const struct argp_child[]){{.argp = &cli_report_argp}, {0}},
+};
+
+int cli_list(struct cli *cli, int argc, char **argv)
+{
+    struct listing_filter filter = {0};
+    struct listing listing;
+    struct page page;
+
+    cli->own = &filter;
+    int rc = cli_parse(cli, &argp, "list", argc, argv);
+    cli->own = NULL;
+    if (rc == 0)
+        rc = survey_list(&cli->machine, &filter, &listing, &cli->error);
+    if (rc == 0)
+        rc = cli_open_page(cli, &page);
+    if (rc < 0)
+        return rc;
+    if (cli->format == FORMAT_JSON)
+        list_json(&page, &listing);
+    else
+        list_text(&page, &listing, filter.pattern);
+    return destination_write(&cli->destination, &page, &cli->error);
+}

@@ -1,0 +1,70 @@
+#include <fcntl.h>
+#include <poll.h>
+#include <string.h>
+
+#include "base/suggest.h"
+#include "cli/cli.h"
+#include "report/complaint.h"
+#include "run/target.h"
+
+const char *argp_program_version = "hwcount " HWCOUNT_VERSION;
+
+static const struct {
+    const char *name;
+    subcommand *run;
+} subcommands[] = {
+    {"stat", cli_stat},
+    {"list", cli_list},
+    {"explain", cli_explain},
+    {"doctor", cli_doctor},
+};
+
+/*
+ * A counter must not land on a standard descriptor that is closed. What takes its place cannot be
+ * read or written, and closes on exec, so that the command finds it closed too.
+ */
+static void fill_standard_descriptors(void)
+{
+    struct pollfd standard[] = {{.fd = 0}, {.fd = 1}, {.fd = 2}};
+
+    poll(standard, ARRAY_SIZE(standard), 0);
+    for (size_t i = 0; i < ARRAY_SIZE(standard); i++)
+        if (standard[i].revents & POLLNVAL)
+            open("/", O_PATH | O_CLOEXEC);
+}
+
+static int dispatch(struct cli *cli, int argc, char **argv)
+{
+    struct suggestions near = {.typed = argv[1]};
+
+    for (size_t i = 0; i < ARRAY_SIZE(subcommands) && argc > 1 && *argv[1] != '-'; i++) {
+        if (strcmp(argv[1], subcommands[i].name) == 0)
+            return subcommands[i].run(cli, argc - 1, argv + 1);
+        suggest_consider(&near, subcommands[i].name);
+    }
+    if (suggest_is_typo(&near) && !command_find(&cli->arena, argv[1])) {
+        int rc = ERROR_AT(&cli->error, word_of(argv[1]),
+                          "'%s' is neither a subcommand nor a program", argv[1]);
+
+        suggest_hint(&near, &cli->error);
+        return rc;
+    }
+    return cli_stat(cli, argc, argv);
+}
+
+int main(int argc, char **argv)
+{
+    struct cli cli = {.machine.arena = &cli.arena, .arguments = argv};
+
+    if (argc < 1)
+        return EXIT_TROUBLE;
+    fill_standard_descriptors();
+
+    int status = dispatch(&cli, argc, argv);
+    if (status < 0 || destination_close(&cli.destination, &cli.error) < 0) {
+        complain(&cli.error);
+        status = EXIT_TROUBLE;
+    }
+    arena_free(&cli.arena);
+    return status;
+}

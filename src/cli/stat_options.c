@@ -1,0 +1,209 @@
+#include "cli/stat_options.h"
+
+#include <limits.h>
+#include <string.h>
+
+#include "sys/clock.h"
+
+enum {
+    KEY_CSV = 0x200,
+    KEY_TIMEOUT,
+    KEY_PER_THREAD,
+    KEY_PER_CPU,
+    KEY_NO_INHERIT,
+    KEY_PASSES,
+    KEY_STRICT,
+};
+
+static int read_time(struct cli *cli, const char *option, const char *text, bool may_be_zero,
+                     int64_t *ns)
+{
+    const double least = 0.01;
+    const double most = 1e10;
+    struct word word = word_slice(&cli->arena, word_of(text), 0, strlen(text));
+    double ms;
+
+    if (text_to_double(word.text, &ms) < 0 || ms > most ||
+        (ms < least && !(may_be_zero && ms == 0)))
+        return ERROR_AT(&cli->error, word, "%s takes milliseconds, from %g to %.0f, not '%s'",
+                        option, may_be_zero ? 0 : least, most, word.text);
+    *ns = (int64_t)(ms * MILLISECOND + 0.5);
+    return 0;
+}
+
+/* Separated by commas, or by white space as pidof and pgrep print them. */
+static int read_ids(struct cli *cli, const char *option, const char *text, pid_vec *ids)
+{
+    static const char separators[] = "," TEXT_SPACES;
+    size_t at = strspn(text, separators);
+
+    do {
+        size_t end = at + strcspn(text + at, separators);
+        struct word word = word_slice(&cli->arena, word_of(text), at, end);
+        uint64_t id;
+
+        if (*word.text == '0' || text_to_u64(word.text, &id) < 0 || id > INT_MAX)
+            return ERROR_AT(&cli->error, word, "%s takes ids, as in 1234,1240, not '%s'", option,
+                            word.text);
+        if (!pids_contain(ids, (pid_t)id))
+            VEC_ADD(&cli->arena, ids, (pid_t)id);
+        at = end + strspn(text + end, separators);
+    } while (text[at]);
+    return 0;
+}
+
+static int read_cpus(struct cli *cli, const char *text, range_vec *cpus)
+{
+    for (size_t at = 0;; at++) {
+        size_t end = at + strcspn(text + at, ",");
+        struct word word = word_slice(&cli->arena, word_of(text), at, end);
+
+        if (text_to_ranges(&cli->arena, word.text, HIGHEST_CPU, cpus) < 0)
+            return ERROR_AT(&cli->error, word, "-C takes CPUs from 0 to %d, as in 0-3,8, not '%s'",
+                            HIGHEST_CPU, word.text);
+        at = end;
+        if (!text[at])
+            return 0;
+    }
+}
+
+static int check_together(struct cli *cli, const struct run_options *o)
+{
+    const struct {
+        bool is_broken;
+        const char *message;
+    } rules[] = {
+        {!o->command && !run_attaches(o),
+         "name a command, as in 'hwcount -e page-faults -- ./prog'; --help tells more"},
+        {o->pids.count && o->tids.count,
+         "-p and -t cannot go together: count processes or threads"},
+        {o->on_cpus && (o->pids.count || o->tids.count),
+         "-p and -t cannot go with -a, -C or -G: count tasks or CPUs"},
+        {o->per_cpu && !o->on_cpus, "--per-cpu needs -a, -C or -G"},
+        {o->per_thread && o->on_cpus, "--per-thread cannot go with -a, -C or -G; use --per-cpu"},
+        {o->no_inherit && o->on_cpus,
+         "--no-inherit cannot go with -a, -C or -G, which count every task"},
+        {o->in_passes && run_attaches(o),
+         "--passes runs a command again, so it cannot go with -p, -t, -a, -C or -G"},
+        {o->in_passes && o->interval_ns,
+         "--passes cannot go with -I: each pass has ticks of its own"},
+        {o->in_passes && o->per_thread,
+         "--passes cannot go with --per-thread: each pass has threads of its own"},
+        {o->timeout_ns && o->delay_ns >= o->timeout_ns,
+         "-D must be shorter than --timeout, or nothing would be counted"},
+    };
+
+    for (size_t i = 0; i < ARRAY_SIZE(rules); i++)
+        if (rules[i].is_broken)
+            return ERROR(&cli->error, EINVAL, "%s", rules[i].message);
+    return 0;
+}
+
+static error_t parse(int key, char *text, struct argp_state *state)
+{
+    struct cli *cli = state->input;
+    struct run_options *options = cli->own;
+
+    options->on_cpus |= key == 'a' || key == 'C' || key == 'G';
+    switch (key) {
+    case KEY_CSV:
+        return cli_verdict(cli_set_format(cli, FORMAT_CSV));
+    case 'I':
+        return cli_verdict(read_time(cli, "-I", text, false, &options->interval_ns));
+    case 'D':
+        return cli_verdict(read_time(cli, "-D", text, true, &options->delay_ns));
+    case KEY_TIMEOUT:
+        return cli_verdict(read_time(cli, "--timeout", text, false, &options->timeout_ns));
+    case 'p':
+        return cli_verdict(read_ids(cli, "-p", text, &options->pids));
+    case 't':
+        return cli_verdict(read_ids(cli, "-t", text, &options->tids));
+    case 'C':
+        return cli_verdict(read_cpus(cli, text, &options->cpus));
+    case 'G':
+        if (options->cgroup)
+            return cli_verdict(
+                ERROR(&cli->error, EINVAL, "-G takes one cgroup; run hwcount once for each"));
+        options->cgroup = text;
+        return 0;
+    case 'a':
+        return 0;
+    case KEY_PER_THREAD:
+        options->per_thread = true;
+        return 0;
+    case KEY_PER_CPU:
+        options->per_cpu = true;
+        return 0;
+    case KEY_NO_INHERIT:
+        options->no_inherit = true;
+        return 0;
+    case KEY_PASSES:
+        options->in_passes = true;
+        return 0;
+    case KEY_STRICT:
+        options->is_strict = true;
+        return 0;
+    case ARGP_KEY_ARG:
+        options->command = &state->argv[state->next - 1];
+        state->next = state->argc;
+        return 0;
+    case ARGP_KEY_END:
+        return cli_verdict(check_together(cli, options));
+    default:
+        return cli_default(key, state);
+    }
+}
+
+static const struct argp argp = {
+    .parser = parse,
+    .args_doc = "[--] COMMAND [ARG...]\n"
+                "-p PIDS | -t TIDS | -a | -C CPUS | -G CGROUP",
+    .doc =
+        "Count events while a command runs, or in something that is already running.\v"
+        "Subcommands, as the first argument; each has its own --help:\n"
+        "  stat       count, as above\n"
+        "  list       find events, and see which can be counted here\n"
+        "  explain    show what a name encodes to, and how it is counted\n"
+        "  doctor     probe what this machine can count, and how to fix the rest\n"
+        "\n"
+        "The exit status is the command's; 124 after --timeout; 125 if hwcount fails; 126 or 127 "
+        "if the command cannot be run. See hwcount(1) and hwcount-events(7).",
+    .options =
+        (const struct argp_option[]){
+            {NULL, 0, NULL, 0, "What to count:", 1},
+            {"passes", KEY_PASSES, NULL, 0,
+             "Run the command as often as needed to multiplex nothing", 0},
+            {"strict", KEY_STRICT, NULL, 0, "Exit 125 unless each event is counted just as asked",
+             0},
+            {NULL, 0, NULL, 0, "Where:", 2},
+            {"pid", 'p', "PIDS", 0, "In running processes", 0},
+            {"tid", 't', "TIDS", 0, "In running threads", 0},
+            {"all-cpus", 'a', NULL, 0, "On all CPUs", 0},
+            {"cpu", 'C', "CPUS", 0, "On some CPUs, as in 0-3,8", 0},
+            {"cgroup", 'G', "CGROUP", 0, "In a cgroup", 0},
+            {"no-inherit", KEY_NO_INHERIT, NULL, 0, "Not in threads and processes started later",
+             0},
+            {NULL, 0, NULL, 0, "When:", 3},
+            {"interval", 'I', "MS", 0, "Also report every MS milliseconds", 0},
+            {"delay", 'D', "MS", 0, "Start counting after MS milliseconds", 0},
+            {"timeout", KEY_TIMEOUT, "MS", 0, "Stop after MS milliseconds", 0},
+            {NULL, 0, NULL, 0, "The report:", 4},
+            {"csv", KEY_CSV, NULL, 0, "Report in CSV", 0},
+            {"per-thread", KEY_PER_THREAD, NULL, 0, "Add a row for each thread", 0},
+            {"per-cpu", KEY_PER_CPU, NULL, 0, "Add a row for each CPU", 0},
+            {0},
+        },
+    .children = (const struct argp_child[]){{.argp = &cli_events_argp, .group = 1},
+                                            {.argp = &cli_report_argp, .group = 4},
+                                            {0}},
+};
+
+int stat_options_parse(struct cli *cli, int argc, char **argv, struct run_options *options)
+{
+    cli->own = options;
+    int rc = cli_parse(cli, &argp, NULL, argc, argv);
+    cli->own = NULL;
+    if (rc == 0 && !cli->request.list.specs.count)
+        rc = request_add_defaults(&cli->arena, &cli->request, &cli->error);
+    return rc;
+}

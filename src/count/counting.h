@@ -1,0 +1,56 @@
+/* The counters of one pass of a plan, open on some tasks or CPUs. */
+#pragma once
+
+#include "count/sheet.h"
+
+struct counting_options {
+    unsigned pass;
+    bool starts_on_exec;
+    bool inherits;      /* follows the threads and children that a task starts */
+    bool reports_exits; /* each of those writes its own count to a ring as it ends */
+    bool has_cgroup;    /* on a CPU, counts only the tasks of `cgroup` */
+    int cgroup;
+};
+
+struct descriptor {
+    int fd;
+    const struct counter *counter;
+};
+
+struct open_group {
+    const struct group *group;
+    size_t row;
+    int cpu;
+    VEC(struct descriptor) members; /* the leader first */
+    bool reads_as_one;
+};
+
+struct counting {
+    struct machine *machine;
+    struct arena *arena;
+    const struct plan *plan;
+    struct counting_options options;
+
+    VEC(struct open_group) groups;
+    struct sheet sheet;
+    unsigned turn;
+    bool broke_group; /* a member that opens alone was refused by its group */
+    uint64_t *buffer;
+};
+
+/*
+ * Opens everything disabled. A counter that the kernel refuses is no failure: the sheet holds its
+ * refusal. A task that has exited is skipped. CPU-wide PMUs add rows of their own to `sites`.
+ */
+int counting_open(struct counting *counting, site_vec sites, struct error *error);
+
+void counting_start(struct counting *counting);
+void counting_next_turn(struct counting *counting);
+
+/* Starts those that have no exec to start them. */
+void counting_start_cpu_wide(struct counting *counting);
+
+/* Replaces the readings of the sheet with the totals so far. Clocks are not applied. */
+void counting_read(struct counting *counting);
+
+void counting_close(struct counting *counting);

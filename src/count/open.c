@@ -1,0 +1,188 @@
+/* Opening a plan's groups on each site. */
+#include "count/counting.h"
+#include "count/descriptors.h"
+#include "plan/diagnose.h"
+#include "sys/clock.h"
+
+/* The CPUs, or -1 for any, on which a group is opened for a row. */
+struct places {
+    const unsigned *cpus;
+    size_t count;
+    int only;
+};
+
+static struct places places_of(const struct counting *c, const struct group *group, size_t row,
+                               size_t rows_asked)
+{
+    const struct counter *leader = group->members.items[0];
+    const struct site *site = &c->sheet.sites.items[row];
+    bool is_limited = counter_is_hybrid(leader) || counter_is_cpu_wide(leader);
+
+    if ((group->pass != c->options.pass && !group->is_clock) ||
+        (row >= rows_asked && !counter_is_cpu_wide(leader)))
+        return (struct places){0};
+    if (site->cpu >= 0)
+        return (struct places){.count = !is_limited ||
+                                        ranges_contain(&leader->pmu->cpus, (unsigned)site->cpu),
+                               .only = site->cpu};
+    if (leader->is_spread)
+        return (struct places){leader->pmu->cpus.items, leader->pmu->cpus.count, 0};
+    return (struct places){.count = !counter_is_cpu_wide(leader), .only = -1};
+}
+
+static int open_member(const struct counting *c, const struct open_group *open,
+                       const struct counter *counter, int leader)
+{
+    struct perf_event_attr attr = counter_attr(counter, leader < 0);
+    pid_t pid = c->sheet.sites.items[open->row].pid;
+
+    if (open->reads_as_one)
+        attr.read_format |= PERF_FORMAT_GROUP;
+    if (pid < 0 && c->options.has_cgroup && !counter_is_cpu_wide(counter))
+        return kernel_perf_open(&attr, c->options.cgroup, open->cpu, leader, PERF_FLAG_PID_CGROUP);
+    if (pid >= 0) {
+        attr.inherit = c->options.inherits;
+        attr.enable_on_exec = leader < 0 && c->options.starts_on_exec && open->group->turn <= 1;
+    }
+    if (pid >= 0 && c->options.reports_exits) {
+        attr.inherit_stat = attr.sample_id_all = attr.use_clockid = 1;
+        attr.sample_type = PERF_SAMPLE_TIME;
+        attr.clockid = CLOCK_MONOTONIC;
+    }
+    return kernel_perf_open(&attr, pid, open->cpu, leader, 0);
+}
+
+static void close_group(struct open_group *open)
+{
+    while (open->members.count)
+        kernel_perf_close(open->members.items[--open->members.count].fd);
+}
+
+static void break_group(struct counting *c, struct open_group *open, const struct counter *member)
+{
+    const char *refusal = diagnose_group(c->machine, member, open->members.count);
+
+    VEC_FOR (each, &open->group->members)
+        if (!c->sheet.refusals[(*each)->index])
+            c->sheet.refusals[(*each)->index] = refusal;
+    c->broke_group = true;
+    close_group(open);
+}
+
+static bool ends_site(int failure)
+{
+    return failure == -ESRCH || failure == -EMFILE;
+}
+
+/* Returns 0, -ESRCH, -EMFILE or -ENOMEM; with any of those, what was opened is still open. */
+static int open_members(struct counting *c, struct open_group *open)
+{
+    VEC_FOR (each, &open->group->members) {
+        const char **refusal = &c->sheet.refusals[(*each)->index];
+        int leader = open->members.count ? open->members.items[0].fd : -1;
+
+        if (*refusal)
+            continue;
+        int fd = open_member(c, open, *each, leader);
+        if (fd < 0 && leader >= 0 && !ends_site(fd)) {
+            fd = open_member(c, open, *each, -1);
+            if (fd >= 0) {
+                kernel_perf_close(fd);
+                break_group(c, open, *each);
+                return 0;
+            }
+        }
+        if (ends_site(fd))
+            return fd;
+        if (fd < 0) {
+            *refusal =
+                diagnose_open(c->machine, *each, fd, c->sheet.sites.items[open->row].pid < 0);
+        } else if (!VEC_ADD(c->arena, &open->members, (struct descriptor){fd, *each})) {
+            kernel_perf_close(fd);
+            return -ENOMEM;
+        }
+    }
+    return 0;
+}
+
+static int open_group_at(struct counting *c, const struct group *group, size_t row, int cpu)
+{
+    /* A group comes apart as a task exits, so its members report their counts one by one. */
+    struct open_group open = {.group = group,
+                              .row = row,
+                              .cpu = cpu,
+                              .reads_as_one =
+                                  group->members.count > 1 && !c->options.reports_exits};
+    int rc = open_members(c, &open);
+
+    if (!open.members.count || VEC_ADD(c->arena, &c->groups, open))
+        return rc;
+    close_group(&open);
+    return -ENOMEM;
+}
+
+static int open_row(struct counting *c, size_t row, size_t rows_asked)
+{
+    size_t before = c->groups.count;
+    int rc = 0;
+
+    VEC_FOR (group, &c->plan->groups) {
+        struct places places = places_of(c, *group, row, rows_asked);
+
+        for (size_t i = 0; i < places.count && rc == 0; i++)
+            rc = open_group_at(c, *group, row, places.cpus ? (int)places.cpus[i] : places.only);
+    }
+    if (rc != -ESRCH)
+        return rc;
+    while (c->groups.count > before)
+        close_group(&c->groups.items[--c->groups.count]);
+    return 0;
+}
+
+static size_t descriptors_to_come(const struct counting *c, size_t rows_asked)
+{
+    size_t count = 0;
+
+    for (size_t row = 0; row < c->sheet.sites.count; row++)
+        VEC_FOR (group, &c->plan->groups)
+            count += places_of(c, *group, row, rows_asked).count * (*group)->members.count;
+    VEC_FOR (open, &c->groups)
+        count -= open->members.count;
+    return count;
+}
+
+static void add_cpu_site(struct arena *arena, site_vec *sites, int cpu)
+{
+    VEC_FOR (site, sites)
+        if (site->cpu == cpu)
+            return;
+    VEC_ADD(arena, sites, (struct site){.pid = -1, .cpu = cpu});
+}
+
+int counting_open(struct counting *c, site_vec sites, struct error *error)
+{
+    size_t rows_asked = sites.count;
+    int rc = 0;
+
+    VEC_FOR (counter, &c->plan->counters)
+        if (counter_is_cpu_wide(*counter))
+            VEC_FOR (cpu, &(*counter)->pmu->cpus)
+                add_cpu_site(c->arena, &sites, (int)*cpu);
+    c->turn = 1;
+    c->broke_group = false;
+    c->buffer = arena_array(c->arena, c->plan->counters.count + 3, sizeof(uint64_t));
+    if (!sheet_create(c->arena, c->plan, sites, &c->sheet) || c->arena->failed)
+        return ERROR_NO_MEMORY(error);
+
+    for (size_t row = 0; row < sites.count && rc == 0; row++)
+        rc = open_row(c, row, rows_asked);
+    if (rc == -EMFILE)
+        return descriptors_exhausted(descriptors_to_come(c, rows_asked), error);
+    return rc < 0 ? ERROR_NO_MEMORY(error) : 0;
+}
+
+void counting_close(struct counting *c)
+{
+    while (c->groups.count)
+        close_group(&c->groups.items[--c->groups.count]);
+}

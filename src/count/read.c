@@ -1,0 +1,84 @@
+/* Starting, rotating and reading open counters. */
+#include <sched.h>
+#include <string.h>
+
+#include "count/counting.h"
+#include "sys/clock.h"
+
+void counting_start(struct counting *c)
+{
+    VEC_FOR (open, &c->groups)
+        if (open->group->turn <= 1)
+            kernel_perf_enable(open->members.items[0].fd);
+}
+
+void counting_start_cpu_wide(struct counting *c)
+{
+    VEC_FOR (open, &c->groups)
+        if (c->sheet.sites.items[open->row].pid < 0)
+            kernel_perf_enable(open->members.items[0].fd);
+}
+
+/* The old turn ends everywhere before the new one begins, or their events would collide. */
+void counting_next_turn(struct counting *c)
+{
+    VEC_FOR (open, &c->groups)
+        if (open->group->turn == c->turn)
+            kernel_perf_disable(open->members.items[0].fd);
+    c->turn = c->turn % c->plan->turns + 1;
+    VEC_FOR (open, &c->groups)
+        if (open->group->turn == c->turn)
+            kernel_perf_enable(open->members.items[0].fd);
+}
+
+/* An inherited group cannot be read while one of its threads is half made or half gone. */
+static ssize_t read_patiently(int fd, uint64_t *buffer, size_t words)
+{
+    ssize_t length = kernel_perf_read(fd, buffer, words * sizeof(*buffer));
+    int64_t deadline = length == -ECHILD ? clock_now() + 2 * SECOND : 0;
+
+    while (length == -ECHILD && clock_now() < deadline) {
+        sched_yield();
+        length = kernel_perf_read(fd, buffer, words * sizeof(*buffer));
+    }
+    return length;
+}
+
+static const char *why_unread(struct counting *c, ssize_t length)
+{
+    if (length == 0)
+        return "it is pinned, and found no free counter; leave out :D, or use --passes";
+    return arena_printf(c->machine->arena,
+                        "the kernel would not give its count (%s); count it outside a group",
+                        strerror(length < 0 ? (int)-length : EIO));
+}
+
+/* Alone: count, enabled, running. As a group: members, enabled, running, and each count. */
+static void read_members(struct counting *c, const struct open_group *open, size_t first,
+                         size_t count)
+{
+    size_t words = open->reads_as_one ? count + 3 : 3;
+    ssize_t length = read_patiently(open->members.items[first].fd, c->buffer, words);
+
+    for (size_t i = 0; i < count; i++) {
+        size_t column = open->members.items[first + i].counter->index;
+
+        if (length == (ssize_t)(words * sizeof(uint64_t)))
+            reading_add(sheet_cell(&c->sheet, open->row, column),
+                        (struct reading){c->buffer[open->reads_as_one ? 3 + i : 0], c->buffer[1],
+                                         c->buffer[2], true});
+        else if (!c->sheet.refusals[column])
+            c->sheet.refusals[column] = why_unread(c, length);
+    }
+}
+
+void counting_read(struct counting *c)
+{
+    memset(c->sheet.cells, 0, c->sheet.sites.count * c->sheet.columns * sizeof(struct reading));
+    VEC_FOR (open, &c->groups) {
+        size_t step = open->reads_as_one ? open->members.count : 1;
+
+        for (size_t first = 0; first < open->members.count; first += step)
+            read_members(c, open, first, step);
+    }
+}

@@ -1,0 +1,65 @@
+#include "count/ring.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <time.h>
+#include <unistd.h>
+
+int ring_open(struct ring *ring, struct perf_event_attr wanted, pid_t pid, int cpu, size_t pages)
+{
+    size_t page_size = (size_t)getpagesize();
+    void *memory;
+    int rc;
+
+    wanted.size = sizeof(wanted);
+    wanted.type = PERF_TYPE_SOFTWARE;
+    wanted.config = PERF_COUNT_SW_DUMMY;
+    wanted.exclude_kernel = wanted.exclude_hv = wanted.use_clockid = 1;
+    wanted.clockid = CLOCK_MONOTONIC;
+    *ring = (struct ring){.fd = kernel_perf_open(&wanted, pid, cpu, -1, 0)};
+    if (ring->fd < 0)
+        return ring->fd;
+    while ((rc = kernel_perf_map(ring->fd, (pages + 1) * page_size, &memory)) == -EPERM &&
+           pages > 1)
+        pages /= 2;
+    if (rc < 0) {
+        kernel_perf_close(ring->fd);
+        return rc;
+    }
+    ring->page = memory;
+    ring->size = pages * page_size;
+    return 0;
+}
+
+static void copy_out(const struct ring *ring, void *copy, size_t size)
+{
+    const char *data = (const char *)ring->page + getpagesize();
+    size_t start = (size_t)(ring->page->data_tail % ring->size);
+    size_t before_wrap = MIN(size, ring->size - start);
+
+    memcpy(copy, data + start, before_wrap);
+    memcpy((char *)copy + before_wrap, data, size - before_wrap);
+}
+
+size_t ring_take(struct ring *ring, void *record, size_t size)
+{
+    struct perf_event_header header;
+
+    if (__atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE) == ring->page->data_tail)
+        return 0;
+    copy_out(ring, &header, sizeof(header));
+    copy_out(ring, record, MIN(size, header.size));
+    __atomic_store_n(&ring->page->data_tail, ring->page->data_tail + header.size, __ATOMIC_RELEASE);
+    return header.size;
+}
+
+void ring_close(struct ring *ring)
+{
+    if (!ring->page)
+        return;
+    munmap(ring->page, ring->size + (size_t)getpagesize());
+    kernel_perf_close(ring->fd);
+    ring->page = NULL;
+}

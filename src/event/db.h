@@ -1,0 +1,161 @@
+/* The tables compiled from eventdb/, whose format docs/eventdb.md describes. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef uint32_t db_text; /* an offset into db_pool; 0 is no text */
+
+enum { DB_NONE = UINT16_MAX };
+
+struct db_range {
+    uint16_t first, count;
+};
+
+/* How well a formula stands for its name, from best to worst. */
+enum match { MATCH_NONE, MATCH_EXACT, MATCH_APPROXIMATE };
+
+/* The figure of getrusage() that can stand in for an event. */
+enum usage { USAGE_NONE, USAGE_CPU_TIME, USAGE_FAULTS, USAGE_SWITCHES };
+
+struct db_family {
+    db_text name, description;
+};
+
+/* A kind of CPU, and the signs that it is this machine's. One without signs never is. */
+struct db_cpu {
+    db_text name, description;
+    db_text cpuinfo_key, cpuinfo_value;
+    db_text formats;  /* format files that only its driver publishes */
+    bool is_libpfm;   /* the name is that of libpfm4's PMU */
+    bool takes_turns; /* its driver lets events collide, so hwcount must keep them apart */
+};
+
+struct db_field {
+    uint64_t bits;
+    db_text name, description;
+    db_text format; /* where drivers differ: the sysfs format that says where the field goes */
+};
+
+struct db_layout {
+    uint32_t type;
+    uint16_t cpu; /* the only one that may be given these encodings, or DB_NONE for any */
+    struct db_range fields, qualifiers;
+};
+
+/* A flag, a number, or one choice of a `name=choice`. It clears `field`, then sets its bits. */
+struct db_qualifier {
+    uint64_t field, sets;
+    db_text name, alias, choice, description, refused;
+    bool takes_number;
+};
+
+struct db_mask {
+    uint64_t bits;
+    uint32_t siblings, excludes; /* sets of the event's masks, by position */
+    db_text name, alias, group, description, refused;
+    bool is_default;  /* applies when no sibling was chosen */
+    bool is_required; /* a sibling must be chosen */
+};
+
+/* A formula that defines an event, or an equivalent that stands in for it on other CPUs. */
+struct db_way {
+    uint64_t config; /* the encoding that it is for */
+    uint64_t cpus;   /* a set of db_cpus; empty for any */
+    db_text formula, note;
+    uint8_t match;
+    bool is_equivalent;
+};
+
+/* The event counts only if its own config, or another event's, has `value` (0: any) in `field`. */
+struct db_need {
+    uint64_t field, value, unless;
+    db_text message;
+    bool own;
+};
+
+struct db_fact {
+    db_text label, value;
+};
+
+struct db_event {
+    uint64_t config;
+    db_text name, aliases, description, unit;
+    db_text mode;     /* events of one layout whose modes differ cannot be mixed */
+    db_text refused;  /* why Linux has no encoding for it */
+    db_text unusable; /* why its encoding must not be opened */
+    db_text caveat;   /* what to add when the kernel refuses it */
+    struct db_range masks, qualifiers, ways, needs, facts;
+    uint16_t family;
+    uint16_t layout; /* DB_NONE for a derived event */
+    uint8_t usage;
+    uint8_t reach;       /* if not 0, only this many of the first counters can count it */
+    uint8_t peak;        /* if not 0, the most that it can count in one cycle */
+    bool is_any_mode;    /* the kernel ignores the choice of user or kernel mode */
+    bool is_kernel_only; /* it happens in the kernel, so user mode would read 0 */
+    bool is_default;     /* counted when no event is named */
+    bool is_signed;      /* a formula that may be negative */
+};
+
+struct db_name {
+    db_text name; /* folded; the table is sorted by it */
+    uint16_t event;
+};
+
+struct db_set {
+    db_text name, events, guide;
+};
+
+/* Shown beside the numerator whenever both were counted. */
+struct db_ratio {
+    db_text label;
+    uint32_t factor;
+    uint16_t numerator, denominator; /* events; DB_NONE is the elapsed time in nanoseconds */
+};
+
+#define DB_TABLE(type, table)                                                                      \
+    extern const struct db_##type db_##table[];                                                    \
+    extern const struct db_range db_all_##table
+
+DB_TABLE(family, families);
+DB_TABLE(cpu, cpus);
+DB_TABLE(field, fields);
+DB_TABLE(layout, layouts);
+DB_TABLE(qualifier, qualifiers);
+DB_TABLE(mask, masks);
+DB_TABLE(way, ways);
+DB_TABLE(need, needs);
+DB_TABLE(fact, facts);
+DB_TABLE(event, events);
+DB_TABLE(name, names);
+DB_TABLE(set, sets);
+DB_TABLE(ratio, ratios);
+extern const char db_pool[];
+
+#define DB_FOR(row, table, range)                                                                  \
+    for (__typeof__(&(table)[0]) row = (table) + (range).first;                                    \
+         (row) < (table) + (range).first + (range).count; (row)++)
+
+/* NULL for no text. */
+static inline const char *db_string(db_text text)
+{
+    return text ? db_pool + text : NULL;
+}
+
+static inline const struct db_layout *db_layout_of(const struct db_event *event)
+{
+    return event->layout == DB_NONE ? NULL : &db_layouts[event->layout];
+}
+
+/* The value that `config` holds in a run of bits. */
+static inline uint64_t db_bits_value(uint64_t config, uint64_t bits)
+{
+    return (config & bits) >> __builtin_ctzll(bits);
+}
+
+/* By name or alias, however it is spelled; NULL if there is none. */
+const struct db_event *db_find(const char *name);
+
+/* The event of any CPU that has this encoding, or NULL. */
+const struct db_event *db_find_encoding(uint32_t type, uint64_t config);

@@ -1,0 +1,65 @@
+#include "event/format.h"
+
+#include <string.h>
+
+static const char *const words[] = {"config", "config1", "config2"};
+
+int format_parse(struct arena *arena, const char *text, struct format *format)
+{
+    size_t length = strcspn(text, ":");
+    range_vec bits = {0};
+
+    *format = (struct format){0};
+    while (strlen(words[format->word]) != length || strncmp(words[format->word], text, length) != 0)
+        if (++format->word == ARRAY_SIZE(words))
+            return -EINVAL;
+
+    int rc = text_to_ranges(arena, text[length] ? text + length + 1 : "0-63", 63, &bits);
+    VEC_FOR (bit, &bits)
+        format->bits |= UINT64_C(1) << *bit;
+    return rc;
+}
+
+int format_find(struct machine *machine, const struct pmu *pmu, const char *name,
+                struct format *format)
+{
+    const char *text = pmu_text(machine, pmu, "format", name, "");
+
+    if (!text && !name_in_list(name, "config,config1,config2"))
+        return -ENOENT;
+    return format_parse(machine->arena, text ? text : name_folded(machine->arena, name), format);
+}
+
+uint64_t format_limit(struct format format)
+{
+    return UINT64_MAX >> (64 - __builtin_popcountll(format.bits));
+}
+
+static uint64_t *word_in(struct encoding *encoding, struct format format)
+{
+    uint64_t *const all[] = {&encoding->config, &encoding->config1, &encoding->config2};
+
+    return all[format.word];
+}
+
+void format_store(struct format format, struct encoding *encoding, uint64_t value)
+{
+    uint64_t *word = word_in(encoding, format);
+
+    *word &= ~format.bits;
+    for (uint64_t rest = format.bits; rest; rest &= rest - 1, value >>= 1)
+        if (value & 1)
+            *word |= rest & -rest;
+}
+
+uint64_t format_load(struct format format, struct encoding encoding)
+{
+    uint64_t word = *word_in(&encoding, format);
+    uint64_t value = 0;
+    uint64_t place = 1;
+
+    for (uint64_t rest = format.bits; rest; rest &= rest - 1, place <<= 1)
+        if (word & rest & -rest)
+            value |= place;
+    return value;
+}

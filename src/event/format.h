@@ -1,0 +1,21 @@
+/* A PMU's format files, which say where each term goes: "config:0-7,32-35". */
+#pragma once
+
+#include "event/resolve.h"
+
+struct format {
+    unsigned word; /* 0 for config, 1 for config1, 2 for config2 */
+    uint64_t bits;
+};
+
+int format_parse(struct arena *arena, const char *text, struct format *format);
+
+/* The PMU's format of that exact name; config, config1 and config2 always exist. */
+int format_find(struct machine *machine, const struct pmu *pmu, const char *name,
+                struct format *format);
+
+uint64_t format_limit(struct format format);
+
+/* Spreads the value over the format's bits, lowest first. */
+void format_store(struct format format, struct encoding *encoding, uint64_t value);
+uint64_t format_load(struct format format, struct encoding encoding);

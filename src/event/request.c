@@ -1,0 +1,139 @@
+#include "event/request.h"
+
+#include <string.h>
+
+#include "base/suggest.h"
+#include "base/text.h"
+
+static int spend_text(struct request *request, const char *text, struct error *error)
+{
+    request->text_length += strlen(text);
+    if (request->text_length > MOST_EVENT_TEXT)
+        return ERROR(error, E2BIG, "too much event text: the limit is %d bytes (64 KiB)",
+                     MOST_EVENT_TEXT);
+    return 0;
+}
+
+int request_add_events(struct arena *arena, struct request *request, const char *list,
+                       struct error *error)
+{
+    int rc = spend_text(request, list, error);
+
+    return rc < 0 ? rc : spec_split(arena, word_of(list), &request->list, error);
+}
+
+static int add_name(struct arena *arena, struct request *request, struct word name,
+                    struct error *error)
+{
+    if (request->list.specs.count >= MOST_EVENTS)
+        return ERROR(error, E2BIG, "too many events: the limit is %d", MOST_EVENTS);
+    if (!VEC_ADD(arena, &request->list.specs, (struct spec){.whole = name, .name = name}))
+        return ERROR_NO_MEMORY(error);
+    return 0;
+}
+
+static bool is_asked(const struct request *request, const char *name)
+{
+    VEC_FOR (spec, &request->list.specs)
+        if (name_equal(spec->whole.text, name))
+            return true;
+    return false;
+}
+
+/* Sets overlap, and a row that is already there would only repeat. */
+static int add_set(struct arena *arena, struct request *request, const struct db_set *set,
+                   struct error *error)
+{
+    struct spec_list members = {0};
+
+    VEC_FOR (added, &request->sets)
+        if (*added == set)
+            return 0;
+
+    int rc = spec_split(arena, word_of(db_string(set->events)), &members, error);
+    for (size_t i = 0; i < members.specs.count && rc == 0; i++)
+        if (!is_asked(request, members.specs.items[i].whole.text))
+            VEC_ADD(arena, &request->list.specs, members.specs.items[i]);
+    VEC_ADD(arena, &request->sets, set);
+    return rc;
+}
+
+static int add_set_named(struct arena *arena, struct request *request, struct word name,
+                         struct error *error)
+{
+    string_vec names = {0};
+
+    DB_FOR (set, db_sets, db_all_sets) {
+        if (name_equal(name.text, db_string(set->name)))
+            return add_set(arena, request, set, error);
+        VEC_ADD(arena, &names, db_string(set->name));
+    }
+
+    int rc = ERROR_AT(error, name, "unknown set of metrics '%s'", name.text);
+    if (db_find(name.text))
+        error_hint(error, "that is a single event or metric: use -e %s", name.text);
+    else
+        suggest_choices(arena, error, name.text, "sets", &names);
+    return rc;
+}
+
+int request_add_sets(struct arena *arena, struct request *request, const char *names,
+                     struct error *error)
+{
+    int rc = spend_text(request, names, error);
+
+    for (size_t start = 0; rc == 0;) {
+        size_t end = start + strcspn(names + start, ",");
+
+        rc = add_set_named(arena, request, word_slice(arena, word_of(names), start, end), error);
+        if (!names[end])
+            break;
+        start = end + 1;
+    }
+    return rc;
+}
+
+int request_add_metric(struct arena *arena, struct request *request, const char *definition,
+                       struct error *error)
+{
+    struct word whole = word_of(definition);
+    size_t equals = strcspn(definition, "=");
+    struct metric metric = {.position = request->list.specs.count};
+    int rc = spend_text(request, definition, error);
+
+    if (rc < 0)
+        return rc;
+    metric.name = word_slice(arena, whole, 0, equals);
+    if (!definition[equals] || !*metric.name.text) {
+        rc = ERROR_AT(error, whole, "a metric is written NAME=FORMULA");
+        error_hint(error, "for example --metric 'faults-per-ms=page-faults / (task-clock / 1e6)'");
+        return rc;
+    }
+    if (request_find_metric(request, metric.name.text) || name_equal(metric.name.text, "elapsed"))
+        return ERROR_AT(error, metric.name, "'%s' is already defined", metric.name.text);
+
+    rc = formula_parse(arena, word_slice(arena, whole, equals + 1, strlen(definition)),
+                       &metric.formula, error);
+    if (rc == 0 && !VEC_ADD(arena, &request->metrics, metric))
+        return ERROR_NO_MEMORY(error);
+    return rc < 0 ? rc : add_name(arena, request, metric.name, error);
+}
+
+int request_add_defaults(struct arena *arena, struct request *request, struct error *error)
+{
+    int rc = 0;
+
+    request->is_default = true;
+    DB_FOR (event, db_events, db_all_events)
+        if (event->is_default && rc == 0)
+            rc = add_name(arena, request, word_of(db_string(event->name)), error);
+    return rc;
+}
+
+const struct metric *request_find_metric(const struct request *request, const char *name)
+{
+    VEC_FOR (metric, &request->metrics)
+        if (name_equal(metric->name.text, name))
+            return metric;
+    return NULL;
+}

@@ -1,0 +1,36 @@
+/* All that the user asked to count, in order: events, sets of metrics, and metrics of their own. */
+#pragma once
+
+#include "event/db.h"
+#include "event/formula.h"
+
+struct metric {
+    struct word name;
+    token_vec formula;
+    size_t position; /* of its entry in the request's list */
+};
+
+struct request {
+    struct spec_list list;
+    VEC(struct metric) metrics;
+    VEC(const struct db_set *) sets;
+    size_t text_length;
+    bool is_default; /* nothing was named: events that this machine lacks are left out */
+};
+
+enum { MOST_EVENT_TEXT = 65536 };
+
+int request_add_events(struct arena *arena, struct request *request, const char *list,
+                       struct error *error);
+
+/* A comma-separated list of the names of sets. */
+int request_add_sets(struct arena *arena, struct request *request, const char *names,
+                     struct error *error);
+
+/* NAME=FORMULA. */
+int request_add_metric(struct arena *arena, struct request *request, const char *definition,
+                       struct error *error);
+
+int request_add_defaults(struct arena *arena, struct request *request, struct error *error);
+
+const struct metric *request_find_metric(const struct request *request, const char *name);

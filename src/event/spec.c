@@ -1,0 +1,346 @@
+#include "event/spec.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+enum { MOST_PRECISE = 3 };
+
+struct splitter {
+    struct arena *arena;
+    struct error *error;
+    struct spec_list *list;
+    struct word text;
+    size_t at;
+    struct spec *open; /* the event that a qualifier would belong to */
+    bool in_masks;     /* the last piece was mask= or +x */
+};
+
+void modifiers_merge(struct modifiers *into, struct modifiers more)
+{
+    into->user |= more.user;
+    into->kernel |= more.kernel;
+    into->hypervisor |= more.hypervisor;
+    into->guest |= more.guest;
+    into->host |= more.host;
+    into->pinned |= more.pinned;
+    if (more.precise > into->precise)
+        into->precise = more.precise;
+}
+
+static bool take_modifiers(const char *text, struct modifiers *into)
+{
+    unsigned precise = 0;
+
+    if (!text_made_of(text, "ukhpGHD"))
+        return false;
+    for (const char *letter = text; *letter; letter++) {
+        if (*letter == 'p')
+            precise++;
+        else if (strchr(letter + 1, *letter))
+            return false;
+    }
+    modifiers_merge(into,
+                    (struct modifiers){.user = strchr(text, 'u'),
+                                       .kernel = strchr(text, 'k'),
+                                       .hypervisor = strchr(text, 'h'),
+                                       .guest = strchr(text, 'G'),
+                                       .host = strchr(text, 'H'),
+                                       .pinned = strchr(text, 'D'),
+                                       .precise = precise < MOST_PRECISE ? precise : MOST_PRECISE});
+    return true;
+}
+
+static struct word before(struct splitter *s, struct word word, const char *end)
+{
+    return word_slice(s->arena, word, 0, (size_t)(end - word.text));
+}
+
+static struct word after(struct splitter *s, struct word word, const char *mark)
+{
+    return word_slice(s->arena, word, (size_t)(mark + 1 - word.text), strlen(word.text));
+}
+
+static struct word character_at(struct splitter *s, size_t at)
+{
+    return word_slice(s->arena, s->text, at, at + (s->text.text[at] != '\0'));
+}
+
+/* Cuts `word` from `start` on at each `separator`. No part may be empty. */
+static int cut(struct splitter *s, struct word word, size_t start, char separator, const char *what,
+               word_vec *parts)
+{
+    for (;;) {
+        size_t end = (size_t)(strchrnul(word.text + start, separator) - word.text);
+        struct word part = word_slice(s->arena, word, start, end);
+
+        if (!*part.text)
+            return ERROR_AT(s->error, part, "%s is missing here", what);
+        if (!VEC_ADD(s->arena, parts, part))
+            return ERROR_NO_MEMORY(s->error);
+        if (!word.text[end])
+            return 0;
+        start = end + 1;
+    }
+}
+
+/* The modifiers after a '}' or a closing '/', where nothing else can stand. */
+static int take_suffix(struct splitter *s, struct word suffix, struct modifiers *into)
+{
+    if (!*suffix.text || take_modifiers(suffix.text + (*suffix.text == ':'), into))
+        return 0;
+
+    int rc = ERROR_AT(s->error, suffix, "'%s' is not a set of modifiers", suffix.text);
+    error_hint(s->error,
+               "modifiers are u k h p G H D, in that case; a comma starts the next event");
+    return rc;
+}
+
+static struct word without_modifiers(struct splitter *s, struct word piece, struct spec *spec)
+{
+    const char *colon = strrchr(piece.text, ':');
+
+    if (colon && colon > piece.text && colon[-1] != ':' &&
+        take_modifiers(colon + 1, &spec->modifiers))
+        return before(s, piece, colon);
+    return piece;
+}
+
+static int to_qualifier(struct splitter *s, struct word piece, struct qualifier *qualifier)
+{
+    const char *equals = strchr(piece.text, '=');
+
+    *qualifier = (struct qualifier){.key = piece};
+    if (!equals)
+        return 0;
+    *qualifier = (struct qualifier){before(s, piece, equals), after(s, piece, equals)};
+    if (!*qualifier->value.text)
+        return ERROR_AT(s->error, piece, "'%s' needs a value", qualifier->key.text);
+    return 0;
+}
+
+static int parse_sysfs(struct splitter *s, struct word piece, struct spec *spec)
+{
+    const char *first = strchr(piece.text, '/');
+    const char *second = strchr(first + 1, '/');
+    word_vec terms = {0};
+
+    spec->shape = SHAPE_SYSFS;
+    spec->name = before(s, piece, first);
+    if (!*spec->name.text)
+        return ERROR_AT(s->error, piece, "the name of a PMU must come before the '/'");
+
+    int rc = cut(s, before(s, piece, second), (size_t)(first + 1 - piece.text), ',',
+                 "an event or a term", &terms);
+    for (size_t i = 0; i < terms.count && rc == 0; i++) {
+        struct qualifier term;
+
+        rc = to_qualifier(s, terms.items[i], &term);
+        VEC_ADD(s->arena, &spec->terms, term);
+    }
+    return rc < 0 ? rc : take_suffix(s, after(s, piece, second), &spec->modifiers);
+}
+
+static bool is_breakpoint(const char *text)
+{
+    return name_starts_with(text, "mem:") && text[4] != ':';
+}
+
+static int parse_name(struct splitter *s, struct word piece, struct spec *spec)
+{
+    const char *pmu_mark = strstr(piece.text, "::");
+
+    if (is_breakpoint(piece.text))
+        spec->shape = SHAPE_BREAKPOINT;
+    else if (pmu_mark && pmu_mark == strchr(piece.text, ':'))
+        spec->shape = SHAPE_NATIVE;
+
+    piece = without_modifiers(s, piece, spec);
+    size_t end = spec->shape == SHAPE_NATIVE ? strcspn(piece.text, ":") + 2 : 0;
+    end += strcspn(piece.text + end, ":");
+    spec->name = word_slice(s->arena, piece, 0, end);
+    if (!*spec->name.text)
+        return ERROR_AT(s->error, piece, "the name of an event must come before the ':'");
+    return piece.text[end] ? cut(s, piece, end + 1, ':', "a mask or modifier", &spec->fields) : 0;
+}
+
+static int add_event(struct splitter *s, struct word piece, unsigned group)
+{
+    struct spec spec = {.whole = piece, .group = group};
+
+    if (s->list->specs.count >= MOST_EVENTS)
+        return ERROR(s->error, E2BIG, "too many events: the limit is %d", MOST_EVENTS);
+
+    bool is_sysfs = strchr(piece.text, '/') && !is_breakpoint(piece.text);
+    int rc = is_sysfs ? parse_sysfs(s, piece, &spec) : parse_name(s, piece, &spec);
+    if (rc < 0)
+        return rc;
+    if (strpbrk(spec.name.text, TEXT_SPACES)) {
+        rc = ERROR_AT(s->error, spec.name, "an event's name cannot hold a space or a line break");
+        error_hint(s->error, "separate events with commas");
+        return rc;
+    }
+    if (!VEC_ADD(s->arena, &s->list->specs, spec))
+        return ERROR_NO_MEMORY(s->error);
+    s->open = &s->list->specs.items[s->list->specs.count - 1];
+    s->in_masks = false;
+    return 0;
+}
+
+static bool is_qualifier(struct splitter *s, struct word piece)
+{
+    struct spec ignored = {0};
+    const char *rest = piece.text + strspn(piece.text, TEXT_IDENTIFIER);
+
+    return *piece.text == '+' || (rest > piece.text && rest[strspn(rest, TEXT_SPACES)] == '=') ||
+           name_in_list(without_modifiers(s, piece, &ignored).text,
+                        "usr,os,edge,inv,complement,cascade,precise");
+}
+
+static int add_qualifier(struct splitter *s, struct word piece)
+{
+    struct spec *spec = s->open;
+    struct qualifier qualifier;
+
+    if (!spec)
+        return ERROR_AT(s->error, piece, "'%s' is a qualifier, and must follow an event",
+                        piece.text);
+    piece = without_modifiers(s, piece, spec);
+    if (*piece.text == '+') {
+        if (s->in_masks)
+            return cut(s, piece, 1, '+', "a mask", &spec->fields);
+
+        int rc = ERROR_AT(s->error, piece, "'%s' must follow mask= or another +mask", piece.text);
+        error_hint(s->error, "write mask=%s", piece.text);
+        return rc;
+    }
+
+    int rc = to_qualifier(s, piece, &qualifier);
+    if (rc < 0)
+        return rc;
+    const char *value = qualifier.value.text;
+    s->in_masks = name_equal(qualifier.key.text, "mask") && value;
+    if (s->in_masks)
+        return cut(s, qualifier.value, *value == '+', '+', "a mask", &spec->fields);
+    if (!name_in_list(qualifier.key.text, "usr,os"))
+        return VEC_ADD(s->arena, &spec->qualifiers, qualifier) ? 0 : ERROR_NO_MEMORY(s->error);
+    if (value)
+        return ERROR_AT(s->error, piece, "'%s' takes no value", qualifier.key.text);
+    *(name_equal(qualifier.key.text, "usr") ? &spec->modifiers.user : &spec->modifiers.kernel) =
+        true;
+    return 0;
+}
+
+static char peek(struct splitter *s)
+{
+    s->at += strspn(s->text.text + s->at, TEXT_SPACES);
+    return s->text.text[s->at];
+}
+
+/* Reads up to the next comma or brace that is not between slashes. */
+static int next_piece(struct splitter *s, struct word *piece)
+{
+    const char *text = s->text.text;
+    size_t start = s->at;
+
+    s->at += strcspn(text + start, is_breakpoint(text + start) ? ",{}" : ",{}/");
+    if (text[s->at] == '/') {
+        const char *closing = strchr(text + s->at + 1, '/');
+
+        if (!closing) {
+            int rc = ERROR_AT(s->error, character_at(s, s->at), "this '/' is never closed");
+            error_hint(s->error, "write pmu/event/; in a formula, put spaces around a '/'");
+            return rc;
+        }
+        s->at = (size_t)(closing - text) + strcspn(closing, ",{}");
+    }
+    *piece = word_slice(s->arena, s->text, start, s->at);
+    if (!*piece->text)
+        return ERROR_AT(s->error, character_at(s, s->at), "an event is missing here");
+    return 0;
+}
+
+/* The text of an event runs on through its qualifiers, and is cut out once, when they end. */
+static void close_event(struct splitter *s, size_t end)
+{
+    if (s->open)
+        s->open->whole = word_slice(s->arena, s->text, s->open->whole.offset - s->text.offset, end);
+    s->open = NULL;
+}
+
+static int add_piece(struct splitter *s, unsigned group)
+{
+    size_t comma = s->at ? s->at - 1 : 0;
+    struct word piece;
+
+    peek(s);
+    int rc = next_piece(s, &piece);
+    if (rc < 0)
+        return rc;
+    if (is_qualifier(s, piece))
+        return add_qualifier(s, piece);
+    close_event(s, comma);
+    return add_event(s, piece, group);
+}
+
+static int add_group(struct splitter *s)
+{
+    size_t first = s->list->specs.count;
+    size_t brace = s->at;
+    struct modifiers modifiers = {0};
+    int rc;
+
+    s->list->groups++;
+    do {
+        size_t start = ++s->at;
+
+        if (peek(s) == '{')
+            break;
+        s->at = start;
+        rc = add_piece(s, s->list->groups);
+        if (rc < 0)
+            return rc;
+    } while (peek(s) == ',');
+    if (peek(s) == '{')
+        return ERROR_AT(s->error, character_at(s, s->at), "groups cannot be nested");
+    if (peek(s) != '}')
+        return ERROR_AT(s->error, character_at(s, brace), "this '{' is never closed");
+
+    close_event(s, s->at++);
+    size_t end = s->at + strcspn(s->text.text + s->at, ",{}");
+    rc = take_suffix(s, word_slice(s->arena, s->text, s->at, end), &modifiers);
+    s->at = end;
+    for (size_t i = first; i < s->list->specs.count; i++)
+        modifiers_merge(&s->list->specs.items[i].modifiers, modifiers);
+    return rc;
+}
+
+int spec_split(struct arena *arena, struct word text, struct spec_list *list, struct error *error)
+{
+    struct splitter s = {.arena = arena, .error = error, .list = list, .text = text};
+
+    for (;; s.at++) {
+        size_t start = s.at;
+        int rc;
+
+        if (peek(&s) == '{') {
+            close_event(&s, start ? start - 1 : 0);
+            rc = add_group(&s);
+        } else {
+            s.at = start;
+            rc = add_piece(&s, 0);
+        }
+        if (arena->failed)
+            return ERROR_NO_MEMORY(error);
+        if (rc < 0)
+            return rc;
+        if (peek(&s) == '}')
+            return ERROR_AT(error, character_at(&s, s.at), "this '}' closes no group");
+        if (peek(&s) == '{')
+            return ERROR_AT(error, character_at(&s, s.at), "a comma must come before a group");
+        if (!peek(&s))
+            break;
+    }
+    close_event(&s, s.at);
+    return 0;
+}

@@ -1,0 +1,43 @@
+/* The syntax of an event list. Splitting consults neither a table nor the machine. */
+#pragma once
+
+#include "base/error.h"
+
+struct modifiers {
+    bool user, kernel, hypervisor; /* none of the three means all of them */
+    bool guest, host, pinned;
+    unsigned precise;
+};
+
+typedef VEC(struct word) word_vec;
+
+/* `key` or `key=value`; value.text is NULL for the first. */
+struct qualifier {
+    struct word key, value;
+};
+typedef VEC(struct qualifier) qualifier_vec;
+
+enum spec_shape { SHAPE_NAME, SHAPE_SYSFS, SHAPE_BREAKPOINT, SHAPE_NATIVE };
+
+struct spec {
+    struct word whole; /* as typed */
+    enum spec_shape shape;
+    struct word name;    /* up to the first ':'; the PMU of pmu/.../; both halves of pmu::name */
+    word_vec fields;     /* the ':' fields, then the names given with mask= */
+    qualifier_vec terms; /* between the slashes of pmu/.../ */
+    qualifier_vec qualifiers;
+    struct modifiers modifiers; /* with those of its group, and usr and os */
+    unsigned group;             /* 0 outside braces */
+};
+
+struct spec_list {
+    VEC(struct spec) specs;
+    unsigned groups;
+};
+
+enum { MOST_EVENTS = 4096 };
+
+/* Appends the events of `text`. */
+int spec_split(struct arena *arena, struct word text, struct spec_list *list, struct error *error);
+
+void modifiers_merge(struct modifiers *into, struct modifiers more);

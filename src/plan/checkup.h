@@ -1,0 +1,24 @@
+/* What `doctor` finds. Every finding comes from a probe, and none changes anything. */
+#pragma once
+
+#include "sys/machine.h"
+
+enum health { HEALTH_INFO, HEALTH_OK, HEALTH_LIMITED, HEALTH_MISSING };
+
+struct finding {
+    const char *name, *value;
+    enum health health;
+    const char *remedy; /* with the cause, in the words of an unavailable event's reason; or NULL */
+};
+
+struct pmu_finding {
+    const struct pmu *pmu;
+    long counters; /* how many events ran at once; -1 where there is no limit, or nothing to try */
+};
+
+struct checkup {
+    VEC(struct finding) findings;
+    VEC(struct pmu_finding) pmus;
+};
+
+void checkup_run(struct machine *machine, struct checkup *checkup);

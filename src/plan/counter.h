@@ -1,0 +1,68 @@
+/* One thing that the kernel is asked to count, and the groups that it is opened in. */
+#pragma once
+
+#include "event/resolve.h"
+#include "sys/kernel.h"
+
+/* A formula has the last of its operands' sources. */
+enum source { SOURCE_NONE, SOURCE_RUSAGE, SOURCE_SOFTWARE, SOURCE_HARDWARE };
+
+/* A set of modes. SCOPE_NONE is for what no choice of mode affects, such as a clock. */
+enum scope { SCOPE_NONE, SCOPE_USER, SCOPE_KERNEL, SCOPE_ALL };
+
+struct exclusions {
+    bool user, kernel, hypervisor, guest, host;
+};
+
+struct exclusions exclusions_of(struct modifiers asked);
+
+struct counter {
+    const char *name;
+    const struct db_event *builtin;
+    struct encoding encoding;
+    struct exclusions excludes;
+    enum source source;
+    enum scope scope;
+    bool is_narrowed; /* to user mode, for lack of privilege */
+    bool is_pinned;
+
+    const struct pmu *pmu; /* NULL for software, and for the cores where all are of one kind */
+    bool is_spread;        /* opened once for each CPU of `pmu`, also to follow a task */
+
+    size_t index; /* in the plan */
+    unsigned user_group;
+    struct group *group; /* NULL when nothing is opened */
+    const char *refusal; /* why its group cannot be counted */
+};
+typedef VEC(struct counter *) counter_vec;
+
+struct group {
+    counter_vec members;
+    unsigned pass;
+    unsigned turn; /* from 1, for a group that hwcount itself switches on and off */
+
+    /*
+     * A group's enabled time is no base for scaling if it waits for its turn, covers one kind of
+     * core, or stops for good as a pinned one does. The time that this counter ran is.
+     */
+    const struct counter *clock;
+    bool is_clock; /* it is opened in every pass */
+};
+typedef VEC(struct group *) group_vec;
+
+/* Disabled, and read with both times. */
+struct perf_event_attr counter_attr(const struct counter *counter, bool is_leader);
+
+/* Would both give the same count? */
+bool counter_equal(const struct counter *a, const struct counter *b);
+
+static inline bool counter_is_cpu_wide(const struct counter *counter)
+{
+    return counter->pmu && counter->pmu->is_cpu_wide;
+}
+
+/* Does it count on just one kind of core, of several? */
+static inline bool counter_is_hybrid(const struct counter *counter)
+{
+    return counter->pmu && counter->pmu->is_core;
+}

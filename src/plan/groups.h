@@ -1,0 +1,7 @@
+/* Which counters are opened together, and in which pass or turn. */
+#pragma once
+
+#include "plan/plan.h"
+
+/* Fills in the plan's counters, groups, passes and turns from its outputs. */
+void groups_arrange(struct machine *machine, const struct plan_options *options, struct plan *plan);

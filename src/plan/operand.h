@@ -1,0 +1,25 @@
+/* One event as this machine and this user can count it. */
+#pragma once
+
+#include "plan/counter.h"
+
+struct plan_options {
+    bool has_rusage; /* the counts cover just what wait4() does: a whole command, launched */
+    bool in_passes;
+    bool probes_all; /* nothing will be run, so open even what is sure to work */
+    bool explains;   /* choose this CPU's formulas even without a PMU, and take any known names */
+};
+
+struct operand {
+    struct event_def def;
+    counter_vec parts; /* summed: one for each kind of core. None if it is refused */
+    const char *refusal;
+    const char *note; /* where it is counted otherwise than asked */
+};
+
+/*
+ * Fills in the rest from operand->def. With `may_use_rusage`, getrusage() stands in where perf is
+ * closed altogether.
+ */
+void operand_plan(struct machine *machine, const struct plan_options *options, bool may_use_rusage,
+                  struct operand *operand);

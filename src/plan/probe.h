@@ -1,0 +1,16 @@
+/* Questions put to the kernel by opening counters on this thread. Only an open proves anything. */
+#pragma once
+
+#include "plan/counter.h"
+
+/* 0, or the negative errno of the open. */
+int probe_counter(const struct counter *counter);
+
+/* Do they open as one group, and does that group get to run? */
+bool probe_group(struct counter *const *members, size_t count);
+
+/* Does user-mode `cycles` open? Cheaper than a look at sysfs, and works without it. */
+bool probe_cycles(void);
+
+/* Are there hardware counters, whether or not this user may use them? */
+bool probe_has_pmu(struct machine *machine);

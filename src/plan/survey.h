@@ -1,0 +1,57 @@
+/* What `list` and `explain` tell: which names there are, and what becomes of each here. */
+#pragma once
+
+#include "event/catalog.h"
+#include "event/decode.h"
+#include "plan/plan.h"
+
+struct listed {
+    struct catalog_entry entry;
+    const char *cause; /* why it cannot be counted here, or NULL */
+    const char *via;
+    enum match match;
+    enum source source;
+};
+
+struct listed_family {
+    struct catalog_family family;
+    VEC(struct listed) events;
+};
+
+struct listing {
+    VEC(struct listed_family) families;
+    VEC(const struct db_set *) sets;
+    string_vec warnings;
+};
+
+struct listing_filter {
+    const char *family, *pattern; /* NULL for any */
+    bool only_available;
+};
+
+int survey_list(struct machine *machine, const struct listing_filter *filter,
+                struct listing *listing, struct error *error);
+
+/* One of the formulas that the tables hold for a name. */
+struct alternative {
+    const struct db_way *way;
+    string_vec cpus; /* that it is for; none for any */
+    bool suits_here; /* it is for this machine's CPU, and so has `recipe` */
+    struct recipe recipe;
+};
+
+struct explanation {
+    const struct output *output;
+    const char *type_name;
+    const char *definition; /* its own formula, on whatever host; else NULL */
+    field_vec fields;
+    VEC(struct alternative) alternatives;
+};
+
+struct explanations {
+    struct plan plan;
+    VEC(struct explanation) events;
+};
+
+int survey_explain(struct machine *machine, const struct request *request,
+                   struct explanations *explanations, struct error *error);

@@ -1,0 +1,12 @@
+/* Messages on standard error. */
+#pragma once
+
+#include "base/error.h"
+
+/* The message, a caret under the faulty piece, and the hint. */
+void complain(const struct error *error);
+
+void complain_of_warnings(const string_vec *warnings);
+
+/* A line on a terminal that the next one, or NULL, takes away. Nothing elsewhere. */
+void show_progress(const char *text);

@@ -1,0 +1,65 @@
+#include "report/json.h"
+#include "report/survey.h"
+#include "report/table.h"
+
+static const char *const health_names[] = {"info", "ok", "limited", "missing"};
+
+static const char *kind_of(const struct pmu *pmu)
+{
+    return pmu->is_core ? "core" : pmu->is_cpu_wide ? "cpu-wide" : "other";
+}
+
+void doctor_text(struct page *page, const struct checkup *checkup)
+{
+    static const enum style styles[] = {STYLE_PLAIN, STYLE_GOOD, STYLE_WARNING, STYLE_BAD};
+    struct arena *arena = page->arena;
+    struct table table = {.page = page, .columns = "lll"};
+
+    VEC_FOR (finding, &checkup->findings) {
+        table_add(&table, STYLE_BOLD, finding->name);
+        table_add(&table, styles[finding->health],
+                  finding->health ? health_names[finding->health] : NULL);
+        table_add(&table, STYLE_PLAIN,
+                  finding->remedy
+                      ? arena_join(arena, finding->value, " ", page_note(page, finding->remedy))
+                      : finding->value);
+    }
+    table_print(&table);
+    page_blank(page);
+    VEC_FOR (each, &checkup->pmus) {
+        table_add(&table, STYLE_BOLD, each == checkup->pmus.items ? "PMUs" : NULL);
+        table_add(&table, STYLE_PLAIN, each->pmu->name);
+        table_add(&table, STYLE_PLAIN,
+                  each->counters < 0 ? NULL
+                                     : arena_printf(arena, "%ld usable counters (%s)",
+                                                    each->counters, kind_of(each->pmu)));
+    }
+    table_print(&table);
+    page_footnotes(page);
+}
+
+void doctor_json(struct page *page, const struct checkup *checkup)
+{
+    struct arena *arena = page->arena;
+    json_t *document = document_new("doctor");
+    json_t *findings = put_array(document, "findings");
+    json_t *pmus = put_array(document, "pmus");
+
+    VEC_FOR (each, &checkup->findings) {
+        json_t *finding = append_object(findings);
+
+        put_text(arena, finding, "name", each->name);
+        put_text(arena, finding, "status", health_names[each->health]);
+        put_text(arena, finding, "value", each->value);
+        put_text(arena, finding, "remedy", each->remedy);
+    }
+    VEC_FOR (each, &checkup->pmus) {
+        json_t *pmu = append_object(pmus);
+
+        put_text(arena, pmu, "name", each->pmu->name);
+        put(pmu, "type", json_integer(each->pmu->type));
+        put_text(arena, pmu, "kind", kind_of(each->pmu));
+        put_count(pmu, "counters", each->counters >= 0, (uint64_t)each->counters);
+    }
+    document_print(page, document, false);
+}

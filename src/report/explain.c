@@ -1,0 +1,199 @@
+#include <inttypes.h>
+
+#include "report/json.h"
+#include "report/survey.h"
+#include "report/table.h"
+#include "result/evaluate.h"
+
+static const char *hex(struct arena *arena, uint64_t value)
+{
+    return arena_printf(arena, "0x%" PRIx64, value);
+}
+
+static const char *attr_text(struct arena *arena, const struct event_def *def)
+{
+    const struct encoding *encoding = &def->encoding;
+    struct exclusions excludes = exclusions_of(def->modifiers);
+    const char *text = arena_printf(arena, "config=%s", hex(arena, encoding->config));
+
+    if (encoding->config1)
+        text = arena_join(arena, text, " config1=", hex(arena, encoding->config1));
+    if (encoding->config2)
+        text = arena_join(arena, text, " config2=", hex(arena, encoding->config2));
+    return arena_printf(arena, "%s%s%s", text, excludes.user ? " exclude_user" : "",
+                        excludes.kernel ? " exclude_kernel" : "");
+}
+
+static void print_item(struct page *page, const char *label, const char *text)
+{
+    if (text)
+        page_wrap(page, STYLE_DIM, arena_printf(page->arena, "  %-12s", label), text);
+}
+
+static void print_fields(struct page *page, const field_vec *fields)
+{
+    struct table table = {.page = page, .columns = "llrw"};
+
+    VEC_FOR (field, fields) {
+        table_add(&table, STYLE_PLAIN, arena_printf(page->arena, "  %s", field->name));
+        table_add(&table, STYLE_DIM, field->bits);
+        table_add(&table, STYLE_PLAIN, field->bits ? field->value : NULL);
+        table_add(&table, STYLE_PLAIN, field->bits ? field->meaning : field->value);
+    }
+    table_print(&table);
+}
+
+static const char *alternative_text(struct arena *arena, const struct alternative *alternative)
+{
+    const struct db_way *way = alternative->way;
+    const char *cpus = NULL;
+
+    VEC_FOR (cpu, &alternative->cpus)
+        cpus = arena_join(arena, cpus, ", ", *cpu);
+    return arena_printf(arena, "%s (%s, on %s%s%s)", db_string(way->formula),
+                        match_name(way->match), cpus ? cpus : "any CPU", way->note ? "; " : "",
+                        way->note ? db_string(way->note) : "");
+}
+
+static void print_fate(struct page *page, const struct output *output)
+{
+    struct arena *arena = page->arena;
+    struct value value = evaluate_prospect(output, NULL);
+
+    if (value.cause)
+        print_item(page, "here",
+                   arena_printf(arena, "unavailable: %s", value_reason(arena, &value)));
+    else
+        print_item(page, "here",
+                   arena_printf(arena, "available; source %s, scope %s", source_name(value.source),
+                                scope_name(value.scope)));
+    if (value.via)
+        print_item(page, "via", arena_printf(arena, "%s (%s)", value.via, match_name(value.match)));
+    if (value.formula && value.formula != value.via)
+        print_item(page, "counted as", value.formula);
+    VEC_FOR (note, &value.notes)
+        print_item(page, "note", *note);
+}
+
+static void print_explanation(struct page *page, const struct explanation *x)
+{
+    struct arena *arena = page->arena;
+    const struct event_def *def = &x->output->def;
+
+    page_put(page, STYLE_BOLD, def->name);
+    page_line(page, STYLE_PLAIN, arena_printf(arena, " (%s)", def->family));
+    if (def->description)
+        page_wrap(page, STYLE_PLAIN, "  ", def->description);
+    page_blank(page);
+    if (def->has_encoding)
+        print_item(page, "attr",
+                   arena_printf(arena, "type=%u (%s) %s", def->encoding.type, x->type_name,
+                                attr_text(arena, def)));
+    print_item(page, "formula", x->definition);
+    print_fields(page, &x->fields);
+    print_fate(page, x->output);
+    VEC_FOR (alternative, &x->alternatives)
+        if (alternative->way->match)
+            print_item(page, alternative->way->is_equivalent ? "equivalent" : "defined as",
+                       alternative_text(arena, alternative));
+}
+
+void explain_text(struct page *page, const struct explanations *explanations)
+{
+    VEC_FOR (x, &explanations->events) {
+        if (x != explanations->events.items)
+            page_blank(page);
+        print_explanation(page, x);
+    }
+    page_warnings(page, &explanations->plan.warnings);
+}
+
+static void put_attr(struct arena *arena, json_t *object, const struct event_def *def)
+{
+    struct exclusions excludes = exclusions_of(def->modifiers);
+
+    if (!def->has_encoding) {
+        put(object, "attr", json_null());
+        return;
+    }
+
+    json_t *attr = put_object(object, "attr");
+    put(attr, "type", json_integer(def->encoding.type));
+    put_text(arena, attr, "config", hex(arena, def->encoding.config));
+    put_text(arena, attr, "config1", hex(arena, def->encoding.config1));
+    put_text(arena, attr, "config2", hex(arena, def->encoding.config2));
+    put(attr, "exclude_user", json_boolean(excludes.user));
+    put(attr, "exclude_kernel", json_boolean(excludes.kernel));
+    if (def->encoding.bp_type)
+        put(attr, "bp_type", json_integer(def->encoding.bp_type));
+}
+
+static void put_operands(struct arena *arena, json_t *object, const struct recipe *recipe)
+{
+    json_t *operands = put_array(object, "operands");
+
+    OPERANDS_FOR(step, recipe)
+    {
+        json_t *operand = append_object(operands);
+
+        put_text(arena, operand, "name", step->operand->def.name);
+        put_attr(arena, operand, &step->operand->def);
+    }
+}
+
+static void put_details(struct arena *arena, json_t *event, const struct explanation *x)
+{
+    json_t *fields = put_array(event, "fields");
+    VEC_FOR (each, &x->fields) {
+        json_t *field = append_object(fields);
+
+        put_text(arena, field, "name", each->name);
+        put_text(arena, field, "bits", each->bits);
+        put_text(arena, field, "value", each->value);
+        put_text(arena, field, "meaning", each->meaning);
+    }
+
+    json_t *alternatives = put_array(event, "alternatives");
+    VEC_FOR (each, &x->alternatives) {
+        json_t *alternative = append_object(alternatives);
+
+        put_text(arena, alternative, "formula", db_string(each->way->formula));
+        put_text(arena, alternative, "match", match_name(each->way->match));
+        put_text(arena, alternative, "note", db_string(each->way->note));
+        put(alternative, "equivalent", json_boolean(each->way->is_equivalent));
+        put(alternative, "cpus", document_texts(arena, &each->cpus));
+        put(alternative, "suits_here", json_boolean(each->suits_here));
+        put_operands(arena, alternative, &each->recipe);
+    }
+}
+
+void explain_json(struct page *page, const struct explanations *explanations)
+{
+    struct arena *arena = page->arena;
+    json_t *document = document_new("explain");
+
+    put(document, "warnings", document_texts(arena, &explanations->plan.warnings));
+    json_t *events = put_array(document, "events");
+    VEC_FOR (x, &explanations->events) {
+        const struct event_def *def = &x->output->def;
+        struct value value = evaluate_prospect(x->output, NULL);
+        json_t *event = append_object(events);
+
+        put_text(arena, event, "name", x->output->name);
+        put_text(arena, event, "canonical", def->name);
+        put_text(arena, event, "family", def->family);
+        put_text(arena, event, "description", def->description);
+        put_attr(arena, event, def);
+        put_text(arena, event, "formula", x->definition);
+        put(event, "available", json_boolean(!value.cause));
+        put_text(arena, event, "source", value.cause ? NULL : source_name(value.source));
+        put_text(arena, event, "scope", value.cause ? NULL : scope_name(value.scope));
+        put_text(arena, event, "via", value.via);
+        put_text(arena, event, "match", match_name(value.match));
+        put_text(arena, event, "reason", value_reason(arena, &value));
+        put_text(arena, event, "counted_as", value.formula);
+        put_operands(arena, event, &x->output->recipe);
+        put_details(arena, event, x);
+    }
+    document_print(page, document, false);
+}

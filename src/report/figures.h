@@ -1,0 +1,23 @@
+/* Numbers for people, the same in every locale. No figure that is not 0 is shown as 0. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/number.h"
+
+struct figure {
+    const char *digits;
+    const char *unit; /* may be NULL */
+};
+
+/* With its digits grouped. */
+const char *figure_number(struct arena *arena, struct number number);
+
+/* Nanoseconds become milliseconds. */
+struct figure figure_in_unit(struct arena *arena, struct number number, const char *unit);
+
+struct figure figure_rate(struct arena *arena, double per_second);
+const char *figure_duration(struct arena *arena, double ns);
+const char *figure_bytes(struct arena *arena, double bytes);
+
+/* Of `whole`. Only the whole is 100%. */
+const char *figure_share(struct arena *arena, uint64_t part, uint64_t whole);

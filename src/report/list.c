@@ -1,0 +1,123 @@
+#include <string.h>
+
+#include "report/json.h"
+#include "report/survey.h"
+#include "report/table.h"
+#include "result/result.h"
+
+static const char *description_of(struct page *page, const struct listed *event)
+{
+    struct arena *arena = page->arena;
+    const struct db_event *builtin = event->entry.builtin;
+    const char *text = *event->entry.description ? event->entry.description : NULL;
+
+    if (builtin && builtin->aliases)
+        text = arena_printf(arena, "%s (also %s)", text, db_string(builtin->aliases));
+    if (event->via)
+        text = arena_printf(arena, "%s (%s, via %s)", text, match_name(event->match), event->via);
+    return event->cause ? arena_join(arena, text, " ", page_note(page, event->cause)) : text;
+}
+
+static void add_line(struct table *table, struct cell mark, struct cell name, const char *text)
+{
+    table_add(table, mark.style, mark.text);
+    table_add(table, name.style, name.text);
+    table_add(table, STYLE_PLAIN, text);
+}
+
+static void add_masks(struct table *table, const struct catalog_entry *entry, bool describes)
+{
+    struct arena *arena = table->page->arena;
+    const char *names = NULL;
+
+    VEC_FOR (mask, &entry->masks) {
+        if (describes)
+            add_line(table, (struct cell){0},
+                     (struct cell){arena_printf(arena, "  :%s", mask->name), STYLE_DIM},
+                     mask->refusal ? arena_join(arena, mask->description, " ",
+                                                page_note(table->page, mask->refusal))
+                                   : mask->description);
+        else
+            names = arena_join(arena, names, " ", mask->name);
+    }
+    if (names)
+        add_line(table, (struct cell){0}, (struct cell){0},
+                 arena_printf(arena, "masks: %s", names));
+}
+
+void list_text(struct page *page, const struct listing *listing, bool describes_masks)
+{
+    struct table table = {.page = page, .columns = "lLw"};
+
+    VEC_FOR (each, &listing->families) {
+        page_put(page, STYLE_BOLD, each->family.name);
+        page_line(page, STYLE_PLAIN, arena_printf(page->arena, ": %s", each->family.description));
+        VEC_FOR (event, &each->events) {
+            add_line(&table,
+                     event->cause ? (struct cell){"-", STYLE_DIM} : (struct cell){"+", STYLE_GOOD},
+                     (struct cell){event->entry.name, event->cause ? STYLE_PLAIN : STYLE_BOLD},
+                     description_of(page, event));
+            add_masks(&table, &event->entry, describes_masks);
+        }
+        table_print(&table);
+        page_blank(page);
+    }
+    if (listing->sets.count) {
+        page_line(page, STYLE_BOLD, "Sets for -M");
+        VEC_FOR (set, &listing->sets)
+            add_line(&table, (struct cell){0},
+                     (struct cell){arena_printf(page->arena, "   %s", db_string((*set)->name)),
+                                   STYLE_BOLD},
+                     db_string((*set)->events));
+        table_print(&table);
+        page_blank(page);
+    }
+    page_line(page, STYLE_DIM,
+              listing->families.count ? "+ can be counted here; - cannot" : "No event matches.");
+    page_footnotes(page);
+    page_warnings(page, &listing->warnings);
+}
+
+static void put_event(struct arena *arena, json_t *object, const struct listed *event)
+{
+    put_text(arena, object, "name", event->entry.name);
+    put_text(arena, object, "family", event->entry.family);
+    put_text(arena, object, "description", event->entry.description);
+
+    json_t *masks = put_array(object, "masks");
+    VEC_FOR (each, &event->entry.masks) {
+        json_t *mask = append_object(masks);
+
+        put_text(arena, mask, "name", each->name);
+        put_text(arena, mask, "description", each->description);
+        if (each->refusal)
+            put_text(arena, mask, "reason", each->refusal);
+    }
+    put(object, "available", json_boolean(!event->cause));
+    put_text(arena, object, "source", source_name(event->source));
+    put_text(arena, object, "via", event->via);
+    put_text(arena, object, "match", match_name(event->match));
+    put_text(arena, object, "reason", event->cause);
+}
+
+void list_json(struct page *page, const struct listing *listing)
+{
+    struct arena *arena = page->arena;
+    json_t *document = document_new("list");
+
+    put(document, "warnings", document_texts(arena, &listing->warnings));
+    json_t *events = put_array(document, "events");
+    VEC_FOR (family, &listing->families)
+        VEC_FOR (event, &family->events)
+            put_event(arena, append_object(events), event);
+
+    json_t *sets = put_array(document, "sets");
+    VEC_FOR (each, &listing->sets) {
+        json_t *set = append_object(sets);
+
+        put_text(arena, set, "name", db_string((*each)->name));
+        put_text(arena, set, "events", db_string((*each)->events));
+        put_text(arena, set, "guide", db_string((*each)->guide));
+    }
+    document_print(page, document, false);
+}

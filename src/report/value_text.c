@@ -1,0 +1,94 @@
+#include "report/value_text.h"
+
+#include <string.h>
+
+#include "result/trend.h"
+#include "sys/clock.h"
+
+struct figure value_figure(struct arena *arena, const struct value *value)
+{
+    if (value->status == STATUS_UNAVAILABLE)
+        return (struct figure){"not counted", NULL};
+
+    struct figure figure = figure_in_unit(arena, value->number, value->unit);
+    if (value->match == MATCH_APPROXIMATE)
+        figure.digits = arena_printf(arena, "~%s", figure.digits);
+    return figure;
+}
+
+struct figure value_comment(struct arena *arena, const struct value *value, int64_t elapsed_ns)
+{
+    if (value->ratio_label)
+        return (struct figure){figure_number(arena, number_of_real(value->ratio)),
+                               value->ratio_label};
+    if (value->cause || value->unit || value->number.is_real || !value->number.integer ||
+        elapsed_ns <= 0 || (!value->has_raw && !value->via))
+        return (struct figure){0};
+    return figure_rate(arena, (double)value->number.integer * SECOND / (double)elapsed_ns);
+}
+
+static const char *marks_of_null(struct page *page, const struct value *value, bool footnoted)
+{
+    struct arena *arena = page->arena;
+    const char *cause = footnoted ? page_note(page, value->cause)
+                                  : arena_copy(arena, value->cause, strcspn(value->cause, ";"));
+
+    if (!value->missing)
+        return cause;
+    return arena_printf(arena, "needs %s%s %s", value->missing, footnoted ? "" : ":", cause);
+}
+
+const char *value_marks(struct page *page, const struct value *value, bool footnoted)
+{
+    struct arena *arena = page->arena;
+    const char *marks = NULL;
+
+    if (value->cause)
+        return marks_of_null(page, value, footnoted);
+    if (value->status == STATUS_SCALED)
+        marks = arena_printf(arena, "scaled from %s",
+                             figure_share(arena, value->running, value->enabled));
+    if (value->pass)
+        marks = arena_join(arena, marks, ", ", arena_printf(arena, "pass %u", value->pass));
+    if (value->source == SOURCE_RUSAGE)
+        marks = arena_join(arena, marks, ", ", "from rusage");
+    if (value->scope != SCOPE_ALL)
+        marks = arena_join(arena, marks, ", ",
+                           value->scope == SCOPE_USER ? "user mode" : "kernel mode");
+    if (value->match == MATCH_APPROXIMATE)
+        marks = arena_join(arena, marks, ", ", "approximate");
+    if (value->via)
+        marks = arena_join(arena, marks, ", ",
+                           strchr(value->via, ' ') ? "by formula"
+                                                   : arena_printf(arena, "via %s", value->via));
+    if (!footnoted)
+        return marks;
+    if (value->via && value->formula &&
+        (strchr(value->via, ' ') || strcmp(value->via, value->formula) != 0))
+        marks = arena_join(arena, marks, " ",
+                           page_note(page, arena_printf(arena, "counted as %s", value->formula)));
+    VEC_FOR (note, &value->notes)
+        marks = arena_join(arena, marks, " ", page_note(page, *note));
+    return marks;
+}
+
+const char *value_sparkline(struct arena *arena, const struct trend *trend)
+{
+    static const char bars[][4] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    size_t length = trend_length(trend);
+    const char *line = NULL;
+    double highest = 0;
+    double mean;
+
+    for (size_t i = 0; i < length; i++)
+        if (trend_at(trend, i, &mean) && mean > highest)
+            highest = mean;
+    for (size_t i = 0; i < length; i++) {
+        const char *bar = " ";
+
+        if (trend_at(trend, i, &mean))
+            bar = bars[mean > 0 ? (size_t)(1 + mean / highest * (ARRAY_SIZE(bars) - 2)) : 0];
+        line = arena_join(arena, line, "", bar);
+    }
+    return line;
+}

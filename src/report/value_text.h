@@ -1,0 +1,21 @@
+/* One value, in the words and marks that all text reports share. */
+#pragma once
+
+#include "report/figures.h"
+#include "report/page.h"
+#include "result/result.h"
+
+/* "not counted" for a null; "~" goes before an approximation. */
+struct figure value_figure(struct arena *arena, const struct value *value);
+
+/* Its ratio to another event, or else its rate; both NULL for neither. */
+struct figure value_comment(struct arena *arena, const struct value *value, int64_t elapsed_ns);
+
+/*
+ * How it was obtained, where that is not plain counting; NULL if it is. With `footnoted`, the
+ * causes and remedies become footnotes of the page.
+ */
+const char *value_marks(struct page *page, const struct value *value, bool footnoted);
+
+/* NULL where there is nothing to draw. */
+const char *value_sparkline(struct arena *arena, const struct trend *trend);

@@ -1,0 +1,234 @@
+#include "result/evaluate.h"
+
+#include <sys/param.h>
+
+#include "result/ratios.h"
+#include "result/scale.h"
+#include "sys/clock.h"
+
+static void refuse(struct value *value, const char *cause, const char *missing)
+{
+    if (value->cause)
+        return;
+    value->status = STATUS_UNAVAILABLE;
+    value->cause = cause;
+    value->missing = missing;
+}
+
+static void refuse_operand(struct value *value, const struct operand *operand, const char *cause)
+{
+    refuse(value, cause, value->formula ? operand->def.name : NULL);
+}
+
+struct value evaluate_prospect(const struct output *output, const struct sheet *sheet)
+{
+    const struct recipe *recipe = &output->recipe;
+    struct value value = {.name = output->name,
+                          .unit = recipe->unit,
+                          .via = recipe->via,
+                          .formula = recipe->formula,
+                          .match = recipe->match,
+                          .is_substitute =
+                              recipe->is_equivalent || recipe->match == MATCH_APPROXIMATE,
+                          .notes = recipe->notes};
+
+    if (recipe->cause) {
+        refuse(&value, recipe->cause, recipe->missing);
+        return value;
+    }
+    OPERANDS_FOR(step, recipe)
+    {
+        VEC_FOR (each, &step->operand->parts) {
+            const struct counter *part = *each;
+            const char *refusal = sheet ? sheet->refusals[part->index] : part->refusal;
+
+            if (refusal)
+                refuse_operand(&value, step->operand, refusal);
+            value.source = MAX(value.source, part->source);
+            value.scope |= part->scope;
+            value.is_narrowed |= part->is_narrowed;
+            value.is_substitute |= part->source == SOURCE_RUSAGE;
+        }
+    }
+    value.source = value.source ? value.source : SOURCE_SOFTWARE;
+    value.scope = value.scope ? value.scope : SCOPE_ALL;
+    return value;
+}
+
+/* An evaluation, narrowed to some of the sheet's rows. */
+struct window {
+    const struct evaluation *e;
+    size_t first, end;
+    bool is_total;
+};
+
+static struct number in_units(const struct operand *operand, uint64_t count)
+{
+    return operand->def.scale > 0 ? number_of_real((double)count * operand->def.scale)
+                                  : number_of_count(count);
+}
+
+static uint64_t from_rusage(const struct resources *resources, const struct counter *counter)
+{
+    if (counter->builtin->usage == USAGE_CPU_TIME)
+        return (uint64_t)(resources->user_ns + resources->system_ns);
+    return counter->builtin->usage == USAGE_FAULTS ? resources->faults : resources->switches;
+}
+
+static const char *why_starved(const struct evaluation *e)
+{
+    const char *cause = "it never got a counter, which other events held; use --passes, or count "
+                        "fewer events";
+
+    return e->starved_advice ? arena_join(e->arena, cause, ". Also, ", e->starved_advice) : cause;
+}
+
+static void keep_least_times(struct value *value, struct reading times)
+{
+    if (!value->has_times || (long double)times.running * (long double)value->enabled <
+                                 (long double)value->running * (long double)times.enabled) {
+        value->enabled = times.enabled;
+        value->running = times.running;
+    }
+    value->has_times = true;
+}
+
+static uint64_t sum_parts(const struct window *w, const struct operand *operand,
+                          struct value *value)
+{
+    struct reading sum = {0};
+    uint64_t count = 0;
+
+    VEC_FOR (part, &operand->parts) {
+        struct estimate estimate = scale_counter(w->e->sheet, *part, w->first, w->end);
+        enum status status = estimate.is_starved  ? STATUS_UNAVAILABLE
+                             : estimate.is_scaled ? STATUS_SCALED
+                                                  : STATUS_COUNTED;
+
+        if (estimate.is_starved)
+            refuse_operand(value, operand, why_starved(w->e));
+        value->status = MAX(value->status, status);
+        if (value->has_raw && operand->parts.count > 1 && estimate.sum.is_present)
+            VEC_ADD(w->e->arena, &value->parts,
+                    (struct part){(*part)->pmu->name, status, in_units(operand, estimate.count)});
+        if ((*part)->group && w->e->plan->passes > 1)
+            value->pass = (*part)->group->pass + 1;
+        count += estimate.count;
+        reading_add(&sum, estimate.sum);
+    }
+    if (sum.is_present) {
+        keep_least_times(value, sum);
+        value->raw = sum.count;
+    } else {
+        refuse_operand(value, operand,
+                       "its PMU does not count on this thread or CPU; see the total, or count "
+                       "all CPUs with -a");
+    }
+    return count;
+}
+
+static struct number value_of_operand(const struct window *w, const struct operand *operand,
+                                      struct value *value)
+{
+    const struct counter *first = operand->parts.items[0];
+
+    if (first->source != SOURCE_RUSAGE)
+        return in_units(operand, sum_parts(w, operand, value));
+    if (w->e->resources && w->is_total)
+        value->raw = from_rusage(w->e->resources, first);
+    else
+        refuse_operand(value, operand,
+                       "rusage stands in for it, and knows only the whole run; see the total");
+    return number_of_count(value->raw);
+}
+
+static void compute(const struct window *w, const struct recipe *recipe, struct value *value)
+{
+    struct number pending[MOST_PENDING_VALUES];
+    size_t count = 0;
+    bool is_defined = true;
+
+    value->has_raw = recipe_single(recipe) != NULL;
+    VEC_FOR (step, &recipe->steps) {
+        if (step->kind == STEP_OPERAND) {
+            pending[count++] = value_of_operand(w, step->operand, value);
+        } else if (step->kind == STEP_ELAPSED) {
+            pending[count++] = number_of_real((double)w->e->elapsed_ns / SECOND);
+        } else if (step->kind == STEP_NUMBER) {
+            pending[count++] = step->number;
+        } else if (count >= 2) {
+            count--;
+            is_defined &=
+                number_apply(step->symbol, pending[count - 1], pending[count], &pending[count - 1]);
+        }
+    }
+    if (is_defined && count == 1)
+        value->number = pending[0];
+    else
+        refuse(value, "division by zero, or a result too large; check the divisor's own count",
+               NULL);
+}
+
+static struct value value_of_output(const struct window *w, const struct output *output)
+{
+    struct value value = evaluate_prospect(output, w->e->sheet);
+    const struct db_event *builtin = output->def.builtin;
+
+    if (!value.cause)
+        compute(w, &output->recipe, &value);
+    if (builtin && !builtin->is_signed && number_to_double(value.number) < 0)
+        refuse(&value,
+               "its formula came out negative, as estimates of its operands can; use --passes, or "
+               "count a longer run",
+               NULL);
+    if (!value.cause)
+        return value;
+    return (struct value){.name = value.name,
+                          .unit = value.unit,
+                          .status = STATUS_UNAVAILABLE,
+                          .cause = value.cause,
+                          .missing = value.missing,
+                          .formula = value.formula,
+                          .has_times = value.has_times,
+                          .enabled = value.enabled,
+                          .running = value.running};
+}
+
+static value_vec values_of(const struct window *w)
+{
+    const struct plan *plan = w->e->plan;
+    value_vec values = {arena_array(w->e->arena, plan->outputs.count, sizeof(struct value)), 0,
+                        plan->outputs.count};
+
+    if (!values.items)
+        return (value_vec){0};
+    VEC_FOR (output, &plan->outputs)
+        values.items[values.count++] = value_of_output(w, output);
+    ratios_add(plan, &values, w->e->elapsed_ns);
+    return values;
+}
+
+static bool has_readings(const struct sheet *sheet, size_t row)
+{
+    for (size_t column = 0; column < sheet->columns; column++)
+        if (sheet_cell(sheet, row, column)->is_present)
+            return true;
+    return false;
+}
+
+void evaluate_counts(const struct evaluation *e, struct counts *counts)
+{
+    const site_vec *sites = &e->sheet->sites;
+
+    *counts = (struct counts){.values = values_of(&(struct window){e, 0, sites->count, true}),
+                              .has_threads = e->per_thread,
+                              .has_cpus = e->per_cpu};
+    for (size_t i = 0; i < sites->count; i++) {
+        const struct site *site = &sites->items[i];
+
+        if ((site->pid < 0 ? e->per_cpu : e->per_thread) && has_readings(e->sheet, i))
+            VEC_ADD(e->arena, &counts->rows,
+                    (struct row){site->pid > 0 ? site->pid : site->cpu, site->name,
+                                 values_of(&(struct window){e, i, i + 1, false})});
+    }
+}

@@ -1,0 +1,20 @@
+/* From readings to values. */
+#pragma once
+
+#include "count/sheet.h"
+#include "result/result.h"
+
+struct evaluation {
+    struct arena *arena;
+    const struct plan *plan;
+    const struct sheet *sheet;         /* with its clocks applied */
+    const struct resources *resources; /* NULL unless they cover just what the sheet does */
+    int64_t elapsed_ns;
+    bool per_thread, per_cpu;
+    const char *starved_advice; /* to add for an event that never ran, or NULL */
+};
+
+void evaluate_counts(const struct evaluation *evaluation, struct counts *counts);
+
+/* All that is known of an output before counting: how it will be had, or why not. No number. */
+struct value evaluate_prospect(const struct output *output, const struct sheet *sheet);

@@ -1,0 +1,15 @@
+/* From the readings of a counter to an estimate of what it would have counted all the time. */
+#pragma once
+
+#include "count/sheet.h"
+
+struct estimate {
+    uint64_t count;
+    struct reading sum; /* of the readings, unscaled */
+    bool is_scaled;
+    bool is_starved; /* it was wanted and never ran, so there is no count */
+};
+
+/* Over rows `first` up to `end`. Each is scaled by its own times. */
+struct estimate scale_counter(const struct sheet *sheet, const struct counter *counter,
+                              size_t first, size_t end);

@@ -1,0 +1,26 @@
+/* Counting what is already running: processes, threads, CPUs or a cgroup. */
+#pragma once
+
+#include "count/counting.h"
+#include "count/ring.h"
+#include "run/options.h"
+
+/* A descriptor that polls as ready once a process or a thread has exited. */
+struct lookout {
+    int fd;
+    struct ring ring;
+};
+
+struct attachment {
+    VEC(struct lookout) lookouts;
+    bool has_cgroup;
+    int cgroup;
+    const char *subject;
+    const char *warning;
+};
+
+/* Opens `counting`, whose other fields are set, on the subject of the options. */
+int attach_open(struct attachment *attachment, struct counting *counting,
+                const struct run_options *options, struct error *error);
+
+void attach_close(struct attachment *attachment);

@@ -1,0 +1,10 @@
+/* What can make a finished run's counts incomplete or unsure, and saying so. */
+#pragma once
+
+#include "run/session.h"
+
+/* Adds warnings to the result, and refuses in the session's sheet what was not really counted. */
+void audit_session(struct session *session, struct result *result);
+
+/* Warns of estimates that rest on too little. */
+void audit_values(struct arena *arena, struct result *result);

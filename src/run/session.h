@@ -1,0 +1,33 @@
+/* One run, from the fork or the attach to the last reading. */
+#pragma once
+
+#include "count/ledger.h"
+#include "run/attach.h"
+#include "run/target.h"
+#include "run/ticker.h"
+
+struct session {
+    const struct run_options *options;
+    struct signals *signals;
+    struct counting counting;
+    struct target target;
+    struct attachment attachment;
+    struct ledger ledger;
+    struct ticker ticker;
+
+    int64_t elapsed_ns;
+    bool has_started;      /* counting, which -D puts off */
+    bool timed_out;        /* and the command was ended for it */
+    bool outlived_subject; /* the command was ended because what it timed had exited */
+    pid_vec survivors;
+};
+
+/* Needs `options`, `signals`, and the counting's machine, arena, plan and pass. */
+int session_open(struct session *session, struct error *error);
+
+/* Releases the command, and returns when it is all over, with the totals in the counting's sheet.
+ */
+int session_run(struct session *session, struct error *error);
+
+/* Closes all but the counters. */
+void session_close(struct session *session);

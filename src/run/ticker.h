@@ -1,0 +1,21 @@
+/* The time series of -I. */
+#pragma once
+
+#include "count/counting.h"
+#include "run/options.h"
+
+struct ticker {
+    struct counting *counting;
+    const struct run_options *options;
+    struct sheet before, difference;
+    struct trend *trends;
+    int64_t last_ns;
+    bool has_failed;
+};
+
+/* False without memory. */
+bool ticker_open(struct ticker *ticker, struct counting *counting,
+                 const struct run_options *options);
+
+/* Reports what the counting's sheet has gained since the last tick. */
+void ticker_tick(struct ticker *ticker, int64_t time_ns, bool is_last);

@@ -1,0 +1,51 @@
+/* Facts about this machine. Each is read on first need, because launch cost matters. */
+#pragma once
+
+#include "base/arena.h"
+#include "sys/pmu.h"
+
+/* What perf_event_open lets this process count. */
+enum perf_access { ACCESS_UNKNOWN, ACCESS_NONE, ACCESS_USER, ACCESS_ALL };
+
+struct machine {
+    struct arena *arena;
+
+    /* Caches for the functions below, and for those of pmu.h and tracefs.h. */
+    enum perf_access access;
+    int access_errno; /* why access is less than ACCESS_ALL */
+    const char *cpuinfo;
+    const char *status;
+    const char *paranoid;
+    const char *hypervisor; /* "" on bare metal */
+    bool pmus_listed, cores_listed;
+    pmu_vec pmus, cores;
+    const char *tracefs;
+    int tracefs_errno;
+    struct tracefs_folder *tracefs_folders;
+    uint64_t kinds_checked, kinds_here; /* sets of the kinds of CPU that event/ knows */
+};
+
+enum perf_access machine_access(struct machine *machine);
+
+/* The CPUs that are online; none if sysfs is not mounted. */
+range_vec machine_cpus(struct machine *machine);
+
+const char *machine_cpu_name(struct machine *machine);
+
+/* A field of /proc/cpuinfo for the first CPU, or "". */
+const char *machine_cpu_field(struct machine *machine, const char *key);
+
+/* The hypervisor's name as far as it is known, or NULL on bare metal. */
+const char *machine_hypervisor(struct machine *machine);
+
+/* The kind of container, or NULL if there is no sign of one. */
+const char *machine_container(struct machine *machine);
+
+enum { PARANOID_UNKNOWN = -100 };
+long machine_paranoid(struct machine *machine);
+
+/* CAP_PERFMON or CAP_SYS_ADMIN, held where the kernel heeds it: not inside a user namespace. */
+bool machine_has_perfmon(struct machine *machine);
+
+bool machine_has_seccomp_filter(struct machine *machine);
+bool machine_has_nmi_watchdog(struct machine *machine);

@@ -1,0 +1,63 @@
+#include "sys/pfm.h"
+
+#include <dlfcn.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+static struct pfm calls;
+static __typeof__(pfm_terminate) *terminate;
+static void *library;
+static bool tried;
+
+static bool bind(void *function, const char *name)
+{
+    void *symbol = dlsym(library, name);
+
+    memcpy(function, &symbol, sizeof(symbol));
+    return symbol != NULL;
+}
+
+#define BIND(name) bind(&calls.name, "pfm_" #name)
+
+static bool start(void)
+{
+    static const char switch_name[] = "LIBPFM_ENCODE_INACTIVE";
+    __typeof__(pfm_initialize) *initialize;
+
+    if (!(bind(&initialize, "pfm_initialize") && bind(&terminate, "pfm_terminate") &&
+          BIND(strerror) && BIND(find_event) && BIND(get_event_next) && BIND(get_event_info) &&
+          BIND(get_event_attr_info) && BIND(get_pmu_info) && BIND(get_os_event_encoding)))
+        return false;
+
+    /* The environment is the only way to ask for other CPUs' encodings; the target must not see it.
+     */
+    bool borrowed = !getenv(switch_name) && setenv(switch_name, "1", 0) == 0;
+    bool started = initialize() == PFM_SUCCESS;
+    if (borrowed)
+        unsetenv(switch_name);
+    return started;
+}
+
+const struct pfm *pfm_load(void)
+{
+    if (!tried) {
+        tried = true;
+        library = dlopen("libpfm.so.4", RTLD_LAZY | RTLD_LOCAL);
+        if (library && !start()) {
+            dlclose(library);
+            library = NULL;
+        }
+    }
+    return library ? &calls : NULL;
+}
+
+void pfm_unload(void)
+{
+    if (library) {
+        terminate();
+        dlclose(library);
+    }
+    library = NULL;
+    tried = false;
+}

@@ -1,0 +1,31 @@
+/* The PMUs that the kernel publishes in sysfs. */
+#pragma once
+
+#include "base/text.h"
+
+struct machine;
+
+enum { HIGHEST_CPU = 65535 };
+
+struct pmu {
+    const char *name;
+    uint32_t type;
+    bool is_core;     /* counts for a CPU core: the home of generic and raw events */
+    bool is_cpu_wide; /* cannot follow a program: it counts all that happens, on `cpus` */
+    range_vec cpus;   /* also the cores of its kind, where a CPU has several kinds */
+};
+typedef VEC(const struct pmu *) pmu_vec;
+
+const pmu_vec *pmu_list(struct machine *machine);
+const struct pmu *pmu_by_name(struct machine *machine, const char *name);
+const struct pmu *pmu_by_type(struct machine *machine, uint32_t type);
+
+/* None on a machine without hardware counters, several on a hybrid CPU. */
+const pmu_vec *pmu_cores(struct machine *machine);
+
+/* The names in the PMU's "format" or "events" folder; an event's side files are left out. */
+string_vec pmu_names(struct machine *machine, const struct pmu *pmu, const char *folder);
+
+/* The text of FOLDER/NAME followed by `suffix`, or NULL. */
+const char *pmu_text(struct machine *machine, const struct pmu *pmu, const char *folder,
+                     const char *name, const char *suffix);

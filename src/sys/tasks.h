@@ -1,0 +1,22 @@
+/* Processes and threads, as /proc shows them. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/arena.h"
+
+typedef VEC(pid_t) pid_vec;
+
+/* Appends the threads of a process. Returns 0 or a negative errno. */
+int task_threads(struct arena *arena, pid_t pid, pid_vec *tids);
+
+/* This process's children that have not exited. It reads all of /proc. */
+pid_vec task_children(struct arena *arena);
+
+/* NULL if the task is gone. */
+const char *task_name(struct arena *arena, pid_t tid);
+
+/* The process that a thread belongs to, or 0 if it is gone. */
+pid_t task_process(struct arena *arena, pid_t tid);
+
+bool pids_contain(const pid_vec *pids, pid_t pid);

@@ -1,0 +1,85 @@
+#include "sys/tracefs.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "sys/files.h"
+#include "sys/kernel.h"
+
+static int find_tracefs(struct machine *machine)
+{
+    static const char *const places[] = {"/sys/kernel/tracing/events",
+                                         "/sys/kernel/debug/tracing/events"};
+
+    for (size_t i = 0; i < ARRAY_SIZE(places) && !machine->tracefs; i++) {
+        int fd = kernel_open(places[i]);
+
+        if (fd >= 0) {
+            machine->tracefs = places[i];
+            close(fd);
+        } else if (i == 0) {
+            /* A closed debugfs says nothing of whether tracefs is mounted. */
+            machine->tracefs_errno = -fd;
+        }
+    }
+    return machine->tracefs ? 0 : -machine->tracefs_errno;
+}
+
+/* A folder is read once: a list may name thousands of the tracepoints in it. */
+struct tracefs_folder {
+    struct tracefs_folder *next;
+    const char *subsystem;
+    string_vec names;
+};
+
+int tracefs_names(struct machine *machine, const char *subsystem, const string_vec **names)
+{
+    struct arena *arena = machine->arena;
+    struct tracefs_folder *folder = machine->tracefs_folders;
+    string_vec all = {0};
+
+    subsystem = subsystem ? subsystem : "";
+    while (folder && strcmp(folder->subsystem, subsystem) != 0)
+        folder = folder->next;
+    if (!folder) {
+        int rc = find_tracefs(machine);
+
+        if (rc == 0)
+            rc = file_names(arena, arena_printf(arena, "%s/%s", machine->tracefs, subsystem), &all);
+        if (rc < 0)
+            return rc;
+        folder = ARENA_NEW(arena, struct tracefs_folder);
+        if (!folder)
+            return -ENOMEM;
+        *folder = (struct tracefs_folder){.next = machine->tracefs_folders, .subsystem = subsystem};
+        machine->tracefs_folders = folder;
+        VEC_FOR (name, &all)
+            if (!name_in_list(*name, "enable,filter,header_page,header_event"))
+                VEC_ADD(arena, &folder->names, *name);
+    }
+    *names = &folder->names;
+    return 0;
+}
+
+long tracefs_id(struct machine *machine, const char *subsystem, const char *name)
+{
+    const char *path =
+        arena_printf(machine->arena, "%s/%s/%s/id", machine->tracefs, subsystem, name);
+
+    errno = EINVAL;
+    long id = file_number(machine->arena, path, -1);
+    return id < 0 ? -errno : id;
+}
+
+const char *tracefs_advice(struct machine *machine, int failure)
+{
+    if (failure == -EACCES || failure == -EPERM)
+        return "tracepoints are listed in tracefs, which this user may not read; run as root, or "
+               "open it to a group: mount -o remount,mode=750,gid=GROUP /sys/kernel/tracing";
+    if (!machine->tracefs)
+        return "tracepoints need tracefs, which is not mounted; as root, run: "
+               "mount -t tracefs nodev /sys/kernel/tracing";
+    return arena_printf(machine->arena, "tracefs has no id for it (%s); choose another tracepoint",
+                        strerror(-failure));
+}

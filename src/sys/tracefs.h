@@ -1,0 +1,16 @@
+/* Tracepoints, as tracefs lists them. */
+#pragma once
+
+#include "sys/machine.h"
+
+/*
+ * The subsystems, or with `subsystem` the tracepoints in it. Returns -ENOENT when tracefs is not
+ * mounted and -EACCES when this user may not read it.
+ */
+int tracefs_names(struct machine *machine, const char *subsystem, const string_vec **names);
+
+/* The tracepoint's id, or a negative errno. Both names must come from tracefs_names(). */
+long tracefs_id(struct machine *machine, const char *subsystem, const char *name);
+
+/* The cause and the remedy for a failure of either. */
+const char *tracefs_advice(struct machine *machine, int failure);
