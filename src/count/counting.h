@@ -32,6 +32,7 @@ struct counting {
     struct counting_options options;
 
     VEC(struct open_group) groups;
+    range_vec cpus; /* those online, with reports_exits */
     struct sheet sheet;
     unsigned turn;
     bool broke_group; /* a member that opens alone was refused by its group */

@@ -6,7 +6,8 @@
 
 #include "count/descriptors.h"
 
-enum { RING_PAGES = 64, ALL_RING_PAGES = 1024, NAME_SIZE = 16 };
+/* Any user may lock 128 pages for each CPU, and by default 2,048 more. */
+enum { RING_PAGES = 64, PAGES_FOR_EACH_CPU = 100, SPARE_PAGES = 1024, NAME_SIZE = 16 };
 
 struct ledger_entry {
     uint32_t type, tid, parent;
@@ -16,27 +17,17 @@ struct ledger_entry {
     char name[NAME_SIZE + 1];
 };
 
-static int add_ring(struct ledger *ledger, struct perf_event_attr wanted, int cpu, size_t pages,
-                    const struct descriptor *writer)
+static int keep_ring(struct ledger *ledger, struct ledger_ring *ring, int rc)
 {
-    struct counting *c = ledger->counting;
-    struct ledger_ring added = {.column = writer ? writer->counter->index : 0};
-    int rc = ring_open(&added.ring, wanted, c->sheet.sites.items[0].pid, cpu, pages);
-
-    if (rc < 0)
+    if (rc < 0 || VEC_ADD(ledger->counting->arena, &ledger->rings, *ring))
         return rc;
-    added.writer = writer ? writer->fd : added.ring.fd;
-    if (!VEC_ADD(c->arena, &ledger->rings, added)) {
-        ring_close(&added.ring);
-        return -ENOMEM;
-    }
-    return writer ? kernel_perf_redirect(writer->fd, added.ring.fd) : 0;
+    ring_close(&ring->ring);
+    return -ENOMEM;
 }
 
 /*
- * A ring takes one writer at a time. The ends of one counter's threads are serialised by the
- * kernel, so each counter gets a ring, borrowed from an event that is not inherited and so may be
- * mapped. Births and names are not, and need a ring for each CPU.
+ * A ring takes one writer at a time, and a thread reports all its counters from the CPU where it
+ * ends. The kernel serialises that for each descriptor only, so they cannot share rings.
  */
 int ledger_open(struct ledger *ledger, struct counting *c, struct error *error)
 {
@@ -47,25 +38,33 @@ int ledger_open(struct ledger *ledger, struct counting *c, struct error *error)
                                           .inherit = 1,
                                           .comm = 1,
                                           .task = 1};
-    range_vec cpus = machine_cpus(c->machine);
+    const range_vec cpus = c->cpus;
+    struct ledger_ring added = {0};
     size_t wanted = cpus.count;
     size_t pages = RING_PAGES;
-    int rc = 0;
 
     *ledger = (struct ledger){.counting = c};
     VEC_FOR (open, &c->groups)
         wanted += open->row == 0 ? open->members.count : 0;
-    while (pages > 4 && pages * wanted > ALL_RING_PAGES)
+    while (pages > 4 && pages * wanted > PAGES_FOR_EACH_CPU * cpus.count + SPARE_PAGES)
         pages /= 2;
 
+    /*
+     * Switching between a task and a child with all the same events, the kernel swaps their counts
+     * pair by pair. The command's events are listed in another order than any child's, so counts
+     * would land on the wrong event. One event that is not inherited rules that swap out.
+     */
+    int rc = ring_open(&ledger->spoiler, (struct perf_event_attr){.disabled = 1}, c->sheet.sites.items[0].pid, -1, 0);
     for (size_t i = 0; i < cpus.count && rc == 0; i++)
-        rc = add_ring(ledger, names, (int)cpus.items[i], pages, NULL);
-    VEC_FOR (open, &c->groups)
-        for (size_t i = 0; i < open->members.count && open->row == 0 && rc == 0; i++)
-            rc = add_ring(ledger, (struct perf_event_attr){.disabled = 1}, open->cpu, pages,
-                          &open->members.items[i]);
+        rc = keep_ring(ledger, &added, ring_open(&added.ring, names, c->sheet.sites.items[0].pid, (int)cpus.items[i], pages));
+    VEC_FOR (open, &c->groups) {
+        for (size_t i = 0; i < open->members.count && open->row == 0 && rc == 0; i++) {
+            added.column = open->members.items[i].counter->index;
+            rc = keep_ring(ledger, &added, ring_map(&added.ring, open->members.items[i].fd, pages));
+        }
+    }
     if (rc == -EMFILE)
-        return descriptors_exhausted(wanted - ledger->rings.count, error);
+        return descriptors_exhausted(cpus.count, error);
     if (rc == 0)
         return 0;
 
@@ -111,7 +110,7 @@ static void enter(struct ledger *ledger, const union record *record, size_t colu
     } else if (entry.type == PERF_RECORD_READ) {
         entry.tid = record->read.tid;
         entry.reading =
-            (struct reading){record->read.count, record->read.enabled, record->read.running, true};
+            (struct reading){record->read.count, record->read.enabled, record->read.running, true, false};
     } else {
         ledger->lost_records |= entry.type == PERF_RECORD_LOST;
         return;
@@ -211,15 +210,16 @@ int ledger_divide(struct ledger *ledger, struct sheet *sheet, struct error *erro
     memcpy(sheet_cell(sheet, threads, 0), sheet_cell(totals, 1, 0),
            (totals->sites.count - 1) * row_size);
 
-    VEC_FOR (each, &ledger->entries) {
-        if ((*each)->type == PERF_RECORD_READ) {
-            reading_add(sheet_cell(sheet, (*each)->row, (*each)->column), (*each)->reading);
-            reading_subtract(sheet_cell(sheet, 0, (*each)->column), (*each)->reading);
-        }
-    }
+    /* A thread that execs takes over the main thread's id, and with it the first row. */
+    VEC_FOR (each, &ledger->entries)
+        if ((*each)->type == PERF_RECORD_READ && (*each)->row)
+            reading_merge(sheet_cell(sheet, (*each)->row, (*each)->column), (*each)->reading);
     bool is_main_alone = !ledger->lost_records;
-    for (size_t row = 1; row < threads && is_main_alone; row++)
-        is_main_alone = is_whole(sheet, row);
+    for (size_t row = 1; row < threads; row++) {
+        is_main_alone &= is_whole(sheet, row);
+        for (size_t column = 0; column < sheet->columns; column++)
+            reading_subtract(sheet_cell(sheet, 0, column), *sheet_cell(sheet, row, column));
+    }
     if (!is_main_alone)
         sheet->sites.items[0] = (struct site){0, -1, "(main thread, and others not told apart)"};
     return 0;
@@ -227,6 +227,7 @@ int ledger_divide(struct ledger *ledger, struct sheet *sheet, struct error *erro
 
 void ledger_close(struct ledger *ledger)
 {
+    ring_close(&ledger->spoiler);
     while (ledger->rings.count)
         ring_close(&ledger->rings.items[--ledger->rings.count].ring);
 }

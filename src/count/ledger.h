@@ -9,12 +9,12 @@
 
 struct ledger_ring {
     struct ring ring;
-    int writer;    /* the descriptor to poll: the ring's own hangs up with the main thread */
     size_t column; /* of the counts that it takes */
 };
 
 struct ledger {
     struct counting *counting; /* opened with reports_exits; its first site is the command */
+    struct ring spoiler;
     VEC(struct ledger_ring) rings;
     VEC(struct ledger_entry *) entries;
     bool lost_records;

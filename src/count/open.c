@@ -25,9 +25,14 @@ static struct places places_of(const struct counting *c, const struct group *gro
         return (struct places){.count = !is_limited ||
                                         ranges_contain(&leader->pmu->cpus, (unsigned)site->cpu),
                                .only = site->cpu};
-    if (leader->is_spread)
-        return (struct places){leader->pmu->cpus.items, leader->pmu->cpus.count, 0};
-    return (struct places){.count = !counter_is_cpu_wide(leader), .only = -1};
+    if (counter_is_cpu_wide(leader))
+        return (struct places){0};
+    if (!leader->is_spread && !c->options.reports_exits)
+        return (struct places){.count = 1, .only = -1};
+
+    /* An inherited counter can have a ring only if it is bound to a CPU. */
+    const range_vec *cpus = is_limited ? &leader->pmu->cpus : &c->cpus;
+    return (struct places){cpus->items, cpus->count, 0};
 }
 
 static int open_member(const struct counting *c, const struct open_group *open,
@@ -168,6 +173,8 @@ int counting_open(struct counting *c, site_vec sites, struct error *error)
         if (counter_is_cpu_wide(*counter))
             VEC_FOR (cpu, &(*counter)->pmu->cpus)
                 add_cpu_site(c->arena, &sites, (int)*cpu);
+    if (c->options.reports_exits)
+        c->cpus = machine_cpus(c->machine);
     c->turn = 1;
     c->broke_group = false;
     c->buffer = arena_array(c->arena, c->plan->counters.count + 3, sizeof(uint64_t));

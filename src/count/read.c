@@ -64,9 +64,9 @@ static void read_members(struct counting *c, const struct open_group *open, size
         size_t column = open->members.items[first + i].counter->index;
 
         if (length == (ssize_t)(words * sizeof(uint64_t)))
-            reading_add(sheet_cell(&c->sheet, open->row, column),
+            reading_merge(sheet_cell(&c->sheet, open->row, column),
                         (struct reading){c->buffer[open->reads_as_one ? 3 + i : 0], c->buffer[1],
-                                         c->buffer[2], true});
+                                         c->buffer[2], true, false});
         else if (!c->sheet.refusals[column])
             c->sheet.refusals[column] = why_unread(c, length);
     }

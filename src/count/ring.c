@@ -7,30 +7,35 @@
 #include <time.h>
 #include <unistd.h>
 
-int ring_open(struct ring *ring, struct perf_event_attr wanted, pid_t pid, int cpu, size_t pages)
+int ring_map(struct ring *ring, int fd, size_t pages)
 {
     size_t page_size = (size_t)getpagesize();
     void *memory;
     int rc;
 
+    while ((rc = kernel_perf_map(fd, (pages + 1) * page_size, &memory)) == -EPERM && pages > 1)
+        pages /= 2;
+    *ring = (struct ring){.fd = fd, .page = rc < 0 ? NULL : memory, .size = pages * page_size};
+    return rc;
+}
+
+int ring_open(struct ring *ring, struct perf_event_attr wanted, pid_t pid, int cpu, size_t pages)
+{
+    *ring = (struct ring){0};
     wanted.size = sizeof(wanted);
     wanted.type = PERF_TYPE_SOFTWARE;
     wanted.config = PERF_COUNT_SW_DUMMY;
     wanted.exclude_kernel = wanted.exclude_hv = wanted.use_clockid = 1;
     wanted.clockid = CLOCK_MONOTONIC;
-    *ring = (struct ring){.fd = kernel_perf_open(&wanted, pid, cpu, -1, 0)};
-    if (ring->fd < 0)
-        return ring->fd;
-    while ((rc = kernel_perf_map(ring->fd, (pages + 1) * page_size, &memory)) == -EPERM &&
-           pages > 1)
-        pages /= 2;
-    if (rc < 0) {
-        kernel_perf_close(ring->fd);
-        return rc;
-    }
-    ring->page = memory;
-    ring->size = pages * page_size;
-    return 0;
+
+    int fd = kernel_perf_open(&wanted, pid, cpu, -1, 0);
+    if (fd < 0)
+        return fd;
+    int rc = ring_map(ring, fd, pages);
+    if (rc < 0)
+        kernel_perf_close(fd);
+    ring->owns_fd = rc == 0;
+    return rc;
 }
 
 static void copy_out(const struct ring *ring, void *copy, size_t size)
@@ -60,6 +65,7 @@ void ring_close(struct ring *ring)
     if (!ring->page)
         return;
     munmap(ring->page, ring->size + (size_t)getpagesize());
-    kernel_perf_close(ring->fd);
+    if (ring->owns_fd)
+        kernel_perf_close(ring->fd);
     ring->page = NULL;
 }

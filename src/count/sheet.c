@@ -23,6 +23,15 @@ void reading_add(struct reading *sum, struct reading more)
     sum->is_present |= more.is_present;
 }
 
+void reading_merge(struct reading *whole, struct reading more)
+{
+    uint64_t enabled = whole->enabled > more.enabled ? whole->enabled : more.enabled;
+
+    whole->is_timed_apart = whole->is_present;
+    reading_add(whole, more);
+    whole->enabled = enabled;
+}
+
 static uint64_t less(uint64_t whole, uint64_t part)
 {
     return whole > part ? whole - part : 0;
@@ -44,9 +53,12 @@ void sheet_apply_clocks(struct sheet *sheet, const struct plan *plan)
             continue;
         if (!sheet->refusals[(*each)->index])
             sheet->refusals[(*each)->index] = sheet->refusals[clock->index];
-        for (size_t row = 0; row < sheet->sites.count; row++)
-            sheet_cell(sheet, row, (*each)->index)->enabled =
-                sheet_cell(sheet, row, clock->index)->running;
+        for (size_t row = 0; row < sheet->sites.count; row++) {
+            struct reading *reading = sheet_cell(sheet, row, (*each)->index);
+
+            reading->enabled = sheet_cell(sheet, row, clock->index)->running;
+            reading->is_timed_apart = true;
+        }
     }
 }
 

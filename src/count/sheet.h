@@ -6,6 +6,7 @@
 struct reading {
     uint64_t count, enabled, running;
     bool is_present; /* the counter was open on this row's site */
+    bool is_timed_apart; /* its two times are those of different descriptors */
 };
 
 /* A task, with cpu -1, or a CPU, with pid -1. */
@@ -32,7 +33,12 @@ static inline struct reading *sheet_cell(const struct sheet *sheet, size_t row, 
     return &sheet->cells[row * sheet->columns + column];
 }
 
+/* For another site. */
 void reading_add(struct reading *sum, struct reading more);
+
+/* For the same task on another CPU, where it was enabled for the same time. */
+void reading_merge(struct reading *whole, struct reading more);
+
 void reading_subtract(struct reading *rest, struct reading part);
 
 /* Replaces the enabled time of each counter that has a clock with the time that its clock ran. */

@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <string.h>
 
 #include "report/json.h"
 #include "report/survey.h"
@@ -55,10 +56,10 @@ static const char *alternative_text(struct arena *arena, const struct alternativ
                         way->note ? db_string(way->note) : "");
 }
 
-static void print_fate(struct page *page, const struct output *output)
+static void print_fate(struct page *page, const struct explanation *x)
 {
     struct arena *arena = page->arena;
-    struct value value = evaluate_prospect(output, NULL);
+    struct value value = evaluate_prospect(x->output, NULL);
 
     if (value.cause)
         print_item(page, "here",
@@ -69,7 +70,7 @@ static void print_fate(struct page *page, const struct output *output)
                                 scope_name(value.scope)));
     if (value.via)
         print_item(page, "via", arena_printf(arena, "%s (%s)", value.via, match_name(value.match)));
-    if (value.formula && value.formula != value.via)
+    if (value.formula && (!value.via || strcmp(value.formula, value.via) != 0) && (!x->definition || strcmp(value.formula, x->definition) != 0))
         print_item(page, "counted as", value.formula);
     VEC_FOR (note, &value.notes)
         print_item(page, "note", *note);
@@ -91,7 +92,7 @@ static void print_explanation(struct page *page, const struct explanation *x)
                                 attr_text(arena, def)));
     print_item(page, "formula", x->definition);
     print_fields(page, &x->fields);
-    print_fate(page, x->output);
+    print_fate(page, x);
     VEC_FOR (alternative, &x->alternatives)
         if (alternative->way->match)
             print_item(page, alternative->way->is_equivalent ? "equivalent" : "defined as",

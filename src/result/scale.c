@@ -1,7 +1,7 @@
 #include "result/scale.h"
 
 /*
- * A clock and its counter are stamped moments apart at each context switch. Multiplexing never
+ * Two descriptors are stamped moments apart at each context switch. Multiplexing never
  * takes as little as this.
  */
 enum { CLOCK_SLACK_PERCENT = 1, CLOCK_SLACK_NS = 100000 };
@@ -14,13 +14,13 @@ static uint64_t scaled(uint64_t count, uint64_t enabled, uint64_t running)
     return estimate >= (long double)UINT64_MAX ? UINT64_MAX : (uint64_t)estimate;
 }
 
-static bool ran_throughout(struct reading reading, bool has_clock)
+static bool ran_throughout(struct reading reading)
 {
     uint64_t missed = reading.enabled - reading.running;
 
     if (reading.running >= reading.enabled)
         return true;
-    return has_clock && reading.running &&
+    return reading.is_timed_apart && reading.running &&
            (missed <= CLOCK_SLACK_NS || missed <= reading.enabled / 100 * CLOCK_SLACK_PERCENT);
 }
 
@@ -35,7 +35,7 @@ struct estimate scale_counter(const struct sheet *sheet, const struct counter *c
 
         if (!reading.is_present)
             continue;
-        if (ran_throughout(reading, counter->group && counter->group->clock)) {
+        if (ran_throughout(reading)) {
             reading.enabled = reading.running;
             estimate.count += reading.count;
         } else if (reading.running) {

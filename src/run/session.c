@@ -103,7 +103,7 @@ static poll_vec things_to_poll(struct session *s)
     VEC_FOR (lookout, &s->attachment.lookouts)
         VEC_ADD(arena, &polls, (struct pollfd){lookout->fd, POLLIN, 0});
     VEC_FOR (ring, &s->ledger.rings)
-        VEC_ADD(arena, &polls, (struct pollfd){ring->writer, POLLIN, 0});
+        VEC_ADD(arena, &polls, (struct pollfd){ring->ring.fd, POLLIN, 0});
     return polls;
 }
 
