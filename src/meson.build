@@ -14,7 +14,7 @@ engine_sources = files(
   'result/evaluate.c', 'result/ratios.c', 'result/result.c', 'result/scale.c', 'result/trend.c',
 )
 command_sources = files(
-  'run/attach.c', 'run/audit.c', 'run/linger.c', 'run/measure.c', 'run/session.c',
+  'run/attach.c', 'run/audit.c', 'run/follower.c', 'run/linger.c', 'run/measure.c', 'run/session.c',
   'run/signals.c', 'run/target.c', 'run/ticker.c',
   'report/complaint.c', 'report/destination.c', 'report/doctor.c', 'report/escape.c',
   'report/explain.c', 'report/figures.c', 'report/json.c', 'report/list.c', 'report/page.c',

@@ -117,7 +117,8 @@ static int count(struct stat_run *run)
     bool is_launch = options->command && !run_attaches(options);
     const struct plan_options plan_options = {.has_rusage = is_launch && !options->delay_ns &&
                                                             !options->no_inherit,
-                                              .in_passes = options->in_passes};
+                                              .in_passes = options->in_passes,
+                                              .by_thread = is_launch && options->per_thread};
     struct plan plan;
     int rc = plan_build(&cli->machine, &cli->request, &plan_options, &plan, &cli->error);
 

@@ -34,7 +34,7 @@ struct counting {
     VEC(struct open_group) groups;
     range_vec cpus; /* those online, with reports_exits */
     struct sheet sheet;
-    unsigned turn;
+    unsigned turn;    /* 0 until counting has started */
     bool broke_group; /* a member that opens alone was refused by its group */
     uint64_t *buffer;
 };
@@ -45,11 +45,18 @@ struct counting {
  */
 int counting_open(struct counting *counting, site_vec sites, struct error *error);
 
+/* Opens a new last row on a task, and starts it if the others run. False if there is no row. */
+bool counting_add_task(struct counting *counting, pid_t tid);
+
+/* Takes the last readings of a task that has ended, and closes its counters. */
+void counting_end_task(struct counting *counting, size_t row);
+
+/* Those that start on exec need this too, to have their turns. */
 void counting_start(struct counting *counting);
 void counting_next_turn(struct counting *counting);
 
-/* Starts those that have no exec to start them. */
-void counting_start_cpu_wide(struct counting *counting);
+/* For open.c. */
+void counting_read_group(struct counting *counting, const struct open_group *open);
 
 /* Replaces the readings of the sheet with the totals so far. Clocks are not applied. */
 void counting_read(struct counting *counting);

@@ -1,8 +1,11 @@
 #include "count/ledger.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "count/descriptors.h"
 
@@ -16,6 +19,25 @@ struct ledger_entry {
     struct reading reading;
     char name[NAME_SIZE + 1];
 };
+
+bool ledger_is_kept(void)
+{
+    const struct perf_event_attr wanted = {.inherit = 1, .inherit_stat = 1};
+    struct perf_event_header record = {0};
+    struct ring ring;
+
+    /* Where this fails, so will the counters, and they can say why. */
+    if (ring_open(&ring, wanted, 0, sched_getcpu(), 1) < 0)
+        return true;
+    pid_t child = fork();
+    if (child == 0)
+        _exit(0);
+    if (child > 0)
+        waitpid(child, NULL, 0);
+    ring_take(&ring, &record, sizeof(record));
+    ring_close(&ring);
+    return record.type == PERF_RECORD_READ;
+}
 
 static int keep_ring(struct ledger *ledger, struct ledger_ring *ring, int rc)
 {
@@ -54,9 +76,12 @@ int ledger_open(struct ledger *ledger, struct counting *c, struct error *error)
      * pair by pair. The command's events are listed in another order than any child's, so counts
      * would land on the wrong event. One event that is not inherited rules that swap out.
      */
-    int rc = ring_open(&ledger->spoiler, (struct perf_event_attr){.disabled = 1}, c->sheet.sites.items[0].pid, -1, 0);
+    int rc = ring_open(&ledger->spoiler, (struct perf_event_attr){.disabled = 1},
+                       c->sheet.sites.items[0].pid, -1, 0);
     for (size_t i = 0; i < cpus.count && rc == 0; i++)
-        rc = keep_ring(ledger, &added, ring_open(&added.ring, names, c->sheet.sites.items[0].pid, (int)cpus.items[i], pages));
+        rc = keep_ring(
+            ledger, &added,
+            ring_open(&added.ring, names, c->sheet.sites.items[0].pid, (int)cpus.items[i], pages));
     VEC_FOR (open, &c->groups) {
         for (size_t i = 0; i < open->members.count && open->row == 0 && rc == 0; i++) {
             added.column = open->members.items[i].counter->index;
@@ -109,8 +134,8 @@ static void enter(struct ledger *ledger, const union record *record, size_t colu
         memcpy(entry.name, record->comm.name, NAME_SIZE);
     } else if (entry.type == PERF_RECORD_READ) {
         entry.tid = record->read.tid;
-        entry.reading =
-            (struct reading){record->read.count, record->read.enabled, record->read.running, true, false};
+        entry.reading = (struct reading){record->read.count, record->read.enabled,
+                                         record->read.running, true, false};
     } else {
         ledger->lost_records |= entry.type == PERF_RECORD_LOST;
         return;

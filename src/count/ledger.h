@@ -20,6 +20,9 @@ struct ledger {
     bool lost_records;
 };
 
+/* Many kernels, 6.1 among them, write no such record. This tries it on a child process. */
+bool ledger_is_kept(void);
+
 int ledger_open(struct ledger *ledger, struct counting *counting, struct error *error);
 void ledger_drain(struct ledger *ledger);
 

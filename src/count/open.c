@@ -1,4 +1,6 @@
 /* Opening a plan's groups on each site. */
+#include <string.h>
+
 #include "count/counting.h"
 #include "count/descriptors.h"
 #include "plan/diagnose.h"
@@ -47,7 +49,8 @@ static int open_member(const struct counting *c, const struct open_group *open,
         return kernel_perf_open(&attr, c->options.cgroup, open->cpu, leader, PERF_FLAG_PID_CGROUP);
     if (pid >= 0) {
         attr.inherit = c->options.inherits;
-        attr.enable_on_exec = leader < 0 && c->options.starts_on_exec && open->group->turn <= 1;
+        attr.enable_on_exec =
+            leader < 0 && c->options.starts_on_exec && !c->turn && open->group->turn <= 1;
     }
     if (pid >= 0 && c->options.reports_exits) {
         attr.inherit_stat = attr.sample_id_all = attr.use_clockid = 1;
@@ -175,7 +178,7 @@ int counting_open(struct counting *c, site_vec sites, struct error *error)
                 add_cpu_site(c->arena, &sites, (int)*cpu);
     if (c->options.reports_exits)
         c->cpus = machine_cpus(c->machine);
-    c->turn = 1;
+
     c->broke_group = false;
     c->buffer = arena_array(c->arena, c->plan->counters.count + 3, sizeof(uint64_t));
     if (!sheet_create(c->arena, c->plan, sites, &c->sheet) || c->arena->failed)
@@ -186,6 +189,40 @@ int counting_open(struct counting *c, site_vec sites, struct error *error)
     if (rc == -EMFILE)
         return descriptors_exhausted(descriptors_to_come(c, rows_asked), error);
     return rc < 0 ? ERROR_NO_MEMORY(error) : 0;
+}
+
+bool counting_add_task(struct counting *c, pid_t tid)
+{
+    size_t row = c->sheet.sites.count;
+    size_t first = c->groups.count;
+
+    if (!sheet_extend(c->arena, &c->sheet, (struct site){.pid = tid, .cpu = -1}))
+        return false;
+    if (open_row(c, row, row + 1) == -EMFILE)
+        sheet_refuse(&c->sheet, c->plan, 0, 0,
+                     "hwcount ran out of file descriptors for the command's threads; raise the "
+                     "limit with 'ulimit -n'");
+    for (size_t i = first; i < c->groups.count && c->turn; i++)
+        if (!c->groups.items[i].group->turn || c->groups.items[i].group->turn == c->turn)
+            kernel_perf_enable(c->groups.items[i].members.items[0].fd);
+    return true;
+}
+
+void counting_end_task(struct counting *c, size_t row)
+{
+    size_t kept = 0;
+
+    memset(sheet_cell(&c->sheet, row, 0), 0, c->sheet.columns * sizeof(struct reading));
+    VEC_FOR (open, &c->groups) {
+        if (open->row == row)
+            counting_read_group(c, open);
+        /* The first row's stay open, since the last close of a tracepoint is slow. */
+        if (open->row == row && row)
+            close_group(open);
+        else
+            c->groups.items[kept++] = *open;
+    }
+    c->groups.count = kept;
 }
 
 void counting_close(struct counting *c)

@@ -7,15 +7,10 @@
 
 void counting_start(struct counting *c)
 {
+    c->turn = 1;
     VEC_FOR (open, &c->groups)
-        if (open->group->turn <= 1)
-            kernel_perf_enable(open->members.items[0].fd);
-}
-
-void counting_start_cpu_wide(struct counting *c)
-{
-    VEC_FOR (open, &c->groups)
-        if (c->sheet.sites.items[open->row].pid < 0)
+        if (open->group->turn <= 1 &&
+            (!c->options.starts_on_exec || c->sheet.sites.items[open->row].pid < 0))
             kernel_perf_enable(open->members.items[0].fd);
 }
 
@@ -65,20 +60,27 @@ static void read_members(struct counting *c, const struct open_group *open, size
 
         if (length == (ssize_t)(words * sizeof(uint64_t)))
             reading_merge(sheet_cell(&c->sheet, open->row, column),
-                        (struct reading){c->buffer[open->reads_as_one ? 3 + i : 0], c->buffer[1],
-                                         c->buffer[2], true, false});
+                          (struct reading){c->buffer[open->reads_as_one ? 3 + i : 0], c->buffer[1],
+                                           c->buffer[2], true, false});
         else if (!c->sheet.refusals[column])
             c->sheet.refusals[column] = why_unread(c, length);
     }
 }
 
+void counting_read_group(struct counting *c, const struct open_group *open)
+{
+    size_t step = open->reads_as_one ? open->members.count : 1;
+
+    for (size_t first = 0; first < open->members.count; first += step)
+        read_members(c, open, first, step);
+}
+
 void counting_read(struct counting *c)
 {
-    memset(c->sheet.cells, 0, c->sheet.sites.count * c->sheet.columns * sizeof(struct reading));
-    VEC_FOR (open, &c->groups) {
-        size_t step = open->reads_as_one ? open->members.count : 1;
-
-        for (size_t first = 0; first < open->members.count; first += step)
-            read_members(c, open, first, step);
-    }
+    /* A task that has ended keeps its readings. */
+    VEC_FOR (open, &c->groups)
+        VEC_FOR (member, &open->members)
+            *sheet_cell(&c->sheet, open->row, member->counter->index) = (struct reading){0};
+    VEC_FOR (open, &c->groups)
+        counting_read_group(c, open);
 }

@@ -12,7 +12,8 @@ struct ring {
     size_t size;                       /* of the data after the first page */
 };
 
-/* Maps `pages`, 0 or a power of two; fewer where locked memory is short. Returns a negative errno. */
+/* Maps `pages`, 0 or a power of two; fewer where locked memory is short. Returns a negative errno.
+ */
 int ring_map(struct ring *ring, int fd, size_t pages);
 
 /* The same for a new event that counts nothing, and writes the records that `wanted` asks for. */

@@ -7,12 +7,20 @@ bool sheet_create(struct arena *arena, const struct plan *plan, site_vec sites, 
     *sheet = (struct sheet){
         .sites = sites,
         .columns = columns,
+        .room = sites.count,
         .cells = arena_array(arena, sites.count * columns, sizeof(struct reading)),
         .refusals = arena_array(arena, columns, sizeof(const char *)),
     };
     for (size_t i = 0; sheet->refusals && i < columns; i++)
         sheet->refusals[i] = plan->counters.items[i]->refusal;
     return sheet->cells && sheet->refusals;
+}
+
+bool sheet_extend(struct arena *arena, struct sheet *sheet, struct site site)
+{
+    return vec_reserve(arena, &sheet->cells, sheet->sites.count, &sheet->room,
+                       sheet->columns * sizeof(struct reading)) &&
+           VEC_ADD(arena, &sheet->sites, site);
 }
 
 void reading_add(struct reading *sum, struct reading more)
@@ -47,7 +55,8 @@ void reading_subtract(struct reading *rest, struct reading part)
 void sheet_apply_clocks(struct sheet *sheet, const struct plan *plan)
 {
     VEC_FOR (each, &plan->counters) {
-        const struct counter *clock = (*each)->group ? (*each)->group->clock : NULL;
+        const struct group *group = (*each)->group;
+        const struct counter *clock = !group ? NULL : group->is_own_clock ? *each : group->clock;
 
         if (!clock)
             continue;

@@ -5,7 +5,7 @@
 
 struct reading {
     uint64_t count, enabled, running;
-    bool is_present; /* the counter was open on this row's site */
+    bool is_present;     /* the counter was open on this row's site */
     bool is_timed_apart; /* its two times are those of different descriptors */
 };
 
@@ -21,12 +21,16 @@ struct sheet {
     site_vec sites;
     size_t columns;
     struct reading *cells;
+    size_t room;           /* in `cells`, as a number of rows */
     const char **refusals; /* for each column: why it has no count, or NULL */
 };
 
 /* Without readings. False without memory. */
 bool sheet_create(struct arena *arena, const struct plan *plan, site_vec sites,
                   struct sheet *sheet);
+
+/* Adds a row without readings. The cells may move. False without memory. */
+bool sheet_extend(struct arena *arena, struct sheet *sheet, struct site site);
 
 static inline struct reading *sheet_cell(const struct sheet *sheet, size_t row, size_t column)
 {

@@ -1,5 +1,7 @@
 /* Names from our own tables, with their masks and qualifiers. */
 #include <inttypes.h>
+#include <linux/perf_event.h>
+#include <string.h>
 
 #include "event/resolvers.h"
 
@@ -182,12 +184,21 @@ static void check_encoding(struct builder *b)
                                         b->event->peak);
 }
 
+/* perf's short names for caches are also Intel's names for events, as in L1D:REPLACEMENT. */
+static bool is_makers_event(const struct db_event *event, const struct spec *spec)
+{
+    const struct db_layout *layout = db_layout_of(event);
+
+    return layout && layout->type == PERF_TYPE_HW_CACHE && spec->fields.count &&
+           !strpbrk(spec->name.text, "-_");
+}
+
 int resolve_builtin(struct machine *machine, const struct spec *spec, struct event_def *def,
                     struct error *error)
 {
     const struct db_event *event = db_find(spec->name.text);
 
-    if (!event)
+    if (!event || is_makers_event(event, spec))
         return NOT_MINE;
 
     struct builder b = {.arena = machine->arena,

@@ -103,11 +103,12 @@ static void check_access(struct doctor *d)
 /* Cycles and instructions may have counters of their own, so they are the last resort. */
 static struct counter *typical_counter(struct doctor *d, const struct pmu *pmu)
 {
+    const char *generic[] = {"branch-misses", "instructions"};
     string_vec names = {0};
     struct counter *counter = NULL;
 
     if (pmu->is_core)
-        names = (string_vec){(const char *[]){"branch-misses", "instructions"}, 2, 2};
+        names = (string_vec){.items = generic, .count = ARRAY_SIZE(generic)};
     else if (pmu->type >= PERF_TYPE_MAX)
         names = pmu_names(d->machine, pmu, "events");
     for (size_t i = 0; i < names.count && !counter; i++)

@@ -43,10 +43,12 @@ struct group {
 
     /*
      * A group's enabled time is no base for scaling if it waits for its turn, covers one kind of
-     * core, or stops for good as a pinned one does. The time that this counter ran is.
+     * core, stops for good as a pinned one does, or is read thread by thread, where the kernel
+     * gives one thread another's enabled time. The time that this counter ran is.
      */
     const struct counter *clock;
-    bool is_clock; /* it is opened in every pass */
+    bool is_own_clock; /* it takes no hardware counter, and so runs whenever it is enabled */
+    bool is_clock;     /* it is opened in every pass */
 };
 typedef VEC(struct group *) group_vec;
 

@@ -10,6 +10,7 @@
 struct arranger {
     struct machine *machine;
     struct arena *arena;
+    const struct plan_options *options;
     struct plan *plan;
     group_vec groups; /* one that was merged into another, or refused, stays here empty */
     counter_vec clocks;
@@ -79,10 +80,10 @@ static void intern_outputs(struct arranger *a, bool in_braces)
     VEC_FOR (output, &a->plan->outputs) {
         if (output->recipe.cause || (output->user_group != 0) != in_braces)
             continue;
-        OPERANDS_FOR(step, &output->recipe)
-        for (size_t i = 0; i < step->operand->parts.count && !a->arena->failed; i++)
-            step->operand->parts.items[i] =
-                intern(a, step->operand->parts.items[i], output->user_group);
+        OPERANDS_FOR (step, &output->recipe)
+            for (size_t i = 0; i < step->operand->parts.count && !a->arena->failed; i++)
+                step->operand->parts.items[i] =
+                    intern(a, step->operand->parts.items[i], output->user_group);
     }
 }
 
@@ -127,8 +128,7 @@ static void tie_operands(struct arranger *a, const struct recipe *recipe)
 {
     counter_vec anchors = {0};
 
-    OPERANDS_FOR(step, recipe)
-    {
+    OPERANDS_FOR (step, recipe) {
         VEC_FOR (part, &step->operand->parts) {
             bool is_tied = (*part)->source != SOURCE_HARDWARE || !(*part)->group;
 
@@ -232,7 +232,10 @@ static void finish_group(struct arranger *a, struct group *group, bool takes_tur
     }
     if (counter_is_hybrid(leader))
         group->clock = clock_for(a, leader->pmu);
-    else if (group->turn || (leader->is_pinned && !counter_is_cpu_wide(leader)))
+    else if (!hardware)
+        group->is_own_clock = true;
+    else if (group->turn ||
+             ((leader->is_pinned || a->options->by_thread) && !counter_is_cpu_wide(leader)))
         group->clock = clock_for(a, NULL);
     VEC_ADD(a->arena, &a->plan->groups, group);
 }
@@ -247,7 +250,8 @@ static bool uses_cores(const struct plan *plan)
 
 void groups_arrange(struct machine *machine, const struct plan_options *options, struct plan *plan)
 {
-    struct arranger a = {.machine = machine, .arena = machine->arena, .plan = plan};
+    struct arranger a = {
+        .machine = machine, .arena = machine->arena, .options = options, .plan = plan};
 
     /* The user's groups go first, so that other outputs can share the members of sound ones. */
     intern_outputs(&a, true);

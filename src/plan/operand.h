@@ -6,6 +6,7 @@
 struct plan_options {
     bool has_rusage; /* the counts cover just what wait4() does: a whole command, launched */
     bool in_passes;
+    bool by_thread;  /* each thread of a launched command reports its own counts */
     bool probes_all; /* nothing will be run, so open even what is sure to work */
     bool explains;   /* choose this CPU's formulas even without a PMU, and take any known names */
 };

@@ -55,9 +55,9 @@ static void drop_outputs(struct plan *plan, bool (*is_dropped)(const struct outp
 static bool uses_libpfm(const struct plan *plan)
 {
     VEC_FOR (output, &plan->outputs)
-        OPERANDS_FOR(step, &output->recipe)
-    if (name_equal(step->operand->def.family, "native") && step->operand->parts.count)
-        return true;
+        OPERANDS_FOR (step, &output->recipe)
+            if (name_equal(step->operand->def.family, "native") && step->operand->parts.count)
+                return true;
     return false;
 }
 

@@ -314,6 +314,11 @@ int recipe_of_event(struct cook *cook, const struct event_def *def, struct recip
     }
     if (!has_tried)
         *recipe = (struct recipe){.cause = why_no_way(cook, def), .unit = def->unit};
+    else if (def->refusal)
+        *recipe =
+            (struct recipe){.cause = arena_printf(cook->machine->arena,
+                                                  "%s; nor can its equivalent, %s, be counted: %s",
+                                                  def->refusal, recipe->via, recipe->cause)};
     return 0;
 }
 

@@ -70,7 +70,8 @@ static void print_fate(struct page *page, const struct explanation *x)
                                 scope_name(value.scope)));
     if (value.via)
         print_item(page, "via", arena_printf(arena, "%s (%s)", value.via, match_name(value.match)));
-    if (value.formula && (!value.via || strcmp(value.formula, value.via) != 0) && (!x->definition || strcmp(value.formula, x->definition) != 0))
+    if (value.formula && (!value.via || strcmp(value.formula, value.via) != 0) &&
+        (!x->definition || strcmp(value.formula, x->definition) != 0))
         print_item(page, "counted as", value.formula);
     VEC_FOR (note, &value.notes)
         print_item(page, "note", *note);
@@ -133,8 +134,7 @@ static void put_operands(struct arena *arena, json_t *object, const struct recip
 {
     json_t *operands = put_array(object, "operands");
 
-    OPERANDS_FOR(step, recipe)
-    {
+    OPERANDS_FOR (step, recipe) {
         json_t *operand = append_object(operands);
 
         put_text(arena, operand, "name", step->operand->def.name);

@@ -36,8 +36,7 @@ struct value evaluate_prospect(const struct output *output, const struct sheet *
         refuse(&value, recipe->cause, recipe->missing);
         return value;
     }
-    OPERANDS_FOR(step, recipe)
-    {
+    OPERANDS_FOR (step, recipe) {
         VEC_FOR (each, &step->operand->parts) {
             const struct counter *part = *each;
             const char *refusal = sheet ? sheet->refusals[part->index] : part->refusal;

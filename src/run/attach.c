@@ -39,6 +39,24 @@ static int open_cgroup(struct attachment *a, struct arena *arena, const char *na
     return 0;
 }
 
+static int check_controller(const struct attachment *a, int cpu, struct error *error)
+{
+    struct perf_event_attr attr = {.size = sizeof(attr),
+                                   .type = PERF_TYPE_SOFTWARE,
+                                   .config = PERF_COUNT_SW_DUMMY,
+                                   .disabled = 1};
+    int fd = kernel_perf_open(&attr, a->cgroup, cpu, -1, PERF_FLAG_PID_CGROUP);
+
+    if (fd >= 0)
+        kernel_perf_close(fd);
+    if (fd != -ENOENT && fd != -EBADF && fd != -EINVAL)
+        return 0;
+    int rc = ERROR(error, -fd, "the kernel's perf_event controller does not cover this cgroup");
+    error_hint(error, "with cgroup v1, use its perf_event hierarchy; with v2, enable any "
+                      "controller in the root's cgroup.subtree_control");
+    return rc;
+}
+
 /* Whether this user may count there at all, whatever the events. */
 static int try_site(struct ring *ring, pid_t pid, int cpu)
 {
@@ -80,7 +98,8 @@ static int open_on_cpus(struct attachment *a, struct counting *c, const struct r
     ring_close(&ring);
     if (rc == -EACCES || rc == -EPERM)
         return ERROR(error, EACCES, "%s", diagnose_cpu_wide(c->machine));
-    return counting_open(c, sites, error);
+    rc = a->has_cgroup ? check_controller(a, sites.items[0].cpu, error) : 0;
+    return rc < 0 ? rc : counting_open(c, sites, error);
 }
 
 static int refuse_task(struct machine *machine, const char *kind, pid_t id, int failure,

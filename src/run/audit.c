@@ -56,14 +56,20 @@ static bool is_privileged(const char *path)
             getxattr(path, "security.capability", NULL, 0) > 0);
 }
 
-/* The longest that any counter followed the command; -1 if none did. */
+/* The longest that any counter followed the command's tasks; -1 if none did. */
 static int64_t time_followed(const struct sheet *sheet)
 {
     int64_t longest = -1;
 
-    for (size_t column = 0; column < sheet->columns; column++)
-        if (sheet_cell(sheet, 0, column)->is_present)
-            longest = MAX(longest, (int64_t)sheet_cell(sheet, 0, column)->enabled);
+    for (size_t column = 0; column < sheet->columns; column++) {
+        struct reading sum = {0};
+
+        for (size_t row = 0; row < sheet->sites.count; row++)
+            if (sheet->sites.items[row].pid > 0)
+                reading_add(&sum, *sheet_cell(sheet, row, column));
+        if (sum.is_present)
+            longest = MAX(longest, (int64_t)sum.enabled);
+    }
     return longest;
 }
 
@@ -106,6 +112,10 @@ void audit_session(struct session *s, struct result *result)
         refusal = "a signal ended the command before it started; run it again";
     if (refusal)
         sheet_refuse(&c->sheet, c->plan, c->options.pass, c->options.pass, refusal);
+    if (s->target.follower)
+        VEC_ADD(c->arena, &result->notes,
+                "On this kernel --per-thread traces the command, which adds context switches as "
+                "threads start, and keeps setuid programs and debuggers from working.");
     if (s->attachment.warning)
         VEC_ADD(c->arena, &result->warnings, s->attachment.warning);
     if (!run_attaches(s->options)) {

@@ -42,15 +42,15 @@ static bool is_worth_running(struct measurement *m, const struct sheet *sheet)
 static int refuse_command(struct measurement *m, int exec_errno)
 {
     const char *name = m->options->command[0];
-    struct stat status;
+    bool exists = access(name, F_OK) == 0;
 
-    if (exec_errno == ENOENT && stat(name, &status) == 0 && strchr(name, '/')) {
+    if (exec_errno == ENOENT && exists && strchr(name, '/')) {
         error_describe(m->error, (struct word){0}, "cannot run '%s': its interpreter is missing",
                        name);
         error_hint(m->error, "check its #! line, and that the line does not end in CR LF");
     } else if (exec_errno == ENOENT) {
         error_describe(m->error, (struct word){0}, "'%s': command not found", name);
-        if (stat(name, &status) == 0)
+        if (exists)
             error_hint(m->error, "for the file in this folder, write ./%s", name);
     } else {
         error_describe(m->error, (struct word){0}, "cannot run '%s': %s", name,

@@ -8,27 +8,40 @@
 #define TURN_LENGTH (10 * MILLISECOND)
 #define TIME_TO_DIE (2 * SECOND)
 
+static int open_on_command(struct session *s, bool is_followed, struct error *error)
+{
+    struct counting *c = &s->counting;
+    site_vec sites = {0};
+
+    c->options.inherits &= !is_followed;
+    c->options.starts_on_exec = !s->options->delay_ns;
+    c->options.reports_exits = s->options->per_thread && !is_followed;
+    VEC_ADD(c->arena, &sites, (struct site){.pid = s->target.pid, .cpu = -1});
+
+    int rc = counting_open(c, sites, error);
+    if (rc < 0 || !s->options->per_thread || !c->groups.count)
+        return rc;
+    if (!is_followed)
+        return ledger_open(&s->ledger, c, error);
+    s->target.follower = &s->follower;
+    return follower_open(&s->follower, c, error);
+}
+
 int session_open(struct session *s, struct error *error)
 {
     const struct run_options *options = s->options;
     struct counting *c = &s->counting;
-    site_vec sites = {0};
+    bool is_followed =
+        options->per_thread && !run_attaches(options) && !options->no_inherit && !ledger_is_kept();
     int rc = 0;
 
     c->options.inherits = !options->no_inherit && !options->tids.count;
     if (options->command)
         rc = target_fork(&s->target, c->arena, options, s->signals, error);
     descriptors_raise_limit();
-    if (rc == 0 && run_attaches(options)) {
-        rc = attach_open(&s->attachment, c, options, error);
-    } else if (rc == 0) {
-        c->options.starts_on_exec = !options->delay_ns;
-        c->options.reports_exits = options->per_thread;
-        VEC_ADD(c->arena, &sites, (struct site){.pid = s->target.pid, .cpu = -1});
-        rc = counting_open(c, sites, error);
-        if (rc == 0 && options->per_thread && c->groups.count)
-            rc = ledger_open(&s->ledger, c, error);
-    }
+    if (rc == 0)
+        rc = run_attaches(options) ? attach_open(&s->attachment, c, options, error)
+                                   : open_on_command(s, is_followed, error);
     if (rc == 0 && options->interval_ns && !ticker_open(&s->ticker, c, options))
         rc = ERROR_NO_MEMORY(error);
     return rc;
@@ -43,8 +56,7 @@ struct agenda {
 
 static void start_counting(struct session *s, struct agenda *a, int64_t now)
 {
-    if (!s->counting.options.starts_on_exec)
-        counting_start(&s->counting);
+    counting_start(&s->counting);
     s->has_started = true;
     a->tick = s->options->interval_ns ? a->start + s->options->interval_ns : NEVER;
     a->turn = s->counting.plan->turns > 1 ? now + TURN_LENGTH : NEVER;
@@ -142,8 +154,7 @@ static void begin(struct session *s, struct agenda *a)
                          .turn = NEVER,
                          .stop = options->timeout_ns ? now + options->timeout_ns : NEVER,
                          .kill = NEVER};
-    if (s->counting.options.starts_on_exec)
-        counting_start_cpu_wide(&s->counting);
+
     if (!options->delay_ns)
         start_counting(s, a, now);
     signals_aim(s->signals, s->target.pid);

@@ -13,6 +13,7 @@ struct session {
     struct target target;
     struct attachment attachment;
     struct ledger ledger;
+    struct follower follower;
     struct ticker ticker;
 
     int64_t elapsed_ns;

@@ -1,6 +1,7 @@
 #include "run/target.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -88,11 +89,19 @@ void target_release(struct target *t)
     send(t->channel, "", 1, MSG_NOSIGNAL);
 }
 
+static bool receive(struct target *t, struct report *report)
+{
+    /* A traced child stops for any signal, and would wait for us as we wait for it. */
+    while (t->follower && poll(&(struct pollfd){t->channel, POLLIN, 0}, 1, 1) == 0)
+        follower_tend(t->follower);
+    return recv(t->channel, report, sizeof(*report), 0) == sizeof(*report);
+}
+
 void target_await_exec(struct target *t)
 {
     struct report report;
 
-    while (!t->has_reported && recv(t->channel, &report, sizeof(report), 0) == sizeof(report)) {
+    while (!t->has_reported && receive(t, &report)) {
         t->reached_exec = true;
         t->before_exec = resources_of(&report.usage);
         t->exec_errno = report.exec_errno;
@@ -109,13 +118,20 @@ static void add_resources(struct resources *sum, struct resources more, struct r
     sum->max_rss_bytes = MAX(sum->max_rss_bytes, more.max_rss_bytes);
 }
 
+static pid_t reap_one(struct target *t, int *status, struct rusage *usage)
+{
+    pid_t which = t->follower ? follower_tend(t->follower) : -1;
+
+    return which ? wait4(which, status, WNOHANG | __WALL, usage) : 0;
+}
+
 void target_reap(struct target *t, struct signals *signals)
 {
     struct rusage usage;
     int status;
 
     signals->child_changed = false;
-    for (pid_t pid; (pid = wait4(-1, &status, WNOHANG, &usage)) > 0;) {
+    for (pid_t pid; (pid = reap_one(t, &status, &usage)) > 0;) {
         if (pid == t->pid) {
             t->has_ended = true;
             t->status = status;

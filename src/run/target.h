@@ -1,12 +1,14 @@
 /* The command: forked, held until its counters are open, released and waited for. */
 #pragma once
 
+#include "run/follower.h"
 #include "run/options.h"
 #include "run/signals.h"
 
 struct target {
     pid_t pid; /* 0 when there is no child */
     int channel;
+    struct follower *follower; /* NULL unless it is traced */
     bool has_ended;
     int status; /* as wait4() gives it */
 

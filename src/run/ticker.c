@@ -26,6 +26,9 @@ void ticker_tick(struct ticker *t, int64_t time_ns, bool is_last)
         .per_cpu = t->options->per_cpu,
     };
 
+    for (size_t row = t->before.sites.count; row < totals->sites.count && !t->has_failed; row++)
+        t->has_failed = !sheet_extend(t->counting->arena, &t->before, totals->sites.items[row]) ||
+                        !sheet_extend(t->counting->arena, &t->difference, totals->sites.items[row]);
     if (t->has_failed)
         return;
     for (size_t i = 0; i < totals->sites.count * totals->columns; i++) {

@@ -64,6 +64,18 @@ pid_t task_process(struct arena *arena, pid_t tid)
     return pid_field(arena, status_of(arena, tid), "Tgid");
 }
 
+bool task_is_child(pid_t tid)
+{
+    struct arena scratch = {0};
+    const char *status = status_of(&scratch, tid);
+    bool is_child = pid_field(&scratch, status, "PPid") == getpid() &&
+                    pid_field(&scratch, status, "Tgid") == tid;
+
+    arena_free(&scratch);
+    /* Without /proc there is no telling, and the command itself must never be missed. */
+    return is_child || !status;
+}
+
 bool pids_contain(const pid_vec *pids, pid_t pid)
 {
     VEC_FOR (each, pids)

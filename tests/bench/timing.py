@@ -1,0 +1,29 @@
+"""Runs commands against each other, and prints a figure beside its goal."""
+
+import shlex
+import shutil
+import subprocess
+from collections import namedtuple
+from statistics import median
+
+Timing = namedtuple("Timing", "ms kib")
+
+
+def output_of(command):
+    return subprocess.run(shlex.split(command), capture_output=True, text=True, check=True).stdout
+
+
+def race(rounds, *commands):
+    """The median wall time and the greatest peak memory of each, run interleaved."""
+    words = []
+    for program, *arguments in map(shlex.split, commands):
+        words += [":::", shutil.which(program), *arguments]
+    runs = [[int(word) for word in line.split()]
+            for line in output_of(shlex.join(["race", str(rounds), *words[1:]])).splitlines()]
+    return [Timing(median(ns for which, ns, _ in runs if which == i) / 1e6,
+                   max(kib for which, _, kib in runs if which == i)) for i in range(len(commands))]
+
+
+def show(title, figure, most=None):
+    verdict = "" if most is None else f"goal {most:g}: {'met' if figure <= most else 'MISSED'}"
+    print(f"  {title:66}{figure:10.3f}  {verdict}".rstrip(), flush=True)

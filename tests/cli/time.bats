@@ -1,0 +1,56 @@
+#!/usr/bin/env bats
+# -I, -D and --timeout.
+load ../helpers
+
+setup() {
+    needs_counters
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+@test "ticks are JSON Lines that sum to the total, and idle ones are a true 0" {
+    json -I 20 -e "$(watch),faults" -- sh -c 'known writes 3000; sleep 0.3; known writes 2000'
+    holds -s '.[-1].kind == "stat" and (.[:-1] | all(.kind == "interval"))'
+    holds -s '.[-1].events[0].value == 5000'
+    holds -s '[.[-1].events[].value] == ([.[:-1][] | [.events[].value]] | transpose | map(add))'
+    holds -s 'any(.[:-1][].events[1]; .value == 0 and .status == "counted")'
+}
+
+@test "no tick comes before its deadline, and at most one for each" {
+    json -I 10 -e faults -- sleep 0.3
+    holds -s '[.[:-2][].time_ns / 1e7 | floor] | .[0] >= 1 and . == unique'
+}
+
+@test "each tick is flushed while the command runs" {
+    local format
+    for format in --json --csv --; do
+        rm -f out
+        hwcount -I 10 -e faults -o out --timeout 20000 $format sh -c 'until grep -qs faults out; do sleep 0.01; done'
+    done
+}
+
+@test "a sparkline is drawn on a terminal only" {
+    run on_terminal 'hwcount -I 10 -e faults -- sh -c "sleep 0.1; known pages 3000; sleep 0.1"'
+    assert_output --regexp '▁.*█.*▁'
+    run hwcount -I 10 -e faults -- sleep 0.05
+    refute_output --partial ▁
+}
+
+@test "-D leaves out what comes before it" {
+    json -D 500 -e "$(watch)" -- sh -c 'known writes 11; sleep 1; known writes 22'
+    holds '.events[0].value == 22 and .delay_ns == 5e8'
+}
+
+@test "a run that ends before -D is null, not 0" {
+    json -D 60000 -e faults -- true
+    holds '.events[0] | .value == null and (.reason | test("shorter delay"))'
+}
+
+@test "--timeout ends the command with 124, and reports the counts so far" {
+    json_exits 124 --timeout 500 -e "$(watch)" -- sh -c 'known writes 8; exec sleep 600'
+    holds '.timed_out and .events[0].value == 8'
+}
+
+@test "--timeout kills a command that ignores SIGTERM" {
+    json_exits 124 --timeout 200 -e faults -- env --ignore-signal=TERM sleep 600
+    holds '.exit.signal == 9'
+}
