@@ -57,7 +57,6 @@ refused() {
 }
 
 says() {
-    # shellcheck disable=SC2154 # set by `run`
     [[ $(tr -s '\n ' ' ' <<<"$output") == *"$1"* ]] || fail "no '$1' in: $output"
 }
 

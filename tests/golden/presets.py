@@ -22,8 +22,8 @@ def check_all():
         title, grade = f"{row['preset']} on {row['pmu']}", GRADES[row["fit"]]
         is_generic = row["pmu"] == "generic"
         if row["pmu"].startswith("arm") or not (is_generic or platform.machine() == "x86_64"):
-            ways = explain(row["preset"])["alternatives"]
-            check(title, (row["formula"], grade) in [(w["formula"], w["match"]) for w in ways], True)
+            ways = [(w["formula"], w["match"]) for w in explain(row["preset"])["alternatives"]]
+            check(title, (row["formula"], grade) in ways, True)
             continue
         (event,) = on_machine(INTEL, "explain", "--json", row["preset"],
                               **{} if is_generic else {"LIBPFM_FORCE_PMU": row["pmu"]})

@@ -1,4 +1,4 @@
-"""Checks every name in eventdb/ against the tables beside this file, which docs/eventdb.md credits."""
+"""Holds every name in the event tables against golden values, credited in docs/eventdb.md."""
 
 import sys
 

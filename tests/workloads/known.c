@@ -8,9 +8,8 @@
  *   known writes N              write the variable N times
  *   known threads COUNT N       COUNT threads, named worker-0 and on, each write it N times
  *   known forks COUNT N         COUNT child processes each write it N times
- *   known tree DEPTH N          a chain of DEPTH descendants; the one at depth D writes it D x N
- * times known waiters COUNT N       as `threads`, but all start, print "ready" and await a line of
- * input
+ *   known tree DEPTH N          a chain of descendants; that at depth D writes it D x N times
+ *   known waiters COUNT N       as `threads`, but all start, print "ready" and await a line
  */
 #include <pthread.h>
 #include <stdbool.h>
