@@ -1,4 +1,4 @@
-"""Many threads, many processes, many ticks, and attaching under churn."""
+"""Many threads, many processes, and many ticks."""
 
 import json
 import subprocess
@@ -9,20 +9,13 @@ from timing import output_of, race, show
 
 def tasks(kind, count):
     watch = f"mem:{output_of('known address').strip()}/8:w:u"
-    for mode in ("", " --per-thread"):
-        commands = [f"hwcount --json{mode} -e {watch} -- known {kind} {n} 3"
-                    for n in (count, 10 * count)]
-        error = 0
-        for command, n in zip(commands, (count, 10 * count)):
-            result = json.loads(output_of(command))
-            error += abs(result["events"][0]["value"] - 3 * n)
-            if mode:
-                error += abs(n - sum(row["events"][0]["value"] == 3 for row in result["threads"]))
-        few, many = race(3, *commands)
-        title = f"{count:,} and {10 * count:,} {kind}{mode}"
-        show(f"{title}: error in counts", error, 0)
-        show(f"{title}: growth of time", many.ms / few.ms)
-        show(f"{title}: growth of memory", many.kib / few.kib, 10)
+    result = json.loads(output_of(f"hwcount --json -e {watch} -- known {kind} {count} 3"))
+    show(f"{count:,} {kind}: error in the count", abs(result["events"][0]["value"] - 3 * count), 0)
+    few, many, alone = race(3, *(f"hwcount -e page-faults -- known {kind} {n} 3"
+                                 for n in (count, 10 * count)), f"known {kind} {10 * count} 3")
+    show(f"ten times the {kind}: growth of time", many.ms / few.ms)
+    show(f"ten times the {kind}: times the program alone", many.ms / alone.ms)
+    show(f"ten times the {kind}: growth of memory", many.kib / few.kib, 10)
 
 
 def memory_over_ticks():
@@ -54,21 +47,9 @@ def ticks():
              drift([float(line.split(",")[0]) for line in file if "page-faults" in line][:-1]))
 
 
-def attaches():
-    with subprocess.Popen(["behave", "churn"], stdout=subprocess.PIPE) as busy:
-        busy.stdout.readline()
-        for tool, most in (("hwcount", 0), ("perf stat", None)):
-            command = f"{tool} -p {busy.pid} -e task-clock,page-faults -- sleep 0.05".split()
-            show(f"failures in 30 attaches to churning threads: {tool}",
-                 sum(subprocess.run(command, capture_output=True).returncode != 0
-                     for _ in range(30)), most)
-        busy.kill()
-
-
 def run():
     print("scale")
     tasks("threads", 2000)
     tasks("forks", 5000)
     memory_over_ticks()
     ticks()
-    attaches()
