@@ -11,6 +11,13 @@ add_project_arguments(
     '-Wformat=2', '-Wvla', '-Wundef'),
   language: 'c')
 
+# Relative, so that an installation can be moved.
+to_simulator = run_command(find_program('python3'), '-c',
+  'import os, sys; print(os.path.relpath(*sys.argv[1:]), end="")',
+  get_option('prefix') / get_option('libexecdir') / 'hwcount',
+  get_option('prefix') / get_option('bindir'), check: true).stdout()
+add_project_arguments('-DSIMULATOR_FROM_BINDIR="@0@"'.format(to_simulator), language: 'c')
+
 jansson = dependency('jansson')
 dl = cc.find_library('dl', required: false)
 # libpfm4 is loaded on first need, so the build takes only its header.

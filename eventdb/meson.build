@@ -1,6 +1,6 @@
 # A table may refer to the CPUs and reasons of those before it.
 tables = files('cpus.txt', 'generic.txt', 'p4.txt', 'merced.txt', 'l2unit.txt', 'presets.txt',
-  'metrics.txt')
+  'metrics.txt', 'sim.txt')
 
 eventdb = custom_target('eventdb',
   input: tables,

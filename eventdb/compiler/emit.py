@@ -61,7 +61,8 @@ class Emitter:
     def add_way(self, event: Event, way: Way) -> None:
         self.add("ways", {"formula": way.formula, "note": way.note},
                  config=event.config_with(way.record, way.masks), cpus=way.cpus,
-                 match="MATCH_" + way.match.upper(), is_equivalent=way.is_equivalent)
+                 match="MATCH_" + way.match.upper(), is_equivalent=way.is_equivalent,
+                 is_simulated=way.is_simulated)
 
     def add_event(self, event: Event) -> None:
         first = {table: len(self.rows[table])

@@ -84,6 +84,7 @@ class Way:
     match: str
     is_equivalent: bool
     masks: list[str]
+    is_simulated: bool
 
 
 @dataclass

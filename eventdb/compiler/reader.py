@@ -38,7 +38,8 @@ class Reader:
             "fact": self.on_fact, "qualifier": self.on_qualifier, "event": self.on_event,
             "derived": self.on_event, "masks": self.on_masks, "mask": self.on_mask,
             "needs": self.on_needs, "formula": self.on_way, "equivalent": self.on_way,
-            "set": self.on_set, "ratio": self.on_ratio,
+            "set": self.on_set, "ratio": self.on_ratio, "quantity": self.on_quantity,
+            "simulate": self.on_simulate,
         }
         self.family = self.layout = self.event = self.group = None
         for record in records:
@@ -182,6 +183,14 @@ class Reader:
         self.event, self.group = event, None
         self.db.events.append(event)
 
+    def on_quantity(self, record: Record) -> None:
+        self.on_event(record)
+        event = self.current_event(record)
+        event.config = record.number(record.take("id"))
+        if event.config != sum("is_quantity" in other.numbers for other in self.db.events):
+            record.fail("quantities are numbered in order, from 0")
+        event.numbers["is_quantity"] = True
+
     def on_masks(self, record: Record) -> None:
         event = self.current_event(record)
         name = record.take_name()
@@ -218,20 +227,29 @@ class Reader:
             Need(record.need_text(), whose == "own", covered, value,
                  self.field_bits(record, unless) if unless else 0))
 
-    def on_way(self, record: Record) -> None:
-        event = self.current_event(record)
+    def read_way(self, record: Record, event: Event, equivalent: bool) -> Way:
         grades = [grade for grade in ("exact", "approximate") if record.take_flag(grade)]
-        equivalent = record.kind == "equivalent"
         if len(grades) > 1 or (equivalent and not grades):
             record.fail("grade it 'exact' or 'approximate'")
         if grades == ["approximate"]:
             record.need_text()
         cpus = sum(1 << self.cpu_index(record, name) for name in set(record.take_list("on")))
         way = Way(record, record.need_formula(), record.text, cpus, "".join(grades) or "none",
-                  equivalent, [name for name in record.take("mask").split("+") if name])
+                  equivalent, [name for name in record.take("mask").split("+") if name],
+                  record.kind == "simulate")
         if any((way.formula, cpus, way.masks) == (w.formula, w.cpus, w.masks) for w in event.ways):
             record.fail(f"duplicate {record.kind} '{way.formula}'")
-        event.ways.append(way)
+        return way
+
+    def on_way(self, record: Record) -> None:
+        event = self.current_event(record)
+        event.ways.append(self.read_way(record, event, record.kind == "equivalent"))
+
+    def on_simulate(self, record: Record) -> None:
+        """It goes before the event's formulas for any CPU, which the simulator also tries."""
+        event = self.db.events[self.db.index_of(record, record.take_name())]
+        is_of_one_cpu = event.layout is not None and event.layout.cpu is not None
+        event.ways.insert(0, self.read_way(record, event, is_of_one_cpu))
 
     def on_set(self, record: Record) -> None:
         name = check_new(record, record.take_name(), self.db.sets)

@@ -4,6 +4,7 @@
 #include <argp.h>
 
 #include "event/request.h"
+#include "plan/plan.h"
 #include "report/destination.h"
 #include "sys/machine.h"
 
@@ -20,6 +21,8 @@ struct cli {
     enum report_format format;
     const char *output;
     struct request request;
+    enum simulate simulate;
+    const char *cache_model;
     struct destination destination;
     void *own; /* the subcommand's options */
 };
@@ -29,8 +32,9 @@ typedef int subcommand(struct cli *cli, int argc, char **argv);
 subcommand cli_stat, cli_list, cli_explain, cli_doctor;
 
 /* Children for a subcommand's argp. Every parser's input is the struct cli. */
-extern const struct argp cli_report_argp; /* --json and -o */
-extern const struct argp cli_events_argp; /* -e, -M and --metric */
+extern const struct argp cli_report_argp;   /* --json and -o */
+extern const struct argp cli_events_argp;   /* -e, -M and --metric */
+extern const struct argp cli_simulate_argp; /* --simulate and --cache-model */
 
 /* A parser returns this for a negative errno; cli_parse() turns it back. */
 static inline error_t cli_verdict(int rc)
@@ -45,6 +49,9 @@ error_t cli_default(int key, struct argp_state *state);
 int cli_parse(struct cli *cli, const struct argp *argp, const char *name, int argc, char **argv);
 
 int cli_set_format(struct cli *cli, enum report_format format);
+
+/* Says on standard error that the plan is simulated, if the user did not ask for that. */
+void cli_announce_simulation(const struct cli *cli, const struct plan *plan);
 
 /* Opens the destination of a subcommand that launches nothing, and a page for it. */
 int cli_open_page(struct cli *cli, struct page *page);

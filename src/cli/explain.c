@@ -17,8 +17,10 @@ static const struct argp argp = {
     .parser = parse,
     .args_doc = "EVENT...",
     .doc = "Show what each name encodes to, and how it would be counted here.",
-    .children =
-        (const struct argp_child[]){{.argp = &cli_events_argp}, {.argp = &cli_report_argp}, {0}},
+    .children = (const struct argp_child[]){{.argp = &cli_events_argp},
+                                            {.argp = &cli_simulate_argp},
+                                            {.argp = &cli_report_argp},
+                                            {0}},
 };
 
 int cli_explain(struct cli *cli, int argc, char **argv)
@@ -28,7 +30,8 @@ int cli_explain(struct cli *cli, int argc, char **argv)
     int rc = cli_parse(cli, &argp, "explain", argc, argv);
 
     if (rc == 0)
-        rc = survey_explain(&cli->machine, &cli->request, &explanations, &cli->error);
+        rc =
+            survey_explain(&cli->machine, &cli->request, cli->simulate, &explanations, &cli->error);
     if (rc == 0)
         rc = cli_open_page(cli, &page);
     if (rc < 0)

@@ -39,12 +39,13 @@ static const struct argp argp = {
         (const struct argp_option[]){
             {"available", KEY_AVAILABLE, NULL, 0, "Only what can be counted here", 0},
             {"family", KEY_FAMILY, "F", 0,
-             "Only one family: software, generic, p4, merced, l2unit, preset, metric, native, "
+             "Only one family: software, generic, p4, merced, l2unit, preset, metric, sim, native, "
              "sysfs or tracepoint",
              0},
             {0},
         },
-    .children = (const struct argp_child[]){{.argp = &cli_report_argp}, {0}},
+    .children =
+        (const struct argp_child[]){{.argp = &cli_simulate_argp}, {.argp = &cli_report_argp}, {0}},
 };
 
 int cli_list(struct cli *cli, int argc, char **argv)
@@ -56,6 +57,7 @@ int cli_list(struct cli *cli, int argc, char **argv)
     cli->own = &filter;
     int rc = cli_parse(cli, &argp, "list", argc, argv);
     cli->own = NULL;
+    filter.simulate = cli->simulate;
     if (rc == 0)
         rc = survey_list(&cli->machine, &filter, &listing, &cli->error);
     if (rc == 0)

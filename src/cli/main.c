@@ -5,7 +5,7 @@
 #include "base/suggest.h"
 #include "cli/cli.h"
 #include "report/complaint.h"
-#include "run/target.h"
+#include "run/command.h"
 
 const char *argp_program_version = "hwcount " HWCOUNT_VERSION;
 
@@ -54,7 +54,7 @@ static int dispatch(struct cli *cli, int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    struct cli cli = {.machine.arena = &cli.arena, .arguments = argv};
+    struct cli cli = {.machine.arena = &cli.arena, .arguments = argv, .simulate = SIMULATE_AUTO};
 
     if (argc < 1)
         return EXIT_TROUBLE;

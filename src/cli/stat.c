@@ -115,7 +115,9 @@ static int count(struct stat_run *run)
     struct cli *cli = run->cli;
     struct run_options *options = &run->options;
     bool is_launch = options->command && !run_attaches(options);
-    const struct plan_options plan_options = {.has_rusage = is_launch && !options->delay_ns &&
+    const struct plan_options plan_options = {.simulate = cli->simulate,
+                                              .cache_model = cli->cache_model,
+                                              .has_rusage = is_launch && !options->delay_ns &&
                                                             !options->no_inherit,
                                               .in_passes = options->in_passes,
                                               .by_thread = is_launch && options->per_thread};
@@ -129,6 +131,7 @@ static int count(struct stat_run *run)
     if (rc < 0)
         return rc;
     options->joins_stdout = cli->destination.fd == STDOUT_FILENO;
+    cli_announce_simulation(cli, &plan);
     return measure(&cli->machine, &plan, options, &run->result, &cli->error);
 }
 

@@ -99,6 +99,31 @@ static int check_together(struct cli *cli, const struct run_options *o)
     return 0;
 }
 
+/* What rules simulation out makes it an error if it was asked for, and else keeps it from
+ * happening. */
+static int check_simulation(struct cli *cli, const struct run_options *o)
+{
+    const struct {
+        bool is_given;
+        const char *option, *why;
+    } obstacles[] = {
+        {run_attaches(o), "-p, -t, -a, -C or -G",
+         "only a command that hwcount launches can be simulated"},
+        {o->interval_ns, "-I", "time would be the simulator's"},
+        {o->delay_ns, "-D", "time would be the simulator's"},
+        {o->no_inherit, "--no-inherit", "use --per-thread to see the first thread alone"},
+    };
+
+    for (size_t i = 0; i < ARRAY_SIZE(obstacles); i++) {
+        if (obstacles[i].is_given && cli->simulate == SIMULATE_ALWAYS)
+            return ERROR(&cli->error, EINVAL, "--simulate cannot go with %s: %s",
+                         obstacles[i].option, obstacles[i].why);
+        if (cli->simulate == SIMULATE_AUTO && (obstacles[i].is_given || o->is_strict))
+            cli->simulate = SIMULATE_NEVER;
+    }
+    return 0;
+}
+
 static error_t parse(int key, char *text, struct argp_state *state)
 {
     struct cli *cli = state->input;
@@ -194,6 +219,7 @@ static const struct argp argp = {
             {0},
         },
     .children = (const struct argp_child[]){{.argp = &cli_events_argp, .group = 1},
+                                            {.argp = &cli_simulate_argp, .group = 1},
                                             {.argp = &cli_report_argp, .group = 4},
                                             {0}},
 };
@@ -203,6 +229,8 @@ int stat_options_parse(struct cli *cli, int argc, char **argv, struct run_option
     cli->own = options;
     int rc = cli_parse(cli, &argp, NULL, argc, argv);
     cli->own = NULL;
+    if (rc == 0)
+        rc = check_simulation(cli, options);
     if (rc == 0 && !cli->request.list.specs.count)
         rc = request_add_defaults(&cli->arena, &cli->request, &cli->error);
     return rc;

@@ -75,7 +75,7 @@ void sheet_refuse(struct sheet *sheet, const struct plan *plan, unsigned first, 
                   const char *refusal)
 {
     VEC_FOR (counter, &plan->counters) {
-        unsigned pass = (*counter)->group ? (*counter)->group->pass : 0;
+        unsigned pass = plan_pass_of(plan, *counter);
 
         if (pass >= first && pass <= last && !sheet->refusals[(*counter)->index])
             sheet->refusals[(*counter)->index] = refusal;

@@ -31,7 +31,7 @@ static void add_builtin(struct arena *arena, const char *family, catalog *entrie
                                       .description = db_string(event->description),
                                       .builtin = event};
 
-        if (strcmp(entry.family, family) != 0)
+        if (!name_equal(entry.family, family))
             continue;
         DB_FOR (mask, db_masks, event->masks)
             VEC_ADD(arena, &entry.masks,

@@ -66,6 +66,7 @@ struct db_way {
     db_text formula, note;
     uint8_t match;
     bool is_equivalent;
+    bool is_simulated; /* it is for the simulator alone */
 };
 
 /* The event counts only if its own config, or another event's, has `value` (0: any) in `field`. */
@@ -96,6 +97,7 @@ struct db_event {
     bool is_kernel_only; /* it happens in the kernel, so user mode would read 0 */
     bool is_default;     /* counted when no event is named */
     bool is_signed;      /* a formula that may be negative */
+    bool is_quantity;    /* the simulator counts it; `config` is its number */
 };
 
 struct db_name {

@@ -1,7 +1,10 @@
 #include "plan/checkup.h"
 
+#include <fcntl.h>
+#include <spawn.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "event/native.h"
@@ -11,6 +14,7 @@
 #include "sys/files.h"
 #include "sys/host.h"
 #include "sys/pfm.h"
+#include "sys/simulator.h"
 #include "sys/tracefs.h"
 
 enum { MOST_TRIED = 48 };
@@ -227,6 +231,36 @@ static void check_libpfm(struct doctor *d)
              pfm_load() ? "does not know this CPU" : "not installed", native_advice());
 }
 
+static bool starts(const char *program)
+{
+    char *const arguments[] = {(char *)program, "--command-line-only=yes", "--version", NULL};
+    posix_spawn_file_actions_t actions;
+    int status = -1;
+    pid_t pid;
+
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+    if (posix_spawn(&pid, program, &actions, NULL, arguments, environ) == 0)
+        waitpid(pid, &status, 0);
+    posix_spawn_file_actions_destroy(&actions);
+    return status == 0;
+}
+
+static void check_simulator(struct doctor *d)
+{
+    const char *path = simulator_find(d->arena);
+
+    if (!path)
+        find(d, "simulator", HEALTH_MISSING, "not installed", simulator_advice());
+    else if (starts(path))
+        find(d, "simulator", HEALTH_OK, "--simulate counts instructions, branches, caches and more",
+             NULL);
+    else
+        find(d, "simulator", HEALTH_MISSING, "does not start",
+             arena_printf(d->arena, "run '%s --version' to see why", path));
+}
+
 void checkup_run(struct machine *machine, struct checkup *checkup)
 {
     struct doctor d = {machine, machine->arena, checkup};
@@ -238,4 +272,5 @@ void checkup_run(struct machine *machine, struct checkup *checkup)
     check_user_reads(&d);
     check_kernel_events(&d);
     check_libpfm(&d);
+    check_simulator(&d);
 }

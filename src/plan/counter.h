@@ -5,7 +5,19 @@
 #include "sys/kernel.h"
 
 /* A formula has the last of its operands' sources. */
-enum source { SOURCE_NONE, SOURCE_RUSAGE, SOURCE_SOFTWARE, SOURCE_HARDWARE };
+enum source {
+    SOURCE_NONE,
+    SOURCE_RUSAGE,
+    SOURCE_SOFTWARE,
+    SOURCE_HARDWARE,
+    SOURCE_SIMULATED,
+    SOURCE_MODELLED
+};
+
+static inline bool source_is_simulator(enum source source)
+{
+    return source >= SOURCE_SIMULATED;
+}
 
 /* A set of modes. SCOPE_NONE is for what no choice of mode affects, such as a clock. */
 enum scope { SCOPE_NONE, SCOPE_USER, SCOPE_KERNEL, SCOPE_ALL };

@@ -57,7 +57,8 @@ static struct group *group_for(struct arranger *a, const struct counter *counter
 static void adopt(struct arranger *a, struct counter *counter)
 {
     counter->index = a->plan->counters.count;
-    if (!VEC_ADD(a->arena, &a->plan->counters, counter) || counter->source == SOURCE_RUSAGE)
+    if (!VEC_ADD(a->arena, &a->plan->counters, counter) || counter->source == SOURCE_RUSAGE ||
+        source_is_simulator(counter->source))
         return;
     counter->group = group_for(a, counter);
     if (counter->group && VEC_ADD(a->arena, &counter->group->members, counter))

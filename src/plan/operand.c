@@ -5,6 +5,7 @@
 #include "event/cpus.h"
 #include "plan/diagnose.h"
 #include "plan/probe.h"
+#include "sys/sim_protocol.h"
 
 static bool is_generic(uint32_t type)
 {
@@ -176,4 +177,17 @@ void operand_plan(struct machine *machine, const struct plan_options *options, b
                               .builtin = builtin,
                               .encoding = operand->def.encoding,
                               .source = SOURCE_RUSAGE});
+}
+
+void operand_simulate(struct machine *machine, struct operand *operand)
+{
+    const struct db_event *quantity = operand->def.builtin;
+
+    add_part(machine, operand,
+             (struct counter){.name = operand->def.name,
+                              .builtin = quantity,
+                              .encoding.config = quantity->config,
+                              .source = quantity->config < SIM_FIRST_MODELLED ? SOURCE_SIMULATED
+                                                                              : SOURCE_MODELLED,
+                              .scope = SCOPE_USER});
 }

@@ -3,7 +3,17 @@
 
 #include "plan/counter.h"
 
+enum simulate {
+    SIMULATE_NEVER,
+    SIMULATE_AUTO, /* if events were named, and only the simulator can count any of them */
+    SIMULATE_ALWAYS,
+    SIMULATE_INSIDE, /* this very program runs in the simulator */
+};
+
 struct plan_options {
+    enum simulate simulate;
+    const char *cache_model; /* as the user gave it, or NULL */
+    bool is_in_library;
     bool has_rusage; /* the counts cover just what wait4() does: a whole command, launched */
     bool in_passes;
     bool by_thread;  /* each thread of a launched command reports its own counts */
@@ -24,3 +34,6 @@ struct operand {
  */
 void operand_plan(struct machine *machine, const struct plan_options *options, bool may_use_rusage,
                   struct operand *operand);
+
+/* The same for one of the simulator's quantities. */
+void operand_simulate(struct machine *machine, struct operand *operand);

@@ -1,6 +1,7 @@
 /* A request, fitted to this machine. A finished plan is never changed. */
 #pragma once
 
+#include "plan/model.h"
 #include "plan/recipe.h"
 
 struct output {
@@ -15,8 +16,17 @@ struct plan {
     counter_vec counters; /* each once, however many outputs use it */
     group_vec groups;
     unsigned passes, turns;
+    bool is_simulated; /* the last pass is */
+    struct cache_model model;
     string_vec warnings, notes;
 };
 
 int plan_build(struct machine *machine, const struct request *request,
                const struct plan_options *options, struct plan *plan, struct error *error);
+
+static inline unsigned plan_pass_of(const struct plan *plan, const struct counter *counter)
+{
+    if (source_is_simulator(counter->source))
+        return plan->passes - 1;
+    return counter->group ? counter->group->pass : 0;
+}

@@ -6,6 +6,8 @@
 #include "plan/diagnose.h"
 #include "plan/probe.h"
 
+#define NOT_SIMULATED "the simulator cannot count it"
+
 static int add_step(struct cook *cook, struct recipe *recipe, struct step step)
 {
     if (++cook->steps > MOST_STEPS)
@@ -22,7 +24,10 @@ static int recipe_of_itself(struct cook *cook, const struct event_def *def, stru
     if (!operand)
         return ERROR_NO_MEMORY(cook->error);
     operand->def = *def;
-    operand_plan(cook->machine, cook->options, cook->request->is_default, operand);
+    if (cook->simulates)
+        operand_simulate(cook->machine, operand);
+    else
+        operand_plan(cook->machine, cook->options, cook->request->is_default, operand);
     recipe->cause = operand->refusal;
     recipe->unit = def->unit;
     if (operand->note)
@@ -132,6 +137,10 @@ static int add_token(struct expansion *x, const struct token *token, const char 
         return add_symbol(x, *token->word.text);
     if (token->kind == TOKEN_EVENT)
         return add_event(x, token, shown);
+    if (token->kind == TOKEN_ELAPSED && x->cook->simulates && !x->recipe->cause) {
+        x->recipe->cause = NOT_SIMULATED;
+        x->recipe->missing = token->word.text;
+    }
     return add_step(x->cook, x->recipe,
                     (struct step){.kind = token->kind == TOKEN_NUMBER ? STEP_NUMBER : STEP_ELAPSED,
                                   .number = token->number});
@@ -232,7 +241,7 @@ int recipe_of_way(struct cook *cook, const struct event_def *def, const struct d
 static const struct db_way *own_formula(const struct event_def *def)
 {
     DB_FOR (way, db_ways, def->builtin->ways)
-        if (!way->is_equivalent && db_layout_of(def->builtin))
+        if (!way->is_equivalent && !way->is_simulated && db_layout_of(def->builtin))
             return way;
     return NULL;
 }
@@ -246,6 +255,8 @@ bool way_is_for_event(const struct event_def *def, const struct db_way *way)
 
 bool way_is_for_machine(struct cook *cook, const struct db_way *way)
 {
+    if (cook->simulates || way->is_simulated)
+        return cook->simulates && !way->cpus;
     DB_FOR (cpu, db_cpus, db_all_cpus) {
         if (!(way->cpus >> (cpu - db_cpus) & 1))
             continue;
@@ -263,10 +274,14 @@ static const char *why_no_way(struct cook *cook, const struct event_def *def)
     const struct db_cpu *home = cpu_of_event(def);
     bool has_portable_way = false;
 
+    if (cook->simulates)
+        return NOT_SIMULATED;
+    if (def->builtin->is_quantity)
+        return "no CPU has a counter for it";
     if (def->refusal)
         return def->refusal;
     DB_FOR (way, db_ways, def->builtin->ways) {
-        has_portable_way |= way->match && way_is_for_event(def, way);
+        has_portable_way |= way->match && !way->is_simulated && way_is_for_event(def, way);
         if (!home && !way->match && way->cpus)
             home = &db_cpus[__builtin_ctzll(way->cpus)];
     }
@@ -286,9 +301,14 @@ int recipe_of_event(struct cook *cook, const struct event_def *def, struct recip
     const struct db_cpu *home = cpu_of_event(def);
     bool has_tried = false;
 
-    if (!def->builtin || (db_layout_of(def->builtin) && !home))
+    if (cook->simulates && (!def->builtin || exclusions_of(def->modifiers).user)) {
+        recipe->cause = NOT_SIMULATED;
+        return 0;
+    }
+    if (cook->simulates ? def->builtin->is_quantity
+                        : !def->builtin || (db_layout_of(def->builtin) && !home))
         return recipe_of_itself(cook, def, recipe);
-    if (home && cpu_is_here(cook->machine, home)) {
+    if (!cook->simulates && home && cpu_is_here(cook->machine, home)) {
         const struct db_way *way = def->masks || def->refusal ? NULL : own_formula(def);
 
         if (way && way->config != def->encoding.config) {

@@ -40,6 +40,7 @@ struct cook {
     const struct request *request;
     const struct plan_options *options;
     struct error *error;
+    bool simulates; /* the recipes are for the simulator */
     size_t steps, depth;
     const struct metric *open_metrics[MOST_NESTED_METRICS];
     size_t open_count;

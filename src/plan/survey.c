@@ -21,9 +21,11 @@ static const char *countable_name(struct arena *arena, const struct catalog_entr
     return name;
 }
 
-static int try_entry(struct machine *machine, struct listed *listed, struct error *error)
+static int try_entry(struct machine *machine, enum simulate simulate, struct listed *listed,
+                     struct error *error)
 {
-    static const struct plan_options options = {.has_rusage = true, .probes_all = true};
+    const struct plan_options options = {
+        .simulate = simulate, .has_rusage = true, .probes_all = true};
     struct arena *arena = machine->arena;
     struct request request = {0};
     struct plan plan;
@@ -31,7 +33,7 @@ static int try_entry(struct machine *machine, struct listed *listed, struct erro
 
     if (rc == 0)
         rc = plan_build(machine, &request, &options, &plan, error);
-    if (rc < 0) {
+    if (rc != 0) {
         listed->cause = arena_printf(arena, "%s", error->message);
         return rc == -ENOMEM ? rc : 0;
     }
@@ -64,7 +66,7 @@ static int list_family(struct machine *machine, const struct listing_filter *fil
     catalog entries = {0};
     int rc = catalog_add(machine, family->family.name, &entries);
 
-    if (rc < 0 && (filter->family || strchr(filter->pattern, ':')))
+    if (rc < 0 && (filter->family || (filter->pattern && strchr(filter->pattern, ':'))))
         VEC_ADD(arena, &listing->warnings, tracefs_advice(machine, rc));
     VEC_FOR (entry, &entries) {
         if (filter->pattern && !catalog_matches(arena, entry, filter->pattern))
@@ -73,7 +75,7 @@ static int list_family(struct machine *machine, const struct listing_filter *fil
         const struct listed *alike = tried_alike(tried, entry);
         struct listed listed = alike ? *alike : (struct listed){0};
         listed.entry = *entry;
-        rc = alike ? 0 : try_entry(machine, &listed, error);
+        rc = alike ? 0 : try_entry(machine, filter->simulate, &listed, error);
         if (rc < 0)
             return rc;
         tried[name_starts_with(entry->name, "syscalls:")] = listed;
@@ -124,7 +126,8 @@ static int add_alternative(struct cook *cook, const struct db_way *way, struct e
     DB_FOR (cpu, db_cpus, db_all_cpus)
         if (way->cpus >> (cpu - db_cpus) & 1)
             VEC_ADD(arena, &alternative.cpus, db_string(cpu->description));
-    if (!way->is_equivalent && !x->definition && (!way->match || alternative.suits_here))
+    if (!way->is_equivalent && !way->is_simulated && !x->definition &&
+        (!way->match || alternative.suits_here))
         x->definition = db_string(way->formula);
 
     cook->steps = 0;
@@ -154,11 +157,11 @@ static int explain_output(struct cook *cook, struct explanation *x)
     return rc;
 }
 
-int survey_explain(struct machine *machine, const struct request *request,
+int survey_explain(struct machine *machine, const struct request *request, enum simulate simulate,
                    struct explanations *explanations, struct error *error)
 {
-    static const struct plan_options options = {
-        .has_rusage = true, .probes_all = true, .explains = true};
+    const struct plan_options options = {
+        .simulate = simulate, .has_rusage = true, .probes_all = true, .explains = true};
     struct cook cook = {
         .machine = machine, .request = request, .options = &options, .error = error};
 

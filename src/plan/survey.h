@@ -27,6 +27,7 @@ struct listing {
 struct listing_filter {
     const char *family, *pattern; /* NULL for any */
     bool only_available;
+    enum simulate simulate;
 };
 
 int survey_list(struct machine *machine, const struct listing_filter *filter,
@@ -53,5 +54,5 @@ struct explanations {
     VEC(struct explanation) events;
 };
 
-int survey_explain(struct machine *machine, const struct request *request,
+int survey_explain(struct machine *machine, const struct request *request, enum simulate simulate,
                    struct explanations *explanations, struct error *error);

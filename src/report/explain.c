@@ -52,8 +52,11 @@ static const char *alternative_text(struct arena *arena, const struct alternativ
     VEC_FOR (cpu, &alternative->cpus)
         cpus = arena_join(arena, cpus, ", ", *cpu);
     return arena_printf(arena, "%s (%s, on %s%s%s)", db_string(way->formula),
-                        match_name(way->match), cpus ? cpus : "any CPU", way->note ? "; " : "",
-                        way->note ? db_string(way->note) : "");
+                        match_name(way->match),
+                        way->is_simulated ? "the simulator"
+                        : cpus            ? cpus
+                                          : "any CPU",
+                        way->note ? "; " : "", way->note ? db_string(way->note) : "");
 }
 
 static void print_fate(struct page *page, const struct explanation *x)
@@ -162,6 +165,7 @@ static void put_details(struct arena *arena, json_t *event, const struct explana
         put_text(arena, alternative, "match", match_name(each->way->match));
         put_text(arena, alternative, "note", db_string(each->way->note));
         put(alternative, "equivalent", json_boolean(each->way->is_equivalent));
+        put(alternative, "simulated", json_boolean(each->way->is_simulated));
         put(alternative, "cpus", document_texts(arena, &each->cpus));
         put(alternative, "suits_here", json_boolean(each->suits_here));
         put_operands(arena, alternative, &each->recipe);

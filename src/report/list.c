@@ -18,6 +18,14 @@ static const char *description_of(struct page *page, const struct listed *event)
     return event->cause ? arena_join(arena, text, " ", page_note(page, event->cause)) : text;
 }
 
+static struct cell mark_of(const struct listed *event)
+{
+    if (event->cause)
+        return (struct cell){"-", STYLE_DIM};
+    return source_is_simulator(event->source) ? (struct cell){"s", STYLE_WARNING}
+                                              : (struct cell){"+", STYLE_GOOD};
+}
+
 static void add_line(struct table *table, struct cell mark, struct cell name, const char *text)
 {
     table_add(table, mark.style, mark.text);
@@ -53,8 +61,7 @@ void list_text(struct page *page, const struct listing *listing, bool describes_
         page_put(page, STYLE_BOLD, each->family.name);
         page_line(page, STYLE_PLAIN, arena_printf(page->arena, ": %s", each->family.description));
         VEC_FOR (event, &each->events) {
-            add_line(&table,
-                     event->cause ? (struct cell){"-", STYLE_DIM} : (struct cell){"+", STYLE_GOOD},
+            add_line(&table, mark_of(event),
                      (struct cell){event->entry.name, event->cause ? STYLE_PLAIN : STYLE_BOLD},
                      description_of(page, event));
             add_masks(&table, &event->entry, describes_masks);
@@ -73,7 +80,9 @@ void list_text(struct page *page, const struct listing *listing, bool describes_
         page_blank(page);
     }
     page_line(page, STYLE_DIM,
-              listing->families.count ? "+ can be counted here; - cannot" : "No event matches.");
+              listing->families.count
+                  ? "+ can be counted here; s can be simulated; - cannot be counted"
+                  : "No event matches.");
     page_footnotes(page);
     page_warnings(page, &listing->warnings);
 }

@@ -65,7 +65,8 @@ static void put_place(struct page *page, const struct place *at, const char *pmu
     put_count(page, at->counts->has_threads && id >= 0, (uint64_t)id);
     put_text(page, at->row ? at->row->name : NULL);
     put_text(page, pmu);
-    put_count(page, true, (uint64_t)(at->tick ? at->tick->length_ns : at->result->elapsed_ns));
+    put_count(page, at->tick || at->result->has_elapsed,
+              (uint64_t)(at->tick ? at->tick->length_ns : at->result->elapsed_ns));
     put_count(page, has_resources, (uint64_t)used->user_ns);
     put_count(page, has_resources, (uint64_t)used->system_ns);
     put_count(page, has_resources, (uint64_t)used->max_rss_bytes);

@@ -86,12 +86,13 @@ static void put_run(struct arena *arena, json_t *document, const struct result *
     put_count(exit, "code", result->has_exit && !result->exit_signal, (uint64_t)result->exit_code);
     put_count(exit, "signal", result->exit_signal, (uint64_t)result->exit_signal);
     put(document, "timed_out", json_boolean(result->timed_out));
-    put(document, "elapsed_ns", json_integer(result->elapsed_ns));
+    put_count(document, "elapsed_ns", result->has_elapsed, (uint64_t)result->elapsed_ns);
     put(document, "delay_ns", json_integer(result->delay_ns));
     put_count(document, "user_ns", result->has_resources, (uint64_t)used->user_ns);
     put_count(document, "system_ns", result->has_resources, (uint64_t)used->system_ns);
     put_count(document, "max_rss_bytes", result->has_resources, (uint64_t)used->max_rss_bytes);
     put_count(document, "passes", result->passes, result->passes);
+    put_text(arena, document, "cache_model", result->cache_model);
 }
 
 void stat_json(struct page *page, const struct result *result, bool on_one_line)

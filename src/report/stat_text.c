@@ -130,6 +130,14 @@ static void print_heading(struct page *page, const struct result *result)
     page_blank(page);
 }
 
+static bool has_modelled(const value_vec *values)
+{
+    VEC_FOR (value, values)
+        if (value->source == SOURCE_MODELLED)
+            return true;
+    return false;
+}
+
 static void print_times(struct page *page, const struct result *result)
 {
     struct arena *arena = page->arena;
@@ -143,8 +151,13 @@ static void print_times(struct page *page, const struct result *result)
                             figure_duration(arena, (double)used->system_ns),
                             figure_bytes(arena, (double)used->max_rss_bytes));
     page_blank(page);
-    page_line(page, STYLE_PLAIN,
-              result->passes > 1 ? arena_printf(arena, "%s (pass 1)", line) : line);
+    if (result->has_elapsed)
+        page_line(page, STYLE_PLAIN,
+                  result->passes > 1 ? arena_printf(arena, "%s (pass 1)", line) : line);
+    else
+        page_line(page, STYLE_PLAIN, "  No times: they would be the simulator's.");
+    if (has_modelled(&result->counts.values))
+        page_line(page, STYLE_PLAIN, arena_printf(arena, "  Cache model: %s", result->cache_model));
     if (result->timed_out)
         page_line(page, STYLE_BAD, "  --timeout ended the command");
     else if (result->exit_signal)

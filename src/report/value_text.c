@@ -22,7 +22,7 @@ struct figure value_comment(struct arena *arena, const struct value *value, int6
         return (struct figure){figure_number(arena, number_of_real(value->ratio)),
                                value->ratio_label};
     if (value->cause || value->unit || value->number.is_real || !value->number.integer ||
-        elapsed_ns <= 0 || (!value->has_raw && !value->via))
+        elapsed_ns <= 0 || source_is_simulator(value->source) || (!value->has_raw && !value->via))
         return (struct figure){0};
     return figure_rate(arena, (double)value->number.integer * SECOND / (double)elapsed_ns);
 }
@@ -52,6 +52,8 @@ const char *value_marks(struct page *page, const struct value *value, bool footn
         marks = arena_join(arena, marks, ", ", arena_printf(arena, "pass %u", value->pass));
     if (value->source == SOURCE_RUSAGE)
         marks = arena_join(arena, marks, ", ", "from rusage");
+    if (source_is_simulator(value->source))
+        marks = arena_join(arena, marks, ", ", source_name(value->source));
     if (value->scope != SCOPE_ALL)
         marks = arena_join(arena, marks, ", ",
                            value->scope == SCOPE_USER ? "user mode" : "kernel mode");
@@ -64,6 +66,7 @@ const char *value_marks(struct page *page, const struct value *value, bool footn
     if (!footnoted)
         return marks;
     if (value->via && value->formula &&
+        (strchr(value->via, ' ') || !source_is_simulator(value->source)) &&
         (strchr(value->via, ' ') || strcmp(value->via, value->formula) != 0))
         marks = arena_join(arena, marks, " ",
                            page_note(page, arena_printf(arena, "counted as %s", value->formula)));
@@ -75,6 +78,7 @@ const char *value_marks(struct page *page, const struct value *value, bool footn
 const char *value_sparkline(struct arena *arena, const struct trend *trend)
 {
     static const char bars[][4] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    const size_t steps = ARRAY_SIZE(bars);
     size_t length = trend_length(trend);
     const char *line = NULL;
     double highest = 0;
@@ -87,7 +91,7 @@ const char *value_sparkline(struct arena *arena, const struct trend *trend)
         const char *bar = " ";
 
         if (trend_at(trend, i, &mean))
-            bar = bars[mean > 0 ? (size_t)(1 + mean / highest * (ARRAY_SIZE(bars) - 2)) : 0];
+            bar = bars[mean > 0 ? (size_t)(1 + mean / highest * (double)(steps - 2)) : 0];
         line = arena_join(arena, line, "", bar);
     }
     return line;

@@ -110,13 +110,14 @@ static uint64_t sum_parts(const struct window *w, const struct operand *operand,
         if (value->has_raw && operand->parts.count > 1 && estimate.sum.is_present)
             VEC_ADD(w->e->arena, &value->parts,
                     (struct part){(*part)->pmu->name, status, in_units(operand, estimate.count)});
-        if ((*part)->group && w->e->plan->passes > 1)
-            value->pass = (*part)->group->pass + 1;
+        if (w->e->plan->passes > 1)
+            value->pass = plan_pass_of(w->e->plan, *part) + 1;
         count += estimate.count;
         reading_add(&sum, estimate.sum);
     }
     if (sum.is_present) {
-        keep_least_times(value, sum);
+        if (!source_is_simulator(value->source))
+            keep_least_times(value, sum);
         value->raw = sum.count;
     } else {
         refuse_operand(value, operand,

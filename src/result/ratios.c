@@ -5,17 +5,20 @@ static bool counts_event(const struct output *output, const struct value *value,
 {
     const struct operand *operand = recipe_single(&output->recipe);
 
+    if (source_is_simulator(value->source))
+        return output->def.builtin == &db_events[event];
     return !value->cause && operand && operand->def.builtin == &db_events[event] &&
            !operand->def.pmu;
 }
 
 /* User-mode cycles over all-mode time would be no frequency, so the scopes must agree. */
 static double denominator_of(const struct plan *plan, const value_vec *values,
-                             const struct db_ratio *ratio, enum scope scope)
+                             const struct db_ratio *ratio, const struct value *above)
 {
     for (size_t i = 0; i < values->count; i++)
         if (counts_event(&plan->outputs.items[i], &values->items[i], ratio->denominator) &&
-            values->items[i].scope == scope)
+            values->items[i].scope == above->scope &&
+            source_is_simulator(values->items[i].source) == source_is_simulator(above->source))
             return number_to_double(values->items[i].number);
     return 0;
 }
@@ -30,7 +33,7 @@ void ratios_add(const struct plan *plan, value_vec *values, int64_t elapsed_ns)
                 continue;
             double below = ratio->denominator == DB_NONE
                                ? (double)elapsed_ns
-                               : denominator_of(plan, values, ratio, value->scope);
+                               : denominator_of(plan, values, ratio, value);
             if (below > 0) {
                 value->ratio = ratio->factor * number_to_double(value->number) / below;
                 value->ratio_label = db_string(ratio->label);

@@ -28,7 +28,8 @@ const char *status_name(enum status status)
 
 const char *source_name(enum source source)
 {
-    return (const char *[]){NULL, "rusage", "software", "hardware"}[source];
+    return (const char *[]){
+        NULL, "rusage", "software", "hardware", "simulated", "modelled"}[source];
 }
 
 const char *scope_name(enum scope scope)

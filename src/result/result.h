@@ -76,6 +76,8 @@ struct result {
     bool has_exit, timed_out;
     int exit_code, exit_signal; /* the signal is 0 after a normal exit */
 
+    const char *cache_model; /* NULL unless the command was simulated */
+    bool has_elapsed;        /* not if it ran only in the simulator */
     int64_t elapsed_ns, delay_ns;
     bool has_resources;
     struct resources resources;

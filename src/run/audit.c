@@ -1,9 +1,8 @@
 #include "run/audit.h"
 
 #include <sys/param.h>
-#include <sys/stat.h>
-#include <sys/xattr.h>
-#include <unistd.h>
+
+#include "run/command.h"
 
 enum { MOST_NAMED = 4 };
 
@@ -47,15 +46,6 @@ static void warn_of_survivors(struct session *s, struct result *result)
                              list_text(arena, names)));
 }
 
-static bool is_privileged(const char *path)
-{
-    struct stat status;
-
-    return path && stat(path, &status) == 0 &&
-           (status.st_mode & (S_ISUID | S_ISGID) || access(path, R_OK) < 0 ||
-            getxattr(path, "security.capability", NULL, 0) > 0);
-}
-
 /* The longest that any counter followed the command's tasks; -1 if none did. */
 static int64_t time_followed(const struct sheet *sheet)
 {
@@ -82,7 +72,8 @@ static void check_coverage(struct session *s, struct result *result)
 
     if (followed < 0 || s->options->delay_ns)
         return;
-    if (followed * 4 < used && is_privileged(command_find(c->arena, s->options->command[0]))) {
+    if (followed * 4 < used &&
+        command_is_privileged(command_find(c->arena, s->options->command[0]))) {
         VEC_FOR (open, &c->groups)
             VEC_FOR (member, &open->members)
                 if (open->row == 0)

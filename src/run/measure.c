@@ -8,7 +8,9 @@
 #include "plan/diagnose.h"
 #include "result/evaluate.h"
 #include "run/audit.h"
+#include "run/command.h"
 #include "run/linger.h"
+#include "run/simulation.h"
 #include "sys/pfm.h"
 
 struct measurement {
@@ -41,21 +43,7 @@ static bool is_worth_running(struct measurement *m, const struct sheet *sheet)
 
 static int refuse_command(struct measurement *m, int exec_errno)
 {
-    const char *name = m->options->command[0];
-    bool exists = access(name, F_OK) == 0;
-
-    if (exec_errno == ENOENT && exists && strchr(name, '/')) {
-        error_describe(m->error, (struct word){0}, "cannot run '%s': its interpreter is missing",
-                       name);
-        error_hint(m->error, "check its #! line, and that the line does not end in CR LF");
-    } else if (exec_errno == ENOENT) {
-        error_describe(m->error, (struct word){0}, "'%s': command not found", name);
-        if (exists)
-            error_hint(m->error, "for the file in this folder, write ./%s", name);
-    } else {
-        error_describe(m->error, (struct word){0}, "cannot run '%s': %s", name,
-                       strerror(exec_errno));
-    }
+    command_describe_failure(m->options->command[0], exec_errno, m->error);
     return exec_errno == ENOENT ? OUTCOME_NOT_FOUND : OUTCOME_CANNOT_RUN;
 }
 
@@ -67,8 +55,11 @@ static void note_ending(struct result *result, const struct session *s)
     result->has_exit = s->target.has_ended && !s->outlived_subject;
     result->exit_code = result->has_exit && WIFEXITED(status) ? WEXITSTATUS(status) : 0;
     result->exit_signal = result->has_exit && WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    if (s->counting.options.pass)
-        return;
+}
+
+static void note_times(struct result *result, const struct session *s)
+{
+    result->has_elapsed = true;
     result->subject = s->attachment.subject;
     result->elapsed_ns = s->elapsed_ns;
     result->has_resources = !run_attaches(s->options);
@@ -126,11 +117,71 @@ static int run_pass(struct measurement *m, unsigned pass)
         rc = refuse_command(m, s.target.exec_errno);
     if (rc == 0) {
         note_ending(m->result, &s);
+        if (!pass)
+            note_times(m->result, &s);
         audit_session(&s, m->result);
         rc = keep_readings(m, &s);
     }
     session_close(&s);
     linger_close(&s.counting);
+    return rc;
+}
+
+static int keep_simulated(struct measurement *m, const struct simulation *simulation, unsigned pass)
+{
+    struct arena *arena = m->machine->arena;
+
+    m->result->cache_model = model_text(arena, &m->plan->model);
+    if (simulation->warning)
+        VEC_ADD(arena, &m->result->warnings, simulation->warning);
+    if (simulation->refusal)
+        sheet_refuse(&m->sheet, m->plan, pass, pass, simulation->refusal);
+    else if (!journal_fill(arena, simulation->journal, m->plan, m->options->per_thread, &m->sheet))
+        return ERROR_NO_MEMORY(m->error);
+    return 0;
+}
+
+static int launch_simulation(struct measurement *m, struct simulation *simulation, unsigned pass)
+{
+    struct session s = {.options = &simulation->options,
+                        .signals = &m->signals,
+                        .counting = {.machine = m->machine,
+                                     .arena = m->machine->arena,
+                                     .plan = m->plan,
+                                     .options.pass = pass}};
+    int rc = session_open(&s, m->error);
+
+    if (rc == 0 && !pass) {
+        m->sheet = s.counting.sheet;
+        if (simulation->refusal)
+            sheet_refuse(&m->sheet, m->plan, pass, pass, simulation->refusal);
+        rc = is_worth_running(m, &m->sheet) ? 0 : OUTCOME_REFUSED;
+    }
+    if (rc == 0 && !simulation->refusal) {
+        rc = session_run(&s, m->error);
+        note_ending(m->result, &s);
+        if (rc == 0 && s.target.exec_errno)
+            rc = ERROR(m->error, s.target.exec_errno, "cannot start the simulator: %s",
+                       strerror(s.target.exec_errno));
+        if (rc == 0)
+            rc = simulation_collect(simulation, m->machine->arena, s.target.status, m->error);
+    }
+    session_close(&s);
+    counting_close(&s.counting);
+    return rc;
+}
+
+static int simulate_pass(struct measurement *m, unsigned pass)
+{
+    struct simulation simulation;
+    int rc = simulation_open(&simulation, m->machine->arena, m->plan, m->options, false, m->error);
+
+    if (rc == 0)
+        rc = simulation.exec_errno ? refuse_command(m, simulation.exec_errno)
+                                   : launch_simulation(m, &simulation, pass);
+    if (rc == 0)
+        rc = keep_simulated(m, &simulation, pass);
+    simulation_close(&simulation);
     return rc;
 }
 
@@ -161,7 +212,9 @@ static int run_passes(struct measurement *m)
             m->options->on_pass(done, passes, m->options->context);
         if (done && m->input_offset >= 0)
             lseek(STDIN_FILENO, m->input_offset, SEEK_SET);
-        rc = run_pass(m, done++);
+        rc = m->plan->is_simulated && done + 1 == passes ? simulate_pass(m, done)
+                                                         : run_pass(m, done);
+        done++;
     }
     if (rc == 0 && done < passes)
         sheet_refuse(&m->sheet, m->plan, done, passes,

@@ -6,9 +6,10 @@
 #include "sys/tasks.h"
 
 struct run_options {
-    char **command;    /* NULL for none */
-    char **arguments;  /* hwcount's own */
-    bool joins_stdout; /* the command's goes to stderr, as the report takes stdout */
+    char **command;         /* NULL for none */
+    char **arguments;       /* hwcount's own */
+    bool joins_stdout;      /* the command's goes to stderr, as the report takes stdout */
+    string_vec environment; /* NAME=VALUE to add to the command's, or NAME to take out */
 
     pid_vec pids, tids;
     range_vec cpus;

@@ -99,8 +99,9 @@ static int64_t keep_agenda(struct session *s, struct agenda *a, int64_t now)
         kill(s->target.pid, SIGKILL);
         a->kill = NEVER;
     }
-    return MIN(MIN(MIN(a->start, a->turn), MIN(a->tick, a->stop)),
-               MIN(a->kill, signals_tend(s->signals, now)));
+
+    int64_t relay = signals_tend(s->signals, now);
+    return MIN(MIN(MIN(a->start, a->turn), MIN(a->tick, a->stop)), MIN(a->kill, relay));
 }
 
 /* The signals, then each lookout, then each ring. One that has hung up gets a negative fd. */
@@ -180,7 +181,8 @@ int session_run(struct session *s, struct error *error)
     begin(s, &agenda);
     for (;;) {
         int64_t next = keep_agenda(s, &agenda, clock_now());
-        int64_t wait = MAX(next - clock_now(), 0);
+        int64_t now = clock_now();
+        int64_t wait = MAX(next - now, 0);
         struct timespec timeout = {(time_t)(wait / SECOND), (long)(wait % SECOND)};
 
         if (agenda.is_over)

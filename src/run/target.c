@@ -37,6 +37,8 @@ static _Noreturn void become_command(int channel, const struct run_options *opti
     if (options->joins_stdout)
         dup3(STDERR_FILENO, STDOUT_FILENO, fcntl(STDERR_FILENO, F_GETFD) ? O_CLOEXEC : 0);
     signals_restore(signals);
+    VEC_FOR (setting, &options->environment)
+        putenv((char *)*setting);
     if (read(channel, &go, 1) == 1) {
         getrusage(RUSAGE_SELF, &report.usage);
         send(channel, &report, sizeof(report), MSG_NOSIGNAL);
@@ -166,22 +168,4 @@ void target_close(struct target *t)
         waitpid(t->pid, NULL, 0);
     }
     t->pid = 0;
-}
-
-const char *command_find(struct arena *arena, const char *name)
-{
-    const char *folders = getenv("PATH");
-
-    if (strchr(name, '/'))
-        return name;
-    for (const char *at = folders ? folders : "/bin:/usr/bin";; at++) {
-        int length = (int)strcspn(at, ":");
-        const char *path = arena_printf(arena, "%.*s%s%s", length, at, length ? "/" : "", name);
-
-        if (access(path, X_OK) == 0)
-            return path;
-        at += length;
-        if (!*at)
-            return NULL;
-    }
 }

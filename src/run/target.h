@@ -35,6 +35,3 @@ pid_vec target_survivors(struct target *target, struct arena *arena);
 
 /* A child that was never released, or has not ended, is killed. */
 void target_close(struct target *target);
-
-/* The file that execvp() would run, or NULL. */
-const char *command_find(struct arena *arena, const char *name);

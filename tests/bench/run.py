@@ -5,8 +5,9 @@ import sys
 
 import launch
 import scale
+import simulator
 
-BENCHMARKS = {"launch": launch.run, "scale": scale.run}
+BENCHMARKS = {"launch": launch.run, "scale": scale.run, "simulator": simulator.run}
 
 folders = [f"{sys.argv[1]}/{folder}" for folder in ("src", "tests", "tests/workloads")]
 os.environ["PATH"] = ":".join([*folders, os.environ["PATH"]])

@@ -20,6 +20,10 @@ setup() {
     holds -s '[.[:-2][].time_ns / 1e7 | floor] | .[0] >= 1 and . == unique'
 }
 
+@test "a deadline that passes while the wait is being worked out is no error" {
+    hwcount --csv -o /dev/null -I 0.01 -e faults -- sleep 1
+}
+
 @test "each tick is flushed while the command runs" {
     local format
     for format in --json --csv --; do

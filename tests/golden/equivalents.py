@@ -17,7 +17,7 @@ def check_offered(name, graded):
                 for formula, grade in graded if formula != "-" and grade != "none"}
     check(f"equivalents of {name}",
           {way["formula"]: way["match"] for way in explain(name)["alternatives"]
-           if way["equivalent"]}, expected)
+           if way["equivalent"] and not way["simulated"]}, expected)
 
 
 def check_all():

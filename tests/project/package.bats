@@ -35,3 +35,7 @@ load ../helpers
         run -1 sh -c "grep -r '#include \"' $folder | grep -vE '\"($allowed)/'"
     done
 }
+
+@test "MIN and MAX, which evaluate twice, are given no call that can answer otherwise the second time" {
+    run -1 grep -rE '\b(MIN|MAX)\(.*(clock_now|_tend|read)\(' "$tests/../src"
+}

@@ -1,0 +1,34 @@
+/* Where the simulator is, and how a program that runs in it talks to it. */
+#pragma once
+
+#include "base/arena.h"
+#include "sys/sim_protocol.h"
+
+/* Beside this program, as in the build tree, or in its prefix's libexec. NULL if there is none. */
+const char *simulator_find(struct arena *arena);
+/* The cause and the remedy where there is none. */
+const char *simulator_advice(void);
+
+/*
+ * Outside the simulator this does nothing, and gives 0. Valgrind knows a request by rotations that
+ * add up to none.
+ */
+static inline uint64_t simulator_ask(enum sim_request request, uint64_t first, uint64_t second)
+{
+    volatile uint64_t words[6];
+    uint64_t reply = 0;
+
+    words[0] = request;
+    words[1] = first;
+    words[2] = second;
+#ifdef __x86_64__
+    __asm__ volatile("rolq $3, %%rdi; rolq $13, %%rdi; rolq $61, %%rdi; rolq $51, %%rdi\n\t"
+                     "xchgq %%rbx, %%rbx"
+                     : "+d"(reply)
+                     : "a"(words)
+                     : "cc", "memory");
+#else
+    (void)words;
+#endif
+    return reply;
+}
