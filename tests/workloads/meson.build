@@ -5,3 +5,7 @@ foreach name : ['known', 'behave']
     dependencies: dependency('threads'),
     override_options: 'b_sanitize=none')
 endforeach
+
+if host_machine.cpu_family() == 'x86_64'
+  executable('step', 'step.c', override_options: 'b_sanitize=none')
+endif
