@@ -19,6 +19,10 @@ to_simulator = run_command(find_program('python3'), '-c',
 add_project_arguments('-DSIMULATOR_FROM_BINDIR="@0@"'.format(to_simulator), language: 'c')
 
 jansson = dependency('jansson')
+# Only sqrt() is used, which is one instruction when it need not set errno.
+add_project_arguments('-fno-math-errno', language: 'c')
+libm = cc.find_library('m', required: false)
+threads = dependency('threads')
 dl = cc.find_library('dl', required: false)
 # libpfm4 is loaded on first need, so the build takes only its header.
 cc.has_header('perfmon/pfmlib.h', required: true)

@@ -4,8 +4,10 @@ tables = files('cpus.txt', 'generic.txt', 'p4.txt', 'merced.txt', 'l2unit.txt', 
 
 eventdb = custom_target('eventdb',
   input: tables,
-  output: 'eventdb.c',
+  output: ['eventdb.c', 'papi_presets.h'],
   command: [find_program('python3'), '-B', meson.current_source_dir() / 'compiler', '@OUTPUT@',
     '@INPUT@'],
   depend_files: files('compiler/__main__.py', 'compiler/check.py', 'compiler/emit.py',
-    'compiler/model.py', 'compiler/reader.py', 'compiler/source.py'))
+    'compiler/model.py', 'compiler/reader.py', 'compiler/source.py'),
+  install: true,
+  install_dir: [false, get_option('includedir') / 'hwcount-papi'])

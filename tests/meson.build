@@ -1,6 +1,20 @@
+cmocka = dependency('cmocka')
+
 executable('unit', files('unit/main.c', 'unit/formula.c', 'unit/number.c', 'unit/scale.c',
-    'unit/spec.c', 'unit/text.c'), kernel_source,
-  dependencies: [core, dependency('cmocka')])
+    'unit/spec.c', 'unit/statistics.c', 'unit/text.c'), kernel_source,
+  dependencies: [core, cmocka])
+
+executable('library-tests', files('library/main.c', 'library/overflow.c', 'library/sets.c',
+    'library/threads.c'),
+  include_directories: includes,
+  link_with: libhwcount,
+  dependencies: [cmocka, threads])
+
+# Built only so that the compiler and the linters see them; the tests use an installed copy.
+executable('classic', 'library/classic.c', eventdb[1],
+  include_directories: [includes, include_directories('../include/papi')],
+  link_with: libhwcount)
+executable('example', '../examples/loop.c', include_directories: includes, link_with: libhwcount)
 
 executable('hwcount-scripted', main_source, 'scripted/kernel.c', dependencies: core)
 
@@ -8,3 +22,7 @@ subdir('workloads')
 
 executable('race', 'bench/race.c')
 executable('launcher', 'bench/launcher.c')
+executable('reads', 'bench/reads.c',
+  include_directories: includes,
+  link_with: libhwcount,
+  dependencies: cc.find_library('papi'))

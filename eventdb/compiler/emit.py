@@ -124,3 +124,14 @@ def emit(db: Database) -> str:
         lines += ["};", f"const struct db_range db_all_{table} = {{0, {len(rows)}}};", ""]
     lines += ["const char db_pool[] ="] + [f"    {c_string(text)}" for text in emitter.pool]
     return "\n".join(lines) + ";\n"
+
+
+def emit_presets(db: Database) -> str:
+    """The constants of papi.h. A preset's code is its position in its family."""
+    families = list(db.families)
+    names = [event.name for event in db.events if families[event.family] == "preset"]
+    lines = ["/* Generated from hwcount's event tables; include papi.h instead. */",
+             "#define PAPI_PRESET_MASK (-0x7fffffff - 1)"]
+    lines += [f"#define {name} (PAPI_PRESET_MASK + {index})" for index, name in enumerate(names)]
+    lines += ["#define HWCOUNT_PAPI_PRESETS " + ", ".join(f'"{name}"' for name in names)]
+    return "\n".join(lines) + "\n"

@@ -34,6 +34,11 @@ const char *arena_copy(struct arena *arena, const char *text, size_t length)
     return copy ? memcpy(copy, text, length) : "";
 }
 
+const char *arena_keep(struct arena *arena, const char *text)
+{
+    return text ? arena_copy(arena, text, strlen(text)) : NULL;
+}
+
 const char *arena_printf(struct arena *arena, const char *format, ...)
 {
     va_list args;
@@ -65,6 +70,17 @@ void arena_free(struct arena *arena)
         arena->blocks = block->next;
         free(block);
     }
+}
+
+void arena_adopt(struct arena *arena, struct arena *other)
+{
+    struct arena_block **end = &other->blocks;
+
+    while (*end)
+        end = &(*end)->next;
+    *end = arena->blocks;
+    *arena = (struct arena){other->blocks, arena->failed || other->failed};
+    *other = (struct arena){0};
 }
 
 bool vec_reserve(struct arena *arena, void *items, size_t count, size_t *capacity, size_t size)

@@ -21,6 +21,8 @@ void *arena_array(struct arena *arena, size_t count, size_t size);
 #define ARENA_NEW(arena, type) ((type *)arena_array(arena, 1, sizeof(type)))
 
 const char *arena_copy(struct arena *arena, const char *text, size_t length);
+/* A copy of the whole, or NULL for NULL. */
+const char *arena_keep(struct arena *arena, const char *text);
 const char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* `list`, `separator` and `item` in a row; just `item` while `list` is NULL. */
@@ -28,6 +30,8 @@ const char *arena_join(struct arena *arena, const char *list, const char *separa
                        const char *item);
 
 void arena_free(struct arena *arena);
+/* Moves all of `other` into `arena`. */
+void arena_adopt(struct arena *arena, struct arena *other);
 
 #define VEC(type)                                                                                  \
     struct {                                                                                       \

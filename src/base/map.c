@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-static uint64_t hash_of(const void *key, size_t size)
+uint64_t map_hash(const void *key, size_t size)
 {
     uint64_t hash = size;
 
@@ -34,7 +34,7 @@ static struct map_entry *look_up(const struct map *map, uint64_t hash, const voi
 
 void *map_find(const struct map *map, const void *key, size_t key_size)
 {
-    return map_value(look_up(map, hash_of(key, key_size), key, key_size));
+    return map_value(look_up(map, map_hash(key, key_size), key, key_size));
 }
 
 static void link_entry(struct map *map, struct map_entry *entry)
@@ -46,7 +46,7 @@ static void link_entry(struct map *map, struct map_entry *entry)
 struct map_entry *map_entry(struct arena *arena, struct map *map, const void *key, size_t key_size,
                             size_t value_size)
 {
-    uint64_t hash = hash_of(key, key_size);
+    uint64_t hash = map_hash(key, key_size);
     struct map_entry *entry = look_up(map, hash, key, key_size);
     size_t capacity = map->entries.capacity;
 

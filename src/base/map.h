@@ -24,6 +24,8 @@ struct map_entry *map_entry(struct arena *arena, struct map *map, const void *ke
 /* The key's value, or NULL. */
 void *map_find(const struct map *map, const void *key, size_t key_size);
 
+uint64_t map_hash(const void *key, size_t size);
+
 static inline void *map_value(const struct map_entry *entry)
 {
     return entry ? entry->value : NULL;

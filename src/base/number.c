@@ -18,6 +18,19 @@ double number_to_double(struct number number)
     return number.is_real ? number.real : (double)number.integer;
 }
 
+struct number number_whole(struct number number)
+{
+    if (number.is_real && fabs(number.real) < 0x1p63 && number.real == (double)(int64_t)number.real)
+        return (struct number){.integer = (int64_t)number.real};
+    return number;
+}
+
+bool number_is_less(struct number a, struct number b)
+{
+    return a.is_real || b.is_real ? number_to_double(a) < number_to_double(b)
+                                  : a.integer < b.integer;
+}
+
 static bool apply_exactly(char op, int64_t a, int64_t b, int64_t *answer)
 {
     switch (op) {

@@ -6,9 +6,9 @@
 #include "base/suggest.h"
 #include "report/escape.h"
 
-enum { KEY_METRIC = 0x100, KEY_SIMULATE, KEY_CACHE_MODEL };
+enum { KEY_METRIC = 0x100, KEY_SIMULATE, KEY_CACHE_MODEL, KEY_CSV, KEY_MARKDOWN };
 
-int cli_set_format(struct cli *cli, enum report_format format)
+static int set_format(struct cli *cli, enum report_format format)
 {
     if (cli->format && cli->format != format)
         return ERROR(&cli->error, EINVAL, "choose one format for the report");
@@ -32,20 +32,17 @@ static int set_simulate(struct cli *cli, const char *text)
     return rc;
 }
 
-void cli_announce_simulation(const struct cli *cli, const struct plan *plan)
-{
-    if (plan->is_simulated && cli->simulate == SIMULATE_AUTO)
-        fputs("hwcount: no counter here can count these events, so the command is simulated\n",
-              stderr);
-}
-
 static error_t parse_shared(int key, char *text, struct argp_state *state)
 {
     struct cli *cli = state->input;
 
     switch (key) {
     case 'j':
-        return cli_verdict(cli_set_format(cli, FORMAT_JSON));
+        return cli_verdict(set_format(cli, FORMAT_JSON));
+    case KEY_CSV:
+        return cli_verdict(set_format(cli, FORMAT_CSV));
+    case KEY_MARKDOWN:
+        return cli_verdict(set_format(cli, FORMAT_MARKDOWN));
     case 'o':
         cli->output = text;
         return 0;
@@ -76,6 +73,18 @@ const struct argp cli_report_argp = {
              0},
             {0},
         },
+};
+
+const struct argp cli_csv_argp = {
+    .parser = parse_shared,
+    .options = (const struct argp_option[]){{"csv", KEY_CSV, NULL, 0, "Report in CSV", 0}, {0}},
+};
+
+const struct argp cli_markdown_argp = {
+    .parser = parse_shared,
+    .options =
+        (const struct argp_option[]){{"markdown", KEY_MARKDOWN, NULL, 0, "Report in Markdown", 0},
+                                     {0}},
 };
 
 const struct argp cli_events_argp = {
@@ -134,7 +143,8 @@ static ssize_t write_escaped(void *real_stream, const char *text, size_t length)
     return (ssize_t)length;
 }
 
-int cli_parse(struct cli *cli, const struct argp *argp, const char *name, int argc, char **argv)
+int cli_parse(struct cli *cli, const struct argp *argp, const char *name, void *own, int argc,
+              char **argv)
 {
     FILE *real_stream = stderr;
     FILE *escaped = fopencookie(real_stream, "w", (cookie_io_functions_t){.write = write_escaped});
@@ -145,7 +155,9 @@ int cli_parse(struct cli *cli, const struct argp *argp, const char *name, int ar
     argp_err_exit_status = EXIT_TROUBLE;
     argv[0] = (char *)(name ? arena_printf(&cli->arena, "hwcount %s", name) : "hwcount");
     stderr = escaped;
+    cli->own = own;
     error_t failure = argp_parse(argp, argc, argv, ARGP_IN_ORDER, NULL, cli);
+    cli->own = NULL;
     stderr = real_stream;
     argv[0] = first;
     fclose(escaped);
@@ -156,10 +168,14 @@ int cli_parse(struct cli *cli, const struct argp *argp, const char *name, int ar
 
 int cli_open_page(struct cli *cli, struct page *page)
 {
-    int rc = destination_open(&cli->destination, &cli->arena, cli->output, STDOUT_FILENO, false,
-                              &cli->error);
+    struct destination *destination = &cli->destination;
+    int rc = destination->name ? 0
+                               : destination_open(destination, &cli->arena, cli->output,
+                                                  STDOUT_FILENO, false, &cli->error);
 
-    if (rc == 0 && !page_open(page, &cli->arena, cli->destination.look))
+    if (cli->format == FORMAT_MARKDOWN)
+        destination->look = (struct look){.is_markdown = true, .width = SIZE_MAX};
+    if (rc == 0 && !page_open(page, &cli->arena, destination->look))
         return ERROR_NO_MEMORY(&cli->error);
     return rc;
 }

@@ -22,7 +22,7 @@ int cli_doctor(struct cli *cli, int argc, char **argv)
 {
     struct checkup checkup;
     struct page page;
-    int rc = cli_parse(cli, &argp, "doctor", argc, argv);
+    int rc = cli_parse(cli, &argp, "doctor", NULL, argc, argv);
 
     if (rc == 0)
         rc = cli_open_page(cli, &page);

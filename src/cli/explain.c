@@ -27,7 +27,7 @@ int cli_explain(struct cli *cli, int argc, char **argv)
 {
     struct explanations explanations;
     struct page page;
-    int rc = cli_parse(cli, &argp, "explain", argc, argv);
+    int rc = cli_parse(cli, &argp, "explain", NULL, argc, argv);
 
     if (rc == 0)
         rc =

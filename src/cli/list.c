@@ -54,9 +54,8 @@ int cli_list(struct cli *cli, int argc, char **argv)
     struct listing listing;
     struct page page;
 
-    cli->own = &filter;
-    int rc = cli_parse(cli, &argp, "list", argc, argv);
-    cli->own = NULL;
+    int rc = cli_parse(cli, &argp, "list", &filter, argc, argv);
+
     filter.simulate = cli->simulate;
     if (rc == 0)
         rc = survey_list(&cli->machine, &filter, &listing, &cli->error);

@@ -13,10 +13,9 @@ static const struct {
     const char *name;
     subcommand *run;
 } subcommands[] = {
-    {"stat", cli_stat},
-    {"list", cli_list},
-    {"explain", cli_explain},
-    {"doctor", cli_doctor},
+    {"stat", cli_stat},     {"list", cli_list},       {"explain", cli_explain},
+    {"doctor", cli_doctor}, {"compare", cli_compare}, {"check", cli_check},
+    {"report", cli_report},
 };
 
 /*

@@ -3,33 +3,9 @@
 #include <limits.h>
 #include <string.h>
 
-#include "sys/clock.h"
+#include "cli/launch.h"
 
-enum {
-    KEY_CSV = 0x200,
-    KEY_TIMEOUT,
-    KEY_PER_THREAD,
-    KEY_PER_CPU,
-    KEY_NO_INHERIT,
-    KEY_PASSES,
-    KEY_STRICT,
-};
-
-static int read_time(struct cli *cli, const char *option, const char *text, bool may_be_zero,
-                     int64_t *ns)
-{
-    const double least = 0.01;
-    const double most = 1e10;
-    struct word word = word_slice(&cli->arena, word_of(text), 0, strlen(text));
-    double ms;
-
-    if (text_to_double(word.text, &ms) < 0 || ms > most ||
-        (ms < least && !(may_be_zero && ms == 0)))
-        return ERROR_AT(&cli->error, word, "%s takes milliseconds, from %g to %.0f, not '%s'",
-                        option, may_be_zero ? 0 : least, most, word.text);
-    *ns = (int64_t)(ms * MILLISECOND + 0.5);
-    return 0;
-}
+enum { KEY_PER_THREAD = 0x200, KEY_PER_CPU, KEY_NO_INHERIT, KEY_REGIONS };
 
 /* Separated by commas, or by white space as pidof and pgrep print them. */
 static int read_ids(struct cli *cli, const char *option, const char *text, pid_vec *ids)
@@ -69,6 +45,7 @@ static int read_cpus(struct cli *cli, const char *text, range_vec *cpus)
 
 static int check_together(struct cli *cli, const struct run_options *o)
 {
+    bool repeats = cli->series.runs || cli->series.warmups;
     const struct {
         bool is_broken;
         const char *message;
@@ -89,6 +66,15 @@ static int check_together(struct cli *cli, const struct run_options *o)
          "--passes cannot go with -I: each pass has ticks of its own"},
         {o->in_passes && o->per_thread,
          "--passes cannot go with --per-thread: each pass has threads of its own"},
+        {repeats && !o->command, "-r and --warmup need a command to run again"},
+        {repeats && (o->interval_ns || o->per_thread || o->per_cpu),
+         "-r and --warmup cannot go with -I, --per-thread or --per-cpu: each run has rows of its "
+         "own"},
+        {o->has_regions && (run_attaches(o) || o->delay_ns || o->no_inherit),
+         "--regions covers all of a launched command, so it cannot go with -p, -t, -a, -C, -G, -D "
+         "or --no-inherit"},
+        {o->has_regions && (repeats || o->in_passes),
+         "--regions cannot go with -r, --warmup or --passes: each run has regions of its own"},
         {o->timeout_ns && o->delay_ns >= o->timeout_ns,
          "-D must be shorter than --timeout, or nothing would be counted"},
     };
@@ -118,7 +104,7 @@ static int check_simulation(struct cli *cli, const struct run_options *o)
         if (obstacles[i].is_given && cli->simulate == SIMULATE_ALWAYS)
             return ERROR(&cli->error, EINVAL, "--simulate cannot go with %s: %s",
                          obstacles[i].option, obstacles[i].why);
-        if (cli->simulate == SIMULATE_AUTO && (obstacles[i].is_given || o->is_strict))
+        if (cli->simulate == SIMULATE_AUTO && obstacles[i].is_given)
             cli->simulate = SIMULATE_NEVER;
     }
     return 0;
@@ -127,18 +113,14 @@ static int check_simulation(struct cli *cli, const struct run_options *o)
 static error_t parse(int key, char *text, struct argp_state *state)
 {
     struct cli *cli = state->input;
-    struct run_options *options = cli->own;
+    struct run_options *options = &cli->run;
 
     options->on_cpus |= key == 'a' || key == 'C' || key == 'G';
     switch (key) {
-    case KEY_CSV:
-        return cli_verdict(cli_set_format(cli, FORMAT_CSV));
     case 'I':
-        return cli_verdict(read_time(cli, "-I", text, false, &options->interval_ns));
+        return cli_verdict(launch_read_time(cli, "-I", text, false, &options->interval_ns));
     case 'D':
-        return cli_verdict(read_time(cli, "-D", text, true, &options->delay_ns));
-    case KEY_TIMEOUT:
-        return cli_verdict(read_time(cli, "--timeout", text, false, &options->timeout_ns));
+        return cli_verdict(launch_read_time(cli, "-D", text, true, &options->delay_ns));
     case 'p':
         return cli_verdict(read_ids(cli, "-p", text, &options->pids));
     case 't':
@@ -162,16 +144,11 @@ static error_t parse(int key, char *text, struct argp_state *state)
     case KEY_NO_INHERIT:
         options->no_inherit = true;
         return 0;
-    case KEY_PASSES:
-        options->in_passes = true;
-        return 0;
-    case KEY_STRICT:
-        options->is_strict = true;
+    case KEY_REGIONS:
+        options->has_regions = true;
         return 0;
     case ARGP_KEY_ARG:
-        options->command = &state->argv[state->next - 1];
-        state->next = state->argc;
-        return 0;
+        return launch_take_command(cli, state);
     case ARGP_KEY_END:
         return cli_verdict(check_together(cli, options));
     default:
@@ -190,16 +167,15 @@ static const struct argp argp = {
         "  list       find events, and see which can be counted here\n"
         "  explain    show what a name encodes to, and how it is counted\n"
         "  doctor     probe what this machine can count, and how to fix the rest\n"
+        "  compare    run commands in turn, and say how they differ\n"
+        "  check      fail if a command's counts rose above a baseline's\n"
+        "  report     show saved results again, or merge them\n"
         "\n"
         "The exit status is the command's; 124 after --timeout; 125 if hwcount fails; 126 or 127 "
         "if the command cannot be run. See hwcount(1) and hwcount-events(7).",
     .options =
         (const struct argp_option[]){
             {NULL, 0, NULL, 0, "What to count:", 1},
-            {"passes", KEY_PASSES, NULL, 0,
-             "Run the command as often as needed to multiplex nothing", 0},
-            {"strict", KEY_STRICT, NULL, 0, "Exit 125 unless each event is counted just as asked",
-             0},
             {NULL, 0, NULL, 0, "Where:", 2},
             {"pid", 'p', "PIDS", 0, "In running processes", 0},
             {"tid", 't', "TIDS", 0, "In running threads", 0},
@@ -208,30 +184,27 @@ static const struct argp argp = {
             {"cgroup", 'G', "CGROUP", 0, "In a cgroup", 0},
             {"no-inherit", KEY_NO_INHERIT, NULL, 0, "Not in threads and processes started later",
              0},
-            {NULL, 0, NULL, 0, "When:", 3},
+            {NULL, 0, NULL, 0, "When, and how often:", 3},
             {"interval", 'I', "MS", 0, "Also report every MS milliseconds", 0},
             {"delay", 'D', "MS", 0, "Start counting after MS milliseconds", 0},
-            {"timeout", KEY_TIMEOUT, "MS", 0, "Stop after MS milliseconds", 0},
             {NULL, 0, NULL, 0, "The report:", 4},
-            {"csv", KEY_CSV, NULL, 0, "Report in CSV", 0},
             {"per-thread", KEY_PER_THREAD, NULL, 0, "Add a row for each thread", 0},
+            {"regions", KEY_REGIONS, NULL, 0, "Add a row for each region that the program marks",
+             0},
             {"per-cpu", KEY_PER_CPU, NULL, 0, "Add a row for each CPU", 0},
             {0},
         },
     .children = (const struct argp_child[]){{.argp = &cli_events_argp, .group = 1},
                                             {.argp = &cli_simulate_argp, .group = 1},
+                                            {.argp = &launch_argp, .group = 3},
+                                            {.argp = &cli_csv_argp, .group = 4},
                                             {.argp = &cli_report_argp, .group = 4},
                                             {0}},
 };
 
-int stat_options_parse(struct cli *cli, int argc, char **argv, struct run_options *options)
+int stat_options_parse(struct cli *cli, int argc, char **argv)
 {
-    cli->own = options;
-    int rc = cli_parse(cli, &argp, NULL, argc, argv);
-    cli->own = NULL;
-    if (rc == 0)
-        rc = check_simulation(cli, options);
-    if (rc == 0 && !cli->request.list.specs.count)
-        rc = request_add_defaults(&cli->arena, &cli->request, &cli->error);
-    return rc;
+    int rc = cli_parse(cli, &argp, NULL, NULL, argc, argv);
+
+    return rc < 0 ? rc : check_simulation(cli, &cli->run);
 }

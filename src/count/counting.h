@@ -6,6 +6,7 @@
 struct counting_options {
     unsigned pass;
     bool starts_on_exec;
+    bool is_own;        /* a thread reads its own: inheritance is by threads only */
     bool inherits;      /* follows the threads and children that a task starts */
     bool reports_exits; /* each of those writes its own count to a ring as it ends */
     bool has_cgroup;    /* on a CPU, counts only the tasks of `cgroup` */
@@ -55,6 +56,8 @@ void counting_end_task(struct counting *counting, size_t row);
 void counting_start(struct counting *counting);
 void counting_next_turn(struct counting *counting);
 
+/* A read that outlasts the refusals of an inherited group whose threads come and go. */
+ssize_t counting_read_patiently(int fd, uint64_t *buffer, size_t words);
 /* For open.c. */
 void counting_read_group(struct counting *counting, const struct open_group *open);
 

@@ -5,6 +5,7 @@
 #include "count/descriptors.h"
 #include "plan/diagnose.h"
 #include "sys/clock.h"
+#include "sys/user_read.h"
 
 /* The CPUs, or -1 for any, on which a group is opened for a row. */
 struct places {
@@ -52,6 +53,9 @@ static int open_member(const struct counting *c, const struct open_group *open,
         attr.enable_on_exec =
             leader < 0 && c->options.starts_on_exec && !c->turn && open->group->turn <= 1;
     }
+    attr.inherit_thread = attr.inherit && c->options.is_own;
+    if (c->options.is_own && !attr.inherit && counter->source == SOURCE_HARDWARE && !counter->pmu)
+        user_read_request(&attr);
     if (pid >= 0 && c->options.reports_exits) {
         attr.inherit_stat = attr.sample_id_all = attr.use_clockid = 1;
         attr.sample_type = PERF_SAMPLE_TIME;
@@ -119,8 +123,8 @@ static int open_group_at(struct counting *c, const struct group *group, size_t r
     struct open_group open = {.group = group,
                               .row = row,
                               .cpu = cpu,
-                              .reads_as_one =
-                                  group->members.count > 1 && !c->options.reports_exits};
+                              .reads_as_one = (group->members.count > 1 || c->options.is_own) &&
+                                              !c->options.reports_exits};
     int rc = open_members(c, &open);
 
     if (!open.members.count || VEC_ADD(c->arena, &c->groups, open))

@@ -27,7 +27,7 @@ void counting_next_turn(struct counting *c)
 }
 
 /* An inherited group cannot be read while one of its threads is half made or half gone. */
-static ssize_t read_patiently(int fd, uint64_t *buffer, size_t words)
+ssize_t counting_read_patiently(int fd, uint64_t *buffer, size_t words)
 {
     ssize_t length = kernel_perf_read(fd, buffer, words * sizeof(*buffer));
     int64_t deadline = length == -ECHILD ? clock_now() + 2 * SECOND : 0;
@@ -53,7 +53,7 @@ static void read_members(struct counting *c, const struct open_group *open, size
                          size_t count)
 {
     size_t words = open->reads_as_one ? count + 3 : 3;
-    ssize_t length = read_patiently(open->members.items[first].fd, c->buffer, words);
+    ssize_t length = counting_read_patiently(open->members.items[first].fd, c->buffer, words);
 
     for (size_t i = 0; i < count; i++) {
         size_t column = open->members.items[first + i].counter->index;
@@ -62,7 +62,7 @@ static void read_members(struct counting *c, const struct open_group *open, size
             reading_merge(sheet_cell(&c->sheet, open->row, column),
                           (struct reading){c->buffer[open->reads_as_one ? 3 + i : 0], c->buffer[1],
                                            c->buffer[2], true, false});
-        else if (!c->sheet.refusals[column])
+        else if (!c->sheet.refusals[column] && !c->options.is_own)
             c->sheet.refusals[column] = why_unread(c, length);
     }
 }

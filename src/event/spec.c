@@ -308,10 +308,14 @@ static int add_group(struct splitter *s)
 
     close_event(s, s->at++);
     size_t end = s->at + strcspn(s->text.text + s->at, ",{}");
-    rc = take_suffix(s, word_slice(s->arena, s->text, s->at, end), &modifiers);
+    struct word suffix = word_slice(s->arena, s->text, s->at, end);
+    rc = take_suffix(s, suffix, &modifiers);
     s->at = end;
-    for (size_t i = first; i < s->list->specs.count; i++)
+    for (size_t i = first; i < s->list->specs.count; i++) {
         modifiers_merge(&s->list->specs.items[i].modifiers, modifiers);
+        s->list->specs.items[i].group_modifiers =
+            *suffix.text ? suffix.text + (*suffix.text == ':') : NULL;
+    }
     return rc;
 }
 

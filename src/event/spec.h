@@ -26,8 +26,9 @@ struct spec {
     word_vec fields;     /* the ':' fields, then the names given with mask= */
     qualifier_vec terms; /* between the slashes of pmu/.../ */
     qualifier_vec qualifiers;
-    struct modifiers modifiers; /* with those of its group, and usr and os */
-    unsigned group;             /* 0 outside braces */
+    struct modifiers modifiers;  /* with those of its group, and usr and os */
+    unsigned group;              /* 0 outside braces */
+    const char *group_modifiers; /* as typed after the braces, or NULL */
 };
 
 struct spec_list {

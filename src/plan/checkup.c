@@ -16,8 +16,7 @@
 #include "sys/pfm.h"
 #include "sys/simulator.h"
 #include "sys/tracefs.h"
-
-enum { MOST_TRIED = 48 };
+#include "sys/user_read.h"
 
 struct doctor {
     struct machine *machine;
@@ -122,18 +121,13 @@ static struct counter *typical_counter(struct doctor *d, const struct pmu *pmu)
 
 static long usable_counters(struct doctor *d, const struct pmu *pmu)
 {
-    struct counter *copies[MOST_TRIED];
     struct counter *counter = typical_counter(d, pmu);
-    size_t count = 0;
 
     if (!counter)
         return pmu->is_core ? 0 : -1;
-    for (; count < MOST_TRIED; count++) {
-        copies[count] = counter;
-        if (!probe_group(copies, count + 1))
-            return (long)count;
-    }
-    return -1;
+
+    size_t count = probe_capacity(counter);
+    return count < MOST_PROBED ? (long)count : -1;
 }
 
 static void check_pmus(struct doctor *d)
@@ -168,9 +162,8 @@ static bool reads_in_user_space(const struct counter *counter)
     bool does = false;
     void *memory;
 
-#ifdef __aarch64__
-    attr.config1 |= 2; /* the driver's rdpmc term */
-#endif
+    user_read_request(&attr);
+
     int fd = kernel_perf_open(&attr, 0, -1, -1, 0);
     if (fd < 0)
         return false;

@@ -44,9 +44,8 @@ static struct group *group_for(struct arranger *a, const struct counter *counter
     for (size_t i = a->groups.count; counter->user_group && i-- > 0;) {
         const struct counter *leader = a->groups.items[i]->members.items[0];
 
-        if (leader->user_group != counter->user_group)
-            break;
-        if (division_of(leader) == division_of(counter))
+        if (leader->user_group == counter->user_group &&
+            division_of(leader) == division_of(counter))
             return a->groups.items[i];
     }
 
@@ -105,6 +104,15 @@ static void check_user_group(struct arranger *a, struct group *group)
     group->members.count = 0;
 }
 
+static void move_members(struct arranger *a, struct group *into, struct group *from)
+{
+    VEC_FOR (member, &from->members) {
+        VEC_ADD(a->arena, &into->members, *member);
+        (*member)->group = into;
+    }
+    from->members.count = 0;
+}
+
 static bool try_merge(struct arranger *a, struct group *into, struct group *from)
 {
     size_t own = into->members.count;
@@ -114,14 +122,12 @@ static bool try_merge(struct arranger *a, struct group *into, struct group *from
         return false;
     VEC_FOR (member, &from->members)
         VEC_ADD(a->arena, &into->members, *member);
-    if (a->arena->failed || !probe_group(into->members.items, into->members.count)) {
-        into->members.count = own;
-        return false;
-    }
-    VEC_FOR (member, &from->members)
-        (*member)->group = into;
-    from->members.count = 0;
-    return true;
+
+    bool fits = !a->arena->failed && probe_group(into->members.items, into->members.count);
+    into->members.count = own;
+    if (fits)
+        move_members(a, into, from);
+    return fits;
 }
 
 /* Operands that run together make a ratio compare the same stretch of execution. */
@@ -249,6 +255,53 @@ static bool uses_cores(const struct plan *plan)
     return false;
 }
 
+/* Each group takes a system call to read, so a program that reads its own wants few. */
+static void merge_software(struct arranger *a)
+{
+    enum { MOST_MEMBERS = 512 };
+    struct group *all = NULL;
+
+    VEC_FOR (group, &a->groups) {
+        if (!(*group)->members.count || first_hardware(*group))
+            continue;
+        if (all && all->members.count + (*group)->members.count <= MOST_MEMBERS)
+            move_members(a, all, *group);
+        else
+            all = *group;
+    }
+}
+
+static void merge_hardware(struct arranger *a)
+{
+    VEC_FOR (group, &a->groups)
+        for (struct group **bin = a->groups.items; bin < group; bin++)
+            try_merge(a, *bin, *group);
+}
+
+static void finish(struct arranger *a)
+{
+    struct plan *plan = a->plan;
+    bool takes_turns = uses_cores(plan) && cpu_takes_turns(a->machine);
+
+    plan->passes = plan->turns = 1;
+    if (a->options->is_in_library) {
+        merge_software(a);
+        merge_hardware(a);
+    }
+    if (a->options->in_passes || takes_turns)
+        *(a->options->in_passes ? &plan->passes : &plan->turns) = pack(a);
+    VEC_FOR (group, &a->groups)
+        if ((*group)->members.count)
+            finish_group(a, *group, takes_turns);
+    VEC_FOR (clock, &a->clocks) {
+        adopt(a, *clock);
+        if ((*clock)->group) {
+            (*clock)->group->is_clock = true;
+            VEC_ADD(a->arena, &plan->groups, (*clock)->group);
+        }
+    }
+}
+
 void groups_arrange(struct machine *machine, const struct plan_options *options, struct plan *plan)
 {
     struct arranger a = {
@@ -266,19 +319,18 @@ void groups_arrange(struct machine *machine, const struct plan_options *options,
     VEC_FOR (output, &plan->outputs)
         if (!output->recipe.cause && output->recipe.steps.count > 1)
             tie_operands(&a, &output->recipe);
+    finish(&a);
+}
 
-    bool takes_turns = uses_cores(plan) && cpu_takes_turns(machine);
-    plan->passes = plan->turns = 1;
-    if (options->in_passes || takes_turns)
-        *(options->in_passes ? &plan->passes : &plan->turns) = pack(&a);
-    VEC_FOR (group, &a.groups)
-        if ((*group)->members.count)
-            finish_group(&a, *group, takes_turns);
-    VEC_FOR (clock, &a.clocks) {
-        adopt(&a, *clock);
-        if ((*clock)->group) {
-            (*clock)->group->is_clock = true;
-            VEC_ADD(a.arena, &plan->groups, (*clock)->group);
-        }
-    }
+void groups_arrange_counters(struct machine *machine, const counter_vec *counters,
+                             struct plan *plan)
+{
+    static const struct plan_options options = {.is_in_library = true};
+    struct arranger a = {
+        .machine = machine, .arena = machine->arena, .options = &options, .plan = plan};
+
+    VEC_FOR (counter, counters)
+        adopt(&a, *counter);
+    if (!a.arena->failed)
+        finish(&a);
 }

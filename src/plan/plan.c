@@ -19,8 +19,10 @@ static int resolve_output(struct cook *cook, size_t position, struct output *out
 {
     const struct spec *spec = &cook->request->list.specs.items[position];
 
-    *output = (struct output){.name = spec->whole.text, .user_group = spec->group};
+    *output = (struct output){
+        .name = spec->whole.text, .user_group = spec->group, .modifiers = spec->group_modifiers};
     if (metric_at(cook->request, position)) {
+        output->is_own_metric = true;
         output->def = (struct event_def){.name = spec->name.text, .family = "metric"};
         return 0;
     }

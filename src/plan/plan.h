@@ -7,7 +7,9 @@
 struct output {
     const char *name;     /* as typed */
     struct event_def def; /* zeroed, but for its name and family, for a user's metric */
+    bool is_own_metric;
     unsigned user_group;
+    const char *modifiers; /* of that group, as typed; or NULL */
     struct recipe recipe;
 };
 

@@ -74,6 +74,19 @@ bool probe_group(struct counter *const *members, size_t count)
     return fits;
 }
 
+size_t probe_capacity(struct counter *counter)
+{
+    struct counter *copies[MOST_PROBED];
+    size_t count = 0;
+
+    for (; count < MOST_PROBED; count++) {
+        copies[count] = counter;
+        if (!probe_group(copies, count + 1))
+            break;
+    }
+    return count;
+}
+
 bool probe_cycles(void)
 {
     const struct counter cycles = {

@@ -57,7 +57,7 @@ void simulate_choose(const struct cook *cook, struct plan *plan, const struct re
 {
     struct arena *arena = cook->machine->arena;
     enum simulate mode = cook->options->simulate;
-    bool has_simulator = mode == SIMULATE_INSIDE || simulator_find(arena);
+    bool has_simulator = cook->options->is_in_library || simulator_find(arena);
     bool simulates = has_simulator && should_simulate(cook, plan, simulated);
 
     for (size_t i = 0; i < plan->outputs.count; i++) {
@@ -68,11 +68,10 @@ void simulate_choose(const struct cook *cook, struct plan *plan, const struct re
         else if (mode == SIMULATE_ALWAYS)
             *native = (struct recipe){.cause = simulator_advice(), .unit = native->unit};
         else if (native->cause && !simulated[i].cause)
-            add_cause(
-                arena, native,
-                has_simulator || cook->options->is_in_library
-                    ? "Or launch the program with 'hwcount --simulate'"
-                    : arena_printf(arena, "It could be simulated, but %s", simulator_advice()));
+            add_cause(arena, native,
+                      has_simulator ? "Or launch the program with 'hwcount --simulate'"
+                                    : arena_printf(arena, "It could be simulated, but %s",
+                                                   simulator_advice()));
     }
 }
 

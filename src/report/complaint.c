@@ -74,9 +74,3 @@ void complain_of_warnings(const string_vec *warnings)
     if (warnings->count)
         tell(NULL, warnings);
 }
-
-void show_progress(const char *text)
-{
-    if (isatty(STDERR_FILENO))
-        fprintf(stderr, "\r\033[K%s", text ? text : "");
-}

@@ -7,6 +7,3 @@
 void complain(const struct error *error);
 
 void complain_of_warnings(const string_vec *warnings);
-
-/* A line on a terminal that the next one, or NULL, takes away. Nothing elsewhere. */
-void show_progress(const char *text);

@@ -144,6 +144,15 @@ int destination_open(struct destination *d, struct arena *arena, const char *pat
     return rc;
 }
 
+bool destination_is(const struct destination *d, const char *path)
+{
+    struct stat own;
+    struct stat other;
+
+    return d->path && stat(d->path, &own) == 0 && stat(path, &other) == 0 &&
+           own.st_dev == other.st_dev && own.st_ino == other.st_ino;
+}
+
 static int write_all(int fd, const char *text, size_t length)
 {
     while (length) {

@@ -23,6 +23,9 @@ struct destination {
 int destination_open(struct destination *destination, struct arena *arena, const char *pattern,
                      int otherwise, bool in_pieces, struct error *error);
 
+/* Is it the same regular file as `path`? */
+bool destination_is(const struct destination *destination, const char *path);
+
 /* Finishes the page, writes it and frees it. */
 int destination_write(struct destination *destination, struct page *page, struct error *error);
 

@@ -74,6 +74,21 @@ const char *escape_to_utf8(struct arena *arena, const char *text)
     return rewrite(arena, text, false);
 }
 
+const char *escape_for_markdown(struct arena *arena, const char *text)
+{
+    char *copy = arena_array(arena, strlen(text) + 1, 2);
+    char *end = copy;
+
+    if (!copy)
+        return "";
+    for (; *text; text++) {
+        if (strchr("\\`*_[]<>|&~#$@!", *text))
+            *end++ = '\\';
+        *end++ = *text;
+    }
+    return copy;
+}
+
 static char *put_quoted(struct arena *arena, char *end, const char *word)
 {
     if (text_made_of(word, TEXT_IDENTIFIER "./,:=+@%"))

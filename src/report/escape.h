@@ -9,6 +9,9 @@ const char *escape_for_terminal(struct arena *arena, const char *text);
 /* Bytes that are not UTF-8 become U+FFFD. */
 const char *escape_to_utf8(struct arena *arena, const char *text);
 
+/* For text that is already harmless on a terminal. */
+const char *escape_for_markdown(struct arena *arena, const char *text);
+
 /* One line that a shell would split into the same words. */
 const char *escape_command(struct arena *arena, const string_vec *words);
 

@@ -52,7 +52,7 @@ static const char *alternative_text(struct arena *arena, const struct alternativ
     VEC_FOR (cpu, &alternative->cpus)
         cpus = arena_join(arena, cpus, ", ", *cpu);
     return arena_printf(arena, "%s (%s, on %s%s%s)", db_string(way->formula),
-                        match_name(way->match),
+                        match_names[way->match],
                         way->is_simulated ? "the simulator"
                         : cpus            ? cpus
                                           : "any CPU",
@@ -69,10 +69,11 @@ static void print_fate(struct page *page, const struct explanation *x)
                    arena_printf(arena, "unavailable: %s", value_reason(arena, &value)));
     else
         print_item(page, "here",
-                   arena_printf(arena, "available; source %s, scope %s", source_name(value.source),
-                                scope_name(value.scope)));
+                   arena_printf(arena, "available; source %s, scope %s", source_names[value.source],
+                                scope_names[value.scope]));
     if (value.via)
-        print_item(page, "via", arena_printf(arena, "%s (%s)", value.via, match_name(value.match)));
+        print_item(page, "via",
+                   arena_printf(arena, "%s (%s)", value.via, match_names[value.match]));
     if (value.formula && (!value.via || strcmp(value.formula, value.via) != 0) &&
         (!x->definition || strcmp(value.formula, x->definition) != 0))
         print_item(page, "counted as", value.formula);
@@ -162,7 +163,7 @@ static void put_details(struct arena *arena, json_t *event, const struct explana
         json_t *alternative = append_object(alternatives);
 
         put_text(arena, alternative, "formula", db_string(each->way->formula));
-        put_text(arena, alternative, "match", match_name(each->way->match));
+        put_text(arena, alternative, "match", match_names[each->way->match]);
         put_text(arena, alternative, "note", db_string(each->way->note));
         put(alternative, "equivalent", json_boolean(each->way->is_equivalent));
         put(alternative, "simulated", json_boolean(each->way->is_simulated));
@@ -191,10 +192,10 @@ void explain_json(struct page *page, const struct explanations *explanations)
         put_attr(arena, event, def);
         put_text(arena, event, "formula", x->definition);
         put(event, "available", json_boolean(!value.cause));
-        put_text(arena, event, "source", value.cause ? NULL : source_name(value.source));
-        put_text(arena, event, "scope", value.cause ? NULL : scope_name(value.scope));
+        put_text(arena, event, "source", value.cause ? NULL : source_names[value.source]);
+        put_text(arena, event, "scope", value.cause ? NULL : scope_names[value.scope]);
         put_text(arena, event, "via", value.via);
-        put_text(arena, event, "match", match_name(value.match));
+        put_text(arena, event, "match", match_names[value.match]);
         put_text(arena, event, "reason", value_reason(arena, &value));
         put_text(arena, event, "counted_as", value.formula);
         put_operands(arena, event, &x->output->recipe);

@@ -34,7 +34,7 @@ static const char *with_decimals(struct arena *arena, double real, int decimals)
 const char *figure_number(struct arena *arena, struct number number)
 {
     if (number.is_real)
-        return with_decimals(arena, number.real, fabs(number.real) < 1000 ? 3 : 1);
+        return with_decimals(arena, number.real, fabs(number.real) < 100 ? 3 : 1);
     return grouped(arena, arena_printf(arena, "%" PRId64, number.integer));
 }
 
@@ -43,6 +43,13 @@ struct figure figure_in_unit(struct arena *arena, struct number number, const ch
     if (unit && strcmp(unit, "ns") == 0)
         return (struct figure){with_decimals(arena, number_to_double(number) / 1e6, 3), "ms"};
     return (struct figure){figure_number(arena, number), unit};
+}
+
+const char *figure_with_unit(struct arena *arena, struct number number, const char *unit)
+{
+    struct figure figure = figure_in_unit(arena, number_whole(number), unit);
+
+    return figure.unit ? arena_join(arena, figure.digits, " ", figure.unit) : figure.digits;
 }
 
 static struct figure in_steps(struct arena *arena, double real, double step, int decimals,

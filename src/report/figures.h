@@ -14,6 +14,8 @@ const char *figure_number(struct arena *arena, struct number number);
 
 /* Nanoseconds become milliseconds. */
 struct figure figure_in_unit(struct arena *arena, struct number number, const char *unit);
+/* Both in one text, and without the fraction of a whole number. */
+const char *figure_with_unit(struct arena *arena, struct number number, const char *unit);
 
 struct figure figure_rate(struct arena *arena, double per_second);
 const char *figure_duration(struct arena *arena, double ns);

@@ -50,6 +50,11 @@ json_t *document_number(struct number number)
     return number.is_real ? json_real(number.real) : json_integer(number.integer);
 }
 
+json_t *document_interval(struct interval interval)
+{
+    return interval.is_known ? json_pack("[ff]", interval.low, interval.high) : json_null();
+}
+
 static json_t *adopt(json_t *object, const char *key, json_t *member)
 {
     return json_object_set_new(object, key, member) == 0 ? member : NULL;

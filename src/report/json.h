@@ -3,8 +3,8 @@
 
 #include <jansson.h>
 
-#include "base/number.h"
 #include "report/page.h"
+#include "result/statistics.h"
 
 enum { FORMAT_VERSION = 1 };
 
@@ -18,6 +18,12 @@ void document_print(struct page *page, json_t *document, bool on_one_line);
 json_t *document_text(struct arena *arena, const char *text);
 json_t *document_texts(struct arena *arena, const string_vec *texts);
 json_t *document_number(struct number number);
+json_t *document_interval(struct interval interval);
+
+static inline void document_append(json_t *array, json_t *value)
+{
+    json_array_append_new(array, value);
+}
 
 static inline void put(json_t *object, const char *key, json_t *value)
 {

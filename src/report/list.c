@@ -14,7 +14,7 @@ static const char *description_of(struct page *page, const struct listed *event)
     if (builtin && builtin->aliases)
         text = arena_printf(arena, "%s (also %s)", text, db_string(builtin->aliases));
     if (event->via)
-        text = arena_printf(arena, "%s (%s, via %s)", text, match_name(event->match), event->via);
+        text = arena_printf(arena, "%s (%s, via %s)", text, match_names[event->match], event->via);
     return event->cause ? arena_join(arena, text, " ", page_note(page, event->cause)) : text;
 }
 
@@ -103,9 +103,9 @@ static void put_event(struct arena *arena, json_t *object, const struct listed *
             put_text(arena, mask, "reason", each->refusal);
     }
     put(object, "available", json_boolean(!event->cause));
-    put_text(arena, object, "source", source_name(event->source));
+    put_text(arena, object, "source", source_names[event->source]);
     put_text(arena, object, "via", event->via);
-    put_text(arena, object, "match", match_name(event->match));
+    put_text(arena, object, "match", match_names[event->match]);
     put_text(arena, object, "reason", event->cause);
 }
 

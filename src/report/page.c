@@ -49,7 +49,9 @@ void page_put(struct page *page, enum style style, const char *text)
     static const char codes[][3] = {"", "1", "2", "32", "33", "31"};
 
     text = escape_for_terminal(page->arena, text);
-    if (style && *text && page->look.has_colour)
+    if (page->look.is_markdown)
+        fputs(escape_for_markdown(page->arena, text), page->stream);
+    else if (style && *text && page->look.has_colour)
         fprintf(page->stream, "\033[%sm%s\033[0m", codes[style], text);
     else
         fputs(text, page->stream);
@@ -63,6 +65,13 @@ void page_blank(struct page *page)
 void page_line(struct page *page, enum style style, const char *text)
 {
     page_put(page, style, text);
+    page_blank(page);
+}
+
+void page_heading(struct page *page, const char *text)
+{
+    fputs(page->look.is_markdown ? "### " : "\n", page->stream);
+    page_line(page, STYLE_PLAIN, text);
     page_blank(page);
 }
 
@@ -95,6 +104,12 @@ void page_wrap_from(struct page *page, size_t indent, const char *text)
 
 void page_wrap(struct page *page, enum style style, const char *lead, const char *text)
 {
+    if (page->look.is_markdown) {
+        page_put(page, style, lead + strspn(lead, " "));
+        page_line(page, STYLE_PLAIN, text);
+        page_blank(page);
+        return;
+    }
     page_put(page, style, lead);
     page_wrap_from(page, escape_width(lead), text);
 }

@@ -5,10 +5,11 @@
 
 #include "base/arena.h"
 
+enum report_format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV, FORMAT_MARKDOWN };
 enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_GOOD, STYLE_WARNING, STYLE_BAD };
 
 struct look {
-    bool is_terminal, has_colour;
+    bool is_terminal, has_colour, is_markdown;
     size_t width; /* at which prose is wrapped */
 };
 
@@ -41,6 +42,8 @@ void page_wrap(struct page *page, enum style style, const char *lead, const char
 void page_wrap_from(struct page *page, size_t indent, const char *text);
 
 void page_blank(struct page *page);
+/* With a blank line on each side. */
+void page_heading(struct page *page, const char *text);
 void page_warnings(struct page *page, const string_vec *warnings);
 
 /* The mark, as "[2]", of a footnote. Equal notes share one. */

@@ -1,18 +1,36 @@
-/* A result, and the ticks before it, in each format. */
+/* A result, and the ticks before it, in each format; and reading them back. */
 #pragma once
 
+#include "report/loader.h"
 #include "report/page.h"
 #include "result/result.h"
 
-void stat_text(struct page *page, const struct result *result);
-void stat_text_tick(struct page *page, const struct tick *tick);
+void stat_report(struct page *page, enum report_format format, const struct result *result,
+                 bool follows_ticks);
+void stat_report_tick(struct page *page, enum report_format format, const struct tick *tick,
+                      bool is_first);
 
 /* Why nothing was run: each value that is unavailable, or that --strict objects to. */
 void stat_text_objections(struct page *page, const value_vec *values, bool is_strict);
 
-void stat_json(struct page *page, const struct result *result, bool on_one_line);
-void stat_json_tick(struct page *page, const struct tick *tick);
+struct result stat_load(const struct node *document);
+struct tick stat_load_tick(const struct node *document);
+
+/* The rest is for use inside report/. */
+void stat_text(struct page *page, const struct result *result);
+void stat_text_tick(struct page *page, const struct tick *tick);
+void stat_text_breakdowns(struct page *page, const struct counts *counts);
+void stat_text_ending(struct page *page, struct ending ending);
+
+json_t *stat_document(struct arena *arena, const struct result *result);
+json_t *stat_tick_document(struct arena *arena, const struct tick *tick);
+void stat_put_value(struct arena *arena, json_t *event, const struct value *value, bool is_total);
+void stat_put_ending(json_t *document, struct ending ending);
+struct value stat_load_value(const struct node *node);
+struct ending stat_load_ending(const struct node *document);
 
 void stat_csv_header(struct page *page);
 void stat_csv(struct page *page, const struct result *result);
 void stat_csv_tick(struct page *page, const struct tick *tick);
+/* The cells name, value, unit, status, source and scope. */
+void stat_csv_value(struct page *page, const struct value *value);

@@ -1,7 +1,4 @@
-#include <inttypes.h>
-#include <string.h>
-
-#include "report/escape.h"
+#include "report/csv.h"
 #include "report/stat.h"
 
 /* Where a line belongs. */
@@ -9,67 +6,58 @@ struct place {
     const struct result *result; /* NULL in a tick */
     const struct tick *tick;
     const struct counts *counts;
-    const struct row *row; /* NULL for a total */
+    const struct row *row;    /* NULL for a total */
+    const struct row *region; /* or NULL */
 };
-
-/* A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. */
-static void put_text(struct page *page, const char *text)
-{
-    text = text ? escape_for_terminal(page->arena, text) : "";
-
-    char first = text[strspn(text, " ")];
-    bool is_quoted = strpbrk(text, ",;\"");
-
-    fputs(is_quoted ? ",\"" : ",", page->stream);
-    if (first && strchr("=+-@", first))
-        fputc('\'', page->stream);
-    for (; *text; text++) {
-        if (*text == '"')
-            fputc('"', page->stream);
-        fputc(*text, page->stream);
-    }
-    if (is_quoted)
-        fputc('"', page->stream);
-}
-
-static void put_number(struct page *page, bool is_known, struct number number)
-{
-    fputc(',', page->stream);
-    if (is_known && number.is_real)
-        fprintf(page->stream, "%.15g", number.real);
-    else if (is_known)
-        fprintf(page->stream, "%" PRId64, number.integer);
-}
-
-static void put_count(struct page *page, bool is_known, uint64_t count)
-{
-    put_number(page, is_known, number_of_count(count));
-}
 
 void stat_csv_header(struct page *page)
 {
-    fputs("kind,name,value,unit,status,source,scope,via,match,reason,raw,enabled_ns,running_ns,"
-          "time_ns,cpu,tid,thread,pmu,elapsed_ns,user_ns,system_ns,max_rss_bytes\r\n",
-          page->stream);
+    csv_begin(page,
+              "kind,name,value,unit,status,source,scope,via,match,reason,raw,enabled_ns,running_ns,"
+              "time_ns,cpu,tid,thread,pmu,elapsed_ns,user_ns,system_ns,max_rss_bytes,region,calls,"
+              "runs,stddev,ci95_low,ci95_high,min,max");
+    csv_end(page);
+}
+
+void stat_csv_value(struct page *page, const struct value *value)
+{
+    csv_text(page, value->name);
+    csv_number(page, value->status != STATUS_UNAVAILABLE, value->number);
+    csv_text(page, value->unit);
+    csv_text(page, status_names[value->status]);
+    csv_text(page, source_names[value->source]);
+    csv_text(page, scope_names[value->scope]);
+}
+
+static void put_spread(struct page *page, const number_vec *samples)
+{
+    struct spread spread = samples->count ? spread_of(samples) : (struct spread){0};
+
+    csv_count(page, spread.count, spread.count);
+    csv_real(page, spread.count > 1, spread_deviation(spread));
+    csv_real(page, spread.interval.is_known, spread.interval.low);
+    csv_real(page, spread.interval.is_known, spread.interval.high);
+    csv_number(page, spread.count, spread.least);
+    csv_number(page, spread.count, spread.most);
 }
 
 static void put_place(struct page *page, const struct place *at, const char *pmu)
 {
-    const struct resources none = {0};
-    bool has_resources = at->result && at->result->has_resources && !at->row && !pmu;
-    const struct resources *used = has_resources ? &at->result->resources : &none;
+    bool is_total = at->result && !at->row && !at->region && !pmu;
     long id = at->row ? at->row->id : -1;
 
-    put_count(page, at->tick, at->tick ? (uint64_t)at->tick->time_ns : 0);
-    put_count(page, at->counts->has_cpus && id >= 0, (uint64_t)id);
-    put_count(page, at->counts->has_threads && id >= 0, (uint64_t)id);
-    put_text(page, at->row ? at->row->name : NULL);
-    put_text(page, pmu);
-    put_count(page, at->tick || at->result->has_elapsed,
-              (uint64_t)(at->tick ? at->tick->length_ns : at->result->elapsed_ns));
-    put_count(page, has_resources, (uint64_t)used->user_ns);
-    put_count(page, has_resources, (uint64_t)used->system_ns);
-    put_count(page, has_resources, (uint64_t)used->max_rss_bytes);
+    csv_count(page, at->tick, at->tick ? (uint64_t)at->tick->time_ns : 0);
+    csv_count(page, at->counts->has_cpus && id >= 0, (uint64_t)id);
+    csv_count(page, !at->counts->has_cpus && id >= 0, (uint64_t)id);
+    csv_text(page, at->row ? at->row->name : NULL);
+    csv_text(page, pmu);
+    csv_count(page, at->tick || (at->result->has_elapsed && !at->region),
+              (uint64_t)(at->tick ? at->tick->length_ns : at->result->times[TIME_ELAPSED]));
+    for (enum time time = TIME_USER; time < TIMES; time++)
+        csv_count(page, is_total && at->result->has_resources,
+                  is_total ? (uint64_t)at->result->times[time] : 0);
+    csv_text(page, at->region ? at->region->name : NULL);
+    csv_count(page, at->region, at->row ? at->row->calls : at->region ? at->region->calls : 0);
 }
 
 static void put_line(struct page *page, const struct place *at, const struct value *value,
@@ -80,24 +68,30 @@ static void put_line(struct page *page, const struct place *at, const struct val
                             : at->counts->has_cpus ? "cpu"
                                                    : "thread";
 
-    if (at->tick)
-        fprintf(page->stream, "interval%s%s", breakdown ? "-" : "", breakdown ? breakdown : "");
-    else
-        fputs(breakdown ? breakdown : "total", page->stream);
-    put_text(page, value->name);
-    put_number(page, value->status != STATUS_UNAVAILABLE, value->number);
-    put_text(page, value->unit);
-    put_text(page, status_name(value->status));
-    put_text(page, source_name(value->source));
-    put_text(page, scope_name(value->scope));
-    put_text(page, value->via);
-    put_text(page, match_name(value->match));
-    put_text(page, value_reason(page->arena, value));
-    put_count(page, value->has_raw, value->raw);
-    put_count(page, value->has_times, value->enabled);
-    put_count(page, value->has_times, value->running);
+    const char *whole = at->tick ? "interval" : at->region ? "region" : NULL;
+
+    csv_begin(page, breakdown ? arena_join(page->arena, whole, "-", breakdown)
+                    : whole   ? whole
+                              : "total");
+    stat_csv_value(page, value);
+    csv_text(page, value->via);
+    csv_text(page, match_names[value->match]);
+    csv_text(page, value_reason(page->arena, value));
+    csv_count(page, value->has_raw, value->raw);
+    csv_count(page, value->has_times, value->enabled);
+    csv_count(page, value->has_times, value->running);
     put_place(page, at, pmu);
-    fputs("\r\n", page->stream);
+    put_spread(page, &value->samples);
+    csv_end(page);
+}
+
+static void put_rows(struct page *page, struct place at, const struct row *rows, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        at.row = &rows[i];
+        VEC_FOR (value, &rows[i].values)
+            put_line(page, &at, value, NULL);
+    }
 }
 
 static void put_counts(struct page *page, struct place at)
@@ -113,10 +107,12 @@ static void put_counts(struct page *page, struct place at)
             put_line(page, &at, &share, part->pmu);
         }
     }
-    VEC_FOR (row, &at.counts->rows) {
-        at.row = row;
-        VEC_FOR (value, &row->values)
+    put_rows(page, at, at.counts->rows.items, at.counts->rows.count);
+    VEC_FOR (region, &at.counts->regions) {
+        at.region = region;
+        VEC_FOR (value, &region->values)
             put_line(page, &at, value, NULL);
+        put_rows(page, at, region->threads, region->thread_count);
     }
 }
 

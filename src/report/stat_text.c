@@ -1,5 +1,4 @@
 #include <string.h>
-#include <sys/param.h>
 
 #include "report/escape.h"
 #include "report/stat.h"
@@ -29,11 +28,14 @@ static void print_totals(struct page *page, const struct result *result)
     struct table table = {.page = page, .columns = "rLlrLll"};
     const value_vec *values = &result->counts.values;
 
+    if (page->look.is_markdown)
+        table_add_headings(&table,
+                           (const char *[]){"value", NULL, "event", NULL, NULL, NULL, NULL});
     for (size_t i = 0; i < values->count; i++) {
         const struct value *value = &values->items[i];
         struct figure figure = value_figure(page->arena, value);
         struct figure comment =
-            value_comment(page->arena, value, result->elapsed_ns - result->delay_ns);
+            value_comment(page->arena, value, result->times[TIME_ELAPSED] - result->delay_ns);
         bool has_sparkline = result->trends && page->look.is_terminal && !value->cause;
 
         table_add(&table, value->cause ? STYLE_WARNING : STYLE_BOLD, figure.digits);
@@ -49,85 +51,60 @@ static void print_totals(struct page *page, const struct result *result)
     table_print(&table);
 }
 
-static const char *row_cell(struct page *page, const struct value *value)
+static void add_spread(struct table *table, const struct value *value)
 {
-    struct figure figure = value_figure(page->arena, value);
+    struct arena *arena = table->page->arena;
 
-    if (value->cause)
-        return arena_join(page->arena, "null", " ", page_note(page, value->cause));
-    if (value->status == STATUS_SCALED)
-        return arena_join(page->arena, figure.digits, " ",
-                          page_note(page, "scaled: an estimate from part of the time"));
-    return figure.digits;
+    if (value->samples.count < 2)
+        return;
+
+    struct spread spread = spread_of(&value->samples);
+    const struct number numbers[] = {number_of_real(spread.interval.low),
+                                     number_of_real(spread.interval.high), spread.least,
+                                     spread.most};
+    table_add(table, STYLE_PLAIN, value->name);
+    table_add(table, STYLE_PLAIN, value_deviation(arena, value));
+    for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
+        table_add(table, STYLE_PLAIN, figure_with_unit(arena, numbers[i], value->unit));
 }
 
-static void print_row_table(struct page *page, const struct counts *counts, size_t first,
-                            size_t end)
+static void print_spreads(struct page *page, const struct result *result)
 {
-    struct arena *arena = page->arena;
-    struct table table = {.page = page, .columns = "rl"};
+    struct table table = {.page = page, .columns = "lrrrrr"};
 
-    table_add(&table, STYLE_BOLD, counts->has_cpus ? "CPU" : "tid");
-    table_add(&table, STYLE_BOLD, counts->has_cpus ? NULL : "thread");
-    for (size_t i = first; i < end; i++) {
-        const struct value *total = &counts->values.items[i];
-        const char *unit = figure_in_unit(arena, total->number, total->unit).unit;
+    if (result->runs < 2)
+        return;
+    table_add_headings(
+        &table, (const char *[]){NULL, "std. dev.", "95% interval from", "to", "min", "max"});
+    VEC_FOR (value, &result->counts.values)
+        add_spread(&table, value);
+    for (enum time time = 0; time < TIME_PEAK_MEMORY; time++) {
+        struct value value = result_time(result, time);
 
-        table.columns = arena_join(arena, table.columns, "", "r");
-        table_add(&table, STYLE_BOLD,
-                  unit ? arena_printf(arena, "%s (%s)", total->name, unit) : total->name);
-    }
-    VEC_FOR (row, &counts->rows) {
-        table_add(&table, STYLE_PLAIN, row->id < 0 ? "-" : arena_printf(arena, "%ld", row->id));
-        table_add(&table, STYLE_PLAIN, row->name);
-        for (size_t i = first; i < end && i < row->values.count; i++)
-            table_add(&table, STYLE_PLAIN, row_cell(page, &row->values.items[i]));
+        add_spread(&table, &value);
     }
     page_blank(page);
     table_print(&table);
-}
-
-/* As many events side by side as fit the page, then the next few. */
-static void print_rows(struct page *page, const struct counts *counts)
-{
-    enum { LABEL_WIDTH = 26, FIGURE_WIDTH = 13 };
-    size_t used = LABEL_WIDTH;
-    size_t first = 0;
-
-    for (size_t i = 0; i < counts->values.count && counts->rows.count; i++) {
-        size_t width = MAX(strlen(counts->values.items[i].name), FIGURE_WIDTH) + 2;
-
-        if (i > first && used + width > page->look.width) {
-            print_row_table(page, counts, first, i);
-            first = i;
-            used = LABEL_WIDTH;
-        }
-        used += width;
-    }
-    if (counts->rows.count)
-        print_row_table(page, counts, first, counts->values.count);
 }
 
 static void print_heading(struct page *page, const struct result *result)
 {
     struct arena *arena = page->arena;
     const char *command = escape_command(arena, &result->command);
+    const char *text =
+        arena_printf(arena, "Counts for %s", result->subject ? result->subject : command);
 
-    page_blank(page);
-    page_put(page, STYLE_PLAIN, "Counts for ");
-    page_put(page, STYLE_BOLD, result->subject ? result->subject : command);
     if (result->subject && result->command.count)
-        page_put(page, STYLE_PLAIN, arena_printf(arena, ", during %s", command));
+        text = arena_join(arena, text, ", during ", command);
     if (result->delay_ns)
-        page_put(
-            page, STYLE_PLAIN,
-            arena_printf(arena, ", from %s on", figure_duration(arena, (double)result->delay_ns)));
+        text = arena_printf(arena, "%s, from %s on", text,
+                            figure_duration(arena, (double)result->delay_ns));
     if (result->passes)
-        page_put(
-            page, STYLE_PLAIN,
-            arena_printf(arena, ", in %u pass%s", result->passes, result->passes > 1 ? "es" : ""));
-    page_blank(page);
-    page_blank(page);
+        text = arena_printf(arena, "%s, in %u pass%s", text, result->passes,
+                            result->passes > 1 ? "es" : "");
+    if (result->runs > 1)
+        text = arena_printf(arena, "%s: means of %u runs", text, result->runs);
+    page_heading(page, text);
 }
 
 static bool has_modelled(const value_vec *values)
@@ -138,42 +115,48 @@ static bool has_modelled(const value_vec *values)
     return false;
 }
 
+void stat_text_ending(struct page *page, struct ending ending)
+{
+    struct arena *arena = page->arena;
+
+    if (ending.timed_out)
+        page_line(page, STYLE_BAD, "  --timeout ended the command");
+    else if (ending.signal)
+        page_line(page, STYLE_BAD,
+                  arena_printf(arena, "  killed by signal %d (%s)", ending.signal,
+                               strsignal(ending.signal)));
+    else if (ending.code)
+        page_line(page, STYLE_BAD, arena_printf(arena, "  exited with status %d", ending.code));
+}
+
 static void print_times(struct page *page, const struct result *result)
 {
     struct arena *arena = page->arena;
-    const struct resources *used = &result->resources;
+    const int64_t *times = result->times;
     const char *line =
-        arena_printf(arena, "  %s elapsed", figure_duration(arena, (double)result->elapsed_ns));
+        arena_printf(arena, "  %s elapsed", figure_duration(arena, (double)times[TIME_ELAPSED]));
 
     if (result->has_resources)
         line = arena_printf(arena, "%s, %s user, %s system, %s peak memory", line,
-                            figure_duration(arena, (double)used->user_ns),
-                            figure_duration(arena, (double)used->system_ns),
-                            figure_bytes(arena, (double)used->max_rss_bytes));
+                            figure_duration(arena, (double)times[TIME_USER]),
+                            figure_duration(arena, (double)times[TIME_SYSTEM]),
+                            figure_bytes(arena, (double)times[TIME_PEAK_MEMORY]));
+    if (result->passes > 1)
+        line = arena_printf(arena, "%s (pass 1)", line);
     page_blank(page);
-    if (result->has_elapsed)
-        page_line(page, STYLE_PLAIN,
-                  result->passes > 1 ? arena_printf(arena, "%s (pass 1)", line) : line);
-    else
-        page_line(page, STYLE_PLAIN, "  No times: they would be the simulator's.");
-    if (has_modelled(&result->counts.values))
+    page_line(page, STYLE_PLAIN,
+              result->has_elapsed ? line : "  No times: they would be the simulator's.");
+    if (result->cache_model && has_modelled(&result->counts.values))
         page_line(page, STYLE_PLAIN, arena_printf(arena, "  Cache model: %s", result->cache_model));
-    if (result->timed_out)
-        page_line(page, STYLE_BAD, "  --timeout ended the command");
-    else if (result->exit_signal)
-        page_line(page, STYLE_BAD,
-                  arena_printf(arena, "  killed by signal %d (%s)", result->exit_signal,
-                               strsignal(result->exit_signal)));
-    else if (result->exit_code)
-        page_line(page, STYLE_BAD,
-                  arena_printf(arena, "  exited with status %d", result->exit_code));
+    stat_text_ending(page, result->ending);
 }
 
 void stat_text(struct page *page, const struct result *result)
 {
     print_heading(page, result);
     print_totals(page, result);
-    print_rows(page, &result->counts);
+    print_spreads(page, result);
+    stat_text_breakdowns(page, &result->counts);
     print_times(page, result);
     page_footnotes(page);
     VEC_FOR (guide, &result->guides) {
@@ -210,6 +193,10 @@ void stat_text_tick(struct page *page, const struct tick *tick)
     struct table table = {.page = page, .columns = "rlrLll"};
     const struct counts *counts = &tick->counts;
 
+    if (page->look.is_markdown) {
+        page_blank(page);
+        table_add_headings(&table, (const char *[]){"time", NULL, "value", NULL, "event", NULL});
+    }
     add_tick_lines(&table, tick, counts->rows.count ? "total" : NULL, &counts->values);
     VEC_FOR (row, &counts->rows)
         add_tick_lines(&table, tick,

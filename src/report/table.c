@@ -15,6 +15,29 @@ void table_add(struct table *table, enum style style, const char *text)
             (struct cell){text ? escape_for_terminal(arena, text) : "", style});
 }
 
+void table_add_headings(struct table *table, const char *const *headings)
+{
+    for (size_t i = 0; table->columns[i]; i++)
+        table_add(table, STYLE_DIM, headings[i]);
+}
+
+static void print_markdown(struct table *table, const struct cell *cells, const size_t *widths)
+{
+    struct page *page = table->page;
+
+    for (size_t i = 0; table->columns[i]; i++) {
+        if (!widths[i])
+            continue;
+        fputs("| ", page->stream);
+        if (cells)
+            page_put(page, STYLE_PLAIN, cells[i].text);
+        else
+            fputs(strchr("rR", table->columns[i]) ? "--:" : ":--", page->stream);
+        fputc(' ', page->stream);
+    }
+    fputs("|\n", page->stream);
+}
+
 static void print_row(struct table *table, const struct cell *cells, const size_t *widths)
 {
     struct page *page = table->page;
@@ -61,7 +84,11 @@ void table_print(struct table *table)
         if (width > widths[i % columns])
             widths[i % columns] = width;
     }
-    for (size_t i = 0; i + columns <= table->cells.count; i += columns)
-        print_row(table, &table->cells.items[i], widths);
+    for (size_t i = 0; i + columns <= table->cells.count; i += columns) {
+        (table->page->look.is_markdown ? print_markdown : print_row)(table, &table->cells.items[i],
+                                                                     widths);
+        if (table->page->look.is_markdown && i == 0)
+            print_markdown(table, NULL, widths);
+    }
     table->cells.count = 0;
 }

@@ -21,5 +21,7 @@ struct table {
 
 /* The next cell; rows follow one another. The text is escaped. */
 void table_add(struct table *table, enum style style, const char *text);
+/* A first row, with a text or NULL for each column. A page of Markdown needs one. */
+void table_add_headings(struct table *table, const char *const *headings);
 
 void table_print(struct table *table);

@@ -1,5 +1,6 @@
 #include "report/value_text.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "result/trend.h"
@@ -16,15 +17,30 @@ struct figure value_figure(struct arena *arena, const struct value *value)
     return figure;
 }
 
+const char *value_deviation(struct arena *arena, const struct value *value)
+{
+    double mean = fabs(number_to_double(value->number));
+
+    if (value->samples.count < 2)
+        return NULL;
+
+    double deviation = spread_deviation(spread_of(&value->samples));
+    if (deviation == 0 || mean == 0)
+        return arena_printf(arena, "± %g", deviation);
+    return arena_printf(arena, deviation < mean / 1000 ? "± %.1g%%" : "± %.1f%%",
+                        100 * deviation / mean);
+}
+
 struct figure value_comment(struct arena *arena, const struct value *value, int64_t elapsed_ns)
 {
     if (value->ratio_label)
         return (struct figure){figure_number(arena, number_of_real(value->ratio)),
                                value->ratio_label};
-    if (value->cause || value->unit || value->number.is_real || !value->number.integer ||
-        elapsed_ns <= 0 || source_is_simulator(value->source) || (!value->has_raw && !value->via))
+    if (value->cause || value->unit || value_is_ratio(value) ||
+        number_to_double(value->number) == 0 || elapsed_ns <= 0 ||
+        source_is_simulator(value->source) || (!value->has_raw && !value->via))
         return (struct figure){0};
-    return figure_rate(arena, (double)value->number.integer * SECOND / (double)elapsed_ns);
+    return figure_rate(arena, number_to_double(value->number) * SECOND / (double)elapsed_ns);
 }
 
 static const char *marks_of_null(struct page *page, const struct value *value, bool footnoted)
@@ -53,7 +69,7 @@ const char *value_marks(struct page *page, const struct value *value, bool footn
     if (value->source == SOURCE_RUSAGE)
         marks = arena_join(arena, marks, ", ", "from rusage");
     if (source_is_simulator(value->source))
-        marks = arena_join(arena, marks, ", ", source_name(value->source));
+        marks = arena_join(arena, marks, ", ", source_names[value->source]);
     if (value->scope != SCOPE_ALL)
         marks = arena_join(arena, marks, ", ",
                            value->scope == SCOPE_USER ? "user mode" : "kernel mode");

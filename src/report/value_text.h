@@ -8,6 +8,9 @@
 /* "not counted" for a null; "~" goes before an approximation. */
 struct figure value_figure(struct arena *arena, const struct value *value);
 
+/* The standard deviation of its samples, as a share of their mean; NULL with fewer than two. */
+const char *value_deviation(struct arena *arena, const struct value *value);
+
 /* Its ratio to another event, or else its rate; both NULL for neither. */
 struct figure value_comment(struct arena *arena, const struct value *value, int64_t elapsed_ns);
 

@@ -27,6 +27,8 @@ struct value evaluate_prospect(const struct output *output, const struct sheet *
                           .unit = recipe->unit,
                           .via = recipe->via,
                           .formula = recipe->formula,
+                          .modifiers = output->modifiers,
+                          .is_own_metric = output->is_own_metric,
                           .match = recipe->match,
                           .is_substitute =
                               recipe->is_equivalent || recipe->match == MATCH_APPROXIMATE,
@@ -116,7 +118,7 @@ static uint64_t sum_parts(const struct window *w, const struct operand *operand,
         reading_add(&sum, estimate.sum);
     }
     if (sum.is_present) {
-        if (!source_is_simulator(value->source))
+        if (operand->parts.items[0]->group)
             keep_least_times(value, sum);
         value->raw = sum.count;
     } else {
@@ -132,7 +134,7 @@ static struct number value_of_operand(const struct window *w, const struct opera
 {
     const struct counter *first = operand->parts.items[0];
 
-    if (first->source != SOURCE_RUSAGE)
+    if (first->source != SOURCE_RUSAGE || w->e->is_region)
         return in_units(operand, sum_parts(w, operand, value));
     if (w->e->resources && w->is_total)
         value->raw = from_rusage(w->e->resources, first);
@@ -153,6 +155,8 @@ static void compute(const struct window *w, const struct recipe *recipe, struct 
         if (step->kind == STEP_OPERAND) {
             pending[count++] = value_of_operand(w, step->operand, value);
         } else if (step->kind == STEP_ELAPSED) {
+            if (w->e->is_region)
+                refuse(value, "a region has no elapsed time; divide by task-clock", NULL);
             pending[count++] = number_of_real((double)w->e->elapsed_ns / SECOND);
         } else if (step->kind == STEP_NUMBER) {
             pending[count++] = step->number;
@@ -181,6 +185,7 @@ static struct value value_of_output(const struct window *w, const struct output 
                "its formula came out negative, as estimates of its operands can; use --passes, or "
                "count a longer run",
                NULL);
+    value_settle(&value);
     if (!value.cause)
         return value;
     return (struct value){.name = value.name,
@@ -189,6 +194,8 @@ static struct value value_of_output(const struct window *w, const struct output 
                           .cause = value.cause,
                           .missing = value.missing,
                           .formula = value.formula,
+                          .modifiers = value.modifiers,
+                          .is_own_metric = value.is_own_metric,
                           .has_times = value.has_times,
                           .enabled = value.enabled,
                           .running = value.running};
@@ -228,7 +235,8 @@ void evaluate_counts(const struct evaluation *e, struct counts *counts)
 
         if ((site->pid < 0 ? e->per_cpu : e->per_thread) && has_readings(e->sheet, i))
             VEC_ADD(e->arena, &counts->rows,
-                    (struct row){site->pid > 0 ? site->pid : site->cpu, site->name,
-                                 values_of(&(struct window){e, i, i + 1, false})});
+                    (struct row){.id = site->pid > 0 ? site->pid : site->cpu,
+                                 .name = site->name,
+                                 .values = values_of(&(struct window){e, i, i + 1, false})});
     }
 }

@@ -11,6 +11,7 @@ struct evaluation {
     const struct resources *resources; /* NULL unless they cover just what the sheet does */
     int64_t elapsed_ns;
     bool per_thread, per_cpu;
+    bool is_region;             /* it has no elapsed time, and what rusage tells is in the sheet */
     const char *starved_advice; /* to add for an event that never ran, or NULL */
 };
 

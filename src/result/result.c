@@ -1,5 +1,14 @@
 #include "result/result.h"
 
+#include <string.h>
+
+const char *const status_names[] = {"counted", "scaled", "unavailable"};
+const char *const source_names[] = {NULL,       "rusage",    "software",
+                                    "hardware", "simulated", "modelled"};
+const char *const scope_names[] = {NULL, "user", "kernel", "all"};
+const char *const match_names[] = {NULL, "exact", "approximate"};
+const char *const time_keys[] = {"elapsed_ns", "user_ns", "system_ns", "max_rss_bytes"};
+
 const char *value_reason(struct arena *arena, const struct value *value)
 {
     if (value->missing)
@@ -13,7 +22,7 @@ const char *value_objection(struct arena *arena, const struct value *value)
         return value_reason(arena, value);
     if (value->is_substitute && value->via)
         return arena_printf(arena, "only a substitute can be counted here: %s (%s)", value->via,
-                            match_name(value->match));
+                            match_names[value->match]);
     if (value->is_substitute)
         return arena_printf(arena, "only rusage can tell here: %s", value->notes.items[0]);
     if (value->is_narrowed)
@@ -21,23 +30,37 @@ const char *value_objection(struct arena *arena, const struct value *value)
     return NULL;
 }
 
-const char *status_name(enum status status)
+bool value_is_ratio(const struct value *value)
 {
-    return (const char *[]){"counted", "scaled", "unavailable"}[status];
+    return value->formula && strstr(value->formula, " / ");
 }
 
-const char *source_name(enum source source)
+void value_settle(struct value *value)
 {
-    return (const char *[]){
-        NULL, "rusage", "software", "hardware", "simulated", "modelled"}[source];
+    value->number = value_is_ratio(value) ? number_of_real(number_to_double(value->number))
+                                          : number_whole(value->number);
 }
 
-const char *scope_name(enum scope scope)
+struct value result_time(const struct result *result, enum time time)
 {
-    return (const char *[]){NULL, "user", "kernel", "all"}[scope];
+    static const char *const names[TIMES] = {"elapsed", "user", "system", "peak memory"};
+    struct value value = {.name = names[time], .unit = time == TIME_PEAK_MEMORY ? "bytes" : "ns"};
+
+    if (!result_has_time(result, time)) {
+        value.status = STATUS_UNAVAILABLE;
+        value.cause = "it was not taken; only a native run of a launched command has times";
+        return value;
+    }
+    value.source = time == TIME_ELAPSED ? SOURCE_SOFTWARE : SOURCE_RUSAGE;
+    value.scope = SCOPE_ALL;
+    value.number.integer = result->times[time];
+    value.samples = result->time_samples[time];
+    return value;
 }
 
-const char *match_name(enum match match)
+int ending_status(struct ending ending)
 {
-    return (const char *[]){NULL, "exact", "approximate"}[match];
+    if (ending.timed_out)
+        return EXIT_TIMED_OUT;
+    return ending.signal ? 128 + ending.signal : ending.code;
 }

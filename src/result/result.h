@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 #include "plan/counter.h"
+#include "result/statistics.h"
 
 enum status { STATUS_COUNTED, STATUS_SCALED, STATUS_UNAVAILABLE };
 
@@ -23,6 +24,8 @@ struct value {
     const char *cause;   /* why it is unavailable, and the remedy */
     const char *missing; /* the operand that `cause` is about, or NULL */
     const char *via, *formula;
+    const char *modifiers; /* that it took from its group, or NULL */
+    bool is_own_metric;
     enum match match;
     bool is_narrowed, is_substitute;
     string_vec notes;
@@ -32,6 +35,7 @@ struct value {
     bool has_times; /* for a formula, those of the operand that ran least */
     uint64_t raw, enabled, running;
     VEC(struct part) parts;
+    number_vec samples; /* with -r; `number` is their mean */
 
     const char *ratio_label; /* NULL for no ratio */
     double ratio;
@@ -42,14 +46,19 @@ struct row {
     long id; /* of the thread or CPU; -1 for threads that could not be told apart */
     const char *name;
     value_vec values;
+
+    /* Only in a region, and in its threads. */
+    uint64_t calls;
+    struct row *threads;
+    size_t thread_count;
 };
 typedef VEC(struct row) row_vec;
 
 /* The values for a stretch of time: a whole run, or a tick of one. */
 struct counts {
     value_vec values;
-    bool has_threads, has_cpus;
-    row_vec rows;
+    bool has_threads, has_cpus, has_regions;
+    row_vec rows, regions;
 };
 
 struct tick {
@@ -67,20 +76,29 @@ struct guide {
     const char *name, *text;
 };
 
+struct ending {
+    bool is_known, timed_out;
+    int code, signal; /* the signal is 0 after a normal exit */
+};
+
+enum time { TIME_ELAPSED, TIME_USER, TIME_SYSTEM, TIME_PEAK_MEMORY, TIMES };
+
 struct result {
     const char *host, *cpu, *kernel;
     long rank; /* -1 for none */
 
     string_vec command;
     const char *subject; /* what was counted, where that is not the command */
-    bool has_exit, timed_out;
-    int exit_code, exit_signal; /* the signal is 0 after a normal exit */
-
+    struct ending ending;
+    bool no_inherit;
     const char *cache_model; /* NULL unless the command was simulated */
-    bool has_elapsed;        /* not if it ran only in the simulator */
-    int64_t elapsed_ns, delay_ns;
-    bool has_resources;
-    struct resources resources;
+
+    bool has_elapsed;     /* not if it ran only in the simulator */
+    bool has_resources;   /* the other times */
+    int64_t times[TIMES]; /* in nanoseconds, but for the memory's bytes */
+    number_vec time_samples[TIMES];
+    int64_t delay_ns;
+    unsigned runs;   /* 0 without -r */
     unsigned passes; /* 0 without --passes */
 
     struct counts counts;
@@ -95,8 +113,31 @@ const char *value_reason(struct arena *arena, const struct value *value);
 /* What --strict has against the value, or NULL. */
 const char *value_objection(struct arena *arena, const struct value *value);
 
+/* Does its formula divide? Such a value is no count, whatever its digits. */
+bool value_is_ratio(const struct value *value);
+/* Makes the number a real for a ratio, and otherwise an integer if it can be one. */
+void value_settle(struct value *value);
+
+static inline bool result_has_time(const struct result *result, enum time time)
+{
+    return time == TIME_ELAPSED ? result->has_elapsed : result->has_resources;
+}
+
+struct value result_time(const struct result *result, enum time time);
+
+enum { EXIT_TIMED_OUT = 124 };
+/* As a shell would give it. */
+int ending_status(struct ending ending);
+
+static inline int result_status(const struct result *result)
+{
+    return ending_status(result->ending);
+}
+
 /* NULL for none. */
-const char *status_name(enum status status);
-const char *source_name(enum source source);
-const char *scope_name(enum scope scope);
-const char *match_name(enum match match);
+extern const char *const status_names[STATUS_UNAVAILABLE + 1];
+extern const char *const source_names[SOURCE_MODELLED + 1];
+extern const char *const scope_names[SCOPE_ALL + 1];
+extern const char *const match_names[MATCH_APPROXIMATE + 1];
+/* As JSON has them. */
+extern const char *const time_keys[TIMES];

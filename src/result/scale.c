@@ -24,14 +24,13 @@ static bool ran_throughout(struct reading reading)
            (missed <= CLOCK_SLACK_NS || missed <= reading.enabled / 100 * CLOCK_SLACK_PERCENT);
 }
 
-struct estimate scale_counter(const struct sheet *sheet, const struct counter *counter,
-                              size_t first, size_t end)
+struct estimate scale_readings(const struct reading *readings, size_t count, size_t stride)
 {
     struct estimate estimate = {0};
     uint64_t starved_ns = 0;
 
-    for (size_t row = first; row < end; row++) {
-        struct reading reading = *sheet_cell(sheet, row, counter->index);
+    for (size_t i = 0; i < count; i++) {
+        struct reading reading = readings[i * stride];
 
         if (!reading.is_present)
             continue;
@@ -53,4 +52,10 @@ struct estimate scale_counter(const struct sheet *sheet, const struct counter *c
         estimate.count =
             scaled(estimate.count, estimate.sum.enabled, estimate.sum.enabled - starved_ns);
     return estimate;
+}
+
+struct estimate scale_counter(const struct sheet *sheet, const struct counter *counter,
+                              size_t first, size_t end)
+{
+    return scale_readings(sheet_cell(sheet, first, counter->index), end - first, sheet->columns);
 }

@@ -13,3 +13,6 @@ struct estimate {
 /* Over rows `first` up to `end`. Each is scaled by its own times. */
 struct estimate scale_counter(const struct sheet *sheet, const struct counter *counter,
                               size_t first, size_t end);
+
+/* The same over `count` readings that lie `stride` apart. */
+struct estimate scale_readings(const struct reading *readings, size_t count, size_t stride);

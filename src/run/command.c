@@ -8,6 +8,8 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "base/text.h"
+
 static const char *search(struct arena *arena, const char *name, int mode)
 {
     const char *folders = getenv("PATH");
@@ -30,6 +32,44 @@ static const char *search(struct arena *arena, const char *name, int mode)
 const char *command_find(struct arena *arena, const char *name)
 {
     return search(arena, name, X_OK);
+}
+
+/* Copies one word to `copy`, and returns where it ends: at a quote that is never closed, if any. */
+static const char *take_word(const char *at, char *copy, bool *needs_shell)
+{
+    const char *quote = NULL;
+
+    for (; *at && (quote || !text_is_space(*at)); at++) {
+        if (quote ? *at == *quote : *at == '\'' || *at == '"') {
+            quote = quote ? NULL : at;
+        } else if (*at == '\\' && at[1] && (!quote || (*quote == '"' && strchr("\"\\$`", at[1])))) {
+            *copy++ = *++at;
+        } else {
+            *needs_shell |= !quote && strchr("|&;<>$`*", *at);
+            *copy++ = *at;
+        }
+    }
+    return quote ? quote : at;
+}
+
+int command_split(struct arena *arena, const char *line, string_vec *words, bool *needs_shell,
+                  struct error *error)
+{
+    char *copy = arena_array(arena, strlen(line) + 1, 1);
+
+    if (!copy)
+        return ERROR_NO_MEMORY(error);
+    for (const char *at = line; *(at += strspn(at, TEXT_SPACES)); copy += strlen(copy) + 1) {
+        at = take_word(at, copy, needs_shell);
+        if (*at && !text_is_space(*at))
+            return ERROR_AT(
+                error,
+                word_slice(arena, word_of(line), (size_t)(at - line), (size_t)(at - line) + 1),
+                "this quote is never closed");
+        if (!VEC_ADD(arena, words, copy))
+            return ERROR_NO_MEMORY(error);
+    }
+    return words->count ? 0 : ERROR(error, EINVAL, "a command is empty");
 }
 
 bool command_is_privileged(const char *path)

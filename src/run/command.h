@@ -6,6 +6,13 @@
 /* The file that execvp() would run, or NULL. */
 const char *command_find(struct arena *arena, const char *name);
 
+/*
+ * Into words, heeding quotes and backslashes as a shell does, but expanding nothing. Sets
+ * `needs_shell` if a shell would have done more.
+ */
+int command_split(struct arena *arena, const char *line, string_vec *words, bool *needs_shell,
+                  struct error *error);
+
 /* Does the kernel raise the privilege of whoever runs it, or keep it from being read? */
 bool command_is_privileged(const char *path);
 

@@ -7,7 +7,7 @@
 
 struct run_options {
     char **command;         /* NULL for none */
-    char **arguments;       /* hwcount's own */
+    bool is_silenced;       /* the command's output is discarded */
     bool joins_stdout;      /* the command's goes to stderr, as the report takes stdout */
     string_vec environment; /* NAME=VALUE to add to the command's, or NAME to take out */
 
@@ -16,12 +16,12 @@ struct run_options {
     const char *cgroup;
     bool on_cpus; /* on `cpus`, or on all where that is empty */
 
-    bool per_thread, per_cpu, no_inherit, in_passes, is_strict;
+    bool per_thread, per_cpu, no_inherit, in_passes, is_strict, has_regions;
     int64_t interval_ns, delay_ns, timeout_ns; /* 0 for none */
 
     /* A failure of `on_tick` ends the ticks. Either may be NULL. */
     int (*on_tick)(const struct tick *tick, void *context);
-    void (*on_pass)(unsigned done, unsigned passes, void *context);
+    void (*on_pass)(unsigned done, unsigned passes);
     void *context;
 };
 

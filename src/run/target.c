@@ -36,6 +36,12 @@ static _Noreturn void become_command(int channel, const struct run_options *opti
     /* A stderr that closes on exec stands for one that was closed. */
     if (options->joins_stdout)
         dup3(STDERR_FILENO, STDOUT_FILENO, fcntl(STDERR_FILENO, F_GETFD) ? O_CLOEXEC : 0);
+    if (options->is_silenced) {
+        int null = open("/dev/null", O_WRONLY | O_CLOEXEC);
+
+        dup2(null, STDOUT_FILENO);
+        dup2(null, STDERR_FILENO);
+    }
     signals_restore(signals);
     VEC_FOR (setting, &options->environment)
         putenv((char *)*setting);
@@ -145,6 +151,13 @@ void target_reap(struct target *t, struct signals *signals)
             add_resources(&t->resources, resources_of(&usage), (struct resources){0});
         }
     }
+}
+
+struct ending target_ending(const struct target *t)
+{
+    return (struct ending){.is_known = true,
+                           .code = WIFEXITED(t->status) ? WEXITSTATUS(t->status) : 0,
+                           .signal = WIFSIGNALED(t->status) ? WTERMSIG(t->status) : 0};
 }
 
 pid_vec target_survivors(struct target *t, struct arena *arena)

@@ -29,6 +29,8 @@ void target_await_exec(struct target *target);
 
 /* Collects each child that has ended. */
 void target_reap(struct target *target, struct signals *signals);
+/* Of one that has ended. */
+struct ending target_ending(const struct target *target);
 
 /* The descendants that are still running after the command has ended. */
 pid_vec target_survivors(struct target *target, struct arena *arena);

@@ -8,7 +8,7 @@
 static struct pfm calls;
 static __typeof__(pfm_terminate) *terminate;
 static void *library;
-static bool tried;
+static bool tried, leaves_environment;
 
 static bool bind(void *function, const char *name)
 {
@@ -32,7 +32,7 @@ static bool start(void)
 
     /* The environment is the only way to ask for other CPUs' encodings; the target must not see it.
      */
-    bool borrowed = !getenv(switch_name) && setenv(switch_name, "1", 0) == 0;
+    bool borrowed = !leaves_environment && !getenv(switch_name) && setenv(switch_name, "1", 0) == 0;
     bool started = initialize() == PFM_SUCCESS;
     if (borrowed)
         unsetenv(switch_name);
@@ -60,4 +60,9 @@ void pfm_unload(void)
     }
     library = NULL;
     tried = false;
+}
+
+void pfm_leave_environment(void)
+{
+    leaves_environment = true;
 }

@@ -18,3 +18,6 @@ const struct pfm *pfm_load(void);
 
 /* Frees the library's memory, which a forked child would count in its own peak. */
 void pfm_unload(void);
+
+/* From now on, loading does not touch the environment, which other threads may be reading. */
+void pfm_leave_environment(void);

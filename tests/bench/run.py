@@ -3,11 +3,14 @@
 import os
 import sys
 
+import decide
 import launch
+import library
 import scale
 import simulator
 
-BENCHMARKS = {"launch": launch.run, "scale": scale.run, "simulator": simulator.run}
+BENCHMARKS = {"launch": launch.run, "scale": scale.run, "simulator": simulator.run,
+              "library": library.run, "decide": decide.run}
 
 folders = [f"{sys.argv[1]}/{folder}" for folder in ("src", "tests", "tests/workloads")]
 os.environ["PATH"] = ":".join([*folders, os.environ["PATH"]])

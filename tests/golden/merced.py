@@ -62,7 +62,7 @@ def check_formulas():
     for row in rows("merced-derived"):
         name, formula = row["name"], row["formula"]
         if formula == "-":
-            (event,) = on_machine({"rules": "4 * * 1 1000\n1 * * 0 1000", "cpu/type": "4"},
+            (event,) = on_machine({"rules": "1 * * 0 1000", "cpu/type": "4"},
                                   "explain", "--json", name)
             check(f"{name} cannot be computed", (event["formula"], "driver" in event["reason"]),
                   (None, True))

@@ -42,6 +42,9 @@ setup_file() {
     can_be_had fetch_arm64 qemu-system-aarch64 aarch64-linux-gnu-gcc || return 0
     cross_build
     aarch64-linux-gnu-gcc -O2 -static -o "$root/bin/known" "$tests/workloads/known.c"
+    aarch64-linux-gnu-gcc -O2 -D_GNU_SOURCE -I"$tests/../include" -o marked "$tests/workloads/marked.c" \
+        "$HWCOUNT_BUILD/../arm64/src/lib/libhwcount.a" -lm
+    add_program "$cache/arm64" marked
     for loop in 200k=100000 2m=1000000 200m=100000000; do
         aarch64-linux-gnu-gcc -nostdlib -static -DROUNDS="${loop#*=}" -o "$root/bin/loop-${loop%=*}" \
             "$tests/workloads/loop-arm64.S"
@@ -173,4 +176,42 @@ setup_file() {
     holds 'all(.events[]; .source == "rusage") and any(.events[]; .name == "page-faults" and .value >= 200)'
     result user-3-doctor
     holds '.findings[] | select(.name == "access") | .remedy | test("paranoid is 3")'
+}
+
+# four_loops NAME EACH SLACK STATUS: the first loop counts EACH, and the total is three times that.
+four_loops() {
+    local first total status rc
+    outcome "$1"
+    read -r first total status rc <<<"$output"
+    ((status == $4 && rc == 0)) || fail "$output"
+    ((first > $2 - $3 && first < $2 + $3 + 300)) || fail "$output"
+    (((total - 3 * first) ** 2 <= $3 ** 2)) || fail "$output"
+}
+
+@test "read, accumulate, discard, accumulate gives three times the first loop" {
+    four_loops library-calls 2000000 20 0
+    four_loops library-direct 2000000 20 0
+    four_loops library-several 2000000 20 0
+    four_loops library-scaled 100000000 3000000 1
+}
+
+@test "a read from user space enters no kernel code, and takes at most 80 instructions" {
+    local counts
+    outcome library-calls
+    (($(tail -n 1 <<<"$output") > 100))
+    outcome library-direct
+    mapfile -t counts <<<"$output"
+    assert_equal "${counts[1]}" 0
+    ((counts[2] > 10 && counts[2] <= 80)) || fail "$output"
+}
+
+@test "a hardware counter calls back at its threshold" {
+    outcome library-alarms
+    assert_output "0 10"
+}
+
+@test "regions count hardware events" {
+    result regions
+    holds '[.regions[].events[0].value] | .[1] - .[0] == 4000'
+    holds 'all(.regions[].events[1]; .value == 1)'
 }

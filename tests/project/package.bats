@@ -30,7 +30,7 @@ load ../helpers
 @test "a folder includes only folders that come before it" {
     local folder allowed=
     cd "$tests/../src"
-    for folder in base sys event plan count result run report cli sim; do
+    for folder in base sys event plan count result lib run profile report cli sim; do
         allowed+=${allowed:+|}$folder
         run -1 sh -c "grep -r '#include \"' $folder | grep -vE '\"($allowed)/'"
     done

@@ -16,5 +16,7 @@ int close_arena(void **state)
 
 int main(void)
 {
-    return test_formula() + test_number() + test_scale() + test_spec() + test_text() != 0;
+    return test_formula() + test_number() + test_scale() + test_spec() + test_statistics() +
+               test_text() !=
+           0;
 }

@@ -20,4 +20,5 @@ int test_formula(void);
 int test_number(void);
 int test_scale(void);
 int test_spec(void);
+int test_statistics(void);
 int test_text(void);

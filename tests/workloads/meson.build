@@ -6,6 +6,11 @@ foreach name : ['known', 'behave']
     override_options: 'b_sanitize=none')
 endforeach
 
+executable('marked', 'marked.c',
+  include_directories: includes,
+  link_with: libhwcount_static,
+  dependencies: [dl, libm, threads])
+
 if host_machine.cpu_family() == 'x86_64'
   executable('step', 'step.c', override_options: 'b_sanitize=none')
 endif

@@ -1,0 +1,231 @@
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "cli/launch.h"
+#include "report/saved.h"
+#include "report/stat.h"
+#include "report/verdicts.h"
+
+enum { KEY_BASELINE = 0x200, KEY_MAX_INCREASE, KEY_UPDATE, FEWEST_NATIVE_RUNS = 5 };
+
+struct checking {
+    struct gate gate;
+    limit_vec limits;
+    bool updates, has_baseline;
+    struct result baseline;
+    struct destination file;
+};
+
+/* An event's name may hold '=' itself, so the last one counts. */
+static int add_limit(struct cli *cli, limit_vec *limits, const char *text)
+{
+    const char *equals = strrchr(text, '=');
+    size_t start = equals ? (size_t)(equals - text) + 1 : 0;
+    struct word amount = word_slice(&cli->arena, word_of(text), start, strlen(text));
+    struct limit limit = {.is_none = name_equal(amount.text, "none")};
+
+    if (equals)
+        limit.event = word_slice(&cli->arena, word_of(text), 0, start - 1);
+
+    int rc = limit.is_none ? 0 : launch_read_percent(cli, "--max-increase", amount, &limit.share);
+    VEC_ADD(&cli->arena, limits, limit);
+    return rc;
+}
+
+static error_t parse(int key, char *text, struct argp_state *state)
+{
+    struct cli *cli = state->input;
+    struct checking *c = cli->own;
+
+    switch (key) {
+    case KEY_BASELINE:
+        c->gate.baseline = text;
+        return 0;
+    case KEY_MAX_INCREASE:
+        return cli_verdict(add_limit(cli, &c->limits, text));
+    case KEY_UPDATE:
+        c->updates = true;
+        return 0;
+    case ARGP_KEY_ARG:
+        return launch_take_command(cli, state);
+    case ARGP_KEY_END:
+        if (c->gate.baseline && cli->run.command)
+            return 0;
+        return cli_verdict(ERROR(
+            &cli->error, EINVAL,
+            "name a baseline and a command, as in: hwcount check --baseline base.json -- ./prog"));
+    default:
+        return cli_default(key, state);
+    }
+}
+
+static const struct argp argp = {
+    .parser = parse,
+    .args_doc = "--baseline FILE [--] COMMAND [ARG...]",
+    .doc =
+        "Measure a command as a saved result was measured, and judge whether anything rose.\v"
+        "The exit status is 0 for a pass, 1 for a regression, 2 if that is inconclusive, and 125 "
+        "if it cannot be judged.",
+    .options =
+        (const struct argp_option[]){
+            {"baseline", KEY_BASELINE, "FILE", 0, "A result saved with --json or with --update", 0},
+            {"max-increase", KEY_MAX_INCREASE, "[EVENT=]PERCENT", 0,
+             "The rise that is allowed (2%), or 'none'; may be repeated", 0},
+            {"update", KEY_UPDATE, NULL, 0, "Replace the baseline, or make it", 0},
+            {0},
+        },
+    .children = (const struct argp_child[]){{.argp = &cli_events_argp},
+                                            {.argp = &cli_simulate_argp},
+                                            {.argp = &launch_argp},
+                                            {.argp = &cli_report_argp},
+                                            {.argp = &cli_csv_argp},
+                                            {.argp = &cli_markdown_argp},
+                                            {0}},
+};
+
+static int load_baseline(struct cli *cli, struct checking *c)
+{
+    struct saved saved;
+    int rc = saved_open(&saved, &cli->arena, c->gate.baseline, &cli->error);
+
+    if (rc == -ENOENT)
+        error_hint(&cli->error, "--update makes a baseline");
+    if (rc == 0)
+        rc = saved_skip_ticks(&saved);
+    if (rc == 0 && !saved_is(&saved, "stat"))
+        rc = ERROR(&cli->error, EINVAL, "%s: .kind is '%s', and a baseline is a 'stat' result",
+                   c->gate.baseline, saved.kind);
+    if (rc == 0) {
+        c->baseline = stat_load(&saved.document);
+        rc = saved_verdict(&saved);
+    }
+    saved_close(&saved);
+    c->has_baseline = rc == 0;
+    return rc == -ENOENT && c->updates ? 0 : rc;
+}
+
+/* What the user gives goes first; if that changes how a value is obtained, the judge objects. */
+static int follow_baseline(struct cli *cli, const struct result *baseline, bool takes_events)
+{
+    bool is_simulated = false;
+
+    VEC_FOR (value, &baseline->counts.values)
+        is_simulated |= source_is_simulator(value->source);
+    if (cli->simulate == SIMULATE_AUTO)
+        cli->simulate = is_simulated ? SIMULATE_ALWAYS : SIMULATE_NEVER;
+    if (!cli->cache_model)
+        cli->cache_model = baseline->cache_model;
+    cli->run.in_passes |= baseline->passes > 0;
+    if (cli->simulate != SIMULATE_ALWAYS) {
+        cli->run.no_inherit = baseline->no_inherit;
+        cli->run.delay_ns = baseline->delay_ns;
+    }
+    return takes_events ? gate_request(&cli->arena, baseline, &cli->request, &cli->error) : 0;
+}
+
+static int open_baseline(struct cli *cli, struct checking *c)
+{
+    const char *literal = "";
+
+    if (strcmp(c->gate.baseline, "-") == 0)
+        return ERROR(&cli->error, EINVAL, "--update needs a file for its baseline");
+    for (const char *at = c->gate.baseline; *at; at++)
+        literal = arena_printf(&cli->arena, *at == '%' ? "%s%c%%" : "%s%c", literal, *at);
+    return destination_open(&c->file, &cli->arena, literal, -1, false, &cli->error);
+}
+
+static int prepare(struct cli *cli, struct checking *c, struct plan *plan)
+{
+    bool takes_events = !cli->request.list.specs.count;
+    int rc = load_baseline(cli, c);
+
+    if (rc == 0 && c->updates)
+        rc = open_baseline(cli, c);
+    if (rc == 0 && !c->updates)
+        rc = gate_accept(&c->baseline, &c->limits, &cli->error);
+    if (rc == 0 && !c->updates && takes_events)
+        rc = gate_check_whole(&cli->arena, &c->baseline, "the baseline", &c->limits, &cli->error);
+    if (rc == 0 && c->has_baseline && (takes_events || !c->updates))
+        rc = follow_baseline(cli, &c->baseline, takes_events);
+    if (rc == 0)
+        rc = launch_plan(cli, plan);
+    if (rc == 0 && destination_is(&cli->destination, c->gate.baseline))
+        rc = ERROR(&cli->error, EINVAL, "-o would overwrite the baseline; --update replaces it");
+    if (rc == 0 && !cli->series.runs)
+        cli->series.runs = MIN(
+            MAX(c->baseline.runs, plan->is_simulated && plan->passes == 1 ? 1 : FEWEST_NATIVE_RUNS),
+            MOST_RUNS);
+    return rc;
+}
+
+static int update(struct cli *cli, struct checking *c)
+{
+    struct error ignored;
+    struct page page;
+
+    /* The old figures are shown where they can be compared, but decide nothing. */
+    if (!c->has_baseline || gate_accept(&c->baseline, &c->limits, &ignored) < 0 ||
+        gate_judge(&cli->arena, &c->gate, &c->baseline, &c->limits, &ignored) < 0)
+        c->gate.events.count = 0;
+    c->gate.ruling = RULING_PASS;
+    c->gate.is_updated = true;
+    if (!page_open(&page, &cli->arena, c->file.look))
+        return ERROR_NO_MEMORY(&cli->error);
+    stat_report(&page, FORMAT_JSON, &c->gate.result, false);
+
+    int rc = destination_write(&c->file, &page, &cli->error);
+    return rc < 0 ? rc : destination_close(&c->file, &cli->error);
+}
+
+static int judge(struct cli *cli, struct checking *c)
+{
+    struct result *result = &c->gate.result;
+
+    if (result_status(result) || result->runs < cli->series.runs)
+        return ERROR(&cli->error, ECHILD, "the command %s, so it cannot be judged",
+                     result->ending.timed_out ? "ran into --timeout"
+                     : result->ending.signal
+                         ? arena_printf(&cli->arena, "was killed by signal %d (%s)",
+                                        result->ending.signal, strsignal(result->ending.signal))
+                     : result->ending.code
+                         ? arena_printf(&cli->arena, "failed with status %d", result->ending.code)
+                         : "was interrupted");
+    launch_describe(cli, result);
+
+    int rc = gate_check_whole(&cli->arena, result, "this run", &c->limits, &cli->error);
+    if (rc == 0)
+        rc = launch_object(cli, result);
+    if (rc != 0)
+        return rc;
+    return c->updates ? update(cli, c)
+                      : gate_judge(&cli->arena, &c->gate, &c->baseline, &c->limits, &cli->error);
+}
+
+int cli_check(struct cli *cli, int argc, char **argv)
+{
+    struct checking c = {0};
+    struct plan plan;
+    struct page page;
+
+    VEC_ADD(&cli->arena, &c.limits, (struct limit){.share = 0.02});
+
+    int rc = cli_parse(cli, &argp, "check", &c, argc, argv);
+    if (rc == 0)
+        rc = prepare(cli, &c, &plan);
+    if (rc == 0)
+        rc = launch_series(cli, &plan, &c.gate.result);
+    if (rc > 0) {
+        launch_explain(cli, rc, &c.gate.result);
+        return EXIT_TROUBLE;
+    }
+    if (rc == 0)
+        rc = judge(cli, &c);
+    if (rc == 0)
+        rc = cli_open_page(cli, &page);
+    if (rc != 0)
+        return rc;
+    gate_report(&page, cli->format, &c.gate);
+    rc = destination_write(&cli->destination, &page, &cli->error);
+    return rc < 0 ? rc : (int)c.gate.ruling;
+}

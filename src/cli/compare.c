@@ -1,0 +1,172 @@
+#include <string.h>
+
+#include "cli/launch.h"
+#include "report/progress.h"
+#include "report/verdicts.h"
+#include "run/command.h"
+
+enum {
+    KEY_SHELL = 0x200,
+    KEY_SHOW_OUTPUT,
+    KEY_PREPARE,
+    KEY_THRESHOLD,
+    KEY_BUDGET,
+    MOST_COMMANDS = 64
+};
+
+struct comparing {
+    struct contest contest;
+    const char *prepare;
+    bool has_shell;
+};
+
+static error_t parse(int key, char *text, struct argp_state *state)
+{
+    struct cli *cli = state->input;
+    struct comparing *c = cli->own;
+    size_t count = c->contest.commands.count;
+
+    switch (key) {
+    case KEY_SHELL:
+        c->has_shell = true;
+        return 0;
+    case KEY_SHOW_OUTPUT:
+        cli->run.is_silenced = false;
+        return 0;
+    case KEY_PREPARE:
+        c->prepare = text;
+        return 0;
+    case KEY_THRESHOLD:
+        return cli_verdict(
+            launch_read_percent(cli, "--threshold", launch_word(cli, text), &c->contest.threshold));
+    case KEY_BUDGET:
+        return cli_verdict(launch_read_time(cli, "--budget", text, false, &cli->series.budget_ns));
+    case ARGP_KEY_ARG:
+        VEC_ADD(&cli->arena, &c->contest.commands, text);
+        return 0;
+    case ARGP_KEY_END:
+        if (count >= 2 && count <= MOST_COMMANDS)
+            return 0;
+        return cli_verdict(ERROR(
+            &cli->error, EINVAL,
+            "name 2 to %d commands, each in quotes, as in: hwcount compare './old x' './new x'",
+            MOST_COMMANDS));
+    default:
+        return cli_default(key, state);
+    }
+}
+
+static const struct argp argp = {
+    .parser = parse,
+    .args_doc = "'COMMAND' 'COMMAND'...",
+    .doc = "Run commands in shuffled rounds, and say how each differs from the first.\v"
+           "Without -r, it runs until the intervals are tight or the budget is spent.",
+    .options =
+        (const struct argp_option[]){
+            {"shell", KEY_SHELL, NULL, 0, "Give each command to sh -c", 0},
+            {"show-output", KEY_SHOW_OUTPUT, NULL, 0, "Do not hide the commands' output", 0},
+            {"prepare", KEY_PREPARE, "COMMAND", 0, "Run this, untimed, before each run", 0},
+            {"threshold", KEY_THRESHOLD, "PERCENT", 0, "The least difference that matters (1%)", 0},
+            {"budget", KEY_BUDGET, "MS", 0, "Start no round after this long (5000)", 0},
+            {0},
+        },
+    .children = (const struct argp_child[]){{.argp = &cli_events_argp},
+                                            {.argp = &cli_simulate_argp},
+                                            {.argp = &launch_argp},
+                                            {.argp = &cli_report_argp},
+                                            {.argp = &cli_csv_argp},
+                                            {.argp = &cli_markdown_argp},
+                                            {0}},
+};
+
+static int to_command(struct cli *cli, struct comparing *c, const char *line, char ***command)
+{
+    string_vec words = {0};
+    bool needs_shell = false;
+    int rc = 0;
+
+    if (c->has_shell) {
+        VEC_ADD(&cli->arena, &words, "sh");
+        VEC_ADD(&cli->arena, &words, "-c");
+        VEC_ADD(&cli->arena, &words, line);
+    } else {
+        rc = command_split(&cli->arena, line, &words, &needs_shell, &cli->error);
+    }
+    if (needs_shell)
+        VEC_ADD(&cli->arena, &c->contest.warnings,
+                arena_printf(&cli->arena,
+                             "no shell ran '%s', so its special characters were plain arguments; "
+                             "use --shell if that was not meant",
+                             line));
+    if (!VEC_ADD(&cli->arena, &words, NULL))
+        return ERROR_NO_MEMORY(&cli->error);
+    *command = (char **)words.items;
+    return rc;
+}
+
+static int run(struct cli *cli, struct comparing *c, struct result *last)
+{
+    struct run_options options[MOST_COMMANDS];
+    char **commands[MOST_COMMANDS] = {0};
+    struct runner runner;
+    struct plan plan;
+    int rc = c->prepare ? to_command(cli, c, c->prepare, &cli->series.prepare) : 0;
+
+    for (size_t i = 0; i < c->contest.commands.count && rc == 0; i++)
+        rc = to_command(cli, c, c->contest.commands.items[i], &commands[i]);
+    cli->run.command = commands[0];
+    if (rc == 0)
+        rc = launch_plan(cli, &plan);
+    if (rc != 0)
+        return rc;
+    for (size_t i = 0; i < c->contest.commands.count; i++) {
+        options[i] = cli->run;
+        options[i].command = commands[i];
+    }
+    rc = runner_open(&runner, &cli->machine, cli->arguments, &cli->error);
+    if (rc == 0)
+        rc = series_contest(&runner, &plan, options, &cli->series, &c->contest, last, &cli->error);
+    if (rc == OUTCOME_FAILED && cli->run.is_silenced)
+        error_hint(&cli->error, "--show-output shows what it says");
+    progress_clear();
+    runner_close(&runner);
+    return rc;
+}
+
+static int report(struct cli *cli, struct contest *contest)
+{
+    struct page page;
+
+    VEC_FOR (result, &contest->results) {
+        launch_describe(cli, result);
+        VEC_FOR (warning, &result->warnings)
+            strings_intern(&cli->arena, &contest->warnings, *warning);
+    }
+
+    int rc = cli_open_page(cli, &page);
+    if (rc < 0)
+        return rc;
+    contest_report(&page, cli->format, contest);
+    rc = destination_write(&cli->destination, &page, &cli->error);
+    for (size_t i = 0; i < contest->results.count && rc == 0; i++)
+        rc = launch_object(cli, &contest->results.items[i]);
+    return rc;
+}
+
+int cli_compare(struct cli *cli, int argc, char **argv)
+{
+    struct comparing c = {.contest.threshold = 0.01};
+    struct result last = {0};
+
+    cli->run.is_silenced = true;
+    cli->series.budget_ns = 5 * SECOND;
+
+    int rc = cli_parse(cli, &argp, "compare", &c, argc, argv);
+    if (rc == 0)
+        rc = run(cli, &c, &last);
+    if (rc > 0)
+        return launch_explain(cli, rc, &last);
+    if (rc == 0)
+        rc = report(cli, &c.contest);
+    return rc ? rc : result_status(&last);
+}

@@ -1,0 +1,171 @@
+#include "cli/cli.h"
+#include "report/saved.h"
+#include "report/stat.h"
+#include "report/verdicts.h"
+#include "result/trend.h"
+
+enum { KEY_TICKS = 0x200 };
+
+struct reporting {
+    string_vec files;
+    bool shows_ticks;
+    struct page page;
+    size_t ticks;
+    VEC(struct trend) trends;
+};
+
+static error_t parse(int key, char *text, struct argp_state *state)
+{
+    struct cli *cli = state->input;
+    struct reporting *r = cli->own;
+
+    if (key == KEY_TICKS)
+        r->shows_ticks = true;
+    else if (key == ARGP_KEY_ARG)
+        VEC_ADD(&cli->arena, &r->files, text);
+    else if (key == ARGP_KEY_END && !r->files.count)
+        return cli_verdict(ERROR(&cli->error, EINVAL, "name a file that was saved with --json"));
+    else if (key == ARGP_KEY_END && r->files.count > 1 && r->shows_ticks)
+        return cli_verdict(ERROR(&cli->error, EINVAL, "--ticks takes one file"));
+    else
+        return cli_default(key, state);
+    return 0;
+}
+
+static const struct argp argp = {
+    .parser = parse,
+    .args_doc = "FILE...",
+    .doc = "Show a saved result again, in any format; or merge those of several ranks or hosts.\v"
+           "A FILE of - is standard input.",
+    .options =
+        (const struct argp_option[]){
+            {"ticks", KEY_TICKS, NULL, 0, "Show the ticks that -I saved, too", 0}, {0}},
+    .children =
+        (const struct argp_child[]){
+            {.argp = &cli_report_argp}, {.argp = &cli_csv_argp}, {.argp = &cli_markdown_argp}, {0}},
+};
+
+static int take_tick(struct cli *cli, struct reporting *r, struct saved *saved)
+{
+    struct arena scratch = {0};
+
+    saved->loader.arena = r->page.arena = &scratch;
+
+    struct tick tick = stat_load_tick(&saved->document);
+    const value_vec *values = &tick.counts.values;
+    if (saved_verdict(saved) == 0 && r->shows_ticks)
+        stat_report_tick(&r->page, cli->format, &tick, !r->ticks++);
+
+    int rc = saved_verdict(saved);
+    saved->loader.arena = r->page.arena = &cli->arena;
+    if (rc == 0)
+        rc = saved_next(saved);
+    /* The last tick is short, and would look like a fall. */
+    for (size_t i = 0; i < values->count && rc == 0 && saved_is(saved, "interval"); i++)
+        if (i < r->trends.count || VEC_ADD(&cli->arena, &r->trends, (struct trend){0}))
+            trend_add(&r->trends.items[i], &values->items[i]);
+    arena_free(&scratch);
+    return rc;
+}
+
+static int show_document(struct cli *cli, struct reporting *r, struct saved *saved)
+{
+    if (saved_is(saved, "stat")) {
+        struct result result = stat_load(&saved->document);
+
+        result.trends = r->trends.count == result.counts.values.count ? r->trends.items : NULL;
+        if (saved_verdict(saved) == 0)
+            stat_report(&r->page, cli->format, &result, r->ticks);
+    } else if (saved_is(saved, "compare")) {
+        struct contest contest = contest_load(&saved->document);
+
+        if (saved_verdict(saved) == 0)
+            contest_report(&r->page, cli->format, &contest);
+    } else if (saved_is(saved, "check")) {
+        struct gate gate = gate_load(&saved->document);
+
+        if (saved_verdict(saved) == 0)
+            gate_report(&r->page, cli->format, &gate);
+    } else if (saved_is(saved, "report")) {
+        struct merged merged = merged_load(&saved->document);
+
+        if (saved_verdict(saved) == 0)
+            merged_report(&r->page, cli->format, &merged);
+    } else {
+        return ERROR(&cli->error, EINVAL, "%s: .kind is '%s', which is no result of a measurement",
+                     saved->loader.file, saved->kind);
+    }
+    return saved_verdict(saved);
+}
+
+static int show(struct cli *cli, struct reporting *r)
+{
+    struct saved saved;
+    int rc = saved_open(&saved, &cli->arena, r->files.items[0], &cli->error);
+
+    if (rc == 0)
+        rc = saved_next(&saved);
+    while (rc == 0 && saved_is(&saved, "interval"))
+        rc = take_tick(cli, r, &saved);
+    if (rc == 0)
+        rc = show_document(cli, r, &saved);
+    saved_close(&saved);
+    return rc;
+}
+
+static int merge_file(struct cli *cli, struct merged *merged, const char *file)
+{
+    struct arena scratch = {0};
+    struct saved saved;
+    int rc = saved_open(&saved, &scratch, file, &cli->error);
+
+    if (rc == 0)
+        rc = saved_skip_ticks(&saved);
+    if (rc == 0 && !saved_is(&saved, "stat"))
+        rc = ERROR(&cli->error, EINVAL, "%s: .kind is '%s', and only 'stat' results can be merged",
+                   file, saved.kind);
+    if (rc == 0) {
+        struct result result = stat_load(&saved.document);
+
+        rc = saved_verdict(&saved);
+        if (rc == 0)
+            merge_add(&cli->arena, merged, file, &result);
+    }
+    saved_close(&saved);
+    arena_free(&scratch);
+    return rc;
+}
+
+static int merge(struct cli *cli, struct reporting *r)
+{
+    struct merged merged = {0};
+
+    VEC_FOR (file, &r->files) {
+        int rc = merge_file(cli, &merged, *file);
+
+        if (rc < 0)
+            return rc;
+    }
+    merge_finish(&cli->arena, &merged);
+    if (cli->arena.failed)
+        return ERROR_NO_MEMORY(&cli->error);
+    merged_report(&r->page, cli->format, &merged);
+    return 0;
+}
+
+int cli_report(struct cli *cli, int argc, char **argv)
+{
+    struct reporting r = {0};
+    int rc = cli_parse(cli, &argp, "report", &r, argc, argv);
+
+    if (rc == 0)
+        rc = cli_open_page(cli, &r.page);
+    if (rc != 0)
+        return rc;
+    rc = (r.files.count == 1 ? show : merge)(cli, &r);
+    if (rc == 0)
+        return destination_write(&cli->destination, &r.page, &cli->error);
+    page_finish(&r.page);
+    page_free(&r.page);
+    return rc;
+}

@@ -1,0 +1,44 @@
+library_objects = static_library('library', files('open.c', 'overflow.c', 'owner.c', 'read.c', 'regions.c'),
+  kernel_source,
+  include_directories: includes,
+  gnu_symbol_visibility: 'hidden',
+  pic: true)
+
+# The destructor of each thread's regions must outlive a dlclose().
+libhwcount = shared_library('hwcount',
+  link_whole: library_objects,
+  link_with: engine,
+  dependencies: [dl, libm, threads],
+  link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'libhwcount.map',
+    '-Wl,-z,now,-z,nodelete'],
+  link_depends: 'libhwcount.map',
+  version: meson.project_version(),
+  soversion: 0,
+  install: true)
+
+# An archive hides nothing, and a program may have an arena_free() of its own. So the objects are
+# joined first, and their inner names made local.
+joined = custom_target('joined',
+  input: [library_objects, engine],
+  output: 'joined.o',
+  command: [cc.cmd_array(), '-r', '-nostdlib', '-o', '@OUTPUT@', '-Wl,--whole-archive', '@INPUT0@',
+    '-Wl,--no-whole-archive', '@INPUT1@'])
+sealed = custom_target('sealed',
+  input: joined,
+  output: 'hwcount.o',
+  command: [run_command(cc.cmd_array(), '-print-prog-name=objcopy', check: true).stdout().strip(),
+    '--localize-hidden', '@INPUT@', '@OUTPUT@'])
+libhwcount_static = static_library('hwcount', sealed, link_language: 'c', install: true)
+
+install_headers(meson.project_source_root() / 'include/hwcount.h')
+install_headers(meson.project_source_root() / 'include/papi/papi.h', subdir: 'hwcount-papi')
+
+pkgconfig = import('pkgconfig')
+pkgconfig.generate(name: 'hwcount',
+  description: 'Counting hardware and software events from inside a program',
+  libraries: ['-L${libdir}', '-lhwcount'],
+  libraries_private: ['-ldl', '-lm', '-pthread'])
+pkgconfig.generate(name: 'hwcount-papi',
+  description: 'PAPI\'s classic high-level calls, on libhwcount',
+  requires: 'hwcount',
+  subdirs: 'hwcount-papi')

@@ -1,0 +1,235 @@
+/* Opening, describing and closing a set. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/set.h"
+#include "plan/probe.h"
+#include "result/evaluate.h"
+#include "sys/pfm.h"
+
+_Static_assert((int)HWCOUNT_UNAVAILABLE == STATUS_UNAVAILABLE &&
+                   (int)HWCOUNT_MODELLED == SOURCE_MODELLED && (int)HWCOUNT_ALL == SCOPE_ALL &&
+                   (int)HWCOUNT_APPROXIMATE == MATCH_APPROXIMATE,
+               "the public numbers are the internal ones");
+
+static int plan_set(struct hwcount_set *set, const char *events, unsigned flags,
+                    struct request *request, struct error *error)
+{
+    const struct plan_options options = {
+        .simulate = simulator_ask(SIM_WATCH, 0, 0) ? SIMULATE_INSIDE : SIMULATE_NEVER,
+        .is_in_library = true,
+        .has_rusage = !(flags & HWCOUNT_THREADS)};
+    int rc = request_add_events(&set->arena, request, events, error);
+
+    if (rc < 0)
+        return rc;
+    owner_lock();
+    pfm_leave_environment();
+    rc = plan_build(&set->machine, request, &options, &set->plan, error);
+    owner_unlock();
+    if (rc == 0 && set->plan.turns > 1)
+        return ERROR(error, EOPNOTSUPP, "these events collide on this CPU; count them in turn");
+    return rc;
+}
+
+static int take_output(struct hwcount_set *set, size_t index, struct word word,
+                       const struct sheet *sheet, struct error *error)
+{
+    const struct output *output = &set->plan.outputs.items[index];
+    struct value prospect = evaluate_prospect(output, sheet);
+    struct set_value *value = &set->values[index];
+
+    *value = (struct set_value){.is_signed = !output->def.builtin || output->def.builtin->is_signed,
+                                .description = {output->name, prospect.via, HWCOUNT_COUNTED,
+                                                (enum hwcount_source)prospect.source,
+                                                (enum hwcount_scope)prospect.scope,
+                                                (enum hwcount_match)prospect.match}};
+    if (value_is_ratio(&prospect) ||
+        (!prospect.cause && !linear_terms(&set->arena, &output->recipe, &value->terms))) {
+        error_describe(error, word,
+                       "%s is not a whole count; put the events that it is made of in the set",
+                       output->name);
+        return -EDOM;
+    }
+    VEC_FOR (term, &value->terms)
+        if (counter_is_cpu_wide(term->counter))
+            prospect.cause = "its PMU counts whole CPUs, not a thread; use the hwcount command";
+    if (!prospect.cause)
+        return 0;
+    error_describe(error, word, "%s: %s", output->name, value_reason(&set->arena, &prospect));
+    return -EOPNOTSUPP;
+}
+
+static int take_outputs(struct hwcount_set *set, const struct request *request,
+                        const struct sheet *sheet, struct error *error)
+{
+    int rc = 0;
+
+    for (size_t i = 0; i < set->size && rc == 0; i++)
+        rc = take_output(set, i, request->list.specs.items[i].whole, sheet, error);
+    return rc;
+}
+
+static void unmap_pages(struct hwcount_set *set)
+{
+    for (size_t i = 0; set->pages && i < set->members; i++)
+        ring_close(&set->pages[i]);
+    set->pages = NULL;
+}
+
+static void map_pages(struct hwcount_set *set, const struct open_group *group)
+{
+    set->pages = arena_array(&set->arena, set->members, sizeof(*set->pages));
+    for (size_t i = 0; set->pages && i < set->members; i++) {
+        const struct descriptor *member = &group->members.items[i];
+
+        if (member->counter->source != SOURCE_HARDWARE || member->counter->pmu ||
+            ring_map(&set->pages[i], member->fd, 0) < 0)
+            unmap_pages(set);
+    }
+}
+
+static void find_short_way(struct hwcount_set *set, unsigned flags)
+{
+    const struct counting *counting = &set->meter.counting;
+    const struct open_group *group = counting->groups.items;
+
+    if (counting->groups.count != 1 || group->members.count != set->plan.counters.count)
+        return;
+    set->members = group->members.count;
+    set->columns = arena_array(&set->arena, set->members, sizeof(size_t));
+    set->buffer = arena_array(&set->arena, GROUP_HEAD + set->members, sizeof(uint64_t));
+    set->previous = arena_array(&set->arena, GROUP_HEAD + set->members, sizeof(uint64_t));
+    if (set->arena.failed)
+        return;
+    set->leader = group->members.items[0].fd;
+    set->is_direct = set->members == set->size;
+    for (size_t i = 0; i < set->members; i++) {
+        const term_vec *terms = set->is_direct ? &set->values[i].terms : NULL;
+
+        set->columns[i] = group->members.items[i].counter->index;
+        set->is_direct = terms && terms->count == 1 && terms->items[0].weight == 1 &&
+                         terms->items[0].counter->index == set->columns[i];
+    }
+    if (!(flags & HWCOUNT_THREADS))
+        map_pages(set, group);
+}
+
+static int fill(struct hwcount_set *set, const char *events, unsigned flags, struct error *error)
+{
+    struct request request = {0};
+    int rc = plan_set(set, events, flags, &request, error);
+
+    if (rc != 0)
+        return rc;
+    set->size = set->plan.outputs.count;
+    set->values = arena_array(&set->arena, set->size, sizeof(*set->values));
+    rc = set->values ? take_outputs(set, &request, NULL, error) : -ENOMEM;
+    if (rc == 0)
+        rc = meter_open(&set->meter, &set->machine, &set->plan, flags & HWCOUNT_THREADS, error);
+    if (rc == 0)
+        rc = take_outputs(set, &request, &set->meter.counting.sheet, error);
+    if (rc == 0) {
+        set->before = meter_new_snapshot(&set->meter);
+        set->after = meter_new_snapshot(&set->meter);
+        set->discarded = arena_array(&set->arena, set->size, sizeof(int64_t));
+        find_short_way(set, flags);
+    }
+    return set->arena.failed ? ERROR_NO_MEMORY(error) : rc;
+}
+
+static int tell(int rc, const struct error *error, const char *events, struct hwcount_error *told)
+{
+    if (!told)
+        return rc;
+    *told = (struct hwcount_error){
+        rc, rc && events && error->at.source == events ? (int)error->at.offset : -1, ""};
+    if (rc && snprintf(told->message, sizeof(told->message), "%s%s%s", error->message,
+                       *error->hint ? "; " : "", error->hint) >= (int)sizeof(told->message))
+        memcpy(told->message + sizeof(told->message) - sizeof("..."), "...", sizeof("..."));
+    return rc;
+}
+
+int hwcount_open(struct hwcount_set **opened, const char *events, unsigned flags,
+                 struct hwcount_error *told)
+{
+    struct error error;
+
+    if (opened)
+        *opened = NULL;
+    if (!opened || !events || flags & ~HWCOUNT_THREADS)
+        return tell(ERROR(&error, EINVAL, "a null pointer, or an unknown flag"), &error, events,
+                    told);
+
+    struct hwcount_set *set = calloc(1, sizeof(*set));
+    if (!set || !owner_claim(&set->owner)) {
+        free(set);
+        return tell(ERROR_NO_MEMORY(&error), &error, events, told);
+    }
+    set->machine.arena = &set->arena;
+    set->leader = -1;
+
+    int rc = tell(fill(set, events, flags, &error), &error, events, told);
+    if (rc == 0)
+        *opened = set;
+    else
+        hwcount_close(set);
+    return rc;
+}
+
+void hwcount_close(struct hwcount_set *set)
+{
+    if (!set)
+        return;
+    alarms_close(set);
+    /* A forked child shares the descriptors, but has none of the pages. */
+    if (owner_is_in_process(&set->owner)) {
+        meter_stop(&set->meter);
+        unmap_pages(set);
+    }
+    counting_close(&set->meter.counting);
+    arena_free(&set->arena);
+    free(set);
+}
+
+int hwcount_query(const char *event, struct hwcount_error *error)
+{
+    struct hwcount_set *set;
+    int rc = hwcount_open(&set, event, 0, error);
+
+    hwcount_close(set);
+    return rc;
+}
+
+int hwcount_counters(void)
+{
+    struct hwcount_set *set;
+
+    /* Instructions may have a counter of their own, so they are the last resort. */
+    if (hwcount_open(&set, "branch-misses:u", 0, NULL) != 0 &&
+        hwcount_open(&set, "instructions:u", 0, NULL) != 0)
+        return 0;
+
+    int count =
+        set->plan.is_simulated ? SIM_QUANTITIES : (int)probe_capacity(set->plan.counters.items[0]);
+    hwcount_close(set);
+    return count;
+}
+
+int hwcount_size(const struct hwcount_set *set)
+{
+    return set ? (int)set->size : -EINVAL;
+}
+
+int hwcount_describe(struct hwcount_set *set, size_t index, const struct hwcount_value **value)
+{
+    if (!set || !value || index >= set->size)
+        return -EINVAL;
+    if (!owner_is_caller(&set->owner))
+        return -EPERM;
+    if (set->took_short_way)
+        set->values[index].description.status = HWCOUNT_COUNTED;
+    *value = &set->values[index].description;
+    return 0;
+}

@@ -1,0 +1,13 @@
+/* A recipe that only adds, subtracts and multiplies by whole numbers, as a list of terms. */
+#pragma once
+
+#include "plan/recipe.h"
+
+struct term {
+    const struct counter *counter;
+    int64_t weight;
+};
+typedef VEC(struct term) term_vec;
+
+/* False for any other recipe. */
+bool linear_terms(struct arena *arena, const struct recipe *recipe, term_vec *terms);

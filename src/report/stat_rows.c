@@ -1,0 +1,115 @@
+/* The tables of threads, CPUs and regions in a text report. */
+#include <string.h>
+#include <sys/param.h>
+
+#include "report/stat.h"
+#include "report/table.h"
+#include "report/value_text.h"
+
+/* The events that are shown side by side. */
+struct span {
+    size_t first, end;
+};
+
+static const char *row_cell(struct page *page, const struct value *value)
+{
+    struct figure figure = value_figure(page->arena, value);
+
+    if (value->cause)
+        return arena_join(page->arena, "null", " ", page_note(page, value->cause));
+    if (value->status == STATUS_SCALED)
+        return arena_join(page->arena, figure.digits, " ",
+                          page_note(page, "scaled: an estimate from part of the time"));
+    return figure.digits;
+}
+
+static void add_headings(struct table *table, const char *first, const char *second,
+                         const value_vec *totals, struct span span)
+{
+    struct arena *arena = table->page->arena;
+
+    table_add(table, STYLE_BOLD, first);
+    table_add(table, STYLE_BOLD, second);
+    for (size_t i = span.first; i < span.end; i++) {
+        const struct value *total = &totals->items[i];
+        const char *unit = figure_in_unit(arena, total->number, total->unit).unit;
+
+        table->columns = arena_join(arena, table->columns, "", "r");
+        table_add(table, STYLE_BOLD,
+                  unit ? arena_printf(arena, "%s (%s)", total->name, unit) : total->name);
+    }
+}
+
+static void add_row(struct table *table, const char *first, const char *second,
+                    const struct row *row, struct span span)
+{
+    table_add(table, STYLE_PLAIN, first);
+    table_add(table, STYLE_PLAIN, second);
+    for (size_t i = span.first; i < span.end && i < row->values.count; i++)
+        table_add(table, STYLE_PLAIN, row_cell(table->page, &row->values.items[i]));
+}
+
+static void print_rows(struct page *page, const struct counts *counts, struct span span)
+{
+    struct table table = {.page = page, .columns = "rl"};
+
+    add_headings(&table, counts->has_cpus ? "CPU" : "tid", counts->has_cpus ? NULL : "thread",
+                 &counts->values, span);
+    VEC_FOR (row, &counts->rows)
+        add_row(&table, row->id < 0 ? "-" : arena_printf(page->arena, "%ld", row->id), row->name,
+                row, span);
+    page_blank(page);
+    table_print(&table);
+}
+
+static void print_regions(struct page *page, const struct counts *counts, struct span span)
+{
+    struct arena *arena = page->arena;
+    struct table table = {.page = page, .columns = "lr"};
+
+    add_headings(&table, "region", "calls", &counts->values, span);
+    VEC_FOR (region, &counts->regions) {
+        add_row(&table, region->name, figure_number(arena, number_of_count(region->calls)), region,
+                span);
+        for (size_t i = 0; i < region->thread_count; i++) {
+            const struct row *thread = &region->threads[i];
+
+            add_row(&table,
+                    arena_printf(arena, "  %ld %s", thread->id, thread->name ? thread->name : ""),
+                    figure_number(arena, number_of_count(thread->calls)), thread, span);
+        }
+    }
+    page_blank(page);
+    table_print(&table);
+}
+
+/* As many events as fit the page. */
+static struct span span_from(const struct page *page, const value_vec *totals, size_t first)
+{
+    enum { LABEL_WIDTH = 26, FIGURE_WIDTH = 13 };
+    struct span span = {first, first};
+
+    for (size_t used = LABEL_WIDTH; span.end < totals->count; span.end++) {
+        used += MAX(strlen(totals->items[span.end].name), FIGURE_WIDTH) + 2;
+        if (span.end > first && used > page->look.width)
+            break;
+    }
+    return span;
+}
+
+static void print_spans(struct page *page, const struct counts *counts,
+                        void (*print)(struct page *, const struct counts *, struct span))
+{
+    for (struct span span = {0}; span.end < counts->values.count;) {
+        span = span_from(page, &counts->values, span.end);
+        print(page, counts, span);
+    }
+}
+
+void stat_text_breakdowns(struct page *page, const struct counts *counts)
+{
+    if (counts->rows.count)
+        print_spans(page, counts, print_rows);
+    if (counts->regions.count)
+        print_spans(page, counts, print_regions);
+}

@@ -1,0 +1,25 @@
+/* The reports of `compare`, of `check`, and of merged results; and reading each back. */
+#pragma once
+
+#include "report/loader.h"
+#include "report/page.h"
+#include "report/table.h"
+#include "result/gate.h"
+#include "result/merge.h"
+
+void contest_report(struct page *page, enum report_format format, const struct contest *contest);
+struct contest contest_load(const struct node *document);
+
+void gate_report(struct page *page, enum report_format format, const struct gate *gate);
+struct gate gate_load(const struct node *document);
+
+void merged_report(struct page *page, enum report_format format, const struct merged *merged);
+struct merged merged_load(const struct node *document);
+
+/* What the first two share. */
+void comparison_put(struct arena *arena, json_t *object, const struct comparison *comparison);
+struct comparison comparison_load(const struct node *node);
+/* The ratio, the ends of its interval, and the verdict. */
+void comparison_csv(struct page *page, const struct comparison *comparison);
+/* Two cells: the ratio and its interval. */
+void comparison_cells(struct table *table, const struct comparison *comparison);

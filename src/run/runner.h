@@ -1,0 +1,31 @@
+/* What lasts from one run to the next. */
+#pragma once
+
+#include "count/counting.h"
+#include "run/signals.h"
+
+struct runner {
+    struct machine *machine;
+    struct signals signals;
+    off_t input_offset; /* where the commands' stdin begins, or -1 */
+    unsigned launches;
+    struct plan held_plan;
+    struct counting held;
+};
+
+/* `arguments` are hwcount's own. From here on, the signals that end a run stay blocked. */
+int runner_open(struct runner *runner, struct machine *machine, char **arguments,
+                struct error *error);
+
+/*
+ * The kernel patches its code on every CPU at the first open and the last close of a software
+ * event or tracepoint. This keeps an idle one of each open, so that many runs pay only once.
+ */
+void runner_hold(struct runner *runner, const struct plan *plan);
+
+/* Before each launch: a command that found its input used up would be counted idle. */
+void runner_rewind(struct runner *runner);
+/* A note for a result of several launches, if their input cannot be rewound; else NULL. */
+const char *runner_input_note(const struct runner *runner);
+
+void runner_close(struct runner *runner);
