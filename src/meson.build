@@ -2,8 +2,8 @@ includes = include_directories('.', '../include')
 
 engine_sources = files(
   'base/arena.c', 'base/error.c', 'base/map.c', 'base/number.c', 'base/suggest.c', 'base/text.c',
-  'sys/files.c', 'sys/host.c', 'sys/machine.c', 'sys/pfm.c', 'sys/pmu.c', 'sys/simulator.c',
-  'sys/tasks.c', 'sys/tracefs.c',
+  'sys/elfutils.c', 'sys/files.c', 'sys/host.c', 'sys/machine.c', 'sys/pfm.c', 'sys/pmu.c',
+  'sys/simulator.c', 'sys/tasks.c', 'sys/tracefs.c',
   'event/breakpoint.c', 'event/builtin.c', 'event/catalog.c', 'event/cpus.c', 'event/db.c',
   'event/decode.c', 'event/format.c', 'event/formula.c', 'event/native.c', 'event/request.c',
   'event/resolve.c', 'event/spec.c', 'event/sysfs.c', 'event/tracepoint.c',
@@ -19,14 +19,17 @@ command_sources = files(
   'run/attach.c', 'run/audit.c', 'run/command.c', 'run/follower.c', 'run/linger.c', 'run/measure.c',
   'run/regions.c', 'run/runner.c', 'run/series.c', 'run/session.c', 'run/signals.c',
   'run/simulation.c', 'run/target.c', 'run/ticker.c',
+  'profile/binary.c', 'profile/profile.c', 'profile/record.c', 'profile/sampler.c',
+  'profile/spaces.c', 'profile/stacks.c', 'profile/symbols.c', 'profile/unwind.c',
   'report/comparison.c', 'report/complaint.c', 'report/contest.c', 'report/csv.c',
   'report/destination.c', 'report/doctor.c', 'report/escape.c', 'report/explain.c',
-  'report/figures.c', 'report/gate.c', 'report/json.c', 'report/list.c', 'report/loader.c',
-  'report/merged.c', 'report/page.c', 'report/progress.c', 'report/saved.c', 'report/stat.c',
+  'report/figures.c', 'report/flamegraph.c', 'report/gate.c', 'report/json.c', 'report/list.c',
+  'report/loader.c', 'report/merged.c', 'report/page.c', 'report/profile_data.c',
+  'report/profile_text.c', 'report/progress.c', 'report/saved.c', 'report/stat.c',
   'report/stat_csv.c', 'report/stat_json.c', 'report/stat_load.c', 'report/stat_rows.c',
   'report/stat_text.c', 'report/table.c', 'report/value_text.c',
   'cli/check.c', 'cli/cli.c', 'cli/compare.c', 'cli/doctor.c', 'cli/explain.c', 'cli/launch.c',
-  'cli/list.c', 'cli/report.c', 'cli/stat.c', 'cli/stat_options.c',
+  'cli/list.c', 'cli/record.c', 'cli/report.c', 'cli/stat.c', 'cli/stat_options.c', 'cli/views.c',
 )
 
 # These two stay out of the library, so that tests can link others in their place.

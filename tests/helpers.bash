@@ -76,6 +76,10 @@ needs_root() {
     ((EUID == 0)) || skip "needs root"
 }
 
+first_cpu() {
+    awk -F'[\t,-]' '/^Cpus_allowed_list/ { print $2 }' /proc/self/status
+}
+
 # The breakpoint on the variable that `known` writes.
 watch() {
     echo "mem:$(known address)/8:w:u"

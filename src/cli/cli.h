@@ -10,6 +10,14 @@
 
 enum { EXIT_TROUBLE = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
+enum { VIEW_FOLDED, VIEW_FLAMEGRAPH, VIEW_FILES };
+
+struct views {
+    uint64_t top;
+    const char *names[VIEW_FILES]; /* NULL for one that is not wanted */
+    struct destination files[VIEW_FILES];
+};
+
 struct cli {
     struct arena arena;
     struct machine machine;
@@ -23,13 +31,16 @@ struct cli {
     const char *cache_model;
     struct run_options run;
     struct series_options series;
+    bool needs_counters; /* rusage is no stand-in */
+    struct views views;
     struct destination destination;
     void *own; /* the subcommand's options */
 };
 
 /* Each returns an exit status, or a negative errno with cli->error filled in. */
 typedef int subcommand(struct cli *cli, int argc, char **argv);
-subcommand cli_stat, cli_list, cli_explain, cli_doctor, cli_compare, cli_check, cli_report;
+subcommand cli_stat, cli_list, cli_explain, cli_doctor, cli_compare, cli_check, cli_record,
+    cli_report;
 
 /* Children for a subcommand's argp. Every parser's input is the struct cli. */
 extern const struct argp cli_report_argp; /* --json and -o */

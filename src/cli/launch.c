@@ -1,6 +1,7 @@
 #include "cli/launch.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -64,6 +65,27 @@ int launch_read_percent(struct cli *cli, const char *option, struct word word, d
     return 0;
 }
 
+/* Separated by commas, or by white space as pidof and pgrep print them. */
+int launch_read_ids(struct cli *cli, const char *option, const char *text, pid_vec *ids)
+{
+    static const char separators[] = "," TEXT_SPACES;
+    size_t at = strspn(text, separators);
+
+    do {
+        size_t end = at + strcspn(text + at, separators);
+        struct word word = word_slice(&cli->arena, word_of(text), at, end);
+        uint64_t id;
+
+        if (*word.text == '0' || text_to_u64(word.text, &id) < 0 || id > INT_MAX)
+            return ERROR_AT(&cli->error, word, "%s takes ids, as in 1234,1240, not '%s'", option,
+                            word.text);
+        if (!pids_contain(ids, (pid_t)id))
+            VEC_ADD(&cli->arena, ids, (pid_t)id);
+        at = end + strspn(text + end, separators);
+    } while (text[at]);
+    return 0;
+}
+
 static error_t parse(int key, char *text, struct argp_state *state)
 {
     struct cli *cli = state->input;
@@ -121,8 +143,8 @@ int launch_plan(struct cli *cli, struct plan *plan)
 
     const struct plan_options options = {.simulate = cli->simulate,
                                          .cache_model = cli->cache_model,
-                                         .has_rusage =
-                                             is_launch && !run->delay_ns && !run->no_inherit,
+                                         .has_rusage = is_launch && !cli->needs_counters &&
+                                                       !run->delay_ns && !run->no_inherit,
                                          .in_passes = run->in_passes,
                                          .by_thread = is_launch && run->per_thread};
     if (rc == 0)

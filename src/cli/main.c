@@ -15,7 +15,7 @@ static const struct {
 } subcommands[] = {
     {"stat", cli_stat},     {"list", cli_list},       {"explain", cli_explain},
     {"doctor", cli_doctor}, {"compare", cli_compare}, {"check", cli_check},
-    {"report", cli_report},
+    {"record", cli_record}, {"report", cli_report},
 };
 
 /*

@@ -1,4 +1,5 @@
-#include "cli/cli.h"
+#include "cli/views.h"
+#include "report/profile.h"
 #include "report/saved.h"
 #include "report/stat.h"
 #include "report/verdicts.h"
@@ -40,9 +41,11 @@ static const struct argp argp = {
     .options =
         (const struct argp_option[]){
             {"ticks", KEY_TICKS, NULL, 0, "Show the ticks that -I saved, too", 0}, {0}},
-    .children =
-        (const struct argp_child[]){
-            {.argp = &cli_report_argp}, {.argp = &cli_csv_argp}, {.argp = &cli_markdown_argp}, {0}},
+    .children = (const struct argp_child[]){{.argp = &views_argp},
+                                            {.argp = &cli_report_argp},
+                                            {.argp = &cli_csv_argp},
+                                            {.argp = &cli_markdown_argp},
+                                            {0}},
 };
 
 static int take_tick(struct cli *cli, struct reporting *r, struct saved *saved)
@@ -68,8 +71,33 @@ static int take_tick(struct cli *cli, struct reporting *r, struct saved *saved)
     return rc;
 }
 
+static bool draws(const struct cli *cli)
+{
+    return cli->views.names[VIEW_FOLDED] || cli->views.names[VIEW_FLAMEGRAPH];
+}
+
+static int refuse_drawing(struct cli *cli)
+{
+    return ERROR(&cli->error, EINVAL,
+                 "--folded and --flamegraph need one profile, saved by 'hwcount record --json'");
+}
+
+static int show_profile(struct cli *cli, struct reporting *r, struct saved *saved)
+{
+    struct profile profile = profile_load(&saved->document);
+    int rc = saved_verdict(saved);
+
+    if (rc == 0)
+        rc = views_open(cli);
+    return rc < 0 ? rc : views_show(cli, &r->page, &profile);
+}
+
 static int show_document(struct cli *cli, struct reporting *r, struct saved *saved)
 {
+    if (saved_is(saved, "record"))
+        return show_profile(cli, r, saved);
+    if (draws(cli))
+        return refuse_drawing(cli);
     if (saved_is(saved, "stat")) {
         struct result result = stat_load(&saved->document);
 
@@ -139,6 +167,9 @@ static int merge_file(struct cli *cli, struct merged *merged, const char *file)
 static int merge(struct cli *cli, struct reporting *r)
 {
     struct merged merged = {0};
+
+    if (draws(cli))
+        return refuse_drawing(cli);
 
     VEC_FOR (file, &r->files) {
         int rc = merge_file(cli, &merged, *file);

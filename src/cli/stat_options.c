@@ -1,32 +1,10 @@
 #include "cli/stat_options.h"
 
-#include <limits.h>
 #include <string.h>
 
 #include "cli/launch.h"
 
 enum { KEY_PER_THREAD = 0x200, KEY_PER_CPU, KEY_NO_INHERIT, KEY_REGIONS };
-
-/* Separated by commas, or by white space as pidof and pgrep print them. */
-static int read_ids(struct cli *cli, const char *option, const char *text, pid_vec *ids)
-{
-    static const char separators[] = "," TEXT_SPACES;
-    size_t at = strspn(text, separators);
-
-    do {
-        size_t end = at + strcspn(text + at, separators);
-        struct word word = word_slice(&cli->arena, word_of(text), at, end);
-        uint64_t id;
-
-        if (*word.text == '0' || text_to_u64(word.text, &id) < 0 || id > INT_MAX)
-            return ERROR_AT(&cli->error, word, "%s takes ids, as in 1234,1240, not '%s'", option,
-                            word.text);
-        if (!pids_contain(ids, (pid_t)id))
-            VEC_ADD(&cli->arena, ids, (pid_t)id);
-        at = end + strspn(text + end, separators);
-    } while (text[at]);
-    return 0;
-}
 
 static int read_cpus(struct cli *cli, const char *text, range_vec *cpus)
 {
@@ -122,9 +100,9 @@ static error_t parse(int key, char *text, struct argp_state *state)
     case 'D':
         return cli_verdict(launch_read_time(cli, "-D", text, true, &options->delay_ns));
     case 'p':
-        return cli_verdict(read_ids(cli, "-p", text, &options->pids));
+        return cli_verdict(launch_read_ids(cli, "-p", text, &options->pids));
     case 't':
-        return cli_verdict(read_ids(cli, "-t", text, &options->tids));
+        return cli_verdict(launch_read_ids(cli, "-t", text, &options->tids));
     case 'C':
         return cli_verdict(read_cpus(cli, text, &options->cpus));
     case 'G':
@@ -169,6 +147,7 @@ static const struct argp argp = {
         "  doctor     probe what this machine can count, and how to fix the rest\n"
         "  compare    run commands in turn, and say how they differ\n"
         "  check      fail if a command's counts rose above a baseline's\n"
+        "  record     show which functions cause an event\n"
         "  report     show saved results again, or merge them\n"
         "\n"
         "The exit status is the command's; 124 after --timeout; 125 if hwcount fails; 126 or 127 "

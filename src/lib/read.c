@@ -88,18 +88,21 @@ static OUT_OF_LINE int deliver_group(struct hwcount_set *set, int64_t *values, i
     return deliver(set, values, kept, was_timed);
 }
 
-static IN_LINE int deliver_directly(struct hwcount_set *set, int64_t *values, int64_t kept,
-                                    size_t count)
+static IN_LINE int64_t interval(int64_t so_far, uint64_t total, uint64_t *previous)
+{
+    uint64_t sum = (uint64_t)so_far + total - *previous;
+
+    *previous = total;
+    return (int64_t)sum;
+}
+
+static IN_LINE int deliver_directly(struct hwcount_set *set, int64_t *values, int64_t kept)
 {
     const uint64_t *now = set->buffer + GROUP_HEAD;
     uint64_t *previous = set->previous + GROUP_HEAD;
 
-    for (size_t i = 0; i < count; i++) {
-        uint64_t total = now[i];
-
-        values[i] = (int64_t)((uint64_t)(values[i] & kept) + total - previous[i]);
-        previous[i] = total;
-    }
+    for (size_t i = 0, count = set->members; i < count; i++)
+        values[i] = interval(values[i] & kept, now[i], &previous[i]);
     set->took_short_way = true;
     return 0;
 }
@@ -125,40 +128,41 @@ static OUT_OF_LINE int take_group(struct hwcount_set *set, int64_t *values, int6
     previous[GROUP_ENABLED] = now[GROUP_ENABLED];
     previous[GROUP_RUNNING] = now[GROUP_RUNNING];
     set->is_previous_timed = true;
-    return deliver_directly(set, values, kept, set->members);
+    return deliver_directly(set, values, kept);
 }
 
-static IN_LINE int take_in_user_space(struct hwcount_set *set, int64_t *values, int64_t kept,
-                                      size_t count)
+static OUT_OF_LINE int take_in_user_space(struct hwcount_set *set, int64_t *values, int64_t kept)
 {
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < set->members; i++)
         if (!user_read(set->pages[i].page, &set->buffer[GROUP_HEAD + i]))
             return take_group(set, values, kept);
     if (!set->is_direct)
         return deliver_group(set, values, kept, false);
     set->is_previous_timed = false;
-    return deliver_directly(set, values, kept, count);
-}
-
-static OUT_OF_LINE int take_several(struct hwcount_set *set, int64_t *values, int64_t kept)
-{
-    return take_in_user_space(set, values, kept, set->members);
+    return deliver_directly(set, values, kept);
 }
 
 static OUT_OF_LINE int take(struct hwcount_set *set, int64_t *values, size_t n, int64_t kept)
 {
+    uint64_t total;
+
     if (!set || !values)
         return -EINVAL;
     if (!owner_is_caller(&set->owner))
         return -EPERM;
     if (n < set->size)
         return -ERANGE;
+    if (set->only_page && user_read(set->only_page, &total)) {
+        *values = interval(*values & kept, total, &set->previous[GROUP_HEAD]);
+        set->is_previous_timed = false;
+        set->took_short_way = true;
+        return 0;
+    }
     if (!set->is_running)
         return -EBADFD;
-    if (!set->pages)
-        return set->leader < 0 ? take_any(set, values, kept) : take_group(set, values, kept);
-    return set->members == 1 ? take_in_user_space(set, values, kept, 1)
-                             : take_several(set, values, kept);
+    return (set->pages        ? take_in_user_space
+            : set->leader < 0 ? take_any
+                              : take_group)(set, values, kept);
 }
 
 int hwcount_read(struct hwcount_set *set, int64_t *values, size_t n)
@@ -182,6 +186,7 @@ int hwcount_start(struct hwcount_set *set)
     counting_start(&set->meter.counting);
     alarms_switch(set, true);
     set->is_running = true;
+    set->only_page = set->pages && set->is_direct && set->members == 1 ? set->pages->page : NULL;
     /* The first read takes the page faults of reading. The second begins the interval as any does.
      */
     take(set, set->discarded, set->size, STORE);
@@ -197,6 +202,7 @@ int hwcount_stop(struct hwcount_set *set, int64_t *values, size_t n)
         alarms_switch(set, false);
         meter_stop(&set->meter);
         set->is_running = false;
+        set->only_page = NULL;
     }
     return rc;
 }

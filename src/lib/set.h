@@ -35,6 +35,7 @@ struct hwcount_set {
     uint64_t *previous;     /* the same, when the interval began */
     bool is_previous_timed; /* not after a read from user space */
     bool took_short_way;
+    const struct perf_event_mmap_page *only_page; /* while a set of one such member runs */
 
     struct meter meter;
     struct snapshot *before, *after;

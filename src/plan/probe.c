@@ -87,13 +87,30 @@ size_t probe_capacity(struct counter *counter)
     return count;
 }
 
+static bool opens_cycles(uint64_t period)
+{
+    struct perf_event_attr attr = {.size = sizeof(attr),
+                                   .type = PERF_TYPE_HARDWARE,
+                                   .config = PERF_COUNT_HW_CPU_CYCLES,
+                                   .sample_period = period,
+                                   .disabled = 1,
+                                   .exclude_kernel = 1,
+                                   .exclude_hv = 1};
+    int fd = kernel_perf_open(&attr, 0, -1, -1, 0);
+
+    if (fd >= 0)
+        kernel_perf_close(fd);
+    return fd >= 0;
+}
+
 bool probe_cycles(void)
 {
-    const struct counter cycles = {
-        .encoding = {.type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_CPU_CYCLES},
-        .excludes = {.kernel = true, .hypervisor = true}};
+    return opens_cycles(0);
+}
 
-    return probe_counter(&cycles) == 0;
+bool probe_samples_cycles(void)
+{
+    return opens_cycles(1000000);
 }
 
 bool probe_has_pmu(struct machine *machine)

@@ -15,6 +15,8 @@ size_t probe_capacity(struct counter *counter);
 
 /* Does user-mode `cycles` open? Cheaper than a look at sysfs, and works without it. */
 bool probe_cycles(void);
+/* Can it interrupt too? Some virtual PMUs cannot. */
+bool probe_samples_cycles(void);
 
 /* Are there hardware counters, whether or not this user may use them? */
 bool probe_has_pmu(struct machine *machine);

@@ -30,11 +30,11 @@ static size_t decode(const char *text, long *character)
     return *character == NOT_UTF8 ? 1 : (size_t)(in - text);
 }
 
-/* C0 and C1 controls, and the marks that reorder or break a line. */
+/* C0 and C1 controls, the marks that reorder or break a line, and two that XML forbids. */
 static bool is_control(long c)
 {
     return c < 0x20 || (c >= 0x7f && c < 0xa0) || (c >= 0x2028 && c <= 0x202e) ||
-           (c >= 0x2066 && c <= 0x2069);
+           (c >= 0x2066 && c <= 0x2069) || c == 0xfffe || c == 0xffff;
 }
 
 static const char *rewrite(struct arena *arena, const char *text, bool for_terminal)
@@ -130,4 +130,15 @@ size_t escape_width(const char *text)
     for (; *text; text++)
         width += (*text & 0xc0) != 0x80;
     return width;
+}
+
+const char *escape_shorten(struct arena *arena, const char *text, size_t width)
+{
+    int length = 0;
+
+    if (escape_width(text) <= width)
+        return text;
+    while ((text[length] & 0xc0) == 0x80 || --width)
+        length++;
+    return arena_printf(arena, "%.*s…", length, text);
 }

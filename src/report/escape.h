@@ -17,3 +17,6 @@ const char *escape_command(struct arena *arena, const string_vec *words);
 
 /* The characters of UTF-8 text. */
 size_t escape_width(const char *text);
+
+/* UTF-8 text cut to `width` characters, at least one, of which the last then says so. */
+const char *escape_shorten(struct arena *arena, const char *text, size_t width);

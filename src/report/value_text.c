@@ -62,8 +62,9 @@ const char *value_marks(struct page *page, const struct value *value, bool footn
     if (value->cause)
         return marks_of_null(page, value, footnoted);
     if (value->status == STATUS_SCALED)
-        marks = arena_printf(arena, "scaled from %s",
-                             figure_share(arena, value->running, value->enabled));
+        marks = value->has_times ? arena_printf(arena, "scaled from %s",
+                                                figure_share(arena, value->running, value->enabled))
+                                 : "an estimate";
     if (value->pass)
         marks = arena_join(arena, marks, ", ", arena_printf(arena, "pass %u", value->pass));
     if (value->source == SOURCE_RUSAGE)

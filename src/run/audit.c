@@ -28,7 +28,7 @@ static const char *list_text(struct arena *arena, struct name_list list)
     return arena_printf(arena, "%s and %zu more", list.text, list.count - MOST_NAMED);
 }
 
-static void warn_of_survivors(struct session *s, struct result *result)
+void audit_survivors(struct session *s, string_vec *warnings)
 {
     struct arena *arena = s->counting.arena;
     struct name_list names = {0};
@@ -39,7 +39,7 @@ static void warn_of_survivors(struct session *s, struct result *result)
         add_name(arena, &names, arena_printf(arena, "%s (pid %d)", name ? name : "?", *pid));
     }
     if (names.count && !s->options->no_inherit)
-        VEC_ADD(arena, &result->warnings,
+        VEC_ADD(arena, warnings,
                 arena_printf(arena,
                              "descendants outlived the command, and what they do from now on is "
                              "not counted: %s; make the command wait for them",
@@ -110,7 +110,7 @@ void audit_session(struct session *s, struct result *result)
     if (s->attachment.warning)
         VEC_ADD(c->arena, &result->warnings, s->attachment.warning);
     if (!run_attaches(s->options)) {
-        warn_of_survivors(s, result);
+        audit_survivors(s, &result->warnings);
         check_coverage(s, result);
     }
 }

@@ -37,17 +37,10 @@ static bool is_worth_running(struct measurement *m, const struct sheet *sheet)
     return (has_countable || !m->plan->outputs.count) && !has_objection;
 }
 
-static int refuse_command(struct measurement *m, int exec_errno)
+enum outcome measure_refuse_command(const char *name, int exec_errno, struct error *error)
 {
-    command_describe_failure(m->options->command[0], exec_errno, m->error);
+    command_describe_failure(name, exec_errno, error);
     return exec_errno == ENOENT ? OUTCOME_NOT_FOUND : OUTCOME_CANNOT_RUN;
-}
-
-static void note_ending(struct result *result, const struct session *s)
-{
-    result->ending = s->target.has_ended && !s->outlived_subject ? target_ending(&s->target)
-                                                                 : (struct ending){0};
-    result->ending.timed_out = s->timed_out;
 }
 
 static void note_times(struct measurement *m, const struct session *s)
@@ -112,9 +105,9 @@ static int run_pass(struct measurement *m, unsigned pass)
     if (rc == 0)
         rc = m->arena->failed ? ERROR_NO_MEMORY(m->error) : session_run(&s, m->error);
     if (rc == 0 && s.target.exec_errno)
-        rc = refuse_command(m, s.target.exec_errno);
+        rc = measure_refuse_command(m->options->command[0], s.target.exec_errno, m->error);
     if (rc == 0) {
-        note_ending(m->result, &s);
+        m->result->ending = session_ending(&s);
         if (!pass)
             note_times(m, &s);
         audit_session(&s, m->result);
@@ -157,7 +150,7 @@ static int launch_simulation(struct measurement *m, struct simulation *simulatio
     }
     if (rc == 0 && !simulation->refusal) {
         rc = session_run(&s, m->error);
-        note_ending(m->result, &s);
+        m->result->ending = session_ending(&s);
         if (rc == 0 && s.target.exec_errno)
             rc = ERROR(m->error, s.target.exec_errno, "cannot start the simulator: %s",
                        strerror(s.target.exec_errno));
@@ -175,7 +168,8 @@ static int simulate_pass(struct measurement *m, unsigned pass)
     int rc = simulation_open(&simulation, m->arena, m->plan, m->options, false, m->error);
 
     if (rc == 0)
-        rc = simulation.exec_errno ? refuse_command(m, simulation.exec_errno)
+        rc = simulation.exec_errno ? (int)measure_refuse_command(m->options->command[0],
+                                                                 simulation.exec_errno, m->error)
                                    : launch_simulation(m, &simulation, pass);
     if (rc == 0)
         rc = keep_simulated(m, &simulation, pass);

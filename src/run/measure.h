@@ -15,3 +15,6 @@ enum outcome {
 /* Returns an outcome, or a negative errno. The result lives in `arena`. */
 int measure(struct runner *runner, struct arena *arena, const struct plan *plan,
             const struct run_options *options, struct result *result, struct error *error);
+
+/* The outcome of an exec that failed. */
+enum outcome measure_refuse_command(const char *name, int exec_errno, struct error *error);

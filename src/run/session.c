@@ -117,6 +117,8 @@ static poll_vec things_to_poll(struct session *s)
         VEC_ADD(arena, &polls, (struct pollfd){lookout->fd, POLLIN, 0});
     VEC_FOR (ring, &s->ledger.rings)
         VEC_ADD(arena, &polls, (struct pollfd){ring->ring.fd, POLLIN, 0});
+    VEC_FOR (fd, &s->listener.descriptors)
+        VEC_ADD(arena, &polls, (struct pollfd){*fd, POLLIN, 0});
     return polls;
 }
 
@@ -130,6 +132,8 @@ static void take_news(struct session *s, struct agenda *a, poll_vec *polls)
     if (s->signals->child_changed)
         target_reap(&s->target, s->signals);
     ledger_drain(&s->ledger);
+    if (s->listener.on_news)
+        s->listener.on_news(s->listener.context);
     for (size_t i = 1; i < polls->count; i++) {
         struct pollfd *each = &polls->items[i];
 
@@ -204,6 +208,15 @@ int session_run(struct session *s, struct error *error)
     if (s->options->interval_ns && s->has_started && !s->target.exec_errno)
         ticker_tick(&s->ticker, s->elapsed_ns, true);
     return 0;
+}
+
+struct ending session_ending(const struct session *s)
+{
+    struct ending ending = s->target.has_ended && !s->outlived_subject ? target_ending(&s->target)
+                                                                       : (struct ending){0};
+
+    ending.timed_out = s->timed_out;
+    return ending;
 }
 
 void session_close(struct session *s)

@@ -6,6 +6,13 @@
 #include "run/target.h"
 #include "run/ticker.h"
 
+/* Someone else who has descriptors to watch during the run. */
+struct listener {
+    VEC(int) descriptors;
+    void (*on_news)(void *context);
+    void *context;
+};
+
 struct session {
     const struct run_options *options;
     struct signals *signals;
@@ -15,6 +22,7 @@ struct session {
     struct ledger ledger;
     struct follower follower;
     struct ticker ticker;
+    struct listener listener;
 
     int64_t elapsed_ns;
     bool has_started;      /* counting, which -D puts off */
@@ -29,6 +37,8 @@ int session_open(struct session *session, struct error *error);
 /* Releases the command, and returns when it is all over, with the totals in the counting's sheet.
  */
 int session_run(struct session *session, struct error *error);
+
+struct ending session_ending(const struct session *session);
 
 /* Closes all but the counters. */
 void session_close(struct session *session);

@@ -34,6 +34,11 @@ int kernel_perf_disable(int leader)
     return (int)or_errno(ioctl(leader, PERF_EVENT_IOC_DISABLE, 0));
 }
 
+int kernel_perf_redirect(int fd, int owner)
+{
+    return (int)or_errno(ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, owner));
+}
+
 int kernel_perf_map(int fd, size_t size, void **ring)
 {
     *ring = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);

@@ -3,30 +3,24 @@
 #include <dlfcn.h>
 #include <stdbool.h>
 #include <stdlib.h>
-#include <string.h>
+
+#include "sys/loading.h"
 
 static struct pfm calls;
 static __typeof__(pfm_terminate) *terminate;
 static void *library;
 static bool tried, leaves_environment;
 
-static bool bind(void *function, const char *name)
-{
-    void *symbol = dlsym(library, name);
-
-    memcpy(function, &symbol, sizeof(symbol));
-    return symbol != NULL;
-}
-
-#define BIND(name) bind(&calls.name, "pfm_" #name)
+#define BIND(name) load_function(library, &calls.name, "pfm_" #name)
 
 static bool start(void)
 {
     static const char switch_name[] = "LIBPFM_ENCODE_INACTIVE";
     __typeof__(pfm_initialize) *initialize;
 
-    if (!(bind(&initialize, "pfm_initialize") && bind(&terminate, "pfm_terminate") &&
-          BIND(strerror) && BIND(find_event) && BIND(get_event_next) && BIND(get_event_info) &&
+    if (!(load_function(library, &initialize, "pfm_initialize") &&
+          load_function(library, &terminate, "pfm_terminate") && BIND(strerror) &&
+          BIND(find_event) && BIND(get_event_next) && BIND(get_event_info) &&
           BIND(get_event_attr_info) && BIND(get_pmu_info) && BIND(get_os_event_encoding)))
         return false;
 

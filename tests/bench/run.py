@@ -6,11 +6,12 @@ import sys
 import decide
 import launch
 import library
+import profiles
 import scale
 import simulator
 
 BENCHMARKS = {"launch": launch.run, "scale": scale.run, "simulator": simulator.run,
-              "library": library.run, "decide": decide.run}
+              "library": library.run, "decide": decide.run, "record": profiles.run}
 
 folders = [f"{sys.argv[1]}/{folder}" for folder in ("src", "tests", "tests/workloads")]
 os.environ["PATH"] = ":".join([*folders, os.environ["PATH"]])

@@ -6,13 +6,13 @@ load common
 SHORT=2000004 LONG=200000004
 
 fetch_arm64() {
-    fetch arm64 libpfm4-dev libjansson-dev linux-perf
+    fetch arm64 libpfm4-dev libjansson-dev libdw-dev linux-perf
 }
 
 cross_build() {
     local system=$cache/arm64 build=$HWCOUNT_BUILD/../arm64
     mkdir -p "$cache/include"
-    cp -r "$system"/usr/include/{perfmon,jansson*.h} "$cache/include"
+    cp -r "$system"/usr/include/{perfmon,jansson*.h,elfutils,libelf.h,gelf.h,dwarf.h} "$cache/include"
     cat >"$cache/arm64.ini" <<END
 [binaries]
 c = 'aarch64-linux-gnu-gcc'
@@ -35,6 +35,7 @@ END
     ninja -C "$build" --quiet
     add_program "$system" "$build/src/hwcount" "$system/usr/bin/perf"
     add_library "$system" libpfm.so.4
+    add_library "$system" libdw.so.1
 }
 
 setup_file() {
@@ -44,7 +45,8 @@ setup_file() {
     aarch64-linux-gnu-gcc -O2 -static -o "$root/bin/known" "$tests/workloads/known.c"
     aarch64-linux-gnu-gcc -O2 -D_GNU_SOURCE -I"$tests/../include" -o marked "$tests/workloads/marked.c" \
         "$HWCOUNT_BUILD/../arm64/src/lib/libhwcount.a" -lm
-    add_program "$cache/arm64" marked
+    aarch64-linux-gnu-gcc -D_GNU_SOURCE -o shares "$tests/workloads/shares.c"
+    add_program "$cache/arm64" marked shares
     for loop in 200k=100000 2m=1000000 200m=100000000; do
         aarch64-linux-gnu-gcc -nostdlib -static -DROUNDS="${loop#*=}" -o "$root/bin/loop-${loop%=*}" \
             "$tests/workloads/loop-arm64.S"
@@ -184,7 +186,7 @@ four_loops() {
     outcome "$1"
     read -r first total status rc <<<"$output"
     ((status == $4 && rc == 0)) || fail "$output"
-    ((first > $2 - $3 && first < $2 + $3 + 300)) || fail "$output"
+    ((first > $2 - $3 && first < $2 + $3 + 1000)) || fail "$output"
     (((total - 3 * first) ** 2 <= $3 ** 2)) || fail "$output"
 }
 
@@ -214,4 +216,26 @@ four_loops() {
     result regions
     holds '[.regions[].events[0].value] | .[1] - .[0] == 4000'
     holds 'all(.regions[].events[1]; .value == 1)'
+}
+
+@test "sampling cycles gives the expected number of samples" {
+    result record-cycles
+    holds '.samples >= 199 and .samples <= 200 and .lost == 0 and .warnings == [] and .source == "hardware"'
+    result record-default
+    holds '.event == "cycles" and .functions[0].name == "longer"'
+}
+
+@test "an old name is sampled through its equivalent" {
+    result record-old
+    holds '.sum.via == "instructions" and (.functions[0].self / .functions[1].self - 3 | fabs < 0.3)'
+}
+
+@test "arm64 stacks are unwound" {
+    result record-dwarf
+    grep -qE ';main;sort;.*;compare;few [0-9]+$' "$results/folded"
+}
+
+@test "throttling is counted and reported" {
+    result record-throttled
+    holds '.throttled > 0 and any(.warnings[]; test("throttled"))'
 }

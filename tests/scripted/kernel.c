@@ -163,6 +163,12 @@ int kernel_perf_disable(int leader)
     return kernel_perf_enable(leader);
 }
 
+int kernel_perf_redirect(int fd, int owner)
+{
+    (void)fd, (void)owner;
+    return -ENODEV;
+}
+
 int kernel_perf_map(int fd, size_t size, void **ring)
 {
     (void)fd;

@@ -14,3 +14,8 @@ executable('marked', 'marked.c',
 if host_machine.cpu_family() == 'x86_64'
   executable('step', 'step.c', override_options: 'b_sanitize=none')
 endif
+
+# Unoptimised, so that every function has its frame, and its name.
+executable('shares', 'shares.c',
+  dependencies: [dl, threads],
+  override_options: ['b_sanitize=none', 'optimization=0'])

@@ -1,0 +1,168 @@
+#include <unistd.h>
+
+#include "cli/launch.h"
+#include "cli/views.h"
+#include "plan/probe.h"
+#include "profile/record.h"
+
+enum { KEY_CALL_GRAPH = 0x200, KEY_LINES, KEY_DEBUGINFOD, KEY_TIMEOUT };
+
+static int set_call_graph(struct cli *cli, struct record_options *options, const char *text)
+{
+    struct word word = launch_word(cli, text);
+
+    options->call_graph = name_equal(word.text, "fp") ? CALLS_BY_FRAME_POINTER : CALLS_BY_TABLES;
+    return name_in_list(word.text, "fp,dwarf")
+               ? 0
+               : ERROR_AT(&cli->error, word, "--call-graph is fp or dwarf, not '%s'", word.text);
+}
+
+static int check_together(struct cli *cli, const struct record_options *options)
+{
+    if (!cli->run.command && !cli->run.pids.count)
+        return ERROR(&cli->error, EINVAL,
+                     "name a command, as in 'hwcount record -- ./prog', or a process with -p");
+    if (options->period && options->frequency)
+        return ERROR(&cli->error, EINVAL,
+                     "-c and -F cannot go together: choose a threshold or a frequency");
+    if (cli->request.list.specs.count > 1)
+        return ERROR(&cli->error, EINVAL,
+                     "a profile is of one event; record each in a run of its own");
+    if (cli->run.pids.count && cli->simulate == SIMULATE_ALWAYS)
+        return ERROR(
+            &cli->error, EINVAL,
+            "--simulate cannot go with -p: only a command that hwcount launches can be simulated");
+    if (cli->simulate == SIMULATE_AUTO &&
+        (cli->run.pids.count || options->period || options->frequency || options->call_graph))
+        cli->simulate = SIMULATE_NEVER;
+    return 0;
+}
+
+static error_t parse(int key, char *text, struct argp_state *state)
+{
+    struct cli *cli = state->input;
+    struct record_options *options = cli->own;
+
+    switch (key) {
+    case 'e':
+        return cli_verdict(request_add_events(&cli->arena, &cli->request, text, &cli->error));
+    case 'c':
+        return cli_verdict(launch_read_count(cli, "-c", text, 1, INT64_MAX, &options->period));
+    case 'F':
+        return cli_verdict(launch_read_count(cli, "-F", text, 1, INT32_MAX, &options->frequency));
+    case 'p':
+        return cli_verdict(launch_read_ids(cli, "-p", text, &cli->run.pids));
+    case 'g':
+    case KEY_CALL_GRAPH:
+        return cli_verdict(set_call_graph(cli, options,
+                                          text                                     ? text
+                                          : options->call_graph == CALLS_BY_TABLES ? "dwarf"
+                                                                                   : "fp"));
+    case KEY_LINES:
+        options->with_lines = true;
+        return 0;
+    case KEY_DEBUGINFOD:
+        options->may_download = true;
+        return 0;
+    case KEY_TIMEOUT:
+        return cli_verdict(launch_read_time(cli, "--timeout", text, false, &cli->run.timeout_ns));
+    case ARGP_KEY_ARG:
+        return launch_take_command(cli, state);
+    case ARGP_KEY_END:
+        return cli_verdict(check_together(cli, options));
+    default:
+        return cli_default(key, state);
+    }
+}
+
+static const struct argp argp = {
+    .parser = parse,
+    .args_doc = "[--] COMMAND [ARG...]\n-p PIDS",
+    .doc =
+        "Show which functions cause an event.\v"
+        "The default event is cycles, or cpu-clock without a PMU, or instructions with --simulate.",
+    .options =
+        (const struct argp_option[]){
+            {"event", 'e', "EVENT", 0, "The event", 0},
+            {"count", 'c', "THRESHOLD", 0, "Take a sample after so many events", 0},
+            {"frequency", 'F', "HZ", 0, "Or so many times a second (4000)", 0},
+            {"pid", 'p', "PIDS", 0, "In running processes", 0},
+            {NULL, 'g', NULL, 0, "Follow frame pointers to find each function's callers", 0},
+            {"call-graph", KEY_CALL_GRAPH, "HOW", 0,
+             "The same with fp; dwarf works without frame pointers", 0},
+            {"lines", KEY_LINES, NULL, 0, "Break each function down by source line", 0},
+            {"debuginfod", KEY_DEBUGINFOD, NULL, 0,
+             "Fetch symbols from the servers in DEBUGINFOD_URLS", 0},
+            {"timeout", KEY_TIMEOUT, "MS", 0, "Stop after MS milliseconds", 0},
+            {0},
+        },
+    .children = (const struct argp_child[]){{.argp = &cli_simulate_argp},
+                                            {.argp = &views_argp},
+                                            {.argp = &cli_report_argp},
+                                            {.argp = &cli_csv_argp},
+                                            {.argp = &cli_markdown_argp},
+                                            {0}},
+};
+
+static int run(struct cli *cli, struct record_options *options, const struct plan *plan,
+               struct profile *profile)
+{
+    struct runner runner;
+
+    for (size_t i = 0; i < VIEW_FILES; i++) {
+        /* A picture of stacks needs stacks. */
+        if (cli->views.names[i] && !options->call_graph && !plan->is_simulated)
+            options->call_graph = CALLS_BY_FRAME_POINTER;
+        cli->run.joins_stdout |= cli->views.files[i].fd == STDOUT_FILENO;
+    }
+
+    int rc = runner_open(&runner, &cli->machine, cli->arguments, &cli->error);
+    if (rc == 0)
+        rc = record(&runner, plan, &cli->run, options, profile, &cli->error);
+    runner_close(&runner);
+    return rc;
+}
+
+static int report(struct cli *cli, const struct profile *profile)
+{
+    struct page page;
+    int rc = cli_open_page(cli, &page);
+
+    if (rc < 0)
+        return rc;
+    /* The report is written even if a picture cannot be. */
+    rc = views_show(cli, &page, profile);
+
+    int written = destination_write(&cli->destination, &page, &cli->error);
+    return rc < 0 ? rc : written < 0 ? written : ending_status(profile->ending);
+}
+
+int cli_record(struct cli *cli, int argc, char **argv)
+{
+    struct record_options options = {0};
+    struct profile profile = {0};
+    struct plan plan;
+    int rc = cli_parse(cli, &argp, "record", &options, argc, argv);
+    bool is_default = !cli->request.list.specs.count;
+    bool falls_back = is_default && cli->simulate != SIMULATE_ALWAYS && !probe_samples_cycles();
+
+    if (rc == 0 && is_default)
+        rc = request_add_events(&cli->arena, &cli->request,
+                                cli->simulate == SIMULATE_ALWAYS ? "instructions"
+                                : falls_back                     ? "cpu-clock"
+                                                                 : "cycles",
+                                &cli->error);
+    cli->needs_counters = true;
+    if (rc == 0)
+        rc = launch_plan(cli, &plan);
+    if (rc == 0)
+        rc = views_open(cli);
+    if (rc == 0)
+        rc = run(cli, &options, &plan, &profile);
+    if (rc > 0)
+        return launch_explain(cli, rc, &(struct result){.counts.values = {&profile.event, 1, 1}});
+    if (rc == 0 && falls_back)
+        VEC_ADD(&cli->arena, &profile.notes,
+                "Cycles cannot be sampled here, so the event is cpu-clock.");
+    return rc < 0 ? rc : report(cli, &profile);
+}

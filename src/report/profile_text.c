@@ -1,0 +1,148 @@
+#include <inttypes.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "report/escape.h"
+#include "report/profile.h"
+#include "report/stat.h"
+#include "report/table.h"
+#include "report/value_text.h"
+
+enum { BAR_WIDTH = 10, MOST_LINES = 5, LONGEST_NAME = 52 };
+
+struct printer {
+    struct table table;
+    const struct profile *profile;
+    uint64_t sum, heaviest;
+};
+
+static const char *bar_of(struct arena *arena, uint64_t part, uint64_t whole)
+{
+    static const char eighths[][4] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+    unsigned length =
+        whole ? (unsigned)((double)MIN(part, whole) / (double)whole * 8 * BAR_WIDTH + 0.5) : 0;
+    const char *bar = eighths[length % 8];
+
+    for (unsigned i = 0; i < length / 8; i++)
+        bar = arena_join(arena, "█", "", bar);
+    return bar;
+}
+
+static void add_amount(struct printer *p, enum style style, uint64_t self)
+{
+    struct arena *arena = p->table.page->arena;
+
+    table_add(&p->table, style, figure_share(arena, self, p->sum));
+    table_add(&p->table, style == STYLE_DIM ? style : STYLE_WARNING,
+              bar_of(arena, self, p->heaviest));
+    table_add(&p->table, style == STYLE_DIM ? style : STYLE_PLAIN,
+              figure_with_unit(arena, number_of_count(self), p->profile->event.unit));
+}
+
+static void add_function(struct printer *p, const struct function *function, bool shows_all)
+{
+    struct arena *arena = p->table.page->arena;
+
+    add_amount(p, STYLE_BOLD, function->self);
+    table_add(&p->table, STYLE_PLAIN,
+              p->profile->call_graph ? figure_share(arena, function->total, p->sum) : NULL);
+    table_add(&p->table, STYLE_BOLD,
+              shows_all ? function->name
+                        : escape_shorten(arena, escape_for_terminal(arena, function->name),
+                                         LONGEST_NAME));
+    table_add(&p->table, STYLE_DIM, basename(function->file));
+    for (size_t i = 0; i < function->lines.count && (shows_all || i < MOST_LINES); i++) {
+        const struct source_line *line = &function->lines.items[i];
+
+        add_amount(p, STYLE_DIM, line->self);
+        table_add(&p->table, STYLE_DIM, NULL);
+        table_add(&p->table, STYLE_PLAIN,
+                  arena_printf(arena, "  %s:%" PRId64, basename(line->file), line->number));
+        table_add(&p->table, STYLE_DIM, NULL);
+    }
+}
+
+static void print_functions(struct page *page, const struct profile *profile, size_t top)
+{
+    const char *const headings[] = {"self",     NULL,    NULL, profile->call_graph ? "total" : NULL,
+                                    "function", "binary"};
+    struct printer p = {{.page = page, .columns = "rLrrll"},
+                        profile,
+                        (uint64_t)profile->event.number.integer,
+                        profile->functions.items[0].self};
+    size_t shown = 0;
+    uint64_t rest = 0;
+
+    table_add_headings(&p.table, headings);
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        const struct function *function = &profile->functions.items[i];
+
+        if (top && shown == top) {
+            rest += function->self;
+        } else {
+            add_function(&p, function, !top);
+            shown++;
+        }
+    }
+    table_print(&p.table);
+    page_blank(page);
+    if (shown < profile->functions.count)
+        page_wrap(page, STYLE_DIM, "  ",
+                  arena_printf(page->arena, "%s is in %zu more functions; --top 0 shows all.",
+                               figure_share(page->arena, rest, p.sum),
+                               profile->functions.count - shown));
+}
+
+static const char *method_of(struct arena *arena, const struct profile *profile)
+{
+    const char *samples = figure_number(arena, number_of_count(profile->samples));
+
+    if (profile->cache_model)
+        return "each one counted";
+    if (profile->frequency)
+        return arena_printf(arena, "from %s samples at %s Hz", samples,
+                            figure_number(arena, number_of_count(profile->frequency)));
+    if (profile->period == 1)
+        return "each one sampled";
+    return arena_printf(
+        arena, "from %s samples, one every %s", samples,
+        figure_with_unit(arena, number_of_count(profile->period), profile->event.unit));
+}
+
+const char *profile_title(struct arena *arena, const struct profile *profile)
+{
+    return arena_printf(arena, "%s in %s", profile->event.name,
+                        profile->subject ? profile->subject
+                                         : escape_command(arena, &profile->command));
+}
+
+void profile_text(struct page *page, const struct profile *profile, size_t top)
+{
+    struct arena *arena = page->arena;
+    const struct value *event = &profile->event;
+    const char *marks = value_marks(page, event, true);
+
+    page_heading(page, arena_printf(arena, "Profile of %s", profile_title(arena, profile)));
+    if (profile->functions.count)
+        print_functions(page, profile, top);
+    if (event->cause)
+        page_line(page, STYLE_WARNING, arena_printf(arena, "  not counted %s", marks));
+    else if (!profile->samples && !profile->cache_model)
+        page_wrap(
+            page, STYLE_PLAIN, "  ",
+            "No samples: the event was too rare, or the run too short; lower -c or raise -F.");
+    else
+        page_wrap(page, STYLE_PLAIN, "  ",
+                  arena_printf(arena, "%s%s in all, %s%s%s",
+                               event->match == MATCH_APPROXIMATE ? "~" : "",
+                               figure_with_unit(arena, event->number, event->unit),
+                               method_of(arena, profile), marks ? "; " : "", marks ? marks : ""));
+    if (profile->cache_model && event->source == SOURCE_MODELLED)
+        page_line(page, STYLE_PLAIN,
+                  arena_printf(arena, "  Cache model: %s", profile->cache_model));
+    stat_text_ending(page, profile->ending);
+    page_footnotes(page);
+    VEC_FOR (note, &profile->notes)
+        page_wrap(page, STYLE_PLAIN, "  ", *note);
+    page_warnings(page, &profile->warnings);
+}
