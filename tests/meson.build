@@ -26,3 +26,15 @@ executable('reads', 'bench/reads.c',
   include_directories: includes,
   link_with: libhwcount,
   dependencies: cc.find_library('papi'))
+
+if get_option('fuzzer')
+  executable('fuzz', 'fuzz/fuzz.c', kernel_source, dependencies: core, link_args: '-fsanitize=fuzzer')
+else
+  static_library('fuzz', 'fuzz/fuzz.c', dependencies: core)
+endif
+
+executable('hwcount-faulty', main_source, kernel_source, 'faults/faults.c',
+  dependencies: core,
+  link_args: ['-Wl,--wrap=kernel_perf_open,--wrap=kernel_perf_read,--wrap=kernel_perf_enable',
+    '-Wl,--wrap=kernel_perf_disable,--wrap=kernel_perf_map,--wrap=kernel_perf_redirect',
+    '-Wl,--wrap=kernel_open'])

@@ -15,9 +15,10 @@ struct arena_block {
 void *arena_array(struct arena *arena, size_t count, size_t size)
 {
     struct arena_block *block = NULL;
+    size_t bytes;
 
-    if (count <= (SIZE_MAX - sizeof(*block)) / size)
-        block = calloc(1, sizeof(*block) + count * size);
+    if (!__builtin_mul_overflow(count, size, &bytes) && bytes <= SIZE_MAX - sizeof(*block))
+        block = calloc(1, sizeof(*block) + bytes);
     if (!block) {
         arena->failed = true;
         return NULL;

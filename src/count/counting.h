@@ -59,6 +59,7 @@ void counting_next_turn(struct counting *counting);
 /* A read that outlasts the refusals of an inherited group whose threads come and go. */
 ssize_t counting_read_patiently(int fd, uint64_t *buffer, size_t words);
 /* For open.c. */
+void counting_enable(struct counting *counting, const struct open_group *open);
 void counting_read_group(struct counting *counting, const struct open_group *open);
 
 /* Replaces the readings of the sheet with the totals so far. Clocks are not applied. */

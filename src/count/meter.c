@@ -53,6 +53,8 @@ void meter_take_natively(struct meter *m, struct snapshot *snapshot)
     VEC_FOR (counter, &c->plan->counters) {
         struct rusage usage;
 
+        snapshot->readings[(*counter)->index].is_present &= !c->sheet.refusals[(*counter)->index];
+
         /* Only context switches are ever taken from there. */
         if ((*counter)->source == SOURCE_RUSAGE && getrusage(RUSAGE_THREAD, &usage) == 0)
             snapshot->readings[(*counter)->index] = (struct reading){

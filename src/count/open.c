@@ -208,7 +208,7 @@ bool counting_add_task(struct counting *c, pid_t tid)
                      "limit with 'ulimit -n'");
     for (size_t i = first; i < c->groups.count && c->turn; i++)
         if (!c->groups.items[i].group->turn || c->groups.items[i].group->turn == c->turn)
-            kernel_perf_enable(c->groups.items[i].members.items[0].fd);
+            counting_enable(c, &c->groups.items[i]);
     return true;
 }
 

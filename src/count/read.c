@@ -5,13 +5,22 @@
 #include "count/counting.h"
 #include "sys/clock.h"
 
+void counting_enable(struct counting *c, const struct open_group *open)
+{
+    /* It would read as a counter whose task slept: a 0 that looks true. */
+    if (kernel_perf_enable(open->members.items[0].fd) < 0)
+        VEC_FOR (member, &open->members)
+            c->sheet.refusals[member->counter->index] =
+                "the kernel would not start its counter; 'hwcount doctor' checks the machine";
+}
+
 void counting_start(struct counting *c)
 {
     c->turn = 1;
     VEC_FOR (open, &c->groups)
         if (open->group->turn <= 1 &&
             (!c->options.starts_on_exec || c->sheet.sites.items[open->row].pid < 0))
-            kernel_perf_enable(open->members.items[0].fd);
+            counting_enable(c, open);
 }
 
 /* The old turn ends everywhere before the new one begins, or their events would collide. */
@@ -23,7 +32,7 @@ void counting_next_turn(struct counting *c)
     c->turn = c->turn % c->plan->turns + 1;
     VEC_FOR (open, &c->groups)
         if (open->group->turn == c->turn)
-            kernel_perf_enable(open->members.items[0].fd);
+            counting_enable(c, open);
 }
 
 /* An inherited group cannot be read while one of its threads is half made or half gone. */

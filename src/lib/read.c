@@ -184,6 +184,9 @@ int hwcount_start(struct hwcount_set *set)
     if (set->is_running)
         return -EBUSY;
     counting_start(&set->meter.counting);
+    for (size_t i = 0; i < set->plan.counters.count; i++)
+        if (set->meter.counting.sheet.refusals[i])
+            return -EIO;
     alarms_switch(set, true);
     set->is_running = true;
     set->only_page = set->pages && set->is_direct && set->members == 1 ? set->pages->page : NULL;

@@ -25,21 +25,29 @@ static int open_vdso(void)
     return fd;
 }
 
+static bool is_later(struct timespec a, struct timespec b)
+{
+    return a.tv_sec > b.tv_sec || (a.tv_sec == b.tv_sec && a.tv_nsec > b.tv_nsec);
+}
+
+/*
+ * Inode numbers prove nothing on an overlay, but whatever replaces a file sets its time of change.
+ * A build id excuses that, unless the file was written too: it does not cover the symbols.
+ */
 static bool is_same_build(const struct elfutils *dw, const struct binary *b,
                           const struct stat *status)
 {
+    bool has_changed = b->kind != BINARY_VDSO && is_later(status->st_ctim, b->seen);
     const unsigned char *id;
     GElf_Addr ignored;
 
-    if (b->identity.build_id_size) {
-        int size = dw->dwfl_module_build_id(b->module, &id, &ignored);
+    if (!b->identity.build_id_size)
+        return !has_changed;
 
-        return size == (int)b->identity.build_id_size &&
-               memcmp(id, b->identity.build_id, (size_t)size) == 0;
-    }
-    /* Inode numbers prove nothing on an overlay; but whatever replaces a file sets this time. */
-    return b->kind == BINARY_VDSO || status->st_ctim.tv_sec < b->seen.tv_sec ||
-           (status->st_ctim.tv_sec == b->seen.tv_sec && status->st_ctim.tv_nsec <= b->seen.tv_nsec);
+    int size = dw->dwfl_module_build_id(b->module, &id, &ignored);
+    return size == (int)b->identity.build_id_size &&
+           memcmp(id, b->identity.build_id, (size_t)size) == 0 &&
+           !(has_changed && is_later(status->st_mtim, b->seen));
 }
 
 static void read_segments(struct arena *arena, const struct elfutils *dw, struct binary *b,

@@ -108,14 +108,15 @@ static int check_samples(struct recording *r, const struct output *output,
     return choose_pace(r, operand);
 }
 
-static void warn_of_gaps(struct recording *r, const struct run_options *run, bool was_multiplexed)
+static void warn_of_gaps(struct recording *r, const struct run_options *run,
+                         const struct sampler *sampler)
 {
     struct profile *p = r->profile;
 
     p->samples = r->stacks.samples;
     p->lost = r->stacks.lost;
     p->throttles = r->stacks.throttles;
-    if (p->period != 1 || p->lost || p->throttles || was_multiplexed)
+    if (p->period != 1 || p->lost || p->throttles || sampler->was_multiplexed)
         p->event.status = STATUS_SCALED;
     if (p->lost)
         VEC_ADD(r->arena, &p->warnings,
@@ -129,7 +130,17 @@ static void warn_of_gaps(struct recording *r, const struct run_options *run, boo
                              "the kernel throttled sampling %" PRIu64
                              " time(s), so the amounts are too low; raise -c or lower -F",
                              p->throttles));
-    if (was_multiplexed)
+    /* A clock's count includes the time that it may not sample. */
+    if (!p->event.unit && !p->lost && !p->throttles && p->samples >= 20 &&
+        r->stacks.weight < sampler->counted / 10 * 9)
+        VEC_ADD(r->arena, &p->warnings,
+                arena_printf(r->arena,
+                             "the samples stand for only %.0f%% of the %" PRIu64
+                             " events; short threads take the remainder with them, and some "
+                             "virtual PMUs miss interrupts",
+                             100.0 * (double)r->stacks.weight / (double)sampler->counted,
+                             sampler->counted));
+    if (sampler->was_multiplexed)
         VEC_ADD(r->arena, &p->warnings,
                 "other events held the counters for part of the time, so the amounts are too low");
     if (run_attaches(run))
@@ -168,7 +179,7 @@ static int sample(struct recording *r, const struct run_options *run)
     r->session.listener.context = NULL;
     if (rc == 0) {
         sampler_finish(&sampler);
-        warn_of_gaps(r, run, sampler.was_multiplexed);
+        warn_of_gaps(r, run, &sampler);
     }
     sampler_close(&sampler);
     session_close(&r->session);

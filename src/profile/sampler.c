@@ -175,6 +175,7 @@ void sampler_finish(struct sampler *s)
         enabled += totals.enabled;
         running += totals.running;
         lost += totals.lost;
+        s->counted += totals.count;
     }
     /* A ring tells of a loss only before its next record, and there may be none. */
     s->stacks->lost = MAX(s->stacks->lost, lost);

@@ -22,6 +22,7 @@ struct sampler {
     VEC(struct sampler_ring) rings;
     VEC(int) events;
     bool was_multiplexed;
+    uint64_t counted; /* all the events, sampled or not */
 };
 
 /* The first five fields must be set. */

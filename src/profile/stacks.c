@@ -146,6 +146,7 @@ static void take_sample(struct stacks *s, struct reader *r, unsigned mode)
             ? (struct frame){&s->spaces.kernel, address}
             : spaces_frame(&s->spaces, mode == PERF_RECORD_MISC_USER ? space : NULL, address);
     s->samples++;
+    s->weight += weight;
     stacks_add(s, frames, MAX(depth, 1), weight);
 }
 

@@ -10,7 +10,7 @@ enum call_graph { CALLS_NONE, CALLS_BY_FRAME_POINTER, CALLS_BY_TABLES };
 struct stacks {
     struct spaces spaces;
     struct map weights; /* from frames, the innermost first, to a uint64_t */
-    uint64_t samples, lost, throttles;
+    uint64_t samples, weight, lost, throttles;
 
     /* How the samples are taken. */
     enum call_graph call_graph;

@@ -31,10 +31,9 @@ static void print_table(struct page *page, const struct gate *gate)
 
 static void print_for_people(struct page *page, const struct gate *gate)
 {
-    static const char *const meanings[RULINGS] = {"nothing rose by more than its limit",
-                                                  "something rose by more than its limit",
-                                                  "the noise is too large to tell; use more runs "
-                                                  "with -r, a wider limit, or simulated counts"};
+    static const char *const meanings[RULINGS] = {
+        "nothing rose by more than its limit", "something rose by more than its limit",
+        "too noisy to tell; use more runs (-r), a wider limit, or --simulate"};
     struct arena *arena = page->arena;
     const struct result *result = &gate->result;
 
