@@ -32,6 +32,11 @@ subdir('eventdb')
 subdir('src')
 subdir('man')
 install_data('schema/hwcount.schema.json')
+install_data('completions/hwcount.bash', rename: 'hwcount',
+  install_dir: get_option('datadir') / 'bash-completion/completions')
+install_data('completions/_hwcount', install_dir: get_option('datadir') / 'zsh/site-functions')
+install_data('completions/hwcount.fish',
+  install_dir: get_option('datadir') / 'fish/vendor_completions.d')
 if get_option('tests')
   subdir('tests')
 endif

@@ -1,6 +1,6 @@
 scdoc = find_program('scdoc', required: get_option('man'), native: true)
 
-foreach page : scdoc.found() ? ['hwcount.1', 'hwcount-events.7'] : []
+foreach page : scdoc.found() ? ['hwcount.1', 'hwcount.3', 'hwcount-events.7'] : []
   custom_target(page,
     input: page + '.scd',
     output: page,

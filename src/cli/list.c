@@ -1,14 +1,21 @@
 #include <string.h>
 
 #include "cli/cli.h"
+#include "event/complete.h"
 #include "report/survey.h"
 
-enum { KEY_AVAILABLE = 0x200, KEY_FAMILY, LONGEST_PATTERN = 1024 };
+enum { KEY_AVAILABLE = 0x200, KEY_FAMILY, KEY_COMPLETE, LONGEST_PATTERN = 1024 };
+
+struct listing_options {
+    struct listing_filter filter;
+    const char *typed; /* to complete, or NULL */
+};
 
 static error_t parse(int key, char *text, struct argp_state *state)
 {
     struct cli *cli = state->input;
-    struct listing_filter *filter = cli->own;
+    struct listing_options *options = cli->own;
+    struct listing_filter *filter = &options->filter;
 
     switch (key) {
     case KEY_AVAILABLE:
@@ -16,6 +23,9 @@ static error_t parse(int key, char *text, struct argp_state *state)
         return 0;
     case KEY_FAMILY:
         filter->family = word_slice(&cli->arena, word_of(text), 0, strlen(text)).text;
+        return 0;
+    case KEY_COMPLETE:
+        options->typed = text;
         return 0;
     case ARGP_KEY_ARG:
         filter->pattern = arena_join(&cli->arena, filter->pattern, " ", text);
@@ -42,30 +52,46 @@ static const struct argp argp = {
              "Only one family: software, generic, p4, merced, l2unit, preset, metric, sim, native, "
              "sysfs or tracepoint",
              0},
+            {"complete", KEY_COMPLETE, "TEXT", 0,
+             "Print each way to finish an event list, for a shell", 0},
             {0},
         },
     .children =
         (const struct argp_child[]){{.argp = &cli_simulate_argp}, {.argp = &cli_report_argp}, {0}},
 };
 
+static int complete(struct cli *cli, const char *typed)
+{
+    string_vec offers = complete_events(&cli->machine, typed);
+    struct page page;
+    int rc = cli_open_page(cli, &page);
+
+    if (rc < 0)
+        return rc;
+    VEC_FOR (offer, &offers)
+        page_line(&page, STYLE_PLAIN, *offer);
+    return destination_write(&cli->destination, &page, &cli->error);
+}
+
 int cli_list(struct cli *cli, int argc, char **argv)
 {
-    struct listing_filter filter = {0};
+    struct listing_options options = {0};
     struct listing listing;
     struct page page;
+    int rc = cli_parse(cli, &argp, "list", &options, argc, argv);
 
-    int rc = cli_parse(cli, &argp, "list", &filter, argc, argv);
-
-    filter.simulate = cli->simulate;
+    if (rc == 0 && options.typed)
+        return complete(cli, options.typed);
+    options.filter.simulate = cli->simulate;
     if (rc == 0)
-        rc = survey_list(&cli->machine, &filter, &listing, &cli->error);
+        rc = survey_list(&cli->machine, &options.filter, &listing, &cli->error);
     if (rc == 0)
         rc = cli_open_page(cli, &page);
-    if (rc < 0)
+    if (rc != 0)
         return rc;
     if (cli->format == FORMAT_JSON)
         list_json(&page, &listing);
     else
-        list_text(&page, &listing, filter.pattern);
+        list_text(&page, &listing, options.filter.pattern);
     return destination_write(&cli->destination, &page, &cli->error);
 }

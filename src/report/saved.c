@@ -110,10 +110,14 @@ int saved_next(struct saved *s)
                      s->loader.file, line_at(s, s->size));
     json_decref(s->document.json);
     s->kind = NULL;
+    errno = 0;
     s->document =
         (struct node){.loader = &s->loader,
                       .json = json_loadb(s->text + s->offset, s->size - s->offset,
                                          JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &fault)};
+    if (!s->document.json &&
+        (errno == ENOMEM || json_error_code(&fault) == json_error_out_of_memory))
+        return ERROR_NO_MEMORY(s->loader.error);
     if (!s->document.json)
         return refuse_syntax(s, &fault);
     s->offset += (size_t)fault.position;

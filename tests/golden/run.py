@@ -8,8 +8,9 @@ import l2unit
 import merced
 import p4
 import presets
+import properties
 
-for family in (p4, merced, l2unit, presets, equivalents):
+for family in (p4, merced, l2unit, presets, equivalents, properties):
     family.check_all()
 print(f"1..{len(harness.outcomes)}")
 sys.exit(not all(harness.outcomes))

@@ -1,0 +1,105 @@
+"""Makes each allocation and kernel call of a run fail in turn, and speaks TAP.
+
+hwcount must give a clear error and leave the old report alone, or else give a sound report. It
+must never leave a process or a scratch file behind.
+"""
+
+import json
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+BUILD = Path(os.environ["HWCOUNT_BUILD"])
+SAVED = Path(__file__).resolve().parent.parent / "format-1"
+os.environ["PATH"] += f":{BUILD}/tests/workloads"
+WATCH = f"mem:{subprocess.check_output(['known', 'address'], text=True).strip()}/8:w:u"
+
+
+def counts(expected, *path):
+    def is_sound(document):
+        for key in path:
+            document = document[key]
+        event = document["events"][0]
+        return event["value"] == expected or event["value"] is None and event["reason"]
+    return is_sound
+
+
+def has_sum(document):
+    return document["sum"]["value"] == 7 or document["warnings"]
+
+
+SCENARIOS = [
+    (f"--json -o out -e {WATCH},faults-per-second,cycles known writes 7", counts(7)),
+    (f"--json -o out --per-thread -e {{{WATCH},cs}} known threads 2 7", counts(14)),
+    (f"--json -o out -r 2 -e {WATCH} known writes 7", counts(7)),
+    ("--json -o out --regions -e major-faults marked +a -a", counts(0, "regions", 0)),
+    (f"compare --json -o out -r 2 -e {WATCH} true true", counts(0, "results", 1)),
+    (f"check --update --baseline out -r 1 -e {WATCH} known writes 7", counts(7)),
+    (f"record --json -o out -e {WATCH} known writes 7", has_sum),
+    (f"report --json -o out {SAVED}/record.json", lambda document: document["functions"]),
+    (f"report --json -o out {SAVED}/interval.jsonl {SAVED}/interval.jsonl",
+     lambda document: document["results"] == 2),
+    ("explain --json -o out p4-branch-retired:mmnp", lambda document: document["events"]),
+]
+if platform.machine() == "x86_64":
+    SCENARIOS.append(("--json -o out --simulate -e sim-x87 known writes 7", counts(0)))
+
+
+def has_survivors(group):
+    try:
+        os.killpg(group, 0)
+    except ProcessLookupError:
+        return False
+    return True
+
+
+def attempt(arguments, is_sound, fault, old):
+    """What is wrong, if anything; and what hwcount said."""
+    Path("out").write_text(old)
+    with subprocess.Popen(["./hwcount", *arguments.split()], text=True, start_new_session=True,
+                          stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
+                          env=os.environ | {"HWCOUNT_FAULT": str(fault)}) as run:
+        said = run.communicate(timeout=60)[1]
+    report = Path("out").read_text()
+    if sorted(os.listdir()) != ["hwcount", "out", "sim"]:
+        return f"it left {os.listdir()}", said
+    if has_survivors(run.pid):
+        return "it left a process", said
+    if run.returncode == 0:
+        return None if is_sound(json.loads(report)) else f"a false report: {report}", said
+    # glibc ends the process itself if a loaded library's thread-local data cannot be had.
+    if said.endswith("thread-local data: ABORT\n") and report == old:
+        return None, said
+    if run.returncode != 125 or "hwcount" not in said or not fault:
+        return f"status {run.returncode}", said
+    # The baseline is replaced before the report is written.
+    is_whole = report == old or "--update" in arguments and is_sound(json.loads(report))
+    return None if is_whole else "it spoiled the old report", said
+
+
+def try_all(arguments, is_sound, old):
+    problem, said = attempt(arguments, is_sound, 0, old)
+    calls = 0 if problem else int(said.split()[-1])
+    problems = [f"{problem}: {said}"] if problem else []
+    for fault in range(1, calls + 1):
+        problem, said = attempt(arguments, is_sound, fault, old)
+        if problem:
+            problems.append(f"call {fault}: {problem}: {said}")
+    print("not ok" if problems else "ok", f"- {calls} faults in: hwcount {arguments}", flush=True)
+    for problem in problems[:5]:
+        print("#", " ".join(problem.split())[:600])
+    return not problems
+
+
+with tempfile.TemporaryDirectory() as folder:
+    os.chdir(folder)
+    subprocess.run(["cp", BUILD / "tests/hwcount-faulty", "hwcount"], check=True)
+    os.symlink(BUILD / "src/sim", "sim")
+    if subprocess.run("./hwcount -e faults:u true".split(), capture_output=True).returncode:
+        sys.exit(print("ok # skip this user may count nothing"))
+    baseline = subprocess.run("./hwcount --json -e faults true".split(), capture_output=True,
+                              text=True).stdout
+    sys.exit(not all([try_all(*scenario, baseline) for scenario in SCENARIOS]))
