@@ -7,11 +7,8 @@ _hwcount() {
     local subcommands='stat list explain doctor compare check record report'
     [[ $cword -lt 2 || " $subcommands " != *" ${words[1]} "* ]] || subcommand=${words[1]}
 
-    for ((i = 1; i < cword; i++)); do
-        [[ ${words[i]} == -- ]] || continue
-        for ((i = 1; i < COMP_CWORD; i++)); do
-            [[ ${COMP_WORDS[i]} != -- ]] || break
-        done
+    for ((i = 1; i < COMP_CWORD; i++)); do
+        [[ ${COMP_WORDS[i]} == -- ]] || continue
         _command_offset $((i + 1))
         return
     done

@@ -230,7 +230,9 @@ often as the baseline did, and natively at least five times, unless *-r* is give
 
 An event is a *regression* if the 95% interval of its ratio lies wholly above the
 limit, and a *pass* if none of it does. A baseline of one run is taken to vary as
-the new runs do. Only a rise is judged, so guard cpi and not ipc.
+the new runs do. Only a rise is judged, so guard cpi and not ipc. The interval
+cannot see how a machine's speed has drifted since the baseline, so times are better
+judged by *compare*.
 
 *--baseline* _file_
 	Any result that *stat* saved with *--json*. *-e* picks some of its events.
@@ -241,7 +243,8 @@ the new runs do. Only a rise is judged, so guard cpi and not ipc.
 
 *--update*
 	Replace the baseline in one step, or make it, and exit 0. With *-e*, the new
-	one has those events instead. A failed run or a damaged file changes nothing.
+	one has those events instead; a first one has instructions:u by default. A failed
+	run or a damaged file changes nothing.
 
 # RECORD
 
@@ -388,7 +391,7 @@ apostrophe. Warnings go to standard error.
 
 # EXIT STATUS
 
-The command's own, or 128+_n_ if signal _n_ killed it. Otherwise:
+The command's own, or 128 + _n_ if signal _n_ killed it. Otherwise:
 
 124
 	*--timeout* ended the command.

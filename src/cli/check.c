@@ -75,13 +75,7 @@ static const struct argp argp = {
             {"update", KEY_UPDATE, NULL, 0, "Replace the baseline, or make it", 0},
             {0},
         },
-    .children = (const struct argp_child[]){{.argp = &cli_events_argp},
-                                            {.argp = &cli_simulate_argp},
-                                            {.argp = &launch_argp},
-                                            {.argp = &cli_report_argp},
-                                            {.argp = &cli_csv_argp},
-                                            {.argp = &cli_markdown_argp},
-                                            {0}},
+    .children = launch_judging_children,
 };
 
 static int load_baseline(struct cli *cli, struct checking *c)
@@ -148,6 +142,9 @@ static int prepare(struct cli *cli, struct checking *c, struct plan *plan)
         rc = gate_check_whole(&cli->arena, &c->baseline, "the baseline", &c->limits, &cli->error);
     if (rc == 0 && c->has_baseline && (takes_events || !c->updates))
         rc = follow_baseline(cli, &c->baseline, takes_events);
+    /* Of the usual default events, most vary too much to guard anything. */
+    if (rc == 0 && !cli->request.list.specs.count)
+        rc = request_add_events(&cli->arena, &cli->request, "instructions:u", &cli->error);
     if (rc == 0)
         rc = launch_plan(cli, plan);
     if (rc == 0 && destination_is(&cli->destination, c->gate.baseline))

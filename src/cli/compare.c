@@ -70,13 +70,7 @@ static const struct argp argp = {
             {"budget", KEY_BUDGET, "MS", 0, "Start no round after this long (5000)", 0},
             {0},
         },
-    .children = (const struct argp_child[]){{.argp = &cli_events_argp},
-                                            {.argp = &cli_simulate_argp},
-                                            {.argp = &launch_argp},
-                                            {.argp = &cli_report_argp},
-                                            {.argp = &cli_csv_argp},
-                                            {.argp = &cli_markdown_argp},
-                                            {0}},
+    .children = launch_judging_children,
 };
 
 static int to_command(struct cli *cli, struct comparing *c, const char *line, char ***command)

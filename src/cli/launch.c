@@ -123,6 +123,14 @@ const struct argp launch_argp = {
         },
 };
 
+const struct argp_child launch_judging_children[] = {{.argp = &cli_events_argp},
+                                                     {.argp = &cli_simulate_argp},
+                                                     {.argp = &launch_argp},
+                                                     {.argp = &cli_report_argp},
+                                                     {.argp = &cli_csv_argp},
+                                                     {.argp = &cli_markdown_argp},
+                                                     {0}};
+
 error_t launch_take_command(struct cli *cli, struct argp_state *state)
 {
     cli->run.command = &state->argv[state->next - 1];

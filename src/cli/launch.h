@@ -5,6 +5,8 @@
 
 /* -r, --warmup, --passes, --strict and --timeout, into cli->run and cli->series. */
 extern const struct argp launch_argp;
+/* That, and all else that `compare` and `check` share. */
+extern const struct argp_child launch_judging_children[];
 
 /* The value of an option, without the spaces around it. */
 struct word launch_word(struct cli *cli, const char *text);

@@ -67,6 +67,22 @@ static Dwarf_Frame *find_entry(const struct elfutils *dw, Dwfl_Module *module, u
     return table && dw->dwarf_cfi_addrframe(table, address - bias, &frame) == 0 ? frame : NULL;
 }
 
+static bool take_base(struct rule *rule, const Dwarf_Op *ops, size_t count, uint64_t address)
+{
+    /* x86-64's linkage table, whose entries of 16 bytes have pushed a word by their eleventh. */
+    if (count == 9 && ops[0].atom == DW_OP_breg7 && ops[1].atom == DW_OP_breg16) {
+        rule->is_from_fp = false;
+        rule->base_offset =
+            ops[0].number + (address % 16 >= (uint64_t)(ops[4].atom - DW_OP_lit0) ? 8 : 0);
+        return true;
+    }
+    if (count != 1 || ops->atom != DW_OP_bregx)
+        return false;
+    rule->is_from_fp = ops->number == DWARF_FP;
+    rule->base_offset = ops->number2;
+    return rule->is_from_fp || ops->number == DWARF_SP;
+}
+
 static struct rule work_out(struct arena *arena, struct frame at)
 {
     /* Code without tables, such as a JIT's, is taken to keep a frame pointer. */
@@ -82,15 +98,10 @@ static struct rule work_out(struct arena *arena, struct frame at)
 
     if (!frame)
         return rule;
-    rule.is_usable = dw->dwarf_frame_cfa(frame, &base, &count) == 0 && count == 1 &&
-                     base->atom == DW_OP_bregx &&
-                     (base->number == DWARF_SP || base->number == DWARF_FP);
-    if (rule.is_usable) {
-        rule.is_from_fp = base->number == DWARF_FP;
-        rule.base_offset = base->number2;
-        rule.fp = saving_of(dw, frame, DWARF_FP);
-        rule.return_address = saving_of(dw, frame, DWARF_RETURN);
-    }
+    rule.is_usable =
+        dw->dwarf_frame_cfa(frame, &base, &count) == 0 && take_base(&rule, base, count, address);
+    rule.fp = saving_of(dw, frame, DWARF_FP);
+    rule.return_address = saving_of(dw, frame, DWARF_RETURN);
     free(frame);
     return rule;
 }

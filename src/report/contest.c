@@ -73,9 +73,7 @@ static void print_for_people(struct page *page, const struct contest *contest)
                            "it is within that.",
                            100 * contest->threshold));
     page_footnotes(page);
-    VEC_FOR (note, &first->notes)
-        page_wrap(page, STYLE_PLAIN, "  ", *note);
-    page_warnings(page, &contest->warnings);
+    page_remarks(page, &first->notes, &contest->warnings);
 }
 
 static void print_csv(struct page *page, const struct contest *contest)

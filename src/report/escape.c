@@ -1,8 +1,10 @@
 #include "report/escape.h"
 
 #include <iconv.h>
+#include <locale.h>
 #include <stdio.h>
 #include <string.h>
+#include <wchar.h>
 
 #include "base/text.h"
 
@@ -123,22 +125,41 @@ const char *escape_command(struct arena *arena, const string_vec *words)
     return escape_for_terminal(arena, line);
 }
 
+/* Returns the length of the first character, and adds the columns that it takes. */
+static size_t measure(const char *text, size_t *width)
+{
+    static locale_t unicode;
+    long character;
+    size_t length = decode(text, &character);
+    int columns = 1;
+
+    if (character >= 0x300 && (unicode || (unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL)))) {
+        locale_t own = uselocale(unicode);
+
+        columns = wcwidth((wchar_t)character);
+        uselocale(own);
+    }
+    *width += columns < 0 ? 1 : (size_t)columns;
+    return length;
+}
+
 size_t escape_width(const char *text)
 {
     size_t width = 0;
 
-    for (; *text; text++)
-        width += (*text & 0xc0) != 0x80;
+    while (*text)
+        text += measure(text, &width);
     return width;
 }
 
 const char *escape_shorten(struct arena *arena, const char *text, size_t width)
 {
-    int length = 0;
+    size_t length = 0;
+    size_t used = 0;
 
     if (escape_width(text) <= width)
         return text;
-    while ((text[length] & 0xc0) == 0x80 || --width)
-        length++;
-    return arena_printf(arena, "%.*s…", length, text);
+    for (size_t next; next = measure(text + length, &used), used < width;)
+        length += next;
+    return arena_printf(arena, "%.*s…", (int)length, text);
 }

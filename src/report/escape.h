@@ -15,8 +15,8 @@ const char *escape_for_markdown(struct arena *arena, const char *text);
 /* One line that a shell would split into the same words. */
 const char *escape_command(struct arena *arena, const string_vec *words);
 
-/* The characters of UTF-8 text. */
+/* The columns that UTF-8 text takes on a terminal. */
 size_t escape_width(const char *text);
 
-/* UTF-8 text cut to `width` characters, at least one, of which the last then says so. */
+/* UTF-8 text cut to `width` columns, at least one, of which the last then says so. */
 const char *escape_shorten(struct arena *arena, const char *text, size_t width);

@@ -50,7 +50,7 @@ static void print_for_people(struct page *page, const struct gate *gate)
         page_wrap(page, styles[gate->ruling],
                   arena_printf(arena, "  %s: ", ruling_names[gate->ruling]),
                   meanings[gate->ruling]);
-    page_warnings(page, &result->warnings);
+    page_remarks(page, &(string_vec){0}, &result->warnings);
 }
 
 static void print_csv(struct page *page, const struct gate *gate)

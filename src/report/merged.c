@@ -47,7 +47,7 @@ static void print_for_people(struct page *page, const struct merged *merged)
         add_row(&table, &merged->elapsed, false);
     table_print(&table);
     page_footnotes(page);
-    page_warnings(page, &merged->warnings);
+    page_remarks(page, &(string_vec){0}, &merged->warnings);
 }
 
 static void put_line(struct page *page, const char *kind, const struct merged_value *value)

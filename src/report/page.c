@@ -120,6 +120,15 @@ void page_warnings(struct page *page, const string_vec *warnings)
         page_wrap(page, STYLE_WARNING, "warning: ", *warning);
 }
 
+void page_remarks(struct page *page, const string_vec *notes, const string_vec *warnings)
+{
+    if (notes->count || warnings->count)
+        page_blank(page);
+    VEC_FOR (note, notes)
+        page_wrap(page, STYLE_PLAIN, "  ", *note);
+    page_warnings(page, warnings);
+}
+
 const char *page_note(struct page *page, const char *note)
 {
     return arena_printf(page->arena, "[%zu]", strings_intern(page->arena, &page->notes, note) + 1);

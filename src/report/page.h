@@ -45,6 +45,8 @@ void page_blank(struct page *page);
 /* With a blank line on each side. */
 void page_heading(struct page *page, const char *text);
 void page_warnings(struct page *page, const string_vec *warnings);
+/* What ends a report: its notes and its warnings, after a blank line if there are any. */
+void page_remarks(struct page *page, const string_vec *notes, const string_vec *warnings);
 
 /* The mark, as "[2]", of a footnote. Equal notes share one. */
 const char *page_note(struct page *page, const char *note);

@@ -142,7 +142,5 @@ void profile_text(struct page *page, const struct profile *profile, size_t top)
                   arena_printf(arena, "  Cache model: %s", profile->cache_model));
     stat_text_ending(page, profile->ending);
     page_footnotes(page);
-    VEC_FOR (note, &profile->notes)
-        page_wrap(page, STYLE_PLAIN, "  ", *note);
-    page_warnings(page, &profile->warnings);
+    page_remarks(page, &profile->notes, &profile->warnings);
 }

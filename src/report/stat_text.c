@@ -163,11 +163,7 @@ void stat_text(struct page *page, const struct result *result)
         page_blank(page);
         page_wrap(page, STYLE_BOLD, arena_printf(page->arena, "  %s: ", guide->name), guide->text);
     }
-    if (result->notes.count || result->warnings.count)
-        page_blank(page);
-    VEC_FOR (note, &result->notes)
-        page_wrap(page, STYLE_PLAIN, "  ", *note);
-    page_warnings(page, &result->warnings);
+    page_remarks(page, &result->notes, &result->warnings);
 }
 
 /* Ticks cannot be measured beforehand, so their columns have fixed widths. */

@@ -140,6 +140,10 @@ static void judge(struct arena *arena, struct gate *gate, const struct value *be
 
     VEC_ADD(arena, &gate->events,
             (struct gated){c, after->unit, before->number, after->number, ruling});
+    if (ruling && after->unit && strcmp(after->unit, "ns") == 0)
+        strings_intern(arena, &gate->result.warnings,
+                       "times drift with the state of the machine, which the interval cannot see; "
+                       "guard instructions, or use 'hwcount compare'");
     if (ruling && gate->ruling != RULING_REGRESSION)
         gate->ruling = ruling;
 }

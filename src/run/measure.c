@@ -90,15 +90,22 @@ static int keep_readings(struct measurement *m, struct session *s)
     return 0;
 }
 
+static int open_session(struct measurement *m, const struct run_options *options, unsigned pass,
+                        struct session *s)
+{
+    *s = (struct session){.options = options,
+                          .signals = &m->runner->signals,
+                          .counting = {.machine = m->runner->machine,
+                                       .arena = m->arena,
+                                       .plan = m->plan,
+                                       .options.pass = pass}};
+    return session_open(s, m->error);
+}
+
 static int run_pass(struct measurement *m, unsigned pass)
 {
-    struct session s = {.options = m->options,
-                        .signals = &m->runner->signals,
-                        .counting = {.machine = m->runner->machine,
-                                     .arena = m->arena,
-                                     .plan = m->plan,
-                                     .options.pass = pass}};
-    int rc = session_open(&s, m->error);
+    struct session s;
+    int rc = open_session(m, m->options, pass, &s);
 
     if (rc == 0 && !pass && !is_worth_running(m, &s.counting.sheet))
         rc = OUTCOME_REFUSED;
@@ -134,13 +141,8 @@ static int keep_simulated(struct measurement *m, const struct simulation *simula
 
 static int launch_simulation(struct measurement *m, struct simulation *simulation, unsigned pass)
 {
-    struct session s = {.options = &simulation->options,
-                        .signals = &m->runner->signals,
-                        .counting = {.machine = m->runner->machine,
-                                     .arena = m->arena,
-                                     .plan = m->plan,
-                                     .options.pass = pass}};
-    int rc = session_open(&s, m->error);
+    struct session s;
+    int rc = open_session(m, &simulation->options, pass, &s);
 
     if (rc == 0 && !pass) {
         m->sheet = s.counting.sheet;

@@ -113,10 +113,12 @@ static void on_exit(struct emitter *e, struct current *c, IRStmt *exit)
                              ? target != c->end
                              : c->is.condition % 2 == 0 || c->is.condition >= CONDITION_LOOPNE;
     retire(e, c);
+    /* Counting the exit, and taking that back if it is passed, is faster than adding its guard. */
+    e->pending[exit_is_taken ? SIM_TAKEN : SIM_NOT_TAKEN]++;
     emit_pending(e);
-    emit_count_if(e, exit_is_taken ? SIM_TAKEN : SIM_NOT_TAKEN, guard);
     predict(e, c, exit_is_taken ? guard : negation(e, guard));
     addStmtToIRSB(e->block, exit);
+    e->pending[exit_is_taken ? SIM_TAKEN : SIM_NOT_TAKEN]--;
     e->pending[exit_is_taken ? SIM_NOT_TAKEN : SIM_TAKEN]++;
 }
 

@@ -13,7 +13,7 @@ def repeats():
 
 
 def false_alarms(trials=100):
-    command = "hwcount compare --json --budget 300 -e task-clock 'known pages 500' 'known pages 500'"
+    command = "hwcount compare --json --budget 300 -e task-clock" + 2 * " 'known pages 500'"
     alarms = sum(json.loads(output_of(command))["comparisons"][0]["verdict"] in ("higher", "lower")
                  for _ in range(trials))
     show(f"a command against itself, called different: % of {trials} trials",

@@ -10,12 +10,14 @@ CACHEGRIND = "valgrind --tool=cachegrind --cachegrind-out-file=/dev/null"
 
 
 def compare(title, command, has_goals):
-    alone, none, ours, theirs, our_caches, their_caches = race(5, *(f"{tool} {command}" for tool in (
+    tools = (
         "", "valgrind --tool=none",
         "hwcount --simulate -e instructions,branches,PAPI_BR_TKN,PAPI_BR_NTK --",
         f"{CACHEGRIND} --cache-sim=no --branch-sim=yes",
         "hwcount --simulate -e instructions,PAPI_L1_DCA,cache-references,cache-misses --",
-        f"{CACHEGRIND} --cache-sim=yes {CACHES}")))
+        f"{CACHEGRIND} --cache-sim=yes {CACHES}")
+    alone, none, ours, theirs, our_caches, their_caches = race(
+        5, *(f"{tool} {command}" for tool in tools))
     show(f"{title}: alone, ms", alone.ms)
     show(f"{title}, instructions and branches: times the program alone", ours.ms / alone.ms)
     show(f"{title}, instructions and branches: times --tool=none", ours.ms / none.ms, 1.2)

@@ -32,7 +32,8 @@ def show(title, figure, most=None):
 def query(rows):
     """A command that keeps sqlite3 busy in its interpreter, sorter and B-trees."""
     return shlex.join(["sqlite3", ":memory:", f"""
-        create table t as with recursive n(i) as (select 1 union all select i + 1 from n limit {rows})
+        create table t as
+            with recursive n(i) as (select 1 union all select i + 1 from n limit {rows})
             select i, i * 2654435761 % 1000003 as k, printf('%x', i * 40503) as s from n;
         create index by_k on t(k);
         select count(*), sum(length(a.s)) from t a join t b on a.i = b.k group by a.k % 16;"""])

@@ -33,6 +33,8 @@ edit() {
     json_exits 1 check --baseline base.json ./new
     holds '.comparisons[0] | .baseline == 10004 and .value == 10304'
     refused "cache model" check --baseline base.json --cache-model ll=2M ./old
+    json check --update --baseline first.json ./old
+    holds '[.result.events[].name] == ["instructions:u"]'
 }
 
 @test "limits can be given for all events and for each" {

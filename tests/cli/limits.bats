@@ -8,6 +8,7 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
     printf '#!/bin/sh\nulimit -v 400000; ulimit -t 20; exec hwcount "$@"\n' >capped
     chmod +x capped
+    # shellcheck disable=SC2034 # used by the helpers
     hwcount=./capped
 }
 

@@ -42,6 +42,11 @@ PAGES='[.functions[:3][] | [.name, .self]] == [["many", 9000], ["some", 2000], [
     grep -qE '^_start;.*;main;sort;.*qsort.*;compare;few [0-9]+0$' folded
 }
 
+@test "it finds them from the linkage table and the vDSO too" {
+    json record --call-graph=dwarf -e cpu-clock:u -- shares clock
+    holds '.sum.value as $all | any(.functions[]; .name == "main" and .total > 0.95 * $all)'
+}
+
 @test "--lines names the line" {
     json record --lines -e page-faults -- shares pages
     holds ".functions[0].lines == [.functions[0].lines[0] | select(.self == 9000 and (.file | test(\"shares.c\"))

@@ -43,6 +43,13 @@ regions_are() {
     assert_line --regexp "^region,faults,.*,'=a,1,"
 }
 
+@test "wide and combining characters keep the columns straight" {
+    run -0 hwcount --regions -e major-faults -- marked +abcdefg -abcdefg +日本語 -日本語 $'+e\xcc\x81' $'-e\xcc\x81'
+    assert_line --partial '  abcdefg      1'
+    assert_line --partial '  日本語       1'
+    assert_line --partial $'  e\xcc\x81            1'
+}
+
 @test "what closed before a crash is reported, and what did not is a warning" {
     json_exits 137 --regions -e faults -- marked +done pages=100 -done +open crash
     regions_are '[["done", 1, 100]]'

@@ -14,6 +14,7 @@ without_pmu() {
     machine
     cp "$HWCOUNT_BUILD/tests/hwcount-scripted" .
     ln -s "$HWCOUNT_BUILD/src/sim" sim
+    # shellcheck disable=SC2034 # used by the helpers
     hwcount=./hwcount-scripted
 }
 

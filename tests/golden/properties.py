@@ -32,8 +32,9 @@ def check_spellings():
         masks = [mask["name"] for mask in event["masks"]]
         for _ in range(4 if masks else 1):
             chosen = chance.sample(masks, chance.randint(0, min(3, len(masks))))
-            is_ours = event["family"] not in ("native", "sysfs")
-            if is_ours and (not masks or run("explain", spell(event["name"], chosen)).returncode == 0):
+            if event["family"] in ("native", "sysfs"):
+                continue
+            if not masks or run("explain", spell(event["name"], chosen)).returncode == 0:
                 choices.append((event["name"], chosen))
     plain = explain_all([spell(*choice) for choice in choices])
     again = explain_all([event["canonical"] for event in plain])

@@ -183,11 +183,9 @@ setup_file() {
 # four_loops NAME EACH SLACK STATUS: the first loop counts EACH, and the total is three times that.
 four_loops() {
     local first total status rc
-    outcome "$1"
-    read -r first total status rc <<<"$output"
-    ((status == $4 && rc == 0)) || fail "$output"
-    ((first > $2 - $3 && first < $2 + $3 + 1000)) || fail "$output"
-    (((total - 3 * first) ** 2 <= $3 ** 2)) || fail "$output"
+    read -r first total status rc <"$results/$1.out"
+    ((status == $4 && rc == 0 && first > $2 - $3 && first < $2 + $3 + 1000 && (total - 3 * first) ** 2 <= $3 ** 2)) ||
+        fail "$1: $first $total $status $rc"
 }
 
 @test "read, accumulate, discard, accumulate gives three times the first loop" {
