@@ -82,7 +82,7 @@ works() {
 }
 
 @test "from Debian packages" {
-    (cd source && dpkg-buildpackage -b -us -uc -J2)
+    (cd source && dpkg-buildpackage -b -us -uc -J2 >../log 2>&1) || fail "$(tail -n 30 log)"
     rm -rf source
     for package in ./*hwcount{,0,-dev}_*.deb; do
         [[ ! -e $package ]] || dpkg -x "$package" root

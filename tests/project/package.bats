@@ -23,7 +23,7 @@ load ../helpers
 }
 
 @test "the manual describes every option, field and call" {
-    local command word
+    local command word calls
     for command in $(hwcount --help | sed -n '/^Subcommands/,$s/^  \([a-z]*\) .*/\1/p'); do
         for word in $(hwcount "$command" --help | grep -E '^ {2,6}-' | cut -c1-29 | grep -oP -- '(?<= )--?[a-zA-Z][a-z-]*' | grep -vE 'usage|-V'); do
             grep -qF -- "*$word" "$tests/../man/hwcount.1.scd" || fail "$command $word"
@@ -32,7 +32,8 @@ load ../helpers
     for word in $(jq -r '[.. | .properties? // empty | keys[]] | unique[]' "$tests/../schema/hwcount.schema.json"); do
         grep -qF -- "*$word*" "$tests/../man/hwcount.1.scd" || fail "the field $word"
     done
-    for word in $(grep -oP '^HWCOUNT_API \w+ \K\w+' "$tests/../include/hwcount.h"); do
+    calls=$(grep -oP '^HWCOUNT_API \w+ \K\w+' "$tests/../include/hwcount.h")
+    for word in $calls; do
         grep -qF -- "*$word*()" "$tests/../man/hwcount.3.scd" || fail "the call $word"
     done
     [[ $command && $word ]]
