@@ -207,8 +207,9 @@ int hwcount_counters(void)
     struct hwcount_set *set;
 
     /* Instructions may have a counter of their own, so they are the last resort. */
-    if (hwcount_open(&set, "branch-misses:u", 0, NULL) != 0 &&
-        hwcount_open(&set, "instructions:u", 0, NULL) != 0)
+    if (hwcount_open(&set, "branch-misses:u", 0, NULL) != 0)
+        hwcount_open(&set, "instructions:u", 0, NULL);
+    if (!set)
         return 0;
 
     int count =

@@ -9,10 +9,11 @@
 static const struct comparison *comparison_at(const struct contest *contest, size_t command,
                                               size_t event)
 {
-    size_t each = contest->comparisons.count / (contest->results.count - 1);
+    if (!command)
+        return NULL;
 
-    return command && event < each ? &contest->comparisons.items[(command - 1) * each + event]
-                                   : NULL;
+    size_t each = contest->comparisons.count / (contest->results.count - 1);
+    return event < each ? &contest->comparisons.items[(command - 1) * each + event] : NULL;
 }
 
 static value_vec *all_values(struct arena *arena, const struct contest *contest)

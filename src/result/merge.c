@@ -106,7 +106,7 @@ static void find_outlier(struct arena *arena, const struct merged *m, struct mer
     const number_vec *samples = &value->sum.samples;
     double *sorted = arena_array(arena, samples->count, sizeof(double));
 
-    if (!sorted || !number_is_less(value->least, value->most))
+    if (!sorted || !samples->count || !number_is_less(value->least, value->most))
         return;
     for (size_t i = 0; i < samples->count; i++)
         sorted[i] = number_to_double(samples->items[i]);

@@ -74,7 +74,7 @@ static int keep_readings(struct measurement *m, struct session *s)
                     "first row; the totals are whole");
     }
     sheet_apply_clocks(&sheet, m->plan);
-    if (!pass) {
+    if (!m->sheet.refusals) {
         m->sheet = sheet;
         return 0;
     }
