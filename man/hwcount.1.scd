@@ -165,6 +165,7 @@ The simulated machine differs from the real one:
 - Only user mode is counted.
 - CPUID hides AVX-512, and there is no vDSO, so some code takes other paths.
 - A system call that is newer than Valgrind fails with ENOSYS.
+- A program built with AddressSanitizer does not start.
 - Threads run one at a time, and their order can differ between runs.
 - The size of the environment changes the work of starting a program.
 - A program that is run by another has its path as its argv[0].

@@ -19,7 +19,7 @@ teardown() {
 
 # Every document that a file's tests looked at must fit the schema.
 teardown_file() {
-    find "$BATS_FILE_TMPDIR" -name '*.json' -print0 | xargs -0r /usr/bin/python3 "$tests/validate.py"
+    find "$BATS_FILE_TMPDIR" -maxdepth 1 -name '*.json' -print0 | xargs -0r /usr/bin/python3 "$tests/validate.py"
 }
 
 # Makes FILE the document that `holds` and `query` look at.

@@ -8,23 +8,31 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
 }
 
+# A sanitizer in the program has page faults of its own, and can be neither traced nor simulated.
+without_sanitizer() {
+    PATH=${HWCOUNT_PLAIN_BUILD-$HWCOUNT_BUILD}/tests/workloads:$PATH
+}
+
 # regions_are JSON: [name, calls, value] of each. A few faults of a program's first steps are allowed.
 regions_are() {
     holds --argjson all "$1" '[.regions[] | [.name, .calls, (.events[0].value / 100 | floor * 100)]] == $all'
 }
 
 @test "regions nest, and add up their calls" {
+    without_sanitizer
     json --regions -e faults -- marked pages=700 +outer pages=100 +inner pages=200 -inner +inner pages=200 -inner -outer
     regions_are '[["outer", 1, 500], ["inner", 2, 400]]'
     holds '.warnings == [] and .events[0].value > 1200'
 }
 
 @test "a region within itself is counted once" {
+    without_sanitizer
     json --regions -e faults -- marked +a pages=100 +a pages=100 -a -a
     regions_are '[["a", 2, 200]]'
 }
 
 @test "they work across threads, forks and execs, and by thread" {
+    without_sanitizer
     json --regions --per-thread -e faults -- sh -c 'marked threads=3 +a pages=100 -a; marked +b -b fork +a pages=200 -a'
     regions_are '[["a", 5, 700], ["b", 1, 0]]'
     holds '.regions[0] | [.threads[].name] == ["worker", "worker", "worker", "marked", "marked"]'
@@ -51,6 +59,7 @@ regions_are() {
 }
 
 @test "what closed before a crash is reported, and what did not is a warning" {
+    without_sanitizer
     json_exits 137 --regions -e faults -- marked +done pages=100 -done +open crash
     regions_are '[["done", 1, 100]]'
     holds '.warnings | length == 1 and (.[0] | test("open.*unclosed"))'
@@ -86,6 +95,7 @@ regions_are() {
 }
 
 @test "in the simulator, a region counts one loop exactly, beside a constant" {
+    without_sanitizer
     needs_simulator
     json --simulate --regions -e instructions,branches -- marked spin=1 +a spin=1000 -a +b spin=3000 -b
     holds '[.regions[].events | map(.value)] | transpose | map(.[1] - .[0]) == [4000, 2000]'
@@ -94,6 +104,7 @@ regions_are() {
 
 @test "so does a set, whatever the command asked for" {
     local first total status rc
+    without_sanitizer
     needs_simulator
     hwcount --simulate -e instructions -o counts -- marked four=PAPI_BR_TKN >seen
     read -r first total status rc <seen
