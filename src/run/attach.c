@@ -211,7 +211,8 @@ static pid_vec list_threads(struct arena *arena, const struct run_options *optio
  * A thread born while counters were being opened may have inherited all, some or none of them.
  * Opening more on it could count it twice. Returns how many such threads outlast a short wait.
  */
-static size_t unsettled_threads(const struct run_options *options, const pid_vec *opened)
+static size_t unsettled_threads(struct arena *arena, const struct run_options *options,
+                                const pid_vec *opened)
 {
     struct arena scratch = {0};
     pid_vec now = list_threads(&scratch, options);
@@ -225,6 +226,7 @@ static size_t unsettled_threads(const struct run_options *options, const pid_vec
             poll(NULL, 0, 1);
         unsettled += kill(*tid, 0) == 0;
     }
+    arena->failed |= scratch.failed;
     arena_free(&scratch);
     return unsettled;
 }
@@ -245,7 +247,7 @@ static int open_on_tasks(struct attachment *a, struct counting *c,
             return rc;
 
         /* A thread that starts another between two members of a group breaks the group. */
-        size_t unsettled = c->options.inherits ? unsettled_threads(options, &tids) : 0;
+        size_t unsettled = c->options.inherits ? unsettled_threads(c->arena, options, &tids) : 0;
         if (unsettled && attempt == MOST_ATTEMPTS)
             a->warning = arena_printf(c->arena,
                                       "%zu threads were started during the attach, and may be "

@@ -79,7 +79,8 @@ pid_t follower_tend(struct follower *f)
             counting_end_task(f->counting, task->row);
             *task = f->live.items[--f->live.count];
         }
-        if (task_is_child(info.si_pid))
+        /* To miss the command's own end would be to wait for ever. */
+        if (info.si_pid == f->counting->sheet.sites.items[0].pid || task_is_child(info.si_pid))
             return info.si_pid;
         /* Its real parent learns of its end only after we have. */
         waitpid(info.si_pid, NULL, __WALL);

@@ -70,10 +70,10 @@ bool task_is_child(pid_t tid)
     const char *status = status_of(&scratch, tid);
     bool is_child = pid_field(&scratch, status, "PPid") == getpid() &&
                     pid_field(&scratch, status, "Tgid") == tid;
+    bool is_unknown = !status || scratch.failed;
 
     arena_free(&scratch);
-    /* Without /proc there is no telling, and the command itself must never be missed. */
-    return is_child || !status;
+    return is_child || is_unknown;
 }
 
 bool pids_contain(const pid_vec *pids, pid_t pid)

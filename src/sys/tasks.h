@@ -19,7 +19,7 @@ const char *task_name(struct arena *arena, pid_t tid);
 /* The process that a thread belongs to, or 0 if it is gone. */
 pid_t task_process(struct arena *arena, pid_t tid);
 
-/* Is it a process, not just a thread, whose parent is this one? */
+/* Is it a process, not just a thread, whose parent is this one? Yes, if /proc cannot tell. */
 bool task_is_child(pid_t tid);
 
 bool pids_contain(const pid_vec *pids, pid_t pid);

@@ -7,6 +7,7 @@ must never leave a process or a scratch file behind.
 import json
 import os
 import platform
+import signal
 import subprocess
 import sys
 import tempfile
@@ -62,7 +63,11 @@ def attempt(arguments, is_sound, fault, old):
     with subprocess.Popen(["./hwcount", *arguments.split()], text=True, start_new_session=True,
                           stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
                           env=os.environ | {"HWCOUNT_FAULT": str(fault)}) as run:
-        said = run.communicate(timeout=60)[1]
+        try:
+            said = run.communicate(timeout=60)[1]
+        except subprocess.TimeoutExpired:
+            os.killpg(run.pid, signal.SIGKILL)
+            return "it hung", ""
     report = Path("out").read_text()
     if sorted(os.listdir()) != ["hwcount", "out", "sim"]:
         return f"it left {os.listdir()}", said
