@@ -11,18 +11,20 @@ CACHEGRIND = "valgrind --tool=cachegrind --cachegrind-out-file=/dev/null"
 
 def compare(title, command, has_goals):
     tools = (
-        "", "valgrind --tool=none",
+        "", "valgrind --tool=none", "hwcount --simulate -e instructions,branches --",
         "hwcount --simulate -e instructions,branches,PAPI_BR_TKN,PAPI_BR_NTK --",
         f"{CACHEGRIND} --cache-sim=no --branch-sim=yes",
         "hwcount --simulate -e instructions,PAPI_L1_DCA,cache-references,cache-misses --",
         f"{CACHEGRIND} --cache-sim=yes {CACHES}")
-    alone, none, ours, theirs, our_caches, their_caches = race(
+    alone, none, ours, directed, theirs, our_caches, their_caches = race(
         5, *(f"{tool} {command}" for tool in tools))
     show(f"{title}: alone, ms", alone.ms)
     show(f"{title}, instructions and branches: times the program alone", ours.ms / alone.ms)
     show(f"{title}, instructions and branches: times --tool=none", ours.ms / none.ms, 1.2)
     show(f"{title}, instructions and branches: times cachegrind", ours.ms / theirs.ms,
          0.6 if has_goals else None)
+    show(f"{title}, and taken and not taken: times --tool=none", directed.ms / none.ms)
+    show(f"{title}, and taken and not taken: times cachegrind", directed.ms / theirs.ms)
     show(f"{title}, caches: times the program alone", our_caches.ms / alone.ms)
     show(f"{title}, caches: times cachegrind", our_caches.ms / their_caches.ms, 1)
 
