@@ -43,11 +43,16 @@ uint64_t stacks_time_of(const uint64_t *record, size_t count)
 
 void stacks_add(struct stacks *s, const struct frame *frames, size_t depth, uint64_t weight)
 {
+    if (weight > INT64_MAX - s->weight) {
+        s->lost++;
+        return;
+    }
+
     uint64_t *sum = map_value(
         map_entry(s->spaces.arena, &s->weights, frames, depth * sizeof(*frames), sizeof(*sum)));
-
     if (sum)
         *sum += weight;
+    s->weight += weight;
 }
 
 /* The words that are left of a record. Past its end, they read as none. */
@@ -146,7 +151,6 @@ static void take_sample(struct stacks *s, struct reader *r, unsigned mode)
             ? (struct frame){&s->spaces.kernel, address}
             : spaces_frame(&s->spaces, mode == PERF_RECORD_MISC_USER ? space : NULL, address);
     s->samples++;
-    s->weight += weight;
     stacks_add(s, frames, MAX(depth, 1), weight);
 }
 

@@ -25,4 +25,5 @@ void stacks_request(const struct stacks *stacks, struct perf_event_attr *attr);
 uint64_t stacks_time_of(const uint64_t *record, size_t count);
 void stacks_take(struct stacks *stacks, const uint64_t *record, size_t count);
 
+/* A weight that would take the sum past INT64_MAX counts as lost, so that no later sum wraps. */
 void stacks_add(struct stacks *stacks, const struct frame *frames, size_t depth, uint64_t weight);

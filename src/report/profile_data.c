@@ -120,6 +120,7 @@ struct profile profile_load(const struct node *document)
     struct node functions = node_required(document, "functions");
     struct node stacks = node_member(document, "stacks");
     struct profile profile = {.event = stat_load_value(&sum)};
+    uint64_t weight = 0;
 
     profile.command = node_texts(node_member(document, "command"));
     profile.subject = node_text(node_member(document, "subject"));
@@ -144,6 +145,9 @@ struct profile profile_load(const struct node *document)
         struct node item = node_item(&stacks, i);
         struct stack stack = load_stack(&item, profile.functions.count);
 
+        weight += stack.weight;
+        if (weight > INT64_MAX)
+            node_fail(&stacks, "a list whose values add up to less than 2^63");
         VEC_ADD(document->loader->arena, &profile.stacks, stack);
     }
     return profile;

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "result/trend.h"
 #include "sys/clock.h"
@@ -108,7 +109,7 @@ const char *value_sparkline(struct arena *arena, const struct trend *trend)
         const char *bar = " ";
 
         if (trend_at(trend, i, &mean))
-            bar = bars[mean > 0 ? (size_t)(1 + mean / highest * (double)(steps - 2)) : 0];
+            bar = bars[mean > 0 ? (size_t)(1 + MIN(mean / highest, 1) * (double)(steps - 2)) : 0];
         line = arena_join(arena, line, "", bar);
     }
     return line;

@@ -122,11 +122,12 @@ struct interval ratio_of_series(const number_vec *base, const number_vec *other)
 
     if (!degrees)
         return (struct interval){0};
-    /* Welch's degrees of freedom, rounded down. */
-    if (a.count > 1 && b.count > 1 && of_a + of_b > 0)
-        degrees = (size_t)(1e-9 + (of_a + of_b) * (of_a + of_b) /
-                                      (of_a * of_a / (double)(a.count - 1) +
-                                       of_b * of_b / (double)(b.count - 1)));
+    /* Welch's degrees of freedom, rounded down. In shares, because a variance's square may
+     * overflow. */
+    double share = of_a / (of_a + of_b);
+    if (a.count > 1 && b.count > 1 && isfinite(share))
+        degrees = (size_t)(1e-9 + 1 / (share * share / (double)(a.count - 1) +
+                                       (1 - share) * (1 - share) / (double)(b.count - 1)));
     return fieller(number_to_double(a.mean), number_to_double(b.mean), of_a, of_b, 0,
                    degrees ? degrees : 1);
 }

@@ -71,6 +71,8 @@ setup() {
     truncate -s 257M bad
     refused "256 MiB" report bad
     refused "Is a directory" report .
+    jq '.stacks |= [.[0] | .value = 8e18 | ., ., .]' "$tests/format-1/record.json" >bad
+    refused "bad: .stacks must be a list whose values add up" report bad
 }
 
 @test "merging gives the sum, the spread and the outlier, and no sum that would be false" {

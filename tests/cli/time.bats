@@ -39,6 +39,11 @@ setup() {
     refute_output --partial ▁
 }
 
+@test "a sparkline whose sums pass the largest number is still drawn" {
+    run -0 on_terminal 'hwcount -I 1 -e faults --metric "huge=1e308 + faults" -- sleep 0.3'
+    assert_output --regexp 'huge.*█'
+}
+
 @test "-D leaves out what comes before it" {
     json -D 500 -e "$(watch)" -- sh -c 'known writes 11; sleep 1; known writes 22'
     holds '.events[0].value == 22 and .delay_ns == 5e8'

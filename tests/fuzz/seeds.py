@@ -29,6 +29,8 @@ RING = (ring_record(10, 0, words(7, 0x1000, 0x4000, 0, 1, 2, 3, 5) + b"/a/b.so\0
         + ring_record(7, 0, words(7 << 32 | 8, 8, 2, 8, 2))
         + ring_record(9, 2, words(0x2000, 8, 3, 1, 3, 2**64 - 512, 0x2000, 0x3000,
                                   2, 0x9000, 0x9000, 0x2000, 32, 0x9010, 0x2100, 0, 0x2200, 32)))
+# Two samples whose periods add up to 2**64 + 1.
+WRAPPING = b"".join(ring_record(9, mode, words(0x2000, 8, 3, 2**63 + mode - 1)) for mode in (1, 2))
 SEEDS = {
     "events": [line.split("\t")[0] for line
                in (TESTS / "golden/p4-vectors.tsv").read_text().splitlines()[1::10]]
@@ -37,7 +39,7 @@ SEEDS = {
     "formulas": ["a=(instructions + 2) * branches / 1e3;b=a - elapsed", "x=PAPI_BR_PRC:u * -3"],
     "formats": ["config:0-7,32-35", "config2:63", "config1"],
     "saved": [file.read_bytes() for file in (TESTS / "format-1").iterdir()],
-    "rings": [RING + bytes(extra) for extra in range(6)],
+    "rings": [RING + bytes(extra) for extra in range(6)] + [WRAPPING],
     "journals": [journal_record(0) + journal_record(3, range(32)) + journal_record(2)],
     "regions": [card(b"one") + card(b"two") + card(b"one")],
 }

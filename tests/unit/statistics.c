@@ -123,6 +123,23 @@ static void one_saved_run_is_judged_by_the_spread_of_the_new_ones(void **state)
     assert_in_range(covered, 3750, 3850);
 }
 
+static void a_ratio_does_not_depend_on_the_unit(void **state)
+{
+    const double samples[] = {10, 11, 12, 19, 23, 21, 26};
+    struct interval ratios[2];
+
+    (void)state;
+    for (size_t is_huge = 0; is_huge < 2; is_huge++) {
+        struct number runs[ARRAY_SIZE(samples)];
+
+        for (size_t i = 0; i < ARRAY_SIZE(runs); i++)
+            runs[i] = number_of_real(samples[i] * (is_huge ? 1e100 : 1));
+        ratios[is_huge] = ratio_of_series(&(number_vec){runs, 3, 3}, &(number_vec){runs + 3, 4, 4});
+    }
+    assert_float_equal(ratios[0].low, ratios[1].low, 1e-6);
+    assert_float_equal(ratios[0].high, ratios[1].high, 1e-6);
+}
+
 int test_statistics(void)
 {
     const struct CMUnitTest tests[] = {
@@ -130,6 +147,7 @@ int test_statistics(void)
         TEST(every_quantile_holds_95_percent),
         TEST(intervals_cover_the_truth_although_runs_stop_early),
         TEST(one_saved_run_is_judged_by_the_spread_of_the_new_ones),
+        TEST(a_ratio_does_not_depend_on_the_unit),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
