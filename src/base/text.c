@@ -85,6 +85,11 @@ bool name_in_list(const char *name, const char *list)
     return false;
 }
 
+bool unit_is_time(const char *unit)
+{
+    return unit && strcmp(unit, "ns") == 0;
+}
+
 int text_to_u64(const char *text, uint64_t *value)
 {
     char *end;

@@ -28,6 +28,9 @@ const char *name_find(const string_vec *names, const char *name);
 /* Is `name` one of the comma-separated `list`? */
 bool name_in_list(const char *name, const char *list);
 
+/* `unit` is NULL for a plain count. */
+bool unit_is_time(const char *unit);
+
 /* The whole of `text` in C syntax, unsigned. Returns 0, -EINVAL or -ERANGE. */
 int text_to_u64(const char *text, uint64_t *value);
 int text_to_double(const char *text, double *value);

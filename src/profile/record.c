@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/text.h"
 #include "plan/linear.h"
 #include "profile/sampler.h"
 #include "profile/unwind.h"
@@ -61,7 +62,7 @@ static int choose_pace(struct recording *r, const struct operand *operand)
 {
     struct profile *profile = r->profile;
     const struct counter *counter = operand->parts.items[0];
-    bool is_clock = operand->def.unit && strcmp(operand->def.unit, "ns") == 0;
+    bool is_clock = unit_is_time(operand->def.unit);
     long limit =
         file_number(r->arena, "/proc/sys/kernel/perf_event_max_sample_rate", USUAL_FREQUENCY);
 

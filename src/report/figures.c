@@ -40,7 +40,7 @@ const char *figure_number(struct arena *arena, struct number number)
 
 struct figure figure_in_unit(struct arena *arena, struct number number, const char *unit)
 {
-    if (unit && strcmp(unit, "ns") == 0)
+    if (unit_is_time(unit))
         return (struct figure){with_decimals(arena, number_to_double(number) / 1e6, 3), "ms"};
     return (struct figure){figure_number(arena, number), unit};
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/suggest.h"
+#include "base/text.h"
 
 const char *const ruling_names[RULINGS] = {"pass", "regression", "inconclusive"};
 
@@ -140,7 +141,7 @@ static void judge(struct arena *arena, struct gate *gate, const struct value *be
 
     VEC_ADD(arena, &gate->events,
             (struct gated){c, after->unit, before->number, after->number, ruling});
-    if (ruling && after->unit && strcmp(after->unit, "ns") == 0)
+    if (ruling && unit_is_time(after->unit))
         strings_intern(arena, &gate->result.warnings,
                        "times drift with the state of the machine, which the interval cannot see; "
                        "guard instructions, or use 'hwcount compare'");

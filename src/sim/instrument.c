@@ -112,14 +112,17 @@ static void on_exit(struct emitter *e, struct current *c, IRStmt *exit)
     Bool exit_is_taken = c->is.displacement
                              ? target != c->end
                              : c->is.condition % 2 == 0 || c->is.condition >= CONDITION_LOOPNE;
+    enum sim_quantity if_left = exit_is_taken ? SIM_TAKEN : SIM_NOT_TAKEN;
+    enum sim_quantity if_passed = exit_is_taken ? SIM_NOT_TAKEN : SIM_TAKEN;
+
     retire(e, c);
     /* Counting the exit, and taking that back if it is passed, is faster than adding its guard. */
-    e->pending[exit_is_taken ? SIM_TAKEN : SIM_NOT_TAKEN]++;
+    e->pending[if_left]++;
     emit_pending(e);
     predict(e, c, exit_is_taken ? guard : negation(e, guard));
     addStmtToIRSB(e->block, exit);
-    e->pending[exit_is_taken ? SIM_TAKEN : SIM_NOT_TAKEN]--;
-    e->pending[exit_is_taken ? SIM_NOT_TAKEN : SIM_TAKEN]++;
+    e->pending[if_left]--;
+    e->pending[if_passed]++;
 }
 
 /* An instruction is at most one load and one store, however Valgrind splits it. */
