@@ -49,6 +49,17 @@ holds() {
     jq -e "$@" "$document" >/dev/null || fail "false: $*"$'\n'"$(jq -c . "$document" | head -c 3000)"
 }
 
+# holds_all_of FILE: the document has every field of FILE, with its value. A spread is worked out
+# again from samples of 15 digits, so its last digits may differ.
+holds_all_of() {
+    run -0 jq -cs --slurpfile old "$1" '. as $new | $old | . as $old
+        | paths(type != "object" and type != "array") | select(.[-1] != "version")
+        | . as $path | [$old, $new | getpath($path)] | select(.[0] != .[1])
+        | select(any($path[]; IN("ci95", "stddev")) and (.[0] / .[1] - 1 | fabs) < 1e-12 | not)
+        | {$path, was: .[0], is: .[1]}' "$document"
+    assert_output ""
+}
+
 # refused TEXT ARG...: hwcount exits 125, and says TEXT, wherever it breaks its lines.
 refused() {
     run "$hwcount" "${@:2}"

@@ -12,11 +12,7 @@ setup() {
     for file in "$tests"/format-1/*.json*; do
         hwcount report --json --ticks "$file" >again
         look_at again
-        # A spread is worked out again from samples of 15 digits, so its last digits may differ.
-        holds -s --slurpfile old "$file" '. as $new | $old | . as $old
-            | all(paths(type != "object" and type != "array") | select(.[-1] != "version");
-                  . as $path | [$old, $new | getpath($path)]
-                  | .[0] == .[1] or (any($path[]; IN("ci95", "stddev")) and (.[0] / .[1] - 1 | fabs) < 1e-12))'
+        holds_all_of "$file"
         for format in --csv --markdown --ticks; do
             [[ $(hwcount report $format "$file") ]]
         done
