@@ -33,6 +33,8 @@ END
     [[ -e $build/build.ninja ]] ||
         meson setup "$build" "$tests/.." --cross-file "$cache/arm64.ini" -Dwerror=true
     ninja -C "$build" --quiet
+    # The programs need the cross compiler's C library, which may be newer than Debian 12's.
+    install -Dt "$root/lib" /usr/aarch64-linux-gnu/lib/{ld-linux-aarch64.so.1,libc.so.6,libm.so.6}
     add_program "$system" "$build/src/hwcount" "$system/usr/bin/perf"
     add_library "$system" libpfm.so.4
     add_library "$system" libdw.so.1

@@ -4,7 +4,7 @@
 # and status. Booting is the cost, so one boot serves a whole file of tests, which look at results.
 
 guest=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
-cache=$HWCOUNT_BUILD/../guests
+cache=$HWCOUNT_BUILD/../guests/bookworm
 root=$BATS_FILE_TMPDIR/root
 results=$BATS_FILE_TMPDIR/results
 
@@ -28,13 +28,24 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
 }
 
-# guest_apt ARCHITECTURE PROGRAM ARG...: with the host's sources, but a private and empty state.
+# The guests run Debian 12 on every host: the tests know its kernel's symbols and behaviour. Only
+# the mirror is the host's.
+write_sources() {
+    local mirror
+    # shellcheck disable=SC2016 # apt expands it
+    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p)
+    [[ $mirror ]] || fail "apt knows no Debian mirror; run 'apt-get update'" || return
+    mkdir -p apt/{lists,archives}/partial apt/empty
+    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror bookworm main" >apt/sources.list
+}
+
+# guest_apt ARCHITECTURE PROGRAM ARG...: with those sources, and a private and empty state.
 guest_apt() {
-    mkdir -p "apt/lists/partial" "apt/archives/partial"
     "$2" -qq -oAPT::Architecture="$1" -oAPT::Architectures="$1" -oDebug::NoLocking=1 \
+        -oDir::Etc::SourceList="$PWD/apt/sources.list" -oDir::Etc::SourceParts="$PWD/apt/empty" \
         -oDir::State::Lists="$PWD/apt/lists" -oDir::State::status=/dev/null \
         -oDir::State::extended_states="$PWD/apt/states" -oDir::Cache="$PWD/apt" \
-        -oAPT::Sandbox::User="$(id -un)" "${@:3}"
+        -oAPT::Default-Release= -oAPT::Sandbox::User="$(id -un)" "${@:3}"
 }
 
 # fetch ARCHITECTURE PACKAGE...: unpacks the kernel, busybox, and these packages with the libraries
@@ -42,7 +53,7 @@ guest_apt() {
 fetch() {
     local image package
     [[ ! -d $cache/$1 ]] || return 0
-    guest_apt "$1" apt-get update &&
+    write_sources && guest_apt "$1" apt-get update &&
         image=$(guest_apt "$1" apt-cache depends "linux-image-cloud-$1" | grep -om1 'linux-image-[0-9].*') &&
         guest_apt "$1" apt-get install -y --download-only --no-install-recommends busybox-static "${@:2}" &&
         guest_apt "$1" apt-get download "$image" || return
