@@ -58,7 +58,7 @@ def check_presets():
         (way,) = [way for way in event["alternatives"] if "Pentium 4 (Netburst)" in way["cpus"]]
         configs = [config_of(operand) for operand in way["operands"]]
         check(f"{row['preset']} on a Pentium 4", (event["available"], configs),
-              (True, configs if row["config"] == "-" else [int(row["config"], 16)]))
+              (True, [int(config, 16) for config in row["configs"].split()]))
 
 
 def check_all():
