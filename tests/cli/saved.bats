@@ -20,16 +20,34 @@ setup() {
     [[ $format ]]
 }
 
+# Reads CSV, and prints every cell. Of those that differ from run to run, it prints whether they are empty.
+steady_cells() {
+    /usr/bin/python3 -c 'import csv, sys
+for row in csv.DictReader(sys.stdin):
+    for name in "elapsed_ns", "user_ns", "system_ns", "max_rss_bytes":
+        row[name] = bool(row[name])
+    print(*row.items(), sep="\n")'
+}
+
+steady_text() {
+    sed -E 's/ +[0-9.]+ .?\/s +| +/ /g; /elapsed/d'
+}
+
 @test "a saved result prints as a fresh one does" {
     load ../scripted/machine
     machine '0 * * 3000 500'
     pmu cpu 4
-    local format events=(-e 'cycles,ipc,faults,PAPI_L1_STM' --metric 'x=faults / faults')
-    $hwcount --json -o saved "${events[@]}" true
-    for format in --output=- --csv; do
-        assert_equal "$(hwcount report $format saved | sed -E 's/ +[0-9.]+ .?\/s +| +/ /g; /elapsed/d' | cut -d, -f1-13)" \
-            "$($hwcount $format "${events[@]}" true | sed -E 's/ +[0-9.]+ .?\/s +| +/ /g; /elapsed/d' | cut -d, -f1-13)"
+    local mode options events=(-e 'cycles,ipc,faults,PAPI_L1_STM' --metric 'x=faults / faults')
+    for mode in --repeat=3 '-a --per-cpu' ''; do
+        read -ra options <<<"$mode"
+        $hwcount --json -o saved "${options[@]}" "${events[@]}" true
+        $hwcount --csv "${options[@]}" "${events[@]}" true | steady_cells >fresh
+        grep -qF "('value', '6000')" fresh
+        hwcount report --csv saved | steady_cells | diff fresh -
     done
+    assert_equal "$(hwcount report --csv saved | sed -n 2p | cut -d, -f19-22)" \
+        "$(jq -r '[.elapsed_ns, .user_ns, .system_ns, .max_rss_bytes] | @csv' saved)"
+    assert_equal "$(hwcount report saved | steady_text)" "$($hwcount -o - "${events[@]}" true | steady_text)"
 }
 
 @test "reformatting, CRLF, a byte order mark and unknown fields change nothing" {
