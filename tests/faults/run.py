@@ -7,6 +7,7 @@ must never leave a process or a scratch file behind.
 import json
 import os
 import platform
+import shlex
 import signal
 import subprocess
 import sys
@@ -19,34 +20,48 @@ os.environ["PATH"] += f":{BUILD}/tests/workloads"
 WATCH = f"mem:{subprocess.check_output(['known', 'address'], text=True).strip()}/8:w:u"
 
 
-def counts(expected, *path):
+def is_right_or_missing(value, *right):
+    return value["value"] in right or value["value"] is None and value["reason"]
+
+
+def counts(expected, *path, slack=0):
+    """No scenario expects 0, which is what a lost count would look like."""
     def is_sound(document):
         for key in path:
             document = document[key]
-        event = document["events"][0]
-        return event["value"] == expected or event["value"] is None and event["reason"]
+        return is_right_or_missing(document["events"][0], *range(expected, expected + slack + 1))
     return is_sound
 
 
 def has_sum(document):
-    return document["sum"]["value"] == 7 or document["warnings"]
+    return (is_right_or_missing(document["sum"], 7)
+            and sum(function["self"] for function in document["functions"]) + document["lost"] == 7)
+
+
+def is_unharmed(arguments):
+    """For what counts nothing: the report is that of a run without faults."""
+    output = subprocess.check_output([BUILD / "src/hwcount", *shlex.split(arguments), "--json"])
+    return f"{arguments} --json -o out", lambda document: document == json.loads(output)
 
 
 SCENARIOS = [
     (f"--json -o out -e {WATCH},faults-per-second,cycles known writes 7", counts(7)),
     (f"--json -o out --per-thread -e {{{WATCH},cs}} known threads 2 7", counts(14)),
     (f"--json -o out -r 2 -e {WATCH} known writes 7", counts(7)),
-    ("--json -o out --regions -e major-faults marked +a -a", counts(0, "regions", 0)),
-    (f"compare --json -o out -r 2 -e {WATCH} true true", counts(0, "results", 1)),
+    # The code that touches the pages may itself have to be paged in.
+    ("--json -o out --regions -e faults marked +a pages=50 -a", counts(50, "regions", 0, slack=5)),
+    (f"compare --json -o out -r 2 -e {WATCH} 'known writes 3' 'known writes 7'",
+     lambda document: counts(3, "results", 0)(document) and counts(7, "results", 1)(document)),
     (f"check --update --baseline out -r 1 -e {WATCH} known writes 7", counts(7)),
     (f"record --json -o out -e {WATCH} known writes 7", has_sum),
-    (f"report --json -o out {SAVED}/record.json", lambda document: document["functions"]),
-    (f"report --json -o out {SAVED}/interval.jsonl {SAVED}/interval.jsonl",
-     lambda document: document["results"] == 2),
-    ("explain --json -o out p4-branch-retired:mmnp", lambda document: document["events"]),
+    (f"report --json -o out {SAVED}/record.json",
+     lambda document: document["functions"][0]["self"] == 9000),
+    is_unharmed(f"report {SAVED}/interval.jsonl {SAVED}/interval.jsonl"),
+    ("explain --json -o out p4-branch-retired:mmnp",
+     lambda document: document["events"][0]["canonical"].startswith("p4-branch-retired")),
 ]
 if platform.machine() == "x86_64":
-    SCENARIOS.append(("--json -o out --simulate -e sim-x87 known writes 7", counts(0)))
+    SCENARIOS.append(("--json -o out --simulate -e instructions ./fixed", counts(5007)))
 
 
 def has_survivors(group):
@@ -60,7 +75,8 @@ def has_survivors(group):
 def attempt(arguments, is_sound, fault, old):
     """What is wrong, if anything; and what hwcount said."""
     Path("out").write_text(old)
-    with subprocess.Popen(["./hwcount", *arguments.split()], text=True, start_new_session=True,
+    files = set(os.listdir())
+    with subprocess.Popen(["./hwcount", *shlex.split(arguments)], text=True, start_new_session=True,
                           stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
                           env=os.environ | {"HWCOUNT_FAULT": str(fault)}) as run:
         try:
@@ -69,8 +85,8 @@ def attempt(arguments, is_sound, fault, old):
             os.killpg(run.pid, signal.SIGKILL)
             return "it hung", ""
     report = Path("out").read_text()
-    if sorted(os.listdir()) != ["hwcount", "out", "sim"]:
-        return f"it left {os.listdir()}", said
+    if set(os.listdir()) != files:
+        return f"it left {set(os.listdir()) - files}", said
     if has_survivors(run.pid):
         return "it left a process", said
     if run.returncode == 0:
@@ -102,9 +118,15 @@ def try_all(arguments, is_sound, old):
 with tempfile.TemporaryDirectory() as folder:
     os.chdir(folder)
     subprocess.run(["cp", BUILD / "tests/hwcount-faulty", "hwcount"], check=True)
-    os.symlink(BUILD / "src/sim", "sim")
-    if subprocess.run("./hwcount -e faults:u true".split(), capture_output=True).returncode:
-        sys.exit(print("ok # skip this user may count nothing"))
+    # hwcount looks for the simulator in a folder beside itself.
+    for beside in BUILD.glob("src/*"):
+        if beside.is_dir():
+            os.symlink(beside, beside.name)
+    if platform.machine() == "x86_64":
+        source = SAVED / "../released/fixed.S"
+        subprocess.run(["gcc", "-nostdlib", "-static", "-o", "fixed", source], check=True)
+    if os.geteuid() and int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) > 2:
+        sys.exit(print("ok # skip perf_event_paranoid keeps this user from counting"))
     baseline = subprocess.run("./hwcount --json -e faults true".split(), capture_output=True,
                               text=True).stdout
     sys.exit(not all([try_all(*scenario, baseline) for scenario in SCENARIOS]))
