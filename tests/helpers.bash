@@ -87,6 +87,14 @@ needs_root() {
     ((EUID == 0)) || skip "needs root"
 }
 
+# Lets Open MPI 4 and 5 start more ranks than there are CPUs, as any user, without ssh or a network.
+allow_mpirun() {
+    export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \
+        OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_mpi_yield_when_idle=1 \
+        OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_plm_rsh_agent=false OMPI_MCA_oob_tcp_if_include=lo \
+        PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe PRTE_MCA_plm_ssh_agent=false
+}
+
 first_cpu() {
     awk -F'[\t,-]' '/^Cpus_allowed_list/ { print $2 }' /proc/self/status
 }

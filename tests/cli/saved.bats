@@ -120,9 +120,8 @@ int main(int argc, char **argv)
 }
 END
     mpicc.openmpi -o ranks ranks.c
-    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 timeout 120 mpirun.openmpi --oversubscribe -n 4 \
-        --mca plm isolated --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo \
-        hwcount --json -o 'out.%r.json' -e faults -- ./ranks
+    allow_mpirun
+    timeout 120 mpirun.openmpi -n 4 hwcount --json -o 'out.%r.json' -e faults -- ./ranks
     json report out.{0,1,2,3}.json
     holds '.events[0] | .outlier.rank == 2 and .max - .min > 9000'
 }

@@ -13,8 +13,7 @@ setup() {
     # In place of a build, and of a run of these very tests.
     printf '#!/bin/sh\n[ "$1" != run ] || { shift; exec hwcount "$@"; }\n' >dev
     chmod +x prog old new solver dev
-    export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_plm=isolated \
-        OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_oob_tcp_if_include=lo
+    allow_mpirun
 }
 
 run_blocks() {
