@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The commands that the README and the recipes show.
+# The commands that the README, the recipes and the manual show.
 load ../helpers
 
 setup() {
@@ -31,6 +31,27 @@ run_blocks() {
     run_blocks docs/recipes.md
     grep -q '| pass |' summary.md
     says "4 results, merged"
+}
+
+# Prints the commands in the literal blocks of a page's EXAMPLES. In a block that shows a prompt,
+# the lines without one are output.
+examples_of() {
+    awk '/^# / && !in_block { in_section = /^# EXAMPLES?$/ }
+        /^\t*```$/ { in_block = !in_block; has_prompt = continues = 0; next }
+        !in_section || !in_block { next }
+        { sub(/^\t+/, ""); is_prompt = sub(/^\$ /, ""); has_prompt += is_prompt }
+        !has_prompt || is_prompt || continues { print; continues = /\\$/ }' "$1" | sed 's/\\\(.\)/\1/g'
+}
+
+@test "the manual's" {
+    local page
+    for page in "$tests"/../man/*.[17].scd; do
+        examples_of "$page" >script
+        if grep -q '^# EXAMPLES\?$' "$page"; then
+            grep -q hwcount script || fail "$page: no command in a literal block of its EXAMPLES"
+        fi
+        run -0 bash -euxo pipefail script </dev/null
+    done
 }
 
 @test "every link in them leads somewhere" {

@@ -64,7 +64,9 @@ works() {
 @test "from a clone, with gcc" {
     install_from source
     works "$PWD/prefix"
-    man --warnings -M prefix/share/man hwcount hwcount-events 3 hwcount >pages 2>warnings
+    for page in "$tests"/../man/*.scd; do
+        man --warnings -M prefix/share/man "$(basename "$page" .scd)"
+    done >pages 2>warnings
     assert_equal "$(cat warnings)" ""
     grep -q '^EXIT STATUS' pages
     grep -q hwcount_accum pages

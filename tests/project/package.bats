@@ -24,13 +24,14 @@ load ../helpers
 
 @test "the manual describes every option, field and call" {
     local command word calls
+    cat "$tests"/../man/*.[17].scd >pages
     for command in $(hwcount --help | sed -n '/^Subcommands/,$s/^  \([a-z]*\) .*/\1/p'); do
         for word in $(hwcount "$command" --help | grep -E '^ {2,6}-' | cut -c1-29 | grep -oP -- '(?<= )--?[a-zA-Z][a-z-]*' | grep -vE 'usage|-V'); do
-            grep -qF -- "*$word" "$tests/../man/hwcount.1.scd" || fail "$command $word"
+            grep -qF -- "*$word" pages || fail "$command $word"
         done
     done
     for word in $(jq -r '[.. | .properties? // empty | keys[]] | unique[]' "$tests/../schema/hwcount.schema.json"); do
-        grep -qF -- "*$word*" "$tests/../man/hwcount.1.scd" || fail "the field $word"
+        grep -qF -- "*$word*" pages || fail "the field $word"
     done
     calls=$(grep -oP '^HWCOUNT_API \w+ \K\w+' "$tests/../include/hwcount.h")
     for word in $calls; do
