@@ -7,6 +7,17 @@
 
 struct cache caches[SIM_CACHES];
 
+static void *allocate(SizeT size)
+{
+#if VALGRIND_SHADOW_ALLOC_GIVES_SYSRES
+    SysRes result = VG_(am_shadow_alloc)(size);
+
+    return sr_isError(result) ? NULL : (void *)sr_Res(result);
+#else
+    return VG_(am_shadow_alloc)(size);
+#endif
+}
+
 static void prepare(enum sim_cache which, Bool is_needed)
 {
     struct cache *cache = &caches[which];
@@ -14,7 +25,7 @@ static void prepare(enum sim_cache which, Bool is_needed)
     if (!is_needed || cache->newest)
         return;
     cache->shift = (UInt)__builtin_ctz(cache->shape.block);
-    cache->newest = VG_(am_shadow_alloc)(sizeof(ULong) * cache->shape.sets * cache->shape.ways);
+    cache->newest = allocate(sizeof(ULong) * cache->shape.sets * cache->shape.ways);
     tl_assert(cache->newest);
     cache->older = cache->newest + cache->shape.sets;
 }

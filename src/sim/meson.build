@@ -7,8 +7,14 @@ endif
 
 valgrind_core = [valgrind.partial_dependency(compile_args: true)]
 foreach name : ['coregrind', 'vex', 'gcc-sup']
-  valgrind_core += cc.find_library(name + '-amd64-linux', static: true, required: name != 'gcc-sup',
+  library = cc.find_library(name + '-amd64-linux', static: true,
+    required: name != 'gcc-sup' and get_option('simulator').enabled(),
     dirs: valgrind.get_variable('libdir') / 'valgrind')
+  # Some distributions ship valgrind.pc, and keep the static libraries in another package.
+  if not library.found() and name != 'gcc-sup'
+    subdir_done()
+  endif
+  valgrind_core += library
 endforeach
 
 simulator = executable('hwcount-sim',
@@ -16,9 +22,12 @@ simulator = executable('hwcount-sim',
     'process.c', 'tally.c'),
   include_directories: includes,
   c_args: ['-DVGA_amd64=1', '-DVGO_linux=1', '-DVGP_amd64_linux=1', '-DVGPV_amd64_linux_vanilla=1',
-    '-O2', '-fno-pie', '-fno-builtin', '-fno-stack-protector', '-fno-strict-aliasing',
+    '-DVALGRIND_SHADOW_ALLOC_GIVES_SYSRES=@0@'.format(
+      valgrind.version().version_compare('>=3.21').to_int()),
+    # Link-time optimisation, which a packager's CFLAGS may ask for, defeats --wrap.
+    '-fno-lto', '-O2', '-fno-pie', '-fno-builtin', '-fno-stack-protector', '-fno-strict-aliasing',
     '-fno-sanitize=all', '-U_FORTIFY_SOURCE'],
-  link_args: ['-static', '-no-pie', '-nodefaultlibs', '-nostartfiles', '-fno-sanitize=all',
+  link_args: ['-fno-lto', '-static', '-no-pie', '-nodefaultlibs', '-nostartfiles', '-fno-sanitize=all',
     '-lgcc', '-Wl,-u,_start',
     '-Wl,-Ttext-segment=' + valgrind.get_variable('valt_load_address'),
     '-Wl,--wrap=vgPlain_getenv,--wrap=vgPlain_di_notify_mmap',
