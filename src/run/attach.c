@@ -126,6 +126,11 @@ static int watch_process(struct counting *c, pid_t pid, struct lookout *lookout,
     pid_vec tids = {0};
     struct ring ring = {0};
 
+    if (proc_is_foreign())
+        return ERROR(error, ENOENT,
+                     "/proc is not this pid namespace's, so the threads of process %d cannot be "
+                     "listed; mount a new one, as 'unshare --mount-proc' does",
+                     pid);
     if (process && process != pid) {
         int rc = ERROR(error, EINVAL, "%d is a thread of process %d", pid, process);
 

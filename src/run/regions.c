@@ -31,8 +31,11 @@ int regions_open(struct regions *r, struct arena *arena, const struct plan *plan
         write(r->fd, r->head, sizeof(*r->head)) != sizeof(*r->head) ||
         fcntl(r->fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW) < 0)
         return ERROR(error, errno, "cannot make the memory that --regions shares: %m");
-    /* Of one length, since the simulator's counts depend on the size of the environment. */
-    const char *path = arena_printf(arena, "/proc/%d/fd/%d", getpid(), r->fd);
+
+    const char *path = proc_descriptor_path(arena, r->fd);
+    if (!path)
+        return ERROR(error, ENOENT, "--regions needs a /proc that shows hwcount; mount one");
+    /* Slashes pad it to one length, since simulated counts depend on the environment's size. */
     VEC_ADD(arena, &options->environment,
             arena_printf(arena, BOARD_VARIABLE "=%s%s",
                          &"////////////////////////"[MIN(strlen(path), 24)], path));

@@ -12,7 +12,7 @@
 #include "sys/simulator.h"
 
 static char **command_line(struct arena *arena, const struct plan *plan, const struct simulation *s,
-                           bool by_site)
+                           const char *journal, bool by_site)
 {
     static const char *const settings[] = {"--tool=hwcount",
                                            "--command-line-only=yes",
@@ -29,7 +29,7 @@ static char **command_line(struct arena *arena, const struct plan *plan, const s
     VEC_ADD(arena, &words, path ? path : "hwcount-sim");
     for (size_t i = 0; i < ARRAY_SIZE(settings); i++)
         VEC_ADD(arena, &words, settings[i]);
-    VEC_ADD(arena, &words, arena_printf(arena, "--journal=/proc/%d/fd/%d", getpid(), s->fd));
+    VEC_ADD(arena, &words, arena_printf(arena, "--journal=%s", journal));
     VEC_ADD(arena, &words, arena_printf(arena, "--quantities=%" PRIx64, simulate_quantities(plan)));
     for (const struct sim_geometry *each = plan->model.caches;
          each < plan->model.caches + SIM_CACHES; each++)
@@ -56,13 +56,17 @@ int simulation_open(struct simulation *s, struct arena *arena, const struct plan
     if (s->fd < 0 || fchmod(s->fd, S_IRUSR | S_IWUSR) < 0 ||
         fcntl(s->fd, F_ADD_SEALS, F_SEAL_SHRINK) < 0)
         return ERROR(error, errno, "cannot make the simulator's journal: %m");
+
+    const char *journal = proc_descriptor_path(arena, s->fd);
+    if (!journal)
+        return ERROR(error, ENOENT, "the simulator needs a /proc that shows hwcount; mount one");
     s->exec_errno = command_foresee(arena, options->command[0], &program);
     if (!s->exec_errno && command_is_privileged(program))
         s->refusal = journal_refusal(arena, SIM_PRIVILEGED, program);
     else if (!s->exec_errno && command_is_foreign(program))
         s->refusal = journal_refusal(arena, SIM_FOREIGN, program);
 
-    s->options.command = command_line(arena, plan, s, by_site);
+    s->options.command = command_line(arena, plan, s, journal, by_site);
     s->options.per_thread = false;
     s->options.environment = (string_vec){0};
     VEC_FOR (setting, &options->environment)

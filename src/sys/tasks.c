@@ -1,10 +1,57 @@
 #include "sys/tasks.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/text.h"
 #include "sys/files.h"
+
+/* Our pid as /proc knows it, or 0. */
+static pid_t pid_in_proc(void)
+{
+    char link[16] = "";
+
+    return readlink("/proc/self", link, sizeof(link) - 1) > 0 ? (pid_t)strtol(link, NULL, 10) : 0;
+}
+
+/* NSpid lists a task's pid in the namespace of /proc, and then in each one nested in that. */
+static pid_vec namespace_pids(struct arena *arena, const char *status)
+{
+    const char *list = file_field(arena, status, "NSpid");
+    pid_vec pids = {0};
+
+    for (char *end; list && *list; list = end == list ? NULL : end)
+        VEC_ADD(arena, &pids, (pid_t)strtol(list, &end, 10));
+    return pids;
+}
+
+/* How many namespaces ours lies below that of /proc. */
+static size_t namespace_depth(void)
+{
+    struct arena scratch = {0};
+    size_t count = namespace_pids(&scratch, file_text(&scratch, "/proc/self/status")).count;
+
+    arena_free(&scratch);
+    return count ? count - 1 : 0;
+}
+
+bool proc_is_foreign(void)
+{
+    static enum { UNKNOWN, OURS, FOREIGN } known;
+
+    if (known == UNKNOWN)
+        known = pid_in_proc() != getpid() || namespace_depth() ? FOREIGN : OURS;
+    return known == FOREIGN;
+}
+
+const char *proc_descriptor_path(struct arena *arena, int fd)
+{
+    pid_t self = pid_in_proc();
+
+    return self ? arena_printf(arena, "/proc/%d/fd/%d", self, fd) : NULL;
+}
 
 static int add_numbered(struct arena *arena, const char *folder, pid_vec *pids)
 {
@@ -19,12 +66,16 @@ static int add_numbered(struct arena *arena, const char *folder, pid_vec *pids)
 
 int task_threads(struct arena *arena, pid_t pid, pid_vec *tids)
 {
+    if (proc_is_foreign())
+        return -EOPNOTSUPP;
     return add_numbered(arena, arena_printf(arena, "/proc/%d/task", pid), tids);
 }
 
-static const char *status_of(struct arena *arena, pid_t tid)
+static const char *task_file(struct arena *arena, pid_t tid, const char *name)
 {
-    return file_text(arena, arena_printf(arena, "/proc/%d/status", tid));
+    if (proc_is_foreign())
+        return NULL;
+    return file_text(arena, arena_printf(arena, "/proc/%d/%s", tid, name));
 }
 
 static pid_t pid_field(struct arena *arena, const char *status, const char *key)
@@ -39,15 +90,19 @@ pid_vec task_children(struct arena *arena)
     struct arena scratch = {0};
     pid_vec all = {0};
     pid_vec children = {0};
-    pid_t self = getpid();
+    pid_t self = pid_in_proc();
+    size_t depth = namespace_depth();
 
     add_numbered(&scratch, "/proc", &all);
     VEC_FOR (pid, &all) {
-        const char *status = status_of(&scratch, *pid);
+        const char *status = file_text(&scratch, arena_printf(&scratch, "/proc/%d/status", *pid));
         const char *state = file_field(&scratch, status, "State");
 
-        if (state && *state != 'Z' && pid_field(&scratch, status, "PPid") == self)
-            VEC_ADD(arena, &children, *pid);
+        if (!state || *state == 'Z' || pid_field(&scratch, status, "PPid") != self)
+            continue;
+
+        pid_vec pids = namespace_pids(&scratch, status);
+        VEC_ADD(arena, &children, depth < pids.count ? pids.items[depth] : *pid);
     }
     arena->failed |= scratch.failed;
     arena_free(&scratch);
@@ -56,18 +111,18 @@ pid_vec task_children(struct arena *arena)
 
 const char *task_name(struct arena *arena, pid_t tid)
 {
-    return file_text(arena, arena_printf(arena, "/proc/%d/comm", tid));
+    return task_file(arena, tid, "comm");
 }
 
 pid_t task_process(struct arena *arena, pid_t tid)
 {
-    return pid_field(arena, status_of(arena, tid), "Tgid");
+    return pid_field(arena, task_file(arena, tid, "status"), "Tgid");
 }
 
 bool task_is_child(pid_t tid)
 {
     struct arena scratch = {0};
-    const char *status = status_of(&scratch, tid);
+    const char *status = task_file(&scratch, tid, "status");
     bool is_child = pid_field(&scratch, status, "PPid") == getpid() &&
                     pid_field(&scratch, status, "Tgid") == tid;
     bool is_unknown = !status || scratch.failed;

@@ -7,6 +7,15 @@
 
 typedef VEC(pid_t) pid_vec;
 
+/*
+ * After `unshare -pf`, /proc may still be an outer pid namespace's, where our pids are other
+ * processes. No function here then looks a task up by its id.
+ */
+bool proc_is_foreign(void);
+
+/* The path at which another process can open our descriptor. NULL if /proc does not show us. */
+const char *proc_descriptor_path(struct arena *arena, int fd);
+
 /* Appends the threads of a process. Returns 0 or a negative errno. */
 int task_threads(struct arena *arena, pid_t pid, pid_vec *tids);
 
