@@ -19,6 +19,7 @@ executable('example', '../examples/loop.c', include_directories: includes, link_
 executable('hwcount-scripted', main_source, 'scripted/kernel.c', dependencies: core)
 
 subdir('workloads')
+subdir('translator')
 
 executable('race', 'bench/race.c')
 executable('launcher', 'bench/launcher.c')

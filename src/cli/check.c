@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "cli/launch.h"
-#include "report/saved.h"
 #include "report/stat.h"
 #include "report/verdicts.h"
+#include "saved/file.h"
 
 enum { KEY_BASELINE = 0x200, KEY_MAX_INCREASE, KEY_UPDATE, FEWEST_NATIVE_RUNS = 5 };
 

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/suggest.h"
-#include "report/escape.h"
+#include "format/escape.h"
 
 enum { KEY_METRIC = 0x100, KEY_SIMULATE, KEY_CACHE_MODEL, KEY_CSV, KEY_MARKDOWN };
 

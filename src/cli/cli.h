@@ -4,7 +4,7 @@
 #include <argp.h>
 
 #include "event/request.h"
-#include "report/destination.h"
+#include "format/destination.h"
 #include "run/series.h"
 #include "sys/machine.h"
 

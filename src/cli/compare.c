@@ -1,9 +1,9 @@
 #include <string.h>
 
 #include "cli/launch.h"
-#include "report/progress.h"
+#include "format/progress.h"
+#include "process/executable.h"
 #include "report/verdicts.h"
-#include "run/command.h"
 
 enum {
     KEY_SHELL = 0x200,

@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "report/survey.h"
+#include "report/inspect.h"
 
 static error_t parse(int key, char *text, struct argp_state *state)
 {

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "report/complaint.h"
-#include "report/progress.h"
+#include "format/print_error.h"
+#include "format/progress.h"
 #include "report/stat.h"
 #include "sys/host.h"
 

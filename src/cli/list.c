@@ -2,7 +2,7 @@
 
 #include "cli/cli.h"
 #include "event/complete.h"
-#include "report/survey.h"
+#include "report/inspect.h"
 
 enum { KEY_AVAILABLE = 0x200, KEY_FAMILY, KEY_COMPLETE, LONGEST_PATTERN = 1024 };
 

@@ -4,8 +4,8 @@
 
 #include "base/suggest.h"
 #include "cli/cli.h"
-#include "report/complaint.h"
-#include "run/command.h"
+#include "format/print_error.h"
+#include "process/executable.h"
 
 const char *argp_program_version = "hwcount " HWCOUNT_VERSION;
 

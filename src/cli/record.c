@@ -1,9 +1,9 @@
 #include <unistd.h>
 
 #include "cli/launch.h"
-#include "cli/views.h"
+#include "cli/profile_outputs.h"
 #include "plan/probe.h"
-#include "profile/record.h"
+#include "run/record.h"
 
 enum { KEY_CALL_GRAPH = 0x200, KEY_LINES, KEY_DEBUGINFOD, KEY_TIMEOUT };
 

@@ -1,9 +1,9 @@
-#include "cli/views.h"
+#include "cli/profile_outputs.h"
 #include "report/profile.h"
-#include "report/saved.h"
 #include "report/stat.h"
 #include "report/verdicts.h"
 #include "result/trend.h"
+#include "saved/file.h"
 
 enum { KEY_TICKS = 0x200 };
 

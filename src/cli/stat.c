@@ -1,8 +1,8 @@
 #include "report/stat.h"
 #include "cli/launch.h"
 #include "cli/stat_options.h"
-#include "report/progress.h"
-#include "run/regions.h"
+#include "format/progress.h"
+#include "regions/collect.h"
 
 struct ticking {
     struct cli *cli;

@@ -1,8 +1,8 @@
 /* Opening a plan's groups on each site. */
 #include <string.h>
 
-#include "count/counting.h"
 #include "count/descriptors.h"
+#include "count/open_counters.h"
 #include "plan/diagnose.h"
 #include "sys/clock.h"
 #include "sys/user_read.h"

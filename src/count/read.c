@@ -2,7 +2,7 @@
 #include <sched.h>
 #include <string.h>
 
-#include "count/counting.h"
+#include "count/open_counters.h"
 #include "sys/clock.h"
 
 void counting_enable(struct counting *c, const struct open_group *open)

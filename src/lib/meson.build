@@ -7,7 +7,7 @@ library_objects = static_library('library', files('open.c', 'overflow.c', 'owner
 # The destructor of each thread's regions must outlive a dlclose().
 libhwcount = shared_library('hwcount',
   link_whole: library_objects,
-  link_with: engine,
+  link_with: common,
   dependencies: [dl, libm, threads],
   link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'libhwcount.map',
     '-Wl,-z,now,-z,nodelete'],
@@ -19,7 +19,7 @@ libhwcount = shared_library('hwcount',
 # An archive hides nothing, and a program may have an arena_free() of its own. So the objects are
 # joined first, and their inner names made local.
 joined = custom_target('joined',
-  input: [library_objects, engine],
+  input: [library_objects, common],
   output: 'joined.o',
   command: [cc.cmd_array(), '-r', '-nostdlib', '-o', '@OUTPUT@', '-Wl,--whole-archive', '@INPUT0@',
     '-Wl,--no-whole-archive', '@INPUT1@'])

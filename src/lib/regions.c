@@ -11,9 +11,9 @@
 #include <unistd.h>
 
 #include "base/map.h"
-#include "count/board.h"
-#include "count/meter.h"
+#include "count/self_counters.h"
 #include "lib/owner.h"
+#include "regions/region_shm.h"
 
 #define OUT_OF_LINE __attribute__((noinline))
 

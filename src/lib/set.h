@@ -3,8 +3,8 @@
 
 #include <hwcount.h>
 
-#include "count/meter.h"
 #include "count/ring.h"
+#include "count/self_counters.h"
 #include "lib/owner.h"
 #include "plan/linear.h"
 

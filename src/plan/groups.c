@@ -4,7 +4,7 @@
 
 #include "event/cpus.h"
 #include "plan/diagnose.h"
-#include "plan/needs.h"
+#include "plan/event_constraints.h"
 #include "plan/probe.h"
 
 struct arranger {

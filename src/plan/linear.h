@@ -1,7 +1,7 @@
 /* A recipe that only adds, subtracts and multiplies by whole numbers, as a list of terms. */
 #pragma once
 
-#include "plan/recipe.h"
+#include "plan/expression.h"
 
 struct term {
     const struct counter *counter;

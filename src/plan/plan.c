@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "plan/event_constraints.h"
 #include "plan/groups.h"
-#include "plan/needs.h"
 #include "plan/probe.h"
 #include "plan/simulate.h"
 

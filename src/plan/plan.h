@@ -1,8 +1,8 @@
 /* A request, fitted to this machine. A finished plan is never changed. */
 #pragma once
 
-#include "plan/model.h"
-#include "plan/recipe.h"
+#include "plan/cache_model.h"
+#include "plan/expression.h"
 
 struct output {
     const char *name;     /* as typed */

@@ -1,8 +1,8 @@
 /* Sampling events on some tasks, and a ring for each CPU that they write to. */
 #pragma once
 
+#include "count/reading_table.h"
 #include "count/ring.h"
-#include "count/sheet.h"
 #include "profile/stacks.h"
 
 struct sampler_ring {

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "profile/unwind.h"
+#include "symbols/unwind.h"
 #include "sys/clock.h"
 
 enum { MOST_FRAMES = 256, STACK_COPY = 16384, TRAILER = 2 /* words of ids and time */ };

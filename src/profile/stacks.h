@@ -3,7 +3,7 @@
 
 #include <linux/perf_event.h>
 
-#include "profile/spaces.h"
+#include "symbols/address_spaces.h"
 
 enum call_graph { CALLS_NONE, CALLS_BY_FRAME_POINTER, CALLS_BY_TABLES };
 

@@ -1,5 +1,5 @@
-#include "report/csv.h"
-#include "report/json.h"
+#include "format/csv.h"
+#include "format/json.h"
 #include "report/verdicts.h"
 
 void comparison_put(struct arena *arena, json_t *object, const struct comparison *c)

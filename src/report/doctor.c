@@ -1,6 +1,6 @@
-#include "report/json.h"
-#include "report/survey.h"
-#include "report/table.h"
+#include "format/json.h"
+#include "format/table.h"
+#include "report/inspect.h"
 
 static const char *const health_names[] = {"info", "ok", "limited", "missing"};
 

@@ -1,9 +1,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "report/json.h"
-#include "report/survey.h"
-#include "report/table.h"
+#include "format/json.h"
+#include "format/table.h"
+#include "report/inspect.h"
 #include "result/evaluate.h"
 
 static const char *hex(struct arena *arena, uint64_t value)

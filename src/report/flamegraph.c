@@ -3,8 +3,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "report/escape.h"
-#include "report/figures.h"
+#include "format/escape.h"
+#include "format/number_text.h"
 #include "report/profile.h"
 
 enum { WIDTH = 1000, MARGIN = 10, ROW = 18, HEAD = 50, FONT_SIZE = 12 };

@@ -1,8 +1,8 @@
 #include <string.h>
 
-#include "report/json.h"
-#include "report/survey.h"
-#include "report/table.h"
+#include "format/json.h"
+#include "format/table.h"
+#include "report/inspect.h"
 #include "result/result.h"
 
 static const char *description_of(struct page *page, const struct listed *event)

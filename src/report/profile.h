@@ -1,9 +1,9 @@
 /* A profile in each format, and reading it back. */
 #pragma once
 
+#include "format/json_reader.h"
+#include "format/report_buffer.h"
 #include "profile/profile.h"
-#include "report/loader.h"
-#include "report/page.h"
 
 /* `top` is how many functions people are shown; 0 for all. */
 void profile_text(struct page *page, const struct profile *profile, size_t top);

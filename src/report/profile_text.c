@@ -2,10 +2,10 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "report/escape.h"
+#include "format/escape.h"
+#include "format/table.h"
 #include "report/profile.h"
 #include "report/stat.h"
-#include "report/table.h"
 #include "report/value_text.h"
 
 enum { BAR_WIDTH = 10, MOST_LINES = 5, LONGEST_NAME = 52 };

@@ -1,7 +1,7 @@
 #include "report/stat.h"
 
-#include "report/complaint.h"
-#include "report/json.h"
+#include "format/json.h"
+#include "format/print_error.h"
 
 void stat_report(struct page *page, enum report_format format, const struct result *result,
                  bool follows_ticks)

@@ -1,8 +1,8 @@
 /* A result, and the ticks before it, in each format; and reading them back. */
 #pragma once
 
-#include "report/loader.h"
-#include "report/page.h"
+#include "format/json_reader.h"
+#include "format/report_buffer.h"
 #include "result/result.h"
 
 void stat_report(struct page *page, enum report_format format, const struct result *result,

@@ -1,4 +1,4 @@
-#include "report/csv.h"
+#include "format/csv.h"
 #include "report/stat.h"
 
 /* Where a line belongs. */

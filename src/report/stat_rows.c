@@ -2,8 +2,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "format/table.h"
 #include "report/stat.h"
-#include "report/table.h"
 #include "report/value_text.h"
 
 /* The events that are shown side by side. */

@@ -1,8 +1,8 @@
 #include <string.h>
 
-#include "report/escape.h"
+#include "format/escape.h"
+#include "format/table.h"
 #include "report/stat.h"
-#include "report/table.h"
 #include "report/value_text.h"
 #include "result/trend.h"
 #include "sys/clock.h"

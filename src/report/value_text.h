@@ -1,8 +1,8 @@
 /* One value, in the words and marks that all text reports share. */
 #pragma once
 
-#include "report/figures.h"
-#include "report/page.h"
+#include "format/number_text.h"
+#include "format/report_buffer.h"
 #include "result/result.h"
 
 /* "not counted" for a null; "~" goes before an approximation. */

@@ -1,11 +1,11 @@
 /* The reports of `compare`, of `check`, and of merged results; and reading each back. */
 #pragma once
 
-#include "report/loader.h"
-#include "report/page.h"
-#include "report/table.h"
-#include "result/gate.h"
-#include "result/merge.h"
+#include "analyze/check.h"
+#include "analyze/merge.h"
+#include "format/json_reader.h"
+#include "format/report_buffer.h"
+#include "format/table.h"
 
 void contest_report(struct page *page, enum report_format format, const struct contest *contest);
 struct contest contest_load(const struct node *document);

@@ -1,7 +1,7 @@
 /* From readings to values. */
 #pragma once
 
-#include "count/sheet.h"
+#include "count/reading_table.h"
 #include "result/result.h"
 
 struct evaluation {

@@ -1,7 +1,7 @@
 /* Several runs of one plan, as one result whose values are means. */
 #pragma once
 
-#include "count/sheet.h"
+#include "count/reading_table.h"
 #include "result/result.h"
 
 struct repeats {

@@ -1,7 +1,7 @@
 /* From the readings of a counter to an estimate of what it would have counted all the time. */
 #pragma once
 
-#include "count/sheet.h"
+#include "count/reading_table.h"
 
 struct estimate {
     uint64_t count;

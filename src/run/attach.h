@@ -1,7 +1,7 @@
 /* Counting what is already running: processes, threads, CPUs or a cgroup. */
 #pragma once
 
-#include "count/counting.h"
+#include "count/open_counters.h"
 #include "count/ring.h"
 #include "run/options.h"
 

@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "plan/diagnose.h"
+#include "process/executable.h"
 #include "result/evaluate.h"
-#include "run/audit.h"
-#include "run/command.h"
-#include "run/linger.h"
-#include "run/simulation.h"
+#include "run/deferred_close.h"
+#include "run/run_warnings.h"
+#include "simulate/launch.h"
 
 struct measurement {
     struct runner *runner;

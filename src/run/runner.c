@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "run/linger.h"
+#include "run/deferred_close.h"
 #include "sys/pfm.h"
 
 int runner_open(struct runner *r, struct machine *machine, char **arguments, struct error *error)

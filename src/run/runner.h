@@ -1,8 +1,8 @@
 /* What lasts from one run to the next. */
 #pragma once
 
-#include "count/counting.h"
-#include "run/signals.h"
+#include "count/open_counters.h"
+#include "process/signals.h"
 
 struct runner {
     struct machine *machine;

@@ -1,7 +1,7 @@
 /* Running commands again and again: one of them, or several in turn. */
 #pragma once
 
-#include "result/comparison.h"
+#include "analyze/compare.h"
 #include "run/measure.h"
 
 struct series_options {

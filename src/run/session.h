@@ -1,9 +1,9 @@
 /* One run, from the fork or the attach to the last reading. */
 #pragma once
 
-#include "count/ledger.h"
+#include "count/thread_exits.h"
+#include "process/child.h"
 #include "run/attach.h"
-#include "run/target.h"
 #include "run/ticker.h"
 
 /* Someone else who has descriptors to watch during the run. */

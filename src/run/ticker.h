@@ -1,7 +1,7 @@
 /* The time series of -I. */
 #pragma once
 
-#include "count/counting.h"
+#include "count/open_counters.h"
 #include "run/options.h"
 
 struct ticker {

@@ -7,13 +7,13 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "count/journal.h"
 #include "event/format.h"
+#include "process/executable.h"
+#include "regions/collect.h"
 #include "report/profile.h"
 #include "report/stat.h"
 #include "result/evaluate.h"
-#include "run/command.h"
-#include "run/regions.h"
+#include "simulate/journal.h"
 
 struct input {
     struct cli cli;

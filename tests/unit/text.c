@@ -1,8 +1,8 @@
 #include "unit.h"
 
 #include "base/text.h"
-#include "report/escape.h"
-#include "report/figures.h"
+#include "format/escape.h"
+#include "format/number_text.h"
 
 static void ranges_expand_or_are_refused(void **state)
 {

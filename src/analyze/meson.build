@@ -1,0 +1,5 @@
+command_sources += files(
+  'check.c',
+  'compare.c',
+  'merge.c',
+)

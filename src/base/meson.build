@@ -1,0 +1,8 @@
+common_sources += files(
+  'arena.c',
+  'error.c',
+  'map.c',
+  'number.c',
+  'suggest.c',
+  'text.c',
+)

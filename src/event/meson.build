@@ -1,0 +1,17 @@
+common_sources += files(
+  'breakpoint.c',
+  'builtin.c',
+  'catalog.c',
+  'complete.c',
+  'cpus.c',
+  'db.c',
+  'decode.c',
+  'format.c',
+  'formula.c',
+  'native.c',
+  'request.c',
+  'resolve.c',
+  'spec.c',
+  'sysfs.c',
+  'tracepoint.c',
+)

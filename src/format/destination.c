@@ -1,0 +1,235 @@
+#include "format/destination.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/magic.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <sys/statfs.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "sys/host.h"
+
+static int refuse(const struct destination *d, int code, struct error *error)
+{
+    return ERROR(error, code, "cannot write the report to %s: %s", d->name, strerror(code));
+}
+
+static int expand(struct arena *arena, const char *pattern, const char **path, struct error *error)
+{
+    *path = "";
+    if (strlen(pattern) >= PATH_MAX || !*pattern)
+        return ERROR(error, EINVAL, "-o takes a file name of 1 to %d bytes", PATH_MAX - 1);
+    for (const char *at = pattern; *at; at += 2) {
+        int length = (int)strcspn(at, "%");
+
+        *path = arena_printf(arena, "%s%.*s", *path, length, at);
+        at += length;
+        if (!*at)
+            break;
+        if (at[1] == 'r' || at[1] == 'p') {
+            *path =
+                arena_printf(arena, "%s%ld", *path, at[1] == 'p' ? getpid() : MAX(host_rank(), 0));
+        } else if (at[1] == 'h' || at[1] == '%') {
+            *path = arena_join(arena, *path, "", at[1] == 'h' ? host_describe(arena).name : "%");
+        } else {
+            size_t offset = (size_t)(at - pattern);
+            int rc = ERROR_AT(error, word_slice(arena, word_of(pattern), offset, offset + 1),
+                              "unknown %% sequence in the name of the report");
+
+            error_hint(error,
+                       "%%r is the rank, %%h the host, %%p the pid, and %%%% a percent sign");
+            return rc;
+        }
+    }
+    return arena->failed ? ERROR_NO_MEMORY(error) : 0;
+}
+
+/* With its last slash. */
+static const char *folder_of(struct arena *arena, const char *path)
+{
+    return arena_copy(arena, path, (size_t)(basename(path) - path));
+}
+
+/* A link in /proc, where /dev/stdout leads, stands for an open file and not for a name. */
+static const char *follow_links(struct arena *arena, const char *path, bool *is_open_file)
+{
+    char target[PATH_MAX];
+    struct statfs filesystem;
+    ssize_t length;
+
+    for (int i = 0; i < MAXSYMLINKS && (length = readlink(path, target, sizeof(target))) > 0; i++) {
+        const char *folder = folder_of(arena, path);
+
+        *is_open_file = statfs(folder, &filesystem) == 0 && filesystem.f_type == PROC_SUPER_MAGIC;
+        if (*is_open_file)
+            break;
+        path = arena_printf(arena, "%s%.*s", *target == '/' ? "" : folder, (int)length, target);
+    }
+    return path;
+}
+
+/* One of our own descriptors is shared, so that what is written to it later comes after. */
+static int open_through(const char *path, const struct stat *status)
+{
+    struct stat own;
+    uint64_t number;
+
+    if (text_to_u64(basename(path), &number) == 0 && number <= INT_MAX &&
+        fstat((int)number, &own) == 0 && own.st_dev == status->st_dev &&
+        own.st_ino == status->st_ino)
+        return fcntl((int)number, F_DUPFD_CLOEXEC, 0);
+    return open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
+}
+
+static int create_beside(const struct destination *d, char *name, size_t size)
+{
+    snprintf(name, size, "%s.hwcount-XXXXXX", folder_of(d->arena, d->path));
+    return mkostemp(name, O_CLOEXEC);
+}
+
+static int check_file(struct destination *d, bool exists, struct error *error)
+{
+    char name[PATH_MAX + NAME_MAX];
+
+    if (exists && access(d->path, W_OK) < 0)
+        return refuse(d, errno, error);
+
+    int fd = create_beside(d, name, sizeof(name));
+    if (fd < 0 && !(exists && (errno == EACCES || errno == EROFS || errno == ENOENT)))
+        return refuse(d, errno, error);
+    d->is_replaced &= fd >= 0;
+    if (fd >= 0) {
+        unlink(name);
+        close(fd);
+    }
+    return 0;
+}
+
+int destination_open(struct destination *d, struct arena *arena, const char *pattern, int otherwise,
+                     bool in_pieces, struct error *error)
+{
+    struct stat status;
+    bool is_open_file = false;
+
+    *d = (struct destination){.arena = arena, .fd = -1};
+    if (!pattern || strcmp(pattern, "-") == 0) {
+        d->fd = pattern ? STDOUT_FILENO : otherwise;
+        d->name = d->fd == STDOUT_FILENO ? "standard output" : "standard error";
+        d->look = look_of(d->fd);
+        return 0;
+    }
+
+    int rc = expand(arena, pattern, &d->name, error);
+    if (rc < 0)
+        return rc;
+    const char *path = follow_links(arena, d->name, &is_open_file);
+    bool exists = stat(path, &status) == 0;
+    if (!exists && errno != ENOENT)
+        return refuse(d, errno, error);
+    if (exists && (is_open_file || !S_ISREG(status.st_mode))) {
+        d->fd = open_through(path, &status);
+        d->owns_fd = d->fd >= 0;
+        rc = d->fd < 0 ? refuse(d, errno, error) : 0;
+    } else {
+        d->path = path;
+        d->is_replaced = !in_pieces;
+        rc = check_file(d, exists, error);
+    }
+    d->look = look_of(d->fd);
+    return rc;
+}
+
+bool destination_is(const struct destination *d, const char *path)
+{
+    struct stat own;
+    struct stat other;
+
+    return d->path && stat(d->path, &own) == 0 && stat(path, &other) == 0 &&
+           own.st_dev == other.st_dev && own.st_ino == other.st_ino;
+}
+
+static int write_all(int fd, const char *text, size_t length)
+{
+    while (length) {
+        ssize_t written = write(fd, text, length);
+
+        if (written < 0 && errno != EAGAIN && errno != EINTR)
+            return -errno;
+        if (written < 0) {
+            poll(&(struct pollfd){fd, POLLOUT, 0}, 1, -1);
+        } else {
+            text += written;
+            length -= (size_t)written;
+        }
+    }
+    return 0;
+}
+
+static int copy_ownership(int fd, const char *path)
+{
+    struct stat old;
+    mode_t mask = umask(0);
+
+    umask(mask);
+    if (stat(path, &old) < 0)
+        return fchmod(fd, DEFFILEMODE & ~mask) < 0 ? -errno : 0;
+    /* Another user's file keeps its owner only if it is written in place. */
+    if (fchown(fd, old.st_uid, old.st_gid) < 0)
+        return -EPERM;
+    return fchmod(fd, old.st_mode & ACCESSPERMS) < 0 ? -errno : 0;
+}
+
+static int replace(const struct destination *d, const struct page *page)
+{
+    char name[PATH_MAX + NAME_MAX];
+    int fd = create_beside(d, name, sizeof(name));
+
+    if (fd < 0)
+        return -errno;
+
+    int rc = write_all(fd, page->text, page->length);
+    if (rc == 0)
+        rc = copy_ownership(fd, d->path);
+    if (close(fd) < 0 && rc == 0)
+        rc = -errno;
+    if (rc == 0 && rename(name, d->path) < 0)
+        rc = -errno;
+    if (rc < 0)
+        unlink(name);
+    return rc;
+}
+
+static int deliver(struct destination *d, const struct page *page)
+{
+    int rc = d->is_replaced ? replace(d, page) : 0;
+
+    /* A file that is a mount point, as in a container, cannot be renamed over. */
+    if (d->is_replaced && rc != -EBUSY && rc != -EPERM)
+        return rc;
+    if (d->fd < 0) {
+        d->fd = open(d->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, DEFFILEMODE);
+        d->owns_fd = d->fd >= 0;
+    }
+    return d->fd < 0 ? -errno : write_all(d->fd, page->text, page->length);
+}
+
+int destination_write(struct destination *d, struct page *page, struct error *error)
+{
+    int rc = page_finish(page) ? deliver(d, page) : -ENOMEM;
+
+    page_free(page);
+    return rc < 0 ? refuse(d, -rc, error) : 0;
+}
+
+int destination_close(struct destination *d, struct error *error)
+{
+    bool has_failed = d->owns_fd && close(d->fd) < 0;
+
+    d->owns_fd = false;
+    return has_failed ? refuse(d, errno, error) : 0;
+}

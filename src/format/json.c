@@ -1,0 +1,78 @@
+#include "format/json.h"
+
+#include <stdlib.h>
+
+#include "format/escape.h"
+
+static bool ran_out;
+
+static void *watched_malloc(size_t size)
+{
+    void *memory = malloc(size);
+
+    ran_out |= !memory;
+    return memory;
+}
+
+json_t *document_new(const char *kind)
+{
+    json_set_alloc_funcs(watched_malloc, free);
+    return json_pack("{si ss ss}", "format", FORMAT_VERSION, "kind", kind, "version",
+                     HWCOUNT_VERSION);
+}
+
+void document_print(struct page *page, json_t *document, bool on_one_line)
+{
+    /* In ASCII, a C1 control in the user's text is harmless on a terminal too. */
+    size_t flags = JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15) | (on_one_line ? 0 : JSON_INDENT(2));
+
+    page->arena->failed |= json_dumpf(document, page->stream, flags) < 0 || ran_out;
+    page_blank(page);
+    json_decref(document);
+}
+
+json_t *document_text(struct arena *arena, const char *text)
+{
+    return text ? json_string_nocheck(escape_to_utf8(arena, text)) : json_null();
+}
+
+json_t *document_texts(struct arena *arena, const string_vec *texts)
+{
+    json_t *array = json_array();
+
+    VEC_FOR (text, texts)
+        json_array_append_new(array, document_text(arena, *text));
+    return array;
+}
+
+json_t *document_number(struct number number)
+{
+    return number.is_real ? json_real(number.real) : json_integer(number.integer);
+}
+
+json_t *document_interval(struct interval interval)
+{
+    return interval.is_known ? json_pack("[ff]", interval.low, interval.high) : json_null();
+}
+
+static json_t *adopt(json_t *object, const char *key, json_t *member)
+{
+    return json_object_set_new(object, key, member) == 0 ? member : NULL;
+}
+
+json_t *put_array(json_t *object, const char *key)
+{
+    return adopt(object, key, json_array());
+}
+
+json_t *put_object(json_t *object, const char *key)
+{
+    return adopt(object, key, json_object());
+}
+
+json_t *append_object(json_t *array)
+{
+    json_t *member = json_object();
+
+    return json_array_append_new(array, member) == 0 ? member : NULL;
+}

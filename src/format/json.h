@@ -1,0 +1,46 @@
+/* What every JSON document has in common. */
+#pragma once
+
+#include <jansson.h>
+
+#include "format/report_buffer.h"
+#include "result/statistics.h"
+
+enum { FORMAT_VERSION = 1 };
+
+/* Must come before any other call of jansson's. From then on, no result needs checking. */
+json_t *document_new(const char *kind);
+
+/* Frees the document. If memory ran out while it was built, the page fails. */
+void document_print(struct page *page, json_t *document, bool on_one_line);
+
+/* Null for NULL. */
+json_t *document_text(struct arena *arena, const char *text);
+json_t *document_texts(struct arena *arena, const string_vec *texts);
+json_t *document_number(struct number number);
+json_t *document_interval(struct interval interval);
+
+static inline void document_append(json_t *array, json_t *value)
+{
+    json_array_append_new(array, value);
+}
+
+static inline void put(json_t *object, const char *key, json_t *value)
+{
+    json_object_set_new(object, key, value);
+}
+
+static inline void put_text(struct arena *arena, json_t *object, const char *key, const char *text)
+{
+    put(object, key, document_text(arena, text));
+}
+
+static inline void put_count(json_t *object, const char *key, bool is_known, uint64_t count)
+{
+    put(object, key, is_known ? document_number(number_of_count(count)) : json_null());
+}
+
+/* Each returns the new member, which its parent owns; or NULL, on which the others do nothing. */
+json_t *put_array(json_t *object, const char *key);
+json_t *put_object(json_t *object, const char *key);
+json_t *append_object(json_t *array);

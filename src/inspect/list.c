@@ -1,0 +1,177 @@
+#include "inspect/list.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "sys/tracefs.h"
+
+/* An event that needs masks is tried with the first of each kind. */
+static const char *countable_name(struct arena *arena, const struct catalog_entry *entry)
+{
+    const char *name = entry->name;
+    uint32_t chosen = 0;
+
+    if (!entry->builtin)
+        return entry->masks.count ? arena_join(arena, name, ":", entry->masks.items[0].name) : name;
+    DB_FOR (mask, db_masks, entry->builtin->masks) {
+        if (mask->is_required && !(mask->siblings & chosen))
+            name = arena_join(arena, name, ":", db_string(mask->name));
+        chosen |= mask->siblings;
+    }
+    return name;
+}
+
+static int try_entry(struct machine *machine, enum simulate simulate, struct listed *listed,
+                     struct error *error)
+{
+    const struct plan_options options = {
+        .simulate = simulate, .has_rusage = true, .probes_all = true};
+    struct arena *arena = machine->arena;
+    struct request request = {0};
+    struct plan plan;
+    int rc = request_add_events(arena, &request, countable_name(arena, &listed->entry), error);
+
+    if (rc == 0)
+        rc = plan_build(machine, &request, &options, &plan, error);
+    if (rc != 0) {
+        listed->cause = arena_printf(arena, "%s", error->message);
+        return rc == -ENOMEM ? rc : 0;
+    }
+
+    const struct recipe *recipe = &plan.outputs.items[0].recipe;
+    listed->cause = recipe->cause;
+    if (!recipe->cause) {
+        listed->via = recipe->via;
+        listed->match = recipe->match;
+        VEC_FOR (counter, &plan.counters)
+            listed->source = MAX(listed->source, (*counter)->source);
+    }
+    return 0;
+}
+
+/* Closing a tracepoint takes 70 ms, so the last one tried speaks for all that need as much. */
+static const struct listed *tried_alike(const struct listed *tried,
+                                        const struct catalog_entry *entry)
+{
+    const struct listed *alike = &tried[name_starts_with(entry->name, "syscalls:")];
+
+    return strcmp(entry->family, "tracepoint") == 0 && alike->entry.name ? alike : NULL;
+}
+
+static int list_family(struct machine *machine, const struct listing_filter *filter,
+                       struct listed_family *family, struct listing *listing, struct error *error)
+{
+    struct arena *arena = machine->arena;
+    struct listed tried[2] = {0};
+    catalog entries = {0};
+    int rc = catalog_add(machine, family->family.name, &entries);
+
+    if (rc < 0 && (filter->family || (filter->pattern && strchr(filter->pattern, ':'))))
+        VEC_ADD(arena, &listing->warnings, tracefs_advice(machine, rc));
+    VEC_FOR (entry, &entries) {
+        if (filter->pattern && !catalog_matches(arena, entry, filter->pattern))
+            continue;
+
+        const struct listed *alike = tried_alike(tried, entry);
+        struct listed listed = alike ? *alike : (struct listed){0};
+        listed.entry = *entry;
+        rc = alike ? 0 : try_entry(machine, filter->simulate, &listed, error);
+        if (rc < 0)
+            return rc;
+        tried[name_starts_with(entry->name, "syscalls:")] = listed;
+        if (!listed.cause || !filter->only_available)
+            VEC_ADD(arena, &family->events, listed);
+    }
+    return 0;
+}
+
+int survey_list(struct machine *machine, const struct listing_filter *filter,
+                struct listing *listing, struct error *error)
+{
+    struct arena *arena = machine->arena;
+    family_vec families = catalog_families(arena);
+    string_vec names = {0};
+
+    *listing = (struct listing){0};
+    VEC_FOR (each, &families) {
+        struct listed_family family = {.family = *each};
+
+        VEC_ADD(arena, &names, each->name);
+        if (filter->family ? !name_equal(filter->family, each->name)
+                           : !filter->pattern && strcmp(each->name, "tracepoint") == 0)
+            continue;
+        int rc = list_family(machine, filter, &family, listing, error);
+        if (rc < 0)
+            return rc;
+        if (family.events.count)
+            VEC_ADD(arena, &listing->families, family);
+    }
+    if (filter->family && !name_find(&names, filter->family)) {
+        int rc = ERROR_AT(error, word_of(filter->family), "unknown family '%s'", filter->family);
+
+        suggest_choices(arena, error, filter->family, "families", &names);
+        return rc;
+    }
+    if (!filter->pattern && (!filter->family || name_equal(filter->family, "metric")))
+        DB_FOR (set, db_sets, db_all_sets)
+            VEC_ADD(arena, &listing->sets, set);
+    return 0;
+}
+
+static int add_alternative(struct cook *cook, const struct db_way *way, struct explanation *x)
+{
+    struct arena *arena = cook->machine->arena;
+    struct alternative alternative = {.way = way, .suits_here = way_is_for_machine(cook, way)};
+
+    DB_FOR (cpu, db_cpus, db_all_cpus)
+        if (way->cpus >> (cpu - db_cpus) & 1)
+            VEC_ADD(arena, &alternative.cpus, db_string(cpu->description));
+    if (!way->is_equivalent && !way->is_simulated && !x->definition &&
+        (!way->match || alternative.suits_here))
+        x->definition = db_string(way->formula);
+
+    cook->steps = 0;
+    int rc =
+        alternative.suits_here ? recipe_of_way(cook, &x->output->def, way, &alternative.recipe) : 0;
+    VEC_ADD(arena, &x->alternatives, alternative);
+    return rc;
+}
+
+static int explain_output(struct cook *cook, struct explanation *x)
+{
+    const struct event_def *def = &x->output->def;
+    const struct recipe *recipe = &x->output->recipe;
+    int rc = 0;
+
+    x->fields = event_decode(cook->machine, def);
+    x->type_name = def->has_encoding ? event_type_name(cook->machine, def->encoding.type) : NULL;
+    if (!def->builtin) {
+        x->definition = recipe->formula;
+        return 0;
+    }
+    if (!def->has_encoding && recipe->via && !recipe->is_equivalent)
+        x->definition = recipe->via;
+    DB_FOR (way, db_ways, def->builtin->ways)
+        if (rc == 0 && way_is_for_event(def, way))
+            rc = add_alternative(cook, way, x);
+    return rc;
+}
+
+int survey_explain(struct machine *machine, const struct request *request, enum simulate simulate,
+                   struct explanations *explanations, struct error *error)
+{
+    const struct plan_options options = {
+        .simulate = simulate, .has_rusage = true, .probes_all = true, .explains = true};
+    struct cook cook = {
+        .machine = machine, .request = request, .options = &options, .error = error};
+
+    *explanations = (struct explanations){0};
+    int rc = plan_build(machine, request, &options, &explanations->plan, error);
+    for (size_t i = 0; rc == 0 && i < explanations->plan.outputs.count; i++) {
+        struct explanation x = {.output = &explanations->plan.outputs.items[i]};
+
+        rc = explain_output(&cook, &x);
+        VEC_ADD(machine->arena, &explanations->events, x);
+    }
+    return rc;
+}

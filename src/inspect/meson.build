@@ -1,0 +1,4 @@
+command_sources += files(
+  'doctor.c',
+  'list.c',
+)

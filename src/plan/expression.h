@@ -1,0 +1,64 @@
+/* How a name is computed here: every output is a formula over counters. */
+#pragma once
+
+#include "event/request.h"
+#include "plan/planned_event.h"
+
+enum step_kind { STEP_NUMBER, STEP_ELAPSED, STEP_OPERAND, STEP_OPERATOR };
+
+struct step {
+    enum step_kind kind;
+    char symbol;
+    struct number number;
+    struct operand *operand;
+};
+
+struct recipe {
+    VEC(struct step) steps; /* in postfix order */
+    const char *cause;      /* why it cannot be counted, and the remedy; else NULL */
+    const char *missing;    /* the operand that `cause` is about */
+
+    const char *formula; /* in the names of the events counted; NULL for a plain event */
+    const char *via;
+    enum match match;
+    bool is_equivalent; /* another CPU's event stands in, for it or for an operand */
+    string_vec notes;
+    const char *unit;
+};
+
+enum {
+    MOST_NESTED_METRICS = 16,
+    MOST_NESTED_FORMULAS = MOST_NESTED_METRICS + 8,
+    MOST_STEPS = 65536,
+    /* Each level of parentheses holds back at most a sum's and a product's left side. */
+    MOST_PENDING_VALUES = (MOST_NESTED_FORMULAS + 1) * 2 * (MOST_PARENTHESES + 1) + 1,
+};
+
+/* The state of planning one request. */
+struct cook {
+    struct machine *machine;
+    const struct request *request;
+    const struct plan_options *options;
+    struct error *error;
+    bool simulates; /* the recipes are for the simulator */
+    size_t steps, depth;
+    const struct metric *open_metrics[MOST_NESTED_METRICS];
+    size_t open_count;
+};
+
+/* Each fails only for bad input. What cannot be counted comes back with `cause`. */
+int recipe_of_event(struct cook *cook, const struct event_def *def, struct recipe *recipe);
+int recipe_of_metric(struct cook *cook, const struct metric *metric, struct recipe *recipe);
+int recipe_of_way(struct cook *cook, const struct event_def *def, const struct db_way *way,
+                  struct recipe *recipe);
+
+/* Is it a formula for this event with these masks, and is it one for this machine's CPU? */
+bool way_is_for_event(const struct event_def *def, const struct db_way *way);
+bool way_is_for_machine(struct cook *cook, const struct db_way *way);
+
+/* The operand, if the recipe is just one; else NULL. */
+const struct operand *recipe_single(const struct recipe *recipe);
+
+#define OPERANDS_FOR(step, recipe)                                                                 \
+    VEC_FOR (step, &(recipe)->steps)                                                               \
+        if ((step)->kind == STEP_OPERAND)

@@ -1,0 +1,148 @@
+#include "process/executable.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+static const char *search(struct arena *arena, const char *name, int mode)
+{
+    const char *folders = getenv("PATH");
+    struct stat status;
+
+    if (strchr(name, '/'))
+        return name;
+    for (const char *at = folders ? folders : "/bin:/usr/bin";; at++) {
+        int length = (int)strcspn(at, ":");
+        const char *path = arena_printf(arena, "%.*s%s%s", length, at, length ? "/" : "", name);
+
+        if (access(path, mode) == 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode))
+            return path;
+        at += length;
+        if (!*at)
+            return NULL;
+    }
+}
+
+const char *command_find(struct arena *arena, const char *name)
+{
+    return search(arena, name, X_OK);
+}
+
+/* Copies one word to `copy`, and returns where it ends: at a quote that is never closed, if any. */
+static const char *take_word(const char *at, char *copy, bool *needs_shell)
+{
+    const char *quote = NULL;
+
+    for (; *at && (quote || !text_is_space(*at)); at++) {
+        if (quote ? *at == *quote : *at == '\'' || *at == '"') {
+            quote = quote ? NULL : at;
+        } else if (*at == '\\' && at[1] && (!quote || (*quote == '"' && strchr("\"\\$`", at[1])))) {
+            *copy++ = *++at;
+        } else {
+            *needs_shell |= !quote && strchr("|&;<>$`*", *at);
+            *copy++ = *at;
+        }
+    }
+    return quote ? quote : at;
+}
+
+int command_split(struct arena *arena, const char *line, string_vec *words, bool *needs_shell,
+                  struct error *error)
+{
+    char *copy = arena_array(arena, strlen(line) + 1, 1);
+
+    if (!copy)
+        return ERROR_NO_MEMORY(error);
+    for (const char *at = line; *(at += strspn(at, TEXT_SPACES)); copy += strlen(copy) + 1) {
+        at = take_word(at, copy, needs_shell);
+        if (*at && !text_is_space(*at))
+            return ERROR_AT(
+                error,
+                word_slice(arena, word_of(line), (size_t)(at - line), (size_t)(at - line) + 1),
+                "this quote is never closed");
+        if (!VEC_ADD(arena, words, copy))
+            return ERROR_NO_MEMORY(error);
+    }
+    return words->count ? 0 : ERROR(error, EINVAL, "a command is empty");
+}
+
+bool command_is_privileged(const char *path)
+{
+    struct stat status;
+
+    return path && stat(path, &status) == 0 &&
+           (status.st_mode & (S_ISUID | S_ISGID) || access(path, R_OK) < 0 ||
+            getxattr(path, "security.capability", NULL, 0) > 0);
+}
+
+/* As much as the kernel looks at. */
+union head {
+    Elf64_Ehdr elf;
+    char text[256];
+};
+
+static union head head_of(const char *path)
+{
+    union head head = {.text = ""};
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+    if (fd >= 0 && read(fd, head.text, sizeof(head.text) - 1) < 0)
+        head.text[0] = '\0';
+    if (fd >= 0)
+        close(fd);
+    return head;
+}
+
+int command_foresee(struct arena *arena, const char *name, const char **program)
+{
+    enum { MOST_INTERPRETERS = 4 };
+    struct stat status;
+
+    *program = command_find(arena, name);
+    if (!*program)
+        return search(arena, name, F_OK) ? EACCES : ENOENT;
+    for (int i = 0; i <= MOST_INTERPRETERS; i++) {
+        if (access(*program, X_OK) < 0 || stat(*program, &status) < 0)
+            return errno;
+        if (!S_ISREG(status.st_mode))
+            return EACCES;
+
+        union head head = head_of(*program);
+        const char *interpreter = head.text + 2 + strspn(head.text + 2, " \t");
+        if (strncmp(head.text, "#!", 2) != 0)
+            return 0;
+        *program = arena_copy(arena, interpreter, strcspn(interpreter, " \t\n"));
+    }
+    return ELOOP;
+}
+
+bool command_is_foreign(const char *path)
+{
+    Elf64_Ehdr elf = head_of(path).elf;
+
+    return memcmp(elf.e_ident, ELFMAG, SELFMAG) == 0 &&
+           (elf.e_ident[EI_CLASS] != ELFCLASS64 || elf.e_machine != EM_X86_64);
+}
+
+void command_describe_failure(const char *name, int exec_errno, struct error *error)
+{
+    bool exists = access(name, F_OK) == 0;
+
+    if (exec_errno == ENOENT && exists && strchr(name, '/')) {
+        error_describe(error, (struct word){0}, "cannot run '%s': its interpreter is missing",
+                       name);
+        error_hint(error, "check its #! line, and that the line does not end in CR LF");
+    } else if (exec_errno == ENOENT) {
+        error_describe(error, (struct word){0}, "'%s': command not found", name);
+        if (exists)
+            error_hint(error, "for the file in this folder, write ./%s", name);
+    } else {
+        error_describe(error, (struct word){0}, "cannot run '%s': %s", name, strerror(exec_errno));
+    }
+}

@@ -1,0 +1,5 @@
+command_sources += files(
+  'child.c',
+  'executable.c',
+  'signals.c',
+)

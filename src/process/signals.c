@@ -1,0 +1,158 @@
+/*
+ * A signal sent to the process group has reached the command already; one sent to hwcount alone
+ * has not. siginfo cannot tell the two apart, but a third process in the group can: the witness
+ * reports each signal that it gets. Short runs end before it is started.
+ */
+#include "process/signals.h"
+
+#include <string.h>
+#include <sys/param.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define WITNESS_DELAY (2 * MILLISECOND)
+#define WITNESS_GRACE (20 * MILLISECOND)
+#define WITNESS_SIGNAL SIGRTMAX
+
+static const int relayed[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+
+static sigset_t relayed_set(void)
+{
+    sigset_t set;
+
+    sigemptyset(&set);
+    for (size_t i = 0; i < ARRAY_SIZE(relayed); i++)
+        sigaddset(&set, relayed[i]);
+    return set;
+}
+
+int signals_open(struct signals *s, char **arguments, struct error *error)
+{
+    sigset_t taken = relayed_set();
+
+    *s = (struct signals){.arguments = arguments};
+    sigaddset(&taken, SIGCHLD);
+    sigaddset(&taken, WITNESS_SIGNAL);
+
+    /* A report that cannot be written must be an error, not a death. */
+    sigset_t blocked = taken;
+    sigaddset(&blocked, SIGPIPE);
+    sigaddset(&blocked, SIGXFSZ);
+    sigprocmask(SIG_BLOCK, &blocked, &s->mask);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &s->on_child);
+    getrlimit(RLIMIT_NOFILE, &s->descriptors);
+    s->fd = signalfd(-1, &taken, SFD_CLOEXEC | SFD_NONBLOCK);
+    return s->fd < 0 ? ERROR(error, errno, "cannot wait for signals: %m") : 0;
+}
+
+void signals_restore(const struct signals *s)
+{
+    sigaction(SIGCHLD, &s->on_child, NULL);
+    setrlimit(RLIMIT_NOFILE, &s->descriptors);
+    sigprocmask(SIG_SETMASK, &s->mask, NULL);
+}
+
+static _Noreturn void bear_witness(const struct signals *s, pid_t parent)
+{
+    sigset_t set = relayed_set();
+
+    /* If `pkill hwcount` hit both of us, it would look like a signal to the group. */
+    prctl(PR_SET_NAME, "signal-witness");
+    for (char **argument = s->arguments; *argument; argument++)
+        memset(*argument, 0, strlen(*argument));
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    while (getppid() == parent) {
+        int signal = sigwaitinfo(&set, NULL);
+
+        if (signal > 0)
+            sigqueue(parent, WITNESS_SIGNAL, (union sigval){.sival_int = signal});
+    }
+    _exit(0);
+}
+
+void signals_aim(struct signals *s, pid_t target)
+{
+    if (s->witness > 0) {
+        kill(s->witness, SIGKILL);
+        waitpid(s->witness, NULL, 0);
+    }
+    memset(s->relays, 0, sizeof(s->relays));
+    s->witness = 0;
+    s->target = target;
+    s->witness_due = target ? clock_now() + WITNESS_DELAY : NEVER;
+}
+
+static bool is_ignored(int signal)
+{
+    struct sigaction action;
+
+    return sigaction(signal, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
+static void take_one(struct signals *s, const struct signalfd_siginfo *info)
+{
+    int signal = (int)info->ssi_signo;
+    int64_t now = clock_now();
+
+    if (signal == SIGCHLD) {
+        s->child_changed = true;
+    } else if (signal == WITNESS_SIGNAL) {
+        if ((pid_t)info->ssi_pid == s->witness && (unsigned)info->ssi_int <= HIGHEST_RELAYED)
+            s->relays[info->ssi_int].witnessed = now;
+    } else {
+        if (signal != SIGUSR1 && signal != SIGUSR2 && !(signal == SIGHUP && is_ignored(SIGHUP)))
+            s->stop_signal = signal;
+        /* A terminal's keys go to the whole group; its hang-up goes to the session leader. */
+        if (info->ssi_code == SI_KERNEL && signal != SIGHUP)
+            s->relays[signal].witnessed = now;
+        if (!s->relays[signal].due)
+            s->relays[signal].due = now + (s->witness > 0 ? WITNESS_GRACE : 0);
+    }
+}
+
+void signals_take(struct signals *s)
+{
+    struct signalfd_siginfo infos[8];
+    ssize_t length = read(s->fd, infos, sizeof(infos));
+
+    for (ssize_t i = 0; i < length / (ssize_t)sizeof(infos[0]); i++)
+        take_one(s, &infos[i]);
+}
+
+int64_t signals_tend(struct signals *s, int64_t now)
+{
+    if (!s->target)
+        return NEVER;
+    if (now >= s->witness_due) {
+        pid_t parent = getpid();
+
+        s->witness_due = NEVER;
+        s->witness = fork();
+        if (s->witness == 0)
+            bear_witness(s, parent);
+    }
+
+    int64_t next = s->witness_due;
+    for (size_t i = 0; i < ARRAY_SIZE(relayed); i++) {
+        int64_t due = s->relays[relayed[i]].due;
+
+        if (due > now) {
+            next = MIN(next, due);
+        } else if (due) {
+            if (s->relays[relayed[i]].witnessed < due - 2 * WITNESS_GRACE ||
+                getpgid(s->target) != getpgrp())
+                kill(s->target, relayed[i]);
+            s->relays[relayed[i]].due = s->relays[relayed[i]].witnessed = 0;
+        }
+    }
+    return next;
+}
+
+void signals_close(struct signals *s)
+{
+    signals_aim(s, 0);
+    if (s->fd >= 0)
+        close(s->fd);
+}

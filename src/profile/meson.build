@@ -1,0 +1,5 @@
+command_sources += files(
+  'sampler.c',
+  'stacks.c',
+  'symbolizer.c',
+)

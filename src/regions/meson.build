@@ -1,0 +1,6 @@
+common_sources += files(
+  'region_shm.c',
+)
+command_sources += files(
+  'collect.c',
+)

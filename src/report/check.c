@@ -1,0 +1,127 @@
+#include "format/csv.h"
+#include "format/escape.h"
+#include "format/json.h"
+#include "format/number_text.h"
+#include "format/print_error.h"
+#include "report/stat.h"
+#include "report/verdicts.h"
+
+static const enum style styles[RULINGS] = {STYLE_GOOD, STYLE_BAD, STYLE_WARNING};
+
+static void print_table(struct page *page, const struct gate *gate)
+{
+    static const char *const headings[] = {"event",        "baseline", "now",    "ratio",
+                                           "95% interval", "limit",    "verdict"};
+    struct table table = {.page = page, .columns = "lrrrlrl"};
+
+    table_add_headings(&table, headings);
+    VEC_FOR (each, &gate->events) {
+        table_add(&table, STYLE_BOLD, each->comparison.event);
+        table_add(&table, STYLE_PLAIN, figure_with_unit(page->arena, each->before, each->unit));
+        table_add(&table, STYLE_PLAIN, figure_with_unit(page->arena, each->after, each->unit));
+        comparison_cells(&table, &each->comparison);
+        table_add(&table, STYLE_PLAIN,
+                  arena_printf(page->arena, "+%g%%", 100 * each->comparison.threshold));
+        table_add(&table, styles[each->ruling], ruling_names[each->ruling]);
+    }
+    table_print(&table);
+    page_footnotes(page);
+    page_blank(page);
+}
+
+static void print_for_people(struct page *page, const struct gate *gate)
+{
+    static const char *const meanings[RULINGS] = {
+        "nothing rose by more than its limit", "something rose by more than its limit",
+        "too noisy to tell; use more runs (-r), a wider limit, or --simulate"};
+    struct arena *arena = page->arena;
+    const struct result *result = &gate->result;
+
+    page_heading(page, arena_printf(arena, "Check of %s against %s, in %u %srun%s",
+                                    escape_command(arena, &result->command), gate->baseline,
+                                    result->runs, result->has_elapsed ? "" : "simulated ",
+                                    result->runs == 1 ? "" : "s"));
+    if (gate->events.count)
+        print_table(page, gate);
+    if (gate->is_updated)
+        page_wrap(page, STYLE_GOOD,
+                  "  updated: ", arena_printf(arena, "%s now holds this result", gate->baseline));
+    else
+        page_wrap(page, styles[gate->ruling],
+                  arena_printf(arena, "  %s: ", ruling_names[gate->ruling]),
+                  meanings[gate->ruling]);
+    page_remarks(page, &(string_vec){0}, &result->warnings);
+}
+
+static void print_csv(struct page *page, const struct gate *gate)
+{
+    complain_of_warnings(&gate->result.warnings);
+    csv_begin(page, "kind,name,value,unit,baseline,ratio,ci95_low,ci95_high,verdict,limit,check");
+    csv_end(page);
+    VEC_FOR (each, &gate->events) {
+        csv_begin(page, "check");
+        csv_text(page, each->comparison.event);
+        csv_number(page, true, each->after);
+        csv_text(page, each->unit);
+        csv_number(page, true, each->before);
+        comparison_csv(page, &each->comparison);
+        csv_real(page, true, each->comparison.threshold);
+        csv_text(page, ruling_names[each->ruling]);
+        csv_end(page);
+    }
+}
+
+static void print_json(struct page *page, const struct gate *gate)
+{
+    struct arena *arena = page->arena;
+    const char *command = escape_command(arena, &gate->result.command);
+    json_t *document = document_new("check");
+
+    put_text(arena, document, "verdict", ruling_names[gate->ruling]);
+    put_text(arena, document, "baseline", gate->baseline);
+    put(document, "updated", json_boolean(gate->is_updated));
+
+    json_t *comparisons = put_array(document, "comparisons");
+    VEC_FOR (each, &gate->events) {
+        json_t *object = append_object(comparisons);
+        struct comparison comparison = each->comparison;
+
+        comparison.command = command;
+        comparison_put(arena, object, &comparison);
+        put(object, "baseline", document_number(each->before));
+        put(object, "value", document_number(each->after));
+        put_text(arena, object, "unit", each->unit);
+        put_text(arena, object, "check", ruling_names[each->ruling]);
+    }
+    put(document, "result", stat_document(arena, &gate->result));
+    document_print(page, document, false);
+}
+
+void gate_report(struct page *page, enum report_format format, const struct gate *gate)
+{
+    (format == FORMAT_JSON  ? print_json
+     : format == FORMAT_CSV ? print_csv
+                            : print_for_people)(page, gate);
+}
+
+struct gate gate_load(const struct node *document)
+{
+    struct node result = node_required(document, "result");
+    struct node comparisons = node_required(document, "comparisons");
+    struct gate gate = {.baseline = node_name(node_member(document, "baseline"))};
+
+    gate.is_updated = node_flag(node_member(document, "updated"));
+    gate.ruling = node_choice(node_member(document, "verdict"), ruling_names, RULINGS);
+    gate.result = stat_load(&result);
+    for (size_t i = 0; i < node_length(&comparisons); i++) {
+        struct node item = node_item(&comparisons, i);
+        struct gated each = {.comparison = comparison_load(&item)};
+
+        each.unit = node_text(node_member(&item, "unit"));
+        each.before = node_number(node_member(&item, "baseline"));
+        each.after = node_number(node_member(&item, "value"));
+        each.ruling = node_choice(node_member(&item, "check"), ruling_names, RULINGS);
+        VEC_ADD(document->loader->arena, &gate.events, each);
+    }
+    return gate;
+}

@@ -1,0 +1,167 @@
+#include "format/csv.h"
+#include "format/json.h"
+#include "format/print_error.h"
+#include "report/stat.h"
+#include "report/value_text.h"
+#include "report/verdicts.h"
+
+/* The comparisons are those of the second command, then of the third, and so on. */
+static const struct comparison *comparison_at(const struct contest *contest, size_t command,
+                                              size_t event)
+{
+    if (!command)
+        return NULL;
+
+    size_t each = contest->comparisons.count / (contest->results.count - 1);
+    return event < each ? &contest->comparisons.items[(command - 1) * each + event] : NULL;
+}
+
+static value_vec *all_values(struct arena *arena, const struct contest *contest)
+{
+    value_vec *values = arena_array(arena, contest->results.count, sizeof(*values));
+
+    for (size_t i = 0; values && i < contest->results.count; i++)
+        values[i] = contest_values(arena, &contest->results.items[i]);
+    return values;
+}
+
+static void add_row(struct table *table, size_t command, const struct value *value,
+                    const struct comparison *c)
+{
+    static const enum style styles[VERDICTS] = {STYLE_DIM, STYLE_GOOD, STYLE_PLAIN, STYLE_BAD};
+    struct page *page = table->page;
+    struct figure figure = value_figure(page->arena, value);
+
+    table_add(table, STYLE_BOLD, command ? NULL : value->name);
+    table_add(table, STYLE_PLAIN, arena_printf(page->arena, "%zu", command + 1));
+    table_add(table, STYLE_PLAIN,
+              figure.unit ? arena_join(page->arena, figure.digits, " ", figure.unit)
+                          : figure.digits);
+    table_add(table, STYLE_DIM, value_deviation(page->arena, value));
+    if (c)
+        comparison_cells(table, c);
+    for (int i = 0; i < 2 && !c; i++)
+        table_add(table, STYLE_PLAIN, NULL);
+    table_add(table, c ? styles[c->verdict] : STYLE_PLAIN, c ? verdict_names[c->verdict] : NULL);
+    table_add(table, STYLE_WARNING, command ? NULL : value_marks(page, value, true));
+}
+
+static void print_for_people(struct page *page, const struct contest *contest)
+{
+    static const char *const headings[] = {
+        "event", "#", "mean", "std. dev.", "ratio to 1", "95% interval", "verdict", NULL};
+    struct arena *arena = page->arena;
+    struct table table = {.page = page, .columns = "lrrrrlll"};
+    const struct result *first = &contest->results.items[0];
+    const value_vec *values = all_values(arena, contest);
+
+    page_heading(page,
+                 arena_printf(arena, "Comparison of %zu commands, in %u shuffled round%s",
+                              contest->results.count, first->runs, first->runs == 1 ? "" : "s"));
+    for (size_t i = 0; i < contest->commands.count; i++)
+        page_wrap(page, STYLE_BOLD, arena_printf(arena, "  %zu. ", i + 1),
+                  contest->commands.items[i]);
+    page_blank(page);
+    table_add_headings(&table, headings);
+    for (size_t event = 0; values && event < values[0].count; event++)
+        for (size_t i = 0; i < contest->results.count && event < values[i].count; i++)
+            add_row(&table, i, &values[i].items[event], comparison_at(contest, i, event));
+    table_print(&table);
+    page_blank(page);
+    page_wrap(page, STYLE_DIM, "  ",
+              arena_printf(arena,
+                           "higher and lower: the whole interval is over %g%% from 1. same: all of "
+                           "it is within that.",
+                           100 * contest->threshold));
+    page_footnotes(page);
+    page_remarks(page, &first->notes, &contest->warnings);
+}
+
+static void print_csv(struct page *page, const struct contest *contest)
+{
+    const value_vec *values = all_values(page->arena, contest);
+
+    complain_of_warnings(&contest->warnings);
+    csv_begin(page, "kind,command,name,value,unit,status,source,scope,reason,stddev,ratio,ci95_low,"
+                    "ci95_high,verdict");
+    csv_end(page);
+    for (size_t i = 0; values && i < contest->results.count; i++) {
+        VEC_FOR (value, &values[i]) {
+            const struct comparison *c =
+                comparison_at(contest, i, (size_t)(value - values[i].items));
+            bool has_spread = value->samples.count > 1;
+
+            csv_begin(page, c ? "comparison" : "base");
+            csv_text(page, contest->commands.items[i]);
+            stat_csv_value(page, value);
+            csv_text(page, value_reason(page->arena, value));
+            csv_real(page, has_spread,
+                     has_spread ? spread_deviation(spread_of(&value->samples)) : 0);
+            if (c)
+                comparison_csv(page, c);
+            for (int cell = 0; cell < 4 && !c; cell++)
+                csv_text(page, NULL);
+            csv_end(page);
+        }
+    }
+}
+
+static void print_json(struct page *page, const struct contest *contest)
+{
+    struct arena *arena = page->arena;
+    json_t *document = document_new("compare");
+
+    put(document, "commands", document_texts(arena, &contest->commands));
+    put(document, "threshold", json_real(contest->threshold));
+    put(document, "warnings", document_texts(arena, &contest->warnings));
+
+    json_t *comparisons = put_array(document, "comparisons");
+    VEC_FOR (c, &contest->comparisons)
+        comparison_put(arena, append_object(comparisons), c);
+
+    json_t *results = put_array(document, "results");
+    VEC_FOR (result, &contest->results)
+        document_append(results, stat_document(arena, result));
+    document_print(page, document, false);
+}
+
+void contest_report(struct page *page, enum report_format format, const struct contest *contest)
+{
+    (format == FORMAT_JSON  ? print_json
+     : format == FORMAT_CSV ? print_csv
+                            : print_for_people)(page, contest);
+}
+
+struct contest contest_load(const struct node *document)
+{
+    struct arena *arena = document->loader->arena;
+    struct node results = node_required(document, "results");
+    struct node comparisons = node_required(document, "comparisons");
+    struct contest contest = {.commands = node_texts(node_required(document, "commands"))};
+
+    contest.threshold = number_to_double(node_number(node_member(document, "threshold")));
+    contest.warnings = node_texts(node_member(document, "warnings"));
+    if (node_length(&results) < 2 || node_length(&results) != contest.commands.count)
+        node_fail(&results, "a result for each of two or more commands");
+    for (size_t i = 0; i < node_length(&results); i++) {
+        struct node item = node_item(&results, i);
+        struct result result = stat_load(&item);
+
+        VEC_ADD(arena, &contest.results, result);
+    }
+
+    value_vec bases =
+        contest.results.count ? contest_values(arena, contest.results.items) : (value_vec){0};
+    if (node_length(&comparisons) != bases.count * (contest.results.count - 1))
+        node_fail(&comparisons, "one for each event of each command but the first");
+    for (size_t i = 0; i < node_length(&comparisons) && bases.count; i++) {
+        struct node item = node_item(&comparisons, i);
+        struct comparison c = comparison_load(&item);
+
+        if (c.index != 1 + i / bases.count ||
+            !name_equal(c.event, bases.items[i % bases.count].name))
+            node_fail(&item, "in the order of the commands and their events");
+        VEC_ADD(arena, &contest.comparisons, c);
+    }
+    return contest;
+}

@@ -1,0 +1,16 @@
+command_sources += files(
+  'check.c',
+  'compare.c',
+  'comparison.c',
+  'doctor.c',
+  'explain.c',
+  'flamegraph.c',
+  'list.c',
+  'merged.c',
+  'profile_text.c',
+  'stat.c',
+  'stat_csv.c',
+  'stat_rows.c',
+  'stat_text.c',
+  'value_text.c',
+)

@@ -1,0 +1,88 @@
+#include "run/thread_tracer.h"
+
+#include <signal.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+
+#include "sys/tasks.h"
+
+int follower_open(struct follower *f, struct counting *c, struct error *error)
+{
+    const long options = PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK;
+    pid_t pid = c->sheet.sites.items[0].pid;
+
+    *f = (struct follower){.counting = c};
+    if (ptrace(PTRACE_SEIZE, pid, 0L, options) < 0) {
+        int rc = ERROR(error, EPERM, "on this kernel --per-thread needs ptrace, which fails: %m");
+
+        error_hint(error, "leave any debugger out, and check kernel.yama.ptrace_scope");
+        return rc;
+    }
+    return VEC_ADD(c->arena, &f->live, (struct followed){pid, 0}) ? 0 : ERROR_NO_MEMORY(error);
+}
+
+static struct followed *find(struct follower *f, pid_t tid)
+{
+    VEC_FOR (task, &f->live)
+        if (task->tid == tid)
+            return task;
+    return NULL;
+}
+
+static void take_name(struct follower *f, const struct followed *task)
+{
+    const char *name = task_name(f->counting->arena, task->tid);
+
+    if (name)
+        f->counting->sheet.sites.items[task->row].name = name;
+}
+
+/* Only a signal on its way to the task is passed on. A job-control stop lasts until SIGCONT. */
+static void resume(pid_t tid, int stop)
+{
+    int event = stop >> 8;
+    long signal = stop & 0xff;
+
+    if (event == PTRACE_EVENT_STOP && signal != SIGTRAP)
+        ptrace(PTRACE_LISTEN, tid, 0L, 0L);
+    else
+        ptrace(PTRACE_CONT, tid, 0L, event ? 0L : signal);
+}
+
+static void attend_stop(struct follower *f, pid_t tid)
+{
+    struct followed task = {tid, f->counting->sheet.sites.count};
+    siginfo_t info = {0};
+
+    if (waitid(P_PID, (id_t)tid, &info, WSTOPPED | WNOHANG | __WALL) < 0 || !info.si_pid)
+        return;
+    if (!find(f, tid) && counting_add_task(f->counting, tid) &&
+        VEC_ADD(f->counting->arena, &f->live, task))
+        take_name(f, &task);
+    resume(tid, info.si_status);
+}
+
+pid_t follower_tend(struct follower *f)
+{
+    for (;;) {
+        siginfo_t info = {0};
+
+        if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) < 0 || !info.si_pid)
+            return 0;
+        if (info.si_code == CLD_TRAPPED) {
+            attend_stop(f, info.si_pid);
+            continue;
+        }
+        struct followed *task = find(f, info.si_pid);
+        if (task) {
+            take_name(f, task);
+            counting_end_task(f->counting, task->row);
+            *task = f->live.items[--f->live.count];
+        }
+        /* To miss the command's own end would be to wait for ever. */
+        if (info.si_pid == f->counting->sheet.sites.items[0].pid || task_is_child(info.si_pid))
+            return info.si_pid;
+        /* Its real parent learns of its end only after we have. */
+        waitpid(info.si_pid, NULL, __WALL);
+    }
+}

@@ -1,0 +1,33 @@
+/* Reading what the simulator wrote. The simulated program could have written there too. */
+#pragma once
+
+#include "count/reading_table.h"
+#include "sys/sim_protocol.h"
+
+/* One record; its text points into the journal. */
+struct journal_entry {
+    struct sim_record head;
+    uint64_t counts[SIM_QUANTITIES];
+    const char *text;
+};
+
+struct journal {
+    const char *bytes;
+    size_t size;
+};
+
+/* Steps `offset` past the entry. False at the end, or where the journal is damaged. */
+bool journal_next(struct journal journal, size_t *offset, struct journal_entry *entry);
+
+/* Why its counts are not the whole run's, and the remedy; or NULL. Counts the handled faults. */
+const char *journal_audit(struct arena *arena, struct journal journal, uint64_t *faults);
+
+/* The same for a record that tells of a program which cannot be simulated. */
+const char *journal_refusal(struct arena *arena, enum sim_record_kind kind, const char *text);
+
+/*
+ * Adds the counts to the plan's simulated columns: all in the first row, or with `by_thread` in a
+ * new row for each thread. False without memory.
+ */
+bool journal_fill(struct arena *arena, struct journal journal, const struct plan *plan,
+                  bool by_thread, struct sheet *sheet);

@@ -1,0 +1,4 @@
+command_sources += files(
+  'journal.c',
+  'launch.c',
+)
