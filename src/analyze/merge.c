@@ -106,7 +106,7 @@ static void find_outlier(struct arena *arena, const struct merged *m, struct mer
     const number_vec *samples = &value->sum.samples;
     double *sorted = arena_array(arena, samples->count, sizeof(double));
 
-    if (!sorted || !samples->count || !number_is_less(value->least, value->most))
+    if (!sorted || !samples->count || !number_is_less(value->min, value->max))
         return;
     for (size_t i = 0; i < samples->count; i++)
         sorted[i] = number_to_double(samples->items[i]);
@@ -116,9 +116,9 @@ static void find_outlier(struct arena *arena, const struct merged *m, struct mer
     bool is_high = sorted[0] + sorted[samples->count - 1] >= twice_median;
     size_t at = 0;
 
-    value->outlying = is_high ? value->most : value->least;
-    while (is_high ? number_is_less(samples->items[at], value->most)
-                   : number_is_less(value->least, samples->items[at]))
+    value->outlying = is_high ? value->max : value->min;
+    while (is_high ? number_is_less(samples->items[at], value->max)
+                   : number_is_less(value->min, samples->items[at]))
         at++;
     value->has_outlier = true;
     value->outlier = m->origins.items[at];
@@ -134,11 +134,8 @@ static void finish_value(struct arena *arena, const struct merged *m, struct mer
         return;
 
     struct spread spread = spread_of(&sum->samples);
-    *value = (struct merged_value){.sum = *sum,
-                                   .has_spread = true,
-                                   .least = spread.least,
-                                   .most = spread.most,
-                                   .mean = spread.mean};
+    *value = (struct merged_value){
+        .sum = *sum, .has_spread = true, .min = spread.min, .max = spread.max, .mean = spread.mean};
     find_outlier(arena, m, value);
     VEC_FOR (sample, &sum->samples)
         if (!number_apply('+', sum->number, *sample, &sum->number))

@@ -12,7 +12,7 @@ struct origin {
 struct merged_value {
     struct value sum; /* its samples are those of the results, in order */
     bool has_spread;  /* a ratio has this, but no sum */
-    struct number least, most, mean;
+    struct number min, max, mean;
     bool has_outlier; /* the one furthest from the median, unless all are equal */
     struct origin outlier;
     struct number outlying;

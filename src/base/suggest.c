@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-enum { LONGEST_NAME = 127, TYPO_DISTANCE = 3, PART_DISTANCE, MOST_CHOICES = 24 };
+enum { LONGEST_NAME = 127, TYPO_DISTANCE = 3, PART_DISTANCE, MAX_CHOICES = 24 };
 
 /* Insertions, deletions, substitutions and swaps of neighbours. */
 static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
@@ -95,8 +95,8 @@ void suggest_choices(struct arena *arena, struct error *error, const char *typed
 
     for (size_t i = 0; i < choices->count; i++) {
         suggest_consider(&near, choices->items[i]);
-        if (i <= MOST_CHOICES)
-            all = arena_join(arena, all, ", ", i < MOST_CHOICES ? choices->items[i] : "...");
+        if (i <= MAX_CHOICES)
+            all = arena_join(arena, all, ", ", i < MAX_CHOICES ? choices->items[i] : "...");
     }
     if (near.count)
         error_hint(error, "did you mean '%s'? %s: %s", near.best[0], label, all);

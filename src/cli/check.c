@@ -7,7 +7,7 @@
 #include "report/verdicts.h"
 #include "saved/file.h"
 
-enum { KEY_BASELINE = 0x200, KEY_MAX_INCREASE, KEY_UPDATE, FEWEST_NATIVE_RUNS = 5 };
+enum { KEY_BASELINE = 0x200, KEY_MAX_INCREASE, KEY_UPDATE, MIN_NATIVE_RUNS = 5 };
 
 struct checking {
     struct gate gate;
@@ -151,8 +151,8 @@ static int prepare(struct cli *cli, struct checking *c, struct plan *plan)
         rc = ERROR(&cli->error, EINVAL, "-o would overwrite the baseline; --update replaces it");
     if (rc == 0 && !cli->series.runs)
         cli->series.runs = MIN(
-            MAX(c->baseline.runs, plan->is_simulated && plan->passes == 1 ? 1 : FEWEST_NATIVE_RUNS),
-            MOST_RUNS);
+            MAX(c->baseline.runs, plan->is_simulated && plan->passes == 1 ? 1 : MIN_NATIVE_RUNS),
+            MAX_RUNS);
     return rc;
 }
 
@@ -181,12 +181,12 @@ static int judge(struct cli *cli, struct checking *c)
 
     if (result_status(result) || result->runs < cli->series.runs)
         return ERROR(&cli->error, ECHILD, "the command %s, so it cannot be judged",
-                     result->ending.timed_out ? "ran into --timeout"
-                     : result->ending.signal
+                     result->exit.timed_out ? "ran into --timeout"
+                     : result->exit.signal
                          ? arena_printf(&cli->arena, "was killed by signal %d (%s)",
-                                        result->ending.signal, strsignal(result->ending.signal))
-                     : result->ending.code
-                         ? arena_printf(&cli->arena, "failed with status %d", result->ending.code)
+                                        result->exit.signal, strsignal(result->exit.signal))
+                     : result->exit.code
+                         ? arena_printf(&cli->arena, "failed with status %d", result->exit.code)
                          : "was interrupted");
     launch_describe(cli, result);
 

@@ -11,7 +11,7 @@ enum {
     KEY_PREPARE,
     KEY_THRESHOLD,
     KEY_BUDGET,
-    MOST_COMMANDS = 64
+    MAX_COMMANDS = 64
 };
 
 struct comparing {
@@ -45,12 +45,12 @@ static error_t parse(int key, char *text, struct argp_state *state)
         VEC_ADD(&cli->arena, &c->contest.commands, text);
         return 0;
     case ARGP_KEY_END:
-        if (count >= 2 && count <= MOST_COMMANDS)
+        if (count >= 2 && count <= MAX_COMMANDS)
             return 0;
         return cli_verdict(ERROR(
             &cli->error, EINVAL,
             "name 2 to %d commands, each in quotes, as in: hwcount compare './old x' './new x'",
-            MOST_COMMANDS));
+            MAX_COMMANDS));
     default:
         return cli_default(key, state);
     }
@@ -100,8 +100,8 @@ static int to_command(struct cli *cli, struct comparing *c, const char *line, ch
 
 static int run(struct cli *cli, struct comparing *c, struct result *last)
 {
-    struct run_options options[MOST_COMMANDS];
-    char **commands[MOST_COMMANDS] = {0};
+    struct run_options options[MAX_COMMANDS];
+    char **commands[MAX_COMMANDS] = {0};
     struct runner runner;
     struct plan plan;
     int rc = c->prepare ? to_command(cli, c, c->prepare, &cli->series.prepare) : 0;

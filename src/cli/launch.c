@@ -20,32 +20,31 @@ struct word launch_word(struct cli *cli, const char *text)
 int launch_read_time(struct cli *cli, const char *option, const char *text, bool may_be_zero,
                      int64_t *ns)
 {
-    const double least = 0.01;
-    const double most = 1e10;
+    const double min = 0.01;
+    const double max = 1e10;
     struct word word = launch_word(cli, text);
     double ms;
 
-    if (text_to_double(word.text, &ms) < 0 || ms > most ||
-        (ms < least && !(may_be_zero && ms == 0)))
+    if (text_to_double(word.text, &ms) < 0 || ms > max || (ms < min && !(may_be_zero && ms == 0)))
         return ERROR_AT(&cli->error, word, "%s takes milliseconds, from %g to %.0f, not '%s'",
-                        option, may_be_zero ? 0 : least, most, word.text);
+                        option, may_be_zero ? 0 : min, max, word.text);
     *ns = (int64_t)(ms * MILLISECOND + 0.5);
     return 0;
 }
 
-int launch_read_count(struct cli *cli, const char *option, const char *text, uint64_t least,
-                      uint64_t most, uint64_t *count)
+int launch_read_count(struct cli *cli, const char *option, const char *text, uint64_t min,
+                      uint64_t max, uint64_t *count)
 {
     struct word word = launch_word(cli, text);
     const char *digits = word.text;
 
     while (*digits == '0' && digits[1])
         digits++;
-    if (!text_made_of(digits, TEXT_DIGITS) || text_to_u64(digits, count) < 0 || *count < least ||
-        *count > most)
+    if (!text_made_of(digits, TEXT_DIGITS) || text_to_u64(digits, count) < 0 || *count < min ||
+        *count > max)
         return ERROR_AT(&cli->error, word,
                         "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", option,
-                        least, most, word.text);
+                        min, max, word.text);
     return 0;
 }
 
@@ -93,7 +92,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
     int rc = 0;
 
     if (key == 'r' || key == KEY_WARMUP) {
-        rc = launch_read_count(cli, key == 'r' ? "-r" : "--warmup", text, key == 'r', MOST_RUNS,
+        rc = launch_read_count(cli, key == 'r' ? "-r" : "--warmup", text, key == 'r', MAX_RUNS,
                                &count);
         *(key == 'r' ? &cli->series.runs : &cli->series.warmups) = (unsigned)count;
     } else if (key == KEY_TIMEOUT) {

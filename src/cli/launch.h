@@ -12,8 +12,8 @@ extern const struct argp_child launch_judging_children[];
 struct word launch_word(struct cli *cli, const char *text);
 int launch_read_time(struct cli *cli, const char *option, const char *text, bool may_be_zero,
                      int64_t *ns);
-int launch_read_count(struct cli *cli, const char *option, const char *text, uint64_t least,
-                      uint64_t most, uint64_t *count);
+int launch_read_count(struct cli *cli, const char *option, const char *text, uint64_t min,
+                      uint64_t max, uint64_t *count);
 int launch_read_ids(struct cli *cli, const char *option, const char *text, pid_vec *ids);
 /* "2%" or "2" becomes 0.02. */
 int launch_read_percent(struct cli *cli, const char *option, struct word word, double *share);

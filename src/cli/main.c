@@ -41,7 +41,7 @@ static int dispatch(struct cli *cli, int argc, char **argv)
             return subcommands[i].run(cli, argc - 1, argv + 1);
         suggest_consider(&near, subcommands[i].name);
     }
-    if (suggest_is_typo(&near) && !command_find(&cli->arena, argv[1])) {
+    if (suggest_is_typo(&near) && !executable_find(&cli->arena, argv[1])) {
         int rc = ERROR_AT(&cli->error, word_of(argv[1]),
                           "'%s' is neither a subcommand nor a program", argv[1]);
 

@@ -134,7 +134,7 @@ static int report(struct cli *cli, const struct profile *profile)
     rc = views_show(cli, &page, profile);
 
     int written = destination_write(&cli->destination, &page, &cli->error);
-    return rc < 0 ? rc : written < 0 ? written : ending_status(profile->ending);
+    return rc < 0 ? rc : written < 0 ? written : exit_status_of(profile->exit);
 }
 
 int cli_record(struct cli *cli, int argc, char **argv)

@@ -14,20 +14,20 @@ struct places {
     int only;
 };
 
-static struct places places_of(const struct counting *c, const struct group *group, size_t row,
+static struct places places_of(const struct open_counters *c, const struct group *group, size_t row,
                                size_t rows_asked)
 {
     const struct counter *leader = group->members.items[0];
-    const struct site *site = &c->sheet.sites.items[row];
+    const struct task_or_cpu *where = &c->readings.targets.items[row];
     bool is_limited = counter_is_hybrid(leader) || counter_is_cpu_wide(leader);
 
     if ((group->pass != c->options.pass && !group->is_clock) ||
         (row >= rows_asked && !counter_is_cpu_wide(leader)))
         return (struct places){0};
-    if (site->cpu >= 0)
+    if (where->cpu >= 0)
         return (struct places){.count = !is_limited ||
-                                        ranges_contain(&leader->pmu->cpus, (unsigned)site->cpu),
-                               .only = site->cpu};
+                                        ranges_contain(&leader->pmu->cpus, (unsigned)where->cpu),
+                               .only = where->cpu};
     if (counter_is_cpu_wide(leader))
         return (struct places){0};
     if (!leader->is_spread && !c->options.reports_exits)
@@ -38,11 +38,11 @@ static struct places places_of(const struct counting *c, const struct group *gro
     return (struct places){cpus->items, cpus->count, 0};
 }
 
-static int open_member(const struct counting *c, const struct open_group *open,
+static int open_member(const struct open_counters *c, const struct open_group *open,
                        const struct counter *counter, int leader)
 {
     struct perf_event_attr attr = counter_attr(counter, leader < 0);
-    pid_t pid = c->sheet.sites.items[open->row].pid;
+    pid_t pid = c->readings.targets.items[open->row].pid;
 
     if (open->reads_as_one)
         attr.read_format |= PERF_FORMAT_GROUP;
@@ -70,33 +70,34 @@ static void close_group(struct open_group *open)
         kernel_perf_close(open->members.items[--open->members.count].fd);
 }
 
-static void break_group(struct counting *c, struct open_group *open, const struct counter *member)
+static void break_group(struct open_counters *c, struct open_group *open,
+                        const struct counter *member)
 {
     const char *refusal = diagnose_group(c->machine, member, open->members.count);
 
     VEC_FOR (each, &open->group->members)
-        if (!c->sheet.refusals[(*each)->index])
-            c->sheet.refusals[(*each)->index] = refusal;
+        if (!c->readings.refusals[(*each)->index])
+            c->readings.refusals[(*each)->index] = refusal;
     c->broke_group = true;
     close_group(open);
 }
 
-static bool ends_site(int failure)
+static bool is_fatal_for_target(int failure)
 {
     return failure == -ESRCH || failure == -EMFILE;
 }
 
 /* Returns 0, -ESRCH, -EMFILE or -ENOMEM; with any of those, what was opened is still open. */
-static int open_members(struct counting *c, struct open_group *open)
+static int open_members(struct open_counters *c, struct open_group *open)
 {
     VEC_FOR (each, &open->group->members) {
-        const char **refusal = &c->sheet.refusals[(*each)->index];
+        const char **refusal = &c->readings.refusals[(*each)->index];
         int leader = open->members.count ? open->members.items[0].fd : -1;
 
         if (*refusal)
             continue;
         int fd = open_member(c, open, *each, leader);
-        if (fd < 0 && leader >= 0 && !ends_site(fd)) {
+        if (fd < 0 && leader >= 0 && !is_fatal_for_target(fd)) {
             fd = open_member(c, open, *each, -1);
             if (fd >= 0) {
                 kernel_perf_close(fd);
@@ -104,11 +105,11 @@ static int open_members(struct counting *c, struct open_group *open)
                 return 0;
             }
         }
-        if (ends_site(fd))
+        if (is_fatal_for_target(fd))
             return fd;
         if (fd < 0) {
             *refusal =
-                diagnose_open(c->machine, *each, fd, c->sheet.sites.items[open->row].pid < 0);
+                diagnose_open(c->machine, *each, fd, c->readings.targets.items[open->row].pid < 0);
         } else if (!VEC_ADD(c->arena, &open->members, (struct descriptor){fd, *each})) {
             kernel_perf_close(fd);
             return -ENOMEM;
@@ -117,7 +118,7 @@ static int open_members(struct counting *c, struct open_group *open)
     return 0;
 }
 
-static int open_group_at(struct counting *c, const struct group *group, size_t row, int cpu)
+static int open_group_at(struct open_counters *c, const struct group *group, size_t row, int cpu)
 {
     /* A group comes apart as a task exits, so its members report their counts one by one. */
     struct open_group open = {.group = group,
@@ -133,7 +134,7 @@ static int open_group_at(struct counting *c, const struct group *group, size_t r
     return -ENOMEM;
 }
 
-static int open_row(struct counting *c, size_t row, size_t rows_asked)
+static int open_row(struct open_counters *c, size_t row, size_t rows_asked)
 {
     size_t before = c->groups.count;
     int rc = 0;
@@ -151,11 +152,11 @@ static int open_row(struct counting *c, size_t row, size_t rows_asked)
     return 0;
 }
 
-static size_t descriptors_to_come(const struct counting *c, size_t rows_asked)
+static size_t descriptors_to_come(const struct open_counters *c, size_t rows_asked)
 {
     size_t count = 0;
 
-    for (size_t row = 0; row < c->sheet.sites.count; row++)
+    for (size_t row = 0; row < c->readings.targets.count; row++)
         VEC_FOR (group, &c->plan->groups)
             count += places_of(c, *group, row, rows_asked).count * (*group)->members.count;
     VEC_FOR (open, &c->groups)
@@ -163,63 +164,65 @@ static size_t descriptors_to_come(const struct counting *c, size_t rows_asked)
     return count;
 }
 
-static void add_cpu_site(struct arena *arena, site_vec *sites, int cpu)
+static void add_cpu_target(struct arena *arena, task_or_cpu_vec *targets, int cpu)
 {
-    VEC_FOR (site, sites)
-        if (site->cpu == cpu)
+    VEC_FOR (where, targets)
+        if (where->cpu == cpu)
             return;
-    VEC_ADD(arena, sites, (struct site){.pid = -1, .cpu = cpu});
+    VEC_ADD(arena, targets, (struct task_or_cpu){.pid = -1, .cpu = cpu});
 }
 
-int counting_open(struct counting *c, site_vec sites, struct error *error)
+int counters_open(struct open_counters *c, task_or_cpu_vec targets, struct error *error)
 {
-    size_t rows_asked = sites.count;
+    size_t rows_asked = targets.count;
     int rc = 0;
 
     VEC_FOR (counter, &c->plan->counters)
         if (counter_is_cpu_wide(*counter))
             VEC_FOR (cpu, &(*counter)->pmu->cpus)
-                add_cpu_site(c->arena, &sites, (int)*cpu);
+                add_cpu_target(c->arena, &targets, (int)*cpu);
     if (c->options.reports_exits)
         c->cpus = machine_cpus(c->machine);
 
     c->broke_group = false;
     c->buffer = arena_array(c->arena, c->plan->counters.count + 3, sizeof(uint64_t));
-    if (!sheet_create(c->arena, c->plan, sites, &c->sheet) || c->arena->failed)
+    if (!reading_table_create(c->arena, c->plan, targets, &c->readings) || c->arena->failed)
         return ERROR_NO_MEMORY(error);
 
-    for (size_t row = 0; row < sites.count && rc == 0; row++)
+    for (size_t row = 0; row < targets.count && rc == 0; row++)
         rc = open_row(c, row, rows_asked);
     if (rc == -EMFILE)
         return descriptors_exhausted(descriptors_to_come(c, rows_asked), error);
     return rc < 0 ? ERROR_NO_MEMORY(error) : 0;
 }
 
-bool counting_add_task(struct counting *c, pid_t tid)
+bool counters_add_task(struct open_counters *c, pid_t tid)
 {
-    size_t row = c->sheet.sites.count;
+    size_t row = c->readings.targets.count;
     size_t first = c->groups.count;
 
-    if (!sheet_extend(c->arena, &c->sheet, (struct site){.pid = tid, .cpu = -1}))
+    if (!reading_table_extend(c->arena, &c->readings, (struct task_or_cpu){.pid = tid, .cpu = -1}))
         return false;
     if (open_row(c, row, row + 1) == -EMFILE)
-        sheet_refuse(&c->sheet, c->plan, 0, 0,
-                     "hwcount ran out of file descriptors for the command's threads; raise the "
-                     "limit with 'ulimit -n'");
+        reading_table_refuse(
+            &c->readings, c->plan, 0, 0,
+            "hwcount ran out of file descriptors for the command's threads; raise the "
+            "limit with 'ulimit -n'");
     for (size_t i = first; i < c->groups.count && c->turn; i++)
         if (!c->groups.items[i].group->turn || c->groups.items[i].group->turn == c->turn)
-            counting_enable(c, &c->groups.items[i]);
+            counters_enable(c, &c->groups.items[i]);
     return true;
 }
 
-void counting_end_task(struct counting *c, size_t row)
+void counters_end_task(struct open_counters *c, size_t row)
 {
     size_t kept = 0;
 
-    memset(sheet_cell(&c->sheet, row, 0), 0, c->sheet.columns * sizeof(struct reading));
+    memset(reading_table_cell(&c->readings, row, 0), 0,
+           c->readings.columns * sizeof(struct reading));
     VEC_FOR (open, &c->groups) {
         if (open->row == row)
-            counting_read_group(c, open);
+            counters_read_group(c, open);
         /* The first row's stay open, since the last close of a tracepoint is slow. */
         if (open->row == row && row)
             close_group(open);
@@ -229,7 +232,7 @@ void counting_end_task(struct counting *c, size_t row)
     c->groups.count = kept;
 }
 
-void counting_close(struct counting *c)
+void counters_close(struct open_counters *c)
 {
     while (c->groups.count)
         close_group(&c->groups.items[--c->groups.count]);

@@ -3,7 +3,7 @@
 
 #include "count/reading_table.h"
 
-struct counting_options {
+struct open_options {
     unsigned pass;
     bool starts_on_exec;
     bool is_own;        /* a thread reads its own: inheritance is by threads only */
@@ -26,15 +26,15 @@ struct open_group {
     bool reads_as_one;
 };
 
-struct counting {
+struct open_counters {
     struct machine *machine;
     struct arena *arena;
     const struct plan *plan;
-    struct counting_options options;
+    struct open_options options;
 
     VEC(struct open_group) groups;
     range_vec cpus; /* those online, with reports_exits */
-    struct sheet sheet;
+    struct reading_table readings;
     unsigned turn;    /* 0 until counting has started */
     bool broke_group; /* a member that opens alone was refused by its group */
     uint64_t *buffer;
@@ -44,25 +44,25 @@ struct counting {
  * Opens everything disabled. A counter that the kernel refuses is no failure: the sheet holds its
  * refusal. A task that has exited is skipped. CPU-wide PMUs add rows of their own to `sites`.
  */
-int counting_open(struct counting *counting, site_vec sites, struct error *error);
+int counters_open(struct open_counters *counters, task_or_cpu_vec targets, struct error *error);
 
 /* Opens a new last row on a task, and starts it if the others run. False if there is no row. */
-bool counting_add_task(struct counting *counting, pid_t tid);
+bool counters_add_task(struct open_counters *counters, pid_t tid);
 
 /* Takes the last readings of a task that has ended, and closes its counters. */
-void counting_end_task(struct counting *counting, size_t row);
+void counters_end_task(struct open_counters *counters, size_t row);
 
 /* Those that start on exec need this too, to have their turns. */
-void counting_start(struct counting *counting);
-void counting_next_turn(struct counting *counting);
+void counters_start(struct open_counters *counters);
+void counters_next_turn(struct open_counters *counters);
 
 /* A read that outlasts the refusals of an inherited group whose threads come and go. */
-ssize_t counting_read_patiently(int fd, uint64_t *buffer, size_t words);
+ssize_t counters_read_with_retries(int fd, uint64_t *buffer, size_t words);
 /* For open.c. */
-void counting_enable(struct counting *counting, const struct open_group *open);
-void counting_read_group(struct counting *counting, const struct open_group *open);
+void counters_enable(struct open_counters *counters, const struct open_group *open);
+void counters_read_group(struct open_counters *counters, const struct open_group *open);
 
 /* Replaces the readings of the sheet with the totals so far. Clocks are not applied. */
-void counting_read(struct counting *counting);
+void counters_read(struct open_counters *counters);
 
-void counting_close(struct counting *counting);
+void counters_close(struct open_counters *counters);

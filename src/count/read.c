@@ -5,26 +5,26 @@
 #include "count/open_counters.h"
 #include "sys/clock.h"
 
-void counting_enable(struct counting *c, const struct open_group *open)
+void counters_enable(struct open_counters *c, const struct open_group *open)
 {
     /* It would read as a counter whose task slept: a 0 that looks true. */
     if (kernel_perf_enable(open->members.items[0].fd) < 0)
         VEC_FOR (member, &open->members)
-            c->sheet.refusals[member->counter->index] =
+            c->readings.refusals[member->counter->index] =
                 "the kernel would not start its counter; 'hwcount doctor' checks the machine";
 }
 
-void counting_start(struct counting *c)
+void counters_start(struct open_counters *c)
 {
     c->turn = 1;
     VEC_FOR (open, &c->groups)
         if (open->group->turn <= 1 &&
-            (!c->options.starts_on_exec || c->sheet.sites.items[open->row].pid < 0))
-            counting_enable(c, open);
+            (!c->options.starts_on_exec || c->readings.targets.items[open->row].pid < 0))
+            counters_enable(c, open);
 }
 
 /* The old turn ends everywhere before the new one begins, or their events would collide. */
-void counting_next_turn(struct counting *c)
+void counters_next_turn(struct open_counters *c)
 {
     VEC_FOR (open, &c->groups)
         if (open->group->turn == c->turn)
@@ -32,11 +32,11 @@ void counting_next_turn(struct counting *c)
     c->turn = c->turn % c->plan->turns + 1;
     VEC_FOR (open, &c->groups)
         if (open->group->turn == c->turn)
-            counting_enable(c, open);
+            counters_enable(c, open);
 }
 
 /* An inherited group cannot be read while one of its threads is half made or half gone. */
-ssize_t counting_read_patiently(int fd, uint64_t *buffer, size_t words)
+ssize_t counters_read_with_retries(int fd, uint64_t *buffer, size_t words)
 {
     ssize_t length = kernel_perf_read(fd, buffer, words * sizeof(*buffer));
     int64_t deadline = length == -ECHILD ? clock_now() + 2 * SECOND : 0;
@@ -48,7 +48,7 @@ ssize_t counting_read_patiently(int fd, uint64_t *buffer, size_t words)
     return length;
 }
 
-static const char *why_unread(struct counting *c, ssize_t length)
+static const char *why_unread(struct open_counters *c, ssize_t length)
 {
     if (length == 0)
         return "it is pinned, and found no free counter; leave out :D, or use --passes";
@@ -58,25 +58,25 @@ static const char *why_unread(struct counting *c, ssize_t length)
 }
 
 /* Alone: count, enabled, running. As a group: members, enabled, running, and each count. */
-static void read_members(struct counting *c, const struct open_group *open, size_t first,
+static void read_members(struct open_counters *c, const struct open_group *open, size_t first,
                          size_t count)
 {
     size_t words = open->reads_as_one ? count + 3 : 3;
-    ssize_t length = counting_read_patiently(open->members.items[first].fd, c->buffer, words);
+    ssize_t length = counters_read_with_retries(open->members.items[first].fd, c->buffer, words);
 
     for (size_t i = 0; i < count; i++) {
         size_t column = open->members.items[first + i].counter->index;
 
         if (length == (ssize_t)(words * sizeof(uint64_t)))
-            reading_merge(sheet_cell(&c->sheet, open->row, column),
-                          (struct reading){c->buffer[open->reads_as_one ? 3 + i : 0], c->buffer[1],
-                                           c->buffer[2], true, false});
-        else if (!c->sheet.refusals[column] && !c->options.is_own)
-            c->sheet.refusals[column] = why_unread(c, length);
+            reading_add_cpu(reading_table_cell(&c->readings, open->row, column),
+                            (struct reading){c->buffer[open->reads_as_one ? 3 + i : 0],
+                                             c->buffer[1], c->buffer[2], true, false});
+        else if (!c->readings.refusals[column] && !c->options.is_own)
+            c->readings.refusals[column] = why_unread(c, length);
     }
 }
 
-void counting_read_group(struct counting *c, const struct open_group *open)
+void counters_read_group(struct open_counters *c, const struct open_group *open)
 {
     size_t step = open->reads_as_one ? open->members.count : 1;
 
@@ -84,12 +84,13 @@ void counting_read_group(struct counting *c, const struct open_group *open)
         read_members(c, open, first, step);
 }
 
-void counting_read(struct counting *c)
+void counters_read(struct open_counters *c)
 {
     /* A task that has ended keeps its readings. */
     VEC_FOR (open, &c->groups)
         VEC_FOR (member, &open->members)
-            *sheet_cell(&c->sheet, open->row, member->counter->index) = (struct reading){0};
+            *reading_table_cell(&c->readings, open->row, member->counter->index) =
+                (struct reading){0};
     VEC_FOR (open, &c->groups)
-        counting_read_group(c, open);
+        counters_read_group(c, open);
 }

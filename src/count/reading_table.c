@@ -1,26 +1,28 @@
 #include "count/reading_table.h"
 
-bool sheet_create(struct arena *arena, const struct plan *plan, site_vec sites, struct sheet *sheet)
+bool reading_table_create(struct arena *arena, const struct plan *plan, task_or_cpu_vec targets,
+                          struct reading_table *readings)
 {
     size_t columns = plan->counters.count;
 
-    *sheet = (struct sheet){
-        .sites = sites,
+    *readings = (struct reading_table){
+        .targets = targets,
         .columns = columns,
-        .room = sites.count,
-        .cells = arena_array(arena, sites.count * columns, sizeof(struct reading)),
+        .room = targets.count,
+        .cells = arena_array(arena, targets.count * columns, sizeof(struct reading)),
         .refusals = arena_array(arena, columns, sizeof(const char *)),
     };
-    for (size_t i = 0; sheet->refusals && i < columns; i++)
-        sheet->refusals[i] = plan->counters.items[i]->refusal;
-    return sheet->cells && sheet->refusals;
+    for (size_t i = 0; readings->refusals && i < columns; i++)
+        readings->refusals[i] = plan->counters.items[i]->refusal;
+    return readings->cells && readings->refusals;
 }
 
-bool sheet_extend(struct arena *arena, struct sheet *sheet, struct site site)
+bool reading_table_extend(struct arena *arena, struct reading_table *readings,
+                          struct task_or_cpu where)
 {
-    return vec_reserve(arena, &sheet->cells, sheet->sites.count, &sheet->room,
-                       sheet->columns * sizeof(struct reading)) &&
-           VEC_ADD(arena, &sheet->sites, site);
+    return vec_reserve(arena, &readings->cells, readings->targets.count, &readings->room,
+                       readings->columns * sizeof(struct reading)) &&
+           VEC_ADD(arena, &readings->targets, where);
 }
 
 void reading_add(struct reading *sum, struct reading more)
@@ -31,7 +33,7 @@ void reading_add(struct reading *sum, struct reading more)
     sum->is_present |= more.is_present;
 }
 
-void reading_merge(struct reading *whole, struct reading more)
+void reading_add_cpu(struct reading *whole, struct reading more)
 {
     uint64_t enabled = whole->enabled > more.enabled ? whole->enabled : more.enabled;
 
@@ -52,7 +54,7 @@ void reading_subtract(struct reading *rest, struct reading part)
     rest->running = less(rest->running, part.running);
 }
 
-void sheet_apply_clocks(struct sheet *sheet, const struct plan *plan)
+void reading_table_apply_clocks(struct reading_table *readings, const struct plan *plan)
 {
     VEC_FOR (each, &plan->counters) {
         const struct group *group = (*each)->group;
@@ -60,24 +62,24 @@ void sheet_apply_clocks(struct sheet *sheet, const struct plan *plan)
 
         if (!clock)
             continue;
-        if (!sheet->refusals[(*each)->index])
-            sheet->refusals[(*each)->index] = sheet->refusals[clock->index];
-        for (size_t row = 0; row < sheet->sites.count; row++) {
-            struct reading *reading = sheet_cell(sheet, row, (*each)->index);
+        if (!readings->refusals[(*each)->index])
+            readings->refusals[(*each)->index] = readings->refusals[clock->index];
+        for (size_t row = 0; row < readings->targets.count; row++) {
+            struct reading *reading = reading_table_cell(readings, row, (*each)->index);
 
-            reading->enabled = sheet_cell(sheet, row, clock->index)->running;
+            reading->enabled = reading_table_cell(readings, row, clock->index)->running;
             reading->is_timed_apart = true;
         }
     }
 }
 
-void sheet_refuse(struct sheet *sheet, const struct plan *plan, unsigned first, unsigned last,
-                  const char *refusal)
+void reading_table_refuse(struct reading_table *readings, const struct plan *plan, unsigned first,
+                          unsigned last, const char *refusal)
 {
     VEC_FOR (counter, &plan->counters) {
         unsigned pass = plan_pass_of(plan, *counter);
 
-        if (pass >= first && pass <= last && !sheet->refusals[(*counter)->index])
-            sheet->refusals[(*counter)->index] = refusal;
+        if (pass >= first && pass <= last && !readings->refusals[(*counter)->index])
+            readings->refusals[(*counter)->index] = refusal;
     }
 }

@@ -10,15 +10,15 @@ struct reading {
 };
 
 /* A task, with cpu -1, or a CPU, with pid -1. */
-struct site {
+struct task_or_cpu {
     pid_t pid;
     int cpu;
     const char *name;
 };
-typedef VEC(struct site) site_vec;
+typedef VEC(struct task_or_cpu) task_or_cpu_vec;
 
-struct sheet {
-    site_vec sites;
+struct reading_table {
+    task_or_cpu_vec targets;
     size_t columns;
     struct reading *cells;
     size_t room;           /* in `cells`, as a number of rows */
@@ -26,28 +26,30 @@ struct sheet {
 };
 
 /* Without readings. False without memory. */
-bool sheet_create(struct arena *arena, const struct plan *plan, site_vec sites,
-                  struct sheet *sheet);
+bool reading_table_create(struct arena *arena, const struct plan *plan, task_or_cpu_vec targets,
+                          struct reading_table *readings);
 
 /* Adds a row without readings. The cells may move. False without memory. */
-bool sheet_extend(struct arena *arena, struct sheet *sheet, struct site site);
+bool reading_table_extend(struct arena *arena, struct reading_table *readings,
+                          struct task_or_cpu where);
 
-static inline struct reading *sheet_cell(const struct sheet *sheet, size_t row, size_t column)
+static inline struct reading *reading_table_cell(const struct reading_table *readings, size_t row,
+                                                 size_t column)
 {
-    return &sheet->cells[row * sheet->columns + column];
+    return &readings->cells[row * readings->columns + column];
 }
 
 /* For another site. */
 void reading_add(struct reading *sum, struct reading more);
 
 /* For the same task on another CPU, where it was enabled for the same time. */
-void reading_merge(struct reading *whole, struct reading more);
+void reading_add_cpu(struct reading *whole, struct reading more);
 
 void reading_subtract(struct reading *rest, struct reading part);
 
 /* Replaces the enabled time of each counter that has a clock with the time that its clock ran. */
-void sheet_apply_clocks(struct sheet *sheet, const struct plan *plan);
+void reading_table_apply_clocks(struct reading_table *readings, const struct plan *plan);
 
 /* Gives every counter of passes `first` to `last` that has no refusal yet this one. */
-void sheet_refuse(struct sheet *sheet, const struct plan *plan, unsigned first, unsigned last,
-                  const char *refusal);
+void reading_table_refuse(struct reading_table *readings, const struct plan *plan, unsigned first,
+                          unsigned last, const char *refusal);

@@ -5,16 +5,17 @@
 
 #include "plan/simulate.h"
 
-int meter_open(struct meter *m, struct machine *machine, const struct plan *plan,
-               bool includes_threads, struct error *error)
+int self_counters_open(struct self_counters *m, struct machine *machine, const struct plan *plan,
+                       bool includes_threads, struct error *error)
 {
-    site_vec self = {0};
+    task_or_cpu_vec self = {0};
 
-    *m = (struct meter){.counting = {.machine = machine,
-                                     .arena = machine->arena,
-                                     .plan = plan,
-                                     .options = {.inherits = includes_threads, .is_own = true}},
-                        .is_simulated = plan->is_simulated};
+    *m = (struct self_counters){
+        .counters = {.machine = machine,
+                     .arena = machine->arena,
+                     .plan = plan,
+                     .options = {.inherits = includes_threads, .is_own = true}},
+        .is_simulated = plan->is_simulated};
     if (m->is_simulated) {
         uint64_t moment = simulator_ask(SIM_WATCH, simulate_quantities(plan), 0);
 
@@ -22,20 +23,20 @@ int meter_open(struct meter *m, struct machine *machine, const struct plan *plan
             return ERROR(error, EOPNOTSUPP, "this program does not run in the simulator");
         m->moment = includes_threads ? moment : 0;
     }
-    VEC_ADD(machine->arena, &self, (struct site){.pid = 0, .cpu = -1});
-    return counting_open(&m->counting, self, error);
+    VEC_ADD(machine->arena, &self, (struct task_or_cpu){.pid = 0, .cpu = -1});
+    return counters_open(&m->counters, self, error);
 }
 
-void meter_stop(struct meter *m)
+void self_counters_stop(struct self_counters *m)
 {
-    VEC_FOR (open, &m->counting.groups)
+    VEC_FOR (open, &m->counters.groups)
         kernel_perf_disable(open->members.items[0].fd);
 }
 
-struct snapshot *meter_new_snapshot(struct meter *m)
+struct snapshot *self_counters_new_snapshot(struct self_counters *m)
 {
-    size_t size = sizeof(struct snapshot) + m->counting.sheet.columns * sizeof(struct reading);
-    struct snapshot *snapshot = arena_array(m->counting.arena, 1, size);
+    size_t size = sizeof(struct snapshot) + m->counters.readings.columns * sizeof(struct reading);
+    struct snapshot *snapshot = arena_array(m->counters.arena, 1, size);
 
     /* Touched now, so that its page faults are not counted later. */
     if (snapshot)
@@ -43,17 +44,18 @@ struct snapshot *meter_new_snapshot(struct meter *m)
     return snapshot;
 }
 
-void meter_take_natively(struct meter *m, struct snapshot *snapshot)
+void self_counters_take_natively(struct self_counters *m, struct snapshot *snapshot)
 {
-    struct counting *c = &m->counting;
+    struct open_counters *c = &m->counters;
 
-    counting_read(c);
-    sheet_apply_clocks(&c->sheet, c->plan);
-    memcpy(snapshot->readings, c->sheet.cells, c->sheet.columns * sizeof(struct reading));
+    counters_read(c);
+    reading_table_apply_clocks(&c->readings, c->plan);
+    memcpy(snapshot->readings, c->readings.cells, c->readings.columns * sizeof(struct reading));
     VEC_FOR (counter, &c->plan->counters) {
         struct rusage usage;
 
-        snapshot->readings[(*counter)->index].is_present &= !c->sheet.refusals[(*counter)->index];
+        snapshot->readings[(*counter)->index].is_present &=
+            !c->readings.refusals[(*counter)->index];
 
         /* Only context switches are ever taken from there. */
         if ((*counter)->source == SOURCE_RUSAGE && getrusage(RUSAGE_THREAD, &usage) == 0)
@@ -62,13 +64,13 @@ void meter_take_natively(struct meter *m, struct snapshot *snapshot)
     }
 }
 
-struct reading meter_between(const struct meter *m, const struct snapshot *before,
-                             const struct snapshot *after, size_t column)
+struct reading self_counters_between(const struct self_counters *m, const struct snapshot *before,
+                                     const struct snapshot *after, size_t column)
 {
     struct reading reading = after->readings[column];
 
     if (m->is_simulated) {
-        uint64_t quantity = m->counting.plan->counters.items[column]->encoding.config;
+        uint64_t quantity = m->counters.plan->counters.items[column]->encoding.config;
 
         return (struct reading){.count = after->quantities[quantity] - before->quantities[quantity],
                                 .is_present = true};
@@ -78,12 +80,12 @@ struct reading meter_between(const struct meter *m, const struct snapshot *befor
     return reading;
 }
 
-void meter_skip(const struct meter *m, struct snapshot *snapshot, const struct snapshot *before,
-                const struct snapshot *after)
+void self_counters_skip(const struct self_counters *m, struct snapshot *snapshot,
+                        const struct snapshot *before, const struct snapshot *after)
 {
     for (size_t i = 0; i < SIM_QUANTITIES; i++)
         snapshot->quantities[i] += after->quantities[i] - before->quantities[i];
-    for (size_t i = 0; i < m->counting.sheet.columns && !m->is_simulated; i++)
+    for (size_t i = 0; i < m->counters.readings.columns && !m->is_simulated; i++)
         if (snapshot->readings[i].is_present)
-            reading_add(&snapshot->readings[i], meter_between(m, before, after, i));
+            reading_add(&snapshot->readings[i], self_counters_between(m, before, after, i));
 }

@@ -12,7 +12,7 @@
 /* Any user may lock 128 pages for each CPU, and by default 2,048 more. */
 enum { RING_PAGES = 64, PAGES_FOR_EACH_CPU = 100, SPARE_PAGES = 1024, NAME_SIZE = 16 };
 
-struct ledger_entry {
+struct exit_record {
     uint32_t type, tid, parent;
     uint64_t time;
     size_t column, row;
@@ -20,7 +20,7 @@ struct ledger_entry {
     char name[NAME_SIZE + 1];
 };
 
-bool ledger_is_kept(void)
+bool thread_exits_are_reported(void)
 {
     const struct perf_event_attr wanted = {.inherit = 1, .inherit_stat = 1};
     struct perf_event_header record = {0};
@@ -39,9 +39,9 @@ bool ledger_is_kept(void)
     return record.type == PERF_RECORD_READ;
 }
 
-static int keep_ring(struct ledger *ledger, struct ledger_ring *ring, int rc)
+static int keep_ring(struct thread_exits *thread_exits, struct exit_ring *ring, int rc)
 {
-    if (rc < 0 || VEC_ADD(ledger->counting->arena, &ledger->rings, *ring))
+    if (rc < 0 || VEC_ADD(thread_exits->counters->arena, &thread_exits->rings, *ring))
         return rc;
     ring_close(&ring->ring);
     return -ENOMEM;
@@ -51,7 +51,8 @@ static int keep_ring(struct ledger *ledger, struct ledger_ring *ring, int rc)
  * A ring takes one writer at a time, and a thread reports all its counters from the CPU where it
  * ends. The kernel serialises that for each descriptor only, so they cannot share rings.
  */
-int ledger_open(struct ledger *ledger, struct counting *c, struct error *error)
+int thread_exits_open(struct thread_exits *thread_exits, struct open_counters *c,
+                      struct error *error)
 {
     const struct perf_event_attr names = {.sample_type = PERF_SAMPLE_TIME,
                                           .sample_id_all = 1,
@@ -61,11 +62,11 @@ int ledger_open(struct ledger *ledger, struct counting *c, struct error *error)
                                           .comm = 1,
                                           .task = 1};
     const range_vec cpus = c->cpus;
-    struct ledger_ring added = {0};
+    struct exit_ring added = {0};
     size_t wanted = cpus.count;
     size_t pages = RING_PAGES;
 
-    *ledger = (struct ledger){.counting = c};
+    *thread_exits = (struct thread_exits){.counters = c};
     VEC_FOR (open, &c->groups)
         wanted += open->row == 0 ? open->members.count : 0;
     while (pages > 4 && pages * wanted > PAGES_FOR_EACH_CPU * cpus.count + SPARE_PAGES)
@@ -76,16 +77,17 @@ int ledger_open(struct ledger *ledger, struct counting *c, struct error *error)
      * pair by pair. The command's events are listed in another order than any child's, so counts
      * would land on the wrong event. One event that is not inherited rules that swap out.
      */
-    int rc = ring_open(&ledger->spoiler, (struct perf_event_attr){.disabled = 1},
-                       c->sheet.sites.items[0].pid, -1, 0);
+    int rc = ring_open(&thread_exits->swap_guard, (struct perf_event_attr){.disabled = 1},
+                       c->readings.targets.items[0].pid, -1, 0);
     for (size_t i = 0; i < cpus.count && rc == 0; i++)
-        rc = keep_ring(
-            ledger, &added,
-            ring_open(&added.ring, names, c->sheet.sites.items[0].pid, (int)cpus.items[i], pages));
+        rc = keep_ring(thread_exits, &added,
+                       ring_open(&added.ring, names, c->readings.targets.items[0].pid,
+                                 (int)cpus.items[i], pages));
     VEC_FOR (open, &c->groups) {
         for (size_t i = 0; i < open->members.count && open->row == 0 && rc == 0; i++) {
             added.column = open->members.items[i].counter->index;
-            rc = keep_ring(ledger, &added, ring_map(&added.ring, open->members.items[i].fd, pages));
+            rc = keep_ring(thread_exits, &added,
+                           ring_map(&added.ring, open->members.items[i].fd, pages));
         }
     }
     if (rc == -EMFILE)
@@ -120,11 +122,11 @@ union record {
     uint64_t words[8];
 };
 
-static void enter(struct ledger *ledger, const union record *record, size_t column)
+static void enter(struct thread_exits *thread_exits, const union record *record, size_t column)
 {
-    struct ledger_entry entry = {.type = record->header.type,
-                                 .time = record->words[record->header.size / 8 - 1],
-                                 .column = column};
+    struct exit_record entry = {.type = record->header.type,
+                                .time = record->words[record->header.size / 8 - 1],
+                                .column = column};
 
     if (entry.type == PERF_RECORD_FORK) {
         entry.tid = record->fork.tid;
@@ -137,46 +139,46 @@ static void enter(struct ledger *ledger, const union record *record, size_t colu
         entry.reading = (struct reading){record->read.count, record->read.enabled,
                                          record->read.running, true, false};
     } else {
-        ledger->lost_records |= entry.type == PERF_RECORD_LOST;
+        thread_exits->lost_records |= entry.type == PERF_RECORD_LOST;
         return;
     }
 
-    struct ledger_entry *kept = ARENA_NEW(ledger->counting->arena, struct ledger_entry);
-    if (kept && VEC_ADD(ledger->counting->arena, &ledger->entries, kept))
+    struct exit_record *kept = ARENA_NEW(thread_exits->counters->arena, struct exit_record);
+    if (kept && VEC_ADD(thread_exits->counters->arena, &thread_exits->entries, kept))
         *kept = entry;
 }
 
-void ledger_drain(struct ledger *ledger)
+void thread_exits_drain(struct thread_exits *thread_exits)
 {
-    VEC_FOR (each, &ledger->rings) {
+    VEC_FOR (each, &thread_exits->rings) {
         union record record = {0};
         size_t taken = 0;
 
         for (size_t size; (size = ring_take(&each->ring, &record, sizeof(record))); taken += size)
             if (size <= sizeof(record))
-                enter(ledger, &record, each->column);
+                enter(thread_exits, &record, each->column);
         /* The kernel tells of a loss only before its next record, and there may be none. */
-        ledger->lost_records |= taken + sizeof(record) > each->ring.size;
+        thread_exits->lost_records |= taken + sizeof(record) > each->ring.size;
     }
 }
 
 static int by_time(const void *a, const void *b)
 {
-    uint64_t x = (*(struct ledger_entry *const *)a)->time;
-    uint64_t y = (*(struct ledger_entry *const *)b)->time;
+    uint64_t x = (*(struct exit_record *const *)a)->time;
+    uint64_t y = (*(struct exit_record *const *)b)->time;
 
     return (x > y) - (x < y);
 }
 
 /* Replays the entries in order, because thread ids are reused, and gives each its row. */
-static bool find_threads(struct ledger *ledger, site_vec *threads)
+static bool find_threads(struct thread_exits *thread_exits, task_or_cpu_vec *threads)
 {
-    struct arena *arena = ledger->counting->arena;
-    struct site main = ledger->counting->sheet.sites.items[0];
+    struct arena *arena = thread_exits->counters->arena;
+    struct task_or_cpu main = thread_exits->counters->readings.targets.items[0];
     uint32_t highest = (uint32_t)main.pid;
 
     /* A thread that was already reaped has no id left, and reports -1. */
-    VEC_FOR (each, &ledger->entries) {
+    VEC_FOR (each, &thread_exits->entries) {
         (*each)->tid = (*each)->tid == UINT32_MAX ? 0 : (*each)->tid;
         (*each)->parent = (*each)->parent == UINT32_MAX ? 0 : (*each)->parent;
         highest = MAX(highest, MAX((*each)->tid, (*each)->parent));
@@ -185,16 +187,17 @@ static bool find_threads(struct ledger *ledger, site_vec *threads)
     if (!row_after || !VEC_ADD(arena, threads, main))
         return false;
     row_after[main.pid] = 1;
-    if (ledger->entries.count)
-        qsort(ledger->entries.items, ledger->entries.count, sizeof(struct ledger_entry *), by_time);
+    if (thread_exits->entries.count)
+        qsort(thread_exits->entries.items, thread_exits->entries.count,
+              sizeof(struct exit_record *), by_time);
 
-    VEC_FOR (each, &ledger->entries) {
-        struct ledger_entry *entry = *each;
+    VEC_FOR (each, &thread_exits->entries) {
+        struct exit_record *entry = *each;
 
         if (entry->type == PERF_RECORD_FORK || !row_after[entry->tid]) {
             uint32_t parent = entry->type == PERF_RECORD_FORK ? row_after[entry->parent] : 0;
-            struct site born = {(pid_t)entry->tid, -1,
-                                parent ? threads->items[parent - 1].name : NULL};
+            struct task_or_cpu born = {(pid_t)entry->tid, -1,
+                                       parent ? threads->items[parent - 1].name : NULL};
 
             if (!VEC_ADD(arena, threads, born))
                 return false;
@@ -207,52 +210,57 @@ static bool find_threads(struct ledger *ledger, site_vec *threads)
     return true;
 }
 
-static bool is_whole(const struct sheet *sheet, size_t row)
+static bool is_whole(const struct reading_table *readings, size_t row)
 {
-    for (size_t column = 0; column < sheet->columns; column++)
-        if (sheet_cell(sheet, 0, column)->is_present && !sheet_cell(sheet, row, column)->is_present)
+    for (size_t column = 0; column < readings->columns; column++)
+        if (reading_table_cell(readings, 0, column)->is_present &&
+            !reading_table_cell(readings, row, column)->is_present)
             return false;
     return true;
 }
 
-int ledger_divide(struct ledger *ledger, struct sheet *sheet, struct error *error)
+int thread_exits_divide(struct thread_exits *thread_exits, struct reading_table *readings,
+                        struct error *error)
 {
-    struct counting *c = ledger->counting;
-    const struct sheet *totals = &c->sheet;
+    struct open_counters *c = thread_exits->counters;
+    const struct reading_table *totals = &c->readings;
     size_t row_size = totals->columns * sizeof(struct reading);
-    site_vec sites = {0};
+    task_or_cpu_vec targets = {0};
 
-    ledger_drain(ledger);
-    if (!find_threads(ledger, &sites))
+    thread_exits_drain(thread_exits);
+    if (!find_threads(thread_exits, &targets))
         return ERROR_NO_MEMORY(error);
-    size_t threads = sites.count;
-    for (size_t row = 1; row < totals->sites.count; row++)
-        VEC_ADD(c->arena, &sites, totals->sites.items[row]);
-    if (!sheet_create(c->arena, c->plan, sites, sheet) || c->arena->failed)
+    size_t threads = targets.count;
+    for (size_t row = 1; row < totals->targets.count; row++)
+        VEC_ADD(c->arena, &targets, totals->targets.items[row]);
+    if (!reading_table_create(c->arena, c->plan, targets, readings) || c->arena->failed)
         return ERROR_NO_MEMORY(error);
-    sheet->refusals = totals->refusals;
-    memcpy(sheet->cells, totals->cells, row_size);
-    memcpy(sheet_cell(sheet, threads, 0), sheet_cell(totals, 1, 0),
-           (totals->sites.count - 1) * row_size);
+    readings->refusals = totals->refusals;
+    memcpy(readings->cells, totals->cells, row_size);
+    memcpy(reading_table_cell(readings, threads, 0), reading_table_cell(totals, 1, 0),
+           (totals->targets.count - 1) * row_size);
 
     /* A thread that execs takes over the main thread's id, and with it the first row. */
-    VEC_FOR (each, &ledger->entries)
+    VEC_FOR (each, &thread_exits->entries)
         if ((*each)->type == PERF_RECORD_READ && (*each)->row)
-            reading_merge(sheet_cell(sheet, (*each)->row, (*each)->column), (*each)->reading);
-    bool is_main_alone = !ledger->lost_records;
+            reading_add_cpu(reading_table_cell(readings, (*each)->row, (*each)->column),
+                            (*each)->reading);
+    bool is_main_alone = !thread_exits->lost_records;
     for (size_t row = 1; row < threads; row++) {
-        is_main_alone &= is_whole(sheet, row);
-        for (size_t column = 0; column < sheet->columns; column++)
-            reading_subtract(sheet_cell(sheet, 0, column), *sheet_cell(sheet, row, column));
+        is_main_alone &= is_whole(readings, row);
+        for (size_t column = 0; column < readings->columns; column++)
+            reading_subtract(reading_table_cell(readings, 0, column),
+                             *reading_table_cell(readings, row, column));
     }
     if (!is_main_alone)
-        sheet->sites.items[0] = (struct site){0, -1, "(main thread, and others not told apart)"};
+        readings->targets.items[0] =
+            (struct task_or_cpu){0, -1, "(main thread, and others not told apart)"};
     return 0;
 }
 
-void ledger_close(struct ledger *ledger)
+void thread_exits_close(struct thread_exits *thread_exits)
 {
-    ring_close(&ledger->spoiler);
-    while (ledger->rings.count)
-        ring_close(&ledger->rings.items[--ledger->rings.count].ring);
+    ring_close(&thread_exits->swap_guard);
+    while (thread_exits->rings.count)
+        ring_close(&thread_exits->rings.items[--thread_exits->rings.count].ring);
 }

@@ -7,29 +7,31 @@
 #include "count/open_counters.h"
 #include "count/ring.h"
 
-struct ledger_ring {
+struct exit_ring {
     struct ring ring;
     size_t column; /* of the counts that it takes */
 };
 
-struct ledger {
-    struct counting *counting; /* opened with reports_exits; its first site is the command */
-    struct ring spoiler;
-    VEC(struct ledger_ring) rings;
-    VEC(struct ledger_entry *) entries;
+struct thread_exits {
+    struct open_counters *counters; /* opened with reports_exits; its first site is the command */
+    struct ring swap_guard;
+    VEC(struct exit_ring) rings;
+    VEC(struct exit_record *) entries;
     bool lost_records;
 };
 
 /* Many kernels, 6.1 among them, write no such record. This tries it on a child process. */
-bool ledger_is_kept(void);
+bool thread_exits_are_reported(void);
 
-int ledger_open(struct ledger *ledger, struct counting *counting, struct error *error);
-void ledger_drain(struct ledger *ledger);
+int thread_exits_open(struct thread_exits *thread_exits, struct open_counters *counters,
+                      struct error *error);
+void thread_exits_drain(struct thread_exits *thread_exits);
 
 /*
  * Divides the totals of the counting's sheet into a row for each thread, in order of birth. The
  * first row is what remains. It has pid 0 unless that is sure to be the main thread alone.
  */
-int ledger_divide(struct ledger *ledger, struct sheet *sheet, struct error *error);
+int thread_exits_divide(struct thread_exits *thread_exits, struct reading_table *readings,
+                        struct error *error);
 
-void ledger_close(struct ledger *ledger);
+void thread_exits_close(struct thread_exits *thread_exits);

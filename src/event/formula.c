@@ -68,7 +68,7 @@ static int read_operand(struct arena *arena, struct token *token, struct error *
 }
 
 struct checker {
-    struct word open[MOST_PARENTHESES];
+    struct word open[MAX_PARENTHESES];
     size_t depth;
     bool after_operand;
 };
@@ -87,9 +87,9 @@ static int check_order(struct checker *checker, struct word word, struct error *
         return rc;
     }
     if (symbol == '(') {
-        if (checker->depth == MOST_PARENTHESES)
+        if (checker->depth == MAX_PARENTHESES)
             return ERROR_AT(error, word, "parentheses nest too deeply: the limit is %d",
-                            MOST_PARENTHESES);
+                            MAX_PARENTHESES);
         checker->open[checker->depth++] = word;
     } else if (symbol == ')' && checker->depth-- == 0) {
         return ERROR_AT(error, word, "this ')' closes nothing");

@@ -16,6 +16,6 @@ struct token {
 /* In the order written, and known to be well formed. */
 typedef VEC(struct token) token_vec;
 
-enum { MOST_PARENTHESES = 32 };
+enum { MAX_PARENTHESES = 32 };
 
 int formula_parse(struct arena *arena, struct word text, token_vec *tokens, struct error *error);

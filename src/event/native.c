@@ -11,7 +11,7 @@
 #include "sys/pfm.h"
 
 /* The installed library may know more PMUs than the header that we were built with. */
-enum { MOST_PMUS = 4096 };
+enum { MAX_PMUS = 4096 };
 
 static bool pmu_info(const struct pfm *pfm, int id, pfm_pmu_info_t *info)
 {
@@ -22,7 +22,7 @@ static bool pmu_info(const struct pfm *pfm, int id, pfm_pmu_info_t *info)
 /* Steps `id` on to the next PMU that the library knows. */
 static bool next_pmu(const struct pfm *pfm, int *id, pfm_pmu_info_t *info)
 {
-    while (pfm && ++*id < MOST_PMUS)
+    while (pfm && ++*id < MAX_PMUS)
         if (pmu_info(pfm, *id, info))
             return true;
     return false;
@@ -246,7 +246,7 @@ static void place(struct machine *machine, const pfm_pmu_info_t *pmu, struct eve
 int resolve_native(struct machine *machine, const struct spec *spec, struct event_def *def,
                    struct error *error)
 {
-    enum { MOST_PARTS = 64 };
+    enum { MAX_PARTS = 64 };
     const struct pfm *pfm = pfm_load();
     size_t parts = spec->fields.count + spec->qualifiers.count;
     int index = pfm ? pfm->find_event(spec->name.text) : PFM_ERR_NOTFOUND;
@@ -256,8 +256,8 @@ int resolve_native(struct machine *machine, const struct spec *spec, struct even
 
     if (index < 0 || !event_info(pfm, index, &event) || !pmu_info(pfm, (int)event.pmu, &pmu))
         return spec->shape == SHAPE_NATIVE ? unknown_name(machine, pfm, spec, error) : NOT_MINE;
-    if (parts > MOST_PARTS)
-        return ERROR_AT(error, spec->name, "too many masks: the limit is %d", MOST_PARTS);
+    if (parts > MAX_PARTS)
+        return ERROR_AT(error, spec->name, "too many masks: the limit is %d", MAX_PARTS);
 
     def->name = spell(machine->arena, spec, parts);
     int failure = encode(pfm, def->name, &attr);

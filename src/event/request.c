@@ -8,9 +8,9 @@
 static int spend_text(struct request *request, const char *text, struct error *error)
 {
     request->text_length += strlen(text);
-    if (request->text_length > MOST_EVENT_TEXT)
+    if (request->text_length > MAX_EVENT_TEXT)
         return ERROR(error, E2BIG, "too much event text: the limit is %d bytes (64 KiB)",
-                     MOST_EVENT_TEXT);
+                     MAX_EVENT_TEXT);
     return 0;
 }
 
@@ -25,8 +25,8 @@ int request_add_events(struct arena *arena, struct request *request, const char 
 static int add_name(struct arena *arena, struct request *request, struct word name,
                     struct error *error)
 {
-    if (request->list.specs.count >= MOST_EVENTS)
-        return ERROR(error, E2BIG, "too many events: the limit is %d", MOST_EVENTS);
+    if (request->list.specs.count >= MAX_EVENTS)
+        return ERROR(error, E2BIG, "too many events: the limit is %d", MAX_EVENTS);
     if (!VEC_ADD(arena, &request->list.specs, (struct spec){.whole = name, .name = name}))
         return ERROR_NO_MEMORY(error);
     return 0;

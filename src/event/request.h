@@ -18,7 +18,7 @@ struct request {
     bool is_default; /* nothing was named: events that this machine lacks are left out */
 };
 
-enum { MOST_EVENT_TEXT = 65536 };
+enum { MAX_EVENT_TEXT = 65536 };
 
 int request_add_events(struct arena *arena, struct request *request, const char *list,
                        struct error *error);

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-enum { MOST_PRECISE = 3 };
+enum { MAX_PRECISE = 3 };
 
 struct splitter {
     struct arena *arena;
@@ -47,7 +47,7 @@ static bool take_modifiers(const char *text, struct modifiers *into)
                                        .guest = strchr(text, 'G'),
                                        .host = strchr(text, 'H'),
                                        .pinned = strchr(text, 'D'),
-                                       .precise = precise < MOST_PRECISE ? precise : MOST_PRECISE});
+                                       .precise = precise < MAX_PRECISE ? precise : MAX_PRECISE});
     return true;
 }
 
@@ -168,8 +168,8 @@ static int add_event(struct splitter *s, struct word piece, unsigned group)
 {
     struct spec spec = {.whole = piece, .group = group};
 
-    if (s->list->specs.count >= MOST_EVENTS)
-        return ERROR(s->error, E2BIG, "too many events: the limit is %d", MOST_EVENTS);
+    if (s->list->specs.count >= MAX_EVENTS)
+        return ERROR(s->error, E2BIG, "too many events: the limit is %d", MAX_EVENTS);
 
     bool is_sysfs = strchr(piece.text, '/') && !is_breakpoint(piece.text);
     int rc = is_sysfs ? parse_sysfs(s, piece, &spec) : parse_name(s, piece, &spec);

@@ -36,7 +36,7 @@ struct spec_list {
     unsigned groups;
 };
 
-enum { MOST_EVENTS = 4096 };
+enum { MAX_EVENTS = 4096 };
 
 /* Appends the events of `text`. */
 int spec_split(struct arena *arena, struct word text, struct spec_list *list, struct error *error);

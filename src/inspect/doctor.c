@@ -127,7 +127,7 @@ static long usable_counters(struct doctor *d, const struct pmu *pmu)
         return pmu->is_core ? 0 : -1;
 
     size_t count = probe_capacity(counter);
-    return count < MOST_PROBED ? (long)count : -1;
+    return count < MAX_PROBED ? (long)count : -1;
 }
 
 static void check_pmus(struct doctor *d)

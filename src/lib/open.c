@@ -34,10 +34,10 @@ static int plan_set(struct hwcount_set *set, const char *events, unsigned flags,
 }
 
 static int take_output(struct hwcount_set *set, size_t index, struct word word,
-                       const struct sheet *sheet, struct error *error)
+                       const struct reading_table *readings, struct error *error)
 {
     const struct output *output = &set->plan.outputs.items[index];
-    struct value prospect = evaluate_prospect(output, sheet);
+    struct value prospect = evaluate_prospect(output, readings);
     struct set_value *value = &set->values[index];
 
     *value = (struct set_value){.is_signed = !output->def.builtin || output->def.builtin->is_signed,
@@ -62,12 +62,12 @@ static int take_output(struct hwcount_set *set, size_t index, struct word word,
 }
 
 static int take_outputs(struct hwcount_set *set, const struct request *request,
-                        const struct sheet *sheet, struct error *error)
+                        const struct reading_table *readings, struct error *error)
 {
     int rc = 0;
 
     for (size_t i = 0; i < set->size && rc == 0; i++)
-        rc = take_output(set, i, request->list.specs.items[i].whole, sheet, error);
+        rc = take_output(set, i, request->list.specs.items[i].whole, readings, error);
     return rc;
 }
 
@@ -92,10 +92,10 @@ static void map_pages(struct hwcount_set *set, const struct open_group *group)
 
 static void find_short_way(struct hwcount_set *set, unsigned flags)
 {
-    const struct counting *counting = &set->meter.counting;
-    const struct open_group *group = counting->groups.items;
+    const struct open_counters *counters = &set->self.counters;
+    const struct open_group *group = counters->groups.items;
 
-    if (counting->groups.count != 1 || group->members.count != set->plan.counters.count)
+    if (counters->groups.count != 1 || group->members.count != set->plan.counters.count)
         return;
     set->members = group->members.count;
     set->columns = arena_array(&set->arena, set->members, sizeof(size_t));
@@ -127,12 +127,13 @@ static int fill(struct hwcount_set *set, const char *events, unsigned flags, str
     set->values = arena_array(&set->arena, set->size, sizeof(*set->values));
     rc = set->values ? take_outputs(set, &request, NULL, error) : -ENOMEM;
     if (rc == 0)
-        rc = meter_open(&set->meter, &set->machine, &set->plan, flags & HWCOUNT_THREADS, error);
+        rc = self_counters_open(&set->self, &set->machine, &set->plan, flags & HWCOUNT_THREADS,
+                                error);
     if (rc == 0)
-        rc = take_outputs(set, &request, &set->meter.counting.sheet, error);
+        rc = take_outputs(set, &request, &set->self.counters.readings, error);
     if (rc == 0) {
-        set->before = meter_new_snapshot(&set->meter);
-        set->after = meter_new_snapshot(&set->meter);
+        set->before = self_counters_new_snapshot(&set->self);
+        set->after = self_counters_new_snapshot(&set->self);
         set->discarded = arena_array(&set->arena, set->size, sizeof(int64_t));
         find_short_way(set, flags);
     }
@@ -185,10 +186,10 @@ void hwcount_close(struct hwcount_set *set)
     alarms_close(set);
     /* A forked child shares the descriptors, but has none of the pages. */
     if (owner_is_in_process(&set->owner)) {
-        meter_stop(&set->meter);
+        self_counters_stop(&set->self);
         unmap_pages(set);
     }
-    counting_close(&set->meter.counting);
+    counters_close(&set->self.counters);
     arena_free(&set->arena);
     free(set);
 }

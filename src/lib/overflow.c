@@ -9,7 +9,7 @@
 
 #include "lib/set.h"
 
-enum { MOST_ALARMS = 1024 };
+enum { MAX_ALARMS = 1024 };
 
 struct alarm {
     uint64_t thread; /* its owner's number, and 0 while it is free; set last and cleared first */
@@ -20,7 +20,7 @@ struct alarm {
 };
 
 /* Changed only under the lock. A handler looks only at those of its own thread. */
-static struct alarm alarms[MOST_ALARMS];
+static struct alarm alarms[MAX_ALARMS];
 static int chosen_signal;
 
 static void *address_in(const ucontext_t *context)
@@ -41,7 +41,7 @@ static void on_signal(int signal, siginfo_t *info, void *context)
 
     (void)signal;
     for (struct alarm *alarm = alarms;
-         alarm < alarms + MOST_ALARMS && owner_thread && info->si_code == POLL_IN; alarm++) {
+         alarm < alarms + MAX_ALARMS && owner_thread && info->si_code == POLL_IN; alarm++) {
         if (__atomic_load_n(&alarm->thread, __ATOMIC_ACQUIRE) == owner_thread &&
             alarm->fd == info->si_fd) {
             alarm->fn(alarm->index, address_in(context), alarm->arg);
@@ -111,11 +111,11 @@ static int replace_alarm(struct hwcount_set *set, size_t index, uint64_t thresho
     struct set_value *value = &set->values[index];
     struct alarm *alarm = alarms;
 
-    while (alarm < alarms + MOST_ALARMS && alarm->thread)
+    while (alarm < alarms + MAX_ALARMS && alarm->thread)
         alarm++;
 
-    int fd = alarm == alarms + MOST_ALARMS ? -ENOSPC
-                                           : open_sampler(value->terms.items[0].counter, threshold);
+    int fd = alarm == alarms + MAX_ALARMS ? -ENOSPC
+                                          : open_sampler(value->terms.items[0].counter, threshold);
     /* The old one may hold the last breakpoint slot. */
     if (fd == -ENOSPC && value->alarm) {
         remove_alarm(set, value);
@@ -146,8 +146,7 @@ int hwcount_on_overflow(struct hwcount_set *set, size_t index, uint64_t threshol
     struct set_value *value = &set->values[index];
     if (threshold && (value->terms.count != 1 || value->terms.items[0].weight != 1))
         return -EINVAL;
-    if (threshold &&
-        (!value->terms.items[0].counter->group || set->meter.counting.options.inherits))
+    if (threshold && (!value->terms.items[0].counter->group || set->self.counters.options.inherits))
         return -EOPNOTSUPP;
     owner_lock();
     if (threshold)

@@ -21,7 +21,7 @@ static struct hwcount_value *work_out(struct hwcount_set *set, struct set_value 
     *sum = 0;
     VEC_FOR (term, &value->terms) {
         struct reading reading =
-            meter_between(&set->meter, set->before, set->after, term->counter->index);
+            self_counters_between(&set->self, set->before, set->after, term->counter->index);
         struct estimate estimate = scale_readings(&reading, 1, 1);
         int64_t product;
 
@@ -67,12 +67,12 @@ static int deliver(struct hwcount_set *set, int64_t *values, int64_t kept, bool 
 
 static OUT_OF_LINE int take_any(struct hwcount_set *set, int64_t *values, int64_t kept)
 {
-    meter_take(&set->meter, set->after);
+    self_counters_take(&set->self, set->after);
 
     int rc = deliver(set, values, kept, true);
     /* The simulator can leave out our own work, unless other threads might run meanwhile. */
-    if (set->meter.is_simulated && !set->meter.moment)
-        meter_take(&set->meter, set->before);
+    if (set->self.is_simulated && !set->self.moment)
+        self_counters_take(&set->self, set->before);
     return rc;
 }
 
@@ -115,7 +115,7 @@ static OUT_OF_LINE int take_group(struct hwcount_set *set, int64_t *values, int6
     ssize_t length = kernel_perf_read(set->leader, now, size);
 
     if (length == -ECHILD)
-        length = counting_read_patiently(set->leader, now, GROUP_HEAD + set->members);
+        length = counters_read_with_retries(set->leader, now, GROUP_HEAD + set->members);
     if (length != (ssize_t)size) {
         for (size_t i = 0; i < set->size; i++)
             set->values[i].description.status = HWCOUNT_UNAVAILABLE;
@@ -183,9 +183,9 @@ int hwcount_start(struct hwcount_set *set)
         return -EPERM;
     if (set->is_running)
         return -EBUSY;
-    counting_start(&set->meter.counting);
+    counters_start(&set->self.counters);
     for (size_t i = 0; i < set->plan.counters.count; i++)
-        if (set->meter.counting.sheet.refusals[i])
+        if (set->self.counters.readings.refusals[i])
             return -EIO;
     alarms_switch(set, true);
     set->is_running = true;
@@ -203,7 +203,7 @@ int hwcount_stop(struct hwcount_set *set, int64_t *values, size_t n)
 
     if (rc == 0 || rc == -ENODATA) {
         alarms_switch(set, false);
-        meter_stop(&set->meter);
+        self_counters_stop(&set->self);
         set->is_running = false;
         set->only_page = NULL;
     }

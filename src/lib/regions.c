@@ -26,7 +26,7 @@ struct frame {
 
 struct marker {
     struct owner owner;
-    struct meter meter;
+    struct self_counters self;
     struct snapshot *now, *later;
     struct frame frames[HWCOUNT_REGION_DEPTH_MAX];
     size_t depth;
@@ -59,7 +59,7 @@ static void drop_marker(void *memory)
     struct marker *m = memory;
 
     own = NULL;
-    counting_close(&m->meter.counting);
+    counters_close(&m->self.counters);
     arena_free(&m->arena);
     free(m);
 }
@@ -109,27 +109,27 @@ static bool open_marker(struct marker *m)
     if (!owner_claim(&m->owner))
         return false;
 
-    bool is_open = meter_open(&m->meter, &m->machine, &process.plan, false, &error) == 0;
+    bool is_open = self_counters_open(&m->self, &m->machine, &process.plan, false, &error) == 0;
     if (!is_open)
-        counting_close(&m->meter.counting);
-    if (!m->meter.counting.sheet.refusals)
+        counters_close(&m->self.counters);
+    if (!m->self.counters.readings.refusals)
         return false;
     owner_lock();
     for (size_t i = 0; i < process.columns; i++) {
         const char *refusal = !is_open ? error.message
                               : process.counters[i]
-                                  ? m->meter.counting.sheet.refusals[process.counters[i]->index]
+                                  ? m->self.counters.readings.refusals[process.counters[i]->index]
                                   : NULL;
 
         if (refusal)
             snprintf(process.board->refusals[i], BOARD_REFUSAL, "%.*s", BOARD_REFUSAL - 1, refusal);
     }
     owner_unlock();
-    m->now = meter_new_snapshot(&m->meter);
-    m->later = meter_new_snapshot(&m->meter);
+    m->now = self_counters_new_snapshot(&m->self);
+    m->later = self_counters_new_snapshot(&m->self);
     for (size_t i = 0; i < ARRAY_SIZE(m->frames); i++)
-        m->frames[i].start = meter_new_snapshot(&m->meter);
-    counting_start(&m->meter.counting);
+        m->frames[i].start = self_counters_new_snapshot(&m->self);
+    counters_start(&m->self.counters);
     return !m->arena.failed && pthread_setspecific(process.key, m) == 0;
 }
 
@@ -183,11 +183,11 @@ static int find_card(struct marker *m, const char *name, struct card **card)
     if (*card)
         return 0;
     /* Making a card takes page faults, which are not the enclosing regions' doing. */
-    meter_take(&m->meter, m->now);
+    self_counters_take(&m->self, m->now);
     *card = new_card(m, name, length);
-    meter_take(&m->meter, m->later);
+    self_counters_take(&m->self, m->later);
     for (size_t i = 0; i < m->depth; i++)
-        meter_skip(&m->meter, m->frames[i].start, m->now, m->later);
+        self_counters_skip(&m->self, m->frames[i].start, m->now, m->later);
     return *card ? 0 : report(TROUBLE_NO_ROOM, ENOSPC);
 }
 
@@ -206,7 +206,7 @@ static OUT_OF_LINE int begin(const char *name)
         return rc;
     card->open++;
     m->frames[m->depth].card = card;
-    meter_take(&m->meter, m->frames[m->depth++].start);
+    self_counters_take(&m->self, m->frames[m->depth++].start);
     return 0;
 }
 
@@ -221,7 +221,8 @@ static void add_call(struct marker *m, struct card *card, const struct snapshot 
     for (size_t i = 0; i < columns && card->open == 1; i++) {
         const struct counter *counter = process.counters[i];
         struct reading reading =
-            counter ? meter_between(&m->meter, start, m->now, counter->index) : (struct reading){0};
+            counter ? self_counters_between(&m->self, start, m->now, counter->index)
+                    : (struct reading){0};
 
         side->cells[i].count += reading.count;
         side->cells[i].enabled += reading.enabled;
@@ -259,7 +260,7 @@ static OUT_OF_LINE int end(const char *name)
 
     if (!m)
         return rc;
-    meter_take(&m->meter, m->now);
+    self_counters_take(&m->self, m->now);
     return finish(m, name);
 }
 

@@ -37,7 +37,7 @@ struct hwcount_set {
     bool took_short_way;
     const struct perf_event_mmap_page *only_page; /* while a set of one such member runs */
 
-    struct meter meter;
+    struct self_counters self;
     struct snapshot *before, *after;
 
     struct plan plan;

@@ -7,7 +7,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 
-enum { LINE = SIM_CACHES, PAGE, PARTS, MOST_WAYS = 1024, MOST_BLOCKS = 1 << 24 };
+enum { LINE = SIM_CACHES, PAGE, PARTS, MAX_WAYS = 1024, MAX_BLOCKS = 1 << 24 };
 
 static const char *const names[PARTS] = {"l1i", "l1d", "ll", "itlb", "dtlb", "line", "page"};
 static const char units[] = "kmg";
@@ -75,10 +75,10 @@ static int shape(const struct part *parts, enum sim_cache which, struct sim_geom
     uint64_t unit = which >= SIM_ITLB ? 1 : block;
     struct word at = part->word.text ? part->word : parts[LINE].word;
 
-    if (part->ways > MOST_WAYS || part->size / unit > MOST_BLOCKS)
+    if (part->ways > MAX_WAYS || part->size / unit > MAX_BLOCKS)
         return ERROR_AT(error, at,
                         "%s is too large: the limits are %d ways and %d lines or entries",
-                        names[which], MOST_WAYS, MOST_BLOCKS);
+                        names[which], MAX_WAYS, MAX_BLOCKS);
 
     uint64_t sets = part->size / unit / part->ways;
     if (sets * unit * part->ways != part->size || __builtin_popcountll(sets) != 1) {

@@ -10,10 +10,10 @@
 
 static int add_step(struct cook *cook, struct recipe *recipe, struct step step)
 {
-    if (++cook->steps > MOST_STEPS)
+    if (++cook->steps > MAX_STEPS)
         return ERROR(cook->error, E2BIG,
                      "the formulas are too long once written out: the limit is %d terms",
-                     MOST_STEPS);
+                     MAX_STEPS);
     return VEC_ADD(cook->machine->arena, &recipe->steps, step) ? 0 : ERROR_NO_MEMORY(cook->error);
 }
 
@@ -41,7 +41,7 @@ struct expansion {
     struct recipe *recipe;
     struct modifiers modifiers; /* of the name that the formula defines */
     bool is_users;
-    char held[3 * (MOST_PARENTHESES + 1)]; /* operators and '(' that wait for their right side */
+    char held[3 * (MAX_PARENTHESES + 1)]; /* operators and '(' that wait for their right side */
     size_t held_count;
 };
 
@@ -160,9 +160,9 @@ static int expand(struct expansion *x, const token_vec *tokens)
     struct cook *cook = x->cook;
     int rc = 0;
 
-    if (cook->depth == MOST_NESTED_FORMULAS)
+    if (cook->depth == MAX_NESTED_FORMULAS)
         return ERROR(cook->error, ELOOP, "formulas nest too deeply: the limit is %d",
-                     MOST_NESTED_FORMULAS);
+                     MAX_NESTED_FORMULAS);
     cook->depth++;
     for (size_t i = 0; i < tokens->count && rc == 0; i++) {
         const char *shown = tokens->items[i].word.text;
@@ -199,9 +199,9 @@ static int expand_metric(struct cook *cook, const struct metric *metric, struct 
     for (size_t i = 0; i < cook->open_count; i++)
         if (cook->open_metrics[i] == metric)
             return refuse_cycle(cook, i, use);
-    if (cook->open_count == MOST_NESTED_METRICS)
+    if (cook->open_count == MAX_NESTED_METRICS)
         return ERROR_AT(cook->error, use, "metrics nest too deeply: the limit is %d",
-                        MOST_NESTED_METRICS);
+                        MAX_NESTED_METRICS);
 
     cook->open_metrics[cook->open_count++] = metric;
     int rc = expand(&x, &metric->formula);

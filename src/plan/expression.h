@@ -27,11 +27,11 @@ struct recipe {
 };
 
 enum {
-    MOST_NESTED_METRICS = 16,
-    MOST_NESTED_FORMULAS = MOST_NESTED_METRICS + 8,
-    MOST_STEPS = 65536,
+    MAX_NESTED_METRICS = 16,
+    MAX_NESTED_FORMULAS = MAX_NESTED_METRICS + 8,
+    MAX_STEPS = 65536,
     /* Each level of parentheses holds back at most a sum's and a product's left side. */
-    MOST_PENDING_VALUES = (MOST_NESTED_FORMULAS + 1) * 2 * (MOST_PARENTHESES + 1) + 1,
+    MAX_PENDING_VALUES = (MAX_NESTED_FORMULAS + 1) * 2 * (MAX_PARENTHESES + 1) + 1,
 };
 
 /* The state of planning one request. */
@@ -42,7 +42,7 @@ struct cook {
     struct error *error;
     bool simulates; /* the recipes are for the simulator */
     size_t steps, depth;
-    const struct metric *open_metrics[MOST_NESTED_METRICS];
+    const struct metric *open_metrics[MAX_NESTED_METRICS];
     size_t open_count;
 };
 

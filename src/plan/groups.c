@@ -189,7 +189,7 @@ static int by_size(const void *a, const void *b)
 /* First fit, largest first. Leaves each group's number among those of its PMU in `pass`. */
 static unsigned pack(struct arranger *a)
 {
-    unsigned most = 1;
+    unsigned max = 1;
 
     if (a->groups.count)
         qsort(a->groups.items, a->groups.count, sizeof(struct group *), by_size);
@@ -199,10 +199,10 @@ static unsigned pack(struct arranger *a)
         for (struct group **bin = a->groups.items; bin < group; bin++)
             if (share_pmu(*bin, *group) && !try_merge(a, *bin, *group))
                 (*group)->pass++;
-        if ((*group)->members.count && (*group)->pass >= most)
-            most = (*group)->pass + 1;
+        if ((*group)->members.count && (*group)->pass >= max)
+            max = (*group)->pass + 1;
     }
-    return most;
+    return max;
 }
 
 static const struct counter *clock_for(struct arranger *a, const struct pmu *kind)
@@ -258,13 +258,13 @@ static bool uses_cores(const struct plan *plan)
 /* Each group takes a system call to read, so a program that reads its own wants few. */
 static void merge_software(struct arranger *a)
 {
-    enum { MOST_MEMBERS = 512 };
+    enum { MAX_MEMBERS = 512 };
     struct group *all = NULL;
 
     VEC_FOR (group, &a->groups) {
         if (!(*group)->members.count || first_hardware(*group))
             continue;
-        if (all && all->members.count + (*group)->members.count <= MOST_MEMBERS)
+        if (all && all->members.count + (*group)->members.count <= MAX_MEMBERS)
             move_members(a, all, *group);
         else
             all = *group;

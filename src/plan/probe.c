@@ -1,7 +1,7 @@
 #include "plan/probe.h"
 
 /* More than any PMU has counters. */
-enum { MOST_HARDWARE_MEMBERS = 64 };
+enum { MAX_HARDWARE_MEMBERS = 64 };
 
 static int open_here(const struct counter *counter, struct perf_event_attr *attr, int leader)
 {
@@ -47,7 +47,7 @@ static bool within_reach(struct counter *const *members, size_t count)
 
 bool probe_group(struct counter *const *members, size_t count)
 {
-    int fds[MOST_HARDWARE_MEMBERS];
+    int fds[MAX_HARDWARE_MEMBERS];
     size_t opened = 0;
     bool fits = within_reach(members, count);
 
@@ -76,10 +76,10 @@ bool probe_group(struct counter *const *members, size_t count)
 
 size_t probe_capacity(struct counter *counter)
 {
-    struct counter *copies[MOST_PROBED];
+    struct counter *copies[MAX_PROBED];
     size_t count = 0;
 
-    for (; count < MOST_PROBED; count++) {
+    for (; count < MAX_PROBED; count++) {
         copies[count] = counter;
         if (!probe_group(copies, count + 1))
             break;

@@ -9,8 +9,8 @@ int probe_counter(const struct counter *counter);
 /* Do they open as one group, and does that group get to run? */
 bool probe_group(struct counter *const *members, size_t count);
 
-enum { MOST_PROBED = 48 };
-/* How many of it run at once, up to MOST_PROBED. */
+enum { MAX_PROBED = 48 };
+/* How many of it run at once, up to MAX_PROBED. */
 size_t probe_capacity(struct counter *counter);
 
 /* Does user-mode `cycles` open? Cheaper than a look at sysfs, and works without it. */

@@ -62,14 +62,14 @@ static bool has_children(void)
     return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
-int target_fork(struct target *t, struct arena *arena, const struct run_options *options,
-                const struct signals *signals, struct error *error)
+int child_fork(struct child *t, struct arena *arena, const struct run_options *options,
+               const struct signals *signals, struct error *error)
 {
     int ends[2];
 
-    *t = (struct target){0};
+    *t = (struct child){0};
     if (has_children())
-        t->strangers = task_children(arena);
+        t->earlier_children = task_children(arena);
     /* Orphans then come to us, which is the only way to learn that there are any. */
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
@@ -92,20 +92,20 @@ int target_fork(struct target *t, struct arena *arena, const struct run_options 
     return 0;
 }
 
-void target_release(struct target *t)
+void child_release(struct child *t)
 {
     send(t->channel, "", 1, MSG_NOSIGNAL);
 }
 
-static bool receive(struct target *t, struct report *report)
+static bool receive(struct child *t, struct report *report)
 {
     /* A traced child stops for any signal, and would wait for us as we wait for it. */
-    while (t->follower && poll(&(struct pollfd){t->channel, POLLIN, 0}, 1, 1) == 0)
-        follower_tend(t->follower);
+    while (t->tracer && poll(&(struct pollfd){t->channel, POLLIN, 0}, 1, 1) == 0)
+        thread_tracer_poll(t->tracer);
     return recv(t->channel, report, sizeof(*report), 0) == sizeof(*report);
 }
 
-void target_await_exec(struct target *t)
+void child_await_exec(struct child *t)
 {
     struct report report;
 
@@ -126,14 +126,14 @@ static void add_resources(struct resources *sum, struct resources more, struct r
     sum->max_rss_bytes = MAX(sum->max_rss_bytes, more.max_rss_bytes);
 }
 
-static pid_t reap_one(struct target *t, int *status, struct rusage *usage)
+static pid_t reap_one(struct child *t, int *status, struct rusage *usage)
 {
-    pid_t which = t->follower ? follower_tend(t->follower) : -1;
+    pid_t which = t->tracer ? thread_tracer_poll(t->tracer) : -1;
 
     return which ? wait4(which, status, WNOHANG | __WALL, usage) : 0;
 }
 
-void target_reap(struct target *t, struct signals *signals)
+void child_reap(struct child *t, struct signals *signals)
 {
     struct rusage usage;
     int status;
@@ -143,35 +143,35 @@ void target_reap(struct target *t, struct signals *signals)
         if (pid == t->pid) {
             t->has_ended = true;
             t->status = status;
-            target_await_exec(t);
+            child_await_exec(t);
             add_resources(&t->resources, resources_of(&usage), t->before_exec);
         } else if (pid == signals->witness) {
             signals->witness = 0;
-        } else if (!pids_contain(&t->strangers, pid)) {
+        } else if (!pids_contain(&t->earlier_children, pid)) {
             add_resources(&t->resources, resources_of(&usage), (struct resources){0});
         }
     }
 }
 
-struct ending target_ending(const struct target *t)
+struct exit_info child_exit(const struct child *t)
 {
-    return (struct ending){.is_known = true,
-                           .code = WIFEXITED(t->status) ? WEXITSTATUS(t->status) : 0,
-                           .signal = WIFSIGNALED(t->status) ? WTERMSIG(t->status) : 0};
+    return (struct exit_info){.is_known = true,
+                              .code = WIFEXITED(t->status) ? WEXITSTATUS(t->status) : 0,
+                              .signal = WIFSIGNALED(t->status) ? WTERMSIG(t->status) : 0};
 }
 
-pid_vec target_survivors(struct target *t, struct arena *arena)
+pid_vec child_survivors(struct child *t, struct arena *arena)
 {
     pid_vec children = has_children() ? task_children(arena) : (pid_vec){0};
     pid_vec survivors = {0};
 
     VEC_FOR (child, &children)
-        if (!pids_contain(&t->strangers, *child))
+        if (!pids_contain(&t->earlier_children, *child))
             VEC_ADD(arena, &survivors, *child);
     return survivors;
 }
 
-void target_close(struct target *t)
+void child_close(struct child *t)
 {
     if (!t->pid)
         return;

@@ -5,10 +5,10 @@
 #include "run/options.h"
 #include "run/thread_tracer.h"
 
-struct target {
+struct child {
     pid_t pid; /* 0 when there is no child */
     int channel;
-    struct follower *follower; /* NULL unless it is traced */
+    struct thread_tracer *tracer; /* NULL unless it is traced */
     bool has_ended;
     int status; /* as wait4() gives it */
 
@@ -16,24 +16,24 @@ struct target {
     int exec_errno;
     struct resources before_exec;
     struct resources resources; /* with those of descendants that it left to us */
-    pid_vec strangers;          /* children that hwcount had before it */
+    pid_vec earlier_children;   /* children that hwcount had before it */
 };
 
-int target_fork(struct target *target, struct arena *arena, const struct run_options *options,
-                const struct signals *signals, struct error *error);
+int child_fork(struct child *child, struct arena *arena, const struct run_options *options,
+               const struct signals *signals, struct error *error);
 
-void target_release(struct target *target);
+void child_release(struct child *child);
 
 /* Waits until the exec has succeeded or failed, and fills in the fields that tell of it. */
-void target_await_exec(struct target *target);
+void child_await_exec(struct child *child);
 
 /* Collects each child that has ended. */
-void target_reap(struct target *target, struct signals *signals);
+void child_reap(struct child *child, struct signals *signals);
 /* Of one that has ended. */
-struct ending target_ending(const struct target *target);
+struct exit_info child_exit(const struct child *child);
 
 /* The descendants that are still running after the command has ended. */
-pid_vec target_survivors(struct target *target, struct arena *arena);
+pid_vec child_survivors(struct child *child, struct arena *arena);
 
 /* A child that was never released, or has not ended, is killed. */
-void target_close(struct target *target);
+void child_close(struct child *child);

@@ -29,7 +29,7 @@ static const char *search(struct arena *arena, const char *name, int mode)
     }
 }
 
-const char *command_find(struct arena *arena, const char *name)
+const char *executable_find(struct arena *arena, const char *name)
 {
     return search(arena, name, X_OK);
 }
@@ -72,7 +72,7 @@ int command_split(struct arena *arena, const char *line, string_vec *words, bool
     return words->count ? 0 : ERROR(error, EINVAL, "a command is empty");
 }
 
-bool command_is_privileged(const char *path)
+bool executable_is_privileged(const char *path)
 {
     struct stat status;
 
@@ -99,15 +99,15 @@ static union head head_of(const char *path)
     return head;
 }
 
-int command_foresee(struct arena *arena, const char *name, const char **program)
+int executable_check(struct arena *arena, const char *name, const char **program)
 {
-    enum { MOST_INTERPRETERS = 4 };
+    enum { MAX_INTERPRETERS = 4 };
     struct stat status;
 
-    *program = command_find(arena, name);
+    *program = executable_find(arena, name);
     if (!*program)
         return search(arena, name, F_OK) ? EACCES : ENOENT;
-    for (int i = 0; i <= MOST_INTERPRETERS; i++) {
+    for (int i = 0; i <= MAX_INTERPRETERS; i++) {
         if (access(*program, X_OK) < 0 || stat(*program, &status) < 0)
             return errno;
         if (!S_ISREG(status.st_mode))
@@ -122,7 +122,7 @@ int command_foresee(struct arena *arena, const char *name, const char **program)
     return ELOOP;
 }
 
-bool command_is_foreign(const char *path)
+bool executable_is_foreign(const char *path)
 {
     Elf64_Ehdr elf = head_of(path).elf;
 
@@ -130,7 +130,7 @@ bool command_is_foreign(const char *path)
            (elf.e_ident[EI_CLASS] != ELFCLASS64 || elf.e_machine != EM_X86_64);
 }
 
-void command_describe_failure(const char *name, int exec_errno, struct error *error)
+void executable_describe_failure(const char *name, int exec_errno, struct error *error)
 {
     bool exists = access(name, F_OK) == 0;
 

@@ -4,7 +4,7 @@
 #include "base/error.h"
 
 /* The file that execvp() would run, or NULL. */
-const char *command_find(struct arena *arena, const char *name);
+const char *executable_find(struct arena *arena, const char *name);
 
 /*
  * Into words, heeding quotes and backslashes as a shell does, but expanding nothing. Sets
@@ -14,16 +14,16 @@ int command_split(struct arena *arena, const char *line, string_vec *words, bool
                   struct error *error);
 
 /* Does the kernel raise the privilege of whoever runs it, or keep it from being read? */
-bool command_is_privileged(const char *path);
+bool executable_is_privileged(const char *path);
 
 /*
  * The errno that exec would give, or 0. Sets `program` to the file that would really run: for a
  * script, its interpreter.
  */
-int command_foresee(struct arena *arena, const char *name, const char **program);
+int executable_check(struct arena *arena, const char *name, const char **program);
 
 /* Is it an ELF file for anything but x86-64? */
-bool command_is_foreign(const char *path);
+bool executable_is_foreign(const char *path);
 
 /* Says why exec failed. */
-void command_describe_failure(const char *name, int exec_errno, struct error *error);
+void executable_describe_failure(const char *name, int exec_errno, struct error *error);

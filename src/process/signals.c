@@ -72,7 +72,7 @@ static _Noreturn void bear_witness(const struct signals *s, pid_t parent)
     _exit(0);
 }
 
-void signals_aim(struct signals *s, pid_t target)
+void signals_forward_to(struct signals *s, pid_t child)
 {
     if (s->witness > 0) {
         kill(s->witness, SIGKILL);
@@ -80,8 +80,8 @@ void signals_aim(struct signals *s, pid_t target)
     }
     memset(s->relays, 0, sizeof(s->relays));
     s->witness = 0;
-    s->target = target;
-    s->witness_due = target ? clock_now() + WITNESS_DELAY : NEVER;
+    s->child = child;
+    s->witness_due = child ? clock_now() + WITNESS_DELAY : NEVER;
 }
 
 static bool is_ignored(int signal)
@@ -121,9 +121,9 @@ void signals_take(struct signals *s)
         take_one(s, &infos[i]);
 }
 
-int64_t signals_tend(struct signals *s, int64_t now)
+int64_t signals_run_timers(struct signals *s, int64_t now)
 {
-    if (!s->target)
+    if (!s->child)
         return NEVER;
     if (now >= s->witness_due) {
         pid_t parent = getpid();
@@ -142,8 +142,8 @@ int64_t signals_tend(struct signals *s, int64_t now)
             next = MIN(next, due);
         } else if (due) {
             if (s->relays[relayed[i]].witnessed < due - 2 * WITNESS_GRACE ||
-                getpgid(s->target) != getpgrp())
-                kill(s->target, relayed[i]);
+                getpgid(s->child) != getpgrp())
+                kill(s->child, relayed[i]);
             s->relays[relayed[i]].due = s->relays[relayed[i]].witnessed = 0;
         }
     }
@@ -152,7 +152,7 @@ int64_t signals_tend(struct signals *s, int64_t now)
 
 void signals_close(struct signals *s)
 {
-    signals_aim(s, 0);
+    signals_forward_to(s, 0);
     if (s->fd >= 0)
         close(s->fd);
 }

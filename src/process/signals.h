@@ -18,7 +18,7 @@ struct signals {
     struct sigaction on_child;
     struct rlimit descriptors;
 
-    pid_t target, witness;
+    pid_t child, witness;
     int64_t witness_due;
     struct {
         int64_t due;       /* when to pass it on; 0 if it is not waiting */
@@ -34,13 +34,13 @@ int signals_open(struct signals *signals, char **arguments, struct error *error)
 void signals_restore(const struct signals *signals);
 
 /* Relays to `target` from now on; with 0, to nobody. */
-void signals_aim(struct signals *signals, pid_t target);
+void signals_forward_to(struct signals *signals, pid_t child);
 
 /* Takes in what has arrived. */
 void signals_take(struct signals *signals);
 
 /* Does what is due, and returns when it must next be called. */
-int64_t signals_tend(struct signals *signals, int64_t now);
+int64_t signals_run_timers(struct signals *signals, int64_t now);
 
 /* The signals stay blocked, so that none cuts the report short. */
 void signals_close(struct signals *signals);

@@ -25,7 +25,7 @@ struct profile {
     struct value event; /* its number is the sum over the functions */
     string_vec command;
     const char *subject;
-    struct ending ending;
+    struct exit_info exit;
     const char *cache_model;    /* NULL unless it was simulated, and so counted and not sampled */
     uint64_t period, frequency; /* one is 0, or in a simulation both */
     uint64_t samples, lost, throttles;

@@ -89,7 +89,7 @@ static int refuse(struct sampler *s, const struct counter *counter, int failure,
     return rc;
 }
 
-static int open_part(struct sampler *s, const struct counter *counter, const site_vec *tasks,
+static int open_part(struct sampler *s, const struct counter *counter, const task_or_cpu_vec *tasks,
                      struct error *error)
 {
     VEC_FOR (task, tasks) {
@@ -117,7 +117,7 @@ static int open_part(struct sampler *s, const struct counter *counter, const sit
     return 0;
 }
 
-int sampler_open(struct sampler *s, const site_vec *tasks, struct error *error)
+int sampler_open(struct sampler *s, const task_or_cpu_vec *tasks, struct error *error)
 {
     int rc = open_rings(s, error);
 

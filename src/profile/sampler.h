@@ -26,7 +26,7 @@ struct sampler {
 };
 
 /* The first five fields must be set. */
-int sampler_open(struct sampler *sampler, const site_vec *tasks, struct error *error);
+int sampler_open(struct sampler *sampler, const task_or_cpu_vec *tasks, struct error *error);
 
 /* Takes in what has been written so far, in the order in which it happened. */
 void sampler_drain(void *sampler);

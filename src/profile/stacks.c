@@ -6,7 +6,7 @@
 #include "symbols/unwind.h"
 #include "sys/clock.h"
 
-enum { MOST_FRAMES = 256, STACK_COPY = 16384, TRAILER = 2 /* words of ids and time */ };
+enum { MAX_FRAMES = 256, STACK_COPY = 16384, TRAILER = 2 /* words of ids and time */ };
 
 void stacks_request(const struct stacks *s, struct perf_event_attr *attr)
 {
@@ -96,7 +96,7 @@ static size_t read_chain(struct stacks *s, const mapping_vec *space, struct read
     bool is_return = false;
     size_t depth = 0;
 
-    for (size_t i = 0; chain && i < length && depth < MOST_FRAMES; i++) {
+    for (size_t i = 0; chain && i < length && depth < MAX_FRAMES; i++) {
         if (chain[i] >= PERF_CONTEXT_MAX) {
             context = chain[i];
             is_return = false;
@@ -135,7 +135,7 @@ static size_t read_user_stack(struct stacks *s, const mapping_vec *space, struct
 
 static void take_sample(struct stacks *s, struct reader *r, unsigned mode)
 {
-    struct frame frames[MOST_FRAMES];
+    struct frame frames[MAX_FRAMES];
     uint64_t address = take_word(r);
     const mapping_vec *space = spaces_of(&s->spaces, pid_in(take_word(r), 0));
 
@@ -144,7 +144,7 @@ static void take_sample(struct stacks *s, struct reader *r, unsigned mode)
     uint64_t weight = s->period ? s->period : take_word(r);
     size_t depth = s->call_graph ? read_chain(s, space, r, frames) : 0;
     if (s->call_graph == CALLS_BY_TABLES && (depth || mode == PERF_RECORD_MISC_USER))
-        depth += read_user_stack(s, space, r, frames + depth, MOST_FRAMES - depth);
+        depth += read_user_stack(s, space, r, frames + depth, MAX_FRAMES - depth);
     /* The sample's own address is the one that precise events correct. */
     frames[0] =
         mode == PERF_RECORD_MISC_KERNEL

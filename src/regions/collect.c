@@ -113,17 +113,18 @@ static const char *why_missing(struct collector *c, size_t column)
            "own";
 }
 
-static void fill_row(struct collector *c, struct sheet *sheet, size_t row, struct card *card)
+static void fill_row(struct collector *c, struct reading_table *readings, size_t row,
+                     struct card *card)
 {
     const struct card_side *side = card_side(card, c->columns, card->side);
 
     for (size_t i = 0; i < c->columns; i++) {
         struct card_cell cell = side->cells[i];
 
-        *sheet_cell(sheet, row, i) = (struct reading){cell.count, cell.enabled, cell.running, true,
-                                                      side->timed_apart >> i & 1};
-        if (!sheet->refusals[i] && (c->refusal || side->missing >> i & 1))
-            sheet->refusals[i] = c->refusal ? c->refusal : why_missing(c, i);
+        *reading_table_cell(readings, row, i) = (struct reading){
+            cell.count, cell.enabled, cell.running, true, side->timed_apart >> i & 1};
+        if (!readings->refusals[i] && (c->refusal || side->missing >> i & 1))
+            readings->refusals[i] = c->refusal ? c->refusal : why_missing(c, i);
     }
 }
 
@@ -131,18 +132,18 @@ static void add_region(struct collector *c, const char *name, const struct regio
 {
     struct counts *all = &c->result->counts;
     struct counts counts;
-    struct sheet sheet;
-    site_vec sites = {0};
+    struct reading_table readings;
+    task_or_cpu_vec targets = {0};
 
     VEC_FOR (card, &region->cards)
-        VEC_ADD(c->arena, &sites, (struct site){(pid_t)(*card)->tid, -1, (*card)->thread});
-    if (!sheet_create(c->arena, c->plan, sites, &sheet) || c->arena->failed)
+        VEC_ADD(c->arena, &targets, (struct task_or_cpu){(pid_t)(*card)->tid, -1, (*card)->thread});
+    if (!reading_table_create(c->arena, c->plan, targets, &readings) || c->arena->failed)
         return;
-    for (size_t row = 0; row < sites.count; row++)
-        fill_row(c, &sheet, row, region->cards.items[row]);
+    for (size_t row = 0; row < targets.count; row++)
+        fill_row(c, &readings, row, region->cards.items[row]);
     evaluate_counts(&(struct evaluation){.arena = c->arena,
                                          .plan = c->plan,
-                                         .sheet = &sheet,
+                                         .readings = &readings,
                                          .is_region = true,
                                          .per_thread = all->has_threads},
                     &counts);
@@ -156,9 +157,9 @@ static void add_region(struct collector *c, const char *name, const struct regio
 
 static void warn(struct collector *c, bool holds, const char *warning)
 {
-    enum { MOST_WARNINGS = 20 };
+    enum { MAX_WARNINGS = 20 };
 
-    if (holds && c->result->warnings.count < MOST_WARNINGS)
+    if (holds && c->result->warnings.count < MAX_WARNINGS)
         VEC_ADD(c->arena, &c->result->warnings, warning);
 }
 

@@ -14,14 +14,14 @@ static const char *outlier_text(struct arena *arena, const struct merged_value *
     if (origin->host)
         text = arena_join(arena, text, " on ", origin->host);
     return arena_printf(arena, "%s (%s)", text,
-                        number_is_less(value->least, value->outlying) ? "max" : "min");
+                        number_is_less(value->min, value->outlying) ? "max" : "min");
 }
 
 static void add_row(struct table *table, const struct merged_value *value, bool has_sum)
 {
     struct arena *arena = table->page->arena;
     const struct value *sum = &value->sum;
-    const struct number spread[] = {value->least, value->mean, value->most};
+    const struct number spread[] = {value->min, value->mean, value->max};
 
     table_add(table, STYLE_BOLD, sum->name);
     table_add(table, STYLE_BOLD,
@@ -58,8 +58,8 @@ static void put_line(struct page *page, const char *kind, const struct merged_va
     csv_begin(page, kind);
     stat_csv_value(page, &value->sum);
     csv_text(page, value_reason(page->arena, &value->sum));
-    csv_number(page, value->has_spread, value->least);
-    csv_number(page, value->has_spread, value->most);
+    csv_number(page, value->has_spread, value->min);
+    csv_number(page, value->has_spread, value->max);
     csv_number(page, value->has_spread, value->mean);
     csv_count(page, origin->rank >= 0, (uint64_t)origin->rank);
     csv_text(page, origin->host);
@@ -81,8 +81,8 @@ static void print_csv(struct page *page, const struct merged *merged)
 static void put_value(struct arena *arena, json_t *object, const struct merged_value *value)
 {
     stat_put_value(arena, object, &value->sum, true);
-    put(object, "min", value->has_spread ? document_number(value->least) : json_null());
-    put(object, "max", value->has_spread ? document_number(value->most) : json_null());
+    put(object, "min", value->has_spread ? document_number(value->min) : json_null());
+    put(object, "max", value->has_spread ? document_number(value->max) : json_null());
     put(object, "mean", value->has_spread ? document_number(value->mean) : json_null());
     put(object, "outlier", json_null());
 
@@ -124,8 +124,8 @@ static struct merged_value load_value(struct node node)
 
     value.has_spread = !node_is_null(node_required(&node, "mean"));
     if (value.has_spread) {
-        value.least = node_number(node_member(&node, "min"));
-        value.most = node_number(node_member(&node, "max"));
+        value.min = node_number(node_member(&node, "min"));
+        value.max = node_number(node_member(&node, "max"));
         value.mean = node_number(node_member(&node, "mean"));
     }
     if (value.has_outlier) {

@@ -8,7 +8,7 @@
 #include "report/stat.h"
 #include "report/value_text.h"
 
-enum { BAR_WIDTH = 10, MOST_LINES = 5, LONGEST_NAME = 52 };
+enum { BAR_WIDTH = 10, MAX_LINES = 5, LONGEST_NAME = 52 };
 
 struct printer {
     struct table table;
@@ -51,7 +51,7 @@ static void add_function(struct printer *p, const struct function *function, boo
                         : escape_shorten(arena, escape_for_terminal(arena, function->name),
                                          LONGEST_NAME));
     table_add(&p->table, STYLE_DIM, basename(function->file));
-    for (size_t i = 0; i < function->lines.count && (shows_all || i < MOST_LINES); i++) {
+    for (size_t i = 0; i < function->lines.count && (shows_all || i < MAX_LINES); i++) {
         const struct source_line *line = &function->lines.items[i];
 
         add_amount(p, STYLE_DIM, line->self);
@@ -140,7 +140,7 @@ void profile_text(struct page *page, const struct profile *profile, size_t top)
     if (profile->cache_model && event->source == SOURCE_MODELLED)
         page_line(page, STYLE_PLAIN,
                   arena_printf(arena, "  Cache model: %s", profile->cache_model));
-    stat_text_ending(page, profile->ending);
+    stat_text_exit(page, profile->exit);
     page_footnotes(page);
     page_remarks(page, &profile->notes, &profile->warnings);
 }

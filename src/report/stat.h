@@ -20,14 +20,14 @@ struct tick stat_load_tick(const struct node *document);
 void stat_text(struct page *page, const struct result *result);
 void stat_text_tick(struct page *page, const struct tick *tick);
 void stat_text_breakdowns(struct page *page, const struct counts *counts);
-void stat_text_ending(struct page *page, struct ending ending);
+void stat_text_exit(struct page *page, struct exit_info exit);
 
 json_t *stat_document(struct arena *arena, const struct result *result);
 json_t *stat_tick_document(struct arena *arena, const struct tick *tick);
 void stat_put_value(struct arena *arena, json_t *event, const struct value *value, bool is_total);
-void stat_put_ending(json_t *document, struct ending ending);
+void stat_put_exit(json_t *document, struct exit_info exit);
 struct value stat_load_value(const struct node *node);
-struct ending stat_load_ending(const struct node *document);
+struct exit_info stat_load_exit(const struct node *document);
 
 void stat_csv_header(struct page *page);
 void stat_csv(struct page *page, const struct result *result);

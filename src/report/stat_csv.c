@@ -37,8 +37,8 @@ static void put_spread(struct page *page, const number_vec *samples)
     csv_real(page, spread.count > 1, spread_deviation(spread));
     csv_real(page, spread.interval.is_known, spread.interval.low);
     csv_real(page, spread.interval.is_known, spread.interval.high);
-    csv_number(page, spread.count, spread.least);
-    csv_number(page, spread.count, spread.most);
+    csv_number(page, spread.count, spread.min);
+    csv_number(page, spread.count, spread.max);
 }
 
 static void put_place(struct page *page, const struct place *at, const char *pmu)

@@ -60,8 +60,7 @@ static void add_spread(struct table *table, const struct value *value)
 
     struct spread spread = spread_of(&value->samples);
     const struct number numbers[] = {number_of_real(spread.interval.low),
-                                     number_of_real(spread.interval.high), spread.least,
-                                     spread.most};
+                                     number_of_real(spread.interval.high), spread.min, spread.max};
     table_add(table, STYLE_PLAIN, value->name);
     table_add(table, STYLE_PLAIN, value_deviation(arena, value));
     for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
@@ -115,18 +114,18 @@ static bool has_modelled(const value_vec *values)
     return false;
 }
 
-void stat_text_ending(struct page *page, struct ending ending)
+void stat_text_exit(struct page *page, struct exit_info exit)
 {
     struct arena *arena = page->arena;
 
-    if (ending.timed_out)
+    if (exit.timed_out)
         page_line(page, STYLE_BAD, "  --timeout ended the command");
-    else if (ending.signal)
-        page_line(page, STYLE_BAD,
-                  arena_printf(arena, "  killed by signal %d (%s)", ending.signal,
-                               strsignal(ending.signal)));
-    else if (ending.code)
-        page_line(page, STYLE_BAD, arena_printf(arena, "  exited with status %d", ending.code));
+    else if (exit.signal)
+        page_line(
+            page, STYLE_BAD,
+            arena_printf(arena, "  killed by signal %d (%s)", exit.signal, strsignal(exit.signal)));
+    else if (exit.code)
+        page_line(page, STYLE_BAD, arena_printf(arena, "  exited with status %d", exit.code));
 }
 
 static void print_times(struct page *page, const struct result *result)
@@ -148,7 +147,7 @@ static void print_times(struct page *page, const struct result *result)
               result->has_elapsed ? line : "  No times: they would be the simulator's.");
     if (result->cache_model && has_modelled(&result->counts.values))
         page_line(page, STYLE_PLAIN, arena_printf(arena, "  Cache model: %s", result->cache_model));
-    stat_text_ending(page, result->ending);
+    stat_text_exit(page, result->exit);
 }
 
 void stat_text(struct page *page, const struct result *result)

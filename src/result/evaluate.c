@@ -20,7 +20,7 @@ static void refuse_operand(struct value *value, const struct operand *operand, c
     refuse(value, cause, value->formula ? operand->def.name : NULL);
 }
 
-struct value evaluate_prospect(const struct output *output, const struct sheet *sheet)
+struct value evaluate_prospect(const struct output *output, const struct reading_table *readings)
 {
     const struct recipe *recipe = &output->recipe;
     struct value value = {.name = output->name,
@@ -41,7 +41,7 @@ struct value evaluate_prospect(const struct output *output, const struct sheet *
     OPERANDS_FOR (step, recipe) {
         VEC_FOR (each, &step->operand->parts) {
             const struct counter *part = *each;
-            const char *refusal = sheet ? sheet->refusals[part->index] : part->refusal;
+            const char *refusal = readings ? readings->refusals[part->index] : part->refusal;
 
             if (refusal)
                 refuse_operand(&value, step->operand, refusal);
@@ -101,7 +101,7 @@ static uint64_t sum_parts(const struct window *w, const struct operand *operand,
     uint64_t count = 0;
 
     VEC_FOR (part, &operand->parts) {
-        struct estimate estimate = scale_counter(w->e->sheet, *part, w->first, w->end);
+        struct estimate estimate = scale_counter(w->e->readings, *part, w->first, w->end);
         enum status status = estimate.is_starved  ? STATUS_UNAVAILABLE
                              : estimate.is_scaled ? STATUS_SCALED
                                                   : STATUS_COUNTED;
@@ -146,7 +146,7 @@ static struct number value_of_operand(const struct window *w, const struct opera
 
 static void compute(const struct window *w, const struct recipe *recipe, struct value *value)
 {
-    struct number pending[MOST_PENDING_VALUES];
+    struct number pending[MAX_PENDING_VALUES];
     size_t count = 0;
     bool is_defined = true;
 
@@ -175,7 +175,7 @@ static void compute(const struct window *w, const struct recipe *recipe, struct 
 
 static struct value value_of_output(const struct window *w, const struct output *output)
 {
-    struct value value = evaluate_prospect(output, w->e->sheet);
+    struct value value = evaluate_prospect(output, w->e->readings);
     const struct db_event *builtin = output->def.builtin;
 
     if (!value.cause)
@@ -215,28 +215,28 @@ static value_vec values_of(const struct window *w)
     return values;
 }
 
-static bool has_readings(const struct sheet *sheet, size_t row)
+static bool has_readings(const struct reading_table *readings, size_t row)
 {
-    for (size_t column = 0; column < sheet->columns; column++)
-        if (sheet_cell(sheet, row, column)->is_present)
+    for (size_t column = 0; column < readings->columns; column++)
+        if (reading_table_cell(readings, row, column)->is_present)
             return true;
     return false;
 }
 
 void evaluate_counts(const struct evaluation *e, struct counts *counts)
 {
-    const site_vec *sites = &e->sheet->sites;
+    const task_or_cpu_vec *targets = &e->readings->targets;
 
-    *counts = (struct counts){.values = values_of(&(struct window){e, 0, sites->count, true}),
+    *counts = (struct counts){.values = values_of(&(struct window){e, 0, targets->count, true}),
                               .has_threads = e->per_thread,
                               .has_cpus = e->per_cpu};
-    for (size_t i = 0; i < sites->count; i++) {
-        const struct site *site = &sites->items[i];
+    for (size_t i = 0; i < targets->count; i++) {
+        const struct task_or_cpu *where = &targets->items[i];
 
-        if ((site->pid < 0 ? e->per_cpu : e->per_thread) && has_readings(e->sheet, i))
+        if ((where->pid < 0 ? e->per_cpu : e->per_thread) && has_readings(e->readings, i))
             VEC_ADD(e->arena, &counts->rows,
-                    (struct row){.id = site->pid > 0 ? site->pid : site->cpu,
-                                 .name = site->name,
+                    (struct row){.id = where->pid > 0 ? where->pid : where->cpu,
+                                 .name = where->name,
                                  .values = values_of(&(struct window){e, i, i + 1, false})});
     }
 }

@@ -7,8 +7,8 @@
 struct evaluation {
     struct arena *arena;
     const struct plan *plan;
-    const struct sheet *sheet;         /* with its clocks applied */
-    const struct resources *resources; /* NULL unless they cover just what the sheet does */
+    const struct reading_table *readings; /* with its clocks applied */
+    const struct resources *resources;    /* NULL unless they cover just what the sheet does */
     int64_t elapsed_ns;
     bool per_thread, per_cpu;
     bool is_region;             /* it has no elapsed time, and what rusage tells is in the sheet */
@@ -18,4 +18,4 @@ struct evaluation {
 void evaluate_counts(const struct evaluation *evaluation, struct counts *counts);
 
 /* All that is known of an output before counting: how it will be had, or why not. No number. */
-struct value evaluate_prospect(const struct output *output, const struct sheet *sheet);
+struct value evaluate_prospect(const struct output *output, const struct reading_table *readings);

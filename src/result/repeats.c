@@ -28,10 +28,10 @@ static void add_value(struct arena *arena, struct value *total, struct reading *
 
 static void add_warnings(struct arena *arena, string_vec *total, const string_vec *warnings)
 {
-    enum { MOST_WARNINGS = 8 };
+    enum { MAX_WARNINGS = 8 };
 
     VEC_FOR (warning, warnings)
-        if (total->count < MOST_WARNINGS && !name_find(total, *warning))
+        if (total->count < MAX_WARNINGS && !name_find(total, *warning))
             VEC_ADD(arena, total, arena_keep(arena, *warning));
 }
 

@@ -58,9 +58,9 @@ struct value result_time(const struct result *result, enum time time)
     return value;
 }
 
-int ending_status(struct ending ending)
+int exit_status_of(struct exit_info exit)
 {
-    if (ending.timed_out)
+    if (exit.timed_out)
         return EXIT_TIMED_OUT;
-    return ending.signal ? 128 + ending.signal : ending.code;
+    return exit.signal ? 128 + exit.signal : exit.code;
 }

@@ -76,7 +76,7 @@ struct guide {
     const char *name, *text;
 };
 
-struct ending {
+struct exit_info {
     bool is_known, timed_out;
     int code, signal; /* the signal is 0 after a normal exit */
 };
@@ -89,7 +89,7 @@ struct result {
 
     string_vec command;
     const char *subject; /* what was counted, where that is not the command */
-    struct ending ending;
+    struct exit_info exit;
     bool no_inherit;
     const char *cache_model; /* NULL unless the command was simulated */
 
@@ -127,11 +127,11 @@ struct value result_time(const struct result *result, enum time time);
 
 enum { EXIT_TIMED_OUT = 124 };
 /* As a shell would give it. */
-int ending_status(struct ending ending);
+int exit_status_of(struct exit_info exit);
 
 static inline int result_status(const struct result *result)
 {
-    return ending_status(result->ending);
+    return exit_status_of(result->exit);
 }
 
 /* NULL for none. */

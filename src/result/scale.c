@@ -54,8 +54,9 @@ struct estimate scale_readings(const struct reading *readings, size_t count, siz
     return estimate;
 }
 
-struct estimate scale_counter(const struct sheet *sheet, const struct counter *counter,
+struct estimate scale_counter(const struct reading_table *readings, const struct counter *counter,
                               size_t first, size_t end)
 {
-    return scale_readings(sheet_cell(sheet, first, counter->index), end - first, sheet->columns);
+    return scale_readings(reading_table_cell(readings, first, counter->index), end - first,
+                          readings->columns);
 }

@@ -11,7 +11,7 @@ struct estimate {
 };
 
 /* Over rows `first` up to `end`. Each is scaled by its own times. */
-struct estimate scale_counter(const struct sheet *sheet, const struct counter *counter,
+struct estimate scale_counter(const struct reading_table *readings, const struct counter *counter,
                               size_t first, size_t end);
 
 /* The same over `count` readings that lie `stride` apart. */

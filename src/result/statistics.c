@@ -64,10 +64,10 @@ struct spread spread_of(const number_vec *samples)
     double mean = number_to_double(spread.mean);
 
     VEC_FOR (sample, samples) {
-        if (number_is_less(*sample, spread.least))
-            spread.least = *sample;
-        if (number_is_less(spread.most, *sample))
-            spread.most = *sample;
+        if (number_is_less(*sample, spread.min))
+            spread.min = *sample;
+        if (number_is_less(spread.max, *sample))
+            spread.max = *sample;
     }
     if (spread.count > 1) {
         double margin = student_t(spread.count - 1) * sqrt(spread.variance / (double)spread.count);
@@ -134,7 +134,7 @@ struct interval ratio_of_series(const number_vec *base, const number_vec *other)
 
 bool stopping_looks(const struct stopping *stopping, size_t rounds)
 {
-    return rounds >= FEWEST_ROUNDS && rounds >= stopping->next_look;
+    return rounds >= MIN_ROUNDS && rounds >= stopping->next_look;
 }
 
 bool stopping_decide(struct stopping *stopping, size_t rounds, double widest, double threshold)

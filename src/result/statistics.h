@@ -13,9 +13,9 @@ struct interval {
 
 struct spread {
     size_t count;
-    struct number mean, least, most; /* the mean is an integer where it can be */
-    double variance;                 /* of the samples; 0 for just one */
-    struct interval interval;        /* of the mean, by Student's t */
+    struct number mean, min, max; /* the mean is an integer where it can be */
+    double variance;              /* of the samples; 0 for just one */
+    struct interval interval;     /* of the mean, by Student's t */
 };
 
 /* Of at least one sample. */
@@ -44,7 +44,7 @@ struct stopping {
     bool was_tight;
 };
 
-enum { FEWEST_ROUNDS = 3 };
+enum { MIN_ROUNDS = 3 };
 
 bool stopping_looks(const struct stopping *stopping, size_t rounds);
 /* `widest` is the largest half-width as a share of its ratio. Returns whether to stop. */

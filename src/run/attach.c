@@ -12,7 +12,7 @@
 #include "plan/diagnose.h"
 #include "sys/clock.h"
 
-enum { MOST_ATTEMPTS = 8 };
+enum { MAX_ATTEMPTS = 8 };
 #define SETTLING_TIME (25 * MILLISECOND)
 
 static int open_cgroup(struct attachment *a, struct arena *arena, const char *name,
@@ -58,17 +58,17 @@ static int check_controller(const struct attachment *a, int cpu, struct error *e
 }
 
 /* Whether this user may count there at all, whatever the events. */
-static int try_site(struct ring *ring, pid_t pid, int cpu)
+static int try_target(struct ring *ring, pid_t pid, int cpu)
 {
     return ring_open(ring, (struct perf_event_attr){.disabled = 1}, pid, cpu, 0);
 }
 
-static int open_on_cpus(struct attachment *a, struct counting *c, const struct run_options *options,
-                        struct error *error)
+static int open_on_cpus(struct attachment *a, struct open_counters *c,
+                        const struct run_options *options, struct error *error)
 {
     range_vec online = machine_cpus(c->machine);
     const char *chosen = NULL;
-    site_vec sites = {0};
+    task_or_cpu_vec targets = {0};
     struct ring ring;
 
     VEC_FOR (cpu, &options->cpus)
@@ -78,11 +78,11 @@ static int open_on_cpus(struct attachment *a, struct counting *c, const struct r
     VEC_FOR (cpu, &online) {
         if (options->cpus.count && !ranges_contain(&options->cpus, *cpu))
             continue;
-        VEC_ADD(c->arena, &sites, (struct site){.pid = -1, .cpu = (int)*cpu});
+        VEC_ADD(c->arena, &targets, (struct task_or_cpu){.pid = -1, .cpu = (int)*cpu});
         if (options->cpus.count)
             chosen = arena_join(c->arena, chosen, ",", arena_printf(c->arena, "%u", *cpu));
     }
-    if (!sites.count)
+    if (!targets.count)
         return ERROR(error, ENODEV, "cannot list the CPUs: /sys is not mounted");
     a->subject = chosen ? arena_printf(c->arena, "CPU %s", chosen) : "all CPUs";
 
@@ -94,12 +94,12 @@ static int open_on_cpus(struct attachment *a, struct counting *c, const struct r
     c->options.has_cgroup = a->has_cgroup;
     c->options.cgroup = a->cgroup;
 
-    rc = try_site(&ring, -1, sites.items[0].cpu);
+    rc = try_target(&ring, -1, targets.items[0].cpu);
     ring_close(&ring);
     if (rc == -EACCES || rc == -EPERM)
         return ERROR(error, EACCES, "%s", diagnose_cpu_wide(c->machine));
-    rc = a->has_cgroup ? check_controller(a, sites.items[0].cpu, error) : 0;
-    return rc < 0 ? rc : counting_open(c, sites, error);
+    rc = a->has_cgroup ? check_controller(a, targets.items[0].cpu, error) : 0;
+    return rc < 0 ? rc : counters_open(c, targets, error);
 }
 
 static int refuse_task(struct machine *machine, const char *kind, pid_t id, int failure,
@@ -119,7 +119,7 @@ static int refuse_task(struct machine *machine, const char *kind, pid_t id, int 
     return rc;
 }
 
-static int watch_process(struct counting *c, pid_t pid, struct lookout *lookout,
+static int watch_process(struct open_counters *c, pid_t pid, struct exit_watch *watch,
                          struct error *error)
 {
     pid_t process = task_process(c->arena, pid);
@@ -142,46 +142,47 @@ static int watch_process(struct counting *c, pid_t pid, struct lookout *lookout,
     int rc = -ESRCH;
     task_threads(c->arena, pid, &tids);
     for (size_t i = 0; i < tids.count && rc == -ESRCH; i++)
-        rc = try_site(&ring, tids.items[i], -1);
+        rc = try_target(&ring, tids.items[i], -1);
     ring_close(&ring);
     if (rc == 0) {
-        lookout->fd = (int)syscall(SYS_pidfd_open, pid, 0);
-        rc = lookout->fd < 0 ? -errno : 0;
+        watch->fd = (int)syscall(SYS_pidfd_open, pid, 0);
+        rc = watch->fd < 0 ? -errno : 0;
     }
     return rc < 0 ? refuse_task(c->machine, "process", pid, rc, error) : 0;
 }
 
 /* A mapped event hangs up when its thread exits. */
-static int watch_thread(struct counting *c, pid_t tid, struct lookout *lookout, struct error *error)
+static int watch_thread(struct open_counters *c, pid_t tid, struct exit_watch *watch,
+                        struct error *error)
 {
-    int rc = try_site(&lookout->ring, tid, -1);
+    int rc = try_target(&watch->ring, tid, -1);
 
-    lookout->fd = lookout->ring.fd;
+    watch->fd = watch->ring.fd;
     return rc < 0 ? refuse_task(c->machine, "thread", tid, rc, error) : 0;
 }
 
-static void close_lookout(struct lookout *lookout)
+static void close_exit_watch(struct exit_watch *watch)
 {
-    if (lookout->ring.page)
-        ring_close(&lookout->ring);
+    if (watch->ring.page)
+        ring_close(&watch->ring);
     else
-        close(lookout->fd);
+        close(watch->fd);
 }
 
-static int watch_tasks(struct attachment *a, struct counting *c, const struct run_options *options,
-                       struct error *error)
+static int watch_tasks(struct attachment *a, struct open_counters *c,
+                       const struct run_options *options, struct error *error)
 {
     bool are_processes = options->pids.count;
     const pid_vec *ids = are_processes ? &options->pids : &options->tids;
 
     VEC_FOR (id, ids) {
-        struct lookout lookout = {0};
-        int rc = (are_processes ? watch_process : watch_thread)(c, *id, &lookout, error);
+        struct exit_watch watch = {0};
+        int rc = (are_processes ? watch_process : watch_thread)(c, *id, &watch, error);
 
         if (rc < 0)
             return rc;
-        if (!VEC_ADD(c->arena, &a->lookouts, lookout)) {
-            close_lookout(&lookout);
+        if (!VEC_ADD(c->arena, &a->exit_watches, watch)) {
+            close_exit_watch(&watch);
             return ERROR_NO_MEMORY(error);
         }
 
@@ -236,35 +237,35 @@ static size_t unsettled_threads(struct arena *arena, const struct run_options *o
     return unsettled;
 }
 
-static int open_on_tasks(struct attachment *a, struct counting *c,
+static int open_on_tasks(struct attachment *a, struct open_counters *c,
                          const struct run_options *options, struct error *error)
 {
     for (unsigned attempt = 1;; attempt++) {
         pid_vec tids = list_threads(c->arena, options);
-        site_vec sites = {0};
+        task_or_cpu_vec targets = {0};
 
         VEC_FOR (tid, &tids)
-            VEC_ADD(
-                c->arena, &sites,
-                (struct site){*tid, -1, options->per_thread ? task_name(c->arena, *tid) : NULL});
-        int rc = counting_open(c, sites, error);
+            VEC_ADD(c->arena, &targets,
+                    (struct task_or_cpu){*tid, -1,
+                                         options->per_thread ? task_name(c->arena, *tid) : NULL});
+        int rc = counters_open(c, targets, error);
         if (rc < 0)
             return rc;
 
         /* A thread that starts another between two members of a group breaks the group. */
         size_t unsettled = c->options.inherits ? unsettled_threads(c->arena, options, &tids) : 0;
-        if (unsettled && attempt == MOST_ATTEMPTS)
+        if (unsettled && attempt == MAX_ATTEMPTS)
             a->warning = arena_printf(c->arena,
                                       "%zu threads were started during the attach, and may be "
                                       "left out; launch the program under hwcount to count all",
                                       unsettled);
-        if ((!unsettled && !c->broke_group) || attempt == MOST_ATTEMPTS)
+        if ((!unsettled && !c->broke_group) || attempt == MAX_ATTEMPTS)
             return 0;
-        counting_close(c);
+        counters_close(c);
     }
 }
 
-int attach_open(struct attachment *a, struct counting *c, const struct run_options *options,
+int attach_open(struct attachment *a, struct open_counters *c, const struct run_options *options,
                 struct error *error)
 {
     if (options->on_cpus)
@@ -276,8 +277,8 @@ int attach_open(struct attachment *a, struct counting *c, const struct run_optio
 
 void attach_close(struct attachment *a)
 {
-    while (a->lookouts.count)
-        close_lookout(&a->lookouts.items[--a->lookouts.count]);
+    while (a->exit_watches.count)
+        close_exit_watch(&a->exit_watches.items[--a->exit_watches.count]);
     if (a->has_cgroup)
         close(a->cgroup);
     a->has_cgroup = false;

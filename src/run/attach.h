@@ -6,13 +6,13 @@
 #include "run/options.h"
 
 /* A descriptor that polls as ready once a process or a thread has exited. */
-struct lookout {
+struct exit_watch {
     int fd;
     struct ring ring;
 };
 
 struct attachment {
-    VEC(struct lookout) lookouts;
+    VEC(struct exit_watch) exit_watches;
     bool has_cgroup;
     int cgroup;
     const char *subject;
@@ -20,7 +20,7 @@ struct attachment {
 };
 
 /* Opens `counting`, whose other fields are set, on the subject of the options. */
-int attach_open(struct attachment *attachment, struct counting *counting,
+int attach_open(struct attachment *attachment, struct open_counters *counters,
                 const struct run_options *options, struct error *error);
 
 void attach_close(struct attachment *attachment);

@@ -24,7 +24,7 @@ static _Noreturn void hold_until_closed(int pipe_end, int *kept, size_t count)
     _exit(chdir("/") < 0 || read(pipe_end, &none, 1) != 0);
 }
 
-void linger_close(struct counting *c)
+void close_deferred(struct open_counters *c)
 {
     VEC(int) kept = {0};
     int ends[2];
@@ -37,7 +37,7 @@ void linger_close(struct counting *c)
     bool has_pipe = kept.count && pipe2(ends, O_CLOEXEC) == 0;
     if (has_pipe && VEC_ADD(c->arena, &kept, ends[0]) && fork() == 0)
         hold_until_closed(ends[0], kept.items, kept.count);
-    counting_close(c);
+    counters_close(c);
     if (has_pipe) {
         close(ends[0]);
         close(ends[1]);

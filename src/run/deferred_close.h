@@ -7,4 +7,4 @@
  * The last close of a tracepoint takes the kernel some 70 ms. A process left behind for that long
  * does it after hwcount has exited.
  */
-void linger_close(struct counting *counting);
+void close_deferred(struct open_counters *counters);

@@ -16,11 +16,11 @@ struct measurement {
     const struct run_options *options;
     struct result *result;
     struct error *error;
-    struct resources resources; /* of the first pass */
-    struct sheet sheet;         /* of all passes so far */
+    struct resources resources;    /* of the first pass */
+    struct reading_table readings; /* of all passes so far */
 };
 
-static bool is_worth_running(struct measurement *m, const struct sheet *sheet)
+static bool is_worth_running(struct measurement *m, const struct reading_table *readings)
 {
     struct arena *arena = m->arena;
     value_vec *prospects = &m->result->counts.values;
@@ -28,7 +28,7 @@ static bool is_worth_running(struct measurement *m, const struct sheet *sheet)
     bool has_objection = false;
 
     VEC_FOR (output, &m->plan->outputs) {
-        struct value value = evaluate_prospect(output, sheet);
+        struct value value = evaluate_prospect(output, readings);
 
         has_countable |= !value.cause;
         has_objection |= m->options->is_strict && value_objection(arena, &value);
@@ -39,7 +39,7 @@ static bool is_worth_running(struct measurement *m, const struct sheet *sheet)
 
 enum outcome measure_refuse_command(const char *name, int exec_errno, struct error *error)
 {
-    command_describe_failure(name, exec_errno, error);
+    executable_describe_failure(name, exec_errno, error);
     return exec_errno == ENOENT ? OUTCOME_NOT_FOUND : OUTCOME_CANNOT_RUN;
 }
 
@@ -51,7 +51,7 @@ static void note_times(struct measurement *m, const struct session *s)
     result->subject = s->attachment.subject;
     result->times[TIME_ELAPSED] = s->elapsed_ns;
     result->has_resources = !run_attaches(s->options);
-    m->resources = s->target.resources;
+    m->resources = s->child.resources;
     result->times[TIME_USER] = m->resources.user_ns;
     result->times[TIME_SYSTEM] = m->resources.system_ns;
     result->times[TIME_PEAK_MEMORY] = m->resources.max_rss_bytes;
@@ -60,22 +60,22 @@ static void note_times(struct measurement *m, const struct session *s)
 
 static int keep_readings(struct measurement *m, struct session *s)
 {
-    struct sheet sheet = s->counting.sheet;
-    unsigned pass = s->counting.options.pass;
+    struct reading_table readings = s->counters.readings;
+    unsigned pass = s->counters.options.pass;
 
-    if (s->ledger.rings.count) {
-        int rc = ledger_divide(&s->ledger, &sheet, m->error);
+    if (s->thread_exits.rings.count) {
+        int rc = thread_exits_divide(&s->thread_exits, &readings, m->error);
 
         if (rc < 0)
             return rc;
-        if (s->ledger.lost_records)
+        if (s->thread_exits.lost_records)
             VEC_ADD(m->arena, &m->result->warnings,
                     "threads ended faster than their counts could be collected, so some share the "
                     "first row; the totals are whole");
     }
-    sheet_apply_clocks(&sheet, m->plan);
-    if (!m->sheet.refusals) {
-        m->sheet = sheet;
+    reading_table_apply_clocks(&readings, m->plan);
+    if (!m->readings.refusals) {
+        m->readings = readings;
         return 0;
     }
     VEC_FOR (counter, &m->plan->counters) {
@@ -83,9 +83,10 @@ static int keep_readings(struct measurement *m, struct session *s)
 
         if (!(*counter)->group || (*counter)->group->pass != pass)
             continue;
-        m->sheet.refusals[column] = sheet.refusals[column];
-        for (size_t row = 0; row < sheet.sites.count; row++)
-            *sheet_cell(&m->sheet, row, column) = *sheet_cell(&sheet, row, column);
+        m->readings.refusals[column] = readings.refusals[column];
+        for (size_t row = 0; row < readings.targets.count; row++)
+            *reading_table_cell(&m->readings, row, column) =
+                *reading_table_cell(&readings, row, column);
     }
     return 0;
 }
@@ -95,7 +96,7 @@ static int open_session(struct measurement *m, const struct run_options *options
 {
     *s = (struct session){.options = options,
                           .signals = &m->runner->signals,
-                          .counting = {.machine = m->runner->machine,
+                          .counters = {.machine = m->runner->machine,
                                        .arena = m->arena,
                                        .plan = m->plan,
                                        .options.pass = pass}};
@@ -107,21 +108,21 @@ static int run_pass(struct measurement *m, unsigned pass)
     struct session s;
     int rc = open_session(m, m->options, pass, &s);
 
-    if (rc == 0 && !pass && !is_worth_running(m, &s.counting.sheet))
+    if (rc == 0 && !pass && !is_worth_running(m, &s.counters.readings))
         rc = OUTCOME_REFUSED;
     if (rc == 0)
         rc = m->arena->failed ? ERROR_NO_MEMORY(m->error) : session_run(&s, m->error);
-    if (rc == 0 && s.target.exec_errno)
-        rc = measure_refuse_command(m->options->command[0], s.target.exec_errno, m->error);
+    if (rc == 0 && s.child.exec_errno)
+        rc = measure_refuse_command(m->options->command[0], s.child.exec_errno, m->error);
     if (rc == 0) {
-        m->result->ending = session_ending(&s);
+        m->result->exit = session_exit(&s);
         if (!pass)
             note_times(m, &s);
-        audit_session(&s, m->result);
+        warn_about_session(&s, m->result);
         rc = keep_readings(m, &s);
     }
     session_close(&s);
-    (m->runner->held.groups.count ? counting_close : linger_close)(&s.counting);
+    (m->runner->idle.groups.count ? counters_close : close_deferred)(&s.counters);
     return rc;
 }
 
@@ -133,8 +134,9 @@ static int keep_simulated(struct measurement *m, const struct simulation *simula
     if (simulation->warning)
         VEC_ADD(arena, &m->result->warnings, simulation->warning);
     if (simulation->refusal)
-        sheet_refuse(&m->sheet, m->plan, pass, pass, simulation->refusal);
-    else if (!journal_fill(arena, simulation->journal, m->plan, m->options->per_thread, &m->sheet))
+        reading_table_refuse(&m->readings, m->plan, pass, pass, simulation->refusal);
+    else if (!journal_fill(arena, simulation->journal, m->plan, m->options->per_thread,
+                           &m->readings))
         return ERROR_NO_MEMORY(m->error);
     return 0;
 }
@@ -145,22 +147,22 @@ static int launch_simulation(struct measurement *m, struct simulation *simulatio
     int rc = open_session(m, &simulation->options, pass, &s);
 
     if (rc == 0 && !pass) {
-        m->sheet = s.counting.sheet;
+        m->readings = s.counters.readings;
         if (simulation->refusal)
-            sheet_refuse(&m->sheet, m->plan, pass, pass, simulation->refusal);
-        rc = is_worth_running(m, &m->sheet) ? 0 : OUTCOME_REFUSED;
+            reading_table_refuse(&m->readings, m->plan, pass, pass, simulation->refusal);
+        rc = is_worth_running(m, &m->readings) ? 0 : OUTCOME_REFUSED;
     }
     if (rc == 0 && !simulation->refusal) {
         rc = session_run(&s, m->error);
-        m->result->ending = session_ending(&s);
-        if (rc == 0 && s.target.exec_errno)
-            rc = ERROR(m->error, s.target.exec_errno, "cannot start the simulator: %s",
-                       strerror(s.target.exec_errno));
+        m->result->exit = session_exit(&s);
+        if (rc == 0 && s.child.exec_errno)
+            rc = ERROR(m->error, s.child.exec_errno, "cannot start the simulator: %s",
+                       strerror(s.child.exec_errno));
         if (rc == 0)
-            rc = simulation_collect(simulation, m->arena, s.target.status, m->error);
+            rc = simulation_collect(simulation, m->arena, s.child.status, m->error);
     }
     session_close(&s);
-    counting_close(&s.counting);
+    counters_close(&s.counters);
     return rc;
 }
 
@@ -200,9 +202,10 @@ static int run_passes(struct measurement *m)
     if (note)
         VEC_ADD(m->arena, &m->result->notes, note);
     if (rc == 0 && done < passes)
-        sheet_refuse(&m->sheet, m->plan, done, passes,
-                     "its pass was not run, because an earlier one failed or was stopped; make the "
-                     "command succeed");
+        reading_table_refuse(
+            &m->readings, m->plan, done, passes,
+            "its pass was not run, because an earlier one failed or was stopped; make the "
+            "command succeed");
     return rc;
 }
 
@@ -241,14 +244,14 @@ int measure(struct runner *runner, struct arena *arena, const struct plan *plan,
             &(struct evaluation){
                 .arena = arena,
                 .plan = plan,
-                .sheet = &m.sheet,
+                .readings = &m.readings,
                 .resources = &m.resources,
                 .elapsed_ns = result->times[TIME_ELAPSED] - options->delay_ns,
                 .per_thread = options->per_thread,
                 .per_cpu = options->per_cpu,
                 .starved_advice = uses_hardware(plan) ? diagnose_watchdog(runner->machine) : NULL},
             &result->counts);
-        audit_values(arena, result);
+        warn_about_estimates(arena, result);
     }
     return rc >= 0 && arena->failed ? ERROR_NO_MEMORY(error) : rc;
 }

@@ -37,7 +37,7 @@ static int open_session(struct recording *r, const struct run_options *run)
     r->session = (struct session){
         .options = run,
         .signals = &r->runner->signals,
-        .counting = {.machine = r->runner->machine, .arena = r->arena, .plan = &nothing}};
+        .counters = {.machine = r->runner->machine, .arena = r->arena, .plan = &nothing}};
 
     int rc = session_open(&r->session, r->error);
     /* The command has its copy of the environment by now; elfutils looks at ours. */
@@ -51,9 +51,9 @@ static int run_session(struct recording *r)
     struct session *s = &r->session;
     int rc = r->arena->failed ? ERROR_NO_MEMORY(r->error) : session_run(s, r->error);
 
-    if (rc == 0 && s->target.exec_errno)
-        return measure_refuse_command(s->options->command[0], s->target.exec_errno, r->error);
-    r->profile->ending = session_ending(s);
+    if (rc == 0 && s->child.exec_errno)
+        return measure_refuse_command(s->options->command[0], s->child.exec_errno, r->error);
+    r->profile->exit = session_exit(s);
     r->profile->subject = s->attachment.subject;
     return rc;
 }
@@ -146,8 +146,8 @@ static void warn_of_gaps(struct recording *r, const struct run_options *run,
                 "other events held the counters for part of the time, so the amounts are too low");
     if (run_attaches(run))
         return;
-    audit_survivors(&r->session, &p->warnings);
-    if (!p->samples && command_is_privileged(command_find(r->arena, run->command[0]))) {
+    warn_about_survivors(&r->session, &p->warnings);
+    if (!p->samples && executable_is_privileged(executable_find(r->arena, run->command[0]))) {
         p->event.status = STATUS_UNAVAILABLE;
         p->event.cause = "the kernel stops sampling when a setuid program starts; use a copy "
                          "without the privilege";
@@ -168,7 +168,7 @@ static int sample(struct recording *r, const struct run_options *run)
     sampler.frequency = r->profile->frequency;
     rc = open_session(r, run);
     if (rc == 0)
-        rc = sampler_open(&sampler, &r->session.counting.sheet.sites, r->error);
+        rc = sampler_open(&sampler, &r->session.counters.readings.targets, r->error);
     for (size_t i = 0; i < run->pids.count && rc == 0; i++)
         spaces_read_proc(&r->stacks.spaces, run->pids.items[i]);
     VEC_FOR (ring, &sampler.rings)
@@ -187,7 +187,7 @@ static int sample(struct recording *r, const struct run_options *run)
     return rc;
 }
 
-static void add_sites(struct recording *r, struct journal journal, const term_vec *terms)
+static void add_instructions(struct recording *r, struct journal journal, const term_vec *terms)
 {
     struct journal_entry entry;
 
@@ -221,7 +221,7 @@ static int run_simulation(struct recording *r, struct simulation *simulation)
     if (rc == 0)
         rc = run_session(r);
     if (rc == 0)
-        rc = simulation_collect(simulation, r->arena, r->session.target.status, r->error);
+        rc = simulation_collect(simulation, r->arena, r->session.child.status, r->error);
     session_close(&r->session);
     return rc;
 }
@@ -252,7 +252,7 @@ static int simulate(struct recording *r, const struct run_options *run)
     if (simulation.refusal)
         profile->event.status = STATUS_UNAVAILABLE;
     else if (rc == 0)
-        add_sites(r, simulation.journal, &terms);
+        add_instructions(r, simulation.journal, &terms);
     simulation_close(&simulation);
     return rc;
 }

@@ -4,11 +4,11 @@
 
 #include "process/executable.h"
 
-enum { MOST_NAMED = 4 };
+enum { MAX_NAMED = 4 };
 
 /* The kernel rotates events every 1 to 10 ms. */
-#define LEAST_SOUND_RUNNING (20 * MILLISECOND)
-#define LEAST_NOTICED_LOSS (20 * MILLISECOND)
+#define MIN_SOUND_RUNNING (20 * MILLISECOND)
+#define MIN_NOTICED_LOSS (20 * MILLISECOND)
 
 struct name_list {
     const char *text;
@@ -17,20 +17,20 @@ struct name_list {
 
 static void add_name(struct arena *arena, struct name_list *list, const char *name)
 {
-    if (list->count++ < MOST_NAMED)
+    if (list->count++ < MAX_NAMED)
         list->text = arena_join(arena, list->text, ", ", name);
 }
 
 static const char *list_text(struct arena *arena, struct name_list list)
 {
-    if (list.count <= MOST_NAMED)
+    if (list.count <= MAX_NAMED)
         return list.text;
-    return arena_printf(arena, "%s and %zu more", list.text, list.count - MOST_NAMED);
+    return arena_printf(arena, "%s and %zu more", list.text, list.count - MAX_NAMED);
 }
 
-void audit_survivors(struct session *s, string_vec *warnings)
+void warn_about_survivors(struct session *s, string_vec *warnings)
 {
-    struct arena *arena = s->counting.arena;
+    struct arena *arena = s->counters.arena;
     struct name_list names = {0};
 
     VEC_FOR (pid, &s->survivors) {
@@ -47,16 +47,16 @@ void audit_survivors(struct session *s, string_vec *warnings)
 }
 
 /* The longest that any counter followed the command's tasks; -1 if none did. */
-static int64_t time_followed(const struct sheet *sheet)
+static int64_t time_counted(const struct reading_table *readings)
 {
     int64_t longest = -1;
 
-    for (size_t column = 0; column < sheet->columns; column++) {
+    for (size_t column = 0; column < readings->columns; column++) {
         struct reading sum = {0};
 
-        for (size_t row = 0; row < sheet->sites.count; row++)
-            if (sheet->sites.items[row].pid > 0)
-                reading_add(&sum, *sheet_cell(sheet, row, column));
+        for (size_t row = 0; row < readings->targets.count; row++)
+            if (readings->targets.items[row].pid > 0)
+                reading_add(&sum, *reading_table_cell(readings, row, column));
         if (sum.is_present)
             longest = MAX(longest, (int64_t)sum.enabled);
     }
@@ -66,62 +66,61 @@ static int64_t time_followed(const struct sheet *sheet)
 /* The kernel drops a task's counters without a word when it executes a privileged program. */
 static void check_coverage(struct session *s, struct result *result)
 {
-    struct counting *c = &s->counting;
-    int64_t followed = time_followed(&c->sheet);
-    int64_t used = s->target.resources.user_ns + s->target.resources.system_ns;
+    struct open_counters *c = &s->counters;
+    int64_t traced = time_counted(&c->readings);
+    int64_t used = s->child.resources.user_ns + s->child.resources.system_ns;
 
-    if (followed < 0 || s->options->delay_ns)
+    if (traced < 0 || s->options->delay_ns)
         return;
-    if (followed * 4 < used &&
-        command_is_privileged(command_find(c->arena, s->options->command[0]))) {
+    if (traced * 4 < used &&
+        executable_is_privileged(executable_find(c->arena, s->options->command[0]))) {
         VEC_FOR (open, &c->groups)
             VEC_FOR (member, &open->members)
                 if (open->row == 0)
-                    c->sheet.refusals[member->counter->index] =
+                    c->readings.refusals[member->counter->index] =
                         "the kernel stops counting when a setuid program starts; count a copy "
                         "without the privilege, or run hwcount as the program's owner";
         strings_intern(c->arena, &result->warnings,
                        "the command is setuid or otherwise privileged, so it was not counted");
-    } else if (followed * 2 < used && used - followed > LEAST_NOTICED_LOSS &&
-               !s->options->no_inherit) {
+    } else if (traced * 2 < used && used - traced > MIN_NOTICED_LOSS && !s->options->no_inherit) {
         VEC_ADD(c->arena, &result->warnings,
                 arena_printf(c->arena,
                              "the counts cover only %.0f%% of the command's CPU time; the kernel "
                              "stops counting a process when it runs a setuid program, such as sudo",
-                             100.0 * (double)followed / (double)used));
+                             100.0 * (double)traced / (double)used));
     }
 }
 
-void audit_session(struct session *s, struct result *result)
+void warn_about_session(struct session *s, struct result *result)
 {
-    struct counting *c = &s->counting;
+    struct open_counters *c = &s->counters;
     const char *refusal = NULL;
 
     if (!s->has_started)
         refusal = "the run ended before -D let counting start; use a shorter delay";
-    else if (c->options.starts_on_exec && !s->target.reached_exec)
+    else if (c->options.starts_on_exec && !s->child.reached_exec)
         refusal = "a signal ended the command before it started; run it again";
     if (refusal)
-        sheet_refuse(&c->sheet, c->plan, c->options.pass, c->options.pass, refusal);
-    if (s->target.follower)
+        reading_table_refuse(&c->readings, c->plan, c->options.pass, c->options.pass, refusal);
+    if (s->child.tracer)
         VEC_ADD(c->arena, &result->notes,
                 "On this kernel --per-thread traces the command, which adds context switches as "
                 "threads start, and keeps setuid programs and debuggers from working.");
     if (s->attachment.warning)
         VEC_ADD(c->arena, &result->warnings, s->attachment.warning);
     if (!run_attaches(s->options)) {
-        audit_survivors(s, &result->warnings);
+        warn_about_survivors(s, &result->warnings);
         check_coverage(s, result);
     }
 }
 
-void audit_values(struct arena *arena, struct result *result)
+void warn_about_estimates(struct arena *arena, struct result *result)
 {
     struct name_list names = {0};
 
     VEC_FOR (value, &result->counts.values)
         if (value->status == STATUS_SCALED &&
-            (value->running < LEAST_SOUND_RUNNING || value->running < value->enabled / 10))
+            (value->running < MIN_SOUND_RUNNING || value->running < value->enabled / 10))
             add_name(arena, &names, value->name);
     if (names.count)
         VEC_ADD(arena, &result->warnings,

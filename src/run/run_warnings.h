@@ -4,10 +4,10 @@
 #include "run/session.h"
 
 /* Adds warnings to the result, and refuses in the session's sheet what was not really counted. */
-void audit_session(struct session *session, struct result *result);
+void warn_about_session(struct session *session, struct result *result);
 
 /* The part of that which is about descendants that still run. */
-void audit_survivors(struct session *session, string_vec *warnings);
+void warn_about_survivors(struct session *session, string_vec *warnings);
 
 /* Warns of estimates that rest on too little. */
-void audit_values(struct arena *arena, struct result *result);
+void warn_about_estimates(struct arena *arena, struct result *result);

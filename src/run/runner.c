@@ -13,7 +13,7 @@ int runner_open(struct runner *r, struct machine *machine, char **arguments, str
     return signals_open(&r->signals, arguments, error);
 }
 
-static bool is_worth_holding(const struct group *group)
+static bool is_worth_keeping_open(const struct group *group)
 {
     VEC_FOR (member, &group->members)
         if ((*member)->source != SOURCE_SOFTWARE ||
@@ -22,21 +22,21 @@ static bool is_worth_holding(const struct group *group)
     return !group->pass;
 }
 
-void runner_hold(struct runner *r, const struct plan *plan)
+void runner_keep_events_open(struct runner *r, const struct plan *plan)
 {
     struct arena *arena = r->machine->arena;
-    site_vec self = {0};
+    task_or_cpu_vec self = {0};
     struct error ignored;
 
-    r->held_plan = *plan;
-    r->held_plan.groups = (group_vec){0};
+    r->idle_plan = *plan;
+    r->idle_plan.groups = (group_vec){0};
     VEC_FOR (group, &plan->groups)
-        if (is_worth_holding(*group))
-            VEC_ADD(arena, &r->held_plan.groups, *group);
-    r->held = (struct counting){.machine = r->machine, .arena = arena, .plan = &r->held_plan};
-    VEC_ADD(arena, &self, (struct site){.pid = 0, .cpu = -1});
-    if (counting_open(&r->held, self, &ignored) < 0)
-        counting_close(&r->held);
+        if (is_worth_keeping_open(*group))
+            VEC_ADD(arena, &r->idle_plan.groups, *group);
+    r->idle = (struct open_counters){.machine = r->machine, .arena = arena, .plan = &r->idle_plan};
+    VEC_ADD(arena, &self, (struct task_or_cpu){.pid = 0, .cpu = -1});
+    if (counters_open(&r->idle, self, &ignored) < 0)
+        counters_close(&r->idle);
 }
 
 void runner_rewind(struct runner *r)
@@ -57,7 +57,7 @@ const char *runner_input_note(const struct runner *r)
 
 void runner_close(struct runner *r)
 {
-    if (r->held.plan)
-        linger_close(&r->held);
+    if (r->idle.plan)
+        close_deferred(&r->idle);
     signals_close(&r->signals);
 }

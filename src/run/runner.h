@@ -9,8 +9,8 @@ struct runner {
     struct signals signals;
     off_t input_offset; /* where the commands' stdin begins, or -1 */
     unsigned launches;
-    struct plan held_plan;
-    struct counting held;
+    struct plan idle_plan;
+    struct open_counters idle;
 };
 
 /* `arguments` are hwcount's own. From here on, the signals that end a run stay blocked. */
@@ -21,7 +21,7 @@ int runner_open(struct runner *runner, struct machine *machine, char **arguments
  * The kernel patches its code on every CPU at the first open and the last close of a software
  * event or tracepoint. This keeps an idle one of each open, so that many runs pay only once.
  */
-void runner_hold(struct runner *runner, const struct plan *plan);
+void runner_keep_events_open(struct runner *runner, const struct plan *plan);
 
 /* Before each launch: a command that found its input used up would be counted idle. */
 void runner_rewind(struct runner *runner);

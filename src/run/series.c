@@ -59,7 +59,7 @@ int series_repeat(struct runner *runner, const struct plan *plan, const struct r
 
     if (!series->runs && !series->warmups)
         return measure(runner, s.arena, plan, options, result, error);
-    runner_hold(runner, plan);
+    runner_keep_events_open(runner, plan);
     for (; rc == 0 && done < all; done++) {
         show_progress(&s, done, (double)done / all);
         rc = run_once(&s, plan, options, done < series->warmups ? NULL : &repeats);
@@ -71,7 +71,7 @@ int series_repeat(struct runner *runner, const struct plan *plan, const struct r
     if (repeats.result.runs) {
         repeats_finish(&repeats, plan, repeats.result.runs);
         *result = repeats.result;
-        result->ending = s.last.ending;
+        result->exit = s.last.exit;
     }
     if (rc == OUTCOME_FAILED && all > 1)
         VEC_ADD(s.arena, &result->warnings,
@@ -149,10 +149,10 @@ static bool is_enough(struct tournament *t, struct stopping *stopping, unsigned 
 
     show_progress(&t->series, rounds,
                   options->runs ? (double)rounds / options->runs
-                                : MIN(spent, (double)rounds / FEWEST_ROUNDS));
+                                : MIN(spent, (double)rounds / MIN_ROUNDS));
     if (options->runs)
         return rounds == options->runs;
-    if (rounds == MOST_RUNS || (spent >= 1 && rounds >= FEWEST_ROUNDS))
+    if (rounds == MAX_RUNS || (spent >= 1 && rounds >= MIN_ROUNDS))
         return true;
     if (!stopping_looks(stopping, rounds))
         return false;
@@ -187,7 +187,7 @@ int series_contest(struct runner *runner, const struct plan *plan,
 
     if (!t.repeats || !t.order)
         return ERROR_NO_MEMORY(error);
-    runner_hold(runner, plan);
+    runner_keep_events_open(runner, plan);
     for (unsigned i = 0; i < series->warmups && rc == 0; i++)
         rc = play_round(&t, false);
     t.series.began = clock_now();

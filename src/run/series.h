@@ -13,7 +13,7 @@ struct series_options {
     void (*on_progress)(unsigned runs, double share, int64_t elapsed_ns);
 };
 
-enum { MOST_RUNS = 1000000 };
+enum { MAX_RUNS = 1000000 };
 
 /*
  * Returns as measure() does. A run that fails ends the series: the result has its exit, and the

@@ -16,11 +16,11 @@ struct listener {
 struct session {
     const struct run_options *options;
     struct signals *signals;
-    struct counting counting;
-    struct target target;
+    struct open_counters counters;
+    struct child child;
     struct attachment attachment;
-    struct ledger ledger;
-    struct follower follower;
+    struct thread_exits thread_exits;
+    struct thread_tracer tracer;
     struct ticker ticker;
     struct listener listener;
 
@@ -38,7 +38,7 @@ int session_open(struct session *session, struct error *error);
  */
 int session_run(struct session *session, struct error *error);
 
-struct ending session_ending(const struct session *session);
+struct exit_info session_exit(const struct session *session);
 
 /* Closes all but the counters. */
 void session_close(struct session *session);

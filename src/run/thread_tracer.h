@@ -6,18 +6,19 @@
 
 #include "count/open_counters.h"
 
-struct followed {
+struct traced_task {
     pid_t tid;
     size_t row;
 };
 
-struct follower {
-    struct counting *counting; /* opened without inheritance; its first site is the command */
-    VEC(struct followed) live;
+struct thread_tracer {
+    struct open_counters *counters; /* opened without inheritance; its first site is the command */
+    VEC(struct traced_task) live;
 };
 
-int follower_open(struct follower *follower, struct counting *counting, struct error *error);
+int thread_tracer_open(struct thread_tracer *tracer, struct open_counters *counters,
+                       struct error *error);
 
 /* Attends to the tasks that wait for it. Returns a child of ours that is ready to be reaped, or 0.
  */
-pid_t follower_tend(struct follower *follower);
+pid_t thread_tracer_poll(struct thread_tracer *tracer);

@@ -3,48 +3,49 @@
 #include "result/evaluate.h"
 #include "result/trend.h"
 
-bool ticker_open(struct ticker *t, struct counting *c, const struct run_options *options)
+bool ticker_open(struct ticker *t, struct open_counters *c, const struct run_options *options)
 {
-    *t = (struct ticker){.counting = c, .options = options, .last_ns = options->delay_ns};
+    *t = (struct ticker){.counters = c, .options = options, .last_ns = options->delay_ns};
     t->trends = arena_array(c->arena, c->plan->outputs.count, sizeof(*t->trends));
-    return t->trends && sheet_create(c->arena, c->plan, c->sheet.sites, &t->before) &&
-           sheet_create(c->arena, c->plan, c->sheet.sites, &t->difference);
+    return t->trends && reading_table_create(c->arena, c->plan, c->readings.targets, &t->before) &&
+           reading_table_create(c->arena, c->plan, c->readings.targets, &t->difference);
 }
 
 void ticker_tick(struct ticker *t, int64_t time_ns, bool is_last)
 {
-    const struct sheet *totals = &t->counting->sheet;
+    const struct reading_table *totals = &t->counters->readings;
     struct arena scratch = {0};
     struct tick tick = {.time_ns = time_ns, .length_ns = time_ns - t->last_ns};
     const struct evaluation evaluation = {
         .arena = &scratch,
-        .plan = t->counting->plan,
-        .sheet = &t->difference,
+        .plan = t->counters->plan,
+        .readings = &t->difference,
         .elapsed_ns = tick.length_ns,
         /* A launched command's threads give their counts only as they end. */
         .per_thread = t->options->per_thread && run_attaches(t->options),
         .per_cpu = t->options->per_cpu,
     };
 
-    for (size_t row = t->before.sites.count; row < totals->sites.count && !t->has_failed; row++)
-        t->has_failed = !sheet_extend(t->counting->arena, &t->before, totals->sites.items[row]) ||
-                        !sheet_extend(t->counting->arena, &t->difference, totals->sites.items[row]);
+    for (size_t row = t->before.targets.count; row < totals->targets.count && !t->has_failed; row++)
+        t->has_failed =
+            !reading_table_extend(t->counters->arena, &t->before, totals->targets.items[row]) ||
+            !reading_table_extend(t->counters->arena, &t->difference, totals->targets.items[row]);
     if (t->has_failed)
         return;
-    for (size_t i = 0; i < totals->sites.count * totals->columns; i++) {
+    for (size_t i = 0; i < totals->targets.count * totals->columns; i++) {
         t->difference.cells[i] = totals->cells[i];
         reading_subtract(&t->difference.cells[i], t->before.cells[i]);
         t->before.cells[i] = totals->cells[i];
     }
     t->difference.refusals = totals->refusals;
     t->last_ns = time_ns;
-    sheet_apply_clocks(&t->difference, evaluation.plan);
+    reading_table_apply_clocks(&t->difference, evaluation.plan);
     evaluate_counts(&evaluation, &tick.counts);
 
     /* The last tick is short, and would look like a fall. */
     for (size_t i = 0; i < tick.counts.values.count && !is_last; i++)
         trend_add(&t->trends[i], &tick.counts.values.items[i]);
-    t->counting->arena->failed |= scratch.failed;
+    t->counters->arena->failed |= scratch.failed;
     t->has_failed = scratch.failed || t->options->on_tick(&tick, t->options->context) < 0;
     arena_free(&scratch);
 }

@@ -5,16 +5,16 @@
 #include "run/options.h"
 
 struct ticker {
-    struct counting *counting;
+    struct open_counters *counters;
     const struct run_options *options;
-    struct sheet before, difference;
+    struct reading_table before, difference;
     struct trend *trends;
     int64_t last_ns;
     bool has_failed;
 };
 
 /* False without memory. */
-bool ticker_open(struct ticker *ticker, struct counting *counting,
+bool ticker_open(struct ticker *ticker, struct open_counters *counters,
                  const struct run_options *options);
 
 /* Reports what the counting's sheet has gained since the last tick. */

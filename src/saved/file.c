@@ -15,13 +15,13 @@ static int read_all(struct saved *s, int fd)
     struct stat status;
     size_t room = 0;
 
-    if (fstat(fd, &status) == 0 && status.st_size > MOST_SAVED_BYTES)
+    if (fstat(fd, &status) == 0 && status.st_size > MAX_SAVED_BYTES)
         return -EFBIG;
     for (ssize_t length = 1; length; s->size += (size_t)length) {
-        if (s->size > MOST_SAVED_BYTES)
+        if (s->size > MAX_SAVED_BYTES)
             return -EFBIG;
         if (s->size == room) {
-            room = MIN(MAX(2 * room, 16384), MOST_SAVED_BYTES + 1);
+            room = MIN(MAX(2 * room, 16384), MAX_SAVED_BYTES + 1);
 
             char *grown = realloc(s->text, room + 1);
             if (!grown)
@@ -49,7 +49,7 @@ int saved_open(struct saved *s, struct arena *arena, const char *path, struct er
         close(fd);
     if (rc == -EFBIG)
         return ERROR(error, EFBIG, "%s is too large: the limit is %d MiB", s->loader.file,
-                     MOST_SAVED_BYTES >> 20);
+                     MAX_SAVED_BYTES >> 20);
     if (rc != 0)
         return ERROR(error, -rc, "cannot read %s: %s", s->loader.file, strerror(-rc));
     s->offset = strncmp(s->text, byte_order_mark, 3) == 0 ? 3 : 0;

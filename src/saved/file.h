@@ -3,7 +3,7 @@
 
 #include "format/json_reader.h"
 
-enum { MOST_SAVED_BYTES = 256 << 20 };
+enum { MAX_SAVED_BYTES = 256 << 20 };
 
 struct saved {
     struct loader loader;

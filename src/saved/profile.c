@@ -54,7 +54,7 @@ void profile_json(struct page *page, const struct profile *profile)
 
     put(document, "command", document_texts(arena, &profile->command));
     put_text(arena, document, "subject", profile->subject);
-    stat_put_ending(document, profile->ending);
+    stat_put_exit(document, profile->exit);
     put_text(arena, document, "event", profile->event.name);
     stat_put_value(arena, put_object(document, "sum"), &profile->event, true);
     put_text(arena, document, "source", source_names[profile->event.source]);
@@ -124,7 +124,7 @@ struct profile profile_load(const struct node *document)
 
     profile.command = node_texts(node_member(document, "command"));
     profile.subject = node_text(node_member(document, "subject"));
-    profile.ending = stat_load_ending(document);
+    profile.exit = stat_load_exit(document);
     profile.period = (uint64_t)node_count(node_member(document, "period"), 0);
     profile.frequency = (uint64_t)node_count(node_member(document, "frequency"), 0);
     profile.call_graph = node_choice(node_member(document, "call_graph"), call_graph_names,

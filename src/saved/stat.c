@@ -25,8 +25,8 @@ static void put_spread(json_t *object, const number_vec *samples)
 
     put(object, "stddev", spread.count > 1 ? json_real(spread_deviation(spread)) : json_null());
     put(object, "ci95", document_interval(spread.interval));
-    put(object, "min", spread.count ? document_number(spread.least) : json_null());
-    put(object, "max", spread.count ? document_number(spread.most) : json_null());
+    put(object, "min", spread.count ? document_number(spread.min) : json_null());
+    put(object, "max", spread.count ? document_number(spread.max) : json_null());
 
     json_t *array = put_array(object, "samples");
     VEC_FOR (sample, samples)
@@ -122,13 +122,13 @@ static void put_counts(struct arena *arena, json_t *document, const struct count
     }
 }
 
-void stat_put_ending(json_t *document, struct ending ending)
+void stat_put_exit(json_t *document, struct exit_info exit)
 {
-    json_t *exit = put_object(document, "exit");
+    json_t *object = put_object(document, "exit");
 
-    put_count(exit, "code", ending.is_known && !ending.signal, (uint64_t)ending.code);
-    put_count(exit, "signal", ending.signal, (uint64_t)ending.signal);
-    put(document, "timed_out", json_boolean(ending.timed_out));
+    put_count(object, "code", exit.is_known && !exit.signal, (uint64_t)exit.code);
+    put_count(object, "signal", exit.signal, (uint64_t)exit.signal);
+    put(document, "timed_out", json_boolean(exit.timed_out));
 }
 
 static void put_run(struct arena *arena, json_t *document, const struct result *result)
@@ -141,7 +141,7 @@ static void put_run(struct arena *arena, json_t *document, const struct result *
     put_count(document, "rank", result->rank >= 0, (uint64_t)result->rank);
     put(document, "command", document_texts(arena, &result->command));
     put_text(arena, document, "subject", result->subject);
-    stat_put_ending(document, result->ending);
+    stat_put_exit(document, result->exit);
     for (enum time time = 0; time < TIMES; time++)
         put_count(document, time_keys[time], result_has_time(result, time),
                   (uint64_t)result->times[time]);

@@ -144,7 +144,7 @@ static struct counts load_counts(const struct node *document)
     return counts;
 }
 
-struct ending stat_load_ending(const struct node *document)
+struct exit_info stat_load_exit(const struct node *document)
 {
     struct node exit = node_required(document, "exit");
     int64_t code = node_count(node_member(&exit, "code"), -1);
@@ -152,10 +152,10 @@ struct ending stat_load_ending(const struct node *document)
 
     if (code > UINT8_MAX || signal > INT8_MAX)
         node_fail(&exit, "a status below 256, or a signal below 128");
-    return (struct ending){.is_known = code >= 0 || signal,
-                           .timed_out = node_flag(node_member(document, "timed_out")),
-                           .code = (int)MAX(code, 0),
-                           .signal = (int)signal};
+    return (struct exit_info){.is_known = code >= 0 || signal,
+                              .timed_out = node_flag(node_member(document, "timed_out")),
+                              .code = (int)MAX(code, 0),
+                              .signal = (int)signal};
 }
 
 static void load_times(const struct node *document, struct result *result)
@@ -185,7 +185,7 @@ struct result stat_load(const struct node *document)
     result.rank = (long)node_count(node_member(document, "rank"), -1);
     result.command = node_texts(node_required(document, "command"));
     result.subject = node_text(node_member(document, "subject"));
-    result.ending = stat_load_ending(document);
+    result.exit = stat_load_exit(document);
     result.no_inherit = node_flag(node_member(document, "no_inherit"));
     result.cache_model = node_text(node_member(document, "cache_model"));
     result.passes = (unsigned)node_count(node_member(document, "passes"), 0);

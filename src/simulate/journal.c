@@ -68,7 +68,7 @@ static void follow(struct process *process, const struct journal_entry *entry)
     process->program = entry->text;
 }
 
-const char *journal_audit(struct arena *arena, struct journal journal, uint64_t *faults)
+const char *journal_verify(struct arena *arena, struct journal journal, uint64_t *faults)
 {
     struct map processes = {0};
     struct journal_entry entry;
@@ -109,7 +109,7 @@ const char *journal_audit(struct arena *arena, struct journal journal, uint64_t 
 }
 
 bool journal_fill(struct arena *arena, struct journal journal, const struct plan *plan,
-                  bool by_thread, struct sheet *sheet)
+                  bool by_thread, struct reading_table *readings)
 {
     struct map rows = {0};
     struct journal_entry entry;
@@ -122,17 +122,17 @@ bool journal_fill(struct arena *arena, struct journal journal, const struct plan
         if (by_thread) {
             size_t *known = MAP_GET(arena, &rows, entry.head.tid, size_t);
 
-            if (!known ||
-                (!*known &&
-                 !sheet_extend(arena, sheet, (struct site){(pid_t)entry.head.tid, -1, NULL})))
+            if (!known || (!*known && !reading_table_extend(
+                                          arena, readings,
+                                          (struct task_or_cpu){(pid_t)entry.head.tid, -1, NULL})))
                 return false;
-            row = *known = *known ? *known : sheet->sites.count - 1;
+            row = *known = *known ? *known : readings->targets.count - 1;
             if (*entry.text)
-                sheet->sites.items[row].name = arena_printf(arena, "%s", entry.text);
+                readings->targets.items[row].name = arena_printf(arena, "%s", entry.text);
         }
         VEC_FOR (counter, &plan->counters)
             if (source_is_simulator((*counter)->source))
-                reading_add(sheet_cell(sheet, row, (*counter)->index),
+                reading_add(reading_table_cell(readings, row, (*counter)->index),
                             (struct reading){.count = entry.counts[(*counter)->encoding.config],
                                              .is_present = true});
     }

@@ -20,7 +20,7 @@ struct journal {
 bool journal_next(struct journal journal, size_t *offset, struct journal_entry *entry);
 
 /* Why its counts are not the whole run's, and the remedy; or NULL. Counts the handled faults. */
-const char *journal_audit(struct arena *arena, struct journal journal, uint64_t *faults);
+const char *journal_verify(struct arena *arena, struct journal journal, uint64_t *faults);
 
 /* The same for a record that tells of a program which cannot be simulated. */
 const char *journal_refusal(struct arena *arena, enum sim_record_kind kind, const char *text);
@@ -30,4 +30,4 @@ const char *journal_refusal(struct arena *arena, enum sim_record_kind kind, cons
  * new row for each thread. False without memory.
  */
 bool journal_fill(struct arena *arena, struct journal journal, const struct plan *plan,
-                  bool by_thread, struct sheet *sheet);
+                  bool by_thread, struct reading_table *readings);

@@ -12,7 +12,7 @@
 #include "sys/simulator.h"
 
 static char **command_line(struct arena *arena, const struct plan *plan, const struct simulation *s,
-                           const char *journal, bool by_site)
+                           const char *journal, bool by_instruction)
 {
     static const char *const settings[] = {"--tool=hwcount",
                                            "--command-line-only=yes",
@@ -35,7 +35,7 @@ static char **command_line(struct arena *arena, const struct plan *plan, const s
          each < plan->model.caches + SIM_CACHES; each++)
         VEC_ADD(arena, &words,
                 arena_printf(arena, "--cache=%u,%u,%u", each->sets, each->ways, each->block));
-    if (by_site)
+    if (by_instruction)
         VEC_ADD(arena, &words, "--by-site");
     VEC_ADD(arena, &words, "--");
     for (char **word = s->options.command; *word; word++)
@@ -45,7 +45,7 @@ static char **command_line(struct arena *arena, const struct plan *plan, const s
 }
 
 int simulation_open(struct simulation *s, struct arena *arena, const struct plan *plan,
-                    const struct run_options *options, bool by_site, struct error *error)
+                    const struct run_options *options, bool by_instruction, struct error *error)
 {
     const char *program;
 
@@ -60,13 +60,13 @@ int simulation_open(struct simulation *s, struct arena *arena, const struct plan
     const char *journal = proc_descriptor_path(arena, s->fd);
     if (!journal)
         return ERROR(error, ENOENT, "the simulator needs a /proc that shows hwcount; mount one");
-    s->exec_errno = command_foresee(arena, options->command[0], &program);
-    if (!s->exec_errno && command_is_privileged(program))
+    s->exec_errno = executable_check(arena, options->command[0], &program);
+    if (!s->exec_errno && executable_is_privileged(program))
         s->refusal = journal_refusal(arena, SIM_PRIVILEGED, program);
-    else if (!s->exec_errno && command_is_foreign(program))
+    else if (!s->exec_errno && executable_is_foreign(program))
         s->refusal = journal_refusal(arena, SIM_FOREIGN, program);
 
-    s->options.command = command_line(arena, plan, s, journal, by_site);
+    s->options.command = command_line(arena, plan, s, journal, by_instruction);
     s->options.per_thread = false;
     s->options.environment = (string_vec){0};
     VEC_FOR (setting, &options->environment)
@@ -93,7 +93,7 @@ int simulation_collect(struct simulation *s, struct arena *arena, int status, st
             return ERROR(error, errno, "cannot read the simulator's journal: %m");
         s->journal = (struct journal){bytes, (size_t)file.st_size};
     }
-    s->refusal = journal_audit(arena, s->journal, &faults);
+    s->refusal = journal_verify(arena, s->journal, &faults);
     if (faults && !s->refusal)
         s->warning = arena_printf(arena,
                                   "the program met %" PRIu64 " memory or arithmetic fault%s; the "

@@ -13,9 +13,9 @@ struct simulation {
     int fd;
 };
 
-/* With `by_site`, the journal gets counts for each instruction, and none for threads. */
+/* With `by_instruction`, the journal gets counts for each instruction, and none for threads. */
 int simulation_open(struct simulation *simulation, struct arena *arena, const struct plan *plan,
-                    const struct run_options *options, bool by_site, struct error *error);
+                    const struct run_options *options, bool by_instruction, struct error *error);
 
 /* After the run, whose wait status is given: fills in the journal, the refusal and the warning. */
 int simulation_collect(struct simulation *simulation, struct arena *arena, int status,

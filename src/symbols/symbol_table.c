@@ -28,7 +28,7 @@ void symbols_sort(symbol_vec *symbols)
 
 const struct symbol *symbols_find(const symbol_vec *symbols, uint64_t address)
 {
-    enum { MOST_OVERLAPPING = 32 };
+    enum { MAX_OVERLAPPING = 32 };
     const struct symbol *best = NULL;
     size_t low = 0;
 
@@ -40,7 +40,7 @@ const struct symbol *symbols_find(const symbol_vec *symbols, uint64_t address)
         else
             high = middle;
     }
-    for (size_t i = 1; i <= low && i <= MOST_OVERLAPPING; i++) {
+    for (size_t i = 1; i <= low && i <= MAX_OVERLAPPING; i++) {
         const struct symbol *symbol = &symbols->items[low - i];
 
         if (address - symbol->start < symbol->size && (!best || symbol->rank > best->rank))

@@ -31,13 +31,14 @@ static bool make_plan(struct cli *cli, enum simulate simulate, struct plan *plan
                       &cli->error) == 0;
 }
 
-static void print_sheet(struct input *in, const struct plan *plan, const struct sheet *sheet)
+static void print_sheet(struct input *in, const struct plan *plan,
+                        const struct reading_table *readings)
 {
     struct result result = {0};
 
     evaluate_counts(
         &(struct evaluation){
-            .arena = &in->cli.arena, .plan = plan, .sheet = sheet, .per_thread = true},
+            .arena = &in->cli.arena, .plan = plan, .readings = readings, .per_thread = true},
         &result.counts);
     stat_report(&in->page, FORMAT_TEXT, &result, false);
 }
@@ -65,9 +66,9 @@ static void events(struct input *in)
 static void formulas(struct input *in)
 {
     struct cli *cli = &in->cli;
-    struct sheet sheet;
+    struct reading_table readings;
     struct plan plan;
-    site_vec sites = {0};
+    task_or_cpu_vec targets = {0};
 
     for (char *rest = (char *)in->bytes, *definition; (definition = strsep(&rest, ";"));)
         if (request_add_metric(&cli->arena, &cli->request, definition, &cli->error) < 0)
@@ -78,13 +79,14 @@ static void formulas(struct input *in)
                                  !(db_find(token->event->name.text) ||
                                    request_find_metric(&cli->request, token->event->name.text))))
                 return;
-    VEC_ADD(&cli->arena, &sites, (struct site){1, -1, NULL});
-    if (!make_plan(cli, SIMULATE_INSIDE, &plan) || !sheet_create(&cli->arena, &plan, sites, &sheet))
+    VEC_ADD(&cli->arena, &targets, (struct task_or_cpu){1, -1, NULL});
+    if (!make_plan(cli, SIMULATE_INSIDE, &plan) ||
+        !reading_table_create(&cli->arena, &plan, targets, &readings))
         return;
-    for (size_t i = 0; i < sheet.columns; i++)
-        sheet.cells[i] =
+    for (size_t i = 0; i < readings.columns; i++)
+        readings.cells[i] =
             (struct reading){.count = UINT64_MAX >> (in->size + i) % 64, .is_present = true};
-    print_sheet(in, &plan, &sheet);
+    print_sheet(in, &plan, &readings);
 }
 
 static void formats(struct input *in)
@@ -154,16 +156,17 @@ static void journals(struct input *in)
     struct cli *cli = &in->cli;
     const struct journal journal = {in->bytes, in->size};
     uint64_t faults = 0;
-    struct sheet sheet;
+    struct reading_table readings;
     struct plan plan;
-    site_vec sites = {0};
+    task_or_cpu_vec targets = {0};
 
     request_add_events(&cli->arena, &cli->request, "sim-loads,sim-return-misses", &cli->error);
-    VEC_ADD(&cli->arena, &sites, (struct site){1, -1, NULL});
-    journal_audit(&cli->arena, journal, &faults);
-    if (make_plan(cli, SIMULATE_INSIDE, &plan) && sheet_create(&cli->arena, &plan, sites, &sheet) &&
-        journal_fill(&cli->arena, journal, &plan, in->size % 16, &sheet))
-        print_sheet(in, &plan, &sheet);
+    VEC_ADD(&cli->arena, &targets, (struct task_or_cpu){1, -1, NULL});
+    journal_verify(&cli->arena, journal, &faults);
+    if (make_plan(cli, SIMULATE_INSIDE, &plan) &&
+        reading_table_create(&cli->arena, &plan, targets, &readings) &&
+        journal_fill(&cli->arena, journal, &plan, in->size % 16, &readings))
+        print_sheet(in, &plan, &readings);
 }
 
 /* The input is the cards. Most get a true check, or nothing would pass it. */

@@ -8,7 +8,8 @@ static struct estimate estimate_of(struct reading first, struct reading second)
 {
     struct reading cells[] = {first, second};
 
-    return scale_counter(&(struct sheet){.columns = 1, .cells = cells}, &(struct counter){0}, 0, 2);
+    return scale_counter(&(struct reading_table){.columns = 1, .cells = cells},
+                         &(struct counter){0}, 0, 2);
 }
 
 static void a_long_run_does_not_overflow(void **state)
