@@ -5,7 +5,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 
-const char *const ruling_names[RULINGS] = {"pass", "regression", "inconclusive"};
+const char *const check_verdict_names[CHECK_VERDICTS] = {"pass", "regression", "inconclusive"};
 
 static const struct value *value_named(const struct result *result, const char *name)
 {
@@ -37,7 +37,7 @@ static const struct limit *limit_for(const limit_vec *limits, const char *name, 
     return named && !named->is_none ? named : NULL;
 }
 
-int gate_accept(const struct result *baseline, const limit_vec *limits, struct error *error)
+int check_accept(const struct result *baseline, const limit_vec *limits, struct error *error)
 {
     if (baseline->subject)
         return ERROR(error, EINVAL, "the baseline counts %s, and check can only launch a command",
@@ -61,8 +61,8 @@ int gate_accept(const struct result *baseline, const limit_vec *limits, struct e
     return 0;
 }
 
-int gate_request(struct arena *arena, const struct result *baseline, struct request *request,
-                 struct error *error)
+int check_request(struct arena *arena, const struct result *baseline, struct request *request,
+                  struct error *error)
 {
     VEC_FOR (value, &baseline->counts.values) {
         int rc;
@@ -82,8 +82,8 @@ int gate_request(struct arena *arena, const struct result *baseline, struct requ
     return 0;
 }
 
-int gate_check_whole(struct arena *arena, const struct result *result, const char *whose,
-                     const limit_vec *limits, struct error *error)
+int check_all_counted(struct arena *arena, const struct result *result, const char *whose,
+                      const limit_vec *limits, struct error *error)
 {
     VEC_FOR (value, &result->counts.values) {
         if (!value->cause || !limit_for(limits, value->name, false))
@@ -128,31 +128,31 @@ static int check_alike(const struct result *baseline, const struct value *before
     return 0;
 }
 
-static void judge(struct arena *arena, struct gate *gate, const struct value *before,
+static void judge(struct arena *arena, struct check_result *checked, const struct value *before,
                   const struct value *after, double limit)
 {
     struct comparison c = comparison_of(before, after, false, limit);
     bool is_no_higher = c.verdict == VERDICT_LOWER || c.verdict == VERDICT_SAME ||
                         (c.interval.is_known && c.interval.high <= 1 + limit &&
                          number_to_double(before->number) > 0);
-    enum ruling ruling = c.verdict == VERDICT_HIGHER ? RULING_REGRESSION
-                         : is_no_higher              ? RULING_PASS
-                                                     : RULING_INCONCLUSIVE;
+    enum check_verdict verdict = c.verdict == VERDICT_HIGHER ? CHECK_REGRESSION
+                                 : is_no_higher              ? CHECK_PASS
+                                                             : CHECK_INCONCLUSIVE;
 
-    VEC_ADD(arena, &gate->events,
-            (struct gated){c, after->unit, before->number, after->number, ruling});
-    if (ruling && unit_is_time(after->unit))
-        strings_intern(arena, &gate->result.warnings,
+    VEC_ADD(arena, &checked->events,
+            (struct checked_event){c, after->unit, before->number, after->number, verdict});
+    if (verdict && unit_is_time(after->unit))
+        strings_intern(arena, &checked->result.warnings,
                        "times drift with the state of the machine, which the interval cannot see; "
                        "guard instructions, or use 'hwcount compare'");
-    if (ruling && gate->ruling != RULING_REGRESSION)
-        gate->ruling = ruling;
+    if (verdict && checked->verdict != CHECK_REGRESSION)
+        checked->verdict = verdict;
 }
 
-int gate_judge(struct arena *arena, struct gate *gate, const struct result *baseline,
-               const limit_vec *limits, struct error *error)
+int check_judge(struct arena *arena, struct check_result *checked, const struct result *baseline,
+                const limit_vec *limits, struct error *error)
 {
-    struct result *result = &gate->result;
+    struct result *result = &checked->result;
     const struct limit *limit = limit_for(limits, "elapsed", true);
     bool has_hardware = false;
 
@@ -162,7 +162,7 @@ int gate_judge(struct arena *arena, struct gate *gate, const struct result *base
         struct value before = result_time(baseline, TIME_ELAPSED);
         struct value after = result_time(result, TIME_ELAPSED);
 
-        judge(arena, gate, &before, &after, limit->share);
+        judge(arena, checked, &before, &after, limit->share);
     }
     VEC_FOR (after, &result->counts.values) {
         const struct value *before = value_named(baseline, after->name);
@@ -177,14 +177,14 @@ int gate_judge(struct arena *arena, struct gate *gate, const struct result *base
         int rc = check_alike(baseline, before, result, after, error);
         if (rc < 0)
             return rc;
-        judge(arena, gate, before, after, limit->share);
+        judge(arena, checked, before, after, limit->share);
         has_hardware |= after->source == SOURCE_HARDWARE;
     }
     if (has_hardware && !same_text(baseline->cpu, result->cpu))
         VEC_ADD(arena, &result->warnings,
                 arena_printf(arena, "the baseline is from another kind of CPU: %s",
                              baseline->cpu ? baseline->cpu : "unknown"));
-    return gate->events.count
+    return checked->events.count
                ? 0
                : ERROR(error, EINVAL, "no event has a limit, so there is nothing to judge");
 }

@@ -70,7 +70,7 @@ struct comparison comparison_of(const struct value *base, const struct value *ot
     return c;
 }
 
-value_vec contest_values(struct arena *arena, const struct result *result)
+value_vec compare_values(struct arena *arena, const struct result *result)
 {
     value_vec values = {0};
 
@@ -81,30 +81,30 @@ value_vec contest_values(struct arena *arena, const struct result *result)
     return values;
 }
 
-void contest_judge(struct arena *arena, struct contest *contest)
+void compare_judge(struct arena *arena, struct compare_result *compared)
 {
-    value_vec bases = contest_values(arena, &contest->results.items[0]);
+    value_vec bases = compare_values(arena, &compared->results.items[0]);
 
-    contest->comparisons = (comparison_vec){0};
-    for (size_t index = 1; index < contest->results.count; index++) {
-        value_vec values = contest_values(arena, &contest->results.items[index]);
+    compared->comparisons = (comparison_vec){0};
+    for (size_t index = 1; index < compared->results.count; index++) {
+        value_vec values = compare_values(arena, &compared->results.items[index]);
 
         for (size_t i = 0; i < values.count && i < bases.count; i++) {
             struct comparison c =
-                comparison_of(&bases.items[i], &values.items[i], true, contest->threshold);
+                comparison_of(&bases.items[i], &values.items[i], true, compared->threshold);
 
-            c.command = contest->commands.items[index];
+            c.command = compared->commands.items[index];
             c.index = index;
-            VEC_ADD(arena, &contest->comparisons, c);
+            VEC_ADD(arena, &compared->comparisons, c);
         }
     }
 }
 
-double contest_widest(const struct contest *contest)
+double compare_widest(const struct compare_result *compared)
 {
     double widest = 0;
 
-    VEC_FOR (c, &contest->comparisons) {
+    VEC_FOR (c, &compared->comparisons) {
         double margin = (c->interval.high - c->interval.low) / 2;
 
         if (c->has_ratio && !c->interval.is_known)

@@ -22,7 +22,7 @@ typedef VEC(struct comparison) comparison_vec;
 struct comparison comparison_of(const struct value *base, const struct value *other,
                                 bool are_paired, double threshold);
 
-struct contest {
+struct compare_result {
     string_vec commands; /* as typed */
     VEC(struct result) results;
     comparison_vec comparisons;
@@ -31,10 +31,10 @@ struct contest {
 };
 
 /* Elapsed time, if it was taken, and then the events. */
-value_vec contest_values(struct arena *arena, const struct result *result);
+value_vec compare_values(struct arena *arena, const struct result *result);
 
 /* Fills in the comparisons from the results. */
-void contest_judge(struct arena *arena, struct contest *contest);
+void compare_judge(struct arena *arena, struct compare_result *compared);
 
 /* The largest half-width as a share of its ratio; infinite while one is unbounded. */
-double contest_widest(const struct contest *contest);
+double compare_widest(const struct compare_result *compared);

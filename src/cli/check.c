@@ -10,7 +10,7 @@
 enum { KEY_BASELINE = 0x200, KEY_MAX_INCREASE, KEY_UPDATE, MIN_NATIVE_RUNS = 5 };
 
 struct checking {
-    struct gate gate;
+    struct check_result checked;
     limit_vec limits;
     bool updates, has_baseline;
     struct result baseline;
@@ -40,7 +40,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
 
     switch (key) {
     case KEY_BASELINE:
-        c->gate.baseline = text;
+        c->checked.baseline = text;
         return 0;
     case KEY_MAX_INCREASE:
         return cli_verdict(add_limit(cli, &c->limits, text));
@@ -50,7 +50,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
     case ARGP_KEY_ARG:
         return launch_take_command(cli, state);
     case ARGP_KEY_END:
-        if (c->gate.baseline && cli->run.command)
+        if (c->checked.baseline && cli->run.command)
             return 0;
         return cli_verdict(ERROR(
             &cli->error, EINVAL,
@@ -81,7 +81,7 @@ static const struct argp argp = {
 static int load_baseline(struct cli *cli, struct checking *c)
 {
     struct saved saved;
-    int rc = saved_open(&saved, &cli->arena, c->gate.baseline, &cli->error);
+    int rc = saved_open(&saved, &cli->arena, c->checked.baseline, &cli->error);
 
     if (rc == -ENOENT)
         error_hint(&cli->error, "--update makes a baseline");
@@ -89,7 +89,7 @@ static int load_baseline(struct cli *cli, struct checking *c)
         rc = saved_skip_ticks(&saved);
     if (rc == 0 && !saved_is(&saved, "stat"))
         rc = ERROR(&cli->error, EINVAL, "%s: .kind is '%s', and a baseline is a 'stat' result",
-                   c->gate.baseline, saved.kind);
+                   c->checked.baseline, saved.kind);
     if (rc == 0) {
         c->baseline = stat_load(&saved.document);
         rc = saved_verdict(&saved);
@@ -115,16 +115,16 @@ static int follow_baseline(struct cli *cli, const struct result *baseline, bool 
         cli->run.no_inherit = baseline->no_inherit;
         cli->run.delay_ns = baseline->delay_ns;
     }
-    return takes_events ? gate_request(&cli->arena, baseline, &cli->request, &cli->error) : 0;
+    return takes_events ? check_request(&cli->arena, baseline, &cli->request, &cli->error) : 0;
 }
 
 static int open_baseline(struct cli *cli, struct checking *c)
 {
     const char *literal = "";
 
-    if (strcmp(c->gate.baseline, "-") == 0)
+    if (strcmp(c->checked.baseline, "-") == 0)
         return ERROR(&cli->error, EINVAL, "--update needs a file for its baseline");
-    for (const char *at = c->gate.baseline; *at; at++)
+    for (const char *at = c->checked.baseline; *at; at++)
         literal = arena_printf(&cli->arena, *at == '%' ? "%s%c%%" : "%s%c", literal, *at);
     return destination_open(&c->file, &cli->arena, literal, -1, false, &cli->error);
 }
@@ -137,9 +137,9 @@ static int prepare(struct cli *cli, struct checking *c, struct plan *plan)
     if (rc == 0 && c->updates)
         rc = open_baseline(cli, c);
     if (rc == 0 && !c->updates)
-        rc = gate_accept(&c->baseline, &c->limits, &cli->error);
+        rc = check_accept(&c->baseline, &c->limits, &cli->error);
     if (rc == 0 && !c->updates && takes_events)
-        rc = gate_check_whole(&cli->arena, &c->baseline, "the baseline", &c->limits, &cli->error);
+        rc = check_all_counted(&cli->arena, &c->baseline, "the baseline", &c->limits, &cli->error);
     if (rc == 0 && c->has_baseline && (takes_events || !c->updates))
         rc = follow_baseline(cli, &c->baseline, takes_events);
     /* Of the usual default events, most vary too much to guard anything. */
@@ -147,7 +147,7 @@ static int prepare(struct cli *cli, struct checking *c, struct plan *plan)
         rc = request_add_events(&cli->arena, &cli->request, "instructions:u", &cli->error);
     if (rc == 0)
         rc = launch_plan(cli, plan);
-    if (rc == 0 && destination_is(&cli->destination, c->gate.baseline))
+    if (rc == 0 && destination_is(&cli->destination, c->checked.baseline))
         rc = ERROR(&cli->error, EINVAL, "-o would overwrite the baseline; --update replaces it");
     if (rc == 0 && !cli->series.runs)
         cli->series.runs = MIN(
@@ -162,14 +162,14 @@ static int update(struct cli *cli, struct checking *c)
     struct page page;
 
     /* The old figures are shown where they can be compared, but decide nothing. */
-    if (!c->has_baseline || gate_accept(&c->baseline, &c->limits, &ignored) < 0 ||
-        gate_judge(&cli->arena, &c->gate, &c->baseline, &c->limits, &ignored) < 0)
-        c->gate.events.count = 0;
-    c->gate.ruling = RULING_PASS;
-    c->gate.is_updated = true;
+    if (!c->has_baseline || check_accept(&c->baseline, &c->limits, &ignored) < 0 ||
+        check_judge(&cli->arena, &c->checked, &c->baseline, &c->limits, &ignored) < 0)
+        c->checked.events.count = 0;
+    c->checked.verdict = CHECK_PASS;
+    c->checked.is_updated = true;
     if (!page_open(&page, &cli->arena, c->file.look))
         return ERROR_NO_MEMORY(&cli->error);
-    stat_report(&page, FORMAT_JSON, &c->gate.result, false);
+    stat_report(&page, FORMAT_JSON, &c->checked.result, false);
 
     int rc = destination_write(&c->file, &page, &cli->error);
     return rc < 0 ? rc : destination_close(&c->file, &cli->error);
@@ -177,7 +177,7 @@ static int update(struct cli *cli, struct checking *c)
 
 static int judge(struct cli *cli, struct checking *c)
 {
-    struct result *result = &c->gate.result;
+    struct result *result = &c->checked.result;
 
     if (result_status(result) || result->runs < cli->series.runs)
         return ERROR(&cli->error, ECHILD, "the command %s, so it cannot be judged",
@@ -190,13 +190,14 @@ static int judge(struct cli *cli, struct checking *c)
                          : "was interrupted");
     launch_describe(cli, result);
 
-    int rc = gate_check_whole(&cli->arena, result, "this run", &c->limits, &cli->error);
+    int rc = check_all_counted(&cli->arena, result, "this run", &c->limits, &cli->error);
     if (rc == 0)
         rc = launch_object(cli, result);
     if (rc != 0)
         return rc;
-    return c->updates ? update(cli, c)
-                      : gate_judge(&cli->arena, &c->gate, &c->baseline, &c->limits, &cli->error);
+    return c->updates
+               ? update(cli, c)
+               : check_judge(&cli->arena, &c->checked, &c->baseline, &c->limits, &cli->error);
 }
 
 int cli_check(struct cli *cli, int argc, char **argv)
@@ -211,9 +212,9 @@ int cli_check(struct cli *cli, int argc, char **argv)
     if (rc == 0)
         rc = prepare(cli, &c, &plan);
     if (rc == 0)
-        rc = launch_series(cli, &plan, &c.gate.result);
+        rc = launch_series(cli, &plan, &c.checked.result);
     if (rc > 0) {
-        launch_explain(cli, rc, &c.gate.result);
+        launch_explain(cli, rc, &c.checked.result);
         return EXIT_TROUBLE;
     }
     if (rc == 0)
@@ -222,7 +223,7 @@ int cli_check(struct cli *cli, int argc, char **argv)
         rc = cli_open_page(cli, &page);
     if (rc != 0)
         return rc;
-    gate_report(&page, cli->format, &c.gate);
+    check_report(&page, cli->format, &c.checked);
     rc = destination_write(&cli->destination, &page, &cli->error);
-    return rc < 0 ? rc : (int)c.gate.ruling;
+    return rc < 0 ? rc : (int)c.checked.verdict;
 }

@@ -15,7 +15,7 @@ enum {
 };
 
 struct comparing {
-    struct contest contest;
+    struct compare_result compared;
     const char *prepare;
     bool has_shell;
 };
@@ -24,7 +24,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
 {
     struct cli *cli = state->input;
     struct comparing *c = cli->own;
-    size_t count = c->contest.commands.count;
+    size_t count = c->compared.commands.count;
 
     switch (key) {
     case KEY_SHELL:
@@ -37,12 +37,12 @@ static error_t parse(int key, char *text, struct argp_state *state)
         c->prepare = text;
         return 0;
     case KEY_THRESHOLD:
-        return cli_verdict(
-            launch_read_percent(cli, "--threshold", launch_word(cli, text), &c->contest.threshold));
+        return cli_verdict(launch_read_percent(cli, "--threshold", launch_word(cli, text),
+                                               &c->compared.threshold));
     case KEY_BUDGET:
         return cli_verdict(launch_read_time(cli, "--budget", text, false, &cli->series.budget_ns));
     case ARGP_KEY_ARG:
-        VEC_ADD(&cli->arena, &c->contest.commands, text);
+        VEC_ADD(&cli->arena, &c->compared.commands, text);
         return 0;
     case ARGP_KEY_END:
         if (count >= 2 && count <= MAX_COMMANDS)
@@ -87,7 +87,7 @@ static int to_command(struct cli *cli, struct comparing *c, const char *line, ch
         rc = command_split(&cli->arena, line, &words, &needs_shell, &cli->error);
     }
     if (needs_shell)
-        VEC_ADD(&cli->arena, &c->contest.warnings,
+        VEC_ADD(&cli->arena, &c->compared.warnings,
                 arena_printf(&cli->arena,
                              "no shell ran '%s', so its special characters were plain arguments; "
                              "use --shell if that was not meant",
@@ -106,20 +106,20 @@ static int run(struct cli *cli, struct comparing *c, struct result *last)
     struct plan plan;
     int rc = c->prepare ? to_command(cli, c, c->prepare, &cli->series.prepare) : 0;
 
-    for (size_t i = 0; i < c->contest.commands.count && rc == 0; i++)
-        rc = to_command(cli, c, c->contest.commands.items[i], &commands[i]);
+    for (size_t i = 0; i < c->compared.commands.count && rc == 0; i++)
+        rc = to_command(cli, c, c->compared.commands.items[i], &commands[i]);
     cli->run.command = commands[0];
     if (rc == 0)
         rc = launch_plan(cli, &plan);
     if (rc != 0)
         return rc;
-    for (size_t i = 0; i < c->contest.commands.count; i++) {
+    for (size_t i = 0; i < c->compared.commands.count; i++) {
         options[i] = cli->run;
         options[i].command = commands[i];
     }
     rc = runner_open(&runner, &cli->machine, cli->arguments, &cli->error);
     if (rc == 0)
-        rc = series_contest(&runner, &plan, options, &cli->series, &c->contest, last, &cli->error);
+        rc = series_compare(&runner, &plan, options, &cli->series, &c->compared, last, &cli->error);
     if (rc == OUTCOME_FAILED && cli->run.is_silenced)
         error_hint(&cli->error, "--show-output shows what it says");
     progress_clear();
@@ -127,29 +127,29 @@ static int run(struct cli *cli, struct comparing *c, struct result *last)
     return rc;
 }
 
-static int report(struct cli *cli, struct contest *contest)
+static int report(struct cli *cli, struct compare_result *compared)
 {
     struct page page;
 
-    VEC_FOR (result, &contest->results) {
+    VEC_FOR (result, &compared->results) {
         launch_describe(cli, result);
         VEC_FOR (warning, &result->warnings)
-            strings_intern(&cli->arena, &contest->warnings, *warning);
+            strings_intern(&cli->arena, &compared->warnings, *warning);
     }
 
     int rc = cli_open_page(cli, &page);
     if (rc < 0)
         return rc;
-    contest_report(&page, cli->format, contest);
+    compare_report(&page, cli->format, compared);
     rc = destination_write(&cli->destination, &page, &cli->error);
-    for (size_t i = 0; i < contest->results.count && rc == 0; i++)
-        rc = launch_object(cli, &contest->results.items[i]);
+    for (size_t i = 0; i < compared->results.count && rc == 0; i++)
+        rc = launch_object(cli, &compared->results.items[i]);
     return rc;
 }
 
 int cli_compare(struct cli *cli, int argc, char **argv)
 {
-    struct comparing c = {.contest.threshold = 0.01};
+    struct comparing c = {.compared.threshold = 0.01};
     struct result last = {0};
 
     cli->run.is_silenced = true;
@@ -161,6 +161,6 @@ int cli_compare(struct cli *cli, int argc, char **argv)
     if (rc > 0)
         return launch_explain(cli, rc, &last);
     if (rc == 0)
-        rc = report(cli, &c.contest);
+        rc = report(cli, &c.compared);
     return rc ? rc : result_status(&last);
 }

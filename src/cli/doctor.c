@@ -20,7 +20,7 @@ static const struct argp argp = {
 
 int cli_doctor(struct cli *cli, int argc, char **argv)
 {
-    struct checkup checkup;
+    struct doctor_findings findings;
     struct page page;
     int rc = cli_parse(cli, &argp, "doctor", NULL, argc, argv);
 
@@ -28,7 +28,7 @@ int cli_doctor(struct cli *cli, int argc, char **argv)
         rc = cli_open_page(cli, &page);
     if (rc < 0)
         return rc;
-    checkup_run(&cli->machine, &checkup);
-    (cli->format == FORMAT_JSON ? doctor_json : doctor_text)(&page, &checkup);
+    doctor_run(&cli->machine, &findings);
+    (cli->format == FORMAT_JSON ? doctor_json : doctor_text)(&page, &findings);
     return destination_write(&cli->destination, &page, &cli->error);
 }

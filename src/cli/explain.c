@@ -31,7 +31,7 @@ int cli_explain(struct cli *cli, int argc, char **argv)
 
     if (rc == 0)
         rc =
-            survey_explain(&cli->machine, &cli->request, cli->simulate, &explanations, &cli->error);
+            explain_events(&cli->machine, &cli->request, cli->simulate, &explanations, &cli->error);
     if (rc == 0)
         rc = cli_open_page(cli, &page);
     if (rc < 0)

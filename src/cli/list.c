@@ -84,7 +84,7 @@ int cli_list(struct cli *cli, int argc, char **argv)
         return complete(cli, options.typed);
     options.filter.simulate = cli->simulate;
     if (rc == 0)
-        rc = survey_list(&cli->machine, &options.filter, &listing, &cli->error);
+        rc = list_events(&cli->machine, &options.filter, &listing, &cli->error);
     if (rc == 0)
         rc = cli_open_page(cli, &page);
     if (rc != 0)

@@ -105,15 +105,15 @@ static int show_document(struct cli *cli, struct reporting *r, struct saved *sav
         if (saved_verdict(saved) == 0)
             stat_report(&r->page, cli->format, &result, r->ticks);
     } else if (saved_is(saved, "compare")) {
-        struct contest contest = contest_load(&saved->document);
+        struct compare_result compared = compare_load(&saved->document);
 
         if (saved_verdict(saved) == 0)
-            contest_report(&r->page, cli->format, &contest);
+            compare_report(&r->page, cli->format, &compared);
     } else if (saved_is(saved, "check")) {
-        struct gate gate = gate_load(&saved->document);
+        struct check_result checked = check_load(&saved->document);
 
         if (saved_verdict(saved) == 0)
-            gate_report(&r->page, cli->format, &gate);
+            check_report(&r->page, cli->format, &checked);
     } else if (saved_is(saved, "report")) {
         struct merged merged = merged_load(&saved->document);
 

@@ -21,17 +21,17 @@
 struct doctor {
     struct machine *machine;
     struct arena *arena;
-    struct checkup *checkup;
+    struct doctor_findings *findings;
 };
 
 static void find(struct doctor *d, const char *name, enum health health, const char *value,
                  const char *remedy)
 {
-    VEC_ADD(d->arena, &d->checkup->findings, (struct finding){name, value, health, remedy});
+    VEC_ADD(d->arena, &d->findings->findings, (struct finding){name, value, health, remedy});
 }
 
 /* The way that a run would take, so that the reasons are the same. */
-static struct recipe try_event(struct doctor *d, const char *name)
+static struct expression try_event(struct doctor *d, const char *name)
 {
     static const struct plan_options options = {.probes_all = true};
     struct request request = {0};
@@ -40,15 +40,15 @@ static struct recipe try_event(struct doctor *d, const char *name)
 
     if (request_add_events(d->arena, &request, name, &error) < 0 ||
         plan_build(d->machine, &request, &options, &plan, &error) < 0)
-        return (struct recipe){.cause = arena_printf(d->arena, "%s", error.message)};
-    return plan.outputs.items[0].recipe;
+        return (struct expression){.cause = arena_printf(d->arena, "%s", error.message)};
+    return plan.outputs.items[0].expression;
 }
 
 static struct counter *counter_named(struct doctor *d, const char *name)
 {
-    struct recipe recipe = try_event(d, name);
+    struct expression expression = try_event(d, name);
 
-    return recipe.cause ? NULL : recipe_single(&recipe)->parts.items[0];
+    return expression.cause ? NULL : expression_single(&expression)->parts.items[0];
 }
 
 static void check_machine(struct doctor *d)
@@ -140,7 +140,7 @@ static void check_pmus(struct doctor *d)
     VEC_FOR (pmu, pmus) {
         struct pmu_finding finding = {*pmu, usable_counters(d, *pmu)};
 
-        VEC_ADD(d->arena, &d->checkup->pmus, finding);
+        VEC_ADD(d->arena, &d->findings->pmus, finding);
         if ((*pmu)->is_core && finding.counters > 0)
             cores = arena_join(d->arena, cores, "; ",
                                arena_printf(d->arena, "%ld general counters on %s",
@@ -254,11 +254,11 @@ static void check_simulator(struct doctor *d)
              arena_printf(d->arena, "run '%s --version' to see why", path));
 }
 
-void checkup_run(struct machine *machine, struct checkup *checkup)
+void doctor_run(struct machine *machine, struct doctor_findings *findings)
 {
-    struct doctor d = {machine, machine->arena, checkup};
+    struct doctor d = {machine, machine->arena, findings};
 
-    *checkup = (struct checkup){0};
+    *findings = (struct doctor_findings){0};
     check_machine(&d);
     check_access(&d);
     check_pmus(&d);

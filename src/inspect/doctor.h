@@ -16,9 +16,9 @@ struct pmu_finding {
     long counters; /* how many events ran at once; -1 where there is no limit, or nothing to try */
 };
 
-struct checkup {
+struct doctor_findings {
     VEC(struct finding) findings;
     VEC(struct pmu_finding) pmus;
 };
 
-void checkup_run(struct machine *machine, struct checkup *checkup);
+void doctor_run(struct machine *machine, struct doctor_findings *findings);

@@ -38,11 +38,11 @@ static int try_entry(struct machine *machine, enum simulate simulate, struct lis
         return rc == -ENOMEM ? rc : 0;
     }
 
-    const struct recipe *recipe = &plan.outputs.items[0].recipe;
-    listed->cause = recipe->cause;
-    if (!recipe->cause) {
-        listed->via = recipe->via;
-        listed->match = recipe->match;
+    const struct expression *expression = &plan.outputs.items[0].expression;
+    listed->cause = expression->cause;
+    if (!expression->cause) {
+        listed->via = expression->via;
+        listed->match = expression->match;
         VEC_FOR (counter, &plan.counters)
             listed->source = MAX(listed->source, (*counter)->source);
     }
@@ -85,7 +85,7 @@ static int list_family(struct machine *machine, const struct listing_filter *fil
     return 0;
 }
 
-int survey_list(struct machine *machine, const struct listing_filter *filter,
+int list_events(struct machine *machine, const struct listing_filter *filter,
                 struct listing *listing, struct error *error)
 {
     struct arena *arena = machine->arena;
@@ -118,10 +118,10 @@ int survey_list(struct machine *machine, const struct listing_filter *filter,
     return 0;
 }
 
-static int add_alternative(struct cook *cook, const struct db_way *way, struct explanation *x)
+static int add_alternative(struct planner *planner, const struct db_way *way, struct explanation *x)
 {
-    struct arena *arena = cook->machine->arena;
-    struct alternative alternative = {.way = way, .suits_here = way_is_for_machine(cook, way)};
+    struct arena *arena = planner->machine->arena;
+    struct alternative alternative = {.way = way, .suits_here = way_is_for_machine(planner, way)};
 
     DB_FOR (cpu, db_cpus, db_all_cpus)
         if (way->cpus >> (cpu - db_cpus) & 1)
@@ -130,39 +130,40 @@ static int add_alternative(struct cook *cook, const struct db_way *way, struct e
         (!way->match || alternative.suits_here))
         x->definition = db_string(way->formula);
 
-    cook->steps = 0;
-    int rc =
-        alternative.suits_here ? recipe_of_way(cook, &x->output->def, way, &alternative.recipe) : 0;
+    planner->steps = 0;
+    int rc = alternative.suits_here
+                 ? expression_of_formula(planner, &x->output->def, way, &alternative.expression)
+                 : 0;
     VEC_ADD(arena, &x->alternatives, alternative);
     return rc;
 }
 
-static int explain_output(struct cook *cook, struct explanation *x)
+static int explain_output(struct planner *planner, struct explanation *x)
 {
     const struct event_def *def = &x->output->def;
-    const struct recipe *recipe = &x->output->recipe;
+    const struct expression *expression = &x->output->expression;
     int rc = 0;
 
-    x->fields = event_decode(cook->machine, def);
-    x->type_name = def->has_encoding ? event_type_name(cook->machine, def->encoding.type) : NULL;
+    x->fields = event_decode(planner->machine, def);
+    x->type_name = def->has_encoding ? event_type_name(planner->machine, def->encoding.type) : NULL;
     if (!def->builtin) {
-        x->definition = recipe->formula;
+        x->definition = expression->formula;
         return 0;
     }
-    if (!def->has_encoding && recipe->via && !recipe->is_equivalent)
-        x->definition = recipe->via;
+    if (!def->has_encoding && expression->via && !expression->is_equivalent)
+        x->definition = expression->via;
     DB_FOR (way, db_ways, def->builtin->ways)
         if (rc == 0 && way_is_for_event(def, way))
-            rc = add_alternative(cook, way, x);
+            rc = add_alternative(planner, way, x);
     return rc;
 }
 
-int survey_explain(struct machine *machine, const struct request *request, enum simulate simulate,
+int explain_events(struct machine *machine, const struct request *request, enum simulate simulate,
                    struct explanations *explanations, struct error *error)
 {
     const struct plan_options options = {
         .simulate = simulate, .has_rusage = true, .probes_all = true, .explains = true};
-    struct cook cook = {
+    struct planner planner = {
         .machine = machine, .request = request, .options = &options, .error = error};
 
     *explanations = (struct explanations){0};
@@ -170,7 +171,7 @@ int survey_explain(struct machine *machine, const struct request *request, enum 
     for (size_t i = 0; rc == 0 && i < explanations->plan.outputs.count; i++) {
         struct explanation x = {.output = &explanations->plan.outputs.items[i]};
 
-        rc = explain_output(&cook, &x);
+        rc = explain_output(&planner, &x);
         VEC_ADD(machine->arena, &explanations->events, x);
     }
     return rc;

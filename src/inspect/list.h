@@ -30,7 +30,7 @@ struct listing_filter {
     enum simulate simulate;
 };
 
-int survey_list(struct machine *machine, const struct listing_filter *filter,
+int list_events(struct machine *machine, const struct listing_filter *filter,
                 struct listing *listing, struct error *error);
 
 /* One of the formulas that the tables hold for a name. */
@@ -38,7 +38,7 @@ struct alternative {
     const struct db_way *way;
     string_vec cpus; /* that it is for; none for any */
     bool suits_here; /* it is for this machine's CPU, and so has `recipe` */
-    struct recipe recipe;
+    struct expression expression;
 };
 
 struct explanation {
@@ -54,5 +54,5 @@ struct explanations {
     VEC(struct explanation) events;
 };
 
-int survey_explain(struct machine *machine, const struct request *request, enum simulate simulate,
+int explain_events(struct machine *machine, const struct request *request, enum simulate simulate,
                    struct explanations *explanations, struct error *error);

@@ -46,7 +46,7 @@ static int take_output(struct hwcount_set *set, size_t index, struct word word,
                                                 (enum hwcount_scope)prospect.scope,
                                                 (enum hwcount_match)prospect.match}};
     if (value_is_ratio(&prospect) ||
-        (!prospect.cause && !linear_terms(&set->arena, &output->recipe, &value->terms))) {
+        (!prospect.cause && !linear_terms(&set->arena, &output->expression, &value->terms))) {
         error_describe(error, word,
                        "%s is not a whole count; put the events that it is made of in the set",
                        output->name);
@@ -183,7 +183,7 @@ void hwcount_close(struct hwcount_set *set)
 {
     if (!set)
         return;
-    alarms_close(set);
+    overflow_handlers_close(set);
     /* A forked child shares the descriptors, but has none of the pages. */
     if (owner_is_in_process(&set->owner)) {
         self_counters_stop(&set->self);

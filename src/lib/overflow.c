@@ -11,7 +11,7 @@
 
 enum { MAX_ALARMS = 1024 };
 
-struct alarm {
+struct overflow_handler {
     uint64_t thread; /* its owner's number, and 0 while it is free; set last and cleared first */
     int fd;
     size_t index;
@@ -20,7 +20,7 @@ struct alarm {
 };
 
 /* Changed only under the lock. A handler looks only at those of its own thread. */
-static struct alarm alarms[MAX_ALARMS];
+static struct overflow_handler alarms[MAX_ALARMS];
 static int chosen_signal;
 
 static void *address_in(const ucontext_t *context)
@@ -40,11 +40,11 @@ static void on_signal(int signal, siginfo_t *info, void *context)
     int saved = errno;
 
     (void)signal;
-    for (struct alarm *alarm = alarms;
-         alarm < alarms + MAX_ALARMS && owner_thread && info->si_code == POLL_IN; alarm++) {
-        if (__atomic_load_n(&alarm->thread, __ATOMIC_ACQUIRE) == owner_thread &&
-            alarm->fd == info->si_fd) {
-            alarm->fn(alarm->index, address_in(context), alarm->arg);
+    for (struct overflow_handler *overflow = alarms;
+         overflow < alarms + MAX_ALARMS && owner_thread && info->si_code == POLL_IN; overflow++) {
+        if (__atomic_load_n(&overflow->thread, __ATOMIC_ACQUIRE) == owner_thread &&
+            overflow->fd == info->si_fd) {
+            overflow->fn(overflow->index, address_in(context), overflow->arg);
             break;
         }
     }
@@ -96,40 +96,41 @@ static int open_sampler(const struct counter *counter, uint64_t threshold)
 
 static void remove_alarm(struct hwcount_set *set, struct set_value *value)
 {
-    if (!value->alarm)
+    if (!value->overflow)
         return;
     if (owner_is_in_process(&set->owner))
-        kernel_perf_disable(value->alarm->fd);
-    __atomic_store_n(&value->alarm->thread, 0, __ATOMIC_RELEASE);
-    kernel_perf_close(value->alarm->fd);
-    value->alarm = NULL;
+        kernel_perf_disable(value->overflow->fd);
+    __atomic_store_n(&value->overflow->thread, 0, __ATOMIC_RELEASE);
+    kernel_perf_close(value->overflow->fd);
+    value->overflow = NULL;
 }
 
 static int replace_alarm(struct hwcount_set *set, size_t index, uint64_t threshold,
                          hwcount_overflow_fn *fn, void *arg)
 {
     struct set_value *value = &set->values[index];
-    struct alarm *alarm = alarms;
+    struct overflow_handler *overflow = alarms;
 
-    while (alarm < alarms + MAX_ALARMS && alarm->thread)
-        alarm++;
+    while (overflow < alarms + MAX_ALARMS && overflow->thread)
+        overflow++;
 
-    int fd = alarm == alarms + MAX_ALARMS ? -ENOSPC
-                                          : open_sampler(value->terms.items[0].counter, threshold);
+    int fd = overflow == alarms + MAX_ALARMS
+                 ? -ENOSPC
+                 : open_sampler(value->terms.items[0].counter, threshold);
     /* The old one may hold the last breakpoint slot. */
-    if (fd == -ENOSPC && value->alarm) {
+    if (fd == -ENOSPC && value->overflow) {
         remove_alarm(set, value);
         return replace_alarm(set, index, threshold, fn, arg);
     }
     if (fd < 0)
         return fd;
     remove_alarm(set, value);
-    alarm->fd = fd;
-    alarm->index = index;
-    alarm->fn = fn;
-    alarm->arg = arg;
-    __atomic_store_n(&alarm->thread, set->owner.thread, __ATOMIC_RELEASE);
-    value->alarm = alarm;
+    overflow->fd = fd;
+    overflow->index = index;
+    overflow->fn = fn;
+    overflow->arg = arg;
+    __atomic_store_n(&overflow->thread, set->owner.thread, __ATOMIC_RELEASE);
+    value->overflow = overflow;
     return 0;
 }
 
@@ -154,7 +155,8 @@ int hwcount_on_overflow(struct hwcount_set *set, size_t index, uint64_t threshol
     else
         remove_alarm(set, value);
     owner_unlock();
-    return rc == 0 && value->alarm && set->is_running ? kernel_perf_enable(value->alarm->fd) : rc;
+    return rc == 0 && value->overflow && set->is_running ? kernel_perf_enable(value->overflow->fd)
+                                                         : rc;
 }
 
 int hwcount_overflow_signal(int signal)
@@ -167,14 +169,14 @@ int hwcount_overflow_signal(int signal)
     return 0;
 }
 
-void alarms_switch(struct hwcount_set *set, bool on)
+void overflow_handlers_switch(struct hwcount_set *set, bool on)
 {
     for (size_t i = 0; i < set->size; i++)
-        if (set->values[i].alarm)
-            (on ? kernel_perf_enable : kernel_perf_disable)(set->values[i].alarm->fd);
+        if (set->values[i].overflow)
+            (on ? kernel_perf_enable : kernel_perf_disable)(set->values[i].overflow->fd);
 }
 
-void alarms_close(struct hwcount_set *set)
+void overflow_handlers_close(struct hwcount_set *set)
 {
     owner_lock();
     for (size_t i = 0; set->values && i < set->size; i++)

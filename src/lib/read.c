@@ -187,7 +187,7 @@ int hwcount_start(struct hwcount_set *set)
     for (size_t i = 0; i < set->plan.counters.count; i++)
         if (set->self.counters.readings.refusals[i])
             return -EIO;
-    alarms_switch(set, true);
+    overflow_handlers_switch(set, true);
     set->is_running = true;
     set->only_page = set->pages && set->is_direct && set->members == 1 ? set->pages->page : NULL;
     /* The first read takes the page faults of reading. The second begins the interval as any does.
@@ -202,7 +202,7 @@ int hwcount_stop(struct hwcount_set *set, int64_t *values, size_t n)
     int rc = take(set, values, n, STORE);
 
     if (rc == 0 || rc == -ENODATA) {
-        alarms_switch(set, false);
+        overflow_handlers_switch(set, false);
         self_counters_stop(&set->self);
         set->is_running = false;
         set->only_page = NULL;

@@ -17,10 +17,10 @@
 
 #define OUT_OF_LINE __attribute__((noinline))
 
-_Static_assert(HWCOUNT_REGION_NAME_MAX < BOARD_NAME, "a card holds the longest name");
+_Static_assert(HWCOUNT_REGION_NAME_MAX < REGION_NAME_SIZE, "a card holds the longest name");
 
 struct frame {
-    struct card *card;
+    struct region_slot *slot;
     struct snapshot *start;
 };
 
@@ -30,16 +30,16 @@ struct marker {
     struct snapshot *now, *later;
     struct frame frames[HWCOUNT_REGION_DEPTH_MAX];
     size_t depth;
-    struct map cards;
+    struct map slots;
     struct machine machine;
     struct arena arena;
 };
 
 /* What the threads of a process share. It never changes once `is_idle` has its last value. */
 static struct {
-    struct board *board;
+    struct region_shm *shm;
     size_t columns;
-    struct counter *counters[BOARD_COUNTERS];
+    struct counter *counters[REGION_MAX_COUNTERS];
     struct plan plan;
     struct machine machine;
     struct arena arena;
@@ -48,9 +48,9 @@ static struct {
 static bool is_idle;
 static THREAD_LOCAL struct marker *own;
 
-static int report(enum board_trouble trouble, int code)
+static int report(enum region_error trouble, int code)
 {
-    __atomic_fetch_or(&process.board->troubles, trouble, __ATOMIC_RELAXED);
+    __atomic_fetch_or(&process.shm->error_flags, trouble, __ATOMIC_RELAXED);
     return -code;
 }
 
@@ -64,24 +64,24 @@ static void drop_marker(void *memory)
     free(m);
 }
 
-static struct board *map_board(const char *path)
+static struct region_shm *map_shm(const char *path)
 {
     struct stat status;
-    struct board *board = MAP_FAILED;
+    struct region_shm *shm = MAP_FAILED;
     int fd = path ? open(path, O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK) : -1;
 
     if (fd < 0)
         return NULL;
-    if (fstat(fd, &status) == 0 && status.st_size >= (off_t)sizeof(*board))
-        board = mmap(NULL, (size_t)status.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (fstat(fd, &status) == 0 && status.st_size >= (off_t)sizeof(*shm))
+        shm = mmap(NULL, (size_t)status.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     close(fd);
-    if (board == MAP_FAILED)
+    if (shm == MAP_FAILED)
         return NULL;
-    process.columns = board->columns;
-    if (board->magic == BOARD_MAGIC && process.columns <= BOARD_COUNTERS &&
-        (size_t)status.st_size >= board_size(process.columns))
-        return board;
-    munmap(board, (size_t)status.st_size);
+    process.columns = shm->columns;
+    if (shm->magic == REGION_SHM_MAGIC && process.columns <= REGION_MAX_COUNTERS &&
+        (size_t)status.st_size >= region_shm_size(process.columns))
+        return shm;
+    munmap(shm, (size_t)status.st_size);
     return NULL;
 }
 
@@ -90,14 +90,14 @@ static void attach(void)
     int saved = errno;
 
     process.machine.arena = &process.arena;
-    process.board = map_board(secure_getenv(BOARD_VARIABLE));
-    if (process.board &&
-        (!board_plan(process.board, &process.machine, &process.plan, process.counters) ||
+    process.shm = map_shm(secure_getenv(REGION_SHM_VARIABLE));
+    if (process.shm &&
+        (!region_shm_plan(process.shm, &process.machine, &process.plan, process.counters) ||
          pthread_key_create(&process.key, drop_marker) != 0)) {
-        report(TROUBLE_NO_ROOM, 0);
-        process.board = NULL;
+        report(REGION_ERROR_NO_ROOM, 0);
+        process.shm = NULL;
     }
-    __atomic_store_n(&is_idle, !process.board, __ATOMIC_RELAXED);
+    __atomic_store_n(&is_idle, !process.shm, __ATOMIC_RELAXED);
     errno = saved;
 }
 
@@ -112,17 +112,18 @@ static bool open_marker(struct marker *m)
     bool is_open = self_counters_open(&m->self, &m->machine, &process.plan, false, &error) == 0;
     if (!is_open)
         counters_close(&m->self.counters);
-    if (!m->self.counters.readings.refusals)
+    if (!m->self.counters.readings.reasons)
         return false;
     owner_lock();
     for (size_t i = 0; i < process.columns; i++) {
         const char *refusal = !is_open ? error.message
                               : process.counters[i]
-                                  ? m->self.counters.readings.refusals[process.counters[i]->index]
+                                  ? reason_text(&m->arena, m->self.counters.readings.reasons[process.counters[i]->index])
                                   : NULL;
 
         if (refusal)
-            snprintf(process.board->refusals[i], BOARD_REFUSAL, "%.*s", BOARD_REFUSAL - 1, refusal);
+            snprintf(process.shm->refusals[i], REGION_REASON_SIZE, "%.*s", REGION_REASON_SIZE - 1,
+                     refusal);
     }
     owner_unlock();
     m->now = self_counters_new_snapshot(&m->self);
@@ -139,7 +140,7 @@ static OUT_OF_LINE int make_marker(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
     pthread_once(&once, attach);
-    if (!process.board)
+    if (!process.shm)
         return 0;
     if (own) {
         pthread_setspecific(process.key, NULL);
@@ -148,108 +149,110 @@ static OUT_OF_LINE int make_marker(void)
     own = calloc(1, sizeof(*own));
     if (own && !open_marker(own))
         drop_marker(own);
-    return own ? 0 : report(TROUBLE_NO_ROOM, ENOMEM);
+    return own ? 0 : report(REGION_ERROR_NO_ROOM, ENOMEM);
 }
 
-static struct card *new_card(struct marker *m, const char *name, size_t length)
+static struct region_slot *new_slot(struct marker *m, const char *name, size_t length)
 {
-    struct card **slot = map_value(map_entry(&m->arena, &m->cards, name, length, sizeof(*slot)));
-    uint32_t index = slot && __atomic_load_n(&process.board->cards, __ATOMIC_RELAXED) < BOARD_CARDS
-                         ? __atomic_fetch_add(&process.board->cards, 1, __ATOMIC_RELAXED)
-                         : BOARD_CARDS;
+    struct region_slot **known =
+        map_value(map_entry(&m->arena, &m->slots, name, length, sizeof(*known)));
+    uint32_t index =
+        known && __atomic_load_n(&process.shm->slots, __ATOMIC_RELAXED) < REGION_MAX_SLOTS
+            ? __atomic_fetch_add(&process.shm->slots, 1, __ATOMIC_RELAXED)
+            : REGION_MAX_SLOTS;
 
-    if (index >= BOARD_CARDS)
+    if (index >= REGION_MAX_SLOTS)
         return NULL;
 
-    struct card *card =
-        (struct card *)((char *)(process.board + 1) + index * card_size(process.columns));
-    struct card_side *side = card_side(card, process.columns, 0);
-    memset(card, 0, card_size(process.columns));
-    memcpy(card->name, name, length);
-    prctl(PR_GET_NAME, card->thread);
-    side->check = card_check(card, side, process.columns);
-    __atomic_store_n(&card->tid, (uint32_t)gettid(), __ATOMIC_RELEASE);
-    return *slot = card;
+    struct region_slot *slot =
+        (struct region_slot *)((char *)(process.shm + 1) + index * slot_size(process.columns));
+    struct slot_copy *copy = slot_copy(slot, process.columns, 0);
+    memset(slot, 0, slot_size(process.columns));
+    memcpy(slot->name, name, length);
+    prctl(PR_GET_NAME, slot->thread);
+    copy->check = slot_check(slot, copy, process.columns);
+    __atomic_store_n(&slot->tid, (uint32_t)gettid(), __ATOMIC_RELEASE);
+    return *known = slot;
 }
 
-static int find_card(struct marker *m, const char *name, struct card **card)
+static int find_card(struct marker *m, const char *name, struct region_slot **slot)
 {
     size_t length = strnlen(name, HWCOUNT_REGION_NAME_MAX + 1);
-    struct card **known = map_find(&m->cards, name, length);
+    struct region_slot **known = map_find(&m->slots, name, length);
 
-    *card = known ? *known : NULL;
+    *slot = known ? *known : NULL;
     if (length > HWCOUNT_REGION_NAME_MAX)
-        return report(TROUBLE_LONG_NAME, ENAMETOOLONG);
-    if (*card)
+        return report(REGION_ERROR_LONG_NAME, ENAMETOOLONG);
+    if (*slot)
         return 0;
     /* Making a card takes page faults, which are not the enclosing regions' doing. */
     self_counters_take(&m->self, m->now);
-    *card = new_card(m, name, length);
+    *slot = new_slot(m, name, length);
     self_counters_take(&m->self, m->later);
     for (size_t i = 0; i < m->depth; i++)
         self_counters_skip(&m->self, m->frames[i].start, m->now, m->later);
-    return *card ? 0 : report(TROUBLE_NO_ROOM, ENOSPC);
+    return *slot ? 0 : report(REGION_ERROR_NO_ROOM, ENOSPC);
 }
 
 static OUT_OF_LINE int begin(const char *name)
 {
     int rc = own && owner_is_in_process(&own->owner) ? 0 : make_marker();
     struct marker *m = own;
-    struct card *card;
+    struct region_slot *slot;
 
     if (!m)
         return rc;
     if (m->depth == HWCOUNT_REGION_DEPTH_MAX)
-        return report(TROUBLE_TOO_DEEP, EOVERFLOW);
-    rc = find_card(m, name, &card);
+        return report(REGION_ERROR_TOO_DEEP, EOVERFLOW);
+    rc = find_card(m, name, &slot);
     if (rc != 0)
         return rc;
-    card->open++;
-    m->frames[m->depth].card = card;
+    slot->open++;
+    m->frames[m->depth].slot = slot;
     self_counters_take(&m->self, m->frames[m->depth++].start);
     return 0;
 }
 
-static void add_call(struct marker *m, struct card *card, const struct snapshot *start)
+static void add_call(struct marker *m, struct region_slot *slot, const struct snapshot *start)
 {
     size_t columns = process.columns;
-    struct card_side *side = card_side(card, columns, card->side + 1);
+    struct slot_copy *copy = slot_copy(slot, columns, slot->copy + 1);
 
-    memcpy(side, card_side(card, columns, card->side), card_side_size(columns));
-    side->calls++;
+    memcpy(copy, slot_copy(slot, columns, slot->copy), slot_copy_size(columns));
+    copy->calls++;
     /* Where a region is entered within itself, the outermost call covers the others. */
-    for (size_t i = 0; i < columns && card->open == 1; i++) {
+    for (size_t i = 0; i < columns && slot->open == 1; i++) {
         const struct counter *counter = process.counters[i];
         struct reading reading =
             counter ? self_counters_between(&m->self, start, m->now, counter->index)
                     : (struct reading){0};
 
-        side->cells[i].count += reading.count;
-        side->cells[i].enabled += reading.enabled;
-        side->cells[i].running += reading.running;
-        side->missing |= (uint64_t)!reading.is_present << i;
-        side->timed_apart |= (uint64_t)reading.is_timed_apart << i;
+        copy->cells[i].count += reading.count;
+        copy->cells[i].enabled += reading.enabled;
+        copy->cells[i].running += reading.running;
+        copy->missing |= (uint64_t)!reading.is_present << i;
+        copy->timed_apart |= (uint64_t)reading.is_timed_apart << i;
     }
-    side->check = card_check(card, side, columns);
-    __atomic_store_n(&card->side, card->side + 1, __ATOMIC_RELEASE);
-    card->open--;
+    copy->check = slot_check(slot, copy, columns);
+    __atomic_store_n(&slot->copy, slot->copy + 1, __ATOMIC_RELEASE);
+    slot->open--;
 }
 
 static OUT_OF_LINE int finish(struct marker *m, const char *name)
 {
     struct frame *top = m->depth ? &m->frames[m->depth - 1] : NULL;
-    struct card *card;
+    struct region_slot *slot;
 
-    if (top && strncmp(top->card->name, name, BOARD_NAME) == 0) {
-        add_call(m, top->card, top->start);
+    if (top && strncmp(top->slot->name, name, REGION_NAME_SIZE) == 0) {
+        add_call(m, top->slot, top->start);
         m->depth--;
         return 0;
     }
 
-    int rc = find_card(m, name, &card);
+    int rc = find_card(m, name, &slot);
     if (rc != 0)
         return rc;
-    card->mismatches++;
+    slot->mismatches++;
     return -EINVAL;
 }
 

@@ -12,7 +12,7 @@ struct set_value {
     term_vec terms;
     bool is_signed;
     struct hwcount_value description;
-    struct alarm *alarm; /* or NULL */
+    struct overflow_handler *overflow; /* or NULL */
 };
 
 struct hwcount_set {
@@ -47,5 +47,5 @@ struct hwcount_set {
 
 enum { GROUP_HEAD = 3, GROUP_ENABLED = 1, GROUP_RUNNING = 2 };
 
-void alarms_switch(struct hwcount_set *set, bool on);
-void alarms_close(struct hwcount_set *set);
+void overflow_handlers_switch(struct hwcount_set *set, bool on);
+void overflow_handlers_close(struct hwcount_set *set);

@@ -10,7 +10,7 @@ static bool is_kin(const struct db_event *a, const struct db_event *b)
     return a && b && a->layout != DB_NONE && a->layout == b->layout;
 }
 
-bool needs_companion(const struct counter *counter, const struct counter *other)
+bool constraints_needs_companion(const struct counter *counter, const struct counter *other)
 {
     if (is_kin(counter->builtin, other->builtin))
         DB_FOR (need, db_needs, counter->builtin->needs)
@@ -31,7 +31,7 @@ static bool is_met(const struct plan *plan, const struct event_def *def, const s
     return false;
 }
 
-void needs_warn(struct arena *arena, struct plan *plan)
+void constraints_warn(struct arena *arena, struct plan *plan)
 {
     VEC_FOR (output, &plan->outputs) {
         if (!output->def.builtin)
@@ -43,7 +43,8 @@ void needs_warn(struct arena *arena, struct plan *plan)
     }
 }
 
-int needs_check_modes(const struct request *request, const struct plan *plan, struct error *error)
+int constraints_check_modes(const struct request *request, const struct plan *plan,
+                            struct error *error)
 {
     const struct output *moded = NULL;
 

@@ -4,10 +4,11 @@
 #include "plan/plan.h"
 
 /* Adds a warning to the plan for each need that is not met. */
-void needs_warn(struct arena *arena, struct plan *plan);
+void constraints_warn(struct arena *arena, struct plan *plan);
 
 /* The plan's outputs must still be those of the request. */
-int needs_check_modes(const struct request *request, const struct plan *plan, struct error *error);
+int constraints_check_modes(const struct request *request, const struct plan *plan,
+                            struct error *error);
 
 /* Does `counter` count only while `other` does? */
-bool needs_companion(const struct counter *counter, const struct counter *other);
+bool constraints_needs_companion(const struct counter *counter, const struct counter *other);

@@ -8,45 +8,49 @@
 
 #define NOT_SIMULATED "the simulator cannot count it"
 
-static int add_step(struct cook *cook, struct recipe *recipe, struct step step)
+static int add_step(struct planner *planner, struct expression *expression, struct step step)
 {
-    if (++cook->steps > MAX_STEPS)
-        return ERROR(cook->error, E2BIG,
+    if (++planner->steps > MAX_STEPS)
+        return ERROR(planner->error, E2BIG,
                      "the formulas are too long once written out: the limit is %d terms",
                      MAX_STEPS);
-    return VEC_ADD(cook->machine->arena, &recipe->steps, step) ? 0 : ERROR_NO_MEMORY(cook->error);
+    return VEC_ADD(planner->machine->arena, &expression->steps, step)
+               ? 0
+               : ERROR_NO_MEMORY(planner->error);
 }
 
-static int recipe_of_itself(struct cook *cook, const struct event_def *def, struct recipe *recipe)
+static int expression_of_itself(struct planner *planner, const struct event_def *def,
+                                struct expression *expression)
 {
-    struct operand *operand = ARENA_NEW(cook->machine->arena, struct operand);
+    struct planned_event *operand = ARENA_NEW(planner->machine->arena, struct planned_event);
 
     if (!operand)
-        return ERROR_NO_MEMORY(cook->error);
+        return ERROR_NO_MEMORY(planner->error);
     operand->def = *def;
-    if (cook->simulates)
-        operand_simulate(cook->machine, operand);
+    if (planner->simulates)
+        planned_event_for_simulator(planner->machine, operand);
     else
-        operand_plan(cook->machine, cook->options, cook->request->is_default, operand);
-    recipe->cause = operand->refusal;
-    recipe->unit = def->unit;
+        planned_event_for_kernel(planner->machine, planner->options, planner->request->is_default,
+                                 operand);
+    expression->cause = operand->refusal;
+    expression->unit = def->unit;
     if (operand->note)
-        VEC_ADD(cook->machine->arena, &recipe->notes, operand->note);
-    return add_step(cook, recipe, (struct step){.kind = STEP_OPERAND, .operand = operand});
+        VEC_ADD(planner->machine->arena, &expression->notes, operand->note);
+    return add_step(planner, expression, (struct step){.kind = STEP_OPERAND, .operand = operand});
 }
 
 /* A formula that is being expanded into a recipe. */
 struct expansion {
-    struct cook *cook;
-    struct recipe *recipe;
+    struct planner *planner;
+    struct expression *expression;
     struct modifiers modifiers; /* of the name that the formula defines */
     bool is_users;
     char held[3 * (MAX_PARENTHESES + 1)]; /* operators and '(' that wait for their right side */
     size_t held_count;
 };
 
-static int expand_metric(struct cook *cook, const struct metric *metric, struct word use,
-                         struct modifiers modifiers, struct recipe *recipe);
+static int expand_metric(struct planner *planner, const struct metric *metric, struct word use,
+                         struct modifiers modifiers, struct expression *expression);
 
 /* An operand's own choice of modes wins over that of the name which it helps to define. */
 static struct modifiers inherit_modifiers(struct modifiers own, struct modifiers outer)
@@ -57,49 +61,50 @@ static struct modifiers inherit_modifiers(struct modifiers own, struct modifiers
     return own;
 }
 
-static int recipe_of_token(struct expansion *x, const struct token *token, struct recipe *recipe)
+static int expression_of_token(struct expansion *x, const struct token *token,
+                               struct expression *expression)
 {
-    struct cook *cook = x->cook;
+    struct planner *planner = x->planner;
     struct spec spec = *token->event;
     const struct metric *metric = NULL;
     struct event_def def;
 
     spec.modifiers = inherit_modifiers(spec.modifiers, x->modifiers);
     if (x->is_users && !spec.fields.count && !spec.qualifiers.count && !spec.terms.count)
-        metric = request_find_metric(cook->request, spec.name.text);
+        metric = request_find_metric(planner->request, spec.name.text);
     if (metric)
-        return expand_metric(cook, metric, token->word, spec.modifiers, recipe);
+        return expand_metric(planner, metric, token->word, spec.modifiers, expression);
 
-    int rc = event_resolve(cook->machine, &spec, &def, cook->error);
+    int rc = event_resolve(planner->machine, &spec, &def, planner->error);
     if (rc == 0)
-        return recipe_of_event(cook, &def, recipe);
+        return expression_of_event(planner, &def, expression);
     if (x->is_users || rc == -ENOMEM)
         return rc;
-    recipe->cause = "the installed libpfm4 cannot encode it; install a newer libpfm4";
+    expression->cause = "the installed libpfm4 cannot encode it; install a newer libpfm4";
     return 0;
 }
 
 /* `shown` becomes the operand's text in the written-out formula. */
 static int add_event(struct expansion *x, const struct token *token, const char **shown)
 {
-    struct arena *arena = x->cook->machine->arena;
-    struct recipe *recipe = x->recipe;
-    struct recipe inner = {0};
-    int rc = recipe_of_token(x, token, &inner);
+    struct arena *arena = x->planner->machine->arena;
+    struct expression *expression = x->expression;
+    struct expression inner = {0};
+    int rc = expression_of_token(x, token, &inner);
 
     if (rc < 0)
         return rc;
     VEC_FOR (step, &inner.steps)
-        VEC_ADD(arena, &recipe->steps, *step);
+        VEC_ADD(arena, &expression->steps, *step);
     VEC_FOR (note, &inner.notes)
-        strings_intern(arena, &recipe->notes, *note);
-    if (inner.cause && !recipe->cause) {
-        recipe->cause = inner.cause;
-        recipe->missing = token->word.text;
+        strings_intern(arena, &expression->notes, *note);
+    if (inner.cause && !expression->cause) {
+        expression->cause = inner.cause;
+        expression->missing = token->word.text;
     }
-    if (inner.match > recipe->match)
-        recipe->match = inner.match;
-    recipe->is_equivalent |= inner.is_equivalent;
+    if (inner.match > expression->match)
+        expression->match = inner.match;
+    expression->is_equivalent |= inner.is_equivalent;
     if (inner.formula)
         *shown = inner.formula;
     return 0;
@@ -115,7 +120,7 @@ static int release_held(struct expansion *x, int rank)
     int rc = 0;
 
     while (rc == 0 && x->held_count && rank_of(x->held[x->held_count - 1]) >= rank)
-        rc = add_step(x->cook, x->recipe,
+        rc = add_step(x->planner, x->expression,
                       (struct step){.kind = STEP_OPERATOR, .symbol = x->held[--x->held_count]});
     return rc;
 }
@@ -137,11 +142,11 @@ static int add_token(struct expansion *x, const struct token *token, const char 
         return add_symbol(x, *token->word.text);
     if (token->kind == TOKEN_EVENT)
         return add_event(x, token, shown);
-    if (token->kind == TOKEN_ELAPSED && x->cook->simulates && !x->recipe->cause) {
-        x->recipe->cause = NOT_SIMULATED;
-        x->recipe->missing = token->word.text;
+    if (token->kind == TOKEN_ELAPSED && x->planner->simulates && !x->expression->cause) {
+        x->expression->cause = NOT_SIMULATED;
+        x->expression->missing = token->word.text;
     }
-    return add_step(x->cook, x->recipe,
+    return add_step(x->planner, x->expression,
                     (struct step){.kind = token->kind == TOKEN_NUMBER ? STEP_NUMBER : STEP_ELAPSED,
                                   .number = token->number});
 }
@@ -157,83 +162,87 @@ static const char *write_on(struct arena *arena, const char *text, const char *s
 
 static int expand(struct expansion *x, const token_vec *tokens)
 {
-    struct cook *cook = x->cook;
+    struct planner *planner = x->planner;
     int rc = 0;
 
-    if (cook->depth == MAX_NESTED_FORMULAS)
-        return ERROR(cook->error, ELOOP, "formulas nest too deeply: the limit is %d",
+    if (planner->depth == MAX_NESTED_FORMULAS)
+        return ERROR(planner->error, ELOOP, "formulas nest too deeply: the limit is %d",
                      MAX_NESTED_FORMULAS);
-    cook->depth++;
+    planner->depth++;
     for (size_t i = 0; i < tokens->count && rc == 0; i++) {
         const char *shown = tokens->items[i].word.text;
 
         rc = add_token(x, &tokens->items[i], &shown);
         if (!x->is_users)
-            x->recipe->formula =
-                write_on(cook->machine->arena, x->recipe->formula, shown, tokens->count == 1);
+            x->expression->formula = write_on(planner->machine->arena, x->expression->formula,
+                                              shown, tokens->count == 1);
     }
-    cook->depth--;
+    planner->depth--;
     return rc < 0 ? rc : release_held(x, 1);
 }
 
-static int refuse_cycle(struct cook *cook, size_t first, struct word use)
+static int refuse_cycle(struct planner *planner, size_t first, struct word use)
 {
     const char *path = NULL;
 
-    for (size_t i = first; i < cook->open_count; i++)
-        path = arena_join(cook->machine->arena, path, " -> ", cook->open_metrics[i]->name.text);
+    for (size_t i = first; i < planner->open_count; i++)
+        path =
+            arena_join(planner->machine->arena, path, " -> ", planner->open_metrics[i]->name.text);
 
-    int rc = ERROR_AT(cook->error, use, "metrics form a cycle: %s -> %s", path, use.text);
+    int rc = ERROR_AT(planner->error, use, "metrics form a cycle: %s -> %s", path, use.text);
     if (db_find(use.text))
-        error_hint(cook->error, "your metric hides the built-in '%s'; give it another name",
+        error_hint(planner->error, "your metric hides the built-in '%s'; give it another name",
                    use.text);
     return rc;
 }
 
-static int expand_metric(struct cook *cook, const struct metric *metric, struct word use,
-                         struct modifiers modifiers, struct recipe *recipe)
+static int expand_metric(struct planner *planner, const struct metric *metric, struct word use,
+                         struct modifiers modifiers, struct expression *expression)
 {
-    struct expansion x = {.cook = cook, .recipe = recipe, .modifiers = modifiers, .is_users = true};
+    struct expansion x = {
+        .planner = planner, .expression = expression, .modifiers = modifiers, .is_users = true};
     struct word first = metric->formula.items[0].word;
 
-    for (size_t i = 0; i < cook->open_count; i++)
-        if (cook->open_metrics[i] == metric)
-            return refuse_cycle(cook, i, use);
-    if (cook->open_count == MAX_NESTED_METRICS)
-        return ERROR_AT(cook->error, use, "metrics nest too deeply: the limit is %d",
+    for (size_t i = 0; i < planner->open_count; i++)
+        if (planner->open_metrics[i] == metric)
+            return refuse_cycle(planner, i, use);
+    if (planner->open_count == MAX_NESTED_METRICS)
+        return ERROR_AT(planner->error, use, "metrics nest too deeply: the limit is %d",
                         MAX_NESTED_METRICS);
 
-    cook->open_metrics[cook->open_count++] = metric;
+    planner->open_metrics[planner->open_count++] = metric;
     int rc = expand(&x, &metric->formula);
-    cook->open_count--;
-    recipe->formula = first.source + first.offset;
-    if (recipe->match)
-        recipe->via = recipe->formula;
+    planner->open_count--;
+    expression->formula = first.source + first.offset;
+    if (expression->match)
+        expression->via = expression->formula;
     return rc;
 }
 
-int recipe_of_metric(struct cook *cook, const struct metric *metric, struct recipe *recipe)
+int expression_of_metric(struct planner *planner, const struct metric *metric,
+                         struct expression *expression)
 {
-    return expand_metric(cook, metric, metric->name, (struct modifiers){0}, recipe);
+    return expand_metric(planner, metric, metric->name, (struct modifiers){0}, expression);
 }
 
-int recipe_of_way(struct cook *cook, const struct event_def *def, const struct db_way *way,
-                  struct recipe *recipe)
+int expression_of_formula(struct planner *planner, const struct event_def *def,
+                          const struct db_way *way, struct expression *expression)
 {
-    struct arena *arena = cook->machine->arena;
-    struct expansion x = {.cook = cook, .recipe = recipe, .modifiers = def->modifiers};
+    struct arena *arena = planner->machine->arena;
+    struct expansion x = {
+        .planner = planner, .expression = expression, .modifiers = def->modifiers};
     token_vec tokens = {0};
 
-    *recipe = (struct recipe){
+    *expression = (struct expression){
         .match = way->match, .is_equivalent = way->is_equivalent, .unit = def->unit};
     if (way->note)
-        VEC_ADD(arena, &recipe->notes, db_string(way->note));
+        VEC_ADD(arena, &expression->notes, db_string(way->note));
 
-    int rc = formula_parse(arena, word_of(db_string(way->formula)), &tokens, cook->error);
+    int rc = formula_parse(arena, word_of(db_string(way->formula)), &tokens, planner->error);
     if (rc == 0)
         rc = expand(&x, &tokens);
-    if (recipe->match)
-        recipe->via = db_string(way->formula);
+    if (expression->match)
+        expression->via = db_string(way->formula);
     return rc;
 }
 
@@ -253,28 +262,28 @@ bool way_is_for_event(const struct event_def *def, const struct db_way *way)
     return way->config == def->encoding.config;
 }
 
-bool way_is_for_machine(struct cook *cook, const struct db_way *way)
+bool way_is_for_machine(struct planner *planner, const struct db_way *way)
 {
-    if (cook->simulates || way->is_simulated)
-        return cook->simulates && !way->cpus;
+    if (planner->simulates || way->is_simulated)
+        return planner->simulates && !way->cpus;
     DB_FOR (cpu, db_cpus, db_all_cpus) {
         if (!(way->cpus >> (cpu - db_cpus) & 1))
             continue;
         /* Without a PMU, loading libpfm4 would only find another way to fail. */
-        if (cpu->is_libpfm && !cook->options->explains && !probe_has_pmu(cook->machine))
+        if (cpu->is_libpfm && !planner->options->explains && !probe_has_pmu(planner->machine))
             continue;
-        if (cpu_is_here(cook->machine, cpu))
+        if (cpu_is_here(planner->machine, cpu))
             return true;
     }
     return !way->cpus;
 }
 
-static const char *why_no_way(struct cook *cook, const struct event_def *def)
+static const char *why_no_way(struct planner *planner, const struct event_def *def)
 {
     const struct db_cpu *home = cpu_of_event(def);
     bool has_portable_way = false;
 
-    if (cook->simulates)
+    if (planner->simulates)
         return NOT_SIMULATED;
     if (def->builtin->is_quantity)
         return "no CPU has a counter for it";
@@ -285,10 +294,10 @@ static const char *why_no_way(struct cook *cook, const struct event_def *def)
         if (!home && !way->match && way->cpus)
             home = &db_cpus[__builtin_ctzll(way->cpus)];
     }
-    if (has_portable_way && !probe_has_pmu(cook->machine))
-        return diagnose_no_pmu(cook->machine);
+    if (has_portable_way && !probe_has_pmu(planner->machine))
+        return diagnose_no_pmu(planner->machine);
     if (home)
-        return arena_printf(cook->machine->arena,
+        return arena_printf(planner->machine->arena,
                             "it is an event of the %s, and this CPU has no known equivalent; "
                             "'hwcount list --available' shows what can be counted here",
                             db_string(home->description));
@@ -296,53 +305,56 @@ static const char *why_no_way(struct cook *cook, const struct event_def *def)
            "searches the CPU's own events";
 }
 
-int recipe_of_event(struct cook *cook, const struct event_def *def, struct recipe *recipe)
+int expression_of_event(struct planner *planner, const struct event_def *def,
+                        struct expression *expression)
 {
     const struct db_cpu *home = cpu_of_event(def);
     bool has_tried = false;
 
-    if (cook->simulates && (!def->builtin || exclusions_of(def->modifiers).user)) {
-        recipe->cause = NOT_SIMULATED;
+    if (planner->simulates && (!def->builtin || exclusions_of(def->modifiers).user)) {
+        expression->cause = NOT_SIMULATED;
         return 0;
     }
-    if (cook->simulates ? def->builtin->is_quantity
-                        : !def->builtin || (db_layout_of(def->builtin) && !home))
-        return recipe_of_itself(cook, def, recipe);
-    if (!cook->simulates && home && cpu_is_here(cook->machine, home)) {
+    if (planner->simulates ? def->builtin->is_quantity
+                           : !def->builtin || (db_layout_of(def->builtin) && !home))
+        return expression_of_itself(planner, def, expression);
+    if (!planner->simulates && home && cpu_is_here(planner->machine, home)) {
         const struct db_way *way = def->masks || def->refusal ? NULL : own_formula(def);
 
         if (way && way->config != def->encoding.config) {
-            recipe->cause = "it is computed from several counters, so a qualifier would change its "
-                            "meaning; name one of them by its mask";
+            expression->cause =
+                "it is computed from several counters, so a qualifier would change its "
+                "meaning; name one of them by its mask";
             return 0;
         }
-        return way ? recipe_of_way(cook, def, way, recipe) : recipe_of_itself(cook, def, recipe);
+        return way ? expression_of_formula(planner, def, way, expression)
+                   : expression_of_itself(planner, def, expression);
     }
 
     /* The first that can be counted; failing that, the first, for its cause. */
     DB_FOR (way, db_ways, def->builtin->ways) {
-        struct recipe tried;
+        struct expression tried;
 
-        if (!way_is_for_event(def, way) || !way_is_for_machine(cook, way))
+        if (!way_is_for_event(def, way) || !way_is_for_machine(planner, way))
             continue;
-        int rc = recipe_of_way(cook, def, way, &tried);
+        int rc = expression_of_formula(planner, def, way, &tried);
         if (!has_tried || !tried.cause)
-            *recipe = tried;
+            *expression = tried;
         if (rc < 0 || !tried.cause)
             return rc;
         has_tried = true;
     }
     if (!has_tried)
-        *recipe = (struct recipe){.cause = why_no_way(cook, def), .unit = def->unit};
+        *expression = (struct expression){.cause = why_no_way(planner, def), .unit = def->unit};
     else if (def->refusal)
-        *recipe =
-            (struct recipe){.cause = arena_printf(cook->machine->arena,
-                                                  "%s; nor can its equivalent, %s, be counted: %s",
-                                                  def->refusal, recipe->via, recipe->cause)};
+        *expression = (struct expression){
+            .cause = arena_printf(planner->machine->arena,
+                                  "%s; nor can its equivalent, %s, be counted: %s", def->refusal,
+                                  expression->via, expression->cause)};
     return 0;
 }
 
-const struct operand *recipe_single(const struct recipe *recipe)
+const struct planned_event *expression_single(const struct expression *expression)
 {
-    return recipe->steps.count == 1 ? recipe->steps.items[0].operand : NULL;
+    return expression->steps.count == 1 ? expression->steps.items[0].operand : NULL;
 }

@@ -10,10 +10,10 @@ struct step {
     enum step_kind kind;
     char symbol;
     struct number number;
-    struct operand *operand;
+    struct planned_event *operand;
 };
 
-struct recipe {
+struct expression {
     VEC(struct step) steps; /* in postfix order */
     const char *cause;      /* why it cannot be counted, and the remedy; else NULL */
     const char *missing;    /* the operand that `cause` is about */
@@ -35,7 +35,7 @@ enum {
 };
 
 /* The state of planning one request. */
-struct cook {
+struct planner {
     struct machine *machine;
     const struct request *request;
     const struct plan_options *options;
@@ -47,18 +47,20 @@ struct cook {
 };
 
 /* Each fails only for bad input. What cannot be counted comes back with `cause`. */
-int recipe_of_event(struct cook *cook, const struct event_def *def, struct recipe *recipe);
-int recipe_of_metric(struct cook *cook, const struct metric *metric, struct recipe *recipe);
-int recipe_of_way(struct cook *cook, const struct event_def *def, const struct db_way *way,
-                  struct recipe *recipe);
+int expression_of_event(struct planner *planner, const struct event_def *def,
+                        struct expression *expression);
+int expression_of_metric(struct planner *planner, const struct metric *metric,
+                         struct expression *expression);
+int expression_of_formula(struct planner *planner, const struct event_def *def,
+                          const struct db_way *way, struct expression *expression);
 
 /* Is it a formula for this event with these masks, and is it one for this machine's CPU? */
 bool way_is_for_event(const struct event_def *def, const struct db_way *way);
-bool way_is_for_machine(struct cook *cook, const struct db_way *way);
+bool way_is_for_machine(struct planner *planner, const struct db_way *way);
 
 /* The operand, if the recipe is just one; else NULL. */
-const struct operand *recipe_single(const struct recipe *recipe);
+const struct planned_event *expression_single(const struct expression *expression);
 
-#define OPERANDS_FOR(step, recipe)                                                                 \
-    VEC_FOR (step, &(recipe)->steps)                                                               \
+#define OPERANDS_FOR(step, expression)                                                             \
+    VEC_FOR (step, &(expression)->steps)                                                           \
         if ((step)->kind == STEP_OPERAND)

@@ -78,9 +78,9 @@ static struct counter *intern(struct arranger *a, struct counter *counter, unsig
 static void intern_outputs(struct arranger *a, bool in_braces)
 {
     VEC_FOR (output, &a->plan->outputs) {
-        if (output->recipe.cause || (output->user_group != 0) != in_braces)
+        if (output->expression.cause || (output->user_group != 0) != in_braces)
             continue;
-        OPERANDS_FOR (step, &output->recipe)
+        OPERANDS_FOR (step, &output->expression)
             for (size_t i = 0; i < step->operand->parts.count && !a->arena->failed; i++)
                 step->operand->parts.items[i] =
                     intern(a, step->operand->parts.items[i], output->user_group);
@@ -131,11 +131,11 @@ static bool try_merge(struct arranger *a, struct group *into, struct group *from
 }
 
 /* Operands that run together make a ratio compare the same stretch of execution. */
-static void tie_operands(struct arranger *a, const struct recipe *recipe)
+static void tie_operands(struct arranger *a, const struct expression *expression)
 {
     counter_vec anchors = {0};
 
-    OPERANDS_FOR (step, recipe) {
+    OPERANDS_FOR (step, expression) {
         VEC_FOR (part, &step->operand->parts) {
             bool is_tied = (*part)->source != SOURCE_HARDWARE || !(*part)->group;
 
@@ -155,7 +155,8 @@ static void tie_companions(struct arranger *a, const struct counter *counter)
         return;
     VEC_FOR (other, &a->plan->counters)
         if ((*other)->group && (*other)->group != counter->group &&
-            needs_companion(counter, *other) && !try_merge(a, counter->group, (*other)->group))
+            constraints_needs_companion(counter, *other) &&
+            !try_merge(a, counter->group, (*other)->group))
             VEC_ADD(a->arena, &a->plan->warnings,
                     arena_printf(a->arena,
                                  "%s cannot run beside %s, and misses what that event tags",
@@ -317,8 +318,8 @@ void groups_arrange(struct machine *machine, const struct plan_options *options,
     VEC_FOR (counter, &plan->counters)
         tie_companions(&a, *counter);
     VEC_FOR (output, &plan->outputs)
-        if (!output->recipe.cause && output->recipe.steps.count > 1)
-            tie_operands(&a, &output->recipe);
+        if (!output->expression.cause && output->expression.steps.count > 1)
+            tie_operands(&a, &output->expression);
     finish(&a);
 }
 

@@ -28,14 +28,14 @@ static bool combine(term_vec *terms, char symbol, struct pending *left, struct p
     return symbol == '+' || (symbol == '-' && scale(terms, right.first, -1));
 }
 
-bool linear_terms(struct arena *arena, const struct recipe *recipe, term_vec *terms)
+bool linear_terms(struct arena *arena, const struct expression *expression, term_vec *terms)
 {
-    struct pending *stack = arena_array(arena, recipe->steps.count, sizeof(*stack));
+    struct pending *stack = arena_array(arena, expression->steps.count, sizeof(*stack));
     size_t count = 0;
 
     if (!stack)
         return false;
-    VEC_FOR (step, &recipe->steps) {
+    VEC_FOR (step, &expression->steps) {
         if (step->kind == STEP_OPERATOR) {
             if (count < 2 || !combine(terms, step->symbol, &stack[count - 2], stack[count - 1]))
                 return false;

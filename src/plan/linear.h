@@ -10,4 +10,4 @@ struct term {
 typedef VEC(struct term) term_vec;
 
 /* False for any other recipe. */
-bool linear_terms(struct arena *arena, const struct recipe *recipe, term_vec *terms);
+bool linear_terms(struct arena *arena, const struct expression *expression, term_vec *terms);

@@ -15,21 +15,21 @@ static const struct metric *metric_at(const struct request *request, size_t posi
     return NULL;
 }
 
-static int resolve_output(struct cook *cook, size_t position, struct output *output)
+static int resolve_output(struct planner *planner, size_t position, struct output *output)
 {
-    const struct spec *spec = &cook->request->list.specs.items[position];
+    const struct spec *spec = &planner->request->list.specs.items[position];
 
     *output = (struct output){
         .name = spec->whole.text, .user_group = spec->group, .modifiers = spec->group_modifiers};
-    if (metric_at(cook->request, position)) {
+    if (metric_at(planner->request, position)) {
         output->is_own_metric = true;
         output->def = (struct event_def){.name = spec->name.text, .family = "metric"};
         return 0;
     }
 
-    int rc = event_resolve(cook->machine, spec, &output->def, cook->error);
-    if (rc == -ENOENT && request_find_metric(cook->request, spec->name.text))
-        error_hint(cook->error, "--metric both defines and reports it: leave it out of -e");
+    int rc = event_resolve(planner->machine, spec, &output->def, planner->error);
+    if (rc == -ENOENT && request_find_metric(planner->request, spec->name.text))
+        error_hint(planner->error, "--metric both defines and reports it: leave it out of -e");
     return rc;
 }
 
@@ -40,7 +40,7 @@ static bool is_hardware(const struct output *output)
 
 static bool is_uncountable(const struct output *output)
 {
-    return output->recipe.cause;
+    return output->expression.cause;
 }
 
 /* If that would leave none, all stay, to say why. */
@@ -58,43 +58,43 @@ static void drop_outputs(struct plan *plan, bool (*is_dropped)(const struct outp
 static bool uses_libpfm(const struct plan *plan)
 {
     VEC_FOR (output, &plan->outputs)
-        OPERANDS_FOR (step, &output->recipe)
+        OPERANDS_FOR (step, &output->expression)
             if (name_equal(step->operand->def.family, "native") && step->operand->parts.count)
                 return true;
     return false;
 }
 
-static int cook_output(struct cook *cook, const struct plan *plan, size_t position,
-                       struct recipe *recipe)
+static int plan_output(struct planner *planner, const struct plan *plan, size_t position,
+                       struct expression *expression)
 {
-    const struct metric *metric = metric_at(cook->request, position);
+    const struct metric *metric = metric_at(planner->request, position);
 
-    return metric ? recipe_of_metric(cook, metric, recipe)
-                  : recipe_of_event(cook, &plan->outputs.items[position].def, recipe);
+    return metric ? expression_of_metric(planner, metric, expression)
+                  : expression_of_event(planner, &plan->outputs.items[position].def, expression);
 }
 
-static int cook_outputs(struct cook *cook, struct plan *plan)
+static int plan_outputs(struct planner *planner, struct plan *plan)
 {
     size_t count = plan->outputs.count;
-    bool tries_simulator = cook->options->simulate >= SIMULATE_ALWAYS;
+    bool tries_simulator = planner->options->simulate >= SIMULATE_ALWAYS;
     int rc = 0;
 
     for (size_t i = 0; i < count && rc == 0; i++) {
-        rc = cook_output(cook, plan, i, &plan->outputs.items[i].recipe);
-        tries_simulator |= plan->outputs.items[i].recipe.cause != NULL;
+        rc = plan_output(planner, plan, i, &plan->outputs.items[i].expression);
+        tries_simulator |= plan->outputs.items[i].expression.cause != NULL;
     }
     if (rc < 0 || !tries_simulator)
         return rc;
 
-    struct recipe *simulated = arena_array(cook->machine->arena, count, sizeof(*simulated));
+    struct expression *simulated = arena_array(planner->machine->arena, count, sizeof(*simulated));
     if (!simulated)
-        return ERROR_NO_MEMORY(cook->error);
-    cook->simulates = true;
-    cook->steps = 0;
+        return ERROR_NO_MEMORY(planner->error);
+    planner->simulates = true;
+    planner->steps = 0;
     for (size_t i = 0; i < count && rc == 0; i++)
-        rc = cook_output(cook, plan, i, &simulated[i]);
+        rc = plan_output(planner, plan, i, &simulated[i]);
     if (rc == 0)
-        simulate_choose(cook, plan, simulated);
+        simulate_choose(planner, plan, simulated);
     return rc;
 }
 
@@ -111,7 +111,8 @@ static void add_simulated_pass(struct plan *plan)
 int plan_build(struct machine *machine, const struct request *request,
                const struct plan_options *options, struct plan *plan, struct error *error)
 {
-    struct cook cook = {.machine = machine, .request = request, .options = options, .error = error};
+    struct planner planner = {
+        .machine = machine, .request = request, .options = options, .error = error};
     struct arena *arena = machine->arena;
 
     *plan = (struct plan){0};
@@ -120,12 +121,12 @@ int plan_build(struct machine *machine, const struct request *request,
     for (size_t i = 0; i < request->list.specs.count && rc == 0; i++) {
         struct output output;
 
-        rc = resolve_output(&cook, i, &output);
+        rc = resolve_output(&planner, i, &output);
         if (rc == 0 && !VEC_ADD(arena, &plan->outputs, output))
             rc = ERROR_NO_MEMORY(error);
     }
-    needs_warn(arena, plan);
-    if (rc == 0 && needs_check_modes(request, plan, error) < 0) {
+    constraints_warn(arena, plan);
+    if (rc == 0 && constraints_check_modes(request, plan, error) < 0) {
         rc = options->explains ? 0 : -EINVAL;
         VEC_ADD(arena, &plan->warnings, arena_printf(arena, "%s", error->message));
     }
@@ -137,7 +138,7 @@ int plan_build(struct machine *machine, const struct request *request,
                 "doctor' says more.");
     }
     if (rc == 0)
-        rc = cook_outputs(&cook, plan);
+        rc = plan_outputs(&planner, plan);
     if (rc == 0 && request->is_default)
         drop_outputs(plan, is_uncountable);
     if (rc == 0 && !arena->failed)

@@ -10,7 +10,7 @@ struct output {
     bool is_own_metric;
     unsigned user_group;
     const char *modifiers; /* of that group, as typed; or NULL */
-    struct recipe recipe;
+    struct expression expression;
 };
 
 struct plan {

@@ -65,7 +65,7 @@ static const char *foresee(struct machine *machine, const struct event_def *def,
     return NULL;
 }
 
-static void add_part(struct machine *machine, struct operand *operand, struct counter counter)
+static void add_part(struct machine *machine, struct planned_event *operand, struct counter counter)
 {
     struct counter *part = ARENA_NEW(machine->arena, struct counter);
 
@@ -93,7 +93,7 @@ static int aim_at_core(struct counter *counter, const struct pmu *core)
     return rc;
 }
 
-static const char *add_hybrid_parts(struct machine *machine, struct operand *operand,
+static const char *add_hybrid_parts(struct machine *machine, struct planned_event *operand,
                                     const struct counter *counter)
 {
     const struct pmu *only = operand->def.pmu;
@@ -126,7 +126,7 @@ static const char *add_hybrid_parts(struct machine *machine, struct operand *ope
 }
 
 static const char *add_parts(struct machine *machine, const struct plan_options *options,
-                             struct operand *operand)
+                             struct planned_event *operand)
 {
     const struct event_def *def = &operand->def;
 
@@ -157,8 +157,8 @@ static const char *add_parts(struct machine *machine, const struct plan_options 
     return NULL;
 }
 
-void operand_plan(struct machine *machine, const struct plan_options *options, bool may_use_rusage,
-                  struct operand *operand)
+void planned_event_for_kernel(struct machine *machine, const struct plan_options *options,
+                              bool may_use_rusage, struct planned_event *operand)
 {
     const struct db_event *builtin = operand->def.builtin;
 
@@ -179,7 +179,7 @@ void operand_plan(struct machine *machine, const struct plan_options *options, b
                               .source = SOURCE_RUSAGE});
 }
 
-void operand_simulate(struct machine *machine, struct operand *operand)
+void planned_event_for_simulator(struct machine *machine, struct planned_event *operand)
 {
     const struct db_event *quantity = operand->def.builtin;
 

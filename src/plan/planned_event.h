@@ -21,7 +21,7 @@ struct plan_options {
     bool explains;   /* choose this CPU's formulas even without a PMU, and take any known names */
 };
 
-struct operand {
+struct planned_event {
     struct event_def def;
     counter_vec parts; /* summed: one for each kind of core. None if it is refused */
     const char *refusal;
@@ -32,8 +32,8 @@ struct operand {
  * Fills in the rest from operand->def. With `may_use_rusage`, getrusage() stands in where perf is
  * closed altogether.
  */
-void operand_plan(struct machine *machine, const struct plan_options *options, bool may_use_rusage,
-                  struct operand *operand);
+void planned_event_for_kernel(struct machine *machine, const struct plan_options *options,
+                              bool may_use_rusage, struct planned_event *operand);
 
 /* The same for one of the simulator's quantities. */
-void operand_simulate(struct machine *machine, struct operand *operand);
+void planned_event_for_simulator(struct machine *machine, struct planned_event *operand);

@@ -2,35 +2,36 @@
 
 #include "sys/simulator.h"
 
-static bool should_simulate(const struct cook *cook, const struct plan *plan,
-                            const struct recipe *simulated)
+static bool should_simulate(const struct planner *planner, const struct plan *plan,
+                            const struct expression *simulated)
 {
     bool has_answer = false;
 
-    if (cook->options->simulate != SIMULATE_AUTO)
-        return cook->options->simulate != SIMULATE_NEVER;
+    if (planner->options->simulate != SIMULATE_AUTO)
+        return planner->options->simulate != SIMULATE_NEVER;
     for (size_t i = 0; i < plan->outputs.count; i++) {
-        if (!plan->outputs.items[i].recipe.cause)
+        if (!plan->outputs.items[i].expression.cause)
             return false;
         has_answer |= !simulated[i].cause;
     }
-    return has_answer && !cook->request->is_default;
+    return has_answer && !planner->request->is_default;
 }
 
-static void add_cause(struct arena *arena, struct recipe *recipe, const char *more)
+static void add_cause(struct arena *arena, struct expression *expression, const char *more)
 {
-    recipe->cause = arena_join(arena, recipe->cause, ". ", more);
+    expression->cause = arena_join(arena, expression->cause, ". ", more);
 }
 
-static void choose(const struct cook *cook, struct recipe *native, const struct recipe *simulated)
+static void choose(const struct planner *planner, struct expression *native,
+                   const struct expression *simulated)
 {
-    struct arena *arena = cook->machine->arena;
+    struct arena *arena = planner->machine->arena;
 
     if (!simulated->cause) {
         const char *why = native->cause;
 
         *native = *simulated;
-        if (why && cook->options->explains)
+        if (why && planner->options->explains)
             VEC_ADD(arena, &native->notes, arena_printf(arena, "not counted natively: %s", why));
     } else if (native->cause && native->missing && simulated->missing &&
                !name_equal(native->missing, simulated->missing)) {
@@ -42,10 +43,10 @@ static void choose(const struct cook *cook, struct recipe *native, const struct 
         native->missing = simulated->missing;
     } else if (native->cause) {
         add_cause(arena, native, "Nor can the simulator count it");
-    } else if (!cook->options->in_passes) {
-        *native = (struct recipe){
+    } else if (!planner->options->in_passes) {
+        *native = (struct expression){
             .unit = native->unit,
-            .cause = cook->options->simulate == SIMULATE_INSIDE
+            .cause = planner->options->simulate == SIMULATE_INSIDE
                          ? "in the simulator it would describe the simulator; run the program "
                            "without --simulate"
                          : "in a simulated run it would describe the simulator; add --passes to "
@@ -53,20 +54,21 @@ static void choose(const struct cook *cook, struct recipe *native, const struct 
     }
 }
 
-void simulate_choose(const struct cook *cook, struct plan *plan, const struct recipe *simulated)
+void simulate_choose(const struct planner *planner, struct plan *plan,
+                     const struct expression *simulated)
 {
-    struct arena *arena = cook->machine->arena;
-    enum simulate mode = cook->options->simulate;
-    bool has_simulator = cook->options->is_in_library || simulator_find(arena);
-    bool simulates = has_simulator && should_simulate(cook, plan, simulated);
+    struct arena *arena = planner->machine->arena;
+    enum simulate mode = planner->options->simulate;
+    bool has_simulator = planner->options->is_in_library || simulator_find(arena);
+    bool simulates = has_simulator && should_simulate(planner, plan, simulated);
 
     for (size_t i = 0; i < plan->outputs.count; i++) {
-        struct recipe *native = &plan->outputs.items[i].recipe;
+        struct expression *native = &plan->outputs.items[i].expression;
 
         if (simulates)
-            choose(cook, native, &simulated[i]);
+            choose(planner, native, &simulated[i]);
         else if (mode == SIMULATE_ALWAYS)
-            *native = (struct recipe){.cause = simulator_advice(), .unit = native->unit};
+            *native = (struct expression){.cause = simulator_advice(), .unit = native->unit};
         else if (native->cause && !simulated[i].cause)
             add_cause(arena, native,
                       has_simulator ? "Or launch the program with 'hwcount --simulate'"

@@ -7,7 +7,8 @@
  * The plan's outputs have their native recipes; `simulated` has the simulator's for each. Leaves
  * the one to use, or a cause that covers both.
  */
-void simulate_choose(const struct cook *cook, struct plan *plan, const struct recipe *simulated);
+void simulate_choose(const struct planner *planner, struct plan *plan,
+                     const struct expression *simulated);
 
 /* The set of the simulator's quantities that the plan needs. */
 uint64_t simulate_quantities(const struct plan *plan);

@@ -15,7 +15,7 @@ struct sampler_ring {
 struct sampler {
     struct machine *machine;
     struct stacks *stacks;
-    const struct operand *operand;
+    const struct planned_event *operand;
     uint64_t frequency; /* where the stacks have no period */
     bool starts_on_exec;
 

@@ -106,7 +106,7 @@ static size_t read_chain(struct stacks *s, const mapping_vec *space, struct read
         uint64_t address = chain[i] - is_return;
         struct frame frame = context == PERF_CONTEXT_KERNEL
                                  ? (struct frame){&s->spaces.kernel, address}
-                                 : spaces_frame(&s->spaces, space, address);
+                                 : address_spaces_frame(&s->spaces, space, address);
         /* Code without frame pointers leads the kernel astray. */
         if (is_return && frame.binary->kind == BINARY_UNKNOWN)
             break;
@@ -137,7 +137,7 @@ static void take_sample(struct stacks *s, struct reader *r, unsigned mode)
 {
     struct frame frames[MAX_FRAMES];
     uint64_t address = take_word(r);
-    const mapping_vec *space = spaces_of(&s->spaces, pid_in(take_word(r), 0));
+    const mapping_vec *space = address_spaces_of(&s->spaces, pid_in(take_word(r), 0));
 
     take_word(r);
 
@@ -146,10 +146,10 @@ static void take_sample(struct stacks *s, struct reader *r, unsigned mode)
     if (s->call_graph == CALLS_BY_TABLES && (depth || mode == PERF_RECORD_MISC_USER))
         depth += read_user_stack(s, space, r, frames + depth, MAX_FRAMES - depth);
     /* The sample's own address is the one that precise events correct. */
-    frames[0] =
-        mode == PERF_RECORD_MISC_KERNEL
-            ? (struct frame){&s->spaces.kernel, address}
-            : spaces_frame(&s->spaces, mode == PERF_RECORD_MISC_USER ? space : NULL, address);
+    frames[0] = mode == PERF_RECORD_MISC_KERNEL
+                    ? (struct frame){&s->spaces.kernel, address}
+                    : address_spaces_frame(&s->spaces, mode == PERF_RECORD_MISC_USER ? space : NULL,
+                                           address);
     s->samples++;
     stacks_add(s, frames, MAX(depth, 1), weight);
 }
@@ -175,7 +175,7 @@ static void take_mapping(struct stacks *s, struct reader *r, bool has_build_id, 
     } else {
         mapped.identity.inode = head[5];
     }
-    spaces_map(&s->spaces, &mapped);
+    address_spaces_map(&s->spaces, &mapped);
 }
 
 void stacks_take(struct stacks *s, const uint64_t *record, size_t count)
@@ -190,9 +190,9 @@ void stacks_take(struct stacks *s, const uint64_t *record, size_t count)
     else if (header.type == PERF_RECORD_MMAP2)
         take_mapping(s, &r, header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID, record[count - 1]);
     else if (header.type == PERF_RECORD_FORK)
-        spaces_fork(&s->spaces, pid_in(record[1], 1), pid_in(record[1], 0));
+        address_spaces_fork(&s->spaces, pid_in(record[1], 1), pid_in(record[1], 0));
     else if (header.type == PERF_RECORD_COMM && header.misc & PERF_RECORD_MISC_COMM_EXEC)
-        spaces_exec(&s->spaces, pid_in(record[1], 0));
+        address_spaces_exec(&s->spaces, pid_in(record[1], 0));
     else if (header.type == PERF_RECORD_LOST)
         s->lost += record[2];
     else if (header.type == PERF_RECORD_THROTTLE)

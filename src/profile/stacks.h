@@ -8,7 +8,7 @@
 enum call_graph { CALLS_NONE, CALLS_BY_FRAME_POINTER, CALLS_BY_TABLES };
 
 struct stacks {
-    struct spaces spaces;
+    struct address_spaces spaces;
     struct map weights; /* from frames, the innermost first, to a uint64_t */
     uint64_t samples, weight, lost, throttles;
 

@@ -4,14 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct gathered {
+struct function_totals {
     struct function function;
     size_t index;      /* in the profile */
     size_t last_stack; /* from 1: recursion counts once towards the total */
     struct map lines;
 };
 
-struct namer {
+struct symbolizer {
     struct arena *arena;
     struct profile *profile;
     struct map by_frame;    /* of struct gathered * */
@@ -28,9 +28,10 @@ static const char *name_of(struct arena *arena, const struct binary *binary, str
     return demangle(arena, arena_copy(arena, symbol.name, strcspn(symbol.name, "@")));
 }
 
-static struct gathered *function_at(struct namer *n, struct frame frame)
+static struct function_totals *function_at(struct symbolizer *n, struct frame frame)
 {
-    struct gathered **known = MAP_GET(n->arena, &n->by_frame, frame, struct gathered *);
+    struct function_totals **known =
+        MAP_GET(n->arena, &n->by_frame, frame, struct function_totals *);
 
     if (!known || *known)
         return known ? *known : NULL;
@@ -53,7 +54,7 @@ static struct gathered *function_at(struct namer *n, struct frame frame)
     return *known;
 }
 
-static void add_line(struct namer *n, struct gathered *function, struct frame frame,
+static void add_line(struct symbolizer *n, struct function_totals *function, struct frame frame,
                      uint64_t weight)
 {
     int number;
@@ -68,16 +69,16 @@ static void add_line(struct namer *n, struct gathered *function, struct frame fr
                                      line->self + weight};
 }
 
-static void add_stack(struct namer *n, const struct map_entry *entry, size_t number,
+static void add_stack(struct symbolizer *n, const struct map_entry *entry, size_t number,
                       bool with_lines)
 {
     const struct frame *frames = entry->key;
     size_t depth = entry->key_size / sizeof(*frames);
     uint64_t weight = *(const uint64_t *)entry->value;
-    struct gathered **path = arena_array(n->arena, depth, sizeof(*path));
+    struct function_totals **path = arena_array(n->arena, depth, sizeof(*path));
 
     for (size_t i = 0; i < depth; i++) {
-        struct gathered *each = path ? function_at(n, frames[i]) : NULL;
+        struct function_totals *each = path ? function_at(n, frames[i]) : NULL;
 
         if (!each)
             return;
@@ -118,7 +119,7 @@ static int by_line(const void *a, const void *b)
     return x->self != y->self ? heavier_first(x->self, y->self) : (int)(x->number - y->number);
 }
 
-static void list_functions(struct namer *n)
+static void list_functions(struct symbolizer *n)
 {
     struct profile *profile = n->profile;
     uint64_t sum = 0;
@@ -127,7 +128,7 @@ static void list_functions(struct namer *n)
         qsort(n->by_function.entries.items, n->by_function.entries.count,
               sizeof(struct map_entry *), by_function);
     VEC_FOR (entry, &n->by_function.entries) {
-        struct gathered *each = (*entry)->value;
+        struct function_totals *each = (*entry)->value;
         struct function *function = &each->function;
 
         VEC_FOR (line, &each->lines.entries)
@@ -144,7 +145,7 @@ static void list_functions(struct namer *n)
 
 void profile_name(struct profile *profile, struct stacks *stacks, bool with_lines)
 {
-    struct namer n = {.arena = stacks->spaces.arena, .profile = profile};
+    struct symbolizer n = {.arena = stacks->spaces.arena, .profile = profile};
     bool has_lines = false;
 
     for (size_t i = 0; i < stacks->weights.entries.count && !n.arena->failed; i++)
@@ -153,7 +154,7 @@ void profile_name(struct profile *profile, struct stacks *stacks, bool with_line
         return;
     list_functions(&n);
     VEC_FOR (entry, &n.stacks.entries) {
-        struct gathered *const *path = (*entry)->key;
+        struct function_totals *const *path = (*entry)->key;
         struct stack stack = {.weight = *(const uint64_t *)(*entry)->value};
 
         for (size_t i = 0; i < (*entry)->key_size / sizeof(*path); i++)

@@ -5,7 +5,7 @@
 #include "run/options.h"
 
 struct regions {
-    struct board *head; /* as it was written */
+    struct region_shm *head; /* as it was written */
     int fd;
 };
 

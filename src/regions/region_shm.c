@@ -4,10 +4,10 @@
 #include "plan/groups.h"
 #include "sys/sim_protocol.h"
 
-uint64_t card_check(const struct card *card, const struct card_side *side, size_t columns)
+uint64_t slot_check(const struct region_slot *slot, const struct slot_copy *copy, size_t columns)
 {
-    return map_hash(card->name, sizeof(card->name)) ^
-           map_hash(&side->calls, card_side_size(columns) - sizeof(side->check));
+    return map_hash(slot->name, sizeof(slot->name)) ^
+           map_hash(&copy->calls, slot_copy_size(columns) - sizeof(copy->check));
 }
 
 static uint32_t number_of(const struct plan *plan, const struct group *group)
@@ -18,18 +18,18 @@ static uint32_t number_of(const struct plan *plan, const struct group *group)
     return 0;
 }
 
-bool board_describe(struct board *board, const struct plan *plan)
+bool region_shm_describe(struct region_shm *shm, const struct plan *plan)
 {
-    board->magic = BOARD_MAGIC;
+    shm->magic = REGION_SHM_MAGIC;
     VEC_FOR (each, &plan->counters) {
         const struct counter *counter = *each;
         struct exclusions no = counter->excludes;
 
         if (counter->group && counter->group->is_clock)
             break;
-        if (board->columns == BOARD_COUNTERS)
+        if (shm->columns == REGION_MAX_COUNTERS)
             return false;
-        board->counters[board->columns++] = (struct board_counter){
+        shm->counters[shm->columns++] = (struct region_counter){
             .encoding = counter->encoding,
             .source =
                 counter->refusal || counter_is_cpu_wide(counter) ? SOURCE_NONE : counter->source,
@@ -43,13 +43,13 @@ bool board_describe(struct board *board, const struct plan *plan)
     return true;
 }
 
-bool board_plan(const struct board *board, struct machine *machine, struct plan *plan,
-                struct counter **counters)
+bool region_shm_plan(const struct region_shm *shm, struct machine *machine, struct plan *plan,
+                     struct counter **counters)
 {
     counter_vec wanted = {0};
 
-    for (size_t i = 0; i < board->columns; i++) {
-        struct board_counter shared = board->counters[i];
+    for (size_t i = 0; i < shm->columns; i++) {
+        struct region_counter shared = shm->counters[i];
         unsigned no = shared.excludes;
 
         counters[i] = shared.source ? ARENA_NEW(machine->arena, struct counter) : NULL;

@@ -6,59 +6,59 @@
 #include "report/stat.h"
 #include "report/verdicts.h"
 
-static const enum style styles[RULINGS] = {STYLE_GOOD, STYLE_BAD, STYLE_WARNING};
+static const enum style styles[CHECK_VERDICTS] = {STYLE_GOOD, STYLE_BAD, STYLE_WARNING};
 
-static void print_table(struct page *page, const struct gate *gate)
+static void print_table(struct page *page, const struct check_result *checked)
 {
     static const char *const headings[] = {"event",        "baseline", "now",    "ratio",
                                            "95% interval", "limit",    "verdict"};
     struct table table = {.page = page, .columns = "lrrrlrl"};
 
     table_add_headings(&table, headings);
-    VEC_FOR (each, &gate->events) {
+    VEC_FOR (each, &checked->events) {
         table_add(&table, STYLE_BOLD, each->comparison.event);
         table_add(&table, STYLE_PLAIN, figure_with_unit(page->arena, each->before, each->unit));
         table_add(&table, STYLE_PLAIN, figure_with_unit(page->arena, each->after, each->unit));
         comparison_cells(&table, &each->comparison);
         table_add(&table, STYLE_PLAIN,
                   arena_printf(page->arena, "+%g%%", 100 * each->comparison.threshold));
-        table_add(&table, styles[each->ruling], ruling_names[each->ruling]);
+        table_add(&table, styles[each->verdict], check_verdict_names[each->verdict]);
     }
     table_print(&table);
     page_footnotes(page);
     page_blank(page);
 }
 
-static void print_for_people(struct page *page, const struct gate *gate)
+static void print_for_people(struct page *page, const struct check_result *checked)
 {
-    static const char *const meanings[RULINGS] = {
+    static const char *const meanings[CHECK_VERDICTS] = {
         "nothing rose by more than its limit", "something rose by more than its limit",
         "too noisy to tell; use more runs (-r), a wider limit, or --simulate"};
     struct arena *arena = page->arena;
-    const struct result *result = &gate->result;
+    const struct result *result = &checked->result;
 
     page_heading(page, arena_printf(arena, "Check of %s against %s, in %u %srun%s",
-                                    escape_command(arena, &result->command), gate->baseline,
+                                    escape_command(arena, &result->command), checked->baseline,
                                     result->runs, result->has_elapsed ? "" : "simulated ",
                                     result->runs == 1 ? "" : "s"));
-    if (gate->events.count)
-        print_table(page, gate);
-    if (gate->is_updated)
-        page_wrap(page, STYLE_GOOD,
-                  "  updated: ", arena_printf(arena, "%s now holds this result", gate->baseline));
+    if (checked->events.count)
+        print_table(page, checked);
+    if (checked->is_updated)
+        page_wrap(page, STYLE_GOOD, "  updated: ",
+                  arena_printf(arena, "%s now holds this result", checked->baseline));
     else
-        page_wrap(page, styles[gate->ruling],
-                  arena_printf(arena, "  %s: ", ruling_names[gate->ruling]),
-                  meanings[gate->ruling]);
+        page_wrap(page, styles[checked->verdict],
+                  arena_printf(arena, "  %s: ", check_verdict_names[checked->verdict]),
+                  meanings[checked->verdict]);
     page_remarks(page, &(string_vec){0}, &result->warnings);
 }
 
-static void print_csv(struct page *page, const struct gate *gate)
+static void print_csv(struct page *page, const struct check_result *checked)
 {
-    complain_of_warnings(&gate->result.warnings);
+    complain_of_warnings(&checked->result.warnings);
     csv_begin(page, "kind,name,value,unit,baseline,ratio,ci95_low,ci95_high,verdict,limit,check");
     csv_end(page);
-    VEC_FOR (each, &gate->events) {
+    VEC_FOR (each, &checked->events) {
         csv_begin(page, "check");
         csv_text(page, each->comparison.event);
         csv_number(page, true, each->after);
@@ -66,23 +66,23 @@ static void print_csv(struct page *page, const struct gate *gate)
         csv_number(page, true, each->before);
         comparison_csv(page, &each->comparison);
         csv_real(page, true, each->comparison.threshold);
-        csv_text(page, ruling_names[each->ruling]);
+        csv_text(page, check_verdict_names[each->verdict]);
         csv_end(page);
     }
 }
 
-static void print_json(struct page *page, const struct gate *gate)
+static void print_json(struct page *page, const struct check_result *checked)
 {
     struct arena *arena = page->arena;
-    const char *command = escape_command(arena, &gate->result.command);
+    const char *command = escape_command(arena, &checked->result.command);
     json_t *document = document_new("check");
 
-    put_text(arena, document, "verdict", ruling_names[gate->ruling]);
-    put_text(arena, document, "baseline", gate->baseline);
-    put(document, "updated", json_boolean(gate->is_updated));
+    put_text(arena, document, "verdict", check_verdict_names[checked->verdict]);
+    put_text(arena, document, "baseline", checked->baseline);
+    put(document, "updated", json_boolean(checked->is_updated));
 
     json_t *comparisons = put_array(document, "comparisons");
-    VEC_FOR (each, &gate->events) {
+    VEC_FOR (each, &checked->events) {
         json_t *object = append_object(comparisons);
         struct comparison comparison = each->comparison;
 
@@ -91,37 +91,39 @@ static void print_json(struct page *page, const struct gate *gate)
         put(object, "baseline", document_number(each->before));
         put(object, "value", document_number(each->after));
         put_text(arena, object, "unit", each->unit);
-        put_text(arena, object, "check", ruling_names[each->ruling]);
+        put_text(arena, object, "check", check_verdict_names[each->verdict]);
     }
-    put(document, "result", stat_document(arena, &gate->result));
+    put(document, "result", stat_document(arena, &checked->result));
     document_print(page, document, false);
 }
 
-void gate_report(struct page *page, enum report_format format, const struct gate *gate)
+void check_report(struct page *page, enum report_format format, const struct check_result *checked)
 {
     (format == FORMAT_JSON  ? print_json
      : format == FORMAT_CSV ? print_csv
-                            : print_for_people)(page, gate);
+                            : print_for_people)(page, checked);
 }
 
-struct gate gate_load(const struct node *document)
+struct check_result check_load(const struct node *document)
 {
     struct node result = node_required(document, "result");
     struct node comparisons = node_required(document, "comparisons");
-    struct gate gate = {.baseline = node_name(node_member(document, "baseline"))};
+    struct check_result checked = {.baseline = node_name(node_member(document, "baseline"))};
 
-    gate.is_updated = node_flag(node_member(document, "updated"));
-    gate.ruling = node_choice(node_member(document, "verdict"), ruling_names, RULINGS);
-    gate.result = stat_load(&result);
+    checked.is_updated = node_flag(node_member(document, "updated"));
+    checked.verdict =
+        node_choice(node_member(document, "verdict"), check_verdict_names, CHECK_VERDICTS);
+    checked.result = stat_load(&result);
     for (size_t i = 0; i < node_length(&comparisons); i++) {
         struct node item = node_item(&comparisons, i);
-        struct gated each = {.comparison = comparison_load(&item)};
+        struct checked_event each = {.comparison = comparison_load(&item)};
 
         each.unit = node_text(node_member(&item, "unit"));
         each.before = node_number(node_member(&item, "baseline"));
         each.after = node_number(node_member(&item, "value"));
-        each.ruling = node_choice(node_member(&item, "check"), ruling_names, RULINGS);
-        VEC_ADD(document->loader->arena, &gate.events, each);
+        each.verdict =
+            node_choice(node_member(&item, "check"), check_verdict_names, CHECK_VERDICTS);
+        VEC_ADD(document->loader->arena, &checked.events, each);
     }
-    return gate;
+    return checked;
 }

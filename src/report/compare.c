@@ -6,22 +6,22 @@
 #include "report/verdicts.h"
 
 /* The comparisons are those of the second command, then of the third, and so on. */
-static const struct comparison *comparison_at(const struct contest *contest, size_t command,
+static const struct comparison *comparison_at(const struct compare_result *compared, size_t command,
                                               size_t event)
 {
     if (!command)
         return NULL;
 
-    size_t each = contest->comparisons.count / (contest->results.count - 1);
-    return event < each ? &contest->comparisons.items[(command - 1) * each + event] : NULL;
+    size_t each = compared->comparisons.count / (compared->results.count - 1);
+    return event < each ? &compared->comparisons.items[(command - 1) * each + event] : NULL;
 }
 
-static value_vec *all_values(struct arena *arena, const struct contest *contest)
+static value_vec *all_values(struct arena *arena, const struct compare_result *compared)
 {
-    value_vec *values = arena_array(arena, contest->results.count, sizeof(*values));
+    value_vec *values = arena_array(arena, compared->results.count, sizeof(*values));
 
-    for (size_t i = 0; values && i < contest->results.count; i++)
-        values[i] = contest_values(arena, &contest->results.items[i]);
+    for (size_t i = 0; values && i < compared->results.count; i++)
+        values[i] = compare_values(arena, &compared->results.items[i]);
     return values;
 }
 
@@ -46,53 +46,53 @@ static void add_row(struct table *table, size_t command, const struct value *val
     table_add(table, STYLE_WARNING, command ? NULL : value_marks(page, value, true));
 }
 
-static void print_for_people(struct page *page, const struct contest *contest)
+static void print_for_people(struct page *page, const struct compare_result *compared)
 {
     static const char *const headings[] = {
         "event", "#", "mean", "std. dev.", "ratio to 1", "95% interval", "verdict", NULL};
     struct arena *arena = page->arena;
     struct table table = {.page = page, .columns = "lrrrrlll"};
-    const struct result *first = &contest->results.items[0];
-    const value_vec *values = all_values(arena, contest);
+    const struct result *first = &compared->results.items[0];
+    const value_vec *values = all_values(arena, compared);
 
     page_heading(page,
                  arena_printf(arena, "Comparison of %zu commands, in %u shuffled round%s",
-                              contest->results.count, first->runs, first->runs == 1 ? "" : "s"));
-    for (size_t i = 0; i < contest->commands.count; i++)
+                              compared->results.count, first->runs, first->runs == 1 ? "" : "s"));
+    for (size_t i = 0; i < compared->commands.count; i++)
         page_wrap(page, STYLE_BOLD, arena_printf(arena, "  %zu. ", i + 1),
-                  contest->commands.items[i]);
+                  compared->commands.items[i]);
     page_blank(page);
     table_add_headings(&table, headings);
     for (size_t event = 0; values && event < values[0].count; event++)
-        for (size_t i = 0; i < contest->results.count && event < values[i].count; i++)
-            add_row(&table, i, &values[i].items[event], comparison_at(contest, i, event));
+        for (size_t i = 0; i < compared->results.count && event < values[i].count; i++)
+            add_row(&table, i, &values[i].items[event], comparison_at(compared, i, event));
     table_print(&table);
     page_blank(page);
     page_wrap(page, STYLE_DIM, "  ",
               arena_printf(arena,
                            "higher and lower: the whole interval is over %g%% from 1. same: all of "
                            "it is within that.",
-                           100 * contest->threshold));
+                           100 * compared->threshold));
     page_footnotes(page);
-    page_remarks(page, &first->notes, &contest->warnings);
+    page_remarks(page, &first->notes, &compared->warnings);
 }
 
-static void print_csv(struct page *page, const struct contest *contest)
+static void print_csv(struct page *page, const struct compare_result *compared)
 {
-    const value_vec *values = all_values(page->arena, contest);
+    const value_vec *values = all_values(page->arena, compared);
 
-    complain_of_warnings(&contest->warnings);
+    complain_of_warnings(&compared->warnings);
     csv_begin(page, "kind,command,name,value,unit,status,source,scope,reason,stddev,ratio,ci95_low,"
                     "ci95_high,verdict");
     csv_end(page);
-    for (size_t i = 0; values && i < contest->results.count; i++) {
+    for (size_t i = 0; values && i < compared->results.count; i++) {
         VEC_FOR (value, &values[i]) {
             const struct comparison *c =
-                comparison_at(contest, i, (size_t)(value - values[i].items));
+                comparison_at(compared, i, (size_t)(value - values[i].items));
             bool has_spread = value->samples.count > 1;
 
             csv_begin(page, c ? "comparison" : "base");
-            csv_text(page, contest->commands.items[i]);
+            csv_text(page, compared->commands.items[i]);
             stat_csv_value(page, value);
             csv_text(page, value_reason(page->arena, value));
             csv_real(page, has_spread,
@@ -106,53 +106,54 @@ static void print_csv(struct page *page, const struct contest *contest)
     }
 }
 
-static void print_json(struct page *page, const struct contest *contest)
+static void print_json(struct page *page, const struct compare_result *compared)
 {
     struct arena *arena = page->arena;
     json_t *document = document_new("compare");
 
-    put(document, "commands", document_texts(arena, &contest->commands));
-    put(document, "threshold", json_real(contest->threshold));
-    put(document, "warnings", document_texts(arena, &contest->warnings));
+    put(document, "commands", document_texts(arena, &compared->commands));
+    put(document, "threshold", json_real(compared->threshold));
+    put(document, "warnings", document_texts(arena, &compared->warnings));
 
     json_t *comparisons = put_array(document, "comparisons");
-    VEC_FOR (c, &contest->comparisons)
+    VEC_FOR (c, &compared->comparisons)
         comparison_put(arena, append_object(comparisons), c);
 
     json_t *results = put_array(document, "results");
-    VEC_FOR (result, &contest->results)
+    VEC_FOR (result, &compared->results)
         document_append(results, stat_document(arena, result));
     document_print(page, document, false);
 }
 
-void contest_report(struct page *page, enum report_format format, const struct contest *contest)
+void compare_report(struct page *page, enum report_format format,
+                    const struct compare_result *compared)
 {
     (format == FORMAT_JSON  ? print_json
      : format == FORMAT_CSV ? print_csv
-                            : print_for_people)(page, contest);
+                            : print_for_people)(page, compared);
 }
 
-struct contest contest_load(const struct node *document)
+struct compare_result compare_load(const struct node *document)
 {
     struct arena *arena = document->loader->arena;
     struct node results = node_required(document, "results");
     struct node comparisons = node_required(document, "comparisons");
-    struct contest contest = {.commands = node_texts(node_required(document, "commands"))};
+    struct compare_result compared = {.commands = node_texts(node_required(document, "commands"))};
 
-    contest.threshold = number_to_double(node_number(node_member(document, "threshold")));
-    contest.warnings = node_texts(node_member(document, "warnings"));
-    if (node_length(&results) < 2 || node_length(&results) != contest.commands.count)
+    compared.threshold = number_to_double(node_number(node_member(document, "threshold")));
+    compared.warnings = node_texts(node_member(document, "warnings"));
+    if (node_length(&results) < 2 || node_length(&results) != compared.commands.count)
         node_fail(&results, "a result for each of two or more commands");
     for (size_t i = 0; i < node_length(&results); i++) {
         struct node item = node_item(&results, i);
         struct result result = stat_load(&item);
 
-        VEC_ADD(arena, &contest.results, result);
+        VEC_ADD(arena, &compared.results, result);
     }
 
     value_vec bases =
-        contest.results.count ? contest_values(arena, contest.results.items) : (value_vec){0};
-    if (node_length(&comparisons) != bases.count * (contest.results.count - 1))
+        compared.results.count ? compare_values(arena, compared.results.items) : (value_vec){0};
+    if (node_length(&comparisons) != bases.count * (compared.results.count - 1))
         node_fail(&comparisons, "one for each event of each command but the first");
     for (size_t i = 0; i < node_length(&comparisons) && bases.count; i++) {
         struct node item = node_item(&comparisons, i);
@@ -161,7 +162,7 @@ struct contest contest_load(const struct node *document)
         if (c.index != 1 + i / bases.count ||
             !name_equal(c.event, bases.items[i % bases.count].name))
             node_fail(&item, "in the order of the commands and their events");
-        VEC_ADD(arena, &contest.comparisons, c);
+        VEC_ADD(arena, &compared.comparisons, c);
     }
-    return contest;
+    return compared;
 }

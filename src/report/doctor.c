@@ -9,13 +9,13 @@ static const char *kind_of(const struct pmu *pmu)
     return pmu->is_core ? "core" : pmu->is_cpu_wide ? "cpu-wide" : "other";
 }
 
-void doctor_text(struct page *page, const struct checkup *checkup)
+void doctor_text(struct page *page, const struct doctor_findings *findings)
 {
     static const enum style styles[] = {STYLE_PLAIN, STYLE_GOOD, STYLE_WARNING, STYLE_BAD};
     struct arena *arena = page->arena;
     struct table table = {.page = page, .columns = "lll"};
 
-    VEC_FOR (finding, &checkup->findings) {
+    VEC_FOR (finding, &findings->findings) {
         table_add(&table, STYLE_BOLD, finding->name);
         table_add(&table, styles[finding->health],
                   finding->health ? health_names[finding->health] : NULL);
@@ -26,8 +26,8 @@ void doctor_text(struct page *page, const struct checkup *checkup)
     }
     table_print(&table);
     page_blank(page);
-    VEC_FOR (each, &checkup->pmus) {
-        table_add(&table, STYLE_BOLD, each == checkup->pmus.items ? "PMUs" : NULL);
+    VEC_FOR (each, &findings->pmus) {
+        table_add(&table, STYLE_BOLD, each == findings->pmus.items ? "PMUs" : NULL);
         table_add(&table, STYLE_PLAIN, each->pmu->name);
         table_add(&table, STYLE_PLAIN,
                   each->counters < 0 ? NULL
@@ -38,22 +38,22 @@ void doctor_text(struct page *page, const struct checkup *checkup)
     page_footnotes(page);
 }
 
-void doctor_json(struct page *page, const struct checkup *checkup)
+void doctor_json(struct page *page, const struct doctor_findings *findings)
 {
     struct arena *arena = page->arena;
     json_t *document = document_new("doctor");
-    json_t *findings = put_array(document, "findings");
+    json_t *array = put_array(document, "findings");
     json_t *pmus = put_array(document, "pmus");
 
-    VEC_FOR (each, &checkup->findings) {
-        json_t *finding = append_object(findings);
+    VEC_FOR (each, &findings->findings) {
+        json_t *finding = append_object(array);
 
         put_text(arena, finding, "name", each->name);
         put_text(arena, finding, "status", health_names[each->health]);
         put_text(arena, finding, "value", each->value);
         put_text(arena, finding, "remedy", each->remedy);
     }
-    VEC_FOR (each, &checkup->pmus) {
+    VEC_FOR (each, &findings->pmus) {
         json_t *pmu = append_object(pmus);
 
         put_text(arena, pmu, "name", each->pmu->name);

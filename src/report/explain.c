@@ -134,11 +134,11 @@ static void put_attr(struct arena *arena, json_t *object, const struct event_def
         put(attr, "bp_type", json_integer(def->encoding.bp_type));
 }
 
-static void put_operands(struct arena *arena, json_t *object, const struct recipe *recipe)
+static void put_operands(struct arena *arena, json_t *object, const struct expression *expression)
 {
     json_t *operands = put_array(object, "operands");
 
-    OPERANDS_FOR (step, recipe) {
+    OPERANDS_FOR (step, expression) {
         json_t *operand = append_object(operands);
 
         put_text(arena, operand, "name", step->operand->def.name);
@@ -169,7 +169,7 @@ static void put_details(struct arena *arena, json_t *event, const struct explana
         put(alternative, "simulated", json_boolean(each->way->is_simulated));
         put(alternative, "cpus", document_texts(arena, &each->cpus));
         put(alternative, "suits_here", json_boolean(each->suits_here));
-        put_operands(arena, alternative, &each->recipe);
+        put_operands(arena, alternative, &each->expression);
     }
 }
 
@@ -198,7 +198,7 @@ void explain_json(struct page *page, const struct explanations *explanations)
         put_text(arena, event, "match", match_names[value.match]);
         put_text(arena, event, "reason", value_reason(arena, &value));
         put_text(arena, event, "counted_as", value.formula);
-        put_operands(arena, event, &x->output->recipe);
+        put_operands(arena, event, &x->output->expression);
         put_details(arena, event, x);
     }
     document_print(page, document, false);

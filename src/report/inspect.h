@@ -11,5 +11,5 @@ void list_json(struct page *page, const struct listing *listing);
 void explain_text(struct page *page, const struct explanations *explanations);
 void explain_json(struct page *page, const struct explanations *explanations);
 
-void doctor_text(struct page *page, const struct checkup *checkup);
-void doctor_json(struct page *page, const struct checkup *checkup);
+void doctor_text(struct page *page, const struct doctor_findings *findings);
+void doctor_json(struct page *page, const struct doctor_findings *findings);

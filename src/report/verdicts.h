@@ -7,11 +7,12 @@
 #include "format/report_buffer.h"
 #include "format/table.h"
 
-void contest_report(struct page *page, enum report_format format, const struct contest *contest);
-struct contest contest_load(const struct node *document);
+void compare_report(struct page *page, enum report_format format,
+                    const struct compare_result *compared);
+struct compare_result compare_load(const struct node *document);
 
-void gate_report(struct page *page, enum report_format format, const struct gate *gate);
-struct gate gate_load(const struct node *document);
+void check_report(struct page *page, enum report_format format, const struct check_result *checked);
+struct check_result check_load(const struct node *document);
 
 void merged_report(struct page *page, enum report_format format, const struct merged *merged);
 struct merged merged_load(const struct node *document);

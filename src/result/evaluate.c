@@ -15,30 +15,31 @@ static void refuse(struct value *value, const char *cause, const char *missing)
     value->missing = missing;
 }
 
-static void refuse_operand(struct value *value, const struct operand *operand, const char *cause)
+static void refuse_operand(struct value *value, const struct planned_event *operand,
+                           const char *cause)
 {
     refuse(value, cause, value->formula ? operand->def.name : NULL);
 }
 
 struct value evaluate_prospect(const struct output *output, const struct reading_table *readings)
 {
-    const struct recipe *recipe = &output->recipe;
+    const struct expression *expression = &output->expression;
     struct value value = {.name = output->name,
-                          .unit = recipe->unit,
-                          .via = recipe->via,
-                          .formula = recipe->formula,
+                          .unit = expression->unit,
+                          .via = expression->via,
+                          .formula = expression->formula,
                           .modifiers = output->modifiers,
                           .is_own_metric = output->is_own_metric,
-                          .match = recipe->match,
+                          .match = expression->match,
                           .is_substitute =
-                              recipe->is_equivalent || recipe->match == MATCH_APPROXIMATE,
-                          .notes = recipe->notes};
+                              expression->is_equivalent || expression->match == MATCH_APPROXIMATE,
+                          .notes = expression->notes};
 
-    if (recipe->cause) {
-        refuse(&value, recipe->cause, recipe->missing);
+    if (expression->cause) {
+        refuse(&value, expression->cause, expression->missing);
         return value;
     }
-    OPERANDS_FOR (step, recipe) {
+    OPERANDS_FOR (step, expression) {
         VEC_FOR (each, &step->operand->parts) {
             const struct counter *part = *each;
             const char *refusal = readings ? readings->refusals[part->index] : part->refusal;
@@ -63,7 +64,7 @@ struct window {
     bool is_total;
 };
 
-static struct number in_units(const struct operand *operand, uint64_t count)
+static struct number in_units(const struct planned_event *operand, uint64_t count)
 {
     return operand->def.scale > 0 ? number_of_real((double)count * operand->def.scale)
                                   : number_of_count(count);
@@ -94,7 +95,7 @@ static void keep_least_times(struct value *value, struct reading times)
     value->has_times = true;
 }
 
-static uint64_t sum_parts(const struct window *w, const struct operand *operand,
+static uint64_t sum_parts(const struct window *w, const struct planned_event *operand,
                           struct value *value)
 {
     struct reading sum = {0};
@@ -129,7 +130,7 @@ static uint64_t sum_parts(const struct window *w, const struct operand *operand,
     return count;
 }
 
-static struct number value_of_operand(const struct window *w, const struct operand *operand,
+static struct number value_of_operand(const struct window *w, const struct planned_event *operand,
                                       struct value *value)
 {
     const struct counter *first = operand->parts.items[0];
@@ -144,14 +145,15 @@ static struct number value_of_operand(const struct window *w, const struct opera
     return number_of_count(value->raw);
 }
 
-static void compute(const struct window *w, const struct recipe *recipe, struct value *value)
+static void compute(const struct window *w, const struct expression *expression,
+                    struct value *value)
 {
     struct number pending[MAX_PENDING_VALUES];
     size_t count = 0;
     bool is_defined = true;
 
-    value->has_raw = recipe_single(recipe) != NULL;
-    VEC_FOR (step, &recipe->steps) {
+    value->has_raw = expression_single(expression) != NULL;
+    VEC_FOR (step, &expression->steps) {
         if (step->kind == STEP_OPERAND) {
             pending[count++] = value_of_operand(w, step->operand, value);
         } else if (step->kind == STEP_ELAPSED) {
@@ -179,7 +181,7 @@ static struct value value_of_output(const struct window *w, const struct output 
     const struct db_event *builtin = output->def.builtin;
 
     if (!value.cause)
-        compute(w, &output->recipe, &value);
+        compute(w, &output->expression, &value);
     if (builtin && !builtin->is_signed && number_to_double(value.number) < 0)
         refuse(&value,
                "its formula came out negative, as estimates of its operands can; use --passes, or "

@@ -3,7 +3,7 @@
 /* Under any name: PAPI_TOT_INS is `instructions` too. */
 static bool counts_event(const struct output *output, const struct value *value, uint16_t event)
 {
-    const struct operand *operand = recipe_single(&output->recipe);
+    const struct planned_event *operand = expression_single(&output->expression);
 
     if (source_is_simulator(value->source))
         return output->def.builtin == &db_events[event];

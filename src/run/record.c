@@ -58,7 +58,7 @@ static int run_session(struct recording *r)
     return rc;
 }
 
-static int choose_pace(struct recording *r, const struct operand *operand)
+static int choose_pace(struct recording *r, const struct planned_event *operand)
 {
     struct profile *profile = r->profile;
     const struct counter *counter = operand->parts.items[0];
@@ -90,11 +90,11 @@ static int choose_pace(struct recording *r, const struct operand *operand)
 }
 
 static int check_samples(struct recording *r, const struct output *output,
-                         const struct operand *operand)
+                         const struct planned_event *operand)
 {
     if (!operand) {
         int rc = ERROR(r->error, EINVAL, "%s cannot be sampled: here it is the formula %s",
-                       output->name, output->recipe.formula);
+                       output->name, output->expression.formula);
 
         error_hint(r->error, "sample one of its events, or use --simulate");
         return rc;
@@ -157,7 +157,8 @@ static void warn_of_gaps(struct recording *r, const struct run_options *run,
 static int sample(struct recording *r, const struct run_options *run)
 {
     const struct output *output = &r->plan->outputs.items[0];
-    struct sampler sampler = {r->runner->machine, &r->stacks, recipe_single(&output->recipe),
+    struct sampler sampler = {r->runner->machine, &r->stacks,
+                              expression_single(&output->expression),
                               .starts_on_exec = !run_attaches(run)};
     int rc = check_samples(r, output, sampler.operand);
 
@@ -170,7 +171,7 @@ static int sample(struct recording *r, const struct run_options *run)
     if (rc == 0)
         rc = sampler_open(&sampler, &r->session.counters.readings.targets, r->error);
     for (size_t i = 0; i < run->pids.count && rc == 0; i++)
-        spaces_read_proc(&r->stacks.spaces, run->pids.items[i]);
+        address_spaces_read_proc(&r->stacks.spaces, run->pids.items[i]);
     VEC_FOR (ring, &sampler.rings)
         VEC_ADD(r->arena, &r->session.listener.descriptors, ring->ring.fd);
     r->session.listener.on_news = sampler_drain;
@@ -201,7 +202,7 @@ static void add_instructions(struct recording *r, struct journal journal, const 
         VEC_FOR (term, terms)
             weight += (uint64_t)term->weight * entry.counts[term->counter->encoding.config];
 
-        struct frame frame = {weight ? spaces_binary(&r->stacks.spaces, &mapped) : NULL,
+        struct frame frame = {weight ? address_spaces_binary(&r->stacks.spaces, &mapped) : NULL,
                               entry.head.address};
         /* An instruction that spans two lines can miss twice, which makes its hits -1. */
         if (frame.binary && (int64_t)weight > 0)
@@ -236,7 +237,7 @@ static int simulate(struct recording *r, const struct run_options *run)
         return ERROR(
             r->error, EINVAL,
             "the simulator takes no samples and no stacks, so -c, -F and -g cannot go with it");
-    if (!linear_terms(r->arena, &r->plan->outputs.items[0].recipe, &terms))
+    if (!linear_terms(r->arena, &r->plan->outputs.items[0].expression, &terms))
         return ERROR(
             r->error, EINVAL,
             "%s is a ratio, which cannot be shared out among functions; record what it divides",
@@ -280,11 +281,11 @@ int record(struct runner *runner, const struct plan *plan, const struct run_opti
         return ERROR_NO_MEMORY(error);
     clock_gettime(CLOCK_REALTIME, &r.began);
     /* A file's times lag the clock by a tick. */
-    spaces_open(&r.stacks.spaces, r.arena, run_attaches(run) ? 0 : r.began.tv_sec - 1);
+    address_spaces_open(&r.stacks.spaces, r.arena, run_attaches(run) ? 0 : r.began.tv_sec - 1);
 
     int rc = (plan->is_simulated ? simulate : sample)(&r, run);
     if (rc == 0)
         profile_name(profile, &r.stacks, options->with_lines);
-    spaces_close(&r.stacks.spaces);
+    address_spaces_close(&r.stacks.spaces);
     return rc >= 0 && r.arena->failed ? ERROR_NO_MEMORY(error) : rc;
 }

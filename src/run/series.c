@@ -83,16 +83,16 @@ int series_repeat(struct runner *runner, const struct plan *plan, const struct r
     return 0;
 }
 
-struct tournament {
+struct compare_run {
     struct series series;
     const struct run_options *options;
-    struct contest *contest;
+    struct compare_result *compared;
     struct repeats *repeats;
     size_t *order;
     unsigned short chance[3];
 };
 
-static int prepare(struct tournament *t)
+static int prepare(struct compare_run *t)
 {
     static const struct plan nothing = {.passes = 1, .turns = 1};
     struct series *s = &t->series;
@@ -108,9 +108,9 @@ static int prepare(struct tournament *t)
     return rc;
 }
 
-static int play_round(struct tournament *t, bool counts)
+static int run_round(struct compare_run *t, bool counts)
 {
-    size_t count = t->contest->commands.count;
+    size_t count = t->compared->commands.count;
     int rc = 0;
 
     for (size_t i = 0; i < count; i++) {
@@ -129,20 +129,20 @@ static int play_round(struct tournament *t, bool counts)
         if (rc == OUTCOME_FAILED)
             error_describe(t->series.error, (struct word){0},
                            "'%s' ended with status %d, so nothing is compared",
-                           t->contest->commands.items[which], result_status(&t->series.last));
+                           t->compared->commands.items[which], result_status(&t->series.last));
     }
     return rc;
 }
 
-static void judge(struct tournament *t, struct arena *arena, struct contest *contest)
+static void judge(struct compare_run *t, struct arena *arena, struct compare_result *compared)
 {
-    for (size_t i = 0; i < contest->commands.count; i++)
-        VEC_ADD(arena, &contest->results, t->repeats[i].result);
+    for (size_t i = 0; i < compared->commands.count; i++)
+        VEC_ADD(arena, &compared->results, t->repeats[i].result);
     if (!arena->failed)
-        contest_judge(arena, contest);
+        compare_judge(arena, compared);
 }
 
-static bool is_enough(struct tournament *t, struct stopping *stopping, unsigned rounds)
+static bool is_enough(struct compare_run *t, struct stopping *stopping, unsigned rounds)
 {
     const struct series_options *options = t->series.options;
     double spent = (double)(clock_now() - t->series.began) / (double)options->budget_ns;
@@ -158,26 +158,26 @@ static bool is_enough(struct tournament *t, struct stopping *stopping, unsigned 
         return false;
 
     struct arena scratch = {0};
-    struct contest so_far = *t->contest;
+    struct compare_result so_far = *t->compared;
     judge(t, &scratch, &so_far);
 
     bool stops = !scratch.failed &&
-                 stopping_decide(stopping, rounds, contest_widest(&so_far), so_far.threshold);
+                 stopping_decide(stopping, rounds, compare_widest(&so_far), so_far.threshold);
     arena_free(&scratch);
     return stops;
 }
 
-int series_contest(struct runner *runner, const struct plan *plan,
+int series_compare(struct runner *runner, const struct plan *plan,
                    const struct run_options *options, const struct series_options *series,
-                   struct contest *contest, struct result *last, struct error *error)
+                   struct compare_result *compared, struct result *last, struct error *error)
 {
     struct arena *arena = runner->machine->arena;
-    size_t count = contest->commands.count;
+    size_t count = compared->commands.count;
     int64_t now = clock_now();
-    struct tournament t = {
+    struct compare_run t = {
         {runner, arena, plan, series, error, .began = now},
         options,
-        contest,
+        compared,
         arena_array(arena, count, sizeof(struct repeats)),
         arena_array(arena, count, sizeof(size_t)),
         {(unsigned short)getpid(), (unsigned short)(now >> 16), (unsigned short)now}};
@@ -189,20 +189,20 @@ int series_contest(struct runner *runner, const struct plan *plan,
         return ERROR_NO_MEMORY(error);
     runner_keep_events_open(runner, plan);
     for (unsigned i = 0; i < series->warmups && rc == 0; i++)
-        rc = play_round(&t, false);
+        rc = run_round(&t, false);
     t.series.began = clock_now();
-    while (rc == 0 && !is_enough(&t, &stopping, rounds) && (rc = play_round(&t, true)) == 0)
+    while (rc == 0 && !is_enough(&t, &stopping, rounds) && (rc = run_round(&t, true)) == 0)
         rounds++;
     arena_adopt(arena, &t.series.scratch);
     *last = t.series.last;
     if (rc == OUTCOME_FAILED && runner->signals.stop_signal && rounds)
-        VEC_ADD(arena, &contest->warnings, "a signal ended the comparison early");
+        VEC_ADD(arena, &compared->warnings, "a signal ended the comparison early");
     else if (rc != 0)
         return rc;
     for (size_t i = 0; i < count; i++) {
         repeats_finish(&t.repeats[i], plan, rounds);
         note_input(&t.series, &t.repeats[i].result);
     }
-    judge(&t, arena, contest);
+    judge(&t, arena, compared);
     return arena->failed ? ERROR_NO_MEMORY(error) : 0;
 }

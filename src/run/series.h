@@ -26,6 +26,6 @@ int series_repeat(struct runner *runner, const struct plan *plan, const struct r
  * Runs the contest's commands, one of `options` each, in shuffled rounds. Returns as measure()
  * does, with the refused run in `last`; or OUTCOME_FAILED, with the failed one.
  */
-int series_contest(struct runner *runner, const struct plan *plan,
+int series_compare(struct runner *runner, const struct plan *plan,
                    const struct run_options *options, const struct series_options *series,
-                   struct contest *contest, struct result *last, struct error *error);
+                   struct compare_result *compared, struct result *last, struct error *error);

@@ -5,12 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-void spaces_open(struct spaces *s, struct arena *arena, time_t jit_since)
+void address_spaces_open(struct address_spaces *s, struct arena *arena, time_t jit_since)
 {
-    *s = (struct spaces){.arena = arena,
-                         .kernel = {.kind = BINARY_KERNEL, .name = "[kernel]"},
-                         .unknown = {.kind = BINARY_UNKNOWN, .name = "[unknown]"},
-                         .jit_since = jit_since};
+    *s = (struct address_spaces){.arena = arena,
+                                 .kernel = {.kind = BINARY_KERNEL, .name = "[kernel]"},
+                                 .unknown = {.kind = BINARY_UNKNOWN, .name = "[unknown]"},
+                                 .jit_since = jit_since};
 }
 
 static bool starts_with(const char *text, const char *prefix)
@@ -29,7 +29,7 @@ static enum binary_kind kind_of(const struct mapped *m)
     return BINARY_FILE;
 }
 
-static void describe(struct spaces *s, const struct mapped *m, struct binary *binary)
+static void describe(struct address_spaces *s, const struct mapped *m, struct binary *binary)
 {
     static const char deleted[] = " (deleted)";
     size_t length = strlen(m->name);
@@ -51,7 +51,7 @@ static void describe(struct spaces *s, const struct mapped *m, struct binary *bi
     binary->seen = m->when;
 }
 
-struct binary *spaces_binary(struct spaces *s, const struct mapped *m)
+struct binary *address_spaces_binary(struct address_spaces *s, const struct mapped *m)
 {
     enum binary_kind kind = kind_of(m);
     struct {
@@ -118,10 +118,10 @@ static void insert(struct arena *arena, mapping_vec *space, struct mapping new)
     space->count = first + count + rest;
 }
 
-void spaces_map(struct spaces *s, const struct mapped *m)
+void address_spaces_map(struct address_spaces *s, const struct mapped *m)
 {
     mapping_vec *space = MAP_GET(s->arena, &s->processes, m->pid, mapping_vec);
-    struct binary *binary = spaces_binary(s, m);
+    struct binary *binary = address_spaces_binary(s, m);
 
     if (space && binary && m->start + m->size > m->start)
         insert(s->arena, space,
@@ -129,9 +129,9 @@ void spaces_map(struct spaces *s, const struct mapped *m)
                                 binary->kind <= BINARY_VDSO ? m->offset : m->start, binary});
 }
 
-void spaces_fork(struct spaces *s, pid_t parent, pid_t child)
+void address_spaces_fork(struct address_spaces *s, pid_t parent, pid_t child)
 {
-    const mapping_vec *from = spaces_of(s, parent);
+    const mapping_vec *from = address_spaces_of(s, parent);
     mapping_vec *to = parent == child ? NULL : MAP_GET(s->arena, &s->processes, child, mapping_vec);
 
     if (!to)
@@ -141,7 +141,7 @@ void spaces_fork(struct spaces *s, pid_t parent, pid_t child)
         VEC_ADD(s->arena, to, from->items[i]);
 }
 
-void spaces_exec(struct spaces *s, pid_t pid)
+void address_spaces_exec(struct address_spaces *s, pid_t pid)
 {
     mapping_vec *space = map_find(&s->processes, &pid, sizeof(pid));
 
@@ -149,7 +149,7 @@ void spaces_exec(struct spaces *s, pid_t pid)
         space->count = 0;
 }
 
-void spaces_read_proc(struct spaces *s, pid_t pid)
+void address_spaces_read_proc(struct address_spaces *s, pid_t pid)
 {
     FILE *file = fopen(arena_printf(s->arena, "/proc/%d/maps", pid), "re");
     struct mapped m = {.pid = pid};
@@ -172,23 +172,24 @@ void spaces_read_proc(struct spaces *s, pid_t pid)
         m.size = end - m.start;
         m.name = line + name;
         m.root = arena_printf(s->arena, "/proc/%d/root", pid);
-        spaces_map(s, &m);
+        address_spaces_map(s, &m);
     }
     free(line);
     fclose(file);
 
     /* Its own root, which may be a container's, can be reached only while it lives. */
-    const mapping_vec *space = spaces_of(s, pid);
+    const mapping_vec *space = address_spaces_of(s, pid);
     for (size_t i = 0; space && i < space->count; i++)
         frame_address(s->arena, (struct frame){space->items[i].binary, 0}, &m.start);
 }
 
-const mapping_vec *spaces_of(const struct spaces *s, pid_t pid)
+const mapping_vec *address_spaces_of(const struct address_spaces *s, pid_t pid)
 {
     return map_find(&s->processes, &pid, sizeof(pid));
 }
 
-struct frame spaces_frame(struct spaces *s, const mapping_vec *space, uint64_t address)
+struct frame address_spaces_frame(struct address_spaces *s, const mapping_vec *space,
+                                  uint64_t address)
 {
     size_t at = space ? first_after(space, address) : 0;
 
@@ -198,7 +199,7 @@ struct frame spaces_frame(struct spaces *s, const mapping_vec *space, uint64_t a
                           address - space->items[at].start + space->items[at].offset};
 }
 
-void spaces_close(struct spaces *s)
+void address_spaces_close(struct address_spaces *s)
 {
     VEC_FOR (entry, &s->binaries.entries)
         binary_close((*entry)->value);

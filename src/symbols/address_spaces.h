@@ -11,7 +11,7 @@ struct mapping {
 };
 typedef VEC(struct mapping) mapping_vec;
 
-struct spaces {
+struct address_spaces {
     struct arena *arena;
     struct map processes; /* of mapping_vec, each sorted and disjoint */
     struct map binaries;
@@ -29,18 +29,19 @@ struct mapped {
     const char *root; /* to put before the name to open it, or NULL */
 };
 
-void spaces_open(struct spaces *spaces, struct arena *arena, time_t jit_since);
+void address_spaces_open(struct address_spaces *spaces, struct arena *arena, time_t jit_since);
 /* NULL without memory. */
-struct binary *spaces_binary(struct spaces *spaces, const struct mapped *mapped);
-void spaces_map(struct spaces *spaces, const struct mapped *mapped);
-void spaces_fork(struct spaces *spaces, pid_t parent, pid_t child);
-void spaces_exec(struct spaces *spaces, pid_t pid);
+struct binary *address_spaces_binary(struct address_spaces *spaces, const struct mapped *mapped);
+void address_spaces_map(struct address_spaces *spaces, const struct mapped *mapped);
+void address_spaces_fork(struct address_spaces *spaces, pid_t parent, pid_t child);
+void address_spaces_exec(struct address_spaces *spaces, pid_t pid);
 /* For a process that was running before. */
-void spaces_read_proc(struct spaces *spaces, pid_t pid);
+void address_spaces_read_proc(struct address_spaces *spaces, pid_t pid);
 
 /* NULL for a process that was never seen. */
-const mapping_vec *spaces_of(const struct spaces *spaces, pid_t pid);
+const mapping_vec *address_spaces_of(const struct address_spaces *spaces, pid_t pid);
 /* Its binary is `unknown` if nothing is mapped there. */
-struct frame spaces_frame(struct spaces *spaces, const mapping_vec *space, uint64_t address);
+struct frame address_spaces_frame(struct address_spaces *spaces, const mapping_vec *space,
+                                  uint64_t address);
 
-void spaces_close(struct spaces *spaces);
+void address_spaces_close(struct address_spaces *spaces);

@@ -140,7 +140,7 @@ static bool step(struct walk *w, const struct rule *rule, bool is_innermost)
     return true;
 }
 
-size_t unwind(struct spaces *spaces, const mapping_vec *space, struct user_stack stack,
+size_t unwind(struct address_spaces *spaces, const mapping_vec *space, struct user_stack stack,
               struct frame *frames, size_t room)
 {
     struct walk w = {stack, stack.registers[AT_PC], stack.registers[AT_SP], stack.registers[AT_FP]};
@@ -148,7 +148,7 @@ size_t unwind(struct spaces *spaces, const mapping_vec *space, struct user_stack
 
     while (count < room) {
         /* A return address may already be the next function's. */
-        struct frame frame = spaces_frame(spaces, space, w.pc - (count > 0));
+        struct frame frame = address_spaces_frame(spaces, space, w.pc - (count > 0));
 
         if (count && frame.binary->kind == BINARY_UNKNOWN)
             break;

@@ -13,5 +13,5 @@ struct user_stack {
 };
 
 /* Fills in up to `room` frames, the innermost first, and returns their number. */
-size_t unwind(struct spaces *spaces, const mapping_vec *space, struct user_stack stack,
+size_t unwind(struct address_spaces *spaces, const mapping_vec *space, struct user_stack stack,
               struct frame *frames, size_t room);

@@ -132,7 +132,7 @@ static void rings(struct input *in)
     struct stacks stacks = {.call_graph = in->size % 3, .period = in->size % 2};
     struct profile profile = {.event.name = ""};
 
-    spaces_open(&stacks.spaces, &in->cli.arena, 0);
+    address_spaces_open(&stacks.spaces, &in->cli.arena, 0);
     stacks.spaces.kernel.has_symbols = true;
     for (size_t at = 0, count = in->size / 8; at + 1 < count;) {
         size_t length = MIN(words[at] % 256, count - at - 1);
@@ -184,16 +184,16 @@ static void regions(struct input *in)
         abort();
 
     size_t columns = shared.head->columns;
-    const uint32_t cards_and_troubles[] = {(uint32_t)(in->size / card_size(columns)), in->size % 8};
+    const uint32_t cards_and_troubles[] = {(uint32_t)(in->size / slot_size(columns)), in->size % 8};
     for (size_t i = 0; i < cards_and_troubles[0] && in->size % 5; i++) {
-        struct card *card = (struct card *)(in->bytes + i * card_size(columns));
-        struct card_side *side = card_side(card, columns, card->side);
+        struct region_slot *slot = (struct region_slot *)(in->bytes + i * slot_size(columns));
+        struct slot_copy *copy = slot_copy(slot, columns, slot->copy);
 
-        side->check = card_check(card, side, columns);
+        copy->check = slot_check(slot, copy, columns);
     }
     if (pwrite(shared.fd, cards_and_troubles, sizeof(cards_and_troubles),
-               offsetof(struct board, cards)) < 0 ||
-        pwrite(shared.fd, in->bytes, in->size, sizeof(struct board)) < 0)
+               offsetof(struct region_shm, slots)) < 0 ||
+        pwrite(shared.fd, in->bytes, in->size, sizeof(struct region_shm)) < 0)
         abort();
     regions_collect(&shared, &cli->arena, &plan, &result, &cli->error);
     regions_close(&shared);
