@@ -28,7 +28,7 @@ static int add_limit(struct cli *cli, limit_vec *limits, const char *text)
     if (equals)
         limit.event = word_slice(&cli->arena, word_of(text), 0, start - 1);
 
-    int rc = limit.is_none ? 0 : launch_read_percent(cli, "--max-increase", amount, &limit.share);
+    int rc = limit.is_none ? 0 : option_percent(cli, "--max-increase", amount, &limit.share);
     VEC_ADD(&cli->arena, limits, limit);
     return rc;
 }
@@ -43,7 +43,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
         c->checked.baseline = text;
         return 0;
     case KEY_MAX_INCREASE:
-        return cli_verdict(add_limit(cli, &c->limits, text));
+        return to_argp_error(add_limit(cli, &c->limits, text));
     case KEY_UPDATE:
         c->updates = true;
         return 0;
@@ -52,7 +52,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
     case ARGP_KEY_END:
         if (c->checked.baseline && cli->run.command)
             return 0;
-        return cli_verdict(ERROR(
+        return to_argp_error(ERROR(
             &cli->error, EINVAL,
             "name a baseline and a command, as in: hwcount check --baseline base.json -- ./prog"));
     default:
@@ -92,7 +92,7 @@ static int load_baseline(struct cli *cli, struct checking *c)
                    c->checked.baseline, saved.kind);
     if (rc == 0) {
         c->baseline = stat_load(&saved.document);
-        rc = saved_verdict(&saved);
+        rc = saved_status(&saved);
     }
     saved_close(&saved);
     c->has_baseline = rc == 0;
@@ -159,7 +159,7 @@ static int prepare(struct cli *cli, struct checking *c, struct plan *plan)
 static int update(struct cli *cli, struct checking *c)
 {
     struct error ignored;
-    struct page page;
+    struct report_buffer out;
 
     /* The old figures are shown where they can be compared, but decide nothing. */
     if (!c->has_baseline || check_accept(&c->baseline, &c->limits, &ignored) < 0 ||
@@ -167,11 +167,11 @@ static int update(struct cli *cli, struct checking *c)
         c->checked.events.count = 0;
     c->checked.verdict = CHECK_PASS;
     c->checked.is_updated = true;
-    if (!page_open(&page, &cli->arena, c->file.look))
+    if (!report_open(&out, &cli->arena, c->file.terminal))
         return ERROR_NO_MEMORY(&cli->error);
-    stat_report(&page, FORMAT_JSON, &c->checked.result, false);
+    stat_report(&out, FORMAT_JSON, &c->checked.result, false);
 
-    int rc = destination_write(&c->file, &page, &cli->error);
+    int rc = destination_write(&c->file, &out, &cli->error);
     return rc < 0 ? rc : destination_close(&c->file, &cli->error);
 }
 
@@ -192,7 +192,7 @@ static int judge(struct cli *cli, struct checking *c)
 
     int rc = check_all_counted(&cli->arena, result, "this run", &c->limits, &cli->error);
     if (rc == 0)
-        rc = launch_object(cli, result);
+        rc = enforce_strict(cli, result);
     if (rc != 0)
         return rc;
     return c->updates
@@ -204,7 +204,7 @@ int cli_check(struct cli *cli, int argc, char **argv)
 {
     struct checking c = {0};
     struct plan plan;
-    struct page page;
+    struct report_buffer out;
 
     VEC_ADD(&cli->arena, &c.limits, (struct limit){.share = 0.02});
 
@@ -214,16 +214,16 @@ int cli_check(struct cli *cli, int argc, char **argv)
     if (rc == 0)
         rc = launch_series(cli, &plan, &c.checked.result);
     if (rc > 0) {
-        launch_explain(cli, rc, &c.checked.result);
+        report_not_run(cli, rc, &c.checked.result);
         return EXIT_TROUBLE;
     }
     if (rc == 0)
         rc = judge(cli, &c);
     if (rc == 0)
-        rc = cli_open_page(cli, &page);
+        rc = cli_open_report(cli, &out);
     if (rc != 0)
         return rc;
-    check_report(&page, cli->format, &c.checked);
-    rc = destination_write(&cli->destination, &page, &cli->error);
+    check_report(&out, cli->format, &c.checked);
+    rc = destination_write(&cli->destination, &out, &cli->error);
     return rc < 0 ? rc : (int)c.checked.verdict;
 }

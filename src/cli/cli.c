@@ -38,22 +38,22 @@ static error_t parse_shared(int key, char *text, struct argp_state *state)
 
     switch (key) {
     case 'j':
-        return cli_verdict(set_format(cli, FORMAT_JSON));
+        return to_argp_error(set_format(cli, FORMAT_JSON));
     case KEY_CSV:
-        return cli_verdict(set_format(cli, FORMAT_CSV));
+        return to_argp_error(set_format(cli, FORMAT_CSV));
     case KEY_MARKDOWN:
-        return cli_verdict(set_format(cli, FORMAT_MARKDOWN));
+        return to_argp_error(set_format(cli, FORMAT_MARKDOWN));
     case 'o':
         cli->output = text;
         return 0;
     case 'e':
-        return cli_verdict(request_add_events(&cli->arena, &cli->request, text, &cli->error));
+        return to_argp_error(request_add_events(&cli->arena, &cli->request, text, &cli->error));
     case 'M':
-        return cli_verdict(request_add_sets(&cli->arena, &cli->request, text, &cli->error));
+        return to_argp_error(request_add_sets(&cli->arena, &cli->request, text, &cli->error));
     case KEY_METRIC:
-        return cli_verdict(request_add_metric(&cli->arena, &cli->request, text, &cli->error));
+        return to_argp_error(request_add_metric(&cli->arena, &cli->request, text, &cli->error));
     case KEY_SIMULATE:
-        return cli_verdict(set_simulate(cli, text ? text : "always"));
+        return to_argp_error(set_simulate(cli, text ? text : "always"));
     case KEY_CACHE_MODEL:
         cli->cache_model = arena_join(&cli->arena, cli->cache_model, ",", text);
         return 0;
@@ -166,7 +166,7 @@ int cli_parse(struct cli *cli, const struct argp *argp, const char *name, void *
     return failure || cli->arena.failed ? ERROR_NO_MEMORY(&cli->error) : 0;
 }
 
-int cli_open_page(struct cli *cli, struct page *page)
+int cli_open_report(struct cli *cli, struct report_buffer *out)
 {
     struct destination *destination = &cli->destination;
     int rc = destination->name ? 0
@@ -174,8 +174,8 @@ int cli_open_page(struct cli *cli, struct page *page)
                                                   STDOUT_FILENO, false, &cli->error);
 
     if (cli->format == FORMAT_MARKDOWN)
-        destination->look = (struct look){.is_markdown = true, .width = SIZE_MAX};
-    if (rc == 0 && !page_open(page, &cli->arena, destination->look))
+        destination->terminal = (struct terminal_style){.is_markdown = true, .width = SIZE_MAX};
+    if (rc == 0 && !report_open(out, &cli->arena, destination->terminal))
         return ERROR_NO_MEMORY(&cli->error);
     return rc;
 }

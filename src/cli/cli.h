@@ -10,12 +10,12 @@
 
 enum { EXIT_TROUBLE = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
-enum { VIEW_FOLDED, VIEW_FLAMEGRAPH, VIEW_FILES };
+enum { OUTPUT_FOLDED, OUTPUT_FLAMEGRAPH, PROFILE_OUTPUTS };
 
-struct views {
+struct profile_outputs {
     uint64_t top;
-    const char *names[VIEW_FILES]; /* NULL for one that is not wanted */
-    struct destination files[VIEW_FILES];
+    const char *names[PROFILE_OUTPUTS]; /* NULL for one that is not wanted */
+    struct destination files[PROFILE_OUTPUTS];
 };
 
 struct cli {
@@ -32,7 +32,7 @@ struct cli {
     struct run_options run;
     struct series_options series;
     bool needs_counters; /* rusage is no stand-in */
-    struct views views;
+    struct profile_outputs profile_outputs;
     struct destination destination;
     void *own; /* the subcommand's options */
 };
@@ -49,7 +49,7 @@ extern const struct argp cli_events_argp;   /* -e, -M and --metric */
 extern const struct argp cli_simulate_argp; /* --simulate and --cache-model */
 
 /* A parser returns this for a negative errno; cli_parse() turns it back. */
-static inline error_t cli_verdict(int rc)
+static inline error_t to_argp_error(int rc)
 {
     return rc < 0 ? ECANCELED : 0;
 }
@@ -62,4 +62,4 @@ int cli_parse(struct cli *cli, const struct argp *argp, const char *name, void *
               char **argv);
 
 /* Opens a page for the destination. If that is not open yet, its default is standard output. */
-int cli_open_page(struct cli *cli, struct page *page);
+int cli_open_report(struct cli *cli, struct report_buffer *out);

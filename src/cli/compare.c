@@ -37,17 +37,17 @@ static error_t parse(int key, char *text, struct argp_state *state)
         c->prepare = text;
         return 0;
     case KEY_THRESHOLD:
-        return cli_verdict(launch_read_percent(cli, "--threshold", launch_word(cli, text),
-                                               &c->compared.threshold));
+        return to_argp_error(
+            option_percent(cli, "--threshold", option_word(cli, text), &c->compared.threshold));
     case KEY_BUDGET:
-        return cli_verdict(launch_read_time(cli, "--budget", text, false, &cli->series.budget_ns));
+        return to_argp_error(option_time(cli, "--budget", text, false, &cli->series.budget_ns));
     case ARGP_KEY_ARG:
         VEC_ADD(&cli->arena, &c->compared.commands, text);
         return 0;
     case ARGP_KEY_END:
         if (count >= 2 && count <= MAX_COMMANDS)
             return 0;
-        return cli_verdict(ERROR(
+        return to_argp_error(ERROR(
             &cli->error, EINVAL,
             "name 2 to %d commands, each in quotes, as in: hwcount compare './old x' './new x'",
             MAX_COMMANDS));
@@ -129,7 +129,7 @@ static int run(struct cli *cli, struct comparing *c, struct result *last)
 
 static int report(struct cli *cli, struct compare_result *compared)
 {
-    struct page page;
+    struct report_buffer out;
 
     VEC_FOR (result, &compared->results) {
         launch_describe(cli, result);
@@ -137,13 +137,13 @@ static int report(struct cli *cli, struct compare_result *compared)
             strings_intern(&cli->arena, &compared->warnings, *warning);
     }
 
-    int rc = cli_open_page(cli, &page);
+    int rc = cli_open_report(cli, &out);
     if (rc < 0)
         return rc;
-    compare_report(&page, cli->format, compared);
-    rc = destination_write(&cli->destination, &page, &cli->error);
+    compare_report(&out, cli->format, compared);
+    rc = destination_write(&cli->destination, &out, &cli->error);
     for (size_t i = 0; i < compared->results.count && rc == 0; i++)
-        rc = launch_object(cli, &compared->results.items[i]);
+        rc = enforce_strict(cli, &compared->results.items[i]);
     return rc;
 }
 
@@ -159,7 +159,7 @@ int cli_compare(struct cli *cli, int argc, char **argv)
     if (rc == 0)
         rc = run(cli, &c, &last);
     if (rc > 0)
-        return launch_explain(cli, rc, &last);
+        return report_not_run(cli, rc, &last);
     if (rc == 0)
         rc = report(cli, &c.compared);
     return rc ? rc : result_status(&last);

@@ -6,7 +6,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
     struct cli *cli = state->input;
 
     if (key == ARGP_KEY_ARG)
-        return cli_verdict(
+        return to_argp_error(
             ERROR(&cli->error, EINVAL, "doctor takes no argument, such as '%s'", text));
     return cli_default(key, state);
 }
@@ -21,14 +21,14 @@ static const struct argp argp = {
 int cli_doctor(struct cli *cli, int argc, char **argv)
 {
     struct doctor_findings findings;
-    struct page page;
+    struct report_buffer out;
     int rc = cli_parse(cli, &argp, "doctor", NULL, argc, argv);
 
     if (rc == 0)
-        rc = cli_open_page(cli, &page);
+        rc = cli_open_report(cli, &out);
     if (rc < 0)
         return rc;
     doctor_run(&cli->machine, &findings);
-    (cli->format == FORMAT_JSON ? doctor_json : doctor_text)(&page, &findings);
-    return destination_write(&cli->destination, &page, &cli->error);
+    (cli->format == FORMAT_JSON ? doctor_json : doctor_text)(&out, &findings);
+    return destination_write(&cli->destination, &out, &cli->error);
 }

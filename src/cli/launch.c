@@ -12,17 +12,17 @@
 
 enum { KEY_WARMUP = 0x180, KEY_PASSES, KEY_STRICT, KEY_TIMEOUT };
 
-struct word launch_word(struct cli *cli, const char *text)
+struct word option_word(struct cli *cli, const char *text)
 {
     return word_slice(&cli->arena, word_of(text), 0, strlen(text));
 }
 
-int launch_read_time(struct cli *cli, const char *option, const char *text, bool may_be_zero,
-                     int64_t *ns)
+int option_time(struct cli *cli, const char *option, const char *text, bool may_be_zero,
+                int64_t *ns)
 {
     const double min = 0.01;
     const double max = 1e10;
-    struct word word = launch_word(cli, text);
+    struct word word = option_word(cli, text);
     double ms;
 
     if (text_to_double(word.text, &ms) < 0 || ms > max || (ms < min && !(may_be_zero && ms == 0)))
@@ -32,10 +32,10 @@ int launch_read_time(struct cli *cli, const char *option, const char *text, bool
     return 0;
 }
 
-int launch_read_count(struct cli *cli, const char *option, const char *text, uint64_t min,
-                      uint64_t max, uint64_t *count)
+int option_count(struct cli *cli, const char *option, const char *text, uint64_t min, uint64_t max,
+                 uint64_t *count)
 {
-    struct word word = launch_word(cli, text);
+    struct word word = option_word(cli, text);
     const char *digits = word.text;
 
     while (*digits == '0' && digits[1])
@@ -48,7 +48,7 @@ int launch_read_count(struct cli *cli, const char *option, const char *text, uin
     return 0;
 }
 
-int launch_read_percent(struct cli *cli, const char *option, struct word word, double *share)
+int option_percent(struct cli *cli, const char *option, struct word word, double *share)
 {
     size_t length = strlen(word.text);
     bool has_sign = length && word.text[length - 1] == '%';
@@ -65,7 +65,7 @@ int launch_read_percent(struct cli *cli, const char *option, struct word word, d
 }
 
 /* Separated by commas, or by white space as pidof and pgrep print them. */
-int launch_read_ids(struct cli *cli, const char *option, const char *text, pid_vec *ids)
+int option_ids(struct cli *cli, const char *option, const char *text, pid_vec *ids)
 {
     static const char separators[] = "," TEXT_SPACES;
     size_t at = strspn(text, separators);
@@ -92,11 +92,10 @@ static error_t parse(int key, char *text, struct argp_state *state)
     int rc = 0;
 
     if (key == 'r' || key == KEY_WARMUP) {
-        rc = launch_read_count(cli, key == 'r' ? "-r" : "--warmup", text, key == 'r', MAX_RUNS,
-                               &count);
+        rc = option_count(cli, key == 'r' ? "-r" : "--warmup", text, key == 'r', MAX_RUNS, &count);
         *(key == 'r' ? &cli->series.runs : &cli->series.warmups) = (unsigned)count;
     } else if (key == KEY_TIMEOUT) {
-        rc = launch_read_time(cli, "--timeout", text, false, &cli->run.timeout_ns);
+        rc = option_time(cli, "--timeout", text, false, &cli->run.timeout_ns);
     } else if (key == KEY_PASSES) {
         cli->run.in_passes = true;
     } else if (key == KEY_STRICT) {
@@ -104,7 +103,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
     } else {
         return ARGP_ERR_UNKNOWN;
     }
-    return cli_verdict(rc);
+    return to_argp_error(rc);
 }
 
 const struct argp launch_argp = {
@@ -201,20 +200,20 @@ void launch_describe(struct cli *cli, struct result *result)
 static int object(struct cli *cli, const struct result *result, const char *message)
 {
     struct destination errors;
-    struct page page;
+    struct report_buffer out;
     int rc = destination_open(&errors, &cli->arena, NULL, STDERR_FILENO, false, &cli->error);
 
-    if (rc < 0 || !page_open(&page, &cli->arena, errors.look))
+    if (rc < 0 || !report_open(&out, &cli->arena, errors.terminal))
         return ERROR_NO_MEMORY(&cli->error);
-    page_put(&page, STYLE_BAD, "hwcount: ");
-    page_line(&page, STYLE_PLAIN, message);
-    stat_text_objections(&page, &result->counts.values, cli->run.is_strict);
-    page_warnings(&page, &result->warnings);
-    rc = destination_write(&errors, &page, &cli->error);
+    report_put(&out, STYLE_BAD, "hwcount: ");
+    report_line(&out, STYLE_PLAIN, message);
+    stat_text_failures(&out, &result->counts.values, cli->run.is_strict);
+    report_warnings(&out, &result->warnings);
+    rc = destination_write(&errors, &out, &cli->error);
     return rc < 0 ? rc : EXIT_TROUBLE;
 }
 
-int launch_explain(struct cli *cli, enum outcome outcome, const struct result *result)
+int report_not_run(struct cli *cli, enum outcome outcome, const struct result *result)
 {
     if (outcome == OUTCOME_REFUSED)
         return object(
@@ -222,16 +221,16 @@ int launch_explain(struct cli *cli, enum outcome outcome, const struct result *r
             cli->run.is_strict
                 ? "--strict: not every event can be counted as asked, so nothing was started"
                 : "none of the events can be counted here, so nothing was started");
-    complain(&cli->error);
+    print_error(&cli->error);
     if (outcome == OUTCOME_FAILED)
         return result_status(result) ? result_status(result) : EXIT_TROUBLE;
     return outcome == OUTCOME_NOT_FOUND ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
-int launch_object(struct cli *cli, const struct result *result)
+int enforce_strict(struct cli *cli, const struct result *result)
 {
     VEC_FOR (value, &result->counts.values)
-        if (cli->run.is_strict && value_objection(&cli->arena, value))
+        if (cli->run.is_strict && value_strict_failure(&cli->arena, value))
             return object(cli, result, "--strict: not every event was counted as asked");
     return 0;
 }

@@ -9,14 +9,14 @@ extern const struct argp launch_argp;
 extern const struct argp_child launch_judging_children[];
 
 /* The value of an option, without the spaces around it. */
-struct word launch_word(struct cli *cli, const char *text);
-int launch_read_time(struct cli *cli, const char *option, const char *text, bool may_be_zero,
-                     int64_t *ns);
-int launch_read_count(struct cli *cli, const char *option, const char *text, uint64_t min,
-                      uint64_t max, uint64_t *count);
-int launch_read_ids(struct cli *cli, const char *option, const char *text, pid_vec *ids);
+struct word option_word(struct cli *cli, const char *text);
+int option_time(struct cli *cli, const char *option, const char *text, bool may_be_zero,
+                int64_t *ns);
+int option_count(struct cli *cli, const char *option, const char *text, uint64_t min, uint64_t max,
+                 uint64_t *count);
+int option_ids(struct cli *cli, const char *option, const char *text, pid_vec *ids);
 /* "2%" or "2" becomes 0.02. */
-int launch_read_percent(struct cli *cli, const char *option, struct word word, double *share);
+int option_percent(struct cli *cli, const char *option, struct word word, double *share);
 
 /* For ARGP_KEY_ARG: this argument and all that follow are the command. */
 error_t launch_take_command(struct cli *cli, struct argp_state *state);
@@ -31,7 +31,7 @@ int launch_series(struct cli *cli, const struct plan *plan, struct result *resul
 void launch_describe(struct cli *cli, struct result *result);
 
 /* Says why, for any outcome but OUTCOME_COUNTED, and returns the exit status. */
-int launch_explain(struct cli *cli, enum outcome outcome, const struct result *result);
+int report_not_run(struct cli *cli, enum outcome outcome, const struct result *result);
 
 /* 0, unless --strict objects to the result: it then says why, and returns the exit status. */
-int launch_object(struct cli *cli, const struct result *result);
+int enforce_strict(struct cli *cli, const struct result *result);

@@ -30,9 +30,9 @@ static error_t parse(int key, char *text, struct argp_state *state)
     case ARGP_KEY_ARG:
         filter->pattern = arena_join(&cli->arena, filter->pattern, " ", text);
         if (strlen(filter->pattern) > LONGEST_PATTERN)
-            return cli_verdict(ERROR(&cli->error, E2BIG,
-                                     "the pattern is too long: the limit is %d bytes",
-                                     LONGEST_PATTERN));
+            return to_argp_error(ERROR(&cli->error, E2BIG,
+                                       "the pattern is too long: the limit is %d bytes",
+                                       LONGEST_PATTERN));
         return 0;
     default:
         return cli_default(key, state);
@@ -63,21 +63,21 @@ static const struct argp argp = {
 static int complete(struct cli *cli, const char *typed)
 {
     string_vec offers = complete_events(&cli->machine, typed);
-    struct page page;
-    int rc = cli_open_page(cli, &page);
+    struct report_buffer out;
+    int rc = cli_open_report(cli, &out);
 
     if (rc < 0)
         return rc;
     VEC_FOR (offer, &offers)
-        page_line(&page, STYLE_PLAIN, *offer);
-    return destination_write(&cli->destination, &page, &cli->error);
+        report_line(&out, STYLE_PLAIN, *offer);
+    return destination_write(&cli->destination, &out, &cli->error);
 }
 
 int cli_list(struct cli *cli, int argc, char **argv)
 {
     struct listing_options options = {0};
     struct listing listing;
-    struct page page;
+    struct report_buffer out;
     int rc = cli_parse(cli, &argp, "list", &options, argc, argv);
 
     if (rc == 0 && options.typed)
@@ -86,12 +86,12 @@ int cli_list(struct cli *cli, int argc, char **argv)
     if (rc == 0)
         rc = list_events(&cli->machine, &options.filter, &listing, &cli->error);
     if (rc == 0)
-        rc = cli_open_page(cli, &page);
+        rc = cli_open_report(cli, &out);
     if (rc != 0)
         return rc;
     if (cli->format == FORMAT_JSON)
-        list_json(&page, &listing);
+        list_json(&out, &listing);
     else
-        list_text(&page, &listing, options.filter.pattern);
-    return destination_write(&cli->destination, &page, &cli->error);
+        list_text(&out, &listing, options.filter.pattern);
+    return destination_write(&cli->destination, &out, &cli->error);
 }

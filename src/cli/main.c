@@ -61,7 +61,7 @@ int main(int argc, char **argv)
 
     int status = dispatch(&cli, argc, argv);
     if (status < 0 || destination_close(&cli.destination, &cli.error) < 0) {
-        complain(&cli.error);
+        print_error(&cli.error);
         status = EXIT_TROUBLE;
     }
     arena_free(&cli.arena);

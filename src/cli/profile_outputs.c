@@ -10,17 +10,18 @@ static error_t parse(int key, char *text, struct argp_state *state)
     struct cli *cli = state->input;
 
     if (key == ARGP_KEY_INIT)
-        cli->views.top = 20;
+        cli->profile_outputs.top = 20;
     else if (key == KEY_TOP)
-        return cli_verdict(launch_read_count(cli, "--top", text, 0, INT32_MAX, &cli->views.top));
+        return to_argp_error(
+            option_count(cli, "--top", text, 0, INT32_MAX, &cli->profile_outputs.top));
     else if (key == KEY_FOLDED || key == KEY_FLAMEGRAPH)
-        cli->views.names[key - KEY_FOLDED] = text;
+        cli->profile_outputs.names[key - KEY_FOLDED] = text;
     else
         return ARGP_ERR_UNKNOWN;
     return 0;
 }
 
-const struct argp views_argp = {
+const struct argp profile_outputs_argp = {
     .parser = parse,
     .options =
         (const struct argp_option[]){
@@ -32,44 +33,44 @@ const struct argp views_argp = {
         },
 };
 
-int views_open(struct cli *cli)
+int profile_outputs_open(struct cli *cli)
 {
     int rc = 0;
 
-    for (size_t i = 0; i < VIEW_FILES && rc == 0; i++)
-        if (cli->views.names[i])
-            rc = destination_open(&cli->views.files[i], &cli->arena, cli->views.names[i], -1, false,
-                                  &cli->error);
+    for (size_t i = 0; i < PROFILE_OUTPUTS && rc == 0; i++)
+        if (cli->profile_outputs.names[i])
+            rc = destination_open(&cli->profile_outputs.files[i], &cli->arena,
+                                  cli->profile_outputs.names[i], -1, false, &cli->error);
     return rc;
 }
 
 static int write_file(struct cli *cli, struct destination *file,
-                      void (*print)(struct page *, const struct profile *),
+                      void (*print)(struct report_buffer *, const struct profile *),
                       const struct profile *profile)
 {
-    struct page page;
+    struct report_buffer out;
 
-    if (!page_open(&page, &cli->arena, file->look))
+    if (!report_open(&out, &cli->arena, file->terminal))
         return ERROR_NO_MEMORY(&cli->error);
-    print(&page, profile);
+    print(&out, profile);
 
-    int rc = destination_write(file, &page, &cli->error);
+    int rc = destination_write(file, &out, &cli->error);
     return rc < 0 ? rc : destination_close(file, &cli->error);
 }
 
-int views_show(struct cli *cli, struct page *page, const struct profile *profile)
+int profile_outputs_show(struct cli *cli, struct report_buffer *out, const struct profile *profile)
 {
     int rc = 0;
 
     if (cli->format == FORMAT_JSON)
-        profile_json(page, profile);
+        profile_json(out, profile);
     else if (cli->format == FORMAT_CSV)
-        profile_csv(page, profile);
+        profile_csv(out, profile);
     else
-        profile_text(page, profile, cli->views.top);
-    for (size_t i = 0; i < VIEW_FILES && rc == 0; i++)
-        if (cli->views.names[i])
-            rc = write_file(cli, &cli->views.files[i],
-                            i == VIEW_FOLDED ? profile_folded : profile_flamegraph, profile);
+        profile_text(out, profile, cli->profile_outputs.top);
+    for (size_t i = 0; i < PROFILE_OUTPUTS && rc == 0; i++)
+        if (cli->profile_outputs.names[i])
+            rc = write_file(cli, &cli->profile_outputs.files[i],
+                            i == OUTPUT_FOLDED ? profile_folded : profile_flamegraph, profile);
     return rc;
 }

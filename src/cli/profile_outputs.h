@@ -5,10 +5,10 @@
 #include "profile/profile.h"
 
 /* --top, --folded and --flamegraph, into cli->views. */
-extern const struct argp views_argp;
+extern const struct argp profile_outputs_argp;
 
 /* Checks that the files can be written. */
-int views_open(struct cli *cli);
+int profile_outputs_open(struct cli *cli);
 
 /* Writes the files, and puts the report on the page. */
-int views_show(struct cli *cli, struct page *page, const struct profile *profile);
+int profile_outputs_show(struct cli *cli, struct report_buffer *out, const struct profile *profile);

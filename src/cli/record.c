@@ -9,7 +9,7 @@ enum { KEY_CALL_GRAPH = 0x200, KEY_LINES, KEY_DEBUGINFOD, KEY_TIMEOUT };
 
 static int set_call_graph(struct cli *cli, struct record_options *options, const char *text)
 {
-    struct word word = launch_word(cli, text);
+    struct word word = option_word(cli, text);
 
     options->call_graph = name_equal(word.text, "fp") ? CALLS_BY_FRAME_POINTER : CALLS_BY_TABLES;
     return name_in_list(word.text, "fp,dwarf")
@@ -45,19 +45,19 @@ static error_t parse(int key, char *text, struct argp_state *state)
 
     switch (key) {
     case 'e':
-        return cli_verdict(request_add_events(&cli->arena, &cli->request, text, &cli->error));
+        return to_argp_error(request_add_events(&cli->arena, &cli->request, text, &cli->error));
     case 'c':
-        return cli_verdict(launch_read_count(cli, "-c", text, 1, INT64_MAX, &options->period));
+        return to_argp_error(option_count(cli, "-c", text, 1, INT64_MAX, &options->period));
     case 'F':
-        return cli_verdict(launch_read_count(cli, "-F", text, 1, INT32_MAX, &options->frequency));
+        return to_argp_error(option_count(cli, "-F", text, 1, INT32_MAX, &options->frequency));
     case 'p':
-        return cli_verdict(launch_read_ids(cli, "-p", text, &cli->run.pids));
+        return to_argp_error(option_ids(cli, "-p", text, &cli->run.pids));
     case 'g':
     case KEY_CALL_GRAPH:
-        return cli_verdict(set_call_graph(cli, options,
-                                          text                                     ? text
-                                          : options->call_graph == CALLS_BY_TABLES ? "dwarf"
-                                                                                   : "fp"));
+        return to_argp_error(set_call_graph(cli, options,
+                                            text                                     ? text
+                                            : options->call_graph == CALLS_BY_TABLES ? "dwarf"
+                                                                                     : "fp"));
     case KEY_LINES:
         options->with_lines = true;
         return 0;
@@ -65,11 +65,11 @@ static error_t parse(int key, char *text, struct argp_state *state)
         options->may_download = true;
         return 0;
     case KEY_TIMEOUT:
-        return cli_verdict(launch_read_time(cli, "--timeout", text, false, &cli->run.timeout_ns));
+        return to_argp_error(option_time(cli, "--timeout", text, false, &cli->run.timeout_ns));
     case ARGP_KEY_ARG:
         return launch_take_command(cli, state);
     case ARGP_KEY_END:
-        return cli_verdict(check_together(cli, options));
+        return to_argp_error(check_together(cli, options));
     default:
         return cli_default(key, state);
     }
@@ -97,7 +97,7 @@ static const struct argp argp = {
             {0},
         },
     .children = (const struct argp_child[]){{.argp = &cli_simulate_argp},
-                                            {.argp = &views_argp},
+                                            {.argp = &profile_outputs_argp},
                                             {.argp = &cli_report_argp},
                                             {.argp = &cli_csv_argp},
                                             {.argp = &cli_markdown_argp},
@@ -109,11 +109,11 @@ static int run(struct cli *cli, struct record_options *options, const struct pla
 {
     struct runner runner;
 
-    for (size_t i = 0; i < VIEW_FILES; i++) {
+    for (size_t i = 0; i < PROFILE_OUTPUTS; i++) {
         /* A picture of stacks needs stacks. */
-        if (cli->views.names[i] && !options->call_graph && !plan->is_simulated)
+        if (cli->profile_outputs.names[i] && !options->call_graph && !plan->is_simulated)
             options->call_graph = CALLS_BY_FRAME_POINTER;
-        cli->run.joins_stdout |= cli->views.files[i].fd == STDOUT_FILENO;
+        cli->run.joins_stdout |= cli->profile_outputs.files[i].fd == STDOUT_FILENO;
     }
 
     int rc = runner_open(&runner, &cli->machine, cli->arguments, &cli->error);
@@ -125,15 +125,15 @@ static int run(struct cli *cli, struct record_options *options, const struct pla
 
 static int report(struct cli *cli, const struct profile *profile)
 {
-    struct page page;
-    int rc = cli_open_page(cli, &page);
+    struct report_buffer out;
+    int rc = cli_open_report(cli, &out);
 
     if (rc < 0)
         return rc;
     /* The report is written even if a picture cannot be. */
-    rc = views_show(cli, &page, profile);
+    rc = profile_outputs_show(cli, &out, profile);
 
-    int written = destination_write(&cli->destination, &page, &cli->error);
+    int written = destination_write(&cli->destination, &out, &cli->error);
     return rc < 0 ? rc : written < 0 ? written : exit_status_of(profile->exit);
 }
 
@@ -156,11 +156,11 @@ int cli_record(struct cli *cli, int argc, char **argv)
     if (rc == 0)
         rc = launch_plan(cli, &plan);
     if (rc == 0)
-        rc = views_open(cli);
+        rc = profile_outputs_open(cli);
     if (rc == 0)
         rc = run(cli, &options, &plan, &profile);
     if (rc > 0)
-        return launch_explain(cli, rc, &(struct result){.counts.values = {&profile.event, 1, 1}});
+        return report_not_run(cli, rc, &(struct result){.counts.values = {&profile.event, 1, 1}});
     if (rc == 0 && falls_back)
         VEC_ADD(&cli->arena, &profile.notes,
                 "Cycles cannot be sampled here, so the event is cpu-clock.");

@@ -10,7 +10,7 @@ enum { KEY_TICKS = 0x200 };
 struct reporting {
     string_vec files;
     bool shows_ticks;
-    struct page page;
+    struct report_buffer out;
     size_t ticks;
     VEC(struct trend) trends;
 };
@@ -25,9 +25,9 @@ static error_t parse(int key, char *text, struct argp_state *state)
     else if (key == ARGP_KEY_ARG)
         VEC_ADD(&cli->arena, &r->files, text);
     else if (key == ARGP_KEY_END && !r->files.count)
-        return cli_verdict(ERROR(&cli->error, EINVAL, "name a file that was saved with --json"));
+        return to_argp_error(ERROR(&cli->error, EINVAL, "name a file that was saved with --json"));
     else if (key == ARGP_KEY_END && r->files.count > 1 && r->shows_ticks)
-        return cli_verdict(ERROR(&cli->error, EINVAL, "--ticks takes one file"));
+        return to_argp_error(ERROR(&cli->error, EINVAL, "--ticks takes one file"));
     else
         return cli_default(key, state);
     return 0;
@@ -41,7 +41,7 @@ static const struct argp argp = {
     .options =
         (const struct argp_option[]){
             {"ticks", KEY_TICKS, NULL, 0, "Show the ticks that -I saved, too", 0}, {0}},
-    .children = (const struct argp_child[]){{.argp = &views_argp},
+    .children = (const struct argp_child[]){{.argp = &profile_outputs_argp},
                                             {.argp = &cli_report_argp},
                                             {.argp = &cli_csv_argp},
                                             {.argp = &cli_markdown_argp},
@@ -52,15 +52,15 @@ static int take_tick(struct cli *cli, struct reporting *r, struct saved *saved)
 {
     struct arena scratch = {0};
 
-    saved->loader.arena = r->page.arena = &scratch;
+    saved->reader.arena = r->out.arena = &scratch;
 
     struct tick tick = stat_load_tick(&saved->document);
     const value_vec *values = &tick.counts.values;
-    if (saved_verdict(saved) == 0 && r->shows_ticks)
-        stat_report_tick(&r->page, cli->format, &tick, !r->ticks++);
+    if (saved_status(saved) == 0 && r->shows_ticks)
+        stat_report_tick(&r->out, cli->format, &tick, !r->ticks++);
 
-    int rc = saved_verdict(saved);
-    saved->loader.arena = r->page.arena = &cli->arena;
+    int rc = saved_status(saved);
+    saved->reader.arena = r->out.arena = &cli->arena;
     if (rc == 0)
         rc = saved_next(saved);
     /* The last tick is short, and would look like a fall. */
@@ -73,7 +73,8 @@ static int take_tick(struct cli *cli, struct reporting *r, struct saved *saved)
 
 static bool draws(const struct cli *cli)
 {
-    return cli->views.names[VIEW_FOLDED] || cli->views.names[VIEW_FLAMEGRAPH];
+    return cli->profile_outputs.names[OUTPUT_FOLDED] ||
+           cli->profile_outputs.names[OUTPUT_FLAMEGRAPH];
 }
 
 static int refuse_drawing(struct cli *cli)
@@ -85,11 +86,11 @@ static int refuse_drawing(struct cli *cli)
 static int show_profile(struct cli *cli, struct reporting *r, struct saved *saved)
 {
     struct profile profile = profile_load(&saved->document);
-    int rc = saved_verdict(saved);
+    int rc = saved_status(saved);
 
     if (rc == 0)
-        rc = views_open(cli);
-    return rc < 0 ? rc : views_show(cli, &r->page, &profile);
+        rc = profile_outputs_open(cli);
+    return rc < 0 ? rc : profile_outputs_show(cli, &r->out, &profile);
 }
 
 static int show_document(struct cli *cli, struct reporting *r, struct saved *saved)
@@ -102,28 +103,28 @@ static int show_document(struct cli *cli, struct reporting *r, struct saved *sav
         struct result result = stat_load(&saved->document);
 
         result.trends = r->trends.count == result.counts.values.count ? r->trends.items : NULL;
-        if (saved_verdict(saved) == 0)
-            stat_report(&r->page, cli->format, &result, r->ticks);
+        if (saved_status(saved) == 0)
+            stat_report(&r->out, cli->format, &result, r->ticks);
     } else if (saved_is(saved, "compare")) {
         struct compare_result compared = compare_load(&saved->document);
 
-        if (saved_verdict(saved) == 0)
-            compare_report(&r->page, cli->format, &compared);
+        if (saved_status(saved) == 0)
+            compare_report(&r->out, cli->format, &compared);
     } else if (saved_is(saved, "check")) {
         struct check_result checked = check_load(&saved->document);
 
-        if (saved_verdict(saved) == 0)
-            check_report(&r->page, cli->format, &checked);
+        if (saved_status(saved) == 0)
+            check_report(&r->out, cli->format, &checked);
     } else if (saved_is(saved, "report")) {
         struct merged merged = merged_load(&saved->document);
 
-        if (saved_verdict(saved) == 0)
-            merged_report(&r->page, cli->format, &merged);
+        if (saved_status(saved) == 0)
+            merged_report(&r->out, cli->format, &merged);
     } else {
         return ERROR(&cli->error, EINVAL, "%s: .kind is '%s', which is no result of a measurement",
-                     saved->loader.file, saved->kind);
+                     saved->reader.file, saved->kind);
     }
-    return saved_verdict(saved);
+    return saved_status(saved);
 }
 
 static int show(struct cli *cli, struct reporting *r)
@@ -155,7 +156,7 @@ static int merge_file(struct cli *cli, struct merged *merged, const char *file)
     if (rc == 0) {
         struct result result = stat_load(&saved.document);
 
-        rc = saved_verdict(&saved);
+        rc = saved_status(&saved);
         if (rc == 0)
             merge_add(&cli->arena, merged, file, &result);
     }
@@ -180,7 +181,7 @@ static int merge(struct cli *cli, struct reporting *r)
     merge_finish(&cli->arena, &merged);
     if (cli->arena.failed)
         return ERROR_NO_MEMORY(&cli->error);
-    merged_report(&r->page, cli->format, &merged);
+    merged_report(&r->out, cli->format, &merged);
     return 0;
 }
 
@@ -190,13 +191,13 @@ int cli_report(struct cli *cli, int argc, char **argv)
     int rc = cli_parse(cli, &argp, "report", &r, argc, argv);
 
     if (rc == 0)
-        rc = cli_open_page(cli, &r.page);
+        rc = cli_open_report(cli, &r.out);
     if (rc != 0)
         return rc;
     rc = (r.files.count == 1 ? show : merge)(cli, &r);
     if (rc == 0)
-        return destination_write(&cli->destination, &r.page, &cli->error);
-    page_finish(&r.page);
-    page_free(&r.page);
+        return destination_write(&cli->destination, &r.out, &cli->error);
+    report_finish(&r.out);
+    report_free(&r.out);
     return rc;
 }

@@ -16,11 +16,11 @@ static int report_tick(const struct tick *tick, void *context)
     struct ticking *ticking = context;
     struct cli *cli = ticking->cli;
     struct arena scratch = {0};
-    struct page page;
+    struct report_buffer out;
 
-    if (page_open(&page, &scratch, cli->destination.look)) {
-        stat_report_tick(&page, cli->format, tick, !ticking->has_begun);
-        ticking->failure = destination_write(&cli->destination, &page, &ticking->error);
+    if (report_open(&out, &scratch, cli->destination.terminal)) {
+        stat_report_tick(&out, cli->format, tick, !ticking->has_begun);
+        ticking->failure = destination_write(&cli->destination, &out, &ticking->error);
     } else {
         ticking->failure = ERROR_NO_MEMORY(&ticking->error);
     }
@@ -31,15 +31,15 @@ static int report_tick(const struct tick *tick, void *context)
 
 static int report_result(struct cli *cli, struct result *result, bool follows_ticks)
 {
-    struct page page;
-    int rc = cli_open_page(cli, &page);
+    struct report_buffer out;
+    int rc = cli_open_report(cli, &out);
 
     if (rc < 0)
         return rc;
     launch_describe(cli, result);
-    stat_report(&page, cli->format, result,
+    stat_report(&out, cli->format, result,
                 follows_ticks || (cli->format == FORMAT_JSON && cli->run.interval_ns));
-    return destination_write(&cli->destination, &page, &cli->error);
+    return destination_write(&cli->destination, &out, &cli->error);
 }
 
 static int count(struct cli *cli, const struct plan *plan, struct result *result)
@@ -74,7 +74,7 @@ int cli_stat(struct cli *cli, int argc, char **argv)
     rc = count(cli, &plan, &result);
     cli->run.context = NULL;
     if (rc > 0)
-        return launch_explain(cli, rc, &result);
+        return report_not_run(cli, rc, &result);
     if (rc == 0 && ticking.failure) {
         cli->error = ticking.error;
         return ticking.failure;
@@ -82,6 +82,6 @@ int cli_stat(struct cli *cli, int argc, char **argv)
     if (rc == 0)
         rc = report_result(cli, &result, ticking.has_begun);
     if (rc == 0)
-        rc = launch_object(cli, &result);
+        rc = enforce_strict(cli, &result);
     return rc ? rc : result_status(&result);
 }

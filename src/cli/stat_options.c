@@ -96,18 +96,18 @@ static error_t parse(int key, char *text, struct argp_state *state)
     options->on_cpus |= key == 'a' || key == 'C' || key == 'G';
     switch (key) {
     case 'I':
-        return cli_verdict(launch_read_time(cli, "-I", text, false, &options->interval_ns));
+        return to_argp_error(option_time(cli, "-I", text, false, &options->interval_ns));
     case 'D':
-        return cli_verdict(launch_read_time(cli, "-D", text, true, &options->delay_ns));
+        return to_argp_error(option_time(cli, "-D", text, true, &options->delay_ns));
     case 'p':
-        return cli_verdict(launch_read_ids(cli, "-p", text, &options->pids));
+        return to_argp_error(option_ids(cli, "-p", text, &options->pids));
     case 't':
-        return cli_verdict(launch_read_ids(cli, "-t", text, &options->tids));
+        return to_argp_error(option_ids(cli, "-t", text, &options->tids));
     case 'C':
-        return cli_verdict(read_cpus(cli, text, &options->cpus));
+        return to_argp_error(read_cpus(cli, text, &options->cpus));
     case 'G':
         if (options->cgroup)
-            return cli_verdict(
+            return to_argp_error(
                 ERROR(&cli->error, EINVAL, "-G takes one cgroup; run hwcount once for each"));
         options->cgroup = text;
         return 0;
@@ -128,7 +128,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
     case ARGP_KEY_ARG:
         return launch_take_command(cli, state);
     case ARGP_KEY_END:
-        return cli_verdict(check_together(cli, options));
+        return to_argp_error(check_together(cli, options));
     default:
         return cli_default(key, state);
     }

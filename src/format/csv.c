@@ -5,51 +5,51 @@
 
 #include "format/escape.h"
 
-void csv_begin(struct page *page, const char *kind)
+void csv_begin(struct report_buffer *out, const char *kind)
 {
-    fputs(kind, page->stream);
+    fputs(kind, out->stream);
 }
 
 /* A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. */
-void csv_text(struct page *page, const char *text)
+void csv_text(struct report_buffer *out, const char *text)
 {
-    text = text ? escape_for_terminal(page->arena, text) : "";
+    text = text ? escape_for_terminal(out->arena, text) : "";
 
     char first = text[strspn(text, " ")];
     bool is_quoted = strpbrk(text, ",;\"");
 
-    fputs(is_quoted ? ",\"" : ",", page->stream);
+    fputs(is_quoted ? ",\"" : ",", out->stream);
     if (first && strchr("=+-@", first))
-        fputc('\'', page->stream);
+        fputc('\'', out->stream);
     for (; *text; text++) {
         if (*text == '"')
-            fputc('"', page->stream);
-        fputc(*text, page->stream);
+            fputc('"', out->stream);
+        fputc(*text, out->stream);
     }
     if (is_quoted)
-        fputc('"', page->stream);
+        fputc('"', out->stream);
 }
 
-void csv_number(struct page *page, bool is_known, struct number number)
+void csv_number(struct report_buffer *out, bool is_known, struct number number)
 {
-    fputc(',', page->stream);
+    fputc(',', out->stream);
     if (is_known && number.is_real)
-        fprintf(page->stream, "%.15g", number.real);
+        fprintf(out->stream, "%.15g", number.real);
     else if (is_known)
-        fprintf(page->stream, "%" PRId64, number.integer);
+        fprintf(out->stream, "%" PRId64, number.integer);
 }
 
-void csv_count(struct page *page, bool is_known, uint64_t count)
+void csv_count(struct report_buffer *out, bool is_known, uint64_t count)
 {
-    csv_number(page, is_known, number_of_count(count));
+    csv_number(out, is_known, number_of_count(count));
 }
 
-void csv_real(struct page *page, bool is_known, double real)
+void csv_real(struct report_buffer *out, bool is_known, double real)
 {
-    csv_number(page, is_known, number_of_real(real));
+    csv_number(out, is_known, number_of_real(real));
 }
 
-void csv_end(struct page *page)
+void csv_end(struct report_buffer *out)
 {
-    fputs("\r\n", page->stream);
+    fputs("\r\n", out->stream);
 }

@@ -5,10 +5,10 @@
 #include "format/report_buffer.h"
 
 /* `kind` is the first cell, and must need no quoting. */
-void csv_begin(struct page *page, const char *kind);
+void csv_begin(struct report_buffer *out, const char *kind);
 /* NULL and what is not known are empty cells. */
-void csv_text(struct page *page, const char *text);
-void csv_number(struct page *page, bool is_known, struct number number);
-void csv_real(struct page *page, bool is_known, double real);
-void csv_count(struct page *page, bool is_known, uint64_t count);
-void csv_end(struct page *page);
+void csv_text(struct report_buffer *out, const char *text);
+void csv_number(struct report_buffer *out, bool is_known, struct number number);
+void csv_real(struct report_buffer *out, bool is_known, double real);
+void csv_count(struct report_buffer *out, bool is_known, uint64_t count);
+void csv_end(struct report_buffer *out);

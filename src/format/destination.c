@@ -120,7 +120,7 @@ int destination_open(struct destination *d, struct arena *arena, const char *pat
     if (!pattern || strcmp(pattern, "-") == 0) {
         d->fd = pattern ? STDOUT_FILENO : otherwise;
         d->name = d->fd == STDOUT_FILENO ? "standard output" : "standard error";
-        d->look = look_of(d->fd);
+        d->terminal = terminal_style_of(d->fd);
         return 0;
     }
 
@@ -140,7 +140,7 @@ int destination_open(struct destination *d, struct arena *arena, const char *pat
         d->is_replaced = !in_pieces;
         rc = check_file(d, exists, error);
     }
-    d->look = look_of(d->fd);
+    d->terminal = terminal_style_of(d->fd);
     return rc;
 }
 
@@ -184,7 +184,7 @@ static int copy_ownership(int fd, const char *path)
     return fchmod(fd, old.st_mode & ACCESSPERMS) < 0 ? -errno : 0;
 }
 
-static int replace(const struct destination *d, const struct page *page)
+static int replace(const struct destination *d, const struct report_buffer *out)
 {
     char name[PATH_MAX + NAME_MAX];
     int fd = create_beside(d, name, sizeof(name));
@@ -192,7 +192,7 @@ static int replace(const struct destination *d, const struct page *page)
     if (fd < 0)
         return -errno;
 
-    int rc = write_all(fd, page->text, page->length);
+    int rc = write_all(fd, out->text, out->length);
     if (rc == 0)
         rc = copy_ownership(fd, d->path);
     if (close(fd) < 0 && rc == 0)
@@ -204,9 +204,9 @@ static int replace(const struct destination *d, const struct page *page)
     return rc;
 }
 
-static int deliver(struct destination *d, const struct page *page)
+static int deliver(struct destination *d, const struct report_buffer *out)
 {
-    int rc = d->is_replaced ? replace(d, page) : 0;
+    int rc = d->is_replaced ? replace(d, out) : 0;
 
     /* A file that is a mount point, as in a container, cannot be renamed over. */
     if (d->is_replaced && rc != -EBUSY && rc != -EPERM)
@@ -215,14 +215,14 @@ static int deliver(struct destination *d, const struct page *page)
         d->fd = open(d->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, DEFFILEMODE);
         d->owns_fd = d->fd >= 0;
     }
-    return d->fd < 0 ? -errno : write_all(d->fd, page->text, page->length);
+    return d->fd < 0 ? -errno : write_all(d->fd, out->text, out->length);
 }
 
-int destination_write(struct destination *d, struct page *page, struct error *error)
+int destination_write(struct destination *d, struct report_buffer *out, struct error *error)
 {
-    int rc = page_finish(page) ? deliver(d, page) : -ENOMEM;
+    int rc = report_finish(out) ? deliver(d, out) : -ENOMEM;
 
-    page_free(page);
+    report_free(out);
     return rc < 0 ? refuse(d, -rc, error) : 0;
 }
 

@@ -13,7 +13,7 @@ struct destination {
     int fd;           /* -1 until a regular file is first written */
     bool owns_fd;
     bool is_replaced; /* by renaming a complete file over it */
-    struct look look;
+    struct terminal_style terminal;
 };
 
 /*
@@ -27,6 +27,7 @@ int destination_open(struct destination *destination, struct arena *arena, const
 bool destination_is(const struct destination *destination, const char *path);
 
 /* Finishes the page, writes it and frees it. */
-int destination_write(struct destination *destination, struct page *page, struct error *error);
+int destination_write(struct destination *destination, struct report_buffer *out,
+                      struct error *error);
 
 int destination_close(struct destination *destination, struct error *error);

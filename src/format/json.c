@@ -21,13 +21,13 @@ json_t *document_new(const char *kind)
                      HWCOUNT_VERSION);
 }
 
-void document_print(struct page *page, json_t *document, bool on_one_line)
+void document_print(struct report_buffer *out, json_t *document, bool on_one_line)
 {
     /* In ASCII, a C1 control in the user's text is harmless on a terminal too. */
     size_t flags = JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15) | (on_one_line ? 0 : JSON_INDENT(2));
 
-    page->arena->failed |= json_dumpf(document, page->stream, flags) < 0 || ran_out;
-    page_blank(page);
+    out->arena->failed |= json_dumpf(document, out->stream, flags) < 0 || ran_out;
+    report_blank(out);
     json_decref(document);
 }
 

@@ -12,7 +12,7 @@ enum { FORMAT_VERSION = 1 };
 json_t *document_new(const char *kind);
 
 /* Frees the document. If memory ran out while it was built, the page fails. */
-void document_print(struct page *page, json_t *document, bool on_one_line);
+void document_print(struct report_buffer *out, json_t *document, bool on_one_line);
 
 /* Null for NULL. */
 json_t *document_text(struct arena *arena, const char *text);

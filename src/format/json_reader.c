@@ -4,7 +4,7 @@
 
 static const char *path_of(const struct node *node)
 {
-    struct arena *arena = node->loader->arena;
+    struct arena *arena = node->reader->arena;
 
     if (!node->parent)
         return "";
@@ -15,12 +15,12 @@ static const char *path_of(const struct node *node)
 
 void node_fail(const struct node *node, const char *expected)
 {
-    struct loader *loader = node->loader;
+    struct json_reader *reader = node->reader;
 
-    if (!loader->has_failed)
-        error_describe(loader->error, (struct word){0}, "%s: %s %s %s", loader->file, path_of(node),
+    if (!reader->has_failed)
+        error_describe(reader->error, (struct word){0}, "%s: %s %s %s", reader->file, path_of(node),
                        node->json ? "must be" : "is missing; it must be", expected);
-    loader->has_failed = true;
+    reader->has_failed = true;
 }
 
 bool node_is_null(struct node node)
@@ -32,7 +32,7 @@ struct node node_member(const struct node *object, const char *key)
 {
     if (!node_is_null(*object) && !json_is_object(object->json))
         node_fail(object, "an object");
-    return (struct node){object->loader, json_object_get(object->json, key), object, key, 0};
+    return (struct node){object->reader, json_object_get(object->json, key), object, key, 0};
 }
 
 struct node node_required(const struct node *object, const char *key)
@@ -48,18 +48,18 @@ size_t node_length(const struct node *array)
 {
     if (!node_is_null(*array) && !json_is_array(array->json))
         node_fail(array, "an array");
-    return array->loader->has_failed ? 0 : json_array_size(array->json);
+    return array->reader->has_failed ? 0 : json_array_size(array->json);
 }
 
 struct node node_item(const struct node *array, size_t index)
 {
-    return (struct node){array->loader, json_array_get(array->json, index), array, NULL, index};
+    return (struct node){array->reader, json_array_get(array->json, index), array, NULL, index};
 }
 
 const char *node_name(struct node node)
 {
     if (json_is_string(node.json))
-        return arena_copy(node.loader->arena, json_string_value(node.json),
+        return arena_copy(node.reader->arena, json_string_value(node.json),
                           json_string_length(node.json));
     node_fail(&node, "a string");
     return "";
@@ -108,7 +108,7 @@ unsigned node_choice(struct node node, const char *const *names, size_t count)
         if (names[i] ? text && strcmp(text, names[i]) == 0 : node_is_null(node))
             return i;
     for (size_t i = 0; i < count; i++)
-        all = arena_join(node.loader->arena, all, i + 1 < count ? ", " : " or ",
+        all = arena_join(node.reader->arena, all, i + 1 < count ? ", " : " or ",
                          names[i] ? names[i] : "null");
     node_fail(&node, all);
     return 0;
@@ -119,7 +119,7 @@ string_vec node_texts(struct node node)
     string_vec texts = {0};
 
     for (size_t i = 0; i < node_length(&node); i++)
-        VEC_ADD(node.loader->arena, &texts, node_name(node_item(&node, i)));
+        VEC_ADD(node.reader->arena, &texts, node_name(node_item(&node, i)));
     return texts;
 }
 
@@ -128,7 +128,7 @@ number_vec node_numbers(struct node node)
     number_vec numbers = {0};
 
     for (size_t i = 0; i < node_length(&node); i++)
-        VEC_ADD(node.loader->arena, &numbers, number_whole(node_number(node_item(&node, i))));
+        VEC_ADD(node.reader->arena, &numbers, number_whole(node_number(node_item(&node, i))));
     return numbers;
 }
 

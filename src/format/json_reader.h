@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "result/statistics.h"
 
-struct loader {
+struct json_reader {
     struct arena *arena; /* for what is loaded; it holds nothing of the document */
     const char *file;
     struct error *error;
@@ -15,7 +15,7 @@ struct loader {
 
 /* A place in a document. Its parent must outlive it. */
 struct node {
-    struct loader *loader;
+    struct json_reader *reader;
     json_t *json; /* NULL where it is absent */
     const struct node *parent;
     const char *key; /* NULL in an array */

@@ -31,57 +31,58 @@ static const char *with_decimals(struct arena *arena, double real, int decimals)
     return grouped(arena, arena_printf(arena, "%.*f", decimals, real));
 }
 
-const char *figure_number(struct arena *arena, struct number number)
+const char *number_text_grouped(struct arena *arena, struct number number)
 {
     if (number.is_real)
         return with_decimals(arena, number.real, fabs(number.real) < 100 ? 3 : 1);
     return grouped(arena, arena_printf(arena, "%" PRId64, number.integer));
 }
 
-struct figure figure_in_unit(struct arena *arena, struct number number, const char *unit)
+struct number_text number_text_in_unit(struct arena *arena, struct number number, const char *unit)
 {
     if (unit_is_time(unit))
-        return (struct figure){with_decimals(arena, number_to_double(number) / 1e6, 3), "ms"};
-    return (struct figure){figure_number(arena, number), unit};
+        return (struct number_text){with_decimals(arena, number_to_double(number) / 1e6, 3), "ms"};
+    return (struct number_text){number_text_grouped(arena, number), unit};
 }
 
-const char *figure_with_unit(struct arena *arena, struct number number, const char *unit)
+const char *number_text_with_unit(struct arena *arena, struct number number, const char *unit)
 {
-    struct figure figure = figure_in_unit(arena, number_whole(number), unit);
+    struct number_text shown = number_text_in_unit(arena, number_whole(number), unit);
 
-    return figure.unit ? arena_join(arena, figure.digits, " ", figure.unit) : figure.digits;
+    return shown.unit ? arena_join(arena, shown.digits, " ", shown.unit) : shown.digits;
 }
 
-static struct figure in_steps(struct arena *arena, double real, double step, int decimals,
-                              const char *const *units)
+static struct number_text in_steps(struct arena *arena, double real, double step, int decimals,
+                                   const char *const *units)
 {
     for (; fabs(real) >= step && units[1]; units++)
         real /= step;
-    return (struct figure){with_decimals(arena, real, decimals), *units};
+    return (struct number_text){with_decimals(arena, real, decimals), *units};
 }
 
-struct figure figure_rate(struct arena *arena, double per_second)
+struct number_text number_text_rate(struct arena *arena, double per_second)
 {
     return in_steps(arena, per_second, 1000, 3,
                     (const char *[]){"/s", "K/s", "M/s", "G/s", "T/s", NULL});
 }
 
-const char *figure_duration(struct arena *arena, double ns)
+const char *number_text_duration(struct arena *arena, double ns)
 {
-    struct figure figure = in_steps(arena, ns / 1e6, 1000, 3, (const char *[]){"ms", "s", NULL});
+    struct number_text shown =
+        in_steps(arena, ns / 1e6, 1000, 3, (const char *[]){"ms", "s", NULL});
 
-    return arena_join(arena, figure.digits, " ", figure.unit);
+    return arena_join(arena, shown.digits, " ", shown.unit);
 }
 
-const char *figure_bytes(struct arena *arena, double bytes)
+const char *number_text_bytes(struct arena *arena, double bytes)
 {
-    struct figure figure =
+    struct number_text shown =
         in_steps(arena, bytes / 1024, 1024, 1, (const char *[]){"KiB", "MiB", "GiB", "TiB", NULL});
 
-    return arena_join(arena, figure.digits, " ", figure.unit);
+    return arena_join(arena, shown.digits, " ", shown.unit);
 }
 
-const char *figure_share(struct arena *arena, uint64_t part, uint64_t whole)
+const char *number_text_share(struct arena *arena, uint64_t part, uint64_t whole)
 {
     double percent = whole ? 100 * (double)part / (double)whole : 100;
 

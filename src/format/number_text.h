@@ -4,22 +4,22 @@
 #include "base/arena.h"
 #include "base/number.h"
 
-struct figure {
+struct number_text {
     const char *digits;
     const char *unit; /* may be NULL */
 };
 
 /* With its digits grouped. */
-const char *figure_number(struct arena *arena, struct number number);
+const char *number_text_grouped(struct arena *arena, struct number number);
 
 /* Nanoseconds become milliseconds. */
-struct figure figure_in_unit(struct arena *arena, struct number number, const char *unit);
+struct number_text number_text_in_unit(struct arena *arena, struct number number, const char *unit);
 /* Both in one text, and without the fraction of a whole number. */
-const char *figure_with_unit(struct arena *arena, struct number number, const char *unit);
+const char *number_text_with_unit(struct arena *arena, struct number number, const char *unit);
 
-struct figure figure_rate(struct arena *arena, double per_second);
-const char *figure_duration(struct arena *arena, double ns);
-const char *figure_bytes(struct arena *arena, double bytes);
+struct number_text number_text_rate(struct arena *arena, double per_second);
+const char *number_text_duration(struct arena *arena, double ns);
+const char *number_text_bytes(struct arena *arena, double bytes);
 
 /* Of `whole`. Only the whole is 100%. */
-const char *figure_share(struct arena *arena, uint64_t part, uint64_t whole);
+const char *number_text_share(struct arena *arena, uint64_t part, uint64_t whole);

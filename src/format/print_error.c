@@ -21,9 +21,9 @@ static const char *excerpt(struct arena *arena, const char *text, size_t start, 
     return escape_for_terminal(arena, arena_copy(arena, text + start, end - start));
 }
 
-static void point_at(struct page *page, struct word at)
+static void point_at(struct report_buffer *out, struct word at)
 {
-    struct arena *arena = page->arena;
+    struct arena *arena = out->arena;
     size_t length = strlen(at.source);
     size_t start = MIN(at.offset, length);
     size_t end =
@@ -37,39 +37,39 @@ static void point_at(struct page *page, struct word at)
 
     for (size_t i = 1; i < escape_width(piece); i++)
         marks = arena_join(arena, marks, "", "~");
-    fprintf(page->stream, "%s%s%s%s\n%*s", before, piece,
+    fprintf(out->stream, "%s%s%s%s\n%*s", before, piece,
             excerpt(arena, at.source, end, MAX(end, to)), to < length ? "..." : "",
             (int)escape_width(before), "");
-    page_line(page, STYLE_BAD, marks);
+    report_line(out, STYLE_BAD, marks);
 }
 
 static void tell(const struct error *error, const string_vec *warnings)
 {
     struct arena arena = {0};
-    struct page page;
-    bool is_open = page_open(&page, &arena, look_of(STDERR_FILENO));
+    struct report_buffer out;
+    bool is_open = report_open(&out, &arena, terminal_style_of(STDERR_FILENO));
 
     if (is_open && warnings)
-        page_warnings(&page, warnings);
+        report_warnings(&out, warnings);
     if (is_open && error) {
-        page_put(&page, STYLE_BAD, "hwcount: ");
-        page_line(&page, STYLE_PLAIN, error->message);
+        report_put(&out, STYLE_BAD, "hwcount: ");
+        report_line(&out, STYLE_PLAIN, error->message);
         if (error->at.source)
-            point_at(&page, error->at);
+            point_at(&out, error->at);
         if (*error->hint)
-            page_wrap(&page, STYLE_PLAIN, "  ", error->hint);
+            report_wrap(&out, STYLE_PLAIN, "  ", error->hint);
     }
-    fputs(is_open && page_finish(&page) ? page.text : "hwcount: out of memory\n", stderr);
-    page_free(&page);
+    fputs(is_open && report_finish(&out) ? out.text : "hwcount: out of memory\n", stderr);
+    report_free(&out);
     arena_free(&arena);
 }
 
-void complain(const struct error *error)
+void print_error(const struct error *error)
 {
     tell(error, NULL);
 }
 
-void complain_of_warnings(const string_vec *warnings)
+void print_warnings(const string_vec *warnings)
 {
     if (warnings->count)
         tell(NULL, warnings);

@@ -9,70 +9,70 @@
 
 enum { NARROWEST = 40, WIDEST = 100 };
 
-struct look look_of(int fd)
+struct terminal_style terminal_style_of(int fd)
 {
     const char *no_colour = getenv("NO_COLOR");
     const char *term = getenv("TERM");
     struct winsize size;
 
     if (ioctl(fd, TIOCGWINSZ, &size) < 0)
-        return (struct look){.width = WIDEST};
-    return (struct look){
+        return (struct terminal_style){.width = WIDEST};
+    return (struct terminal_style){
         .is_terminal = true,
         .has_colour = !(no_colour && *no_colour) && !(term && strcmp(term, "dumb") == 0),
         .width = size.ws_col ? MIN(MAX(size.ws_col, NARROWEST), WIDEST) : WIDEST,
     };
 }
 
-bool page_open(struct page *page, struct arena *arena, struct look look)
+bool report_open(struct report_buffer *out, struct arena *arena, struct terminal_style terminal)
 {
-    *page = (struct page){.arena = arena, .look = look};
-    page->stream = open_memstream(&page->text, &page->length);
-    return page->stream;
+    *out = (struct report_buffer){.arena = arena, .terminal = terminal};
+    out->stream = open_memstream(&out->text, &out->length);
+    return out->stream;
 }
 
-bool page_finish(struct page *page)
+bool report_finish(struct report_buffer *out)
 {
-    bool is_whole = !ferror(page->stream);
+    bool is_whole = !ferror(out->stream);
 
-    is_whole &= fclose(page->stream) == 0;
-    return is_whole && page->text && !page->arena->failed;
+    is_whole &= fclose(out->stream) == 0;
+    return is_whole && out->text && !out->arena->failed;
 }
 
-void page_free(struct page *page)
+void report_free(struct report_buffer *out)
 {
-    free(page->text);
+    free(out->text);
 }
 
-void page_put(struct page *page, enum style style, const char *text)
+void report_put(struct report_buffer *out, enum text_style style, const char *text)
 {
     static const char codes[][3] = {"", "1", "2", "32", "33", "31"};
 
-    text = escape_for_terminal(page->arena, text);
-    if (page->look.is_markdown)
-        fputs(escape_for_markdown(page->arena, text), page->stream);
-    else if (style && *text && page->look.has_colour)
-        fprintf(page->stream, "\033[%sm%s\033[0m", codes[style], text);
+    text = escape_for_terminal(out->arena, text);
+    if (out->terminal.is_markdown)
+        fputs(escape_for_markdown(out->arena, text), out->stream);
+    else if (style && *text && out->terminal.has_colour)
+        fprintf(out->stream, "\033[%sm%s\033[0m", codes[style], text);
     else
-        fputs(text, page->stream);
+        fputs(text, out->stream);
 }
 
-void page_blank(struct page *page)
+void report_blank(struct report_buffer *out)
 {
-    fputc('\n', page->stream);
+    fputc('\n', out->stream);
 }
 
-void page_line(struct page *page, enum style style, const char *text)
+void report_line(struct report_buffer *out, enum text_style style, const char *text)
 {
-    page_put(page, style, text);
-    page_blank(page);
+    report_put(out, style, text);
+    report_blank(out);
 }
 
-void page_heading(struct page *page, const char *text)
+void report_heading(struct report_buffer *out, const char *text)
 {
-    fputs(page->look.is_markdown ? "### " : "\n", page->stream);
-    page_line(page, STYLE_PLAIN, text);
-    page_blank(page);
+    fputs(out->terminal.is_markdown ? "### " : "\n", out->stream);
+    report_line(out, STYLE_PLAIN, text);
+    report_blank(out);
 }
 
 /* A 'quoted command' stays on one line, so that it can be pasted. */
@@ -84,62 +84,63 @@ static size_t word_length(const char *text)
     return (size_t)(from - text) + strcspn(from, " ");
 }
 
-void page_wrap_from(struct page *page, size_t indent, const char *text)
+void report_wrap_from(struct report_buffer *out, size_t indent, const char *text)
 {
     size_t room =
-        page->look.width > indent + NARROWEST / 2 ? page->look.width - indent : NARROWEST / 2;
+        out->terminal.width > indent + NARROWEST / 2 ? out->terminal.width - indent : NARROWEST / 2;
 
-    for (text = escape_for_terminal(page->arena, text);;) {
+    for (text = escape_for_terminal(out->arena, text);;) {
         size_t length = word_length(text);
 
         while (text[length] && length + 1 + word_length(text + length + 1) < room)
             length += 1 + word_length(text + length + 1);
-        fprintf(page->stream, "%.*s\n", (int)length, text);
+        fprintf(out->stream, "%.*s\n", (int)length, text);
         if (!text[length])
             return;
         text += length + 1;
-        fprintf(page->stream, "%*s", (int)indent, "");
+        fprintf(out->stream, "%*s", (int)indent, "");
     }
 }
 
-void page_wrap(struct page *page, enum style style, const char *lead, const char *text)
+void report_wrap(struct report_buffer *out, enum text_style style, const char *lead,
+                 const char *text)
 {
-    if (page->look.is_markdown) {
-        page_put(page, style, lead + strspn(lead, " "));
-        page_line(page, STYLE_PLAIN, text);
-        page_blank(page);
+    if (out->terminal.is_markdown) {
+        report_put(out, style, lead + strspn(lead, " "));
+        report_line(out, STYLE_PLAIN, text);
+        report_blank(out);
         return;
     }
-    page_put(page, style, lead);
-    page_wrap_from(page, escape_width(lead), text);
+    report_put(out, style, lead);
+    report_wrap_from(out, escape_width(lead), text);
 }
 
-void page_warnings(struct page *page, const string_vec *warnings)
+void report_warnings(struct report_buffer *out, const string_vec *warnings)
 {
     VEC_FOR (warning, warnings)
-        page_wrap(page, STYLE_WARNING, "warning: ", *warning);
+        report_wrap(out, STYLE_WARNING, "warning: ", *warning);
 }
 
-void page_remarks(struct page *page, const string_vec *notes, const string_vec *warnings)
+void report_remarks(struct report_buffer *out, const string_vec *notes, const string_vec *warnings)
 {
     if (notes->count || warnings->count)
-        page_blank(page);
+        report_blank(out);
     VEC_FOR (note, notes)
-        page_wrap(page, STYLE_PLAIN, "  ", *note);
-    page_warnings(page, warnings);
+        report_wrap(out, STYLE_PLAIN, "  ", *note);
+    report_warnings(out, warnings);
 }
 
-const char *page_note(struct page *page, const char *note)
+const char *report_note(struct report_buffer *out, const char *note)
 {
-    return arena_printf(page->arena, "[%zu]", strings_intern(page->arena, &page->notes, note) + 1);
+    return arena_printf(out->arena, "[%zu]", strings_intern(out->arena, &out->notes, note) + 1);
 }
 
-void page_footnotes(struct page *page)
+void report_footnotes(struct report_buffer *out)
 {
-    if (page->notes.count)
-        page_blank(page);
-    for (size_t i = 0; i < page->notes.count; i++)
-        page_wrap(page, STYLE_DIM, arena_printf(page->arena, "  [%zu] ", i + 1),
-                  page->notes.items[i]);
-    page->notes.count = 0;
+    if (out->notes.count)
+        report_blank(out);
+    for (size_t i = 0; i < out->notes.count; i++)
+        report_wrap(out, STYLE_DIM, arena_printf(out->arena, "  [%zu] ", i + 1),
+                    out->notes.items[i]);
+    out->notes.count = 0;
 }

@@ -6,18 +6,18 @@
 #include "base/arena.h"
 
 enum report_format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV, FORMAT_MARKDOWN };
-enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_GOOD, STYLE_WARNING, STYLE_BAD };
+enum text_style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_GOOD, STYLE_WARNING, STYLE_BAD };
 
-struct look {
+struct terminal_style {
     bool is_terminal, has_colour, is_markdown;
     size_t width; /* at which prose is wrapped */
 };
 
-struct look look_of(int fd);
+struct terminal_style terminal_style_of(int fd);
 
-struct page {
+struct report_buffer {
     struct arena *arena;
-    struct look look;
+    struct terminal_style terminal;
     FILE *stream;
     char *text;
     size_t length;
@@ -25,29 +25,30 @@ struct page {
 };
 
 /* False without memory. */
-bool page_open(struct page *page, struct arena *arena, struct look look);
+bool report_open(struct report_buffer *out, struct arena *arena, struct terminal_style terminal);
 
-/* Makes `text` and `length` final; false without memory. Either way, page_free() must follow. */
-bool page_finish(struct page *page);
-void page_free(struct page *page);
+/* Makes `text` and `length` final; false without memory. Either way, report_free() must follow. */
+bool report_finish(struct report_buffer *out);
+void report_free(struct report_buffer *out);
 
 /* All of these escape their text, so anything may be passed to them. */
-void page_put(struct page *page, enum style style, const char *text);
-void page_line(struct page *page, enum style style, const char *text);
+void report_put(struct report_buffer *out, enum text_style style, const char *text);
+void report_line(struct report_buffer *out, enum text_style style, const char *text);
 
 /* A paragraph after `lead`, with its further lines indented as far. */
-void page_wrap(struct page *page, enum style style, const char *lead, const char *text);
+void report_wrap(struct report_buffer *out, enum text_style style, const char *lead,
+                 const char *text);
 
 /* The same, on a line that already reaches to `indent`. */
-void page_wrap_from(struct page *page, size_t indent, const char *text);
+void report_wrap_from(struct report_buffer *out, size_t indent, const char *text);
 
-void page_blank(struct page *page);
+void report_blank(struct report_buffer *out);
 /* With a blank line on each side. */
-void page_heading(struct page *page, const char *text);
-void page_warnings(struct page *page, const string_vec *warnings);
+void report_heading(struct report_buffer *out, const char *text);
+void report_warnings(struct report_buffer *out, const string_vec *warnings);
 /* What ends a report: its notes and its warnings, after a blank line if there are any. */
-void page_remarks(struct page *page, const string_vec *notes, const string_vec *warnings);
+void report_remarks(struct report_buffer *out, const string_vec *notes, const string_vec *warnings);
 
 /* The mark, as "[2]", of a footnote. Equal notes share one. */
-const char *page_note(struct page *page, const char *note);
-void page_footnotes(struct page *page);
+const char *report_note(struct report_buffer *out, const char *note);
+void report_footnotes(struct report_buffer *out);

@@ -7,9 +7,9 @@
 /* One outsize cell sticks out, and does not push every other row across the screen. */
 enum { WIDEST_CELL = 52 };
 
-void table_add(struct table *table, enum style style, const char *text)
+void table_add(struct table *table, enum text_style style, const char *text)
 {
-    struct arena *arena = table->page->arena;
+    struct arena *arena = table->out->arena;
 
     VEC_ADD(arena, &table->cells,
             (struct cell){text ? escape_for_terminal(arena, text) : "", style});
@@ -23,24 +23,24 @@ void table_add_headings(struct table *table, const char *const *headings)
 
 static void print_markdown(struct table *table, const struct cell *cells, const size_t *widths)
 {
-    struct page *page = table->page;
+    struct report_buffer *out = table->out;
 
     for (size_t i = 0; table->columns[i]; i++) {
         if (!widths[i])
             continue;
-        fputs("| ", page->stream);
+        fputs("| ", out->stream);
         if (cells)
-            page_put(page, STYLE_PLAIN, cells[i].text);
+            report_put(out, STYLE_PLAIN, cells[i].text);
         else
-            fputs(strchr("rR", table->columns[i]) ? "--:" : ":--", page->stream);
-        fputc(' ', page->stream);
+            fputs(strchr("rR", table->columns[i]) ? "--:" : ":--", out->stream);
+        fputc(' ', out->stream);
     }
-    fputs("|\n", page->stream);
+    fputs("|\n", out->stream);
 }
 
 static void print_row(struct table *table, const struct cell *cells, const size_t *widths)
 {
-    struct page *page = table->page;
+    struct report_buffer *out = table->out;
     size_t written = 0;
     size_t start = 0;
 
@@ -58,21 +58,21 @@ static void print_row(struct table *table, const struct cell *cells, const size_
         start += widths[i];
         if (!width)
             continue;
-        fprintf(page->stream, "%*s", (int)(at - written), "");
-        if (kind == 'w' && page->look.is_terminal) {
-            page_wrap_from(page, at, cells[i].text);
+        fprintf(out->stream, "%*s", (int)(at - written), "");
+        if (kind == 'w' && out->terminal.is_terminal) {
+            report_wrap_from(out, at, cells[i].text);
             return;
         }
-        page_put(page, cells[i].style, cells[i].text);
+        report_put(out, cells[i].style, cells[i].text);
         written = at + width;
     }
-    page_blank(page);
+    report_blank(out);
 }
 
 void table_print(struct table *table)
 {
     size_t columns = strlen(table->columns);
-    size_t *widths = arena_array(table->page->arena, columns, sizeof(*widths));
+    size_t *widths = arena_array(table->out->arena, columns, sizeof(*widths));
 
     if (!widths)
         return;
@@ -85,9 +85,9 @@ void table_print(struct table *table)
             widths[i % columns] = width;
     }
     for (size_t i = 0; i + columns <= table->cells.count; i += columns) {
-        (table->page->look.is_markdown ? print_markdown : print_row)(table, &table->cells.items[i],
-                                                                     widths);
-        if (table->page->look.is_markdown && i == 0)
+        (table->out->terminal.is_markdown ? print_markdown
+                                          : print_row)(table, &table->cells.items[i], widths);
+        if (table->out->terminal.is_markdown && i == 0)
             print_markdown(table, NULL, widths);
     }
     table->cells.count = 0;

@@ -5,11 +5,11 @@
 
 struct cell {
     const char *text; /* NULL for an empty one */
-    enum style style;
+    enum text_style style;
 };
 
 struct table {
-    struct page *page;
+    struct report_buffer *out;
 
     /*
      * A letter for each column: l or r to align it, in upper case to set it one space from the
@@ -20,7 +20,7 @@ struct table {
 };
 
 /* The next cell; rows follow one another. The text is escaped. */
-void table_add(struct table *table, enum style style, const char *text);
+void table_add(struct table *table, enum text_style style, const char *text);
 /* A first row, with a text or NULL for each column. A page of Markdown needs one. */
 void table_add_headings(struct table *table, const char *const *headings);
 

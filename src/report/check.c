@@ -6,74 +6,74 @@
 #include "report/stat.h"
 #include "report/verdicts.h"
 
-static const enum style styles[CHECK_VERDICTS] = {STYLE_GOOD, STYLE_BAD, STYLE_WARNING};
+static const enum text_style styles[CHECK_VERDICTS] = {STYLE_GOOD, STYLE_BAD, STYLE_WARNING};
 
-static void print_table(struct page *page, const struct check_result *checked)
+static void print_table(struct report_buffer *out, const struct check_result *checked)
 {
     static const char *const headings[] = {"event",        "baseline", "now",    "ratio",
                                            "95% interval", "limit",    "verdict"};
-    struct table table = {.page = page, .columns = "lrrrlrl"};
+    struct table table = {.out = out, .columns = "lrrrlrl"};
 
     table_add_headings(&table, headings);
     VEC_FOR (each, &checked->events) {
         table_add(&table, STYLE_BOLD, each->comparison.event);
-        table_add(&table, STYLE_PLAIN, figure_with_unit(page->arena, each->before, each->unit));
-        table_add(&table, STYLE_PLAIN, figure_with_unit(page->arena, each->after, each->unit));
+        table_add(&table, STYLE_PLAIN, number_text_with_unit(out->arena, each->before, each->unit));
+        table_add(&table, STYLE_PLAIN, number_text_with_unit(out->arena, each->after, each->unit));
         comparison_cells(&table, &each->comparison);
         table_add(&table, STYLE_PLAIN,
-                  arena_printf(page->arena, "+%g%%", 100 * each->comparison.threshold));
+                  arena_printf(out->arena, "+%g%%", 100 * each->comparison.threshold));
         table_add(&table, styles[each->verdict], check_verdict_names[each->verdict]);
     }
     table_print(&table);
-    page_footnotes(page);
-    page_blank(page);
+    report_footnotes(out);
+    report_blank(out);
 }
 
-static void print_for_people(struct page *page, const struct check_result *checked)
+static void print_for_people(struct report_buffer *out, const struct check_result *checked)
 {
     static const char *const meanings[CHECK_VERDICTS] = {
         "nothing rose by more than its limit", "something rose by more than its limit",
         "too noisy to tell; use more runs (-r), a wider limit, or --simulate"};
-    struct arena *arena = page->arena;
+    struct arena *arena = out->arena;
     const struct result *result = &checked->result;
 
-    page_heading(page, arena_printf(arena, "Check of %s against %s, in %u %srun%s",
-                                    escape_command(arena, &result->command), checked->baseline,
-                                    result->runs, result->has_elapsed ? "" : "simulated ",
-                                    result->runs == 1 ? "" : "s"));
+    report_heading(out, arena_printf(arena, "Check of %s against %s, in %u %srun%s",
+                                     escape_command(arena, &result->command), checked->baseline,
+                                     result->runs, result->has_elapsed ? "" : "simulated ",
+                                     result->runs == 1 ? "" : "s"));
     if (checked->events.count)
-        print_table(page, checked);
+        print_table(out, checked);
     if (checked->is_updated)
-        page_wrap(page, STYLE_GOOD, "  updated: ",
-                  arena_printf(arena, "%s now holds this result", checked->baseline));
+        report_wrap(out, STYLE_GOOD, "  updated: ",
+                    arena_printf(arena, "%s now holds this result", checked->baseline));
     else
-        page_wrap(page, styles[checked->verdict],
-                  arena_printf(arena, "  %s: ", check_verdict_names[checked->verdict]),
-                  meanings[checked->verdict]);
-    page_remarks(page, &(string_vec){0}, &result->warnings);
+        report_wrap(out, styles[checked->verdict],
+                    arena_printf(arena, "  %s: ", check_verdict_names[checked->verdict]),
+                    meanings[checked->verdict]);
+    report_remarks(out, &(string_vec){0}, &result->warnings);
 }
 
-static void print_csv(struct page *page, const struct check_result *checked)
+static void print_csv(struct report_buffer *out, const struct check_result *checked)
 {
-    complain_of_warnings(&checked->result.warnings);
-    csv_begin(page, "kind,name,value,unit,baseline,ratio,ci95_low,ci95_high,verdict,limit,check");
-    csv_end(page);
+    print_warnings(&checked->result.warnings);
+    csv_begin(out, "kind,name,value,unit,baseline,ratio,ci95_low,ci95_high,verdict,limit,check");
+    csv_end(out);
     VEC_FOR (each, &checked->events) {
-        csv_begin(page, "check");
-        csv_text(page, each->comparison.event);
-        csv_number(page, true, each->after);
-        csv_text(page, each->unit);
-        csv_number(page, true, each->before);
-        comparison_csv(page, &each->comparison);
-        csv_real(page, true, each->comparison.threshold);
-        csv_text(page, check_verdict_names[each->verdict]);
-        csv_end(page);
+        csv_begin(out, "check");
+        csv_text(out, each->comparison.event);
+        csv_number(out, true, each->after);
+        csv_text(out, each->unit);
+        csv_number(out, true, each->before);
+        comparison_csv(out, &each->comparison);
+        csv_real(out, true, each->comparison.threshold);
+        csv_text(out, check_verdict_names[each->verdict]);
+        csv_end(out);
     }
 }
 
-static void print_json(struct page *page, const struct check_result *checked)
+static void print_json(struct report_buffer *out, const struct check_result *checked)
 {
-    struct arena *arena = page->arena;
+    struct arena *arena = out->arena;
     const char *command = escape_command(arena, &checked->result.command);
     json_t *document = document_new("check");
 
@@ -94,14 +94,15 @@ static void print_json(struct page *page, const struct check_result *checked)
         put_text(arena, object, "check", check_verdict_names[each->verdict]);
     }
     put(document, "result", stat_document(arena, &checked->result));
-    document_print(page, document, false);
+    document_print(out, document, false);
 }
 
-void check_report(struct page *page, enum report_format format, const struct check_result *checked)
+void check_report(struct report_buffer *out, enum report_format format,
+                  const struct check_result *checked)
 {
     (format == FORMAT_JSON  ? print_json
      : format == FORMAT_CSV ? print_csv
-                            : print_for_people)(page, checked);
+                            : print_for_people)(out, checked);
 }
 
 struct check_result check_load(const struct node *document)
@@ -123,7 +124,7 @@ struct check_result check_load(const struct node *document)
         each.after = node_number(node_member(&item, "value"));
         each.verdict =
             node_choice(node_member(&item, "check"), check_verdict_names, CHECK_VERDICTS);
-        VEC_ADD(document->loader->arena, &checked.events, each);
+        VEC_ADD(document->reader->arena, &checked.events, each);
     }
     return checked;
 }

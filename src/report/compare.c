@@ -28,87 +28,87 @@ static value_vec *all_values(struct arena *arena, const struct compare_result *c
 static void add_row(struct table *table, size_t command, const struct value *value,
                     const struct comparison *c)
 {
-    static const enum style styles[VERDICTS] = {STYLE_DIM, STYLE_GOOD, STYLE_PLAIN, STYLE_BAD};
-    struct page *page = table->page;
-    struct figure figure = value_figure(page->arena, value);
+    static const enum text_style styles[VERDICTS] = {STYLE_DIM, STYLE_GOOD, STYLE_PLAIN, STYLE_BAD};
+    struct report_buffer *out = table->out;
+    struct number_text shown = value_number_text(out->arena, value);
 
     table_add(table, STYLE_BOLD, command ? NULL : value->name);
-    table_add(table, STYLE_PLAIN, arena_printf(page->arena, "%zu", command + 1));
+    table_add(table, STYLE_PLAIN, arena_printf(out->arena, "%zu", command + 1));
     table_add(table, STYLE_PLAIN,
-              figure.unit ? arena_join(page->arena, figure.digits, " ", figure.unit)
-                          : figure.digits);
-    table_add(table, STYLE_DIM, value_deviation(page->arena, value));
+              shown.unit ? arena_join(out->arena, shown.digits, " ", shown.unit) : shown.digits);
+    table_add(table, STYLE_DIM, value_deviation(out->arena, value));
     if (c)
         comparison_cells(table, c);
     for (int i = 0; i < 2 && !c; i++)
         table_add(table, STYLE_PLAIN, NULL);
     table_add(table, c ? styles[c->verdict] : STYLE_PLAIN, c ? verdict_names[c->verdict] : NULL);
-    table_add(table, STYLE_WARNING, command ? NULL : value_marks(page, value, true));
+    table_add(table, STYLE_WARNING, command ? NULL : value_marks(out, value, true));
 }
 
-static void print_for_people(struct page *page, const struct compare_result *compared)
+static void print_for_people(struct report_buffer *out, const struct compare_result *compared)
 {
     static const char *const headings[] = {
         "event", "#", "mean", "std. dev.", "ratio to 1", "95% interval", "verdict", NULL};
-    struct arena *arena = page->arena;
-    struct table table = {.page = page, .columns = "lrrrrlll"};
+    struct arena *arena = out->arena;
+    struct table table = {.out = out, .columns = "lrrrrlll"};
     const struct result *first = &compared->results.items[0];
     const value_vec *values = all_values(arena, compared);
 
-    page_heading(page,
-                 arena_printf(arena, "Comparison of %zu commands, in %u shuffled round%s",
-                              compared->results.count, first->runs, first->runs == 1 ? "" : "s"));
+    report_heading(out,
+                   arena_printf(arena, "Comparison of %zu commands, in %u shuffled round%s",
+                                compared->results.count, first->runs, first->runs == 1 ? "" : "s"));
     for (size_t i = 0; i < compared->commands.count; i++)
-        page_wrap(page, STYLE_BOLD, arena_printf(arena, "  %zu. ", i + 1),
-                  compared->commands.items[i]);
-    page_blank(page);
+        report_wrap(out, STYLE_BOLD, arena_printf(arena, "  %zu. ", i + 1),
+                    compared->commands.items[i]);
+    report_blank(out);
     table_add_headings(&table, headings);
     for (size_t event = 0; values && event < values[0].count; event++)
         for (size_t i = 0; i < compared->results.count && event < values[i].count; i++)
             add_row(&table, i, &values[i].items[event], comparison_at(compared, i, event));
     table_print(&table);
-    page_blank(page);
-    page_wrap(page, STYLE_DIM, "  ",
-              arena_printf(arena,
-                           "higher and lower: the whole interval is over %g%% from 1. same: all of "
-                           "it is within that.",
-                           100 * compared->threshold));
-    page_footnotes(page);
-    page_remarks(page, &first->notes, &compared->warnings);
+    report_blank(out);
+    report_wrap(
+        out, STYLE_DIM, "  ",
+        arena_printf(arena,
+                     "higher and lower: the whole interval is over %g%% from 1. same: all of "
+                     "it is within that.",
+                     100 * compared->threshold));
+    report_footnotes(out);
+    report_remarks(out, &first->notes, &compared->warnings);
 }
 
-static void print_csv(struct page *page, const struct compare_result *compared)
+static void print_csv(struct report_buffer *out, const struct compare_result *compared)
 {
-    const value_vec *values = all_values(page->arena, compared);
+    const value_vec *values = all_values(out->arena, compared);
 
-    complain_of_warnings(&compared->warnings);
-    csv_begin(page, "kind,command,name,value,unit,status,source,scope,reason,stddev,ratio,ci95_low,"
-                    "ci95_high,verdict");
-    csv_end(page);
+    print_warnings(&compared->warnings);
+    csv_begin(out, "kind,command,name,value,unit,status,source,scope,reason,stddev,ratio,ci95_low,"
+                   "ci95_high,verdict");
+    csv_end(out);
     for (size_t i = 0; values && i < compared->results.count; i++) {
         VEC_FOR (value, &values[i]) {
             const struct comparison *c =
                 comparison_at(compared, i, (size_t)(value - values[i].items));
             bool has_spread = value->samples.count > 1;
 
-            csv_begin(page, c ? "comparison" : "base");
-            csv_text(page, compared->commands.items[i]);
-            stat_csv_value(page, value);
-            csv_text(page, value_reason(page->arena, value));
-            csv_real(page, has_spread,
+            csv_begin(out, c ? "comparison" : "base");
+            csv_text(out, compared->commands.items[i]);
+            stat_csv_value(out, value);
+            csv_text(out, value_reason(out->arena, value));
+            csv_real(out, has_spread,
                      has_spread ? spread_deviation(spread_of(&value->samples)) : 0);
             if (c)
-                comparison_csv(page, c);
+                comparison_csv(out, c);
             for (int cell = 0; cell < 4 && !c; cell++)
-                csv_text(page, NULL);
-            csv_end(page);
+                csv_text(out, NULL);
+            csv_end(out);
         }
     }
 }
 
-static void print_json(struct page *page, const struct compare_result *compared)
+static void print_json(struct report_buffer *out, const struct compare_result *compared)
 {
-    struct arena *arena = page->arena;
+    struct arena *arena = out->arena;
     json_t *document = document_new("compare");
 
     put(document, "commands", document_texts(arena, &compared->commands));
@@ -122,20 +122,20 @@ static void print_json(struct page *page, const struct compare_result *compared)
     json_t *results = put_array(document, "results");
     VEC_FOR (result, &compared->results)
         document_append(results, stat_document(arena, result));
-    document_print(page, document, false);
+    document_print(out, document, false);
 }
 
-void compare_report(struct page *page, enum report_format format,
+void compare_report(struct report_buffer *out, enum report_format format,
                     const struct compare_result *compared)
 {
     (format == FORMAT_JSON  ? print_json
      : format == FORMAT_CSV ? print_csv
-                            : print_for_people)(page, compared);
+                            : print_for_people)(out, compared);
 }
 
 struct compare_result compare_load(const struct node *document)
 {
-    struct arena *arena = document->loader->arena;
+    struct arena *arena = document->reader->arena;
     struct node results = node_required(document, "results");
     struct node comparisons = node_required(document, "comparisons");
     struct compare_result compared = {.commands = node_texts(node_required(document, "commands"))};

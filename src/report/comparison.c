@@ -30,17 +30,17 @@ struct comparison comparison_load(const struct node *node)
     return c;
 }
 
-void comparison_csv(struct page *page, const struct comparison *c)
+void comparison_csv(struct report_buffer *out, const struct comparison *c)
 {
-    csv_real(page, c->has_ratio, c->ratio);
-    csv_real(page, c->interval.is_known, c->interval.low);
-    csv_real(page, c->interval.is_known, c->interval.high);
-    csv_text(page, verdict_names[c->verdict]);
+    csv_real(out, c->has_ratio, c->ratio);
+    csv_real(out, c->interval.is_known, c->interval.low);
+    csv_real(out, c->interval.is_known, c->interval.high);
+    csv_text(out, verdict_names[c->verdict]);
 }
 
 void comparison_cells(struct table *table, const struct comparison *c)
 {
-    struct arena *arena = table->page->arena;
+    struct arena *arena = table->out->arena;
     /* One more digit where three would show the edge of the threshold as the threshold itself. */
     int digits = c->threshold < 0.005 ? 5 : c->interval.high - c->interval.low < 0.002 ? 4 : 3;
 
@@ -49,6 +49,6 @@ void comparison_cells(struct table *table, const struct comparison *c)
     table_add(table, STYLE_PLAIN,
               c->interval.is_known ? arena_printf(arena, "%.*f to %.*f", digits, c->interval.low,
                                                   digits, c->interval.high)
-              : c->reason          ? page_note(table->page, c->reason)
+              : c->reason          ? report_note(table->out, c->reason)
                                    : NULL);
 }

@@ -9,11 +9,11 @@ static const char *kind_of(const struct pmu *pmu)
     return pmu->is_core ? "core" : pmu->is_cpu_wide ? "cpu-wide" : "other";
 }
 
-void doctor_text(struct page *page, const struct doctor_findings *findings)
+void doctor_text(struct report_buffer *out, const struct doctor_findings *findings)
 {
-    static const enum style styles[] = {STYLE_PLAIN, STYLE_GOOD, STYLE_WARNING, STYLE_BAD};
-    struct arena *arena = page->arena;
-    struct table table = {.page = page, .columns = "lll"};
+    static const enum text_style styles[] = {STYLE_PLAIN, STYLE_GOOD, STYLE_WARNING, STYLE_BAD};
+    struct arena *arena = out->arena;
+    struct table table = {.out = out, .columns = "lll"};
 
     VEC_FOR (finding, &findings->findings) {
         table_add(&table, STYLE_BOLD, finding->name);
@@ -21,11 +21,11 @@ void doctor_text(struct page *page, const struct doctor_findings *findings)
                   finding->health ? health_names[finding->health] : NULL);
         table_add(&table, STYLE_PLAIN,
                   finding->remedy
-                      ? arena_join(arena, finding->value, " ", page_note(page, finding->remedy))
+                      ? arena_join(arena, finding->value, " ", report_note(out, finding->remedy))
                       : finding->value);
     }
     table_print(&table);
-    page_blank(page);
+    report_blank(out);
     VEC_FOR (each, &findings->pmus) {
         table_add(&table, STYLE_BOLD, each == findings->pmus.items ? "PMUs" : NULL);
         table_add(&table, STYLE_PLAIN, each->pmu->name);
@@ -35,12 +35,12 @@ void doctor_text(struct page *page, const struct doctor_findings *findings)
                                                     each->counters, kind_of(each->pmu)));
     }
     table_print(&table);
-    page_footnotes(page);
+    report_footnotes(out);
 }
 
-void doctor_json(struct page *page, const struct doctor_findings *findings)
+void doctor_json(struct report_buffer *out, const struct doctor_findings *findings)
 {
-    struct arena *arena = page->arena;
+    struct arena *arena = out->arena;
     json_t *document = document_new("doctor");
     json_t *array = put_array(document, "findings");
     json_t *pmus = put_array(document, "pmus");
@@ -61,5 +61,5 @@ void doctor_json(struct page *page, const struct doctor_findings *findings)
         put_text(arena, pmu, "kind", kind_of(each->pmu));
         put_count(pmu, "counters", each->counters >= 0, (uint64_t)each->counters);
     }
-    document_print(page, document, false);
+    document_print(out, document, false);
 }

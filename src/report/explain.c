@@ -25,18 +25,18 @@ static const char *attr_text(struct arena *arena, const struct event_def *def)
                         excludes.kernel ? " exclude_kernel" : "");
 }
 
-static void print_item(struct page *page, const char *label, const char *text)
+static void print_item(struct report_buffer *out, const char *label, const char *text)
 {
     if (text)
-        page_wrap(page, STYLE_DIM, arena_printf(page->arena, "  %-12s", label), text);
+        report_wrap(out, STYLE_DIM, arena_printf(out->arena, "  %-12s", label), text);
 }
 
-static void print_fields(struct page *page, const field_vec *fields)
+static void print_fields(struct report_buffer *out, const field_vec *fields)
 {
-    struct table table = {.page = page, .columns = "llrw"};
+    struct table table = {.out = out, .columns = "llrw"};
 
     VEC_FOR (field, fields) {
-        table_add(&table, STYLE_PLAIN, arena_printf(page->arena, "  %s", field->name));
+        table_add(&table, STYLE_PLAIN, arena_printf(out->arena, "  %s", field->name));
         table_add(&table, STYLE_DIM, field->bits);
         table_add(&table, STYLE_PLAIN, field->bits ? field->value : NULL);
         table_add(&table, STYLE_PLAIN, field->bits ? field->meaning : field->value);
@@ -59,59 +59,58 @@ static const char *alternative_text(struct arena *arena, const struct alternativ
                         way->note ? "; " : "", way->note ? db_string(way->note) : "");
 }
 
-static void print_fate(struct page *page, const struct explanation *x)
+static void print_fate(struct report_buffer *out, const struct explanation *x)
 {
-    struct arena *arena = page->arena;
+    struct arena *arena = out->arena;
     struct value value = evaluate_prospect(x->output, NULL);
 
     if (value.cause)
-        print_item(page, "here",
+        print_item(out, "here",
                    arena_printf(arena, "unavailable: %s", value_reason(arena, &value)));
     else
-        print_item(page, "here",
+        print_item(out, "here",
                    arena_printf(arena, "available; source %s, scope %s", source_names[value.source],
                                 scope_names[value.scope]));
     if (value.via)
-        print_item(page, "via",
-                   arena_printf(arena, "%s (%s)", value.via, match_names[value.match]));
+        print_item(out, "via", arena_printf(arena, "%s (%s)", value.via, match_names[value.match]));
     if (value.formula && (!value.via || strcmp(value.formula, value.via) != 0) &&
         (!x->definition || strcmp(value.formula, x->definition) != 0))
-        print_item(page, "counted as", value.formula);
+        print_item(out, "counted as", value.formula);
     VEC_FOR (note, &value.notes)
-        print_item(page, "note", *note);
+        print_item(out, "note", *note);
 }
 
-static void print_explanation(struct page *page, const struct explanation *x)
+static void print_explanation(struct report_buffer *out, const struct explanation *x)
 {
-    struct arena *arena = page->arena;
+    struct arena *arena = out->arena;
     const struct event_def *def = &x->output->def;
 
-    page_put(page, STYLE_BOLD, def->name);
-    page_line(page, STYLE_PLAIN, arena_printf(arena, " (%s)", def->family));
+    report_put(out, STYLE_BOLD, def->name);
+    report_line(out, STYLE_PLAIN, arena_printf(arena, " (%s)", def->family));
     if (def->description)
-        page_wrap(page, STYLE_PLAIN, "  ", def->description);
-    page_blank(page);
+        report_wrap(out, STYLE_PLAIN, "  ", def->description);
+    report_blank(out);
     if (def->has_encoding)
-        print_item(page, "attr",
+        print_item(out, "attr",
                    arena_printf(arena, "type=%u (%s) %s", def->encoding.type, x->type_name,
                                 attr_text(arena, def)));
-    print_item(page, "formula", x->definition);
-    print_fields(page, &x->fields);
-    print_fate(page, x);
+    print_item(out, "formula", x->definition);
+    print_fields(out, &x->fields);
+    print_fate(out, x);
     VEC_FOR (alternative, &x->alternatives)
         if (alternative->way->match)
-            print_item(page, alternative->way->is_equivalent ? "equivalent" : "defined as",
+            print_item(out, alternative->way->is_equivalent ? "equivalent" : "defined as",
                        alternative_text(arena, alternative));
 }
 
-void explain_text(struct page *page, const struct explanations *explanations)
+void explain_text(struct report_buffer *out, const struct explanations *explanations)
 {
     VEC_FOR (x, &explanations->events) {
         if (x != explanations->events.items)
-            page_blank(page);
-        print_explanation(page, x);
+            report_blank(out);
+        print_explanation(out, x);
     }
-    page_warnings(page, &explanations->plan.warnings);
+    report_warnings(out, &explanations->plan.warnings);
 }
 
 static void put_attr(struct arena *arena, json_t *object, const struct event_def *def)
@@ -173,9 +172,9 @@ static void put_details(struct arena *arena, json_t *event, const struct explana
     }
 }
 
-void explain_json(struct page *page, const struct explanations *explanations)
+void explain_json(struct report_buffer *out, const struct explanations *explanations)
 {
-    struct arena *arena = page->arena;
+    struct arena *arena = out->arena;
     json_t *document = document_new("explain");
 
     put(document, "warnings", document_texts(arena, &explanations->plan.warnings));
@@ -201,5 +200,5 @@ void explain_json(struct page *page, const struct explanations *explanations)
         put_operands(arena, event, &x->output->expression);
         put_details(arena, event, x);
     }
-    document_print(page, document, false);
+    document_print(out, document, false);
 }

@@ -12,7 +12,7 @@ enum { WIDTH = 1000, MARGIN = 10, ROW = 18, HEAD = 50, FONT_SIZE = 12 };
 #define NARROWEST_BOX 0.3
 
 struct painter {
-    struct page *page;
+    struct report_buffer *out;
     const struct profile *profile;
     const struct stack **stacks; /* sorted, so that those with the same callers lie together */
     uint64_t sum;
@@ -20,13 +20,13 @@ struct painter {
     bool is_dry; /* it only finds out `rows` */
 };
 
-static void put_text(struct page *page, const char *text)
+static void put_text(struct report_buffer *out, const char *text)
 {
-    for (text = escape_for_terminal(page->arena, text); *text; text++) {
+    for (text = escape_for_terminal(out->arena, text); *text; text++) {
         if (strchr("<>&\"'", *text))
-            fprintf(page->stream, "&#%d;", *text);
+            fprintf(out->stream, "&#%d;", *text);
         else
-            fputc(*text, page->stream);
+            fputc(*text, out->stream);
     }
 }
 
@@ -48,28 +48,28 @@ static unsigned hue_of(const struct function *function)
 static void paint_box(struct painter *p, const struct function *function, size_t depth,
                       uint64_t left, uint64_t weight)
 {
-    struct page *page = p->page;
-    struct arena *arena = page->arena;
+    struct report_buffer *out = p->out;
+    struct arena *arena = out->arena;
     double x = MARGIN + width_of(p, left);
     double width = width_of(p, weight);
     size_t y = HEAD + (p->rows - 1 - depth) * ROW;
 
-    fputs("<g><title>", page->stream);
-    put_text(page,
-             arena_printf(arena, "%s (%s): %s, %s", function->name, basename(function->file),
-                          figure_with_unit(arena, number_of_count(weight), p->profile->event.unit),
-                          figure_share(arena, weight, p->sum)));
-    fprintf(page->stream,
+    fputs("<g><title>", out->stream);
+    put_text(out, arena_printf(
+                      arena, "%s (%s): %s, %s", function->name, basename(function->file),
+                      number_text_with_unit(arena, number_of_count(weight), p->profile->event.unit),
+                      number_text_share(arena, weight, p->sum)));
+    fprintf(out->stream,
             "</title><rect x=\"%.1f\" y=\"%zu\" width=\"%.1f\" height=\"%d\" "
             "fill=\"hsl(%u,75%%,72%%)\"/>",
             x, y, width, ROW, hue_of(function));
     if (width > 6 + 3 * LETTER_WIDTH) {
-        fprintf(page->stream, "<text x=\"%.1f\" y=\"%zu\">", x + 3, y + ROW - 5);
-        put_text(page, escape_shorten(arena, escape_for_terminal(arena, function->name),
-                                      (size_t)((width - 6) / LETTER_WIDTH)));
-        fputs("</text>", page->stream);
+        fprintf(out->stream, "<text x=\"%.1f\" y=\"%zu\">", x + 3, y + ROW - 5);
+        put_text(out, escape_shorten(arena, escape_for_terminal(arena, function->name),
+                                     (size_t)((width - 6) / LETTER_WIDTH)));
+        fputs("</text>", out->stream);
     }
-    fputs("</g>\n", page->stream);
+    fputs("</g>\n", out->stream);
 }
 
 /* The stacks from `first` up to `end` are alike below `depth`. */
@@ -109,39 +109,39 @@ static int by_path(const void *a, const void *b)
 
 static void paint_head(const struct painter *p)
 {
-    struct page *page = p->page;
-    struct arena *arena = page->arena;
+    struct report_buffer *out = p->out;
+    struct arena *arena = out->arena;
     const struct value *event = &p->profile->event;
     size_t height = HEAD + p->rows * ROW + MARGIN;
 
     fprintf(
-        page->stream,
+        out->stream,
         "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 %d %zu\" "
         "font-family=\"monospace\" font-size=\"%d\">\n"
         "<style>g rect { stroke: white; stroke-width: 0.5 } g:hover rect { fill: gold }</style>\n"
         "<rect width=\"100%%\" height=\"100%%\" fill=\"white\"/>\n<text x=\"%d\" y=\"22\" "
         "font-size=\"15\" font-weight=\"bold\">",
         WIDTH, height, FONT_SIZE, MARGIN);
-    put_text(page, escape_shorten(
-                       arena, escape_for_terminal(arena, profile_title(arena, p->profile)), 100));
-    fprintf(page->stream, "</text>\n<text x=\"%d\" y=\"40\" fill=\"#555\">", MARGIN);
-    put_text(page,
+    put_text(out, escape_shorten(
+                      arena, escape_for_terminal(arena, profile_title(arena, p->profile)), 100));
+    fprintf(out->stream, "</text>\n<text x=\"%d\" y=\"40\" fill=\"#555\">", MARGIN);
+    put_text(out,
              event->cause
                  ? "not counted"
                  : arena_printf(
                        arena,
                        "%s in all, %s%s. Width is the share; callers are below. Hover for details.",
-                       figure_with_unit(arena, event->number, event->unit),
+                       number_text_with_unit(arena, event->number, event->unit),
                        p->profile->cache_model ? source_names[MAX(event->source, SOURCE_SIMULATED)]
                                                : "sampled",
                        event->scope == SCOPE_USER ? " in user mode" : ""));
-    fputs("</text>\n", page->stream);
+    fputs("</text>\n", out->stream);
 }
 
-void profile_flamegraph(struct page *page, const struct profile *profile)
+void profile_flamegraph(struct report_buffer *out, const struct profile *profile)
 {
-    struct painter p = {page, profile,
-                        arena_array(page->arena, profile->stacks.count, sizeof(struct stack *)),
+    struct painter p = {out, profile,
+                        arena_array(out->arena, profile->stacks.count, sizeof(struct stack *)),
                         .is_dry = true};
     size_t count = 0;
 
@@ -156,5 +156,5 @@ void profile_flamegraph(struct page *page, const struct profile *profile)
     p.is_dry = false;
     paint_head(&p);
     paint(&p, 0, p.sum ? count : 0, 0, 0);
-    fputs("</svg>\n", page->stream);
+    fputs("</svg>\n", out->stream);
 }

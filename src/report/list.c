@@ -5,9 +5,9 @@
 #include "report/inspect.h"
 #include "result/result.h"
 
-static const char *description_of(struct page *page, const struct listed *event)
+static const char *description_of(struct report_buffer *out, const struct listed *event)
 {
-    struct arena *arena = page->arena;
+    struct arena *arena = out->arena;
     const struct db_event *builtin = event->entry.builtin;
     const char *text = *event->entry.description ? event->entry.description : NULL;
 
@@ -15,7 +15,7 @@ static const char *description_of(struct page *page, const struct listed *event)
         text = arena_printf(arena, "%s (also %s)", text, db_string(builtin->aliases));
     if (event->via)
         text = arena_printf(arena, "%s (%s, via %s)", text, match_names[event->match], event->via);
-    return event->cause ? arena_join(arena, text, " ", page_note(page, event->cause)) : text;
+    return event->cause ? arena_join(arena, text, " ", report_note(out, event->cause)) : text;
 }
 
 static struct cell mark_of(const struct listed *event)
@@ -35,7 +35,7 @@ static void add_line(struct table *table, struct cell mark, struct cell name, co
 
 static void add_masks(struct table *table, const struct catalog_entry *entry, bool describes)
 {
-    struct arena *arena = table->page->arena;
+    struct arena *arena = table->out->arena;
     const char *names = NULL;
 
     VEC_FOR (mask, &entry->masks) {
@@ -43,7 +43,7 @@ static void add_masks(struct table *table, const struct catalog_entry *entry, bo
             add_line(table, (struct cell){0},
                      (struct cell){arena_printf(arena, "  :%s", mask->name), STYLE_DIM},
                      mask->refusal ? arena_join(arena, mask->description, " ",
-                                                page_note(table->page, mask->refusal))
+                                                report_note(table->out, mask->refusal))
                                    : mask->description);
         else
             names = arena_join(arena, names, " ", mask->name);
@@ -53,38 +53,38 @@ static void add_masks(struct table *table, const struct catalog_entry *entry, bo
                  arena_printf(arena, "masks: %s", names));
 }
 
-void list_text(struct page *page, const struct listing *listing, bool describes_masks)
+void list_text(struct report_buffer *out, const struct listing *listing, bool describes_masks)
 {
-    struct table table = {.page = page, .columns = "lLw"};
+    struct table table = {.out = out, .columns = "lLw"};
 
     VEC_FOR (each, &listing->families) {
-        page_put(page, STYLE_BOLD, each->family.name);
-        page_line(page, STYLE_PLAIN, arena_printf(page->arena, ": %s", each->family.description));
+        report_put(out, STYLE_BOLD, each->family.name);
+        report_line(out, STYLE_PLAIN, arena_printf(out->arena, ": %s", each->family.description));
         VEC_FOR (event, &each->events) {
             add_line(&table, mark_of(event),
                      (struct cell){event->entry.name, event->cause ? STYLE_PLAIN : STYLE_BOLD},
-                     description_of(page, event));
+                     description_of(out, event));
             add_masks(&table, &event->entry, describes_masks);
         }
         table_print(&table);
-        page_blank(page);
+        report_blank(out);
     }
     if (listing->sets.count) {
-        page_line(page, STYLE_BOLD, "Sets for -M");
+        report_line(out, STYLE_BOLD, "Sets for -M");
         VEC_FOR (set, &listing->sets)
             add_line(&table, (struct cell){0},
-                     (struct cell){arena_printf(page->arena, "   %s", db_string((*set)->name)),
+                     (struct cell){arena_printf(out->arena, "   %s", db_string((*set)->name)),
                                    STYLE_BOLD},
                      db_string((*set)->events));
         table_print(&table);
-        page_blank(page);
+        report_blank(out);
     }
-    page_line(page, STYLE_DIM,
-              listing->families.count
-                  ? "+ can be counted here; s can be simulated; - cannot be counted"
-                  : "No event matches.");
-    page_footnotes(page);
-    page_warnings(page, &listing->warnings);
+    report_line(out, STYLE_DIM,
+                listing->families.count
+                    ? "+ can be counted here; s can be simulated; - cannot be counted"
+                    : "No event matches.");
+    report_footnotes(out);
+    report_warnings(out, &listing->warnings);
 }
 
 static void put_event(struct arena *arena, json_t *object, const struct listed *event)
@@ -109,9 +109,9 @@ static void put_event(struct arena *arena, json_t *object, const struct listed *
     put_text(arena, object, "reason", event->cause);
 }
 
-void list_json(struct page *page, const struct listing *listing)
+void list_json(struct report_buffer *out, const struct listing *listing)
 {
-    struct arena *arena = page->arena;
+    struct arena *arena = out->arena;
     json_t *document = document_new("list");
 
     put(document, "warnings", document_texts(arena, &listing->warnings));
@@ -128,5 +128,5 @@ void list_json(struct page *page, const struct listing *listing)
         put_text(arena, set, "events", db_string((*each)->events));
         put_text(arena, set, "guide", db_string((*each)->guide));
     }
-    document_print(page, document, false);
+    document_print(out, document, false);
 }

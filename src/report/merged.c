@@ -19,63 +19,63 @@ static const char *outlier_text(struct arena *arena, const struct merged_value *
 
 static void add_row(struct table *table, const struct merged_value *value, bool has_sum)
 {
-    struct arena *arena = table->page->arena;
+    struct arena *arena = table->out->arena;
     const struct value *sum = &value->sum;
     const struct number spread[] = {value->min, value->mean, value->max};
 
     table_add(table, STYLE_BOLD, sum->name);
     table_add(table, STYLE_BOLD,
-              sum->cause || !has_sum ? "-" : figure_with_unit(arena, sum->number, sum->unit));
+              sum->cause || !has_sum ? "-" : number_text_with_unit(arena, sum->number, sum->unit));
     for (size_t i = 0; i < ARRAY_SIZE(spread); i++)
         table_add(table, STYLE_PLAIN,
-                  value->has_spread ? figure_with_unit(arena, spread[i], sum->unit) : "-");
+                  value->has_spread ? number_text_with_unit(arena, spread[i], sum->unit) : "-");
     table_add(table, STYLE_PLAIN, value->has_outlier ? outlier_text(arena, value) : NULL);
-    table_add(table, STYLE_WARNING, value_marks(table->page, sum, true));
+    table_add(table, STYLE_WARNING, value_marks(table->out, sum, true));
 }
 
-static void print_for_people(struct page *page, const struct merged *merged)
+static void print_for_people(struct report_buffer *out, const struct merged *merged)
 {
     static const char *const headings[] = {
         "event", "sum", "min", "mean", "max", "furthest from the median", NULL};
-    struct table table = {.page = page, .columns = "lrrrrll"};
+    struct table table = {.out = out, .columns = "lrrrrll"};
 
-    page_heading(page, arena_printf(page->arena, "%zu results, merged", merged->results));
+    report_heading(out, arena_printf(out->arena, "%zu results, merged", merged->results));
     table_add_headings(&table, headings);
     VEC_FOR (value, &merged->values)
         add_row(&table, value, true);
     if (merged->elapsed.has_spread)
         add_row(&table, &merged->elapsed, false);
     table_print(&table);
-    page_footnotes(page);
-    page_remarks(page, &(string_vec){0}, &merged->warnings);
+    report_footnotes(out);
+    report_remarks(out, &(string_vec){0}, &merged->warnings);
 }
 
-static void put_line(struct page *page, const char *kind, const struct merged_value *value)
+static void put_line(struct report_buffer *out, const char *kind, const struct merged_value *value)
 {
     const struct origin none = {.rank = -1};
     const struct origin *origin = value->has_outlier ? &value->outlier : &none;
 
-    csv_begin(page, kind);
-    stat_csv_value(page, &value->sum);
-    csv_text(page, value_reason(page->arena, &value->sum));
-    csv_number(page, value->has_spread, value->min);
-    csv_number(page, value->has_spread, value->max);
-    csv_number(page, value->has_spread, value->mean);
-    csv_count(page, origin->rank >= 0, (uint64_t)origin->rank);
-    csv_text(page, origin->host);
-    csv_text(page, origin->file);
-    csv_end(page);
+    csv_begin(out, kind);
+    stat_csv_value(out, &value->sum);
+    csv_text(out, value_reason(out->arena, &value->sum));
+    csv_number(out, value->has_spread, value->min);
+    csv_number(out, value->has_spread, value->max);
+    csv_number(out, value->has_spread, value->mean);
+    csv_count(out, origin->rank >= 0, (uint64_t)origin->rank);
+    csv_text(out, origin->host);
+    csv_text(out, origin->file);
+    csv_end(out);
 }
 
-static void print_csv(struct page *page, const struct merged *merged)
+static void print_csv(struct report_buffer *out, const struct merged *merged)
 {
-    complain_of_warnings(&merged->warnings);
-    csv_begin(page, "kind,name,value,unit,status,source,scope,reason,min,max,mean,outlier_rank,"
-                    "outlier_host,outlier_file");
-    csv_end(page);
+    print_warnings(&merged->warnings);
+    csv_begin(out, "kind,name,value,unit,status,source,scope,reason,min,max,mean,outlier_rank,"
+                   "outlier_host,outlier_file");
+    csv_end(out);
     VEC_FOR (value, &merged->values)
-        put_line(page, "merged", value);
-    put_line(page, "time", &merged->elapsed);
+        put_line(out, "merged", value);
+    put_line(out, "time", &merged->elapsed);
 }
 
 static void put_value(struct arena *arena, json_t *object, const struct merged_value *value)
@@ -95,25 +95,26 @@ static void put_value(struct arena *arena, json_t *object, const struct merged_v
     put(outlier, "value", document_number(value->outlying));
 }
 
-static void print_json(struct page *page, const struct merged *merged)
+static void print_json(struct report_buffer *out, const struct merged *merged)
 {
     json_t *document = document_new("report");
 
     put_count(document, "results", true, merged->results);
-    put(document, "warnings", document_texts(page->arena, &merged->warnings));
+    put(document, "warnings", document_texts(out->arena, &merged->warnings));
 
     json_t *events = put_array(document, "events");
     VEC_FOR (value, &merged->values)
-        put_value(page->arena, append_object(events), value);
-    put_value(page->arena, put_object(document, "elapsed"), &merged->elapsed);
-    document_print(page, document, false);
+        put_value(out->arena, append_object(events), value);
+    put_value(out->arena, put_object(document, "elapsed"), &merged->elapsed);
+    document_print(out, document, false);
 }
 
-void merged_report(struct page *page, enum report_format format, const struct merged *merged)
+void merged_report(struct report_buffer *out, enum report_format format,
+                   const struct merged *merged)
 {
     (format == FORMAT_JSON  ? print_json
      : format == FORMAT_CSV ? print_csv
-                            : print_for_people)(page, merged);
+                            : print_for_people)(out, merged);
 }
 
 static struct merged_value load_value(struct node node)
@@ -147,7 +148,7 @@ struct merged merged_load(const struct node *document)
     for (size_t i = 0; i < node_length(&events); i++) {
         struct merged_value value = load_value(node_item(&events, i));
 
-        VEC_ADD(document->loader->arena, &merged.values, value);
+        VEC_ADD(document->reader->arena, &merged.values, value);
     }
     return merged;
 }

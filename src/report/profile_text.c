@@ -28,24 +28,24 @@ static const char *bar_of(struct arena *arena, uint64_t part, uint64_t whole)
     return bar;
 }
 
-static void add_amount(struct printer *p, enum style style, uint64_t self)
+static void add_amount(struct printer *p, enum text_style style, uint64_t self)
 {
-    struct arena *arena = p->table.page->arena;
+    struct arena *arena = p->table.out->arena;
 
-    table_add(&p->table, style, figure_share(arena, self, p->sum));
+    table_add(&p->table, style, number_text_share(arena, self, p->sum));
     table_add(&p->table, style == STYLE_DIM ? style : STYLE_WARNING,
               bar_of(arena, self, p->heaviest));
     table_add(&p->table, style == STYLE_DIM ? style : STYLE_PLAIN,
-              figure_with_unit(arena, number_of_count(self), p->profile->event.unit));
+              number_text_with_unit(arena, number_of_count(self), p->profile->event.unit));
 }
 
 static void add_function(struct printer *p, const struct function *function, bool shows_all)
 {
-    struct arena *arena = p->table.page->arena;
+    struct arena *arena = p->table.out->arena;
 
     add_amount(p, STYLE_BOLD, function->self);
     table_add(&p->table, STYLE_PLAIN,
-              p->profile->call_graph ? figure_share(arena, function->total, p->sum) : NULL);
+              p->profile->call_graph ? number_text_share(arena, function->total, p->sum) : NULL);
     table_add(&p->table, STYLE_BOLD,
               shows_all ? function->name
                         : escape_shorten(arena, escape_for_terminal(arena, function->name),
@@ -62,11 +62,11 @@ static void add_function(struct printer *p, const struct function *function, boo
     }
 }
 
-static void print_functions(struct page *page, const struct profile *profile, size_t top)
+static void print_functions(struct report_buffer *out, const struct profile *profile, size_t top)
 {
     const char *const headings[] = {"self",     NULL,    NULL, profile->call_graph ? "total" : NULL,
                                     "function", "binary"};
-    struct printer p = {{.page = page, .columns = "rLrrll"},
+    struct printer p = {{.out = out, .columns = "rLrrll"},
                         profile,
                         (uint64_t)profile->event.number.integer,
                         profile->functions.items[0].self};
@@ -85,28 +85,28 @@ static void print_functions(struct page *page, const struct profile *profile, si
         }
     }
     table_print(&p.table);
-    page_blank(page);
+    report_blank(out);
     if (shown < profile->functions.count)
-        page_wrap(page, STYLE_DIM, "  ",
-                  arena_printf(page->arena, "%s is in %zu more functions; --top 0 shows all.",
-                               figure_share(page->arena, rest, p.sum),
-                               profile->functions.count - shown));
+        report_wrap(out, STYLE_DIM, "  ",
+                    arena_printf(out->arena, "%s is in %zu more functions; --top 0 shows all.",
+                                 number_text_share(out->arena, rest, p.sum),
+                                 profile->functions.count - shown));
 }
 
 static const char *method_of(struct arena *arena, const struct profile *profile)
 {
-    const char *samples = figure_number(arena, number_of_count(profile->samples));
+    const char *samples = number_text_grouped(arena, number_of_count(profile->samples));
 
     if (profile->cache_model)
         return "each one counted";
     if (profile->frequency)
         return arena_printf(arena, "from %s samples at %s Hz", samples,
-                            figure_number(arena, number_of_count(profile->frequency)));
+                            number_text_grouped(arena, number_of_count(profile->frequency)));
     if (profile->period == 1)
         return "each one sampled";
     return arena_printf(
         arena, "from %s samples, one every %s", samples,
-        figure_with_unit(arena, number_of_count(profile->period), profile->event.unit));
+        number_text_with_unit(arena, number_of_count(profile->period), profile->event.unit));
 }
 
 const char *profile_title(struct arena *arena, const struct profile *profile)
@@ -116,31 +116,31 @@ const char *profile_title(struct arena *arena, const struct profile *profile)
                                          : escape_command(arena, &profile->command));
 }
 
-void profile_text(struct page *page, const struct profile *profile, size_t top)
+void profile_text(struct report_buffer *out, const struct profile *profile, size_t top)
 {
-    struct arena *arena = page->arena;
+    struct arena *arena = out->arena;
     const struct value *event = &profile->event;
-    const char *marks = value_marks(page, event, true);
+    const char *marks = value_marks(out, event, true);
 
-    page_heading(page, arena_printf(arena, "Profile of %s", profile_title(arena, profile)));
+    report_heading(out, arena_printf(arena, "Profile of %s", profile_title(arena, profile)));
     if (profile->functions.count)
-        print_functions(page, profile, top);
+        print_functions(out, profile, top);
     if (event->cause)
-        page_line(page, STYLE_WARNING, arena_printf(arena, "  not counted %s", marks));
+        report_line(out, STYLE_WARNING, arena_printf(arena, "  not counted %s", marks));
     else if (!profile->samples && !profile->cache_model)
-        page_wrap(
-            page, STYLE_PLAIN, "  ",
+        report_wrap(
+            out, STYLE_PLAIN, "  ",
             "No samples: the event was too rare, or the run too short; lower -c or raise -F.");
     else
-        page_wrap(page, STYLE_PLAIN, "  ",
-                  arena_printf(arena, "%s%s in all, %s%s%s",
-                               event->match == MATCH_APPROXIMATE ? "~" : "",
-                               figure_with_unit(arena, event->number, event->unit),
-                               method_of(arena, profile), marks ? "; " : "", marks ? marks : ""));
+        report_wrap(out, STYLE_PLAIN, "  ",
+                    arena_printf(arena, "%s%s in all, %s%s%s",
+                                 event->match == MATCH_APPROXIMATE ? "~" : "",
+                                 number_text_with_unit(arena, event->number, event->unit),
+                                 method_of(arena, profile), marks ? "; " : "", marks ? marks : ""));
     if (profile->cache_model && event->source == SOURCE_MODELLED)
-        page_line(page, STYLE_PLAIN,
-                  arena_printf(arena, "  Cache model: %s", profile->cache_model));
-    stat_text_exit(page, profile->exit);
-    page_footnotes(page);
-    page_remarks(page, &profile->notes, &profile->warnings);
+        report_line(out, STYLE_PLAIN,
+                    arena_printf(arena, "  Cache model: %s", profile->cache_model));
+    stat_text_exit(out, profile->exit);
+    report_footnotes(out);
+    report_remarks(out, &profile->notes, &profile->warnings);
 }

@@ -3,28 +3,28 @@
 #include "format/json.h"
 #include "format/print_error.h"
 
-void stat_report(struct page *page, enum report_format format, const struct result *result,
+void stat_report(struct report_buffer *out, enum report_format format, const struct result *result,
                  bool follows_ticks)
 {
     if (format == FORMAT_JSON) {
-        document_print(page, stat_document(page->arena, result), follows_ticks);
+        document_print(out, stat_document(out->arena, result), follows_ticks);
     } else if (format == FORMAT_CSV) {
-        complain_of_warnings(&result->warnings);
+        print_warnings(&result->warnings);
         if (!follows_ticks)
-            stat_csv_header(page);
-        stat_csv(page, result);
+            stat_csv_header(out);
+        stat_csv(out, result);
     } else {
-        stat_text(page, result);
+        stat_text(out, result);
     }
 }
 
-void stat_report_tick(struct page *page, enum report_format format, const struct tick *tick,
+void stat_report_tick(struct report_buffer *out, enum report_format format, const struct tick *tick,
                       bool is_first)
 {
     if (format == FORMAT_CSV && is_first)
-        stat_csv_header(page);
+        stat_csv_header(out);
     if (format == FORMAT_JSON)
-        document_print(page, stat_tick_document(page->arena, tick), true);
+        document_print(out, stat_tick_document(out->arena, tick), true);
     else
-        (format == FORMAT_CSV ? stat_csv_tick : stat_text_tick)(page, tick);
+        (format == FORMAT_CSV ? stat_csv_tick : stat_text_tick)(out, tick);
 }

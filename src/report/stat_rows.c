@@ -11,28 +11,28 @@ struct span {
     size_t first, end;
 };
 
-static const char *row_cell(struct page *page, const struct value *value)
+static const char *row_cell(struct report_buffer *out, const struct value *value)
 {
-    struct figure figure = value_figure(page->arena, value);
+    struct number_text shown = value_number_text(out->arena, value);
 
     if (value->cause)
-        return arena_join(page->arena, "null", " ", page_note(page, value->cause));
+        return arena_join(out->arena, "null", " ", report_note(out, value->cause));
     if (value->status == STATUS_SCALED)
-        return arena_join(page->arena, figure.digits, " ",
-                          page_note(page, "scaled: an estimate from part of the time"));
-    return figure.digits;
+        return arena_join(out->arena, shown.digits, " ",
+                          report_note(out, "scaled: an estimate from part of the time"));
+    return shown.digits;
 }
 
 static void add_headings(struct table *table, const char *first, const char *second,
                          const value_vec *totals, struct span span)
 {
-    struct arena *arena = table->page->arena;
+    struct arena *arena = table->out->arena;
 
     table_add(table, STYLE_BOLD, first);
     table_add(table, STYLE_BOLD, second);
     for (size_t i = span.first; i < span.end; i++) {
         const struct value *total = &totals->items[i];
-        const char *unit = figure_in_unit(arena, total->number, total->unit).unit;
+        const char *unit = number_text_in_unit(arena, total->number, total->unit).unit;
 
         table->columns = arena_join(arena, table->columns, "", "r");
         table_add(table, STYLE_BOLD,
@@ -46,70 +46,70 @@ static void add_row(struct table *table, const char *first, const char *second,
     table_add(table, STYLE_PLAIN, first);
     table_add(table, STYLE_PLAIN, second);
     for (size_t i = span.first; i < span.end && i < row->values.count; i++)
-        table_add(table, STYLE_PLAIN, row_cell(table->page, &row->values.items[i]));
+        table_add(table, STYLE_PLAIN, row_cell(table->out, &row->values.items[i]));
 }
 
-static void print_rows(struct page *page, const struct counts *counts, struct span span)
+static void print_rows(struct report_buffer *out, const struct counts *counts, struct span span)
 {
-    struct table table = {.page = page, .columns = "rl"};
+    struct table table = {.out = out, .columns = "rl"};
 
     add_headings(&table, counts->has_cpus ? "CPU" : "tid", counts->has_cpus ? NULL : "thread",
                  &counts->values, span);
     VEC_FOR (row, &counts->rows)
-        add_row(&table, row->id < 0 ? "-" : arena_printf(page->arena, "%ld", row->id), row->name,
+        add_row(&table, row->id < 0 ? "-" : arena_printf(out->arena, "%ld", row->id), row->name,
                 row, span);
-    page_blank(page);
+    report_blank(out);
     table_print(&table);
 }
 
-static void print_regions(struct page *page, const struct counts *counts, struct span span)
+static void print_regions(struct report_buffer *out, const struct counts *counts, struct span span)
 {
-    struct arena *arena = page->arena;
-    struct table table = {.page = page, .columns = "lr"};
+    struct arena *arena = out->arena;
+    struct table table = {.out = out, .columns = "lr"};
 
     add_headings(&table, "region", "calls", &counts->values, span);
     VEC_FOR (region, &counts->regions) {
-        add_row(&table, region->name, figure_number(arena, number_of_count(region->calls)), region,
-                span);
+        add_row(&table, region->name, number_text_grouped(arena, number_of_count(region->calls)),
+                region, span);
         for (size_t i = 0; i < region->thread_count; i++) {
             const struct row *thread = &region->threads[i];
 
             add_row(&table,
                     arena_printf(arena, "  %ld %s", thread->id, thread->name ? thread->name : ""),
-                    figure_number(arena, number_of_count(thread->calls)), thread, span);
+                    number_text_grouped(arena, number_of_count(thread->calls)), thread, span);
         }
     }
-    page_blank(page);
+    report_blank(out);
     table_print(&table);
 }
 
 /* As many events as fit the page. */
-static struct span span_from(const struct page *page, const value_vec *totals, size_t first)
+static struct span span_from(const struct report_buffer *out, const value_vec *totals, size_t first)
 {
     enum { LABEL_WIDTH = 26, FIGURE_WIDTH = 13 };
     struct span span = {first, first};
 
     for (size_t used = LABEL_WIDTH; span.end < totals->count; span.end++) {
         used += MAX(strlen(totals->items[span.end].name), FIGURE_WIDTH) + 2;
-        if (span.end > first && used > page->look.width)
+        if (span.end > first && used > out->terminal.width)
             break;
     }
     return span;
 }
 
-static void print_spans(struct page *page, const struct counts *counts,
-                        void (*print)(struct page *, const struct counts *, struct span))
+static void print_spans(struct report_buffer *out, const struct counts *counts,
+                        void (*print)(struct report_buffer *, const struct counts *, struct span))
 {
     for (struct span span = {0}; span.end < counts->values.count;) {
-        span = span_from(page, &counts->values, span.end);
-        print(page, counts, span);
+        span = span_from(out, &counts->values, span.end);
+        print(out, counts, span);
     }
 }
 
-void stat_text_breakdowns(struct page *page, const struct counts *counts)
+void stat_text_breakdowns(struct report_buffer *out, const struct counts *counts)
 {
     if (counts->rows.count)
-        print_spans(page, counts, print_rows);
+        print_spans(out, counts, print_rows);
     if (counts->regions.count)
-        print_spans(page, counts, print_regions);
+        print_spans(out, counts, print_regions);
 }

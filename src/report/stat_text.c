@@ -9,13 +9,13 @@
 
 static void add_parts(struct table *table, const struct value *value)
 {
-    struct arena *arena = table->page->arena;
+    struct arena *arena = table->out->arena;
 
     VEC_FOR (part, &value->parts) {
-        struct figure figure = figure_in_unit(arena, part->number, value->unit);
+        struct number_text shown = number_text_in_unit(arena, part->number, value->unit);
 
-        table_add(table, STYLE_DIM, figure.digits);
-        table_add(table, STYLE_DIM, figure.unit);
+        table_add(table, STYLE_DIM, shown.digits);
+        table_add(table, STYLE_DIM, shown.unit);
         table_add(table, STYLE_DIM, arena_printf(arena, "  on %s", part->pmu));
         for (int i = 0; i < 3; i++)
             table_add(table, STYLE_PLAIN, NULL);
@@ -23,29 +23,29 @@ static void add_parts(struct table *table, const struct value *value)
     }
 }
 
-static void print_totals(struct page *page, const struct result *result)
+static void print_totals(struct report_buffer *out, const struct result *result)
 {
-    struct table table = {.page = page, .columns = "rLlrLll"};
+    struct table table = {.out = out, .columns = "rLlrLll"};
     const value_vec *values = &result->counts.values;
 
-    if (page->look.is_markdown)
+    if (out->terminal.is_markdown)
         table_add_headings(&table,
                            (const char *[]){"value", NULL, "event", NULL, NULL, NULL, NULL});
     for (size_t i = 0; i < values->count; i++) {
         const struct value *value = &values->items[i];
-        struct figure figure = value_figure(page->arena, value);
-        struct figure comment =
-            value_comment(page->arena, value, result->times[TIME_ELAPSED] - result->delay_ns);
-        bool has_sparkline = result->trends && page->look.is_terminal && !value->cause;
+        struct number_text shown = value_number_text(out->arena, value);
+        struct number_text comment =
+            value_comment(out->arena, value, result->times[TIME_ELAPSED] - result->delay_ns);
+        bool has_sparkline = result->trends && out->terminal.is_terminal && !value->cause;
 
-        table_add(&table, value->cause ? STYLE_WARNING : STYLE_BOLD, figure.digits);
-        table_add(&table, STYLE_PLAIN, figure.unit);
+        table_add(&table, value->cause ? STYLE_WARNING : STYLE_BOLD, shown.digits);
+        table_add(&table, STYLE_PLAIN, shown.unit);
         table_add(&table, STYLE_PLAIN, value->name);
         table_add(&table, STYLE_DIM, comment.digits);
         table_add(&table, STYLE_DIM, comment.unit);
         table_add(&table, STYLE_GOOD,
-                  has_sparkline ? value_sparkline(page->arena, &result->trends[i]) : NULL);
-        table_add(&table, STYLE_WARNING, value_marks(page, value, true));
+                  has_sparkline ? value_sparkline(out->arena, &result->trends[i]) : NULL);
+        table_add(&table, STYLE_WARNING, value_marks(out, value, true));
         add_parts(&table, value);
     }
     table_print(&table);
@@ -53,7 +53,7 @@ static void print_totals(struct page *page, const struct result *result)
 
 static void add_spread(struct table *table, const struct value *value)
 {
-    struct arena *arena = table->page->arena;
+    struct arena *arena = table->out->arena;
 
     if (value->samples.count < 2)
         return;
@@ -64,12 +64,12 @@ static void add_spread(struct table *table, const struct value *value)
     table_add(table, STYLE_PLAIN, value->name);
     table_add(table, STYLE_PLAIN, value_deviation(arena, value));
     for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
-        table_add(table, STYLE_PLAIN, figure_with_unit(arena, numbers[i], value->unit));
+        table_add(table, STYLE_PLAIN, number_text_with_unit(arena, numbers[i], value->unit));
 }
 
-static void print_spreads(struct page *page, const struct result *result)
+static void print_spreads(struct report_buffer *out, const struct result *result)
 {
-    struct table table = {.page = page, .columns = "lrrrrr"};
+    struct table table = {.out = out, .columns = "lrrrrr"};
 
     if (result->runs < 2)
         return;
@@ -82,13 +82,13 @@ static void print_spreads(struct page *page, const struct result *result)
 
         add_spread(&table, &value);
     }
-    page_blank(page);
+    report_blank(out);
     table_print(&table);
 }
 
-static void print_heading(struct page *page, const struct result *result)
+static void print_heading(struct report_buffer *out, const struct result *result)
 {
-    struct arena *arena = page->arena;
+    struct arena *arena = out->arena;
     const char *command = escape_command(arena, &result->command);
     const char *text =
         arena_printf(arena, "Counts for %s", result->subject ? result->subject : command);
@@ -97,13 +97,13 @@ static void print_heading(struct page *page, const struct result *result)
         text = arena_join(arena, text, ", during ", command);
     if (result->delay_ns)
         text = arena_printf(arena, "%s, from %s on", text,
-                            figure_duration(arena, (double)result->delay_ns));
+                            number_text_duration(arena, (double)result->delay_ns));
     if (result->passes)
         text = arena_printf(arena, "%s, in %u pass%s", text, result->passes,
                             result->passes > 1 ? "es" : "");
     if (result->runs > 1)
         text = arena_printf(arena, "%s: means of %u runs", text, result->runs);
-    page_heading(page, text);
+    report_heading(out, text);
 }
 
 static bool has_modelled(const value_vec *values)
@@ -114,107 +114,108 @@ static bool has_modelled(const value_vec *values)
     return false;
 }
 
-void stat_text_exit(struct page *page, struct exit_info exit)
+void stat_text_exit(struct report_buffer *out, struct exit_info exit)
 {
-    struct arena *arena = page->arena;
+    struct arena *arena = out->arena;
 
     if (exit.timed_out)
-        page_line(page, STYLE_BAD, "  --timeout ended the command");
+        report_line(out, STYLE_BAD, "  --timeout ended the command");
     else if (exit.signal)
-        page_line(
-            page, STYLE_BAD,
+        report_line(
+            out, STYLE_BAD,
             arena_printf(arena, "  killed by signal %d (%s)", exit.signal, strsignal(exit.signal)));
     else if (exit.code)
-        page_line(page, STYLE_BAD, arena_printf(arena, "  exited with status %d", exit.code));
+        report_line(out, STYLE_BAD, arena_printf(arena, "  exited with status %d", exit.code));
 }
 
-static void print_times(struct page *page, const struct result *result)
+static void print_times(struct report_buffer *out, const struct result *result)
 {
-    struct arena *arena = page->arena;
+    struct arena *arena = out->arena;
     const int64_t *times = result->times;
-    const char *line =
-        arena_printf(arena, "  %s elapsed", figure_duration(arena, (double)times[TIME_ELAPSED]));
+    const char *line = arena_printf(arena, "  %s elapsed",
+                                    number_text_duration(arena, (double)times[TIME_ELAPSED]));
 
     if (result->has_resources)
         line = arena_printf(arena, "%s, %s user, %s system, %s peak memory", line,
-                            figure_duration(arena, (double)times[TIME_USER]),
-                            figure_duration(arena, (double)times[TIME_SYSTEM]),
-                            figure_bytes(arena, (double)times[TIME_PEAK_MEMORY]));
+                            number_text_duration(arena, (double)times[TIME_USER]),
+                            number_text_duration(arena, (double)times[TIME_SYSTEM]),
+                            number_text_bytes(arena, (double)times[TIME_PEAK_MEMORY]));
     if (result->passes > 1)
         line = arena_printf(arena, "%s (pass 1)", line);
-    page_blank(page);
-    page_line(page, STYLE_PLAIN,
-              result->has_elapsed ? line : "  No times: they would be the simulator's.");
+    report_blank(out);
+    report_line(out, STYLE_PLAIN,
+                result->has_elapsed ? line : "  No times: they would be the simulator's.");
     if (result->cache_model && has_modelled(&result->counts.values))
-        page_line(page, STYLE_PLAIN, arena_printf(arena, "  Cache model: %s", result->cache_model));
-    stat_text_exit(page, result->exit);
+        report_line(out, STYLE_PLAIN,
+                    arena_printf(arena, "  Cache model: %s", result->cache_model));
+    stat_text_exit(out, result->exit);
 }
 
-void stat_text(struct page *page, const struct result *result)
+void stat_text(struct report_buffer *out, const struct result *result)
 {
-    print_heading(page, result);
-    print_totals(page, result);
-    print_spreads(page, result);
-    stat_text_breakdowns(page, &result->counts);
-    print_times(page, result);
-    page_footnotes(page);
+    print_heading(out, result);
+    print_totals(out, result);
+    print_spreads(out, result);
+    stat_text_breakdowns(out, &result->counts);
+    print_times(out, result);
+    report_footnotes(out);
     VEC_FOR (guide, &result->guides) {
-        page_blank(page);
-        page_wrap(page, STYLE_BOLD, arena_printf(page->arena, "  %s: ", guide->name), guide->text);
+        report_blank(out);
+        report_wrap(out, STYLE_BOLD, arena_printf(out->arena, "  %s: ", guide->name), guide->text);
     }
-    page_remarks(page, &result->notes, &result->warnings);
+    report_remarks(out, &result->notes, &result->warnings);
 }
 
 /* Ticks cannot be measured beforehand, so their columns have fixed widths. */
 static void add_tick_lines(struct table *table, const struct tick *tick, const char *label,
                            const value_vec *values)
 {
-    struct arena *arena = table->page->arena;
+    struct arena *arena = table->out->arena;
 
     VEC_FOR (value, values) {
-        struct figure figure = value_figure(arena, value);
+        struct number_text shown = value_number_text(arena, value);
 
         table_add(table, STYLE_DIM, arena_printf(arena, "%8.3f s", (double)tick->time_ns / SECOND));
         table_add(table, STYLE_PLAIN, label);
-        table_add(table, STYLE_BOLD, arena_printf(arena, "%17s", figure.digits));
-        table_add(table, STYLE_PLAIN, figure.unit);
+        table_add(table, STYLE_BOLD, arena_printf(arena, "%17s", shown.digits));
+        table_add(table, STYLE_PLAIN, shown.unit);
         table_add(table, STYLE_PLAIN, value->name);
-        table_add(table, STYLE_WARNING, value_marks(table->page, value, false));
+        table_add(table, STYLE_WARNING, value_marks(table->out, value, false));
     }
 }
 
-void stat_text_tick(struct page *page, const struct tick *tick)
+void stat_text_tick(struct report_buffer *out, const struct tick *tick)
 {
-    struct table table = {.page = page, .columns = "rlrLll"};
+    struct table table = {.out = out, .columns = "rlrLll"};
     const struct counts *counts = &tick->counts;
 
-    if (page->look.is_markdown) {
-        page_blank(page);
+    if (out->terminal.is_markdown) {
+        report_blank(out);
         table_add_headings(&table, (const char *[]){"time", NULL, "value", NULL, "event", NULL});
     }
     add_tick_lines(&table, tick, counts->rows.count ? "total" : NULL, &counts->values);
     VEC_FOR (row, &counts->rows)
         add_tick_lines(&table, tick,
-                       counts->has_cpus ? arena_printf(page->arena, "CPU %ld", row->id)
-                                        : arena_printf(page->arena, "%ld %s", row->id,
+                       counts->has_cpus ? arena_printf(out->arena, "CPU %ld", row->id)
+                                        : arena_printf(out->arena, "%ld %s", row->id,
                                                        row->name ? row->name : ""),
                        &row->values);
     table_print(&table);
 }
 
-void stat_text_objections(struct page *page, const value_vec *values, bool is_strict)
+void stat_text_failures(struct report_buffer *out, const value_vec *values, bool is_strict)
 {
-    struct table table = {.page = page, .columns = "ll"};
+    struct table table = {.out = out, .columns = "ll"};
 
     VEC_FOR (value, values) {
-        const char *objection = is_strict ? value_objection(page->arena, value) : value->cause;
+        const char *failure = is_strict ? value_strict_failure(out->arena, value) : value->cause;
 
-        if (!objection)
+        if (!failure)
             continue;
         table_add(&table, STYLE_PLAIN, value->name);
         table_add(&table, STYLE_WARNING,
-                  value->cause ? value_marks(page, value, true) : page_note(page, objection));
+                  value->cause ? value_marks(out, value, true) : report_note(out, failure));
     }
     table_print(&table);
-    page_footnotes(page);
+    report_footnotes(out);
 }

@@ -7,15 +7,15 @@
 #include "result/trend.h"
 #include "sys/clock.h"
 
-struct figure value_figure(struct arena *arena, const struct value *value)
+struct number_text value_number_text(struct arena *arena, const struct value *value)
 {
     if (value->status == STATUS_UNAVAILABLE)
-        return (struct figure){"not counted", NULL};
+        return (struct number_text){"not counted", NULL};
 
-    struct figure figure = figure_in_unit(arena, value->number, value->unit);
+    struct number_text shown = number_text_in_unit(arena, value->number, value->unit);
     if (value->match == MATCH_APPROXIMATE)
-        figure.digits = arena_printf(arena, "~%s", figure.digits);
-    return figure;
+        shown.digits = arena_printf(arena, "~%s", shown.digits);
+    return shown;
 }
 
 const char *value_deviation(struct arena *arena, const struct value *value)
@@ -32,22 +32,23 @@ const char *value_deviation(struct arena *arena, const struct value *value)
                         100 * deviation / mean);
 }
 
-struct figure value_comment(struct arena *arena, const struct value *value, int64_t elapsed_ns)
+struct number_text value_comment(struct arena *arena, const struct value *value, int64_t elapsed_ns)
 {
     if (value->ratio_label)
-        return (struct figure){figure_number(arena, number_of_real(value->ratio)),
-                               value->ratio_label};
+        return (struct number_text){number_text_grouped(arena, number_of_real(value->ratio)),
+                                    value->ratio_label};
     if (value->cause || value->unit || value_is_ratio(value) ||
         number_to_double(value->number) == 0 || elapsed_ns <= 0 ||
         source_is_simulator(value->source) || (!value->has_raw && !value->via))
-        return (struct figure){0};
-    return figure_rate(arena, number_to_double(value->number) * SECOND / (double)elapsed_ns);
+        return (struct number_text){0};
+    return number_text_rate(arena, number_to_double(value->number) * SECOND / (double)elapsed_ns);
 }
 
-static const char *marks_of_null(struct page *page, const struct value *value, bool footnoted)
+static const char *marks_of_null(struct report_buffer *out, const struct value *value,
+                                 bool footnoted)
 {
-    struct arena *arena = page->arena;
-    const char *cause = footnoted ? page_note(page, value->cause)
+    struct arena *arena = out->arena;
+    const char *cause = footnoted ? report_note(out, value->cause)
                                   : arena_copy(arena, value->cause, strcspn(value->cause, ";"));
 
     if (!value->missing)
@@ -55,17 +56,18 @@ static const char *marks_of_null(struct page *page, const struct value *value, b
     return arena_printf(arena, "needs %s%s %s", value->missing, footnoted ? "" : ":", cause);
 }
 
-const char *value_marks(struct page *page, const struct value *value, bool footnoted)
+const char *value_marks(struct report_buffer *out, const struct value *value, bool footnoted)
 {
-    struct arena *arena = page->arena;
+    struct arena *arena = out->arena;
     const char *marks = NULL;
 
     if (value->cause)
-        return marks_of_null(page, value, footnoted);
+        return marks_of_null(out, value, footnoted);
     if (value->status == STATUS_SCALED)
-        marks = value->has_times ? arena_printf(arena, "scaled from %s",
-                                                figure_share(arena, value->running, value->enabled))
-                                 : "an estimate";
+        marks = value->has_times
+                    ? arena_printf(arena, "scaled from %s",
+                                   number_text_share(arena, value->running, value->enabled))
+                    : "an estimate";
     if (value->pass)
         marks = arena_join(arena, marks, ", ", arena_printf(arena, "pass %u", value->pass));
     if (value->source == SOURCE_RUSAGE)
@@ -87,9 +89,9 @@ const char *value_marks(struct page *page, const struct value *value, bool footn
         (strchr(value->via, ' ') || !source_is_simulator(value->source)) &&
         (strchr(value->via, ' ') || strcmp(value->via, value->formula) != 0))
         marks = arena_join(arena, marks, " ",
-                           page_note(page, arena_printf(arena, "counted as %s", value->formula)));
+                           report_note(out, arena_printf(arena, "counted as %s", value->formula)));
     VEC_FOR (note, &value->notes)
-        marks = arena_join(arena, marks, " ", page_note(page, *note));
+        marks = arena_join(arena, marks, " ", report_note(out, *note));
     return marks;
 }
 

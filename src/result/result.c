@@ -16,7 +16,7 @@ const char *value_reason(struct arena *arena, const struct value *value)
     return value->cause;
 }
 
-const char *value_objection(struct arena *arena, const struct value *value)
+const char *value_strict_failure(struct arena *arena, const struct value *value)
 {
     if (value->cause)
         return value_reason(arena, value);

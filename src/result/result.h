@@ -111,7 +111,7 @@ struct result {
 const char *value_reason(struct arena *arena, const struct value *value);
 
 /* What --strict has against the value, or NULL. */
-const char *value_objection(struct arena *arena, const struct value *value);
+const char *value_strict_failure(struct arena *arena, const struct value *value);
 
 /* Does its formula divide? Such a value is no count, whatever its digits. */
 bool value_is_ratio(const struct value *value);

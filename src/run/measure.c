@@ -31,7 +31,7 @@ static bool is_worth_running(struct measurement *m, const struct reading_table *
         struct value value = evaluate_prospect(output, readings);
 
         has_countable |= !value.cause;
-        has_objection |= m->options->is_strict && value_objection(arena, &value);
+        has_objection |= m->options->is_strict && value_strict_failure(arena, &value);
         VEC_ADD(arena, prospects, value);
     }
     return (has_countable || !m->plan->outputs.count) && !has_objection;

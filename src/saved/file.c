@@ -42,16 +42,16 @@ int saved_open(struct saved *s, struct arena *arena, const char *path, struct er
     bool is_input = strcmp(path, "-") == 0;
     int fd = is_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
 
-    *s = (struct saved){.loader = {arena, is_input ? "standard input" : path, error, false}};
+    *s = (struct saved){.reader = {arena, is_input ? "standard input" : path, error, false}};
 
     int rc = fd < 0 ? -errno : read_all(s, fd);
     if (fd >= 0 && !is_input)
         close(fd);
     if (rc == -EFBIG)
-        return ERROR(error, EFBIG, "%s is too large: the limit is %d MiB", s->loader.file,
+        return ERROR(error, EFBIG, "%s is too large: the limit is %d MiB", s->reader.file,
                      MAX_SAVED_BYTES >> 20);
     if (rc != 0)
-        return ERROR(error, -rc, "cannot read %s: %s", s->loader.file, strerror(-rc));
+        return ERROR(error, -rc, "cannot read %s: %s", s->reader.file, strerror(-rc));
     s->offset = strncmp(s->text, byte_order_mark, 3) == 0 ? 3 : 0;
     return 0;
 }
@@ -68,10 +68,10 @@ static size_t line_at(const struct saved *s, size_t offset)
 static int refuse_syntax(struct saved *s, const json_error_t *fault)
 {
     size_t at = s->offset + (size_t)MAX(fault->position, 0);
-    int rc = ERROR(s->loader.error, EINVAL, "%s:%zu: not JSON at byte %zu: %s", s->loader.file,
+    int rc = ERROR(s->reader.error, EINVAL, "%s:%zu: not JSON at byte %zu: %s", s->reader.file,
                    line_at(s, at), at, fault->text);
 
-    error_hint(s->loader.error, at >= s->size
+    error_hint(s->reader.error, at >= s->size
                                     ? "the file is cut short; was hwcount still writing it?"
                                     : "results are saved in UTF-8 by 'hwcount --json -o FILE'");
     return rc;
@@ -83,14 +83,14 @@ static int check_header(struct saved *s)
 
     s->kind = json_string_value(json_object_get(s->document.json, "kind"));
     if (json_number_value(format) > FORMAT_VERSION)
-        return ERROR(s->loader.error, EINVAL,
+        return ERROR(s->reader.error, EINVAL,
                      "%s: .format is %g, newer than this hwcount's %d; upgrade hwcount",
-                     s->loader.file, json_number_value(format), FORMAT_VERSION);
+                     s->reader.file, json_number_value(format), FORMAT_VERSION);
     if (json_number_value(format) != FORMAT_VERSION || !s->kind)
         return ERROR(
-            s->loader.error, EINVAL,
+            s->reader.error, EINVAL,
             "%s is not a result of hwcount: at its top, it lacks \"format\": %d or a \"kind\"",
-            s->loader.file, FORMAT_VERSION);
+            s->reader.file, FORMAT_VERSION);
     return 0;
 }
 
@@ -104,20 +104,20 @@ int saved_next(struct saved *s)
     json_error_t fault;
 
     if (s->offset + strspn(s->text + s->offset, TEXT_SPACES) == s->size)
-        return ERROR(s->loader.error, EINVAL,
+        return ERROR(s->reader.error, EINVAL,
                      s->kind ? "%s:%zu: the file is cut short: its ticks end without the totals"
                              : "%s:%zu: the file is empty",
-                     s->loader.file, line_at(s, s->size));
+                     s->reader.file, line_at(s, s->size));
     json_decref(s->document.json);
     s->kind = NULL;
     errno = 0;
     s->document =
-        (struct node){.loader = &s->loader,
+        (struct node){.reader = &s->reader,
                       .json = json_loadb(s->text + s->offset, s->size - s->offset,
                                          JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &fault)};
     if (!s->document.json &&
         (errno == ENOMEM || json_error_code(&fault) == json_error_out_of_memory))
-        return ERROR_NO_MEMORY(s->loader.error);
+        return ERROR_NO_MEMORY(s->reader.error);
     if (!s->document.json)
         return refuse_syntax(s, &fault);
     s->offset += (size_t)fault.position;
@@ -125,9 +125,9 @@ int saved_next(struct saved *s)
 
     int rc = check_header(s);
     if (rc == 0 && s->offset < s->size && !saved_is(s, "interval"))
-        return ERROR(s->loader.error, EINVAL,
+        return ERROR(s->reader.error, EINVAL,
                      "%s:%zu: more follows the result; keep one result in each file",
-                     s->loader.file, line_at(s, s->offset));
+                     s->reader.file, line_at(s, s->offset));
     return rc;
 }
 
@@ -141,11 +141,11 @@ int saved_skip_ticks(struct saved *s)
     return rc;
 }
 
-int saved_verdict(const struct saved *s)
+int saved_status(const struct saved *s)
 {
-    if (s->loader.arena->failed)
-        return ERROR_NO_MEMORY(s->loader.error);
-    return s->loader.has_failed ? -EINVAL : 0;
+    if (s->reader.arena->failed)
+        return ERROR_NO_MEMORY(s->reader.error);
+    return s->reader.has_failed ? -EINVAL : 0;
 }
 
 void saved_close(struct saved *s)

@@ -6,7 +6,7 @@
 enum { MAX_SAVED_BYTES = 256 << 20 };
 
 struct saved {
-    struct loader loader;
+    struct json_reader reader;
     struct node document; /* the one that was last taken */
     const char *kind;
     char *text;
@@ -23,5 +23,5 @@ int saved_skip_ticks(struct saved *saved);
 bool saved_is(const struct saved *saved, const char *kind);
 
 /* After its fields were taken: 0, or a negative errno if any was at fault. */
-int saved_verdict(const struct saved *saved);
+int saved_status(const struct saved *saved);
 void saved_close(struct saved *saved);

@@ -47,9 +47,9 @@ static void put_stacks(json_t *document, const struct profile *profile)
     }
 }
 
-void profile_json(struct page *page, const struct profile *profile)
+void profile_json(struct report_buffer *out, const struct profile *profile)
 {
-    struct arena *arena = page->arena;
+    struct arena *arena = out->arena;
     json_t *document = document_new("record");
 
     put(document, "command", document_texts(arena, &profile->command));
@@ -69,7 +69,7 @@ void profile_json(struct page *page, const struct profile *profile)
     put(document, "notes", document_texts(arena, &profile->notes));
     put_functions(arena, document, profile);
     put_stacks(document, profile);
-    document_print(page, document, false);
+    document_print(out, document, false);
 }
 
 static uint64_t load_amount(const struct node *object, const char *key)
@@ -90,7 +90,7 @@ static struct function load_function(const struct node *node)
         struct source_line line = {node_name(node_member(&item, "file")),
                                    (int64_t)load_amount(&item, "line"), load_amount(&item, "self")};
 
-        VEC_ADD(node->loader->arena, &function.lines, line);
+        VEC_ADD(node->reader->arena, &function.lines, line);
     }
     return function;
 }
@@ -109,7 +109,7 @@ static struct stack load_stack(const struct node *node, size_t function_count)
 
         if (index >= function_count)
             node_fail(&item, "the position of one of .functions");
-        VEC_ADD(node->loader->arena, &stack.functions, index);
+        VEC_ADD(node->reader->arena, &stack.functions, index);
     }
     return stack;
 }
@@ -139,7 +139,7 @@ struct profile profile_load(const struct node *document)
         struct node item = node_item(&functions, i);
         struct function function = load_function(&item);
 
-        VEC_ADD(document->loader->arena, &profile.functions, function);
+        VEC_ADD(document->reader->arena, &profile.functions, function);
     }
     for (size_t i = 0; i < node_length(&stacks); i++) {
         struct node item = node_item(&stacks, i);
@@ -148,51 +148,51 @@ struct profile profile_load(const struct node *document)
         weight += stack.weight;
         if (weight > INT64_MAX)
             node_fail(&stacks, "a list whose values add up to less than 2^63");
-        VEC_ADD(document->loader->arena, &profile.stacks, stack);
+        VEC_ADD(document->reader->arena, &profile.stacks, stack);
     }
     return profile;
 }
 
-static void put_line(struct page *page, const struct profile *profile,
+static void put_line(struct report_buffer *out, const struct profile *profile,
                      const struct function *function, const struct source_line *line)
 {
-    csv_begin(page, line ? "line" : "function");
-    csv_text(page, function->name);
-    csv_count(page, true, line ? line->self : function->self);
-    csv_count(page, !line, function->total);
-    csv_text(page, line ? line->file : function->file);
-    csv_count(page, line, line ? (uint64_t)line->number : 0);
-    csv_text(page, profile->event.name);
-    csv_text(page, profile->event.unit);
-    csv_text(page, source_names[profile->event.source]);
-    csv_text(page, scope_names[profile->event.scope]);
-    csv_end(page);
+    csv_begin(out, line ? "line" : "function");
+    csv_text(out, function->name);
+    csv_count(out, true, line ? line->self : function->self);
+    csv_count(out, !line, function->total);
+    csv_text(out, line ? line->file : function->file);
+    csv_count(out, line, line ? (uint64_t)line->number : 0);
+    csv_text(out, profile->event.name);
+    csv_text(out, profile->event.unit);
+    csv_text(out, source_names[profile->event.source]);
+    csv_text(out, scope_names[profile->event.scope]);
+    csv_end(out);
 }
 
-void profile_csv(struct page *page, const struct profile *profile)
+void profile_csv(struct report_buffer *out, const struct profile *profile)
 {
-    complain_of_warnings(&profile->warnings);
-    csv_begin(page, "kind,name,value,total,file,line,event,unit,source,scope");
-    csv_end(page);
+    print_warnings(&profile->warnings);
+    csv_begin(out, "kind,name,value,total,file,line,event,unit,source,scope");
+    csv_end(out);
     VEC_FOR (function, &profile->functions) {
-        put_line(page, profile, function, NULL);
+        put_line(out, profile, function, NULL);
         VEC_FOR (line, &function->lines)
-            put_line(page, profile, function, line);
+            put_line(out, profile, function, line);
     }
 }
 
-void profile_folded(struct page *page, const struct profile *profile)
+void profile_folded(struct report_buffer *out, const struct profile *profile)
 {
     VEC_FOR (stack, &profile->stacks) {
         VEC_FOR (index, &stack->functions) {
             if (index != stack->functions.items)
-                fputc(';', page->stream);
+                fputc(';', out->stream);
             /* The format has no way to quote its separator. */
             for (const char *at =
-                     escape_for_terminal(page->arena, profile->functions.items[*index].name);
+                     escape_for_terminal(out->arena, profile->functions.items[*index].name);
                  *at; at++)
-                fputc(*at == ';' ? ':' : *at, page->stream);
+                fputc(*at == ';' ? ':' : *at, out->stream);
         }
-        fprintf(page->stream, " %" PRIu64 "\n", stack->weight);
+        fprintf(out->stream, " %" PRIu64 "\n", stack->weight);
     }
 }

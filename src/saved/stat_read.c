@@ -12,7 +12,7 @@ static enum status load_status(const struct node *node)
 
 static void load_cause(const struct node *node, struct value *value)
 {
-    struct arena *arena = node->loader->arena;
+    struct arena *arena = node->reader->arena;
     const char *reason = node_name(node_member(node, "reason"));
     const char *missing = node_text(node_member(node, "missing"));
     const char *lead = missing ? arena_printf(arena, "needs %s: ", missing) : "";
@@ -37,7 +37,7 @@ static void load_extras(const struct node *node, struct value *value)
 
         if (part.status != STATUS_UNAVAILABLE)
             part.number = node_number(node_member(&item, "value"));
-        VEC_ADD(node->loader->arena, &value->parts, part);
+        VEC_ADD(node->reader->arena, &value->parts, part);
     }
 }
 
@@ -101,7 +101,7 @@ static value_vec load_values(const struct node *holder, const value_vec *totals)
         struct node item = node_item(&events, i);
         struct value value = stat_load_value(&item);
 
-        VEC_ADD(holder->loader->arena, &values, value);
+        VEC_ADD(holder->reader->arena, &values, value);
     }
     return values;
 }
@@ -123,7 +123,7 @@ static row_vec load_rows(struct node list, const char *id, const value_vec *tota
             row.threads = threads.items;
             row.thread_count = threads.count;
         }
-        VEC_ADD(list.loader->arena, &rows, row);
+        VEC_ADD(list.reader->arena, &rows, row);
     }
     return rows;
 }
@@ -198,7 +198,7 @@ struct result stat_load(const struct node *document)
         struct guide guide = {node_name(node_member(&set, "name")),
                               node_name(node_member(&set, "guide"))};
 
-        VEC_ADD(document->loader->arena, &result.guides, guide);
+        VEC_ADD(document->reader->arena, &result.guides, guide);
     }
     return result;
 }

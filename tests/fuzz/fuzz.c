@@ -19,7 +19,7 @@ struct input {
     struct cli cli;
     const char *bytes; /* with a 0 after them, and aligned */
     size_t size;
-    struct page page;
+    struct report_buffer out;
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
@@ -40,7 +40,7 @@ static void print_sheet(struct input *in, const struct plan *plan,
         &(struct evaluation){
             .arena = &in->cli.arena, .plan = plan, .readings = readings, .per_thread = true},
         &result.counts);
-    stat_report(&in->page, FORMAT_TEXT, &result, false);
+    stat_report(&in->out, FORMAT_TEXT, &result, false);
 }
 
 /* An event is only resolved, and never opened. */
@@ -147,8 +147,8 @@ static void rings(struct input *in)
         at += length + 1;
     }
     profile_name(&profile, &stacks, true);
-    profile_text(&in->page, &profile, 0);
-    profile_flamegraph(&in->page, &profile);
+    profile_text(&in->out, &profile, 0);
+    profile_flamegraph(&in->out, &profile);
 }
 
 static void journals(struct input *in)
@@ -197,7 +197,7 @@ static void regions(struct input *in)
         abort();
     regions_collect(&shared, &cli->arena, &plan, &result, &cli->error);
     regions_close(&shared);
-    stat_report(&in->page, FORMAT_JSON, &result, false);
+    stat_report(&in->out, FORMAT_JSON, &result, false);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
@@ -215,11 +215,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     while (i < ARRAY_SIZE(parsers) && (!chosen || strcmp(chosen, parsers[i].name) != 0))
         i++;
     in.bytes = arena_copy(&in.cli.arena, (const char *)bytes, size);
-    if (i == ARRAY_SIZE(parsers) || !page_open(&in.page, &in.cli.arena, (struct look){.width = 80}))
+    if (i == ARRAY_SIZE(parsers) ||
+        !report_open(&in.out, &in.cli.arena, (struct terminal_style){.width = 80}))
         abort();
     parsers[i].parse(&in);
-    page_finish(&in.page);
-    page_free(&in.page);
+    report_finish(&in.out);
+    report_free(&in.out);
     arena_free(&in.cli.arena);
     return 0;
 }

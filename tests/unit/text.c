@@ -27,10 +27,10 @@ static void controls_and_broken_utf8_are_spelled_out(void **state)
 
 static void figures_never_round_to_a_false_extreme(void **state)
 {
-    assert_string_equal(figure_number(*state, number_of_count(1234567)), "1,234,567");
-    assert_string_equal(figure_number(*state, number_of_real(0.00004)), "4e-05");
-    assert_string_equal(figure_share(*state, 99999, 100000), "99.9%");
-    assert_string_equal(figure_share(*state, 1, 100000), "<0.1%");
+    assert_string_equal(number_text_grouped(*state, number_of_count(1234567)), "1,234,567");
+    assert_string_equal(number_text_grouped(*state, number_of_real(0.00004)), "4e-05");
+    assert_string_equal(number_text_share(*state, 99999, 100000), "99.9%");
+    assert_string_equal(number_text_share(*state, 1, 100000), "<0.1%");
 }
 
 int test_text(void)
