@@ -86,12 +86,12 @@ int check_all_counted(struct arena *arena, const struct result *result, const ch
                       const limit_vec *limits, struct error *error)
 {
     VEC_FOR (value, &result->counts.values) {
-        if (!value->cause || !limit_for(limits, value->name, false))
+        if (!value->reason.cause || !limit_for(limits, value->name, false))
             continue;
 
         int rc = ERROR(error, ENODATA, "%s is missing from %s", value->name, whose);
-        error_hint(error, "%s. --max-increase '%s=none' leaves it out", value_reason(arena, value),
-                   value->name);
+        error_hint(error, "%s. --max-increase '%s=none' leaves it out",
+                   reason_full_text(arena, value->reason), value->name);
         return rc;
     }
     return 0;
@@ -170,7 +170,7 @@ int check_judge(struct arena *arena, struct check_result *checked, const struct 
         limit = limit_for(limits, after->name, false);
         if (!limit)
             continue;
-        if (!before || before->cause)
+        if (!before || before->reason.cause)
             return ERROR(error, ENODATA, "%s is missing from the baseline; add it with --update",
                          after->name);
 

@@ -45,15 +45,15 @@ struct comparison comparison_of(const struct value *base, const struct value *ot
     number_vec a = samples_of(base);
     number_vec b = samples_of(other);
 
-    if (base->cause || other->cause) {
-        c.reason = base->cause ? base->cause : other->cause;
+    if (base->reason.cause || other->reason.cause) {
+        c.reason = base->reason.cause ? base->reason : other->reason;
         return c;
     }
 
     double below = number_to_double(spread_of(&a).mean);
     if (below == 0) {
         c.verdict = verdict_against_zero(spread_of(&a), spread_of(&b), is_repeatable);
-        c.reason = "there is no ratio to 0";
+        c.reason = reason_of("there is no ratio to 0", NULL);
         return c;
     }
     c.has_ratio = true;
@@ -65,8 +65,8 @@ struct comparison comparison_of(const struct value *base, const struct value *ot
         c.verdict = verdict_of(c.interval, threshold, below < 0);
     else
         c.reason = a.count + b.count == 2
-                       ? "one run gives no interval; use -r"
-                       : "the base varies too much to be told from 0; use more runs";
+                       ? reason_of("one run gives no interval", "use -r")
+                       : reason_of("the base varies too much to be told from 0", "use more runs");
     return c;
 }
 

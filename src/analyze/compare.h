@@ -13,8 +13,8 @@ struct comparison {
     double ratio;
     struct interval interval;
     enum verdict verdict;
-    double threshold;   /* as a share */
-    const char *reason; /* why there is no ratio or no interval; or NULL */
+    double threshold;     /* as a share */
+    struct reason reason; /* Why there is no ratio or no interval, if so. */
 };
 typedef VEC(struct comparison) comparison_vec;
 

@@ -5,17 +5,18 @@
 #include <string.h>
 #include <sys/param.h>
 
-static void refuse(struct value *sum, const char *cause)
+static void refuse(struct value *sum, struct reason reason)
 {
-    if (!sum->cause)
+    if (!sum->reason.cause)
         *sum = (struct value){
-            .name = sum->name, .unit = sum->unit, .status = STATUS_UNAVAILABLE, .cause = cause};
+            .name = sum->name, .unit = sum->unit, .status = STATUS_UNAVAILABLE, .reason = reason};
 }
 
 static void refuse_absence(struct arena *arena, const struct merged *m, struct value *sum)
 {
-    refuse(sum, arena_printf(arena, "it is missing from %s; count the same events everywhere",
-                             m->origins.items[sum->samples.count].file));
+    refuse(sum, reason_of(arena_printf(arena, "it is missing from %s",
+                                       m->origins.items[sum->samples.count].file),
+                          "count the same events everywhere"));
 }
 
 static void add_value(struct arena *arena, struct merged *m, struct value *sum,
@@ -30,19 +31,19 @@ static void add_value(struct arena *arena, struct merged *m, struct value *sum,
                               .scope = value->scope,
                               .via = arena_keep(arena, value->via),
                               .formula = arena_keep(arena, value->formula)};
-    if (sum->cause)
+    if (sum->reason.cause)
         return;
     if (sum->samples.count < m->results)
         refuse_absence(arena, m, sum);
-    else if (value->cause)
-        refuse(sum, arena_printf(arena, "in %s: %s", file, value->cause));
+    else if (value->reason.cause)
+        refuse(sum, reason_prefix(arena, arena_printf(arena, "in %s", file), value->reason));
     else if (value->source != sum->source || value->scope != sum->scope ||
              (value->source == SOURCE_MODELLED && !has_same_model))
-        refuse(sum, arena_printf(arena,
-                                 "its source, scope or cache model in %s is not that in %s; count "
-                                 "it the same way everywhere",
-                                 file, m->origins.items[0].file));
-    if (sum->cause)
+        refuse(sum, reason_of(arena_printf(
+                                  arena, "its source, scope or cache model in %s is not that in %s",
+                                  file, m->origins.items[0].file),
+                              "count it the same way everywhere"));
+    if (sum->reason.cause)
         return;
     sum->status = MAX(sum->status, value->status);
     sum->match = MAX(sum->match, value->match);
@@ -128,9 +129,9 @@ static void finish_value(struct arena *arena, const struct merged *m, struct mer
 {
     struct value *sum = &value->sum;
 
-    if (!sum->cause && sum->samples.count < m->results)
+    if (!sum->reason.cause && sum->samples.count < m->results)
         refuse_absence(arena, m, sum);
-    if (sum->cause)
+    if (sum->reason.cause)
         return;
 
     struct spread spread = spread_of(&sum->samples);
@@ -139,11 +140,12 @@ static void finish_value(struct arena *arena, const struct merged *m, struct mer
     find_outlier(arena, m, value);
     VEC_FOR (sample, &sum->samples)
         if (!number_apply('+', sum->number, *sample, &sum->number))
-            refuse(sum, "the sum is too large; merge fewer results");
+            refuse(sum, reason_of("the sum is too large", "merge fewer results"));
     sum->samples = (number_vec){0};
     if (value_is_ratio(sum)) {
         sum->status = STATUS_UNAVAILABLE;
-        sum->cause = "ratios do not add up; see the mean, or merge the events that it divides";
+        sum->reason =
+            reason_of("ratios do not add up", "see the mean, or merge the events that it divides");
     }
 }
 

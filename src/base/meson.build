@@ -3,6 +3,7 @@ common_sources += files(
   'error.c',
   'map.c',
   'number.c',
+  'reason.c',
   'suggest.c',
   'text.c',
 )

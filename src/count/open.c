@@ -73,11 +73,11 @@ static void close_group(struct open_group *open)
 static void break_group(struct open_counters *c, struct open_group *open,
                         const struct counter *member)
 {
-    const char *refusal = diagnose_group(c->machine, member, open->members.count);
+    struct reason reason = diagnose_group(c->machine, member, open->members.count);
 
     VEC_FOR (each, &open->group->members)
-        if (!c->readings.refusals[(*each)->index])
-            c->readings.refusals[(*each)->index] = refusal;
+        if (!c->readings.reasons[(*each)->index].cause)
+            c->readings.reasons[(*each)->index] = reason;
     c->broke_group = true;
     close_group(open);
 }
@@ -91,10 +91,10 @@ static bool is_fatal_for_target(int failure)
 static int open_members(struct open_counters *c, struct open_group *open)
 {
     VEC_FOR (each, &open->group->members) {
-        const char **refusal = &c->readings.refusals[(*each)->index];
+        struct reason *reason = &c->readings.reasons[(*each)->index];
         int leader = open->members.count ? open->members.items[0].fd : -1;
 
-        if (*refusal)
+        if (reason->cause)
             continue;
         int fd = open_member(c, open, *each, leader);
         if (fd < 0 && leader >= 0 && !is_fatal_for_target(fd)) {
@@ -108,7 +108,7 @@ static int open_members(struct open_counters *c, struct open_group *open)
         if (is_fatal_for_target(fd))
             return fd;
         if (fd < 0) {
-            *refusal =
+            *reason =
                 diagnose_open(c->machine, *each, fd, c->readings.targets.items[open->row].pid < 0);
         } else if (!VEC_ADD(c->arena, &open->members, (struct descriptor){fd, *each})) {
             kernel_perf_close(fd);
@@ -206,8 +206,8 @@ bool counters_add_task(struct open_counters *c, pid_t tid)
     if (open_row(c, row, row + 1) == -EMFILE)
         reading_table_refuse(
             &c->readings, c->plan, 0, 0,
-            "hwcount ran out of file descriptors for the command's threads; raise the "
-            "limit with 'ulimit -n'");
+            reason_of("hwcount ran out of file descriptors for the command's threads",
+                      "raise the limit with 'ulimit -n'"));
     for (size_t i = first; i < c->groups.count && c->turn; i++)
         if (!c->groups.items[i].group->turn || c->groups.items[i].group->turn == c->turn)
             counters_enable(c, &c->groups.items[i]);

@@ -10,8 +10,8 @@ void counters_enable(struct open_counters *c, const struct open_group *open)
     /* It would read as a counter whose task slept: a 0 that looks true. */
     if (kernel_perf_enable(open->members.items[0].fd) < 0)
         VEC_FOR (member, &open->members)
-            c->readings.refusals[member->counter->index] =
-                "the kernel would not start its counter; 'hwcount doctor' checks the machine";
+            c->readings.reasons[member->counter->index] = reason_of(
+                "the kernel would not start its counter", "'hwcount doctor' checks the machine");
 }
 
 void counters_start(struct open_counters *c)
@@ -48,13 +48,14 @@ ssize_t counters_read_with_retries(int fd, uint64_t *buffer, size_t words)
     return length;
 }
 
-static const char *why_unread(struct open_counters *c, ssize_t length)
+static struct reason why_unread(struct open_counters *c, ssize_t length)
 {
     if (length == 0)
-        return "it is pinned, and found no free counter; leave out :D, or use --passes";
-    return arena_printf(c->machine->arena,
-                        "the kernel would not give its count (%s); count it outside a group",
-                        strerror(length < 0 ? (int)-length : EIO));
+        return reason_of("it is pinned, and found no free counter",
+                         "leave out :D, or use --passes");
+    return reason_of(arena_printf(c->machine->arena, "the kernel would not give its count (%s)",
+                                  strerror(length < 0 ? (int)-length : EIO)),
+                     "count it outside a group");
 }
 
 /* Alone: count, enabled, running. As a group: members, enabled, running, and each count. */
@@ -71,8 +72,8 @@ static void read_members(struct open_counters *c, const struct open_group *open,
             reading_add_cpu(reading_table_cell(&c->readings, open->row, column),
                             (struct reading){c->buffer[open->reads_as_one ? 3 + i : 0],
                                              c->buffer[1], c->buffer[2], true, false});
-        else if (!c->readings.refusals[column] && !c->options.is_own)
-            c->readings.refusals[column] = why_unread(c, length);
+        else if (!c->readings.reasons[column].cause && !c->options.is_own)
+            c->readings.reasons[column] = why_unread(c, length);
     }
 }
 

@@ -10,11 +10,11 @@ bool reading_table_create(struct arena *arena, const struct plan *plan, task_or_
         .columns = columns,
         .room = targets.count,
         .cells = arena_array(arena, targets.count * columns, sizeof(struct reading)),
-        .refusals = arena_array(arena, columns, sizeof(const char *)),
+        .reasons = arena_array(arena, columns, sizeof(struct reason)),
     };
-    for (size_t i = 0; readings->refusals && i < columns; i++)
-        readings->refusals[i] = plan->counters.items[i]->refusal;
-    return readings->cells && readings->refusals;
+    for (size_t i = 0; readings->reasons && i < columns; i++)
+        readings->reasons[i] = plan->counters.items[i]->reason;
+    return readings->cells && readings->reasons;
 }
 
 bool reading_table_extend(struct arena *arena, struct reading_table *readings,
@@ -62,8 +62,8 @@ void reading_table_apply_clocks(struct reading_table *readings, const struct pla
 
         if (!clock)
             continue;
-        if (!readings->refusals[(*each)->index])
-            readings->refusals[(*each)->index] = readings->refusals[clock->index];
+        if (!readings->reasons[(*each)->index].cause)
+            readings->reasons[(*each)->index] = readings->reasons[clock->index];
         for (size_t row = 0; row < readings->targets.count; row++) {
             struct reading *reading = reading_table_cell(readings, row, (*each)->index);
 
@@ -74,12 +74,12 @@ void reading_table_apply_clocks(struct reading_table *readings, const struct pla
 }
 
 void reading_table_refuse(struct reading_table *readings, const struct plan *plan, unsigned first,
-                          unsigned last, const char *refusal)
+                          unsigned last, struct reason reason)
 {
     VEC_FOR (counter, &plan->counters) {
         unsigned pass = plan_pass_of(plan, *counter);
 
-        if (pass >= first && pass <= last && !readings->refusals[(*counter)->index])
-            readings->refusals[(*counter)->index] = refusal;
+        if (pass >= first && pass <= last && !readings->reasons[(*counter)->index].cause)
+            readings->reasons[(*counter)->index] = reason;
     }
 }

@@ -21,8 +21,8 @@ struct reading_table {
     task_or_cpu_vec targets;
     size_t columns;
     struct reading *cells;
-    size_t room;           /* in `cells`, as a number of rows */
-    const char **refusals; /* for each column: why it has no count, or NULL */
+    size_t room;            /* in `cells`, as a number of rows */
+    struct reason *reasons; /* For each column, why it has no count. */
 };
 
 /* Without readings. False without memory. */
@@ -50,6 +50,6 @@ void reading_subtract(struct reading *rest, struct reading part);
 /* Replaces the enabled time of each counter that has a clock with the time that its clock ran. */
 void reading_table_apply_clocks(struct reading_table *readings, const struct plan *plan);
 
-/* Gives every counter of passes `first` to `last` that has no refusal yet this one. */
+/* Gives every counter of passes `first` to `last` that has no reason yet this one. */
 void reading_table_refuse(struct reading_table *readings, const struct plan *plan, unsigned first,
-                          unsigned last, const char *refusal);
+                          unsigned last, struct reason reason);

@@ -55,7 +55,7 @@ void self_counters_take_natively(struct self_counters *m, struct snapshot *snaps
         struct rusage usage;
 
         snapshot->readings[(*counter)->index].is_present &=
-            !c->readings.refusals[(*counter)->index];
+            !c->readings.reasons[(*counter)->index].cause;
 
         /* Only context switches are ever taken from there. */
         if ((*counter)->source == SOURCE_RUSAGE && getrusage(RUSAGE_THREAD, &usage) == 0)

@@ -235,7 +235,7 @@ int thread_exits_divide(struct thread_exits *thread_exits, struct reading_table 
         VEC_ADD(c->arena, &targets, totals->targets.items[row]);
     if (!reading_table_create(c->arena, c->plan, targets, readings) || c->arena->failed)
         return ERROR_NO_MEMORY(error);
-    readings->refusals = totals->refusals;
+    readings->reasons = totals->reasons;
     memcpy(readings->cells, totals->cells, row_size);
     memcpy(reading_table_cell(readings, threads, 0), reading_table_cell(totals, 1, 0),
            (totals->targets.count - 1) * row_size);

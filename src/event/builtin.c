@@ -116,7 +116,7 @@ static int apply_row(struct builder *b, const struct db_qualifier *row,
     }
     b->def->encoding.config = (b->def->encoding.config & ~row->field) | bits;
     if (row->refused)
-        b->def->refusal = db_string(row->refused);
+        b->def->reason = reason_parse(b->arena, db_string(row->refused));
     size_t at = strings_intern(b->arena, &b->qualifier_names, name);
     if (at < b->qualifier_texts.count)
         b->qualifier_texts.items[at] = shown;
@@ -170,18 +170,20 @@ static void check_encoding(struct builder *b)
 
     DB_FOR (mask, db_masks, b->event->masks)
         if (mask->refused && (def->encoding.config & mask->bits) == mask->bits)
-            def->refusal = db_string(mask->refused);
-    def->has_encoding = !def->refusal;
-    if (!def->refusal)
-        def->refusal = db_string(b->event->unusable);
+            def->reason = reason_parse(b->arena, db_string(mask->refused));
+    def->has_encoding = !def->reason.cause;
+    if (!def->reason.cause)
+        def->reason = reason_parse(b->arena, db_string(b->event->unusable));
 
     DB_FOR (field, db_fields, db_layout_of(b->event)->fields)
         if (b->event->peak && name_equal(db_string(field->name), "threshold") &&
             db_bits_value(def->encoding.config, field->bits) >= b->event->peak)
-            def->refusal = arena_printf(b->arena,
-                                        "it counts at most %u a cycle, so it would never exceed "
-                                        "this threshold; choose a lower one",
-                                        b->event->peak);
+            def->reason = reason_of(
+                arena_printf(
+                    b->arena,
+                    "it counts at most %u a cycle, so it would never exceed this threshold",
+                    b->event->peak),
+                "choose a lower one");
 }
 
 /* perf's short names for caches are also Intel's names for events, as in L1D:REPLACEMENT. */
@@ -211,7 +213,7 @@ int resolve_builtin(struct machine *machine, const struct spec *spec, struct eve
     def->name = db_string(event->name);
     def->family = db_string(db_families[event->family].name);
     def->description = db_string(event->description);
-    def->refusal = db_string(event->refused);
+    def->reason = reason_parse(machine->arena, db_string(event->refused));
     if (!layout || (!event->masks.count && spec->fields.count))
         return refuse_extras(spec, 0, error);
 

@@ -89,7 +89,7 @@ field_vec event_decode(struct machine *machine, const struct event_def *def)
         decode_builtin(machine->arena, def, &fields);
     else if (def->encoding.type == PERF_TYPE_BREAKPOINT)
         decode_breakpoint(machine->arena, def->encoding, &fields);
-    else if (pmu && def->has_encoding && !def->refusal)
+    else if (pmu && def->has_encoding && !def->reason.cause)
         decode_formats(machine, pmu, def->encoding, &fields);
     return fields;
 }

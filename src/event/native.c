@@ -100,12 +100,13 @@ void native_catalog(struct machine *machine, bool with_masks, catalog *entries)
     }
 }
 
-const char *native_advice(void)
+struct reason native_advice(void)
 {
     if (!pfm_load())
-        return "the CPU's own event names need libpfm4: install the package libpfm4";
-    return "the installed libpfm4 does not know this CPU; use a generic, sysfs or raw event, or a "
-           "newer libpfm4";
+        return reason_of("the CPU's own event names need libpfm4: install the package libpfm4",
+                         NULL);
+    return reason_of("the installed libpfm4 does not know this CPU",
+                     "use a generic, sysfs or raw event, or a newer libpfm4");
 }
 
 bool native_hint(struct machine *machine, const char *name, bool is_typo, struct error *error)
@@ -126,7 +127,7 @@ bool native_hint(struct machine *machine, const char *name, bool is_typo, struct
     else if (is_typo || strpbrk(name, TEXT_LOWER) || native_core(machine))
         return false;
     else
-        error_hint(error, "%s", native_advice());
+        error_hint(error, "%s", reason_text(machine->arena, native_advice()));
     return true;
 }
 
@@ -205,7 +206,7 @@ static int unknown_name(struct machine *machine, const struct pfm *pfm, const st
     pfm_event_info_t event;
 
     if (!pfm)
-        return ERROR_AT(error, spec->name, "%s", native_advice());
+        return ERROR_AT(error, spec->name, "%s", reason_text(machine->arena, native_advice()));
     for (int id = 0; next_pmu(pfm, &id, &pmu);) {
         suggest_consider(&near, pmu.name);
         if (!name_equal(pmu.name, pmu_name))
@@ -227,16 +228,15 @@ static int unknown_name(struct machine *machine, const struct pfm *pfm, const st
 static void place(struct machine *machine, const pfm_pmu_info_t *pmu, struct event_def *def)
 {
     if (!pmu->is_present) {
-        def->refusal = arena_printf(machine->arena,
-                                    "it belongs to %s, and this CPU would count something else; "
-                                    "'hwcount list --family native' shows this one's events",
-                                    pmu->desc);
+        def->reason = reason_of(
+            arena_printf(machine->arena,
+                         "it belongs to %s, and this CPU would count something else", pmu->desc),
+            "'hwcount list --family native' shows this one's events");
     } else if (pmu->type == PFM_PMU_TYPE_UNCORE && def->encoding.type < PERF_TYPE_MAX) {
         /* libpfm4 falls back to the core's type when the kernel lacks the PMU that it wants. */
-        def->refusal = arena_printf(machine->arena,
-                                    "the kernel has no PMU for %s here; it takes bare metal and "
-                                    "its driver module",
-                                    pmu->desc);
+        def->reason =
+            reason_of(arena_printf(machine->arena, "the kernel has no PMU for %s here", pmu->desc),
+                      "it takes bare metal and its driver module");
     } else if (def->encoding.type >= PERF_TYPE_MAX) {
         def->pmu = pmu_by_type(machine, def->encoding.type);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/reason.h"
 #include "event/catalog.h"
 
 /* Does libpfm4 take this machine to have the PMU of that name? */
@@ -11,7 +12,7 @@ bool native_pmu_is_here(const char *name);
 const char *native_core(struct machine *machine);
 
 /* The cause and the remedy where native_core() finds none. */
-const char *native_advice(void);
+struct reason native_advice(void);
 
 /* Appends the events of this machine's PMUs. Their masks are slow to fetch. */
 void native_catalog(struct machine *machine, bool with_masks, catalog *entries);

@@ -1,6 +1,7 @@
 /* From the syntax of one event to what it means. */
 #pragma once
 
+#include "base/reason.h"
 #include "event/db.h"
 #include "event/spec.h"
 #include "sys/machine.h"
@@ -23,7 +24,7 @@ struct event_def {
     struct encoding encoding;
     struct modifiers modifiers;
     const struct pmu *pmu; /* where the name picks one */
-    const char *refusal;   /* why it must not be opened here */
+    struct reason reason;  /* Why it must not be opened here, if so. */
 
     const char *unit;
     double scale; /* units for each count; 0 for none */

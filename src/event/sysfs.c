@@ -191,7 +191,7 @@ int resolve_sysfs(struct machine *machine, const struct spec *spec, struct event
     def->is_kernel_only = pmu->type == PERF_TYPE_TRACEPOINT;
     /* Their config1 is a pointer, and an inherited uprobe makes the target's fork() fail. */
     if (name_in_list(pmu->name, "kprobe,uprobe"))
-        def->refusal = "a probe cannot be defined by terms; add it in tracefs, and count it as a "
-                       "tracepoint";
+        def->reason = reason_of("a probe cannot be defined by terms",
+                                "add it in tracefs, and count it as a tracepoint");
     return apply_terms(&b);
 }

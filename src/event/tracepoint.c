@@ -55,7 +55,7 @@ int resolve_tracepoint(struct machine *machine, const struct spec *spec, struct 
     def->has_encoding = id >= 0;
     def->encoding.config = id >= 0 ? (uint64_t)id : 0;
     if (id < 0)
-        def->refusal = tracefs_advice(machine, (int)id);
+        def->reason = tracefs_advice(machine, (int)id);
     return refuse_extras(spec, 1, error);
 }
 
@@ -78,6 +78,6 @@ int resolve_hidden_tracepoint(struct machine *machine, const struct spec *spec,
     if (rc == 0)
         return NOT_MINE;
     start_def(machine, def, subsystem, spec->fields.items[0].text);
-    def->refusal = tracefs_advice(machine, rc);
+    def->reason = tracefs_advice(machine, rc);
     return refuse_extras(spec, 1, error);
 }

@@ -25,9 +25,9 @@ struct doctor {
 };
 
 static void find(struct doctor *d, const char *name, enum health health, const char *value,
-                 const char *remedy)
+                 struct reason reason)
 {
-    VEC_ADD(d->arena, &d->findings->findings, (struct finding){name, value, health, remedy});
+    VEC_ADD(d->arena, &d->findings->findings, (struct finding){name, value, health, reason});
 }
 
 /* The way that a run would take, so that the reasons are the same. */
@@ -40,7 +40,8 @@ static struct expression try_event(struct doctor *d, const char *name)
 
     if (request_add_events(d->arena, &request, name, &error) < 0 ||
         plan_build(d->machine, &request, &options, &plan, &error) < 0)
-        return (struct expression){.cause = arena_printf(d->arena, "%s", error.message)};
+        return (struct expression){
+            .reason = reason_of(arena_printf(d->arena, "%s", error.message), NULL)};
     return plan.outputs.items[0].expression;
 }
 
@@ -48,7 +49,7 @@ static struct counter *counter_named(struct doctor *d, const char *name)
 {
     struct expression expression = try_event(d, name);
 
-    return expression.cause ? NULL : expression_single(&expression)->parts.items[0];
+    return expression.reason.cause ? NULL : expression_single(&expression)->parts.items[0];
 }
 
 static void check_machine(struct doctor *d)
@@ -60,11 +61,11 @@ static void check_machine(struct doctor *d)
     find(d, "cpu", HEALTH_INFO,
          arena_printf(d->arena, "%s, %zu online", machine_cpu_name(d->machine),
                       machine_cpus(d->machine).count),
-         NULL);
+         NO_REASON);
     find(d, "kernel", HEALTH_INFO,
-         arena_printf(d->arena, "Linux %s on %s", host.kernel, host.architecture), NULL);
-    find(d, "hypervisor", HEALTH_INFO, hypervisor ? hypervisor : "none found", NULL);
-    find(d, "container", HEALTH_INFO, container ? container : "none found", NULL);
+         arena_printf(d->arena, "Linux %s on %s", host.kernel, host.architecture), NO_REASON);
+    find(d, "hypervisor", HEALTH_INFO, hypervisor ? hypervisor : "none found", NO_REASON);
+    find(d, "container", HEALTH_INFO, container ? container : "none found", NO_REASON);
 }
 
 static void check_access(struct doctor *d)
@@ -79,15 +80,16 @@ static void check_access(struct doctor *d)
     range_vec cpus = machine_cpus(d->machine);
 
     find(d, "paranoid", HEALTH_INFO,
-         paranoid == PARANOID_UNKNOWN ? "unknown" : arena_printf(d->arena, "%ld", paranoid), NULL);
+         paranoid == PARANOID_UNKNOWN ? "unknown" : arena_printf(d->arena, "%ld", paranoid),
+         NO_REASON);
     find(d, "capabilities", HEALTH_INFO,
          machine_has_perfmon(d->machine) ? "CAP_PERFMON or CAP_SYS_ADMIN"
                                          : "neither CAP_PERFMON nor CAP_SYS_ADMIN",
-         NULL);
+         NO_REASON);
     find(d, "seccomp", HEALTH_INFO,
-         machine_has_seccomp_filter(d->machine) ? "a filter is active" : "no filter", NULL);
+         machine_has_seccomp_filter(d->machine) ? "a filter is active" : "no filter", NO_REASON);
     if (access == ACCESS_ALL)
-        find(d, "access", HEALTH_OK, "user and kernel mode", NULL);
+        find(d, "access", HEALTH_OK, "user and kernel mode", NO_REASON);
     else
         find(d, "access", access == ACCESS_USER ? HEALTH_LIMITED : HEALTH_MISSING,
              access == ACCESS_USER ? "user mode only" : "perf_event_open is refused",
@@ -96,7 +98,7 @@ static void check_access(struct doctor *d)
     int fd = kernel_perf_open(&attr, -1, cpus.count ? (int)cpus.items[0] : 0, -1, 0);
     if (fd >= 0) {
         kernel_perf_close(fd);
-        find(d, "cpu-wide", HEALTH_OK, "-a, -C and -G work", NULL);
+        find(d, "cpu-wide", HEALTH_OK, "-a, -C and -G work", NO_REASON);
     } else {
         find(d, "cpu-wide", HEALTH_MISSING, "-a, -C and -G are refused",
              diagnose_cpu_wide(d->machine));
@@ -133,8 +135,8 @@ static long usable_counters(struct doctor *d, const struct pmu *pmu)
 static void check_pmus(struct doctor *d)
 {
     const pmu_vec *pmus = pmu_list(d->machine);
-    const char *cause = try_event(d, "cycles").cause;
-    const char *watchdog = diagnose_watchdog(d->machine);
+    struct reason reason = try_event(d, "cycles").reason;
+    struct reason watchdog = diagnose_watchdog(d->machine);
     const char *cores = NULL;
 
     VEC_FOR (pmu, pmus) {
@@ -146,13 +148,13 @@ static void check_pmus(struct doctor *d)
                                arena_printf(d->arena, "%ld general counters on %s",
                                             finding.counters, (*pmu)->name));
     }
-    find(d, "hardware", cause ? HEALTH_MISSING : HEALTH_OK,
-         cause   ? "no hardware counters"
-         : cores ? cores
-                 : "cycles can be counted",
-         cause);
-    find(d, "nmi-watchdog", watchdog && !cause ? HEALTH_LIMITED : HEALTH_OK,
-         watchdog ? "on" : "off", cause ? NULL : watchdog);
+    find(d, "hardware", reason.cause ? HEALTH_MISSING : HEALTH_OK,
+         reason.cause ? "no hardware counters"
+         : cores      ? cores
+                      : "cycles can be counted",
+         reason);
+    find(d, "nmi-watchdog", watchdog.cause && !reason.cause ? HEALTH_LIMITED : HEALTH_OK,
+         watchdog.cause ? "on" : "off", reason.cause ? NO_REASON : watchdog);
 }
 
 static bool reads_in_user_space(const struct counter *counter)
@@ -185,30 +187,31 @@ static void check_user_reads(struct doctor *d)
     if (file_text(d->arena, "/proc/sys/kernel/perf_user_access"))
         remedy = "as root, run 'sysctl kernel.perf_user_access=1'";
     if (!cycles)
-        find(d, "user-reads", HEALTH_INFO, "no hardware counter to read", NULL);
+        find(d, "user-reads", HEALTH_INFO, "no hardware counter to read", NO_REASON);
     else if (reads_in_user_space(cycles))
         find(d, "user-reads", HEALTH_OK, "a program can read its counters without a system call",
-             NULL);
+             NO_REASON);
     else
-        find(d, "user-reads", HEALTH_LIMITED, "each read takes a system call", remedy);
+        find(d, "user-reads", HEALTH_LIMITED, "each read takes a system call",
+             reason_of(NULL, remedy));
 }
 
 static void check_kernel_events(struct doctor *d)
 {
     static long watched;
-    const char *cause = try_event(d, "page-faults").cause;
+    struct reason reason = try_event(d, "page-faults").reason;
     const string_vec *subsystems;
 
-    find(d, "software", cause ? HEALTH_MISSING : HEALTH_OK,
-         cause ? "no software events" : "page faults, clocks and the like", cause);
-    cause = try_event(d, arena_printf(d->arena, "mem:%p/4:w", (void *)&watched)).cause;
-    find(d, "breakpoints", cause ? HEALTH_MISSING : HEALTH_OK,
-         cause ? "mem: events are refused" : "mem: events work", cause);
+    find(d, "software", reason.cause ? HEALTH_MISSING : HEALTH_OK,
+         reason.cause ? "no software events" : "page faults, clocks and the like", reason);
+    reason = try_event(d, arena_printf(d->arena, "mem:%p/4:w", (void *)&watched)).reason;
+    find(d, "breakpoints", reason.cause ? HEALTH_MISSING : HEALTH_OK,
+         reason.cause ? "mem: events are refused" : "mem: events work", reason);
 
     int rc = tracefs_names(d->machine, NULL, &subsystems);
     if (rc == 0)
         find(d, "tracefs", HEALTH_OK,
-             arena_printf(d->arena, "%zu subsystems of tracepoints", subsystems->count), NULL);
+             arena_printf(d->arena, "%zu subsystems of tracepoints", subsystems->count), NO_REASON);
     else
         find(d, "tracefs", HEALTH_MISSING, "no tracepoints", tracefs_advice(d->machine, rc));
 }
@@ -218,7 +221,8 @@ static void check_libpfm(struct doctor *d)
     const char *core = native_core(d->machine);
 
     if (core)
-        find(d, "libpfm4", HEALTH_OK, arena_printf(d->arena, "knows this CPU as %s", core), NULL);
+        find(d, "libpfm4", HEALTH_OK, arena_printf(d->arena, "knows this CPU as %s", core),
+             NO_REASON);
     else
         find(d, "libpfm4", pfm_load() ? HEALTH_LIMITED : HEALTH_MISSING,
              pfm_load() ? "does not know this CPU" : "not installed", native_advice());
@@ -248,10 +252,10 @@ static void check_simulator(struct doctor *d)
         find(d, "simulator", HEALTH_MISSING, "not installed", simulator_advice());
     else if (starts(path))
         find(d, "simulator", HEALTH_OK, "--simulate counts instructions, branches, caches and more",
-             NULL);
+             NO_REASON);
     else
         find(d, "simulator", HEALTH_MISSING, "does not start",
-             arena_printf(d->arena, "run '%s --version' to see why", path));
+             reason_of(NULL, arena_printf(d->arena, "run '%s --version' to see why", path)));
 }
 
 void doctor_run(struct machine *machine, struct doctor_findings *findings)

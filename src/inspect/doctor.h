@@ -1,6 +1,7 @@
 /* What `doctor` finds. Every finding comes from a probe, and none changes anything. */
 #pragma once
 
+#include "base/reason.h"
 #include "sys/machine.h"
 
 enum health { HEALTH_INFO, HEALTH_OK, HEALTH_LIMITED, HEALTH_MISSING };
@@ -8,7 +9,7 @@ enum health { HEALTH_INFO, HEALTH_OK, HEALTH_LIMITED, HEALTH_MISSING };
 struct finding {
     const char *name, *value;
     enum health health;
-    const char *remedy; /* with the cause, in the words of an unavailable event's reason; or NULL */
+    struct reason reason; /* What is wrong, if anything. */
 };
 
 struct pmu_finding {

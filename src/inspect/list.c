@@ -34,13 +34,13 @@ static int try_entry(struct machine *machine, enum simulate simulate, struct lis
     if (rc == 0)
         rc = plan_build(machine, &request, &options, &plan, error);
     if (rc != 0) {
-        listed->cause = arena_printf(arena, "%s", error->message);
+        listed->reason = reason_of(arena_printf(arena, "%s", error->message), NULL);
         return rc == -ENOMEM ? rc : 0;
     }
 
     const struct expression *expression = &plan.outputs.items[0].expression;
-    listed->cause = expression->cause;
-    if (!expression->cause) {
+    listed->reason = expression->reason;
+    if (!expression->reason.cause) {
         listed->via = expression->via;
         listed->match = expression->match;
         VEC_FOR (counter, &plan.counters)
@@ -67,7 +67,7 @@ static int list_family(struct machine *machine, const struct listing_filter *fil
     int rc = catalog_add(machine, family->family.name, &entries);
 
     if (rc < 0 && (filter->family || (filter->pattern && strchr(filter->pattern, ':'))))
-        VEC_ADD(arena, &listing->warnings, tracefs_advice(machine, rc));
+        VEC_ADD(arena, &listing->warnings, reason_text(arena, tracefs_advice(machine, rc)));
     VEC_FOR (entry, &entries) {
         if (filter->pattern && !catalog_matches(arena, entry, filter->pattern))
             continue;
@@ -79,7 +79,7 @@ static int list_family(struct machine *machine, const struct listing_filter *fil
         if (rc < 0)
             return rc;
         tried[name_starts_with(entry->name, "syscalls:")] = listed;
-        if (!listed.cause || !filter->only_available)
+        if (!listed.reason.cause || !filter->only_available)
             VEC_ADD(arena, &family->events, listed);
     }
     return 0;

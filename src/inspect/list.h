@@ -7,7 +7,7 @@
 
 struct listed {
     struct catalog_entry entry;
-    const char *cause; /* why it cannot be counted here, or NULL */
+    struct reason reason; /* Why it cannot be counted here, if so. */
     const char *via;
     enum match match;
     enum source source;

@@ -46,7 +46,8 @@ static int take_output(struct hwcount_set *set, size_t index, struct word word,
                                                 (enum hwcount_scope)prospect.scope,
                                                 (enum hwcount_match)prospect.match}};
     if (value_is_ratio(&prospect) ||
-        (!prospect.cause && !linear_terms(&set->arena, &output->expression, &value->terms))) {
+        (!prospect.reason.cause &&
+         !linear_terms(&set->arena, &output->expression, &value->terms))) {
         error_describe(error, word,
                        "%s is not a whole count; put the events that it is made of in the set",
                        output->name);
@@ -54,10 +55,12 @@ static int take_output(struct hwcount_set *set, size_t index, struct word word,
     }
     VEC_FOR (term, &value->terms)
         if (counter_is_cpu_wide(term->counter))
-            prospect.cause = "its PMU counts whole CPUs, not a thread; use the hwcount command";
-    if (!prospect.cause)
+            prospect.reason =
+                reason_of("its PMU counts whole CPUs, not a thread", "use the hwcount command");
+    if (!prospect.reason.cause)
         return 0;
-    error_describe(error, word, "%s: %s", output->name, value_reason(&set->arena, &prospect));
+    error_describe(error, word, "%s: %s", output->name,
+                   reason_full_text(&set->arena, prospect.reason));
     return -EOPNOTSUPP;
 }
 

@@ -185,7 +185,7 @@ int hwcount_start(struct hwcount_set *set)
         return -EBUSY;
     counters_start(&set->self.counters);
     for (size_t i = 0; i < set->plan.counters.count; i++)
-        if (set->self.counters.readings.refusals[i])
+        if (set->self.counters.readings.reasons[i].cause)
             return -EIO;
     overflow_handlers_switch(set, true);
     set->is_running = true;

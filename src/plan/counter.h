@@ -43,8 +43,8 @@ struct counter {
 
     size_t index; /* in the plan */
     unsigned user_group;
-    struct group *group; /* NULL when nothing is opened */
-    const char *refusal; /* why its group cannot be counted */
+    struct group *group;  /* NULL when nothing is opened */
+    struct reason reason; /* Why its group cannot be counted, if so. */
 };
 typedef VEC(struct counter *) counter_vec;
 

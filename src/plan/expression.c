@@ -6,7 +6,7 @@
 #include "plan/diagnose.h"
 #include "plan/probe.h"
 
-#define NOT_SIMULATED "the simulator cannot count it"
+#define NOT_SIMULATED reason_of("the simulator cannot count it", NULL)
 
 static int add_step(struct planner *planner, struct expression *expression, struct step step)
 {
@@ -32,7 +32,7 @@ static int expression_of_itself(struct planner *planner, const struct event_def 
     else
         planned_event_for_kernel(planner->machine, planner->options, planner->request->is_default,
                                  operand);
-    expression->cause = operand->refusal;
+    expression->reason = operand->reason;
     expression->unit = def->unit;
     if (operand->note)
         VEC_ADD(planner->machine->arena, &expression->notes, operand->note);
@@ -80,7 +80,8 @@ static int expression_of_token(struct expansion *x, const struct token *token,
         return expression_of_event(planner, &def, expression);
     if (x->is_users || rc == -ENOMEM)
         return rc;
-    expression->cause = "the installed libpfm4 cannot encode it; install a newer libpfm4";
+    expression->reason =
+        reason_of("the installed libpfm4 cannot encode it", "install a newer libpfm4");
     return 0;
 }
 
@@ -98,9 +99,9 @@ static int add_event(struct expansion *x, const struct token *token, const char 
         VEC_ADD(arena, &expression->steps, *step);
     VEC_FOR (note, &inner.notes)
         strings_intern(arena, &expression->notes, *note);
-    if (inner.cause && !expression->cause) {
-        expression->cause = inner.cause;
-        expression->missing = token->word.text;
+    if (inner.reason.cause && !expression->reason.cause) {
+        expression->reason = inner.reason;
+        expression->reason.operand = token->word.text;
     }
     if (inner.match > expression->match)
         expression->match = inner.match;
@@ -142,9 +143,9 @@ static int add_token(struct expansion *x, const struct token *token, const char 
         return add_symbol(x, *token->word.text);
     if (token->kind == TOKEN_EVENT)
         return add_event(x, token, shown);
-    if (token->kind == TOKEN_ELAPSED && x->planner->simulates && !x->expression->cause) {
-        x->expression->cause = NOT_SIMULATED;
-        x->expression->missing = token->word.text;
+    if (token->kind == TOKEN_ELAPSED && x->planner->simulates && !x->expression->reason.cause) {
+        x->expression->reason = NOT_SIMULATED;
+        x->expression->reason.operand = token->word.text;
     }
     return add_step(x->planner, x->expression,
                     (struct step){.kind = token->kind == TOKEN_NUMBER ? STEP_NUMBER : STEP_ELAPSED,
@@ -257,7 +258,7 @@ static const struct db_way *own_formula(const struct event_def *def)
 
 bool way_is_for_event(const struct event_def *def, const struct db_way *way)
 {
-    if (db_layout_of(def->builtin) && (def->refusal || (def->masks && own_formula(def))))
+    if (db_layout_of(def->builtin) && (def->reason.cause || (def->masks && own_formula(def))))
         return false;
     return way->config == def->encoding.config;
 }
@@ -278,7 +279,7 @@ bool way_is_for_machine(struct planner *planner, const struct db_way *way)
     return !way->cpus;
 }
 
-static const char *why_no_way(struct planner *planner, const struct event_def *def)
+static struct reason why_no_way(struct planner *planner, const struct event_def *def)
 {
     const struct db_cpu *home = cpu_of_event(def);
     bool has_portable_way = false;
@@ -286,9 +287,9 @@ static const char *why_no_way(struct planner *planner, const struct event_def *d
     if (planner->simulates)
         return NOT_SIMULATED;
     if (def->builtin->is_quantity)
-        return "no CPU has a counter for it";
-    if (def->refusal)
-        return def->refusal;
+        return reason_of("no CPU has a counter for it", NULL);
+    if (def->reason.cause)
+        return def->reason;
     DB_FOR (way, db_ways, def->builtin->ways) {
         has_portable_way |= way->match && !way->is_simulated && way_is_for_event(def, way);
         if (!home && !way->match && way->cpus)
@@ -297,12 +298,22 @@ static const char *why_no_way(struct planner *planner, const struct event_def *d
     if (has_portable_way && !probe_has_pmu(planner->machine))
         return diagnose_no_pmu(planner->machine);
     if (home)
-        return arena_printf(planner->machine->arena,
-                            "it is an event of the %s, and this CPU has no known equivalent; "
-                            "'hwcount list --available' shows what can be counted here",
-                            db_string(home->description));
-    return "hwcount has no formula for it on this CPU; 'hwcount list --family native PATTERN' "
-           "searches the CPU's own events";
+        return reason_of(
+            arena_printf(planner->machine->arena,
+                         "it is an event of the %s, and this CPU has no known equivalent",
+                         db_string(home->description)),
+            "'hwcount list --available' shows what can be counted here");
+    return reason_of("hwcount has no formula for it on this CPU",
+                     "'hwcount list --family native PATTERN' searches the CPU's own events");
+}
+
+static struct reason why_no_equivalent(struct arena *arena, const struct event_def *def,
+                                       const struct expression *equivalent)
+{
+    const char *more = arena_printf(arena, "nor can its equivalent, %s, be counted: %s",
+                                    equivalent->via, reason_text(arena, equivalent->reason));
+
+    return reason_of(def->reason.cause, arena_join(arena, def->reason.remedy, "; ", more));
 }
 
 int expression_of_event(struct planner *planner, const struct event_def *def,
@@ -312,19 +323,19 @@ int expression_of_event(struct planner *planner, const struct event_def *def,
     bool has_tried = false;
 
     if (planner->simulates && (!def->builtin || exclusions_of(def->modifiers).user)) {
-        expression->cause = NOT_SIMULATED;
+        expression->reason = NOT_SIMULATED;
         return 0;
     }
     if (planner->simulates ? def->builtin->is_quantity
                            : !def->builtin || (db_layout_of(def->builtin) && !home))
         return expression_of_itself(planner, def, expression);
     if (!planner->simulates && home && cpu_is_here(planner->machine, home)) {
-        const struct db_way *way = def->masks || def->refusal ? NULL : own_formula(def);
+        const struct db_way *way = def->masks || def->reason.cause ? NULL : own_formula(def);
 
         if (way && way->config != def->encoding.config) {
-            expression->cause =
-                "it is computed from several counters, so a qualifier would change its "
-                "meaning; name one of them by its mask";
+            expression->reason = reason_of(
+                "it is computed from several counters, so a qualifier would change its meaning",
+                "name one of them by its mask");
             return 0;
         }
         return way ? expression_of_formula(planner, def, way, expression)
@@ -338,19 +349,17 @@ int expression_of_event(struct planner *planner, const struct event_def *def,
         if (!way_is_for_event(def, way) || !way_is_for_machine(planner, way))
             continue;
         int rc = expression_of_formula(planner, def, way, &tried);
-        if (!has_tried || !tried.cause)
+        if (!has_tried || !tried.reason.cause)
             *expression = tried;
-        if (rc < 0 || !tried.cause)
+        if (rc < 0 || !tried.reason.cause)
             return rc;
         has_tried = true;
     }
     if (!has_tried)
-        *expression = (struct expression){.cause = why_no_way(planner, def), .unit = def->unit};
-    else if (def->refusal)
+        *expression = (struct expression){.reason = why_no_way(planner, def), .unit = def->unit};
+    else if (def->reason.cause)
         *expression = (struct expression){
-            .cause = arena_printf(planner->machine->arena,
-                                  "%s; nor can its equivalent, %s, be counted: %s", def->refusal,
-                                  expression->via, expression->cause)};
+            .reason = why_no_equivalent(planner->machine->arena, def, expression)};
     return 0;
 }
 

@@ -15,8 +15,7 @@ struct step {
 
 struct expression {
     VEC(struct step) steps; /* in postfix order */
-    const char *cause;      /* why it cannot be counted, and the remedy; else NULL */
-    const char *missing;    /* the operand that `cause` is about */
+    struct reason reason;   /* Why it cannot be counted, if so. */
 
     const char *formula; /* in the names of the events counted; NULL for a plain event */
     const char *via;

@@ -67,7 +67,7 @@ static void adopt(struct arranger *a, struct counter *counter)
 static struct counter *intern(struct arranger *a, struct counter *counter, unsigned user_group)
 {
     VEC_FOR (known, &a->plan->counters)
-        if ((!user_group || (*known)->user_group == user_group) && !(*known)->refusal &&
+        if ((!user_group || (*known)->user_group == user_group) && !(*known)->reason.cause &&
             counter_equal(*known, counter))
             return *known;
     counter->user_group = user_group;
@@ -78,7 +78,7 @@ static struct counter *intern(struct arranger *a, struct counter *counter, unsig
 static void intern_outputs(struct arranger *a, bool in_braces)
 {
     VEC_FOR (output, &a->plan->outputs) {
-        if (output->expression.cause || (output->user_group != 0) != in_braces)
+        if (output->expression.reason.cause || (output->user_group != 0) != in_braces)
             continue;
         OPERANDS_FOR (step, &output->expression)
             for (size_t i = 0; i < step->operand->parts.count && !a->arena->failed; i++)
@@ -96,9 +96,9 @@ static void check_user_group(struct arranger *a, struct group *group)
     while (fitting + 1 < group->members.count && probe_group(group->members.items, fitting + 1))
         fitting++;
 
-    const char *refusal = diagnose_group(a->machine, group->members.items[fitting], fitting);
+    struct reason reason = diagnose_group(a->machine, group->members.items[fitting], fitting);
     VEC_FOR (member, &group->members) {
-        (*member)->refusal = refusal;
+        (*member)->reason = reason;
         (*member)->group = NULL;
     }
     group->members.count = 0;
@@ -318,7 +318,7 @@ void groups_arrange(struct machine *machine, const struct plan_options *options,
     VEC_FOR (counter, &plan->counters)
         tie_companions(&a, *counter);
     VEC_FOR (output, &plan->outputs)
-        if (!output->expression.cause && output->expression.steps.count > 1)
+        if (!output->expression.reason.cause && output->expression.steps.count > 1)
             tie_operands(&a, &output->expression);
     finish(&a);
 }

@@ -40,7 +40,7 @@ static bool is_hardware(const struct output *output)
 
 static bool is_uncountable(const struct output *output)
 {
-    return output->expression.cause;
+    return output->expression.reason.cause;
 }
 
 /* If that would leave none, all stay, to say why. */
@@ -81,7 +81,7 @@ static int plan_outputs(struct planner *planner, struct plan *plan)
 
     for (size_t i = 0; i < count && rc == 0; i++) {
         rc = plan_output(planner, plan, i, &plan->outputs.items[i].expression);
-        tries_simulator |= plan->outputs.items[i].expression.cause != NULL;
+        tries_simulator |= plan->outputs.items[i].expression.reason.cause != NULL;
     }
     if (rc < 0 || !tries_simulator)
         return rc;

@@ -46,13 +46,13 @@ static struct counter counter_of(struct machine *machine, const struct event_def
 }
 
 /* What is known to fail, or to read a false 0, without asking the kernel. */
-static const char *foresee(struct machine *machine, const struct event_def *def,
-                           const struct counter *counter)
+static struct reason foresee(struct machine *machine, const struct event_def *def,
+                             const struct counter *counter)
 {
     enum perf_access access = machine_access(machine);
 
     if (counter->excludes.user && counter->excludes.kernel)
-        return "Linux counts nothing in hypervisor mode alone; add u or k";
+        return reason_of("Linux counts nothing in hypervisor mode alone", "add u or k");
     if (access == ACCESS_NONE)
         return diagnose_access(machine);
     if (access == ACCESS_USER && counter_is_cpu_wide(counter))
@@ -61,8 +61,9 @@ static const char *foresee(struct machine *machine, const struct event_def *def,
         (!counter->excludes.kernel || (def->is_kernel_only && counter->is_narrowed)))
         return diagnose_access(machine);
     if (def->is_kernel_only && counter->excludes.kernel)
-        return "it happens in the kernel, so user mode would read a false 0; leave out :u";
-    return NULL;
+        return reason_of("it happens in the kernel, so user mode would read a false 0",
+                         "leave out :u");
+    return NO_REASON;
 }
 
 static void add_part(struct machine *machine, struct planned_event *operand, struct counter counter)
@@ -93,8 +94,8 @@ static int aim_at_core(struct counter *counter, const struct pmu *core)
     return rc;
 }
 
-static const char *add_hybrid_parts(struct machine *machine, struct planned_event *operand,
-                                    const struct counter *counter)
+static struct reason add_hybrid_parts(struct machine *machine, struct planned_event *operand,
+                                      const struct counter *counter)
 {
     const struct pmu *only = operand->def.pmu;
     const struct pmu *lacking = NULL;
@@ -119,31 +120,34 @@ static const char *add_hybrid_parts(struct machine *machine, struct planned_even
         }
     }
     if (lacking && operand->parts.count)
-        return arena_printf(machine->arena,
-                            "the %s cores cannot count it, so there is no total; ask for %s/%s/",
-                            lacking->name, operand->parts.items[0]->pmu->name, counter->name);
-    return lacking ? diagnose_open(machine, counter, failure, false) : NULL;
+        return reason_of(arena_printf(machine->arena,
+                                      "the %s cores cannot count it, so there is no total",
+                                      lacking->name),
+                         arena_printf(machine->arena, "ask for %s/%s/",
+                                      operand->parts.items[0]->pmu->name, counter->name));
+    return lacking ? diagnose_open(machine, counter, failure, false) : NO_REASON;
 }
 
-static const char *add_parts(struct machine *machine, const struct plan_options *options,
-                             struct planned_event *operand)
+static struct reason add_parts(struct machine *machine, const struct plan_options *options,
+                               struct planned_event *operand)
 {
     const struct event_def *def = &operand->def;
 
-    if (def->refusal)
-        return def->refusal;
+    if (def->reason.cause)
+        return def->reason;
     if (is_on_cores(def) && (!def->has_encoding || !probe_has_pmu(machine)))
         return diagnose_no_pmu(machine);
 
     struct counter counter = counter_of(machine, def);
-    const char *refusal = cpu_encode(machine, def, &counter.encoding);
-    if (!refusal)
-        refusal = foresee(machine, def, &counter);
-    if (refusal)
-        return refusal;
+    struct reason reason =
+        reason_parse(machine->arena, cpu_encode(machine, def, &counter.encoding));
+    if (!reason.cause)
+        reason = foresee(machine, def, &counter);
+    if (reason.cause)
+        return reason;
 
     if (counter.is_narrowed)
-        operand->note = diagnose_access(machine);
+        operand->note = reason_text(machine->arena, diagnose_access(machine));
     if (counter_is_cpu_wide(&counter))
         operand->note = "its PMU is shared, and counts the work of the whole machine";
     if (is_on_cores(def) && pmu_cores(machine)->count > 1)
@@ -154,7 +158,7 @@ static const char *add_parts(struct machine *machine, const struct plan_options 
     if (rc < 0)
         return diagnose_open(machine, &counter, rc, counter_is_cpu_wide(&counter));
     add_part(machine, operand, counter);
-    return NULL;
+    return NO_REASON;
 }
 
 void planned_event_for_kernel(struct machine *machine, const struct plan_options *options,
@@ -162,16 +166,16 @@ void planned_event_for_kernel(struct machine *machine, const struct plan_options
 {
     const struct db_event *builtin = operand->def.builtin;
 
-    operand->refusal = add_parts(machine, options, operand);
-    if (!operand->refusal)
+    operand->reason = add_parts(machine, options, operand);
+    if (!operand->reason.cause)
         return;
     operand->parts.count = 0;
     if (!options->has_rusage || !builtin || !builtin->usage ||
         !(machine_access(machine) == ACCESS_NONE ? may_use_rusage : builtin->is_kernel_only))
         return;
 
-    operand->note = operand->refusal;
-    operand->refusal = NULL;
+    operand->note = reason_text(machine->arena, operand->reason);
+    operand->reason = NO_REASON;
     add_part(machine, operand,
              (struct counter){.name = operand->def.name,
                               .builtin = builtin,

@@ -24,7 +24,7 @@ struct plan_options {
 struct planned_event {
     struct event_def def;
     counter_vec parts; /* summed: one for each kind of core. None if it is refused */
-    const char *refusal;
+    struct reason reason;
     const char *note; /* where it is counted otherwise than asked */
 };
 

@@ -10,47 +10,48 @@ static bool should_simulate(const struct planner *planner, const struct plan *pl
     if (planner->options->simulate != SIMULATE_AUTO)
         return planner->options->simulate != SIMULATE_NEVER;
     for (size_t i = 0; i < plan->outputs.count; i++) {
-        if (!plan->outputs.items[i].expression.cause)
+        if (!plan->outputs.items[i].expression.reason.cause)
             return false;
-        has_answer |= !simulated[i].cause;
+        has_answer |= !simulated[i].reason.cause;
     }
     return has_answer && !planner->request->is_default;
 }
 
-static void add_cause(struct arena *arena, struct expression *expression, const char *more)
+static struct reason why_not_in_simulated_run(enum simulate mode)
 {
-    expression->cause = arena_join(arena, expression->cause, ". ", more);
+    if (mode == SIMULATE_INSIDE)
+        return reason_of("in the simulator it would describe the simulator",
+                         "run the program without --simulate");
+    return reason_of("in a simulated run it would describe the simulator",
+                     "add --passes to count it in a native run too");
 }
 
 static void choose(const struct planner *planner, struct expression *native,
                    const struct expression *simulated)
 {
     struct arena *arena = planner->machine->arena;
+    struct reason why = native->reason;
 
-    if (!simulated->cause) {
-        const char *why = native->cause;
-
+    if (!simulated->reason.cause) {
         *native = *simulated;
-        if (why && planner->options->explains)
-            VEC_ADD(arena, &native->notes, arena_printf(arena, "not counted natively: %s", why));
-    } else if (native->cause && native->missing && simulated->missing &&
-               !name_equal(native->missing, simulated->missing)) {
-        native->cause =
+        if (why.cause && planner->options->explains)
+            VEC_ADD(arena, &native->notes,
+                    arena_printf(arena, "not counted natively: %s", reason_text(arena, why)));
+    } else if (why.operand && simulated->reason.operand &&
+               !name_equal(why.operand, simulated->reason.operand)) {
+        native->reason = reason_prefix(
+            arena,
             arena_printf(arena,
                          "the simulator cannot count it, and simulated and measured values never "
-                         "mix in one formula. Nor can %s be counted natively: %s",
-                         native->missing, native->cause);
-        native->missing = simulated->missing;
-    } else if (native->cause) {
-        add_cause(arena, native, "Nor can the simulator count it");
+                         "mix in one formula. Nor can %s be counted natively",
+                         why.operand),
+            why);
+        native->reason.operand = simulated->reason.operand;
+    } else if (why.cause) {
+        native->reason = reason_append(arena, why, "Nor can the simulator count it");
     } else if (!planner->options->in_passes) {
         *native = (struct expression){
-            .unit = native->unit,
-            .cause = planner->options->simulate == SIMULATE_INSIDE
-                         ? "in the simulator it would describe the simulator; run the program "
-                           "without --simulate"
-                         : "in a simulated run it would describe the simulator; add --passes to "
-                           "count it in a native run too"};
+            .unit = native->unit, .reason = why_not_in_simulated_run(planner->options->simulate)};
     }
 }
 
@@ -68,12 +69,13 @@ void simulate_choose(const struct planner *planner, struct plan *plan,
         if (simulates)
             choose(planner, native, &simulated[i]);
         else if (mode == SIMULATE_ALWAYS)
-            *native = (struct expression){.cause = simulator_advice(), .unit = native->unit};
-        else if (native->cause && !simulated[i].cause)
-            add_cause(arena, native,
-                      has_simulator ? "Or launch the program with 'hwcount --simulate'"
-                                    : arena_printf(arena, "It could be simulated, but %s",
-                                                   simulator_advice()));
+            *native = (struct expression){.reason = simulator_advice(), .unit = native->unit};
+        else if (native->reason.cause && !simulated[i].reason.cause)
+            native->reason =
+                reason_append(arena, native->reason,
+                              has_simulator ? "Or launch the program with 'hwcount --simulate'"
+                                            : arena_printf(arena, "It could be simulated, but %s",
+                                                           reason_text(arena, simulator_advice())));
     }
 }
 

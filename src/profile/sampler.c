@@ -80,7 +80,9 @@ static int refuse(struct sampler *s, const struct counter *counter, int failure,
 
     int rc = ERROR(error, -failure, "%s cannot be sampled", counter->name);
     if ((failure != -EINVAL && failure != -EOPNOTSUPP) || probe_counter(counter) < 0)
-        error_hint(error, "%s", diagnose_open(s->machine, counter, failure, false));
+        error_hint(
+            error, "%s",
+            reason_text(s->machine->arena, diagnose_open(s->machine, counter, failure, false)));
     else if (s->operand->def.modifiers.precise)
         error_hint(error, "its PMU is not that precise; use fewer p modifiers");
     else

@@ -54,7 +54,7 @@ struct collector {
     struct region_shm *shm;
     size_t columns;
     struct map regions;
-    const char *refusal; /* of every region */
+    struct reason reason; /* Why no region has counts, if so. */
 };
 
 static bool is_sound(struct region_slot *slot, size_t columns)
@@ -100,17 +100,18 @@ static bool gather(struct collector *c, const struct regions *r)
     return true;
 }
 
-static const char *why_missing(struct collector *c, size_t column)
+static struct reason why_missing(struct collector *c, size_t column)
 {
     const char *told = c->shm->refusals[column];
 
     if (!c->shm->counters[column].source)
-        return "it cannot be counted for a thread; see the total";
+        return reason_of("it cannot be counted for a thread", "see the total");
     if (*told)
-        return arena_printf(c->arena, "a thread could not count it beside the total: %.*s",
-                            REGION_REASON_SIZE, told);
-    return "a thread could not read it; keep the program from closing descriptors that are not its "
-           "own";
+        return reason_prefix(
+            c->arena, "a thread could not count it beside the total",
+            reason_parse(c->arena, arena_copy(c->arena, told, strnlen(told, REGION_REASON_SIZE))));
+    return reason_of("a thread could not read it",
+                     "keep the program from closing descriptors that are not its own");
 }
 
 static void fill_row(struct collector *c, struct reading_table *readings, size_t row,
@@ -123,8 +124,8 @@ static void fill_row(struct collector *c, struct reading_table *readings, size_t
 
         *reading_table_cell(readings, row, i) = (struct reading){
             cell.count, cell.enabled, cell.running, true, copy->timed_apart >> i & 1};
-        if (!readings->refusals[i] && (c->refusal || copy->missing >> i & 1))
-            readings->refusals[i] = c->refusal ? c->refusal : why_missing(c, i);
+        if (!readings->reasons[i].cause && (c->reason.cause || copy->missing >> i & 1))
+            readings->reasons[i] = c->reason.cause ? c->reason : why_missing(c, i);
     }
 }
 
@@ -177,11 +178,12 @@ int regions_collect(struct regions *r, struct arena *arena, const struct plan *p
         return arena->failed ? ERROR_NO_MEMORY(error) : 0;
     }
     if (c.shm->error_flags & REGION_ERROR_NO_ROOM)
-        c.refusal = arena_printf(arena,
-                                 "some calls were lost, for lack of memory or past the limit of %d "
-                                 "pairs of a thread and a region; use fewer",
-                                 REGION_MAX_SLOTS);
-    warn(&c, c.refusal, c.refusal);
+        c.reason = reason_of(arena_printf(arena,
+                                          "some calls were lost, for lack of memory or past the "
+                                          "limit of %d pairs of a thread and a region",
+                                          REGION_MAX_SLOTS),
+                             "use fewer");
+    warn(&c, c.reason.cause, reason_text(arena, c.reason));
     warn(&c, c.shm->error_flags & REGION_ERROR_LONG_NAME,
          arena_printf(arena, "a region with a name of over %d bytes was left out",
                       HWCOUNT_REGION_NAME_MAX));

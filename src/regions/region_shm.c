@@ -31,8 +31,8 @@ bool region_shm_describe(struct region_shm *shm, const struct plan *plan)
             return false;
         shm->counters[shm->columns++] = (struct region_counter){
             .encoding = counter->encoding,
-            .source =
-                counter->refusal || counter_is_cpu_wide(counter) ? SOURCE_NONE : counter->source,
+            .source = counter->reason.cause || counter_is_cpu_wide(counter) ? SOURCE_NONE
+                                                                            : counter->source,
             .group = counter->source == SOURCE_HARDWARE ? number_of(plan, counter->group) : 0,
             .pmu = counter->pmu ? counter->pmu->type : 0,
             .excludes = (uint8_t)(no.user | no.kernel << 1 | no.hypervisor << 2 | no.guest << 3 |

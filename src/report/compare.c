@@ -94,7 +94,7 @@ static void print_csv(struct report_buffer *out, const struct compare_result *co
             csv_begin(out, c ? "comparison" : "base");
             csv_text(out, compared->commands.items[i]);
             stat_csv_value(out, value);
-            csv_text(out, value_reason(out->arena, value));
+            csv_text(out, reason_full_text(out->arena, value->reason));
             csv_real(out, has_spread,
                      has_spread ? spread_deviation(spread_of(&value->samples)) : 0);
             if (c)

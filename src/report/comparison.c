@@ -11,7 +11,7 @@ void comparison_put(struct arena *arena, json_t *object, const struct comparison
     put(object, "ci95", document_interval(c->interval));
     put_text(arena, object, "verdict", verdict_names[c->verdict]);
     put(object, "threshold", json_real(c->threshold));
-    put_text(arena, object, "reason", c->reason);
+    put_text(arena, object, "reason", reason_text(arena, c->reason));
 }
 
 struct comparison comparison_load(const struct node *node)
@@ -26,7 +26,7 @@ struct comparison comparison_load(const struct node *node)
     c.interval = node_interval(node_required(node, "ci95"));
     c.verdict = node_choice(node_member(node, "verdict"), verdict_names, VERDICTS);
     c.threshold = number_to_double(node_number(node_member(node, "threshold")));
-    c.reason = node_text(node_member(node, "reason"));
+    c.reason = reason_parse(node->reader->arena, node_text(node_member(node, "reason")));
     return c;
 }
 
@@ -49,6 +49,6 @@ void comparison_cells(struct table *table, const struct comparison *c)
     table_add(table, STYLE_PLAIN,
               c->interval.is_known ? arena_printf(arena, "%.*f to %.*f", digits, c->interval.low,
                                                   digits, c->interval.high)
-              : c->reason          ? report_note(table->out, c->reason)
+              : c->reason.cause    ? report_note(table->out, reason_text(arena, c->reason))
                                    : NULL);
 }

@@ -20,8 +20,9 @@ void doctor_text(struct report_buffer *out, const struct doctor_findings *findin
         table_add(&table, styles[finding->health],
                   finding->health ? health_names[finding->health] : NULL);
         table_add(&table, STYLE_PLAIN,
-                  finding->remedy
-                      ? arena_join(arena, finding->value, " ", report_note(out, finding->remedy))
+                  finding->reason.cause || finding->reason.remedy
+                      ? arena_join(arena, finding->value, " ",
+                                   report_note(out, reason_text(out->arena, finding->reason)))
                       : finding->value);
     }
     table_print(&table);
@@ -51,7 +52,7 @@ void doctor_json(struct report_buffer *out, const struct doctor_findings *findin
         put_text(arena, finding, "name", each->name);
         put_text(arena, finding, "status", health_names[each->health]);
         put_text(arena, finding, "value", each->value);
-        put_text(arena, finding, "remedy", each->remedy);
+        put_text(arena, finding, "remedy", reason_text(out->arena, each->reason));
     }
     VEC_FOR (each, &findings->pmus) {
         json_t *pmu = append_object(pmus);

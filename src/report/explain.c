@@ -64,9 +64,9 @@ static void print_fate(struct report_buffer *out, const struct explanation *x)
     struct arena *arena = out->arena;
     struct value value = evaluate_prospect(x->output, NULL);
 
-    if (value.cause)
+    if (value.reason.cause)
         print_item(out, "here",
-                   arena_printf(arena, "unavailable: %s", value_reason(arena, &value)));
+                   arena_printf(arena, "unavailable: %s", reason_full_text(arena, value.reason)));
     else
         print_item(out, "here",
                    arena_printf(arena, "available; source %s, scope %s", source_names[value.source],
@@ -190,12 +190,12 @@ void explain_json(struct report_buffer *out, const struct explanations *explanat
         put_text(arena, event, "description", def->description);
         put_attr(arena, event, def);
         put_text(arena, event, "formula", x->definition);
-        put(event, "available", json_boolean(!value.cause));
-        put_text(arena, event, "source", value.cause ? NULL : source_names[value.source]);
-        put_text(arena, event, "scope", value.cause ? NULL : scope_names[value.scope]);
+        put(event, "available", json_boolean(!value.reason.cause));
+        put_text(arena, event, "source", value.reason.cause ? NULL : source_names[value.source]);
+        put_text(arena, event, "scope", value.reason.cause ? NULL : scope_names[value.scope]);
         put_text(arena, event, "via", value.via);
         put_text(arena, event, "match", match_names[value.match]);
-        put_text(arena, event, "reason", value_reason(arena, &value));
+        put_text(arena, event, "reason", reason_full_text(arena, value.reason));
         put_text(arena, event, "counted_as", value.formula);
         put_operands(arena, event, &x->output->expression);
         put_details(arena, event, x);

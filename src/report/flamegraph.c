@@ -126,7 +126,7 @@ static void paint_head(const struct painter *p)
                       arena, escape_for_terminal(arena, profile_title(arena, p->profile)), 100));
     fprintf(out->stream, "</text>\n<text x=\"%d\" y=\"40\" fill=\"#555\">", MARGIN);
     put_text(out,
-             event->cause
+             event->reason.cause
                  ? "not counted"
                  : arena_printf(
                        arena,

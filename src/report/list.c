@@ -15,12 +15,14 @@ static const char *description_of(struct report_buffer *out, const struct listed
         text = arena_printf(arena, "%s (also %s)", text, db_string(builtin->aliases));
     if (event->via)
         text = arena_printf(arena, "%s (%s, via %s)", text, match_names[event->match], event->via);
-    return event->cause ? arena_join(arena, text, " ", report_note(out, event->cause)) : text;
+    return event->reason.cause
+               ? arena_join(arena, text, " ", report_note(out, reason_text(arena, event->reason)))
+               : text;
 }
 
 static struct cell mark_of(const struct listed *event)
 {
-    if (event->cause)
+    if (event->reason.cause)
         return (struct cell){"-", STYLE_DIM};
     return source_is_simulator(event->source) ? (struct cell){"s", STYLE_WARNING}
                                               : (struct cell){"+", STYLE_GOOD};
@@ -61,9 +63,10 @@ void list_text(struct report_buffer *out, const struct listing *listing, bool de
         report_put(out, STYLE_BOLD, each->family.name);
         report_line(out, STYLE_PLAIN, arena_printf(out->arena, ": %s", each->family.description));
         VEC_FOR (event, &each->events) {
-            add_line(&table, mark_of(event),
-                     (struct cell){event->entry.name, event->cause ? STYLE_PLAIN : STYLE_BOLD},
-                     description_of(out, event));
+            add_line(
+                &table, mark_of(event),
+                (struct cell){event->entry.name, event->reason.cause ? STYLE_PLAIN : STYLE_BOLD},
+                description_of(out, event));
             add_masks(&table, &event->entry, describes_masks);
         }
         table_print(&table);
@@ -102,11 +105,11 @@ static void put_event(struct arena *arena, json_t *object, const struct listed *
         if (each->refusal)
             put_text(arena, mask, "reason", each->refusal);
     }
-    put(object, "available", json_boolean(!event->cause));
+    put(object, "available", json_boolean(!event->reason.cause));
     put_text(arena, object, "source", source_names[event->source]);
     put_text(arena, object, "via", event->via);
     put_text(arena, object, "match", match_names[event->match]);
-    put_text(arena, object, "reason", event->cause);
+    put_text(arena, object, "reason", reason_text(arena, event->reason));
 }
 
 void list_json(struct report_buffer *out, const struct listing *listing)

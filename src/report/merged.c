@@ -25,7 +25,8 @@ static void add_row(struct table *table, const struct merged_value *value, bool 
 
     table_add(table, STYLE_BOLD, sum->name);
     table_add(table, STYLE_BOLD,
-              sum->cause || !has_sum ? "-" : number_text_with_unit(arena, sum->number, sum->unit));
+              sum->reason.cause || !has_sum ? "-"
+                                            : number_text_with_unit(arena, sum->number, sum->unit));
     for (size_t i = 0; i < ARRAY_SIZE(spread); i++)
         table_add(table, STYLE_PLAIN,
                   value->has_spread ? number_text_with_unit(arena, spread[i], sum->unit) : "-");
@@ -57,7 +58,7 @@ static void put_line(struct report_buffer *out, const char *kind, const struct m
 
     csv_begin(out, kind);
     stat_csv_value(out, &value->sum);
-    csv_text(out, value_reason(out->arena, &value->sum));
+    csv_text(out, reason_full_text(out->arena, value->sum.reason));
     csv_number(out, value->has_spread, value->min);
     csv_number(out, value->has_spread, value->max);
     csv_number(out, value->has_spread, value->mean);

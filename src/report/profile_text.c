@@ -125,7 +125,7 @@ void profile_text(struct report_buffer *out, const struct profile *profile, size
     report_heading(out, arena_printf(arena, "Profile of %s", profile_title(arena, profile)));
     if (profile->functions.count)
         print_functions(out, profile, top);
-    if (event->cause)
+    if (event->reason.cause)
         report_line(out, STYLE_WARNING, arena_printf(arena, "  not counted %s", marks));
     else if (!profile->samples && !profile->cache_model)
         report_wrap(

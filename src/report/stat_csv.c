@@ -76,7 +76,7 @@ static void put_line(struct report_buffer *out, const struct place *at, const st
     stat_csv_value(out, value);
     csv_text(out, value->via);
     csv_text(out, match_names[value->match]);
-    csv_text(out, value_reason(out->arena, value));
+    csv_text(out, reason_full_text(out->arena, value->reason));
     csv_count(out, value->has_raw, value->raw);
     csv_count(out, value->has_times, value->enabled);
     csv_count(out, value->has_times, value->running);

@@ -15,8 +15,9 @@ static const char *row_cell(struct report_buffer *out, const struct value *value
 {
     struct number_text shown = value_number_text(out->arena, value);
 
-    if (value->cause)
-        return arena_join(out->arena, "null", " ", report_note(out, value->cause));
+    if (value->reason.cause)
+        return arena_join(out->arena, "null", " ",
+                          report_note(out, reason_text(out->arena, value->reason)));
     if (value->status == STATUS_SCALED)
         return arena_join(out->arena, shown.digits, " ",
                           report_note(out, "scaled: an estimate from part of the time"));

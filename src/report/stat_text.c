@@ -36,9 +36,9 @@ static void print_totals(struct report_buffer *out, const struct result *result)
         struct number_text shown = value_number_text(out->arena, value);
         struct number_text comment =
             value_comment(out->arena, value, result->times[TIME_ELAPSED] - result->delay_ns);
-        bool has_sparkline = result->trends && out->terminal.is_terminal && !value->cause;
+        bool has_sparkline = result->trends && out->terminal.is_terminal && !value->reason.cause;
 
-        table_add(&table, value->cause ? STYLE_WARNING : STYLE_BOLD, shown.digits);
+        table_add(&table, value->reason.cause ? STYLE_WARNING : STYLE_BOLD, shown.digits);
         table_add(&table, STYLE_PLAIN, shown.unit);
         table_add(&table, STYLE_PLAIN, value->name);
         table_add(&table, STYLE_DIM, comment.digits);
@@ -208,13 +208,14 @@ void stat_text_failures(struct report_buffer *out, const value_vec *values, bool
     struct table table = {.out = out, .columns = "ll"};
 
     VEC_FOR (value, values) {
-        const char *failure = is_strict ? value_strict_failure(out->arena, value) : value->cause;
+        const char *failure =
+            is_strict ? value_strict_failure(out->arena, value) : value->reason.cause;
 
         if (!failure)
             continue;
         table_add(&table, STYLE_PLAIN, value->name);
         table_add(&table, STYLE_WARNING,
-                  value->cause ? value_marks(out, value, true) : report_note(out, failure));
+                  value->reason.cause ? value_marks(out, value, true) : report_note(out, failure));
     }
     table_print(&table);
     report_footnotes(out);

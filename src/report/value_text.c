@@ -37,7 +37,7 @@ struct number_text value_comment(struct arena *arena, const struct value *value,
     if (value->ratio_label)
         return (struct number_text){number_text_grouped(arena, number_of_real(value->ratio)),
                                     value->ratio_label};
-    if (value->cause || value->unit || value_is_ratio(value) ||
+    if (value->reason.cause || value->unit || value_is_ratio(value) ||
         number_to_double(value->number) == 0 || elapsed_ns <= 0 ||
         source_is_simulator(value->source) || (!value->has_raw && !value->via))
         return (struct number_text){0};
@@ -48,12 +48,12 @@ static const char *marks_of_null(struct report_buffer *out, const struct value *
                                  bool footnoted)
 {
     struct arena *arena = out->arena;
-    const char *cause = footnoted ? report_note(out, value->cause)
-                                  : arena_copy(arena, value->cause, strcspn(value->cause, ";"));
+    const char *cause =
+        footnoted ? report_note(out, reason_text(arena, value->reason)) : value->reason.cause;
 
-    if (!value->missing)
+    if (!value->reason.operand)
         return cause;
-    return arena_printf(arena, "needs %s%s %s", value->missing, footnoted ? "" : ":", cause);
+    return arena_printf(arena, "needs %s%s %s", value->reason.operand, footnoted ? "" : ":", cause);
 }
 
 const char *value_marks(struct report_buffer *out, const struct value *value, bool footnoted)
@@ -61,7 +61,7 @@ const char *value_marks(struct report_buffer *out, const struct value *value, bo
     struct arena *arena = out->arena;
     const char *marks = NULL;
 
-    if (value->cause)
+    if (value->reason.cause)
         return marks_of_null(out, value, footnoted);
     if (value->status == STATUS_SCALED)
         marks = value->has_times

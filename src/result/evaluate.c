@@ -2,23 +2,24 @@
 
 #include <sys/param.h>
 
+#include "plan/diagnose.h"
 #include "result/ratios.h"
 #include "result/scale.h"
 #include "sys/clock.h"
 
-static void refuse(struct value *value, const char *cause, const char *missing)
+static void refuse(struct value *value, struct reason reason)
 {
-    if (value->cause)
+    if (value->reason.cause)
         return;
     value->status = STATUS_UNAVAILABLE;
-    value->cause = cause;
-    value->missing = missing;
+    value->reason = reason;
 }
 
 static void refuse_operand(struct value *value, const struct planned_event *operand,
-                           const char *cause)
+                           struct reason reason)
 {
-    refuse(value, cause, value->formula ? operand->def.name : NULL);
+    reason.operand = value->formula ? operand->def.name : NULL;
+    refuse(value, reason);
 }
 
 struct value evaluate_prospect(const struct output *output, const struct reading_table *readings)
@@ -35,17 +36,17 @@ struct value evaluate_prospect(const struct output *output, const struct reading
                               expression->is_equivalent || expression->match == MATCH_APPROXIMATE,
                           .notes = expression->notes};
 
-    if (expression->cause) {
-        refuse(&value, expression->cause, expression->missing);
+    if (expression->reason.cause) {
+        refuse(&value, expression->reason);
         return value;
     }
     OPERANDS_FOR (step, expression) {
         VEC_FOR (each, &step->operand->parts) {
             const struct counter *part = *each;
-            const char *refusal = readings ? readings->refusals[part->index] : part->refusal;
+            struct reason reason = readings ? readings->reasons[part->index] : part->reason;
 
-            if (refusal)
-                refuse_operand(&value, step->operand, refusal);
+            if (reason.cause)
+                refuse_operand(&value, step->operand, reason);
             value.source = MAX(value.source, part->source);
             value.scope |= part->scope;
             value.is_narrowed |= part->is_narrowed;
@@ -77,12 +78,12 @@ static uint64_t from_rusage(const struct resources *resources, const struct coun
     return counter->builtin->usage == USAGE_FAULTS ? resources->faults : resources->switches;
 }
 
-static const char *why_starved(const struct evaluation *e)
+static struct reason why_starved(const struct evaluation *e)
 {
-    const char *cause = "it never got a counter, which other events held; use --passes, or count "
-                        "fewer events";
+    struct reason reason = reason_of("it never got a counter, which other events held",
+                                     "use --passes, or count fewer events");
 
-    return e->starved_advice ? arena_join(e->arena, cause, ". Also, ", e->starved_advice) : cause;
+    return e->machine ? diagnose_add_watchdog(e->machine, reason) : reason;
 }
 
 static void keep_least_times(struct value *value, struct reading times)
@@ -124,8 +125,8 @@ static uint64_t sum_parts(const struct window *w, const struct planned_event *op
         value->raw = sum.count;
     } else {
         refuse_operand(value, operand,
-                       "its PMU does not count on this thread or CPU; see the total, or count "
-                       "all CPUs with -a");
+                       reason_of("its PMU does not count on this thread or CPU",
+                                 "see the total, or count all CPUs with -a"));
     }
     return count;
 }
@@ -140,8 +141,9 @@ static struct number value_of_operand(const struct window *w, const struct plann
     if (w->e->resources && w->is_total)
         value->raw = from_rusage(w->e->resources, first);
     else
-        refuse_operand(value, operand,
-                       "rusage stands in for it, and knows only the whole run; see the total");
+        refuse_operand(
+            value, operand,
+            reason_of("rusage stands in for it, and knows only the whole run", "see the total"));
     return number_of_count(value->raw);
 }
 
@@ -158,7 +160,7 @@ static void compute(const struct window *w, const struct expression *expression,
             pending[count++] = value_of_operand(w, step->operand, value);
         } else if (step->kind == STEP_ELAPSED) {
             if (w->e->is_region)
-                refuse(value, "a region has no elapsed time; divide by task-clock", NULL);
+                refuse(value, reason_of("a region has no elapsed time", "divide by task-clock"));
             pending[count++] = number_of_real((double)w->e->elapsed_ns / SECOND);
         } else if (step->kind == STEP_NUMBER) {
             pending[count++] = step->number;
@@ -171,8 +173,8 @@ static void compute(const struct window *w, const struct expression *expression,
     if (is_defined && count == 1)
         value->number = pending[0];
     else
-        refuse(value, "division by zero, or a result too large; check the divisor's own count",
-               NULL);
+        refuse(value, reason_of("division by zero, or a result too large",
+                                "check the divisor's own count"));
 }
 
 static struct value value_of_output(const struct window *w, const struct output *output)
@@ -180,21 +182,18 @@ static struct value value_of_output(const struct window *w, const struct output 
     struct value value = evaluate_prospect(output, w->e->readings);
     const struct db_event *builtin = output->def.builtin;
 
-    if (!value.cause)
+    if (!value.reason.cause)
         compute(w, &output->expression, &value);
     if (builtin && !builtin->is_signed && number_to_double(value.number) < 0)
-        refuse(&value,
-               "its formula came out negative, as estimates of its operands can; use --passes, or "
-               "count a longer run",
-               NULL);
+        refuse(&value, reason_of("its formula came out negative, as estimates of its operands can",
+                                 "use --passes, or count a longer run"));
     value_settle(&value);
-    if (!value.cause)
+    if (!value.reason.cause)
         return value;
     return (struct value){.name = value.name,
                           .unit = value.unit,
                           .status = STATUS_UNAVAILABLE,
-                          .cause = value.cause,
-                          .missing = value.missing,
+                          .reason = value.reason,
                           .formula = value.formula,
                           .modifiers = value.modifiers,
                           .is_own_metric = value.is_own_metric,

@@ -11,8 +11,8 @@ struct evaluation {
     const struct resources *resources;    /* NULL unless they cover just what the sheet does */
     int64_t elapsed_ns;
     bool per_thread, per_cpu;
-    bool is_region;             /* it has no elapsed time, and what rusage tells is in the sheet */
-    const char *starved_advice; /* to add for an event that never ran, or NULL */
+    bool is_region;          /* it has no elapsed time, and what rusage tells is in the sheet */
+    struct machine *machine; /* Asked why an event never ran. It may be NULL. */
 };
 
 void evaluate_counts(const struct evaluation *evaluation, struct counts *counts);

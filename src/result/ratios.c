@@ -7,7 +7,7 @@ static bool counts_event(const struct output *output, const struct value *value,
 
     if (source_is_simulator(value->source))
         return output->def.builtin == &db_events[event];
-    return !value->cause && operand && operand->def.builtin == &db_events[event] &&
+    return !value->reason.cause && operand && operand->def.builtin == &db_events[event] &&
            !operand->def.pmu;
 }
 

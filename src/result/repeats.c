@@ -8,16 +8,15 @@
 static void add_value(struct arena *arena, struct value *total, struct reading *sum,
                       const struct value *value)
 {
-    if (total->cause)
+    if (total->reason.cause)
         return;
-    if (value->cause) {
+    if (value->reason.cause) {
         *total = (struct value){.name = total->name,
                                 .unit = total->unit,
                                 .formula = total->formula,
                                 .is_own_metric = total->is_own_metric,
                                 .status = STATUS_UNAVAILABLE,
-                                .cause = arena_keep(arena, value->cause),
-                                .missing = arena_keep(arena, value->missing)};
+                                .reason = reason_copy(arena, value->reason)};
         return;
     }
     total->status = MAX(total->status, value->status);
@@ -65,7 +64,7 @@ void repeats_finish(struct repeats *repeats, const struct plan *plan, unsigned r
         struct value *value = &values->items[i];
 
         value->ratio_label = NULL;
-        if (value->cause)
+        if (value->reason.cause)
             continue;
         value->samples.count = runs;
         value->number = spread_of(&value->samples).mean;

@@ -9,17 +9,10 @@ const char *const scope_names[] = {NULL, "user", "kernel", "all"};
 const char *const match_names[] = {NULL, "exact", "approximate"};
 const char *const time_keys[] = {"elapsed_ns", "user_ns", "system_ns", "max_rss_bytes"};
 
-const char *value_reason(struct arena *arena, const struct value *value)
-{
-    if (value->missing)
-        return arena_printf(arena, "needs %s: %s", value->missing, value->cause);
-    return value->cause;
-}
-
 const char *value_strict_failure(struct arena *arena, const struct value *value)
 {
-    if (value->cause)
-        return value_reason(arena, value);
+    if (value->reason.cause)
+        return reason_full_text(arena, value->reason);
     if (value->is_substitute && value->via)
         return arena_printf(arena, "only a substitute can be counted here: %s (%s)", value->via,
                             match_names[value->match]);
@@ -48,7 +41,8 @@ struct value result_time(const struct result *result, enum time time)
 
     if (!result_has_time(result, time)) {
         value.status = STATUS_UNAVAILABLE;
-        value.cause = "it was not taken; only a native run of a launched command has times";
+        value.reason =
+            reason_of("it was not taken", "only a native run of a launched command has times");
         return value;
     }
     value.source = time == TIME_ELAPSED ? SOURCE_SOFTWARE : SOURCE_RUSAGE;

@@ -21,8 +21,7 @@ struct value {
     enum scope scope;
     struct number number;
 
-    const char *cause;   /* why it is unavailable, and the remedy */
-    const char *missing; /* the operand that `cause` is about, or NULL */
+    struct reason reason; /* Why it is unavailable, if so. */
     const char *via, *formula;
     const char *modifiers; /* that it took from its group, or NULL */
     bool is_own_metric;
@@ -106,9 +105,6 @@ struct result {
     string_vec warnings, notes;
     VEC(struct guide) guides;
 };
-
-/* The cause, with the operand that it is about; NULL for a value that was counted. */
-const char *value_reason(struct arena *arena, const struct value *value);
 
 /* What --strict has against the value, or NULL. */
 const char *value_strict_failure(struct arena *arena, const struct value *value);

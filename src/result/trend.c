@@ -18,7 +18,7 @@ void trend_add(struct trend *trend, const struct value *value)
         halve(trend);
 
     size_t at = trend->ticks++ >> trend->doublings;
-    if (!value->cause) {
+    if (!value->reason.cause) {
         trend->buckets[at].sum += number_to_double(value->number);
         trend->buckets[at].known++;
     }

@@ -97,7 +97,8 @@ static int open_on_cpus(struct attachment *a, struct open_counters *c,
     rc = try_target(&ring, -1, targets.items[0].cpu);
     ring_close(&ring);
     if (rc == -EACCES || rc == -EPERM)
-        return ERROR(error, EACCES, "%s", diagnose_cpu_wide(c->machine));
+        return ERROR(error, EACCES, "%s",
+                     reason_text(c->machine->arena, diagnose_cpu_wide(c->machine)));
     rc = a->has_cgroup ? check_controller(a, targets.items[0].cpu, error) : 0;
     return rc < 0 ? rc : counters_open(c, targets, error);
 }
@@ -110,7 +111,7 @@ static int refuse_task(struct machine *machine, const char *kind, pid_t id, int 
     if (failure == -EMFILE)
         return descriptors_exhausted(1, error);
     if (machine_access(machine) == ACCESS_NONE)
-        return ERROR(error, EACCES, "%s", diagnose_access(machine));
+        return ERROR(error, EACCES, "%s", reason_text(machine->arena, diagnose_access(machine)));
     if (failure != -EACCES && failure != -EPERM)
         return ERROR(error, -failure, "cannot watch %s %d: %s", kind, id, strerror(-failure));
 

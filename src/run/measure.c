@@ -30,7 +30,7 @@ static bool is_worth_running(struct measurement *m, const struct reading_table *
     VEC_FOR (output, &m->plan->outputs) {
         struct value value = evaluate_prospect(output, readings);
 
-        has_countable |= !value.cause;
+        has_countable |= !value.reason.cause;
         has_objection |= m->options->is_strict && value_strict_failure(arena, &value);
         VEC_ADD(arena, prospects, value);
     }
@@ -74,7 +74,7 @@ static int keep_readings(struct measurement *m, struct session *s)
                     "first row; the totals are whole");
     }
     reading_table_apply_clocks(&readings, m->plan);
-    if (!m->readings.refusals) {
+    if (!m->readings.reasons) {
         m->readings = readings;
         return 0;
     }
@@ -83,7 +83,7 @@ static int keep_readings(struct measurement *m, struct session *s)
 
         if (!(*counter)->group || (*counter)->group->pass != pass)
             continue;
-        m->readings.refusals[column] = readings.refusals[column];
+        m->readings.reasons[column] = readings.reasons[column];
         for (size_t row = 0; row < readings.targets.count; row++)
             *reading_table_cell(&m->readings, row, column) =
                 *reading_table_cell(&readings, row, column);
@@ -133,8 +133,8 @@ static int keep_simulated(struct measurement *m, const struct simulation *simula
     m->result->cache_model = model_text(arena, &m->plan->model);
     if (simulation->warning)
         VEC_ADD(arena, &m->result->warnings, simulation->warning);
-    if (simulation->refusal)
-        reading_table_refuse(&m->readings, m->plan, pass, pass, simulation->refusal);
+    if (simulation->reason.cause)
+        reading_table_refuse(&m->readings, m->plan, pass, pass, simulation->reason);
     else if (!journal_fill(arena, simulation->journal, m->plan, m->options->per_thread,
                            &m->readings))
         return ERROR_NO_MEMORY(m->error);
@@ -148,11 +148,11 @@ static int launch_simulation(struct measurement *m, struct simulation *simulatio
 
     if (rc == 0 && !pass) {
         m->readings = s.counters.readings;
-        if (simulation->refusal)
-            reading_table_refuse(&m->readings, m->plan, pass, pass, simulation->refusal);
+        if (simulation->reason.cause)
+            reading_table_refuse(&m->readings, m->plan, pass, pass, simulation->reason);
         rc = is_worth_running(m, &m->readings) ? 0 : OUTCOME_REFUSED;
     }
-    if (rc == 0 && !simulation->refusal) {
+    if (rc == 0 && !simulation->reason.cause) {
         rc = session_run(&s, m->error);
         m->result->exit = session_exit(&s);
         if (rc == 0 && s.child.exec_errno)
@@ -204,8 +204,8 @@ static int run_passes(struct measurement *m)
     if (rc == 0 && done < passes)
         reading_table_refuse(
             &m->readings, m->plan, done, passes,
-            "its pass was not run, because an earlier one failed or was stopped; make the "
-            "command succeed");
+            reason_of("its pass was not run, because an earlier one failed or was stopped",
+                      "make the command succeed"));
     return rc;
 }
 
@@ -241,15 +241,14 @@ int measure(struct runner *runner, struct arena *arena, const struct plan *plan,
     int rc = run_passes(&m);
     if (rc == 0) {
         evaluate_counts(
-            &(struct evaluation){
-                .arena = arena,
-                .plan = plan,
-                .readings = &m.readings,
-                .resources = &m.resources,
-                .elapsed_ns = result->times[TIME_ELAPSED] - options->delay_ns,
-                .per_thread = options->per_thread,
-                .per_cpu = options->per_cpu,
-                .starved_advice = uses_hardware(plan) ? diagnose_watchdog(runner->machine) : NULL},
+            &(struct evaluation){.arena = arena,
+                                 .plan = plan,
+                                 .readings = &m.readings,
+                                 .resources = &m.resources,
+                                 .elapsed_ns = result->times[TIME_ELAPSED] - options->delay_ns,
+                                 .per_thread = options->per_thread,
+                                 .per_cpu = options->per_cpu,
+                                 .machine = uses_hardware(plan) ? runner->machine : NULL},
             &result->counts);
         warn_about_estimates(arena, result);
     }

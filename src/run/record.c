@@ -149,8 +149,8 @@ static void warn_of_gaps(struct recording *r, const struct run_options *run,
     warn_about_survivors(&r->session, &p->warnings);
     if (!p->samples && executable_is_privileged(executable_find(r->arena, run->command[0]))) {
         p->event.status = STATUS_UNAVAILABLE;
-        p->event.cause = "the kernel stops sampling when a setuid program starts; use a copy "
-                         "without the privilege";
+        p->event.reason = reason_of("the kernel stops sampling when a setuid program starts",
+                                    "use a copy without the privilege");
     }
 }
 
@@ -215,7 +215,7 @@ static int run_simulation(struct recording *r, struct simulation *simulation)
     if (simulation->exec_errno)
         return measure_refuse_command(r->profile->command.items[0], simulation->exec_errno,
                                       r->error);
-    if (simulation->refusal)
+    if (simulation->reason.cause)
         return OUTCOME_REFUSED;
 
     int rc = open_session(r, &simulation->options);
@@ -249,8 +249,8 @@ static int simulate(struct recording *r, const struct run_options *run)
         rc = run_simulation(r, &simulation);
     if (simulation.warning)
         VEC_ADD(r->arena, &profile->warnings, simulation.warning);
-    profile->event.cause = simulation.refusal;
-    if (simulation.refusal)
+    profile->event.reason = simulation.reason;
+    if (simulation.reason.cause)
         profile->event.status = STATUS_UNAVAILABLE;
     else if (rc == 0)
         add_instructions(r, simulation.journal, &terms);
@@ -271,7 +271,7 @@ int record(struct runner *runner, const struct plan *plan, const struct run_opti
 
     *profile = (struct profile){.event = evaluate_prospect(&plan->outputs.items[0], NULL),
                                 .call_graph = options->call_graph};
-    if (profile->event.cause)
+    if (profile->event.reason.cause)
         return OUTCOME_REFUSED;
     for (char **word = run->command; word && *word; word++)
         VEC_ADD(r.arena, &profile->command, *word);

@@ -77,9 +77,10 @@ static void check_coverage(struct session *s, struct result *result)
         VEC_FOR (open, &c->groups)
             VEC_FOR (member, &open->members)
                 if (open->row == 0)
-                    c->readings.refusals[member->counter->index] =
-                        "the kernel stops counting when a setuid program starts; count a copy "
-                        "without the privilege, or run hwcount as the program's owner";
+                    c->readings.reasons[member->counter->index] =
+                        reason_of("the kernel stops counting when a setuid program starts",
+                                  "count a copy without the privilege, or run hwcount as the "
+                                  "program's owner");
         strings_intern(c->arena, &result->warnings,
                        "the command is setuid or otherwise privileged, so it was not counted");
     } else if (traced * 2 < used && used - traced > MIN_NOTICED_LOSS && !s->options->no_inherit) {
@@ -94,14 +95,14 @@ static void check_coverage(struct session *s, struct result *result)
 void warn_about_session(struct session *s, struct result *result)
 {
     struct open_counters *c = &s->counters;
-    const char *refusal = NULL;
+    struct reason reason = {0};
 
     if (!s->has_started)
-        refusal = "the run ended before -D let counting start; use a shorter delay";
+        reason = reason_of("the run ended before -D let counting start", "use a shorter delay");
     else if (c->options.starts_on_exec && !s->child.reached_exec)
-        refusal = "a signal ended the command before it started; run it again";
-    if (refusal)
-        reading_table_refuse(&c->readings, c->plan, c->options.pass, c->options.pass, refusal);
+        reason = reason_of("a signal ended the command before it started", "run it again");
+    if (reason.cause)
+        reading_table_refuse(&c->readings, c->plan, c->options.pass, c->options.pass, reason);
     if (s->child.tracer)
         VEC_ADD(c->arena, &result->notes,
                 "On this kernel --per-thread traces the command, which adds context switches as "

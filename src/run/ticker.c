@@ -37,7 +37,7 @@ void ticker_tick(struct ticker *t, int64_t time_ns, bool is_last)
         reading_subtract(&t->difference.cells[i], t->before.cells[i]);
         t->before.cells[i] = totals->cells[i];
     }
-    t->difference.refusals = totals->refusals;
+    t->difference.reasons = totals->reasons;
     t->last_ns = time_ns;
     reading_table_apply_clocks(&t->difference, evaluation.plan);
     evaluate_counts(&evaluation, &tick.counts);

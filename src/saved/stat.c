@@ -43,13 +43,13 @@ void stat_put_value(struct arena *arena, json_t *event, const struct value *valu
     put_text(arena, event, "scope", scope_names[value->scope]);
     put_text(arena, event, "via", value->via);
     put_text(arena, event, "match", match_names[value->match]);
-    put_text(arena, event, "reason", value_reason(arena, value));
+    put_text(arena, event, "reason", reason_full_text(arena, value->reason));
     put_count(event, "raw", value->has_raw, value->raw);
     put_count(event, "enabled_ns", value->has_times, value->enabled);
     put_count(event, "running_ns", value->has_times, value->running);
     if (is_total || value->formula) {
         put_text(arena, event, "formula", value->formula);
-        put_text(arena, event, "missing", value->missing);
+        put_text(arena, event, "missing", value->reason.operand);
     }
     if (is_total)
         put_particulars(arena, event, value);

@@ -18,8 +18,8 @@ static void load_cause(const struct node *node, struct value *value)
     const char *lead = missing ? arena_printf(arena, "needs %s: ", missing) : "";
     bool has_lead = strncmp(reason, lead, strlen(lead)) == 0;
 
-    value->missing = has_lead ? missing : NULL;
-    value->cause = reason + (has_lead ? strlen(lead) : 0);
+    value->reason = reason_parse(arena, reason + (has_lead ? strlen(lead) : 0));
+    value->reason.operand = has_lead ? missing : NULL;
 }
 
 static void load_extras(const struct node *node, struct value *value)

@@ -31,24 +31,25 @@ bool journal_next(struct journal journal, size_t *offset, struct journal_entry *
     return true;
 }
 
-const char *journal_refusal(struct arena *arena, enum sim_record_kind kind, const char *text)
+struct reason journal_refusal(struct arena *arena, enum sim_record_kind kind, const char *text)
 {
     if (kind == SIM_UNKNOWN)
-        return arena_printf(arena,
-                            "the simulator met an instruction that Valgrind cannot run (%s%s); "
-                            "build the program without it, as with -march=x86-64-v3",
-                            strncmp(text, "62", 2) == 0 ? "AVX-512: " : "", text);
+        return reason_of(
+            arena_printf(arena, "the simulator met an instruction that Valgrind cannot run (%s%s)",
+                         strncmp(text, "62", 2) == 0 ? "AVX-512: " : "", text),
+            "build the program without it, as with -march=x86-64-v3");
     if (kind == SIM_PRIVILEGED)
-        return arena_printf(arena,
-                            "%s is setuid or otherwise privileged, and cannot be simulated; use a "
-                            "copy without the privilege",
-                            text);
+        return reason_of(
+            arena_printf(arena, "%s is setuid or otherwise privileged, and cannot be simulated",
+                         text),
+            "use a copy without the privilege");
     if (kind == SIM_FOREIGN)
-        return arena_printf(arena,
-                            "%s is a 32-bit or foreign program, and the simulator runs x86-64 "
-                            "only; build it for that",
-                            text);
-    return NULL;
+        return reason_of(
+            arena_printf(arena,
+                         "%s is a 32-bit or foreign program, and the simulator runs x86-64 only",
+                         text),
+            "build it for that");
+    return NO_REASON;
 }
 
 struct process {
@@ -68,17 +69,17 @@ static void follow(struct process *process, const struct journal_entry *entry)
     process->program = entry->text;
 }
 
-const char *journal_verify(struct arena *arena, struct journal journal, uint64_t *faults)
+struct reason journal_verify(struct arena *arena, struct journal journal, uint64_t *faults)
 {
     struct map processes = {0};
     struct journal_entry entry;
     size_t offset = 0;
 
     while (journal_next(journal, &offset, &entry)) {
-        const char *refusal = journal_refusal(arena, entry.head.kind, entry.text);
+        struct reason reason = journal_refusal(arena, entry.head.kind, entry.text);
 
-        if (refusal)
-            return refusal;
+        if (reason.cause)
+            return reason;
         if (entry.head.kind > SIM_ENDED)
             continue;
 
@@ -88,24 +89,30 @@ const char *journal_verify(struct arena *arena, struct journal journal, uint64_t
         *faults += entry.head.address;
     }
     if (offset < journal.size)
-        return "the simulator's records are damaged; keep the program from writing to hwcount's "
-               "descriptors";
+        return reason_of("the simulator's records are damaged",
+                         "keep the program from writing to hwcount's descriptors");
     if (!offset)
-        return "the simulator ended before the program began; 'hwcount doctor' checks it";
+        return reason_of("the simulator ended before the program began",
+                         "'hwcount doctor' checks it");
     VEC_FOR (each, &processes.entries) {
         const struct process *process = (*each)->value;
 
+        const char *program = process->program ? process->program : "a process";
+
+        if (process->open && process->execs)
+            return reason_of(
+                arena_printf(arena, "the counts of %s were lost as it started", program),
+                "a program that changes its user, root or pid namespace and then runs another "
+                "cannot be followed");
         if (process->open)
-            return arena_printf(
-                arena,
-                process->execs
-                    ? "the counts of %s were lost as it started; a program that changes its user, "
-                      "root or pid namespace and then runs another cannot be followed"
-                    : "the counts of %s were lost: SIGKILL ended it, it outlived the command, or "
-                      "it had over 500 threads at once; let every process exit, and wait for it",
-                process->program ? process->program : "a process");
+            return reason_of(
+                arena_printf(arena,
+                             "the counts of %s were lost: SIGKILL ended it, it outlived the "
+                             "command, or it had over 500 threads at once",
+                             program),
+                "let every process exit, and wait for it");
     }
-    return NULL;
+    return NO_REASON;
 }
 
 bool journal_fill(struct arena *arena, struct journal journal, const struct plan *plan,

@@ -20,10 +20,10 @@ struct journal {
 bool journal_next(struct journal journal, size_t *offset, struct journal_entry *entry);
 
 /* Why its counts are not the whole run's, and the remedy; or NULL. Counts the handled faults. */
-const char *journal_verify(struct arena *arena, struct journal journal, uint64_t *faults);
+struct reason journal_verify(struct arena *arena, struct journal journal, uint64_t *faults);
 
 /* The same for a record that tells of a program which cannot be simulated. */
-const char *journal_refusal(struct arena *arena, enum sim_record_kind kind, const char *text);
+struct reason journal_refusal(struct arena *arena, enum sim_record_kind kind, const char *text);
 
 /*
  * Adds the counts to the plan's simulated columns: all in the first row, or with `by_thread` in a

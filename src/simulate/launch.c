@@ -62,9 +62,9 @@ int simulation_open(struct simulation *s, struct arena *arena, const struct plan
         return ERROR(error, ENOENT, "the simulator needs a /proc that shows hwcount; mount one");
     s->exec_errno = executable_check(arena, options->command[0], &program);
     if (!s->exec_errno && executable_is_privileged(program))
-        s->refusal = journal_refusal(arena, SIM_PRIVILEGED, program);
+        s->reason = journal_refusal(arena, SIM_PRIVILEGED, program);
     else if (!s->exec_errno && executable_is_foreign(program))
-        s->refusal = journal_refusal(arena, SIM_FOREIGN, program);
+        s->reason = journal_refusal(arena, SIM_FOREIGN, program);
 
     s->options.command = command_line(arena, plan, s, journal, by_instruction);
     s->options.per_thread = false;
@@ -93,8 +93,8 @@ int simulation_collect(struct simulation *s, struct arena *arena, int status, st
             return ERROR(error, errno, "cannot read the simulator's journal: %m");
         s->journal = (struct journal){bytes, (size_t)file.st_size};
     }
-    s->refusal = journal_verify(arena, s->journal, &faults);
-    if (faults && !s->refusal)
+    s->reason = journal_verify(arena, s->journal, &faults);
+    if (faults && !s->reason.cause)
         s->warning = arena_printf(arena,
                                   "the program met %" PRIu64 " memory or arithmetic fault%s; the "
                                   "simulator leaves out up to 60 instructions before each",

@@ -7,7 +7,7 @@
 struct simulation {
     struct run_options options; /* to launch in place of the user's */
     int exec_errno;             /* that the command would meet; it must not be launched then */
-    const char *refusal;        /* why there are no counts, and the remedy; or NULL */
+    struct reason reason;       /* Why there are no counts, if so. */
     const char *warning;
     struct journal journal;
     int fd;

@@ -21,12 +21,14 @@ const char *simulator_find(struct arena *arena)
     return NULL;
 }
 
-const char *simulator_advice(void)
+struct reason simulator_advice(void)
 {
 #ifdef __x86_64__
-    return "this hwcount has no simulator; install valgrind (on Fedora, valgrind-devel), and build "
-           "hwcount with -Dsimulator=enabled";
+    return reason_of(
+        "this hwcount has no simulator",
+        "install valgrind (on Fedora, valgrind-devel), and build hwcount with -Dsimulator=enabled");
 #else
-    return "the simulator is for x86-64 only; use a machine of that kind, or one with a PMU";
+    return reason_of("the simulator is for x86-64 only",
+                     "use a machine of that kind, or one with a PMU");
 #endif
 }

@@ -1,13 +1,13 @@
 /* Where the simulator is, and how a program that runs in it talks to it. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/reason.h"
 #include "sys/sim_protocol.h"
 
 /* Beside this program, as in the build tree, or in its prefix's libexec. NULL if there is none. */
 const char *simulator_find(struct arena *arena);
 /* The cause and the remedy where there is none. */
-const char *simulator_advice(void);
+struct reason simulator_advice(void);
 
 /*
  * Outside the simulator this does nothing, and gives 0. Valgrind knows a request by rotations that

@@ -72,14 +72,16 @@ long tracefs_id(struct machine *machine, const char *subsystem, const char *name
     return id < 0 ? -errno : id;
 }
 
-const char *tracefs_advice(struct machine *machine, int failure)
+struct reason tracefs_advice(struct machine *machine, int failure)
 {
     if (failure == -EACCES || failure == -EPERM)
-        return "tracepoints are listed in tracefs, which this user may not read; run as root, or "
-               "open it to a group: mount -o remount,mode=750,gid=GROUP /sys/kernel/tracing";
+        return reason_of("tracepoints are listed in tracefs, which this user may not read",
+                         "run as root, or open it to a group: mount -o remount,mode=750,gid=GROUP "
+                         "/sys/kernel/tracing");
     if (!machine->tracefs)
-        return "tracepoints need tracefs, which is not mounted; as root, run: "
-               "mount -t tracefs nodev /sys/kernel/tracing";
-    return arena_printf(machine->arena, "tracefs has no id for it (%s); choose another tracepoint",
-                        strerror(-failure));
+        return reason_of("tracepoints need tracefs, which is not mounted",
+                         "as root, run: mount -t tracefs nodev /sys/kernel/tracing");
+    return reason_of(
+        arena_printf(machine->arena, "tracefs has no id for it (%s)", strerror(-failure)),
+        "choose another tracepoint");
 }

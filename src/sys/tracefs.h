@@ -1,6 +1,7 @@
 /* Tracepoints, as tracefs lists them. */
 #pragma once
 
+#include "base/reason.h"
 #include "sys/machine.h"
 
 /*
@@ -13,4 +14,4 @@ int tracefs_names(struct machine *machine, const char *subsystem, const string_v
 long tracefs_id(struct machine *machine, const char *subsystem, const char *name);
 
 /* The cause and the remedy for a failure of either. */
-const char *tracefs_advice(struct machine *machine, int failure);
+struct reason tracefs_advice(struct machine *machine, int failure);
