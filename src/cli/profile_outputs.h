@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "profile/profile.h"
+#include "result/profile.h"
 
 /* --top, --folded and --flamegraph, into cli->views. */
 extern const struct argp profile_outputs_argp;

@@ -1,4 +1,4 @@
-#include "profile/profile.h"
+#include "result/profile.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 
 #include "format/json_reader.h"
 #include "format/report_buffer.h"
-#include "profile/profile.h"
+#include "result/profile.h"
 
 /* `top` is how many functions people are shown; 0 for all. */
 void profile_text(struct report_buffer *out, const struct profile *profile, size_t top);
