@@ -39,9 +39,9 @@ static const struct limit *limit_for(const limit_vec *limits, const char *name, 
 
 int check_accept(const struct result *baseline, const limit_vec *limits, struct error *error)
 {
-    if (baseline->subject)
+    if (baseline->run.subject)
         return ERROR(error, EINVAL, "the baseline counts %s, and check can only launch a command",
-                     baseline->subject);
+                     baseline->run.subject);
     if (result_status(baseline))
         return ERROR(error, EINVAL,
                      "the baseline is of a run that failed; make it again with --update");
@@ -121,8 +121,10 @@ static int check_alike(const struct result *baseline, const struct value *before
     if (before->scope != after->scope)
         return differs(after, "scope", scope_names[before->scope], scope_names[after->scope],
                        error);
-    if (after->source == SOURCE_MODELLED && !same_text(baseline->cache_model, result->cache_model))
-        return differs(after, "cache model", baseline->cache_model, result->cache_model, error);
+    if (after->source == SOURCE_MODELLED &&
+        !same_text(baseline->run.cache_model, result->run.cache_model))
+        return differs(after, "cache model", baseline->run.cache_model, result->run.cache_model,
+                       error);
     if (before->formula && !same_text(before->formula, after->formula))
         return differs(after, "formula", before->formula, after->formula, error);
     return 0;
@@ -142,7 +144,7 @@ static void judge(struct arena *arena, struct check_result *checked, const struc
     VEC_ADD(arena, &checked->events,
             (struct checked_event){c, after->unit, before->number, after->number, verdict});
     if (verdict && unit_is_time(after->unit))
-        strings_intern(arena, &checked->result.warnings,
+        strings_intern(arena, &checked->result.run.warnings,
                        "times drift with the state of the machine, which the interval cannot see; "
                        "guard instructions, or use 'hwcount compare'");
     if (verdict && checked->verdict != CHECK_REGRESSION)
@@ -180,10 +182,10 @@ int check_judge(struct arena *arena, struct check_result *checked, const struct 
         judge(arena, checked, before, after, limit->share);
         has_hardware |= after->source == SOURCE_HARDWARE;
     }
-    if (has_hardware && !same_text(baseline->cpu, result->cpu))
-        VEC_ADD(arena, &result->warnings,
+    if (has_hardware && !same_text(baseline->run.cpu, result->run.cpu))
+        VEC_ADD(arena, &result->run.warnings,
                 arena_printf(arena, "the baseline is from another kind of CPU: %s",
-                             baseline->cpu ? baseline->cpu : "unknown"));
+                             baseline->run.cpu ? baseline->run.cpu : "unknown"));
     return checked->events.count
                ? 0
                : ERROR(error, EINVAL, "no event has a limit, so there is nothing to judge");

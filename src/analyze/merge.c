@@ -53,10 +53,11 @@ static void add_value(struct arena *arena, struct merged *m, struct value *sum,
 static void note_origin(struct arena *arena, struct merged *m, const char *file,
                         const struct result *result)
 {
-    bool *has_rank = result->rank < 0 ? NULL : MAP_GET(arena, &m->ranks, result->rank, bool);
+    bool *has_rank =
+        result->run.rank < 0 ? NULL : MAP_GET(arena, &m->ranks, result->run.rank, bool);
 
     VEC_ADD(arena, &m->origins,
-            (struct origin){file, arena_keep(arena, result->host), result->rank});
+            (struct origin){file, arena_keep(arena, result->run.host), result->run.rank});
     if (has_rank && *has_rank && !m->repeats++)
         m->first_repeat = file;
     if (has_rank)
@@ -64,8 +65,8 @@ static void note_origin(struct arena *arena, struct merged *m, const char *file,
     if (result_status(result) && !m->failures++)
         m->first_failure = file;
     if (!m->results)
-        m->cache_model = arena_keep(arena, result->cache_model);
-    VEC_FOR (warning, &result->warnings)
+        m->cache_model = arena_keep(arena, result->run.cache_model);
+    VEC_FOR (warning, &result->run.warnings)
         if (m->warnings.count < 4)
             VEC_ADD(arena, &m->warnings, arena_printf(arena, "in %s: %s", file, *warning));
 }
@@ -79,7 +80,7 @@ void merge_add(struct arena *arena, struct merged *m, const char *file, const st
         return;
 
     bool has_same_model = strcmp(m->cache_model ? m->cache_model : "",
-                                 result->cache_model ? result->cache_model : "") == 0;
+                                 result->run.cache_model ? result->run.cache_model : "") == 0;
     add_value(arena, m, &m->elapsed.sum, &elapsed, true);
     VEC_FOR (value, &result->counts.values) {
         size_t *after = map_value(

@@ -3,9 +3,10 @@
 #include <unistd.h>
 
 #include "cli/launch.h"
+#include "report/check.h"
 #include "report/stat.h"
-#include "report/verdicts.h"
 #include "saved/file.h"
+#include "saved/stat.h"
 
 enum { KEY_BASELINE = 0x200, KEY_MAX_INCREASE, KEY_UPDATE, MIN_NATIVE_RUNS = 5 };
 
@@ -109,7 +110,7 @@ static int follow_baseline(struct cli *cli, const struct result *baseline, bool 
     if (cli->simulate == SIMULATE_AUTO)
         cli->simulate = is_simulated ? SIMULATE_ALWAYS : SIMULATE_NEVER;
     if (!cli->cache_model)
-        cli->cache_model = baseline->cache_model;
+        cli->cache_model = baseline->run.cache_model;
     cli->run.in_passes |= baseline->passes > 0;
     if (cli->simulate != SIMULATE_ALWAYS) {
         cli->run.no_inherit = baseline->no_inherit;
@@ -181,12 +182,12 @@ static int judge(struct cli *cli, struct checking *c)
 
     if (result_status(result) || result->runs < cli->series.runs)
         return ERROR(&cli->error, ECHILD, "the command %s, so it cannot be judged",
-                     result->exit.timed_out ? "ran into --timeout"
-                     : result->exit.signal
+                     result->run.exit.timed_out ? "ran into --timeout"
+                     : result->run.exit.signal
                          ? arena_printf(&cli->arena, "was killed by signal %d (%s)",
-                                        result->exit.signal, strsignal(result->exit.signal))
-                     : result->exit.code
-                         ? arena_printf(&cli->arena, "failed with status %d", result->exit.code)
+                                        result->run.exit.signal, strsignal(result->run.exit.signal))
+                     : result->run.exit.code
+                         ? arena_printf(&cli->arena, "failed with status %d", result->run.exit.code)
                          : "was interrupted");
     launch_describe(cli, result);
 

@@ -3,7 +3,7 @@
 #include "cli/launch.h"
 #include "format/progress.h"
 #include "process/executable.h"
-#include "report/verdicts.h"
+#include "report/compare.h"
 
 enum {
     KEY_SHELL = 0x200,
@@ -133,7 +133,7 @@ static int report(struct cli *cli, struct compare_result *compared)
 
     VEC_FOR (result, &compared->results) {
         launch_describe(cli, result);
-        VEC_FOR (warning, &result->warnings)
+        VEC_FOR (warning, &result->run.warnings)
             strings_intern(&cli->arena, &compared->warnings, *warning);
     }
 

@@ -185,13 +185,13 @@ void launch_describe(struct cli *cli, struct result *result)
 {
     struct host host = host_describe(&cli->arena);
 
-    result->host = host.name;
-    result->kernel = host.kernel;
-    result->rank = host_rank();
+    result->run.host = host.name;
+    result->run.kernel = host.kernel;
+    result->run.rank = host_rank();
     /* Reading /proc/cpuinfo is slow enough for a launch to feel, and only JSON and check need it.
      */
     if (cli->format == FORMAT_JSON || result->runs)
-        result->cpu = machine_cpu_name(&cli->machine);
+        result->run.cpu = machine_cpu_name(&cli->machine);
     VEC_FOR (set, &cli->request.sets)
         VEC_ADD(&cli->arena, &result->guides,
                 (struct guide){db_string((*set)->name), db_string((*set)->guide)});
@@ -208,7 +208,7 @@ static int object(struct cli *cli, const struct result *result, const char *mess
     report_put(&out, STYLE_BAD, "hwcount: ");
     report_line(&out, STYLE_PLAIN, message);
     stat_text_failures(&out, &result->counts.values, cli->run.is_strict);
-    report_warnings(&out, &result->warnings);
+    report_warnings(&out, &result->run.warnings);
     rc = destination_write(&errors, &out, &cli->error);
     return rc < 0 ? rc : EXIT_TROUBLE;
 }

@@ -2,6 +2,7 @@
 
 #include "cli/launch.h"
 #include "report/profile.h"
+#include "saved/profile.h"
 
 enum { KEY_FOLDED = 0x1c0, KEY_FLAMEGRAPH, KEY_TOP };
 

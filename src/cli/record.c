@@ -134,7 +134,7 @@ static int report(struct cli *cli, const struct profile *profile)
     rc = profile_outputs_show(cli, &out, profile);
 
     int written = destination_write(&cli->destination, &out, &cli->error);
-    return rc < 0 ? rc : written < 0 ? written : exit_status_of(profile->exit);
+    return rc < 0 ? rc : written < 0 ? written : exit_status_of(profile->run.exit);
 }
 
 int cli_record(struct cli *cli, int argc, char **argv)
@@ -162,7 +162,7 @@ int cli_record(struct cli *cli, int argc, char **argv)
     if (rc > 0)
         return report_not_run(cli, rc, &(struct result){.counts.values = {&profile.event, 1, 1}});
     if (rc == 0 && falls_back)
-        VEC_ADD(&cli->arena, &profile.notes,
+        VEC_ADD(&cli->arena, &profile.run.notes,
                 "Cycles cannot be sampled here, so the event is cpu-clock.");
     return rc < 0 ? rc : report(cli, &profile);
 }

@@ -1,9 +1,13 @@
 #include "cli/profile_outputs.h"
+#include "report/check.h"
+#include "report/compare.h"
+#include "report/merged.h"
 #include "report/profile.h"
 #include "report/stat.h"
-#include "report/verdicts.h"
 #include "result/trend.h"
 #include "saved/file.h"
+#include "saved/profile.h"
+#include "saved/stat.h"
 
 enum { KEY_TICKS = 0x200 };
 

@@ -2,6 +2,7 @@ command_sources += files(
   'csv.c',
   'destination.c',
   'escape.c',
+  'fields.c',
   'json.c',
   'json_reader.c',
   'number_text.c',

@@ -3,9 +3,8 @@
 
 #include <linux/perf_event.h>
 
+#include "result/profile.h"
 #include "symbols/address_spaces.h"
-
-enum call_graph { CALLS_NONE, CALLS_BY_FRAME_POINTER, CALLS_BY_TABLES };
 
 struct stacks {
     struct address_spaces spaces;

@@ -1,4 +1,4 @@
-#include "result/profile.h"
+#include "profile/symbolizer.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -48,7 +48,7 @@ static struct function_totals *function_at(struct symbolizer *n, struct frame fr
         (*known)->function.file = frame.binary->name;
     }
     if (frame.binary->trouble && !symbol.name)
-        strings_intern(n->arena, &n->profile->warnings,
+        strings_intern(n->arena, &n->profile->run.warnings,
                        arena_printf(n->arena, "%s has no names: %s", frame.binary->name,
                                     frame.binary->trouble));
     return *known;
@@ -164,6 +164,6 @@ void profile_name(struct profile *profile, struct stacks *stacks, bool with_line
     VEC_FOR (function, &profile->functions)
         has_lines |= function->lines.count > 0;
     if (with_lines && !has_lines && profile->functions.count)
-        VEC_ADD(n.arena, &profile->warnings,
+        VEC_ADD(n.arena, &profile->run.warnings,
                 "no source lines were found; compile with -g, or install debug symbols");
 }

@@ -160,8 +160,8 @@ static void warn(struct collector *c, bool holds, const char *warning)
 {
     enum { MAX_WARNINGS = 20 };
 
-    if (holds && c->result->warnings.count < MAX_WARNINGS)
-        VEC_ADD(c->arena, &c->result->warnings, warning);
+    if (holds && c->result->run.warnings.count < MAX_WARNINGS)
+        VEC_ADD(c->arena, &c->result->run.warnings, warning);
 }
 
 int regions_collect(struct regions *r, struct arena *arena, const struct plan *plan,

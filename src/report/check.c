@@ -1,10 +1,12 @@
+#include "report/check.h"
 #include "format/csv.h"
 #include "format/escape.h"
 #include "format/json.h"
 #include "format/number_text.h"
 #include "format/print_error.h"
+#include "report/compare.h"
 #include "report/stat.h"
-#include "report/verdicts.h"
+#include "saved/stat.h"
 
 static const enum text_style styles[CHECK_VERDICTS] = {STYLE_GOOD, STYLE_BAD, STYLE_WARNING};
 
@@ -38,8 +40,8 @@ static void print_for_people(struct report_buffer *out, const struct check_resul
     const struct result *result = &checked->result;
 
     report_heading(out, arena_printf(arena, "Check of %s against %s, in %u %srun%s",
-                                     escape_command(arena, &result->command), checked->baseline,
-                                     result->runs, result->has_elapsed ? "" : "simulated ",
+                                     escape_command(arena, &result->run.command), checked->baseline,
+                                     result->runs, result->run.has_elapsed ? "" : "simulated ",
                                      result->runs == 1 ? "" : "s"));
     if (checked->events.count)
         print_table(out, checked);
@@ -50,12 +52,12 @@ static void print_for_people(struct report_buffer *out, const struct check_resul
         report_wrap(out, styles[checked->verdict],
                     arena_printf(arena, "  %s: ", check_verdict_names[checked->verdict]),
                     meanings[checked->verdict]);
-    report_remarks(out, &(string_vec){0}, &result->warnings);
+    report_remarks(out, &(string_vec){0}, &result->run.warnings);
 }
 
 static void print_csv(struct report_buffer *out, const struct check_result *checked)
 {
-    print_warnings(&checked->result.warnings);
+    print_warnings(&checked->result.run.warnings);
     csv_begin(out, "kind,name,value,unit,baseline,ratio,ci95_low,ci95_high,verdict,limit,check");
     csv_end(out);
     VEC_FOR (each, &checked->events) {
@@ -74,7 +76,7 @@ static void print_csv(struct report_buffer *out, const struct check_result *chec
 static void print_json(struct report_buffer *out, const struct check_result *checked)
 {
     struct arena *arena = out->arena;
-    const char *command = escape_command(arena, &checked->result.command);
+    const char *command = escape_command(arena, &checked->result.run.command);
     json_t *document = document_new("check");
 
     put_text(arena, document, "verdict", check_verdict_names[checked->verdict]);

@@ -1,9 +1,11 @@
+#include "report/compare.h"
 #include "format/csv.h"
 #include "format/json.h"
 #include "format/print_error.h"
 #include "report/stat.h"
 #include "report/value_text.h"
-#include "report/verdicts.h"
+#include "saved/stat.h"
+#include "saved/value.h"
 
 /* The comparisons are those of the second command, then of the third, and so on. */
 static const struct comparison *comparison_at(const struct compare_result *compared, size_t command,
@@ -74,7 +76,7 @@ static void print_for_people(struct report_buffer *out, const struct compare_res
                      "it is within that.",
                      100 * compared->threshold));
     report_footnotes(out);
-    report_remarks(out, &first->notes, &compared->warnings);
+    report_remarks(out, &first->run.notes, &compared->warnings);
 }
 
 static void print_csv(struct report_buffer *out, const struct compare_result *compared)
@@ -93,7 +95,7 @@ static void print_csv(struct report_buffer *out, const struct compare_result *co
 
             csv_begin(out, c ? "comparison" : "base");
             csv_text(out, compared->commands.items[i]);
-            stat_csv_value(out, value);
+            value_csv(out, VALUE_COLUMNS, value);
             csv_text(out, reason_full_text(out->arena, value->reason));
             csv_real(out, has_spread,
                      has_spread ? spread_deviation(spread_of(&value->samples)) : 0);

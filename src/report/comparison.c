@@ -1,6 +1,6 @@
 #include "format/csv.h"
 #include "format/json.h"
-#include "report/verdicts.h"
+#include "report/compare.h"
 
 void comparison_put(struct arena *arena, json_t *object, const struct comparison *c)
 {

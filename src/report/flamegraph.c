@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/map.h"
 #include "format/escape.h"
 #include "format/number_text.h"
 #include "report/profile.h"
@@ -132,8 +133,7 @@ static void paint_head(const struct painter *p)
                        arena,
                        "%s in all, %s%s. Width is the share; callers are below. Hover for details.",
                        number_text_with_unit(arena, event->number, event->unit),
-                       p->profile->cache_model ? source_names[MAX(event->source, SOURCE_SIMULATED)]
-                                               : "sampled",
+                       source_is_simulator(event->source) ? source_names[event->source] : "sampled",
                        event->scope == SCOPE_USER ? " in user mode" : ""));
     fputs("</text>\n", out->stream);
 }

@@ -1,9 +1,11 @@
+#include "report/merged.h"
 #include "format/csv.h"
 #include "format/json.h"
 #include "format/print_error.h"
+#include "format/table.h"
 #include "report/stat.h"
 #include "report/value_text.h"
-#include "report/verdicts.h"
+#include "saved/value.h"
 
 static const char *outlier_text(struct arena *arena, const struct merged_value *value)
 {
@@ -57,7 +59,7 @@ static void put_line(struct report_buffer *out, const char *kind, const struct m
     const struct origin *origin = value->has_outlier ? &value->outlier : &none;
 
     csv_begin(out, kind);
-    stat_csv_value(out, &value->sum);
+    value_csv(out, VALUE_COLUMNS, &value->sum);
     csv_text(out, reason_full_text(out->arena, value->sum.reason));
     csv_number(out, value->has_spread, value->min);
     csv_number(out, value->has_spread, value->max);
@@ -81,7 +83,7 @@ static void print_csv(struct report_buffer *out, const struct merged *merged)
 
 static void put_value(struct arena *arena, json_t *object, const struct merged_value *value)
 {
-    stat_put_value(arena, object, &value->sum, true);
+    value_put(arena, object, &value->sum, true);
     put(object, "min", value->has_spread ? document_number(value->min) : json_null());
     put(object, "max", value->has_spread ? document_number(value->max) : json_null());
     put(object, "mean", value->has_spread ? document_number(value->mean) : json_null());
@@ -121,8 +123,7 @@ void merged_report(struct report_buffer *out, enum report_format format,
 static struct merged_value load_value(struct node node)
 {
     struct node outlier = node_member(&node, "outlier");
-    struct merged_value value = {.sum = stat_load_value(&node),
-                                 .has_outlier = !node_is_null(outlier)};
+    struct merged_value value = {.sum = value_load(&node), .has_outlier = !node_is_null(outlier)};
 
     value.has_spread = !node_is_null(node_required(&node, "mean"));
     if (value.has_spread) {

@@ -7,6 +7,7 @@ command_sources += files(
   'flamegraph.c',
   'list.c',
   'merged.c',
+  'profile_data.c',
   'profile_text.c',
   'stat.c',
   'stat_csv.c',

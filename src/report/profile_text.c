@@ -97,7 +97,7 @@ static const char *method_of(struct arena *arena, const struct profile *profile)
 {
     const char *samples = number_text_grouped(arena, number_of_count(profile->samples));
 
-    if (profile->cache_model)
+    if (source_is_simulator(profile->event.source))
         return "each one counted";
     if (profile->frequency)
         return arena_printf(arena, "from %s samples at %s Hz", samples,
@@ -112,8 +112,8 @@ static const char *method_of(struct arena *arena, const struct profile *profile)
 const char *profile_title(struct arena *arena, const struct profile *profile)
 {
     return arena_printf(arena, "%s in %s", profile->event.name,
-                        profile->subject ? profile->subject
-                                         : escape_command(arena, &profile->command));
+                        profile->run.subject ? profile->run.subject
+                                             : escape_command(arena, &profile->run.command));
 }
 
 void profile_text(struct report_buffer *out, const struct profile *profile, size_t top)
@@ -127,7 +127,7 @@ void profile_text(struct report_buffer *out, const struct profile *profile, size
         print_functions(out, profile, top);
     if (event->reason.cause)
         report_line(out, STYLE_WARNING, arena_printf(arena, "  not counted %s", marks));
-    else if (!profile->samples && !profile->cache_model)
+    else if (!profile->samples && !source_is_simulator(event->source))
         report_wrap(
             out, STYLE_PLAIN, "  ",
             "No samples: the event was too rare, or the run too short; lower -c or raise -F.");
@@ -137,10 +137,10 @@ void profile_text(struct report_buffer *out, const struct profile *profile, size
                                  event->match == MATCH_APPROXIMATE ? "~" : "",
                                  number_text_with_unit(arena, event->number, event->unit),
                                  method_of(arena, profile), marks ? "; " : "", marks ? marks : ""));
-    if (profile->cache_model && event->source == SOURCE_MODELLED)
+    if (profile->run.cache_model && event->source == SOURCE_MODELLED)
         report_line(out, STYLE_PLAIN,
-                    arena_printf(arena, "  Cache model: %s", profile->cache_model));
-    stat_text_exit(out, profile->exit);
+                    arena_printf(arena, "  Cache model: %s", profile->run.cache_model));
+    stat_text_exit(out, profile->run.exit);
     report_footnotes(out);
-    report_remarks(out, &profile->notes, &profile->warnings);
+    report_remarks(out, &profile->run.notes, &profile->run.warnings);
 }

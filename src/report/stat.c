@@ -1,4 +1,5 @@
 #include "report/stat.h"
+#include "saved/stat.h"
 
 #include "format/json.h"
 #include "format/print_error.h"
@@ -9,7 +10,7 @@ void stat_report(struct report_buffer *out, enum report_format format, const str
     if (format == FORMAT_JSON) {
         document_print(out, stat_document(out->arena, result), follows_ticks);
     } else if (format == FORMAT_CSV) {
-        print_warnings(&result->warnings);
+        print_warnings(&result->run.warnings);
         if (!follows_ticks)
             stat_csv_header(out);
         stat_csv(out, result);
@@ -25,6 +26,8 @@ void stat_report_tick(struct report_buffer *out, enum report_format format, cons
         stat_csv_header(out);
     if (format == FORMAT_JSON)
         document_print(out, stat_tick_document(out->arena, tick), true);
+    else if (format == FORMAT_CSV)
+        stat_csv_tick(out, tick);
     else
-        (format == FORMAT_CSV ? stat_csv_tick : stat_text_tick)(out, tick);
+        stat_text_tick(out, tick);
 }

@@ -1,5 +1,6 @@
 #include "format/csv.h"
 #include "report/stat.h"
+#include "saved/value.h"
 
 /* Where a line belongs. */
 struct place {
@@ -12,21 +13,10 @@ struct place {
 
 void stat_csv_header(struct report_buffer *out)
 {
-    csv_begin(out,
-              "kind,name,value,unit,status,source,scope,via,match,reason,raw,enabled_ns,running_ns,"
-              "time_ns,cpu,tid,thread,pmu,elapsed_ns,user_ns,system_ns,max_rss_bytes,region,calls,"
-              "runs,stddev,ci95_low,ci95_high,min,max");
+    csv_begin(out, "kind," VALUE_COLUMNS "," VALUE_DETAIL_COLUMNS
+                   ",time_ns,cpu,tid,thread,pmu,elapsed_ns,user_ns,system_ns,max_rss_bytes,region,"
+                   "calls,runs,stddev,ci95_low,ci95_high,min,max");
     csv_end(out);
-}
-
-void stat_csv_value(struct report_buffer *out, const struct value *value)
-{
-    csv_text(out, value->name);
-    csv_number(out, value->status != STATUS_UNAVAILABLE, value->number);
-    csv_text(out, value->unit);
-    csv_text(out, status_names[value->status]);
-    csv_text(out, source_names[value->source]);
-    csv_text(out, scope_names[value->scope]);
 }
 
 static void put_spread(struct report_buffer *out, const number_vec *samples)
@@ -51,11 +41,11 @@ static void put_place(struct report_buffer *out, const struct place *at, const c
     csv_count(out, !at->counts->has_cpus && id >= 0, (uint64_t)id);
     csv_text(out, at->row ? at->row->name : NULL);
     csv_text(out, pmu);
-    csv_count(out, at->tick || (at->result->has_elapsed && !at->region),
-              (uint64_t)(at->tick ? at->tick->length_ns : at->result->times[TIME_ELAPSED]));
+    csv_count(out, at->tick || (at->result->run.has_elapsed && !at->region),
+              (uint64_t)(at->tick ? at->tick->length_ns : at->result->run.times[TIME_ELAPSED]));
     for (enum time time = TIME_USER; time < TIMES; time++)
-        csv_count(out, is_total && at->result->has_resources,
-                  is_total ? (uint64_t)at->result->times[time] : 0);
+        csv_count(out, is_total && at->result->run.has_resources,
+                  is_total ? (uint64_t)at->result->run.times[time] : 0);
     csv_text(out, at->region ? at->region->name : NULL);
     csv_count(out, at->region, at->row ? at->row->calls : at->region ? at->region->calls : 0);
 }
@@ -73,13 +63,7 @@ static void put_line(struct report_buffer *out, const struct place *at, const st
     csv_begin(out, breakdown ? arena_join(out->arena, whole, "-", breakdown)
                    : whole   ? whole
                              : "total");
-    stat_csv_value(out, value);
-    csv_text(out, value->via);
-    csv_text(out, match_names[value->match]);
-    csv_text(out, reason_full_text(out->arena, value->reason));
-    csv_count(out, value->has_raw, value->raw);
-    csv_count(out, value->has_times, value->enabled);
-    csv_count(out, value->has_times, value->running);
+    value_csv(out, VALUE_COLUMNS "," VALUE_DETAIL_COLUMNS, value);
     put_place(out, at, pmu);
     put_spread(out, &value->samples);
     csv_end(out);

@@ -35,7 +35,7 @@ static void print_totals(struct report_buffer *out, const struct result *result)
         const struct value *value = &values->items[i];
         struct number_text shown = value_number_text(out->arena, value);
         struct number_text comment =
-            value_comment(out->arena, value, result->times[TIME_ELAPSED] - result->delay_ns);
+            value_comment(out->arena, value, result->run.times[TIME_ELAPSED] - result->delay_ns);
         bool has_sparkline = result->trends && out->terminal.is_terminal && !value->reason.cause;
 
         table_add(&table, value->reason.cause ? STYLE_WARNING : STYLE_BOLD, shown.digits);
@@ -89,11 +89,11 @@ static void print_spreads(struct report_buffer *out, const struct result *result
 static void print_heading(struct report_buffer *out, const struct result *result)
 {
     struct arena *arena = out->arena;
-    const char *command = escape_command(arena, &result->command);
+    const char *command = escape_command(arena, &result->run.command);
     const char *text =
-        arena_printf(arena, "Counts for %s", result->subject ? result->subject : command);
+        arena_printf(arena, "Counts for %s", result->run.subject ? result->run.subject : command);
 
-    if (result->subject && result->command.count)
+    if (result->run.subject && result->run.command.count)
         text = arena_join(arena, text, ", during ", command);
     if (result->delay_ns)
         text = arena_printf(arena, "%s, from %s on", text,
@@ -131,11 +131,11 @@ void stat_text_exit(struct report_buffer *out, struct exit_info exit)
 static void print_times(struct report_buffer *out, const struct result *result)
 {
     struct arena *arena = out->arena;
-    const int64_t *times = result->times;
+    const int64_t *times = result->run.times;
     const char *line = arena_printf(arena, "  %s elapsed",
                                     number_text_duration(arena, (double)times[TIME_ELAPSED]));
 
-    if (result->has_resources)
+    if (result->run.has_resources)
         line = arena_printf(arena, "%s, %s user, %s system, %s peak memory", line,
                             number_text_duration(arena, (double)times[TIME_USER]),
                             number_text_duration(arena, (double)times[TIME_SYSTEM]),
@@ -144,11 +144,11 @@ static void print_times(struct report_buffer *out, const struct result *result)
         line = arena_printf(arena, "%s (pass 1)", line);
     report_blank(out);
     report_line(out, STYLE_PLAIN,
-                result->has_elapsed ? line : "  No times: they would be the simulator's.");
-    if (result->cache_model && has_modelled(&result->counts.values))
+                result->run.has_elapsed ? line : "  No times: they would be the simulator's.");
+    if (result->run.cache_model && has_modelled(&result->counts.values))
         report_line(out, STYLE_PLAIN,
-                    arena_printf(arena, "  Cache model: %s", result->cache_model));
-    stat_text_exit(out, result->exit);
+                    arena_printf(arena, "  Cache model: %s", result->run.cache_model));
+    stat_text_exit(out, result->run.exit);
 }
 
 void stat_text(struct report_buffer *out, const struct result *result)
@@ -163,7 +163,7 @@ void stat_text(struct report_buffer *out, const struct result *result)
         report_blank(out);
         report_wrap(out, STYLE_BOLD, arena_printf(out->arena, "  %s: ", guide->name), guide->text);
     }
-    report_remarks(out, &result->notes, &result->warnings);
+    report_remarks(out, &result->run.notes, &result->run.warnings);
 }
 
 /* Ticks cannot be measured beforehand, so their columns have fixed widths. */

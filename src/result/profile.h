@@ -1,8 +1,9 @@
 /* All that the report of a profile may show. Amounts are in units of the event. */
 #pragma once
 
-#include "profile/stacks.h"
 #include "result/result.h"
+
+enum call_graph { CALLS_NONE, CALLS_BY_FRAME_POINTER, CALLS_BY_TABLES };
 
 struct source_line {
     const char *file;
@@ -23,18 +24,10 @@ struct stack {
 
 struct profile {
     struct value event; /* its number is the sum over the functions */
-    string_vec command;
-    const char *subject;
-    struct exit_info exit;
-    const char *cache_model;    /* NULL unless it was simulated, and so counted and not sampled */
+    struct run_info run;
     uint64_t period, frequency; /* one is 0, or in a simulation both */
     uint64_t samples, lost, throttles;
     enum call_graph call_graph;
     VEC(struct function) functions; /* heaviest first */
     VEC(struct stack) stacks;
-    string_vec warnings, notes;
 };
-
-/* Fills in the functions, the stacks, the event's number, and a warning for each nameless binary.
- */
-void profile_name(struct profile *profile, struct stacks *stacks, bool with_lines);

@@ -51,8 +51,8 @@ void repeats_add(struct arena *arena, struct repeats *repeats, const struct resu
     for (enum time time = 0; time < TIMES; time++)
         if (result_has_time(run, time))
             VEC_ADD(arena, &total->time_samples[time],
-                    (struct number){.integer = run->times[time]});
-    add_warnings(arena, &total->warnings, &run->warnings);
+                    (struct number){.integer = run->run.times[time]});
+    add_warnings(arena, &total->run.warnings, &run->run.warnings);
 }
 
 void repeats_finish(struct repeats *repeats, const struct plan *plan, unsigned runs)
@@ -77,9 +77,9 @@ void repeats_finish(struct repeats *repeats, const struct plan *plan, unsigned r
         if (!result->time_samples[time].count)
             continue;
         result->time_samples[time].count = runs;
-        result->times[time] =
+        result->run.times[time] =
             (int64_t)(number_to_double(spread_of(&result->time_samples[time]).mean) + 0.5);
     }
     result->runs = runs;
-    ratios_add(plan, values, result->times[TIME_ELAPSED] - result->delay_ns);
+    ratios_add(plan, values, result->run.times[TIME_ELAPSED] - result->delay_ns);
 }

@@ -47,14 +47,7 @@ struct value result_time(const struct result *result, enum time time)
     }
     value.source = time == TIME_ELAPSED ? SOURCE_SOFTWARE : SOURCE_RUSAGE;
     value.scope = SCOPE_ALL;
-    value.number.integer = result->times[time];
+    value.number.integer = result->run.times[time];
     value.samples = result->time_samples[time];
     return value;
-}
-
-int exit_status_of(struct exit_info exit)
-{
-    if (exit.timed_out)
-        return EXIT_TIMED_OUT;
-    return exit.signal ? 128 + exit.signal : exit.code;
 }

@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 #include "plan/counter.h"
+#include "result/run_info.h"
 #include "result/statistics.h"
 
 enum status { STATUS_COUNTED, STATUS_SCALED, STATUS_UNAVAILABLE };
@@ -65,44 +66,20 @@ struct tick {
     struct counts counts;
 };
 
-/* As getrusage() has them, for a launched command. */
-struct resources {
-    int64_t user_ns, system_ns, max_rss_bytes;
-    uint64_t faults, switches;
-};
-
 struct guide {
     const char *name, *text;
 };
 
-struct exit_info {
-    bool is_known, timed_out;
-    int code, signal; /* the signal is 0 after a normal exit */
-};
-
-enum time { TIME_ELAPSED, TIME_USER, TIME_SYSTEM, TIME_PEAK_MEMORY, TIMES };
-
 struct result {
-    const char *host, *cpu, *kernel;
-    long rank; /* -1 for none */
-
-    string_vec command;
-    const char *subject; /* what was counted, where that is not the command */
-    struct exit_info exit;
+    struct run_info run;
+    number_vec time_samples[TIMES]; /* With -r, each run's figures. run.times has their means. */
     bool no_inherit;
-    const char *cache_model; /* NULL unless the command was simulated */
-
-    bool has_elapsed;     /* not if it ran only in the simulator */
-    bool has_resources;   /* the other times */
-    int64_t times[TIMES]; /* in nanoseconds, but for the memory's bytes */
-    number_vec time_samples[TIMES];
     int64_t delay_ns;
     unsigned runs;   /* 0 without -r */
     unsigned passes; /* 0 without --passes */
 
     struct counts counts;
     struct trend *trends; /* with ticks, one for each value; else NULL */
-    string_vec warnings, notes;
     VEC(struct guide) guides;
 };
 
@@ -116,18 +93,14 @@ void value_settle(struct value *value);
 
 static inline bool result_has_time(const struct result *result, enum time time)
 {
-    return time == TIME_ELAPSED ? result->has_elapsed : result->has_resources;
+    return time == TIME_ELAPSED ? result->run.has_elapsed : result->run.has_resources;
 }
 
 struct value result_time(const struct result *result, enum time time);
 
-enum { EXIT_TIMED_OUT = 124 };
-/* As a shell would give it. */
-int exit_status_of(struct exit_info exit);
-
 static inline int result_status(const struct result *result)
 {
-    return exit_status_of(result->exit);
+    return exit_status_of(result->run.exit);
 }
 
 /* NULL for none. */

@@ -47,14 +47,14 @@ static void note_times(struct measurement *m, const struct session *s)
 {
     struct result *result = m->result;
 
-    result->has_elapsed = true;
-    result->subject = s->attachment.subject;
-    result->times[TIME_ELAPSED] = s->elapsed_ns;
-    result->has_resources = !run_attaches(s->options);
+    result->run.has_elapsed = true;
+    result->run.subject = s->attachment.subject;
+    result->run.times[TIME_ELAPSED] = s->elapsed_ns;
+    result->run.has_resources = !run_attaches(s->options);
     m->resources = s->child.resources;
-    result->times[TIME_USER] = m->resources.user_ns;
-    result->times[TIME_SYSTEM] = m->resources.system_ns;
-    result->times[TIME_PEAK_MEMORY] = m->resources.max_rss_bytes;
+    result->run.times[TIME_USER] = m->resources.user_ns;
+    result->run.times[TIME_SYSTEM] = m->resources.system_ns;
+    result->run.times[TIME_PEAK_MEMORY] = m->resources.max_rss_bytes;
     result->trends = s->ticker.trends;
 }
 
@@ -69,7 +69,7 @@ static int keep_readings(struct measurement *m, struct session *s)
         if (rc < 0)
             return rc;
         if (s->thread_exits.lost_records)
-            VEC_ADD(m->arena, &m->result->warnings,
+            VEC_ADD(m->arena, &m->result->run.warnings,
                     "threads ended faster than their counts could be collected, so some share the "
                     "first row; the totals are whole");
     }
@@ -115,7 +115,7 @@ static int run_pass(struct measurement *m, unsigned pass)
     if (rc == 0 && s.child.exec_errno)
         rc = measure_refuse_command(m->options->command[0], s.child.exec_errno, m->error);
     if (rc == 0) {
-        m->result->exit = session_exit(&s);
+        m->result->run.exit = session_exit(&s);
         if (!pass)
             note_times(m, &s);
         warn_about_session(&s, m->result);
@@ -130,9 +130,9 @@ static int keep_simulated(struct measurement *m, const struct simulation *simula
 {
     struct arena *arena = m->arena;
 
-    m->result->cache_model = model_text(arena, &m->plan->model);
+    m->result->run.cache_model = model_text(arena, &m->plan->model);
     if (simulation->warning)
-        VEC_ADD(arena, &m->result->warnings, simulation->warning);
+        VEC_ADD(arena, &m->result->run.warnings, simulation->warning);
     if (simulation->reason.cause)
         reading_table_refuse(&m->readings, m->plan, pass, pass, simulation->reason);
     else if (!journal_fill(arena, simulation->journal, m->plan, m->options->per_thread,
@@ -154,7 +154,7 @@ static int launch_simulation(struct measurement *m, struct simulation *simulatio
     }
     if (rc == 0 && !simulation->reason.cause) {
         rc = session_run(&s, m->error);
-        m->result->exit = session_exit(&s);
+        m->result->run.exit = session_exit(&s);
         if (rc == 0 && s.child.exec_errno)
             rc = ERROR(m->error, s.child.exec_errno, "cannot start the simulator: %s",
                        strerror(s.child.exec_errno));
@@ -200,7 +200,7 @@ static int run_passes(struct measurement *m)
 
     const char *note = passes > 1 ? runner_input_note(m->runner) : NULL;
     if (note)
-        VEC_ADD(m->arena, &m->result->notes, note);
+        VEC_ADD(m->arena, &m->result->run.notes, note);
     if (rc == 0 && done < passes)
         reading_table_refuse(
             &m->readings, m->plan, done, passes,
@@ -227,16 +227,16 @@ int measure(struct runner *runner, struct arena *arena, const struct plan *plan,
                             .result = result,
                             .error = error};
 
-    *result = (struct result){.rank = -1,
+    *result = (struct result){.run.rank = -1,
                               .no_inherit = options->no_inherit,
                               .delay_ns = options->delay_ns,
                               .passes = options->in_passes ? plan->passes : 0};
     for (char **word = options->command; word && *word; word++)
-        VEC_ADD(arena, &result->command, *word);
+        VEC_ADD(arena, &result->run.command, *word);
     VEC_FOR (warning, &plan->warnings)
-        VEC_ADD(arena, &result->warnings, *warning);
+        VEC_ADD(arena, &result->run.warnings, *warning);
     VEC_FOR (note, &plan->notes)
-        VEC_ADD(arena, &result->notes, *note);
+        VEC_ADD(arena, &result->run.notes, *note);
 
     int rc = run_passes(&m);
     if (rc == 0) {
@@ -245,7 +245,7 @@ int measure(struct runner *runner, struct arena *arena, const struct plan *plan,
                                  .plan = plan,
                                  .readings = &m.readings,
                                  .resources = &m.resources,
-                                 .elapsed_ns = result->times[TIME_ELAPSED] - options->delay_ns,
+                                 .elapsed_ns = result->run.times[TIME_ELAPSED] - options->delay_ns,
                                  .per_thread = options->per_thread,
                                  .per_cpu = options->per_cpu,
                                  .machine = uses_hardware(plan) ? runner->machine : NULL},

@@ -2,7 +2,7 @@ command_sources += files(
   'attach.c',
   'deferred_close.c',
   'measure.c',
-  'record.c',
+  'sampler_collector.c',
   'run_warnings.c',
   'runner.c',
   'series.c',

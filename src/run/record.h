@@ -1,7 +1,7 @@
 /* From a plan of one event to a profile. */
 #pragma once
 
-#include "result/profile.h"
+#include "profile/symbolizer.h"
 #include "run/measure.h"
 
 struct record_options {

@@ -81,10 +81,10 @@ static void check_coverage(struct session *s, struct result *result)
                         reason_of("the kernel stops counting when a setuid program starts",
                                   "count a copy without the privilege, or run hwcount as the "
                                   "program's owner");
-        strings_intern(c->arena, &result->warnings,
+        strings_intern(c->arena, &result->run.warnings,
                        "the command is setuid or otherwise privileged, so it was not counted");
     } else if (traced * 2 < used && used - traced > MIN_NOTICED_LOSS && !s->options->no_inherit) {
-        VEC_ADD(c->arena, &result->warnings,
+        VEC_ADD(c->arena, &result->run.warnings,
                 arena_printf(c->arena,
                              "the counts cover only %.0f%% of the command's CPU time; the kernel "
                              "stops counting a process when it runs a setuid program, such as sudo",
@@ -104,13 +104,13 @@ void warn_about_session(struct session *s, struct result *result)
     if (reason.cause)
         reading_table_refuse(&c->readings, c->plan, c->options.pass, c->options.pass, reason);
     if (s->child.tracer)
-        VEC_ADD(c->arena, &result->notes,
+        VEC_ADD(c->arena, &result->run.notes,
                 "On this kernel --per-thread traces the command, which adds context switches as "
                 "threads start, and keeps setuid programs and debuggers from working.");
     if (s->attachment.warning)
-        VEC_ADD(c->arena, &result->warnings, s->attachment.warning);
+        VEC_ADD(c->arena, &result->run.warnings, s->attachment.warning);
     if (!run_attaches(s->options)) {
-        warn_about_survivors(s, &result->warnings);
+        warn_about_survivors(s, &result->run.warnings);
         check_coverage(s, result);
     }
 }
@@ -124,7 +124,7 @@ void warn_about_estimates(struct arena *arena, struct result *result)
             (value->running < MIN_SOUND_RUNNING || value->running < value->enabled / 10))
             add_name(arena, &names, value->name);
     if (names.count)
-        VEC_ADD(arena, &result->warnings,
+        VEC_ADD(arena, &result->run.warnings,
                 arena_printf(arena,
                              "%s ran too little for a sound estimate; --passes counts each event "
                              "for a whole run",

@@ -53,8 +53,8 @@ static int run_session(struct recording *r)
 
     if (rc == 0 && s->child.exec_errno)
         return measure_refuse_command(s->options->command[0], s->child.exec_errno, r->error);
-    r->profile->exit = session_exit(s);
-    r->profile->subject = s->attachment.subject;
+    r->profile->run.exit = session_exit(s);
+    r->profile->run.subject = s->attachment.subject;
     return rc;
 }
 
@@ -120,13 +120,13 @@ static void warn_of_gaps(struct recording *r, const struct run_options *run,
     if (p->period != 1 || p->lost || p->throttles || sampler->was_multiplexed)
         p->event.status = STATUS_SCALED;
     if (p->lost)
-        VEC_ADD(r->arena, &p->warnings,
+        VEC_ADD(r->arena, &p->run.warnings,
                 arena_printf(r->arena,
                              "%" PRIu64 " samples came too fast and were lost, so the amounts are "
                              "too low; raise -c or lower -F",
                              p->lost));
     if (p->throttles)
-        VEC_ADD(r->arena, &p->warnings,
+        VEC_ADD(r->arena, &p->run.warnings,
                 arena_printf(r->arena,
                              "the kernel throttled sampling %" PRIu64
                              " time(s), so the amounts are too low; raise -c or lower -F",
@@ -134,7 +134,7 @@ static void warn_of_gaps(struct recording *r, const struct run_options *run,
     /* A clock's count includes the time that it may not sample. */
     if (!p->event.unit && !p->lost && !p->throttles && p->samples >= 20 &&
         r->stacks.weight < sampler->counted / 10 * 9)
-        VEC_ADD(r->arena, &p->warnings,
+        VEC_ADD(r->arena, &p->run.warnings,
                 arena_printf(r->arena,
                              "the samples stand for only %.0f%% of the %" PRIu64
                              " events; short threads take the remainder with them, and some "
@@ -142,11 +142,11 @@ static void warn_of_gaps(struct recording *r, const struct run_options *run,
                              100.0 * (double)r->stacks.weight / (double)sampler->counted,
                              sampler->counted));
     if (sampler->was_multiplexed)
-        VEC_ADD(r->arena, &p->warnings,
+        VEC_ADD(r->arena, &p->run.warnings,
                 "other events held the counters for part of the time, so the amounts are too low");
     if (run_attaches(run))
         return;
-    warn_about_survivors(&r->session, &p->warnings);
+    warn_about_survivors(&r->session, &p->run.warnings);
     if (!p->samples && executable_is_privileged(executable_find(r->arena, run->command[0]))) {
         p->event.status = STATUS_UNAVAILABLE;
         p->event.reason = reason_of("the kernel stops sampling when a setuid program starts",
@@ -213,7 +213,7 @@ static void add_instructions(struct recording *r, struct journal journal, const 
 static int run_simulation(struct recording *r, struct simulation *simulation)
 {
     if (simulation->exec_errno)
-        return measure_refuse_command(r->profile->command.items[0], simulation->exec_errno,
+        return measure_refuse_command(r->profile->run.command.items[0], simulation->exec_errno,
                                       r->error);
     if (simulation->reason.cause)
         return OUTCOME_REFUSED;
@@ -242,13 +242,13 @@ static int simulate(struct recording *r, const struct run_options *run)
             r->error, EINVAL,
             "%s is a ratio, which cannot be shared out among functions; record what it divides",
             profile->event.name);
-    profile->cache_model = model_text(r->arena, &r->plan->model);
+    profile->run.cache_model = model_text(r->arena, &r->plan->model);
 
     int rc = simulation_open(&simulation, r->arena, r->plan, run, true, r->error);
     if (rc == 0)
         rc = run_simulation(r, &simulation);
     if (simulation.warning)
-        VEC_ADD(r->arena, &profile->warnings, simulation.warning);
+        VEC_ADD(r->arena, &profile->run.warnings, simulation.warning);
     profile->event.reason = simulation.reason;
     if (simulation.reason.cause)
         profile->event.status = STATUS_UNAVAILABLE;
@@ -274,9 +274,9 @@ int record(struct runner *runner, const struct plan *plan, const struct run_opti
     if (profile->event.reason.cause)
         return OUTCOME_REFUSED;
     for (char **word = run->command; word && *word; word++)
-        VEC_ADD(r.arena, &profile->command, *word);
+        VEC_ADD(r.arena, &profile->run.command, *word);
     VEC_FOR (warning, &plan->warnings)
-        VEC_ADD(r.arena, &profile->warnings, *warning);
+        VEC_ADD(r.arena, &profile->run.warnings, *warning);
     if (r.arena->failed)
         return ERROR_NO_MEMORY(error);
     clock_gettime(CLOCK_REALTIME, &r.began);

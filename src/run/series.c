@@ -45,7 +45,7 @@ static void note_input(struct series *s, struct result *result)
     const char *note = runner_input_note(s->runner);
 
     if (note)
-        strings_intern(s->arena, &result->notes, note);
+        strings_intern(s->arena, &result->run.notes, note);
 }
 
 int series_repeat(struct runner *runner, const struct plan *plan, const struct run_options *options,
@@ -71,10 +71,10 @@ int series_repeat(struct runner *runner, const struct plan *plan, const struct r
     if (repeats.result.runs) {
         repeats_finish(&repeats, plan, repeats.result.runs);
         *result = repeats.result;
-        result->exit = s.last.exit;
+        result->run.exit = s.last.run.exit;
     }
     if (rc == OUTCOME_FAILED && all > 1)
-        VEC_ADD(s.arena, &result->warnings,
+        VEC_ADD(s.arena, &result->run.warnings,
                 arena_printf(s.arena, "%s %u ended the series; these counts are %s",
                              done <= series->warmups ? "warm-up" : "run",
                              done <= series->warmups ? done : done - series->warmups,

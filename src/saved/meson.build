@@ -1,6 +1,7 @@
 command_sources += files(
   'file.c',
   'profile.c',
+  'run_info.c',
   'stat.c',
-  'stat_read.c',
+  'value.c',
 )

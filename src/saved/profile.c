@@ -1,14 +1,20 @@
-/* A profile for other programs: JSON, CSV and folded stacks. */
-#include <inttypes.h>
+#include "saved/profile.h"
 
-#include "format/csv.h"
-#include "format/escape.h"
 #include "format/json.h"
-#include "format/print_error.h"
-#include "report/profile.h"
-#include "report/stat.h"
+#include "saved/run_info.h"
+#include "saved/value.h"
 
 static const char *const call_graph_names[] = {NULL, "fp", "dwarf"};
+
+static const struct field profile_fields[] = {
+    {FIELD("period", struct profile, period), .is_null_at_zero = true},
+    {FIELD("frequency", struct profile, frequency), .is_null_at_zero = true},
+    {FIELD("call_graph", struct profile, call_graph), CHOICES(call_graph_names)},
+    {FIELD("samples", struct profile, samples), .is_required = true},
+    {FIELD("lost", struct profile, lost), .is_required = true},
+    {FIELD("throttled", struct profile, throttles)},
+    {0},
+};
 
 static void put_functions(struct arena *arena, json_t *document, const struct profile *profile)
 {
@@ -52,21 +58,11 @@ void profile_json(struct report_buffer *out, const struct profile *profile)
     struct arena *arena = out->arena;
     json_t *document = document_new("record");
 
-    put(document, "command", document_texts(arena, &profile->command));
-    put_text(arena, document, "subject", profile->subject);
-    stat_put_exit(document, profile->exit);
+    run_info_put(arena, document, &profile->run);
     put_text(arena, document, "event", profile->event.name);
-    stat_put_value(arena, put_object(document, "sum"), &profile->event, true);
+    value_put(arena, put_object(document, "sum"), &profile->event, true);
     put_text(arena, document, "source", source_names[profile->event.source]);
-    put_count(document, "period", profile->period, profile->period);
-    put_count(document, "frequency", profile->frequency, profile->frequency);
-    put_text(arena, document, "call_graph", call_graph_names[profile->call_graph]);
-    put_text(arena, document, "cache_model", profile->cache_model);
-    put_count(document, "samples", true, profile->samples);
-    put_count(document, "lost", true, profile->lost);
-    put_count(document, "throttled", true, profile->throttles);
-    put(document, "warnings", document_texts(arena, &profile->warnings));
-    put(document, "notes", document_texts(arena, &profile->notes));
+    fields_put(arena, document, profile_fields, profile);
     put_functions(arena, document, profile);
     put_stacks(document, profile);
     document_print(out, document, false);
@@ -119,22 +115,11 @@ struct profile profile_load(const struct node *document)
     struct node sum = node_required(document, "sum");
     struct node functions = node_required(document, "functions");
     struct node stacks = node_member(document, "stacks");
-    struct profile profile = {.event = stat_load_value(&sum)};
+    struct profile profile = {.event = value_load(&sum)};
     uint64_t weight = 0;
 
-    profile.command = node_texts(node_member(document, "command"));
-    profile.subject = node_text(node_member(document, "subject"));
-    profile.exit = stat_load_exit(document);
-    profile.period = (uint64_t)node_count(node_member(document, "period"), 0);
-    profile.frequency = (uint64_t)node_count(node_member(document, "frequency"), 0);
-    profile.call_graph = node_choice(node_member(document, "call_graph"), call_graph_names,
-                                     ARRAY_SIZE(call_graph_names));
-    profile.cache_model = node_text(node_member(document, "cache_model"));
-    profile.samples = load_amount(document, "samples");
-    profile.lost = load_amount(document, "lost");
-    profile.throttles = (uint64_t)node_count(node_member(document, "throttled"), 0);
-    profile.warnings = node_texts(node_member(document, "warnings"));
-    profile.notes = node_texts(node_member(document, "notes"));
+    profile.run = run_info_load(document);
+    fields_load(document, profile_fields, &profile);
     for (size_t i = 0; i < node_length(&functions); i++) {
         struct node item = node_item(&functions, i);
         struct function function = load_function(&item);
@@ -151,48 +136,4 @@ struct profile profile_load(const struct node *document)
         VEC_ADD(document->reader->arena, &profile.stacks, stack);
     }
     return profile;
-}
-
-static void put_line(struct report_buffer *out, const struct profile *profile,
-                     const struct function *function, const struct source_line *line)
-{
-    csv_begin(out, line ? "line" : "function");
-    csv_text(out, function->name);
-    csv_count(out, true, line ? line->self : function->self);
-    csv_count(out, !line, function->total);
-    csv_text(out, line ? line->file : function->file);
-    csv_count(out, line, line ? (uint64_t)line->number : 0);
-    csv_text(out, profile->event.name);
-    csv_text(out, profile->event.unit);
-    csv_text(out, source_names[profile->event.source]);
-    csv_text(out, scope_names[profile->event.scope]);
-    csv_end(out);
-}
-
-void profile_csv(struct report_buffer *out, const struct profile *profile)
-{
-    print_warnings(&profile->warnings);
-    csv_begin(out, "kind,name,value,total,file,line,event,unit,source,scope");
-    csv_end(out);
-    VEC_FOR (function, &profile->functions) {
-        put_line(out, profile, function, NULL);
-        VEC_FOR (line, &function->lines)
-            put_line(out, profile, function, line);
-    }
-}
-
-void profile_folded(struct report_buffer *out, const struct profile *profile)
-{
-    VEC_FOR (stack, &profile->stacks) {
-        VEC_FOR (index, &stack->functions) {
-            if (index != stack->functions.items)
-                fputc(';', out->stream);
-            /* The format has no way to quote its separator. */
-            for (const char *at =
-                     escape_for_terminal(out->arena, profile->functions.items[*index].name);
-                 *at; at++)
-                fputc(*at == ';' ? ':' : *at, out->stream);
-        }
-        fprintf(out->stream, " %" PRIu64 "\n", stack->weight);
-    }
 }

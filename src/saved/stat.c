@@ -1,74 +1,22 @@
-#include "report/stat.h"
+#include "saved/stat.h"
+
 #include "format/json.h"
+#include "saved/run_info.h"
+#include "saved/value.h"
 
-static json_t *number_or_null(enum status status, struct number number)
-{
-    return status == STATUS_UNAVAILABLE ? json_null() : document_number(number);
-}
+static const struct field result_fields[] = {
+    {FIELD("delay_ns", struct result, delay_ns)},
+    {FIELD("no_inherit", struct result, no_inherit)},
+    {FIELD("passes", struct result, passes), .is_null_at_zero = true},
+    {FIELD("runs", struct result, runs), .is_null_at_zero = true},
+    {0},
+};
 
-/* What is the same in every row and tick is given once, with the total. */
-static void put_particulars(struct arena *arena, json_t *event, const struct value *value)
-{
-    put(event, "notes", document_texts(arena, &value->notes));
-    if (value->modifiers)
-        put_text(arena, event, "modifiers", value->modifiers);
-    if (value->is_own_metric)
-        put(event, "own_metric", json_true());
-    if (value->pass)
-        put(event, "pass", json_integer(value->pass));
-}
-
-/* Without samples, all is null. */
-static void put_spread(json_t *object, const number_vec *samples)
-{
-    struct spread spread = samples->count ? spread_of(samples) : (struct spread){0};
-
-    put(object, "stddev", spread.count > 1 ? json_real(spread_deviation(spread)) : json_null());
-    put(object, "ci95", document_interval(spread.interval));
-    put(object, "min", spread.count ? document_number(spread.min) : json_null());
-    put(object, "max", spread.count ? document_number(spread.max) : json_null());
-
-    json_t *array = put_array(object, "samples");
-    VEC_FOR (sample, samples)
-        document_append(array, document_number(*sample));
-}
-
-void stat_put_value(struct arena *arena, json_t *event, const struct value *value, bool is_total)
-{
-    put_text(arena, event, "name", value->name);
-    put(event, "value", number_or_null(value->status, value->number));
-    put_text(arena, event, "unit", value->unit);
-    put_text(arena, event, "status", status_names[value->status]);
-    put_text(arena, event, "source", source_names[value->source]);
-    put_text(arena, event, "scope", scope_names[value->scope]);
-    put_text(arena, event, "via", value->via);
-    put_text(arena, event, "match", match_names[value->match]);
-    put_text(arena, event, "reason", reason_full_text(arena, value->reason));
-    put_count(event, "raw", value->has_raw, value->raw);
-    put_count(event, "enabled_ns", value->has_times, value->enabled);
-    put_count(event, "running_ns", value->has_times, value->running);
-    if (is_total || value->formula) {
-        put_text(arena, event, "formula", value->formula);
-        put_text(arena, event, "missing", value->reason.operand);
-    }
-    if (is_total)
-        put_particulars(arena, event, value);
-    if (value->ratio_label) {
-        json_t *ratio = put_object(event, "ratio");
-
-        put(ratio, "value", json_real(value->ratio));
-        put_text(arena, ratio, "label", value->ratio_label);
-    }
-
-    json_t *parts = value->parts.count ? put_array(event, "parts") : NULL;
-    VEC_FOR (each, &value->parts) {
-        json_t *part = append_object(parts);
-
-        put_text(arena, part, "pmu", each->pmu);
-        put(part, "value", number_or_null(each->status, each->number));
-        put_text(arena, part, "status", status_names[each->status]);
-    }
-}
+static const struct field tick_fields[] = {
+    {FIELD("time_ns", struct tick, time_ns), .is_required = true},
+    {FIELD("elapsed_ns", struct tick, length_ns)},
+    {0},
+};
 
 enum detail { DETAIL_ROW, DETAIL_TOTAL, DETAIL_REPEATED };
 
@@ -80,9 +28,9 @@ static void put_values(struct arena *arena, json_t *object, const value_vec *val
     VEC_FOR (value, values) {
         json_t *event = append_object(events);
 
-        stat_put_value(arena, event, value, detail >= DETAIL_TOTAL);
+        value_put(arena, event, value, detail >= DETAIL_TOTAL);
         if (detail == DETAIL_REPEATED)
-            put_spread(event, &value->samples);
+            spread_put(event, &value->samples);
     }
 }
 
@@ -122,48 +70,17 @@ static void put_counts(struct arena *arena, json_t *document, const struct count
     }
 }
 
-void stat_put_exit(json_t *document, struct exit_info exit)
-{
-    json_t *object = put_object(document, "exit");
-
-    put_count(object, "code", exit.is_known && !exit.signal, (uint64_t)exit.code);
-    put_count(object, "signal", exit.signal, (uint64_t)exit.signal);
-    put(document, "timed_out", json_boolean(exit.timed_out));
-}
-
-static void put_run(struct arena *arena, json_t *document, const struct result *result)
-{
-    json_t *host = put_object(document, "host");
-
-    put_text(arena, host, "name", result->host);
-    put_text(arena, host, "cpu", result->cpu);
-    put_text(arena, host, "kernel", result->kernel);
-    put_count(document, "rank", result->rank >= 0, (uint64_t)result->rank);
-    put(document, "command", document_texts(arena, &result->command));
-    put_text(arena, document, "subject", result->subject);
-    stat_put_exit(document, result->exit);
-    for (enum time time = 0; time < TIMES; time++)
-        put_count(document, time_keys[time], result_has_time(result, time),
-                  (uint64_t)result->times[time]);
-    put(document, "delay_ns", json_integer(result->delay_ns));
-    put(document, "no_inherit", json_boolean(result->no_inherit));
-    put_count(document, "passes", result->passes, result->passes);
-    put_count(document, "runs", result->runs, result->runs);
-    put_text(arena, document, "cache_model", result->cache_model);
-}
-
 json_t *stat_document(struct arena *arena, const struct result *result)
 {
     json_t *document = document_new("stat");
 
-    put_run(arena, document, result);
-    put(document, "warnings", document_texts(arena, &result->warnings));
-    put(document, "notes", document_texts(arena, &result->notes));
+    run_info_put(arena, document, &result->run);
+    fields_put(arena, document, result_fields, result);
     put_counts(arena, document, &result->counts, result->runs ? DETAIL_REPEATED : DETAIL_TOTAL);
 
     json_t *times = result->runs ? put_object(document, "times") : NULL;
     for (enum time time = 0; time < TIMES && times; time++)
-        put_spread(put_object(times, time_keys[time]), &result->time_samples[time]);
+        spread_put(put_object(times, time_keys[time]), &result->time_samples[time]);
 
     json_t *sets = put_array(document, "sets");
     VEC_FOR (guide, &result->guides) {
@@ -179,8 +96,95 @@ json_t *stat_tick_document(struct arena *arena, const struct tick *tick)
 {
     json_t *document = document_new("interval");
 
-    put(document, "time_ns", json_integer(tick->time_ns));
-    put(document, "elapsed_ns", json_integer(tick->length_ns));
+    fields_put(arena, document, tick_fields, tick);
     put_counts(arena, document, &tick->counts, DETAIL_ROW);
     return document;
+}
+
+static value_vec load_values(const struct node *holder, const value_vec *totals)
+{
+    struct node events = node_required(holder, "events");
+    value_vec values = {0};
+
+    if (!node_length(&events) || (totals && node_length(&events) != totals->count))
+        node_fail(&events, totals ? "a list of all the events" : "a list of at least one event");
+    for (size_t i = 0; i < node_length(&events); i++) {
+        struct node item = node_item(&events, i);
+        struct value value = value_load(&item);
+
+        VEC_ADD(holder->reader->arena, &values, value);
+    }
+    return values;
+}
+
+static row_vec load_rows(struct node list, const char *id, const value_vec *totals)
+{
+    row_vec rows = {0};
+
+    for (size_t i = 0; i < node_length(&list); i++) {
+        struct node item = node_item(&list, i);
+        struct row row = {.id = id ? (long)node_count(node_member(&item, id), -1) : -1};
+
+        row.name =
+            id ? node_text(node_member(&item, "name")) : node_name(node_member(&item, "name"));
+        row.calls = (uint64_t)node_count(node_member(&item, "calls"), 0);
+        row.values = load_values(&item, totals);
+        if (!id) {
+            row_vec threads = load_rows(node_member(&item, "threads"), "tid", totals);
+
+            row.threads = threads.items;
+            row.thread_count = threads.count;
+        }
+        VEC_ADD(list.reader->arena, &rows, row);
+    }
+    return rows;
+}
+
+static struct counts load_counts(const struct node *document)
+{
+    struct node threads = node_member(document, "threads");
+    struct node cpus = node_member(document, "cpus");
+    struct node regions = node_member(document, "regions");
+    struct counts counts = {.values = load_values(document, NULL),
+                            .has_threads = !node_is_null(threads),
+                            .has_regions = !node_is_null(regions)};
+
+    counts.has_cpus = !counts.has_threads && !node_is_null(cpus);
+    counts.rows = counts.has_threads ? load_rows(threads, "tid", &counts.values)
+                                     : load_rows(cpus, "cpu", &counts.values);
+    counts.regions = load_rows(regions, NULL, &counts.values);
+    return counts;
+}
+
+struct result stat_load(const struct node *document)
+{
+    struct node spreads = node_member(document, "times");
+    struct node sets = node_member(document, "sets");
+    struct result result = {.counts = load_counts(document)};
+
+    result.run = run_info_load(document);
+    node_required(document, time_keys[TIME_ELAPSED]);
+    fields_load(document, result_fields, &result);
+    for (enum time time = 0; time < TIMES; time++) {
+        struct node spread = node_member(&spreads, time_keys[time]);
+
+        result.time_samples[time] = node_numbers(node_member(&spread, "samples"));
+    }
+    for (size_t i = 0; i < node_length(&sets); i++) {
+        struct node set = node_item(&sets, i);
+        struct guide guide = {node_name(node_member(&set, "name")),
+                              node_name(node_member(&set, "guide"))};
+
+        VEC_ADD(document->reader->arena, &result.guides, guide);
+    }
+    return result;
+}
+
+struct tick stat_load_tick(const struct node *document)
+{
+    struct tick tick = {0};
+
+    fields_load(document, tick_fields, &tick);
+    tick.counts = load_counts(document);
+    return tick;
 }

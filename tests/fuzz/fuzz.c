@@ -9,6 +9,7 @@
 #include "cli/cli.h"
 #include "event/format.h"
 #include "process/executable.h"
+#include "profile/symbolizer.h"
 #include "regions/collect.h"
 #include "report/profile.h"
 #include "report/stat.h"
