@@ -99,25 +99,35 @@ static int plan_outputs(struct planner *planner, struct plan *plan)
 }
 
 /* Where --passes asks for a native run too, that comes first. */
-static void add_simulated_pass(struct plan *plan)
+static void add_simulated_pass(struct plan *plan, enum simulate simulate)
 {
     bool has_native = false;
 
-    VEC_FOR (counter, &plan->counters)
-        *(source_is_simulator((*counter)->source) ? &plan->is_simulated : &has_native) = true;
+    VEC_FOR (counter, &plan->counters) {
+        if (source_is_simulator((*counter)->source))
+            plan->is_simulated = true;
+        else
+            has_native = true;
+    }
     plan->passes += plan->is_simulated && has_native;
+    if (plan->is_simulated && simulate == SIMULATE_AUTO)
+        plan->notice = "no counter here can count these events, so the command is simulated";
 }
 
 int plan_build(struct machine *machine, const struct request *request,
-               const struct plan_options *options, struct plan *plan, struct error *error)
+               const struct plan_options *asked, struct plan *plan, struct error *error)
 {
+    struct plan_options settled = *asked;
+    const struct plan_options *options = &settled;
     struct planner planner = {
         .machine = machine, .request = request, .options = options, .error = error};
     struct arena *arena = machine->arena;
 
-    *plan = (struct plan){0};
+    *plan = (struct plan){.simulator = options->simulator};
 
-    int rc = model_parse(arena, options->cache_model, &plan->model, error);
+    int rc = simulate_settle_mode(&settled, error);
+    if (rc == 0)
+        rc = model_parse(arena, options->simulator.cache_model, &plan->model, error);
     for (size_t i = 0; i < request->list.specs.count && rc == 0; i++) {
         struct output output;
 
@@ -143,7 +153,7 @@ int plan_build(struct machine *machine, const struct request *request,
         drop_outputs(plan, is_uncountable);
     if (rc == 0 && !arena->failed)
         groups_arrange(machine, options, plan);
-    add_simulated_pass(plan);
+    add_simulated_pass(plan, options->simulate);
     if (rc == 0 && getenv("LIBPFM_FORCE_PMU") && uses_libpfm(plan))
         VEC_ADD(arena, &plan->warnings,
                 "LIBPFM_FORCE_PMU is set, so libpfm4's encodings may be those of another CPU");

@@ -18,13 +18,23 @@ struct plan {
     counter_vec counters; /* each once, however many outputs use it */
     group_vec groups;
     unsigned passes, turns;
-    bool is_simulated; /* the last pass is */
+    bool is_simulated; /* The last pass runs in the simulator. */
+    struct simulator_options simulator;
     struct cache_model model;
     string_vec warnings, notes;
+    const char *notice; /* A line to print before the run, or NULL. */
 };
 
 int plan_build(struct machine *machine, const struct request *request,
                const struct plan_options *options, struct plan *plan, struct error *error);
+
+/* What does the counting in a pass. */
+enum pass_kind { PASS_KERNEL, PASS_SIMULATOR, PASS_KINDS };
+
+static inline enum pass_kind plan_pass_kind(const struct plan *plan, unsigned pass)
+{
+    return plan->is_simulated && pass + 1 == plan->passes ? PASS_SIMULATOR : PASS_KERNEL;
+}
 
 static inline unsigned plan_pass_of(const struct plan *plan, const struct counter *counter)
 {

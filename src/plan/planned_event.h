@@ -2,17 +2,13 @@
 #pragma once
 
 #include "plan/counter.h"
-
-enum simulate {
-    SIMULATE_NEVER,
-    SIMULATE_AUTO, /* if events were named, and only the simulator can count any of them */
-    SIMULATE_ALWAYS,
-    SIMULATE_INSIDE, /* this very program runs in the simulator */
-};
+#include "plan/simulator_options.h"
 
 struct plan_options {
     enum simulate simulate;
-    const char *cache_model; /* as the user gave it, or NULL */
+    struct simulator_options simulator;
+    struct simulator_obstacle obstacle;
+    bool simulates_only_if_asked; /* SIMULATE_AUTO then means SIMULATE_NEVER. */
     bool is_in_library;
     bool has_rusage; /* the counts cover just what wait4() does: a whole command, launched */
     bool in_passes;

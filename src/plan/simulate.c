@@ -2,6 +2,18 @@
 
 #include "sys/simulator.h"
 
+int simulate_settle_mode(struct plan_options *options, struct error *error)
+{
+    struct simulator_obstacle obstacle = options->obstacle;
+
+    if (options->simulate == SIMULATE_ALWAYS && obstacle.option)
+        return ERROR(error, EINVAL, "--simulate cannot go with %s: %s", obstacle.option,
+                     obstacle.why);
+    if (options->simulate == SIMULATE_AUTO && (obstacle.option || options->simulates_only_if_asked))
+        options->simulate = SIMULATE_NEVER;
+    return 0;
+}
+
 static bool should_simulate(const struct planner *planner, const struct plan *plan,
                             const struct expression *simulated)
 {

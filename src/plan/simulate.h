@@ -3,6 +3,9 @@
 
 #include "plan/plan.h"
 
+/* An obstacle is an error if simulation was asked for, and otherwise keeps it from happening. */
+int simulate_settle_mode(struct plan_options *options, struct error *error);
+
 /*
  * The plan's outputs have their native recipes; `simulated` has the simulator's for each. Leaves
  * the one to use, or a cause that covers both.

@@ -1,0 +1,18 @@
+/* What the user can choose about the simulator. */
+#pragma once
+
+enum simulate {
+    SIMULATE_NEVER,
+    SIMULATE_AUTO, /* Only if events were named, and nothing else can count any of them. */
+    SIMULATE_ALWAYS,
+    SIMULATE_INSIDE, /* The calling program already runs in the simulator. */
+};
+
+struct simulator_options {
+    const char *cache_model; /* As the user gave it, or NULL. */
+};
+
+/* An option that cannot go with the simulator, and why. Zeroed, there is none. */
+struct simulator_obstacle {
+    const char *option, *why;
+};

@@ -1,0 +1,35 @@
+#include "run/measure_options.h"
+
+static struct simulator_obstacle find_obstacle(const struct run_options *run)
+{
+    static const char own_time[] = "time would be the simulator's";
+
+    if (run_attaches(run))
+        return (struct simulator_obstacle){"-p, -t, -a, -C or -G",
+                                           "only a command that hwcount launches can be simulated"};
+    if (run->interval_ns)
+        return (struct simulator_obstacle){"-I", own_time};
+    if (run->delay_ns)
+        return (struct simulator_obstacle){"-D", own_time};
+    if (run->no_inherit)
+        return (struct simulator_obstacle){"--no-inherit",
+                                           "use --per-thread to see the first thread alone"};
+    return (struct simulator_obstacle){0};
+}
+
+int measure_plan(struct machine *machine, const struct measure_options *options, struct plan *plan,
+                 struct error *error)
+{
+    const struct run_options *run = &options->run;
+    bool is_launch = run->command && !run_attaches(run);
+    const struct plan_options wanted = {
+        .simulate = options->simulate,
+        .simulator = options->simulator,
+        .obstacle = find_obstacle(run),
+        .simulates_only_if_asked = options->simulates_only_if_asked || run->is_strict,
+        .has_rusage = is_launch && !options->needs_counters && !run->delay_ns && !run->no_inherit,
+        .in_passes = run->in_passes,
+        .by_thread = is_launch && run->per_thread};
+
+    return plan_build(machine, &options->request, &wanted, plan, error);
+}

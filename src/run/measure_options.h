@@ -1,0 +1,19 @@
+/* Everything that describes one measurement, and the plan that is made from it. */
+#pragma once
+
+#include "event/request.h"
+#include "run/series.h"
+
+struct measure_options {
+    struct request request;
+    enum simulate simulate;
+    struct simulator_options simulator;
+    bool simulates_only_if_asked;
+    bool needs_counters; /* rusage cannot stand in for a counter, as in a profile. */
+    struct run_options run;
+    struct series_options series;
+};
+
+/* Plans the request, which must name at least one event, for the way that it will be run. */
+int measure_plan(struct machine *machine, const struct measure_options *options, struct plan *plan,
+                 struct error *error);
