@@ -27,7 +27,7 @@ struct report {
     int exec_errno;
 };
 
-static _Noreturn void become_command(int channel, const struct run_options *options,
+static _Noreturn void become_command(int channel, const struct child_options *options,
                                      const struct signals *signals)
 {
     struct report report = {0};
@@ -62,14 +62,14 @@ static bool has_children(void)
     return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
-int child_fork(struct child *t, struct arena *arena, const struct run_options *options,
-               const struct signals *signals, struct error *error)
+int child_start(struct child *child, struct arena *arena, const struct child_options *options,
+                const struct signals *signals, struct error *error)
 {
     int ends[2];
 
-    *t = (struct child){0};
+    *child = (struct child){0};
     if (has_children())
-        t->earlier_children = task_children(arena);
+        child->earlier_children = task_children(arena);
     /* Orphans then come to us, which is the only way to learn that there are any. */
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
@@ -87,34 +87,34 @@ int child_fork(struct child *t, struct arena *arena, const struct run_options *o
         close(ends[0]);
         return rc;
     }
-    t->pid = pid;
-    t->channel = ends[0];
+    child->pid = pid;
+    child->channel = ends[0];
     return 0;
 }
 
-void child_release(struct child *t)
+void child_release(struct child *child)
 {
-    send(t->channel, "", 1, MSG_NOSIGNAL);
+    send(child->channel, "", 1, MSG_NOSIGNAL);
 }
 
-static bool receive(struct child *t, struct report *report)
+static bool receive(struct child *child, struct report *report)
 {
     /* A traced child stops for any signal, and would wait for us as we wait for it. */
-    while (t->tracer && poll(&(struct pollfd){t->channel, POLLIN, 0}, 1, 1) == 0)
-        thread_tracer_poll(t->tracer);
-    return recv(t->channel, report, sizeof(*report), 0) == sizeof(*report);
+    while (child->tracer.poll && poll(&(struct pollfd){child->channel, POLLIN, 0}, 1, 1) == 0)
+        child->tracer.poll(child->tracer.context);
+    return recv(child->channel, report, sizeof(*report), 0) == sizeof(*report);
 }
 
-void child_await_exec(struct child *t)
+void child_await_exec(struct child *child)
 {
     struct report report;
 
-    while (!t->has_reported && receive(t, &report)) {
-        t->reached_exec = true;
-        t->before_exec = resources_of(&report.usage);
-        t->exec_errno = report.exec_errno;
+    while (!child->has_reported && receive(child, &report)) {
+        child->reached_exec = true;
+        child->before_exec = resources_of(&report.usage);
+        child->exec_errno = report.exec_errno;
     }
-    t->has_reported = true;
+    child->has_reported = true;
 }
 
 static void add_resources(struct resources *sum, struct resources more, struct resources less)
@@ -126,59 +126,59 @@ static void add_resources(struct resources *sum, struct resources more, struct r
     sum->max_rss_bytes = MAX(sum->max_rss_bytes, more.max_rss_bytes);
 }
 
-static pid_t reap_one(struct child *t, int *status, struct rusage *usage)
+static pid_t reap_one(struct child *child, int *status, struct rusage *usage)
 {
-    pid_t which = t->tracer ? thread_tracer_poll(t->tracer) : -1;
+    pid_t which = child->tracer.poll ? child->tracer.poll(child->tracer.context) : -1;
 
     return which ? wait4(which, status, WNOHANG | __WALL, usage) : 0;
 }
 
-void child_reap(struct child *t, struct signals *signals)
+void child_reap(struct child *child, struct signals *signals)
 {
     struct rusage usage;
     int status;
 
     signals->child_changed = false;
-    for (pid_t pid; (pid = reap_one(t, &status, &usage)) > 0;) {
-        if (pid == t->pid) {
-            t->has_ended = true;
-            t->status = status;
-            child_await_exec(t);
-            add_resources(&t->resources, resources_of(&usage), t->before_exec);
+    for (pid_t pid; (pid = reap_one(child, &status, &usage)) > 0;) {
+        if (pid == child->pid) {
+            child->has_ended = true;
+            child->status = status;
+            child_await_exec(child);
+            add_resources(&child->resources, resources_of(&usage), child->before_exec);
         } else if (pid == signals->witness) {
             signals->witness = 0;
-        } else if (!pids_contain(&t->earlier_children, pid)) {
-            add_resources(&t->resources, resources_of(&usage), (struct resources){0});
+        } else if (!pids_contain(&child->earlier_children, pid)) {
+            add_resources(&child->resources, resources_of(&usage), (struct resources){0});
         }
     }
 }
 
-struct exit_info child_exit(const struct child *t)
+struct exit_info child_exit(const struct child *child)
 {
     return (struct exit_info){.is_known = true,
-                              .code = WIFEXITED(t->status) ? WEXITSTATUS(t->status) : 0,
-                              .signal = WIFSIGNALED(t->status) ? WTERMSIG(t->status) : 0};
+                              .code = WIFEXITED(child->status) ? WEXITSTATUS(child->status) : 0,
+                              .signal = WIFSIGNALED(child->status) ? WTERMSIG(child->status) : 0};
 }
 
-pid_vec child_survivors(struct child *t, struct arena *arena)
+pid_vec child_survivors(struct child *child, struct arena *arena)
 {
     pid_vec children = has_children() ? task_children(arena) : (pid_vec){0};
     pid_vec survivors = {0};
 
-    VEC_FOR (child, &children)
-        if (!pids_contain(&t->earlier_children, *child))
-            VEC_ADD(arena, &survivors, *child);
+    VEC_FOR (pid, &children)
+        if (!pids_contain(&child->earlier_children, *pid))
+            VEC_ADD(arena, &survivors, *pid);
     return survivors;
 }
 
-void child_close(struct child *t)
+void child_close(struct child *child)
 {
-    if (!t->pid)
+    if (!child->pid)
         return;
-    close(t->channel);
-    if (!t->has_ended) {
-        kill(t->pid, SIGKILL);
-        waitpid(t->pid, NULL, 0);
+    close(child->channel);
+    if (!child->has_ended) {
+        kill(child->pid, SIGKILL);
+        waitpid(child->pid, NULL, 0);
     }
-    t->pid = 0;
+    child->pid = 0;
 }

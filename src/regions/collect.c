@@ -12,9 +12,10 @@
 
 #include "base/map.h"
 #include "result/evaluate.h"
+#include "sys/tasks.h"
 
 int regions_open(struct regions *r, struct arena *arena, const struct plan *plan,
-                 struct run_options *options, struct error *error)
+                 string_vec *environment, struct error *error)
 {
     *r = (struct regions){ARENA_NEW(arena, struct region_shm), -1};
     if (!r->head)
@@ -36,7 +37,7 @@ int regions_open(struct regions *r, struct arena *arena, const struct plan *plan
     if (!path)
         return ERROR(error, ENOENT, "--regions needs a /proc that shows hwcount; mount one");
     /* Slashes pad it to one length, since simulated counts depend on the environment's size. */
-    VEC_ADD(arena, &options->environment,
+    VEC_ADD(arena, environment,
             arena_printf(arena, REGION_SHM_VARIABLE "=%s%s",
                          &"////////////////////////"[MIN(strlen(path), 24)], path));
     return 0;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "regions/region_shm.h"
-#include "run/options.h"
+#include "result/result.h"
 
 struct regions {
     struct region_shm *head; /* as it was written */
@@ -11,7 +11,7 @@ struct regions {
 
 /* Adds to the options what tells the program where the board is. */
 int regions_open(struct regions *regions, struct arena *arena, const struct plan *plan,
-                 struct run_options *options, struct error *error);
+                 string_vec *environment, struct error *error);
 
 /* Adds the regions and their warnings to the result. */
 int regions_collect(struct regions *regions, struct arena *arena, const struct plan *plan,

@@ -12,7 +12,6 @@
 #include "plan/diagnose.h"
 #include "sys/clock.h"
 
-enum { MAX_ATTEMPTS = 8 };
 #define SETTLING_TIME (25 * MILLISECOND)
 
 static int open_cgroup(struct attachment *a, struct arena *arena, const char *name,
@@ -63,12 +62,11 @@ static int try_target(struct ring *ring, pid_t pid, int cpu)
     return ring_open(ring, (struct perf_event_attr){.disabled = 1}, pid, cpu, 0);
 }
 
-static int open_on_cpus(struct attachment *a, struct open_counters *c,
-                        const struct run_options *options, struct error *error)
+static int choose_cpus(struct attachment *a, const struct run_options *options, struct error *error)
 {
-    range_vec online = machine_cpus(c->machine);
+    range_vec online = machine_cpus(a->machine);
     const char *chosen = NULL;
-    task_or_cpu_vec targets = {0};
+
     struct ring ring;
 
     VEC_FOR (cpu, &options->cpus)
@@ -78,29 +76,26 @@ static int open_on_cpus(struct attachment *a, struct open_counters *c,
     VEC_FOR (cpu, &online) {
         if (options->cpus.count && !ranges_contain(&options->cpus, *cpu))
             continue;
-        VEC_ADD(c->arena, &targets, (struct task_or_cpu){.pid = -1, .cpu = (int)*cpu});
+        VEC_ADD(a->arena, &a->cpus, (struct task_or_cpu){.pid = -1, .cpu = (int)*cpu});
         if (options->cpus.count)
-            chosen = arena_join(c->arena, chosen, ",", arena_printf(c->arena, "%u", *cpu));
+            chosen = arena_join(a->arena, chosen, ",", arena_printf(a->arena, "%u", *cpu));
     }
-    if (!targets.count)
+    if (!a->cpus.count)
         return ERROR(error, ENODEV, "cannot list the CPUs: /sys is not mounted");
-    a->subject = chosen ? arena_printf(c->arena, "CPU %s", chosen) : "all CPUs";
+    a->subject = chosen ? arena_printf(a->arena, "CPU %s", chosen) : "all CPUs";
 
-    int rc = options->cgroup ? open_cgroup(a, c->arena, options->cgroup, error) : 0;
+    int rc = options->cgroup ? open_cgroup(a, a->arena, options->cgroup, error) : 0;
     if (rc < 0)
         return rc;
     if (options->cgroup)
-        a->subject = arena_printf(c->arena, "cgroup %s on %s", options->cgroup, a->subject);
-    c->options.has_cgroup = a->has_cgroup;
-    c->options.cgroup = a->cgroup;
+        a->subject = arena_printf(a->arena, "cgroup %s on %s", options->cgroup, a->subject);
 
-    rc = try_target(&ring, -1, targets.items[0].cpu);
+    rc = try_target(&ring, -1, a->cpus.items[0].cpu);
     ring_close(&ring);
     if (rc == -EACCES || rc == -EPERM)
         return ERROR(error, EACCES, "%s",
-                     reason_text(c->machine->arena, diagnose_cpu_wide(c->machine)));
-    rc = a->has_cgroup ? check_controller(a, targets.items[0].cpu, error) : 0;
-    return rc < 0 ? rc : counters_open(c, targets, error);
+                     reason_text(a->machine->arena, diagnose_cpu_wide(a->machine)));
+    return a->has_cgroup ? check_controller(a, a->cpus.items[0].cpu, error) : 0;
 }
 
 static int refuse_task(struct machine *machine, const char *kind, pid_t id, int failure,
@@ -120,10 +115,10 @@ static int refuse_task(struct machine *machine, const char *kind, pid_t id, int 
     return rc;
 }
 
-static int watch_process(struct open_counters *c, pid_t pid, struct exit_watch *watch,
+static int watch_process(struct attachment *a, pid_t pid, struct exit_watch *watch,
                          struct error *error)
 {
-    pid_t process = task_process(c->arena, pid);
+    pid_t process = task_process(a->arena, pid);
     pid_vec tids = {0};
     struct ring ring = {0};
 
@@ -141,7 +136,7 @@ static int watch_process(struct open_counters *c, pid_t pid, struct exit_watch *
 
     /* The main thread may have ended while others go on. */
     int rc = -ESRCH;
-    task_threads(c->arena, pid, &tids);
+    task_threads(a->arena, pid, &tids);
     for (size_t i = 0; i < tids.count && rc == -ESRCH; i++)
         rc = try_target(&ring, tids.items[i], -1);
     ring_close(&ring);
@@ -149,17 +144,17 @@ static int watch_process(struct open_counters *c, pid_t pid, struct exit_watch *
         watch->fd = (int)syscall(SYS_pidfd_open, pid, 0);
         rc = watch->fd < 0 ? -errno : 0;
     }
-    return rc < 0 ? refuse_task(c->machine, "process", pid, rc, error) : 0;
+    return rc < 0 ? refuse_task(a->machine, "process", pid, rc, error) : 0;
 }
 
 /* A mapped event hangs up when its thread exits. */
-static int watch_thread(struct open_counters *c, pid_t tid, struct exit_watch *watch,
+static int watch_thread(struct attachment *a, pid_t tid, struct exit_watch *watch,
                         struct error *error)
 {
     int rc = try_target(&watch->ring, tid, -1);
 
     watch->fd = watch->ring.fd;
-    return rc < 0 ? refuse_task(c->machine, "thread", tid, rc, error) : 0;
+    return rc < 0 ? refuse_task(a->machine, "thread", tid, rc, error) : 0;
 }
 
 static void close_exit_watch(struct exit_watch *watch)
@@ -170,35 +165,44 @@ static void close_exit_watch(struct exit_watch *watch)
         close(watch->fd);
 }
 
-static int watch_tasks(struct attachment *a, struct open_counters *c,
-                       const struct run_options *options, struct error *error)
+static int watch_tasks(struct attachment *a, const struct run_options *options, struct error *error)
 {
     bool are_processes = options->pids.count;
     const pid_vec *ids = are_processes ? &options->pids : &options->tids;
 
     VEC_FOR (id, ids) {
         struct exit_watch watch = {0};
-        int rc = (are_processes ? watch_process : watch_thread)(c, *id, &watch, error);
+        int rc = are_processes ? watch_process(a, *id, &watch, error)
+                               : watch_thread(a, *id, &watch, error);
 
         if (rc < 0)
             return rc;
-        if (!VEC_ADD(c->arena, &a->exit_watches, watch)) {
+        if (!VEC_ADD(a->arena, &a->exit_watches, watch)) {
             close_exit_watch(&watch);
             return ERROR_NO_MEMORY(error);
         }
 
-        const char *name = task_name(c->arena, *id);
+        const char *name = task_name(a->arena, *id);
         a->subject =
-            arena_join(c->arena, a->subject, ", ",
-                       arena_printf(c->arena, "%s %d (%s)", are_processes ? "process" : "thread",
+            arena_join(a->arena, a->subject, ", ",
+                       arena_printf(a->arena, "%s %d (%s)", are_processes ? "process" : "thread",
                                     *id, name ? name : "exited"));
     }
     return 0;
 }
 
+int attach_open(struct attachment *a, struct machine *machine, struct arena *arena,
+                const struct run_options *options, struct error *error)
+{
+    *a = (struct attachment){.machine = machine, .arena = arena, .options = options};
+    if (options->on_cpus)
+        return choose_cpus(a, options, error);
+    return watch_tasks(a, options, error);
+}
+
 static int by_pid(const void *a, const void *b)
 {
-    return *(const pid_t *)a - *(const pid_t *)b;
+    return ((const struct task_or_cpu *)a)->pid - ((const struct task_or_cpu *)b)->pid;
 }
 
 static pid_vec list_threads(struct arena *arena, const struct run_options *options)
@@ -209,71 +213,61 @@ static pid_vec list_threads(struct arena *arena, const struct run_options *optio
         VEC_ADD(arena, &tids, *tid);
     VEC_FOR (pid, &options->pids)
         task_threads(arena, *pid, &tids);
-    if (tids.count)
-        qsort(tids.items, tids.count, sizeof(pid_t), by_pid);
     return tids;
 }
 
+task_or_cpu_vec attach_targets(struct attachment *a)
+{
+    if (a->options->on_cpus)
+        return a->cpus;
+
+    pid_vec tids = list_threads(a->arena, a->options);
+    task_or_cpu_vec threads = {0};
+
+    VEC_FOR (tid, &tids)
+        VEC_ADD(a->arena, &threads,
+                (struct task_or_cpu){*tid, -1,
+                                     a->options->per_thread ? task_name(a->arena, *tid) : NULL});
+    if (threads.count)
+        qsort(threads.items, threads.count, sizeof(*threads.items), by_pid);
+    return threads;
+}
+
 /*
- * A thread born while counters were being opened may have inherited all, some or none of them.
+ * A thread born while events were being opened may have inherited all, some or none of them.
  * Opening more on it could count it twice. Returns how many such threads outlast a short wait.
  */
-static size_t unsettled_threads(struct arena *arena, const struct run_options *options,
-                                const pid_vec *opened)
+static size_t count_new_threads(struct attachment *a, task_or_cpu_vec opened)
 {
     struct arena scratch = {0};
-    pid_vec now = list_threads(&scratch, options);
+    pid_vec now = list_threads(&scratch, a->options);
     int64_t deadline = clock_now() + SETTLING_TIME;
-    size_t unsettled = 0;
+    size_t count = 0;
 
     VEC_FOR (tid, &now) {
-        if (opened->count && bsearch(tid, opened->items, opened->count, sizeof(pid_t), by_pid))
+        if (opened.count && bsearch(&(struct task_or_cpu){.pid = *tid}, opened.items, opened.count,
+                                    sizeof(*opened.items), by_pid))
             continue;
         while (kill(*tid, 0) == 0 && clock_now() < deadline)
             poll(NULL, 0, 1);
-        unsettled += kill(*tid, 0) == 0;
+        count += kill(*tid, 0) == 0;
     }
-    arena->failed |= scratch.failed;
+    a->arena->failed |= scratch.failed;
     arena_free(&scratch);
-    return unsettled;
+    return count;
 }
 
-static int open_on_tasks(struct attachment *a, struct open_counters *c,
-                         const struct run_options *options, struct error *error)
+bool attach_is_whole(struct attachment *a, task_or_cpu_vec threads)
 {
-    for (unsigned attempt = 1;; attempt++) {
-        pid_vec tids = list_threads(c->arena, options);
-        task_or_cpu_vec targets = {0};
+    size_t count = run_inherits(a->options) ? count_new_threads(a, threads) : 0;
 
-        VEC_FOR (tid, &tids)
-            VEC_ADD(c->arena, &targets,
-                    (struct task_or_cpu){*tid, -1,
-                                         options->per_thread ? task_name(c->arena, *tid) : NULL});
-        int rc = counters_open(c, targets, error);
-        if (rc < 0)
-            return rc;
-
-        /* A thread that starts another between two members of a group breaks the group. */
-        size_t unsettled = c->options.inherits ? unsettled_threads(c->arena, options, &tids) : 0;
-        if (unsettled && attempt == MAX_ATTEMPTS)
-            a->warning = arena_printf(c->arena,
-                                      "%zu threads were started during the attach, and may be "
-                                      "left out; launch the program under hwcount to count all",
-                                      unsettled);
-        if ((!unsettled && !c->broke_group) || attempt == MAX_ATTEMPTS)
-            return 0;
-        counters_close(c);
-    }
-}
-
-int attach_open(struct attachment *a, struct open_counters *c, const struct run_options *options,
-                struct error *error)
-{
-    if (options->on_cpus)
-        return open_on_cpus(a, c, options, error);
-
-    int rc = watch_tasks(a, c, options, error);
-    return rc < 0 ? rc : open_on_tasks(a, c, options, error);
+    a->warning = NULL;
+    if (count)
+        a->warning = arena_printf(a->arena,
+                                  "%zu threads were started during the attach, and may be "
+                                  "left out; launch the program under hwcount to count all",
+                                  count);
+    return !count;
 }
 
 void attach_close(struct attachment *a)

@@ -1,7 +1,7 @@
-/* Counting what is already running: processes, threads, CPUs or a cgroup. */
+/* Finds what -p, -t, -a, -C and -G name: running processes, threads, CPUs or a cgroup. */
 #pragma once
 
-#include "count/open_counters.h"
+#include "count/reading_table.h"
 #include "count/ring.h"
 #include "run/options.h"
 
@@ -12,15 +12,26 @@ struct exit_watch {
 };
 
 struct attachment {
+    struct machine *machine;
+    struct arena *arena;
+    const struct run_options *options;
+
     VEC(struct exit_watch) exit_watches;
+    task_or_cpu_vec cpus;
     bool has_cgroup;
-    int cgroup;
-    const char *subject;
+    int cgroup;          /* A descriptor of its folder. */
+    const char *subject; /* What is attached to, in words for the report. */
     const char *warning;
 };
 
-/* Opens `counting`, whose other fields are set, on the subject of the options. */
-int attach_open(struct attachment *attachment, struct open_counters *counters,
+/* Checks that the subject exists and that this user may count it. attach_close() must follow. */
+int attach_open(struct attachment *attachment, struct machine *machine, struct arena *arena,
                 const struct run_options *options, struct error *error);
+
+/* Returns the CPUs, or the threads that there are now. */
+task_or_cpu_vec attach_targets(struct attachment *attachment);
+
+/* After events were opened on `threads`: false, with a warning, if others started meanwhile. */
+bool attach_is_whole(struct attachment *attachment, task_or_cpu_vec threads);
 
 void attach_close(struct attachment *attachment);

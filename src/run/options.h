@@ -30,3 +30,9 @@ static inline bool run_attaches(const struct run_options *options)
 {
     return options->pids.count || options->tids.count || options->on_cpus;
 }
+
+/* Are the threads and processes that start later included? */
+static inline bool run_inherits(const struct run_options *options)
+{
+    return !options->no_inherit && !options->tids.count;
+}

@@ -10,6 +10,7 @@ struct record_options {
     bool with_lines, may_download;
 };
 
-/* Returns as measure() does; with OUTCOME_REFUSED, the profile's event says why. */
-int record(struct runner *runner, const struct plan *plan, const struct run_options *run,
-           const struct record_options *options, struct profile *profile, struct error *error);
+/* With OUTCOME_REFUSED, the profile's event says why. */
+enum outcome record(struct runner *runner, const struct plan *plan, const struct run_options *run,
+                    const struct record_options *options, struct profile *profile,
+                    struct error *error);

@@ -28,9 +28,9 @@ static const char *list_text(struct arena *arena, struct name_list list)
     return arena_printf(arena, "%s and %zu more", list.text, list.count - MAX_NAMED);
 }
 
-void warn_about_survivors(struct session *s, string_vec *warnings)
+void warn_about_survivors(const struct session *s, string_vec *warnings)
 {
-    struct arena *arena = s->counters.arena;
+    struct arena *arena = s->arena;
     struct name_list names = {0};
 
     VEC_FOR (pid, &s->survivors) {
@@ -64,15 +64,14 @@ static int64_t time_counted(const struct reading_table *readings)
 }
 
 /* The kernel drops a task's counters without a word when it executes a privileged program. */
-static void check_coverage(struct session *s, struct result *result)
+void warn_about_coverage(const struct session *s, struct open_counters *c, string_vec *warnings)
 {
-    struct open_counters *c = &s->counters;
-    int64_t traced = time_counted(&c->readings);
+    int64_t counted = time_counted(&c->readings);
     int64_t used = s->child.resources.user_ns + s->child.resources.system_ns;
 
-    if (traced < 0 || s->options->delay_ns)
+    if (counted < 0 || s->options->delay_ns)
         return;
-    if (traced * 4 < used &&
+    if (counted * 4 < used &&
         executable_is_privileged(executable_find(c->arena, s->options->command[0]))) {
         VEC_FOR (open, &c->groups)
             VEC_FOR (member, &open->members)
@@ -81,38 +80,24 @@ static void check_coverage(struct session *s, struct result *result)
                         reason_of("the kernel stops counting when a setuid program starts",
                                   "count a copy without the privilege, or run hwcount as the "
                                   "program's owner");
-        strings_intern(c->arena, &result->run.warnings,
+        strings_intern(c->arena, warnings,
                        "the command is setuid or otherwise privileged, so it was not counted");
-    } else if (traced * 2 < used && used - traced > MIN_NOTICED_LOSS && !s->options->no_inherit) {
-        VEC_ADD(c->arena, &result->run.warnings,
+    } else if (counted * 2 < used && used - counted > MIN_NOTICED_LOSS && !s->options->no_inherit) {
+        VEC_ADD(c->arena, warnings,
                 arena_printf(c->arena,
                              "the counts cover only %.0f%% of the command's CPU time; the kernel "
                              "stops counting a process when it runs a setuid program, such as sudo",
-                             100.0 * (double)traced / (double)used));
+                             100.0 * (double)counted / (double)used));
     }
 }
 
-void warn_about_session(struct session *s, struct result *result)
+struct reason why_never_started(const struct session *s)
 {
-    struct open_counters *c = &s->counters;
-    struct reason reason = {0};
-
     if (!s->has_started)
-        reason = reason_of("the run ended before -D let counting start", "use a shorter delay");
-    else if (c->options.starts_on_exec && !s->child.reached_exec)
-        reason = reason_of("a signal ended the command before it started", "run it again");
-    if (reason.cause)
-        reading_table_refuse(&c->readings, c->plan, c->options.pass, c->options.pass, reason);
-    if (s->child.tracer)
-        VEC_ADD(c->arena, &result->run.notes,
-                "On this kernel --per-thread traces the command, which adds context switches as "
-                "threads start, and keeps setuid programs and debuggers from working.");
-    if (s->attachment.warning)
-        VEC_ADD(c->arena, &result->run.warnings, s->attachment.warning);
-    if (!run_attaches(s->options)) {
-        warn_about_survivors(s, &result->run.warnings);
-        check_coverage(s, result);
-    }
+        return reason_of("the run ended before -D let counting start", "use a shorter delay");
+    if (!run_attaches(s->options) && !s->options->delay_ns && !s->child.reached_exec)
+        return reason_of("a signal ended the command before it started", "run it again");
+    return NO_REASON;
 }
 
 void warn_about_estimates(struct arena *arena, struct result *result)

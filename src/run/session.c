@@ -1,227 +1,275 @@
 #include "run/session.h"
 
-#include <poll.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "count/descriptors.h"
+#include "process/executable.h"
 
-#define TURN_LENGTH (10 * MILLISECOND)
 #define TIME_TO_DIE (2 * SECOND)
+enum { MAX_ATTACH_ATTEMPTS = 8 };
 
-static int open_on_command(struct session *s, bool is_traced, struct error *error)
+static const struct collector_calls *calls_of(const struct session *s)
 {
-    struct open_counters *c = &s->counters;
-    task_or_cpu_vec targets = {0};
+    static const struct collector_calls none = {0};
 
-    c->options.inherits &= !is_traced;
-    c->options.starts_on_exec = !s->options->delay_ns;
-    c->options.reports_exits = s->options->per_thread && !is_traced;
-    VEC_ADD(c->arena, &targets, (struct task_or_cpu){.pid = s->child.pid, .cpu = -1});
-
-    int rc = counters_open(c, targets, error);
-    if (rc < 0 || !s->options->per_thread || !c->groups.count)
-        return rc;
-    if (!is_traced)
-        return thread_exits_open(&s->thread_exits, c, error);
-    s->child.tracer = &s->tracer;
-    return thread_tracer_open(&s->tracer, c, error);
+    return s->collector ? s->collector->calls : &none;
 }
 
-int session_open(struct session *s, struct error *error)
+void session_watch(struct session *s, int fd)
 {
-    const struct run_options *options = s->options;
-    struct open_counters *c = &s->counters;
-    bool is_traced = options->per_thread && !run_attaches(options) && !options->no_inherit &&
-                     !thread_exits_are_reported();
-    int rc = 0;
+    VEC_ADD(s->arena, &s->polls, (struct pollfd){fd, POLLIN, 0});
+}
 
-    c->options.inherits = !options->no_inherit && !options->tids.count;
-    if (options->command)
-        rc = child_fork(&s->child, c->arena, options, s->signals, error);
-    descriptors_raise_limit();
-    if (rc == 0)
-        rc = run_attaches(options) ? attach_open(&s->attachment, c, options, error)
-                                   : open_on_command(s, is_traced, error);
-    if (rc == 0 && options->interval_ns && !ticker_open(&s->ticker, c, options))
-        rc = ERROR_NO_MEMORY(error);
+static int open_collector(struct session *s, task_or_cpu_vec targets, struct error *error)
+{
+    s->should_reopen = false;
+    s->polls.count = 0;
+    session_watch(s, s->runner->signals.fd);
+    VEC_FOR (watch, &s->attachment.exit_watches)
+        session_watch(s, watch->fd);
+    if (s->arena->failed)
+        return ERROR_NO_MEMORY(error);
+    return calls_of(s)->open ? calls_of(s)->open(s->collector, s, targets, error) : 0;
+}
+
+static void close_collector(struct session *s)
+{
+    if (calls_of(s)->close)
+        calls_of(s)->close(s->collector, s);
+}
+
+/* Threads that start during an attach can be missed, so it is tried until none has. */
+static int attach(struct session *s, struct error *error)
+{
+    int rc = attach_open(&s->attachment, s->runner->machine, s->arena, s->options, error);
+
+    for (unsigned attempt = 1; rc == 0; attempt++) {
+        task_or_cpu_vec targets = attach_targets(&s->attachment);
+
+        rc = open_collector(s, targets, error);
+        if (rc < 0 || s->options->on_cpus)
+            break;
+        if ((attach_is_whole(&s->attachment, targets) && !s->should_reopen) ||
+            attempt == MAX_ATTACH_ATTEMPTS)
+            break;
+        close_collector(s);
+    }
     return rc;
 }
 
-/* Times on the monotonic clock, or NEVER. */
-struct deadlines {
-    int64_t began;
-    int64_t start, tick, turn, stop, kill;
-    bool is_over;
-};
-
-static void start_counting(struct session *s, struct deadlines *a, int64_t now)
+static enum outcome refuse_command(const struct session *s, int exec_errno, struct error *error)
 {
-    counters_start(&s->counters);
-    s->has_started = true;
-    a->tick = s->options->interval_ns ? a->start + s->options->interval_ns : NEVER;
-    a->turn = s->counters.plan->turns > 1 ? now + TURN_LENGTH : NEVER;
-    a->start = NEVER;
+    executable_describe_failure(s->options->command[0], exec_errno, error);
+    return exec_errno == ENOENT ? OUTCOME_NOT_FOUND : OUTCOME_CANNOT_RUN;
 }
 
-static void end_command(struct session *s, struct deadlines *a, int64_t now)
+static enum outcome start_child(struct session *s, struct error *error)
 {
-    a->stop = NEVER;
-    a->is_over = !s->child.pid;
+    const struct run_options *options = s->options;
+    struct child_options child = {.command = options->command,
+                                  .is_silenced = options->is_silenced,
+                                  .joins_stdout = options->joins_stdout};
+
+    VEC_FOR (setting, &options->environment)
+        VEC_ADD(s->arena, &child.environment, *setting);
+    if (calls_of(s)->wrap && calls_of(s)->wrap(s->collector, s, &child, error) < 0)
+        return OUTCOME_ERROR;
+    if (s->exec_errno)
+        return refuse_command(s, s->exec_errno, error);
+    if (s->arena->failed)
+        return outcome_of(ERROR_NO_MEMORY(error));
+    runner_rewind(s->runner);
+    return outcome_of(child_start(&s->child, s->arena, &child, &s->runner->signals, error));
+}
+
+enum outcome session_open(struct session *s, struct runner *runner, struct arena *arena,
+                          const struct run_options *options, struct collector *collector,
+                          struct error *error)
+{
+    task_or_cpu_vec targets = {0};
+
+    *s = (struct session){
+        .runner = runner, .arena = arena, .options = options, .collector = collector};
+
+    enum outcome outcome = options->command ? start_child(s, error) : OUTCOME_COUNTED;
+    if (outcome != OUTCOME_COUNTED)
+        return outcome;
+    descriptors_raise_limit();
+    if (run_attaches(options))
+        return outcome_of(attach(s, error));
+    VEC_ADD(arena, &targets, (struct task_or_cpu){.pid = s->child.pid, .cpu = -1});
+    return outcome_of(open_collector(s, targets, error));
+}
+
+static void start_counting(struct session *s, int64_t now)
+{
+    if (calls_of(s)->start)
+        calls_of(s)->start(s->collector, s, now);
+    s->has_started = true;
+    s->start_at = NEVER;
+}
+
+static void end_command(struct session *s, int64_t now)
+{
+    s->stop_at = NEVER;
+    s->is_over |= !s->child.pid;
     if (s->child.pid && !s->child.has_ended) {
         kill(s->child.pid, SIGTERM);
         kill(s->child.pid, SIGCONT);
-        a->kill = now + TIME_TO_DIE;
+        s->kill_at = now + TIME_TO_DIE;
     }
 }
 
 /* Does what is due, and returns when the next thing is. */
-static int64_t run_timers(struct session *s, struct deadlines *a, int64_t now)
+static int64_t run_timers(struct session *s, int64_t now)
 {
-    int64_t interval = s->options->interval_ns;
+    int64_t next = NEVER;
 
-    if (now >= a->start)
-        start_counting(s, a, now);
-    if (now >= a->turn) {
-        counters_next_turn(&s->counters);
-        a->turn = now + TURN_LENGTH;
+    if (!s->child.exec_errno) {
+        if (now >= s->start_at)
+            start_counting(s, now);
+        if (calls_of(s)->run_timers)
+            next = calls_of(s)->run_timers(s->collector, s, now);
+        next = MIN(next, s->start_at);
     }
-    if (now >= a->tick) {
-        counters_read(&s->counters);
-        ticker_tick(&s->ticker, now - a->began, false);
-        a->tick += ((now - a->tick) / interval + 1) * interval;
-        a->is_over |= s->ticker.has_failed && !s->child.pid;
-    }
-    if (now >= a->stop) {
+    if (now >= s->stop_at) {
         s->timed_out = s->child.pid;
-        end_command(s, a, now);
+        end_command(s, now);
     }
-    if (now >= a->kill) {
+    if (now >= s->kill_at) {
         kill(s->child.pid, SIGKILL);
-        a->kill = NEVER;
+        s->kill_at = NEVER;
     }
 
-    int64_t relay = signals_run_timers(s->signals, now);
-    return MIN(MIN(MIN(a->start, a->turn), MIN(a->tick, a->stop)), MIN(a->kill, relay));
+    int64_t relay = signals_run_timers(&s->runner->signals, now);
+    return MIN(MIN(next, relay), MIN(s->stop_at, s->kill_at));
 }
 
-/* The signals, then each lookout, then each ring. One that has hung up gets a negative fd. */
-typedef VEC(struct pollfd) poll_vec;
-
-static poll_vec things_to_poll(struct session *s)
+static void handle_poll_events(struct session *s)
 {
-    struct arena *arena = s->counters.arena;
-    poll_vec polls = {0};
+    struct signals *signals = &s->runner->signals;
+    size_t watches = s->attachment.exit_watches.count;
+    size_t still_running = 0;
 
-    VEC_ADD(arena, &polls, (struct pollfd){s->signals->fd, POLLIN, 0});
-    VEC_FOR (watch, &s->attachment.exit_watches)
-        VEC_ADD(arena, &polls, (struct pollfd){watch->fd, POLLIN, 0});
-    VEC_FOR (ring, &s->thread_exits.rings)
-        VEC_ADD(arena, &polls, (struct pollfd){ring->ring.fd, POLLIN, 0});
-    VEC_FOR (fd, &s->listener.descriptors)
-        VEC_ADD(arena, &polls, (struct pollfd){*fd, POLLIN, 0});
-    return polls;
-}
+    if (s->polls.items[0].revents)
+        signals_take(signals);
+    if (signals->child_changed)
+        child_reap(&s->child, signals);
+    if (calls_of(s)->drain)
+        calls_of(s)->drain(s->collector, s);
+    /* poll() ignores a negative descriptor, so one that has hung up does not wake it again. */
+    for (size_t i = 1; i < s->polls.count; i++) {
+        struct pollfd *each = &s->polls.items[i];
 
-static void handle_poll_events(struct session *s, struct deadlines *a, poll_vec *polls)
-{
-    size_t exit_watches = s->attachment.exit_watches.count;
-    size_t watching = 0;
-
-    if (polls->items[0].revents)
-        signals_take(s->signals);
-    if (s->signals->child_changed)
-        child_reap(&s->child, s->signals);
-    thread_exits_drain(&s->thread_exits);
-    if (s->listener.on_news)
-        s->listener.on_news(s->listener.context);
-    for (size_t i = 1; i < polls->count; i++) {
-        struct pollfd *each = &polls->items[i];
-
-        if (each->revents & (i <= exit_watches ? POLLIN | POLLHUP : POLLHUP))
+        if (each->revents & (i <= watches ? POLLIN | POLLHUP : POLLHUP))
             each->fd = -1;
-        watching += i <= exit_watches && each->fd >= 0;
+        still_running += i <= watches && each->fd >= 0;
     }
-    if (exit_watches && !watching && !s->outlived_subject && !s->child.has_ended) {
+    if (watches && !still_running && !s->outlived_subject && !s->child.has_ended) {
         s->outlived_subject = true;
-        end_command(s, a, clock_now());
+        end_command(s, clock_now());
     }
-    a->is_over |= s->child.pid ? s->child.has_ended : s->signals->stop_signal != 0;
+    s->is_over |= s->child.pid ? s->child.has_ended : signals->stop_signal != 0;
 }
 
-static void begin(struct session *s, struct deadlines *a)
+static void begin(struct session *s)
 {
     const struct run_options *options = s->options;
-    int64_t now = clock_now();
 
-    *a = (struct deadlines){.began = now,
-                            .start = now + options->delay_ns,
-                            .tick = NEVER,
-                            .turn = NEVER,
-                            .stop = options->timeout_ns ? now + options->timeout_ns : NEVER,
-                            .kill = NEVER};
-
+    s->began = clock_now();
+    s->start_at = s->began + options->delay_ns;
+    s->stop_at = options->timeout_ns ? s->began + options->timeout_ns : NEVER;
+    s->kill_at = NEVER;
     if (!options->delay_ns)
-        start_counting(s, a, now);
-    signals_forward_to(s->signals, s->child.pid);
+        start_counting(s, s->began);
+    signals_forward_to(&s->runner->signals, s->child.pid);
     if (!s->child.pid)
         return;
     child_release(&s->child);
-
     /* Nothing may be switched on, or reported, before it is the command that runs. */
-    if (options->delay_ns || options->interval_ns || s->counters.plan->turns > 1) {
+    if (options->delay_ns || s->awaits_exec)
         child_await_exec(&s->child);
-        if (s->child.exec_errno)
-            a->start = a->tick = NEVER;
-    }
 }
 
-int session_run(struct session *s, struct error *error)
+static int wait_until_over(struct session *s, struct error *error)
 {
-    poll_vec polls = things_to_poll(s);
-    struct deadlines deadlines;
-
-    if (s->counters.arena->failed)
-        return ERROR_NO_MEMORY(error);
-    begin(s, &deadlines);
-    for (;;) {
-        int64_t next = run_timers(s, &deadlines, clock_now());
+    while (!s->is_over) {
+        int64_t next = run_timers(s, clock_now());
         int64_t now = clock_now();
         int64_t wait = MAX(next - now, 0);
         struct timespec timeout = {(time_t)(wait / SECOND), (long)(wait % SECOND)};
 
-        if (deadlines.is_over)
+        if (s->is_over)
             break;
-        if (ppoll(polls.items, polls.count, next == NEVER ? NULL : &timeout, NULL) < 0 &&
+        if (ppoll(s->polls.items, s->polls.count, next == NEVER ? NULL : &timeout, NULL) < 0 &&
             errno != EINTR)
             return ERROR(error, errno, "cannot wait for the command: %m");
-        handle_poll_events(s, &deadlines, &polls);
-        if (deadlines.is_over)
-            break;
+        handle_poll_events(s);
     }
-    s->elapsed_ns = clock_now() - deadlines.began;
-    signals_forward_to(s->signals, 0);
-
-    /* Before the reading: one that ended in between would have lost work unnoticed. */
-    if (!run_attaches(s->options))
-        s->survivors = child_survivors(&s->child, s->counters.arena);
-    counters_read(&s->counters);
-    if (s->options->interval_ns && s->has_started && !s->child.exec_errno)
-        ticker_tick(&s->ticker, s->elapsed_ns, true);
     return 0;
 }
 
-struct exit_info session_exit(const struct session *s)
+static void describe(const struct session *s, struct run_info *run)
 {
-    struct exit_info exit =
-        s->child.has_ended && !s->outlived_subject ? child_exit(&s->child) : (struct exit_info){0};
+    const struct resources *used = &s->child.resources;
 
-    exit.timed_out = s->timed_out;
-    return exit;
+    run->subject = s->attachment.subject;
+    run->exit =
+        s->child.has_ended && !s->outlived_subject ? child_exit(&s->child) : (struct exit_info){0};
+    run->exit.timed_out = s->timed_out;
+    if (s->attachment.warning)
+        VEC_ADD(s->arena, &run->warnings, s->attachment.warning);
+    if (s->wrapper || run->has_elapsed)
+        return;
+    run->has_elapsed = true;
+    run->has_resources = !run_attaches(s->options);
+    run->times[TIME_ELAPSED] = s->elapsed_ns;
+    run->times[TIME_USER] = used->user_ns;
+    run->times[TIME_SYSTEM] = used->system_ns;
+    run->times[TIME_PEAK_MEMORY] = used->max_rss_bytes;
+}
+
+enum outcome session_run(struct session *s, struct run_info *run, struct error *error)
+{
+    if (s->arena->failed)
+        return outcome_of(ERROR_NO_MEMORY(error));
+    begin(s);
+    if (wait_until_over(s, error) < 0)
+        return OUTCOME_ERROR;
+    s->elapsed_ns = clock_now() - s->began;
+    signals_forward_to(&s->runner->signals, 0);
+
+    int exec_errno = s->child.exec_errno;
+    if (exec_errno && s->wrapper)
+        return outcome_of(
+            ERROR(error, exec_errno, "cannot start %s: %s", s->wrapper, strerror(exec_errno)));
+    if (exec_errno)
+        return refuse_command(s, exec_errno, error);
+    /* This comes before the last reading: one that ended in between would lose work unnoticed. */
+    if (!run_attaches(s->options))
+        s->survivors = child_survivors(&s->child, s->arena);
+    describe(s, run);
+    return outcome_of(calls_of(s)->finish ? calls_of(s)->finish(s->collector, s, run, error) : 0);
 }
 
 void session_close(struct session *s)
 {
-    thread_exits_close(&s->thread_exits);
     attach_close(&s->attachment);
     child_close(&s->child);
+    close_collector(s);
+}
+
+struct run_info run_info_of(struct arena *arena, const struct run_options *options,
+                            const struct plan *plan)
+{
+    struct run_info run = {.rank = -1};
+
+    for (char **word = options->command; word && *word; word++)
+        VEC_ADD(arena, &run.command, *word);
+    VEC_FOR (warning, &plan->warnings)
+        VEC_ADD(arena, &run.warnings, *warning);
+    VEC_FOR (note, &plan->notes)
+        VEC_ADD(arena, &run.notes, *note);
+    return run;
 }

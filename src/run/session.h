@@ -1,44 +1,59 @@
-/* One run, from the fork or the attach to the last reading. */
+/*
+ * One run, from the fork or the attach to the last reading. Everything that hwcount runs goes
+ * through here, and a collector gathers the data.
+ */
 #pragma once
 
-#include "count/thread_exits.h"
-#include "process/child.h"
-#include "run/attach.h"
-#include "run/ticker.h"
+#include <poll.h>
 
-/* Someone else who has descriptors to watch during the run. */
-struct listener {
-    VEC(int) descriptors;
-    void (*on_news)(void *context);
-    void *context;
-};
+#include "run/attach.h"
+#include "run/collector.h"
+#include "run/outcome.h"
+#include "run/runner.h"
 
 struct session {
+    struct runner *runner;
+    struct arena *arena;
     const struct run_options *options;
-    struct signals *signals;
-    struct open_counters counters;
+    struct collector *collector; /* NULL for a run that is only timed. */
     struct child child;
     struct attachment attachment;
-    struct thread_exits thread_exits;
-    struct thread_tracer tracer;
-    struct ticker ticker;
-    struct listener listener;
+
+    /* The collector sets these, to steer the session. */
+    const char
+        *wrapper;       /* What runs in the command's place, or NULL. Its times are not reported. */
+    int exec_errno;     /* What the exec of a wrapped command would fail with. */
+    bool should_reopen; /* A thread that started during the attach spoiled the open. */
+    bool awaits_exec;   /* The collector's timers must not run before the exec has succeeded. */
+    bool is_over;
+
+    int64_t began; /* On the monotonic clock, as are the next three, which may be NEVER. */
+    int64_t start_at, stop_at, kill_at;
+    VEC(struct pollfd) polls; /* The signals, each exit watch, and then the collector's. */
 
     int64_t elapsed_ns;
-    bool has_started;      /* counting, which -D puts off */
-    bool timed_out;        /* and the command was ended for it */
-    bool outlived_subject; /* the command was ended because what it timed had exited */
-    pid_vec survivors;
+    bool has_started;      /* Counting has begun, which -D puts off. */
+    bool timed_out;        /* The command was ended by --timeout. */
+    bool outlived_subject; /* The command was ended because what it timed had exited. */
+    pid_vec survivors;     /* The descendants that still ran when the command ended. */
 };
 
-/* Needs `options`, `signals`, and the counting's machine, arena, plan and pass. */
-int session_open(struct session *session, struct error *error);
+/* Starts the held child or attaches, and opens the collector. session_close() must follow. */
+enum outcome session_open(struct session *session, struct runner *runner, struct arena *arena,
+                          const struct run_options *options, struct collector *collector,
+                          struct error *error);
 
-/* Releases the command, and returns when it is all over, with the totals in the counting's sheet.
+/* For a collector that is being opened: drain it whenever `fd` is readable. */
+void session_watch(struct session *session, int fd);
+
+/*
+ * Releases the command, and returns when the run is over. Adds to `run` the exit and the warnings,
+ * and the times unless an earlier pass gave them.
  */
-int session_run(struct session *session, struct error *error);
+enum outcome session_run(struct session *session, struct run_info *run, struct error *error);
 
-struct exit_info session_exit(const struct session *session);
-
-/* Closes all but the counters. */
 void session_close(struct session *session);
+
+/* Returns what is known of a run before it begins: its command, and the plan's remarks. */
+struct run_info run_info_of(struct arena *arena, const struct run_options *options,
+                            const struct plan *plan);

@@ -21,4 +21,4 @@ int thread_tracer_open(struct thread_tracer *tracer, struct open_counters *count
 
 /* Attends to the tasks that wait for it. Returns a child of ours that is ready to be reaped, or 0.
  */
-pid_t thread_tracer_poll(struct thread_tracer *tracer);
+pid_t thread_tracer_poll(void *tracer);

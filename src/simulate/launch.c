@@ -11,7 +11,7 @@
 #include "process/executable.h"
 #include "sys/simulator.h"
 
-static char **command_line(struct arena *arena, const struct plan *plan, const struct simulation *s,
+static char **command_line(struct arena *arena, const struct plan *plan, char **command,
                            const char *journal, bool by_instruction)
 {
     static const char *const settings[] = {"--tool=hwcount",
@@ -38,21 +38,20 @@ static char **command_line(struct arena *arena, const struct plan *plan, const s
     if (by_instruction)
         VEC_ADD(arena, &words, "--by-site");
     VEC_ADD(arena, &words, "--");
-    for (char **word = s->options.command; *word; word++)
+    for (char **word = command; *word; word++)
         VEC_ADD(arena, &words, *word);
     VEC_ADD(arena, &words, NULL);
     return (char **)words.items;
 }
 
 int simulation_open(struct simulation *s, struct arena *arena, const struct plan *plan,
-                    const struct run_options *options, bool by_instruction, struct error *error)
+                    struct child_options *child, bool by_instruction, struct error *error)
 {
     const char *program;
 
     /* A file without a name cannot be left behind, however hwcount ends. */
     *s =
-        (struct simulation){.options = *options,
-                            .fd = memfd_create("hwcount-journal", MFD_CLOEXEC | MFD_ALLOW_SEALING)};
+        (struct simulation){.fd = memfd_create("hwcount-journal", MFD_CLOEXEC | MFD_ALLOW_SEALING)};
     if (s->fd < 0 || fchmod(s->fd, S_IRUSR | S_IWUSR) < 0 ||
         fcntl(s->fd, F_ADD_SEALS, F_SEAL_SHRINK) < 0)
         return ERROR(error, errno, "cannot make the simulator's journal: %m");
@@ -60,20 +59,16 @@ int simulation_open(struct simulation *s, struct arena *arena, const struct plan
     const char *journal = proc_descriptor_path(arena, s->fd);
     if (!journal)
         return ERROR(error, ENOENT, "the simulator needs a /proc that shows hwcount; mount one");
-    s->exec_errno = executable_check(arena, options->command[0], &program);
+    s->exec_errno = executable_check(arena, child->command[0], &program);
     if (!s->exec_errno && executable_is_privileged(program))
         s->reason = journal_refusal(arena, SIM_PRIVILEGED, program);
     else if (!s->exec_errno && executable_is_foreign(program))
         s->reason = journal_refusal(arena, SIM_FOREIGN, program);
 
-    s->options.command = command_line(arena, plan, s, journal, by_instruction);
-    s->options.per_thread = false;
-    s->options.environment = (string_vec){0};
-    VEC_FOR (setting, &options->environment)
-        VEC_ADD(arena, &s->options.environment, *setting);
+    child->command = command_line(arena, plan, child->command, journal, by_instruction);
     /* Valgrind ignores these, but the loader's work depends on the size of the environment. */
-    VEC_ADD(arena, &s->options.environment, "VALGRIND_OPTS");
-    VEC_ADD(arena, &s->options.environment, "VALGRIND_LIB");
+    VEC_ADD(arena, &child->environment, "VALGRIND_OPTS");
+    VEC_ADD(arena, &child->environment, "VALGRIND_LIB");
     return arena->failed ? ERROR_NO_MEMORY(error) : 0;
 }
 

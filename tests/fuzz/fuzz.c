@@ -27,7 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
 static bool make_plan(struct cli *cli, enum simulate simulate, struct plan *plan)
 {
-    return plan_build(&cli->machine, &cli->request,
+    return plan_build(&cli->machine, &cli->options.request,
                       &(struct plan_options){.simulate = simulate, .is_in_library = true}, plan,
                       &cli->error) == 0;
 }
@@ -55,10 +55,10 @@ static void events(struct input *in)
 
     model_parse(&cli->arena, in->bytes, &model, &cli->error);
     command_split(&cli->arena, in->bytes, &words, &needs_shell, &cli->error);
-    if (request_add_events(&cli->arena, &cli->request, in->bytes, &cli->error) < 0)
+    if (request_add_events(&cli->arena, &cli->options.request, in->bytes, &cli->error) < 0)
         return;
     /* A miss is slow, since it searches all of libpfm4 for a hint; most are left out. */
-    VEC_FOR (spec, &cli->request.list.specs)
+    VEC_FOR (spec, &cli->options.request.list.specs)
         if ((spec->shape != SHAPE_NAME || db_find(spec->name.text) || in->size % 64 == 0) &&
             event_resolve(&cli->machine, spec, &def, &cli->error) < 0)
             return;
@@ -72,13 +72,14 @@ static void formulas(struct input *in)
     task_or_cpu_vec targets = {0};
 
     for (char *rest = (char *)in->bytes, *definition; (definition = strsep(&rest, ";"));)
-        if (request_add_metric(&cli->arena, &cli->request, definition, &cli->error) < 0)
+        if (request_add_metric(&cli->arena, &cli->options.request, definition, &cli->error) < 0)
             return;
-    VEC_FOR (metric, &cli->request.metrics)
+    VEC_FOR (metric, &cli->options.request.metrics)
         VEC_FOR (token, &metric->formula)
-            if (token->event && (token->event->shape != SHAPE_NAME ||
-                                 !(db_find(token->event->name.text) ||
-                                   request_find_metric(&cli->request, token->event->name.text))))
+            if (token->event &&
+                (token->event->shape != SHAPE_NAME ||
+                 !(db_find(token->event->name.text) ||
+                   request_find_metric(&cli->options.request, token->event->name.text))))
                 return;
     VEC_ADD(&cli->arena, &targets, (struct task_or_cpu){1, -1, NULL});
     if (!make_plan(cli, SIMULATE_INSIDE, &plan) ||
@@ -161,7 +162,8 @@ static void journals(struct input *in)
     struct plan plan;
     task_or_cpu_vec targets = {0};
 
-    request_add_events(&cli->arena, &cli->request, "sim-loads,sim-return-misses", &cli->error);
+    request_add_events(&cli->arena, &cli->options.request, "sim-loads,sim-return-misses",
+                       &cli->error);
     VEC_ADD(&cli->arena, &targets, (struct task_or_cpu){1, -1, NULL});
     journal_verify(&cli->arena, journal, &faults);
     if (make_plan(cli, SIMULATE_INSIDE, &plan) &&
@@ -178,10 +180,10 @@ static void regions(struct input *in)
     struct regions shared;
     struct plan plan;
 
-    request_add_events(&cli->arena, &cli->request, "faults,minor-faults,faults-per-second",
+    request_add_events(&cli->arena, &cli->options.request, "faults,minor-faults,faults-per-second",
                        &cli->error);
     if (!make_plan(cli, SIMULATE_NEVER, &plan) ||
-        regions_open(&shared, &cli->arena, &plan, &cli->run, &cli->error) < 0)
+        regions_open(&shared, &cli->arena, &plan, &cli->options.run.environment, &cli->error) < 0)
         abort();
 
     size_t columns = shared.head->columns;

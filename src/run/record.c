@@ -1,0 +1,57 @@
+#include "run/record.h"
+
+#include <stdlib.h>
+
+#include "result/evaluate.h"
+#include "run/profile_collector.h"
+
+static enum outcome collect(struct runner *runner, struct recording *r, struct error *error)
+{
+    static __typeof__(sampler_collector_new) *const constructors[PASS_KINDS] = {
+        [PASS_KERNEL] = sampler_collector_new, [PASS_SIMULATOR] = simulator_profile_collector_new};
+    struct collector *collector = constructors[plan_pass_kind(r->plan, 0)](r, error);
+    struct session session;
+
+    if (!collector)
+        return OUTCOME_ERROR;
+
+    enum outcome outcome = session_open(&session, runner, r->arena, r->run, collector, error);
+    /* The command has its copy of the environment by now; elfutils looks at ours. */
+    if (!r->options->may_download)
+        unsetenv("DEBUGINFOD_URLS");
+    if (outcome == OUTCOME_COUNTED && r->profile->event.reason.cause)
+        outcome = OUTCOME_REFUSED;
+    if (outcome == OUTCOME_COUNTED)
+        outcome = session_run(&session, &r->profile->run, error);
+    session_close(&session);
+    return outcome;
+}
+
+enum outcome record(struct runner *runner, const struct plan *plan, const struct run_options *run,
+                    const struct record_options *options, struct profile *profile,
+                    struct error *error)
+{
+    struct arena *arena = runner->machine->arena;
+    struct recording r = {runner->machine,
+                          arena,
+                          plan,
+                          run,
+                          options,
+                          .profile = profile,
+                          .stacks.call_graph = options->call_graph};
+
+    *profile = (struct profile){.event = evaluate_prospect(&plan->outputs.items[0], NULL),
+                                .run = run_info_of(arena, run, plan),
+                                .call_graph = options->call_graph};
+    if (profile->event.reason.cause)
+        return OUTCOME_REFUSED;
+    clock_gettime(CLOCK_REALTIME, &r.began);
+    /* A file's times lag the clock by a tick. */
+    address_spaces_open(&r.stacks.spaces, arena, run_attaches(run) ? 0 : r.began.tv_sec - 1);
+
+    enum outcome outcome = collect(runner, &r, error);
+    if (outcome == OUTCOME_COUNTED)
+        profile_name(profile, &r.stacks, options->with_lines);
+    address_spaces_close(&r.stacks.spaces);
+    return outcome != OUTCOME_ERROR && arena->failed ? outcome_of(ERROR_NO_MEMORY(error)) : outcome;
+}
