@@ -51,7 +51,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
     case ARGP_KEY_ARG:
         return launch_take_command(cli, state);
     case ARGP_KEY_END:
-        if (c->checked.baseline && cli->run.command)
+        if (c->checked.baseline && cli->options.run.command)
             return 0;
         return to_argp_error(ERROR(
             &cli->error, EINVAL,
@@ -101,22 +101,23 @@ static int load_baseline(struct cli *cli, struct checking *c)
 }
 
 /* What the user gives goes first; if that changes how a value is obtained, the judge objects. */
-static int follow_baseline(struct cli *cli, const struct result *baseline, bool takes_events)
+static int follow_baseline(struct cli *cli, struct measure_options *wanted,
+                           const struct result *baseline, bool takes_events)
 {
     bool is_simulated = false;
 
     VEC_FOR (value, &baseline->counts.values)
         is_simulated |= source_is_simulator(value->source);
-    if (cli->simulate == SIMULATE_AUTO)
-        cli->simulate = is_simulated ? SIMULATE_ALWAYS : SIMULATE_NEVER;
-    if (!cli->cache_model)
-        cli->cache_model = baseline->run.cache_model;
-    cli->run.in_passes |= baseline->passes > 0;
-    if (cli->simulate != SIMULATE_ALWAYS) {
-        cli->run.no_inherit = baseline->no_inherit;
-        cli->run.delay_ns = baseline->delay_ns;
+    if (wanted->simulate == SIMULATE_AUTO)
+        wanted->simulate = is_simulated ? SIMULATE_ALWAYS : SIMULATE_NEVER;
+    if (!wanted->simulator.cache_model)
+        wanted->simulator.cache_model = baseline->run.cache_model;
+    wanted->run.in_passes |= baseline->passes > 0;
+    if (wanted->simulate != SIMULATE_ALWAYS) {
+        wanted->run.no_inherit = baseline->no_inherit;
+        wanted->run.delay_ns = baseline->delay_ns;
     }
-    return takes_events ? check_request(&cli->arena, baseline, &cli->request, &cli->error) : 0;
+    return takes_events ? check_request(&cli->arena, baseline, &wanted->request, &cli->error) : 0;
 }
 
 static int open_baseline(struct cli *cli, struct checking *c)
@@ -130,9 +131,10 @@ static int open_baseline(struct cli *cli, struct checking *c)
     return destination_open(&c->file, &cli->arena, literal, -1, false, &cli->error);
 }
 
-static int prepare(struct cli *cli, struct checking *c, struct plan *plan)
+static int prepare(struct cli *cli, struct checking *c, struct launch *launch)
 {
-    bool takes_events = !cli->request.list.specs.count;
+    struct measure_options wanted = cli->options;
+    bool takes_events = !wanted.request.list.specs.count;
     int rc = load_baseline(cli, c);
 
     if (rc == 0 && c->updates)
@@ -142,18 +144,19 @@ static int prepare(struct cli *cli, struct checking *c, struct plan *plan)
     if (rc == 0 && !c->updates && takes_events)
         rc = check_all_counted(&cli->arena, &c->baseline, "the baseline", &c->limits, &cli->error);
     if (rc == 0 && c->has_baseline && (takes_events || !c->updates))
-        rc = follow_baseline(cli, &c->baseline, takes_events);
+        rc = follow_baseline(cli, &wanted, &c->baseline, takes_events);
     /* Of the usual default events, most vary too much to guard anything. */
-    if (rc == 0 && !cli->request.list.specs.count)
-        rc = request_add_events(&cli->arena, &cli->request, "instructions:u", &cli->error);
+    if (rc == 0 && !wanted.request.list.specs.count)
+        rc = request_add_events(&cli->arena, &wanted.request, "instructions:u", &cli->error);
     if (rc == 0)
-        rc = launch_plan(cli, plan);
+        rc = launch_plan(cli, &wanted, launch);
     if (rc == 0 && destination_is(&cli->destination, c->checked.baseline))
         rc = ERROR(&cli->error, EINVAL, "-o would overwrite the baseline; --update replaces it");
-    if (rc == 0 && !cli->series.runs)
-        cli->series.runs = MIN(
-            MAX(c->baseline.runs, plan->is_simulated && plan->passes == 1 ? 1 : MIN_NATIVE_RUNS),
-            MAX_RUNS);
+    if (rc == 0 && !launch->options.series.runs)
+        launch->options.series.runs =
+            MIN(MAX(c->baseline.runs,
+                    plan_pass_kind(&launch->plan, 0) == PASS_SIMULATOR ? 1 : MIN_NATIVE_RUNS),
+                MAX_RUNS);
     return rc;
 }
 
@@ -176,11 +179,11 @@ static int update(struct cli *cli, struct checking *c)
     return rc < 0 ? rc : destination_close(&c->file, &cli->error);
 }
 
-static int judge(struct cli *cli, struct checking *c)
+static int judge(struct cli *cli, struct checking *c, const struct launch *launch)
 {
     struct result *result = &c->checked.result;
 
-    if (result_status(result) || result->runs < cli->series.runs)
+    if (result_status(result) || result->runs < launch->options.series.runs)
         return ERROR(&cli->error, ECHILD, "the command %s, so it cannot be judged",
                      result->run.exit.timed_out ? "ran into --timeout"
                      : result->run.exit.signal
@@ -189,12 +192,12 @@ static int judge(struct cli *cli, struct checking *c)
                      : result->run.exit.code
                          ? arena_printf(&cli->arena, "failed with status %d", result->run.exit.code)
                          : "was interrupted");
-    launch_describe(cli, result);
+    launch_describe(cli, launch, result);
 
     int rc = check_all_counted(&cli->arena, result, "this run", &c->limits, &cli->error);
     if (rc == 0)
         rc = enforce_strict(cli, result);
-    if (rc != 0)
+    if (rc != 0 || cli->exit_status)
         return rc;
     return c->updates
                ? update(cli, c)
@@ -204,27 +207,30 @@ static int judge(struct cli *cli, struct checking *c)
 int cli_check(struct cli *cli, int argc, char **argv)
 {
     struct checking c = {0};
-    struct plan plan;
+    struct launch launch;
     struct report_buffer out;
 
     VEC_ADD(&cli->arena, &c.limits, (struct limit){.share = 0.02});
 
     int rc = cli_parse(cli, &argp, "check", &c, argc, argv);
     if (rc == 0)
-        rc = prepare(cli, &c, &plan);
-    if (rc == 0)
-        rc = launch_series(cli, &plan, &c.checked.result);
-    if (rc > 0) {
-        report_not_run(cli, rc, &c.checked.result);
-        return EXIT_TROUBLE;
+        rc = prepare(cli, &c, &launch);
+    if (rc != 0)
+        return rc;
+
+    enum outcome outcome = launch_series(cli, &launch, &c.checked.result);
+    if (outcome != OUTCOME_COUNTED) {
+        rc = report_not_run(cli, outcome, &c.checked.result);
+        cli->exit_status = EXIT_TROUBLE;
+        return rc;
     }
-    if (rc == 0)
-        rc = judge(cli, &c);
-    if (rc == 0)
-        rc = cli_open_report(cli, &out);
+    rc = judge(cli, &c, &launch);
+    if (rc != 0 || cli->exit_status)
+        return rc;
+    rc = cli_open_report(cli, &out);
     if (rc != 0)
         return rc;
     check_report(&out, cli->format, &c.checked);
-    rc = destination_write(&cli->destination, &out, &cli->error);
-    return rc < 0 ? rc : (int)c.checked.verdict;
+    cli->exit_status = (int)c.checked.verdict;
+    return destination_write(&cli->destination, &out, &cli->error);
 }

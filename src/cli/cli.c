@@ -3,10 +3,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/suggest.h"
 #include "format/escape.h"
 
-enum { KEY_METRIC = 0x100, KEY_SIMULATE, KEY_CACHE_MODEL, KEY_CSV, KEY_MARKDOWN };
+enum { KEY_CSV = 0x100, KEY_MARKDOWN };
 
 static int set_format(struct cli *cli, enum report_format format)
 {
@@ -14,22 +13,6 @@ static int set_format(struct cli *cli, enum report_format format)
         return ERROR(&cli->error, EINVAL, "choose one format for the report");
     cli->format = format;
     return 0;
-}
-
-static int set_simulate(struct cli *cli, const char *text)
-{
-    static const char *modes[] = {
-        [SIMULATE_NEVER] = "never", [SIMULATE_AUTO] = "auto", [SIMULATE_ALWAYS] = "always"};
-    struct word word = word_slice(&cli->arena, word_of(text), 0, strlen(text));
-
-    for (cli->simulate = 0; cli->simulate < ARRAY_SIZE(modes); cli->simulate++)
-        if (name_equal(word.text, modes[cli->simulate]))
-            return 0;
-
-    int rc = ERROR_AT(&cli->error, word, "--simulate cannot be '%s'", word.text);
-    suggest_choices(&cli->arena, &cli->error, word.text, "choices",
-                    &(string_vec){modes, ARRAY_SIZE(modes), 0});
-    return rc;
 }
 
 static error_t parse_shared(int key, char *text, struct argp_state *state)
@@ -45,17 +28,6 @@ static error_t parse_shared(int key, char *text, struct argp_state *state)
         return to_argp_error(set_format(cli, FORMAT_MARKDOWN));
     case 'o':
         cli->output = text;
-        return 0;
-    case 'e':
-        return to_argp_error(request_add_events(&cli->arena, &cli->request, text, &cli->error));
-    case 'M':
-        return to_argp_error(request_add_sets(&cli->arena, &cli->request, text, &cli->error));
-    case KEY_METRIC:
-        return to_argp_error(request_add_metric(&cli->arena, &cli->request, text, &cli->error));
-    case KEY_SIMULATE:
-        return to_argp_error(set_simulate(cli, text ? text : "always"));
-    case KEY_CACHE_MODEL:
-        cli->cache_model = arena_join(&cli->arena, cli->cache_model, ",", text);
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -85,32 +57,6 @@ const struct argp cli_markdown_argp = {
     .options =
         (const struct argp_option[]){{"markdown", KEY_MARKDOWN, NULL, 0, "Report in Markdown", 0},
                                      {0}},
-};
-
-const struct argp cli_events_argp = {
-    .parser = parse_shared,
-    .options =
-        (const struct argp_option[]){
-            {"event", 'e', "LIST", 0, "Events, separated by commas; may be repeated", 0},
-            {"metrics", 'M', "SET", 0, "A set of metrics: ipc, branch, cache, tlb, flops or os", 0},
-            {"metric", KEY_METRIC, "NAME=FORMULA", 0,
-             "A metric of your own, with spaces around + - * /", 0},
-            {0},
-        },
-};
-
-const struct argp cli_simulate_argp = {
-    .parser = parse_shared,
-    .options =
-        (const struct argp_option[]){
-            {"simulate", KEY_SIMULATE, "WHEN", OPTION_ARG_OPTIONAL,
-             "Count in the simulator: always (if WHEN is left out), never, or auto (the default) "
-             "where nothing else can",
-             0},
-            {"cache-model", KEY_CACHE_MODEL, "PARTS", 0,
-             "The simulator's caches, as in l1d=48K:12,ll=32M:16,dtlb=64:4,line=64", 0},
-            {0},
-        },
 };
 
 error_t cli_default(int key, struct argp_state *state)

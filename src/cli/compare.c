@@ -4,6 +4,7 @@
 #include "format/progress.h"
 #include "process/executable.h"
 #include "report/compare.h"
+#include "run/compare_run.h"
 
 enum {
     KEY_SHELL = 0x200,
@@ -16,6 +17,8 @@ enum {
 
 struct comparing {
     struct compare_result compared;
+    struct compare_options options;
+    struct launch launch;
     const char *prepare;
     bool has_shell;
 };
@@ -31,7 +34,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
         c->has_shell = true;
         return 0;
     case KEY_SHOW_OUTPUT:
-        cli->run.is_silenced = false;
+        cli->options.run.is_silenced = false;
         return 0;
     case KEY_PREPARE:
         c->prepare = text;
@@ -40,7 +43,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
         return to_argp_error(
             option_percent(cli, "--threshold", option_word(cli, text), &c->compared.threshold));
     case KEY_BUDGET:
-        return to_argp_error(option_time(cli, "--budget", text, false, &cli->series.budget_ns));
+        return to_argp_error(option_time(cli, "--budget", text, false, &c->options.budget_ns));
     case ARGP_KEY_ARG:
         VEC_ADD(&cli->arena, &c->compared.commands, text);
         return 0;
@@ -98,41 +101,43 @@ static int to_command(struct cli *cli, struct comparing *c, const char *line, ch
     return rc;
 }
 
-static int run(struct cli *cli, struct comparing *c, struct result *last)
+static enum outcome run(struct cli *cli, struct comparing *c, struct result *last)
 {
+    struct measure_options wanted = cli->options;
     struct run_options options[MAX_COMMANDS];
     char **commands[MAX_COMMANDS] = {0};
     struct runner runner;
-    struct plan plan;
-    int rc = c->prepare ? to_command(cli, c, c->prepare, &cli->series.prepare) : 0;
+    int rc = c->prepare ? to_command(cli, c, c->prepare, &c->options.prepare) : 0;
 
     for (size_t i = 0; i < c->compared.commands.count && rc == 0; i++)
         rc = to_command(cli, c, c->compared.commands.items[i], &commands[i]);
-    cli->run.command = commands[0];
-    if (rc == 0)
-        rc = launch_plan(cli, &plan);
-    if (rc != 0)
-        return rc;
+    wanted.run.command = commands[0];
+    if (rc != 0 || launch_plan(cli, &wanted, &c->launch) != 0)
+        return OUTCOME_ERROR;
+    c->options.series = c->launch.options.series;
     for (size_t i = 0; i < c->compared.commands.count; i++) {
-        options[i] = cli->run;
+        options[i] = c->launch.options.run;
         options[i].command = commands[i];
     }
-    rc = runner_open(&runner, &cli->machine, cli->arguments, &cli->error);
-    if (rc == 0)
-        rc = series_compare(&runner, &plan, options, &cli->series, &c->compared, last, &cli->error);
-    if (rc == OUTCOME_FAILED && cli->run.is_silenced)
+
+    enum outcome outcome =
+        outcome_of(runner_open(&runner, &cli->machine, cli->arguments, &cli->error));
+    if (outcome == OUTCOME_COUNTED)
+        outcome = compare_run(&runner, &c->launch.plan, options, &c->options, &c->compared, last,
+                              &cli->error);
+    if (outcome == OUTCOME_FAILED && wanted.run.is_silenced)
         error_hint(&cli->error, "--show-output shows what it says");
     progress_clear();
     runner_close(&runner);
-    return rc;
+    return outcome;
 }
 
-static int report(struct cli *cli, struct compare_result *compared)
+static int report(struct cli *cli, const struct launch *launch, struct compare_result *compared)
 {
     struct report_buffer out;
 
     VEC_FOR (result, &compared->results) {
-        launch_describe(cli, result);
+        launch_describe(cli, launch, result);
         VEC_FOR (warning, &result->run.warnings)
             strings_intern(&cli->arena, &compared->warnings, *warning);
     }
@@ -142,25 +147,26 @@ static int report(struct cli *cli, struct compare_result *compared)
         return rc;
     compare_report(&out, cli->format, compared);
     rc = destination_write(&cli->destination, &out, &cli->error);
-    for (size_t i = 0; i < compared->results.count && rc == 0; i++)
+    for (size_t i = 0; i < compared->results.count && rc == 0 && cli->exit_status != EXIT_TROUBLE;
+         i++)
         rc = enforce_strict(cli, &compared->results.items[i]);
     return rc;
 }
 
 int cli_compare(struct cli *cli, int argc, char **argv)
 {
-    struct comparing c = {.compared.threshold = 0.01};
+    struct comparing c = {.compared.threshold = 0.01, .options.budget_ns = 5 * SECOND};
     struct result last = {0};
 
-    cli->run.is_silenced = true;
-    cli->series.budget_ns = 5 * SECOND;
+    cli->options.run.is_silenced = true;
 
     int rc = cli_parse(cli, &argp, "compare", &c, argc, argv);
-    if (rc == 0)
-        rc = run(cli, &c, &last);
-    if (rc > 0)
-        return report_not_run(cli, rc, &last);
-    if (rc == 0)
-        rc = report(cli, &c.compared);
-    return rc ? rc : result_status(&last);
+    if (rc < 0)
+        return rc;
+
+    enum outcome outcome = run(cli, &c, &last);
+    if (outcome != OUTCOME_COUNTED)
+        return report_not_run(cli, outcome, &last);
+    cli->exit_status = result_status(&last);
+    return report(cli, &c.launch, &c.compared);
 }

@@ -29,6 +29,9 @@ int cli_doctor(struct cli *cli, int argc, char **argv)
     if (rc < 0)
         return rc;
     doctor_run(&cli->machine, &findings);
-    (cli->format == FORMAT_JSON ? doctor_json : doctor_text)(&out, &findings);
+    if (cli->format == FORMAT_JSON)
+        doctor_json(&out, &findings);
+    else
+        doctor_text(&out, &findings);
     return destination_write(&cli->destination, &out, &cli->error);
 }

@@ -6,8 +6,9 @@ static error_t parse(int key, char *text, struct argp_state *state)
     struct cli *cli = state->input;
 
     if (key == ARGP_KEY_ARG)
-        return to_argp_error(request_add_events(&cli->arena, &cli->request, text, &cli->error));
-    if (key == ARGP_KEY_END && !cli->request.list.specs.count)
+        return to_argp_error(
+            request_add_events(&cli->arena, &cli->options.request, text, &cli->error));
+    if (key == ARGP_KEY_END && !cli->options.request.list.specs.count)
         return to_argp_error(
             ERROR(&cli->error, EINVAL, "name an event, as in 'hwcount explain cycles'"));
     return cli_default(key, state);
@@ -30,12 +31,15 @@ int cli_explain(struct cli *cli, int argc, char **argv)
     int rc = cli_parse(cli, &argp, "explain", NULL, argc, argv);
 
     if (rc == 0)
-        rc =
-            explain_events(&cli->machine, &cli->request, cli->simulate, &explanations, &cli->error);
+        rc = explain_events(&cli->machine, &cli->options.request, cli->options.simulate,
+                            &explanations, &cli->error);
     if (rc == 0)
         rc = cli_open_report(cli, &out);
     if (rc < 0)
         return rc;
-    (cli->format == FORMAT_JSON ? explain_json : explain_text)(&out, &explanations);
+    if (cli->format == FORMAT_JSON)
+        explain_json(&out, &explanations);
+    else
+        explain_text(&out, &explanations);
     return destination_write(&cli->destination, &out, &cli->error);
 }

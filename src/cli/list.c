@@ -82,7 +82,7 @@ int cli_list(struct cli *cli, int argc, char **argv)
 
     if (rc == 0 && options.typed)
         return complete(cli, options.typed);
-    options.filter.simulate = cli->simulate;
+    options.filter.simulate = cli->options.simulate;
     if (rc == 0)
         rc = list_events(&cli->machine, &options.filter, &listing, &cli->error);
     if (rc == 0)

@@ -53,17 +53,17 @@ static int dispatch(struct cli *cli, int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    struct cli cli = {.machine.arena = &cli.arena, .arguments = argv, .simulate = SIMULATE_AUTO};
+    struct cli cli = {
+        .machine.arena = &cli.arena, .arguments = argv, .options.simulate = SIMULATE_AUTO};
 
     if (argc < 1)
         return EXIT_TROUBLE;
     fill_standard_descriptors();
 
-    int status = dispatch(&cli, argc, argv);
-    if (status < 0 || destination_close(&cli.destination, &cli.error) < 0) {
+    if (dispatch(&cli, argc, argv) < 0 || destination_close(&cli.destination, &cli.error) < 0) {
         print_error(&cli.error);
-        status = EXIT_TROUBLE;
+        cli.exit_status = EXIT_TROUBLE;
     }
     arena_free(&cli.arena);
-    return status;
+    return cli.exit_status;
 }

@@ -10,13 +10,18 @@ static error_t parse(int key, char *text, struct argp_state *state)
 {
     struct cli *cli = state->input;
 
-    if (key == ARGP_KEY_INIT)
-        cli->profile_outputs.top = 20;
-    else if (key == KEY_TOP)
+    if (key == ARGP_KEY_INIT) {
+        cli->profile_outputs = ARENA_NEW(&cli->arena, struct profile_outputs);
+        if (!cli->profile_outputs)
+            return ENOMEM;
+        cli->profile_outputs->top = 20;
+        return 0;
+    }
+    if (key == KEY_TOP)
         return to_argp_error(
-            option_count(cli, "--top", text, 0, INT32_MAX, &cli->profile_outputs.top));
+            option_count(cli, "--top", text, 0, INT32_MAX, &cli->profile_outputs->top));
     else if (key == KEY_FOLDED || key == KEY_FLAMEGRAPH)
-        cli->profile_outputs.names[key - KEY_FOLDED] = text;
+        cli->profile_outputs->names[key - KEY_FOLDED] = text;
     else
         return ARGP_ERR_UNKNOWN;
     return 0;
@@ -34,14 +39,20 @@ const struct argp profile_outputs_argp = {
         },
 };
 
+bool profile_outputs_are_asked(const struct cli *cli)
+{
+    return cli->profile_outputs->names[OUTPUT_FOLDED] ||
+           cli->profile_outputs->names[OUTPUT_FLAMEGRAPH];
+}
+
 int profile_outputs_open(struct cli *cli)
 {
     int rc = 0;
 
     for (size_t i = 0; i < PROFILE_OUTPUTS && rc == 0; i++)
-        if (cli->profile_outputs.names[i])
-            rc = destination_open(&cli->profile_outputs.files[i], &cli->arena,
-                                  cli->profile_outputs.names[i], -1, false, &cli->error);
+        if (cli->profile_outputs->names[i])
+            rc = destination_open(&cli->profile_outputs->files[i], &cli->arena,
+                                  cli->profile_outputs->names[i], -1, false, &cli->error);
     return rc;
 }
 
@@ -68,10 +79,10 @@ int profile_outputs_show(struct cli *cli, struct report_buffer *out, const struc
     else if (cli->format == FORMAT_CSV)
         profile_csv(out, profile);
     else
-        profile_text(out, profile, cli->profile_outputs.top);
+        profile_text(out, profile, cli->profile_outputs->top);
     for (size_t i = 0; i < PROFILE_OUTPUTS && rc == 0; i++)
-        if (cli->profile_outputs.names[i])
-            rc = write_file(cli, &cli->profile_outputs.files[i],
+        if (cli->profile_outputs->names[i])
+            rc = write_file(cli, &cli->profile_outputs->files[i],
                             i == OUTPUT_FOLDED ? profile_folded : profile_flamegraph, profile);
     return rc;
 }

@@ -4,8 +4,19 @@
 #include "cli/cli.h"
 #include "result/profile.h"
 
-/* --top, --folded and --flamegraph, into cli->views. */
+enum { OUTPUT_FOLDED, OUTPUT_FLAMEGRAPH, PROFILE_OUTPUTS };
+
+struct profile_outputs {
+    uint64_t top;
+    const char *names[PROFILE_OUTPUTS]; /* NULL for a file that is not wanted. */
+    struct destination files[PROFILE_OUTPUTS];
+};
+
+/* --top, --folded and --flamegraph, into cli->profile_outputs. */
 extern const struct argp profile_outputs_argp;
+
+/* Was any output asked for that only a profile can give? */
+bool profile_outputs_are_asked(const struct cli *cli);
 
 /* Checks that the files can be written. */
 int profile_outputs_open(struct cli *cli);

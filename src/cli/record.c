@@ -19,22 +19,15 @@ static int set_call_graph(struct cli *cli, struct record_options *options, const
 
 static int check_together(struct cli *cli, const struct record_options *options)
 {
-    if (!cli->run.command && !cli->run.pids.count)
+    if (!cli->options.run.command && !cli->options.run.pids.count)
         return ERROR(&cli->error, EINVAL,
                      "name a command, as in 'hwcount record -- ./prog', or a process with -p");
     if (options->period && options->frequency)
         return ERROR(&cli->error, EINVAL,
                      "-c and -F cannot go together: choose a threshold or a frequency");
-    if (cli->request.list.specs.count > 1)
+    if (cli->options.request.list.specs.count > 1)
         return ERROR(&cli->error, EINVAL,
                      "a profile is of one event; record each in a run of its own");
-    if (cli->run.pids.count && cli->simulate == SIMULATE_ALWAYS)
-        return ERROR(
-            &cli->error, EINVAL,
-            "--simulate cannot go with -p: only a command that hwcount launches can be simulated");
-    if (cli->simulate == SIMULATE_AUTO &&
-        (cli->run.pids.count || options->period || options->frequency || options->call_graph))
-        cli->simulate = SIMULATE_NEVER;
     return 0;
 }
 
@@ -45,13 +38,14 @@ static error_t parse(int key, char *text, struct argp_state *state)
 
     switch (key) {
     case 'e':
-        return to_argp_error(request_add_events(&cli->arena, &cli->request, text, &cli->error));
+        return to_argp_error(
+            request_add_events(&cli->arena, &cli->options.request, text, &cli->error));
     case 'c':
         return to_argp_error(option_count(cli, "-c", text, 1, INT64_MAX, &options->period));
     case 'F':
         return to_argp_error(option_count(cli, "-F", text, 1, INT32_MAX, &options->frequency));
     case 'p':
-        return to_argp_error(option_ids(cli, "-p", text, &cli->run.pids));
+        return to_argp_error(option_ids(cli, "-p", text, &cli->options.run.pids));
     case 'g':
     case KEY_CALL_GRAPH:
         return to_argp_error(set_call_graph(cli, options,
@@ -65,7 +59,8 @@ static error_t parse(int key, char *text, struct argp_state *state)
         options->may_download = true;
         return 0;
     case KEY_TIMEOUT:
-        return to_argp_error(option_time(cli, "--timeout", text, false, &cli->run.timeout_ns));
+        return to_argp_error(
+            option_time(cli, "--timeout", text, false, &cli->options.run.timeout_ns));
     case ARGP_KEY_ARG:
         return launch_take_command(cli, state);
     case ARGP_KEY_END:
@@ -104,23 +99,25 @@ static const struct argp argp = {
                                             {0}},
 };
 
-static int run(struct cli *cli, struct record_options *options, const struct plan *plan,
-               struct profile *profile)
+static enum outcome run(struct cli *cli, struct record_options *options, struct launch *launch,
+                        struct profile *profile)
 {
     struct runner runner;
 
-    for (size_t i = 0; i < PROFILE_OUTPUTS; i++) {
-        /* A picture of stacks needs stacks. */
-        if (cli->profile_outputs.names[i] && !options->call_graph && !plan->is_simulated)
-            options->call_graph = CALLS_BY_FRAME_POINTER;
-        cli->run.joins_stdout |= cli->profile_outputs.files[i].fd == STDOUT_FILENO;
-    }
+    /* A picture of stacks needs stacks. */
+    if (profile_outputs_are_asked(cli) && !options->call_graph &&
+        plan_pass_kind(&launch->plan, 0) == PASS_KERNEL)
+        options->call_graph = CALLS_BY_FRAME_POINTER;
+    for (size_t i = 0; i < PROFILE_OUTPUTS; i++)
+        launch->options.run.joins_stdout |= cli->profile_outputs->files[i].fd == STDOUT_FILENO;
 
-    int rc = runner_open(&runner, &cli->machine, cli->arguments, &cli->error);
-    if (rc == 0)
-        rc = record(&runner, plan, &cli->run, options, profile, &cli->error);
+    enum outcome outcome =
+        outcome_of(runner_open(&runner, &cli->machine, cli->arguments, &cli->error));
+    if (outcome == OUTCOME_COUNTED)
+        outcome =
+            record(&runner, &launch->plan, &launch->options.run, options, profile, &cli->error);
     runner_close(&runner);
-    return rc;
+    return outcome;
 }
 
 static int report(struct cli *cli, const struct profile *profile)
@@ -134,35 +131,51 @@ static int report(struct cli *cli, const struct profile *profile)
     rc = profile_outputs_show(cli, &out, profile);
 
     int written = destination_write(&cli->destination, &out, &cli->error);
-    return rc < 0 ? rc : written < 0 ? written : exit_status_of(profile->run.exit);
+    return rc < 0 ? rc : written;
+}
+
+/* Sets `note` if the default event is a stand-in for cycles. */
+static int plan_event(struct cli *cli, const struct record_options *options, struct launch *launch,
+                      const char **note)
+{
+    struct measure_options wanted = cli->options;
+    const char *event = wanted.simulate == SIMULATE_ALWAYS ? "instructions" : "cycles";
+
+    wanted.needs_counters = true;
+    wanted.simulates_only_if_asked = options->period || options->frequency || options->call_graph;
+    if (wanted.request.list.specs.count)
+        return launch_plan(cli, &wanted, launch);
+    if (wanted.simulate != SIMULATE_ALWAYS && !probe_samples_cycles()) {
+        event = "cpu-clock";
+        *note = "Cycles cannot be sampled here, so the event is cpu-clock.";
+    }
+
+    int rc = request_add_events(&cli->arena, &wanted.request, event, &cli->error);
+    return rc < 0 ? rc : launch_plan(cli, &wanted, launch);
 }
 
 int cli_record(struct cli *cli, int argc, char **argv)
 {
     struct record_options options = {0};
     struct profile profile = {0};
-    struct plan plan;
+    struct launch launch;
+    const char *note = NULL;
     int rc = cli_parse(cli, &argp, "record", &options, argc, argv);
-    bool is_default = !cli->request.list.specs.count;
-    bool falls_back = is_default && cli->simulate != SIMULATE_ALWAYS && !probe_samples_cycles();
 
-    if (rc == 0 && is_default)
-        rc = request_add_events(&cli->arena, &cli->request,
-                                cli->simulate == SIMULATE_ALWAYS ? "instructions"
-                                : falls_back                     ? "cpu-clock"
-                                                                 : "cycles",
-                                &cli->error);
-    cli->needs_counters = true;
     if (rc == 0)
-        rc = launch_plan(cli, &plan);
+        rc = plan_event(cli, &options, &launch, &note);
     if (rc == 0)
         rc = profile_outputs_open(cli);
-    if (rc == 0)
-        rc = run(cli, &options, &plan, &profile);
-    if (rc > 0)
-        return report_not_run(cli, rc, &(struct result){.counts.values = {&profile.event, 1, 1}});
-    if (rc == 0 && falls_back)
-        VEC_ADD(&cli->arena, &profile.run.notes,
-                "Cycles cannot be sampled here, so the event is cpu-clock.");
-    return rc < 0 ? rc : report(cli, &profile);
+    if (rc != 0)
+        return rc;
+
+    enum outcome outcome = run(cli, &options, &launch, &profile);
+    if (outcome != OUTCOME_COUNTED)
+        return report_not_run(cli, outcome,
+                              &(struct result){.counts.values = {&profile.event, 1, 1}});
+    if (note)
+        VEC_ADD(&cli->arena, &profile.run.notes, note);
+    launch_describe_run(cli, &profile.run, false);
+    cli->exit_status = exit_status_of(profile.run.exit);
+    return report(cli, &profile);
 }

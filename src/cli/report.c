@@ -75,12 +75,6 @@ static int take_tick(struct cli *cli, struct reporting *r, struct saved *saved)
     return rc;
 }
 
-static bool draws(const struct cli *cli)
-{
-    return cli->profile_outputs.names[OUTPUT_FOLDED] ||
-           cli->profile_outputs.names[OUTPUT_FLAMEGRAPH];
-}
-
 static int refuse_drawing(struct cli *cli)
 {
     return ERROR(&cli->error, EINVAL,
@@ -101,7 +95,7 @@ static int show_document(struct cli *cli, struct reporting *r, struct saved *sav
 {
     if (saved_is(saved, "record"))
         return show_profile(cli, r, saved);
-    if (draws(cli))
+    if (profile_outputs_are_asked(cli))
         return refuse_drawing(cli);
     if (saved_is(saved, "stat")) {
         struct result result = stat_load(&saved->document);
@@ -173,7 +167,7 @@ static int merge(struct cli *cli, struct reporting *r)
 {
     struct merged merged = {0};
 
-    if (draws(cli))
+    if (profile_outputs_are_asked(cli))
         return refuse_drawing(cli);
 
     VEC_FOR (file, &r->files) {
@@ -198,7 +192,7 @@ int cli_report(struct cli *cli, int argc, char **argv)
         rc = cli_open_report(cli, &r.out);
     if (rc != 0)
         return rc;
-    rc = (r.files.count == 1 ? show : merge)(cli, &r);
+    rc = r.files.count == 1 ? show(cli, &r) : merge(cli, &r);
     if (rc == 0)
         return destination_write(&cli->destination, &r.out, &cli->error);
     report_finish(&r.out);

@@ -2,7 +2,6 @@
 #include "cli/launch.h"
 #include "cli/stat_options.h"
 #include "format/progress.h"
-#include "regions/collect.h"
 
 struct ticking {
     struct cli *cli;
@@ -29,59 +28,43 @@ static int report_tick(const struct tick *tick, void *context)
     return ticking->failure;
 }
 
-static int report_result(struct cli *cli, struct result *result, bool follows_ticks)
+static int report_result(struct cli *cli, const struct launch *launch, struct result *result,
+                         bool follows_ticks)
 {
     struct report_buffer out;
     int rc = cli_open_report(cli, &out);
 
     if (rc < 0)
         return rc;
-    launch_describe(cli, result);
+    launch_describe(cli, launch, result);
     stat_report(&out, cli->format, result,
-                follows_ticks || (cli->format == FORMAT_JSON && cli->run.interval_ns));
+                follows_ticks || (cli->format == FORMAT_JSON && cli->options.run.interval_ns));
     return destination_write(&cli->destination, &out, &cli->error);
-}
-
-static int count(struct cli *cli, const struct plan *plan, struct result *result)
-{
-    struct regions regions = {0};
-    int rc = cli->run.has_regions
-                 ? regions_open(&regions, &cli->arena, plan, &cli->run, &cli->error)
-                 : 0;
-
-    if (rc == 0)
-        rc = launch_series(cli, plan, result);
-    if (rc == 0 && cli->run.has_regions)
-        rc = regions_collect(&regions, &cli->arena, plan, result, &cli->error);
-    regions_close(&regions);
-    return rc;
 }
 
 int cli_stat(struct cli *cli, int argc, char **argv)
 {
     struct ticking ticking = {.cli = cli};
     struct result result = {0};
-    struct plan plan;
+    struct launch launch;
     int rc = stat_options_parse(cli, argc, argv);
 
     if (rc == 0)
-        rc = launch_plan(cli, &plan);
+        rc = launch_plan(cli, &cli->options, &launch);
     if (rc != 0)
         return rc;
-    cli->run.on_tick = report_tick;
-    cli->run.on_pass = cli->series.runs ? NULL : progress_show_pass;
-    cli->run.context = &ticking;
-    rc = count(cli, &plan, &result);
-    cli->run.context = NULL;
-    if (rc > 0)
-        return report_not_run(cli, rc, &result);
-    if (rc == 0 && ticking.failure) {
+    launch.options.run.on_tick = report_tick;
+    launch.options.run.on_pass = launch.options.series.runs ? NULL : progress_show_pass;
+    launch.options.run.context = &ticking;
+
+    enum outcome outcome = launch_series(cli, &launch, &result);
+    if (outcome != OUTCOME_COUNTED)
+        return report_not_run(cli, outcome, &result);
+    if (ticking.failure) {
         cli->error = ticking.error;
         return ticking.failure;
     }
-    if (rc == 0)
-        rc = report_result(cli, &result, ticking.has_begun);
-    if (rc == 0)
-        rc = enforce_strict(cli, &result);
-    return rc ? rc : result_status(&result);
+    cli->exit_status = result_status(&result);
+    rc = report_result(cli, &launch, &result, ticking.has_begun);
+    return rc < 0 ? rc : enforce_strict(cli, &result);
 }

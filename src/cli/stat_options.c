@@ -23,7 +23,7 @@ static int read_cpus(struct cli *cli, const char *text, range_vec *cpus)
 
 static int check_together(struct cli *cli, const struct run_options *o)
 {
-    bool repeats = cli->series.runs || cli->series.warmups;
+    bool repeats = cli->options.series.runs || cli->options.series.warmups;
     const struct {
         bool is_broken;
         const char *message;
@@ -63,35 +63,10 @@ static int check_together(struct cli *cli, const struct run_options *o)
     return 0;
 }
 
-/* What rules simulation out makes it an error if it was asked for, and else keeps it from
- * happening. */
-static int check_simulation(struct cli *cli, const struct run_options *o)
-{
-    const struct {
-        bool is_given;
-        const char *option, *why;
-    } obstacles[] = {
-        {run_attaches(o), "-p, -t, -a, -C or -G",
-         "only a command that hwcount launches can be simulated"},
-        {o->interval_ns, "-I", "time would be the simulator's"},
-        {o->delay_ns, "-D", "time would be the simulator's"},
-        {o->no_inherit, "--no-inherit", "use --per-thread to see the first thread alone"},
-    };
-
-    for (size_t i = 0; i < ARRAY_SIZE(obstacles); i++) {
-        if (obstacles[i].is_given && cli->simulate == SIMULATE_ALWAYS)
-            return ERROR(&cli->error, EINVAL, "--simulate cannot go with %s: %s",
-                         obstacles[i].option, obstacles[i].why);
-        if (cli->simulate == SIMULATE_AUTO && obstacles[i].is_given)
-            cli->simulate = SIMULATE_NEVER;
-    }
-    return 0;
-}
-
 static error_t parse(int key, char *text, struct argp_state *state)
 {
     struct cli *cli = state->input;
-    struct run_options *options = &cli->run;
+    struct run_options *options = &cli->options.run;
 
     options->on_cpus |= key == 'a' || key == 'C' || key == 'G';
     switch (key) {
@@ -183,7 +158,5 @@ static const struct argp argp = {
 
 int stat_options_parse(struct cli *cli, int argc, char **argv)
 {
-    int rc = cli_parse(cli, &argp, NULL, NULL, argc, argv);
-
-    return rc < 0 ? rc : check_simulation(cli, &cli->run);
+    return cli_parse(cli, &argp, NULL, NULL, argc, argv);
 }

@@ -102,9 +102,12 @@ static void print_json(struct report_buffer *out, const struct check_result *che
 void check_report(struct report_buffer *out, enum report_format format,
                   const struct check_result *checked)
 {
-    (format == FORMAT_JSON  ? print_json
-     : format == FORMAT_CSV ? print_csv
-                            : print_for_people)(out, checked);
+    if (format == FORMAT_JSON)
+        print_json(out, checked);
+    else if (format == FORMAT_CSV)
+        print_csv(out, checked);
+    else
+        print_for_people(out, checked);
 }
 
 struct check_result check_load(const struct node *document)

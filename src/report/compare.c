@@ -130,9 +130,12 @@ static void print_json(struct report_buffer *out, const struct compare_result *c
 void compare_report(struct report_buffer *out, enum report_format format,
                     const struct compare_result *compared)
 {
-    (format == FORMAT_JSON  ? print_json
-     : format == FORMAT_CSV ? print_csv
-                            : print_for_people)(out, compared);
+    if (format == FORMAT_JSON)
+        print_json(out, compared);
+    else if (format == FORMAT_CSV)
+        print_csv(out, compared);
+    else
+        print_for_people(out, compared);
 }
 
 struct compare_result compare_load(const struct node *document)

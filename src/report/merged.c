@@ -115,9 +115,12 @@ static void print_json(struct report_buffer *out, const struct merged *merged)
 void merged_report(struct report_buffer *out, enum report_format format,
                    const struct merged *merged)
 {
-    (format == FORMAT_JSON  ? print_json
-     : format == FORMAT_CSV ? print_csv
-                            : print_for_people)(out, merged);
+    if (format == FORMAT_JSON)
+        print_json(out, merged);
+    else if (format == FORMAT_CSV)
+        print_csv(out, merged);
+    else
+        print_for_people(out, merged);
 }
 
 static struct merged_value load_value(struct node node)
