@@ -1,21 +1,19 @@
-"""run.py BUILD [NAME...]: measures hwcount beside its peers. docs/benchmarks.md has the method."""
+"""run.py BUILD [NAME...]: measures hwcount beside its peers. docs/benchmarks.md has the method.
 
+Each NAME.py in this folder that defines run() is a benchmark.
+"""
+
+import importlib
 import os
 import sys
+from pathlib import Path
 
-import decide
-import launch
-import library
-import profiles
-import scale
-import simulator
-
-BENCHMARKS = {"launch": launch.run, "scale": scale.run, "simulator": simulator.run,
-              "library": library.run, "decide": decide.run, "record": profiles.run}
+BENCHMARKS = sorted(file.stem for file in Path(__file__).parent.glob("*.py")
+                    if "\ndef run(" in file.read_text(encoding="utf-8"))
 
 folders = [f"{sys.argv[1]}/{folder}" for folder in ("src", "tests", "tests/workloads")]
 os.environ["PATH"] = ":".join([*folders, os.environ["PATH"]])
+if not set(sys.argv[2:]) <= set(BENCHMARKS):
+    sys.exit(f"the benchmarks are {', '.join(BENCHMARKS)}")
 for name in sys.argv[2:] or BENCHMARKS:
-    if name not in BENCHMARKS:
-        sys.exit(f"the benchmarks are {', '.join(BENCHMARKS)}")
-    BENCHMARKS[name]()
+    importlib.import_module(name).run()
