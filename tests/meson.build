@@ -1,7 +1,6 @@
 cmocka = dependency('cmocka')
 
-executable('unit', files('unit/main.c', 'unit/formula.c', 'unit/number.c', 'unit/scale.c',
-    'unit/spec.c', 'unit/statistics.c', 'unit/text.c'), kernel_source,
+executable('unit', run_command('sh', '-c', 'ls unit/*.c', check: true).stdout().split(), kernel_source,
   dependencies: [core, cmocka])
 
 executable('library-tests', files('library/main.c', 'library/overflow.c', 'library/sets.c',
@@ -28,11 +27,18 @@ executable('reads', 'bench/reads.c',
   link_with: libhwcount,
   dependencies: cc.find_library('papi'))
 
-if get_option('fuzzer')
-  executable('fuzz', 'fuzz/fuzz.c', kernel_source, dependencies: core, link_args: '-fsanitize=fuzzer')
-else
-  static_library('fuzz', 'fuzz/fuzz.c', dependencies: core)
-endif
+fuzz_entry = static_library('fuzz', 'fuzz/fuzz.c', kernel_source, dependencies: core)
+foreach source : run_command('sh', '-c', 'cd fuzz && ls *.c', check: true).stdout().split()
+  name = 'fuzz-' + source.split('.')[0]
+  if source == 'fuzz.c'
+    continue
+  elif get_option('fuzzer')
+    executable(name, 'fuzz' / source, link_whole: fuzz_entry, dependencies: core,
+      link_args: '-fsanitize=fuzzer')
+  else
+    static_library(name, 'fuzz' / source, dependencies: core)
+  endif
+endforeach
 
 executable('hwcount-faulty', main_source, kernel_source, 'faults/faults.c',
   dependencies: core,

@@ -44,5 +44,5 @@ SEEDS = {
     "regions": [card(b"one") + card(b"two") + card(b"one")],
 }
 
-for number, seed in enumerate(SEEDS[sys.argv[1]]):
+for number, seed in enumerate(SEEDS.get(sys.argv[1], [])):
     Path(sys.argv[2], f"seed-{number}").write_bytes(seed.encode() if type(seed) is str else seed)

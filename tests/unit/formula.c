@@ -34,7 +34,7 @@ static void an_error_points_at_the_fault(void **state)
     }
 }
 
-int test_formula(void)
+TEST_GROUP(test_formula)
 {
     const struct CMUnitTest tests[] = {
         TEST(names_keep_their_dashes_slashes_and_commas),

@@ -14,9 +14,20 @@ int close_arena(void **state)
     return 0;
 }
 
+static int (*groups[64])(void);
+static size_t group_count;
+
+void add_group(int (*group)(void))
+{
+    assert_true(group_count < ARRAY_SIZE(groups));
+    groups[group_count++] = group;
+}
+
 int main(void)
 {
-    return test_formula() + test_number() + test_scale() + test_spec() + test_statistics() +
-               test_text() !=
-           0;
+    int failures = 0;
+
+    for (size_t i = 0; i < group_count; i++)
+        failures += groups[i]();
+    return failures != 0;
 }

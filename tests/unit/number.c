@@ -33,7 +33,7 @@ static void no_answer_is_infinite(void **state)
     assert_false(number_apply('*', number_of_real(1e308), number_of_count(10), &answer));
 }
 
-int test_number(void)
+TEST_GROUP(test_number)
 {
     const struct CMUnitTest tests[] = {
         TEST(sums_stay_exact_beyond_a_double),

@@ -53,7 +53,7 @@ static void a_starved_row_is_not_taken_for_zero(void **state)
     assert_int_equal(estimate.count, 100);
 }
 
-int test_scale(void)
+TEST_GROUP(test_scale)
 {
     const struct CMUnitTest tests[] = {
         TEST(a_long_run_does_not_overflow),        TEST(each_row_is_scaled_by_its_own_times),

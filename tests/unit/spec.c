@@ -82,7 +82,7 @@ static void an_error_points_at_the_fault(void **state)
     }
 }
 
-int test_spec(void)
+TEST_GROUP(test_spec)
 {
     const struct CMUnitTest tests[] = {
         TEST(commas_split_by_shape_alone),

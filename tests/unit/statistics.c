@@ -140,7 +140,7 @@ static void a_ratio_does_not_depend_on_the_unit(void **state)
     assert_float_equal(ratios[0].high, ratios[1].high, 1e-6);
 }
 
-int test_statistics(void)
+TEST_GROUP(test_statistics)
 {
     const struct CMUnitTest tests[] = {
         TEST(intervals_match_the_reference),

@@ -33,7 +33,7 @@ static void figures_never_round_to_a_false_extreme(void **state)
     assert_string_equal(number_text_share(*state, 1, 100000), "<0.1%");
 }
 
-int test_text(void)
+TEST_GROUP(test_text)
 {
     const struct CMUnitTest tests[] = {
         TEST(ranges_expand_or_are_refused),

@@ -15,10 +15,13 @@ int close_arena(void **state);
 
 #define TEST(function) cmocka_unit_test_setup_teardown(function, open_arena, close_arena)
 
-/* Each returns the number of its tests that failed. */
-int test_formula(void);
-int test_number(void);
-int test_scale(void);
-int test_spec(void);
-int test_statistics(void);
-int test_text(void);
+/* Each file defines one group of tests, as a function that returns the number that failed. */
+#define TEST_GROUP(name)                                                                           \
+    static int name(void);                                                                         \
+    __attribute__((constructor)) static void register_group(void)                                  \
+    {                                                                                              \
+        add_group(name);                                                                           \
+    }                                                                                              \
+    static int name(void)
+
+void add_group(int (*group)(void));
