@@ -21,6 +21,10 @@ hwcount counts events from a command's exec to its exit, in all its threads and
 descendants. Each value says how it was obtained. What was not counted is null,
 with the cause and the remedy. *hwcount-events*(7) describes the events.
 
+This page covers *stat* and *report*, and the options that all subcommands share.
+*hwcount-check*(1) covers *compare* and *check*; *hwcount-record*(1) covers *record*;
+and *hwcount-list*(1) covers *list*, *explain* and *doctor*.
+
 A subcommand is recognised only as the first argument, and whatever follows *--*
 is the program. *--help* and *--version* work everywhere.
 
@@ -56,7 +60,7 @@ group may be delivered twice.
 	narrowed to user mode, or simulated unasked.
 
 *--simulate*[=always|auto|never], *--cache-model* _parts_
-	See SIMULATION.
+	See *hwcount-simulator*(7).
 
 With more events than counters, the kernel rotates them. Each value is then scaled
 by its own times and marked *scaled*. One that ran for under a tenth of the time,
@@ -133,156 +137,6 @@ When a command is launched, a text report goes to standard error. Any other form
 goes to standard output, and the command's own standard output is then joined to
 standard error. Colour and progress appear only on a terminal.
 
-# SIMULATION
-
-The simulator runs an x86-64 command on Valgrind's core. It is used with
-*--simulate*, or by default when events were named, none of them can be counted
-otherwise, and at least one can be simulated. One line on standard error then says
-so.
-
-Instructions, branches, loads, stores and floating-point operations are exact, and
-marked *simulated*. Misses are marked *modelled*: they come from least-recently-used
-caches and TLBs without prefetching, and from a predictor that matches histories of
-8, 24 and 64 branches. Threads share the models, and an exec empties them. Cycles
-cannot be simulated.
-
-*--cache-model* changes parts of the default geometry, which is the same on every
-machine. Caches have a size and ways, TLBs entries and ways, and the number of sets
-must be a power of two:
-
-	l1i=32K:8,l1d=32K:8,ll=8M:16,itlb=128:8,dtlb=64:4,line=64,page=4K
-
-Kernel events and times would describe the simulator, so they are null, unless
-*--passes* allows a native run too. Simulated and measured values never mix in a
-formula. *-p*, *-t*, *-a*, *-C*, *-G*, *-I*, *-D* and *--no-inherit* are refused.
-
-All counts are null, with the cause, if any process is setuid or 32-bit, meets an
-instruction that Valgrind lacks, is killed by SIGKILL, outlives the command, has
-over 500 threads at once, or runs another program after changing its user or root.
-
-The simulated machine differs from the real one:
-
-- Only user mode is counted.
-- CPUID hides AVX-512, and there is no vDSO, so some code takes other paths.
-- A system call that is newer than Valgrind fails with ENOSYS.
-- A program built with AddressSanitizer does not start.
-- Threads run one at a time, and their order can differ between runs.
-- The size of the environment changes the work of starting a program.
-- A program that is run by another has its path as its argv[0].
-- A memory or arithmetic fault loses up to 60 instructions, with a warning.
-
-# LIST, EXPLAIN AND DOCTOR
-
-*list* shows the events whose names, descriptions or masks hold each word of
-_pattern_, in which \* and ? are wild. It marks those that really open here, and
-those that can be simulated. Tracepoints appear only for a pattern, or as a family.
-
-*--available*
-	Only what can be counted or simulated.
-
-*--family* _F_
-	Only software, generic, p4, merced, l2unit, preset, metric, sim, native, sysfs
-	or tracepoint.
-
-*--complete* _text_
-	Print each way to finish an event list. The shells' completion uses it.
-
-*explain* shows a name's own encoding or formula, and how it would be counted here.
-It exits 0 for any known name.
-
-*doctor* probes what this machine can count, and gives the remedy for the rest. It
-changes nothing.
-
-# COMPARE
-
-*compare* runs each command once a round, in shuffled order, so that drift hits all
-alike. For elapsed time and each event it gives the ratio of the means to the first
-command's, Fieller's 95% interval over the rounds, and a verdict. *higher* and
-*lower* need the whole interval beyond the threshold, and *same* needs it wholly
-inside; otherwise it is *inconclusive*.
-
-Without *-r*, it stops when every interval is within half the threshold of its ratio
-at two looks running, when nothing varies at all, or when the budget is spent, but
-not before three rounds. It looks at round 10, and then each time that there are
-half as many rounds again. A command that fails ends it with that status; a signal
-ends it with the rounds so far.
-
-*--threshold* _percent_
-	The least difference that matters; 1% by default.
-
-*--budget* _ms_
-	Start no round after this long; 5000 by default.
-
-*--shell*
-	Give each command to *sh -c*. Otherwise quotes and backslashes are heeded, and
-	nothing is expanded.
-
-*--prepare* '_command_'
-	Run this, untimed, before each run.
-
-*--show-output*
-	Do not discard what the commands print.
-
-# CHECK
-
-*check* measures a command as a baseline was measured: its events, metrics and
-modifiers, its passes and delay, and the simulator with its cache model. It runs as
-often as the baseline did, and natively at least five times, unless *-r* is given.
-
-An event is a *regression* if the 95% interval of its ratio lies wholly above the
-limit, and a *pass* if none of it does. A baseline of one run is taken to vary as
-the new runs do. Only a rise is judged, so guard cpi and not ipc. The interval
-cannot see how a machine's speed has drifted since the baseline, so times are better
-judged by *compare*.
-
-*--baseline* _file_
-	Any result that *stat* saved with *--json*. *-e* picks some of its events.
-
-*--max-increase* [_event_=]_percent_
-	The limit for one event, or for all others; 2% by default. *none* leaves an
-	event out. Elapsed time is judged only if it is named: *elapsed=10%*.
-
-*--update*
-	Replace the baseline in one step, or make it, and exit 0. With *-e*, the new
-	one has those events instead; a first one has instructions:u by default. A failed
-	run or a damaged file changes nothing.
-
-# RECORD
-
-*record* shows which functions cause one event, in a command or with *-p*. The
-default event is cycles, or else cpu-clock. Samples are added up as they arrive. A
-profile with any threshold but 1 is an estimate, and lost samples and throttling are
-reported. With *--simulate* nothing is sampled: each function has its own count, by
-default of instructions, and there are no stacks.
-
-*-c*, *--count* _threshold_; *-F*, *--frequency* _hz_
-	A sample after so many events, or so many times a second. The default is 4000
-	Hz for hardware events and clocks, and every event for the others.
-
-*-g*, *--call-graph* fp|dwarf
-	Find the callers, by frame pointers or by the binaries' unwinding tables. *dwarf*
-	sees the top 16 KiB of a stack, and stops at a signal handler's frame.
-
-*--lines*
-	Break each function down by source line.
-
-*--top* _n_
-	Show so many functions, with five lines each; 20 by default. 0 shows all.
-
-*--folded* _file_; *--flamegraph* _file_
-	Also write the stacks for speedscope or flamegraph.pl, where a ; in a name
-	becomes a colon; or draw them in SVG. Both imply *-g*.
-
-*--debuginfod*
-	Fetch missing symbols from the servers in DEBUGINFOD_URLS. Otherwise none is
-	contacted.
-
-Names come from symbol tables, separate debug files, the vDSO, /proc/kallsyms, and
-/tmp/perf-_pid_.map. Inlined code counts as its caller's. Code without a symbol is
-shown as binary and offset: that of its function's start, where the unwinding tables
-tell it. A binary that was deleted or changed during the run has no names, and a
-warning.
-
 # REPORT
 
 *report* prints a saved result of *stat*, *compare*, *check*, *record* or *report*
@@ -349,39 +203,11 @@ installed as share/hwcount/hwcount.schema.json. What is not known is null.
 *interval*
 	*time_ns* since the start, the tick's own *elapsed_ns*, and its *events*.
 
-*compare*
-	*commands*, *threshold*, *results* (a *stat* for each), and *comparisons*:
-	*command*, its *index*, *event*, *ratio*, *ci95*, *verdict*, *threshold*, *reason*.
-
-*check*
-	*verdict*, the name of the *baseline*, *updated*, the new *result*, and
-	*comparisons*, which add *baseline*, *value*, *unit*, and their own verdict as
-	*check*.
-
 *report*
 	The number of *results*, *elapsed* and *events*. Each *value* is a sum, beside
 	*min*, *max*, *mean* and the *outlier* (*rank*, *host*, *file*, *value*).
 
-*record*
-	*event*, its *sum* as a value, *source*, *period* or *frequency*, *call_graph*,
-	*samples*, *lost*, *throttled*; *functions*, heaviest first (*name*, *file*,
-	*self*, *total*, and *lines* of *file*, *line*, *self*); and *stacks* (positions
-	in *functions*, the outermost first, and a *value*).
-
-*list*
-	*events*: *name*, *family*, *description*, *masks*, *available*, *source*, *via*,
-	*match*, *reason*.
-
-*explain*
-	*events*, as in *list*, with the *canonical* name; its own *attr* (*type*,
-	*config*, *config1*, *config2*, *bp_type*, *exclude_user*, *exclude_kernel*) or
-	*formula*; its *fields* (*bits*, *value*, *meaning*); what it is *counted_as*, and
-	those *operands*; and all *alternatives* (*formula*, *note*, *equivalent*,
-	*simulated*, *cpus*, *suits_here*).
-
-*doctor*
-	*findings* (*name*, *status*, *value*, *remedy*) and *pmus* (*name*, *type*,
-	*kind*, usable *counters*).
+The other kinds are described with their subcommands.
 
 # CSV
 
@@ -404,9 +230,7 @@ The command's own, or 128 + _n_ if signal _n_ killed it. Otherwise:
 126, 127
 	The command is not executable, or was not found.
 
-*check* exits 0 for a pass, 1 for a regression and 2 if that is inconclusive. It
-exits 125 if it cannot judge: the command failed, an event is missing, or its
-source, scope, formula or cache model is not the baseline's.
+*check* has statuses of its own; see *hwcount-check*(1).
 
 # ENVIRONMENT
 
@@ -431,4 +255,5 @@ behind for that long does the waiting.
 
 # SEE ALSO
 
-*hwcount-events*(7), *hwcount*(3), *perf_event_open*(2)
+*hwcount-check*(1), *hwcount-record*(1), *hwcount-list*(1), *hwcount-events*(7),
+*hwcount-simulator*(7), *hwcount*(3), *perf_event_open*(2)
