@@ -86,7 +86,7 @@ static void load_field(struct node node, const struct field *field, void *record
     if (field->known_offset && !node_is_null(node))
         *((bool *)record + field->known_offset - 1) = true;
     if (field->type == FIELD_TEXT)
-        *(const char **)member = node_text(node);
+        *(const char **)member = field->is_never_null ? node_name(node) : node_text(node);
     else if (field->type == FIELD_TEXTS)
         *(string_vec *)member = node_texts(node);
     else if (field->type == FIELD_FLAG)
@@ -107,6 +107,27 @@ void fields_load(const struct node *object, const struct field *fields, void *re
         else
             load_field(node_member(object, field->key), field, record);
     }
+}
+
+void fields_put_all(struct arena *arena, json_t *array, const struct field *fields,
+                    const void *records, size_t count, size_t size)
+{
+    for (size_t i = 0; i < count; i++)
+        fields_put(arena, append_object(array), fields, (const char *)records + i * size);
+}
+
+void *fields_load_all(struct node array, const struct field *fields, size_t *count, size_t size)
+{
+    size_t length = node_length(&array);
+    char *records = length ? arena_array(array.reader->arena, length, size) : NULL;
+
+    *count = records ? length : 0;
+    for (size_t i = 0; i < *count; i++) {
+        struct node item = node_item(&array, i);
+
+        fields_load(&item, fields, records + i * size);
+    }
+    return records;
 }
 
 void fields_csv(struct report_buffer *out, const struct field *fields, const char *keys,

@@ -38,8 +38,9 @@ struct field {
     const char *const *choices; /* The names of an enum's values, where NULL stands for null. */
     size_t choice_count;
     bool is_null_at_zero, is_null_below_zero;
-    bool is_optional; /* The writer leaves it out when it is null, false or empty. */
-    bool is_required; /* The reader refuses a document without it. It may still be null. */
+    bool is_optional;   /* The writer leaves it out when it is null, false or empty. */
+    bool is_required;   /* The reader refuses a document without it. It may still be null. */
+    bool is_never_null; /* The reader refuses a text that is absent or null. */
 
     /* Computes a field that is no member. The reader leaves such a field to its caller. */
     struct field_value (*compute)(struct arena *arena, const void *record);
@@ -68,6 +69,16 @@ void fields_put(struct arena *arena, json_t *object, const struct field *fields,
 
 /* Fills in `record`, which must be zeroed, from a JSON object. */
 void fields_load(const struct node *object, const struct field *fields, void *record);
+
+/* The same two for a VEC of records, and a JSON array of objects. */
+#define FIELDS_PUT_ALL(arena, array, fields, vec)                                                  \
+    fields_put_all(arena, array, fields, (vec)->items, (vec)->count, sizeof(*(vec)->items))
+#define FIELDS_LOAD_ALL(node, fields, vec)                                                         \
+    ((vec)->items = fields_load_all(node, fields, &(vec)->count, sizeof(*(vec)->items)))
+
+void fields_put_all(struct arena *arena, json_t *array, const struct field *fields,
+                    const void *records, size_t count, size_t size);
+void *fields_load_all(struct node array, const struct field *fields, size_t *count, size_t size);
 
 /* Writes a CSV cell for each field whose key is in the comma-separated `keys`, in table order. */
 void fields_csv(struct report_buffer *out, const struct field *fields, const char *keys,

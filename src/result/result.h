@@ -15,6 +15,12 @@ struct part {
     struct number number;
 };
 
+/* What one function counted itself, without its callees. */
+struct function_count {
+    const char *name, *file;
+    int64_t count;
+};
+
 struct value {
     const char *name, *unit;
     enum status status;
@@ -36,6 +42,8 @@ struct value {
     uint64_t raw, enabled, running;
     VEC(struct part) parts;
     number_vec samples; /* with -r; `number` is their mean */
+
+    VEC(struct function_count) functions; /* Only if the run was asked to keep them. */
 
     const char *ratio_label; /* NULL for no ratio */
     double ratio;

@@ -17,6 +17,7 @@ struct run_options {
     bool on_cpus; /* on `cpus`, or on all where that is empty */
 
     bool per_thread, per_cpu, no_inherit, in_passes, is_strict, has_regions;
+    bool keeps_functions; /* Simulated totals also get their counts for each function. */
     int64_t interval_ns, delay_ns, timeout_ns; /* 0 for none */
 
     /* A failure of `on_tick` ends the ticks. Either may be NULL. */

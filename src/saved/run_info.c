@@ -34,6 +34,19 @@ static const struct field outcome_fields[] = {
     {0},
 };
 
+static const struct field engine_fields[] = {
+    {FIELD("name", struct engine, name)},
+    {FIELD("version", struct engine, version)},
+    {FIELD("cpu", struct engine, cpu)},
+    {0},
+};
+
+static const struct field inside_fields[] = {
+    {FIELD("name", struct inside_function, name), .is_never_null = true},
+    {FIELD("calls", struct inside_function, calls)},
+    {0},
+};
+
 static void put_exit(json_t *object, struct exit_info exit)
 {
     put_count(object, "code", exit.is_known && !exit.signal, (uint64_t)exit.code);
@@ -57,16 +70,23 @@ void run_info_put(struct arena *arena, json_t *document, const struct run_info *
     fields_put(arena, document, command_fields, run);
     put_exit(put_object(document, "exit"), run->exit);
     fields_put(arena, document, outcome_fields, run);
+    put(document, "engine", json_null());
+    if (run->engine.name)
+        fields_put(arena, put_object(document, "engine"), engine_fields, &run->engine);
+    FIELDS_PUT_ALL(arena, put_array(document, "inside"), inside_fields, &run->inside);
 }
 
 struct run_info run_info_load(const struct node *document)
 {
     struct node host = node_member(document, "host");
+    struct node engine = node_member(document, "engine");
     struct run_info run = {0};
 
     fields_load(&host, host_fields, &run);
     fields_load(document, command_fields, &run);
     run.exit = load_exit(node_required(document, "exit"));
     fields_load(document, outcome_fields, &run);
+    fields_load(&engine, engine_fields, &run.engine);
+    FIELDS_LOAD_ALL(node_member(document, "inside"), inside_fields, &run.inside);
     return run;
 }

@@ -12,6 +12,12 @@ static const struct field result_fields[] = {
     {0},
 };
 
+static const struct field guide_fields[] = {
+    {FIELD("name", struct guide, name), .is_never_null = true},
+    {FIELD("guide", struct guide, text), .is_never_null = true},
+    {0},
+};
+
 static const struct field tick_fields[] = {
     {FIELD("time_ns", struct tick, time_ns), .is_required = true},
     {FIELD("elapsed_ns", struct tick, length_ns)},
@@ -81,14 +87,7 @@ json_t *stat_document(struct arena *arena, const struct result *result)
     json_t *times = result->runs ? put_object(document, "times") : NULL;
     for (enum time time = 0; time < TIMES && times; time++)
         spread_put(put_object(times, time_keys[time]), &result->time_samples[time]);
-
-    json_t *sets = put_array(document, "sets");
-    VEC_FOR (guide, &result->guides) {
-        json_t *set = append_object(sets);
-
-        put_text(arena, set, "name", guide->name);
-        put_text(arena, set, "guide", guide->text);
-    }
+    FIELDS_PUT_ALL(arena, put_array(document, "sets"), guide_fields, &result->guides);
     return document;
 }
 
@@ -159,7 +158,6 @@ static struct counts load_counts(const struct node *document)
 struct result stat_load(const struct node *document)
 {
     struct node spreads = node_member(document, "times");
-    struct node sets = node_member(document, "sets");
     struct result result = {.counts = load_counts(document)};
 
     result.run = run_info_load(document);
@@ -170,13 +168,7 @@ struct result stat_load(const struct node *document)
 
         result.time_samples[time] = node_numbers(node_member(&spread, "samples"));
     }
-    for (size_t i = 0; i < node_length(&sets); i++) {
-        struct node set = node_item(&sets, i);
-        struct guide guide = {node_name(node_member(&set, "name")),
-                              node_name(node_member(&set, "guide"))};
-
-        VEC_ADD(document->reader->arena, &result.guides, guide);
-    }
+    FIELDS_LOAD_ALL(node_member(document, "sets"), guide_fields, &result.guides);
     return result;
 }
 

@@ -20,7 +20,7 @@ static struct field_value text_of_reason(struct arena *arena, const void *record
 }
 
 static const struct field common_fields[] = {
-    {FIELD("name", struct value, name)},
+    {FIELD("name", struct value, name), .is_never_null = true},
     {"value", .compute = number_of},
     {FIELD("unit", struct value, unit)},
     {FIELD("status", struct value, status), CHOICES(status_names), .is_required = true},
@@ -46,6 +46,13 @@ static const struct field total_fields[] = {
     {FIELD("modifiers", struct value, modifiers), .is_optional = true},
     {FIELD("own_metric", struct value, is_own_metric), .is_optional = true},
     {FIELD("pass", struct value, pass), .is_null_at_zero = true, .is_optional = true},
+    {0},
+};
+
+static const struct field function_fields[] = {
+    {FIELD("name", struct function_count, name), .is_never_null = true},
+    {FIELD("file", struct function_count, file)},
+    {FIELD("value", struct function_count, count), .is_required = true},
     {0},
 };
 
@@ -75,6 +82,8 @@ void value_put(struct arena *arena, json_t *event, const struct value *value, bo
         fields_put(arena, event, formula_fields, value);
     if (is_total)
         fields_put(arena, event, total_fields, value);
+    if (value->functions.count)
+        FIELDS_PUT_ALL(arena, put_array(event, "functions"), function_fields, &value->functions);
     if (value->ratio_label) {
         json_t *ratio = put_object(event, "ratio");
 
@@ -152,12 +161,11 @@ static void check_mean(const struct node *node, const struct value *value)
 struct value value_load(const struct node *node)
 {
     struct value value = {0};
-    const char *name = node_name(node_member(node, "name"));
 
     fields_load(node, common_fields, &value);
     fields_load(node, formula_fields, &value);
     fields_load(node, total_fields, &value);
-    value.name = name;
+    FIELDS_LOAD_ALL(node_member(node, "functions"), function_fields, &value.functions);
     load_extras(node, &value);
     if (value.status == STATUS_UNAVAILABLE) {
         value.reason = load_reason(node, value.reason.operand);
