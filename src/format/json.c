@@ -1,5 +1,6 @@
 #include "format/json.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #include "format/escape.h"
@@ -12,6 +13,21 @@ static void *watched_malloc(size_t size)
 
     ran_out |= !memory;
     return memory;
+}
+
+json_t *document_parse(const char *text, size_t size, size_t flags, json_error_t *fault)
+{
+    json_set_alloc_funcs(watched_malloc, free);
+
+    json_t *document = json_loadb(text, size, flags, fault);
+
+    /* jansson drops a character, and goes on, when it cannot grow the buffer for a token. */
+    errno = ran_out ? ENOMEM : 0;
+    if (!ran_out)
+        return document;
+    json_decref(document);
+    errno = ENOMEM;
+    return NULL;
 }
 
 json_t *document_new(const char *kind)

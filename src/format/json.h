@@ -11,6 +11,9 @@ enum { FORMAT_VERSION = 1 };
 /* Must come before any other call of jansson's. From then on, no result needs checking. */
 json_t *document_new(const char *kind);
 
+/* As json_loadb(). It returns NULL with errno set to ENOMEM if memory ran out at any point. */
+json_t *document_parse(const char *text, size_t size, size_t flags, json_error_t *fault);
+
 /* Frees the document. If memory ran out while it was built, the page fails. */
 void document_print(struct report_buffer *out, json_t *document, bool on_one_line);
 

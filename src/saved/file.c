@@ -110,13 +110,12 @@ int saved_next(struct saved *s)
                      s->reader.file, line_at(s, s->size));
     json_decref(s->document.json);
     s->kind = NULL;
-    errno = 0;
-    s->document =
-        (struct node){.reader = &s->reader,
-                      .json = json_loadb(s->text + s->offset, s->size - s->offset,
-                                         JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &fault)};
-    if (!s->document.json &&
-        (errno == ENOMEM || json_error_code(&fault) == json_error_out_of_memory))
+
+    s->document = (struct node){
+        .reader = &s->reader,
+        .json = document_parse(s->text + s->offset, s->size - s->offset,
+                               JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &fault)};
+    if (!s->document.json && errno == ENOMEM)
         return ERROR_NO_MEMORY(s->reader.error);
     if (!s->document.json)
         return refuse_syntax(s, &fault);
