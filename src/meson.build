@@ -3,6 +3,7 @@ includes = include_directories('.', '../include')
 # The common sources go into libhwcount as well as the command, and so may not use jansson.
 common_sources = []
 command_sources = []
+list_sources = ['sh', '-c', 'ls *.c | grep -vxE "kernel.c|main.c"']
 subdir('base')
 subdir('sys')
 subdir('process')

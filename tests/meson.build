@@ -17,8 +17,9 @@ executable('example', '../examples/loop.c', include_directories: includes, link_
 
 executable('hwcount-scripted', main_source, 'scripted/kernel.c', dependencies: core)
 
-subdir('workloads')
-subdir('translator')
+foreach file : run_command('sh', '-c', 'ls */meson.build', check: true).stdout().split()
+  subdir(file.split('/')[0])
+endforeach
 
 executable('race', 'bench/race.c')
 executable('launcher', 'bench/launcher.c')

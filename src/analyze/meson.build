@@ -1,5 +1,1 @@
-command_sources += files(
-  'check.c',
-  'compare.c',
-  'merge.c',
-)
+command_sources += files(run_command(list_sources, check: true).stdout().split())

@@ -1,9 +1,1 @@
-common_sources += files(
-  'arena.c',
-  'error.c',
-  'map.c',
-  'number.c',
-  'reason.c',
-  'suggest.c',
-  'text.c',
-)
+common_sources += files(run_command(list_sources, check: true).stdout().split())

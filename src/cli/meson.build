@@ -1,17 +1,1 @@
-command_sources += files(
-  'check.c',
-  'cli.c',
-  'compare.c',
-  'doctor.c',
-  'event_options.c',
-  'explain.c',
-  'launch.c',
-  'list.c',
-  'option_values.c',
-  'profile_outputs.c',
-  'record.c',
-  'report.c',
-  'simulator_options.c',
-  'stat.c',
-  'stat_options.c',
-)
+command_sources += files(run_command(list_sources, check: true).stdout().split())

@@ -1,13 +1,1 @@
-command_sources += files(
-  'csv.c',
-  'destination.c',
-  'escape.c',
-  'fields.c',
-  'json.c',
-  'json_reader.c',
-  'number_text.c',
-  'print_error.c',
-  'progress.c',
-  'report_buffer.c',
-  'table.c',
-)
+command_sources += files(run_command(list_sources, check: true).stdout().split())

@@ -1,17 +1,1 @@
-command_sources += files(
-  'check.c',
-  'compare.c',
-  'comparison.c',
-  'doctor.c',
-  'explain.c',
-  'flamegraph.c',
-  'list.c',
-  'merged.c',
-  'profile_data.c',
-  'profile_text.c',
-  'stat.c',
-  'stat_csv.c',
-  'stat_rows.c',
-  'stat_text.c',
-  'value_text.c',
-)
+command_sources += files(run_command(list_sources, check: true).stdout().split())

@@ -1,9 +1,1 @@
-common_sources += files(
-  'evaluate.c',
-  'ratios.c',
-  'repeats.c',
-  'result.c',
-  'scale.c',
-  'statistics.c',
-  'trend.c',
-)
+common_sources += files(run_command(list_sources, check: true).stdout().split())

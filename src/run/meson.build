@@ -1,18 +1,1 @@
-command_sources += files(
-  'attach.c',
-  'compare_run.c',
-  'deferred_close.c',
-  'kernel_collector.c',
-  'measure.c',
-  'measure_options.c',
-  'record.c',
-  'sampler_collector.c',
-  'run_warnings.c',
-  'runner.c',
-  'series.c',
-  'session.c',
-  'simulator_collector.c',
-  'simulator_profile_collector.c',
-  'thread_tracer.c',
-  'ticker.c',
-)
+command_sources += files(run_command(list_sources, check: true).stdout().split())

@@ -1,7 +1,1 @@
-command_sources += files(
-  'file.c',
-  'profile.c',
-  'run_info.c',
-  'stat.c',
-  'value.c',
-)
+command_sources += files(run_command(list_sources, check: true).stdout().split())

@@ -1,11 +1,1 @@
-common_sources += files(
-  'elfutils.c',
-  'files.c',
-  'host.c',
-  'machine.c',
-  'pfm.c',
-  'pmu.c',
-  'simulator.c',
-  'tasks.c',
-  'tracefs.c',
-)
+common_sources += files(run_command(list_sources, check: true).stdout().split())
