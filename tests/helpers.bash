@@ -35,7 +35,7 @@ json() {
 
 json_exits() {
     local status=0 first=()
-    [[ $2 == -* ]] || first=("$2")
+    [[ ! $2 =~ ^(stat|list|explain|doctor|compare|check|record|report)$ ]] || first=("$2")
     $hwcount "${first[@]}" --json "${@:2+${#first[@]}}" >report 2>errors || status=$?
     ((status == $1)) || fail "exit status $status, not $1: $(cat errors report)"
     look_at report
@@ -46,6 +46,8 @@ query() {
 }
 
 holds() {
+    # Before jq 1.7, everything is true of no input.
+    [[ -s $document ]] || fail "the document is empty"
     jq -e "$@" "$document" >/dev/null || fail "false: $*"$'\n'"$(jq -c . "$document" | head -c 3000)"
 }
 
