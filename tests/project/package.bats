@@ -9,12 +9,23 @@ load ../helpers
     assert_output "libc.so"
 }
 
+# strays PATTERN FOLDER: prints each include of another folder's header that does not match.
+strays() {
+    grep -rnE '#\s*include "[^"]*/' "$2" | grep -vE "\"($1)" || true
+}
+
 @test "a folder includes only folders that come before it" {
-    local folder allowed=
+    local folder allowed='' order=(base sys process symbols event plan count simulate result regions
+        analyze lib papi profile run inspect format saved report cli)
     cd "$tests/../src"
-    for folder in base sys event plan count result lib run profile report cli sim; do
-        allowed+=${allowed:+|}$folder
-        run -1 sh -c "grep -r '#include \"' $folder | grep -vE '\"($allowed)/'"
+    for folder in "${order[@]}"; do
+        allowed+=${allowed:+|}$folder/
+        [[ ! -d $folder ]] || assert_equal "$(strays "$allowed" "$folder")" ""
+    done
+    # Any other folder is the simulator's own executable, which shares only the protocol.
+    for folder in */; do
+        [[ " ${order[*]} " != *" ${folder%/} "* ]] || continue
+        assert_equal "$(strays "$folder|sys/sim_protocol\.h" "$folder")" ""
     done
 }
 
