@@ -52,11 +52,12 @@ holds() {
 }
 
 # holds_all_of FILE: the document has every field of FILE, with its value. A spread is worked out
-# again from samples of 15 digits, so its last digits may differ.
+# again from samples of 15 digits, so its last digits may differ, and an interval now ends at 0.
 holds_all_of() {
     run -0 jq -cs --slurpfile old "$1" '. as $new | $old | . as $old
         | paths(type != "object" and type != "array") | select(.[-1] != "version")
         | . as $path | [$old, $new | getpath($path)] | select(.[0] != .[1])
+        | select(any($path[]; . == "ci95") and .[0] < 0 and .[1] == 0 | not)
         | select(any($path[]; IN("ci95", "stddev")) and (.[0] / .[1] - 1 | fabs) < 1e-12 | not)
         | {$path, was: .[0], is: .[1]}' "$document"
     assert_output ""

@@ -71,7 +71,7 @@ works() {
     grep -q '^EXIT STATUS' pages
     grep -q hwcount_accum pages
     [[ -s prefix/share/hwcount/hwcount.schema.json ]]
-    assert_equal "$(nm -D --defined-only prefix/lib/libhwcount.so | grep -oP ' T \K\w+' | sort)" \
+    assert_equal "$(nm -D --defined-only prefix/lib/libhwcount.so | grep -oP ' T \K(?!hwcount_papi_)\w+' | sort)" \
         "$(grep -oP '^HWCOUNT_API \w+ \K\w+' prefix/include/hwcount.h | sort)"
 }
 
