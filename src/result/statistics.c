@@ -1,6 +1,8 @@
 #include "result/statistics.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 double student_t(size_t degrees)
 {
@@ -16,7 +18,7 @@ double student_t(size_t degrees)
 
     if (degrees <= ARRAY_SIZE(table))
         return table[degrees - 1];
-    /* The Cornish-Fisher expansion, good to eight digits from here on, and without libm. */
+    /* From here on, the Cornish-Fisher expansion is good to eight digits. */
     return z *
            (1 + ((s + 1) / 4 + (((5 * s + 16) * s + 3) / 96 +
                                 ((((3 * s + 19) * s + 17) * s - 15) / 384 +
@@ -53,6 +55,22 @@ static double covariance(const number_vec *a, const number_vec *b)
     return a->count > 1 ? sum / (double)(a->count - 1) : 0;
 }
 
+static bool has_negative(const number_vec *samples)
+{
+    VEC_FOR (sample, samples)
+        if (number_to_double(*sample) < 0)
+            return true;
+    return false;
+}
+
+static struct interval stop_at_zero(struct interval interval, const number_vec *a,
+                                    const number_vec *b)
+{
+    if (interval.low < 0 && !has_negative(a) && !has_negative(b))
+        interval.low = 0;
+    return interval;
+}
+
 struct spread spread_of(const number_vec *samples)
 {
     struct spread spread = {samples->count,
@@ -72,7 +90,8 @@ struct spread spread_of(const number_vec *samples)
     if (spread.count > 1) {
         double margin = student_t(spread.count - 1) * sqrt(spread.variance / (double)spread.count);
 
-        spread.interval = (struct interval){true, mean - margin, mean + margin};
+        spread.interval =
+            stop_at_zero((struct interval){true, mean - margin, mean + margin}, samples, samples);
     }
     return spread;
 }
@@ -80,6 +99,26 @@ struct spread spread_of(const number_vec *samples)
 double spread_deviation(struct spread spread)
 {
     return sqrt(spread.variance);
+}
+
+static int by_size(const void *a, const void *b)
+{
+    const struct number *x = a;
+    const struct number *y = b;
+
+    return number_is_less(*y, *x) - number_is_less(*x, *y);
+}
+
+struct number median_of(struct arena *arena, const number_vec *samples)
+{
+    size_t count = samples->count;
+    struct number *sorted = arena_array(arena, count, sizeof(*sorted));
+
+    if (!sorted)
+        return (struct number){0};
+    memcpy(sorted, samples->items, count * sizeof(*sorted));
+    qsort(sorted, count, sizeof(*sorted), by_size);
+    return mean_of(&(number_vec){.items = &sorted[(count - 1) / 2], .count = 2 - count % 2});
 }
 
 /* The variances and the covariance are those of the two means. */
@@ -107,9 +146,10 @@ struct interval ratio_of_pairs(const number_vec *base, const number_vec *other)
 
     if (base->count < 2)
         return (struct interval){0};
-    return fieller(number_to_double(mean_of(base)), number_to_double(mean_of(other)),
-                   covariance(base, base) / count, covariance(other, other) / count,
-                   covariance(base, other) / count, base->count - 1);
+    return stop_at_zero(fieller(number_to_double(mean_of(base)), number_to_double(mean_of(other)),
+                                covariance(base, base) / count, covariance(other, other) / count,
+                                covariance(base, other) / count, base->count - 1),
+                        base, other);
 }
 
 struct interval ratio_of_series(const number_vec *base, const number_vec *other)
@@ -122,14 +162,14 @@ struct interval ratio_of_series(const number_vec *base, const number_vec *other)
 
     if (!degrees)
         return (struct interval){0};
-    /* Welch's degrees of freedom, rounded down. In shares, because a variance's square may
-     * overflow. */
+    /* Welch's degrees of freedom are worked out in shares, as a variance's square may overflow. */
     double share = of_a / (of_a + of_b);
     if (a.count > 1 && b.count > 1 && isfinite(share))
         degrees = (size_t)(1e-9 + 1 / (share * share / (double)(a.count - 1) +
                                        (1 - share) * (1 - share) / (double)(b.count - 1)));
-    return fieller(number_to_double(a.mean), number_to_double(b.mean), of_a, of_b, 0,
-                   degrees ? degrees : 1);
+    return stop_at_zero(fieller(number_to_double(a.mean), number_to_double(b.mean), of_a, of_b, 0,
+                                degrees ? degrees : 1),
+                        base, other);
 }
 
 bool stopping_looks(const struct stopping *stopping, size_t rounds)
@@ -144,6 +184,6 @@ bool stopping_decide(struct stopping *stopping, size_t rounds, double widest, do
 
     stopping->was_tight = rounds >= FIRST_SOUND_LOOK && widest <= threshold / 2;
     stopping->next_look = rounds < FIRST_SOUND_LOOK ? FIRST_SOUND_LOOK : rounds + rounds / 2;
-    /* What does not vary at all is a simulation. */
+    /* Counts that do not vary at all gain nothing from more rounds. */
     return widest == 0 || (was_tight && stopping->was_tight);
 }

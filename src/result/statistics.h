@@ -13,20 +13,26 @@ struct interval {
 
 struct spread {
     size_t count;
-    struct number mean, min, max; /* the mean is an integer where it can be */
-    double variance;              /* of the samples; 0 for just one */
-    struct interval interval;     /* of the mean, by Student's t */
+    struct number mean, min, max; /* The mean is an integer where it can be. */
+    double variance;              /* The variance of the samples, which is 0 for just one. */
+    struct interval interval;     /* The interval of the mean, by Student's t. */
 };
 
-/* Of at least one sample. */
+/*
+ * Describes one or more samples. Here and in the ratios below, an interval stops at 0 if no sample
+ * is negative. That costs it no confidence, because the true mean cannot lie below 0.
+ */
 struct spread spread_of(const number_vec *samples);
 double spread_deviation(struct spread spread);
 
-/* The 97.5th percentile of Student's t. */
+/* Returns the median of one or more samples. It sorts a copy in `arena`. */
+struct number median_of(struct arena *arena, const number_vec *samples);
+
+/* Returns the 97.5th percentile of Student's t. */
 double student_t(size_t degrees);
 
 /*
- * Fieller's interval for the mean of `other` over that of `base`, where the samples of each
+ * Returns Fieller's interval for the mean of `other` over that of `base`, where the samples of each
  * position were taken together. It is unknown if the base could be 0.
  */
 struct interval ratio_of_pairs(const number_vec *base, const number_vec *other);
@@ -35,9 +41,9 @@ struct interval ratio_of_pairs(const number_vec *base, const number_vec *other);
 struct interval ratio_of_series(const number_vec *base, const number_vec *other);
 
 /*
- * Looking after every round would stop at the first lucky run of small deviations. So the
- * intervals are looked at seldom, and must be tight twice running. Only their width matters, never
- * where they lie.
+ * Decides when a comparison has had enough rounds. Looking after every round would stop at the
+ * first lucky run of small deviations. So the intervals are looked at seldom, and must be tight
+ * twice running. Only their width matters, never where they lie.
  */
 struct stopping {
     size_t next_look;
@@ -46,6 +52,7 @@ struct stopping {
 
 enum { MIN_ROUNDS = 3 };
 
+/* Is it time to look at the intervals? */
 bool stopping_looks(const struct stopping *stopping, size_t rounds);
-/* `widest` is the largest half-width as a share of its ratio. Returns whether to stop. */
+/* Returns whether to stop. `widest` is the largest half-width as a share of its ratio. */
 bool stopping_decide(struct stopping *stopping, size_t rounds, double widest, double threshold);

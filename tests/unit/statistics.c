@@ -2,8 +2,9 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "result/statistics.h"
+#include "result/outliers.h"
 
 /* The references are SciPy's: t.ppf, t.interval, and the roots of ttest_1samp and ttest_ind. */
 #define ASSERT_NEAR(a, b) assert_true(fabs((a) - (b)) < 1e-7)
@@ -140,6 +141,52 @@ static void a_ratio_does_not_depend_on_the_unit(void **state)
     assert_float_equal(ratios[0].high, ratios[1].high, 1e-6);
 }
 
+static void an_interval_reaches_below_zero_only_if_a_sample_does(void **state)
+{
+    number_vec steady = series(*state, (int[]){50, 51, 50, 52, 50, 0});
+    number_vec spiky = series(*state, (int[]){2, 2, 500, 2, 2, 0});
+    number_vec signed_ones = series(*state, (int[]){-2, 2, 500, 2, 2, 0});
+
+    assert_true(spread_of(&spiky).interval.low == 0);
+    assert_true(ratio_of_pairs(&steady, &spiky).low == 0);
+    assert_true(ratio_of_series(&steady, &spiky).low == 0);
+    assert_true(spread_of(&signed_ones).interval.low < -100);
+    assert_true(ratio_of_pairs(&steady, &signed_ones).low < -1);
+}
+
+static void the_median_is_the_middle(void **state)
+{
+    number_vec odd = series(*state, (int[]){9, 1, 4, 0});
+    number_vec even = series(*state, (int[]){9, 1, 4, 5, 0});
+
+    assert_int_equal(median_of(*state, &odd).integer, 4);
+    ASSERT_NEAR(median_of(*state, &even).real, 4.5);
+    assert_int_equal(odd.items[0].integer, 9);
+}
+
+static const char *outliers_in(struct arena *arena, const int *counts)
+{
+    struct result result = {0};
+
+    VEC_ADD(arena, &result.counts.values,
+            (struct value){.name = "faults", .samples = series(arena, counts)});
+    return outliers_warning(arena, &result);
+}
+
+static void outliers_are_named_with_their_remedy(void **state)
+{
+    const char *first = outliers_in(*state, (int[]){9000, 1010, 990, 1000, 1005, 0});
+    const char *later = outliers_in(*state, (int[]){1010, 990, 7000, 1000, 9000, 1005, 995, 0});
+
+    assert_non_null(strstr(first, "faults was 9000, against a median of 1005"));
+    assert_non_null(strstr(first, "--warmup"));
+    assert_non_null(strstr(later, "in 2 of 7 runs: in run 5"));
+    assert_null(strstr(later, "--warmup"));
+    assert_null(outliers_in(*state, (int[]){10000, 20000, 30000, 40000, 60000, 0}));
+    assert_null(outliers_in(*state, (int[]){9, 1, 1, 1, 1, 0}));
+    assert_null(outliers_in(*state, (int[]){1002000, 1000000, 1000000, 1000000, 0}));
+}
+
 TEST_GROUP(test_statistics)
 {
     const struct CMUnitTest tests[] = {
@@ -148,6 +195,9 @@ TEST_GROUP(test_statistics)
         TEST(intervals_cover_the_truth_although_runs_stop_early),
         TEST(one_saved_run_is_judged_by_the_spread_of_the_new_ones),
         TEST(a_ratio_does_not_depend_on_the_unit),
+        TEST(an_interval_reaches_below_zero_only_if_a_sample_does),
+        TEST(the_median_is_the_middle),
+        TEST(outliers_are_named_with_their_remedy),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
