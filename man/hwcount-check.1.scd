@@ -2,83 +2,234 @@ hwcount-check(1)
 
 # NAME
 
-hwcount-check - compare commands, and guard a program against regressions
+hwcount-check - compare commands, and guard programs against regressions
 
 # SYNOPSIS
 
-*hwcount compare* [_option_...] '_command_' '_command_'...++
-*hwcount check* *--baseline* _file_ [_option_...] *--* _command_
+*hwcount compare* [_option_...] '_command_'...++
+*hwcount check* *--baseline* _file_ [_option_...] *--* _command_++
+*hwcount check* *--suite* _file_ *--baseline* _file_ [_option_...] [_name_...]++
+*hwcount report* *--diff* _old_ _new_
 
 # COMPARE
 
 *compare* runs each command once a round, in shuffled order, so that drift hits all
-alike. For elapsed time and each event it gives the ratio of the means to the first
-command's, Fieller's 95% interval over the rounds, and a verdict. *higher* and
-*lower* need the whole interval beyond the threshold, and *same* needs it wholly
-inside; otherwise it is *inconclusive*.
+alike. For elapsed time, peak memory and each event it gives the mean, the median,
+the minimum, the ratio of the means to the first command's, Fieller's 95% interval
+over the rounds, and a verdict. *higher* and *lower* need the whole interval beyond
+the threshold, and *same* needs it wholly inside; otherwise it is *inconclusive*.
+One command alone is measured, and compared with nothing. Peak memory is in JSON and
+CSV comparisons only with *-e max-rss*.
 
 Without *-r*, it stops when every interval is within half the threshold of its ratio
 at two looks running, when nothing varies at all, or when the budget is spent, but
 not before three rounds. It looks at round 10, and then each time that there are
-half as many rounds again. A command that fails ends it with that status; a signal
-ends it with the rounds so far.
+half as many rounds again. A command that fails, or a signal, ends it with that
+status and a report of the rounds before.
+
+A run that is 15 median absolute deviations from the median, and moves the mean by
+5%, is pointed out as an outlier. It stays in the mean.
 
 *--threshold* _percent_
 	The least difference that matters; 1% by default.
 
-*--budget* _ms_
-	Start no round after this long; 5000 by default.
+*--max-increase* [_event_=]_percent_
+	Judge the later commands against the first, and exit as *check* does. A limit
+	without a name holds for the events that you ask for, or for elapsed time if you
+	ask for none. *elapsed=5%* adds the time to them.
 
-*--shell*
-	Give each command to *sh -c*. Otherwise quotes and backslashes are heeded, and
-	nothing is expanded.
+*--budget* _time_
+	Start no round after this long; 5s by default.
 
-*--prepare* '_command_'
-	Run this, untimed, before each run.
+*--runs* _n_, *-w* _n_, *-i*
+	hyperfine's names for *-r*, *--warmup* and *--ignore-failure*.
+
+*--shell*[=_shell_]
+	Give each command to *sh -c*, or to _shell_ *-c*. Otherwise, and with *-N* or
+	*--shell=none*, quotes and backslashes are heeded and nothing is expanded.
+
+*-n*, *--command-name* _name_
+	What to call the next command in the report.
+
+*-L*, *--parameter-list* _name_ _value_,_value_...
+	Make a command for each value, which replaces {_name_} in the commands, in their
+	names and in the three options below. Several lists give every combination.
+
+*-p*, *--prepare* '_command_'
+	Run this, untimed, before each run. Give one for all commands, or one for each.
+
+*-s*, *--setup* '_command_', *-c*, *--cleanup* '_command_'
+	Run these before and after all the runs of each command, in a shell unless *-N*
+	is given. The commands are then measured one after another, as often as the first,
+	and so drift no longer cancels.
+
+*--regions*
+	Also compare each region that the commands mark.
 
 *--show-output*
-	Do not discard what the commands print.
+	Do not discard what the commands print. It is discarded through /dev/zero, since
+	grep, tar and others skip their work when they write to /dev/null.
 
 # CHECK
 
 *check* measures a command as a baseline was measured: its events, metrics and
-modifiers, its passes and delay, and the simulator with its cache model. It runs as
-often as the baseline did, and natively at least five times, unless *-r* is given.
+modifiers, its regions, passes and delay, *--stable* and *--env*, and the simulator
+with its CPU, its cache model and *--inside*. What you give goes first.
 
 An event is a *regression* if the 95% interval of its ratio lies wholly above the
-limit, and a *pass* if none of it does. A baseline of one run is taken to vary as
-the new runs do. Only a rise is judged, so guard cpi and not ipc. The interval
-cannot see how a machine's speed has drifted since the baseline, so times are better
-judged by *compare*.
+limit, and a *pass* if none of it does. Each region is judged as the total is. Only a
+rise is judged, so guard cpi and not ipc. The interval cannot see how a machine's
+speed has drifted since the baseline, so times are better judged by *compare*.
+Whatever the format and the file of the report, the verdict is also on standard error.
 
 *--baseline* _file_
-	Any result that *stat* saved with *--json*. *-e* picks some of its events.
+	A file made by *--update*, or any result that *stat* saved with *--json*. *-e*
+	picks some of its events.
 
-*--max-increase* [_event_=]_percent_
-	The limit for one event, or for all others; 2% by default. *none* leaves an
-	event out. Elapsed time is judged only if it is named: *elapsed=10%*.
+*--max-increase* [_name_=]_percent_
+	The limit for one event or region, or for all others; 2% by default. *none*
+	leaves it out. Elapsed time is judged only if it is named: *elapsed=10%*.
 
 *--update*
 	Replace the baseline in one step, or make it, and exit 0. With *-e*, the new
 	one has those events instead; a first one has instructions:u by default. A failed
 	run or a damaged file changes nothing.
 
+*--regions*
+	Also count the regions that the command marks, for a new baseline.
+
+*--no-stable*
+	Turn off *--stable*, where a baseline or a suite would turn it on.
+
+*--bencher* _file_, *--benchmark-action* _file_
+	Also write the new values in the Bencher Metric Format, or as
+	github-action-benchmark's customSmallerIsBetter. *report* takes these too.
+
+## How often it runs
+
+A simulated count *repeats* if all runs are within 0.01% of each other. One run cannot
+show that, so no rise is called a regression from one run, even with *-r 1*.
+
+[[ *Case*
+:[ *Runs*
+|  *--update*, simulated
+:  3; or 10 if they do not repeat
+|  Simulated, and the baseline repeats or has one run
+:  1 if that passes; otherwise 3; or 10 if they do not repeat
+|  Simulated, and the baseline varies
+:  As many as the baseline, and at least 10 unless 3 pass
+|  Native
+:  As many as the baseline, and at least 5
+
+A baseline of one run is taken to vary as the new runs do. Where a simulated count
+varies, a warning names the likely cause, going by the functions that ran: threads,
+the clock or random bytes.
+
+## Causes
+
+A simulated baseline keeps, for each event, the own counts of its 64 heaviest
+functions, and the sum of the rest as *[other]*. A regression names those that moved
+most. Functions are matched by name, without the suffixes that change from build to
+build, such as .constprop.0. An inlined function counts as its caller.
+
+## What differs from the baseline
+
+A verdict says so if the command, the engine, the libraries that the program is linked
+with, or without *--stable* the environment, are not the baseline's. A baseline holds
+one digest of the whole environment, and no variable's value unless *--env*
+_name_=_value_ set it.
+
+Engines differ in the CPU that they show, and so in the code that libraries choose. A
+limit is widened against a baseline from another engine, and the warning says by how
+much; *--update* ends that. A built-in metric or preset whose formula has changed is
+judged, with a warning.
+
+# SUITES
+
+A suite is a text file with one benchmark a line: its name, then what would follow
+*hwcount check* on a command line. Quotes and backslashes work as in *compare*, and a
+word that begins with # starts a comment. It may hold 10,000 benchmarks.
+
+```
+start-up     -- ./app --version
+parse-field  --inside parse_field --max-increase 0.5% -- ./bench 'big file.json'
+script       --env PYTHONPATH=lib -- python3 job.py
+```
+
+Commands run in the suite file's folder, with no input unless *--input* gives some.
+Their output is discarded, but for the last lines of one that fails. Options on the
+command line hold for every benchmark, unless its line says otherwise. *--stable* is
+the default, and so is the simulator if no event is named. A bad line stops everything
+before anything runs; a benchmark that fails stops no other.
+
+*--suite* _file_
+	The suite. Each _name_ after the options picks benchmarks, and \* in it is wild.
+
+*--define* _name_=_value_
+	Replace {_name_} in the suite's lines, as for a build folder.
+
+*--jobs* _n_
+	Run up to _n_ simulated benchmarks at once. Any other runs alone.
+
+*--update*
+	Replace the entries whose counts have moved by over 0.01%, or whose line or
+	engine has changed; add the new ones and drop the removed ones. Every other entry
+	stays as it is, and so does that of a benchmark that fails.
+
+[[ *Verdict*
+:[ *Meaning*
+:[ *Status*
+|  *pass*, *regression*, *inconclusive*
+:  As for one command
+:  0, 1, 2
+|  *improved*
+:  A pass, in which a count fell by more than its limit
+:  0
+|  *new*, *removed*
+:  Only in the suite, or only in the baseline
+:  0; 125 with *--strict*
+|  *failed*
+:  It could not be judged
+:  125
+
+# DIFFERENCES
+
+*report --diff* _old_ _new_ shows what changed between two results, two suites or two
+profiles, the largest change first. It matches functions as *check* does. For profiles,
+*--flamegraph* draws the new one, red where it grew and blue where it shrank.
+
 # JSON
 
+A document whose ratios, intervals and verdicts contradict its results is refused.
+
 *compare*
-	*commands*, *threshold*, *results* (a *stat* for each), and *comparisons*:
-	*command*, its *index*, *event*, *ratio*, *ci95*, *verdict*, *threshold*, *reason*.
+	*commands*, their *names*, *threshold*, whether they were *interleaved*, *results* (a
+	*stat* for each), the *verdict* of *--max-increase* or null, and *comparisons*:
+	*command*, its *index*, *event*, *region*, *ratio*, *ci95*, *verdict*, *threshold*,
+	*reason*.
 
 *check*
-	*verdict*, the name of the *baseline*, *updated*, the new *result*, and
+	*verdict*, the name of the *baseline*, *updated*, the new *result*, *causes*, and
 	*comparisons*, which add *baseline*, *value*, *unit*, and their own verdict as
-	*check*.
+	*check*. A cause has a function's *name* and *file*, the *event*, and its count in the
+	*baseline* and as *value* now, either of which is null if it was too small to be kept.
+
+*suite*
+	Both the baseline and the report: *verdict*, and *benchmarks*, each with its *name*,
+	its line as *definition*, *verdict*, *result*, *comparisons* and *causes*. A report
+	adds the names of the *suite* and the *baseline*, *updated*, the *update_command*
+	to which names can be added, and the *reason* why a benchmark failed.
+
+*diff*
+	The files' names as *old* and *new*, *warnings*, and *events* or *functions* or both,
+	each with its *name*, *old* and *new*. The functions' counts are of one *event*.
 
 # EXIT STATUS
 
 *check* exits 0 for a pass, 1 for a regression and 2 if that is inconclusive. It
-exits 125 if it cannot judge: the command failed, an event is missing, or its
-source, scope, formula or cache model is not the baseline's.
+exits 125 if it cannot judge: the command failed, an event or a region is missing, or
+its source, scope, own formula, *--inside* or cache model is not the baseline's. A
+suite exits with the worst of its benchmarks' statuses: 125, then 1, then 2.
 
 # SEE ALSO
 
