@@ -2,19 +2,19 @@
 
 import re
 
-from model import Database, Event, Way
+from model import Database, Event, Formula
 from source import Record
 
 NUMBER = re.compile(r"\d+(\.\d+)?(e\d+)?|elapsed")
 
 
-def operands_of(way: Way) -> list[str]:
-    tokens = re.findall(r"[()]|[^\s()]+", way.formula)
+def operands_of(formula: Formula) -> list[str]:
+    tokens = re.findall(r"[()]|[^\s()]+", formula.text)
     shape = "".join(t if t in "()" else "o" if t in ("+", "-", "*", "/") else "v" for t in tokens)
     while (shorter := shape.replace("(v)", "v").replace("vov", "v")) != shape:
         shape = shorter
     if shape != "v":
-        way.record.fail(f"malformed formula '{way.formula}'")
+        formula.record.fail(f"malformed formula '{formula.text}'")
     return [t for t in tokens if t not in tuple("()+-*/") and not NUMBER.fullmatch(t)]
 
 
@@ -30,21 +30,21 @@ def check_operand(db: Database, record: Record, operand: str) -> Event:
     return event
 
 
-def is_native(db: Database, way: Way) -> bool:
+def is_native(db: Database, formula: Formula) -> bool:
     """Only libpfm4 knows the names in such a formula; the tests encode them."""
-    return any(cpu.libpfm and way.cpus >> index & 1 for index, cpu in enumerate(db.cpus))
+    return any(cpu.libpfm and formula.cpus >> index & 1 for index, cpu in enumerate(db.cpus))
 
 
 def check_formulas(db: Database, event: Event, path: list[str]) -> None:
-    for way in event.ways:
-        event.config_with(way.record, way.masks)
-        for operand in operands_of(way):
-            if is_native(db, way):
+    for formula in event.formulas:
+        event.config_with(formula.record, formula.masks)
+        for operand in operands_of(formula):
+            if is_native(db, formula):
                 continue
-            used = check_operand(db, way.record, operand)
+            used = check_operand(db, formula.record, operand)
             # An event with an encoding ends the chain: it is counted as itself or substituted.
             if used.name in path and not used.layout:
-                way.record.fail(f"cycle: {' -> '.join(path + [used.name])}")
+                formula.record.fail(f"cycle: {' -> '.join(path + [used.name])}")
             if not used.layout:
                 check_formulas(db, used, path + [used.name])
 

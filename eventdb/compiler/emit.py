@@ -1,9 +1,9 @@
 """Writes the database as C arrays. Strings are offsets into one pool, so nothing is relocated."""
 
-from model import Database, Event, Layout, Mask, Qualifier, Way
+from model import Database, Event, Layout, Mask, Qualifier, Formula
 
 TABLES = {"families": "family", "cpus": "cpu", "layouts": "layout", "fields": "field",
-          "qualifiers": "qualifier", "masks": "mask", "ways": "way", "needs": "need",
+          "qualifiers": "qualifier", "masks": "mask", "formulas": "formula", "needs": "need",
           "facts": "fact", "events": "event", "names": "name", "sets": "set", "ratios": "ratio"}
 NONE = "DB_NONE"
 
@@ -58,21 +58,21 @@ class Emitter:
                  bits=mask.bits, siblings=siblings, excludes=excludes, is_default=mask.is_default,
                  is_required=mask.group.required)
 
-    def add_way(self, event: Event, way: Way) -> None:
-        self.add("ways", {"formula": way.formula, "note": way.note},
-                 config=event.config_with(way.record, way.masks), cpus=way.cpus,
-                 match="MATCH_" + way.match.upper(), is_equivalent=way.is_equivalent,
-                 is_simulated=way.is_simulated)
+    def add_formula(self, event: Event, formula: Formula) -> None:
+        self.add("formulas", {"text": formula.text, "note": formula.note},
+                 config=event.config_with(formula.record, formula.masks), cpus=formula.cpus,
+                 match="MATCH_" + formula.match.upper(), is_equivalent=formula.is_equivalent,
+                 is_simulated=formula.is_simulated)
 
     def add_event(self, event: Event) -> None:
         first = {table: len(self.rows[table])
-                 for table in ("masks", "qualifiers", "ways", "needs", "facts")}
+                 for table in ("masks", "qualifiers", "formulas", "needs", "facts")}
         for mask in event.masks:
             self.add_mask(event, mask)
         for qualifier in event.qualifiers:
             self.add_qualifier(qualifier)
-        for way in event.ways:
-            self.add_way(event, way)
+        for formula in event.formulas:
+            self.add_formula(event, formula)
         for need in event.needs:
             self.add("needs", {"message": need.message}, own=need.own, field=need.field,
                      value=need.value, unless=need.unless)

@@ -76,9 +76,9 @@ class Mask:
 
 
 @dataclass
-class Way:
+class Formula:
     record: Record
-    formula: str
+    text: str
     note: str
     cpus: int
     match: str
@@ -110,7 +110,7 @@ class Event:
     facts: list[tuple[str, str]] = field(default_factory=list)
     masks: list[Mask] = field(default_factory=list)
     qualifiers: list[Qualifier] = field(default_factory=list)
-    ways: list[Way] = field(default_factory=list)
+    formulas: list[Formula] = field(default_factory=list)
     needs: list[Need] = field(default_factory=list)
 
     def mask_named(self, record: Record, name: str) -> Mask:

@@ -5,12 +5,12 @@ import re
 from typing import Callable, Container, Iterable
 
 from model import (Cpu, Database, Event, Field, Layout, Mask, MaskGroup, Need, Qualifier, Ratio,
-                   Set, Way, place_in)
+                   Set, Formula, place_in)
 from source import Record, fold
 
 TRAITS = ("any-mode", "kernel-only", "default", "signed")
 USAGES = ("cpu-time", "faults", "switches")
-MOST_BITS_IN_A_SET = 32
+MAX_BITS_IN_A_SET = 32
 
 
 def check_new(record: Record, name: str, taken: Container[str]) -> str:
@@ -37,7 +37,7 @@ class Reader:
             "words": self.on_words, "layout": self.on_layout, "field": self.on_field,
             "fact": self.on_fact, "qualifier": self.on_qualifier, "event": self.on_event,
             "derived": self.on_event, "masks": self.on_masks, "mask": self.on_mask,
-            "needs": self.on_needs, "formula": self.on_way, "equivalent": self.on_way,
+            "needs": self.on_needs, "formula": self.on_formula, "equivalent": self.on_formula,
             "set": self.on_set, "ratio": self.on_ratio, "quantity": self.on_quantity,
             "simulate": self.on_simulate,
         }
@@ -84,7 +84,7 @@ class Reader:
 
     def on_cpu(self, record: Record) -> None:
         name = check_new(record, record.take_name(), [cpu.name for cpu in self.db.cpus])
-        if len(self.db.cpus) == 2 * MOST_BITS_IN_A_SET:
+        if len(self.db.cpus) == 2 * MAX_BITS_IN_A_SET:
             record.fail("too many cpus")
         key, _, value = record.take("cpuinfo").partition(":")
         self.db.cpus.append(Cpu(name, record.need_text(), record.take_flag("libpfm"), key, value,
@@ -210,7 +210,7 @@ class Reader:
         for other in event.masks:
             if other.bits == bits if other.group == group else other.bits & bits:
                 record.fail(f"mask '{name}' overlaps mask '{other.name}'")
-        if len(event.masks) == MOST_BITS_IN_A_SET:
+        if len(event.masks) == MAX_BITS_IN_A_SET:
             record.fail("too many masks")
         event.masks.append(Mask(record, name, alias, record.need_text(), group, bits,
                                 record.take_flag("default"), self.take_reason(record, "refused"),
@@ -227,29 +227,29 @@ class Reader:
             Need(record.need_text(), whose == "own", covered, value,
                  self.field_bits(record, unless) if unless else 0))
 
-    def read_way(self, record: Record, event: Event, equivalent: bool) -> Way:
+    def read_formula(self, record: Record, event: Event, equivalent: bool) -> Formula:
         grades = [grade for grade in ("exact", "approximate") if record.take_flag(grade)]
         if len(grades) > 1 or (equivalent and not grades):
             record.fail("grade it 'exact' or 'approximate'")
         if grades == ["approximate"]:
             record.need_text()
         cpus = sum(1 << self.cpu_index(record, name) for name in set(record.take_list("on")))
-        way = Way(record, record.need_formula(), record.text, cpus, "".join(grades) or "none",
-                  equivalent, [name for name in record.take("mask").split("+") if name],
-                  record.kind == "simulate")
-        if any((way.formula, cpus, way.masks) == (w.formula, w.cpus, w.masks) for w in event.ways):
-            record.fail(f"duplicate {record.kind} '{way.formula}'")
-        return way
+        masks = [name for name in record.take("mask").split("+") if name]
+        formula = Formula(record, record.need_formula(), record.text, cpus,
+                          "".join(grades) or "none", equivalent, masks, record.kind == "simulate")
+        if any((formula.text, cpus, masks) == (f.text, f.cpus, f.masks) for f in event.formulas):
+            record.fail(f"duplicate {record.kind} '{formula.text}'")
+        return formula
 
-    def on_way(self, record: Record) -> None:
+    def on_formula(self, record: Record) -> None:
         event = self.current_event(record)
-        event.ways.append(self.read_way(record, event, record.kind == "equivalent"))
+        event.formulas.append(self.read_formula(record, event, record.kind == "equivalent"))
 
     def on_simulate(self, record: Record) -> None:
         """It goes before the event's formulas for any CPU, which the simulator also tries."""
         event = self.db.events[self.db.index_of(record, record.take_name())]
         is_of_one_cpu = event.layout is not None and event.layout.cpu is not None
-        event.ways.insert(0, self.read_way(record, event, is_of_one_cpu))
+        event.formulas.insert(0, self.read_formula(record, event, is_of_one_cpu))
 
     def on_set(self, record: Record) -> None:
         name = check_new(record, record.take_name(), self.db.sets)

@@ -60,10 +60,10 @@ struct db_mask {
 };
 
 /* A formula that defines an event, or an equivalent that stands in for it on other CPUs. */
-struct db_way {
+struct db_formula {
     uint64_t config; /* the encoding that it is for */
     uint64_t cpus;   /* a set of db_cpus; empty for any */
-    db_text formula, note;
+    db_text text, note;
     uint8_t match;
     bool is_equivalent;
     bool is_simulated; /* it is for the simulator alone */
@@ -87,7 +87,7 @@ struct db_event {
     db_text refused;  /* why Linux has no encoding for it */
     db_text unusable; /* why its encoding must not be opened */
     db_text caveat;   /* what to add when the kernel refuses it */
-    struct db_range masks, qualifiers, ways, needs, facts;
+    struct db_range masks, qualifiers, formulas, needs, facts;
     uint16_t family;
     uint16_t layout; /* DB_NONE for a derived event */
     uint8_t usage;
@@ -126,7 +126,7 @@ DB_TABLE(field, fields);
 DB_TABLE(layout, layouts);
 DB_TABLE(qualifier, qualifiers);
 DB_TABLE(mask, masks);
-DB_TABLE(way, ways);
+DB_TABLE(formula, formulas);
 DB_TABLE(need, needs);
 DB_TABLE(fact, facts);
 DB_TABLE(event, events);

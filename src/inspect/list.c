@@ -118,21 +118,23 @@ int list_events(struct machine *machine, const struct listing_filter *filter,
     return 0;
 }
 
-static int add_alternative(struct planner *planner, const struct db_way *way, struct explanation *x)
+static int add_alternative(struct planner *planner, const struct db_formula *row,
+                           struct explanation *x)
 {
     struct arena *arena = planner->machine->arena;
-    struct alternative alternative = {.way = way, .suits_here = way_is_for_machine(planner, way)};
+    struct alternative alternative = {.row = row,
+                                      .suits_here = formula_is_for_machine(planner, row)};
 
     DB_FOR (cpu, db_cpus, db_all_cpus)
-        if (way->cpus >> (cpu - db_cpus) & 1)
+        if (row->cpus >> (cpu - db_cpus) & 1)
             VEC_ADD(arena, &alternative.cpus, db_string(cpu->description));
-    if (!way->is_equivalent && !way->is_simulated && !x->definition &&
-        (!way->match || alternative.suits_here))
-        x->definition = db_string(way->formula);
+    if (!row->is_equivalent && !row->is_simulated && !x->definition &&
+        (!row->match || alternative.suits_here))
+        x->definition = db_string(row->text);
 
     planner->steps = 0;
     int rc = alternative.suits_here
-                 ? expression_of_formula(planner, &x->output->def, way, &alternative.expression)
+                 ? expression_of_formula(planner, &x->output->def, row, &alternative.expression)
                  : 0;
     VEC_ADD(arena, &x->alternatives, alternative);
     return rc;
@@ -152,9 +154,9 @@ static int explain_output(struct planner *planner, struct explanation *x)
     }
     if (!def->has_encoding && expression->via && !expression->is_equivalent)
         x->definition = expression->via;
-    DB_FOR (way, db_ways, def->builtin->ways)
-        if (rc == 0 && way_is_for_event(def, way))
-            rc = add_alternative(planner, way, x);
+    DB_FOR (row, db_formulas, def->builtin->formulas)
+        if (rc == 0 && formula_is_for_event(def, row))
+            rc = add_alternative(planner, row, x);
     return rc;
 }
 

@@ -35,7 +35,7 @@ int list_events(struct machine *machine, const struct listing_filter *filter,
 
 /* One of the formulas that the tables hold for a name. */
 struct alternative {
-    const struct db_way *way;
+    const struct db_formula *row;
     string_vec cpus; /* that it is for; none for any */
     bool suits_here; /* it is for this machine's CPU, and so has `recipe` */
     struct expression expression;

@@ -227,7 +227,7 @@ int expression_of_metric(struct planner *planner, const struct metric *metric,
 }
 
 int expression_of_formula(struct planner *planner, const struct event_def *def,
-                          const struct db_way *way, struct expression *expression)
+                          const struct db_formula *row, struct expression *expression)
 {
     struct arena *arena = planner->machine->arena;
     struct expansion x = {
@@ -235,40 +235,40 @@ int expression_of_formula(struct planner *planner, const struct event_def *def,
     token_vec tokens = {0};
 
     *expression = (struct expression){
-        .match = way->match, .is_equivalent = way->is_equivalent, .unit = def->unit};
-    if (way->note)
-        VEC_ADD(arena, &expression->notes, db_string(way->note));
+        .match = row->match, .is_equivalent = row->is_equivalent, .unit = def->unit};
+    if (row->note)
+        VEC_ADD(arena, &expression->notes, db_string(row->note));
 
-    int rc = formula_parse(arena, word_of(db_string(way->formula)), &tokens, planner->error);
+    int rc = formula_parse(arena, word_of(db_string(row->text)), &tokens, planner->error);
     if (rc == 0)
         rc = expand(&x, &tokens);
     if (expression->match)
-        expression->via = db_string(way->formula);
+        expression->via = db_string(row->text);
     return rc;
 }
 
 /* An event that takes several counters has a formula over its own masks, which name the parts. */
-static const struct db_way *own_formula(const struct event_def *def)
+static const struct db_formula *own_formula(const struct event_def *def)
 {
-    DB_FOR (way, db_ways, def->builtin->ways)
-        if (!way->is_equivalent && !way->is_simulated && db_layout_of(def->builtin))
-            return way;
+    DB_FOR (row, db_formulas, def->builtin->formulas)
+        if (!row->is_equivalent && !row->is_simulated && db_layout_of(def->builtin))
+            return row;
     return NULL;
 }
 
-bool way_is_for_event(const struct event_def *def, const struct db_way *way)
+bool formula_is_for_event(const struct event_def *def, const struct db_formula *row)
 {
     if (db_layout_of(def->builtin) && (def->reason.cause || (def->masks && own_formula(def))))
         return false;
-    return way->config == def->encoding.config;
+    return row->config == def->encoding.config;
 }
 
-bool way_is_for_machine(struct planner *planner, const struct db_way *way)
+bool formula_is_for_machine(struct planner *planner, const struct db_formula *row)
 {
-    if (planner->simulates || way->is_simulated)
-        return planner->simulates && !way->cpus;
+    if (planner->simulates || row->is_simulated)
+        return planner->simulates && !row->cpus;
     DB_FOR (cpu, db_cpus, db_all_cpus) {
-        if (!(way->cpus >> (cpu - db_cpus) & 1))
+        if (!(row->cpus >> (cpu - db_cpus) & 1))
             continue;
         /* Without a PMU, loading libpfm4 would only find another way to fail. */
         if (cpu->is_libpfm && !planner->options->explains && !probe_has_pmu(planner->machine))
@@ -276,13 +276,13 @@ bool way_is_for_machine(struct planner *planner, const struct db_way *way)
         if (cpu_is_here(planner->machine, cpu))
             return true;
     }
-    return !way->cpus;
+    return !row->cpus;
 }
 
-static struct reason why_no_way(struct planner *planner, const struct event_def *def)
+static struct reason why_no_formula(struct planner *planner, const struct event_def *def)
 {
     const struct db_cpu *home = cpu_of_event(def);
-    bool has_portable_way = false;
+    bool has_portable_formula = false;
 
     if (planner->simulates)
         return NOT_SIMULATED;
@@ -290,12 +290,12 @@ static struct reason why_no_way(struct planner *planner, const struct event_def 
         return reason_of("no CPU has a counter for it", NULL);
     if (def->reason.cause)
         return def->reason;
-    DB_FOR (way, db_ways, def->builtin->ways) {
-        has_portable_way |= way->match && !way->is_simulated && way_is_for_event(def, way);
-        if (!home && !way->match && way->cpus)
-            home = &db_cpus[__builtin_ctzll(way->cpus)];
+    DB_FOR (row, db_formulas, def->builtin->formulas) {
+        has_portable_formula |= row->match && !row->is_simulated && formula_is_for_event(def, row);
+        if (!home && !row->match && row->cpus)
+            home = &db_cpus[__builtin_ctzll(row->cpus)];
     }
-    if (has_portable_way && !probe_has_pmu(planner->machine))
+    if (has_portable_formula && !probe_has_pmu(planner->machine))
         return diagnose_no_pmu(planner->machine);
     if (home)
         return reason_of(
@@ -330,25 +330,25 @@ int expression_of_event(struct planner *planner, const struct event_def *def,
                            : !def->builtin || (db_layout_of(def->builtin) && !home))
         return expression_of_itself(planner, def, expression);
     if (!planner->simulates && home && cpu_is_here(planner->machine, home)) {
-        const struct db_way *way = def->masks || def->reason.cause ? NULL : own_formula(def);
+        const struct db_formula *row = def->masks || def->reason.cause ? NULL : own_formula(def);
 
-        if (way && way->config != def->encoding.config) {
+        if (row && row->config != def->encoding.config) {
             expression->reason = reason_of(
                 "it is computed from several counters, so a qualifier would change its meaning",
                 "name one of them by its mask");
             return 0;
         }
-        return way ? expression_of_formula(planner, def, way, expression)
+        return row ? expression_of_formula(planner, def, row, expression)
                    : expression_of_itself(planner, def, expression);
     }
 
     /* The first that can be counted; failing that, the first, for its cause. */
-    DB_FOR (way, db_ways, def->builtin->ways) {
+    DB_FOR (row, db_formulas, def->builtin->formulas) {
         struct expression tried;
 
-        if (!way_is_for_event(def, way) || !way_is_for_machine(planner, way))
+        if (!formula_is_for_event(def, row) || !formula_is_for_machine(planner, row))
             continue;
-        int rc = expression_of_formula(planner, def, way, &tried);
+        int rc = expression_of_formula(planner, def, row, &tried);
         if (!has_tried || !tried.reason.cause)
             *expression = tried;
         if (rc < 0 || !tried.reason.cause)
@@ -356,7 +356,8 @@ int expression_of_event(struct planner *planner, const struct event_def *def,
         has_tried = true;
     }
     if (!has_tried)
-        *expression = (struct expression){.reason = why_no_way(planner, def), .unit = def->unit};
+        *expression =
+            (struct expression){.reason = why_no_formula(planner, def), .unit = def->unit};
     else if (def->reason.cause)
         *expression = (struct expression){
             .reason = why_no_equivalent(planner->machine->arena, def, expression)};

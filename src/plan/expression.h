@@ -51,11 +51,11 @@ int expression_of_event(struct planner *planner, const struct event_def *def,
 int expression_of_metric(struct planner *planner, const struct metric *metric,
                          struct expression *expression);
 int expression_of_formula(struct planner *planner, const struct event_def *def,
-                          const struct db_way *way, struct expression *expression);
+                          const struct db_formula *row, struct expression *expression);
 
 /* Is it a formula for this event with these masks, and is it one for this machine's CPU? */
-bool way_is_for_event(const struct event_def *def, const struct db_way *way);
-bool way_is_for_machine(struct planner *planner, const struct db_way *way);
+bool formula_is_for_event(const struct event_def *def, const struct db_formula *row);
+bool formula_is_for_machine(struct planner *planner, const struct db_formula *row);
 
 /* The operand, if the recipe is just one; else NULL. */
 const struct planned_event *expression_single(const struct expression *expression);

@@ -46,17 +46,16 @@ static void print_fields(struct report_buffer *out, const field_vec *fields)
 
 static const char *alternative_text(struct arena *arena, const struct alternative *alternative)
 {
-    const struct db_way *way = alternative->way;
+    const struct db_formula *row = alternative->row;
     const char *cpus = NULL;
 
     VEC_FOR (cpu, &alternative->cpus)
         cpus = arena_join(arena, cpus, ", ", *cpu);
-    return arena_printf(arena, "%s (%s, on %s%s%s)", db_string(way->formula),
-                        match_names[way->match],
-                        way->is_simulated ? "the simulator"
+    return arena_printf(arena, "%s (%s, on %s%s%s)", db_string(row->text), match_names[row->match],
+                        row->is_simulated ? "the simulator"
                         : cpus            ? cpus
                                           : "any CPU",
-                        way->note ? "; " : "", way->note ? db_string(way->note) : "");
+                        row->note ? "; " : "", row->note ? db_string(row->note) : "");
 }
 
 static void print_fate(struct report_buffer *out, const struct explanation *x)
@@ -98,8 +97,8 @@ static void print_explanation(struct report_buffer *out, const struct explanatio
     print_fields(out, &x->fields);
     print_fate(out, x);
     VEC_FOR (alternative, &x->alternatives)
-        if (alternative->way->match)
-            print_item(out, alternative->way->is_equivalent ? "equivalent" : "defined as",
+        if (alternative->row->match)
+            print_item(out, alternative->row->is_equivalent ? "equivalent" : "defined as",
                        alternative_text(arena, alternative));
 }
 
@@ -161,11 +160,11 @@ static void put_details(struct arena *arena, json_t *event, const struct explana
     VEC_FOR (each, &x->alternatives) {
         json_t *alternative = append_object(alternatives);
 
-        put_text(arena, alternative, "formula", db_string(each->way->formula));
-        put_text(arena, alternative, "match", match_names[each->way->match]);
-        put_text(arena, alternative, "note", db_string(each->way->note));
-        put(alternative, "equivalent", json_boolean(each->way->is_equivalent));
-        put(alternative, "simulated", json_boolean(each->way->is_simulated));
+        put_text(arena, alternative, "formula", db_string(each->row->text));
+        put_text(arena, alternative, "match", match_names[each->row->match]);
+        put_text(arena, alternative, "note", db_string(each->row->note));
+        put(alternative, "equivalent", json_boolean(each->row->is_equivalent));
+        put(alternative, "simulated", json_boolean(each->row->is_simulated));
         put(alternative, "cpus", document_texts(arena, &each->cpus));
         put(alternative, "suits_here", json_boolean(each->suits_here));
         put_operands(arena, alternative, &each->expression);
