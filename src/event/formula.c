@@ -1,3 +1,15 @@
+/*
+ * A recursive-descent parser for this grammar:
+ *
+ *   choice     = comparison [ "if" comparison "else" choice ]
+ *   comparison = sum [ ("<" | ">") sum ]
+ *   sum        = product { ("+" | "-") product }
+ *   product    = operand { ("*" | "/") operand }
+ *   operand    = NUMBER | "elapsed" | EVENT | "(" choice ")"
+ *              | ("min" | "max") "(" choice "," choice ")"
+ *
+ * Events' names hold dashes and slashes, so an operator needs a space on each side.
+ */
 #include "event/formula.h"
 
 #include <stdlib.h>
@@ -5,123 +17,282 @@
 
 #include "base/text.h"
 
-#define OPERATORS "+-*/"
+#define OPERATORS "+-*/<>"
 
-static size_t token_length(const char *text)
+struct parser {
+    struct arena *arena;
+    struct error *error;
+    struct word text;
+    size_t end;        /* Where `token` ends. */
+    struct word token; /* The next token. It is empty at the end of the text. */
+    unsigned depth;
+    bool in_arguments; /* A comma may end an operand. */
+};
+
+typedef int parse_function(struct parser *p, struct formula *formula);
+
+static parse_function parse_choice;
+
+/* A comma belongs to an event if it is between a PMU's slashes, or if a qualifier follows it. */
+static bool is_separator(struct parser *p, const char *token, const char *comma)
 {
-    size_t length = 0;
+    bool in_slashes = false;
 
-    if (*text == '(' || *text == ')')
+    if (!p->in_arguments)
+        return false;
+    for (const char *c = token; c < comma && !name_starts_with(token, "mem:"); c++)
+        in_slashes ^= *c == '/';
+
+    const char *next = comma + 1 + strspn(comma + 1, TEXT_SPACES);
+    return !in_slashes &&
+           !spec_is_qualifier(p->arena,
+                              arena_copy(p->arena, next, strcspn(next, ",()" TEXT_SPACES)));
+}
+
+static size_t token_length(struct parser *p, const char *token)
+{
+    const char *end = token;
+
+    if (*token == '(' || *token == ')' || (*token == ',' && p->in_arguments))
         return 1;
-    /* Spaces around a comma stay inside an event, as they do in a list. */
     for (;;) {
-        length += strcspn(text + length, "()" TEXT_SPACES);
+        end += strcspn(end, ",()" TEXT_SPACES);
 
-        size_t next = length + strspn(text + length, TEXT_SPACES);
-        if (next == length || (text[length - 1] != ',' && text[next] != ','))
-            return length;
-        length = next;
+        /* Spaces around a comma stay inside an event, as they do in a list. */
+        const char *next = end + strspn(end, TEXT_SPACES);
+        if (*next != ',' || is_separator(p, token, next))
+            return (size_t)(end - token);
+        end = next + 1 + strspn(next + 1, TEXT_SPACES);
     }
 }
 
-static int read_event(struct arena *arena, struct token *token, struct error *error)
+static void advance(struct parser *p)
 {
-    struct spec_list list = {0};
-    int rc = spec_split(arena, token->word, &list, error);
+    size_t start = p->end + strspn(p->text.text + p->end, TEXT_SPACES);
 
+    p->end = start + token_length(p, p->text.text + start);
+    p->token = word_slice(p->arena, p->text, start, p->end);
+}
+
+/* Returns the token's character if it is one of `symbols`, and otherwise 0. */
+static char symbol_among(const struct parser *p, const char *symbols)
+{
+    const char *text = p->token.text;
+
+    return (char)(*text && !text[1] && strchr(symbols, *text) ? *text : '\0');
+}
+
+static int add_child(struct parser *p, struct formula *parent, char symbol, parse_function *parse)
+{
+    struct formula child = {0};
+    int rc = parse(p, &child);
+
+    child.symbol = symbol;
+    if (rc == 0 && !VEC_ADD(p->arena, &parent->children, child))
+        return ERROR_NO_MEMORY(p->error);
+    return rc;
+}
+
+/* Replaces `formula` with a new parent, whose first child it becomes. */
+static void push_down(struct parser *p, struct formula *formula, enum formula_kind kind)
+{
+    struct formula parent = {.kind = kind};
+
+    VEC_ADD(p->arena, &parent.children, *formula);
+    *formula = parent;
+}
+
+static int operator_is_missing(struct parser *p)
+{
+    int rc = ERROR_AT(p->error, p->token, "an operator is missing before '%s'", p->token.text);
+
+    error_hint(p->error, "the operators are + - * / < >, with a space on each side");
+    return rc;
+}
+
+static int parse_event(struct parser *p, struct formula *formula)
+{
+    const char *text = p->token.text;
+    struct spec_list list = {0};
+    int rc;
+
+    if (strchr(OPERATORS, *text) || strpbrk(text, "*<>") ||
+        (strchr(text, '+') && !strchr(text, '='))) {
+        rc = ERROR_AT(p->error, p->token, "'%s' is neither an event nor a number", text);
+        error_hint(p->error, "put spaces around each of + - * / < >");
+        return rc;
+    }
+    rc = spec_split(p->arena, p->token, &list, p->error);
     if (rc < 0)
         return rc;
     if (list.specs.count != 1 || list.groups)
-        return ERROR_AT(error, token->word, "an operand is one event, not a list or a group");
-    token->kind = TOKEN_EVENT;
-    token->event = list.specs.items;
+        return ERROR_AT(p->error, p->token, "an operand is one event, not a list or a group");
+    formula->kind = FORMULA_EVENT;
+    formula->event = list.specs.items;
     return 0;
 }
 
-static int read_operand(struct arena *arena, struct token *token, struct error *error)
+static int parse_leaf(struct parser *p, struct formula *formula)
 {
-    const char *text = token->word.text;
+    const char *text = p->token.text;
     double real;
     int rc = text_to_double(text, &real);
 
+    formula->word = p->token;
     if (rc == -ERANGE)
-        return ERROR_AT(error, token->word, "this number is too large");
+        return ERROR_AT(p->error, p->token, "this number is too large");
     if (rc == 0) {
         errno = 0;
-        token->kind = TOKEN_NUMBER;
-        token->number.integer = strtoll(text, NULL, 10);
+        formula->kind = FORMULA_NUMBER;
+        formula->number.integer = strtoll(text, NULL, 10);
         if (errno || strpbrk(text, ".eE"))
-            token->number = number_of_real(real);
-        return 0;
-    }
-    if (name_equal(text, "elapsed")) {
-        token->kind = TOKEN_ELAPSED;
-        return 0;
-    }
-    if (strchr(OPERATORS, *text) || strchr(text, '*') ||
-        (strchr(text, '+') && !strchr(text, '='))) {
-        rc = ERROR_AT(error, token->word, "'%s' is neither an event nor a number", text);
-        error_hint(error, "put spaces around each of + - * /");
+            formula->number = number_of_real(real);
+    } else if (name_equal(text, "elapsed")) {
+        formula->kind = FORMULA_ELAPSED;
+    } else if ((rc = parse_event(p, formula)) < 0) {
         return rc;
     }
-    return read_event(arena, token, error);
-}
-
-struct checker {
-    struct word open[MAX_PARENTHESES];
-    size_t depth;
-    bool after_operand;
-};
-
-static int check_order(struct checker *checker, struct word word, struct error *error)
-{
-    char symbol = (char)(word.text[1] ? '\0' : word.text[0]);
-    bool is_operator = symbol && strchr(OPERATORS, symbol);
-
-    if ((is_operator || symbol == ')') != checker->after_operand) {
-        int rc =
-            ERROR_AT(error, word, "%s is missing before '%s'",
-                     checker->after_operand ? "an operator" : "an event or a number", word.text);
-        if (checker->after_operand)
-            error_hint(error, "the operators are + - * /, with a space on each side");
-        return rc;
-    }
-    if (symbol == '(') {
-        if (checker->depth == MAX_PARENTHESES)
-            return ERROR_AT(error, word, "parentheses nest too deeply: the limit is %d",
-                            MAX_PARENTHESES);
-        checker->open[checker->depth++] = word;
-    } else if (symbol == ')' && checker->depth-- == 0) {
-        return ERROR_AT(error, word, "this ')' closes nothing");
-    }
-    checker->after_operand = !is_operator && symbol != '(';
+    advance(p);
     return 0;
 }
 
-int formula_parse(struct arena *arena, struct word text, token_vec *tokens, struct error *error)
+static int parse_nested(struct parser *p, struct formula *formula)
 {
-    struct checker checker = {0};
-    size_t at = strspn(text.text, TEXT_SPACES);
+    if (p->depth == MAX_PARENTHESES)
+        return ERROR_AT(p->error, p->token, "parentheses nest too deeply: the limit is %d",
+                        MAX_PARENTHESES);
+    p->depth++;
+    advance(p);
 
-    while (text.text[at]) {
-        size_t end = at + token_length(text.text + at);
-        struct token token = {.word = word_slice(arena, text, at, end)};
+    int rc = parse_choice(p, formula);
+    p->depth--;
+    return rc;
+}
 
-        if (arena->failed)
-            return ERROR_NO_MEMORY(error);
-        int rc = check_order(&checker, token.word, error);
-        if (rc == 0 && checker.after_operand && *token.word.text != ')')
-            rc = read_operand(arena, &token, error);
-        if (rc < 0)
-            return rc;
-        if (!VEC_ADD(arena, tokens, token))
-            return ERROR_NO_MEMORY(error);
-        at = end + strspn(text.text + end, TEXT_SPACES);
+static int parse_arguments(struct parser *p, struct word name, struct formula *formula)
+{
+    int rc = add_child(p, formula, 0, parse_nested);
+
+    if (rc == 0 && symbol_among(p, ","))
+        rc = add_child(p, formula, 0, parse_nested);
+    if (rc == 0 && symbol_among(p, formula->children.count == 2 ? "," : ")"))
+        return ERROR_AT(p->error, p->token, "%s takes two arguments", name.text);
+    return rc;
+}
+
+/* min and max are functions only before a '(', so they remain free as names of metrics. */
+static bool is_call(const struct parser *p)
+{
+    const char *rest = p->text.text + p->end;
+
+    return name_in_list(p->token.text, "min,max") && rest[strspn(rest, TEXT_SPACES)] == '(';
+}
+
+static int parse_operand(struct parser *p, struct formula *formula)
+{
+    struct word first = p->token;
+    bool was_in_arguments = p->in_arguments;
+    bool calls = is_call(p);
+
+    if (p->arena->failed)
+        return ERROR_NO_MEMORY(p->error);
+    if (!*first.text)
+        return ERROR_AT(p->error, first, "the formula ends where an event or a number is needed");
+    if (symbol_among(p, OPERATORS "),"))
+        return ERROR_AT(p->error, first, "an event or a number is missing before '%s'", first.text);
+    if (calls) {
+        formula->kind = name_equal(first.text, "min") ? FORMULA_MIN : FORMULA_MAX;
+        advance(p);
+    } else if (!symbol_among(p, "(")) {
+        return parse_leaf(p, formula);
     }
-    if (!checker.after_operand)
-        return ERROR_AT(error, word_slice(arena, text, at, at),
-                        "the formula ends where an event or a number is needed");
-    if (checker.depth)
-        return ERROR_AT(error, checker.open[checker.depth - 1], "this '(' is never closed");
+
+    struct word opening = p->token;
+    p->in_arguments = calls;
+    int rc = calls ? parse_arguments(p, first, formula) : parse_nested(p, formula);
+    p->in_arguments = was_in_arguments;
+    if (rc < 0)
+        return rc;
+    if (!*p->token.text)
+        return ERROR_AT(p->error, opening, "this '(' is never closed");
+    if (!symbol_among(p, ")"))
+        return operator_is_missing(p);
+    advance(p);
     return 0;
+}
+
+/* A chain is one node, so the tree's depth does not grow with the length of a sum. */
+static int parse_chain(struct parser *p, struct formula *formula, const char *operators,
+                       parse_function *parse)
+{
+    int rc = parse(p, formula);
+
+    if (rc == 0 && symbol_among(p, operators))
+        push_down(p, formula, FORMULA_ARITHMETIC);
+    for (char symbol; rc == 0 && (symbol = symbol_among(p, operators));) {
+        advance(p);
+        rc = add_child(p, formula, symbol, parse);
+    }
+    return rc;
+}
+
+static int parse_product(struct parser *p, struct formula *formula)
+{
+    return parse_chain(p, formula, "*/", parse_operand);
+}
+
+static int parse_sum(struct parser *p, struct formula *formula)
+{
+    return parse_chain(p, formula, "+-", parse_product);
+}
+
+static int parse_comparison(struct parser *p, struct formula *formula)
+{
+    int rc = parse_sum(p, formula);
+
+    if (rc < 0 || !symbol_among(p, "<>"))
+        return rc;
+    push_down(p, formula, symbol_among(p, "<") ? FORMULA_LESS : FORMULA_GREATER);
+    advance(p);
+    rc = add_child(p, formula, 0, parse_sum);
+    if (rc == 0 && symbol_among(p, "<>"))
+        return ERROR_AT(p->error, p->token, "comparisons do not chain; write (a < b) * (b < c)");
+    return rc;
+}
+
+static int parse_choice(struct parser *p, struct formula *formula)
+{
+    int rc = parse_comparison(p, formula);
+    struct word keyword = p->token;
+
+    if (rc < 0 || !name_equal(keyword.text, "if"))
+        return rc;
+    push_down(p, formula, FORMULA_IF);
+    advance(p);
+    rc = add_child(p, formula, 0, parse_comparison);
+    if (rc < 0)
+        return rc;
+    if (name_equal(p->token.text, "else"))
+        return add_child(p, formula, 0, parse_nested);
+    if (*p->token.text && !symbol_among(p, "),"))
+        return operator_is_missing(p);
+    return ERROR_AT(p->error, keyword, "this 'if' has no 'else'");
+}
+
+int formula_parse(struct arena *arena, struct word text, struct formula *formula,
+                  struct error *error)
+{
+    struct parser p = {.arena = arena, .error = error, .text = text};
+
+    *formula = (struct formula){0};
+    advance(&p);
+
+    int rc = parse_choice(&p, formula);
+    if (arena->failed)
+        return ERROR_NO_MEMORY(error);
+    if (rc < 0 || !*p.token.text)
+        return rc;
+    if (symbol_among(&p, ")"))
+        return ERROR_AT(error, p.token, "this ')' closes nothing");
+    return operator_is_missing(&p);
 }

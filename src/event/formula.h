@@ -1,21 +1,32 @@
-/* The syntax of a formula: events, numbers, `elapsed`, + - * / and parentheses. */
+/* Formulas over events, parsed into trees. Parsing consults neither a table nor the machine. */
 #pragma once
 
 #include "base/number.h"
 #include "event/spec.h"
 
-enum token_kind { TOKEN_SYMBOL, TOKEN_NUMBER, TOKEN_ELAPSED, TOKEN_EVENT };
-
-struct token {
-    enum token_kind kind;
-    struct word word;
-    struct number number;
-    const struct spec *event;
+enum formula_kind {
+    FORMULA_NUMBER,
+    FORMULA_ELAPSED,
+    FORMULA_EVENT,
+    FORMULA_ARITHMETIC, /* Two or more children, joined from left to right by their `symbol`. */
+    FORMULA_MIN,
+    FORMULA_MAX,
+    FORMULA_LESS, /* 1 if the first child is less than the second, and otherwise 0. */
+    FORMULA_GREATER,
+    FORMULA_IF, /* Its children are those of "a if c else b", in that order. */
 };
 
-/* In the order written, and known to be well formed. */
-typedef VEC(struct token) token_vec;
+struct formula {
+    enum formula_kind kind;
+    char symbol;              /* In arithmetic, the + - * or / before it; 0 for the first child. */
+    struct word word;         /* The text of a number, of `elapsed` or of an event. */
+    struct number number;     /* Only for FORMULA_NUMBER. */
+    const struct spec *event; /* Only for FORMULA_EVENT. */
+    VEC(struct formula) children;
+};
 
+/* The deepest nesting of parentheses and of `else` branches. */
 enum { MAX_PARENTHESES = 32 };
 
-int formula_parse(struct arena *arena, struct word text, token_vec *tokens, struct error *error);
+int formula_parse(struct arena *arena, struct word text, struct formula *formula,
+                  struct error *error);

@@ -1,17 +1,1 @@
-common_sources += files(
-  'breakpoint.c',
-  'builtin.c',
-  'catalog.c',
-  'complete.c',
-  'cpus.c',
-  'db.c',
-  'decode.c',
-  'format.c',
-  'formula.c',
-  'native.c',
-  'request.c',
-  'resolve.c',
-  'spec.c',
-  'sysfs.c',
-  'tracepoint.c',
-)
+common_sources += files(run_command(list_sources, check: true).stdout().split())

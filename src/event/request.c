@@ -112,8 +112,9 @@ int request_add_metric(struct arena *arena, struct request *request, const char 
     if (request_find_metric(request, metric.name.text) || name_equal(metric.name.text, "elapsed"))
         return ERROR_AT(error, metric.name, "'%s' is already defined", metric.name.text);
 
-    rc = formula_parse(arena, word_slice(arena, whole, equals + 1, strlen(definition)),
-                       &metric.formula, error);
+    struct word formula = word_slice(arena, whole, equals + 1, strlen(definition));
+    metric.text = formula.source + formula.offset;
+    rc = formula_parse(arena, formula, &metric.formula, error);
     if (rc == 0 && !VEC_ADD(arena, &request->metrics, metric))
         return ERROR_NO_MEMORY(error);
     return rc < 0 ? rc : add_name(arena, request, metric.name, error);

@@ -6,7 +6,8 @@
 
 struct metric {
     struct word name;
-    token_vec formula;
+    const char *text; /* The formula, as typed. */
+    struct formula formula;
     size_t position; /* of its entry in the request's list */
 };
 

@@ -187,13 +187,15 @@ static int add_event(struct splitter *s, struct word piece, unsigned group)
     return 0;
 }
 
-static bool is_qualifier(struct splitter *s, struct word piece)
+bool spec_is_qualifier(struct arena *arena, const char *text)
 {
+    struct splitter s = {.arena = arena};
+    struct word piece = word_of(text);
     struct spec ignored = {0};
     const char *rest = piece.text + strspn(piece.text, TEXT_IDENTIFIER);
 
     return *piece.text == '+' || (rest > piece.text && rest[strspn(rest, TEXT_SPACES)] == '=') ||
-           name_in_list(without_modifiers(s, piece, &ignored).text,
+           name_in_list(without_modifiers(&s, piece, &ignored).text,
                         "usr,os,edge,inv,complement,cascade,precise");
 }
 
@@ -277,7 +279,7 @@ static int add_piece(struct splitter *s, unsigned group)
     int rc = next_piece(s, &piece);
     if (rc < 0)
         return rc;
-    if (is_qualifier(s, piece))
+    if (spec_is_qualifier(s->arena, piece.text))
         return add_qualifier(s, piece);
     close_event(s, comma);
     return add_event(s, piece, group);

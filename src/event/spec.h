@@ -41,4 +41,7 @@ enum { MAX_EVENTS = 4096 };
 /* Appends the events of `text`. */
 int spec_split(struct arena *arena, struct word text, struct spec_list *list, struct error *error);
 
+/* Does this piece of a list, which follows a comma, belong to the event before it? */
+bool spec_is_qualifier(struct arena *arena, const char *piece);
+
 void modifiers_merge(struct modifiers *into, struct modifiers more);

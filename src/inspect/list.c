@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "plan/choose.h"
 #include "sys/tracefs.h"
 
 /* An event that needs masks is tried with the first of each kind. */
@@ -132,7 +133,7 @@ static int add_alternative(struct planner *planner, const struct db_formula *row
         (!row->match || alternative.suits_here))
         x->definition = db_string(row->text);
 
-    planner->steps = 0;
+    planner->terms = 0;
     int rc = alternative.suits_here
                  ? expression_of_formula(planner, &x->output->def, row, &alternative.expression)
                  : 0;

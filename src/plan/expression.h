@@ -1,26 +1,32 @@
-/* How a name is computed here: every output is a formula over counters. */
+/*
+ * How a name is computed on this machine. An expression is a formula in which every name has been
+ * replaced, through as many other formulas as it takes, by events that can be counted here.
+ */
 #pragma once
 
+#include "event/dimension.h"
 #include "event/request.h"
 #include "plan/planned_event.h"
 
-enum step_kind { STEP_NUMBER, STEP_ELAPSED, STEP_OPERAND, STEP_OPERATOR };
-
-struct step {
-    enum step_kind kind;
+/* The kinds and the symbols mean what they do in a formula. */
+struct expression_node {
+    enum formula_kind kind;
     char symbol;
     struct number number;
-    struct planned_event *operand;
+    const struct planned_event *event;
+    VEC(struct expression_node) children;
 };
 
 struct expression {
-    VEC(struct step) steps; /* in postfix order */
-    struct reason reason;   /* Why it cannot be counted, if so. */
+    struct expression_node root;
+    VEC(struct planned_event *) operands; /* The events at the leaves, from left to right. */
+    struct dimension dimension;
+    struct reason reason; /* Why it cannot be counted, if so. */
 
-    const char *formula; /* in the names of the events counted; NULL for a plain event */
-    const char *via;
+    const char *formula; /* Its text, in the names of the events counted. NULL for one event. */
+    const char *via;     /* The graded formula that was chosen, as its table has it. */
     enum match match;
-    bool is_equivalent; /* another CPU's event stands in, for it or for an operand */
+    bool is_equivalent; /* Another CPU's event stands in, for it or for an operand. */
     string_vec notes;
     const char *unit;
 };
@@ -28,9 +34,7 @@ struct expression {
 enum {
     MAX_NESTED_METRICS = 16,
     MAX_NESTED_FORMULAS = MAX_NESTED_METRICS + 8,
-    MAX_STEPS = 65536,
-    /* Each level of parentheses holds back at most a sum's and a product's left side. */
-    MAX_PENDING_VALUES = (MAX_NESTED_FORMULAS + 1) * 2 * (MAX_PARENTHESES + 1) + 1,
+    MAX_TERMS = 65536,
 };
 
 /* The state of planning one request. */
@@ -39,27 +43,25 @@ struct planner {
     const struct request *request;
     const struct plan_options *options;
     struct error *error;
-    bool simulates; /* the recipes are for the simulator */
-    size_t steps, depth;
-    const struct metric *open_metrics[MAX_NESTED_METRICS];
+    bool simulates; /* The expressions are for the simulator. */
+    size_t terms, depth;
+    const struct metric
+        *open_metrics[MAX_NESTED_METRICS]; /* Those being expanded, outermost first. */
     size_t open_count;
 };
 
-/* Each fails only for bad input. What cannot be counted comes back with `cause`. */
-int expression_of_event(struct planner *planner, const struct event_def *def,
-                        struct expression *expression);
+#define NOT_SIMULATED reason_of("the simulator cannot count it", NULL)
+
+/*
+ * These fail only for bad input. What cannot be counted comes back with a reason. For an event
+ * that may have formulas to choose from, call expression_of_event() in plan/choose.h.
+ */
+int expression_of_counter(struct planner *planner, const struct event_def *def,
+                          struct expression *expression);
 int expression_of_metric(struct planner *planner, const struct metric *metric,
                          struct expression *expression);
 int expression_of_formula(struct planner *planner, const struct event_def *def,
                           const struct db_formula *row, struct expression *expression);
 
-/* Is it a formula for this event with these masks, and is it one for this machine's CPU? */
-bool formula_is_for_event(const struct event_def *def, const struct db_formula *row);
-bool formula_is_for_machine(struct planner *planner, const struct db_formula *row);
-
-/* The operand, if the recipe is just one; else NULL. */
+/* Returns the event if the expression is just one event, and otherwise NULL. */
 const struct planned_event *expression_single(const struct expression *expression);
-
-#define OPERANDS_FOR(step, expression)                                                             \
-    VEC_FOR (step, &(expression)->steps)                                                           \
-        if ((step)->kind == STEP_OPERAND)

@@ -80,10 +80,10 @@ static void intern_outputs(struct arranger *a, bool in_braces)
     VEC_FOR (output, &a->plan->outputs) {
         if (output->expression.reason.cause || (output->user_group != 0) != in_braces)
             continue;
-        OPERANDS_FOR (step, &output->expression)
-            for (size_t i = 0; i < step->operand->parts.count && !a->arena->failed; i++)
-                step->operand->parts.items[i] =
-                    intern(a, step->operand->parts.items[i], output->user_group);
+        VEC_FOR (operand, &output->expression.operands)
+            for (size_t i = 0; i < (*operand)->parts.count && !a->arena->failed; i++)
+                (*operand)->parts.items[i] =
+                    intern(a, (*operand)->parts.items[i], output->user_group);
     }
 }
 
@@ -135,8 +135,8 @@ static void tie_operands(struct arranger *a, const struct expression *expression
 {
     counter_vec anchors = {0};
 
-    OPERANDS_FOR (step, expression) {
-        VEC_FOR (part, &step->operand->parts) {
+    VEC_FOR (operand, &expression->operands) {
+        VEC_FOR (part, &(*operand)->parts) {
             bool is_tied = (*part)->source != SOURCE_HARDWARE || !(*part)->group;
 
             for (size_t i = 0; i < anchors.count && !is_tied; i++)
@@ -318,7 +318,7 @@ void groups_arrange(struct machine *machine, const struct plan_options *options,
     VEC_FOR (counter, &plan->counters)
         tie_companions(&a, *counter);
     VEC_FOR (output, &plan->outputs)
-        if (!output->expression.reason.cause && output->expression.steps.count > 1)
+        if (!output->expression.reason.cause && output->expression.operands.count > 1)
             tie_operands(&a, &output->expression);
     finish(&a);
 }

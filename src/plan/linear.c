@@ -1,53 +1,62 @@
 #include "plan/linear.h"
 
-/* A value that is pending: a whole number, or the terms from `first` on. */
-struct pending {
-    bool is_number;
-    int64_t number;
-    size_t first;
-};
+static bool add_terms(struct arena *arena, const struct expression_node *node, int64_t weight,
+                      term_vec *terms);
 
-static bool scale(term_vec *terms, size_t first, int64_t factor)
+static bool add_event(struct arena *arena, const struct planned_event *event, int64_t weight,
+                      term_vec *terms)
 {
-    for (size_t i = first; i < terms->count; i++)
-        if (__builtin_mul_overflow(terms->items[i].weight, factor, &terms->items[i].weight))
+    VEC_FOR (counter, &event->parts)
+        VEC_ADD(arena, terms, (struct term){*counter, weight});
+    return event->def.scale <= 0;
+}
+
+static bool add_sum(struct arena *arena, const struct expression_node *sum, int64_t weight,
+                    term_vec *terms)
+{
+    VEC_FOR (child, &sum->children) {
+        int64_t signed_weight;
+
+        if (__builtin_mul_overflow(weight, child->symbol == '-' ? -1 : 1, &signed_weight) ||
+            !add_terms(arena, child, signed_weight, terms))
             return false;
+    }
     return true;
 }
 
-static bool combine(term_vec *terms, char symbol, struct pending *left, struct pending right)
+/* All factors but one must be whole numbers. */
+static bool add_product(struct arena *arena, const struct expression_node *product, int64_t weight,
+                        term_vec *terms)
 {
-    if (symbol == '*' && left->is_number != right.is_number) {
-        int64_t factor = left->is_number ? left->number : right.number;
+    const struct expression_node *variable = NULL;
 
-        left->is_number = false;
-        return scale(terms, left->first, factor);
+    VEC_FOR (child, &product->children) {
+        if (child->symbol == '/')
+            return false;
+        if (child->kind != FORMULA_NUMBER && !variable)
+            variable = child;
+        else if (child->kind != FORMULA_NUMBER || child->number.is_real ||
+                 __builtin_mul_overflow(weight, child->number.integer, &weight))
+            return false;
     }
-    if (left->is_number || right.is_number)
+    return variable && add_terms(arena, variable, weight, terms);
+}
+
+static bool add_terms(struct arena *arena, const struct expression_node *node, int64_t weight,
+                      term_vec *terms)
+{
+    if (node->kind == FORMULA_EVENT)
+        return add_event(arena, node->event, weight, terms);
+    if (node->kind != FORMULA_ARITHMETIC)
         return false;
-    return symbol == '+' || (symbol == '-' && scale(terms, right.first, -1));
+
+    char symbol = node->children.items[1].symbol;
+    if (symbol == '+' || symbol == '-')
+        return add_sum(arena, node, weight, terms);
+    return add_product(arena, node, weight, terms);
 }
 
 bool linear_terms(struct arena *arena, const struct expression *expression, term_vec *terms)
 {
-    struct pending *stack = arena_array(arena, expression->steps.count, sizeof(*stack));
-    size_t count = 0;
-
-    if (!stack)
-        return false;
-    VEC_FOR (step, &expression->steps) {
-        if (step->kind == STEP_OPERATOR) {
-            if (count < 2 || !combine(terms, step->symbol, &stack[count - 2], stack[count - 1]))
-                return false;
-            count--;
-            continue;
-        }
-        if (step->kind == STEP_ELAPSED || step->number.is_real ||
-            (step->operand && step->operand->def.scale > 0))
-            return false;
-        stack[count++] = (struct pending){!step->operand, step->number.integer, terms->count};
-        for (size_t i = 0; step->operand && i < step->operand->parts.count; i++)
-            VEC_ADD(arena, terms, (struct term){step->operand->parts.items[i], 1});
-    }
-    return terms->count > 0;
+    return add_terms(arena, &expression->root, 1, terms) && terms->count > 0;
 }

@@ -1,4 +1,4 @@
-/* A recipe that only adds, subtracts and multiplies by whole numbers, as a list of terms. */
+/* An expression that only adds, subtracts and multiplies by whole numbers, as a weighted sum. */
 #pragma once
 
 #include "plan/expression.h"
@@ -9,5 +9,5 @@ struct term {
 };
 typedef VEC(struct term) term_vec;
 
-/* False for any other recipe. */
+/* Appends the expression's terms. Returns false if it is no such sum. */
 bool linear_terms(struct arena *arena, const struct expression *expression, term_vec *terms);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "plan/choose.h"
 #include "plan/event_constraints.h"
 #include "plan/groups.h"
 #include "plan/probe.h"
@@ -58,8 +59,8 @@ static void drop_outputs(struct plan *plan, bool (*is_dropped)(const struct outp
 static bool uses_libpfm(const struct plan *plan)
 {
     VEC_FOR (output, &plan->outputs)
-        OPERANDS_FOR (step, &output->expression)
-            if (name_equal(step->operand->def.family, "native") && step->operand->parts.count)
+        VEC_FOR (operand, &output->expression.operands)
+            if (name_equal((*operand)->def.family, "native") && (*operand)->parts.count)
                 return true;
     return false;
 }
@@ -90,7 +91,7 @@ static int plan_outputs(struct planner *planner, struct plan *plan)
     if (!simulated)
         return ERROR_NO_MEMORY(planner->error);
     planner->simulates = true;
-    planner->steps = 0;
+    planner->terms = 0;
     for (size_t i = 0; i < count && rc == 0; i++)
         rc = plan_output(planner, plan, i, &simulated[i]);
     if (rc == 0)

@@ -136,11 +136,11 @@ static void put_operands(struct arena *arena, json_t *object, const struct expre
 {
     json_t *operands = put_array(object, "operands");
 
-    OPERANDS_FOR (step, expression) {
-        json_t *operand = append_object(operands);
+    VEC_FOR (operand, &expression->operands) {
+        json_t *item = append_object(operands);
 
-        put_text(arena, operand, "name", step->operand->def.name);
-        put_attr(arena, operand, &step->operand->def);
+        put_text(arena, item, "name", (*operand)->def.name);
+        put_attr(arena, item, &(*operand)->def);
     }
 }
 

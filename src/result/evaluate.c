@@ -40,13 +40,13 @@ struct value evaluate_prospect(const struct output *output, const struct reading
         refuse(&value, expression->reason);
         return value;
     }
-    OPERANDS_FOR (step, expression) {
-        VEC_FOR (each, &step->operand->parts) {
+    VEC_FOR (operand, &expression->operands) {
+        VEC_FOR (each, &(*operand)->parts) {
             const struct counter *part = *each;
             struct reason reason = readings ? readings->reasons[part->index] : part->reason;
 
             if (reason.cause)
-                refuse_operand(&value, step->operand, reason);
+                refuse_operand(&value, (*operand), reason);
             value.source = MAX(value.source, part->source);
             value.scope |= part->scope;
             value.is_narrowed |= part->is_narrowed;
@@ -147,34 +147,66 @@ static struct number value_of_operand(const struct window *w, const struct plann
     return number_of_count(value->raw);
 }
 
-static void compute(const struct window *w, const struct expression *expression,
-                    struct value *value)
-{
-    struct number pending[MAX_PENDING_VALUES];
-    size_t count = 0;
-    bool is_defined = true;
+static struct number compute(const struct window *w, const struct expression_node *node,
+                             struct value *value);
 
-    value->has_raw = expression_single(expression) != NULL;
-    VEC_FOR (step, &expression->steps) {
-        if (step->kind == STEP_OPERAND) {
-            pending[count++] = value_of_operand(w, step->operand, value);
-        } else if (step->kind == STEP_ELAPSED) {
-            if (w->e->is_region)
-                refuse(value, reason_of("a region has no elapsed time", "divide by task-clock"));
-            pending[count++] = number_of_real((double)w->e->elapsed_ns / SECOND);
-        } else if (step->kind == STEP_NUMBER) {
-            pending[count++] = step->number;
-        } else if (count >= 2) {
-            count--;
-            is_defined &=
-                number_apply(step->symbol, pending[count - 1], pending[count], &pending[count - 1]);
+static struct number compute_arithmetic(const struct window *w, const struct expression_node *node,
+                                        struct value *value)
+{
+    struct number answer = {0};
+
+    VEC_FOR (child, &node->children) {
+        struct number next = compute(w, child, value);
+
+        if (!child->symbol) {
+            answer = next;
+        } else if (!number_apply(child->symbol, answer, next, &answer)) {
+            refuse(value, reason_of("division by zero, or a result too large",
+                                    "check the divisor's own count"));
+            answer = (struct number){0};
         }
     }
-    if (is_defined && count == 1)
-        value->number = pending[0];
-    else
-        refuse(value, reason_of("division by zero, or a result too large",
-                                "check the divisor's own count"));
+    return answer;
+}
+
+static struct number compute_comparison(const struct window *w, const struct expression_node *node,
+                                        struct value *value)
+{
+    struct number a = compute(w, &node->children.items[0], value);
+    struct number b = compute(w, &node->children.items[1], value);
+
+    if (node->kind == FORMULA_MIN)
+        return number_is_less(b, a) ? b : a;
+    if (node->kind == FORMULA_MAX)
+        return number_is_less(a, b) ? b : a;
+    return number_of_count(node->kind == FORMULA_LESS ? number_is_less(a, b)
+                                                      : number_is_less(b, a));
+}
+
+/* Returns the node's number. If there is none, `value` gets the reason. */
+static struct number compute(const struct window *w, const struct expression_node *node,
+                             struct value *value)
+{
+    const struct expression_node *children = node->children.items;
+
+    switch (node->kind) {
+    case FORMULA_NUMBER:
+        return node->number;
+    case FORMULA_EVENT:
+        return value_of_operand(w, node->event, value);
+    case FORMULA_ELAPSED:
+        if (w->e->is_region)
+            refuse(value, reason_of("a region has no elapsed time", "divide by task-clock"));
+        return number_of_real((double)w->e->elapsed_ns / SECOND);
+    case FORMULA_ARITHMETIC:
+        return compute_arithmetic(w, node, value);
+    case FORMULA_IF:
+        /* The other branch may divide by zero, which is often what the condition is for. */
+        return compute(w, &children[number_to_double(compute(w, &children[1], value)) ? 0 : 2],
+                       value);
+    default:
+        return compute_comparison(w, node, value);
+    }
 }
 
 static struct value value_of_output(const struct window *w, const struct output *output)
@@ -182,8 +214,10 @@ static struct value value_of_output(const struct window *w, const struct output 
     struct value value = evaluate_prospect(output, w->e->readings);
     const struct db_event *builtin = output->def.builtin;
 
-    if (!value.reason.cause)
-        compute(w, &output->expression, &value);
+    if (!value.reason.cause) {
+        value.has_raw = expression_single(&output->expression) != NULL;
+        value.number = compute(w, &output->expression.root, &value);
+    }
     if (builtin && !builtin->is_signed && number_to_double(value.number) < 0)
         refuse(&value, reason_of("its formula came out negative, as estimates of its operands can",
                                  "use --passes, or count a longer run"));

@@ -47,3 +47,9 @@ setup() {
     run hwcount -M os -- true
     says "os: A cpus-used below"
 }
+
+@test "min, max, comparisons and if choose between operands" {
+    json --metric "w=$(watch)" --metric 'low=min(w, 7)' --metric 'high=max(w,7)' --metric 'more=w > 7' \
+        --metric 'less=w < 7' --metric 'safe=1 / (w - 100) if w > 100 else 5' -- known writes 100
+    holds '[.events[].value] == [100, 7, 100, 1, 0, 5]'
+}

@@ -2,6 +2,19 @@
 
 #include "fuzz.h"
 
+/* Other names would spend the fuzzer's time in libpfm4 and sysfs. */
+static bool has_known_names(const struct request *request, const struct formula *formula)
+{
+    const struct spec *event = formula->event;
+
+    VEC_FOR (child, &formula->children)
+        if (!has_known_names(request, child))
+            return false;
+    return !event ||
+           (event->shape == SHAPE_NAME &&
+            (db_find(event->name.text) || request_find_metric(request, event->name.text)));
+}
+
 void fuzz(struct input *in)
 {
     struct cli *cli = &in->cli;
@@ -13,12 +26,8 @@ void fuzz(struct input *in)
         if (request_add_metric(&cli->arena, &cli->options.request, definition, &cli->error) < 0)
             return;
     VEC_FOR (metric, &cli->options.request.metrics)
-        VEC_FOR (token, &metric->formula)
-            if (token->event &&
-                (token->event->shape != SHAPE_NAME ||
-                 !(db_find(token->event->name.text) ||
-                   request_find_metric(&cli->options.request, token->event->name.text))))
-                return;
+        if (!has_known_names(&cli->options.request, &metric->formula))
+            return;
     VEC_ADD(&cli->arena, &targets, (struct task_or_cpu){1, -1, NULL});
     if (!make_plan(cli, SIMULATE_INSIDE, &plan) ||
         !reading_table_create(&cli->arena, &plan, targets, &readings))
