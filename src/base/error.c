@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/text.h"
 
@@ -33,4 +34,18 @@ struct word word_slice(struct arena *arena, struct word word, size_t start, size
         end--;
     return (struct word){arena_copy(arena, word.text + start, end - start), word.source,
                          word.offset + start};
+}
+
+word_list word_split(struct arena *arena, struct word list, const char *separators)
+{
+    word_list items = {0};
+
+    for (size_t start = 0;; start++) {
+        size_t end = start + strcspn(list.text + start, separators);
+
+        VEC_ADD(arena, &items, word_slice(arena, list, start, end));
+        if (!list.text[end])
+            return items;
+        start = end;
+    }
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/string_buffer.h"
 #include "result/trend.h"
 #include "sys/clock.h"
 
@@ -100,7 +101,7 @@ const char *value_sparkline(struct arena *arena, const struct trend *trend)
     static const char bars[][4] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     const size_t steps = ARRAY_SIZE(bars);
     size_t length = trend_length(trend);
-    const char *line = NULL;
+    struct string_buffer line = {0};
     double highest = 0;
     double mean;
 
@@ -112,7 +113,7 @@ const char *value_sparkline(struct arena *arena, const struct trend *trend)
 
         if (trend_at(trend, i, &mean))
             bar = bars[mean > 0 ? (size_t)(1 + MIN(mean / highest, 1) * (double)(steps - 2)) : 0];
-        line = arena_join(arena, line, "", bar);
+        string_buffer_put(arena, &line, bar);
     }
-    return line;
+    return line.text;
 }
