@@ -12,6 +12,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "sys/compat.h"
+
 #define WITNESS_DELAY (2 * MILLISECOND)
 #define WITNESS_GRACE (20 * MILLISECOND)
 #define WITNESS_SIGNAL SIGRTMAX
@@ -58,6 +60,8 @@ static _Noreturn void bear_witness(const struct signals *s, pid_t parent)
 {
     sigset_t set = relayed_set();
 
+    /* The command would never see the end of a pipe that this process held open. */
+    close_all_except(NULL, 0);
     /* If `pkill hwcount` hit both of us, it would look like a signal to the group. */
     prctl(PR_SET_NAME, "signal-witness");
     for (char **argument = s->arguments; *argument; argument++)

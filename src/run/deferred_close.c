@@ -1,26 +1,16 @@
 #include "run/deferred_close.h"
 
 #include <fcntl.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <unistd.h>
 
-static int by_number(const void *a, const void *b)
-{
-    return *(const int *)a - *(const int *)b;
-}
+#include "sys/compat.h"
 
 /* It must hold nothing of the user's, or whoever reads our output would wait for it after all. */
 static _Noreturn void hold_until_closed(int pipe_end, int *kept, size_t count)
 {
-    unsigned next = 0;
     char none;
 
-    qsort(kept, count, sizeof(*kept), by_number);
-    for (size_t i = 0; i < count; next = (unsigned)kept[i++] + 1)
-        if ((unsigned)kept[i] > next)
-            close_range(next, (unsigned)kept[i] - 1, 0);
-    close_range(next, UINT_MAX, 0);
+    close_all_except(kept, count);
     _exit(chdir("/") < 0 || read(pipe_end, &none, 1) != 0);
 }
 

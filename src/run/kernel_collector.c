@@ -179,6 +179,6 @@ struct count_collector *kernel_collector_new(struct arena *arena, const struct p
     if (!k)
         return NULL;
     *k = (struct kernel_collector){
-        .base = {{&calls}, plan, pass}, .next_tick = NEVER, .next_turn = NEVER};
+        .base = {{&calls}, .plan = plan, .pass = pass}, .next_tick = NEVER, .next_turn = NEVER};
     return &k->base;
 }

@@ -22,8 +22,13 @@ static pid_vec namespace_pids(struct arena *arena, const char *status)
     const char *list = file_field(arena, status, "NSpid");
     pid_vec pids = {0};
 
-    for (char *end; list && *list; list = end == list ? NULL : end)
-        VEC_ADD(arena, &pids, (pid_t)strtol(list, &end, 10));
+    while (list && *list) {
+        char *end;
+        pid_t pid = (pid_t)strtol(list, &end, 10);
+
+        VEC_ADD(arena, &pids, pid);
+        list = end == list ? NULL : end;
+    }
     return pids;
 }
 
