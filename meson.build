@@ -8,7 +8,7 @@ cc = meson.get_compiler('c')
 add_project_arguments(
   '-D_GNU_SOURCE', '-DHWCOUNT_VERSION="@0@"'.format(meson.project_version()),
   cc.get_supported_arguments('-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes',
-    '-Wformat=2', '-Wvla', '-Wundef'),
+    '-Wformat=2', '-Wvla', '-Wundef', '-Wno-missing-field-initializers'),
   language: 'c')
 
 # Relative, so that an installation can be moved.

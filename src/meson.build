@@ -3,6 +3,7 @@ includes = include_directories('.', '../include')
 # The common sources go into libhwcount as well as the command, and so may not use jansson.
 common_sources = []
 command_sources = []
+command_dependencies = [jansson]
 list_sources = ['sh', '-c', 'ls *.c | grep -vxE "kernel.c|main.c"']
 subdir('base')
 subdir('sys')
@@ -33,12 +34,16 @@ common = static_library('common', common_sources, eventdb[0],
   pic: true)
 core = declare_dependency(
   link_with: [static_library('command', command_sources,
-    include_directories: includes, dependencies: jansson), common],
+    include_directories: includes, dependencies: command_dependencies), common],
   include_directories: includes,
-  dependencies: [jansson, dl, libm])
+  dependencies: [command_dependencies, dl, libm])
 
 hwcount = executable('hwcount', main_source, kernel_source, dependencies: core, install: true)
 
+papi_sources = []
+if import('fs').exists('papi/meson.build')
+  subdir('papi')
+endif
 subdir('lib')
 subdir('sim')
 subdir('translator')

@@ -39,6 +39,12 @@ static struct field_value get_field(struct arena *arena, const struct field *fie
     if (field->type == FIELD_FLAG)
         return (struct field_value){.kind = VALUE_FLAG, .flag = *(const bool *)member};
 
+    if (field->type == FIELD_REAL)
+        return (struct field_value){.kind = VALUE_NUMBER,
+                                    .number = number_of_real(*(const double *)member)};
+    if (field->type == FIELD_NUMBER)
+        return (struct field_value){.kind = VALUE_NUMBER, .number = *(const struct number *)member};
+
     int64_t integer = get_integer(field->type, member);
     if (field->choices)
         return field_value_of_text(field->choices[integer]);
@@ -83,7 +89,9 @@ static void load_field(struct node node, const struct field *field, void *record
 {
     void *member = (char *)record + field->offset;
 
-    if (field->known_offset && !node_is_null(node))
+    if (field->known_offset && node_is_null(node))
+        return;
+    if (field->known_offset)
         *((bool *)record + field->known_offset - 1) = true;
     if (field->type == FIELD_TEXT)
         *(const char **)member = field->is_never_null ? node_name(node) : node_text(node);
@@ -91,6 +99,10 @@ static void load_field(struct node node, const struct field *field, void *record
         *(string_vec *)member = node_texts(node);
     else if (field->type == FIELD_FLAG)
         *(bool *)member = node_flag(node);
+    else if (field->type == FIELD_REAL)
+        *(double *)member = number_to_double(node_number(node));
+    else if (field->type == FIELD_NUMBER)
+        *(struct number *)member = node_number(node);
     else if (field->choices)
         set_integer(field->type, member, node_choice(node, field->choices, field->choice_count));
     else

@@ -13,6 +13,8 @@ enum field_type {
     FIELD_TEXT,
     FIELD_TEXTS,
     FIELD_FLAG,
+    FIELD_REAL,
+    FIELD_NUMBER,
     FIELD_UNSIGNED,
     FIELD_LONG,
     FIELD_UNSIGNED_LONG,
@@ -51,6 +53,7 @@ struct field {
     .key = (name), .offset = offsetof(record, member), \
     .type = _Generic(((record *)NULL)->member, \
                      const char *: FIELD_TEXT, string_vec: FIELD_TEXTS, bool: FIELD_FLAG, \
+                     double: FIELD_REAL, struct number: FIELD_NUMBER, \
                      unsigned: FIELD_UNSIGNED, long: FIELD_LONG, \
                      unsigned long: FIELD_UNSIGNED_LONG, long long: FIELD_LONG_LONG, \
                      unsigned long long: FIELD_UNSIGNED_LONG_LONG)

@@ -1,9 +1,11 @@
 #include "format/print_error.h"
 
+#include <stdarg.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "base/string_buffer.h"
 #include "format/escape.h"
 #include "format/report_buffer.h"
 
@@ -33,14 +35,14 @@ static void point_at(struct report_buffer *out, struct word at)
     const char *before =
         arena_printf(arena, "  %s%s", from ? "..." : "", excerpt(arena, at.source, from, start));
     const char *piece = excerpt(arena, at.source, start, MAX(start, end));
-    const char *marks = "^";
+    struct string_buffer marks = {0};
 
-    for (size_t i = 1; i < escape_width(piece); i++)
-        marks = arena_join(arena, marks, "", "~");
+    for (size_t i = 0; i < MAX(escape_width(piece), 1); i++)
+        string_buffer_put(arena, &marks, i ? "~" : "^");
     fprintf(out->stream, "%s%s%s%s\n%*s", before, piece,
             excerpt(arena, at.source, end, MAX(end, to)), to < length ? "..." : "",
             (int)escape_width(before), "");
-    report_line(out, STYLE_BAD, marks);
+    report_line(out, STYLE_BAD, string_buffer_text(&marks));
 }
 
 static void tell(const struct error *error, const string_vec *warnings)
@@ -73,4 +75,25 @@ void print_warnings(const string_vec *warnings)
 {
     if (warnings->count)
         tell(NULL, warnings);
+}
+
+void print_notice(const char *format, ...)
+{
+    struct error notice = {0};
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(notice.message, sizeof(notice.message), format, args);
+    va_end(args);
+    print_error(&notice);
+}
+
+void print_remarks(const struct report_buffer *out, const string_vec *notes,
+                   const string_vec *warnings)
+{
+    if (out->is_export)
+        return;
+    VEC_FOR (note, notes)
+        print_notice("%s", *note);
+    print_warnings(warnings);
 }

@@ -24,10 +24,30 @@ struct terminal_style terminal_style_of(int fd)
     };
 }
 
+/* open_memstream() copies as it grows, and so needs three times the size of a large report. */
+static ssize_t append(void *cookie, const char *bytes, size_t length)
+{
+    struct report_buffer *out = cookie;
+
+    if (length >= out->capacity - out->length) {
+        size_t capacity = 2 * (out->length + length) + 1;
+        char *grown = realloc(out->text, capacity);
+
+        if (!grown)
+            return 0;
+        out->text = grown;
+        out->capacity = capacity;
+    }
+    memcpy(out->text + out->length, bytes, length);
+    out->length += length;
+    out->text[out->length] = '\0';
+    return (ssize_t)length;
+}
+
 bool report_open(struct report_buffer *out, struct arena *arena, struct terminal_style terminal)
 {
     *out = (struct report_buffer){.arena = arena, .terminal = terminal};
-    out->stream = open_memstream(&out->text, &out->length);
+    out->stream = fopencookie(out, "w", (cookie_io_functions_t){.write = append});
     return out->stream;
 }
 
@@ -36,6 +56,7 @@ bool report_finish(struct report_buffer *out)
     bool is_whole = !ferror(out->stream);
 
     is_whole &= fclose(out->stream) == 0;
+    append(out, "", 0);
     return is_whole && out->text && !out->arena->failed;
 }
 

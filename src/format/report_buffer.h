@@ -20,11 +20,12 @@ struct report_buffer {
     struct terminal_style terminal;
     FILE *stream;
     char *text;
-    size_t length;
-    string_vec notes;
+    size_t length, capacity;
+    string_vec notes; /* The footnotes so far. */
+    bool is_export;   /* It is a copy beside the main report, which has given the warnings. */
 };
 
-/* False without memory. */
+/* False without memory. The buffer must not move while it is open. */
 bool report_open(struct report_buffer *out, struct arena *arena, struct terminal_style terminal);
 
 /* Makes `text` and `length` final; false without memory. Either way, report_free() must follow. */

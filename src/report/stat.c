@@ -10,7 +10,9 @@ void stat_report(struct report_buffer *out, enum report_format format, const str
     if (format == FORMAT_JSON) {
         document_print(out, stat_document(out->arena, result), follows_ticks);
     } else if (format == FORMAT_CSV) {
-        print_warnings(&result->run.warnings);
+        string_vec notes = result_all_notes(out->arena, result);
+
+        print_remarks(out, &notes, &result->run.warnings);
         if (!follows_ticks)
             stat_csv_header(out);
         stat_csv(out, result);

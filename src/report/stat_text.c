@@ -40,7 +40,7 @@ static void print_totals(struct report_buffer *out, const struct result *result)
 
         table_add(&table, value->reason.cause ? STYLE_WARNING : STYLE_BOLD, shown.digits);
         table_add(&table, STYLE_PLAIN, shown.unit);
-        table_add(&table, STYLE_PLAIN, value->name);
+        table_add(&table, STYLE_PLAIN, value_shown_name(value));
         table_add(&table, STYLE_DIM, comment.digits);
         table_add(&table, STYLE_DIM, comment.unit);
         table_add(&table, STYLE_GOOD,
@@ -61,7 +61,7 @@ static void add_spread(struct table *table, const struct value *value)
     struct spread spread = spread_of(&value->samples);
     const struct number numbers[] = {number_of_real(spread.interval.low),
                                      number_of_real(spread.interval.high), spread.min, spread.max};
-    table_add(table, STYLE_PLAIN, value->name);
+    table_add(table, STYLE_PLAIN, value_shown_name(value));
     table_add(table, STYLE_PLAIN, value_deviation(arena, value));
     for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
         table_add(table, STYLE_PLAIN, number_text_with_unit(arena, numbers[i], value->unit));
@@ -179,7 +179,7 @@ static void add_tick_lines(struct table *table, const struct tick *tick, const c
         table_add(table, STYLE_PLAIN, label);
         table_add(table, STYLE_BOLD, arena_printf(arena, "%17s", shown.digits));
         table_add(table, STYLE_PLAIN, shown.unit);
-        table_add(table, STYLE_PLAIN, value->name);
+        table_add(table, STYLE_PLAIN, value_shown_name(value));
         table_add(table, STYLE_WARNING, value_marks(table->out, value, false));
     }
 }
@@ -213,7 +213,7 @@ void stat_text_failures(struct report_buffer *out, const value_vec *values, bool
 
         if (!failure)
             continue;
-        table_add(&table, STYLE_PLAIN, value->name);
+        table_add(&table, STYLE_PLAIN, value_shown_name(value));
         table_add(&table, STYLE_WARNING,
                   value->reason.cause ? value_marks(out, value, true) : report_note(out, failure));
     }

@@ -5,6 +5,11 @@
 #include "format/report_buffer.h"
 #include "result/result.h"
 
+static inline const char *value_shown_name(const struct value *value)
+{
+    return value->label ? value->label : value->name;
+}
+
 /* "not counted" for a null; "~" goes before an approximation. */
 struct number_text value_number_text(struct arena *arena, const struct value *value);
 

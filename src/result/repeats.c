@@ -1,65 +1,161 @@
 #include "result/repeats.h"
 
+#include <string.h>
 #include <sys/param.h>
 
+#include "base/text.h"
+#include "count/reading_table.h"
 #include "result/ratios.h"
 
+struct region_sums {
+    size_t index; /* In the result's regions. */
+    unsigned runs;
+    uint64_t calls;
+    struct reading readings[];
+};
+
 /* A mean of the runs that happened to give a number would be no mean of the runs. */
-static void add_value(struct arena *arena, struct value *total, struct reading *sum,
-                      const struct value *value)
+static void refuse(struct arena *arena, struct value *total, struct reason reason)
 {
     if (total->reason.cause)
         return;
-    if (value->reason.cause) {
-        *total = (struct value){.name = total->name,
-                                .unit = total->unit,
-                                .formula = total->formula,
-                                .is_own_metric = total->is_own_metric,
-                                .status = STATUS_UNAVAILABLE,
-                                .reason = reason_copy(arena, value->reason)};
-        return;
-    }
-    total->status = MAX(total->status, value->status);
-    total->parts.count = 0;
-    VEC_ADD(arena, &total->samples, value->number);
-    reading_add(sum, (struct reading){.count = value->raw, value->enabled, value->running});
+    *total = (struct value){.name = total->name,
+                            .unit = total->unit,
+                            .formula = total->formula,
+                            .modifiers = total->modifiers,
+                            .label = total->label,
+                            .parent = total->parent,
+                            .filter = total->filter,
+                            .is_own_metric = total->is_own_metric,
+                            .is_ratio = total->is_ratio,
+                            .status = STATUS_UNAVAILABLE,
+                            .reason = reason_copy(arena, reason)};
 }
 
-static void add_warnings(struct arena *arena, string_vec *total, const string_vec *warnings)
+static void add_part(struct arena *arena, struct value *total, struct part part)
 {
-    enum { MAX_WARNINGS = 8 };
+    struct part *known = NULL;
 
-    VEC_FOR (warning, warnings)
-        if (total->count < MAX_WARNINGS && !name_find(total, *warning))
-            VEC_ADD(arena, total, arena_keep(arena, *warning));
+    VEC_FOR (each, &total->parts)
+        if (strcmp(each->pmu, part.pmu) == 0)
+            known = each;
+    if (!known &&
+        VEC_ADD(arena, &total->parts, (struct part){.pmu = part.pmu, .status = part.status}))
+        known = &total->parts.items[total->parts.count - 1];
+    if (!known || part.status == STATUS_UNAVAILABLE)
+        return;
+    known->status = known->runs++ ? MAX(known->status, part.status) : part.status;
+    known->sum += number_to_double(part.number);
+}
+
+static void add_values(struct arena *arena, value_vec *totals, struct reading *sums,
+                       const value_vec *values)
+{
+    for (size_t i = 0; i < totals->count && i < values->count; i++) {
+        const struct value *value = &values->items[i];
+        struct value *total = &totals->items[i];
+
+        if (value->reason.cause)
+            refuse(arena, total, value->reason);
+        if (total->reason.cause)
+            continue;
+        total->status = MAX(total->status, value->status);
+        for (size_t j = 0; j < value->parts.count; j++)
+            add_part(arena, total, value->parts.items[j]);
+        VEC_ADD(arena, &total->samples, value->number);
+        reading_add(&sums[i],
+                    (struct reading){.count = value->raw, value->enabled, value->running});
+    }
+}
+
+static void add_remarks(struct arena *arena, string_vec *total, const string_vec *remarks)
+{
+    enum { MAX_REMARKS = 8 };
+
+    VEC_FOR (remark, remarks)
+        if (total->count < MAX_REMARKS && !name_find(total, *remark))
+            VEC_ADD(arena, total, arena_keep(arena, *remark));
+}
+
+/* Its values will be refused, so they take only their names, from the totals. */
+static bool add_late_region(struct arena *arena, struct counts *total, const struct row *region)
+{
+    struct row row = {.id = -1,
+                      .name = arena_keep(arena, region->name),
+                      .parent = arena_keep(arena, region->parent)};
+
+    VEC_FOR (value, &total->values)
+        VEC_ADD(arena, &row.values, *value);
+    VEC_FOR (value, &row.values) {
+        value->samples = (number_vec){0};
+        value->parts = (__typeof__(value->parts)){0};
+    }
+    return VEC_ADD(arena, &total->regions, row);
+}
+
+static void add_region(struct arena *arena, struct repeats *repeats, const struct row *region,
+                       size_t index)
+{
+    struct counts *total = &repeats->result.counts;
+    struct region_sums *sums =
+        map_value(map_entry(arena, &repeats->regions, region->name, strlen(region->name),
+                            sizeof(*sums) + total->values.count * sizeof(struct reading)));
+
+    if (!sums)
+        return;
+    if (!sums->runs) {
+        sums->index = repeats->added == 1 ? index : total->regions.count;
+        if (repeats->added > 1 && !add_late_region(arena, total, region))
+            return;
+    }
+
+    struct row *row = &total->regions.items[sums->index];
+    sums->runs++;
+    sums->calls += region->calls;
+    if (row->parent && (!region->parent || strcmp(row->parent, region->parent) != 0))
+        row->parent = NULL;
+    add_values(arena, &row->values, sums->readings, &region->values);
+}
+
+static void refuse_irregular_regions(struct arena *arena, struct repeats *repeats)
+{
+    VEC_FOR (entry, &repeats->regions.entries) {
+        const struct region_sums *sums = (*entry)->value;
+
+        if (sums->runs == repeats->added || arena->failed)
+            continue;
+        VEC_FOR (value, &repeats->result.counts.regions.items[sums->index].values)
+            refuse(arena, value,
+                   reason_of("not every run entered this region",
+                             "count one run, or make the runs alike"));
+    }
 }
 
 void repeats_add(struct arena *arena, struct repeats *repeats, const struct result *run)
 {
     struct result *total = &repeats->result;
 
-    if (!total->runs) {
+    if (!repeats->added) {
         *total = *run;
         repeats->sums = arena_array(arena, run->counts.values.count, sizeof(struct reading));
     }
     if (!repeats->sums)
         return;
-    total->runs++;
-    for (size_t i = 0; i < total->counts.values.count; i++)
-        add_value(arena, &total->counts.values.items[i], &repeats->sums[i],
-                  &run->counts.values.items[i]);
+    total->runs = ++repeats->added;
+    for (size_t i = 0; i < run->counts.regions.count; i++)
+        add_region(arena, repeats, &run->counts.regions.items[i], i);
+    refuse_irregular_regions(arena, repeats);
+    add_values(arena, &total->counts.values, repeats->sums, &run->counts.values);
     for (enum time time = 0; time < TIMES; time++)
         if (result_has_time(run, time))
             VEC_ADD(arena, &total->time_samples[time],
                     (struct number){.integer = run->run.times[time]});
-    add_warnings(arena, &total->run.warnings, &run->run.warnings);
+    add_remarks(arena, &total->run.warnings, &run->run.warnings);
+    add_remarks(arena, &total->run.notes, &run->run.notes);
 }
 
-void repeats_finish(struct repeats *repeats, const struct plan *plan, unsigned runs)
+static void take_means(value_vec *values, const struct reading *sums, unsigned added, unsigned runs)
 {
-    struct result *result = &repeats->result;
-    value_vec *values = &result->counts.values;
-
     for (size_t i = 0; i < values->count; i++) {
         struct value *value = &values->items[i];
 
@@ -68,10 +164,30 @@ void repeats_finish(struct repeats *repeats, const struct plan *plan, unsigned r
             continue;
         value->samples.count = runs;
         value->number = spread_of(&value->samples).mean;
-        value->raw = (repeats->sums[i].count + result->runs / 2) / result->runs;
-        value->enabled = repeats->sums[i].enabled / result->runs;
-        value->running = repeats->sums[i].running / result->runs;
+        /* An amount's parts must add up to its mean, and a ratio is unknown where nothing ran. */
+        VEC_FOR (part, &value->parts)
+            if (part->runs)
+                part->number =
+                    number_of_real(part->sum / (value_is_ratio(value) ? part->runs : added));
+        value->raw = (sums[i].count + added / 2) / added;
+        value->enabled = sums[i].enabled / added;
+        value->running = sums[i].running / added;
         value_settle(value);
+    }
+}
+
+void repeats_finish(struct repeats *repeats, const struct plan *plan, unsigned runs)
+{
+    struct result *result = &repeats->result;
+
+    take_means(&result->counts.values, repeats->sums, repeats->added, runs);
+    VEC_FOR (entry, &repeats->regions.entries) {
+        const struct region_sums *sums = (*entry)->value;
+        struct row *region = &result->counts.regions.items[sums->index];
+
+        region->calls = (sums->calls + sums->runs / 2) / sums->runs;
+        take_means(&region->values, sums->readings, repeats->added, runs);
+        ratios_add(plan, &region->values, 0);
     }
     for (enum time time = 0; time < TIMES; time++) {
         if (!result->time_samples[time].count)
@@ -81,5 +197,5 @@ void repeats_finish(struct repeats *repeats, const struct plan *plan, unsigned r
             (int64_t)(number_to_double(spread_of(&result->time_samples[time]).mean) + 0.5);
     }
     result->runs = runs;
-    ratios_add(plan, values, result->run.times[TIME_ELAPSED] - result->delay_ns);
+    ratios_add(plan, &result->counts.values, result->run.times[TIME_ELAPSED] - result->delay_ns);
 }

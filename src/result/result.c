@@ -25,7 +25,7 @@ const char *value_strict_failure(struct arena *arena, const struct value *value)
 
 bool value_is_ratio(const struct value *value)
 {
-    return value->formula && strstr(value->formula, " / ");
+    return value->is_ratio || (value->formula && strstr(value->formula, " / "));
 }
 
 void value_settle(struct value *value)
@@ -50,4 +50,16 @@ struct value result_time(const struct result *result, enum time time)
     value.number.integer = result->run.times[time];
     value.samples = result->time_samples[time];
     return value;
+}
+
+string_vec result_all_notes(struct arena *arena, const struct result *result)
+{
+    string_vec notes = {0};
+
+    VEC_FOR (note, &result->run.notes)
+        VEC_ADD(arena, &notes, *note);
+    VEC_FOR (value, &result->counts.values)
+        VEC_FOR (note, &value->notes)
+            VEC_ADD(arena, &notes, arena_join(arena, value->name, ": ", *note));
+    return notes;
 }

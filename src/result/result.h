@@ -13,6 +13,8 @@ struct part {
     const char *pmu;
     enum status status;
     struct number number;
+    double sum;    /* With -r, over the runs in which it had a number. */
+    unsigned runs; /* How many those were. */
 };
 
 /* What one function counted itself, without its callees. */
@@ -31,7 +33,11 @@ struct value {
     struct reason reason; /* Why it is unavailable, if so. */
     const char *via, *formula;
     const char *modifiers; /* that it took from its group, or NULL */
+    const char *label;     /* The name that name= gave it, or NULL. */
+    const char *parent;    /* The top-down node above it, or NULL. */
+    const char *filter;    /* Its --filter, or NULL. */
     bool is_own_metric;
+    bool is_ratio; /* It is a ratio or a rate, and so cannot be summed. */
     enum match match;
     bool is_narrowed, is_substitute;
     string_vec notes;
@@ -59,6 +65,8 @@ struct row {
     uint64_t calls;
     struct row *threads;
     size_t thread_count;
+    const char
+        *parent; /* The innermost region that encloses all of this region's calls, or NULL. */
 };
 typedef VEC(struct row) row_vec;
 
@@ -103,6 +111,9 @@ static inline bool result_has_time(const struct result *result, enum time time)
 {
     return time == TIME_ELAPSED ? result->run.has_elapsed : result->run.has_resources;
 }
+
+/* Returns the run's notes, and those of each value after its name. */
+string_vec result_all_notes(struct arena *arena, const struct result *result);
 
 struct value result_time(const struct result *result, enum time time);
 

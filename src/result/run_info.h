@@ -18,11 +18,32 @@ struct inside_function {
     uint64_t calls;
 };
 
+/* A label that the user gave with --tag. */
+struct tag {
+    const char *name, *value;
+};
+typedef VEC(struct tag) tag_vec;
+
+/* A shared library that the command is linked with. */
+struct library {
+    const char *name;
+    const char *id; /* Its build id, or else its size. */
+};
+
 struct run_info {
     const char *host, *cpu, *kernel;
     long rank; /* The MPI or Slurm rank, or -1. */
 
+    const char *started; /* In UTC, as in 2026-01-31T12:00:00Z; or NULL. */
+    tag_vec tags;
+
     string_vec command;
+    const char *input; /* The file of --input, or NULL. */
+    string_vec
+        environment; /* The arguments of --env. It holds no value that the user did not type. */
+    bool is_stable;
+    const char *environment_digest; /* Only `check` fills in this and the libraries. */
+    VEC(struct library) libraries;
     const char *subject; /* What hwcount attached to, or NULL if it measured the command. */
     struct exit_info exit;
 

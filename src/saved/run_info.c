@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "format/escape.h"
 #include "format/fields.h"
 #include "format/json.h"
 
@@ -14,7 +15,12 @@ static const struct field host_fields[] = {
 
 static const struct field command_fields[] = {
     {FIELD("rank", struct run_info, rank), .is_null_below_zero = true},
+    {FIELD("started", struct run_info, started)},
     {FIELD("command", struct run_info, command), .is_required = true},
+    {FIELD("input", struct run_info, input), .is_optional = true},
+    {FIELD("env", struct run_info, environment), .is_optional = true},
+    {FIELD("stable", struct run_info, is_stable)},
+    {FIELD("environment_digest", struct run_info, environment_digest), .is_optional = true},
     {FIELD("subject", struct run_info, subject)},
     {0},
 };
@@ -47,6 +53,12 @@ static const struct field inside_fields[] = {
     {0},
 };
 
+static const struct field library_fields[] = {
+    {FIELD("name", struct library, name), .is_never_null = true},
+    {FIELD("id", struct library, id), .is_never_null = true},
+    {0},
+};
+
 static void put_exit(json_t *object, struct exit_info exit)
 {
     put_count(object, "code", exit.is_known && !exit.signal, (uint64_t)exit.code);
@@ -64,10 +76,34 @@ static struct exit_info load_exit(struct node exit)
         .is_known = code >= 0 || signal, .code = (int)MAX(code, 0), .signal = (int)signal};
 }
 
+static void put_tags(struct arena *arena, json_t *object, const tag_vec *tags)
+{
+    VEC_FOR (tag, tags)
+        put_text(arena, object, escape_to_utf8(arena, tag->name), tag->value);
+}
+
+static tag_vec load_tags(struct node object)
+{
+    struct arena *arena = object.reader->arena;
+    tag_vec tags = {0};
+    const char *name;
+    json_t *value;
+
+    if (!node_is_null(object) && !json_is_object(object.json))
+        node_fail(&object, "an object");
+    json_object_foreach (object.json, name, value)
+        VEC_ADD(arena, &tags,
+                (struct tag){arena_keep(arena, name), node_name(node_member(&object, name))});
+    return tags;
+}
+
 void run_info_put(struct arena *arena, json_t *document, const struct run_info *run)
 {
     fields_put(arena, put_object(document, "host"), host_fields, run);
     fields_put(arena, document, command_fields, run);
+    put_tags(arena, put_object(document, "tags"), &run->tags);
+    if (run->libraries.count)
+        FIELDS_PUT_ALL(arena, put_array(document, "libraries"), library_fields, &run->libraries);
     put_exit(put_object(document, "exit"), run->exit);
     fields_put(arena, document, outcome_fields, run);
     put(document, "engine", json_null());
@@ -84,6 +120,8 @@ struct run_info run_info_load(const struct node *document)
 
     fields_load(&host, host_fields, &run);
     fields_load(document, command_fields, &run);
+    run.tags = load_tags(node_member(document, "tags"));
+    FIELDS_LOAD_ALL(node_member(document, "libraries"), library_fields, &run.libraries);
     run.exit = load_exit(node_required(document, "exit"));
     fields_load(document, outcome_fields, &run);
     fields_load(&engine, engine_fields, &run.engine);

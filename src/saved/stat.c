@@ -67,8 +67,9 @@ static void put_counts(struct arena *arena, json_t *document, const struct count
         json_t *region = append_object(regions);
 
         put_text(arena, region, "name", each->name);
+        put_text(arena, region, "parent", each->parent);
         put_count(region, "calls", true, each->calls);
-        put_values(arena, region, &each->values, DETAIL_ROW);
+        put_values(arena, region, &each->values, detail == DETAIL_REPEATED ? detail : DETAIL_ROW);
 
         json_t *threads = counts->has_threads ? put_array(region, "threads") : NULL;
         for (size_t i = 0; i < each->thread_count; i++)
@@ -131,6 +132,7 @@ static row_vec load_rows(struct node list, const char *id, const value_vec *tota
         if (!id) {
             row_vec threads = load_rows(node_member(&item, "threads"), "tid", totals);
 
+            row.parent = node_text(node_member(&item, "parent"));
             row.threads = threads.items;
             row.thread_count = threads.count;
         }

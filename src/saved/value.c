@@ -32,18 +32,22 @@ static const struct field common_fields[] = {
     {FIELD("raw", struct value, raw), KNOWN_IF(struct value, has_raw)},
     {FIELD("enabled_ns", struct value, enabled), KNOWN_IF(struct value, has_times)},
     {FIELD("running_ns", struct value, running), KNOWN_IF(struct value, has_times)},
+    {FIELD("label", struct value, label), .is_optional = true},
+    {FIELD("parent", struct value, parent), .is_optional = true},
     {0},
 };
 
 static const struct field formula_fields[] = {
     {FIELD("formula", struct value, formula)},
     {FIELD("missing", struct value, reason.operand)},
+    {FIELD("is_ratio", struct value, is_ratio), .is_optional = true},
     {0},
 };
 
 static const struct field total_fields[] = {
     {FIELD("notes", struct value, notes)},
     {FIELD("modifiers", struct value, modifiers), .is_optional = true},
+    {FIELD("filter", struct value, filter), .is_optional = true},
     {FIELD("own_metric", struct value, is_own_metric), .is_optional = true},
     {FIELD("pass", struct value, pass), .is_null_at_zero = true, .is_optional = true},
     {0},
