@@ -5,10 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "process/environment.h"
 
 static struct resources resources_of(const struct rusage *usage)
 {
@@ -25,26 +28,32 @@ static struct resources resources_of(const struct rusage *usage)
 struct report {
     struct rusage usage;
     int exec_errno;
+    bool stays_randomised;
 };
 
 static _Noreturn void become_command(int channel, const struct child_options *options,
-                                     const struct signals *signals)
+                                     char **environment, const struct signals *signals)
 {
     struct report report = {0};
     char go;
 
+    if (options->input >= 0)
+        dup2(options->input, STDIN_FILENO);
     /* A stderr that closes on exec stands for one that was closed. */
     if (options->joins_stdout)
         dup3(STDERR_FILENO, STDOUT_FILENO, fcntl(STDERR_FILENO, F_GETFD) ? O_CLOEXEC : 0);
     if (options->is_silenced) {
-        int null = open("/dev/null", O_WRONLY | O_CLOEXEC);
+        /* grep and tar skip their work for /dev/null. /dev/zero discards just the same. */
+        int sink = open("/dev/zero", O_WRONLY | O_CLOEXEC);
 
-        dup2(null, STDOUT_FILENO);
-        dup2(null, STDERR_FILENO);
+        dup2(sink, STDOUT_FILENO);
+        dup2(sink, STDERR_FILENO);
     }
     signals_restore(signals);
-    VEC_FOR (setting, &options->environment)
-        putenv((char *)*setting);
+    if (options->is_stable)
+        report.stays_randomised =
+            personality(ADDR_NO_RANDOMIZE | (unsigned)personality(UINT32_MAX)) < 0;
+    environ = environment;
     if (read(channel, &go, 1) == 1) {
         getrusage(RUSAGE_SELF, &report.usage);
         send(channel, &report, sizeof(report), MSG_NOSIGNAL);
@@ -65,9 +74,12 @@ static bool has_children(void)
 int child_start(struct child *child, struct arena *arena, const struct child_options *options,
                 const struct signals *signals, struct error *error)
 {
+    char **environment = environment_apply(arena, &options->environment, options->is_stable);
     int ends[2];
 
     *child = (struct child){0};
+    if (arena->failed)
+        return ERROR_NO_MEMORY(error);
     if (has_children())
         child->earlier_children = task_children(arena);
     /* Orphans then come to us, which is the only way to learn that there are any. */
@@ -78,7 +90,7 @@ int child_start(struct child *child, struct arena *arena, const struct child_opt
     pid_t pid = fork();
     if (pid == 0) {
         close(ends[0]);
-        become_command(ends[1], options, signals);
+        become_command(ends[1], options, environment, signals);
     }
 
     int rc = pid < 0 ? ERROR(error, errno, "cannot start the command: %m") : 0;
@@ -113,6 +125,7 @@ void child_await_exec(struct child *child)
         child->reached_exec = true;
         child->before_exec = resources_of(&report.usage);
         child->exec_errno = report.exec_errno;
+        child->stays_randomised = report.stays_randomised;
     }
     child->has_reported = true;
 }

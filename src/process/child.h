@@ -7,9 +7,11 @@
 
 struct child_options {
     char **command;
+    int input;              /* The descriptor for its standard input, or -1 for hwcount's own. */
     bool is_silenced;       /* Its output is discarded. */
     bool joins_stdout;      /* Its standard output goes to standard error. */
     string_vec environment; /* Each is NAME=VALUE to add, or NAME to take out. */
+    bool is_stable; /* Its environment starts empty, and its addresses are not randomised. */
 };
 
 /* Someone who traces the child with ptrace, and so must see its stops before it is reaped. */
@@ -26,9 +28,10 @@ struct child {
     bool has_ended;
     int status; /* As wait4() gives it. Valid once has_ended is set. */
 
-    bool has_reported; /* The next three fields are valid. */
+    bool has_reported; /* The next four fields are valid. */
     bool reached_exec;
     int exec_errno;
+    bool stays_randomised; /* A filter kept `is_stable` from fixing its addresses. */
     struct resources before_exec;
 
     struct resources resources; /* From its exec on, with the orphans that it left to us. */

@@ -105,8 +105,10 @@ static enum outcome run_passes(struct measurement *m)
 {
     unsigned passes = m->plan->passes;
 
+    m->runner->is_repeated |= passes > 1;
     for (unsigned pass = 0; pass < passes; pass++) {
-        if (pass && (result_status(m->result) || m->runner->signals.stop_signal)) {
+        if (pass &&
+            (run_has_failed(m->options, m->result->run.exit) || m->runner->signals.stop_signal)) {
             reading_table_refuse(
                 &m->readings, m->plan, pass, passes,
                 reason_of("its pass was not run, because an earlier one failed or was stopped",
@@ -120,10 +122,6 @@ static enum outcome run_passes(struct measurement *m)
         if (outcome != OUTCOME_COUNTED)
             return outcome;
     }
-
-    const char *note = passes > 1 ? runner_input_note(m->runner) : NULL;
-    if (note)
-        VEC_ADD(m->arena, &m->result->run.notes, note);
     return OUTCOME_COUNTED;
 }
 

@@ -1,4 +1,4 @@
-/* What to count on, and for how long. */
+/* How one run of a command, or one attach, is to be made. */
 #pragma once
 
 #include "base/text.h"
@@ -6,21 +6,26 @@
 #include "sys/tasks.h"
 
 struct run_options {
-    char **command;         /* NULL for none */
-    bool is_silenced;       /* the command's output is discarded */
-    bool joins_stdout;      /* the command's goes to stderr, as the report takes stdout */
-    string_vec environment; /* NAME=VALUE to add to the command's, or NAME to take out */
+    char **command;    /* NULL if there is none. */
+    const char *input; /* The file for its standard input, or NULL for hwcount's own. */
+    bool is_silenced;  /* Its output is discarded. */
+    bool joins_stdout; /* Its output goes to standard error, as the report takes stdout. */
+    string_vec
+        environment; /* What hwcount adds for its own ends: NAME=VALUE, or NAME to take out. */
+    string_vec user_environment; /* As given to --env: NAME=VALUE to set, or NAME to pass on. */
+    bool is_stable;              /* --stable: a small environment, and fixed addresses. */
+    bool ignores_failure;        /* A status other than 0 does not end a series. */
 
     pid_vec pids, tids;
     range_vec cpus;
     const char *cgroup;
-    bool on_cpus; /* on `cpus`, or on all where that is empty */
+    bool on_cpus; /* It counts on `cpus`, or on all CPUs if that is empty. */
 
     bool per_thread, per_cpu, no_inherit, in_passes, is_strict, has_regions;
     bool keeps_functions; /* Simulated totals also get their counts for each function. */
-    int64_t interval_ns, delay_ns, timeout_ns; /* 0 for none */
+    int64_t interval_ns, delay_ns, timeout_ns; /* Each is 0 if it was not given. */
 
-    /* A failure of `on_tick` ends the ticks. Either may be NULL. */
+    /* A failure of `on_tick` ends the ticks. Either function may be NULL. */
     int (*on_tick)(const struct tick *tick, void *context);
     void (*on_pass)(unsigned done, unsigned passes);
     void *context;
@@ -36,4 +41,10 @@ static inline bool run_attaches(const struct run_options *options)
 static inline bool run_inherits(const struct run_options *options)
 {
     return !options->no_inherit && !options->tids.count;
+}
+
+/* Does a run that ended so keep later passes and runs from being made? */
+static inline bool run_has_failed(const struct run_options *options, struct exit_info exit)
+{
+    return exit.timed_out || (exit_status_of(exit) && !options->ignores_failure);
 }

@@ -1,14 +1,11 @@
 #include "run/runner.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "run/deferred_close.h"
 #include "sys/pfm.h"
 
 int runner_open(struct runner *r, struct machine *machine, char **arguments, struct error *error)
 {
-    *r = (struct runner){.machine = machine, .input_offset = lseek(STDIN_FILENO, 0, SEEK_CUR)};
+    *r = (struct runner){.machine = machine};
     pfm_unload();
     return signals_open(&r->signals, arguments, error);
 }
@@ -28,6 +25,9 @@ void runner_keep_events_open(struct runner *r, const struct plan *plan)
     task_or_cpu_vec self = {0};
     struct error ignored;
 
+    r->is_repeated = true;
+    if (r->idle.plan)
+        return;
     r->idle_plan = *plan;
     r->idle_plan.groups = (group_vec){0};
     VEC_FOR (group, &plan->groups)
@@ -39,25 +39,16 @@ void runner_keep_events_open(struct runner *r, const struct plan *plan)
         counters_close(&r->idle);
 }
 
-void runner_rewind(struct runner *r)
-{
-    if (r->launches++ && r->input_offset >= 0)
-        lseek(STDIN_FILENO, r->input_offset, SEEK_SET);
-}
-
 const char *runner_input_note(const struct runner *r)
 {
-    struct stat status;
-
-    if (r->launches < 2 || fstat(STDIN_FILENO, &status) < 0 || !S_ISFIFO(status.st_mode))
-        return NULL;
-    return "Standard input is a pipe, which only the first run can read; redirect from a file if "
-           "the command needs it.";
+    (void)r;
+    return NULL;
 }
 
 void runner_close(struct runner *r)
 {
     if (r->idle.plan)
         close_deferred(&r->idle);
+    input_close(&r->input);
     signals_close(&r->signals);
 }

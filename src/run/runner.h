@@ -2,13 +2,14 @@
 #pragma once
 
 #include "count/open_counters.h"
+#include "process/input.h"
 #include "process/signals.h"
 
 struct runner {
     struct machine *machine;
     struct signals signals;
-    off_t input_offset; /* where the commands' stdin begins, or -1 */
-    unsigned launches;
+    struct input_source input;
+    bool is_repeated; /* More than one run may follow, and each needs the same input. */
     struct plan idle_plan;
     struct open_counters idle;
 };
@@ -23,8 +24,6 @@ int runner_open(struct runner *runner, struct machine *machine, char **arguments
  */
 void runner_keep_events_open(struct runner *runner, const struct plan *plan);
 
-/* Before each launch: a command that found its input used up would be counted idle. */
-void runner_rewind(struct runner *runner);
 /* A note for a result of several launches, if their input cannot be rewound; else NULL. */
 const char *runner_input_note(const struct runner *runner);
 

@@ -11,16 +11,21 @@ struct series series_begin(struct runner *runner, const struct series_options *o
 enum outcome series_run_once(struct series *s, const struct plan *plan,
                              const struct run_options *options, struct repeats *repeats)
 {
-    bool is_first = repeats && !repeats->result.runs;
+    struct arena *arena = repeats && !repeats->result.runs ? s->arena : &s->scratch;
 
     arena_free(&s->scratch);
 
-    enum outcome outcome =
-        measure(s->runner, is_first ? s->arena : &s->scratch, plan, options, &s->last, s->error);
+    enum outcome outcome = measure(s->runner, arena, plan, options, &s->last, s->error);
     if (outcome != OUTCOME_COUNTED)
         return outcome;
-    if (result_status(&s->last) || s->runner->signals.stop_signal)
+    if (run_has_failed(options, s->last.run.exit) || s->runner->signals.stop_signal)
         return OUTCOME_FAILED;
+    if (result_status(&s->last))
+        VEC_ADD(
+            arena, &s->last.run.warnings,
+            arena_printf(arena,
+                         "a run ended with status %d, and is included because of --ignore-failure",
+                         result_status(&s->last)));
     if (repeats)
         repeats_add(s->arena, repeats, &s->last);
     return outcome_of(s->arena->failed ? ERROR_NO_MEMORY(s->error) : 0);
@@ -69,9 +74,5 @@ enum outcome series_repeat(struct runner *runner, const struct plan *plan,
                              done <= series->warmups ? "warm-up" : "run",
                              done <= series->warmups ? done : done - series->warmups,
                              repeats.result.runs ? "of the runs before it" : "its own"));
-
-    const char *note = runner_input_note(runner);
-    if (note)
-        strings_intern(s.arena, &result->run.notes, note);
     return OUTCOME_COUNTED;
 }

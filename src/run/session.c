@@ -4,10 +4,14 @@
 #include <sys/param.h>
 
 #include "count/descriptors.h"
+#include "process/environment.h"
 #include "process/executable.h"
 
 #define TIME_TO_DIE (2 * SECOND)
 enum { MAX_ATTACH_ATTEMPTS = 8 };
+
+/* Positions in the session's polls. */
+enum { POLL_SIGNALS, POLL_INPUT, POLL_EXIT_WATCHES };
 
 static const struct collector_calls *calls_of(const struct session *s)
 {
@@ -26,6 +30,7 @@ static int open_collector(struct session *s, task_or_cpu_vec targets, struct err
     s->should_reopen = false;
     s->polls.count = 0;
     session_watch(s, s->runner->signals.fd);
+    session_watch(s, -1);
     VEC_FOR (watch, &s->attachment.exit_watches)
         session_watch(s, watch->fd);
     if (s->arena->failed)
@@ -69,7 +74,10 @@ static enum outcome start_child(struct session *s, struct error *error)
     const struct run_options *options = s->options;
     struct child_options child = {.command = options->command,
                                   .is_silenced = options->is_silenced,
-                                  .joins_stdout = options->joins_stdout};
+                                  .joins_stdout = options->joins_stdout,
+                                  .environment = environment_of_user(
+                                      s->arena, &options->user_environment, options->is_stable),
+                                  .is_stable = options->is_stable};
 
     VEC_FOR (setting, &options->environment)
         VEC_ADD(s->arena, &child.environment, *setting);
@@ -79,7 +87,9 @@ static enum outcome start_child(struct session *s, struct error *error)
         return refuse_command(s, s->exec_errno, error);
     if (s->arena->failed)
         return outcome_of(ERROR_NO_MEMORY(error));
-    runner_rewind(s->runner);
+    if (input_begin_run(&s->runner->input, options->input, s->runner->is_repeated, &child.input,
+                        error) < 0)
+        return OUTCOME_ERROR;
     return outcome_of(child_start(&s->child, s->arena, &child, &s->runner->signals, error));
 }
 
@@ -152,19 +162,20 @@ static void handle_poll_events(struct session *s)
     size_t watches = s->attachment.exit_watches.count;
     size_t still_running = 0;
 
-    if (s->polls.items[0].revents)
+    if (s->polls.items[POLL_SIGNALS].revents)
         signals_take(signals);
     if (signals->child_changed)
         child_reap(&s->child, signals);
     if (calls_of(s)->drain)
         calls_of(s)->drain(s->collector, s);
     /* poll() ignores a negative descriptor, so one that has hung up does not wake it again. */
-    for (size_t i = 1; i < s->polls.count; i++) {
+    for (size_t i = POLL_EXIT_WATCHES; i < s->polls.count; i++) {
         struct pollfd *each = &s->polls.items[i];
+        bool is_exit_watch = i < POLL_EXIT_WATCHES + watches;
 
-        if (each->revents & (i <= watches ? POLLIN | POLLHUP : POLLHUP))
+        if (each->revents & (is_exit_watch ? POLLIN | POLLHUP : POLLHUP))
             each->fd = -1;
-        still_running += i <= watches && each->fd >= 0;
+        still_running += is_exit_watch && each->fd >= 0;
     }
     if (watches && !still_running && !s->outlived_subject && !s->child.has_ended) {
         s->outlived_subject = true;
@@ -202,10 +213,15 @@ static int wait_until_over(struct session *s, struct error *error)
 
         if (s->is_over)
             break;
+        s->polls.items[POLL_INPUT] = input_poll(&s->runner->input);
         if (ppoll(s->polls.items, s->polls.count, next == NEVER ? NULL : &timeout, NULL) < 0 &&
             errno != EINTR)
             return ERROR(error, errno, "cannot wait for the command: %m");
         handle_poll_events(s);
+
+        int rc = s->polls.items[POLL_INPUT].revents ? input_feed(&s->runner->input, error) : 0;
+        if (rc < 0)
+            return rc;
     }
     return 0;
 }
@@ -220,6 +236,10 @@ static void describe(const struct session *s, struct run_info *run)
     run->exit.timed_out = s->timed_out;
     if (s->attachment.warning)
         VEC_ADD(s->arena, &run->warnings, s->attachment.warning);
+    if (s->child.stays_randomised)
+        strings_intern(s->arena, &run->warnings,
+                       "--stable could not fix the addresses, so counts may vary; let the "
+                       "container's seccomp filter allow personality()");
     if (s->wrapper || run->has_elapsed)
         return;
     run->has_elapsed = true;
@@ -257,13 +277,17 @@ void session_close(struct session *s)
 {
     attach_close(&s->attachment);
     child_close(&s->child);
+    input_end_run(&s->runner->input);
     close_collector(s);
 }
 
 struct run_info run_info_of(struct arena *arena, const struct run_options *options,
                             const struct plan *plan)
 {
-    struct run_info run = {.rank = -1};
+    struct run_info run = {.rank = -1,
+                           .input = options->input,
+                           .environment = options->user_environment,
+                           .is_stable = options->is_stable};
 
     for (char **word = options->command; word && *word; word++)
         VEC_ADD(arena, &run.command, *word);

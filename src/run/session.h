@@ -29,7 +29,8 @@ struct session {
 
     int64_t began; /* On the monotonic clock, as are the next three, which may be NEVER. */
     int64_t start_at, stop_at, kill_at;
-    VEC(struct pollfd) polls; /* The signals, each exit watch, and then the collector's. */
+    VEC(struct pollfd)
+    polls; /* The signals, the input, each exit watch, and then the collector's. */
 
     int64_t elapsed_ns;
     bool has_started;      /* Counting has begun, which -D puts off. */
