@@ -1,0 +1,204 @@
+#include "cli/arguments.h"
+
+#include <string.h>
+
+#include "cli/other_tools.h"
+#include "format/print_error.h"
+
+#define EVERYWHERE "help,usage,version,json,output,"
+#define SIMULATING "simulate,cache-model,"
+#define COUNTING "event,metrics,metric,repeat,warmup,passes,strict,timeout,csv,"
+#define PROFILES "top,folded,flamegraph,csv,markdown,"
+
+static const struct subcommand_syntax {
+    const char *name;
+    bool ends_at_command;         /* All that follows the first plain argument is a command. */
+    const char *released_options; /* Those of release 0.1.0. Never add to these lists. */
+} syntaxes[] = {
+    {"stat", true,
+     EVERYWHERE SIMULATING COUNTING
+     "pid,tid,all-cpus,cpu,cgroup,no-inherit,interval,delay,per-thread,regions,per-cpu"},
+    {"list", false, EVERYWHERE SIMULATING "available,family,complete"},
+    {"explain", false, EVERYWHERE SIMULATING "event,metrics,metric"},
+    {"doctor", false, EVERYWHERE},
+    {"compare", false,
+     EVERYWHERE SIMULATING COUNTING "markdown,shell,show-output,prepare,threshold,budget"},
+    {"check", true, EVERYWHERE SIMULATING COUNTING "markdown,baseline,max-increase,update"},
+    {"record", true,
+     EVERYWHERE SIMULATING PROFILES
+     "event,count,frequency,pid,call-graph,lines,debuginfod,timeout"},
+    {"report", false, EVERYWHERE PROFILES "ticks"},
+};
+
+/* Each value of these adds to the earlier ones. Their own parsers mind any that conflict. */
+static const char repeatable_options[] =
+    "event,metrics,metric,filter,event-files,cache-model,inside,pid,tid,cpu,cgroup,env,tag,"
+    "export-json,export-csv,export-markdown,max-increase,define,prepare,command-name,parameter-"
+    "list";
+
+struct given_option {
+    const struct argp_option *option;
+    const char *value;
+};
+
+struct review {
+    struct cli *cli;
+    const struct argp *argp;
+    const struct subcommand_syntax *syntax;
+    char **at, **end; /* The argument that is being looked at, and the end of them all. */
+    VEC(struct given_option) given;
+};
+
+struct search {
+    const char *name; /* A long option or the start of one, or NULL to look for `key`. */
+    int key;
+    const struct argp_option *found;
+    size_t matches;
+    bool is_exact;
+};
+
+static void search_options(const struct argp *argp, struct search *s)
+{
+    const struct argp_option *real = NULL;
+
+    for (const struct argp_option *o = argp->options; o && (o->name || o->key || o->doc); o++) {
+        real = o->flags & OPTION_ALIAS ? real : o;
+
+        bool matches =
+            s->name ? o->name && strncmp(o->name, s->name, strlen(s->name)) == 0 : o->key == s->key;
+        if (!matches || s->is_exact)
+            continue;
+        s->is_exact = !s->name || strcmp(o->name, s->name) == 0;
+        s->matches = s->is_exact ? 1 : s->matches + (s->found != real);
+        s->found = real;
+    }
+    for (const struct argp_child *child = argp->children; child && child->argp; child++)
+        search_options(child->argp, s);
+}
+
+/* Returns the released option that `name` alone stands for, or else `name`. */
+static const char *spell_out(struct review *r, const char *name)
+{
+    const char *list = r->syntax->released_options;
+    const char *found = NULL;
+    size_t length = strlen(name);
+
+    for (const char *at = list; length && (at = strstr(at, name)); at++) {
+        if (at != list && at[-1] != ',')
+            continue;
+        if (found || !at[length] || at[length] == ',')
+            return name;
+        found = at;
+    }
+    return found ? arena_copy(&r->cli->arena, found, strcspn(found, ",")) : name;
+}
+
+static void note_value(struct review *r, const struct argp_option *option, const char *value)
+{
+    const char *name = option->name ? option->name : "";
+
+    if (!value || name_in_list(name, repeatable_options))
+        return;
+    VEC_FOR (earlier, &r->given) {
+        if (earlier->option != option)
+            continue;
+        if (strcmp(earlier->value, value) != 0)
+            cli_warn_repeated(r->cli, arena_join(&r->cli->arena, "--", "", name), earlier->value,
+                              value);
+        earlier->value = value;
+        return;
+    }
+    VEC_ADD(&r->cli->arena, &r->given, (struct given_option){option, value});
+}
+
+static void give_hint(struct review *r, const char *option, const char *value)
+{
+    const char *hint = value ? other_tools_hint(r->syntax->name, option, value) : NULL;
+
+    if (hint)
+        print_notice("%s", hint);
+}
+
+/* `attached` is the value if it is in the same argument as the option, and otherwise NULL. */
+static void take_value(struct review *r, const struct argp_option *option, const char *attached)
+{
+    const char *next = r->at + 1 < r->end ? r->at[1] : NULL;
+    bool takes_next = !attached && next && option->arg && !(option->flags & OPTION_ARG_OPTIONAL);
+
+    const char *value = takes_next ? next : attached;
+
+    r->at += takes_next;
+    note_value(r, option, value);
+    /* An optional value must be attached, which is what users of other tools do not expect. */
+    if (option->name)
+        give_hint(r, option->name,
+                  option->flags & OPTION_ARG_OPTIONAL ? (attached ? NULL : next) : value);
+}
+
+/* Returns 1 to leave the rest to argp, which refuses the option in its own words. */
+static int refuse_unknown(struct review *r, const char *typed)
+{
+    const char *advice = other_tools_option(&r->cli->arena, r->syntax->name, typed);
+
+    if (!advice)
+        return 1;
+    return ERROR(&r->cli->error, EINVAL, "%s", advice);
+}
+
+static int review_long(struct review *r)
+{
+    struct arena *arena = &r->cli->arena;
+    const char *text = *r->at + 2;
+    const char *equals = text + strcspn(text, "=");
+    const char *typed = arena_copy(arena, text, (size_t)(equals - text));
+    struct search search = {.name = spell_out(r, typed)};
+
+    if (search.name != typed)
+        *r->at = (char *)arena_printf(arena, "--%s%s", search.name, equals);
+    search_options(r->argp, &search);
+    if (search.matches != 1)
+        return refuse_unknown(r, arena_printf(arena, "--%s", search.name));
+    take_value(r, search.found, *equals ? equals + 1 : NULL);
+    return 0;
+}
+
+static int review_short(struct review *r)
+{
+    for (const char *key = *r->at + 1; *key; key++) {
+        struct search search = {.key = (unsigned char)*key};
+
+        search_options(r->argp, &search);
+        if (!search.found)
+            return refuse_unknown(r, (char[]){'-', *key, '\0'});
+        if (search.found->arg) {
+            take_value(r, search.found, key[1] ? key + 1 : NULL);
+            break;
+        }
+    }
+    return 0;
+}
+
+int arguments_review(struct cli *cli, const struct argp *argp, const char *name, int argc,
+                     char **argv)
+{
+    struct review r = {cli, argp, syntaxes, argv + 1, argv + argc, {0}};
+    int rc = 0;
+
+    while (r.syntax < syntaxes + ARRAY_SIZE(syntaxes) - 1 && strcmp(r.syntax->name, name) != 0)
+        r.syntax++;
+    for (; rc == 0 && r.at < r.end && strcmp(*r.at, "--") != 0; r.at++) {
+        const char *text = *r.at;
+
+        if (text[0] == '-' && text[1] == '-')
+            rc = review_long(&r);
+        else if (text[0] == '-' && text[1])
+            rc = review_short(&r);
+        else if (r.syntax->ends_at_command)
+            break;
+        else
+            give_hint(&r, "", text);
+    }
+    if (cli->arena.failed)
+        return ERROR_NO_MEMORY(&cli->error);
+    return rc < 0 ? rc : 0;
+}
