@@ -26,7 +26,8 @@ This page covers *stat* and *report*, and the options that all subcommands share
 and *hwcount-list*(1) covers *list*, *explain* and *doctor*.
 
 A subcommand is recognised only as the first argument, and whatever follows *--*
-is the program. *--help* and *--version* work everywhere.
+is the program. *--help* and *--version* work everywhere. Where an option that takes
+one value is given twice, the later wins, and hwcount says so.
 
 The command gets the environment, descriptors, signal mask, dispositions and
 limits that it would get without hwcount. SIGHUP, SIGINT, SIGQUIT, SIGTERM,
@@ -53,7 +54,7 @@ group may be delivered twice.
 *--passes*
 	Find out which events fit together, and run the command as often as needed to
 	multiplex nothing. The first run that fails ends it, and times are those of the
-	first. Standard input is rewound if it is a file.
+	first. 
 
 *--strict*
 	Exit 125 unless each event is counted as asked: none unavailable, substituted,
@@ -99,9 +100,32 @@ from *getrusage*(2).
 	with the standard deviation, Student's 95% interval, the minimum and the
 	maximum. A ratio is worked out for each run. A run that fails ends the series
 	with its status, and is left out unless it is the first. They cannot go with
-	*-I*, *--per-thread*, *--per-cpu* or *--regions*.
+	*-I*, *--per-thread* or *--per-cpu*. A region that some runs do not enter is null.
 
-Times are in milliseconds, and may have a fraction, down to 0.01.
+*--ignore-failure*
+	A status other than 0 does not end the passes, a series, a comparison or a check.
+	The run is included, with a warning. *--timeout* still ends them.
+
+Times are in milliseconds, down to 0.01, or have a unit: us, ms, s, min or h.
+
+# THE COMMAND'S INPUT AND ENVIRONMENT
+
+Where a command is run more than once, every run gets the same standard input. A file
+is rewound. From a pipe or a socket, hwcount keeps what the first run read, up to 256
+MiB, and feeds each run through a pipe of its own. It takes nothing from a pipe that
+the command does not read, and never waits for one.
+
+*--input* _file_
+	Give each run this file as its standard input.
+
+*--env* _name_[=_value_]
+	Set a variable, or under *--stable* pass it on. May be repeated.
+
+*--stable*, *--no-stable*
+	Take out what makes counts vary between runs and between machines. The
+	environment is only PATH, HOME, LD_LIBRARY_PATH and what *--env* names, and
+	addresses are not randomised. In the simulator, the random bytes that the kernel
+	hands out are seeded too, so *keys that are made under it are not secret*.
 
 # THE REPORT
 
@@ -113,7 +137,14 @@ Times are in milliseconds, and may have a fraction, down to 0.01.
 	Where the report goes; - is standard output. *%r* is the rank (0 without one),
 	*%h* the host, *%p* the pid, and *%%* a percent sign. A regular file is checked
 	first, and replaced only by a complete report, except that *-I* writes it tick
-	by tick.
+	by tick. An output that is also an input or another output is refused before
+	anything runs.
+
+*--export-json* _file_, *--export-csv* _file_, *--export-markdown* _file_
+	Also write the report to this file, in that format.
+
+*--tag* _name_=_value_
+	Keep a label in the result's *tags*. May be repeated.
 
 *-I*, *--interval* _ms_
 	Also report each tick, on absolute deadlines. The ticks sum to the total; under
@@ -149,7 +180,10 @@ fields do not matter.
 Given several results of *stat*, it merges their totals: the sum, minimum, mean and
 maximum of each event, and which result lies furthest from the median. A ratio has
 no sum. An event that is missing from any file, or was obtained in different ways,
-is null. Threads, CPUs and regions are not merged.
+is null. Each region is merged in the same way over the *results* that have it, and
+is shown under its *parent*, the innermost region that encloses all its calls.
+Results of different commands are summed with a warning. Threads and CPUs are not
+merged.
 
 # JSON
 
@@ -183,8 +217,15 @@ installed as share/hwcount/hwcount.schema.json. What is not known is null.
 	A *value* and its *label*, such as instructions per cycle; and on a hybrid CPU,
 	the *value* and *status* of each *pmu*.
 
-*modifiers*, *own_metric*
-	Those of its group, and whether *--metric* defined it.
+*modifiers*, *own_metric*, *is_ratio*
+	Those of its group; whether *--metric* defined it; and whether it is a ratio or a
+	rate, which has no sum.
+
+*label*, *filter*, *parent*
+	What *name=* called it, its *--filter*, and the top-down node above it.
+
+*functions*
+	In a simulated baseline, the *name*, *file* and own *value* of its functions.
 
 *samples*, *stddev*, *ci95*, *min*, *max*
 	With *-r*.
@@ -195,10 +236,13 @@ installed as share/hwcount/hwcount.schema.json. What is not known is null.
 	*host* (*name*, *cpu*, *kernel*), *rank*, *command*, *subject* (what was attached
 	to), *exit* (*code*, *signal*), *timed_out*, *elapsed_ns*, *user_ns*,
 	*system_ns*, *max_rss_bytes*, *delay_ns*, *no_inherit*, *passes*, *runs*,
-	*cache_model*, *warnings*, *notes*, *sets* (*name*, *guide*), and the values as
+	*started* (in UTC), *tags*, *input*, *env* (as typed), *stable*, *engine* (*name*,
+	*version*, *cpu*), *inside* (*name*, *calls*), *cache_model*, *warnings*, *notes*, *sets* (*name*, *guide*), and the values as
 	*events*. With *-r*, *times* has the spread of the four figures. *threads*
-	(*tid*, *name*), *cpus* (*cpu*) and *regions* (*name*, *calls*, *threads*) are
+	(*tid*, *name*), *cpus* (*cpu*) and *regions* (*name*, *parent*, *calls*, *threads*) are
 	lists whose members have *events* of their own.
+
+	A baseline adds an *environment_digest*, and its *libraries* (*name*, *id*).
 
 *interval*
 	*time_ns* since the start, the tick's own *elapsed_ns*, and its *events*.
@@ -214,7 +258,7 @@ The other kinds are described with their subcommands.
 RFC 4180, with a header row. Every counting mode has the same columns, named as in
 JSON. *kind* is total, thread, cpu, part, region or interval, or two of them joined,
 as in interval-cpu. Text that a spreadsheet would run as a formula gets a leading
-apostrophe. Warnings go to standard error.
+apostrophe. Notes and warnings go to standard error.
 
 # EXIT STATUS
 

@@ -3,7 +3,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/arguments.h"
 #include "format/escape.h"
+#include "format/print_error.h"
 
 enum { KEY_CSV = 0x100, KEY_MARKDOWN };
 
@@ -92,6 +94,11 @@ static ssize_t write_escaped(void *real_stream, const char *text, size_t length)
 int cli_parse(struct cli *cli, const struct argp *argp, const char *name, void *own, int argc,
               char **argv)
 {
+    int rc = arguments_review(cli, argp, name ? name : "stat", argc, argv);
+
+    if (rc < 0)
+        return rc;
+
     FILE *real_stream = stderr;
     FILE *escaped = fopencookie(real_stream, "w", (cookie_io_functions_t){.write = write_escaped});
     char *first = argv[0];
@@ -112,16 +119,8 @@ int cli_parse(struct cli *cli, const struct argp *argp, const char *name, void *
     return failure || cli->arena.failed ? ERROR_NO_MEMORY(&cli->error) : 0;
 }
 
-int cli_open_report(struct cli *cli, struct report_buffer *out)
+void cli_warn_repeated(struct cli *cli, const char *option, const char *earlier, const char *later)
 {
-    struct destination *destination = &cli->destination;
-    int rc = destination->name ? 0
-                               : destination_open(destination, &cli->arena, cli->output,
-                                                  STDOUT_FILENO, false, &cli->error);
-
-    if (cli->format == FORMAT_MARKDOWN)
-        destination->terminal = (struct terminal_style){.is_markdown = true, .width = SIZE_MAX};
-    if (rc == 0 && !report_open(out, &cli->arena, destination->terminal))
-        return ERROR_NO_MEMORY(&cli->error);
-    return rc;
+    if (!cli->allows_repeated_options)
+        print_notice("%s is given twice; using '%s', not '%s'", option, later, earlier);
 }

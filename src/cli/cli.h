@@ -8,20 +8,45 @@
 
 enum { EXIT_TROUBLE = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
+/* A file of --export-json, --export-csv or --export-markdown. */
+struct export
+{
+    enum report_format format;
+    const char *pattern;
+    struct destination destination;
+};
+
+/* A regular file that this process reads or writes. */
+struct file_use {
+    const char *name;
+    dev_t device;
+    ino_t inode;
+    const char
+        *new_name; /* If it does not exist yet: its name in the folder that has that inode. */
+    bool is_input, is_replaced;
+};
+
 struct cli {
     struct arena arena;
     struct machine machine;
     struct error error;
-    char **arguments; /* hwcount's whole argv. */
+    char **arguments;             /* hwcount's whole argv. */
+    bool allows_repeated_options; /* A later option is meant to override an earlier one. */
 
     /* The option parsers fill these in, and nothing changes them afterwards. */
     struct measure_options options;
     enum report_format format;
     const char *output;
+    VEC(struct export) exports;
+    tag_vec tags;
     struct profile_outputs *profile_outputs; /* NULL unless the subcommand has those options. */
+    struct tracker_outputs *tracker_outputs; /* NULL unless --bencher or the like is given. */
     void *own; /* The subcommand's own options, while they are parsed. */
 
     struct destination destination;
+    VEC(struct file_use) kept_files, replaced_files;
+    time_t started;
+    struct runner *runner; /* NULL until launch_runner() has opened it. */
     int exit_status;
 };
 
@@ -48,6 +73,9 @@ error_t cli_default(int key, struct argp_state *state);
 /* `name` is the subcommand's, for the usage line, or NULL. Its parser finds `own` in the cli. */
 int cli_parse(struct cli *cli, const struct argp *argp, const char *name, void *own, int argc,
               char **argv);
+
+/* Tells the user that an option's later value takes the place of an earlier one. */
+void cli_warn_repeated(struct cli *cli, const char *option, const char *earlier, const char *later);
 
 /* Begins a report for the destination. If that is not open yet, its default is standard output. */
 int cli_open_report(struct cli *cli, struct report_buffer *out);

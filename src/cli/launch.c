@@ -1,8 +1,11 @@
 #include "cli/launch.h"
 
+#include <string.h>
 #include <unistd.h>
 
+#include "cli/command_options.h"
 #include "format/print_error.h"
+
 #include "format/progress.h"
 #include "report/stat.h"
 #include "sys/host.h"
@@ -15,7 +18,9 @@ static error_t parse(int key, char *text, struct argp_state *state)
     uint64_t count = 0;
     int rc = 0;
 
-    if (key == 'r') {
+    if (key == ARGP_KEY_INIT) {
+        state->child_inputs[0] = cli;
+    } else if (key == 'r') {
         rc = option_count(cli, "-r", text, 1, MAX_RUNS, &count);
         cli->options.series.runs = (unsigned)count;
     } else if (key == KEY_WARMUP) {
@@ -35,6 +40,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
 
 const struct argp launch_argp = {
     .parser = parse,
+    .children = (const struct argp_child[]){{.argp = &command_argp}, {0}},
     .options =
         (const struct argp_option[]){
             {"repeat", 'r', "N", 0, "Run N times, and report means and their spread", 0},
@@ -63,6 +69,18 @@ error_t launch_take_command(struct cli *cli, struct argp_state *state)
     return 0;
 }
 
+static int protect_inputs(struct cli *cli, const struct run_options *run)
+{
+    if (!run->command)
+        return 0;
+
+    int rc = cli_protect_input(cli, run->input ? run->input : "-");
+    /* Searching PATH would slow every launch, and an output seldom lies there. */
+    if (rc == 0 && strchr(run->command[0], '/'))
+        rc = cli_protect_input(cli, run->command[0]);
+    return rc;
+}
+
 int launch_plan(struct cli *cli, const struct measure_options *options, struct launch *launch)
 {
     struct measure_options *own = &launch->options;
@@ -76,42 +94,67 @@ int launch_plan(struct cli *cli, const struct measure_options *options, struct l
     if (rc == 0)
         rc = measure_plan(&cli->machine, own, &launch->plan, &cli->error);
     if (rc == 0)
-        rc = destination_open(&cli->destination, &cli->arena, cli->output,
-                              run->command && !cli->format ? STDERR_FILENO : STDOUT_FILENO,
-                              run->interval_ns, &cli->error);
+        rc = protect_inputs(cli, run);
+    if (rc == 0)
+        rc = cli_open_destinations(
+            cli, run->command && !cli->format ? STDERR_FILENO : STDOUT_FILENO, run->interval_ns);
     if (rc != 0)
         return rc;
-    run->joins_stdout = cli->destination.fd == STDOUT_FILENO;
+    run->joins_stdout = cli_takes_stdout(cli);
+    cli->started = time(NULL);
     own->series.on_progress = progress_show;
     if (launch->plan.notice)
-        fprintf(stderr, "hwcount: %s\n", launch->plan.notice);
+        print_notice("%s", launch->plan.notice);
     return 0;
+}
+
+struct runner *launch_runner(struct cli *cli)
+{
+    if (cli->runner)
+        return cli->runner;
+
+    struct runner *runner = ARENA_NEW(&cli->arena, struct runner);
+    if ((runner ? runner_open(runner, &cli->machine, cli->arguments, &cli->error)
+                : ERROR_NO_MEMORY(&cli->error)) == 0)
+        cli->runner = runner;
+    return cli->runner;
 }
 
 enum outcome launch_series(struct cli *cli, const struct launch *launch, struct result *result)
 {
-    struct runner runner;
-    enum outcome outcome =
-        outcome_of(runner_open(&runner, &cli->machine, cli->arguments, &cli->error));
+    struct runner *runner = launch_runner(cli);
 
-    if (outcome == OUTCOME_COUNTED)
-        outcome = series_repeat(&runner, &launch->plan, &launch->options.run,
-                                &launch->options.series, result, &cli->error);
+    if (!runner)
+        return OUTCOME_ERROR;
+
+    enum outcome outcome = series_repeat(runner, &launch->plan, &launch->options.run,
+                                         &launch->options.series, result, &cli->error);
     progress_clear();
-    runner_close(&runner);
     return outcome;
 }
 
-void launch_describe_run(struct cli *cli, struct run_info *run, bool needs_cpu_name)
+static const char *utc_text(struct arena *arena, time_t when)
+{
+    char text[32];
+    struct tm parts;
+
+    return arena_copy(arena, text, strftime(text, sizeof(text), "%FT%TZ", gmtime_r(&when, &parts)));
+}
+
+void launch_describe_run(struct cli *cli, struct run_info *run, bool is_saved)
 {
     struct host host = host_describe(&cli->arena);
 
     run->host = host.name;
     run->kernel = host.kernel;
     run->rank = host_rank();
-    /* Reading /proc/cpuinfo is slow enough for a launch to feel, and text does not show it. */
-    if (cli->format == FORMAT_JSON || needs_cpu_name)
+    run->tags = cli->tags;
+    /* Reading /proc/cpuinfo is slow enough for a launch to feel, and text shows neither of these.
+     */
+    if (is_saved || cli_writes_format(cli, FORMAT_JSON)) {
         run->cpu = machine_cpu_name(&cli->machine);
+        run->started = utc_text(&cli->arena, cli->started);
+    }
 }
 
 void launch_describe(struct cli *cli, const struct launch *launch, struct result *result)

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "cli/option_values.h"
+#include "cli/outputs.h"
 
-/* -r, --warmup, --passes, --strict and --timeout. */
+/* -r, --warmup, --passes, --strict and --timeout, and the options of command_argp. */
 extern const struct argp launch_argp;
 /* That, and all the other options that `compare` and `check` share. */
 extern const struct argp_child launch_judging_children[];
@@ -20,11 +21,15 @@ struct launch {
 /* Plans the request, or else the default events, and opens the report's destination. */
 int launch_plan(struct cli *cli, const struct measure_options *options, struct launch *launch);
 
+/* Returns the one runner of this process, which main() closes; or NULL, with cli->error. */
+struct runner *launch_runner(struct cli *cli);
+
 /* Runs the command, as often as the options say. */
 enum outcome launch_series(struct cli *cli, const struct launch *launch, struct result *result);
 
-/* Adds where the run took place. */
-void launch_describe_run(struct cli *cli, struct run_info *run, bool needs_cpu_name);
+/* Adds where and when the run took place. `is_saved` if it is written as JSON whatever the format.
+ */
+void launch_describe_run(struct cli *cli, struct run_info *run, bool is_saved);
 /* Adds that, and how to read the result's sets of metrics. */
 void launch_describe(struct cli *cli, const struct launch *launch, struct result *result);
 

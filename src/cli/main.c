@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "base/suggest.h"
-#include "cli/cli.h"
+#include "cli/other_tools.h"
+#include "cli/outputs.h"
 #include "format/print_error.h"
 #include "process/executable.h"
 
@@ -41,6 +42,12 @@ static int dispatch(struct cli *cli, int argc, char **argv)
             return subcommands[i].run(cli, argc - 1, argv + 1);
         suggest_consider(&near, subcommands[i].name);
     }
+    const char *advice = argc > 1 ? other_tools_subcommand(argv[1]) : NULL;
+    if (advice && !executable_find(&cli->arena, argv[1])) {
+        print_notice("'%s' is neither a subcommand nor a program; %s", argv[1], advice);
+        cli->exit_status = EXIT_NOT_FOUND;
+        return 0;
+    }
     if (suggest_is_typo(&near) && !executable_find(&cli->arena, argv[1])) {
         int rc = ERROR_AT(&cli->error, word_of(argv[1]),
                           "'%s' is neither a subcommand nor a program", argv[1]);
@@ -60,10 +67,12 @@ int main(int argc, char **argv)
         return EXIT_TROUBLE;
     fill_standard_descriptors();
 
-    if (dispatch(&cli, argc, argv) < 0 || destination_close(&cli.destination, &cli.error) < 0) {
+    if (dispatch(&cli, argc, argv) < 0 || cli_close_destinations(&cli) < 0) {
         print_error(&cli.error);
         cli.exit_status = EXIT_TROUBLE;
     }
+    if (cli.runner)
+        runner_close(cli.runner);
     arena_free(&cli.arena);
     return cli.exit_status;
 }

@@ -9,19 +9,41 @@ struct word option_word(struct cli *cli, const char *text)
     return word_slice(&cli->arena, word_of(text), 0, strlen(text));
 }
 
+/* Returns the milliseconds in one `unit`, or 0 if there is no such unit. */
+static double milliseconds_in(const char *unit)
+{
+    static const struct {
+        const char *names;
+        double ms;
+    } units[] = {{"us,µs", 1e-3}, {"ms", 1}, {"s,sec", 1e3}, {"m,min", 6e4}, {"h", 3.6e6}};
+
+    for (size_t i = 0; i < ARRAY_SIZE(units); i++)
+        if (name_in_list(unit, units[i].names))
+            return units[i].ms;
+    return *unit ? 0 : 1;
+}
+
 int option_time(struct cli *cli, const char *option, const char *text, bool may_be_zero,
                 int64_t *ns)
 {
     const double min = 0.01;
     const double max = 1e10;
     struct word word = option_word(cli, text);
-    double ms;
+    size_t digits = strspn(word.text, TEXT_DIGITS ".eE+-");
+    double unit = milliseconds_in(option_word(cli, word.text + digits).text);
+    double amount = 0;
+    bool is_number = text_to_double(word_slice(&cli->arena, word, 0, digits).text, &amount) == 0;
+    double ms = amount * unit;
 
-    if (text_to_double(word.text, &ms) < 0 || ms > max || (ms < min && !(may_be_zero && ms == 0)))
-        return ERROR_AT(&cli->error, word, "%s takes milliseconds, from %g to %.0f, not '%s'",
-                        option, may_be_zero ? 0 : min, max, word.text);
-    *ns = (int64_t)(ms * MILLISECOND + 0.5);
-    return 0;
+    if (is_number && unit > 0 && ms <= max && (ms >= min || (may_be_zero && ms == 0))) {
+        *ns = (int64_t)(ms * MILLISECOND + 0.5);
+        return 0;
+    }
+
+    int rc = ERROR_AT(&cli->error, word, "%s takes milliseconds, from %g to %.0f, not '%s'", option,
+                      may_be_zero ? 0 : min, max, word.text);
+    error_hint(&cli->error, "a time may also have a unit: us, ms, s, min or h");
+    return rc;
 }
 
 int option_count(struct cli *cli, const char *option, const char *text, uint64_t min, uint64_t max,
@@ -74,5 +96,13 @@ int option_ids(struct cli *cli, const char *option, const char *text, pid_vec *i
             VEC_ADD(&cli->arena, ids, (pid_t)id);
         at = end + strspn(text + end, separators);
     } while (text[at]);
+    return 0;
+}
+
+int option_check_rules(struct cli *cli, const struct option_rule *rules, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (rules[i].is_broken)
+            return ERROR(&cli->error, EINVAL, "%s", rules[i].message);
     return 0;
 }

@@ -14,3 +14,12 @@ int option_ids(struct cli *cli, const char *option, const char *text, pid_vec *i
 
 /* "2%" or "2" becomes 0.02. */
 int option_percent(struct cli *cli, const char *option, struct word word, double *share);
+
+/* A combination of options that makes no sense, and what to tell the user. */
+struct option_rule {
+    bool is_broken;
+    const char *message;
+};
+
+/* Fails with the message of the first rule that is broken. */
+int option_check_rules(struct cli *cli, const struct option_rule *rules, size_t count);

@@ -1,3 +1,4 @@
+#include "cli/outputs.h"
 #include "cli/profile_outputs.h"
 #include "report/check.h"
 #include "report/compare.h"
@@ -188,6 +189,8 @@ int cli_report(struct cli *cli, int argc, char **argv)
     struct reporting r = {0};
     int rc = cli_parse(cli, &argp, "report", &r, argc, argv);
 
+    for (size_t i = 0; i < r.files.count && rc == 0; i++)
+        rc = cli_protect_input(cli, r.files.items[i]);
     if (rc == 0)
         rc = cli_open_report(cli, &r.out);
     if (rc != 0)

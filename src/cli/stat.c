@@ -3,49 +3,47 @@
 #include "cli/stat_options.h"
 #include "format/progress.h"
 
-struct ticking {
+/* The state of the ticks of -I, and what is being reported. */
+struct stat_reporter {
     struct cli *cli;
-    bool has_begun;
-    int failure;
+    bool has_ticked;
+    int failure; /* Of writing a tick, as a negative errno. */
     struct error error;
+    const struct tick *tick;
+    const struct result *result;
 };
+
+static void print_tick(struct report_buffer *out, enum report_format format, const void *subject)
+{
+    const struct stat_reporter *reporter = subject;
+
+    stat_report_tick(out, format, reporter->tick, !reporter->has_ticked);
+}
+
+static void print_result(struct report_buffer *out, enum report_format format, const void *subject)
+{
+    const struct stat_reporter *reporter = subject;
+    bool is_json_lines = format == FORMAT_JSON && reporter->cli->options.run.interval_ns;
+
+    stat_report(out, format, reporter->result, reporter->has_ticked || is_json_lines);
+}
 
 static int report_tick(const struct tick *tick, void *context)
 {
-    struct ticking *ticking = context;
-    struct cli *cli = ticking->cli;
-    struct arena scratch = {0};
-    struct report_buffer out;
+    struct stat_reporter *reporter = context;
 
-    if (report_open(&out, &scratch, cli->destination.terminal)) {
-        stat_report_tick(&out, cli->format, tick, !ticking->has_begun);
-        ticking->failure = destination_write(&cli->destination, &out, &ticking->error);
-    } else {
-        ticking->failure = ERROR_NO_MEMORY(&ticking->error);
-    }
-    ticking->has_begun = true;
-    arena_free(&scratch);
-    return ticking->failure;
-}
-
-static int report_result(struct cli *cli, const struct launch *launch, struct result *result,
-                         bool follows_ticks)
-{
-    struct report_buffer out;
-    int rc = cli_open_report(cli, &out);
-
-    if (rc < 0)
-        return rc;
-    launch_describe(cli, launch, result);
-    stat_report(&out, cli->format, result,
-                follows_ticks || (cli->format == FORMAT_JSON && cli->options.run.interval_ns));
-    return destination_write(&cli->destination, &out, &cli->error);
+    reporter->tick = tick;
+    reporter->failure = cli_write_reports(reporter->cli, print_tick, reporter);
+    if (reporter->failure)
+        reporter->error = reporter->cli->error;
+    reporter->has_ticked = true;
+    return reporter->failure;
 }
 
 int cli_stat(struct cli *cli, int argc, char **argv)
 {
-    struct ticking ticking = {.cli = cli};
     struct result result = {0};
+    struct stat_reporter reporter = {.cli = cli, .result = &result};
     struct launch launch;
     int rc = stat_options_parse(cli, argc, argv);
 
@@ -55,16 +53,17 @@ int cli_stat(struct cli *cli, int argc, char **argv)
         return rc;
     launch.options.run.on_tick = report_tick;
     launch.options.run.on_pass = launch.options.series.runs ? NULL : progress_show_pass;
-    launch.options.run.context = &ticking;
+    launch.options.run.context = &reporter;
 
     enum outcome outcome = launch_series(cli, &launch, &result);
     if (outcome != OUTCOME_COUNTED)
         return report_not_run(cli, outcome, &result);
-    if (ticking.failure) {
-        cli->error = ticking.error;
-        return ticking.failure;
+    if (reporter.failure) {
+        cli->error = reporter.error;
+        return reporter.failure;
     }
     cli->exit_status = result_status(&result);
-    rc = report_result(cli, &launch, &result, ticking.has_begun);
+    launch_describe(cli, &launch, &result);
+    rc = cli_write_reports(cli, print_result, &reporter);
     return rc < 0 ? rc : enforce_strict(cli, &result);
 }

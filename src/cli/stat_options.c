@@ -1,41 +1,17 @@
 #include "cli/stat_options.h"
 
-#include <string.h>
-
 #include "cli/launch.h"
+#include "cli/target_options.h"
 
-enum { KEY_PER_THREAD = 0x200, KEY_PER_CPU, KEY_NO_INHERIT, KEY_REGIONS };
-
-static int read_cpus(struct cli *cli, const char *text, range_vec *cpus)
-{
-    for (size_t at = 0;; at++) {
-        size_t end = at + strcspn(text + at, ",");
-        struct word word = word_slice(&cli->arena, word_of(text), at, end);
-
-        if (text_to_ranges(&cli->arena, word.text, HIGHEST_CPU, cpus) < 0)
-            return ERROR_AT(&cli->error, word, "-C takes CPUs from 0 to %d, as in 0-3,8, not '%s'",
-                            HIGHEST_CPU, word.text);
-        at = end;
-        if (!text[at])
-            return 0;
-    }
-}
+enum { KEY_PER_CPU = 0x200, KEY_NO_INHERIT, KEY_REGIONS };
 
 static int check_together(struct cli *cli, const struct run_options *o)
 {
     bool repeats = cli->options.series.runs || cli->options.series.warmups;
-    const struct {
-        bool is_broken;
-        const char *message;
-    } rules[] = {
+    const struct option_rule rules[] = {
         {!o->command && !run_attaches(o),
          "name a command, as in 'hwcount -e page-faults -- ./prog'; --help tells more"},
-        {o->pids.count && o->tids.count,
-         "-p and -t cannot go together: count processes or threads"},
-        {o->on_cpus && (o->pids.count || o->tids.count),
-         "-p and -t cannot go with -a, -C or -G: count tasks or CPUs"},
         {o->per_cpu && !o->on_cpus, "--per-cpu needs -a, -C or -G"},
-        {o->per_thread && o->on_cpus, "--per-thread cannot go with -a, -C or -G; use --per-cpu"},
         {o->no_inherit && o->on_cpus,
          "--no-inherit cannot go with -a, -C or -G, which count every task"},
         {o->in_passes && run_attaches(o),
@@ -51,16 +27,11 @@ static int check_together(struct cli *cli, const struct run_options *o)
         {o->has_regions && (run_attaches(o) || o->delay_ns || o->no_inherit),
          "--regions covers all of a launched command, so it cannot go with -p, -t, -a, -C, -G, -D "
          "or --no-inherit"},
-        {o->has_regions && (repeats || o->in_passes),
-         "--regions cannot go with -r, --warmup or --passes: each run has regions of its own"},
-        {o->timeout_ns && o->delay_ns >= o->timeout_ns,
-         "-D must be shorter than --timeout, or nothing would be counted"},
+        {o->has_regions && o->in_passes,
+         "--regions cannot go with --passes: each pass has regions of its own"},
     };
 
-    for (size_t i = 0; i < ARRAY_SIZE(rules); i++)
-        if (rules[i].is_broken)
-            return ERROR(&cli->error, EINVAL, "%s", rules[i].message);
-    return 0;
+    return option_check_rules(cli, rules, ARRAY_SIZE(rules));
 }
 
 static error_t parse(int key, char *text, struct argp_state *state)
@@ -68,29 +39,9 @@ static error_t parse(int key, char *text, struct argp_state *state)
     struct cli *cli = state->input;
     struct run_options *options = &cli->options.run;
 
-    options->on_cpus |= key == 'a' || key == 'C' || key == 'G';
     switch (key) {
     case 'I':
         return to_argp_error(option_time(cli, "-I", text, false, &options->interval_ns));
-    case 'D':
-        return to_argp_error(option_time(cli, "-D", text, true, &options->delay_ns));
-    case 'p':
-        return to_argp_error(option_ids(cli, "-p", text, &options->pids));
-    case 't':
-        return to_argp_error(option_ids(cli, "-t", text, &options->tids));
-    case 'C':
-        return to_argp_error(read_cpus(cli, text, &options->cpus));
-    case 'G':
-        if (options->cgroup)
-            return to_argp_error(
-                ERROR(&cli->error, EINVAL, "-G takes one cgroup; run hwcount once for each"));
-        options->cgroup = text;
-        return 0;
-    case 'a':
-        return 0;
-    case KEY_PER_THREAD:
-        options->per_thread = true;
-        return 0;
     case KEY_PER_CPU:
         options->per_cpu = true;
         return 0;
@@ -130,19 +81,12 @@ static const struct argp argp = {
     .options =
         (const struct argp_option[]){
             {NULL, 0, NULL, 0, "What to count:", 1},
-            {NULL, 0, NULL, 0, "Where:", 3},
-            {"pid", 'p', "PIDS", 0, "In running processes", 0},
-            {"tid", 't', "TIDS", 0, "In running threads", 0},
-            {"all-cpus", 'a', NULL, 0, "On all CPUs", 0},
-            {"cpu", 'C', "CPUS", 0, "On some CPUs, as in 0-3,8", 0},
-            {"cgroup", 'G', "CGROUP", 0, "In a cgroup", 0},
+            {NULL, 0, NULL, 0, "Where and when:", 3},
             {"no-inherit", KEY_NO_INHERIT, NULL, 0, "Not in threads and processes started later",
              0},
-            {NULL, 0, NULL, 0, "When:", 4},
+
             {"interval", 'I', "MS", 0, "Also report every MS milliseconds", 0},
-            {"delay", 'D', "MS", 0, "Start counting after MS milliseconds", 0},
             {NULL, 0, NULL, 0, "Breakdowns:", 6},
-            {"per-thread", KEY_PER_THREAD, NULL, 0, "Add a row for each thread", 0},
             {"regions", KEY_REGIONS, NULL, 0, "Add a row for each region that the program marks",
              0},
             {"per-cpu", KEY_PER_CPU, NULL, 0, "Add a row for each CPU", 0},
@@ -150,6 +94,7 @@ static const struct argp argp = {
         },
     .children = (const struct argp_child[]){{&cli_events_argp, 0, NULL, 1},
                                             {&cli_simulate_argp, 0, "Without a PMU:", 2},
+                                            {&target_argp, 0, NULL, 4},
                                             {&launch_argp, 0, "How often:", 5},
                                             {&cli_report_argp, 0, "The report:", 7},
                                             {&cli_csv_argp, 0, NULL, 8},
