@@ -30,9 +30,9 @@ is the program. *--help* and *--version* work everywhere. Where an option that t
 one value is given twice, the later wins, and hwcount says so.
 
 The command gets the environment, descriptors, signal mask, dispositions and
-limits that it would get without hwcount. SIGHUP, SIGINT, SIGQUIT, SIGTERM,
-SIGUSR1 and SIGUSR2 reach it once, whether they were sent to hwcount or to the
-process group, and the counts so far are reported. To tell the two apart, hwcount
+limits that it would get without hwcount. A signal that would kill hwcount
+reaches the command once instead, whether it was sent to hwcount or to the process
+group, and the counts so far are reported. To tell the two apart, hwcount
 starts a process named signal-witness after 2 ms; before that, a signal to the
 group may be delivered twice.
 
@@ -262,7 +262,9 @@ apostrophe. Notes and warnings go to standard error.
 
 # EXIT STATUS
 
-The command's own, or 128 + _n_ if signal _n_ killed it. Otherwise:
+The command's own, or 128 + _n_ if signal _n_ killed it. After Ctrl-C has
+ended the command or a series, hwcount reports and then dies of SIGINT itself, so that
+a shell's loop ends too. Otherwise:
 
 124
 	*--timeout* ended the command.

@@ -71,8 +71,10 @@ int main(int argc, char **argv)
         print_error(&cli.error);
         cli.exit_status = EXIT_TROUBLE;
     }
-    if (cli.runner)
-        runner_close(cli.runner);
+
+    bool was_interrupted = cli.runner && runner_close(cli.runner);
     arena_free(&cli.arena);
+    if (was_interrupted)
+        signals_die_of_interrupt();
     return cli.exit_status;
 }

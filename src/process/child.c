@@ -1,11 +1,10 @@
 #include "process/child.h"
 
-#include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <sys/personality.h>
+
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -24,36 +23,14 @@ static struct resources resources_of(const struct rusage *usage)
     };
 }
 
-/* What the child sends before its exec, and again if that fails. */
-struct report {
-    struct rusage usage;
-    int exec_errno;
-    bool stays_randomised;
-};
-
+/* It sends its report before the exec, and again if that fails. */
 static _Noreturn void become_command(int channel, const struct child_options *options,
                                      char **environment, const struct signals *signals)
 {
-    struct report report = {0};
+    struct exec_report report = {.reached_exec = true};
     char go;
 
-    if (options->input >= 0)
-        dup2(options->input, STDIN_FILENO);
-    /* A stderr that closes on exec stands for one that was closed. */
-    if (options->joins_stdout)
-        dup3(STDERR_FILENO, STDOUT_FILENO, fcntl(STDERR_FILENO, F_GETFD) ? O_CLOEXEC : 0);
-    if (options->is_silenced) {
-        /* grep and tar skip their work for /dev/null. /dev/zero discards just the same. */
-        int sink = open("/dev/zero", O_WRONLY | O_CLOEXEC);
-
-        dup2(sink, STDOUT_FILENO);
-        dup2(sink, STDERR_FILENO);
-    }
-    signals_restore(signals);
-    if (options->is_stable)
-        report.stays_randomised =
-            personality(ADDR_NO_RANDOMIZE | (unsigned)personality(UINT32_MAX)) < 0;
-    environ = environment;
+    exec_prepare(options, environment, signals, &report);
     if (read(channel, &go, 1) == 1) {
         getrusage(RUSAGE_SELF, &report.usage);
         send(channel, &report, sizeof(report), MSG_NOSIGNAL);
@@ -64,33 +41,43 @@ static _Noreturn void become_command(int channel, const struct child_options *op
     _exit(EXIT_FAILURE);
 }
 
-static bool has_children(void)
+static bool is_helper(const struct child *child, pid_t pid)
 {
-    siginfo_t info;
-
-    return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
+    return pid == child->spawner->pid || pid == child->spawner->next_child ||
+           pid == child->signals->witness;
 }
 
-int child_start(struct child *child, struct arena *arena, const struct child_options *options,
-                const struct signals *signals, struct error *error)
+/* Returns hwcount's running children, less the command and its own helpers. */
+static pid_vec other_children(struct child *child, struct arena *arena)
 {
-    char **environment = environment_apply(arena, &options->environment, options->is_stable);
+    pid_vec others = {0};
+    siginfo_t info;
+
+    /* Searching /proc is slow, and most of the time there are none. */
+    if (child->spawner->pid
+            ? !spawner_sees_other_children(child->spawner, child->signals->witness, child->pid)
+            : waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) < 0)
+        return others;
+
+    pid_vec all = task_children(arena);
+    VEC_FOR (pid, &all)
+        if (*pid != child->pid && !is_helper(child, *pid))
+            VEC_ADD(arena, &others, *pid);
+    return others;
+}
+
+static int fork_child(struct child *child, const struct child_options *options, char **environment,
+                      struct error *error)
+{
     int ends[2];
 
-    *child = (struct child){0};
-    if (arena->failed)
-        return ERROR_NO_MEMORY(error);
-    if (has_children())
-        child->earlier_children = task_children(arena);
-    /* Orphans then come to us, which is the only way to learn that there are any. */
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
         return ERROR(error, errno, "cannot start the command: %m");
 
     pid_t pid = fork();
     if (pid == 0) {
         close(ends[0]);
-        become_command(ends[1], options, environment, signals);
+        become_command(ends[1], options, environment, child->signals);
     }
 
     int rc = pid < 0 ? ERROR(error, errno, "cannot start the command: %m") : 0;
@@ -104,12 +91,31 @@ int child_start(struct child *child, struct arena *arena, const struct child_opt
     return 0;
 }
 
-void child_release(struct child *child)
+int child_start(struct child *child, struct arena *arena, const struct child_options *options,
+                struct signals *signals, struct spawner *spawner, struct error *error)
 {
-    send(child->channel, "", 1, MSG_NOSIGNAL);
+    char **environment = environment_apply(arena, &options->environment, options->is_stable);
+
+    *child = (struct child){.signals = signals, .spawner = spawner, .input = options->input};
+    if (arena->failed)
+        return ERROR_NO_MEMORY(error);
+    child->pid = spawner_take_child(spawner, options, environment);
+    child->is_spawned = child->pid;
+    child->earlier_children = other_children(child, arena);
+    /* Orphans then come to us, which is the only way to learn that there are any. */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    return child->is_spawned ? 0 : fork_child(child, options, environment, error);
 }
 
-static bool receive(struct child *child, struct report *report)
+void child_release(struct child *child)
+{
+    if (child->is_spawned)
+        spawner_release_child(child->spawner, child->input);
+    else
+        send(child->channel, "", 1, MSG_NOSIGNAL);
+}
+
+static bool receive(struct child *child, struct exec_report *report)
 {
     /* A traced child stops for any signal, and would wait for us as we wait for it. */
     while (child->tracer.poll && poll(&(struct pollfd){child->channel, POLLIN, 0}, 1, 1) == 0)
@@ -119,15 +125,17 @@ static bool receive(struct child *child, struct report *report)
 
 void child_await_exec(struct child *child)
 {
-    struct report report;
+    struct exec_report report;
 
-    while (!child->has_reported && receive(child, &report)) {
-        child->reached_exec = true;
-        child->before_exec = resources_of(&report.usage);
-        child->exec_errno = report.exec_errno;
-        child->stays_randomised = report.stays_randomised;
-    }
+    if (child->has_reported)
+        return;
     child->has_reported = true;
+    if (child->is_spawned) {
+        child->exec = spawner_await_exec(child->spawner);
+        return;
+    }
+    while (receive(child, &report))
+        child->exec = report;
 }
 
 static void add_resources(struct resources *sum, struct resources more, struct resources less)
@@ -146,8 +154,9 @@ static pid_t reap_one(struct child *child, int *status, struct rusage *usage)
     return which ? wait4(which, status, WNOHANG | __WALL, usage) : 0;
 }
 
-void child_reap(struct child *child, struct signals *signals)
+void child_reap(struct child *child)
 {
+    struct signals *signals = child->signals;
     struct rusage usage;
     int status;
 
@@ -155,12 +164,13 @@ void child_reap(struct child *child, struct signals *signals)
     for (pid_t pid; (pid = reap_one(child, &status, &usage)) > 0;) {
         if (pid == child->pid) {
             child->has_ended = true;
-            child->status = status;
+            child->status = signals->last_status = status;
             child_await_exec(child);
-            add_resources(&child->resources, resources_of(&usage), child->before_exec);
+            add_resources(&child->resources, resources_of(&usage),
+                          resources_of(&child->exec.usage));
         } else if (pid == signals->witness) {
             signals->witness = 0;
-        } else if (!pids_contain(&child->earlier_children, pid)) {
+        } else if (!is_helper(child, pid) && !pids_contain(&child->earlier_children, pid)) {
             add_resources(&child->resources, resources_of(&usage), (struct resources){0});
         }
     }
@@ -175,7 +185,7 @@ struct exit_info child_exit(const struct child *child)
 
 pid_vec child_survivors(struct child *child, struct arena *arena)
 {
-    pid_vec children = has_children() ? task_children(arena) : (pid_vec){0};
+    pid_vec children = other_children(child, arena);
     pid_vec survivors = {0};
 
     VEC_FOR (pid, &children)
@@ -188,7 +198,8 @@ void child_close(struct child *child)
 {
     if (!child->pid)
         return;
-    close(child->channel);
+    if (!child->is_spawned)
+        close(child->channel);
     if (!child->has_ended) {
         kill(child->pid, SIGKILL);
         waitpid(child->pid, NULL, 0);

@@ -2,17 +2,8 @@
 #pragma once
 
 #include "process/exit_info.h"
-#include "process/signals.h"
+#include "process/spawner.h"
 #include "sys/tasks.h"
-
-struct child_options {
-    char **command;
-    int input;              /* The descriptor for its standard input, or -1 for hwcount's own. */
-    bool is_silenced;       /* Its output is discarded. */
-    bool joins_stdout;      /* Its standard output goes to standard error. */
-    string_vec environment; /* Each is NAME=VALUE to add, or NAME to take out. */
-    bool is_stable; /* Its environment starts empty, and its addresses are not randomised. */
-};
 
 /* Someone who traces the child with ptrace, and so must see its stops before it is reaped. */
 struct child_tracer {
@@ -22,17 +13,18 @@ struct child_tracer {
 };
 
 struct child {
-    pid_t pid;                  /* 0 when there is no child. */
-    int channel;                /* A socket to the child, which closes at its exec. */
+    pid_t pid; /* 0 when there is no child. */
+    struct signals *signals;
+    struct spawner *spawner;    /* It may have no process. */
+    bool is_spawned;            /* The spawner started it. Otherwise hwcount forked it. */
+    int channel;                /* A socket to a forked child, which closes at its exec. */
+    int input;                  /* As in its options. */
     struct child_tracer tracer; /* Zeroed unless it is traced. */
     bool has_ended;
     int status; /* As wait4() gives it. Valid once has_ended is set. */
 
-    bool has_reported; /* The next four fields are valid. */
-    bool reached_exec;
-    int exec_errno;
-    bool stays_randomised; /* A filter kept `is_stable` from fixing its addresses. */
-    struct resources before_exec;
+    bool has_reported; /* The next field is valid. */
+    struct exec_report exec;
 
     struct resources resources; /* From its exec on, with the orphans that it left to us. */
     pid_vec earlier_children;   /* The children that hwcount already had before this one. */
@@ -40,7 +32,7 @@ struct child {
 
 /* Starts the child, which waits for child_release() before it executes the command. */
 int child_start(struct child *child, struct arena *arena, const struct child_options *options,
-                const struct signals *signals, struct error *error);
+                struct signals *signals, struct spawner *spawner, struct error *error);
 
 void child_release(struct child *child);
 
@@ -48,7 +40,7 @@ void child_release(struct child *child);
 void child_await_exec(struct child *child);
 
 /* Collects each child process that has ended. */
-void child_reap(struct child *child, struct signals *signals);
+void child_reap(struct child *child);
 
 /* Returns the exit code or signal. Valid once has_ended is set. */
 struct exit_info child_exit(const struct child *child);

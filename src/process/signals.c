@@ -18,15 +18,16 @@
 #define WITNESS_GRACE (20 * MILLISECOND)
 #define WITNESS_SIGNAL SIGRTMAX
 
-static const int relayed[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
-
+/* Every signal that would kill hwcount, but for the two that its own writes can raise. */
 static sigset_t relayed_set(void)
 {
+    static const int others[] = {SIGKILL, SIGSTOP, SIGTSTP,  SIGTTIN, SIGTTOU, SIGCONT,
+                                 SIGCHLD, SIGURG,  SIGWINCH, SIGPIPE, SIGXFSZ};
     sigset_t set;
 
-    sigemptyset(&set);
-    for (size_t i = 0; i < ARRAY_SIZE(relayed); i++)
-        sigaddset(&set, relayed[i]);
+    sigfillset(&set);
+    for (size_t i = 0; i < ARRAY_SIZE(others); i++)
+        sigdelset(&set, others[i]);
     return set;
 }
 
@@ -34,9 +35,8 @@ int signals_open(struct signals *s, char **arguments, struct error *error)
 {
     sigset_t taken = relayed_set();
 
-    *s = (struct signals){.arguments = arguments};
+    *s = (struct signals){.arguments = arguments, .last_status = -1};
     sigaddset(&taken, SIGCHLD);
-    sigaddset(&taken, WITNESS_SIGNAL);
 
     /* A report that cannot be written must be an error, not a death. */
     sigset_t blocked = taken;
@@ -56,7 +56,7 @@ void signals_restore(const struct signals *s)
     sigprocmask(SIG_SETMASK, &s->mask, NULL);
 }
 
-static _Noreturn void bear_witness(const struct signals *s, pid_t parent)
+static _Noreturn void run_witness(const struct signals *s, pid_t parent)
 {
     sigset_t set = relayed_set();
 
@@ -78,14 +78,14 @@ static _Noreturn void bear_witness(const struct signals *s, pid_t parent)
 
 void signals_forward_to(struct signals *s, pid_t child)
 {
-    if (s->witness > 0) {
+    if (s->witness > 0 && !s->keeps_witness) {
         kill(s->witness, SIGKILL);
         waitpid(s->witness, NULL, 0);
+        s->witness = 0;
     }
     memset(s->relays, 0, sizeof(s->relays));
-    s->witness = 0;
     s->child = child;
-    s->witness_due = child ? clock_now() + WITNESS_DELAY : NEVER;
+    s->witness_due = child && s->witness <= 0 ? clock_now() + WITNESS_DELAY : NEVER;
 }
 
 static bool is_ignored(int signal)
@@ -95,6 +95,16 @@ static bool is_ignored(int signal)
     return sigaction(signal, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
 }
 
+static bool asks_to_stop(const struct signals *s, int signal)
+{
+    if (signal == SIGINT || signal == SIGQUIT || signal == SIGTERM)
+        return true;
+    if (signal == SIGUSR1 || signal == SIGUSR2 || is_ignored(signal))
+        return false;
+    /* What any other signal means is for the command to decide, if there is one. */
+    return signal == SIGHUP || !s->child;
+}
+
 static void take_one(struct signals *s, const struct signalfd_siginfo *info)
 {
     int signal = (int)info->ssi_signo;
@@ -102,18 +112,24 @@ static void take_one(struct signals *s, const struct signalfd_siginfo *info)
 
     if (signal == SIGCHLD) {
         s->child_changed = true;
-    } else if (signal == WITNESS_SIGNAL) {
-        if ((pid_t)info->ssi_pid == s->witness && (unsigned)info->ssi_int <= HIGHEST_RELAYED)
-            s->relays[info->ssi_int].witnessed = now;
-    } else {
-        if (signal != SIGUSR1 && signal != SIGUSR2 && !(signal == SIGHUP && is_ignored(SIGHUP)))
-            s->stop_signal = signal;
-        /* A terminal's keys go to the whole group; its hang-up goes to the session leader. */
-        if (info->ssi_code == SI_KERNEL && signal != SIGHUP)
-            s->relays[signal].witnessed = now;
-        if (!s->relays[signal].due)
-            s->relays[signal].due = now + (s->witness > 0 ? WITNESS_GRACE : 0);
+        return;
     }
+    if (signal == WITNESS_SIGNAL && info->ssi_code == SI_QUEUE) {
+        if ((pid_t)info->ssi_pid == s->witness && (unsigned)info->ssi_int < NSIG)
+            s->relays[info->ssi_int].witnessed = now;
+        return;
+    }
+    if (asks_to_stop(s, signal))
+        s->stop_signal = signal;
+    s->got_interrupt |= signal == SIGINT;
+    /*
+     * A terminal's keys go to the whole group, and a limit on CPU time is each process's own. A
+     * hang-up goes to the session leader, and an alarm that hwcount inherited was the command's.
+     */
+    if (info->ssi_code == SI_KERNEL && signal != SIGHUP && signal != SIGALRM)
+        s->relays[signal].witnessed = now;
+    if (!s->relays[signal].due)
+        s->relays[signal].due = now + (s->witness > 0 ? WITNESS_GRACE : 0);
 }
 
 void signals_take(struct signals *s)
@@ -135,27 +151,49 @@ int64_t signals_run_timers(struct signals *s, int64_t now)
         s->witness_due = NEVER;
         s->witness = fork();
         if (s->witness == 0)
-            bear_witness(s, parent);
+            run_witness(s, parent);
     }
 
     int64_t next = s->witness_due;
-    for (size_t i = 0; i < ARRAY_SIZE(relayed); i++) {
-        int64_t due = s->relays[relayed[i]].due;
+    for (int signal = 1; signal < NSIG; signal++) {
+        int64_t due = s->relays[signal].due;
 
         if (due > now) {
             next = MIN(next, due);
         } else if (due) {
-            if (s->relays[relayed[i]].witnessed < due - 2 * WITNESS_GRACE ||
+            if (s->relays[signal].witnessed < due - 2 * WITNESS_GRACE ||
                 getpgid(s->child) != getpgrp())
-                kill(s->child, relayed[i]);
-            s->relays[relayed[i]].due = s->relays[relayed[i]].witnessed = 0;
+                kill(s->child, signal);
+            s->relays[signal].due = s->relays[signal].witnessed = 0;
         }
     }
     return next;
 }
 
+bool signals_were_interrupt(struct signals *s, bool is_series)
+{
+    bool died_of_it =
+        s->last_status > 0 && WIFSIGNALED(s->last_status) && WTERMSIG(s->last_status) == SIGINT;
+
+    /* The command's end can be seen before the signal that caused it. */
+    if (died_of_it)
+        signals_take(s);
+    return s->got_interrupt && (died_of_it || (is_series && s->last_status == 0));
+}
+
+void signals_die_of_interrupt(void)
+{
+    sigset_t set;
+
+    sigemptyset(&set);
+    sigaddset(&set, SIGINT);
+    sigprocmask(SIG_UNBLOCK, &set, NULL);
+    raise(SIGINT);
+}
+
 void signals_close(struct signals *s)
 {
+    s->keeps_witness = false;
     signals_forward_to(s, 0);
     if (s->fd >= 0)
         close(s->fd);

@@ -95,7 +95,7 @@ struct reason why_never_started(const struct session *s)
 {
     if (!s->has_started)
         return reason_of("the run ended before -D let counting start", "use a shorter delay");
-    if (!run_attaches(s->options) && !s->options->delay_ns && !s->child.reached_exec)
+    if (!run_attaches(s->options) && !s->options->delay_ns && !s->child.exec.reached_exec)
         return reason_of("a signal ended the command before it started", "run it again");
     return NO_REASON;
 }

@@ -26,6 +26,9 @@ void runner_keep_events_open(struct runner *r, const struct plan *plan)
     struct error ignored;
 
     r->is_repeated = true;
+    spawner_close(&r->spawner);
+    spawner_open(&r->spawner, &r->signals);
+    r->signals.keeps_witness = r->spawner.pid;
     if (r->idle.plan)
         return;
     r->idle_plan = *plan;
@@ -45,10 +48,15 @@ const char *runner_input_note(const struct runner *r)
     return NULL;
 }
 
-void runner_close(struct runner *r)
+bool runner_close(struct runner *r)
 {
-    if (r->idle.plan)
-        close_deferred(&r->idle);
+    bool was_interrupted = signals_were_interrupt(&r->signals, r->is_repeated);
+
+    spawner_close(&r->spawner);
+
     input_close(&r->input);
     signals_close(&r->signals);
+    if (r->idle.plan)
+        close_deferred(&r->idle);
+    return was_interrupted;
 }

@@ -3,28 +3,31 @@
 
 #include "count/open_counters.h"
 #include "process/input.h"
-#include "process/signals.h"
+#include "process/spawner.h"
 
 struct runner {
     struct machine *machine;
     struct signals signals;
+    struct spawner spawner;
     struct input_source input;
     bool is_repeated; /* More than one run may follow, and each needs the same input. */
+
+    /* Events that count nothing, and are open only so that no run's own are the first or last. */
     struct plan idle_plan;
     struct open_counters idle;
 };
 
-/* `arguments` are hwcount's own. From here on, the signals that end a run stay blocked. */
+/* `arguments` are hwcount's own. From here on, the signals that would end it stay blocked. */
 int runner_open(struct runner *runner, struct machine *machine, char **arguments,
                 struct error *error);
 
 /*
- * The kernel patches its code on every CPU at the first open and the last close of a software
- * event or tracepoint. This keeps an idle one of each open, so that many runs pay only once.
+ * Gets ready for many runs of a plan. The kernel patches its code on every CPU at the first open
+ * and the last close of a software event or tracepoint, so this keeps an idle one of each open.
  */
 void runner_keep_events_open(struct runner *runner, const struct plan *plan);
 
-/* A note for a result of several launches, if their input cannot be rewound; else NULL. */
 const char *runner_input_note(const struct runner *runner);
 
-void runner_close(struct runner *runner);
+/* Returns whether hwcount should die of SIGINT once it has reported, as a shell's loop expects. */
+bool runner_close(struct runner *runner);

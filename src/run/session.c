@@ -90,7 +90,8 @@ static enum outcome start_child(struct session *s, struct error *error)
     if (input_begin_run(&s->runner->input, options->input, s->runner->is_repeated, &child.input,
                         error) < 0)
         return OUTCOME_ERROR;
-    return outcome_of(child_start(&s->child, s->arena, &child, &s->runner->signals, error));
+    return outcome_of(
+        child_start(&s->child, s->arena, &child, &s->runner->signals, &s->runner->spawner, error));
 }
 
 enum outcome session_open(struct session *s, struct runner *runner, struct arena *arena,
@@ -136,7 +137,7 @@ static int64_t run_timers(struct session *s, int64_t now)
 {
     int64_t next = NEVER;
 
-    if (!s->child.exec_errno) {
+    if (!s->child.exec.exec_errno) {
         if (now >= s->start_at)
             start_counting(s, now);
         if (calls_of(s)->run_timers)
@@ -165,7 +166,7 @@ static void handle_poll_events(struct session *s)
     if (s->polls.items[POLL_SIGNALS].revents)
         signals_take(signals);
     if (signals->child_changed)
-        child_reap(&s->child, signals);
+        child_reap(&s->child);
     if (calls_of(s)->drain)
         calls_of(s)->drain(s->collector, s);
     /* poll() ignores a negative descriptor, so one that has hung up does not wake it again. */
@@ -236,7 +237,7 @@ static void describe(const struct session *s, struct run_info *run)
     run->exit.timed_out = s->timed_out;
     if (s->attachment.warning)
         VEC_ADD(s->arena, &run->warnings, s->attachment.warning);
-    if (s->child.stays_randomised)
+    if (s->child.exec.stays_randomised)
         strings_intern(s->arena, &run->warnings,
                        "--stable could not fix the addresses, so counts may vary; let the "
                        "container's seccomp filter allow personality()");
@@ -260,7 +261,7 @@ enum outcome session_run(struct session *s, struct run_info *run, struct error *
     s->elapsed_ns = clock_now() - s->began;
     signals_forward_to(&s->runner->signals, 0);
 
-    int exec_errno = s->child.exec_errno;
+    int exec_errno = s->child.exec.exec_errno;
     if (exec_errno && s->wrapper)
         return outcome_of(
             ERROR(error, exec_errno, "cannot start %s: %s", s->wrapper, strerror(exec_errno)));
