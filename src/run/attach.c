@@ -4,14 +4,16 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "count/descriptors.h"
 #include "plan/diagnose.h"
 #include "sys/clock.h"
+#include "sys/compat.h"
 
+#define EXIT_CHECK_INTERVAL (10 * MILLISECOND)
 #define SETTLING_TIME (25 * MILLISECOND)
 
 static int open_cgroup(struct attachment *a, struct arena *arena, const char *name,
@@ -140,10 +142,8 @@ static int watch_process(struct attachment *a, pid_t pid, struct exit_watch *wat
     for (size_t i = 0; i < tids.count && rc == -ESRCH; i++)
         rc = try_target(&ring, tids.items[i], -1);
     ring_close(&ring);
-    if (rc == 0) {
-        watch->fd = (int)syscall(SYS_pidfd_open, pid, 0);
-        rc = watch->fd < 0 ? -errno : 0;
-    }
+    watch->pid = pid;
+    watch->fd = rc == 0 ? MAX(compat_pidfd_open(pid), -1) : -1;
     return rc < 0 ? refuse_task(a->machine, "process", pid, rc, error) : 0;
 }
 
@@ -161,7 +161,7 @@ static void close_exit_watch(struct exit_watch *watch)
 {
     if (watch->ring.page)
         ring_close(&watch->ring);
-    else
+    else if (watch->fd >= 0)
         close(watch->fd);
 }
 
@@ -268,6 +268,31 @@ bool attach_is_whole(struct attachment *a, task_or_cpu_vec threads)
                                   "left out; launch the program under hwcount to count all",
                                   count);
     return !count;
+}
+
+bool attach_has_ended(struct attachment *a, struct pollfd *polls)
+{
+    bool has_ended = a->exit_watches.count;
+
+    for (size_t i = 0; i < a->exit_watches.count; i++) {
+        struct exit_watch *watch = &a->exit_watches.items[i];
+
+        if (!watch->has_exited)
+            watch->has_exited = watch->fd < 0 ? process_has_exited(watch->pid)
+                                              : polls[i].revents & (POLLIN | POLLHUP);
+        if (watch->has_exited)
+            polls[i].fd = -1;
+        has_ended &= watch->has_exited;
+    }
+    return has_ended;
+}
+
+int64_t attach_next_check(const struct attachment *a, int64_t now)
+{
+    VEC_FOR (watch, &a->exit_watches)
+        if (watch->fd < 0 && !watch->has_exited)
+            return now + EXIT_CHECK_INTERVAL;
+    return NEVER;
 }
 
 void attach_close(struct attachment *a)

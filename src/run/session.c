@@ -135,13 +135,16 @@ static void end_command(struct session *s, int64_t now)
 /* Does what is due, and returns when the next thing is. */
 static int64_t run_timers(struct session *s, int64_t now)
 {
-    int64_t next = NEVER;
+    int64_t next = attach_next_check(&s->attachment, now);
 
     if (!s->child.exec.exec_errno) {
         if (now >= s->start_at)
             start_counting(s, now);
-        if (calls_of(s)->run_timers)
-            next = calls_of(s)->run_timers(s->collector, s, now);
+        if (calls_of(s)->run_timers) {
+            int64_t due = calls_of(s)->run_timers(s->collector, s, now);
+
+            next = MIN(next, due);
+        }
         next = MIN(next, s->start_at);
     }
     if (now >= s->stop_at) {
@@ -160,8 +163,6 @@ static int64_t run_timers(struct session *s, int64_t now)
 static void handle_poll_events(struct session *s)
 {
     struct signals *signals = &s->runner->signals;
-    size_t watches = s->attachment.exit_watches.count;
-    size_t still_running = 0;
 
     if (s->polls.items[POLL_SIGNALS].revents)
         signals_take(signals);
@@ -170,15 +171,11 @@ static void handle_poll_events(struct session *s)
     if (calls_of(s)->drain)
         calls_of(s)->drain(s->collector, s);
     /* poll() ignores a negative descriptor, so one that has hung up does not wake it again. */
-    for (size_t i = POLL_EXIT_WATCHES; i < s->polls.count; i++) {
-        struct pollfd *each = &s->polls.items[i];
-        bool is_exit_watch = i < POLL_EXIT_WATCHES + watches;
-
-        if (each->revents & (is_exit_watch ? POLLIN | POLLHUP : POLLHUP))
-            each->fd = -1;
-        still_running += is_exit_watch && each->fd >= 0;
-    }
-    if (watches && !still_running && !s->outlived_subject && !s->child.has_ended) {
+    for (size_t i = POLL_EXIT_WATCHES + s->attachment.exit_watches.count; i < s->polls.count; i++)
+        if (s->polls.items[i].revents & POLLHUP)
+            s->polls.items[i].fd = -1;
+    if (attach_has_ended(&s->attachment, s->polls.items + POLL_EXIT_WATCHES) &&
+        !s->outlived_subject && !s->child.has_ended) {
         s->outlived_subject = true;
         end_command(s, clock_now());
     }

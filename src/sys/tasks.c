@@ -1,6 +1,7 @@
 #include "sys/tasks.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -134,6 +135,17 @@ bool task_is_child(pid_t tid)
 
     arena_free(&scratch);
     return is_child || is_unknown;
+}
+
+bool process_has_exited(pid_t pid)
+{
+    struct arena scratch = {0};
+    const char *status = task_file(&scratch, pid, "status");
+    const char *state = file_field(&scratch, status, "State");
+    bool is_zombie = state && *state == 'Z' && pid_field(&scratch, status, "Threads") == 1;
+
+    arena_free(&scratch);
+    return is_zombie || (kill(pid, 0) < 0 && errno == ESRCH);
 }
 
 bool pids_contain(const pid_vec *pids, pid_t pid)

@@ -31,4 +31,7 @@ pid_t task_process(struct arena *arena, pid_t tid);
 /* Is it a process, not just a thread, whose parent is this one? Yes, if /proc cannot tell. */
 bool task_is_child(pid_t tid);
 
+/* Have all the threads of the process exited, whether or not it has been reaped? */
+bool process_has_exited(pid_t pid);
+
 bool pids_contain(const pid_vec *pids, pid_t pid);
