@@ -24,6 +24,8 @@ add_project_arguments('-fno-math-errno', language: 'c')
 libm = cc.find_library('m', required: false)
 threads = dependency('threads')
 dl = cc.find_library('dl', required: false)
+# Before glibc 2.34, timer_create() is in a library of its own.
+rt = cc.find_library('rt', required: false)
 # libpfm4 and elfutils are loaded on first need, so the build takes only their headers.
 cc.has_header('elfutils/libdwfl.h', required: true)
 cc.has_header('perfmon/pfmlib.h', required: true)

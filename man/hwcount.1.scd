@@ -137,7 +137,8 @@ the command does not read, and never waits for one.
 	Where the report goes; - is standard output. *%r* is the rank (0 without one),
 	*%h* the host, *%p* the pid, and *%%* a percent sign. A regular file is checked
 	first, and replaced only by a complete report, except that *-I* writes it tick
-	by tick. An output that is also an input or another output is refused before
+	by tick. A file that cannot be renamed over, such as a mount point, is rewritten
+	once the room for it has been reserved. An output that is also an input or another output is refused before
 	anything runs.
 
 *--export-json* _file_, *--export-csv* _file_, *--export-markdown* _file_
@@ -149,6 +150,7 @@ the command does not read, and never waits for one.
 *-I*, *--interval* _ms_
 	Also report each tick, on absolute deadlines. The ticks sum to the total; under
 	multiplexing that holds for *raw*. On a terminal the total has a sparkline.
+	While the reader does not read, ticks are left out, and the next is longer.
 
 *--per-thread*
 	Add a row for each thread; the rows sum to the total. With *-p*, a thread that

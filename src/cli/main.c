@@ -58,6 +58,12 @@ static int dispatch(struct cli *cli, int argc, char **argv)
     return cli_stat(cli, argc, argv);
 }
 
+static void fail(struct cli *cli)
+{
+    print_error(&cli->error);
+    cli->exit_status = EXIT_TROUBLE;
+}
+
 int main(int argc, char **argv)
 {
     struct cli cli = {
@@ -67,10 +73,10 @@ int main(int argc, char **argv)
         return EXIT_TROUBLE;
     fill_standard_descriptors();
 
-    if (dispatch(&cli, argc, argv) < 0 || cli_close_destinations(&cli) < 0) {
-        print_error(&cli.error);
-        cli.exit_status = EXIT_TROUBLE;
-    }
+    if (dispatch(&cli, argc, argv) < 0)
+        fail(&cli);
+    if (cli_close_destinations(&cli) < 0 && cli.exit_status != EXIT_TROUBLE)
+        fail(&cli);
 
     bool was_interrupted = cli.runner && runner_close(cli.runner);
     arena_free(&cli.arena);

@@ -2,6 +2,7 @@
 #include "cli/launch.h"
 #include "cli/stat_options.h"
 #include "format/progress.h"
+#include "result/outliers.h"
 
 /* The state of the ticks of -I, and what is being reported. */
 struct stat_reporter {
@@ -40,6 +41,16 @@ static int report_tick(const struct tick *tick, void *context)
     return reporter->failure;
 }
 
+static bool is_stalled(void *context)
+{
+    struct cli *cli = ((struct stat_reporter *)context)->cli;
+    bool is_any = destination_is_stalled(&cli->destination);
+
+    VEC_FOR (each, &cli->exports)
+        is_any |= destination_is_stalled(&each->destination);
+    return is_any;
+}
+
 int cli_stat(struct cli *cli, int argc, char **argv)
 {
     struct result result = {0};
@@ -52,6 +63,7 @@ int cli_stat(struct cli *cli, int argc, char **argv)
     if (rc != 0)
         return rc;
     launch.options.run.on_tick = report_tick;
+    launch.options.run.is_stalled = is_stalled;
     launch.options.run.on_pass = launch.options.series.runs ? NULL : progress_show_pass;
     launch.options.run.context = &reporter;
 
@@ -63,6 +75,10 @@ int cli_stat(struct cli *cli, int argc, char **argv)
         return reporter.failure;
     }
     cli->exit_status = result_status(&result);
+
+    const char *outliers = outliers_warning(&cli->arena, &result);
+    if (outliers)
+        VEC_ADD(&cli->arena, &result.run.warnings, outliers);
     launch_describe(cli, &launch, &result);
     rc = cli_write_reports(cli, print_result, &reporter);
     return rc < 0 ? rc : enforce_strict(cli, &result);

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/magic.h>
-#include <poll.h>
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -12,6 +12,8 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "format/write_all.h"
+#include "sys/clock.h"
 #include "sys/host.h"
 
 static int refuse(const struct destination *d, int code, struct error *error)
@@ -116,7 +118,7 @@ int destination_open(struct destination *d, struct arena *arena, const char *pat
     struct stat status;
     bool is_open_file = false;
 
-    *d = (struct destination){.arena = arena, .fd = -1};
+    *d = (struct destination){.arena = arena, .fd = -1, .in_pieces = in_pieces};
     if (!pattern || strcmp(pattern, "-") == 0) {
         d->fd = pattern ? STDOUT_FILENO : otherwise;
         d->name = d->fd == STDOUT_FILENO ? "standard output" : "standard error";
@@ -153,23 +155,6 @@ bool destination_is(const struct destination *d, const char *path)
            own.st_dev == other.st_dev && own.st_ino == other.st_ino;
 }
 
-static int write_all(int fd, const char *text, size_t length)
-{
-    while (length) {
-        ssize_t written = write(fd, text, length);
-
-        if (written < 0 && errno != EAGAIN && errno != EINTR)
-            return -errno;
-        if (written < 0) {
-            poll(&(struct pollfd){fd, POLLOUT, 0}, 1, -1);
-        } else {
-            text += written;
-            length -= (size_t)written;
-        }
-    }
-    return 0;
-}
-
 static int copy_ownership(int fd, const char *path)
 {
     struct stat old;
@@ -204,18 +189,64 @@ static int replace(const struct destination *d, const struct report_buffer *out)
     return rc;
 }
 
-static int deliver(struct destination *d, const struct report_buffer *out)
+static int open_file(struct destination *d, int flags)
+{
+    d->fd = open(d->path, flags | O_CREAT | O_CLOEXEC, DEFFILEMODE);
+    d->owns_fd = d->fd >= 0;
+    return d->fd < 0 ? -errno : 0;
+}
+
+static int write_whole_file(struct destination *d, const struct report_buffer *out)
 {
     int rc = d->is_replaced ? replace(d, out) : 0;
 
     /* A file that is a mount point, as in a container, cannot be renamed over. */
     if (d->is_replaced && rc != -EBUSY && rc != -EPERM)
         return rc;
-    if (d->fd < 0) {
-        d->fd = open(d->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, DEFFILEMODE);
-        d->owns_fd = d->fd >= 0;
-    }
-    return d->fd < 0 ? -errno : write_all(d->fd, out->text, out->length);
+    /* Where the file system cannot reserve room, posix_fallocate() reads the file to do so. */
+    rc = open_file(d, access(d->path, R_OK) == 0 ? O_RDWR : O_WRONLY);
+    return rc < 0 ? rc : overwrite_in_place(d->fd, out->text, out->length);
+}
+
+static int write_backlog(struct destination *d, int64_t patience_ns)
+{
+    ssize_t written = write_for_a_while(d->fd, d->backlog, d->backlog_length, patience_ns);
+
+    if (written < 0)
+        return (int)written;
+    d->backlog_length -= (size_t)written;
+    memmove(d->backlog, d->backlog + written, d->backlog_length);
+    return 0;
+}
+
+/* The run's timers and signals wait meanwhile, so a reader that has stopped is left behind. */
+static int write_piece(struct destination *d, const struct report_buffer *out)
+{
+    char *grown = realloc(d->backlog, d->backlog_length + out->length + 1);
+
+    if (!grown)
+        return -ENOMEM;
+    d->backlog = grown;
+    memcpy(d->backlog + d->backlog_length, out->text, out->length);
+    d->backlog_length += out->length;
+    return write_backlog(d, 20 * MILLISECOND);
+}
+
+bool destination_is_stalled(struct destination *d)
+{
+    /* A failure will be met again, and reported, by the next write. */
+    return d->backlog_length && write_backlog(d, MILLISECOND) == 0 && d->backlog_length;
+}
+
+static int deliver(struct destination *d, const struct report_buffer *out)
+{
+    if (d->in_pieces && !d->path)
+        return write_piece(d, out);
+    if (d->path && !d->in_pieces && d->fd < 0)
+        return write_whole_file(d, out);
+
+    int rc = d->fd < 0 ? open_file(d, O_WRONLY | O_TRUNC) : 0;
+    return rc < 0 ? rc : write_all(d->fd, out->text, out->length);
 }
 
 int destination_write(struct destination *d, struct report_buffer *out, struct error *error)
@@ -228,8 +259,13 @@ int destination_write(struct destination *d, struct report_buffer *out, struct e
 
 int destination_close(struct destination *d, struct error *error)
 {
-    bool has_failed = d->owns_fd && close(d->fd) < 0;
+    int rc = write_all(d->fd, d->backlog, d->backlog_length);
 
+    if (d->owns_fd && close(d->fd) < 0 && rc == 0)
+        rc = -errno;
+    free(d->backlog);
+    d->backlog = NULL;
+    d->backlog_length = 0;
     d->owns_fd = false;
-    return has_failed ? refuse(d, errno, error) : 0;
+    return rc < 0 ? refuse(d, -rc, error) : 0;
 }

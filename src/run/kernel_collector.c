@@ -101,8 +101,10 @@ static int64_t run_timers(struct collector *collector, struct session *s, int64_
         k->next_turn = now + TURN_LENGTH;
     }
     if (now >= k->next_tick) {
-        counters_read(&k->counters);
-        ticker_tick(&k->ticker, now - s->began, false);
+        if (!s->options->is_stalled(s->options->context)) {
+            counters_read(&k->counters);
+            ticker_tick(&k->ticker, now - s->began, false);
+        }
         k->next_tick += ((now - k->next_tick) / interval + 1) * interval;
         s->is_over |= k->ticker.has_failed && !s->child.pid;
     }

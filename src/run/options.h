@@ -25,8 +25,9 @@ struct run_options {
     bool keeps_functions; /* Simulated totals also get their counts for each function. */
     int64_t interval_ns, delay_ns, timeout_ns; /* Each is 0 if it was not given. */
 
-    /* A failure of `on_tick` ends the ticks. Either function may be NULL. */
+    /* A failure of `on_tick` ends the ticks.  `on_pass` may be NULL. */
     int (*on_tick)(const struct tick *tick, void *context);
+    bool (*is_stalled)(void *context); /* The tick is then left out, and the next is longer. */
     void (*on_pass)(unsigned done, unsigned passes);
     void *context;
 };
