@@ -98,7 +98,8 @@ from *getrusage*(2).
 *-r*, *--repeat* _n_; *--warmup* _n_
 	Run _n_ times, after so many runs that are not kept. Each value is then a mean,
 	with the standard deviation, Student's 95% interval, the minimum and the
-	maximum. A ratio is worked out for each run. A run that fails ends the series
+	maximum. A ratio is worked out for each run, and outliers are pointed out.
+	A run that fails ends the series
 	with its status, and is left out unless it is the first. They cannot go with
 	*-I*, *--per-thread* or *--per-cpu*. A region that some runs do not enter is null.
 
@@ -168,16 +169,18 @@ the command does not read, and never waits for one.
 
 When a command is launched, a text report goes to standard error. Any other format
 goes to standard output, and the command's own standard output is then joined to
-standard error. Colour and progress appear only on a terminal.
+standard error. If standard output is a file and the command does write, hwcount says
+so. Colour and progress appear only on a terminal.
 
 # REPORT
 
 *report* prints a saved result of *stat*, *compare*, *check*, *record* or *report*
 in any format; - is standard input. The order of keys, white space and unknown
-fields do not matter.
+fields do not matter. A file whose figures contradict each other is refused.
 
 *--ticks*
-	Print the ticks that *-I* saved, too.
+	Print the ticks that *-I* saved, too. If the run was killed, the whole ticks are
+	printed, and the exit status is 125.
 
 Given several results of *stat*, it merges their totals: the sum, minimum, mean and
 maximum of each event, and which result lies furthest from the median. A ratio has
@@ -229,7 +232,7 @@ installed as share/hwcount/hwcount.schema.json. What is not known is null.
 *functions*
 	In a simulated baseline, the *name*, *file* and own *value* of its functions.
 
-*samples*, *stddev*, *ci95*, *min*, *max*
+*samples*, *stddev*, *ci95*, *min*, *median*, *max*
 	With *-r*.
 
 ## The kinds
@@ -292,7 +295,8 @@ OMPI_COMM_WORLD_RANK, PMIX_RANK, PMI_RANK, SLURM_PROCID
 
 4,096 events and 64 KiB of their text; formulas of 32 parentheses, 16 nested metrics
 and 65,536 terms in all; a pattern of 1,024 bytes; 1,000,000 runs; 64 commands to
-compare; 64 counters with *--regions*; stacks of 256 frames; saved files of 256 MiB.
+compare; 64 counters with *--regions*; stacks of 256 frames; saved results of 2 GiB as hwcount
+wrote them, and otherwise of 256 MiB, with any number of ticks.
 
 The kernel stops counting a process when it runs a setuid program. hwcount notices
 that of the command itself, and of descendants that take much of the time, but not

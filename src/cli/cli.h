@@ -26,6 +26,13 @@ struct file_use {
     bool is_input, is_replaced;
 };
 
+/* The state of output_watch.c. */
+struct output_watch {
+    bool is_open;
+    off_t offset; /* Of standard error before the run, or -1 if it has none. */
+    int inotify;
+};
+
 struct cli {
     struct arena arena;
     struct machine machine;
@@ -45,6 +52,7 @@ struct cli {
 
     struct destination destination;
     VEC(struct file_use) kept_files, replaced_files;
+    struct output_watch output_watch;
     time_t started;
     struct runner *runner; /* NULL until launch_runner() has opened it. */
     int exit_status;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/command_options.h"
+#include "cli/output_watch.h"
 #include "format/print_error.h"
 
 #include "format/progress.h"
@@ -102,9 +103,12 @@ int launch_plan(struct cli *cli, const struct measure_options *options, struct l
         return rc;
     run->joins_stdout = cli_takes_stdout(cli);
     cli->started = time(NULL);
-    own->series.on_progress = progress_show;
+
     if (launch->plan.notice)
         print_notice("%s", launch->plan.notice);
+    output_watch_open(cli, run);
+    /* The bar would be taken for the command's output. */
+    own->series.on_progress = cli->output_watch.is_open ? NULL : progress_show;
     return 0;
 }
 
@@ -144,6 +148,8 @@ static const char *utc_text(struct arena *arena, time_t when)
 void launch_describe_run(struct cli *cli, struct run_info *run, bool is_saved)
 {
     struct host host = host_describe(&cli->arena);
+
+    output_watch_close(cli);
 
     run->host = host.name;
     run->kernel = host.kernel;

@@ -16,7 +16,8 @@ struct reporting {
     string_vec files;
     bool shows_ticks;
     struct report_buffer out;
-    size_t ticks;
+    size_t ticks; /* How many have been printed. */
+    bool is_cut_short;
     VEC(struct trend) trends;
 };
 
@@ -137,6 +138,7 @@ static int show(struct cli *cli, struct reporting *r)
         rc = take_tick(cli, r, &saved);
     if (rc == 0)
         rc = show_document(cli, r, &saved);
+    r->is_cut_short = saved.is_cut_short;
     saved_close(&saved);
     return rc;
 }
@@ -198,6 +200,12 @@ int cli_report(struct cli *cli, int argc, char **argv)
     rc = r.files.count == 1 ? show(cli, &r) : merge(cli, &r);
     if (rc == 0)
         return destination_write(&cli->destination, &r.out, &cli->error);
+    /* The ticks of a run that was killed are whole, though its totals are missing. */
+    if (r.ticks && r.is_cut_short) {
+        int written = destination_write(&cli->destination, &r.out, &cli->error);
+
+        return written < 0 ? written : rc;
+    }
     report_finish(&r.out);
     report_free(&r.out);
     return rc;

@@ -64,7 +64,8 @@ int cli_stat(struct cli *cli, int argc, char **argv)
         return rc;
     launch.options.run.on_tick = report_tick;
     launch.options.run.is_stalled = is_stalled;
-    launch.options.run.on_pass = launch.options.series.runs ? NULL : progress_show_pass;
+    launch.options.run.on_pass =
+        launch.options.series.runs || cli->output_watch.is_open ? NULL : progress_show_pass;
     launch.options.run.context = &reporter;
 
     enum outcome outcome = launch_series(cli, &launch, &result);

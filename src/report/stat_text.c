@@ -60,7 +60,8 @@ static void add_spread(struct table *table, const struct value *value)
 
     struct spread spread = spread_of(&value->samples);
     const struct number numbers[] = {number_of_real(spread.interval.low),
-                                     number_of_real(spread.interval.high), spread.min, spread.max};
+                                     number_of_real(spread.interval.high), spread.min,
+                                     median_of(arena, &value->samples), spread.max};
     table_add(table, STYLE_PLAIN, value_shown_name(value));
     table_add(table, STYLE_PLAIN, value_deviation(arena, value));
     for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
@@ -69,12 +70,12 @@ static void add_spread(struct table *table, const struct value *value)
 
 static void print_spreads(struct report_buffer *out, const struct result *result)
 {
-    struct table table = {.out = out, .columns = "lrrrrr"};
+    struct table table = {.out = out, .columns = "lrrrrrr"};
 
     if (result->runs < 2)
         return;
-    table_add_headings(
-        &table, (const char *[]){NULL, "std. dev.", "95% interval from", "to", "min", "max"});
+    table_add_headings(&table, (const char *[]){NULL, "std. dev.", "95% interval from", "to", "min",
+                                                "median", "max"});
     VEC_FOR (value, &result->counts.values)
         add_spread(&table, value);
     for (enum time time = 0; time < TIME_PEAK_MEMORY; time++) {

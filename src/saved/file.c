@@ -10,68 +10,138 @@
 #include "base/text.h"
 #include "format/json.h"
 
-static int read_all(struct saved *s, int fd)
+enum { CHUNK = 1 << 16 };
+
+static bool starts_with(const struct saved *s, const char *prefix)
+{
+    return strncmp(s->text, prefix, strlen(prefix)) == 0;
+}
+
+/* A pipe's end cannot be seen beforehand, and is taken on trust. */
+static bool is_as_written(const struct saved *s)
 {
     struct stat status;
-    size_t room = 0;
+    char end[2];
 
-    if (fstat(fd, &status) == 0 && status.st_size > MAX_SAVED_BYTES)
-        return -EFBIG;
-    for (ssize_t length = 1; length; s->size += (size_t)length) {
-        if (s->size > MAX_SAVED_BYTES)
-            return -EFBIG;
-        if (s->size == room) {
-            room = MIN(MAX(2 * room, 16384), MAX_SAVED_BYTES + 1);
+    if (!starts_with(s, "{\n  \"format\": 1,\n") && !starts_with(s, "{\"format\": 1, "))
+        return false;
+    return s->fd < 0 || fstat(s->fd, &status) < 0 || !S_ISREG(status.st_mode) ||
+           (pread(s->fd, end, 2, status.st_size - 2) == 2 && memcmp(end, "}\n", 2) == 0);
+}
 
-            char *grown = realloc(s->text, room + 1);
-            if (!grown)
-                return -ENOMEM;
-            s->text = grown;
-        }
-        length = read(fd, s->text + s->size, room - s->size);
-        if (length < 0)
-            return -errno;
+static int refuse_reading(struct saved *s, int failure)
+{
+    if (failure == EFBIG)
+        return ERROR(s->reader.error, EFBIG, "%s is too large: the limit is %zu MiB",
+                     s->reader.file, s->limit >> 20);
+    return ERROR(s->reader.error, failure, "cannot read %s: %s", s->reader.file, strerror(failure));
+}
+
+static int read_chunk(struct saved *s)
+{
+    if (s->size > s->limit)
+        return refuse_reading(s, EFBIG);
+    if (s->capacity - s->size <= CHUNK) {
+        size_t capacity = MIN(2 * s->size, s->limit) + CHUNK + 1;
+        char *grown = realloc(s->text, capacity);
+
+        if (!grown)
+            return refuse_reading(s, ENOMEM);
+        s->text = grown;
+        s->capacity = capacity;
     }
+
+    ssize_t length = read(s->fd, s->text + s->size, CHUNK);
+    s->size += (size_t)MAX(length, 0);
     s->text[s->size] = '\0';
+    if (length < 0)
+        return refuse_reading(s, errno);
+    if (length == 0) {
+        close(s->fd);
+        s->fd = -1;
+    }
     return 0;
 }
 
-int saved_open(struct saved *s, struct arena *arena, const char *path, struct error *error)
+static int read_rest(struct saved *s)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    bool is_input = strcmp(path, "-") == 0;
-    int fd = is_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    int rc = 0;
 
-    *s = (struct saved){.reader = {arena, is_input ? "standard input" : path, error, false}};
-
-    int rc = fd < 0 ? -errno : read_all(s, fd);
-    if (fd >= 0 && !is_input)
-        close(fd);
-    if (rc == -EFBIG)
-        return ERROR(error, EFBIG, "%s is too large: the limit is %d MiB", s->reader.file,
-                     MAX_SAVED_BYTES >> 20);
-    if (rc != 0)
-        return ERROR(error, -rc, "cannot read %s: %s", s->reader.file, strerror(-rc));
-    s->offset = strncmp(s->text, byte_order_mark, 3) == 0 ? 3 : 0;
-    return 0;
+    if (s->fd >= 0 && fstat(s->fd, &status) == 0 && (uint64_t)status.st_size > s->limit)
+        return refuse_reading(s, EFBIG);
+    while (rc == 0 && s->fd >= 0)
+        rc = read_chunk(s);
+    return rc;
 }
 
 static size_t line_at(const struct saved *s, size_t offset)
 {
-    size_t line = 1;
+    size_t line = 1 + s->dropped_lines;
 
     for (size_t i = 0; i < offset && i < s->size; i++)
         line += s->text[i] == '\n';
     return line;
 }
 
+static void drop_taken_text(struct saved *s)
+{
+    s->dropped_lines = line_at(s, s->offset) - 1;
+    s->dropped_bytes += s->offset;
+    s->size -= s->offset;
+    memmove(s->text, s->text + s->offset, s->size + 1);
+    s->offset = 0;
+}
+
+/* Reads until the next line is whole and the start of the one after it is there, or to the end. */
+static int read_line(struct saved *s)
+{
+    size_t searched = 0;
+    int rc = 0;
+
+    if (s->offset > CHUNK)
+        drop_taken_text(s);
+    while (rc == 0 && s->fd >= 0) {
+        const char *start = s->text + s->offset;
+        const char *end = memchr(start + searched, '\n', s->size - s->offset - searched);
+
+        if (end && end[strspn(end, TEXT_SPACES)])
+            break;
+        searched = end ? (size_t)(end - start) : s->size - s->offset;
+        rc = read_chunk(s);
+    }
+    return rc;
+}
+
+int saved_open(struct saved *s, struct arena *arena, const char *path, struct error *error)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    static const char first_tick[] = "{\"format\": 1, \"kind\": \"interval\"";
+    bool is_input = strcmp(path, "-") == 0;
+
+    *s = (struct saved){.reader = {arena, is_input ? "standard input" : path, error, false},
+                        .limit = MAX_SAVED_BYTES};
+    s->fd = is_input ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+
+    int rc = s->fd < 0 ? refuse_reading(s, errno) : read_chunk(s);
+    while (rc == 0 && s->fd >= 0 && s->size < sizeof(first_tick))
+        rc = read_chunk(s);
+    if (rc != 0)
+        return rc;
+    s->offset = starts_with(s, byte_order_mark) ? strlen(byte_order_mark) : 0;
+    s->limit = is_as_written(s) ? MAX_OWN_SAVED_BYTES : MAX_SAVED_BYTES;
+    s->is_read_by_lines = starts_with(s, first_tick);
+    return s->is_read_by_lines ? 0 : read_rest(s);
+}
+
 static int refuse_syntax(struct saved *s, const json_error_t *fault)
 {
     size_t at = s->offset + (size_t)MAX(fault->position, 0);
     int rc = ERROR(s->reader.error, EINVAL, "%s:%zu: not JSON at byte %zu: %s", s->reader.file,
-                   line_at(s, at), at, fault->text);
+                   line_at(s, at), s->dropped_bytes + at, fault->text);
 
-    error_hint(s->reader.error, at >= s->size
+    s->is_cut_short = at >= s->size;
+    error_hint(s->reader.error, s->is_cut_short
                                     ? "the file is cut short; was hwcount still writing it?"
                                     : "results are saved in UTF-8 by 'hwcount --json -o FILE'");
     return rc;
@@ -102,8 +172,12 @@ bool saved_is(const struct saved *s, const char *kind)
 int saved_next(struct saved *s)
 {
     json_error_t fault;
+    int rc = s->is_read_by_lines ? read_line(s) : 0;
 
-    if (s->offset + strspn(s->text + s->offset, TEXT_SPACES) == s->size)
+    if (rc < 0)
+        return rc;
+    s->is_cut_short = s->offset + strspn(s->text + s->offset, TEXT_SPACES) == s->size;
+    if (s->is_cut_short)
         return ERROR(s->reader.error, EINVAL,
                      s->kind ? "%s:%zu: the file is cut short: its ticks end without the totals"
                              : "%s:%zu: the file is empty",
@@ -122,7 +196,7 @@ int saved_next(struct saved *s)
     s->offset += (size_t)fault.position;
     s->offset += strspn(s->text + s->offset, TEXT_SPACES);
 
-    int rc = check_header(s);
+    rc = check_header(s);
     if (rc == 0 && s->offset < s->size && !saved_is(s, "interval"))
         return ERROR(s->reader.error, EINVAL,
                      "%s:%zu: more follows the result; keep one result in each file",
@@ -151,4 +225,6 @@ void saved_close(struct saved *s)
 {
     json_decref(s->document.json);
     free(s->text);
+    if (s->fd >= 0)
+        close(s->fd);
 }

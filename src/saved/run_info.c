@@ -70,6 +70,8 @@ static struct exit_info load_exit(struct node exit)
     int64_t code = node_count(node_member(&exit, "code"), -1);
     int64_t signal = node_count(node_member(&exit, "signal"), 0);
 
+    if (code >= 0 && signal)
+        node_fail(&exit, "a code or a signal, and not both");
     if (code > UINT8_MAX || signal > INT8_MAX)
         node_fail(&exit, "a status below 256, or a signal below 128");
     return (struct exit_info){

@@ -1,5 +1,7 @@
 #include "saved/stat.h"
 
+#include <math.h>
+
 #include "format/json.h"
 #include "saved/run_info.h"
 #include "saved/value.h"
@@ -36,7 +38,7 @@ static void put_values(struct arena *arena, json_t *object, const value_vec *val
 
         value_put(arena, event, value, detail >= DETAIL_TOTAL);
         if (detail == DETAIL_REPEATED)
-            spread_put(event, &value->samples);
+            spread_put(arena, event, &value->samples);
     }
 }
 
@@ -87,7 +89,7 @@ json_t *stat_document(struct arena *arena, const struct result *result)
 
     json_t *times = result->runs ? put_object(document, "times") : NULL;
     for (enum time time = 0; time < TIMES && times; time++)
-        spread_put(put_object(times, time_keys[time]), &result->time_samples[time]);
+        spread_put(arena, put_object(times, time_keys[time]), &result->time_samples[time]);
     FIELDS_PUT_ALL(arena, put_array(document, "sets"), guide_fields, &result->guides);
     return document;
 }
@@ -157,6 +159,52 @@ static struct counts load_counts(const struct node *document)
     return counts;
 }
 
+static void check_time(const struct node *document, const struct result *result, enum time time)
+{
+    const number_vec *samples = &result->time_samples[time];
+    struct node mean = node_member(document, time_keys[time]);
+    struct node runs = node_member(document, "runs");
+
+    if (!samples->count)
+        return;
+    if (samples->count != result->runs)
+        node_fail(&runs, "the number of samples");
+    if (fabs(number_to_double(spread_of(samples).mean) - (double)result->run.times[time]) > 1)
+        node_fail(&mean, "the mean of its samples in .times");
+}
+
+/* Only plain counts must add up: a row that is null or an estimate leaves the total open. */
+static bool rows_exceed_total(const struct counts *counts, size_t event)
+{
+    const struct value *total = &counts->values.items[event];
+    double sum = 0;
+
+    if (total->status != STATUS_COUNTED || !total->has_raw || value_is_ratio(total))
+        return false;
+    VEC_FOR (row, &counts->rows)
+        if (row->values.items[event].status == STATUS_COUNTED)
+            sum += number_to_double(row->values.items[event].number);
+    return sum > number_to_double(total->number) * (1 + 1e-9);
+}
+
+static void check_totals(const struct node *document, const struct result *result)
+{
+    const struct counts *counts = &result->counts;
+    struct node events = node_member(document, "events");
+    struct node runs = node_member(document, "runs");
+
+    for (size_t i = 0; i < node_length(&events) && !document->reader->arena->failed; i++) {
+        struct node event = node_item(&events, i);
+        struct node value = node_member(&event, "value");
+        size_t samples = counts->values.items[i].samples.count;
+
+        if (samples && samples != result->runs)
+            node_fail(&runs, "the number of samples");
+        if (rows_exceed_total(counts, i))
+            node_fail(&value, "the sum of its rows");
+    }
+}
+
 struct result stat_load(const struct node *document)
 {
     struct node spreads = node_member(document, "times");
@@ -168,8 +216,10 @@ struct result stat_load(const struct node *document)
     for (enum time time = 0; time < TIMES; time++) {
         struct node spread = node_member(&spreads, time_keys[time]);
 
-        result.time_samples[time] = node_numbers(node_member(&spread, "samples"));
+        result.time_samples[time] = spread_load(&spread);
+        check_time(document, &result, time);
     }
+    check_totals(document, &result);
     FIELDS_LOAD_ALL(node_member(document, "sets"), guide_fields, &result.guides);
     return result;
 }

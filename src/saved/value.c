@@ -1,7 +1,9 @@
 #include "saved/value.h"
 
+#include <math.h>
 #include <string.h>
 
+#include "event/dimension.h"
 #include "format/json.h"
 
 static struct field_value number_of(struct arena *arena, const void *record)
@@ -40,7 +42,12 @@ static const struct field common_fields[] = {
 static const struct field formula_fields[] = {
     {FIELD("formula", struct value, formula)},
     {FIELD("missing", struct value, reason.operand)},
-    {FIELD("is_ratio", struct value, is_ratio), .is_optional = true},
+
+    {0},
+};
+
+static const struct field dimension_fields[] = {
+    {FIELD("is_ratio", struct value, is_ratio)},
     {0},
 };
 
@@ -65,13 +72,14 @@ static json_t *number_or_null(enum status status, struct number number)
     return status == STATUS_UNAVAILABLE ? json_null() : document_number(number);
 }
 
-void spread_put(json_t *object, const number_vec *samples)
+void spread_put(struct arena *arena, json_t *object, const number_vec *samples)
 {
     struct spread spread = samples->count ? spread_of(samples) : (struct spread){0};
 
     put(object, "stddev", spread.count > 1 ? json_real(spread_deviation(spread)) : json_null());
     put(object, "ci95", document_interval(spread.interval));
     put(object, "min", spread.count ? document_number(spread.min) : json_null());
+    put(object, "median", spread.count ? document_number(median_of(arena, samples)) : json_null());
     put(object, "max", spread.count ? document_number(spread.max) : json_null());
 
     json_t *array = put_array(object, "samples");
@@ -84,6 +92,8 @@ void value_put(struct arena *arena, json_t *event, const struct value *value, bo
     fields_put(arena, event, common_fields, value);
     if (is_total || value->formula)
         fields_put(arena, event, formula_fields, value);
+    if (value->formula || value->is_ratio)
+        fields_put(arena, event, dimension_fields, value);
     if (is_total)
         fields_put(arena, event, total_fields, value);
     if (value->functions.count)
@@ -149,17 +159,47 @@ static void load_extras(const struct node *node, struct value *value)
     }
 }
 
-/* Edited by hand, the two could disagree, and a gate would then go by the one that is not seen. */
-static void check_mean(const struct node *node, const struct value *value)
+/* Edited by hand, two figures could disagree, and a gate would go by the one that is not seen. */
+static void check_figure(struct node node, struct number expected, const char *what)
 {
-    double stated = number_to_double(value->number);
-    double off = number_to_double(spread_of(&value->samples).mean) - stated;
+    if (node_is_null(node))
+        return;
 
-    if (off * off > 1e-18 * stated * stated + 1e-18) {
-        struct node at = node_member(node, "value");
+    double stated = number_to_double(node_number(node));
+    if (fabs(stated - number_to_double(expected)) > 1e-9 * fabs(stated) + 1e-9)
+        node_fail(&node, what);
+}
 
-        node_fail(&at, "the mean of its samples");
-    }
+number_vec spread_load(const struct node *object)
+{
+    number_vec samples = node_numbers(node_member(object, "samples"));
+
+    if (!samples.count)
+        return samples;
+
+    struct spread spread = spread_of(&samples);
+    check_figure(node_member(object, "value"), spread.mean, "the mean of its samples");
+    check_figure(node_member(object, "min"), spread.min, "the least of its samples");
+    check_figure(node_member(object, "max"), spread.max, "the greatest of its samples");
+    check_figure(node_member(object, "median"), median_of(object->reader->arena, &samples),
+                 "the median of its samples");
+    /* The samples were rounded as they were written, which shows in a tiny deviation. */
+    struct node deviation = node_member(object, "stddev");
+    if (spread.count > 1 && !node_is_null(deviation) &&
+        fabs(number_to_double(node_number(deviation)) - spread_deviation(spread)) >
+            1e-9 * (spread_deviation(spread) + fabs(number_to_double(spread.mean))))
+        node_fail(&deviation, "the standard deviation of its samples");
+    return samples;
+}
+
+static void check_status(const struct node *node, const struct value *value)
+{
+    bool is_null = value->status == STATUS_UNAVAILABLE;
+    struct node unused = node_member(node, is_null ? "value" : "reason");
+
+    if (!node_is_null(unused))
+        node_fail(&unused,
+                  is_null ? "null, as the status is unavailable" : "null, as there is a value");
 }
 
 struct value value_load(const struct node *node)
@@ -168,18 +208,21 @@ struct value value_load(const struct node *node)
 
     fields_load(node, common_fields, &value);
     fields_load(node, formula_fields, &value);
+    fields_load(node, dimension_fields, &value);
     fields_load(node, total_fields, &value);
     FIELDS_LOAD_ALL(node_member(node, "functions"), function_fields, &value.functions);
     load_extras(node, &value);
+    check_status(node, &value);
+    /* Release 0.1.0 did not say. */
+    if (value.formula && node_is_null(node_member(node, "is_ratio")))
+        value.is_ratio = formula_text_is_ratio(node->reader->arena, value.formula);
     if (value.status == STATUS_UNAVAILABLE) {
         value.reason = load_reason(node, value.reason.operand);
         return value;
     }
     value.reason = NO_REASON;
     value.number = node_number(node_member(node, "value"));
-    value.samples = node_numbers(node_member(node, "samples"));
-    if (value.samples.count)
-        check_mean(node, &value);
+    value.samples = spread_load(node);
     value_settle(&value);
     return value;
 }

@@ -16,4 +16,7 @@ struct value value_load(const struct node *object);
 void value_csv(struct report_buffer *out, const char *columns, const struct value *value);
 
 /* Adds the samples and their statistics. Without samples, each statistic is null. */
-void spread_put(json_t *object, const number_vec *samples);
+void spread_put(struct arena *arena, json_t *object, const number_vec *samples);
+
+/* Returns the samples, and fails if the statistics beside them are not theirs. */
+number_vec spread_load(const struct node *object);

@@ -42,3 +42,86 @@ setup() {
     run hwcount --json -o p.json -e faults true
     assert_output ""
 }
+
+@test "when the report takes the file that the command's output was meant for, hwcount says so" {
+    hwcount --json -e faults echo hello >report 2>errors
+    grep -q '^hwcount: .* -o FILE' errors
+    hwcount --csv -e faults echo hello 2>&1 >report | grep -q '^hwcount: .* -o FILE'
+    on_terminal 'hwcount --json -e faults echo hello >report' | grep -q ' -o FILE'
+    assert_equal "$(hwcount --json -e faults sh -c 'echo >elsewhere' 2>&1 >report)" ""
+    assert_equal "$({ hwcount --json -e faults echo hello | cat >report; } 2>&1)" hello
+}
+
+@test "a file that is written in place survives a full disk" {
+    unshare -m true 2>/dev/null || skip "needs root"
+    hwcount --json -o kept -e faults true
+    mkdir disk
+    touch mounted
+    run unshare -m bash -ec '
+        mount -t tmpfs -o size=64k none disk
+        cp kept disk/a; cp kept disk/b; ! cat /dev/zero >disk/fill
+        mount --bind disk/a mounted
+        chmod 555 disk
+        ! hwcount --json -o mounted -r 50 true
+        ! setpriv --bounding-set=-dac_override hwcount --json -o disk/b -r 50 true
+        cmp kept disk/a; cmp kept disk/b
+        rm disk/fill
+        hwcount --json -o mounted -r 50 true; jq .runs disk/a
+        hwcount --json -o mounted -e faults true; jq .runs disk/a'
+    assert_success
+    assert_equal "$(grep -c '^hwcount: .*No space left' <<<"$output")" 2
+    assert_equal "${lines[*]: -2}" "50 null"
+}
+
+@test "a reader that stops reading does not disable --timeout, and then gets whole ticks" {
+    mkfifo pipe
+    exec 7<>pipe
+    start hwcount -e faults,cs --json -I 0.1 --timeout 1s -o pipe -- sh -c 'echo $$ >pid; exec sleep 100' 7<&-
+    await test -s pid
+    await sh -c '! kill -0 "$(cat pid)" 2>/dev/null'
+    exec 8<pipe 7<&-
+    cat <&8 >lines
+    jq -es '.[-1].timed_out and ([.[:-1][].events[0].value] | add) == .[-1].events[0].value' lines
+}
+
+@test "the whole ticks of a run that was killed are still shown" {
+    hwcount --json -o lines -I 5 -e faults sleep 0.2
+    head -n 3 lines >whole
+    head -n 4 lines | head -c -9 >torn
+    local file
+    for file in whole torn; do
+        run -125 hwcount report --ticks "$file"
+        says "cut short"
+        assert_equal "$(grep -c ' faults' <<<"$output")" 3
+    done
+}
+
+@test "a file of ticks is read however large it is" {
+    hwcount --json -o lines -I 5 -e faults sleep 0.05
+    # White space makes it large without making it slow to parse.
+    local tick
+    tick=$(head -n 1 lines)$(printf '%100000s' '')
+    { yes "$tick" | head -n 2800 && tail -n 1 lines; } | hwcount report --json - >report
+    assert_equal "$(jq -c .events report)" "$(tail -n 1 lines | jq -c .events)"
+}
+
+@test "a result whose figures contradict each other is refused" {
+    hwcount --json -o repeated -r 3 -e faults true
+    hwcount --json -o threads --per-thread -e faults true
+    local file edit message
+    while IFS='|' read -r file edit message; do
+        jq "$edit" "$file" >bad
+        refused "$message" report bad
+    done <<'END'
+repeated|.events[0].min -= 1|.events[0].min must be the least
+repeated|.events[0].max += 1|.events[0].max must be the greatest
+repeated|.events[0].stddev += 1|.events[0].stddev must be the standard deviation
+repeated|.runs = 30|.runs must be the number of samples
+repeated|.elapsed_ns *= 2|.elapsed_ns must be the mean
+repeated|.times.elapsed_ns.samples[0] = 1|.times.elapsed_ns.min must be
+repeated|.exit.signal = 9|a code or a signal
+threads|.events[0].value = 1|must be the sum of its rows
+threads|.events[0].reason = "none"|null, as there is a value
+threads|.events[0] += {status: "unavailable", reason: "x"}|null, as the status is unavailable
+END
+}
