@@ -77,7 +77,7 @@ END
 
 @test "bad values of options are refused" {
     refused "-I takes milliseconds" -I 0 -- touch ran
-    refused "--timeout takes milliseconds" --timeout 1s -- touch ran
+    refused "--timeout takes milliseconds" --timeout 1fortnight -- touch ran
     refused "-D takes milliseconds" -D -1 -- touch ran
     refused "-C takes CPUs" -C 1-0 -- touch ran
     refused "CPU 60000 is not online" -C 60000 -e faults -- touch ran
