@@ -77,7 +77,7 @@ static int install_handlers(int signal)
 /* Returns a descriptor. */
 static int open_sampler(const struct counter *counter, uint64_t threshold)
 {
-    const struct f_owner_ex owner = {F_OWNER_TID, gettid()};
+    const struct f_owner_ex owner = {F_OWNER_TID, current_tid()};
     struct perf_event_attr attr = counter_attr(counter, true);
     int signal = chosen_signal ? chosen_signal : SIGRTMIN + 4;
     int rc = install_handlers(signal);

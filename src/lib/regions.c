@@ -171,7 +171,7 @@ static struct region_slot *new_slot(struct marker *m, const char *name, size_t l
     memcpy(slot->name, name, length);
     prctl(PR_GET_NAME, slot->thread);
     copy->check = slot_check(slot, copy, process.columns);
-    __atomic_store_n(&slot->tid, (uint32_t)gettid(), __ATOMIC_RELEASE);
+    __atomic_store_n(&slot->tid, (uint32_t)current_tid(), __ATOMIC_RELEASE);
     return *known = slot;
 }
 
