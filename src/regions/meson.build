@@ -1,6 +1,1 @@
-common_sources += files(
-  'region_shm.c',
-)
-command_sources += files(
-  'collect.c',
-)
+common_sources += files(run_command(list_sources, check: true).stdout().split())

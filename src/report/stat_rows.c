@@ -3,6 +3,8 @@
 #include <sys/param.h>
 
 #include "format/table.h"
+#include "regions/tree.h"
+#include "report/region_label.h"
 #include "report/stat.h"
 #include "report/value_text.h"
 
@@ -67,16 +69,24 @@ static void print_regions(struct report_buffer *out, const struct counts *counts
 {
     struct arena *arena = out->arena;
     struct table table = {.out = out, .columns = "lr"};
+    VEC(struct region_link) links = {0};
 
+    VEC_FOR (region, &counts->regions)
+        VEC_ADD(arena, &links, (struct region_link){region->name, region->parent});
+
+    tree_row_vec tree = region_tree(arena, links.items, links.count);
     add_headings(&table, "region", "calls", &counts->values, span);
-    VEC_FOR (region, &counts->regions) {
-        add_row(&table, region->name, number_text_grouped(arena, number_of_count(region->calls)),
-                region, span);
+    VEC_FOR (node, &tree) {
+        const struct row *region = &counts->regions.items[node->index];
+
+        add_row(&table, region_label(out, node->depth, region->name),
+                number_text_grouped(arena, number_of_count(region->calls)), region, span);
         for (size_t i = 0; i < region->thread_count; i++) {
             const struct row *thread = &region->threads[i];
+            const char *label =
+                arena_printf(arena, "%ld %s", thread->id, thread->name ? thread->name : "");
 
-            add_row(&table,
-                    arena_printf(arena, "  %ld %s", thread->id, thread->name ? thread->name : ""),
+            add_row(&table, region_label(out, node->depth + 1, label),
                     number_text_grouped(arena, number_of_count(thread->calls)), thread, span);
         }
     }
@@ -84,7 +94,7 @@ static void print_regions(struct report_buffer *out, const struct counts *counts
     table_print(&table);
 }
 
-/* As many events as fit the page. */
+/* Returns as many events, from `first` on, as fit the terminal's width. */
 static struct span span_from(const struct report_buffer *out, const value_vec *totals, size_t first)
 {
     enum { LABEL_WIDTH = 26, FIGURE_WIDTH = 13 };
