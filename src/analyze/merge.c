@@ -1,148 +1,281 @@
 #include "analyze/merge.h"
 
-#include <math.h>
-#include <stdlib.h>
+#include <hwcount.h>
 #include <string.h>
 #include <sys/param.h>
 
+#include "analyze/merge_remarks.h"
+#include "analyze/merge_samples.h"
+
+struct region_state {
+    size_t position;                  /* Its place in merged->regions. */
+    size_t first_origin, last_origin; /* The first and the latest result that had it. */
+};
+
+struct merge_state {
+    VEC(struct origin) origins;
+    struct map positions; /* Maps an event's name to one more than its position. */
+    struct map regions;   /* Maps a region's name to its region_state. */
+    const char *cache_model;
+    struct merge_remarks remarks;
+};
+
+/* The totals or one region of the result that is being added. */
+struct addition {
+    struct arena *arena;
+    struct merge_state *state;
+    const char *file;
+    bool has_same_model;
+    size_t earlier;         /* How many results had these totals or this region before. */
+    const char *first_file; /* The first of them, or this file. */
+};
+
+static bool is_same_text(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
 static void refuse(struct value *sum, struct reason reason)
 {
+    if (sum->reason.cause)
+        return;
+    *sum = (struct value){.name = sum->name,
+                          .label = sum->label,
+                          .parent = sum->parent,
+                          .unit = sum->unit,
+                          .status = STATUS_UNAVAILABLE,
+                          .reason = reason};
+}
+
+static void refuse_as_missing(struct arena *arena, struct value *sum, const char *file)
+{
     if (!sum->reason.cause)
-        *sum = (struct value){
-            .name = sum->name, .unit = sum->unit, .status = STATUS_UNAVAILABLE, .reason = reason};
+        refuse(sum, reason_of(arena_printf(arena, "it is missing from %s", file),
+                              "count the same events everywhere"));
 }
 
-static void refuse_absence(struct arena *arena, const struct merged *m, struct value *sum)
+static struct value describe_sum(struct arena *arena, const struct value *value)
 {
-    refuse(sum, reason_of(arena_printf(arena, "it is missing from %s",
-                                       m->origins.items[sum->samples.count].file),
-                          "count the same events everywhere"));
+    return (struct value){.name = arena_keep(arena, value->name),
+                          .label = arena_keep(arena, value->label),
+                          .parent = arena_keep(arena, value->parent),
+                          .filter = arena_keep(arena, value->filter),
+                          .unit = arena_keep(arena, value->unit),
+                          .source = value->source,
+                          .scope = value->scope,
+                          .via = arena_keep(arena, value->via),
+                          .formula = arena_keep(arena, value->formula),
+                          .is_own_metric = value->is_own_metric,
+                          .is_ratio = value_is_ratio(value)};
 }
 
-static void add_value(struct arena *arena, struct merged *m, struct value *sum,
-                      const struct value *value, bool has_same_model)
+/* Returns what makes the two unfit to be added, or NULL. */
+static const char *difference(const struct addition *add, const struct value *sum,
+                              const struct value *value)
 {
-    const char *file = m->origins.items[m->results].file;
+    if (value->source != sum->source || value->scope != sum->scope ||
+        (value->source == SOURCE_MODELLED && !add->has_same_model))
+        return "source, scope or cache model";
+    if (!is_same_text(value->unit, sum->unit) || !is_same_text(value->filter, sum->filter) ||
+        (sum->is_own_metric && !is_same_text(value->formula, sum->formula)))
+        return "unit, filter or formula";
+    return NULL;
+}
 
-    if (!sum->name)
-        *sum = (struct value){.name = arena_keep(arena, value->name),
-                              .unit = arena_keep(arena, value->unit),
-                              .source = value->source,
-                              .scope = value->scope,
-                              .via = arena_keep(arena, value->via),
-                              .formula = arena_keep(arena, value->formula)};
-    if (sum->reason.cause)
+static void keep_note(struct arena *arena, struct value *sum, const char *note)
+{
+    VEC_FOR (known, &sum->notes)
+        if (strcmp(*known, note) == 0)
+            return;
+    VEC_ADD(arena, &sum->notes, arena_keep(arena, note));
+}
+
+static void add_value(const struct addition *add, struct merged_value *merged,
+                      const struct value *value)
+{
+    struct arena *arena = add->arena;
+    struct value *sum = &merged->sum;
+
+    if (!merged->samples) {
+        *sum = describe_sum(arena, value);
+        merged->samples = ARENA_NEW(arena, struct merge_samples);
+        if (add->earlier)
+            refuse_as_missing(arena, sum, add->first_file);
+    }
+    /* An event that was asked for twice is merged once. */
+    if (sum->reason.cause || !merged->samples || merged->samples->count > add->earlier)
         return;
-    if (sum->samples.count < m->results)
-        refuse_absence(arena, m, sum);
-    else if (value->reason.cause)
-        refuse(sum, reason_prefix(arena, arena_printf(arena, "in %s", file), value->reason));
-    else if (value->source != sum->source || value->scope != sum->scope ||
-             (value->source == SOURCE_MODELLED && !has_same_model))
-        refuse(sum, reason_of(arena_printf(
-                                  arena, "its source, scope or cache model in %s is not that in %s",
-                                  file, m->origins.items[0].file),
+    if (value->reason.cause) {
+        refuse(sum, reason_prefix(arena, arena_printf(arena, "in %s", add->file), value->reason));
+        return;
+    }
+
+    const char *what = difference(add, sum, value);
+    if (what) {
+        refuse(sum, reason_of(arena_printf(arena, "its %s in %s is not that in %s", what, add->file,
+                                           add->first_file),
                               "count it the same way everywhere"));
-    if (sum->reason.cause)
         return;
+    }
+    if (!is_same_text(value->via, sum->via))
+        keep_note(arena, sum, "not every result counted it through the same event or formula");
+    VEC_FOR (note, &value->notes)
+        keep_note(arena, sum, *note);
     sum->status = MAX(sum->status, value->status);
     sum->match = MAX(sum->match, value->match);
-    VEC_ADD(arena, &sum->samples, value->number);
+    samples_add(arena, merged->samples, value->number, add->state->origins.count - 1);
 }
 
-static void note_origin(struct arena *arena, struct merged *m, const char *file,
-                        const struct result *result)
+static bool extend(struct arena *arena, merged_value_vec *values, size_t count)
 {
-    bool *has_rank =
-        result->run.rank < 0 ? NULL : MAP_GET(arena, &m->ranks, result->run.rank, bool);
-
-    VEC_ADD(arena, &m->origins,
-            (struct origin){file, arena_keep(arena, result->run.host), result->run.rank});
-    if (has_rank && *has_rank && !m->repeats++)
-        m->first_repeat = file;
-    if (has_rank)
-        *has_rank = true;
-    if (result_status(result) && !m->failures++)
-        m->first_failure = file;
-    if (!m->results)
-        m->cache_model = arena_keep(arena, result->run.cache_model);
-    VEC_FOR (warning, &result->run.warnings)
-        if (m->warnings.count < 4)
-            VEC_ADD(arena, &m->warnings, arena_printf(arena, "in %s: %s", file, *warning));
+    while (values->count < count)
+        if (!VEC_ADD(arena, values, (struct merged_value){0}))
+            return false;
+    return true;
 }
 
-void merge_add(struct arena *arena, struct merged *m, const char *file, const struct result *result)
+/* A region's values are those of `totals`, in the same order. */
+static void add_values(const struct addition *add, merged_value_vec *merged,
+                       const value_vec *values, const value_vec *totals)
 {
+    struct map *positions = &add->state->positions;
+
+    for (size_t i = 0; i < values->count && i < totals->count; i++) {
+        const char *name = totals->items[i].name;
+        size_t *after =
+            map_value(map_entry(add->arena, positions, name, strlen(name), sizeof(size_t)));
+
+        if (after && !*after)
+            *after = positions->entries.count;
+        if (!after || !extend(add->arena, merged, *after))
+            return;
+        add_value(add, &merged->items[*after - 1], &values->items[i]);
+    }
+    VEC_FOR (value, merged)
+        if (value->samples && value->samples->count <= add->earlier)
+            refuse_as_missing(add->arena, &value->sum, add->file);
+}
+
+static struct merged_region *find_region(struct merged *merged, const char *name)
+{
+    const struct region_state *state = map_find(&merged->state->regions, name, strlen(name));
+
+    return state ? &merged->regions.items[state->position] : NULL;
+}
+
+static bool lies_within(const row_vec *regions, const struct row *region, const char *name)
+{
+    const char *parent = region->parent;
+
+    for (int depth = 0; parent && depth <= HWCOUNT_REGION_DEPTH_MAX; depth++) {
+        const char *next = NULL;
+
+        if (strcmp(parent, name) == 0)
+            return true;
+        VEC_FOR (other, regions)
+            if (strcmp(other->name, parent) == 0)
+                next = other->parent;
+        parent = next;
+    }
+    return false;
+}
+
+/* Moves the region up the tree until its parent encloses it in this result too. */
+static void agree_on_parent(struct merged *merged, struct merged_region *region,
+                            const row_vec *regions, const struct row *row)
+{
+    for (int depth = 0; region->parent && !lies_within(regions, row, region->parent); depth++) {
+        const struct merged_region *parent = find_region(merged, region->parent);
+
+        region->parent = parent && depth < HWCOUNT_REGION_DEPTH_MAX ? parent->parent : NULL;
+    }
+}
+
+static void add_region(struct addition add, struct merged *merged, const struct counts *counts,
+                       const struct row *row)
+{
+    struct merge_state *state = merged->state;
+    struct map_entry *entry = map_entry(add.arena, &state->regions, row->name, strlen(row->name),
+                                        sizeof(struct region_state));
+    struct region_state *known = map_value(entry);
+
+    if (!known)
+        return;
+    if (state->regions.entries.count > merged->regions.count) {
+        *known = (struct region_state){.position = merged->regions.count,
+                                       .first_origin = merged->results};
+        if (!VEC_ADD(
+                add.arena, &merged->regions,
+                (struct merged_region){entry->key, .parent = arena_keep(add.arena, row->parent)}))
+            return;
+    }
+
+    struct merged_region *region = &merged->regions.items[known->position];
+    /* Only a file that was edited can name a region twice. */
+    if (region->results && known->last_origin == merged->results)
+        return;
+    known->last_origin = merged->results;
+    agree_on_parent(merged, region, &counts->regions, row);
+    add.earlier = region->results++;
+    add.first_file = state->origins.items[known->first_origin].file;
+    region->calls += row->calls;
+    add_values(&add, &region->values, &row->values, &counts->values);
+}
+
+void merge_add(struct arena *arena, struct merged *merged, const char *file,
+               const struct result *result)
+{
+    const struct run_info *run = &result->run;
     struct value elapsed = result_time(result, TIME_ELAPSED);
 
-    note_origin(arena, m, file, result);
-    if (arena->failed)
+    if (!merged->state)
+        merged->state = ARENA_NEW(arena, struct merge_state);
+
+    struct merge_state *state = merged->state;
+    if (arena->failed || !VEC_ADD(arena, &state->origins,
+                                  (struct origin){file, arena_keep(arena, run->host), run->rank}))
         return;
+    if (!merged->results)
+        state->cache_model = arena_keep(arena, run->cache_model);
+    remarks_add(arena, &state->remarks, file, result);
 
-    bool has_same_model = strcmp(m->cache_model ? m->cache_model : "",
-                                 result->run.cache_model ? result->run.cache_model : "") == 0;
-    add_value(arena, m, &m->elapsed.sum, &elapsed, true);
-    VEC_FOR (value, &result->counts.values) {
-        size_t *after = map_value(
-            map_entry(arena, &m->positions, value->name, strlen(value->name), sizeof(size_t)));
-
-        if (!after || (!*after && !VEC_ADD(arena, &m->values, (struct merged_value){0})))
-            return;
-        *after = *after ? *after : m->values.count;
-
-        /* An event that was asked for twice is merged once. */
-        struct value *sum = &m->values.items[*after - 1].sum;
-        if (sum->samples.count <= m->results)
-            add_value(arena, m, sum, value, has_same_model);
-    }
-    m->results++;
+    const struct addition add = {.arena = arena,
+                                 .state = state,
+                                 .file = file,
+                                 .has_same_model =
+                                     is_same_text(state->cache_model, run->cache_model),
+                                 .earlier = merged->results,
+                                 .first_file = state->origins.items[0].file};
+    add_value(&add, &merged->elapsed, &elapsed);
+    add_values(&add, &merged->values, &result->counts.values, &result->counts.values);
+    merged->has_regions |= result->counts.has_regions;
+    for (size_t i = 0; i < result->counts.regions.count && !arena->failed; i++)
+        add_region(add, merged, &result->counts, &result->counts.regions.items[i]);
+    merged->results++;
 }
 
-static int by_size(const void *a, const void *b)
+static void finish_value(struct arena *arena, const struct merge_state *state,
+                         struct merged_value *value)
 {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static void find_outlier(struct arena *arena, const struct merged *m, struct merged_value *value)
-{
-    const number_vec *samples = &value->sum.samples;
-    double *sorted = arena_array(arena, samples->count, sizeof(double));
-
-    if (!sorted || !samples->count || !number_is_less(value->min, value->max))
-        return;
-    for (size_t i = 0; i < samples->count; i++)
-        sorted[i] = number_to_double(samples->items[i]);
-    qsort(sorted, samples->count, sizeof(double), by_size);
-
-    double twice_median = sorted[(samples->count - 1) / 2] + sorted[samples->count / 2];
-    bool is_high = sorted[0] + sorted[samples->count - 1] >= twice_median;
-    size_t at = 0;
-
-    value->outlying = is_high ? value->max : value->min;
-    while (is_high ? number_is_less(samples->items[at], value->max)
-                   : number_is_less(value->min, samples->items[at]))
-        at++;
-    value->has_outlier = true;
-    value->outlier = m->origins.items[at];
-}
-
-static void finish_value(struct arena *arena, const struct merged *m, struct merged_value *value)
-{
+    const struct merge_samples *samples = value->samples;
     struct value *sum = &value->sum;
 
-    if (!sum->reason.cause && sum->samples.count < m->results)
-        refuse_absence(arena, m, sum);
+    if (!sum->reason.cause && samples->is_sum_too_large)
+        refuse(sum, reason_of("the sum is too large", "merge fewer results"));
     if (sum->reason.cause)
         return;
+    sum->number = samples->sum;
+    value->has_spread = true;
+    value->min = samples->min;
+    value->max = samples->max;
+    value->mean = samples_mean(samples);
+    value->has_outlier = number_is_less(value->min, value->max);
+    if (value->has_outlier) {
+        bool is_max = samples_outlier_is_max(arena, samples);
 
-    struct spread spread = spread_of(&sum->samples);
-    *value = (struct merged_value){
-        .sum = *sum, .has_spread = true, .min = spread.min, .max = spread.max, .mean = spread.mean};
-    find_outlier(arena, m, value);
-    VEC_FOR (sample, &sum->samples)
-        if (!number_apply('+', sum->number, *sample, &sum->number))
-            refuse(sum, reason_of("the sum is too large", "merge fewer results"));
-    sum->samples = (number_vec){0};
+        value->outlying = is_max ? value->max : value->min;
+        value->outlier = state->origins.items[is_max ? samples->max_origin : samples->min_origin];
+    }
     if (value_is_ratio(sum)) {
         sum->status = STATUS_UNAVAILABLE;
         sum->reason =
@@ -150,21 +283,36 @@ static void finish_value(struct arena *arena, const struct merged *m, struct mer
     }
 }
 
-void merge_finish(struct arena *arena, struct merged *m)
+static void finish_region(struct arena *arena, struct merged *merged, struct merged_region *region)
 {
-    if (arena->failed)
+    const struct merge_state *state = merged->state;
+    const struct region_state *known =
+        map_find(&state->regions, region->name, strlen(region->name));
+
+    if (!extend(arena, &region->values, merged->values.count))
         return;
-    finish_value(arena, m, &m->elapsed);
-    VEC_FOR (value, &m->values)
-        finish_value(arena, m, value);
-    if (m->failures)
-        VEC_ADD(arena, &m->warnings,
-                arena_printf(arena, "%zu of the runs failed, the first in %s", m->failures,
-                             m->first_failure));
-    if (m->repeats)
-        VEC_ADD(
-            arena, &m->warnings,
-            arena_printf(arena,
-                         "%zu of the results repeat a rank, the first in %s; are they of one job?",
-                         m->repeats, m->first_repeat));
+    if (region->parent && !find_region(merged, region->parent))
+        region->parent = NULL;
+    for (size_t i = 0; i < merged->values.count; i++) {
+        struct merged_value *value = &region->values.items[i];
+        const struct value *total = &merged->values.items[i].sum;
+
+        if (!value->samples) {
+            value->sum = (struct value){.name = total->name, .unit = total->unit};
+            refuse_as_missing(arena, &value->sum, state->origins.items[known->first_origin].file);
+        }
+        finish_value(arena, state, value);
+    }
+}
+
+void merge_finish(struct arena *arena, struct merged *merged)
+{
+    if (arena->failed || !merged->results)
+        return;
+    finish_value(arena, merged->state, &merged->elapsed);
+    VEC_FOR (value, &merged->values)
+        finish_value(arena, merged->state, value);
+    VEC_FOR (region, &merged->regions)
+        finish_region(arena, merged, region);
+    remarks_finish(arena, &merged->state->remarks, &merged->warnings, &merged->notes);
 }
