@@ -1,4 +1,5 @@
-library_objects = static_library('library', files('open.c', 'overflow.c', 'owner.c', 'read.c', 'regions.c'),
+library_objects = static_library('library', files(run_command(list_sources, check: true).stdout().split()),
+  papi_sources,
   kernel_source,
   include_directories: includes,
   gnu_symbol_visibility: 'hidden',
