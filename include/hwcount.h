@@ -27,7 +27,7 @@ extern "C" {
  */
 struct hwcount_set;
 
-/* Always optional. */
+/* Says why a call failed. A pointer to it may always be NULL. */
 struct hwcount_error {
     int code;          /* as returned */
     int offset;        /* of the faulty piece in the text, in bytes; or -1 */
@@ -36,6 +36,8 @@ struct hwcount_error {
 
 /* Also count the threads that this one starts after hwcount_open(), and those that they start. */
 #define HWCOUNT_THREADS 1u
+/* Count every thread of the process: those that are running, and those that start later. */
+#define HWCOUNT_PROCESS 2u
 
 /*
  * `events` is a list, as `hwcount -e` takes it. Fails with -ENOENT for an unknown name, -EINVAL for
@@ -44,7 +46,7 @@ struct hwcount_error {
 HWCOUNT_API int hwcount_open(struct hwcount_set **set, const char *events, unsigned flags,
                              struct hwcount_error *error);
 HWCOUNT_API void hwcount_close(struct hwcount_set *set);
-/* 0 if hwcount_open() would take it. */
+/* Returns 0 if hwcount_open() would accept the event. */
 HWCOUNT_API int hwcount_query(const char *event, struct hwcount_error *error);
 /* How many hardware events can be counted at once, without multiplexing; 0 with no PMU. */
 HWCOUNT_API int hwcount_counters(void);
@@ -103,7 +105,7 @@ typedef void hwcount_overflow_fn(size_t index, void *address, void *arg);
 /*
  * Calls `fn` after every `threshold` events while the set runs; 0 removes it. It takes one more
  * counter or breakpoint slot, so that the set's own counts stay right. -EINVAL for a formula of
- * several counters; -EOPNOTSUPP in the simulator, for rusage, and with HWCOUNT_THREADS.
+ * several counters; -EOPNOTSUPP in the simulator, for rusage, and for several threads.
  */
 HWCOUNT_API int hwcount_on_overflow(struct hwcount_set *set, size_t index, uint64_t threshold,
                                     hwcount_overflow_fn *fn, void *arg);

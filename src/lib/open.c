@@ -1,8 +1,9 @@
-/* Opening, describing and closing a set. */
+/* Opens, describes and closes a set. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/own_work.h"
 #include "lib/set.h"
 #include "plan/probe.h"
 #include "result/evaluate.h"
@@ -13,13 +14,13 @@ _Static_assert((int)HWCOUNT_UNAVAILABLE == STATUS_UNAVAILABLE &&
                    (int)HWCOUNT_APPROXIMATE == MATCH_APPROXIMATE,
                "the public numbers are the internal ones");
 
-static int plan_set(struct hwcount_set *set, const char *events, unsigned flags,
+static int plan_set(struct hwcount_set *set, const char *events, struct self_target target,
                     struct request *request, struct error *error)
 {
     const struct plan_options options = {
         .simulate = simulator_ask(SIM_WATCH, 0, 0) ? SIMULATE_INSIDE : SIMULATE_NEVER,
         .is_in_library = true,
-        .has_rusage = !(flags & HWCOUNT_THREADS)};
+        .has_rusage = target_is_caller(target)};
     int rc = request_add_events(&set->arena, request, events, error);
 
     if (rc < 0)
@@ -33,8 +34,8 @@ static int plan_set(struct hwcount_set *set, const char *events, unsigned flags,
     return rc;
 }
 
-static int take_output(struct hwcount_set *set, size_t index, struct word word,
-                       const struct reading_table *readings, struct error *error)
+static int describe_value(struct hwcount_set *set, size_t index, struct word word,
+                          const struct reading_table *readings, struct error *error)
 {
     const struct output *output = &set->plan.outputs.items[index];
     struct value prospect = evaluate_prospect(output, readings);
@@ -64,13 +65,13 @@ static int take_output(struct hwcount_set *set, size_t index, struct word word,
     return -EOPNOTSUPP;
 }
 
-static int take_outputs(struct hwcount_set *set, const struct request *request,
-                        const struct reading_table *readings, struct error *error)
+static int describe_values(struct hwcount_set *set, const struct request *request,
+                           const struct reading_table *readings, struct error *error)
 {
     int rc = 0;
 
     for (size_t i = 0; i < set->size && rc == 0; i++)
-        rc = take_output(set, i, request->list.specs.items[i].whole, readings, error);
+        rc = describe_value(set, i, request->list.specs.items[i].whole, readings, error);
     return rc;
 }
 
@@ -93,12 +94,13 @@ static void map_pages(struct hwcount_set *set, const struct open_group *group)
     }
 }
 
-static void find_short_way(struct hwcount_set *set, unsigned flags)
+static void prepare_fast_path(struct hwcount_set *set)
 {
     const struct open_counters *counters = &set->self.counters;
     const struct open_group *group = counters->groups.items;
 
-    if (counters->groups.count != 1 || group->members.count != set->plan.counters.count)
+    if (counters->groups.count != 1 || group->members.count != set->plan.counters.count ||
+        !group->reads_as_one || set->self.follows_children_unasked)
         return;
     set->members = group->members.count;
     set->columns = arena_array(&set->arena, set->members, sizeof(size_t));
@@ -115,66 +117,85 @@ static void find_short_way(struct hwcount_set *set, unsigned flags)
         set->is_direct = terms && terms->count == 1 && terms->items[0].weight == 1 &&
                          terms->items[0].counter->index == set->columns[i];
     }
-    if (!(flags & HWCOUNT_THREADS))
+    if (target_is_caller(set->self.target))
         map_pages(set, group);
 }
 
-static int fill(struct hwcount_set *set, const char *events, unsigned flags, struct error *error)
+static int open_counters(struct hwcount_set *set, struct self_target target, struct error *error)
+{
+    int rc = self_counters_open(&set->self, &set->machine, &set->plan, target, error);
+
+    if (rc < 0)
+        return rc;
+    guard_init(&set->guard, &set->self.counters);
+    if (!set->self.is_simulated)
+        return 0;
+    set->self.program_counts = own_work_track();
+    return set->self.program_counts ? 0 : ERROR_NO_MEMORY(error);
+}
+
+static int build_set(struct hwcount_set *set, const char *events, struct self_target target,
+                     struct error *error)
 {
     struct request request = {0};
-    int rc = plan_set(set, events, flags, &request, error);
+    int rc = plan_set(set, events, target, &request, error);
 
     if (rc != 0)
         return rc;
     set->size = set->plan.outputs.count;
     set->values = arena_array(&set->arena, set->size, sizeof(*set->values));
-    rc = set->values ? take_outputs(set, &request, NULL, error) : -ENOMEM;
+    if (!set->values)
+        return ERROR_NO_MEMORY(error);
+    rc = describe_values(set, &request, NULL, error);
     if (rc == 0)
-        rc = self_counters_open(&set->self, &set->machine, &set->plan, flags & HWCOUNT_THREADS,
-                                error);
+        rc = open_counters(set, target, error);
+    /* The kernel may have refused a counter that the plan took for granted. */
     if (rc == 0)
-        rc = take_outputs(set, &request, &set->self.counters.readings, error);
+        rc = describe_values(set, &request, &set->self.counters.readings, error);
     if (rc == 0) {
         set->before = self_counters_new_snapshot(&set->self);
         set->after = self_counters_new_snapshot(&set->self);
         set->discarded = arena_array(&set->arena, set->size, sizeof(int64_t));
-        find_short_way(set, flags);
+        prepare_fast_path(set);
     }
     return set->arena.failed ? ERROR_NO_MEMORY(error) : rc;
 }
 
-static int tell(int rc, const struct error *error, const char *events, struct hwcount_error *told)
+/* Fills in the caller's `public_error`, which may be NULL, and returns `rc`. */
+static int export_error(int rc, const struct error *error, const char *events,
+                        struct hwcount_error *public_error)
 {
-    if (!told)
+    if (!public_error)
         return rc;
-    *told = (struct hwcount_error){
-        rc, rc && events && error->at.source == events ? (int)error->at.offset : -1, ""};
-    if (rc && snprintf(told->message, sizeof(told->message), "%s%s%s", error->message,
-                       *error->hint ? "; " : "", error->hint) >= (int)sizeof(told->message))
-        memcpy(told->message + sizeof(told->message) - sizeof("..."), "...", sizeof("..."));
+    *public_error = (struct hwcount_error){.code = rc, .offset = -1};
+    if (rc == 0)
+        return 0;
+    if (events && error->at.source == events)
+        public_error->offset = (int)error->at.offset;
+
+    char *message = public_error->message;
+    size_t size = sizeof(public_error->message);
+    if (snprintf(message, size, "%s%s%s", error->message, *error->hint ? "; " : "", error->hint) >=
+        (int)size)
+        memcpy(message + size - sizeof("..."), "...", sizeof("..."));
     return rc;
 }
 
-int hwcount_open(struct hwcount_set **opened, const char *events, unsigned flags,
-                 struct hwcount_error *told)
+int set_open(struct hwcount_set **opened, const char *events, struct self_target target,
+             struct hwcount_error *public_error)
 {
+    struct hwcount_set *set = calloc(1, sizeof(*set));
     struct error error;
 
-    if (opened)
-        *opened = NULL;
-    if (!opened || !events || flags & ~HWCOUNT_THREADS)
-        return tell(ERROR(&error, EINVAL, "a null pointer, or an unknown flag"), &error, events,
-                    told);
-
-    struct hwcount_set *set = calloc(1, sizeof(*set));
+    *opened = NULL;
     if (!set || !owner_claim(&set->owner)) {
         free(set);
-        return tell(ERROR_NO_MEMORY(&error), &error, events, told);
+        return export_error(ERROR_NO_MEMORY(&error), &error, events, public_error);
     }
     set->machine.arena = &set->arena;
     set->leader = -1;
 
-    int rc = tell(fill(set, events, flags, &error), &error, events, told);
+    int rc = export_error(build_set(set, events, target, &error), &error, events, public_error);
     if (rc == 0)
         *opened = set;
     else
@@ -182,11 +203,40 @@ int hwcount_open(struct hwcount_set **opened, const char *events, unsigned flags
     return rc;
 }
 
+int hwcount_open(struct hwcount_set **set, const char *events, unsigned flags,
+                 struct hwcount_error *public_error)
+{
+    struct self_target target = {0};
+    struct error error;
+
+    if (set)
+        *set = NULL;
+    if (!set || !events || flags & ~(HWCOUNT_THREADS | HWCOUNT_PROCESS))
+        return export_error(ERROR(&error, EINVAL, "a null pointer, or an unknown flag"), &error,
+                            events, public_error);
+    if (flags & HWCOUNT_PROCESS)
+        target.extent = EXTENT_PROCESS;
+    else if (flags & HWCOUNT_THREADS)
+        target.extent = EXTENT_LATER_THREADS;
+    return set_open(set, events, target, public_error);
+}
+
+bool set_is_multiplexed(const struct hwcount_set *set)
+{
+    VEC_FOR (counter, &set->plan.counters)
+        for (struct counter **other = set->plan.counters.items; other < counter; other++)
+            if ((*counter)->source == SOURCE_HARDWARE && (*other)->source == SOURCE_HARDWARE &&
+                (*counter)->pmu == (*other)->pmu && (*counter)->group != (*other)->group)
+                return true;
+    return false;
+}
+
 void hwcount_close(struct hwcount_set *set)
 {
     if (!set)
         return;
-    overflow_handlers_close(set);
+    overflow_close(set);
+    guard_check_all(&set->guard);
     /* A forked child shares the descriptors, but has none of the pages. */
     if (owner_is_in_process(&set->owner)) {
         self_counters_stop(&set->self);
@@ -233,7 +283,7 @@ int hwcount_describe(struct hwcount_set *set, size_t index, const struct hwcount
         return -EINVAL;
     if (!owner_is_caller(&set->owner))
         return -EPERM;
-    if (set->took_short_way)
+    if (set->took_fast_path)
         set->values[index].description.status = HWCOUNT_COUNTED;
     *value = &set->values[index].description;
     return 0;

@@ -1,20 +1,20 @@
-/* Starting, reading and stopping a set. The counters never restart: each interval is a difference.
- */
+/* Starts, reads and stops a set. The counters are never reset: each interval is a difference. */
 #include <string.h>
 #include <sys/param.h>
 
+#include "lib/own_work.h"
 #include "lib/set.h"
 #include "result/scale.h"
 #include "sys/user_read.h"
 
-#define OUT_OF_LINE __attribute__((noinline))
-#define IN_LINE inline __attribute__((always_inline))
+#define NOINLINE __attribute__((noinline))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 
-/* `kept` has all its bits set to add to the values, and none to replace them. */
-enum { STORE = 0, ADD = -1 };
+/* What a read does with the counts. All but READ_PEEK begin a new interval. */
+enum read_mode { READ_STORE, READ_ADD, READ_PEEK };
 
-static struct hwcount_value *work_out(struct hwcount_set *set, struct set_value *value,
-                                      bool is_timed, int64_t *sum)
+static enum hwcount_status sum_terms(struct hwcount_set *set, const struct set_value *value,
+                                     bool is_timed, int64_t *sum)
 {
     enum hwcount_status status = HWCOUNT_COUNTED;
 
@@ -33,81 +33,102 @@ static struct hwcount_value *work_out(struct hwcount_set *set, struct set_value 
         else if (estimate.is_scaled)
             status = MAX(status, HWCOUNT_SCALED);
     }
-    value->description.status = *sum < 0 && !value->is_signed ? HWCOUNT_UNAVAILABLE : status;
-    return &value->description;
+    return *sum < 0 && !value->is_signed ? HWCOUNT_UNAVAILABLE : status;
 }
 
-static void to_snapshot(const struct hwcount_set *set, const uint64_t *group,
-                        struct snapshot *snapshot)
+static ALWAYS_INLINE void deliver_count(int64_t *value, uint64_t count, enum read_mode mode)
 {
-    for (size_t i = 0; i < set->members; i++)
-        snapshot->readings[set->columns[i]] = (struct reading){
-            group[GROUP_HEAD + i], group[GROUP_ENABLED], group[GROUP_RUNNING], true, false};
+    *value = (int64_t)(mode == READ_ADD ? (uint64_t)*value + count : count);
 }
 
-/* From `before` to `after`, which then becomes `before`. */
-static int deliver(struct hwcount_set *set, int64_t *values, int64_t kept, bool is_timed)
+/* Delivers what was counted from set->before to set->after. */
+static int deliver_snapshots(struct hwcount_set *set, int64_t *values, enum read_mode mode,
+                             bool is_timed)
 {
-    struct snapshot *spare = set->before;
     int rc = 0;
 
     for (size_t i = 0; i < set->size; i++) {
+        struct set_value *value = &set->values[i];
         int64_t sum;
 
-        if (work_out(set, &set->values[i], is_timed, &sum)->status == HWCOUNT_UNAVAILABLE)
+        value->description.status = sum_terms(set, value, is_timed, &sum);
+        if (value->description.status == HWCOUNT_UNAVAILABLE)
             rc = -ENODATA;
         else
-            values[i] = (int64_t)((uint64_t)(values[i] & kept) + (uint64_t)sum);
+            deliver_count(&values[i], (uint64_t)sum, mode);
     }
-    set->took_short_way = false;
-    set->before = set->after;
-    set->after = spare;
+    set->took_fast_path = false;
+    if (mode != READ_PEEK) {
+        struct snapshot *spare = set->before;
+
+        set->before = set->after;
+        set->after = spare;
+    }
     return rc;
 }
 
-static OUT_OF_LINE int take_any(struct hwcount_set *set, int64_t *values, int64_t kept)
+static NOINLINE int read_any(struct hwcount_set *set, int64_t *values, enum read_mode mode)
 {
     self_counters_take(&set->self, set->after);
-
-    int rc = deliver(set, values, kept, true);
-    /* The simulator can leave out our own work, unless other threads might run meanwhile. */
-    if (set->self.is_simulated && !set->self.moment)
-        self_counters_take(&set->self, set->before);
-    return rc;
+    return deliver_snapshots(set, values, mode, true);
 }
 
-static OUT_OF_LINE int deliver_group(struct hwcount_set *set, int64_t *values, int64_t kept,
-                                     bool is_timed)
+static void group_to_snapshot(const struct hwcount_set *set, const uint64_t *group,
+                              struct snapshot *snapshot)
+{
+    for (size_t i = 0; i < set->members; i++)
+        snapshot->readings[set->columns[i]] = (struct reading){.count = group[GROUP_HEAD + i],
+                                                               .enabled = group[GROUP_ENABLED],
+                                                               .running = group[GROUP_RUNNING],
+                                                               .is_present = true};
+}
+
+/* Delivers set->buffer where it needs scaling or a formula. */
+static NOINLINE int deliver_group(struct hwcount_set *set, int64_t *values, enum read_mode mode,
+                                  bool is_timed)
 {
     bool was_timed = set->is_previous_timed;
 
-    to_snapshot(set, set->previous, set->before);
-    to_snapshot(set, set->buffer, set->after);
-    memcpy(set->previous, set->buffer, (GROUP_HEAD + set->members) * sizeof(uint64_t));
-    set->is_previous_timed = is_timed;
-    return deliver(set, values, kept, was_timed);
+    group_to_snapshot(set, set->previous, set->before);
+    group_to_snapshot(set, set->buffer, set->after);
+    if (mode != READ_PEEK) {
+        memcpy(set->previous, set->buffer, (GROUP_HEAD + set->members) * sizeof(uint64_t));
+        set->is_previous_timed = is_timed;
+    }
+    return deliver_snapshots(set, values, mode, was_timed);
 }
 
-static IN_LINE int64_t interval(int64_t so_far, uint64_t total, uint64_t *previous)
+static ALWAYS_INLINE void deliver_member(int64_t *value, uint64_t total, uint64_t *previous,
+                                         enum read_mode mode)
 {
-    uint64_t sum = (uint64_t)so_far + total - *previous;
-
-    *previous = total;
-    return (int64_t)sum;
+    deliver_count(value, total - *previous, mode);
+    if (mode != READ_PEEK)
+        *previous = total;
 }
 
-static IN_LINE int deliver_directly(struct hwcount_set *set, int64_t *values, int64_t kept)
+static ALWAYS_INLINE int deliver_directly(struct hwcount_set *set, int64_t *values,
+                                          enum read_mode mode, bool is_timed)
 {
     const uint64_t *now = set->buffer + GROUP_HEAD;
     uint64_t *previous = set->previous + GROUP_HEAD;
 
     for (size_t i = 0, count = set->members; i < count; i++)
-        values[i] = interval(values[i] & kept, now[i], &previous[i]);
-    set->took_short_way = true;
+        deliver_member(&values[i], now[i], &previous[i], mode);
+    if (mode != READ_PEEK)
+        set->is_previous_timed = is_timed;
+    set->took_fast_path = true;
     return 0;
 }
 
-static OUT_OF_LINE int take_group(struct hwcount_set *set, int64_t *values, int64_t kept)
+static NOINLINE int fail_read(struct hwcount_set *set)
+{
+    for (size_t i = 0; i < set->size; i++)
+        set->values[i].description.status = HWCOUNT_UNAVAILABLE;
+    set->took_fast_path = false;
+    return -ENODATA;
+}
+
+static NOINLINE int read_group(struct hwcount_set *set, int64_t *values, enum read_mode mode)
 {
     uint64_t *now = set->buffer;
     uint64_t *previous = set->previous;
@@ -116,96 +137,139 @@ static OUT_OF_LINE int take_group(struct hwcount_set *set, int64_t *values, int6
 
     if (length == -ECHILD)
         length = counters_read_with_retries(set->leader, now, GROUP_HEAD + set->members);
-    if (length != (ssize_t)size) {
-        for (size_t i = 0; i < set->size; i++)
-            set->values[i].description.status = HWCOUNT_UNAVAILABLE;
-        set->took_short_way = false;
-        return -ENODATA;
-    }
+    if (length != (ssize_t)size)
+        return fail_read(set);
     if (!set->is_direct || now[GROUP_ENABLED] - now[GROUP_RUNNING] !=
                                previous[GROUP_ENABLED] - previous[GROUP_RUNNING])
-        return deliver_group(set, values, kept, true);
-    previous[GROUP_ENABLED] = now[GROUP_ENABLED];
-    previous[GROUP_RUNNING] = now[GROUP_RUNNING];
-    set->is_previous_timed = true;
-    return deliver_directly(set, values, kept);
+        return deliver_group(set, values, mode, true);
+    if (mode != READ_PEEK) {
+        previous[GROUP_ENABLED] = now[GROUP_ENABLED];
+        previous[GROUP_RUNNING] = now[GROUP_RUNNING];
+    }
+    return deliver_directly(set, values, mode, true);
 }
 
-static OUT_OF_LINE int take_in_user_space(struct hwcount_set *set, int64_t *values, int64_t kept)
+static NOINLINE int read_in_user_space(struct hwcount_set *set, int64_t *values,
+                                       enum read_mode mode)
 {
     for (size_t i = 0; i < set->members; i++)
         if (!user_read(set->pages[i].page, &set->buffer[GROUP_HEAD + i]))
-            return take_group(set, values, kept);
+            return read_group(set, values, mode);
     if (!set->is_direct)
-        return deliver_group(set, values, kept, false);
-    set->is_previous_timed = false;
-    return deliver_directly(set, values, kept);
+        return deliver_group(set, values, mode, false);
+    return deliver_directly(set, values, mode, false);
 }
 
-static OUT_OF_LINE int take(struct hwcount_set *set, int64_t *values, size_t n, int64_t kept)
+static ALWAYS_INLINE int read_set(struct hwcount_set *set, int64_t *values, enum read_mode mode)
 {
     uint64_t total;
 
-    if (!set || !values)
-        return -EINVAL;
-    if (!owner_is_caller(&set->owner))
-        return -EPERM;
-    if (n < set->size)
-        return -ERANGE;
     if (set->only_page && user_read(set->only_page, &total)) {
-        *values = interval(*values & kept, total, &set->previous[GROUP_HEAD]);
-        set->is_previous_timed = false;
-        set->took_short_way = true;
+        deliver_member(values, total, &set->previous[GROUP_HEAD], mode);
+        if (mode != READ_PEEK)
+            set->is_previous_timed = false;
+        set->took_fast_path = true;
         return 0;
     }
     if (!set->is_running)
         return -EBADFD;
-    return (set->pages        ? take_in_user_space
-            : set->leader < 0 ? take_any
-                              : take_group)(set, values, kept);
+    if (set->pages)
+        return read_in_user_space(set, values, mode);
+    return set->leader < 0 ? read_any(set, values, mode) : read_group(set, values, mode);
+}
+
+int set_peek(struct hwcount_set *set, int64_t *values)
+{
+    return read_set(set, values, READ_PEEK);
+}
+
+int set_restart(struct hwcount_set *set, int64_t *values)
+{
+    return set->leader < 0 ? read_any(set, values, READ_STORE)
+                           : read_group(set, values, READ_STORE);
+}
+
+static ALWAYS_INLINE int check_and_read(struct hwcount_set *set, int64_t *values, size_t n,
+                                        enum read_mode mode)
+{
+    if (!set || !values)
+        return -EINVAL;
+    if (!owner_is_caller(&set->owner))
+        return -EPERM;
+    return n < set->size ? -ERANGE : read_set(set, values, mode);
+}
+
+static NOINLINE int store_counts(void *set, void *values, size_t n)
+{
+    return check_and_read(set, values, n, READ_STORE);
+}
+
+static NOINLINE int add_counts(void *set, void *values, size_t n)
+{
+    return check_and_read(set, values, n, READ_ADD);
 }
 
 int hwcount_read(struct hwcount_set *set, int64_t *values, size_t n)
 {
-    return take(set, values, n, STORE);
+    return uncounted(store_counts, set, values, n);
 }
 
 int hwcount_accum(struct hwcount_set *set, int64_t *values, size_t n)
 {
-    return take(set, values, n, ADD);
+    return uncounted(add_counts, set, values, n);
 }
 
-int hwcount_start(struct hwcount_set *set)
+int set_start(struct hwcount_set *set)
 {
-    if (!set)
-        return -EINVAL;
-    if (!owner_is_caller(&set->owner))
-        return -EPERM;
     if (set->is_running)
         return -EBUSY;
     counters_start(&set->self.counters);
     for (size_t i = 0; i < set->plan.counters.count; i++)
         if (set->self.counters.readings.reasons[i].cause)
             return -EIO;
-    overflow_handlers_switch(set, true);
+    overflow_enable(set);
     set->is_running = true;
     set->only_page = set->pages && set->is_direct && set->members == 1 ? set->pages->page : NULL;
-    /* The first read takes the page faults of reading. The second begins the interval as any does.
+    /* The first read takes the page faults of reading, so that the second can begin the interval.
      */
-    take(set, set->discarded, set->size, STORE);
-    take(set, set->discarded, set->size, STORE);
+    store_counts(set, set->discarded, set->size);
+    store_counts(set, set->discarded, set->size);
     return 0;
+}
+
+static int check_and_start(void *object, void *unused_values, size_t unused_n)
+{
+    struct hwcount_set *set = object;
+
+    (void)unused_values, (void)unused_n;
+    if (!set)
+        return -EINVAL;
+    return owner_is_caller(&set->owner) ? set_start(set) : -EPERM;
+}
+
+int hwcount_start(struct hwcount_set *set)
+{
+    return uncounted(check_and_start, set, NULL, 0);
+}
+
+void set_stop(struct hwcount_set *set)
+{
+    overflow_disable(set);
+    self_counters_stop(&set->self);
+    set->is_running = false;
+    set->only_page = NULL;
+}
+
+static int store_and_stop(void *set, void *values, size_t n)
+{
+    int rc = store_counts(set, values, n);
+
+    if (rc == 0 || rc == -ENODATA)
+        set_stop(set);
+    return rc;
 }
 
 int hwcount_stop(struct hwcount_set *set, int64_t *values, size_t n)
 {
-    int rc = take(set, values, n, STORE);
-
-    if (rc == 0 || rc == -ENODATA) {
-        overflow_handlers_switch(set, false);
-        self_counters_stop(&set->self);
-        set->is_running = false;
-        set->only_page = NULL;
-    }
-    return rc;
+    return uncounted(store_and_stop, set, values, n);
 }

@@ -1,4 +1,7 @@
-/* The markers of named regions. */
+/* The markers of named regions. Each thread counts on its own, into the memory that it shares with
+ * hwcount. */
+#include "lib/regions.h"
+
 #include <fcntl.h>
 #include <hwcount.h>
 #include <pthread.h>
@@ -12,208 +15,313 @@
 
 #include "base/map.h"
 #include "count/self_counters.h"
-#include "lib/owner.h"
+#include "lib/descriptor_guard.h"
+#include "lib/own_work.h"
 #include "regions/region_shm.h"
 
-#define OUT_OF_LINE __attribute__((noinline))
+#define NOINLINE __attribute__((noinline))
 
-_Static_assert(HWCOUNT_REGION_NAME_MAX < REGION_NAME_SIZE, "a card holds the longest name");
+_Static_assert(HWCOUNT_REGION_NAME_MAX < REGION_NAME_SIZE, "a slot holds the longest name");
 
-struct frame {
+/* A region that this thread has entered. */
+struct thread_region {
     struct region_slot *slot;
+    uint32_t index;
+    bool was_entered;
+    struct thread_region *parent; /* The innermost region that has enclosed all its calls. */
+};
+
+struct open_call {
+    struct thread_region *region;
     struct snapshot *start;
 };
 
-struct marker {
+struct thread_state {
     struct owner owner;
     struct self_counters self;
+    struct descriptor_guard guard;
     struct snapshot *now, *later;
-    struct frame frames[HWCOUNT_REGION_DEPTH_MAX];
+    struct open_call stack[HWCOUNT_REGION_DEPTH_MAX];
     size_t depth;
-    struct map slots;
+    struct map regions;
     struct machine machine;
     struct arena arena;
 };
 
-/* What the threads of a process share. It never changes once `is_idle` has its last value. */
+/* What the threads of a process share. It does not change once `shm` is set. */
 static struct {
     struct region_shm *shm;
-    size_t columns;
+    size_t columns, capacity;
     struct counter *counters[REGION_MAX_COUNTERS];
     struct plan plan;
     struct machine machine;
     struct arena arena;
     pthread_key_t key;
 } process;
-static bool is_idle;
-static THREAD_LOCAL struct marker *own;
 
-static int report(enum region_error trouble, int code)
+/* It is set once it is known that nobody collects the regions. */
+static bool is_idle;
+static THREAD_LOCAL struct thread_state *this_thread;
+
+static int flag_error(struct region_shm *shm, enum region_error flag, int code)
 {
-    __atomic_fetch_or(&process.shm->error_flags, trouble, __ATOMIC_RELAXED);
+    __atomic_fetch_or(&shm->error_flags, flag, __ATOMIC_RELAXED);
     return -code;
 }
 
-static void drop_marker(void *memory)
+static void free_thread_state(void *state)
 {
-    struct marker *m = memory;
+    struct thread_state *thread = state;
 
-    own = NULL;
-    counters_close(&m->self.counters);
-    arena_free(&m->arena);
-    free(m);
+    this_thread = NULL;
+    guard_check_all(&thread->guard);
+    counters_close(&thread->self.counters);
+    arena_free(&thread->arena);
+    free(thread);
 }
 
-static struct region_shm *map_shm(const char *path)
+static struct region_shm *map_shm(int fd)
 {
     struct stat status;
-    struct region_shm *shm = MAP_FAILED;
-    int fd = path ? open(path, O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK) : -1;
 
-    if (fd < 0)
+    if (fstat(fd, &status) < 0 || status.st_size < (off_t)sizeof(struct region_shm))
         return NULL;
-    if (fstat(fd, &status) == 0 && status.st_size >= (off_t)sizeof(*shm))
-        shm = mmap(NULL, (size_t)status.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    close(fd);
+
+    size_t size = (size_t)status.st_size;
+    struct region_shm *shm = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (shm == MAP_FAILED)
         return NULL;
     process.columns = shm->columns;
-    if (shm->magic == REGION_SHM_MAGIC && process.columns <= REGION_MAX_COUNTERS &&
-        (size_t)status.st_size >= region_shm_size(process.columns))
-        return shm;
-    munmap(shm, (size_t)status.st_size);
-    return NULL;
+    if (shm->magic != REGION_SHM_MAGIC || process.columns > REGION_MAX_COUNTERS) {
+        munmap(shm, size);
+        return NULL;
+    }
+    process.capacity = region_shm_capacity(process.columns, size);
+    return shm;
 }
 
-static void attach(void)
+static void attach(int fd)
+{
+    struct region_shm *shm = map_shm(fd);
+
+    if (!shm)
+        return;
+    process.machine.arena = &process.arena;
+    if (region_shm_plan(shm, &process.machine, &process.plan, process.counters) &&
+        pthread_key_create(&process.key, free_thread_state) == 0)
+        __atomic_store_n(&process.shm, shm, __ATOMIC_RELEASE);
+    else
+        flag_error(shm, REGION_ERROR_NO_ROOM, 0);
+}
+
+static void attach_to_hwcount(void)
 {
     int saved = errno;
+    const char *path = secure_getenv(REGION_SHM_VARIABLE);
+    int fd = path ? open(path, O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK) : -1;
 
-    process.machine.arena = &process.arena;
-    process.shm = map_shm(secure_getenv(REGION_SHM_VARIABLE));
-    if (process.shm &&
-        (!region_shm_plan(process.shm, &process.machine, &process.plan, process.counters) ||
-         pthread_key_create(&process.key, drop_marker) != 0)) {
-        report(REGION_ERROR_NO_ROOM, 0);
-        process.shm = NULL;
+    if (fd >= 0) {
+        attach(fd);
+        close(fd);
     }
     __atomic_store_n(&is_idle, !process.shm, __ATOMIC_RELAXED);
     errno = saved;
 }
 
-static bool open_marker(struct marker *m)
-{
-    struct error error;
-
-    m->machine.arena = &m->arena;
-    if (!owner_claim(&m->owner))
-        return false;
-
-    bool is_open = self_counters_open(&m->self, &m->machine, &process.plan, false, &error) == 0;
-    if (!is_open)
-        counters_close(&m->self.counters);
-    if (!m->self.counters.readings.reasons)
-        return false;
-    owner_lock();
-    for (size_t i = 0; i < process.columns; i++) {
-        const char *refusal = !is_open ? error.message
-                              : process.counters[i]
-                                  ? reason_text(&m->arena, m->self.counters.readings.reasons[process.counters[i]->index])
-                                  : NULL;
-
-        if (refusal)
-            snprintf(process.shm->refusals[i], REGION_REASON_SIZE, "%.*s", REGION_REASON_SIZE - 1,
-                     refusal);
-    }
-    owner_unlock();
-    m->now = self_counters_new_snapshot(&m->self);
-    m->later = self_counters_new_snapshot(&m->self);
-    for (size_t i = 0; i < ARRAY_SIZE(m->frames); i++)
-        m->frames[i].start = self_counters_new_snapshot(&m->self);
-    counters_start(&m->self.counters);
-    return !m->arena.failed && pthread_setspecific(process.key, m) == 0;
-}
-
-/* A forked child begins afresh: its parent's open regions are not its own. */
-static OUT_OF_LINE int make_marker(void)
+bool regions_are_collected(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-    pthread_once(&once, attach);
-    if (!process.shm)
-        return 0;
-    if (own) {
-        pthread_setspecific(process.key, NULL);
-        drop_marker(own);
-    }
-    own = calloc(1, sizeof(*own));
-    if (own && !open_marker(own))
-        drop_marker(own);
-    return own ? 0 : report(REGION_ERROR_NO_ROOM, ENOMEM);
+    pthread_once(&once, attach_to_hwcount);
+    return __atomic_load_n(&process.shm, __ATOMIC_ACQUIRE);
 }
 
-static struct region_slot *new_slot(struct marker *m, const char *name, size_t length)
+bool regions_attach(int fd)
 {
-    struct region_slot **known =
-        map_value(map_entry(&m->arena, &m->slots, name, length, sizeof(*known)));
-    uint32_t index =
-        known && __atomic_load_n(&process.shm->slots, __ATOMIC_RELAXED) < REGION_MAX_SLOTS
-            ? __atomic_fetch_add(&process.shm->slots, 1, __ATOMIC_RELAXED)
-            : REGION_MAX_SLOTS;
+    if (regions_are_collected())
+        return false;
+    attach(fd);
+    __atomic_store_n(&is_idle, !process.shm, __ATOMIC_RELAXED);
+    return process.shm;
+}
 
-    if (index >= REGION_MAX_SLOTS)
+/* Returns why none of the counters could be opened, or NULL. */
+static const char *open_counters(struct thread_state *thread)
+{
+    struct error error;
+
+    if (self_counters_open(&thread->self, &thread->machine, &process.plan, (struct self_target){0},
+                           &error) < 0)
+        return arena_keep(&thread->arena, error.message);
+    guard_init(&thread->guard, &thread->self.counters);
+    if (!guard_move_aside(&thread->guard))
+        return "its counters would take over half of the program's file descriptors; raise the "
+               "hard limit with 'ulimit -Hn', or count fewer events";
+    return NULL;
+}
+
+static void publish_reasons(struct thread_state *thread, const char *failure)
+{
+    const struct reason *reasons = thread->self.counters.readings.reasons;
+
+    for (size_t i = 0; i < process.columns; i++) {
+        const char *text = failure;
+
+        if (!text && process.counters[i])
+            text = reason_text(&thread->arena, reasons[process.counters[i]->index]);
+        if (text)
+            snprintf(process.shm->reasons[i], REGION_REASON_SIZE, "%.*s", REGION_REASON_SIZE - 1,
+                     text);
+    }
+}
+
+static bool init_thread_state(struct thread_state *thread)
+{
+    thread->machine.arena = &thread->arena;
+    if (!owner_claim(&thread->owner))
+        return false;
+
+    /* Threads take turns, so that only one at a time has descriptors among the program's. */
+    owner_lock();
+
+    const char *failure = open_counters(thread);
+    if (failure)
+        counters_close(&thread->self.counters);
+    if (thread->self.counters.readings.reasons)
+        publish_reasons(thread, failure);
+    owner_unlock();
+    if (!thread->self.counters.readings.reasons)
+        return false;
+    if (thread->self.is_simulated) {
+        thread->self.program_counts = own_work_track();
+        if (!thread->self.program_counts)
+            return false;
+    }
+    thread->now = self_counters_new_snapshot(&thread->self);
+    thread->later = self_counters_new_snapshot(&thread->self);
+    for (size_t i = 0; i < ARRAY_SIZE(thread->stack); i++)
+        thread->stack[i].start = self_counters_new_snapshot(&thread->self);
+    counters_start(&thread->self.counters);
+    return !thread->arena.failed && pthread_setspecific(process.key, thread) == 0;
+}
+
+/*
+ * Prepares this thread at its first marker, and then runs that marker. A forked child begins
+ * afresh, since its parent's open regions are not its own.
+ */
+static NOINLINE int run_first_marker(own_work_fn *marker, void *name)
+{
+    if (!regions_are_collected())
+        return 0;
+    if (this_thread) {
+        pthread_setspecific(process.key, NULL);
+        free_thread_state(this_thread);
+    }
+    this_thread = calloc(1, sizeof(*this_thread));
+    if (this_thread && !init_thread_state(this_thread))
+        free_thread_state(this_thread);
+    if (!this_thread)
+        return flag_error(process.shm, REGION_ERROR_NO_ROOM, ENOMEM);
+    return uncounted(marker, name, NULL, 0);
+}
+
+static struct thread_state *prepared_thread(void)
+{
+    return this_thread && owner_is_in_process(&this_thread->owner) ? this_thread : NULL;
+}
+
+static void take_snapshot(struct thread_state *thread, struct snapshot *snapshot)
+{
+    guard_check_leaders(&thread->guard);
+    self_counters_take(&thread->self, snapshot);
+}
+
+static struct thread_region *new_region(struct thread_state *thread, const char *name,
+                                        size_t length)
+{
+    if (__atomic_load_n(&process.shm->slots, __ATOMIC_RELAXED) >= process.capacity)
         return NULL;
 
-    struct region_slot *slot =
-        (struct region_slot *)((char *)(process.shm + 1) + index * slot_size(process.columns));
+    struct thread_region *region =
+        map_value(map_entry(&thread->arena, &thread->regions, name, length, sizeof(*region)));
+    if (!region)
+        return NULL;
+    region->index = __atomic_fetch_add(&process.shm->slots, 1, __ATOMIC_RELAXED);
+    if (region->index >= process.capacity)
+        return NULL;
+
+    struct region_slot *slot = region_shm_slot(process.shm, process.columns, region->index);
     struct slot_copy *copy = slot_copy(slot, process.columns, 0);
     memset(slot, 0, slot_size(process.columns));
     memcpy(slot->name, name, length);
     prctl(PR_GET_NAME, slot->thread);
     copy->check = slot_check(slot, copy, process.columns);
+    region_shm_parents(process.shm, process.columns, process.capacity)[region->index] = 0;
     __atomic_store_n(&slot->tid, (uint32_t)current_tid(), __ATOMIC_RELEASE);
-    return *known = slot;
+    region->slot = slot;
+    return region;
 }
 
-static int find_card(struct marker *m, const char *name, struct region_slot **slot)
+static int find_region(struct thread_state *thread, const char *name, struct thread_region **region)
 {
     size_t length = strnlen(name, HWCOUNT_REGION_NAME_MAX + 1);
-    struct region_slot **known = map_find(&m->slots, name, length);
 
-    *slot = known ? *known : NULL;
     if (length > HWCOUNT_REGION_NAME_MAX)
-        return report(REGION_ERROR_LONG_NAME, ENAMETOOLONG);
-    if (*slot)
+        return flag_error(process.shm, REGION_ERROR_LONG_NAME, ENAMETOOLONG);
+    *region = map_find(&thread->regions, name, length);
+    if (*region && (*region)->slot)
         return 0;
-    /* Making a card takes page faults, which are not the enclosing regions' doing. */
-    self_counters_take(&m->self, m->now);
-    *slot = new_slot(m, name, length);
-    self_counters_take(&m->self, m->later);
-    for (size_t i = 0; i < m->depth; i++)
-        self_counters_skip(&m->self, m->frames[i].start, m->now, m->later);
-    return *slot ? 0 : report(REGION_ERROR_NO_ROOM, ENOSPC);
+    /* Making a slot takes page faults, which are not the enclosing regions' doing. */
+    take_snapshot(thread, thread->now);
+    *region = new_region(thread, name, length);
+    take_snapshot(thread, thread->later);
+    for (size_t i = 0; i < thread->depth; i++)
+        self_counters_skip(&thread->self, thread->stack[i].start, thread->now, thread->later);
+    return *region ? 0 : flag_error(process.shm, REGION_ERROR_NO_ROOM, ENOSPC);
 }
 
-static OUT_OF_LINE int begin(const char *name)
+static void set_parent(struct thread_region *region, struct thread_region *parent)
 {
-    int rc = own && owner_is_in_process(&own->owner) ? 0 : make_marker();
-    struct marker *m = own;
-    struct region_slot *slot;
+    region->parent = parent;
+    region_shm_parents(process.shm, process.columns, process.capacity)[region->index] =
+        parent ? parent->index + 1 : 0;
+}
 
-    if (!m)
-        return rc;
-    if (m->depth == HWCOUNT_REGION_DEPTH_MAX)
-        return report(REGION_ERROR_TOO_DEEP, EOVERFLOW);
-    rc = find_card(m, name, &slot);
+/* `enclosing` is the innermost open region. Where a call lies outside the parent, the region moves
+ * up. */
+static void note_entry(struct thread_region *region, struct thread_region *enclosing)
+{
+    if (!region->was_entered)
+        set_parent(region, enclosing);
+    region->was_entered = true;
+    while (region->parent && !region->parent->slot->open)
+        set_parent(region, region->parent->parent);
+}
+
+static NOINLINE int begin(void *name, void *unused_values, size_t unused_number)
+{
+    struct thread_state *thread = prepared_thread();
+    struct thread_region *region;
+
+    (void)unused_values, (void)unused_number;
+    if (!thread)
+        return run_first_marker(begin, name);
+    if (thread->depth == HWCOUNT_REGION_DEPTH_MAX)
+        return flag_error(process.shm, REGION_ERROR_TOO_DEEP, EOVERFLOW);
+
+    int rc = find_region(thread, name, &region);
     if (rc != 0)
         return rc;
-    slot->open++;
-    m->frames[m->depth].slot = slot;
-    self_counters_take(&m->self, m->frames[m->depth++].start);
+    note_entry(region, thread->depth ? thread->stack[thread->depth - 1].region : NULL);
+    region->slot->open++;
+    thread->stack[thread->depth].region = region;
+    take_snapshot(thread, thread->stack[thread->depth++].start);
     return 0;
 }
 
-static void add_call(struct marker *m, struct region_slot *slot, const struct snapshot *start)
+/* Adds a call to the slot, with what was counted from `start` to thread->now. */
+static void add_call(struct thread_state *thread, struct region_slot *slot,
+                     const struct snapshot *start)
 {
     size_t columns = process.columns;
     struct slot_copy *copy = slot_copy(slot, columns, slot->copy + 1);
@@ -221,12 +329,12 @@ static void add_call(struct marker *m, struct region_slot *slot, const struct sn
     memcpy(copy, slot_copy(slot, columns, slot->copy), slot_copy_size(columns));
     copy->calls++;
     /* Where a region is entered within itself, the outermost call covers the others. */
-    for (size_t i = 0; i < columns && slot->open == 1; i++) {
+    for (size_t i = 0; i < columns && slot->open <= 1; i++) {
         const struct counter *counter = process.counters[i];
-        struct reading reading =
-            counter ? self_counters_between(&m->self, start, m->now, counter->index)
-                    : (struct reading){0};
+        struct reading reading = {0};
 
+        if (counter)
+            reading = self_counters_between(&thread->self, start, thread->now, counter->index);
         copy->cells[i].count += reading.count;
         copy->cells[i].enabled += reading.enabled;
         copy->cells[i].running += reading.running;
@@ -235,48 +343,81 @@ static void add_call(struct marker *m, struct region_slot *slot, const struct sn
     }
     copy->check = slot_check(slot, copy, columns);
     __atomic_store_n(&slot->copy, slot->copy + 1, __ATOMIC_RELEASE);
-    slot->open--;
 }
 
-static OUT_OF_LINE int finish(struct marker *m, const char *name)
+static bool is_call_of(const struct open_call *call, const char *name)
 {
-    struct frame *top = m->depth ? &m->frames[m->depth - 1] : NULL;
-    struct region_slot *slot;
+    return strncmp(call->region->slot->name, name, REGION_NAME_SIZE) == 0;
+}
 
-    if (top && strncmp(top->slot->name, name, REGION_NAME_SIZE) == 0) {
-        add_call(m, top->slot, top->start);
-        m->depth--;
+static NOINLINE int end(void *name, void *unused_values, size_t unused_number)
+{
+    struct thread_state *thread = prepared_thread();
+    struct thread_region *region;
+
+    (void)unused_values, (void)unused_number;
+    if (!thread)
+        return run_first_marker(end, name);
+    take_snapshot(thread, thread->now);
+    if (thread->depth && is_call_of(&thread->stack[thread->depth - 1], name)) {
+        const struct open_call *call = &thread->stack[--thread->depth];
+
+        add_call(thread, call->region->slot, call->start);
+        call->region->slot->open--;
         return 0;
     }
 
-    int rc = find_card(m, name, &slot);
+    int rc = find_region(thread, name, &region);
     if (rc != 0)
         return rc;
-    slot->mismatches++;
+    region->slot->mismatches++;
     return -EINVAL;
 }
 
-static OUT_OF_LINE int end(const char *name)
+static int checkpoint(void *name, void *unused_values, size_t unused_number)
 {
-    int rc = own && owner_is_in_process(&own->owner) ? 0 : make_marker();
-    struct marker *m = own;
+    struct thread_state *thread = prepared_thread();
+    size_t depth = thread ? thread->depth : 0;
+    struct thread_region *region;
+    char label[2 * REGION_NAME_SIZE];
 
-    if (!m)
+    (void)unused_values, (void)unused_number;
+    while (depth && !is_call_of(&thread->stack[depth - 1], name))
+        depth--;
+    if (!depth)
+        return -EINVAL;
+
+    const struct open_call *call = &thread->stack[depth - 1];
+    snprintf(label, sizeof(label), "%s (read)", call->region->slot->name);
+
+    int rc = find_region(thread, label, &region);
+    if (rc != 0)
         return rc;
-    self_counters_take(&m->self, m->now);
-    return finish(m, name);
+    note_entry(region, call->region);
+    take_snapshot(thread, thread->now);
+    add_call(thread, region->slot, call->start);
+    return 0;
+}
+
+int regions_checkpoint(const char *name)
+{
+    return name ? uncounted(checkpoint, (void *)name, NULL, 0) : -EINVAL;
 }
 
 int hwcount_region_begin(const char *name)
 {
     if (!name)
         return -EINVAL;
-    return __atomic_load_n(&is_idle, __ATOMIC_RELAXED) ? 0 : begin(name);
+    if (__atomic_load_n(&is_idle, __ATOMIC_RELAXED))
+        return 0;
+    return uncounted(begin, (void *)name, NULL, 0);
 }
 
 int hwcount_region_end(const char *name)
 {
     if (!name)
         return -EINVAL;
-    return __atomic_load_n(&is_idle, __ATOMIC_RELAXED) ? 0 : end(name);
+    if (__atomic_load_n(&is_idle, __ATOMIC_RELAXED))
+        return 0;
+    return uncounted(end, (void *)name, NULL, 0);
 }

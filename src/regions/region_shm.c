@@ -10,7 +10,7 @@ uint64_t slot_check(const struct region_slot *slot, const struct slot_copy *copy
            map_hash(&copy->calls, slot_copy_size(columns) - sizeof(copy->check));
 }
 
-static uint32_t number_of(const struct plan *plan, const struct group *group)
+static uint32_t group_number(const struct plan *plan, const struct group *group)
 {
     VEC_FOR (each, &plan->groups)
         if (*each == group)
@@ -23,7 +23,7 @@ bool region_shm_describe(struct region_shm *shm, const struct plan *plan)
     shm->magic = REGION_SHM_MAGIC;
     VEC_FOR (each, &plan->counters) {
         const struct counter *counter = *each;
-        struct exclusions no = counter->excludes;
+        struct exclusions excludes = counter->excludes;
 
         if (counter->group && counter->group->is_clock)
             break;
@@ -33,10 +33,10 @@ bool region_shm_describe(struct region_shm *shm, const struct plan *plan)
             .encoding = counter->encoding,
             .source = counter->reason.cause || counter_is_cpu_wide(counter) ? SOURCE_NONE
                                                                             : counter->source,
-            .group = counter->source == SOURCE_HARDWARE ? number_of(plan, counter->group) : 0,
+            .group = counter->source == SOURCE_HARDWARE ? group_number(plan, counter->group) : 0,
             .pmu = counter->pmu ? counter->pmu->type : 0,
-            .excludes = (uint8_t)(no.user | no.kernel << 1 | no.hypervisor << 2 | no.guest << 3 |
-                                  no.host << 4),
+            .excludes = (uint8_t)(excludes.user | excludes.kernel << 1 | excludes.hypervisor << 2 |
+                                  excludes.guest << 3 | excludes.host << 4),
             .is_pinned = counter->is_pinned,
             .is_spread = counter->is_spread};
     }
@@ -50,18 +50,19 @@ bool region_shm_plan(const struct region_shm *shm, struct machine *machine, stru
 
     for (size_t i = 0; i < shm->columns; i++) {
         struct region_counter shared = shm->counters[i];
-        unsigned no = shared.excludes;
+        unsigned bits = shared.excludes;
 
         counters[i] = shared.source ? ARENA_NEW(machine->arena, struct counter) : NULL;
         if (!counters[i])
             continue;
-        *counters[i] = (struct counter){.name = "an event",
-                                        .encoding = shared.encoding,
-                                        .excludes = {no & 1, no & 2, no & 4, no & 8, no & 16},
-                                        .source = shared.source,
-                                        .is_pinned = shared.is_pinned,
-                                        .pmu = shared.pmu ? pmu_by_type(machine, shared.pmu) : NULL,
-                                        .user_group = shared.group};
+        *counters[i] =
+            (struct counter){.name = "an event",
+                             .encoding = shared.encoding,
+                             .excludes = {bits & 1, bits & 2, bits & 4, bits & 8, bits & 16},
+                             .source = shared.source,
+                             .is_pinned = shared.is_pinned,
+                             .pmu = shared.pmu ? pmu_by_type(machine, shared.pmu) : NULL,
+                             .user_group = shared.group};
         counters[i]->is_spread = shared.is_spread && counters[i]->pmu;
         plan->is_simulated |= source_is_simulator(shared.source);
         if (source_is_simulator(shared.source) && shared.encoding.config >= SIM_QUANTITIES)

@@ -1,4 +1,4 @@
-/* Reading a hardware counter of this thread without entering the kernel. */
+/* Reads a hardware counter of this thread without entering the kernel. */
 #pragma once
 
 #include <stdbool.h>
@@ -9,13 +9,13 @@
 static inline void user_read_request(struct perf_event_attr *attr)
 {
 #ifdef __aarch64__
-    attr->config1 |= 2; /* the driver's rdpmc term */
+    attr->config1 |= 2; /* This bit is the driver's rdpmc term. */
 #else
     (void)attr;
 #endif
 }
 
-/* `index` is the page's, from 1. */
+/* `index` is that of the counter's page, which counts from 1. */
 static inline __attribute__((always_inline)) bool user_read_register(uint32_t index,
                                                                      uint64_t *value)
 {
@@ -48,7 +48,7 @@ static inline __attribute__((always_inline)) bool user_read_register(uint32_t in
 #endif
 }
 
-/* False unless the counter is on the CPU now, and has never had to wait for it. */
+/* Returns false unless the counter is on the CPU now, and has never had to wait for it. */
 static inline __attribute__((always_inline)) bool
 user_read(const volatile struct perf_event_mmap_page *page, uint64_t *count)
 {

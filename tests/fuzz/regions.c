@@ -4,7 +4,7 @@
 #include "regions/collect.h"
 #include "report/stat.h"
 
-/* The input is the slots. Most get a true check, or nothing would pass it. */
+/* The input is the slots, and each one's last byte picks its parent. Most get a true checksum. */
 void fuzz(struct input *in)
 {
     struct cli *cli = &in->cli;
@@ -30,7 +30,15 @@ void fuzz(struct input *in)
                offsetof(struct region_shm, slots)) < 0 ||
         pwrite(shared.fd, in->bytes, in->size, sizeof(struct region_shm)) < 0)
         abort();
+    for (size_t i = 0; i < slots_and_errors[0]; i++) {
+        size_t parents = sizeof(struct region_shm) + shared.capacity * slot_size(columns);
+        uint32_t parent = (uint8_t)in->bytes[(i + 1) * slot_size(columns) - 1] % 16;
+
+        if (pwrite(shared.fd, &parent, sizeof(parent), (off_t)(parents + i * sizeof(parent))) < 0)
+            abort();
+    }
     regions_collect(&shared, &cli->arena, &plan, &result, &cli->error);
     regions_close(&shared);
+    stat_report(&in->out, FORMAT_TEXT, &result, false);
     stat_report(&in->out, FORMAT_JSON, &result, false);
 }

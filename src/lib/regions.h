@@ -1,0 +1,13 @@
+/* What the PAPI interface needs of the region markers, beyond the public calls. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Does the program run under `hwcount --regions`? */
+bool regions_are_collected(void);
+
+/* Makes the markers write to the memory at `fd`, unless they already write elsewhere. */
+bool regions_attach(int fd);
+
+/* Adds what the open region `name` has counted so far as a call of the region "NAME (read)". */
+int regions_checkpoint(const char *name);
