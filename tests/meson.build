@@ -3,11 +3,11 @@ cmocka = dependency('cmocka')
 executable('unit', run_command('sh', '-c', 'ls unit/*.c', check: true).stdout().split(), kernel_source,
   dependencies: [core, cmocka])
 
-executable('library-tests', files('library/main.c', 'library/overflow.c', 'library/sets.c',
-    'library/threads.c'),
+executable('library-tests', files('library/main.c', 'library/old_kernel.c', 'library/overflow.c',
+    'library/sets.c', 'library/threads.c'),
   include_directories: includes,
   link_with: libhwcount,
-  dependencies: [cmocka, threads])
+  dependencies: [cmocka, dl, threads])
 
 # Built only so that the compiler and the linters see them; the tests use an installed copy.
 executable('classic', 'library/classic.c', eventdb[1],

@@ -91,7 +91,58 @@ regions_are() {
     assert_equal "$(cat file)" precious
     json -e faults -- marked -a
     holds 'has("regions") == false and .warnings == []'
-    refused "-r" --regions -r 2 true
+}
+
+@test "a region lies under the innermost one that encloses all its calls, on every thread" {
+    json --regions -e faults -- marked +a +b +c -c +d -d -b +e +d -d -e -a +f +g -g -f threads=1 +g -g
+    holds '[.regions[] | .name + (.parent // "")] == ["a", "ba", "cb", "da", "ea", "f", "g"]'
+    run -0 hwcount --regions -e faults -- marked +a +b -b -a +z -z +a +b +c -c -b -a
+    assert_equal "$(grep -oP '^ +[abcz] ' <<<"$output" | tr -d '\n')" '  a     b       c   z '
+}
+
+@test "markers neither read nor close a file that took the number of their descriptor" {
+    head -c 1000 /dev/zero >victim
+    ulimit -n 1024
+    json --regions -e faults,cs -- marked +a -a fork hijack +b -b intact
+    holds '.regions[1].events[0] | .value == null and (.reason | test("closing descriptors"))'
+}
+
+@test "markers leave the program its descriptors" {
+    without_sanitizer
+    (($(ulimit -Hn) >= 1024)) || skip "needs a hard limit of 1024 descriptors"
+    ulimit -Sn 128
+    json --regions -e faults,minor-faults,major-faults -- marked crowd=100 files=100
+    holds '.regions[0] | .calls == 100 and all(.events[]; .value != null)'
+    json_exits 3 --regions -e faults -- marked crowd=1 files=128
+    ulimit -Hn 128
+    json --regions -e faults,minor-faults,major-faults -- marked crowd=100 files=50
+    holds '.regions[0] | .calls == 100 and all(.events[].reason; test("ulimit -Hn"))'
+}
+
+@test "a limit on file sizes means fewer slots, and the program keeps the limit" {
+    without_sanitizer
+    ulimit -Sf 30
+    json --regions -e faults -- sh -c 'marked crowd=100; ulimit -f >limit'
+    holds '.regions[0].calls == 100 and .warnings == []'
+    assert_equal "$(cat limit)" 60
+    ulimit -Hf 30
+    json --regions -e faults -- marked +a pages=100 -a
+    regions_are '[["a", 1, 100]]'
+    json --regions -e faults -- marked crowd=100
+    holds '.regions[0].events[0] | .value == null and (.reason | test("ulimit -f"))'
+    ulimit -f 10
+    refused "ulimit -f" --regions -e faults true
+}
+
+@test "in the simulator, the markers' own work is left out at any depth" {
+    without_sanitizer
+    needs_simulator
+    json --simulate --regions -e instructions,branches -- marked +a +b +c empty=10000 -c -b -a
+    # What remains is the calls themselves, and the loop around them.
+    holds '.regions[3] | .name == "empty" and .events[0].value / .calls < 15'
+    holds '.regions[0].events[0].value < 10000 * 30'
+    run -0 hwcount --simulate -o counts -- marked idle=instructions
+    ((output < 15))
 }
 
 @test "in the simulator, a region counts one loop exactly, beside a constant" {

@@ -27,4 +27,5 @@ struct hwcount_set *open_watching(int count, const char *more, unsigned flags);
 /* Each returns the number of its tests that failed. */
 int test_sets(void);
 int test_threads(void);
+int test_old_kernel(void);
 int test_overflow(void);

@@ -49,9 +49,9 @@ int main(void)
     }
     touch_pages(1);
 #ifdef __SANITIZE_THREAD__
-    /* It holds signals back until the next call of libc. */
-    return test_sets() + test_threads() != 0;
+    /* ThreadSanitizer holds signals back until the next call of libc. */
+    return test_sets() + test_threads() + test_old_kernel() != 0;
 #else
-    return test_sets() + test_threads() + test_overflow() != 0;
+    return test_sets() + test_threads() + test_old_kernel() + test_overflow() != 0;
 #endif
 }

@@ -108,7 +108,7 @@ static void a_refusal_says_what_and_where(void **state)
     assert_int_equal(hwcount_query("{cs", NULL), -EINVAL);
     assert_int_equal(hwcount_query(NULL, &error), -EINVAL);
     assert_int_equal(hwcount_open(NULL, "cs", 0, NULL), -EINVAL);
-    assert_int_equal(hwcount_open(&set, "cs", 2, NULL), -EINVAL);
+    assert_int_equal(hwcount_open(&set, "cs", 4, NULL), -EINVAL);
 }
 
 static void a_value_that_cannot_be_read_is_an_error(void **state)
@@ -130,6 +130,19 @@ static void a_value_that_cannot_be_read_is_an_error(void **state)
     hwcount_close(set);
 }
 
+static void closing_a_set_spares_a_file_that_took_its_number(void **state)
+{
+    int number = dup(0);
+
+    (void)state;
+    close(number);
+
+    struct hwcount_set *set = open_watching(1, NULL, 0);
+    dup2(0, number);
+    hwcount_close(set);
+    assert_int_equal(close(number), 0);
+}
+
 int test_sets(void)
 {
     const struct CMUnitTest tests[] = {
@@ -139,6 +152,7 @@ int test_sets(void)
         cmocka_unit_test(misuse_leaves_the_set_usable),
         cmocka_unit_test(a_refusal_says_what_and_where),
         cmocka_unit_test(a_value_that_cannot_be_read_is_an_error),
+        cmocka_unit_test(closing_a_set_spares_a_file_that_took_its_number),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
