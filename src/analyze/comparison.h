@@ -1,0 +1,58 @@
+/* One value against another: their ratio, its interval, and what that says. */
+#pragma once
+
+#include "result/result.h"
+
+/* Where the interval of a ratio lies: beyond the threshold, inside it, or across it. */
+enum verdict { VERDICT_INCONCLUSIVE, VERDICT_LOWER, VERDICT_SAME, VERDICT_HIGHER, VERDICTS };
+extern const char *const verdict_names[VERDICTS];
+
+/* Whether a rise stayed within its limit. These are the exit statuses too. */
+enum check_verdict { CHECK_PASS, CHECK_REGRESSION, CHECK_INCONCLUSIVE, CHECK_VERDICTS };
+extern const char *const check_verdict_names[CHECK_VERDICTS];
+
+struct comparison {
+    const char *command;
+    size_t index; /* The position of the command among those that are compared. */
+    const char *event;
+    const char *region; /* NULL for the whole run. */
+
+    const char *unit;
+    struct number before, after;
+    bool has_ratio;
+    double ratio;
+    struct interval interval;
+    struct reason reason; /* Why there is no ratio or no interval, if so. */
+
+    double threshold; /* As a share of 1. It is the limit if the comparison is judged. */
+    enum verdict verdict;
+    bool is_judged;
+    enum check_verdict check;
+};
+typedef VEC(struct comparison) comparison_vec;
+
+/* The values are paired if their samples were taken in the same rounds. */
+struct comparison comparison_of(const struct value *base, const struct value *other,
+                                bool are_paired, double threshold);
+
+/* Returns the verdict for a known interval. A negative base turns higher and lower around. */
+enum verdict verdict_of(struct interval interval, double threshold, bool is_base_negative);
+
+/* Takes the threshold as a limit on the rise, and fills in `check`. */
+void comparison_judge(struct comparison *comparison);
+
+/* Returns the worst verdict of those that are judged. A regression is worse than a doubt. */
+enum check_verdict comparisons_verdict(const comparison_vec *comparisons);
+
+/* Did any that is judged fall by more than its limit? */
+bool comparisons_have_improved(const comparison_vec *comparisons);
+
+/* Returns the value with that name, an exact spelling first; or NULL. */
+const struct value *values_find(const value_vec *values, const char *name);
+
+/* Returns the region with that name, or NULL. */
+const struct row *result_region(const struct result *result, const char *name);
+
+/* Returns the value of an event or of "elapsed", in a region or in the whole run if that is NULL.
+ */
+struct value result_value(const struct result *result, const char *region, const char *event);
