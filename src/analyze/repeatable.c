@@ -1,0 +1,93 @@
+#include "analyze/repeatable.h"
+
+#include <fnmatch.h>
+#include <math.h>
+
+bool result_is_simulated(const struct result *result)
+{
+    bool has_counted = false;
+
+    VEC_FOR (value, &result->counts.values) {
+        if (value->reason.cause)
+            continue;
+        if (!source_is_simulator(value->source))
+            return false;
+        has_counted = true;
+    }
+    return has_counted;
+}
+
+/* Returns the distance between the least and the greatest sample, as a share of the larger. */
+static double range_of(const struct value *value)
+{
+    if (value->reason.cause || value->samples.count < 2)
+        return 0;
+
+    struct spread spread = spread_of(&value->samples);
+    double min = number_to_double(spread.min);
+    double max = number_to_double(spread.max);
+    return max > min ? (max - min) / fmax(fabs(min), fabs(max)) : 0;
+}
+
+static const struct value *first_varying(const value_vec *values)
+{
+    VEC_FOR (value, values)
+        if (source_is_simulator(value->source) && range_of(value) > REPEAT_TOLERANCE)
+            return value;
+    return NULL;
+}
+
+static const struct value *varying_value(const struct result *result)
+{
+    const struct value *value = first_varying(&result->counts.values);
+
+    VEC_FOR (region, &result->counts.regions)
+        if (!value)
+            value = first_varying(&region->values);
+    return value;
+}
+
+bool result_varies(const struct result *result)
+{
+    return varying_value(result);
+}
+
+/* Did a function run whose name fits one of the patterns? The list ends with NULL. */
+static bool has_run(const struct result *result, const char *const *patterns)
+{
+    for (; *patterns; patterns++)
+        VEC_FOR (value, &result->counts.values)
+            VEC_FOR (function, &value->functions)
+                if (fnmatch(*patterns, function->name, 0) == 0)
+                    return true;
+    return false;
+}
+
+static const char *likely_cause(struct arena *arena, const struct result *result)
+{
+    static const char *const threads[] = {"*pthread_create*", "start_thread", "runtime.newosproc",
+                                          NULL};
+    static const char *const clocks[] = {"*clock_gettime*", "*gettimeofday",     "time",
+                                         "__vdso_time",     "runtime.nanotime*", NULL};
+    const char *causes = NULL;
+
+    if (has_run(result, threads))
+        causes = "the order of its threads";
+    if (!result->run.is_stable)
+        causes =
+            arena_join(arena, causes, ", or ", "random bytes and addresses, which --stable fixes");
+    if (has_run(result, clocks))
+        causes = arena_join(arena, causes, ", or ", "the clock, which it reads");
+    return causes ? causes : "the clock, its pid, other processes, or a file that it changes";
+}
+
+const char *variation_warning(struct arena *arena, const struct result *result)
+{
+    const struct value *value = varying_value(result);
+
+    if (!value)
+        return NULL;
+    return arena_printf(arena, "%s varies by %.2g%% over %zu runs. The likely cause is %s",
+                        value->name, 100 * range_of(value), value->samples.count,
+                        likely_cause(arena, result));
+}
