@@ -1,0 +1,202 @@
+#include "run/workers.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { KEPT_ERROR_BYTES = 1024 };
+
+struct worker {
+    pid_t pid; /* 0 for a free slot. */
+    size_t job;
+    int answer_fd;
+    int errors_fd; /* -1 once the pipe has ended. */
+    char errors[KEPT_ERROR_BYTES + 1];
+    size_t errors_size;
+};
+
+struct pool {
+    const struct worker_calls *calls;
+    struct worker *workers;
+    size_t slots, running;
+    bool has_lone_job; /* The job that is running must stay the only one. */
+
+    int signal_fd; /* Readable when a child has ended. */
+    /* How SIGCHLD was handled before, which is how the commands must find it. */
+    sigset_t old_mask;
+    struct sigaction old_action;
+};
+
+static void restore_signals(const struct pool *pool)
+{
+    close(pool->signal_fd);
+    sigaction(SIGCHLD, &pool->old_action, NULL);
+    sigprocmask(SIG_SETMASK, &pool->old_mask, NULL);
+}
+
+static void close_worker(struct worker *worker)
+{
+    close(worker->answer_fd);
+    if (worker->errors_fd >= 0)
+        close(worker->errors_fd);
+    worker->pid = 0;
+}
+
+static _Noreturn void become_worker(struct pool *pool, struct worker *own, int errors_fd,
+                                    pid_t parent)
+{
+    /* Programs such as grep skip their work if they write to /dev/null. /dev/zero discards too. */
+    int discard = open("/dev/zero", O_WRONLY | O_CLOEXEC);
+    int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+
+    if (prctl(PR_SET_PDEATHSIG, SIGTERM) < 0 || getppid() != parent || discard < 0 || nothing < 0 ||
+        dup2(nothing, STDIN_FILENO) < 0 || dup2(discard, STDOUT_FILENO) < 0 ||
+        dup2(errors_fd, STDERR_FILENO) < 0)
+        _exit(EXIT_FAILURE);
+    close(discard);
+    close(nothing);
+    close(errors_fd);
+    close(own->errors_fd);
+    for (size_t i = 0; i < pool->slots; i++)
+        if (pool->workers[i].pid)
+            close_worker(&pool->workers[i]);
+    restore_signals(pool);
+    _exit(pool->calls->work(own->job, own->answer_fd, pool->calls->context));
+}
+
+static int start_worker(struct pool *pool, size_t job, struct error *error)
+{
+    struct worker *worker = pool->workers;
+    pid_t parent = getpid();
+    int ends[2] = {-1, -1};
+    pid_t pid = -1;
+
+    while (worker->pid)
+        worker++;
+    *worker = (struct worker){.job = job, .answer_fd = memfd_create("answer", MFD_CLOEXEC)};
+    if (worker->answer_fd >= 0 && pipe2(ends, O_CLOEXEC) == 0 &&
+        fcntl(ends[0], F_SETFL, O_NONBLOCK) == 0)
+        pid = fork();
+    worker->errors_fd = ends[0];
+    if (pid == 0)
+        become_worker(pool, worker, ends[1], parent);
+
+    int rc = pid < 0 ? ERROR(error, errno, "cannot start a worker: %m") : 0;
+    if (ends[1] >= 0)
+        close(ends[1]);
+    if (rc < 0) {
+        close_worker(worker);
+        return rc;
+    }
+    worker->pid = pid;
+    pool->running++;
+    return 0;
+}
+
+/* Takes what the pipe holds, in one read, and keeps the end of it. */
+static void read_errors(struct worker *worker)
+{
+    char text[KEPT_ERROR_BYTES + 65536];
+    size_t size = worker->errors_size;
+    ssize_t length =
+        worker->errors_fd < 0 ? -1 : read(worker->errors_fd, text + size, sizeof(text) - size);
+
+    if (length == 0) {
+        close(worker->errors_fd);
+        worker->errors_fd = -1;
+    }
+    if (length <= 0)
+        return;
+    memcpy(text, worker->errors, size);
+    size += (size_t)length;
+    worker->errors_size = size < KEPT_ERROR_BYTES ? size : KEPT_ERROR_BYTES;
+    memcpy(worker->errors, text + size - worker->errors_size, worker->errors_size);
+    worker->errors[worker->errors_size] = '\0';
+}
+
+static void receive(struct pool *pool, struct worker *worker, int status)
+{
+    struct worker_output output = {.status = status, .answer = "", .errors = worker->errors};
+    struct stat file;
+    char *answer =
+        fstat(worker->answer_fd, &file) == 0 ? calloc((size_t)file.st_size + 1, 1) : NULL;
+
+    if (answer && pread(worker->answer_fd, answer, (size_t)file.st_size, 0) == file.st_size) {
+        output.answer = answer;
+        output.answer_size = (size_t)file.st_size;
+    }
+    read_errors(worker);
+    pool->calls->receive(worker->job, &output, pool->calls->context);
+    free(answer);
+    close_worker(worker);
+    pool->running--;
+}
+
+/* Returns when something has happened, having received each worker that has ended. */
+static void await_workers(struct pool *pool)
+{
+    struct pollfd polls[MAX_WORKERS + 1];
+    struct signalfd_siginfo info;
+    int status;
+
+    for (size_t i = 0; i < pool->slots; i++)
+        polls[i] = (struct pollfd){.fd = pool->workers[i].pid ? pool->workers[i].errors_fd : -1,
+                                   .events = POLLIN};
+    polls[pool->slots] = (struct pollfd){.fd = pool->signal_fd, .events = POLLIN};
+    poll(polls, pool->slots + 1, -1);
+
+    bool has_signal = read(pool->signal_fd, &info, sizeof(info)) > 0;
+    for (size_t i = 0; i < pool->slots; i++) {
+        struct worker *worker = &pool->workers[i];
+
+        if (polls[i].revents)
+            read_errors(worker);
+        if (has_signal && worker->pid && waitpid(worker->pid, &status, WNOHANG) > 0)
+            receive(pool, worker, status);
+    }
+}
+
+static int run_jobs(struct pool *pool, size_t jobs, struct error *error)
+{
+    int rc = 0;
+
+    for (size_t job = 0; job < jobs && rc == 0; job++) {
+        bool is_lone = pool->calls->runs_alone(job, pool->calls->context);
+
+        while (pool->running == pool->slots || (pool->running && (is_lone || pool->has_lone_job)))
+            await_workers(pool);
+        pool->has_lone_job = is_lone;
+        rc = start_worker(pool, job, error);
+    }
+    while (pool->running)
+        await_workers(pool);
+    return rc;
+}
+
+int workers_run(const struct worker_calls *calls, size_t jobs, size_t at_once, struct error *error)
+{
+    struct worker workers[MAX_WORKERS] = {0};
+    struct pool pool = {.calls = calls, .workers = workers, .slots = at_once};
+    sigset_t on_child;
+
+    sigemptyset(&on_child);
+    sigaddset(&on_child, SIGCHLD);
+    pool.signal_fd = signalfd(-1, &on_child, SFD_NONBLOCK | SFD_CLOEXEC);
+    if (pool.signal_fd < 0)
+        return ERROR(error, errno, "cannot start a worker: %m");
+    sigprocmask(SIG_BLOCK, &on_child, &pool.old_mask);
+    /* If SIGCHLD is ignored, the kernel reaps the workers and their statuses are lost. */
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &pool.old_action);
+
+    int rc = run_jobs(&pool, jobs, error);
+    restore_signals(&pool);
+    return rc;
+}
