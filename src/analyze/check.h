@@ -1,46 +1,47 @@
-/* A new result against a saved baseline. */
+/* Judges a new result against a saved baseline. */
 #pragma once
 
-#include "analyze/compare.h"
+#include "analyze/functions.h"
+#include "analyze/limits.h"
 #include "event/request.h"
 
-/* These are the exit statuses too. */
-enum check_verdict { CHECK_PASS, CHECK_REGRESSION, CHECK_INCONCLUSIVE, CHECK_VERDICTS };
-extern const char *const check_verdict_names[CHECK_VERDICTS];
-
-struct limit {
-    struct word event; /* its text is NULL for every event */
-    bool is_none;
-    double share;
-};
-typedef VEC(struct limit) limit_vec;
-
-struct checked_event {
-    struct comparison comparison; /* its threshold is the limit */
-    const char *unit;
-    struct number before, after;
-    enum check_verdict verdict;
+/* What a check is asked to do. */
+struct check_task {
+    const struct result *baseline; /* NULL if --update is making the first. */
+    limit_vec limits;
+    bool updates, ignores_failure;
+    unsigned runs; /* As given with -r, or 0. */
 };
 
 struct check_result {
-    const char *baseline; /* the file's name */
+    const char *baseline; /* The file's name. */
     bool is_updated;
     enum check_verdict verdict;
-    VEC(struct checked_event) events;
+    comparison_vec comparisons;
+    change_vec causes; /* For a regression: the functions that moved most. */
     struct result result;
 };
 
-/* Fails unless it is a sound run of a command, and has each event that the limits name. */
-int check_accept(const struct result *baseline, const limit_vec *limits, struct error *error);
+/* Fails unless the baseline is a sound run of a command, and has all that the limits name. */
+int check_accept(struct arena *arena, const struct check_task *task, struct error *error);
 
 /* Asks for the baseline's events as they were asked for then. */
 int check_request(struct arena *arena, const struct result *baseline, struct request *request,
                   struct error *error);
 
-/* Judges gate->result. Fails if a value is missing, or was not obtained as the baseline's was. */
-int check_judge(struct arena *arena, struct check_result *checked, const struct result *baseline,
-                const limit_vec *limits, struct error *error);
-
-/* Fails if a value that has a limit is null. */
+/* Fails if a value that has a limit is null. `whose` names the result in the message. */
 int check_all_counted(struct arena *arena, const struct result *result, const char *whose,
                       const limit_vec *limits, struct error *error);
+
+/*
+ * Fills in the comparisons, the verdict and the causes from checked->result. Fails if a value is
+ * missing, or was not obtained as the baseline's was.
+ */
+int check_judge(struct arena *arena, const struct check_task *task, struct check_result *checked,
+                struct error *error);
+
+/* Returns how many runs the task needs in all, given the one or more that `so_far` holds. */
+unsigned check_runs_needed(const struct check_task *task, const struct result *so_far);
+
+/* Is it surely another count than the baseline's, by however little? For a suite's --update. */
+bool check_has_moved(const struct result *baseline, const struct result *result);
