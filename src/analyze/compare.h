@@ -1,40 +1,41 @@
-/* One value against another, and commands against the first. */
+/* Compares the results of several commands with that of the first. */
 #pragma once
 
-#include "result/result.h"
-
-enum verdict { VERDICT_INCONCLUSIVE, VERDICT_LOWER, VERDICT_SAME, VERDICT_HIGHER, VERDICTS };
-extern const char *const verdict_names[VERDICTS];
-
-struct comparison {
-    const char *command, *event;
-    size_t index; /* of the command */
-    bool has_ratio;
-    double ratio;
-    struct interval interval;
-    enum verdict verdict;
-    double threshold;     /* as a share */
-    struct reason reason; /* Why there is no ratio or no interval, if so. */
-};
-typedef VEC(struct comparison) comparison_vec;
-
-/* `are_paired` if their samples were taken in the same rounds. */
-struct comparison comparison_of(const struct value *base, const struct value *other,
-                                bool are_paired, double threshold);
+#include "analyze/limits.h"
 
 struct compare_result {
-    string_vec commands; /* as typed */
+    string_vec commands; /* As typed, with the parameters filled in. */
+    string_vec names;    /* What the report calls each command. */
     VEC(struct result) results;
-    comparison_vec comparisons;
+    bool is_interleaved; /* Each round ran every command, so their samples are paired. */
     double threshold;
+    limit_vec limits; /* Empty without --max-increase, and in a saved comparison. */
+
+    /* For each command but the first, there is one for each row. */
+    comparison_vec comparisons;
+    bool is_judged;
+    enum check_verdict verdict;
     string_vec warnings;
 };
 
-/* Elapsed time, if it was taken, and then the events. */
-value_vec compare_values(struct arena *arena, const struct result *result);
+/* One thing that is compared: elapsed time or an event, in the whole run or in a region. */
+struct compare_row {
+    const char *region, *event;
+};
+typedef VEC(struct compare_row) compare_row_vec;
 
-/* Fills in the comparisons from the results. */
+/* Returns the rows: elapsed time if it was taken, the events, and then each region's events. */
+compare_row_vec compare_rows(struct arena *arena, const struct compare_result *compared);
+
+/* Fills in the comparisons and the verdict from the results. */
 void compare_judge(struct arena *arena, struct compare_result *compared);
 
-/* The largest half-width as a share of its ratio; infinite while one is unbounded. */
+/* Returns the comparison of a row for the command at `index`, or NULL for the first command. */
+const struct comparison *compare_at(const struct compare_result *compared, size_t index,
+                                    size_t row);
+
+/*
+ * Returns the largest half-width of an interval, as a share of its ratio and in units of its
+ * threshold. It is infinite while one is unbounded. With limits, only what they judge counts.
+ */
 double compare_widest(const struct compare_result *compared);

@@ -8,128 +8,184 @@ struct compare_run {
     struct series series;
     const struct plan *plan;
     const struct compare_options *options;
-    const struct run_options *commands;
     struct compare_result *compared;
-    struct repeats *repeats;
+    struct repeats *repeats; /* One for each command. */
     size_t *order;
-    unsigned short chance[3];
+    unsigned short random_state[3];
+
+    /* A round runs `count` commands from `first` on: all of them, unless they take turns. */
+    size_t first, count;
+    unsigned rounds;        /* How many of those rounds are finished. */
+    unsigned rounds_wanted; /* 0 for as many as the intervals need. */
 };
 
-static enum outcome prepare(struct compare_run *t)
+static enum outcome run_untimed(struct compare_run *t, char **command, const char *option)
 {
     static const struct plan nothing = {.passes = 1, .turns = 1};
+    const struct run_options *common = &t->options->run;
+    const struct run_options options = {.command = command,
+                                        .is_silenced = common->is_silenced,
+                                        .joins_stdout = common->joins_stdout};
     struct series *s = &t->series;
-    struct run_options options = t->commands[0];
+    enum outcome outcome = command ? series_run_once(s, &nothing, &options, NULL) : OUTCOME_COUNTED;
 
-    options.command = t->options->prepare;
-    options.timeout_ns = 0;
-
-    enum outcome outcome =
-        options.command ? series_run_once(s, &nothing, &options, NULL) : OUTCOME_COUNTED;
     if (outcome == OUTCOME_FAILED && !s->runner->signals.stop_signal)
-        return outcome_of(ERROR(s->error, ECHILD, "the --prepare command failed with status %d",
+        return outcome_of(ERROR(s->error, ECHILD, "the %s command failed with status %d", option,
                                 result_status(&s->last)));
     return outcome;
 }
 
-static enum outcome run_round(struct compare_run *t, bool counts)
+static enum outcome run_command(struct compare_run *t, size_t index, bool is_warmup)
 {
-    size_t count = t->compared->commands.count;
+    const struct compare_command *command = &t->options->commands[index];
+    struct run_options options = t->options->run;
+    struct series *s = &t->series;
+    enum outcome outcome = run_untimed(t, command->prepare, "--prepare");
+
+    options.command = command->command;
+    if (outcome == OUTCOME_COUNTED)
+        outcome = series_run_once(s, t->plan, &options, is_warmup ? NULL : &t->repeats[index]);
+    if (outcome == OUTCOME_FAILED)
+        error_describe(s->error, (struct word){0}, "'%s' ended with status %d in %s",
+                       t->compared->commands.items[index], result_status(&s->last),
+                       is_warmup ? "a warm-up" : arena_printf(s->arena, "round %u", t->rounds + 1));
+    return outcome;
+}
+
+static enum outcome run_round(struct compare_run *t, bool is_warmup)
+{
     enum outcome outcome = OUTCOME_COUNTED;
 
-    for (size_t i = 0; i < count; i++) {
-        size_t other = (size_t)nrand48(t->chance) % (i + 1);
+    for (size_t i = 0; i < t->count; i++) {
+        size_t other = (size_t)nrand48(t->random_state) % (i + 1);
 
         t->order[i] = t->order[other];
-        t->order[other] = i;
+        t->order[other] = t->first + i;
     }
-    for (size_t i = 0; i < count && outcome == OUTCOME_COUNTED; i++) {
-        size_t which = t->order[i];
+    for (size_t i = 0; i < t->count && outcome == OUTCOME_COUNTED; i++)
+        outcome = run_command(t, t->order[i], is_warmup);
+    return outcome;
+}
 
-        outcome = prepare(t);
-        if (outcome == OUTCOME_COUNTED)
-            outcome = series_run_once(&t->series, t->plan, &t->commands[which],
-                                      counts ? &t->repeats[which] : NULL);
-        if (outcome == OUTCOME_FAILED)
-            error_describe(t->series.error, (struct word){0},
-                           "'%s' ended with status %d, so nothing is compared",
-                           t->compared->commands.items[which], result_status(&t->series.last));
+static bool are_intervals_tight(struct compare_run *t, struct stopping *stopping)
+{
+    struct compare_result so_far = *t->compared;
+    struct arena scratch = {0};
+
+    for (size_t i = 0; i < t->count; i++)
+        VEC_ADD(&scratch, &so_far.results, t->repeats[t->first + i].result);
+    if (!scratch.failed)
+        compare_judge(&scratch, &so_far);
+
+    bool are_tight =
+        !scratch.failed && stopping_decide(stopping, t->rounds, compare_widest(&so_far), 1);
+    arena_free(&scratch);
+    return are_tight;
+}
+
+static bool has_enough_rounds(struct compare_run *t, struct stopping *stopping)
+{
+    double budget =
+        (double)t->options->budget_ns * (double)t->count / (double)t->compared->commands.count;
+    double spent = (double)(clock_now() - t->series.began) / budget;
+
+    series_show_progress(&t->series, t->rounds,
+                         t->rounds_wanted ? (double)t->rounds / t->rounds_wanted
+                                          : MIN(spent, (double)t->rounds / MIN_ROUNDS));
+    if (t->rounds_wanted)
+        return t->rounds == t->rounds_wanted;
+    if (t->rounds == MAX_RUNS || (spent >= 1 && t->rounds >= MIN_ROUNDS))
+        return true;
+    return stopping_looks(stopping, t->rounds) && are_intervals_tight(t, stopping);
+}
+
+static enum outcome run_rounds(struct compare_run *t, size_t first, size_t count)
+{
+    enum outcome outcome = OUTCOME_COUNTED;
+    struct stopping stopping = {0};
+
+    t->first = first;
+    t->count = count;
+    t->rounds = 0;
+    for (unsigned i = 0; i < t->options->series.warmups && outcome == OUTCOME_COUNTED; i++)
+        outcome = run_round(t, true);
+    t->series.began = clock_now();
+    while (outcome == OUTCOME_COUNTED && !has_enough_rounds(t, &stopping)) {
+        outcome = run_round(t, false);
+        t->rounds += outcome == OUTCOME_COUNTED;
     }
     return outcome;
 }
 
-static void judge(struct compare_run *t, struct arena *arena, struct compare_result *compared)
+/* One command's --setup may undo another's, so each has all of its runs before the next begins. */
+static enum outcome run_in_turn(struct compare_run *t)
 {
-    for (size_t i = 0; i < compared->commands.count; i++)
+    size_t count = t->compared->commands.count;
+    enum outcome outcome = OUTCOME_COUNTED;
+
+    for (size_t i = 0; i < count && outcome == OUTCOME_COUNTED; i++) {
+        t->rounds = 0;
+        outcome = run_untimed(t, t->options->commands[i].setup, "--setup");
+        if (outcome == OUTCOME_COUNTED)
+            outcome = run_rounds(t, i, 1);
+        if (outcome == OUTCOME_COUNTED)
+            outcome = run_untimed(t, t->options->commands[i].cleanup, "--cleanup");
+        t->rounds_wanted = t->rounds;
+        /* No round is whole until the last command has had its run. */
+        if (i + 1 < count)
+            t->rounds = 0;
+    }
+    return outcome;
+}
+
+static void finish(struct compare_run *t, enum outcome outcome)
+{
+    struct compare_result *compared = t->compared;
+    struct arena *arena = t->series.arena;
+
+    if (outcome != OUTCOME_COUNTED) {
+        VEC_ADD(arena, &compared->warnings,
+                arena_printf(arena, "%s; these figures are of the %u finished round%s",
+                             t->series.runner->signals.stop_signal
+                                 ? "a signal ended the comparison early"
+                                 : t->series.error->message,
+                             t->rounds, t->rounds == 1 ? "" : "s"));
+        /* A comparison that was cut short must not look like one that passed. */
+        compared->limits.count = 0;
+    }
+    for (size_t i = 0; i < compared->commands.count; i++) {
+        repeats_finish(&t->repeats[i], t->plan, t->rounds);
         VEC_ADD(arena, &compared->results, t->repeats[i].result);
+    }
     if (!arena->failed)
         compare_judge(arena, compared);
 }
 
-static bool is_enough(struct compare_run *t, struct stopping *stopping, unsigned rounds)
-{
-    const struct series_options *options = t->series.options;
-    double spent = (double)(clock_now() - t->series.began) / (double)t->options->budget_ns;
-
-    series_show_progress(&t->series, rounds,
-                         options->runs ? (double)rounds / options->runs
-                                       : MIN(spent, (double)rounds / MIN_ROUNDS));
-    if (options->runs)
-        return rounds == options->runs;
-    if (rounds == MAX_RUNS || (spent >= 1 && rounds >= MIN_ROUNDS))
-        return true;
-    if (!stopping_looks(stopping, rounds))
-        return false;
-
-    struct arena scratch = {0};
-    struct compare_result so_far = *t->compared;
-    judge(t, &scratch, &so_far);
-
-    bool stops = !scratch.failed &&
-                 stopping_decide(stopping, rounds, compare_widest(&so_far), so_far.threshold);
-    arena_free(&scratch);
-    return stops;
-}
-
 enum outcome compare_run(struct runner *runner, const struct plan *plan,
-                         const struct run_options *commands, const struct compare_options *options,
-                         struct compare_result *compared, struct result *last, struct error *error)
+                         const struct compare_options *options, struct compare_result *compared,
+                         struct result *last, struct error *error)
 {
     struct arena *arena = runner->machine->arena;
     size_t count = compared->commands.count;
     int64_t now = clock_now();
-    struct compare_run t = {
-        series_begin(runner, &options->series, error),
-        plan,
-        options,
-        commands,
-        compared,
-        arena_array(arena, count, sizeof(struct repeats)),
-        arena_array(arena, count, sizeof(size_t)),
-        {(unsigned short)getpid(), (unsigned short)(now >> 16), (unsigned short)now}};
-    struct stopping stopping = {0};
-    unsigned rounds = 0;
-    enum outcome outcome = OUTCOME_COUNTED;
+    struct compare_run t = {.series = series_begin(runner, &options->series, error),
+                            .plan = plan,
+                            .options = options,
+                            .compared = compared,
+                            .repeats = arena_array(arena, count, sizeof(struct repeats)),
+                            .order = arena_array(arena, count, sizeof(size_t)),
+                            .random_state = {(unsigned short)getpid(), (unsigned short)(now >> 16),
+                                             (unsigned short)now},
+                            .rounds_wanted = options->series.runs};
 
     if (!t.repeats || !t.order)
         return outcome_of(ERROR_NO_MEMORY(error));
     runner_keep_events_open(runner, plan);
-    for (unsigned i = 0; i < options->series.warmups && outcome == OUTCOME_COUNTED; i++)
-        outcome = run_round(&t, false);
-    t.series.began = clock_now();
-    while (outcome == OUTCOME_COUNTED && !is_enough(&t, &stopping, rounds) &&
-           (outcome = run_round(&t, true)) == OUTCOME_COUNTED)
-        rounds++;
+    compared->is_interleaved = !options->commands->setup && !options->commands->cleanup;
+
+    enum outcome outcome = compared->is_interleaved ? run_rounds(&t, 0, count) : run_in_turn(&t);
     *last = series_end(&t.series);
-    if (outcome == OUTCOME_FAILED && runner->signals.stop_signal && rounds)
-        VEC_ADD(arena, &compared->warnings, "a signal ended the comparison early");
-    else if (outcome != OUTCOME_COUNTED)
-        return outcome;
-    for (size_t i = 0; i < count; i++) {
-        repeats_finish(&t.repeats[i], plan, rounds);
-        if (runner_input_note(runner))
-            strings_intern(arena, &t.repeats[i].result.run.notes, runner_input_note(runner));
-    }
-    judge(&t, arena, compared);
-    return outcome_of(arena->failed ? ERROR_NO_MEMORY(error) : 0);
+    if (t.rounds && !arena->failed)
+        finish(&t, outcome);
+    return arena->failed ? outcome_of(ERROR_NO_MEMORY(error)) : outcome;
 }
