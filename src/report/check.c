@@ -1,135 +1,178 @@
 #include "report/check.h"
+
+#include "analyze/repeatable.h"
 #include "format/csv.h"
 #include "format/escape.h"
 #include "format/json.h"
-#include "format/number_text.h"
 #include "format/print_error.h"
-#include "report/compare.h"
-#include "report/stat.h"
-#include "saved/stat.h"
+#include "report/comparison.h"
+#include "report/value_text.h"
+#include "saved/value.h"
 
-static const enum text_style styles[CHECK_VERDICTS] = {STYLE_GOOD, STYLE_BAD, STYLE_WARNING};
+enum { CAUSES_SHOWN = 5 };
 
-static void print_table(struct report_buffer *out, const struct check_result *checked)
+static void print_comparisons(struct report_buffer *out, const struct check_result *checked)
 {
-    static const char *const headings[] = {"event",        "baseline", "now",    "ratio",
-                                           "95% interval", "limit",    "verdict"};
-    struct table table = {.out = out, .columns = "lrrrlrl"};
+    static const char *const headings[] = {"event",        "baseline", "now",     "ratio",
+                                           "95% interval", "limit",    "verdict", NULL};
+    struct arena *arena = out->arena;
+    struct table table = {.out = out, .columns = "lrrrlrll"};
 
     table_add_headings(&table, headings);
-    VEC_FOR (each, &checked->events) {
-        table_add(&table, STYLE_BOLD, each->comparison.event);
-        table_add(&table, STYLE_PLAIN, number_text_with_unit(out->arena, each->before, each->unit));
-        table_add(&table, STYLE_PLAIN, number_text_with_unit(out->arena, each->after, each->unit));
-        comparison_cells(&table, &each->comparison);
-        table_add(&table, STYLE_PLAIN,
-                  arena_printf(out->arena, "+%g%%", 100 * each->comparison.threshold));
-        table_add(&table, styles[each->verdict], check_verdict_names[each->verdict]);
+    VEC_FOR (c, &checked->comparisons) {
+        struct value value = result_value(&checked->result, c->region, c->event);
+
+        table_add(&table, STYLE_BOLD, comparison_label(arena, c->event, c->region));
+        table_add(&table, STYLE_PLAIN, number_text_with_unit(arena, c->before, c->unit));
+        table_add(&table, STYLE_PLAIN, number_text_with_unit(arena, c->after, c->unit));
+        comparison_cells(&table, c);
+        table_add(&table, STYLE_PLAIN, arena_printf(arena, "+%.3g%%", 100 * c->threshold));
+        table_add(&table, check_verdict_styles[c->check], check_verdict_names[c->check]);
+        table_add(&table, STYLE_WARNING, value_marks(out, &value, true));
     }
     table_print(&table);
-    report_footnotes(out);
-    report_blank(out);
+}
+
+/* A first baseline has nothing to be compared with, so its values are shown alone. */
+static void print_values(struct report_buffer *out, const struct result *result)
+{
+    struct table table = {.out = out, .columns = "lrrl"};
+
+    table_add_headings(&table, (const char *[]){"event", "now", "std. dev.", NULL});
+    VEC_FOR (value, &result->counts.values) {
+        table_add(&table, STYLE_BOLD, value->name);
+        table_add(&table, STYLE_PLAIN,
+                  value->reason.cause
+                      ? "not counted"
+                      : number_text_with_unit(out->arena, value->number, value->unit));
+        table_add(&table, STYLE_DIM, value_deviation(out->arena, value));
+        table_add(&table, STYLE_WARNING, value_marks(out, value, true));
+    }
+    table_print(&table);
+}
+
+void check_print_causes(struct report_buffer *out, const struct check_result *checked,
+                        const char *lead)
+{
+    if (!checked->causes.count)
+        return;
+    report_wrap(out, STYLE_BOLD, lead,
+                arena_printf(out->arena, "the functions whose own %s moved most",
+                             checked->causes.items[0].event));
+    changes_print(out, &checked->causes, CAUSES_SHOWN,
+                  (const char *[]){"function", "baseline", "now"});
+}
+
+static const char *verdict_meaning(struct arena *arena, const struct check_result *checked)
+{
+    if (checked->is_updated)
+        return arena_printf(arena, "%s now holds this result", checked->baseline);
+    if (checked->verdict == CHECK_REGRESSION)
+        return "something rose by more than its limit";
+    if (checked->verdict == CHECK_INCONCLUSIVE && result_is_simulated(&checked->result))
+        return "too noisy to tell; use more runs (-r), here and for the baseline, or a wider limit";
+    if (checked->verdict == CHECK_INCONCLUSIVE)
+        return "too noisy to tell; use more runs (-r), a wider limit, or --simulate";
+    if (comparisons_have_improved(&checked->comparisons))
+        return "nothing rose by more than its limit, and something fell; lock that in with "
+               "--update";
+    return "nothing rose by more than its limit";
+}
+
+static const char *verdict_word(const struct check_result *checked)
+{
+    return checked->is_updated ? "updated" : check_verdict_names[checked->verdict];
 }
 
 static void print_for_people(struct report_buffer *out, const struct check_result *checked)
 {
-    static const char *const meanings[CHECK_VERDICTS] = {
-        "nothing rose by more than its limit", "something rose by more than its limit",
-        "too noisy to tell; use more runs (-r), a wider limit, or --simulate"};
     struct arena *arena = out->arena;
     const struct result *result = &checked->result;
 
-    report_heading(out, arena_printf(arena, "Check of %s against %s, in %u %srun%s",
+    report_heading(out, arena_printf(arena, "Check of %s against %s, in %u run%s",
                                      escape_command(arena, &result->run.command), checked->baseline,
-                                     result->runs, result->run.has_elapsed ? "" : "simulated ",
-                                     result->runs == 1 ? "" : "s"));
-    if (checked->events.count)
-        print_table(out, checked);
-    if (checked->is_updated)
-        report_wrap(out, STYLE_GOOD, "  updated: ",
-                    arena_printf(arena, "%s now holds this result", checked->baseline));
+                                     result->runs, result->runs == 1 ? "" : "s"));
+    if (checked->comparisons.count)
+        print_comparisons(out, checked);
     else
-        report_wrap(out, styles[checked->verdict],
-                    arena_printf(arena, "  %s: ", check_verdict_names[checked->verdict]),
-                    meanings[checked->verdict]);
-    report_remarks(out, &(string_vec){0}, &result->run.warnings);
+        print_values(out, result);
+    report_footnotes(out);
+    report_blank(out);
+    check_print_causes(out, checked, "  causes: ");
+    report_wrap(out, check_verdict_styles[checked->verdict],
+                arena_printf(arena, "  %s: ", verdict_word(checked)),
+                verdict_meaning(arena, checked));
+    report_remarks(out, &result->run.notes, &result->run.warnings);
+}
+
+void check_print_reasons(struct report_buffer *out, const struct check_result *checked,
+                         const char *lead)
+{
+    VEC_FOR (c, &checked->comparisons)
+        if (c->check != CHECK_PASS)
+            report_wrap(out, STYLE_PLAIN, lead, comparison_sentence(out->arena, c));
+    if (checked->causes.count)
+        report_wrap(out, STYLE_PLAIN, lead,
+                    arena_printf(out->arena, "the function that moved most is %s",
+                                 checked->causes.items[0].name));
+}
+
+void check_summary(struct report_buffer *out, const struct check_result *checked)
+{
+    report_wrap(out, check_verdict_styles[checked->verdict],
+                arena_printf(out->arena, "hwcount: %s: ", verdict_word(checked)),
+                verdict_meaning(out->arena, checked));
+    if (!checked->is_updated)
+        check_print_reasons(out, checked, "  ");
+}
+
+void check_csv_cells(struct report_buffer *out, const struct result *result,
+                     const struct comparison *c)
+{
+    struct value value = result_value(result, c->region, c->event);
+
+    csv_text(out, c->event);
+    csv_number(out, true, c->after);
+    csv_text(out, c->unit);
+    csv_number(out, true, c->before);
+    comparison_csv(out, c);
+    csv_real(out, true, c->threshold);
+    csv_text(out, check_verdict_names[c->check]);
+    csv_text(out, c->region);
+    value_csv(out, "status,source,scope", &value);
+}
+
+void check_csv_new_cells(struct report_buffer *out, const struct value *value)
+{
+    enum { CELLS_FROM_BASELINE_TO_REGION = 8 };
+
+    value_csv(out, "name,value,unit", value);
+    for (int i = 0; i < CELLS_FROM_BASELINE_TO_REGION; i++)
+        csv_text(out, NULL);
+    value_csv(out, "status,source,scope", value);
 }
 
 static void print_csv(struct report_buffer *out, const struct check_result *checked)
 {
-    print_warnings(&checked->result.run.warnings);
-    csv_begin(out, "kind,name,value,unit,baseline,ratio,ci95_low,ci95_high,verdict,limit,check");
+    string_vec notes = result_all_notes(out->arena, &checked->result);
+
+    print_remarks(out, &notes, &checked->result.run.warnings);
+    csv_begin(out, "kind," CHECK_COLUMNS);
     csv_end(out);
-    VEC_FOR (each, &checked->events) {
+    VEC_FOR (c, &checked->comparisons) {
         csv_begin(out, "check");
-        csv_text(out, each->comparison.event);
-        csv_number(out, true, each->after);
-        csv_text(out, each->unit);
-        csv_number(out, true, each->before);
-        comparison_csv(out, &each->comparison);
-        csv_real(out, true, each->comparison.threshold);
-        csv_text(out, check_verdict_names[each->verdict]);
+        check_csv_cells(out, &checked->result, c);
         csv_end(out);
     }
-}
-
-static void print_json(struct report_buffer *out, const struct check_result *checked)
-{
-    struct arena *arena = out->arena;
-    const char *command = escape_command(arena, &checked->result.run.command);
-    json_t *document = document_new("check");
-
-    put_text(arena, document, "verdict", check_verdict_names[checked->verdict]);
-    put_text(arena, document, "baseline", checked->baseline);
-    put(document, "updated", json_boolean(checked->is_updated));
-
-    json_t *comparisons = put_array(document, "comparisons");
-    VEC_FOR (each, &checked->events) {
-        json_t *object = append_object(comparisons);
-        struct comparison comparison = each->comparison;
-
-        comparison.command = command;
-        comparison_put(arena, object, &comparison);
-        put(object, "baseline", document_number(each->before));
-        put(object, "value", document_number(each->after));
-        put_text(arena, object, "unit", each->unit);
-        put_text(arena, object, "check", check_verdict_names[each->verdict]);
-    }
-    put(document, "result", stat_document(arena, &checked->result));
-    document_print(out, document, false);
 }
 
 void check_report(struct report_buffer *out, enum report_format format,
                   const struct check_result *checked)
 {
     if (format == FORMAT_JSON)
-        print_json(out, checked);
+        document_print(out, check_document(out->arena, checked), false);
     else if (format == FORMAT_CSV)
         print_csv(out, checked);
     else
         print_for_people(out, checked);
-}
-
-struct check_result check_load(const struct node *document)
-{
-    struct node result = node_required(document, "result");
-    struct node comparisons = node_required(document, "comparisons");
-    struct check_result checked = {.baseline = node_name(node_member(document, "baseline"))};
-
-    checked.is_updated = node_flag(node_member(document, "updated"));
-    checked.verdict =
-        node_choice(node_member(document, "verdict"), check_verdict_names, CHECK_VERDICTS);
-    checked.result = stat_load(&result);
-    for (size_t i = 0; i < node_length(&comparisons); i++) {
-        struct node item = node_item(&comparisons, i);
-        struct checked_event each = {.comparison = comparison_load(&item)};
-
-        each.unit = node_text(node_member(&item, "unit"));
-        each.before = node_number(node_member(&item, "baseline"));
-        each.after = node_number(node_member(&item, "value"));
-        each.verdict =
-            node_choice(node_member(&item, "check"), check_verdict_names, CHECK_VERDICTS);
-        VEC_ADD(document->reader->arena, &checked.events, each);
-    }
-    return checked;
 }

@@ -1,173 +1,203 @@
 #include "report/compare.h"
+
+#include <string.h>
+
+#include "analyze/conditions.h"
 #include "format/csv.h"
 #include "format/json.h"
 #include "format/print_error.h"
-#include "report/stat.h"
+#include "report/comparison.h"
 #include "report/value_text.h"
-#include "saved/stat.h"
 #include "saved/value.h"
 
-/* The comparisons are those of the second command, then of the third, and so on. */
-static const struct comparison *comparison_at(const struct compare_result *compared, size_t command,
-                                              size_t event)
+static const char *figure_text(struct arena *arena, const struct value *value, struct number number)
 {
-    if (!command)
-        return NULL;
+    struct value shown = *value;
 
-    size_t each = compared->comparisons.count / (compared->results.count - 1);
-    return event < each ? &compared->comparisons.items[(command - 1) * each + event] : NULL;
+    if (!value->reason.cause && texts_equal(value->unit, "bytes"))
+        return number_text_bytes(arena, number_to_double(number));
+    shown.number = number;
+
+    struct number_text text = value_number_text(arena, &shown);
+    return text.unit ? arena_join(arena, text.digits, " ", text.unit) : text.digits;
 }
 
-static value_vec *all_values(struct arena *arena, const struct compare_result *compared)
-{
-    value_vec *values = arena_array(arena, compared->results.count, sizeof(*values));
-
-    for (size_t i = 0; values && i < compared->results.count; i++)
-        values[i] = compare_values(arena, &compared->results.items[i]);
-    return values;
-}
-
-static void add_row(struct table *table, size_t command, const struct value *value,
-                    const struct comparison *c)
+/* `label` and `marks` are NULL where those of the row above hold. `c` is NULL for the base. */
+static void add_row(struct table *table, const char *label, size_t index, const struct value *value,
+                    const struct comparison *c, const char *marks)
 {
     static const enum text_style styles[VERDICTS] = {STYLE_DIM, STYLE_GOOD, STYLE_PLAIN, STYLE_BAD};
-    struct report_buffer *out = table->out;
-    struct number_text shown = value_number_text(out->arena, value);
+    struct arena *arena = table->out->arena;
+    bool has_samples = !value->reason.cause && value->samples.count;
 
-    table_add(table, STYLE_BOLD, command ? NULL : value->name);
-    table_add(table, STYLE_PLAIN, arena_printf(out->arena, "%zu", command + 1));
+    table_add(table, STYLE_BOLD, label);
+    table_add(table, STYLE_PLAIN, arena_printf(arena, "%zu", index + 1));
+    table_add(table, STYLE_PLAIN, figure_text(arena, value, value->number));
+    table_add(table, STYLE_DIM, value_deviation(arena, value));
     table_add(table, STYLE_PLAIN,
-              shown.unit ? arena_join(out->arena, shown.digits, " ", shown.unit) : shown.digits);
-    table_add(table, STYLE_DIM, value_deviation(out->arena, value));
-    if (c)
+              has_samples ? figure_text(arena, value, median_of(arena, &value->samples)) : NULL);
+    table_add(table, STYLE_PLAIN,
+              has_samples ? figure_text(arena, value, spread_of(&value->samples).min) : NULL);
+    if (c) {
         comparison_cells(table, c);
-    for (int i = 0; i < 2 && !c; i++)
-        table_add(table, STYLE_PLAIN, NULL);
-    table_add(table, c ? styles[c->verdict] : STYLE_PLAIN, c ? verdict_names[c->verdict] : NULL);
-    table_add(table, STYLE_WARNING, command ? NULL : value_marks(out, value, true));
+        table_add(table, styles[c->verdict], verdict_names[c->verdict]);
+    } else {
+        for (int i = 0; i < 3; i++)
+            table_add(table, STYLE_PLAIN, NULL);
+    }
+    table_add(table, STYLE_WARNING, marks);
+}
+
+static void add_event(struct table *table, const struct compare_result *compared,
+                      const struct compare_row *row, size_t position)
+{
+    const char *label = comparison_label(table->out->arena, row->event, row->region);
+    const char *marks_above = NULL;
+
+    for (size_t i = 0; i < compared->results.count; i++) {
+        struct value value = result_value(&compared->results.items[i], row->region, row->event);
+        const char *marks = value_marks(table->out, &value, true);
+
+        add_row(table, i ? NULL : label, i, &value, compare_at(compared, i, position),
+                texts_equal(marks, marks_above) ? NULL : marks);
+        marks_above = marks;
+    }
+}
+
+/* Each native run measures its peak memory, so people are shown it without asking. */
+static void add_peak_memory(struct table *table, const struct compare_result *compared)
+{
+    const struct result *first = &compared->results.items[0];
+    struct value base = result_time(first, TIME_PEAK_MEMORY);
+
+    if (base.reason.cause || values_find(&first->counts.values, "max-rss"))
+        return;
+    add_row(table, base.name, 0, &base, NULL, NULL);
+    for (size_t i = 1; i < compared->results.count; i++) {
+        struct value other = result_time(&compared->results.items[i], TIME_PEAK_MEMORY);
+        struct comparison c =
+            comparison_of(&base, &other, compared->is_interleaved, compared->threshold);
+
+        add_row(table, NULL, i, &other, &c, NULL);
+    }
+}
+
+static void print_table(struct report_buffer *out, const struct compare_result *compared)
+{
+    const char *headings[] = {"event", "#",          "mean",         "std. dev.", "median",
+                              "min",   "ratio to 1", "95% interval", "verdict",   NULL};
+    struct table table = {.out = out, .columns = "lrrrrrrlll"};
+    compare_row_vec rows = compare_rows(out->arena, compared);
+    size_t row = 0;
+
+    if (compared->results.count == 1)
+        headings[6] = headings[7] = headings[8] = NULL;
+    table_add_headings(&table, headings);
+    for (; row < rows.count && !rows.items[row].region; row++)
+        add_event(&table, compared, &rows.items[row], row);
+    add_peak_memory(&table, compared);
+    for (; row < rows.count; row++)
+        add_event(&table, compared, &rows.items[row], row);
+    table_print(&table);
+}
+
+static const char *title_of(struct arena *arena, const struct compare_result *compared)
+{
+    unsigned runs = compared->results.items[0].runs;
+    const char *plural = runs == 1 ? "" : "s";
+
+    if (compared->results.count == 1)
+        return arena_printf(arena, "One command, in %u run%s", runs, plural);
+    return arena_printf(arena,
+                        compared->is_interleaved
+                            ? "Comparison of %zu commands, in %u shuffled round%s"
+                            : "Comparison of %zu commands, one after another, in %u run%s each",
+                        compared->results.count, runs, plural);
+}
+
+/* A table has footnotes for the notes of its values, and CSV has none. */
+static string_vec notes_of(struct arena *arena, const struct compare_result *compared,
+                           bool includes_values)
+{
+    string_vec notes = {0};
+
+    VEC_FOR (result, &compared->results) {
+        string_vec own = includes_values ? result_all_notes(arena, result) : result->run.notes;
+
+        VEC_FOR (note, &own)
+            strings_intern(arena, &notes, *note);
+    }
+    return notes;
 }
 
 static void print_for_people(struct report_buffer *out, const struct compare_result *compared)
 {
-    static const char *const headings[] = {
-        "event", "#", "mean", "std. dev.", "ratio to 1", "95% interval", "verdict", NULL};
     struct arena *arena = out->arena;
-    struct table table = {.out = out, .columns = "lrrrrlll"};
-    const struct result *first = &compared->results.items[0];
-    const value_vec *values = all_values(arena, compared);
+    string_vec notes = notes_of(arena, compared, false);
 
-    report_heading(out,
-                   arena_printf(arena, "Comparison of %zu commands, in %u shuffled round%s",
-                                compared->results.count, first->runs, first->runs == 1 ? "" : "s"));
-    for (size_t i = 0; i < compared->commands.count; i++)
+    report_heading(out, title_of(arena, compared));
+    for (size_t i = 0; i < compared->commands.count; i++) {
+        const char *name = compared->names.items[i];
+        const char *command = compared->commands.items[i];
+
         report_wrap(out, STYLE_BOLD, arena_printf(arena, "  %zu. ", i + 1),
-                    compared->commands.items[i]);
+                    strcmp(name, command) == 0 ? name : arena_join(arena, name, ": ", command));
+    }
     report_blank(out);
-    table_add_headings(&table, headings);
-    for (size_t event = 0; values && event < values[0].count; event++)
-        for (size_t i = 0; i < compared->results.count && event < values[i].count; i++)
-            add_row(&table, i, &values[i].items[event], comparison_at(compared, i, event));
-    table_print(&table);
-    report_blank(out);
-    report_wrap(
-        out, STYLE_DIM, "  ",
-        arena_printf(arena,
-                     "higher and lower: the whole interval is over %g%% from 1. same: all of "
-                     "it is within that.",
-                     100 * compared->threshold));
+    print_table(out, compared);
     report_footnotes(out);
-    report_remarks(out, &first->run.notes, &compared->warnings);
+    report_remarks(out, &notes, &compared->warnings);
+    report_blank(out);
+    compare_print_conclusion(out, compared);
+    if (compared->is_judged)
+        compare_print_verdict(out, compared, "  ");
+}
+
+static void print_csv_row(struct report_buffer *out, const struct compare_result *compared,
+                          size_t index, const struct compare_row *row, const struct comparison *c)
+{
+    struct value value = result_value(&compared->results.items[index], row->region, row->event);
+    struct spread spread = value.samples.count ? spread_of(&value.samples) : (struct spread){0};
+
+    csv_begin(out, c ? "comparison" : "base");
+    csv_text(out, compared->commands.items[index]);
+    value_csv(out, VALUE_COLUMNS, &value);
+    csv_text(out, reason_full_text(out->arena, value.reason));
+    csv_real(out, spread.count > 1, spread_deviation(spread));
+    if (c)
+        comparison_csv(out, c);
+    for (int cell = 0; cell < 4 && !c; cell++)
+        csv_text(out, NULL);
+    csv_text(out, row->region);
+    csv_number(out, spread.count,
+               spread.count ? median_of(out->arena, &value.samples) : spread.min);
+    csv_number(out, spread.count, spread.min);
+    csv_text(out, compared->names.items[index]);
+    csv_text(out, c && c->is_judged ? check_verdict_names[c->check] : NULL);
+    csv_end(out);
 }
 
 static void print_csv(struct report_buffer *out, const struct compare_result *compared)
 {
-    const value_vec *values = all_values(out->arena, compared);
+    compare_row_vec rows = compare_rows(out->arena, compared);
+    string_vec notes = notes_of(out->arena, compared, true);
 
-    print_warnings(&compared->warnings);
+    print_remarks(out, &notes, &compared->warnings);
     csv_begin(out, "kind,command,name,value,unit,status,source,scope,reason,stddev,ratio,ci95_low,"
-                   "ci95_high,verdict");
+                   "ci95_high,verdict,region,median,min,command_name,check");
     csv_end(out);
-    for (size_t i = 0; values && i < compared->results.count; i++) {
-        VEC_FOR (value, &values[i]) {
-            const struct comparison *c =
-                comparison_at(compared, i, (size_t)(value - values[i].items));
-            bool has_spread = value->samples.count > 1;
-
-            csv_begin(out, c ? "comparison" : "base");
-            csv_text(out, compared->commands.items[i]);
-            value_csv(out, VALUE_COLUMNS, value);
-            csv_text(out, reason_full_text(out->arena, value->reason));
-            csv_real(out, has_spread,
-                     has_spread ? spread_deviation(spread_of(&value->samples)) : 0);
-            if (c)
-                comparison_csv(out, c);
-            for (int cell = 0; cell < 4 && !c; cell++)
-                csv_text(out, NULL);
-            csv_end(out);
-        }
-    }
-}
-
-static void print_json(struct report_buffer *out, const struct compare_result *compared)
-{
-    struct arena *arena = out->arena;
-    json_t *document = document_new("compare");
-
-    put(document, "commands", document_texts(arena, &compared->commands));
-    put(document, "threshold", json_real(compared->threshold));
-    put(document, "warnings", document_texts(arena, &compared->warnings));
-
-    json_t *comparisons = put_array(document, "comparisons");
-    VEC_FOR (c, &compared->comparisons)
-        comparison_put(arena, append_object(comparisons), c);
-
-    json_t *results = put_array(document, "results");
-    VEC_FOR (result, &compared->results)
-        document_append(results, stat_document(arena, result));
-    document_print(out, document, false);
+    for (size_t i = 0; i < compared->results.count; i++)
+        for (size_t row = 0; row < rows.count; row++)
+            print_csv_row(out, compared, i, &rows.items[row], compare_at(compared, i, row));
 }
 
 void compare_report(struct report_buffer *out, enum report_format format,
                     const struct compare_result *compared)
 {
     if (format == FORMAT_JSON)
-        print_json(out, compared);
+        document_print(out, compare_document(out->arena, compared), false);
     else if (format == FORMAT_CSV)
         print_csv(out, compared);
     else
         print_for_people(out, compared);
-}
-
-struct compare_result compare_load(const struct node *document)
-{
-    struct arena *arena = document->reader->arena;
-    struct node results = node_required(document, "results");
-    struct node comparisons = node_required(document, "comparisons");
-    struct compare_result compared = {.commands = node_texts(node_required(document, "commands"))};
-
-    compared.threshold = number_to_double(node_number(node_member(document, "threshold")));
-    compared.warnings = node_texts(node_member(document, "warnings"));
-    if (node_length(&results) < 2 || node_length(&results) != compared.commands.count)
-        node_fail(&results, "a result for each of two or more commands");
-    for (size_t i = 0; i < node_length(&results); i++) {
-        struct node item = node_item(&results, i);
-        struct result result = stat_load(&item);
-
-        VEC_ADD(arena, &compared.results, result);
-    }
-
-    value_vec bases =
-        compared.results.count ? compare_values(arena, compared.results.items) : (value_vec){0};
-    if (node_length(&comparisons) != bases.count * (compared.results.count - 1))
-        node_fail(&comparisons, "one for each event of each command but the first");
-    for (size_t i = 0; i < node_length(&comparisons) && bases.count; i++) {
-        struct node item = node_item(&comparisons, i);
-        struct comparison c = comparison_load(&item);
-
-        if (c.index != 1 + i / bases.count ||
-            !name_equal(c.event, bases.items[i % bases.count].name))
-            node_fail(&item, "in the order of the commands and their events");
-        VEC_ADD(arena, &compared.comparisons, c);
-    }
-    return compared;
 }

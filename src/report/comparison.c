@@ -1,33 +1,15 @@
+#include "report/comparison.h"
+
+#include <math.h>
+
 #include "format/csv.h"
-#include "format/json.h"
-#include "report/compare.h"
+#include "format/number_text.h"
 
-void comparison_put(struct arena *arena, json_t *object, const struct comparison *c)
+const enum text_style check_verdict_styles[CHECK_VERDICTS] = {STYLE_GOOD, STYLE_BAD, STYLE_WARNING};
+
+const char *comparison_label(struct arena *arena, const char *event, const char *region)
 {
-    put_text(arena, object, "command", c->command);
-    put(object, "index", json_integer((json_int_t)c->index));
-    put_text(arena, object, "event", c->event);
-    put(object, "ratio", c->has_ratio ? json_real(c->ratio) : json_null());
-    put(object, "ci95", document_interval(c->interval));
-    put_text(arena, object, "verdict", verdict_names[c->verdict]);
-    put(object, "threshold", json_real(c->threshold));
-    put_text(arena, object, "reason", reason_text(arena, c->reason));
-}
-
-struct comparison comparison_load(const struct node *node)
-{
-    struct node ratio = node_required(node, "ratio");
-    struct comparison c = {.command = node_name(node_member(node, "command")),
-                           .has_ratio = !node_is_null(ratio)};
-
-    c.event = node_name(node_member(node, "event"));
-    c.index = (size_t)node_count(node_required(node, "index"), 0);
-    c.ratio = c.has_ratio ? number_to_double(node_number(ratio)) : 0;
-    c.interval = node_interval(node_required(node, "ci95"));
-    c.verdict = node_choice(node_member(node, "verdict"), verdict_names, VERDICTS);
-    c.threshold = number_to_double(node_number(node_member(node, "threshold")));
-    c.reason = reason_parse(node->reader->arena, node_text(node_member(node, "reason")));
-    return c;
+    return region ? arena_printf(arena, "%s in %s", event, region) : event;
 }
 
 void comparison_csv(struct report_buffer *out, const struct comparison *c)
@@ -41,14 +23,88 @@ void comparison_csv(struct report_buffer *out, const struct comparison *c)
 void comparison_cells(struct table *table, const struct comparison *c)
 {
     struct arena *arena = table->out->arena;
-    /* One more digit where three would show the edge of the threshold as the threshold itself. */
-    int digits = c->threshold < 0.005 ? 5 : c->interval.high - c->interval.low < 0.002 ? 4 : 3;
+    const char *interval = NULL;
+    int digits = 3;
 
+    /* With too few digits, a ratio just past the threshold would look like the threshold itself. */
+    if (c->threshold < 0.005)
+        digits = 5;
+    else if (c->interval.high - c->interval.low < 0.002)
+        digits = 4;
+    if (c->interval.is_known)
+        interval =
+            arena_printf(arena, "%.*f to %.*f", digits, c->interval.low, digits, c->interval.high);
+    else if (c->reason.cause)
+        interval = report_note(table->out, reason_text(arena, c->reason));
     table_add(table, STYLE_BOLD,
               c->has_ratio ? arena_printf(arena, "%.*f", digits, c->ratio) : "-");
+    table_add(table, STYLE_PLAIN, interval);
+}
+
+const char *percent_change_text(struct arena *arena, struct number before, struct number after)
+{
+    double base = number_to_double(before);
+
+    if (base == 0)
+        return NULL;
+
+    double percent = 100 * (number_to_double(after) - base) / fabs(base);
+    if (percent == 0)
+        return "0%";
+    if (fabs(percent) < 0.005)
+        return percent > 0 ? "+<0.01%" : "-<0.01%";
+    return arena_printf(arena, "%+.2f%%", percent);
+}
+
+const char *comparison_sentence(struct arena *arena, const struct comparison *c)
+{
+    const char *change = percent_change_text(arena, c->before, c->after);
+
+    return arena_printf(arena, "%s went from %s to %s (%s%sthe limit is +%.3g%%)",
+                        comparison_label(arena, c->event, c->region),
+                        number_text_with_unit(arena, c->before, c->unit),
+                        number_text_with_unit(arena, c->after, c->unit), change ? change : "",
+                        change ? "; " : "", 100 * c->threshold);
+}
+
+static void add_change(struct table *table, const struct change *change)
+{
+    struct arena *arena = table->out->arena;
+    /* A function lacks a figure only where it was too small to be kept in a baseline. */
+    const char *unknown = change->event ? "little" : "not counted";
+    struct number rise = {0};
+    bool has_rise = change->has_before && change->has_after &&
+                    number_apply('-', change->after, change->before, &rise);
+    bool has_risen = number_to_double(rise) > 0;
+
     table_add(table, STYLE_PLAIN,
-              c->interval.is_known ? arena_printf(arena, "%.*f to %.*f", digits, c->interval.low,
-                                                  digits, c->interval.high)
-              : c->reason.cause    ? report_note(table->out, reason_text(arena, c->reason))
-                                   : NULL);
+              change->has_before ? number_text_with_unit(arena, change->before, change->unit)
+                                 : unknown);
+    table_add(table, STYLE_PLAIN,
+              change->has_after ? number_text_with_unit(arena, change->after, change->unit)
+                                : unknown);
+    table_add(table, has_risen ? STYLE_BAD : STYLE_GOOD,
+              has_rise ? arena_printf(arena, "%s%s", has_risen ? "+" : "",
+                                      number_text_with_unit(arena, rise, change->unit))
+                       : NULL);
+    table_add(table, STYLE_PLAIN,
+              has_rise ? percent_change_text(arena, change->before, change->after) : NULL);
+    table_add(table, STYLE_BOLD, change->name);
+    table_add(table, STYLE_DIM, change->file);
+}
+
+void changes_print(struct report_buffer *out, const change_vec *changes, size_t count,
+                   const char *const headings[3])
+{
+    struct table table = {.out = out, .columns = "rrrrll"};
+    bool has_files = false;
+
+    VEC_FOR (change, changes)
+        has_files |= change->file != NULL;
+    table_add_headings(&table, (const char *[]){headings[1], headings[2], "change", "%",
+                                                headings[0], has_files ? "file" : NULL});
+    for (size_t i = 0; i < count && i < changes->count; i++)
+        add_change(&table, &changes->items[i]);
+    table_print(&table);
+    report_blank(out);
 }
