@@ -1,59 +1,118 @@
+/* `hwcount compare`. */
+#include "report/compare.h"
+
 #include <string.h>
 
-#include "cli/launch.h"
+#include "cli/check_steps.h"
+#include "cli/compare_commands.h"
+#include "cli/limit_option.h"
 #include "format/progress.h"
-#include "process/executable.h"
-#include "report/compare.h"
-#include "run/compare_run.h"
+#include "result/outliers.h"
 
 enum {
     KEY_SHELL = 0x200,
     KEY_SHOW_OUTPUT,
-    KEY_PREPARE,
     KEY_THRESHOLD,
     KEY_BUDGET,
-    MAX_COMMANDS = 64
+    KEY_MAX_INCREASE,
+    KEY_RUNS,
+    KEY_REGIONS
 };
 
 struct comparing {
-    struct compare_result compared;
-    struct compare_options options;
+    struct compare_texts texts;
+    struct compare_command commands[MAX_COMMANDS];
+    int64_t budget_ns;
     struct launch launch;
-    const char *prepare;
-    bool has_shell;
+    struct compare_result compared;
+    limit_vec limits; /* As they were given. */
 };
+
+static void set_shell(struct compare_texts *texts, const char *shell)
+{
+    texts->forbids_shell = shell && name_equal(shell, "none");
+    if (texts->forbids_shell)
+        texts->shell = NULL;
+    else
+        texts->shell = shell && !name_equal(shell, "default") ? shell : "sh";
+}
+
+/* hyperfine's option takes two arguments, of which argp has taken only the first. */
+static int add_parameter(struct cli *cli, struct compare_texts *texts, const char *name,
+                         struct argp_state *state)
+{
+    if (state->next >= state->argc)
+        return ERROR(&cli->error, EINVAL,
+                     "--parameter-list takes a name and its values, as in: -L size 1,10,100");
+    return compare_add_parameter(&cli->arena, texts, name, state->argv[state->next++], &cli->error);
+}
+
+/* These are hyperfine's names for options that every subcommand has under others. */
+static int set_count(struct cli *cli, const char *option, const char *text, unsigned min,
+                     unsigned *count)
+{
+    uint64_t value = 0;
+    int rc = option_count(cli, option, text, min, MAX_RUNS, &value);
+
+    if (rc == 0 && *count && *count != value)
+        cli_warn_repeated(cli, option, arena_printf(&cli->arena, "%u", *count), text);
+    *count = (unsigned)value;
+    return rc;
+}
+
+static string_vec *list_for(struct compare_texts *texts, int key)
+{
+    switch (key) {
+    case ARGP_KEY_ARG:
+        return &texts->commands;
+    case 'n':
+        return &texts->names;
+    case 'p':
+        return &texts->prepares;
+    case 's':
+        return &texts->setups;
+    case 'c':
+        return &texts->cleanups;
+    default:
+        return NULL;
+    }
+}
 
 static error_t parse(int key, char *text, struct argp_state *state)
 {
     struct cli *cli = state->input;
     struct comparing *c = cli->own;
-    size_t count = c->compared.commands.count;
+    string_vec *list = list_for(&c->texts, key);
 
+    if (list)
+        return VEC_ADD(&cli->arena, list, text) ? 0 : ENOMEM;
     switch (key) {
     case KEY_SHELL:
-        c->has_shell = true;
+    case 'N':
+        set_shell(&c->texts, key == 'N' ? "none" : text);
         return 0;
     case KEY_SHOW_OUTPUT:
         cli->options.run.is_silenced = false;
         return 0;
-    case KEY_PREPARE:
-        c->prepare = text;
+    case KEY_REGIONS:
+        cli->options.run.has_regions = true;
         return 0;
+    case 'i':
+        cli->options.run.ignores_failure = true;
+        return 0;
+    case 'L':
+        return to_argp_error(add_parameter(cli, &c->texts, text, state));
+    case KEY_RUNS:
+        return to_argp_error(set_count(cli, "--runs", text, 1, &cli->options.series.runs));
+    case 'w':
+        return to_argp_error(set_count(cli, "-w", text, 0, &cli->options.series.warmups));
     case KEY_THRESHOLD:
         return to_argp_error(
             option_percent(cli, "--threshold", option_word(cli, text), &c->compared.threshold));
+    case KEY_MAX_INCREASE:
+        return to_argp_error(option_limit(cli, text, &c->limits, 0));
     case KEY_BUDGET:
-        return to_argp_error(option_time(cli, "--budget", text, false, &c->options.budget_ns));
-    case ARGP_KEY_ARG:
-        VEC_ADD(&cli->arena, &c->compared.commands, text);
-        return 0;
-    case ARGP_KEY_END:
-        if (count >= 2 && count <= MAX_COMMANDS)
-            return 0;
-        return to_argp_error(ERROR(
-            &cli->error, EINVAL,
-            "name 2 to %d commands, each in quotes, as in: hwcount compare './old x' './new x'",
-            MAX_COMMANDS));
+        return to_argp_error(option_time(cli, "--budget", text, false, &c->budget_ns));
     default:
         return cli_default(key, state);
     }
@@ -61,112 +120,194 @@ static error_t parse(int key, char *text, struct argp_state *state)
 
 static const struct argp argp = {
     .parser = parse,
-    .args_doc = "'COMMAND' 'COMMAND'...",
+    .args_doc = "'COMMAND'...",
     .doc = "Run commands in shuffled rounds, and say how each differs from the first.\v"
            "Without -r, it runs until the intervals are tight or the budget is spent.",
     .options =
         (const struct argp_option[]){
-            {"shell", KEY_SHELL, NULL, 0, "Give each command to sh -c", 0},
+            {"shell", KEY_SHELL, "SHELL", OPTION_ARG_OPTIONAL,
+             "Give each command to sh -c, or to SHELL -c", 0},
+            {NULL, 'N', NULL, 0, "Use no shell, not even for --setup and --cleanup", 0},
             {"show-output", KEY_SHOW_OUTPUT, NULL, 0, "Do not hide the commands' output", 0},
-            {"prepare", KEY_PREPARE, "COMMAND", 0, "Run this, untimed, before each run", 0},
+            {"prepare", 'p', "COMMAND", 0,
+             "Run this, untimed, before each run; give one, or one for each command", 0},
+            {"setup", 's', "COMMAND", 0, "Run this before all the runs of each command", 0},
+            {"cleanup", 'c', "COMMAND", 0, "Run this after all the runs of each command", 0},
+            {"command-name", 'n', "NAME", 0, "What to call the next command", 0},
+            {"parameter-list", 'L', "NAME VALUES", 0,
+             "Make a command for each of the comma-separated VALUES, which replace {NAME}", 0},
             {"threshold", KEY_THRESHOLD, "PERCENT", 0, "The least difference that matters (1%)", 0},
-            {"budget", KEY_BUDGET, "MS", 0, "Start no round after this long (5000)", 0},
+            {"max-increase", KEY_MAX_INCREASE, "[EVENT=]PERCENT", 0,
+             "Exit 1 if a later command exceeds the first by more, and 2 if that is unsure", 0},
+            {"budget", KEY_BUDGET, "TIME", 0, "Start no round after this long (5s)", 0},
+            {"regions", KEY_REGIONS, NULL, 0, "Also compare the regions that the commands mark", 0},
+            {"runs", KEY_RUNS, "N", 0, "The same as -r", 0},
+            {NULL, 'w', "N", 0, "The same as --warmup", 0},
+            {NULL, 'i', NULL, 0, "The same as --ignore-failure", 0},
             {0},
         },
     .children = launch_judging_children,
 };
 
-static int to_command(struct cli *cli, struct comparing *c, const char *line, char ***command)
+/*
+ * Most default events are too noisy to guard. So unless events were asked for, a limit without a
+ * name is for the first row alone; and otherwise it is for them, and not for the time.
+ */
+static int choose_limits(struct cli *cli, struct comparing *c)
 {
-    string_vec words = {0};
-    bool needs_shell = false;
-    int rc = 0;
+    const struct plan *plan = &c->launch.plan;
+    bool is_timed = plan_pass_kind(plan, 0) == PASS_KERNEL;
+    bool names_events = cli->options.request.list.specs.count;
+    const struct limit *general = limits_find(&c->limits, NULL);
+    limit_vec *chosen = &c->compared.limits;
+    string_vec names = {0};
 
-    if (c->has_shell) {
-        VEC_ADD(&cli->arena, &words, "sh");
-        VEC_ADD(&cli->arena, &words, "-c");
-        VEC_ADD(&cli->arena, &words, line);
-    } else {
-        rc = command_split(&cli->arena, line, &words, &needs_shell, &cli->error);
-    }
-    if (needs_shell)
-        VEC_ADD(&cli->arena, &c->compared.warnings,
-                arena_printf(&cli->arena,
-                             "no shell ran '%s', so its special characters were plain arguments; "
-                             "use --shell if that was not meant",
-                             line));
-    if (!VEC_ADD(&cli->arena, &words, NULL))
-        return ERROR_NO_MEMORY(&cli->error);
-    *command = (char **)words.items;
-    return rc;
+    if (!c->limits.count)
+        return 0;
+    if (c->compared.commands.count < 2)
+        return ERROR(&cli->error, EINVAL, "--max-increase needs a second command to judge");
+    if (is_timed)
+        VEC_ADD(&cli->arena, &names, "elapsed");
+    VEC_FOR (output, &plan->outputs)
+        VEC_ADD(&cli->arena, &names, output->name);
+    for (size_t i = 0; general && i < names.count; i++)
+        if (names_events ? i >= is_timed : i == 0)
+            VEC_ADD(&cli->arena, chosen,
+                    (struct limit){word_of(names.items[i]), general->is_none, general->share});
+    VEC_FOR (limit, &c->limits)
+        if (limit->name.text)
+            VEC_ADD(&cli->arena, chosen, *limit);
+    /* The names of regions are not known until the commands have run. */
+    return cli->options.run.has_regions
+               ? 0
+               : limits_check_names(&c->limits, &names, "the comparison", &cli->error);
+}
+
+static int prepare(struct cli *cli, struct comparing *c)
+{
+    struct measure_options wanted = cli->options;
+    int rc = compare_make_commands(&cli->arena, &c->texts, c->commands, &c->compared, &cli->error);
+
+    for (size_t i = 1; i < c->compared.commands.count && rc == 0; i++)
+        if (strchr(c->commands[i].command[0], '/'))
+            rc = cli_protect_input(cli, c->commands[i].command[0]);
+    wanted.run.command = c->commands[0].command;
+    if (rc == 0)
+        rc = launch_plan(cli, &wanted, &c->launch);
+    return rc < 0 ? rc : choose_limits(cli, c);
 }
 
 static enum outcome run(struct cli *cli, struct comparing *c, struct result *last)
 {
-    struct measure_options wanted = cli->options;
-    struct run_options options[MAX_COMMANDS];
-    char **commands[MAX_COMMANDS] = {0};
-    struct runner runner;
-    int rc = c->prepare ? to_command(cli, c, c->prepare, &c->options.prepare) : 0;
+    const struct compare_options options = {.commands = c->commands,
+                                            .run = c->launch.options.run,
+                                            .series = c->launch.options.series,
+                                            .budget_ns = c->budget_ns};
+    struct runner *runner = launch_runner(cli);
 
-    for (size_t i = 0; i < c->compared.commands.count && rc == 0; i++)
-        rc = to_command(cli, c, c->compared.commands.items[i], &commands[i]);
-    wanted.run.command = commands[0];
-    if (rc != 0 || launch_plan(cli, &wanted, &c->launch) != 0)
+    if (!runner)
         return OUTCOME_ERROR;
-    c->options.series = c->launch.options.series;
-    for (size_t i = 0; i < c->compared.commands.count; i++) {
-        options[i] = c->launch.options.run;
-        options[i].command = commands[i];
-    }
 
     enum outcome outcome =
-        outcome_of(runner_open(&runner, &cli->machine, cli->arguments, &cli->error));
-    if (outcome == OUTCOME_COUNTED)
-        outcome = compare_run(&runner, &c->launch.plan, options, &c->options, &c->compared, last,
-                              &cli->error);
-    if (outcome == OUTCOME_FAILED && wanted.run.is_silenced)
-        error_hint(&cli->error, "--show-output shows what it says");
+        compare_run(runner, &c->launch.plan, &options, &c->compared, last, &cli->error);
+    if (outcome == OUTCOME_FAILED && options.run.is_silenced)
+        error_hint(&cli->error, "--show-output shows what it says, and -i goes on regardless");
     progress_clear();
-    runner_close(&runner);
     return outcome;
 }
 
-static int report(struct cli *cli, const struct launch *launch, struct compare_result *compared)
+static void gather_warnings(struct cli *cli, struct comparing *c)
 {
-    struct report_buffer out;
+    struct compare_result *compared = &c->compared;
+    struct arena *arena = &cli->arena;
 
-    VEC_FOR (result, &compared->results) {
-        launch_describe(cli, launch, result);
+    if (!compared->is_interleaved && compared->results.count > 1 &&
+        result_has_time(compared->results.items, TIME_ELAPSED))
+        VEC_ADD(arena, &compared->warnings,
+                "with --setup or --cleanup the commands run one after another, so a drift in the "
+                "machine's speed looks like a difference between them");
+    for (size_t i = 0; i < compared->results.count; i++) {
+        struct result *result = &compared->results.items[i];
+        const char *outliers = outliers_warning(arena, result);
+
+        launch_describe(cli, &c->launch, result);
         VEC_FOR (warning, &result->run.warnings)
-            strings_intern(&cli->arena, &compared->warnings, *warning);
+            strings_intern(arena, &compared->warnings, *warning);
+        if (outliers) {
+            VEC_ADD(arena, &result->run.warnings, outliers);
+            VEC_ADD(arena, &compared->warnings,
+                    arena_printf(arena, "for '%s', %s", compared->names.items[i], outliers));
+        }
     }
+}
 
-    int rc = cli_open_report(cli, &out);
-    if (rc < 0)
-        return rc;
-    compare_report(&out, cli->format, compared);
-    rc = destination_write(&cli->destination, &out, &cli->error);
-    for (size_t i = 0; i < compared->results.count && rc == 0 && cli->exit_status != EXIT_TROUBLE;
-         i++)
-        rc = enforce_strict(cli, &compared->results.items[i]);
+static void print_report(struct report_buffer *out, enum report_format format, const void *compared)
+{
+    compare_report(out, format, compared);
+}
+
+static void print_verdict(struct report_buffer *out, enum report_format format,
+                          const void *compared)
+{
+    (void)format;
+    compare_print_verdict(out, compared, "hwcount: ");
+}
+
+/* Fails unless all that has a limit was counted, as a gate must never pass by accident. */
+static int check_gate(struct cli *cli, struct comparing *c)
+{
+    const struct compare_result *compared = &c->compared;
+    string_vec names = limit_names_of(&cli->arena, compared->results.items);
+    int rc = limits_check_names(&c->limits, &names, "the comparison", &cli->error);
+
+    VEC_FOR (each, &compared->comparisons)
+        if (rc == 0 && !each->is_judged && !each->region &&
+            limit_for(&compared->limits, NULL, each->event))
+            rc = ERROR(&cli->error, ENODATA, "%s cannot be judged: %s", each->event,
+                       reason_full_text(&cli->arena, each->reason));
+    if (rc == 0 && !compared->is_judged)
+        rc = ERROR(&cli->error, EINVAL, "no event has a limit, so there is nothing to judge");
     return rc;
+}
+
+static int conclude(struct cli *cli, struct comparing *c)
+{
+    int rc = c->limits.count ? check_gate(cli, c) : 0;
+
+    for (size_t i = 0; i < c->compared.results.count && rc == 0 && !cli->exit_status; i++)
+        rc = enforce_strict(cli, &c->compared.results.items[i]);
+    if (rc < 0 || cli->exit_status || !c->compared.is_judged)
+        return rc;
+    cli->exit_status = (int)c->compared.verdict;
+    return check_log_verdict(cli, print_verdict, &c->compared);
 }
 
 int cli_compare(struct cli *cli, int argc, char **argv)
 {
-    struct comparing c = {.compared.threshold = 0.01, .options.budget_ns = 5 * SECOND};
+    struct comparing c = {.compared.threshold = 0.01, .budget_ns = 5 * SECOND};
     struct result last = {0};
 
     cli->options.run.is_silenced = true;
 
     int rc = cli_parse(cli, &argp, "compare", &c, argc, argv);
-    if (rc < 0)
+    if (rc == 0)
+        rc = prepare(cli, &c);
+    if (rc != 0)
         return rc;
 
     enum outcome outcome = run(cli, &c, &last);
-    if (outcome != OUTCOME_COUNTED)
-        return report_not_run(cli, outcome, &last);
-    cli->exit_status = result_status(&last);
-    return report(cli, &c.launch, &c.compared);
+    if (c.compared.results.count && !cli->arena.failed) {
+        gather_warnings(cli, &c);
+        rc = cli_write_reports(cli, print_report, &c.compared);
+    }
+    if (rc < 0 || outcome == OUTCOME_COUNTED)
+        return rc < 0 ? rc : conclude(cli, &c);
+    if (c.compared.results.count && cli->runner->signals.stop_signal)
+        cli->exit_status = result_status(&last);
+    else
+        rc = report_not_run(cli, outcome, &last);
+    /* A command's own status of 1 or 2 would look like a verdict. */
+    if (c.limits.count)
+        cli->exit_status = EXIT_TROUBLE;
+    return rc;
 }
