@@ -1,0 +1,24 @@
+/* What changed between two saved results, suites or profiles. */
+#pragma once
+
+#include "analyze/suite.h"
+#include "base/error.h"
+#include "result/profile.h"
+
+struct diff {
+    const char *old_file, *new_file;
+    change_vec events;
+    bool has_functions;
+    const char *event; /* What the functions' figures count. */
+    change_vec functions;
+    string_vec warnings;
+};
+
+/* Each fills in all but the files' names, with the largest change first. */
+void diff_results(struct arena *arena, const struct result *old, const struct result *new,
+                  struct diff *diff);
+void diff_suites(struct arena *arena, const struct suite_result *old,
+                 const struct suite_result *new, struct diff *diff);
+/* Fails if the profiles are of different events. */
+int diff_profiles(struct arena *arena, const struct profile *old, const struct profile *new,
+                  struct diff *diff, struct error *error);

@@ -1,0 +1,9 @@
+/* The report of `hwcount report --diff`. */
+#pragma once
+
+#include "format/report_buffer.h"
+#include "saved/diff.h"
+
+/* `top` is how many functions people are shown, or 0 for all. */
+void diff_report(struct report_buffer *out, enum report_format format, const struct diff *diff,
+                 size_t top);
