@@ -18,7 +18,9 @@ to_simulator = run_command(find_program('python3'), '-c',
   get_option('prefix') / get_option('bindir'), check: true).stdout()
 add_project_arguments('-DSIMULATOR_FROM_BINDIR="@0@"'.format(to_simulator), language: 'c')
 
-jansson = dependency('jansson', include_type: 'system')
+# Loading a shared jansson takes 5% of a short launch. Distributions, which build with the plain
+# type and want to update it by itself, keep the shared one.
+jansson = dependency('jansson', include_type: 'system', static: get_option('buildtype') != 'plain')
 # Only sqrt() is used, which is one instruction when it need not set errno.
 add_project_arguments('-fno-math-errno', language: 'c')
 libm = cc.find_library('m', required: false)

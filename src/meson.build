@@ -38,7 +38,11 @@ core = declare_dependency(
   include_directories: includes,
   dependencies: [command_dependencies, dl, libm])
 
-hwcount = executable('hwcount', main_source, kernel_source, dependencies: core, install: true)
+# Binding at the start is cheaper than binding lazily in both hwcount and its forked child.
+hwcount = executable('hwcount', main_source, kernel_source,
+  dependencies: core,
+  link_args: '-Wl,-z,now',
+  install: true)
 
 papi_sources = []
 if import('fs').exists('papi/meson.build')
