@@ -16,16 +16,16 @@ struct arena {
     bool failed;
 };
 
-/* Zeroed, or NULL. */
+/* Returns zeroed memory, or NULL. */
 void *arena_array(struct arena *arena, size_t count, size_t size);
 #define ARENA_NEW(arena, type) ((type *)arena_array(arena, 1, sizeof(type)))
 
 const char *arena_copy(struct arena *arena, const char *text, size_t length);
-/* A copy of the whole, or NULL for NULL. */
+/* Copies a whole string. Returns NULL for NULL. */
 const char *arena_keep(struct arena *arena, const char *text);
 const char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* `list`, `separator` and `item` in a row; just `item` while `list` is NULL. */
+/* Joins `list`, `separator` and `item`. Returns `item` alone if `list` is NULL. */
 const char *arena_join(struct arena *arena, const char *list, const char *separator,
                        const char *item);
 

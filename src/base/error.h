@@ -13,7 +13,7 @@ struct word {
 };
 
 struct error {
-    struct word at; /* at.source is NULL when there is nothing to point at */
+    struct word at; /* Its source is NULL if there is nothing to point at. */
     char message[512];
     char hint[1024];
 };
@@ -26,7 +26,7 @@ void error_hint(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 #define ERROR_AT(error, word, ...) (error_describe(error, word, __VA_ARGS__), -EINVAL)
 #define ERROR_NO_MEMORY(error) ERROR(error, ENOMEM, "out of memory")
 
-/* The part of `word` from `start` up to `end`, without the spaces around it. */
+/* Returns the part of `word` from `start` up to `end`, without the spaces around it. */
 struct word word_slice(struct arena *arena, struct word word, size_t start, size_t end);
 
 typedef VEC(struct word) word_list;

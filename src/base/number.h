@@ -13,9 +13,9 @@ struct number {
 struct number number_of_count(uint64_t count);
 struct number number_of_real(double real);
 double number_to_double(struct number number);
-/* An integer, if it has no fraction and fits. */
+/* Turns a real into an integer if it has no fraction and fits. */
 struct number number_whole(struct number number);
 bool number_is_less(struct number a, struct number b);
 
-/* `a op b` for one of + - * /. False when there is no finite answer. */
+/* Computes `a op b` for one of + - * /. Returns false if there is no finite answer. */
 bool number_apply(char op, struct number a, struct number b, struct number *answer);

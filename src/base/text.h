@@ -22,7 +22,7 @@ int name_compare(const char *a, const char *b);
 bool name_equal(const char *a, const char *b);
 bool name_starts_with(const char *name, const char *prefix);
 
-/* The entry of `names` that is `name`, an exact spelling first; or NULL. */
+/* Returns the entry of `names` that equals `name`, preferring the exact spelling; or NULL. */
 const char *name_find(const string_vec *names, const char *name);
 
 /* Is `name` one of the comma-separated `list`? */
@@ -31,7 +31,7 @@ bool name_in_list(const char *name, const char *list);
 /* `unit` is NULL for a plain count. */
 bool unit_is_time(const char *unit);
 
-/* The whole of `text` in C syntax, unsigned. Returns 0, -EINVAL or -ERANGE. */
+/* Each reads the whole of `text` as a number in C syntax. Returns 0, -EINVAL or -ERANGE. */
 int text_to_u64(const char *text, uint64_t *value);
 int text_to_double(const char *text, double *value);
 

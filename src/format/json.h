@@ -1,4 +1,4 @@
-/* What every JSON document has in common. */
+/* Builds, prints and parses JSON documents, and notices when jansson runs out of memory. */
 #pragma once
 
 #include <jansson.h>
@@ -8,16 +8,16 @@
 
 enum { FORMAT_VERSION = 1 };
 
-/* Must come before any other call of jansson's. From then on, no result needs checking. */
+/* Begins a document. Call it first: no later result of jansson's then needs checking. */
 json_t *document_new(const char *kind);
 
 /* As json_loadb(). It returns NULL with errno set to ENOMEM if memory ran out at any point. */
 json_t *document_parse(const char *text, size_t size, size_t flags, json_error_t *fault);
 
-/* Frees the document. If memory ran out while it was built, the page fails. */
+/* Prints the document and frees it. If memory ran out while it was built, the report fails. */
 void document_print(struct report_buffer *out, json_t *document, bool on_one_line);
 
-/* Null for NULL. */
+/* Each makes a JSON value. A NULL text and an unknown interval become null. */
 json_t *document_text(struct arena *arena, const char *text);
 json_t *document_texts(struct arena *arena, const string_vec *texts);
 json_t *document_number(struct number number);

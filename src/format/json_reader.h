@@ -1,4 +1,4 @@
-/* Taking fields out of a saved JSON document. The first fault is kept, with its place. */
+/* Reads fields from a saved JSON document. The first fault is kept, with its place. */
 #pragma once
 
 #include <jansson.h>
@@ -7,7 +7,7 @@
 #include "result/statistics.h"
 
 struct json_reader {
-    struct arena *arena; /* for what is loaded; it holds nothing of the document */
+    struct arena *arena; /* What is read is copied here, and outlives the document. */
     const char *file;
     struct error *error;
     bool has_failed;
@@ -16,30 +16,30 @@ struct json_reader {
 /* A place in a document. Its parent must outlive it. */
 struct node {
     struct json_reader *reader;
-    json_t *json; /* NULL where it is absent */
+    json_t *json; /* NULL if the field is absent. */
     const struct node *parent;
-    const char *key; /* NULL in an array */
+    const char *key; /* NULL for an item of an array. */
     size_t index;
 };
 
 void node_fail(const struct node *node, const char *expected);
 
 struct node node_member(const struct node *object, const char *key);
-/* The same for one that must be there, if only as null. */
+/* As node_member(), but fails if the member is absent. It may be null. */
 struct node node_required(const struct node *object, const char *key);
-/* For the length of an array. Absent and null are empty. */
+/* Returns the length of an array. One that is absent or null is empty. */
 size_t node_length(const struct node *array);
 struct node node_item(const struct node *array, size_t index);
 bool node_is_null(struct node node);
 
-/* Absent and null give NULL, false or `otherwise`. */
+/* For a field that is absent or null, these return NULL, false and `otherwise`. */
 const char *node_text(struct node node);
 bool node_flag(struct node node);
 int64_t node_count(struct node node, int64_t otherwise);
-/* A position in `names`, in which NULL stands for null. */
+/* Returns the position of the field's text in `names`, in which NULL stands for null. */
 unsigned node_choice(struct node node, const char *const *names, size_t count);
 
-/* These must not be null. */
+/* These two fail for a field that is absent or null. */
 const char *node_name(struct node node);
 struct number node_number(struct node node);
 

@@ -1,9 +1,9 @@
-/* How far the work has come, on standard error, and only if that is a terminal. */
+/* Shows how far the work has come, on standard error, and only if that is a terminal. */
 #pragma once
 
 #include <stdint.h>
 
-/* A bar with the time left, once the work has proved long. */
+/* Draws a bar with the time that is left, once the work has proved long. */
 void progress_show(unsigned runs, double share, int64_t elapsed_ns);
 void progress_clear(void);
 

@@ -10,7 +10,7 @@ enum text_style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_GOOD, STYLE_WARNING,
 
 struct terminal_style {
     bool is_terminal, has_colour, is_markdown;
-    size_t width; /* at which prose is wrapped */
+    size_t width; /* Prose is wrapped at this column. */
 };
 
 struct terminal_style terminal_style_of(int fd);
@@ -25,7 +25,7 @@ struct report_buffer {
     bool is_export;   /* It is a copy beside the main report, which has given the warnings. */
 };
 
-/* False without memory. The buffer must not move while it is open. */
+/* Returns false without memory. The buffer must not move while it is open. */
 bool report_open(struct report_buffer *out, struct arena *arena, struct terminal_style terminal);
 
 /* Makes `text` and `length` final; false without memory. Either way, report_free() must follow. */
@@ -36,20 +36,20 @@ void report_free(struct report_buffer *out);
 void report_put(struct report_buffer *out, enum text_style style, const char *text);
 void report_line(struct report_buffer *out, enum text_style style, const char *text);
 
-/* A paragraph after `lead`, with its further lines indented as far. */
+/* Writes `lead` and then a paragraph, whose further lines are indented by the width of `lead`. */
 void report_wrap(struct report_buffer *out, enum text_style style, const char *lead,
                  const char *text);
 
-/* The same, on a line that already reaches to `indent`. */
+/* Writes a paragraph on a line that already reaches to `indent`. */
 void report_wrap_from(struct report_buffer *out, size_t indent, const char *text);
 
 void report_blank(struct report_buffer *out);
-/* With a blank line on each side. */
+/* Writes a heading, with a blank line on each side. */
 void report_heading(struct report_buffer *out, const char *text);
 void report_warnings(struct report_buffer *out, const string_vec *warnings);
-/* What ends a report: its notes and its warnings, after a blank line if there are any. */
+/* Ends a report with its notes and warnings, after a blank line if there are any. */
 void report_remarks(struct report_buffer *out, const string_vec *notes, const string_vec *warnings);
 
-/* The mark, as "[2]", of a footnote. Equal notes share one. */
+/* Adds a footnote, and returns its mark, such as "[2]". Equal notes share one mark. */
 const char *report_note(struct report_buffer *out, const char *note);
 void report_footnotes(struct report_buffer *out);

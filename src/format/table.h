@@ -1,10 +1,10 @@
-/* Aligned columns. A column that is empty throughout takes no room. */
+/* Prints a table in aligned columns, or in Markdown. A column that is empty takes no room. */
 #pragma once
 
 #include "format/report_buffer.h"
 
 struct cell {
-    const char *text; /* NULL for an empty one */
+    const char *text; /* NULL for an empty cell. */
     enum text_style style;
 };
 
@@ -19,9 +19,9 @@ struct table {
     VEC(struct cell) cells;
 };
 
-/* The next cell; rows follow one another. The text is escaped. */
+/* Adds the next cell, row after row. The text is escaped. */
 void table_add(struct table *table, enum text_style style, const char *text);
-/* A first row, with a text or NULL for each column. A page of Markdown needs one. */
+/* Adds a first row, with a text or NULL for each column. A table in Markdown needs one. */
 void table_add_headings(struct table *table, const char *const *headings);
 
 void table_print(struct table *table);

@@ -1,14 +1,14 @@
-/* What can be told of a command without running it. */
+/* Splits a command line, and examines the program that it names without running it. */
 #pragma once
 
 #include "base/error.h"
 
-/* The file that execvp() would run, or NULL. */
+/* Returns the file that execvp() would run, or NULL. */
 const char *executable_find(struct arena *arena, const char *name);
 
 /*
- * Into words, heeding quotes and backslashes as a shell does, but expanding nothing. Sets
- * `needs_shell` if a shell would have done more.
+ * Splits a line into words. It heeds quotes and backslashes as a shell does, but expands nothing.
+ * Sets `needs_shell` if a shell would have done more.
  */
 int command_split(struct arena *arena, const char *line, string_vec *words, bool *needs_shell,
                   struct error *error);
@@ -17,13 +17,13 @@ int command_split(struct arena *arena, const char *line, string_vec *words, bool
 bool executable_is_privileged(const char *path);
 
 /*
- * The errno that exec would give, or 0. Sets `program` to the file that would really run: for a
- * script, its interpreter.
+ * Returns the errno that exec would give, or 0. Sets `program` to the file that would really run:
+ * for a script, its interpreter.
  */
 int executable_check(struct arena *arena, const char *name, const char **program);
 
 /* Is it an ELF file for anything but x86-64? */
 bool executable_is_foreign(const char *path);
 
-/* Says why exec failed. */
+/* Fills in `error` with why the exec of `name` failed. */
 void executable_describe_failure(const char *name, int exec_errno, struct error *error);

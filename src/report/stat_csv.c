@@ -2,8 +2,8 @@
 #include "report/stat.h"
 #include "saved/value.h"
 
-/* Where a line belongs. */
-struct place {
+/* The result or tick, and the row or region, that a line is about. */
+struct line_owner {
     const struct result *result; /* NULL in a tick */
     const struct tick *tick;
     const struct counts *counts;
@@ -31,7 +31,7 @@ static void put_spread(struct report_buffer *out, const number_vec *samples)
     csv_number(out, spread.count, spread.max);
 }
 
-static void put_place(struct report_buffer *out, const struct place *at, const char *pmu)
+static void put_owner(struct report_buffer *out, const struct line_owner *at, const char *pmu)
 {
     bool is_total = at->result && !at->row && !at->region && !pmu;
     long id = at->row ? at->row->id : -1;
@@ -50,8 +50,8 @@ static void put_place(struct report_buffer *out, const struct place *at, const c
     csv_count(out, at->region, at->row ? at->row->calls : at->region ? at->region->calls : 0);
 }
 
-static void put_line(struct report_buffer *out, const struct place *at, const struct value *value,
-                     const char *pmu)
+static void put_line(struct report_buffer *out, const struct line_owner *at,
+                     const struct value *value, const char *pmu)
 {
     const char *breakdown = pmu                    ? "part"
                             : !at->row             ? NULL
@@ -64,12 +64,12 @@ static void put_line(struct report_buffer *out, const struct place *at, const st
                    : whole   ? whole
                              : "total");
     value_csv(out, VALUE_COLUMNS "," VALUE_DETAIL_COLUMNS, value);
-    put_place(out, at, pmu);
+    put_owner(out, at, pmu);
     put_spread(out, &value->samples);
     csv_end(out);
 }
 
-static void put_rows(struct report_buffer *out, struct place at, const struct row *rows,
+static void put_rows(struct report_buffer *out, struct line_owner at, const struct row *rows,
                      size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -79,7 +79,7 @@ static void put_rows(struct report_buffer *out, struct place at, const struct ro
     }
 }
 
-static void put_counts(struct report_buffer *out, struct place at)
+static void put_counts(struct report_buffer *out, struct line_owner at)
 {
     VEC_FOR (value, &at.counts->values) {
         put_line(out, &at, value, NULL);
@@ -103,10 +103,10 @@ static void put_counts(struct report_buffer *out, struct place at)
 
 void stat_csv(struct report_buffer *out, const struct result *result)
 {
-    put_counts(out, (struct place){.result = result, .counts = &result->counts});
+    put_counts(out, (struct line_owner){.result = result, .counts = &result->counts});
 }
 
 void stat_csv_tick(struct report_buffer *out, const struct tick *tick)
 {
-    put_counts(out, (struct place){.tick = tick, .counts = &tick->counts});
+    put_counts(out, (struct line_owner){.tick = tick, .counts = &tick->counts});
 }

@@ -1,4 +1,4 @@
-/* One value, in the words and marks that all text reports share. */
+/* Describes one value, in the words and marks that all text reports share. */
 #pragma once
 
 #include "format/number_text.h"
@@ -10,21 +10,21 @@ static inline const char *value_shown_name(const struct value *value)
     return value->label ? value->label : value->name;
 }
 
-/* "not counted" for a null; "~" goes before an approximation. */
+/* Returns its number, after "~" if it is approximate; or "not counted". */
 struct number_text value_number_text(struct arena *arena, const struct value *value);
 
-/* The standard deviation of its samples, as a share of their mean; NULL with fewer than two. */
+/* Returns its samples' standard deviation as a share of their mean; NULL with fewer than two. */
 const char *value_deviation(struct arena *arena, const struct value *value);
 
-/* Its ratio to another event, or else its rate; both NULL for neither. */
+/* Returns its ratio to another event, or else its rate. Both texts are NULL if it has neither. */
 struct number_text value_comment(struct arena *arena, const struct value *value,
                                  int64_t elapsed_ns);
 
 /*
- * How it was obtained, where that is not plain counting; NULL if it is. With `footnoted`, the
- * causes and remedies become footnotes of the page.
+ * Returns how it was obtained, or NULL if it was plainly counted. With `footnoted`, the
+ * causes and remedies become footnotes of the report.
  */
 const char *value_marks(struct report_buffer *out, const struct value *value, bool footnoted);
 
-/* NULL where there is nothing to draw. */
+/* Draws a trend in one line of block characters. Returns NULL if it has no ticks. */
 const char *value_sparkline(struct arena *arena, const struct trend *trend);

@@ -1,4 +1,4 @@
-/* All that a report may show. */
+/* The result of counting: each value with how it was obtained. A report sees nothing else. */
 #pragma once
 
 #include "base/number.h"
@@ -23,6 +23,7 @@ struct function_count {
     int64_t count;
 };
 
+/* The count of one event, or the value of one formula. */
 struct value {
     const char *name, *unit;
     enum status status;
@@ -30,43 +31,45 @@ struct value {
     enum scope scope;
     struct number number;
 
-    struct reason reason; /* Why it is unavailable, if so. */
-    const char *via, *formula;
-    const char *modifiers; /* that it took from its group, or NULL */
+    struct reason reason;  /* Why it is unavailable, if so. */
+    const char *via;       /* The event or formula that stood for the name, or NULL. */
+    const char *formula;   /* The same in the events that were counted; NULL for a plain event. */
+    const char *modifiers; /* Those that it took from its group, or NULL. */
     const char *label;     /* The name that name= gave it, or NULL. */
     const char *parent;    /* The top-down node above it, or NULL. */
     const char *filter;    /* Its --filter, or NULL. */
     bool is_own_metric;
     bool is_ratio; /* It is a ratio or a rate, and so cannot be summed. */
     enum match match;
-    bool is_narrowed, is_substitute;
+    bool is_narrowed;   /* It is of user mode alone, for lack of privilege. */
+    bool is_substitute; /* An equivalent or rusage stood in for it. */
     string_vec notes;
-    unsigned pass; /* from 1 with --passes, else 0 */
+    unsigned pass; /* Its pass, from 1, with --passes; otherwise 0. */
 
-    bool has_raw;   /* it is one event, not a formula */
-    bool has_times; /* for a formula, those of the operand that ran least */
+    bool has_raw;   /* It is one event and not a formula, so `raw` is its count before scaling. */
+    bool has_times; /* It has the two times. A formula has those of the operand that ran least. */
     uint64_t raw, enabled, running;
     VEC(struct part) parts;
-    number_vec samples; /* with -r; `number` is their mean */
+    number_vec samples; /* With -r, each run's value. `number` is their mean. */
 
     VEC(struct function_count) functions; /* Only if the run was asked to keep them. */
 
-    const char *ratio_label; /* NULL for no ratio */
+    const char *ratio_label; /* What the ratio beside it is, such as "per cycle"; or NULL. */
     double ratio;
 };
 typedef VEC(struct value) value_vec;
 
+/* The values of one thread, CPU or region. */
 struct row {
-    long id; /* of the thread or CPU; -1 for threads that could not be told apart */
+    long id; /* The tid or CPU; -1 for a region, or threads that could not be told apart. */
     const char *name;
     value_vec values;
 
-    /* Only in a region, and in its threads. */
+    /* The rest is only for a region, and `calls` for its threads too. */
     uint64_t calls;
     struct row *threads;
     size_t thread_count;
-    const char
-        *parent; /* The innermost region that encloses all of this region's calls, or NULL. */
+    const char *parent; /* The innermost region around all its calls, or NULL. */
 };
 typedef VEC(struct row) row_vec;
 
@@ -77,11 +80,13 @@ struct counts {
     row_vec rows, regions;
 };
 
+/* What was counted in one interval of -I, which ended `time_ns` after the start. */
 struct tick {
     int64_t time_ns, length_ns;
     struct counts counts;
 };
 
+/* How to read a set of metrics that -M asked for. */
 struct guide {
     const char *name, *text;
 };
@@ -91,18 +96,18 @@ struct result {
     number_vec time_samples[TIMES]; /* With -r, each run's figures. run.times has their means. */
     bool no_inherit;
     int64_t delay_ns;
-    unsigned runs;   /* 0 without -r */
-    unsigned passes; /* 0 without --passes */
+    unsigned runs;   /* It is 0 without -r. */
+    unsigned passes; /* It is 0 without --passes. */
 
     struct counts counts;
-    struct trend *trends; /* with ticks, one for each value; else NULL */
+    struct trend *trends; /* With -I, there is one for each value; otherwise NULL. */
     VEC(struct guide) guides;
 };
 
-/* What --strict has against the value, or NULL. */
+/* Returns why --strict does not accept the value, or NULL if it does. */
 const char *value_strict_failure(struct arena *arena, const struct value *value);
 
-/* Does its formula divide? Such a value is no count, whatever its digits. */
+/* Is it a ratio or a rate? Such a value is no count, whatever its digits. */
 bool value_is_ratio(const struct value *value);
 /* Makes the number a real for a ratio, and otherwise an integer if it can be one. */
 void value_settle(struct value *value);
@@ -122,10 +127,10 @@ static inline int result_status(const struct result *result)
     return exit_status_of(result->run.exit);
 }
 
-/* NULL for none. */
+/* The names that JSON and CSV use. NULL stands for null. */
 extern const char *const status_names[STATUS_UNAVAILABLE + 1];
 extern const char *const source_names[SOURCE_MODELLED + 1];
 extern const char *const scope_names[SCOPE_ALL + 1];
 extern const char *const match_names[MATCH_APPROXIMATE + 1];
-/* As JSON has them. */
+/* The JSON key of each of a run's figures. */
 extern const char *const time_keys[TIMES];

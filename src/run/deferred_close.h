@@ -1,4 +1,4 @@
-/* Closing counters without making the user wait. */
+/* Closes counters without making the user wait. */
 #pragma once
 
 #include "count/open_counters.h"

@@ -1,6 +1,7 @@
 /*
- * --per-thread where the kernel keeps no ledger. ptrace holds each new task of the command before
- * its first instruction, while counters of its own are opened.
+ * Serves --per-thread where the kernel does not report the counts of a thread that exits. ptrace
+ * holds each new task of the command before its first instruction, while counters of its own are
+ * opened.
  */
 #pragma once
 
@@ -12,13 +13,13 @@ struct traced_task {
 };
 
 struct thread_tracer {
-    struct open_counters *counters; /* opened without inheritance; its first site is the command */
+    struct open_counters *counters; /* They are not inherited. Row 0 is the command. */
     VEC(struct traced_task) live;
 };
 
 int thread_tracer_open(struct thread_tracer *tracer, struct open_counters *counters,
                        struct error *error);
 
-/* Attends to the tasks that wait for it. Returns a child of ours that is ready to be reaped, or 0.
+/* Handles the tasks that are stopped. Returns a child of ours that can be reaped, or 0.
  */
 pid_t thread_tracer_poll(void *tracer);

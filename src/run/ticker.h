@@ -1,4 +1,4 @@
-/* The time series of -I. */
+/* Turns the running totals into the ticks of -I. A tick is what was counted in one interval. */
 #pragma once
 
 #include "count/open_counters.h"
@@ -13,9 +13,9 @@ struct ticker {
     bool has_failed;
 };
 
-/* False without memory. */
+/* Returns false without memory. */
 bool ticker_open(struct ticker *ticker, struct open_counters *counters,
                  const struct run_options *options);
 
-/* Reports what the counting's sheet has gained since the last tick. */
+/* Reports what the counters' readings have gained since the last tick. */
 void ticker_tick(struct ticker *ticker, int64_t time_ns, bool is_last);

@@ -1,4 +1,4 @@
-/* Where this run takes place. */
+/* The name and kernel of this machine, and this process's rank in a parallel job. */
 #pragma once
 
 #include "base/arena.h"
@@ -9,5 +9,5 @@ struct host {
 
 struct host host_describe(struct arena *arena);
 
-/* The rank that an MPI launcher or Slurm gave this process, or -1. */
+/* Returns the rank that an MPI launcher or Slurm gave this process, or -1. */
 long host_rank(void);

@@ -1,4 +1,4 @@
-/* Taking a function from a library that dlopen() gave. */
+/* Takes a function from a library that dlopen() gave. */
 #pragma once
 
 #include <dlfcn.h>

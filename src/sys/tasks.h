@@ -13,19 +13,19 @@ typedef VEC(pid_t) pid_vec;
  */
 bool proc_is_foreign(void);
 
-/* The path at which another process can open our descriptor. NULL if /proc does not show us. */
+/* Returns where another process can open our descriptor, or NULL if /proc does not show us. */
 const char *proc_descriptor_path(struct arena *arena, int fd);
 
 /* Appends the threads of a process. Returns 0 or a negative errno. */
 int task_threads(struct arena *arena, pid_t pid, pid_vec *tids);
 
-/* This process's children that have not exited. It reads all of /proc. */
+/* Returns this process's children that have not exited. It reads all of /proc. */
 pid_vec task_children(struct arena *arena);
 
-/* NULL if the task is gone. */
+/* Returns the task's name, or NULL if it is gone. */
 const char *task_name(struct arena *arena, pid_t tid);
 
-/* The process that a thread belongs to, or 0 if it is gone. */
+/* Returns the process that a thread belongs to, or 0 if it is gone. */
 pid_t task_process(struct arena *arena, pid_t tid);
 
 /* Is it a process, not just a thread, whose parent is this one? Yes, if /proc cannot tell. */
