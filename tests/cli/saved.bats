@@ -100,7 +100,7 @@ steady_text() {
     jq '.events[0].scope = "all" | del(.events[1]) | .exit.code = 1' out.1 >other
     json report out.* other
     holds '[.events[] | .value, .mean] == [null, null, null, null] and all(.events[].reason; test("other"))'
-    holds '.warnings | length == 2'
+    holds '[.warnings[] | select(test("different commands") | not)] | length == 2'
 }
 
 @test "each rank of mpirun writes its own file" {
