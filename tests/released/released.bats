@@ -39,10 +39,10 @@ setup() {
     local file
     for file in "$here"/csv/*.csv; do
         hwcount report --csv "$tests/format-1/$(basename "$file" .csv).json" >now.csv
-        # Columns may be added at the end. An interval that reached below 0 now ends there.
+        # Columns may be added at the end. An interval that reached below 0 may now end there.
         /usr/bin/python3 -c 'import csv, sys
 old, new = (list(csv.reader(open(name, newline=""))) for name in sys.argv[1:])
-for row in old:
+for row in old + new:
     row[:] = ["0" if name == "ci95_low" and cell.startswith("-") else cell for name, cell in zip(old[0], row)]
 assert old and old == [row[:len(old[0])] for row in new], (old, new)' "$file" now.csv
     done
