@@ -13,7 +13,7 @@ hwcount - count, compare and profile a program's hardware events
 *hwcount compare* [_option_...] '_command_' '_command_'...++
 *hwcount check* *--baseline* _file_ [_option_...] *--* _command_++
 *hwcount record* [_option_...] *--* _command_++
-*hwcount report* _file_...
+*hwcount report* [_option_...] _file_...
 
 # DESCRIPTION
 
@@ -182,6 +182,9 @@ fields do not matter. A file whose figures contradict each other is refused.
 	Print the ticks that *-I* saved, too. If the run was killed, the whole ticks are
 	printed, and the exit status is 125.
 
+*--diff*, *--bencher*, *--benchmark-action*
+	See *hwcount-check*(1). The views of a profile are in *hwcount-record*(1).
+
 Given several results of *stat*, it merges their totals: the sum, minimum, mean and
 maximum of each event, and which result lies furthest from the median. A ratio has
 no sum. An event that is missing from any file, or was obtained in different ways,
@@ -304,6 +307,46 @@ of short ones. Work done after the command's exit is not counted, with a warning
 
 The kernel takes some 70 ms to close a tracepoint. A process that hwcount leaves
 behind for that long does the waiting.
+
+# EXAMPLES
+
+Count a program's page faults and CPU time:
+
+```
+hwcount -e page-faults,task-clock -- ./prog
+```
+
+Count its instructions. Where there is no PMU, the simulator does:
+
+```
+hwcount -e instructions -- ./prog
+```
+
+Take the mean of ten runs after one that warms the caches, each with the same input:
+
+```
+hwcount -r 10 --warmup 1 --input somefile -- gzip >/dev/null
+```
+
+Define a metric, and report it ten times a second:
+
+```
+hwcount --metric 'per-ms=page-faults / (task-clock / 1e6)' -I 100ms -- ./prog
+```
+
+Watch a process that is already running, for a fifth of a second:
+
+```
+sleep 1 &
+hwcount -p $! --timeout 0.2s
+```
+
+Save a result with a label, and show it again as CSV:
+
+```
+hwcount --tag build=release --export-json run.json -- ./prog
+hwcount report --csv run.json
+```
 
 # SEE ALSO
 

@@ -49,5 +49,7 @@ if import('fs').exists('papi/meson.build')
   subdir('papi')
 endif
 subdir('lib')
-subdir('sim')
+if import('fs').exists('sim/meson.build')
+  subdir('sim')
+endif
 subdir('translator')

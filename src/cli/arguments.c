@@ -33,7 +33,8 @@ static const struct subcommand_syntax {
 /* Each value of these adds to the earlier ones. Their own parsers mind any that conflict. */
 static const char repeatable_options[] =
     "event,metrics,metric,filter,event-files,cache-model,inside,pid,tid,cpu,cgroup,env,tag,"
-    "export-json,export-csv,export-markdown,max-increase,define,prepare,command-name,parameter-"
+    "export-json,export-csv,export-markdown,max-increase,define,prepare,setup,cleanup,command-name,"
+    "parameter-"
     "list";
 
 struct given_option {
@@ -128,6 +129,8 @@ static void take_value(struct review *r, const struct argp_option *option, const
     const char *value = takes_next ? next : attached;
 
     r->at += takes_next;
+    /* As in hyperfine, it takes a name and then a list. */
+    r->at += option->name && strcmp(option->name, "parameter-list") == 0 && r->at + 1 < r->end;
     note_value(r, option, value);
     /* An optional value must be attached, which is what users of other tools do not expect. */
     if (option->name)

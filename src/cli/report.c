@@ -1,25 +1,43 @@
+#include "cli/diff.h"
+#include "cli/option_values.h"
 #include "cli/outputs.h"
 #include "cli/profile_outputs.h"
+#include "cli/tracker_outputs.h"
 #include "report/check.h"
 #include "report/compare.h"
+#include "report/diff.h"
 #include "report/merged.h"
 #include "report/profile.h"
 #include "report/stat.h"
+#include "report/suite.h"
 #include "result/trend.h"
 #include "saved/file.h"
 #include "saved/profile.h"
 #include "saved/stat.h"
 
-enum { KEY_TICKS = 0x200 };
+enum { KEY_TICKS = 0x200, KEY_DIFF };
 
 struct reporting {
     string_vec files;
-    bool shows_ticks;
+    bool shows_ticks, shows_diff;
     struct report_buffer out;
     size_t ticks; /* How many have been printed. */
     bool is_cut_short;
     VEC(struct trend) trends;
 };
+
+static int check_together(struct cli *cli, const struct reporting *r)
+{
+    const struct option_rule rules[] = {
+        {r->shows_diff && r->files.count != 2, "--diff takes two files: the old and the new"},
+        {!r->files.count, "name a file that was saved with --json"},
+        {r->shows_ticks && r->files.count > 1, "--ticks takes one file"},
+        {cli->tracker_outputs && r->files.count > 1,
+         "--bencher and --benchmark-action take one file"},
+    };
+
+    return option_check_rules(cli, rules, ARRAY_SIZE(rules));
+}
 
 static error_t parse(int key, char *text, struct argp_state *state)
 {
@@ -28,12 +46,12 @@ static error_t parse(int key, char *text, struct argp_state *state)
 
     if (key == KEY_TICKS)
         r->shows_ticks = true;
+    else if (key == KEY_DIFF)
+        r->shows_diff = true;
     else if (key == ARGP_KEY_ARG)
         VEC_ADD(&cli->arena, &r->files, text);
-    else if (key == ARGP_KEY_END && !r->files.count)
-        return to_argp_error(ERROR(&cli->error, EINVAL, "name a file that was saved with --json"));
-    else if (key == ARGP_KEY_END && r->files.count > 1 && r->shows_ticks)
-        return to_argp_error(ERROR(&cli->error, EINVAL, "--ticks takes one file"));
+    else if (key == ARGP_KEY_END)
+        return to_argp_error(check_together(cli, r));
     else
         return cli_default(key, state);
     return 0;
@@ -41,13 +59,17 @@ static error_t parse(int key, char *text, struct argp_state *state)
 
 static const struct argp argp = {
     .parser = parse,
-    .args_doc = "FILE...",
+    .args_doc = "FILE...\n--diff OLD NEW",
     .doc = "Show a saved result again, in any format; or merge those of several ranks or hosts.\v"
            "A FILE of - is standard input.",
     .options =
         (const struct argp_option[]){
-            {"ticks", KEY_TICKS, NULL, 0, "Show the ticks that -I saved, too", 0}, {0}},
+            {"ticks", KEY_TICKS, NULL, 0, "Show the ticks that -I saved, too", 0},
+            {"diff", KEY_DIFF, NULL, 0, "Show what changed from the first FILE to the second", 0},
+            {0},
+        },
     .children = (const struct argp_child[]){{.argp = &profile_outputs_argp},
+                                            {.argp = &tracker_outputs_argp},
                                             {.argp = &cli_report_argp},
                                             {.argp = &cli_csv_argp},
                                             {.argp = &cli_markdown_argp},
@@ -80,7 +102,8 @@ static int take_tick(struct cli *cli, struct reporting *r, struct saved *saved)
 static int refuse_drawing(struct cli *cli)
 {
     return ERROR(&cli->error, EINVAL,
-                 "--folded and --flamegraph need one profile, saved by 'hwcount record --json'");
+                 "--folded, --flamegraph and the other views of a profile need one profile, saved "
+                 "by 'hwcount record --json'");
 }
 
 static int show_profile(struct cli *cli, struct reporting *r, struct saved *saved)
@@ -120,6 +143,16 @@ static int show_document(struct cli *cli, struct reporting *r, struct saved *sav
 
         if (saved_status(saved) == 0)
             merged_report(&r->out, cli->format, &merged);
+    } else if (saved_is(saved, "suite")) {
+        struct suite_result suite = suite_load(&saved->document);
+
+        if (saved_status(saved) == 0)
+            suite_report(&r->out, cli->format, &suite);
+    } else if (saved_is(saved, "diff")) {
+        struct diff diff = diff_load(&saved->document);
+
+        if (saved_status(saved) == 0)
+            diff_report(&r->out, cli->format, &diff, cli->profile_outputs->top);
     } else {
         return ERROR(&cli->error, EINVAL, "%s: .kind is '%s', which is no result of a measurement",
                      saved->reader.file, saved->kind);
@@ -136,6 +169,8 @@ static int show(struct cli *cli, struct reporting *r)
         rc = saved_next(&saved);
     while (rc == 0 && saved_is(&saved, "interval"))
         rc = take_tick(cli, r, &saved);
+    if (rc == 0)
+        rc = tracker_outputs_write_saved(cli, &saved);
     if (rc == 0)
         rc = show_document(cli, r, &saved);
     r->is_cut_short = saved.is_cut_short;
@@ -197,7 +232,10 @@ int cli_report(struct cli *cli, int argc, char **argv)
         rc = cli_open_report(cli, &r.out);
     if (rc != 0)
         return rc;
-    rc = r.files.count == 1 ? show(cli, &r) : merge(cli, &r);
+    if (r.shows_diff)
+        rc = diff_show(cli, &r.out, r.files.items[0], r.files.items[1]);
+    else
+        rc = r.files.count == 1 ? show(cli, &r) : merge(cli, &r);
     if (rc == 0)
         return destination_write(&cli->destination, &r.out, &cli->error);
     /* The ticks of a run that was killed are whole, though its totals are missing. */

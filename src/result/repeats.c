@@ -151,6 +151,7 @@ void repeats_add(struct arena *arena, struct repeats *repeats, const struct resu
             VEC_ADD(arena, &total->time_samples[time],
                     (struct number){.integer = run->run.times[time]});
     add_remarks(arena, &total->run.warnings, &run->run.warnings);
+    add_remarks(arena, &total->run.variations, &run->run.variations);
     add_remarks(arena, &total->run.notes, &run->run.notes);
 }
 

@@ -54,6 +54,8 @@ struct run_info {
     struct engine engine;
     const char *cache_model; /* The simulator's geometry, or NULL if it was not used. */
     VEC(struct inside_function) inside;
+    string_vec
+        variations; /* What it used that can make counts vary, such as "threads". Not saved. */
 
     string_vec warnings, notes;
 };

@@ -12,6 +12,10 @@ struct count_collector {
     /* Once it is open, this has the reasons known so far; once it has finished, the counts. */
     struct reading_table readings;
     struct trend *trends; /* With -I, one for each output; otherwise NULL. */
+
+    /* If it is not NULL, it gets the run's totals, one for each output, after the collector is
+     * closed. */
+    int (*add_to_values)(struct count_collector *, struct arena *, value_vec *totals);
 };
 
 /* Each returns NULL without memory. */

@@ -12,8 +12,9 @@ struct measurement {
     const struct run_options *options;
     struct result *result;
     struct error *error;
-    struct resources resources;    /* of the first pass */
-    struct reading_table readings; /* of all passes so far */
+    struct resources resources; /* Those of the first pass. */
+    struct count_collector *last_collector;
+    struct reading_table readings; /* Those of all passes so far. */
 };
 
 static bool is_worth_running(struct measurement *m, const struct reading_table *readings)
@@ -98,6 +99,7 @@ static enum outcome run_pass(struct measurement *m, unsigned pass)
     if (outcome == OUTCOME_COUNTED)
         outcome = pass ? run_later_pass(m, &s, c) : run_first_pass(m, &s, c);
     session_close(&s);
+    m->last_collector = c;
     return outcome;
 }
 
@@ -133,8 +135,9 @@ static bool uses_hardware(const struct plan *plan)
     return false;
 }
 
-static void evaluate(struct measurement *m)
+static int evaluate(struct measurement *m)
 {
+    struct count_collector *last = m->last_collector;
     const struct evaluation evaluation = {
         .arena = m->arena,
         .plan = m->plan,
@@ -147,6 +150,10 @@ static void evaluate(struct measurement *m)
 
     evaluate_counts(&evaluation, &m->result->counts);
     warn_about_estimates(m->arena, m->result);
+    if (m->arena->failed || (last && last->add_to_values &&
+                             last->add_to_values(last, m->arena, &m->result->counts.values) < 0))
+        return ERROR_NO_MEMORY(m->error);
+    return 0;
 }
 
 enum outcome measure(struct runner *runner, struct arena *arena, const struct plan *plan,
@@ -173,7 +180,7 @@ enum outcome measure(struct runner *runner, struct arena *arena, const struct pl
     if (outcome == OUTCOME_COUNTED)
         outcome = run_passes(&m);
     if (outcome == OUTCOME_COUNTED)
-        evaluate(&m);
+        outcome = outcome_of(evaluate(&m));
     if (outcome == OUTCOME_COUNTED && options->has_regions)
         outcome = outcome_of(regions_collect(&regions, arena, plan, result, error));
     regions_close(&regions);

@@ -42,12 +42,6 @@ void runner_keep_events_open(struct runner *r, const struct plan *plan)
         counters_close(&r->idle);
 }
 
-const char *runner_input_note(const struct runner *r)
-{
-    (void)r;
-    return NULL;
-}
-
 bool runner_close(struct runner *r)
 {
     bool was_interrupted = signals_were_interrupt(&r->signals, r->is_repeated);

@@ -27,7 +27,5 @@ int runner_open(struct runner *runner, struct machine *machine, char **arguments
  */
 void runner_keep_events_open(struct runner *runner, const struct plan *plan);
 
-const char *runner_input_note(const struct runner *runner);
-
 /* Returns whether hwcount should die of SIGINT once it has reported, as a shell's loop expects. */
 bool runner_close(struct runner *runner);
