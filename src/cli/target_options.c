@@ -23,7 +23,9 @@ static int check_together(struct cli *cli, const struct run_options *o)
          "-p and -t cannot go together: count processes or threads"},
         {o->on_cpus && (o->pids.count || o->tids.count),
          "-p and -t cannot go with -a, -C or -G: count tasks or CPUs"},
-        {o->per_thread && o->on_cpus, "--per-thread cannot go with -a, -C or -G; use --per-cpu"},
+        /* A sample knows its thread, and a CPU's counter does not. */
+        {o->per_thread && o->on_cpus && !cli->profile_outputs,
+         "--per-thread cannot go with -a, -C or -G; use --per-cpu"},
         {o->timeout_ns && o->delay_ns >= o->timeout_ns,
          "-D must be shorter than --timeout, or nothing would be counted"},
     };

@@ -11,6 +11,7 @@ struct json_reader {
     const char *file;
     struct error *error;
     bool has_failed;
+    const struct unparsed_arrays *unparsed; /* A profile's large arrays, still as text; or NULL. */
 };
 
 /* A place in a document. Its parent must outlive it. */

@@ -119,7 +119,7 @@ int saved_open(struct saved *s, struct arena *arena, const char *path, struct er
     static const char first_tick[] = "{\"format\": 1, \"kind\": \"interval\"";
     bool is_input = strcmp(path, "-") == 0;
 
-    *s = (struct saved){.reader = {arena, is_input ? "standard input" : path, error, false},
+    *s = (struct saved){.reader = {arena, is_input ? "standard input" : path, error},
                         .limit = MAX_SAVED_BYTES};
     s->fd = is_input ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
 
