@@ -1,0 +1,142 @@
+#include "translator/memory.h"
+
+#include <sys/mman.h>
+
+#include "translator/journal.h"
+
+#define HUGE_PAGE (2 * MIB)
+
+enum { PRIVATE = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
+
+static uint64_t next_pool = DATA_BASE;
+static uint64_t next_mapping = DATA_BASE + 16384 * MIB;
+
+void *memory_map(size_t size)
+{
+    /* The address is a hint. It keeps the program's own mappings where they would be without us. */
+    uint64_t hint = __atomic_fetch_add(&next_mapping, page_up(size), __ATOMIC_RELAXED);
+    long address =
+        SYSCALL(mmap, hint < THREADS_BASE ? hint : 0, size, PROT_READ | PROT_WRITE, PRIVATE, -1);
+
+    return is_error(address) ? NULL : pointer((uint64_t)address);
+}
+
+void memory_unmap(void *memory, size_t size)
+{
+    if (memory)
+        SYSCALL(munmap, memory, size);
+}
+
+static void *map_or_end(size_t size)
+{
+    void *memory = memory_map(size);
+
+    if (!memory)
+        journal_abort(SIM_NO_MEMORY, 0, "");
+    if (size >= 2 * HUGE_PAGE)
+        SYSCALL(madvise, memory, size, MADV_HUGEPAGE);
+    return memory;
+}
+
+void *memory_keep(size_t size)
+{
+    static struct lock guard;
+    static uint8_t *next;
+    static size_t left;
+
+    size = (size + 15) & -(size_t)16;
+    lock(&guard);
+    if (size > left) {
+        left = MAX(page_up(size), 256 * KIB);
+        next = map_or_end(left);
+    }
+
+    void *memory = next;
+    next += size;
+    left -= size;
+    unlock(&guard);
+    return memory;
+}
+
+bool memory_is_ours(uint64_t start, uint64_t end)
+{
+    return (start < CODE_BASE + CODE_SIZE && end > CODE_BASE) ||
+           (start < next_mapping && end > DATA_BASE);
+}
+
+struct pool pool_create(uint64_t address, size_t capacity)
+{
+    if (!address) {
+        address = next_pool;
+        next_pool += (capacity + HUGE_PAGE - 1) & -HUGE_PAGE;
+    }
+    return (struct pool){.start = pointer(address), .capacity = capacity};
+}
+
+bool pool_grow(struct pool *pool, size_t size)
+{
+    uint64_t end = (uint64_t)pool->start + pool->mapped;
+    size_t more = ((size + HUGE_PAGE - 1) & -HUGE_PAGE) - pool->mapped;
+    int protection = PROT_READ | PROT_WRITE | (end < DATA_BASE ? PROT_EXEC : 0);
+
+    if (size > pool->capacity)
+        return false;
+
+    long address = SYSCALL(mmap, end, more, protection, PRIVATE, -1);
+    if ((uint64_t)address != end) {
+        if (!is_error(address))
+            SYSCALL(munmap, address, more);
+        return false;
+    }
+    /* Small programs start sooner with small pages; large ones take fewer faults with huge ones. */
+    if (pool->mapped)
+        SYSCALL(madvise, end, more, MADV_HUGEPAGE);
+    pool->mapped += more;
+    return true;
+}
+
+static struct table_entry *find_entry(const struct table *table, uint64_t key)
+{
+    size_t at = key * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+
+    for (;; at++) {
+        struct table_entry *entry = &table->entries[at & (table->capacity - 1)];
+
+        if (entry->key == key || !entry->key)
+            return entry;
+    }
+}
+
+uint64_t table_get(const struct table *table, uint64_t key)
+{
+    return table->count ? find_entry(table, key)->value : 0;
+}
+
+static void grow_table(struct table *table)
+{
+    struct table old = *table;
+
+    table->capacity = old.capacity ? (old.capacity < 65536 ? 4 : 2) * old.capacity : 1024;
+    table->entries = map_or_end(table->capacity * sizeof(*table->entries));
+    for (size_t i = 0; i < old.capacity; i++)
+        if (old.entries[i].key)
+            *find_entry(table, old.entries[i].key) = old.entries[i];
+    table_clear(&old);
+}
+
+uint64_t *table_at(struct table *table, uint64_t key)
+{
+    if (table->count >= table->capacity / 4 * 3)
+        grow_table(table);
+
+    struct table_entry *entry = find_entry(table, key);
+    table->count += !entry->key;
+    entry->key = key;
+    return &entry->value;
+}
+
+void table_clear(struct table *table)
+{
+    memory_unmap(table->entries, table->capacity * sizeof(*table->entries));
+    *table = (struct table){0};
+}

@@ -1,0 +1,87 @@
+/*
+ * What the engine has in place of libc. It shares a process with the program, so it uses no
+ * thread-local storage, no break and no vector register.
+ */
+#pragma once
+
+#include <errno.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/syscall.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define KIB (UINT64_C(1) << 10)
+#define MIB (UINT64_C(1) << 20)
+#define PAGE (4 * KIB)
+
+enum { PATH_SIZE = 4096 };
+
+/* Returns a negated errno on failure. Arguments that are left out are 0. */
+#define SYSCALL(name, ...) SYSCALL_PADDED(SYS_##name, ##__VA_ARGS__, 0, 0, 0, 0, 0, 0)
+#define SYSCALL_PADDED(number, a, b, c, d, e, f, ...)                                              \
+    system_call(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+
+static inline long system_call(long number, long a, long b, long c, long d, long e, long f)
+{
+    register long r10 __asm__("r10") = d, r8 __asm__("r8") = e, r9 __asm__("r9") = f;
+
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+                     : "rcx", "r11", "memory");
+    return number;
+}
+
+static inline bool is_error(long result)
+{
+    return (unsigned long)result > -4096UL;
+}
+
+static inline void *pointer(uint64_t address)
+{
+    return (void *)address; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+static inline uint64_t page_down(uint64_t address)
+{
+    return address & -PAGE;
+}
+
+static inline uint64_t page_up(uint64_t address)
+{
+    return page_down(address + PAGE - 1);
+}
+
+static inline bool fits_32_bits(int64_t value)
+{
+    return value == (int32_t)value;
+}
+
+void *memcpy(void *to, const void *from, size_t size);
+void *memmove(void *to, const void *from, size_t size);
+void *memset(void *to, int byte, size_t size);
+int memcmp(const void *a, const void *b, size_t size);
+size_t strlen(const char *text);
+
+bool text_equal(const char *a, const char *b);
+/* What follows `prefix` in `text`, or NULL if it does not start so. */
+const char *text_after(const char *text, const char *prefix);
+const char *base_name(const char *path);
+/* These three return the end of what they wrote, where they put a NUL. */
+char *put_text(char *to, const char *text);
+char *put_number(char *to, uint64_t number);
+char *put_hex(char *to, const void *bytes, size_t size);
+/* The inverse of put_hex(). Returns the end of the digits, or NULL if there are too few. */
+const char *take_hex(const char *text, void *bytes, size_t size);
+/* `path` has PATH_SIZE bytes. Without /proc it is left empty. */
+void path_of_descriptor(int fd, char *path);
+
+struct lock {
+    int state; /* 0 is free, 1 held, and 2 held with waiters */
+};
+
+void lock(struct lock *lock);
+void unlock(struct lock *lock);
