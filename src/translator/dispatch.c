@@ -1,0 +1,182 @@
+#include "translator/dispatch.h"
+
+#include "translator/count.h"
+#include "translator/cpu.h"
+#include "translator/frame.h"
+#include "translator/log.h"
+#include "translator/models.h"
+#include "translator/native.h"
+#include "translator/pages.h"
+#include "translator/requests.h"
+#include "translator/syscalls.h"
+#include "translator/translate.h"
+
+enum { CHECKS_BETWEEN_LOOKS = 1024, LAHF_FLAGS = 0xd5, FLAG_OVERFLOW = 0x800 };
+
+/* Frames that longjmp skips, and switched stacks, are told apart by how far %rsp has moved. */
+#define SAME_STACK (16 * KIB)
+
+/* How a thread left translated code. The copies hold even if the cache is emptied meanwhile. */
+struct departure {
+    uint32_t index;
+    uint64_t generation;
+    struct exit exit;
+    struct step last_step;
+};
+
+static void return_pair(struct thread *t)
+{
+    t->regs[RAX] = t->spills[SPILL_RAX];
+    t->regs[RCX] = t->spills[SPILL_RCX];
+}
+
+/*
+ * The stack is above the function to count inside, and not by its own return. A return that lands
+ * so has switched stacks, as swapcontext does, and a handler may run on another stack too. The
+ * function is still running then. A jump that lands so is longjmp or an exception leaving it.
+ */
+static bool is_still_inside(struct thread *t, bool is_return)
+{
+    uint64_t stack = t->regs[RSP];
+
+    if (frame_is_on_signal_stack(t, stack) && !frame_is_on_signal_stack(t, ~t->not_inside_stack))
+        return true;
+    if (stack - t->other_stack + SAME_STACK < 2 * SAME_STACK ||
+        (is_return && stack - ~t->not_inside_stack > SAME_STACK / 16)) {
+        t->other_stack = stack;
+        return true;
+    }
+    t->other_stack = 0;
+    return false;
+}
+
+/* Completes the program's state and counts. It takes no lock, so that other threads can wait on it.
+ */
+static void finish_exit(struct thread *t, struct departure *from)
+{
+    const struct exit *exit = &from->exit;
+    const struct trace *trace = &cache.traces[exit->trace];
+
+    t->pc = exit->target;
+    t->is_inside = exit->is_inside;
+    switch ((enum exit_kind)exit->kind) {
+    case EXIT_DIRECT:
+        break;
+    case EXIT_SIDE:
+        log_end_stopped(t, trace, exit->logged);
+        count_side_exit(t, trace, exit->step);
+        break;
+    case EXIT_UNWOUND:
+        t->is_inside = is_still_inside(t, exit->is_return);
+        /* fallthrough */
+    case EXIT_LOOKUP:
+        t->pc = t->regs[RAX];
+        return_pair(t);
+        break;
+    case EXIT_EMULATE:
+        from->last_step = trace_steps(trace)[trace->step_count - 1];
+        if (trace->repeat_offset)
+            count_repeats(t, trace);
+        break;
+    case EXIT_STALE:
+    case EXIT_BUSY:
+        t->flags &= ~(uint64_t)(LAHF_FLAGS | FLAG_OVERFLOW);
+        t->flags |= (t->regs[RAX] >> 8 & LAHF_FLAGS) | (t->regs[RAX] & 1 ? FLAG_OVERFLOW : 0);
+        return_pair(t);
+        t->checks_left = CHECKS_BETWEEN_LOOKS;
+        break;
+    case EXIT_LOG_FULL:
+        t->regs[RCX] = t->regs[trace->temporary_reg];
+        t->regs[trace->temporary_reg] = t->spills[SPILL_TEMPORARY];
+        break;
+    }
+}
+
+static void emulate(struct thread *t, const struct departure *from)
+{
+    if (from->exit.step == KIND_SYSCALL)
+        syscalls_emulate(t, &from->last_step);
+    else if (from->exit.step == KIND_CPUID)
+        cpu_emulate_cpuid(t);
+    else if (from->exit.step == KIND_XGETBV)
+        cpu_emulate_xgetbv(t);
+    else if (from->exit.step == KIND_REQUEST)
+        requests_answer(t);
+}
+
+/* Returns the exit to link to the next trace, or NO_EXIT. A stub that is new falls into that trace.
+ */
+static uint32_t prepare_link(const struct thread *t, const struct departure *from)
+{
+    if (from->index == NO_EXIT || from->generation != cache.generation)
+        return NO_EXIT;
+    switch (from->exit.kind) {
+    case EXIT_DIRECT:
+        return from->index;
+    case EXIT_SIDE:
+        return cache.exits[from->index].is_linked ? NO_EXIT : translate_side_stub(from->index);
+    case EXIT_LOOKUP:
+        return translate_landing(t->pc, t->is_inside);
+    case EXIT_STALE:
+        cache_drop(&cache.traces[from->exit.trace]);
+        return NO_EXIT;
+    case EXIT_BUSY:
+        page_is_busy(t->pc);
+        return NO_EXIT;
+    default:
+        return NO_EXIT;
+    }
+}
+
+/* Returns false if there is no trace to run; `refused` is then the instruction in the way. */
+static bool enter_trace(struct thread *t, const struct departure *from, struct instruction *refused)
+{
+    if (!cache_make_room())
+        t->refusal = SIM_NO_MEMORY;
+    if (t->refusal || native_has_begun(t))
+        return false;
+
+    uint32_t link = prepare_link(t, from);
+    struct trace *trace = cache_find(t->pc, t->is_inside);
+
+    if (!trace)
+        trace = translate(t->pc, t->is_inside, refused);
+    if (!trace)
+        return false;
+    if (link != NO_EXIT)
+        cache_link(link, trace);
+    t->resume = (uint64_t)trace_entry(trace);
+    t->is_in_cache = true;
+    return true;
+}
+
+void dispatch(struct thread *t)
+{
+    struct departure from = {.index = t->exit, .generation = cache.generation};
+    struct instruction refused;
+
+    t->exit = NO_EXIT;
+    if (from.index != NO_EXIT) {
+        from.exit = cache.exits[from.index];
+        finish_exit(t, &from);
+    }
+    if (t->log_offset != -LOG_SIZE)
+        models_read_log(t);
+    __atomic_store_n(&t->is_in_cache, false, __ATOMIC_RELEASE);
+    if (from.exit.kind == EXIT_EMULATE)
+        emulate(t, &from);
+    if (t->has_signal)
+        frame_deliver(t);
+    lock(&engine_lock);
+
+    bool has_trace = enter_trace(t, &from, &refused);
+    unlock(&engine_lock);
+    if (has_trace)
+        return;
+    if (t->refusal || native_has_begun(t))
+        native_continue(t);
+    if (refused.kind == KIND_UNKNOWN)
+        native_probe(t);
+    t->refusal = refused.kind == KIND_USES_GS ? SIM_USES_GS : SIM_UNKNOWN;
+    native_continue(t);
+}
