@@ -1,0 +1,7 @@
+/* Whether a seccomp filter that the program installs would leave the engine able to work. */
+#pragma once
+
+#include "translator/runtime.h"
+
+/* `program` is the address of the program's struct sock_fprog. */
+bool filter_allows_engine(uint64_t program);

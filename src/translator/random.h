@@ -1,0 +1,13 @@
+/* The random bytes that the kernel hands out, which under SIM_SEEDED are the same in each run. */
+#pragma once
+
+#include "translator/thread.h"
+
+/* Each thread has a sequence of its own, so that scheduling makes no difference. */
+uint64_t random_seed_for_child(struct thread *parent);
+/* Replaces bytes that the kernel has just written, or notes that they vary. */
+void random_replace(struct thread *thread, uint64_t address, size_t size);
+/* After an open: notes whether the file is /dev/random or /dev/urandom. */
+void random_after_open(int fd);
+/* After read, pread64 or readv. */
+void random_after_read(struct thread *thread, long number, const uint64_t *arguments, size_t size);
