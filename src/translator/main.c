@@ -1,0 +1,156 @@
+/*
+ * The simulator's executable, which only hwcount starts, and which starts itself again for each
+ * exec. docs/translator.md gives its design.
+ */
+#include <elf.h>
+#include <fcntl.h>
+#include <sys/personality.h>
+
+#include "translator/cache.h"
+#include "translator/exec.h"
+#include "translator/executable.h"
+#include "translator/identity.h"
+#include "translator/loader.h"
+#include "translator/models.h"
+#include "translator/process.h"
+#include "translator/signals.h"
+
+enum { FIRST_FLAGS = 0x202, FAILURE = 125 };
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker gives these names */
+extern const Elf64_Dyn _DYNAMIC[] __attribute__((visibility("hidden")));
+extern char __ehdr_start[] __attribute__((visibility("hidden")));
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+_Noreturn void engine_main(uint64_t *stack);
+
+/* Nothing has loaded the engine but the kernel, so it sets its own pointers. */
+static void relocate(void)
+{
+    const Elf64_Rela *entries = NULL;
+    size_t size = 0;
+
+    for (const Elf64_Dyn *each = _DYNAMIC; each->d_tag; each++) {
+        if (each->d_tag == DT_RELA)
+            entries = (const Elf64_Rela *)(__ehdr_start + each->d_un.d_ptr);
+        if (each->d_tag == DT_RELASZ)
+            size = each->d_un.d_val;
+    }
+    for (size_t i = 0; entries && i < size / sizeof(*entries); i++)
+        *(char **)(__ehdr_start + entries[i].r_offset) = __ehdr_start + entries[i].r_addend;
+}
+
+static _Noreturn void end_with(int status, const char *message)
+{
+    SYSCALL(write, status ? 2 : 1, message, strlen(message));
+    for (;;)
+        SYSCALL(exit_group, status);
+}
+
+static _Noreturn void fail(const char *message)
+{
+    end_with(FAILURE, message);
+}
+
+static struct thread *start_thread(const struct handover *handover)
+{
+    struct thread *t = thread_create();
+
+    if (!t)
+        journal_abort(SIM_NO_MEMORY, 0, "");
+    t->process = process_create();
+    t->process->serial = handover->serial;
+    t->process->pid = (int)SYSCALL(getpid, 0);
+    t->signal_mask = handover->signal_mask;
+    t->random_state = handover->random_state;
+    t->flags = FIRST_FLAGS;
+    thread_attach(t);
+    exec_set_journal(handover->journal_path);
+    return t;
+}
+
+static _Noreturn void run(struct thread *t, const struct handover *handover, const char *given_name,
+                          const struct startup *startup)
+{
+    char name[PATH_SIZE] = "";
+
+    memcpy(name, given_name, MIN(strlen(given_name), sizeof(name) - 1));
+    models_prepare();
+    if (!cache_start() || !loader_start(t, handover->program_fd, name, startup))
+        journal_abort(SIM_NO_MEMORY, 0, "");
+    identity_start(handover->program_fd, name);
+    signals_start(t, handover->ignored_signals);
+    signals_unblock(t);
+    gate_dispatch();
+}
+
+/* From the next exec on. Where a container forbids it, the stack and anonymous memory still move.
+ */
+static void fix_addresses(void)
+{
+    long persona = SYSCALL(personality, UINT32_MAX);
+
+    if (persona >= 0)
+        SYSCALL(personality, persona | ADDR_NO_RANDOMIZE);
+}
+
+/* `hwcount-sim JOURNAL PROGRAM ARGV0 ARGUMENT...` */
+static _Noreturn void begin(struct startup *startup)
+{
+    struct handover handover = {0};
+    struct executable executable;
+
+    if (startup->argc == 2 && text_equal(startup->argv[1], "--version"))
+        end_with(0, "translator " SIM_ENGINE_VERSION "\n");
+    if (startup->argc < 4 || strlen(startup->argv[1]) >= sizeof(handover.journal_path))
+        fail("this is hwcount's simulator; run 'hwcount --simulate' instead\n");
+    put_text(handover.journal_path, startup->argv[1]);
+
+    long fd = SYSCALL(open, handover.journal_path, O_RDWR);
+    if (fd < 0 || !journal_map((int)fd))
+        fail("hwcount's simulator cannot open its journal\n");
+    SYSCALL(close, fd);
+    SYSCALL(rt_sigprocmask, SIG_SETMASK, &(uint64_t){UINT64_MAX}, &handover.signal_mask,
+            sizeof(handover.signal_mask));
+    handover.serial = journal_serial();
+
+    const char *name = startup->argv[2];
+    struct thread *t = start_thread(&handover);
+
+    journal_tell(SIM_BEGAN, handover.serial, name);
+    startup->argv += 3;
+    startup->argc -= 3;
+    fix_addresses();
+    if (settings.options & SIM_STARTS_IN_PLACE &&
+        !executable_open(&executable, AT_FDCWD, name, 0) && !executable.word_count) {
+        handover.program_fd = executable.elf.fd;
+        run(t, &handover, name, startup);
+    }
+    signals_start(t, 0);
+    exec_call(t, SYS_execve,
+              (uint64_t[6]){(uint64_t)name, (uint64_t)startup->argv, (uint64_t)startup->envp});
+    journal_tell(SIM_FOREIGN, handover.serial, name);
+    fail("hwcount's simulator cannot start the program\n");
+}
+
+void engine_main(uint64_t *stack)
+{
+    struct startup startup = {.argc = stack[0], .argv = (char **)stack + 1};
+    struct handover handover;
+
+    relocate();
+    startup.envp = startup.argv + startup.argc + 1;
+    while (startup.envp[startup.envc])
+        startup.envc++;
+    startup.auxv = (uint64_t *)startup.envp + startup.envc + 1;
+
+    const char *name =
+        startup.envc ? exec_take_handover(startup.envp[startup.envc - 1], &handover) : NULL;
+    if (!name)
+        begin(&startup);
+    startup.envc--;
+    if (!journal_map(handover.journal_fd))
+        fail("hwcount's simulator cannot map its journal\n");
+    SYSCALL(close, handover.journal_fd);
+    run(start_thread(&handover), &handover, name, &startup);
+}
