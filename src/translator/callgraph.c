@@ -1,0 +1,323 @@
+#include "translator/callgraph.h"
+
+#include "translator/call_paths.h"
+#include "translator/mappings.h"
+#include "translator/memory.h"
+#include "translator/ranges.h"
+
+/* A jump with %rsp further than this below the frame has gone to another stack. */
+#define LARGEST_JUMP_FRAME (4 * KIB)
+
+enum { MAX_PARKED = 1 << 16, RECENTLY_PARKED = 256, ROOT_SLACK = 64 };
+
+/* A call that has not returned. A tail call adds one with the same `stack`. */
+struct call {
+    struct call *outer;
+    uint64_t stack; /* where its return address lies */
+    uint64_t return_address;
+    struct arrival at;
+    uint64_t interrupted_stack; /* not 0 in the call that marks a signal's delivery */
+    bool is_resolver;           /* the dynamic linker, which is no caller of what it jumps to */
+};
+
+struct lock callgraph_lock;
+
+static struct call *free_calls;
+/* Stacks that have been switched away from, in a ring; the table finds one by its %rsp. */
+static struct call *parked[MAX_PARKED];
+static size_t parked_count;
+static struct table parked_by_stack;
+
+static bool is_on(void)
+{
+    return settings.options & SIM_CALL_GRAPH;
+}
+
+static struct call *push(struct call_stack *s, const struct arrival *at, uint64_t stack,
+                         uint64_t return_address)
+{
+    struct call *call = free_calls ? free_calls : memory_keep(sizeof(*call));
+
+    free_calls = call->outer;
+    *call = (struct call){s->top, stack, return_address, *at, 0, false};
+    return s->top = call;
+}
+
+static void pop_to(struct call **top, const struct call *keep)
+{
+    while (*top != keep) {
+        struct call *call = *top;
+
+        *top = call->outer;
+        call->outer = free_calls;
+        free_calls = call;
+    }
+}
+
+static bool holds(const struct call *call, uint64_t pc)
+{
+    return pc >= call->at.start && pc < call->at.end;
+}
+
+/* The call in whose frame `stack` lies, if it lies in any but the innermost; or NULL. */
+static struct call *call_around(struct call *inner, uint64_t stack)
+{
+    for (; inner && inner->outer; inner = inner->outer) {
+        uint64_t bottom = inner->interrupted_stack ? inner->interrupted_stack : inner->stack + 1;
+
+        if (bottom <= stack && stack <= inner->outer->stack)
+            return inner->outer;
+    }
+    return NULL;
+}
+
+static void park(struct call_stack *s)
+{
+    size_t slot = parked_count++ % MAX_PARKED;
+
+    pop_to(&parked[slot], NULL);
+    parked[slot] = s->top;
+    *table_at(&parked_by_stack, s->top->stack + sizeof(uint64_t)) = slot + 1;
+    s->top = NULL;
+}
+
+static void unpark(struct call_stack *s, struct call **slot)
+{
+    struct call *top = *slot;
+
+    *slot = NULL;
+    park(s);
+    s->top = top;
+}
+
+/* A stack that was left from the call that returns to this very place. */
+static struct call **parked_exactly(uint64_t stack)
+{
+    uint64_t slot = table_get(&parked_by_stack, stack);
+
+    return slot && parked[slot - 1] && parked[slot - 1]->stack + sizeof(uint64_t) == stack
+               ? &parked[slot - 1]
+               : NULL;
+}
+
+/* Go copies a stack that has to grow, and goes on in the copy. */
+static void move_stack(struct call *top, uint64_t stack)
+{
+    uint64_t distance = stack - (top->stack + sizeof(uint64_t));
+
+    for (; top; top = top->outer)
+        top->stack += distance;
+}
+
+static struct call **parked_recently(uint64_t pc, uint64_t stack)
+{
+    for (int is_moved = 0; is_moved < 2; is_moved++) {
+        for (size_t age = 1; age <= MIN(parked_count, RECENTLY_PARKED); age++) {
+            struct call **slot = &parked[(parked_count - age) % MAX_PARKED];
+
+            if (!*slot || (is_moved ? (*slot)->return_address != pc : !call_around(*slot, stack)))
+                continue;
+            if (is_moved)
+                move_stack(*slot, stack);
+            return slot;
+        }
+    }
+    return NULL;
+}
+
+/* After longjmp, an exception or a switch of stacks. It leaves no calls if the stack is new. */
+static void find_stack(struct call_stack *s, uint64_t pc, uint64_t stack, bool is_new)
+{
+    struct call **slot = is_new ? NULL : parked_exactly(stack);
+    struct call *around = slot || is_new ? NULL : call_around(s->top, stack);
+
+    if (!slot && !around && !is_new)
+        slot = parked_recently(pc, stack);
+    if (slot) {
+        unpark(s, slot);
+        around = call_around(s->top, stack);
+    }
+    if (around)
+        pop_to(&s->top, around);
+    else if (!slot)
+        park(s);
+}
+
+static const struct arrival *enter(struct call_path *from, uint16_t module, uint64_t pc,
+                                   bool is_call)
+{
+    const struct arrival *at = call_paths_follow(from, module, pc);
+
+    at->path->calls += !at->is_stub && (is_call || (at->is_entry && at->start != at->end));
+    return at;
+}
+
+/* Control has come to another function with no call: by a tail call, or to a part kept apart. */
+static void jump(struct call_stack *s, uint16_t module, uint64_t pc, uint64_t stack)
+{
+    struct call *top = s->top;
+    const struct sim_range *range = range_function(module, pc);
+
+    /* Where there are no symbols, nothing tells a tail call from any other jump. */
+    if (!range && top->at.start == top->at.end && !top->interrupted_stack)
+        return;
+    if (top->is_resolver) {
+        pop_to(&s->top, top->outer);
+        top = s->top;
+    }
+
+    bool is_entry = range && pc == range->entry + module_at(module)->base;
+    for (struct call *each = top; !is_entry && each && each->stack == top->stack;
+         each = each->outer)
+        if (holds(each, pc)) {
+            pop_to(&s->top, each);
+            return;
+        }
+
+    /* A cycle of tail calls must not pile up. */
+    const struct arrival *at = enter(top->at.path, module, pc, false);
+    for (struct call *each = top; each && each->stack == top->stack; each = each->outer)
+        if (each->at.path == at->path && each->at.start == at->start) {
+            pop_to(&s->top, each);
+            return;
+        }
+    push(s, at, top->stack, top->return_address)->is_resolver =
+        top->at.is_stub && !at->is_stub && stack < top->stack;
+}
+
+static bool is_function_entry(uint16_t module, uint64_t pc)
+{
+    const struct sim_range *range = range_function(module, pc);
+
+    return range && pc == range->entry + module_at(module)->base;
+}
+
+void callgraph_arrive(struct thread *t, uint16_t module, uint64_t pc, uint64_t stack)
+{
+    struct call_stack *s = &t->calls;
+    enum kind kind = s->branch;
+    struct call *top = s->top;
+
+    s->branch = KIND_UNKNOWN;
+    if (kind == KIND_CALL || kind == KIND_INDIRECT_CALL) {
+        /* `call 1f; 1: pop` only finds its own address. */
+        if (top && pc == s->return_address)
+            return;
+        if (top && stack >= top->stack)
+            find_stack(s, pc, stack + sizeof(uint64_t), false);
+        push(s, enter(s->top ? s->top->at.path : NULL, module, pc, true), stack, s->return_address);
+        return;
+    }
+    if (top && kind == KIND_RETURN && stack - top->stack - sizeof(uint64_t) <= s->released) {
+        uint64_t frame = top->stack, expected = top->return_address;
+
+        while (s->top && s->top->stack == frame)
+            pop_to(&s->top, s->top->outer);
+        if (s->top && pc == expected)
+            return;
+    } else if (top && kind == KIND_RETURN) {
+        find_stack(s, pc, stack, is_function_entry(module, pc));
+    } else if (top && kind == KIND_INDIRECT_JUMP &&
+               (stack > top->stack || (top->stack - stack > LARGEST_JUMP_FRAME &&
+                                       top->at.end != top->at.start && !holds(top, pc)))) {
+        find_stack(s, pc, stack, false);
+    }
+    if (!s->top)
+        push(s, enter(NULL, module, pc, false), stack + ROOT_SLACK, 0);
+    else if (!holds(s->top, pc))
+        jump(s, module, pc, stack);
+}
+
+void callgraph_add(struct thread *t, int64_t cost)
+{
+    if (t->calls.top)
+        t->calls.top->at.path->cost += cost;
+}
+
+static void settle(struct thread *t, uint64_t cost)
+{
+    callgraph_add(t, (int64_t)(cost - t->calls.cost));
+    t->calls.cost = cost;
+}
+
+void callgraph_depart(struct thread *t, const struct step *branch, uint64_t cost)
+{
+    const struct form *form = &forms[branch->form];
+
+    settle(t, cost);
+    t->calls.branch = form->kind;
+    t->calls.return_address = branch->pc + branch->length;
+    t->calls.released = form->immediate_size ? UINT16_MAX : 0;
+}
+
+static uint16_t module_around(uint64_t pc)
+{
+    const struct mapping *mapping = mapping_at(pc);
+
+    ranges_load(mapping ? mapping->module : 0);
+    return mapping ? mapping->module : 0;
+}
+
+/* The handler counts as called by the function that it interrupts. */
+void callgraph_enter_handler(struct thread *t, uint64_t pc, uint64_t stack)
+{
+    struct call_stack *s = &t->calls;
+
+    if (!is_on())
+        return;
+    lock(&engine_lock);
+
+    uint16_t interrupted = module_around(pc), handler = module_around(t->pc);
+    lock(&callgraph_lock);
+    if (s->branch || !s->top)
+        callgraph_arrive(t, interrupted, pc, stack);
+    settle(t, t->cost);
+    push(s, &(struct arrival){.path = s->top->at.path}, t->regs[RSP] + sizeof(uint64_t), 0)
+        ->interrupted_stack = stack;
+    push(s, enter(s->top->at.path, handler, t->pc, true), t->regs[RSP], 0);
+    unlock(&callgraph_lock);
+    unlock(&engine_lock);
+}
+
+void callgraph_leave_handler(struct thread *t)
+{
+    struct call *mark = t->calls.top;
+
+    if (!is_on())
+        return;
+    lock(&callgraph_lock);
+    settle(t, t->cost);
+    while (mark && !mark->interrupted_stack)
+        mark = mark->outer;
+    if (mark)
+        pop_to(&t->calls.top, mark->outer);
+    t->calls.branch = KIND_UNKNOWN;
+    unlock(&callgraph_lock);
+}
+
+void callgraph_settle(struct thread *t)
+{
+    lock(&callgraph_lock);
+    settle(t, t->cost);
+    unlock(&callgraph_lock);
+}
+
+void callgraph_reset(struct thread *t)
+{
+    lock(&callgraph_lock);
+    pop_to(&t->calls.top, NULL);
+    unlock(&callgraph_lock);
+}
+
+void callgraph_write(void)
+{
+    lock(&callgraph_lock);
+    call_paths_write();
+    unlock(&callgraph_lock);
+}
+
+void callgraph_after_fork(struct thread *t)
+{
+    t->calls.cost = t->cost;
+    call_paths_clear();
+}

@@ -1,0 +1,22 @@
+/* Follows each thread's calls by its stack pointer, and gives its costs to call paths. */
+#pragma once
+
+#include "translator/cache.h"
+
+extern struct lock callgraph_lock;
+
+/* From the log, with callgraph_lock held. */
+void callgraph_depart(struct thread *thread, const struct step *branch, uint64_t cost);
+void callgraph_arrive(struct thread *thread, uint16_t module, uint64_t pc, uint64_t stack);
+void callgraph_add(struct thread *thread, int64_t cost);
+
+/* The rest take the lock themselves, and do nothing unless there is a call graph. */
+
+/* `pc` and `stack` are where the signal came; the thread's own are the handler's. */
+void callgraph_enter_handler(struct thread *thread, uint64_t pc, uint64_t stack);
+void callgraph_leave_handler(struct thread *thread);
+/* Gives the current path the cost that it has run up so far. */
+void callgraph_settle(struct thread *thread);
+void callgraph_reset(struct thread *thread);
+void callgraph_write(void);
+void callgraph_after_fork(struct thread *thread);
