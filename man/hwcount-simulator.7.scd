@@ -6,7 +6,8 @@ hwcount-simulator - counting where there is no PMU
 
 # DESCRIPTION
 
-The simulator runs an x86-64 command on Valgrind's core. It is used with
+The simulator runs an x86-64 command from a copy of its code, to which it has added
+counters. Threads run in parallel, and the program behaves as it does natively. It is used with
 *--simulate*, or by default when events were named, none of them can be counted
 otherwise, and at least one can be simulated. One line on standard error then says
 so.
@@ -14,7 +15,8 @@ so.
 Instructions, branches, loads, stores and floating-point operations are exact, and
 marked *simulated*. Misses are marked *modelled*: they come from least-recently-used
 caches and TLBs without prefetching, and from a predictor that matches histories of
-8, 24 and 64 branches. Threads share the models, and an exec empties them. Cycles
+8, 24 and 64 branches. Threads share the last-level cache. Each has its own first-level
+caches, TLBs and predictor, as if it had a core to itself. An exec empties them all. Cycles
 cannot be simulated.
 
 *--cache-model* changes parts of the default geometry, which is the same on every
@@ -27,20 +29,45 @@ Kernel events and times would describe the simulator, so they are null, unless
 *--passes* allows a native run too. Simulated and measured values never mix in a
 formula. *-p*, *-t*, *-a*, *-C*, *-G*, *-I*, *-D* and *--no-inherit* are refused.
 
-All counts are null, with the cause, if any process is setuid or 32-bit, meets an
-instruction that Valgrind lacks, is killed by SIGKILL, outlives the command, has
-over 500 threads at once, or runs another program after changing its user or root.
+# OPTIONS
 
-The simulated machine differs from the real one:
+*--simulated-cpu* fixed|native
+	What CPUID tells the program. *fixed*, the default, is one AVX2 model with the
+	same caches on every host and no vDSO, so that libraries take the same paths
+	everywhere. A host without AVX2 hides what it lacks. *native* is the host's CPU
+	and vDSO. Any instruction that the host has runs either way, AVX-512 included.
+
+A result's *engine* gives the simulator's *name*, *version* and *cpu*.
+
+Under *--stable* the random bytes of *getrandom*(2), /dev/random, /dev/urandom and
+AT_RANDOM are the same in every run, and CPUID hides RDRAND and RDSEED. Keys that
+a program makes then are not secret.
+
+# WHAT GIVES NULL
+
+All counts are null, with the cause, if any process is killed by SIGKILL or outlives
+the command. They are null too, and the process goes on natively with its own result, if it:
+
+- is setuid or 32-bit, or is the simulator itself;
+- uses %gs, as Wine does;
+- meets an instruction that the simulator does not know (APX), a far branch, a
+  transaction, or a 32-bit system call;
+- installs a seccomp filter that forbids the simulator's own system calls;
+- asks to be traced, or sets the trap flag;
+- runs another program after changing its user or root, or mounting another /proc.
+
+# DIFFERENCES FROM A NATIVE RUN
 
 - Only user mode is counted.
-- CPUID hides AVX-512, and there is no vDSO, so some code takes other paths.
-- A system call that is newer than Valgrind fails with ENOSYS.
-- A program built with AddressSanitizer does not start.
-- Threads run one at a time, and their order can differ between runs.
+- Addresses are not randomised, and libraries lie just below the program. Where a
+  container forbids *personality*(2), the stack and anonymous memory still move, and
+  modelled counts vary a little.
 - The size of the environment changes the work of starting a program.
-- A program that is run by another has its path as its argv[0].
-- A memory or arithmetic fault loses up to 60 instructions, with a warning.
+- Threads that run in parallel can do different work in each run.
+- *rseq*(2) and shadow stacks are refused, as by an older kernel.
+- The simulator's memory is in the same process. It counts against *ulimit -v*, with
+  8 MiB of addresses for each thread, and shows in /proc/self/maps.
+- Other processes see the simulator as /proc/PID/exe.
 
 # SEE ALSO
 

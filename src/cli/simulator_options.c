@@ -2,7 +2,7 @@
 #include "base/suggest.h"
 #include "cli/option_values.h"
 
-enum { KEY_SIMULATE = 0x100, KEY_CACHE_MODEL };
+enum { KEY_SIMULATE = 0x100, KEY_CACHE_MODEL, KEY_SIMULATED_CPU };
 
 static int set_simulate(struct cli *cli, const char *text)
 {
@@ -21,6 +21,21 @@ static int set_simulate(struct cli *cli, const char *text)
     return rc;
 }
 
+static int set_cpu(struct cli *cli, const char *text)
+{
+    static const char *cpus[] = {"fixed", "native"};
+    struct word word = option_word(cli, text);
+
+    cli->options.simulator.has_native_cpu = name_equal(word.text, "native");
+    if (cli->options.simulator.has_native_cpu || name_equal(word.text, "fixed"))
+        return 0;
+
+    int rc = ERROR_AT(&cli->error, word, "--simulated-cpu cannot be '%s'", word.text);
+    suggest_choices(&cli->arena, &cli->error, word.text, "choices",
+                    &(string_vec){cpus, ARRAY_SIZE(cpus), 0});
+    return rc;
+}
+
 static error_t parse(int key, char *text, struct argp_state *state)
 {
     struct cli *cli = state->input;
@@ -32,6 +47,8 @@ static error_t parse(int key, char *text, struct argp_state *state)
         cli->options.simulator.cache_model =
             arena_join(&cli->arena, cli->options.simulator.cache_model, ",", text);
         return 0;
+    case KEY_SIMULATED_CPU:
+        return to_argp_error(set_cpu(cli, text));
     default:
         return ARGP_ERR_UNKNOWN;
     }
@@ -47,6 +64,10 @@ const struct argp cli_simulate_argp = {
              0},
             {"cache-model", KEY_CACHE_MODEL, "PARTS", 0,
              "The simulator's caches, as in l1d=48K:12,ll=32M:16,dtlb=64:4,line=64", 0},
+            {"simulated-cpu", KEY_SIMULATED_CPU, "CPU", 0,
+             "What the simulated program is told of the CPU: fixed (the default), the same on "
+             "every host, or native",
+             0},
             {0},
         },
 };

@@ -1,6 +1,8 @@
 /* What the user can choose about the simulator. */
 #pragma once
 
+#include "base/arena.h"
+
 enum simulate {
     SIMULATE_NEVER,
     SIMULATE_AUTO, /* Only if events were named, and nothing else can count any of them. */
@@ -10,6 +12,7 @@ enum simulate {
 
 struct simulator_options {
     const char *cache_model; /* As the user gave it, or NULL. */
+    bool has_native_cpu;     /* The program is shown the host's CPU, and not the fixed one. */
 };
 
 /* An option that cannot go with the simulator, and why. Zeroed, there is none. */

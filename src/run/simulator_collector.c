@@ -12,7 +12,8 @@ static int wrap(struct collector *collector, struct session *s, struct child_opt
                 struct error *error)
 {
     struct simulator_collector *c = (struct simulator_collector *)collector;
-    int rc = simulation_open(&c->simulation, s->arena, c->base.plan, child, false, error);
+    int rc = simulation_open(&c->simulation, s->arena, c->base.plan, child,
+                             (struct sim_settings){0}, error);
 
     s->wrapper = "the simulator";
     s->exec_errno = c->simulation.exec_errno;
@@ -42,13 +43,10 @@ static int finish(struct collector *collector, struct session *s, struct run_inf
 {
     struct simulator_collector *c = (struct simulator_collector *)collector;
     struct simulation *simulation = &c->simulation;
-    int rc = simulation_collect(simulation, s->arena, s->child.status, error);
+    int rc = simulation_collect(simulation, s->arena, run, error);
 
     if (rc < 0)
         return rc;
-    run->cache_model = model_text(s->arena, &c->base.plan->model);
-    if (simulation->warning)
-        VEC_ADD(s->arena, &run->warnings, simulation->warning);
     if (simulation->reason.cause)
         refuse_pass(c);
     else if (!journal_fill(s->arena, simulation->journal, c->base.plan, s->options->per_thread,

@@ -12,11 +12,17 @@ struct simulator_profile_collector {
 
 static void add_instructions(struct recording *r, struct journal journal, const term_vec *terms)
 {
+    struct map files = {0};
     struct journal_entry entry;
 
     for (size_t offset = 0; journal_next(journal, &offset, &entry);) {
+        const char **file = MAP_GET(r->arena, &files, entry.head.id, const char *);
+
+        if (file && entry.head.kind == SIM_FILE)
+            *file = entry.text;
+
         const struct mapped mapped = {
-            .pid = (pid_t)entry.head.pid, .name = entry.text, .when = r->began};
+            .pid = (pid_t)entry.head.pid, .name = file && *file ? *file : "", .when = r->began};
         uint64_t weight = 0;
 
         if (entry.head.kind != SIM_SITE)
@@ -45,7 +51,8 @@ static int wrap(struct collector *collector, struct session *s, struct child_opt
                 struct error *error)
 {
     struct simulator_profile_collector *c = (struct simulator_profile_collector *)collector;
-    int rc = simulation_open(&c->simulation, s->arena, c->recording->plan, child, true, error);
+    int rc = simulation_open(&c->simulation, s->arena, c->recording->plan, child,
+                             (struct sim_settings){.options = SIM_BY_SITE}, error);
 
     s->wrapper = "the simulator";
     s->exec_errno = c->simulation.exec_errno;
@@ -57,13 +64,10 @@ static int finish(struct collector *collector, struct session *s, struct run_inf
                   struct error *error)
 {
     struct simulator_profile_collector *c = (struct simulator_profile_collector *)collector;
-    int rc = simulation_collect(&c->simulation, s->arena, s->child.status, error);
+    int rc = simulation_collect(&c->simulation, s->arena, run, error);
 
     if (rc < 0)
         return rc;
-    run->cache_model = model_text(s->arena, &c->recording->plan->model);
-    if (c->simulation.warning)
-        VEC_ADD(s->arena, &run->warnings, c->simulation.warning);
     take_reason(c);
     if (!c->simulation.reason.cause)
         add_instructions(c->recording, c->simulation.journal, &c->terms);

@@ -1,8 +1,16 @@
 #include "simulate/journal.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/map.h"
+
+static size_t payload_size(const struct sim_record *head)
+{
+    if (head->kind == SIM_PATH)
+        return sizeof(struct sim_path);
+    return (size_t)__builtin_popcountll(head->quantities) * sizeof(uint64_t);
+}
 
 bool journal_next(struct journal journal, size_t *offset, struct journal_entry *entry)
 {
@@ -12,106 +20,106 @@ bool journal_next(struct journal journal, size_t *offset, struct journal_entry *
     if (left < sizeof(*head))
         return false;
 
-    const char *at = journal.bytes + *offset;
+    const char *at = journal.bytes + *offset, *payload = at + sizeof(*head);
     memcpy(&entry->head, at, sizeof(*head));
     if (head->kind >= SIM_RECORD_KINDS || head->quantities >> SIM_QUANTITIES || head->size > left ||
-        head->size <= sizeof(*head) + (size_t)__builtin_popcountll(head->quantities) * 8 ||
-        at[head->size - 1])
+        head->size <= sizeof(*head) + payload_size(head) || at[head->size - 1])
         return false;
-    at += sizeof(*head);
-    for (unsigned i = 0; i < SIM_QUANTITIES; i++) {
-        entry->counts[i] = 0;
-        if (head->quantities & SIM_BIT(i)) {
-            memcpy(&entry->counts[i], at, sizeof(uint64_t));
-            at += sizeof(uint64_t);
-        }
-    }
-    entry->text = at;
+    entry->text = payload + payload_size(head);
     *offset += head->size;
+    if (head->kind == SIM_PATH) {
+        memcpy(&entry->path, payload, sizeof(entry->path));
+        return true;
+    }
+    memset(entry->counts, 0, sizeof(entry->counts));
+    for (uint64_t rest = head->quantities; rest; rest &= rest - 1, payload += sizeof(uint64_t))
+        memcpy(&entry->counts[__builtin_ctzll(rest)], payload, sizeof(uint64_t));
     return true;
 }
 
-struct reason journal_refusal(struct arena *arena, enum sim_record_kind kind, const char *text)
+/* In a cause, %A stands for the record's address, and a later %T for its text. */
+static const struct {
+    const char *cause, *remedy;
+} refusals[SIM_RECORD_KINDS] = {
+    [SIM_UNKNOWN] =
+        {"the simulator cannot run the instruction at %A (%T), such as one of APX, a far "
+         "branch or a 32-bit system call",
+         "build the program without it, as with -march=x86-64-v3"},
+    [SIM_USES_GS] = {"the program uses the %gs register, at %A (%T), which the simulator keeps for "
+                     "itself",
+                     "count it on a machine with a PMU"},
+    [SIM_PRIVILEGED] = {"%T is setuid or otherwise privileged, and cannot be simulated",
+                        "use a copy without the privilege"},
+    [SIM_FOREIGN] = {"%T is a 32-bit or foreign program, and the simulator runs x86-64 only",
+                     "build it for that"},
+    [SIM_UNREACHABLE] =
+        {"%T could not be followed, as it was run by a program that had changed its "
+         "user, root or pid namespace, or had no descriptors left",
+         "run hwcount inside that change"},
+    [SIM_NESTED] = {"the command runs the simulator itself", "simulate only the inner command"},
+    [SIM_FILTERED] = {"a seccomp filter or a security policy forbids what the simulator has to do",
+                      "turn the program's sandbox off"},
+    [SIM_DEBUGGED] = {"a process asked to be traced or single-stepped, which needs its own code",
+                      "simulate it without the debugger"},
+    [SIM_NO_MEMORY] = {"the simulator found no room for itself in the program's address space",
+                       "raise 'ulimit -v', or allow memory that is writable and executable"},
+    [SIM_ENGINE_FAULT] = {"hwcount's simulator, not the program, faulted at %A (%T)",
+                          "please report this as a bug in hwcount"},
+};
+
+struct reason journal_refusal(struct arena *arena, enum sim_record_kind kind, uint64_t address,
+                              const char *text)
 {
-    if (kind == SIM_UNKNOWN)
-        return reason_of(
-            arena_printf(arena, "the simulator met an instruction that Valgrind cannot run (%s%s)",
-                         strncmp(text, "62", 2) == 0 ? "AVX-512: " : "", text),
-            "build the program without it, as with -march=x86-64-v3");
-    if (kind == SIM_PRIVILEGED)
-        return reason_of(
-            arena_printf(arena, "%s is setuid or otherwise privileged, and cannot be simulated",
-                         text),
-            "use a copy without the privilege");
-    if (kind == SIM_FOREIGN)
-        return reason_of(
-            arena_printf(arena,
-                         "%s is a 32-bit or foreign program, and the simulator runs x86-64 only",
-                         text),
-            "build it for that");
-    return NO_REASON;
+    const char *cause = "", *rest = refusals[kind].cause;
+
+    if (!rest)
+        return NO_REASON;
+    for (const char *mark; (mark = strstr(rest, "%A")) || (mark = strstr(rest, "%T"));
+         rest = mark + 2)
+        cause = arena_printf(arena, "%s%.*s%s", cause, (int)(mark - rest), rest,
+                             mark[1] == 'T' ? text : arena_printf(arena, "%#" PRIx64, address));
+    return reason_of(arena_printf(arena, "%s%s", cause, rest), refusals[kind].remedy);
 }
 
 struct process {
     const char *program;
-    long open; /* above 1 only where pid namespaces share a number */
-    bool execs;
+    bool has_ended;
 };
 
-static void follow(struct process *process, const struct journal_entry *entry)
-{
-    if (entry->head.kind == SIM_ENDED) {
-        process->open--;
-        return;
-    }
-    process->open += entry->head.kind == SIM_BEGAN && !process->execs;
-    process->execs = entry->head.kind == SIM_EXECS;
-    process->program = entry->text;
-}
-
-struct reason journal_verify(struct arena *arena, struct journal journal, uint64_t *faults)
+struct reason journal_verify(struct arena *arena, struct journal journal)
 {
     struct map processes = {0};
     struct journal_entry entry;
     size_t offset = 0;
 
     while (journal_next(journal, &offset, &entry)) {
-        struct reason reason = journal_refusal(arena, entry.head.kind, entry.text);
+        enum sim_record_kind kind = entry.head.kind;
 
-        if (reason.cause)
-            return reason;
-        if (entry.head.kind > SIM_ENDED)
+        if (kind >= SIM_FIRST_REFUSAL)
+            return journal_refusal(arena, kind, entry.head.address, entry.text);
+        if (kind != SIM_BEGAN && kind != SIM_EXECS && kind != SIM_ENDED)
             continue;
 
-        struct process *process = MAP_GET(arena, &processes, entry.head.pid, struct process);
+        struct process *process = MAP_GET(arena, &processes, entry.head.id, struct process);
         if (process)
-            follow(process, &entry);
-        *faults += entry.head.address;
+            *process = (struct process){entry.text, kind == SIM_ENDED};
     }
-    if (offset < journal.size)
-        return reason_of("the simulator's records are damaged",
-                         "keep the program from writing to hwcount's descriptors");
-    if (!offset)
-        return reason_of("the simulator ended before the program began",
-                         "'hwcount doctor' checks it");
     VEC_FOR (each, &processes.entries) {
         const struct process *process = (*each)->value;
 
-        const char *program = process->program ? process->program : "a process";
-
-        if (process->open && process->execs)
-            return reason_of(
-                arena_printf(arena, "the counts of %s were lost as it started", program),
-                "a program that changes its user, root or pid namespace and then runs another "
-                "cannot be followed");
-        if (process->open)
-            return reason_of(
-                arena_printf(arena,
-                             "the counts of %s were lost: SIGKILL ended it, it outlived the "
-                             "command, or it had over 500 threads at once",
-                             program),
-                "let every process exit, and wait for it");
+        if (!process->has_ended)
+            return reason_of(arena_printf(arena,
+                                          "the counts of %s were lost: SIGKILL ended it, or it "
+                                          "outlived the command",
+                                          process->program),
+                             "let every process exit, and wait for it");
     }
+    if (offset < journal.size)
+        return reason_of("the simulator's records are damaged",
+                         "keep the program from writing to memory that is not its own");
+    if (!offset)
+        return reason_of("the simulator ended before the program began",
+                         "'hwcount doctor' checks it");
     return NO_REASON;
 }
 
@@ -127,11 +135,11 @@ bool journal_fill(struct arena *arena, struct journal journal, const struct plan
         if (entry.head.kind != SIM_THREAD)
             continue;
         if (by_thread) {
-            size_t *known = MAP_GET(arena, &rows, entry.head.tid, size_t);
+            size_t *known = MAP_GET(arena, &rows, entry.head.id, size_t);
 
             if (!known || (!*known && !reading_table_extend(
                                           arena, readings,
-                                          (struct task_or_cpu){(pid_t)entry.head.tid, -1, NULL})))
+                                          (struct task_or_cpu){(pid_t)entry.head.id, -1, NULL})))
                 return false;
             row = *known = *known ? *known : readings->targets.count - 1;
             if (*entry.text)

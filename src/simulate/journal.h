@@ -8,6 +8,7 @@
 struct journal_entry {
     struct sim_record head;
     uint64_t counts[SIM_QUANTITIES];
+    struct sim_path path; /* In place of the counts, for SIM_PATH. */
     const char *text;
 };
 
@@ -19,11 +20,12 @@ struct journal {
 /* Steps `offset` past the entry. False at the end, or where the journal is damaged. */
 bool journal_next(struct journal journal, size_t *offset, struct journal_entry *entry);
 
-/* Why its counts are not the whole run's, and the remedy; or NULL. Counts the handled faults. */
-struct reason journal_verify(struct arena *arena, struct journal journal, uint64_t *faults);
+/* Returns why its counts are not the whole run's, if they are not. */
+struct reason journal_verify(struct arena *arena, struct journal journal);
 
-/* The same for a record that tells of a program which cannot be simulated. */
-struct reason journal_refusal(struct arena *arena, enum sim_record_kind kind, const char *text);
+/* Returns the reason that a record of this kind gives, if it gives any. */
+struct reason journal_refusal(struct arena *arena, enum sim_record_kind kind, uint64_t address,
+                              const char *text);
 
 /*
  * Adds the counts to the plan's simulated columns: all in the first row, or with `by_thread` in a

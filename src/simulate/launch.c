@@ -1,106 +1,157 @@
 #include "simulate/launch.h"
 
+#include <elf.h>
 #include <fcntl.h>
-#include <inttypes.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "plan/simulate.h"
 #include "process/executable.h"
+#include "sys/clock.h"
 #include "sys/simulator.h"
 
-static char **command_line(struct arena *arena, const struct plan *plan, char **command,
-                           const char *journal, bool by_instruction)
+/* The file is sparse, so only what is written takes memory. */
+#define MAX_JOURNAL (UINT64_C(1) << 34)
+
+static bool needs_shell(const char *program)
 {
-    static const char *const settings[] = {"--tool=hwcount",
-                                           "--command-line-only=yes",
-                                           "--log-fd=-1",
-                                           "--trace-children=yes",
-                                           "--vgdb=no",
-                                           "--fair-sched=yes",
-                                           "--run-libc-freeres=no",
-                                           "--run-cxx-freeres=no",
-                                           "--sigill-diagnostics=no"};
-    const char *path = simulator_find(arena);
+    char head[SELFMAG] = "";
+    int fd = open(program, O_RDONLY | O_CLOEXEC);
+
+    if (fd < 0)
+        return false;
+
+    bool is_read = read(fd, head, sizeof(head)) >= 0;
+    close(fd);
+    return is_read && memcmp(head, ELFMAG, SELFMAG) != 0 && memcmp(head, "#!", 2) != 0;
+}
+
+static char **command_line(struct arena *arena, char **command, const char *journal)
+{
+    const char *path = simulator_find(arena), *program = executable_find(arena, command[0]);
     string_vec words = {0};
 
     VEC_ADD(arena, &words, path ? path : "hwcount-sim");
-    for (size_t i = 0; i < ARRAY_SIZE(settings); i++)
-        VEC_ADD(arena, &words, settings[i]);
-    VEC_ADD(arena, &words, arena_printf(arena, "--journal=%s", journal));
-    VEC_ADD(arena, &words, arena_printf(arena, "--quantities=%" PRIx64, simulate_quantities(plan)));
-    for (const struct sim_geometry *each = plan->model.caches;
-         each < plan->model.caches + SIM_CACHES; each++)
-        VEC_ADD(arena, &words,
-                arena_printf(arena, "--cache=%u,%u,%u", each->sets, each->ways, each->block));
-    if (by_instruction)
-        VEC_ADD(arena, &words, "--by-site");
-    VEC_ADD(arena, &words, "--");
+    VEC_ADD(arena, &words, journal);
+    /* As execvp() does, give the shell a file that the kernel cannot run. */
+    if (program && needs_shell(program)) {
+        VEC_ADD(arena, &words, "/bin/sh");
+        VEC_ADD(arena, &words, "/bin/sh");
+        command++;
+    }
+    VEC_ADD(arena, &words, program ? program : command[0]);
     for (char **word = command; *word; word++)
         VEC_ADD(arena, &words, *word);
     VEC_ADD(arena, &words, NULL);
     return (char **)words.items;
 }
 
+/* A file without a name cannot be left behind, however hwcount ends. */
+static int create_journal(struct simulation *s, const struct sim_settings *settings,
+                          struct error *error)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+
+    getrlimit(RLIMIT_FSIZE, &limit);
+
+    uint64_t size = limit.rlim_cur < MAX_JOURNAL ? limit.rlim_cur : MAX_JOURNAL;
+    if (size < 2 * sizeof(*s->header))
+        return ERROR(error, EFBIG,
+                     "the limit on a file's size leaves no room for the simulator's journal; raise "
+                     "it with 'ulimit -f'");
+    s->fd = memfd_create("hwcount-journal", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    if (s->fd < 0 || fchmod(s->fd, S_IRUSR | S_IWUSR) < 0 || ftruncate(s->fd, (off_t)size) < 0 ||
+        fcntl(s->fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW) < 0)
+        return ERROR(error, errno, "cannot make the simulator's journal: %m");
+
+    void *header = mmap(NULL, sizeof(*s->header), PROT_READ | PROT_WRITE, MAP_SHARED, s->fd, 0);
+    if (header == MAP_FAILED)
+        return ERROR(error, errno, "cannot make the simulator's journal: %m");
+    s->header = header;
+    *s->header = (struct sim_journal){.token = (uint64_t)clock_now() << 22 | (uint64_t)getpid(),
+                                      .size = size,
+                                      .used = sizeof(*s->header),
+                                      .settings = *settings};
+    return 0;
+}
+
 int simulation_open(struct simulation *s, struct arena *arena, const struct plan *plan,
-                    struct child_options *child, bool by_instruction, struct error *error)
+                    struct child_options *child, struct sim_settings settings, struct error *error)
 {
     const char *program;
 
-    /* A file without a name cannot be left behind, however hwcount ends. */
-    *s =
-        (struct simulation){.fd = memfd_create("hwcount-journal", MFD_CLOEXEC | MFD_ALLOW_SEALING)};
-    if (s->fd < 0 || fchmod(s->fd, S_IRUSR | S_IWUSR) < 0 ||
-        fcntl(s->fd, F_ADD_SEALS, F_SEAL_SHRINK) < 0)
-        return ERROR(error, errno, "cannot make the simulator's journal: %m");
+    *s = (struct simulation){.plan = plan, .fd = -1};
+    settings.quantities = simulate_quantities(plan);
+    settings.options |= plan->simulator.has_native_cpu ? SIM_NATIVE_CPU : 0;
+    settings.options |= child->is_stable ? SIM_SEEDED : 0;
+    memcpy(settings.caches, plan->model.caches, sizeof(settings.caches));
+
+    int rc = create_journal(s, &settings, error);
+    if (rc < 0)
+        return rc;
 
     const char *journal = proc_descriptor_path(arena, s->fd);
     if (!journal)
         return ERROR(error, ENOENT, "the simulator needs a /proc that shows hwcount; mount one");
     s->exec_errno = executable_check(arena, child->command[0], &program);
     if (!s->exec_errno && executable_is_privileged(program))
-        s->reason = journal_refusal(arena, SIM_PRIVILEGED, program);
+        s->reason = journal_refusal(arena, SIM_PRIVILEGED, 0, program);
     else if (!s->exec_errno && executable_is_foreign(program))
-        s->reason = journal_refusal(arena, SIM_FOREIGN, program);
-
-    child->command = command_line(arena, plan, child->command, journal, by_instruction);
-    /* Valgrind ignores these, but the loader's work depends on the size of the environment. */
-    VEC_ADD(arena, &child->environment, "VALGRIND_OPTS");
-    VEC_ADD(arena, &child->environment, "VALGRIND_LIB");
+        s->reason = journal_refusal(arena, SIM_FOREIGN, 0, program);
+    child->command = command_line(arena, child->command, journal);
     return arena->failed ? ERROR_NO_MEMORY(error) : 0;
 }
 
-int simulation_collect(struct simulation *s, struct arena *arena, int status, struct error *error)
+/* Descendants that live on can still write to the journal, so it is read from a copy. */
+static int copy_records(struct simulation *s, struct arena *arena, uint64_t used,
+                        struct error *error)
 {
-    int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    uint64_t faults = signal == SIGSEGV || signal == SIGBUS || signal == SIGFPE;
+    size_t size = used - sizeof(*s->header);
+    char *bytes = arena_array(arena, size + 1, 1);
+
+    if (!bytes)
+        return ERROR_NO_MEMORY(error);
+    for (size_t done = 0; done < size;) {
+        ssize_t part = pread(s->fd, bytes + done, size - done, (off_t)(sizeof(*s->header) + done));
+
+        if (part <= 0)
+            return ERROR(error, EIO, "cannot read the simulator's journal");
+        done += (size_t)part;
+    }
+    s->journal = (struct journal){bytes, size};
+    return 0;
+}
+
+int simulation_collect(struct simulation *s, struct arena *arena, struct run_info *run,
+                       struct error *error)
+{
+    uint64_t used = __atomic_load_n(&s->header->used, __ATOMIC_ACQUIRE);
     struct stat file;
 
-    /* Descendants that live on may not add to it. */
-    if (fcntl(s->fd, F_ADD_SEALS, F_SEAL_GROW | F_SEAL_FUTURE_WRITE) < 0 || fstat(s->fd, &file) < 0)
+    run->engine = (struct engine){"translator", SIM_ENGINE_VERSION,
+                                  s->plan->simulator.has_native_cpu ? "native" : "fixed"};
+    run->cache_model = model_text(arena, &s->plan->model);
+    if (fstat(s->fd, &file) < 0)
         return ERROR(error, errno, "cannot read the simulator's journal: %m");
-    if (file.st_size) {
-        void *bytes = mmap(NULL, (size_t)file.st_size, PROT_READ, MAP_PRIVATE, s->fd, 0);
-
-        if (bytes == MAP_FAILED)
-            return ERROR(error, errno, "cannot read the simulator's journal: %m");
-        s->journal = (struct journal){bytes, (size_t)file.st_size};
+    if (used < sizeof(*s->header) || used > (uint64_t)file.st_size) {
+        s->reason = reason_of("the simulator's journal is full",
+                              "raise the limit on a file's size with 'ulimit -f'");
+        return 0;
     }
-    s->reason = journal_verify(arena, s->journal, &faults);
-    if (faults && !s->reason.cause)
-        s->warning = arena_printf(arena,
-                                  "the program met %" PRIu64 " memory or arithmetic fault%s; the "
-                                  "simulator leaves out up to 60 instructions before each",
-                                  faults, faults > 1 ? "s" : "");
-    return 0;
+
+    int rc = copy_records(s, arena, used, error);
+    if (rc == 0)
+        s->reason = journal_verify(arena, s->journal);
+    return rc;
 }
 
 void simulation_close(struct simulation *s)
 {
-    if (s->journal.size)
-        munmap((void *)s->journal.bytes, s->journal.size);
+    if (s->header)
+        munmap(s->header, sizeof(*s->header));
     if (s->fd >= 0)
         close(s->fd);
 }

@@ -2,24 +2,26 @@
 #pragma once
 
 #include "process/child.h"
+#include "result/run_info.h"
 #include "simulate/journal.h"
 
 struct simulation {
     int exec_errno; /* What the command's exec would fail with. It must not be started then. */
     struct reason reason; /* Why there are no counts, if so. */
-    const char *warning;
-    struct journal journal;
+    const struct plan *plan;
+    struct sim_journal *header; /* Shared with the simulator. */
+    struct journal journal;     /* A copy of the records, once the run is over. */
     int fd;
 };
 
 /*
- * Rewrites `child` so that it starts the simulator. With `by_instruction`, the journal gets counts
- * for each instruction, and none for threads.
+ * Rewrites `child` so that it starts the simulator. `settings` has what the plan does not tell:
+ * further options, and the weights.
  */
 int simulation_open(struct simulation *simulation, struct arena *arena, const struct plan *plan,
-                    struct child_options *child, bool by_instruction, struct error *error);
+                    struct child_options *child, struct sim_settings settings, struct error *error);
 
-/* After the run, whose wait status is given: fills in the journal, the reason and the warning. */
-int simulation_collect(struct simulation *simulation, struct arena *arena, int status,
+/* After the run: fills in the journal and the reason, and tells `run` of the engine. */
+int simulation_collect(struct simulation *simulation, struct arena *arena, struct run_info *run,
                        struct error *error);
 void simulation_close(struct simulation *simulation);

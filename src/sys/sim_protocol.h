@@ -45,39 +45,130 @@ enum sim_quantity {
 
 enum sim_cache { SIM_L1I, SIM_L1D, SIM_LL, SIM_ITLB, SIM_DTLB, SIM_CACHES };
 
-/* The simulator takes one `--cache=SETS,WAYS,BLOCK` for each, in order. */
 struct sim_geometry {
     uint32_t sets, ways, block; /* the first and the last are powers of two */
 };
 
+/* Raised whenever the same program could get another count. */
+#define SIM_ENGINE_VERSION "1"
+
+enum sim_option {
+    SIM_NATIVE_CPU = 1 << 0,      /* CPUID is the host's, and the program has the vDSO */
+    SIM_SEEDED = 1 << 1,          /* the kernel's random bytes are the same in each run */
+    SIM_BY_SITE = 1 << 2,         /* write SIM_SITE records too */
+    SIM_CALL_GRAPH = 1 << 3,      /* write SIM_PATH records too */
+    SIM_INSIDE = 1 << 4,          /* count only inside the functions that hwcount names */
+    SIM_STARTS_IN_PLACE = 1 << 5, /* with no exec, which an emulator of the host would not follow */
+};
+
+struct sim_settings {
+    uint64_t quantities; /* a SIM_BIT for each that is wanted */
+    uint32_t options;
+    struct sim_geometry caches[SIM_CACHES];
+    int32_t weights[SIM_QUANTITIES]; /* a path's cost is the sum of the quantities times these */
+};
+
+/* What can make the counts of one program differ from run to run. */
+enum sim_variation { SIM_USED_THREADS, SIM_USED_CLOCK, SIM_USED_RANDOM };
+
+enum sim_range_kind {
+    SIM_RANGE_FUNCTION, /* any function, for a call graph */
+    SIM_RANGE_STUB,     /* code that only passes a call on, as in the PLT */
+    SIM_RANGE_INSIDE,   /* a function to count inside */
+    SIM_RANGE_MOVABLE,  /* the same, where the stack can move while it runs, as in Go */
+    SIM_RANGE_INLINED,  /* a part of an inlined copy of one */
+};
+
+/* Code in a file, by its offsets there. */
+struct sim_range {
+    uint64_t start, end;
+    uint64_t entry; /* where a call begins; it can lie in another range */
+    uint32_t kind;
+    uint32_t name; /* which of the names to count inside */
+};
+
+enum sim_mailbox_state { SIM_MAILBOX_FREE, SIM_MAILBOX_TAKEN, SIM_MAILBOX_ASKED, SIM_MAILBOX_DONE };
+
 /*
- * Every process appends records to one journal. It is whole if each process that began also ended,
- * and none gave up.
+ * How the simulator asks hwcount for a file's ranges. Each side waits on `state` as a futex. The
+ * answer is a SIM_RANGES record with two lists, each sorted and without overlaps: `id` functions
+ * and stubs, and then the ranges to count inside.
  */
+struct sim_mailbox {
+    uint32_t state;
+    uint32_t server; /* a robust futex: it has FUTEX_OWNER_DIED once hwcount answers no more */
+    uint64_t answer; /* the record's offset in the journal, or 0 */
+    char path[4096];
+};
+
+/*
+ * The journal is a sparse file that hwcount and every simulated process map. This is its start, and
+ * records follow. The simulator is run as `hwcount-sim JOURNAL PROGRAM ARGV0 ARGUMENT...`.
+ */
+struct sim_journal {
+    uint64_t token; /* a random number, by which a process knows it again after an exec */
+    uint64_t size;
+    uint64_t used;   /* a writer takes its room by adding to this; above `size`, records are lost */
+    uint64_t serial; /* the last number given to a process, a file or a path */
+    uint64_t variations; /* a SIM_BIT for each sim_variation that a process has met */
+    struct sim_settings settings;
+    struct sim_mailbox mailbox;
+};
+
+/* The journal is whole if each process that began also ended, and none gave up. */
 enum sim_record_kind {
-    SIM_BEGAN,      /* after a fork or an exec, even a failed one; the text is the program */
-    SIM_EXECS,      /* the text is the next program */
-    SIM_ENDED,      /* `address` is the number of faults that it handled */
-    SIM_THREAD,     /* counts since the thread's last record; the text is its name */
-    SIM_SITE,       /* counts of one instruction; `address` is its offset in the file named */
-    SIM_UNKNOWN,    /* it met an instruction that Valgrind lacks; the text spells its bytes */
-    SIM_PRIVILEGED, /* it runs the program named natively, as that is setuid */
-    SIM_FOREIGN,    /* it runs the program named natively, as that is not for x86-64 */
+    SIM_VOID,   /* taken back, as when an exec fails */
+    SIM_BEGAN,  /* `id` is the process; the text is its program */
+    SIM_EXECS,  /* `id` is the process; the text is its next program */
+    SIM_ENDED,  /* `id` is the process */
+    SIM_THREAD, /* counts since the last record of the thread `id`; the text is its name */
+    SIM_FILE,   /* gives the number `id` to the file that the text names */
+    SIM_SITE,   /* counts of the instruction at offset `address` in file `id`, or in memory if 0 */
+    SIM_PATH,   /* a function, placed as for SIM_SITE; a `struct sim_path` in place of counts */
+    SIM_CALLS_INSIDE, /* the name `id` was entered `address` times; the text is "inlined" or "" */
+    SIM_RANGES,       /* from hwcount: `address` ranges in place of counts; see sim_mailbox */
+
+    /* Why a process was not counted to its end. Unless it says otherwise, it went on natively. */
+    SIM_FIRST_REFUSAL,
+    SIM_UNKNOWN = SIM_FIRST_REFUSAL, /* an instruction at `address`; the text spells its bytes */
+    SIM_USES_GS,                     /* the same, for one that uses %gs */
+    SIM_PRIVILEGED,                  /* the program named is setuid, or cannot be read */
+    SIM_FOREIGN,                     /* the program named is not for x86-64 */
+    SIM_UNREACHABLE,                 /* the journal was out of reach of the program named */
+    SIM_NESTED,                      /* the program named is the simulator */
+    SIM_FILTERED,                    /* a filter or a policy forbids what the simulator does */
+    SIM_DEBUGGED,                    /* it asked to be traced or single-stepped */
+    SIM_NO_MEMORY,                   /* the simulator had no room; the process may have ended */
+    SIM_ENGINE_FAULT,                /* a bug at `address`, as SIM_UNKNOWN; the process ended */
     SIM_RECORD_KINDS,
 };
 
 /* Followed by a count for each of `quantities`, a text, and zeros up to a multiple of 8 bytes. */
 struct sim_record {
     uint32_t kind, size;
-    uint32_t pid, tid;
+    uint32_t pid, id;
     uint64_t address;
     uint64_t quantities;
 };
 
-/* What a simulated program can ask, as Valgrind's client requests. */
+/* Past this many paths in a process, a new one is folded into its caller. */
+enum { SIM_MAX_PATHS = 1 << 20 };
+
+/* One call path. A path's record comes after its parent's, and can come again with more counts. */
+struct sim_path {
+    uint32_t id, parent; /* the parent of a root is 0 */
+    uint64_t calls;
+    int64_t cost;       /* of the function itself */
+    uint64_t is_folded; /* it also holds deeper calls, for which there was no room */
+};
+
+/* What a simulated program can ask, in the form of Valgrind's client requests. */
 enum sim_request {
     /* (quantities): counts these too from now on. Answers with a moment, for SIM_READ. */
     SIM_WATCH = 'H' << 24 | 'W' << 16,
     /* (counts, moment): this thread's, and unless `moment` is 0, those of threads begun since. */
     SIM_READ,
 };
+
+/* A moment for SIM_READ that stands for every thread of the process, running or ended. */
+#define SIM_ALL_THREADS UINT64_MAX

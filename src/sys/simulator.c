@@ -6,7 +6,7 @@
 
 const char *simulator_find(struct arena *arena)
 {
-    static const char *const folders[] = {"sim", SIMULATOR_FROM_BINDIR};
+    static const char *const folders[] = {"translator", SIMULATOR_FROM_BINDIR};
     char self[PATH_MAX] = "";
 
     if (readlink("/proc/self/exe", self, sizeof(self) - 1) < 0)
@@ -24,9 +24,9 @@ const char *simulator_find(struct arena *arena)
 struct reason simulator_advice(void)
 {
 #ifdef __x86_64__
-    return reason_of(
-        "this hwcount has no simulator",
-        "install valgrind (on Fedora, valgrind-devel), and build hwcount with -Dsimulator=enabled");
+    return reason_of("this hwcount has no simulator",
+                     "install libzydis-dev (on Fedora, zydis-devel), and build hwcount with "
+                     "-Dsimulator=enabled");
 #else
     return reason_of("the simulator is for x86-64 only",
                      "use a machine of that kind, or one with a PMU");

@@ -10,8 +10,8 @@ const char *simulator_find(struct arena *arena);
 struct reason simulator_advice(void);
 
 /*
- * Outside the simulator this does nothing, and gives 0. Valgrind knows a request by rotations that
- * add up to none.
+ * Outside the simulator this does nothing, and gives 0. The simulator knows a request by rotations
+ * that add up to none.
  */
 static inline uint64_t simulator_ask(enum sim_request request, uint64_t first, uint64_t second)
 {

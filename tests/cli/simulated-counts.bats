@@ -109,10 +109,9 @@ stepped() {
     holds ".events[0].value / $(awk '/^summary/ { print $6 + $9 }' theirs) | . > 0.98 and . < 1.02"
 }
 
-@test "two runs agree, whatever Valgrind settings the user has" {
+@test "two runs agree" {
     seq 20000 >numbers
     json --simulate -e instructions,branch-misses,cache-misses -- gzip -c numbers
     query '.events[] | "\(.name) \(.value)"' >first
-    echo --vex-guest-chase=yes --tool=memcheck >.valgrindrc
-    VALGRIND_OPTS='-v --log-fd=1' VALGRIND_LIB=/nowhere counts first -- gzip -c numbers
+    counts first -- gzip -c numbers
 }

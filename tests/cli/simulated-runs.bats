@@ -13,7 +13,7 @@ setup() {
 without_pmu() {
     machine
     cp "$HWCOUNT_BUILD/tests/hwcount-scripted" .
-    ln -s "$HWCOUNT_BUILD/src/sim" sim
+    ln -s "$HWCOUNT_BUILD/src/translator" translator
     # shellcheck disable=SC2034 # used by the helpers
     hwcount=./hwcount-scripted
 }
@@ -51,10 +51,10 @@ is_null() {
 
 @test "without it, the rest works and the reason says what to install" {
     without_pmu
-    rm sim
+    rm translator
     json -e faults,instructions true
-    holds '.events[0].value == 0 and (.events[1].reason | test("install valgrind"))'
-    refused "install valgrind" --simulate true
+    holds '.events[0].value == 0 and (.events[1].reason | test("install libzydis-dev"))'
+    refused "install libzydis-dev" --simulate true
 }
 
 @test "kernel events and times are null, unless --passes adds a native run" {
@@ -89,8 +89,9 @@ END
 }
 
 @test "each thread has its row, and the rows add up" {
-    json --simulate --per-thread -e sim-stores -- known threads 40 100000
-    holds '[.threads[] | select(.name | test("^worker")).events[0].value] | length == 40 and all(. > 100000 and . < 101000)'
+    gcc -O2 -pthread -o workers "$tests/simulated/workers.c"
+    json --simulate --per-thread -e sim-stores ./workers
+    holds '[.threads[] | select(.name == "worker").events[0].value] | length == 40 and all(. > 100000 and . < 101000)'
     holds '.events[0].value == ([.threads[].events[0].value] | add)'
 }
 
@@ -117,19 +118,35 @@ END
     json_exits 124 --simulate --timeout 1000 sleep 60
 }
 
-@test "an instruction that Valgrind lacks gives null, and a deliberate trap does not" {
-    assemble wide <<<'START nop; vaddps %zmm0,%zmm0,%zmm0; EXIT'
-    json_exits 132 --simulate ./wide
-    is_null AVX-512
+@test "a trap or a crash keeps the counts, to the instruction" {
     assemble trap <<<'START nop; nop; ud2; EXIT'
     json_exits 132 --simulate ./trap
     holds '.events[0].value == 2'
+    assemble invalid <<<'START nop; .byte 6; EXIT'
+    json_exits 132 --simulate ./invalid
+    holds '.events[0].value == 1'
+    assemble crash <<<'START mov $N,%ecx; 1: loop 1b; nop; nop; movl $0,0; EXIT'
+    json_exits 139 --simulate ./crash
+    holds '.events[0].value == 1003 and .warnings == []'
 }
 
-@test "a crash keeps the counts, and says how far they are off" {
-    assemble crash <<<'START mov $N,%ecx; 1: loop 1b; movl $0,0; EXIT'
-    json_exits 139 --simulate ./crash
-    holds '.events[0].value == 1001 and (.warnings[0] | test("fault"))'
+@test "what the engine cannot run goes on natively, and gives null with the cause" {
+    assemble segment <<<'START mov $158,%eax; mov $0x1001,%edi; mov $a,%esi; syscall
+        mov %gs:0,%edi; mov $60,%eax; syscall; .data; a: .long 7'
+    json_exits 7 --simulate ./segment
+    is_null %gs
+    assemble far <<<'START push $0x33; push $1f; lretq; 1: mov $9,%edi; mov $60,%eax; syscall'
+    json_exits 9 --simulate ./far
+    is_null "at 0x[0-9a-f]+ .48 cb"
+}
+
+@test "the result names the engine and the CPU that the program saw" {
+    assemble vendor <<<'START xor %eax,%eax; cpuid; mov %ebx,%edi; mov $60,%eax; syscall'
+    json_exits "$(printf %d "'G")" --simulate ./vendor
+    holds '.engine | .name == "translator" and .cpu == "fixed"'
+    json_exits "$(./vendor || echo $?)" --simulate --simulated-cpu ' Native' ./vendor
+    holds '.engine.cpu == "native"'
+    refused "did you mean 'native'" --simulate --simulated-cpu=nativ true
 }
 
 @test "counts lost to SIGKILL, or still to come, give null" {

@@ -28,7 +28,7 @@
  push %rbx
  popf
 .endm
-/* Valgrind works these out as it translates, and drops the test. */
+/* The outcome of these is known before they run. */
 .macro from_constants a,b
  mov $\a,%eax
  cmp $\b,%eax

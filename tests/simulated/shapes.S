@@ -1,5 +1,5 @@
 #include "frame.inc"
-/* What looks like a branch to Valgrind and is none, and the other way round. */
+/* Branches in unusual forms, and instructions that could be taken for branches. */
 START
  mov $5,%ecx
 1: loop 1b
@@ -9,7 +9,7 @@ START
  lea 1f(%rip),%rax
  notrack jmp *%rax
 1: xor %eax,%eax
- bnd jz 1f
+ .byte 0xf2; jz 1f              /* bnd */
  nop
 1: ds jnz 1b
  push %rax
