@@ -100,7 +100,8 @@ static _Noreturn void begin(struct startup *startup)
     struct handover handover = {0};
     struct executable executable;
 
-    if (startup->argc == 2 && text_equal(startup->argv[1], "--version"))
+    if (startup->argc > 1 && text_equal(startup->argv[startup->argc - 1], "--version") &&
+        startup->argc < 4)
         end_with(0, "translator " SIM_ENGINE_VERSION "\n");
     if (startup->argc < 4 || strlen(startup->argv[1]) >= sizeof(handover.journal_path))
         fail("this is hwcount's simulator; run 'hwcount --simulate' instead\n");
