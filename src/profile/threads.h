@@ -1,0 +1,71 @@
+/* Follows the threads and processes that are being sampled, and frees what they held at their exit.
+ */
+#pragma once
+
+#include "profile/stacks.h"
+
+enum { NAME_SIZE = 16, EXITS_KEPT = 64 };
+
+/* A sample that is waiting for its twin, or for the end of the wait that it began. */
+struct held_sample {
+    struct frame *frames; /* On the heap. NULL if none is held. */
+    size_t depth;
+    enum stack_end end;
+    uint64_t weight, fingerprint;
+    bool is_counted, has_copy; /* These say which of the two twins have come. */
+};
+
+struct thread {
+    pid_t tid, pid;
+    char name[NAME_SIZE];
+    uint32_t id; /* Its position among the stacks' threads, or NO_INDEX before its first sample. */
+    bool has_exited;
+    struct held_sample held;
+
+    /* These serve --off-cpu. */
+    bool is_blocked;
+    uint64_t blocked_at;
+    enum { PEEK_NONE, PEEK_WANTED, PEEK_UNCONFIRMED } peek;
+};
+
+struct process {
+    pid_t pid;
+    char program[NAME_SIZE];
+    size_t thread_count;
+    uint64_t maps_read_at; /* When its mappings were last read from /proc. */
+};
+
+struct threads {
+    struct stacks *stacks;
+    bool may_read_proc;
+    void *threads, *processes; /* These are tsearch() trees. */
+
+    /* A CPU's samples of a thread go on a little past its exit, so the latest are kept. */
+    pid_t exited[EXITS_KEPT];
+    size_t exit_count;
+};
+
+/* The first two return NULL if it is not known, and the third only without memory. */
+struct thread *threads_find(const struct threads *threads, pid_t tid);
+struct process *threads_process(const struct threads *threads, pid_t pid);
+struct thread *threads_get(struct threads *threads, pid_t pid, pid_t tid);
+
+void threads_fork(struct threads *threads, pid_t pid, pid_t tid, pid_t parent_pid,
+                  pid_t parent_tid);
+void threads_rename(struct threads *threads, pid_t pid, pid_t tid, const char *name, bool is_exec);
+void threads_exit(struct threads *threads, pid_t tid);
+
+/* Learns a running process's threads and mappings from /proc. */
+void threads_add_running(struct threads *threads, pid_t pid);
+
+/* Returns the id by which the stacks know the thread. */
+uint32_t threads_id_of(struct threads *threads, struct thread *thread);
+
+void threads_visit(struct threads *threads, void (*visit)(struct thread *, void *context),
+                   void *context);
+
+/* Replaces the held sample's frames with a copy of the stack. */
+void held_sample_set(struct held_sample *held, const struct call_stack *stack);
+void held_sample_clear(struct held_sample *held);
+
+void threads_close(struct threads *threads);
