@@ -1,0 +1,330 @@
+#include "profile/annotate.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "profile/callers.h"
+#include "profile/source_files.h"
+#include "symbols/debug_info.h"
+#include "symbols/demangle.h"
+#include "symbols/disassemble.h"
+#include "symbols/names.h"
+
+enum { CONTEXT_LINES = 2, MAX_FUNCTIONS = 16, MAX_CODE_SIZE = 1 << 20 };
+
+/* The amount at one of the subject's locations. */
+struct hit {
+    uint64_t address, self;
+    struct place place;
+    const char *file;
+};
+typedef VEC(struct hit) hit_vec;
+
+/* One function of the profile, or the part of it that was inlined from the function asked for. */
+struct annotation {
+    struct arena *arena;
+    const struct profile *profile;
+    const char *pattern;
+    profile_row_vec *rows;
+    string_vec *notes;
+    struct map source_files;
+    const bool *inlined_matches;
+    const uint64_t *self_of_location;
+
+    uint32_t function, binary_index;
+    bool is_inlined;
+    hit_vec hits;
+    struct binary binary;
+};
+
+static bool is_same_text(const char *a, const char *b)
+{
+    return a && b && strcmp(a, b) == 0;
+}
+
+static int open_binary(struct annotation *a, struct error *error)
+{
+    const struct profile_binary *ran = &a->profile->binaries.items[a->binary_index];
+    struct binary *b = &a->binary;
+
+    *b = (struct binary){.arena = a->arena,
+                         .kind = strcmp(ran->path, "[vdso]") == 0 ? BINARY_VDSO : BINARY_FILE,
+                         .name = ran->path,
+                         .mapped_at.tv_sec = INT64_MAX};
+    if (!binary_is_readable(b))
+        return ERROR(error, ENOENT, "cannot annotate code of %s: %s", ran->path, b->name_problem);
+    if (ran->build_id ? is_same_text(ran->build_id, binary_build_id(b))
+                      : is_same_text(ran->checksum, binary_code_checksum(b)))
+        return 0;
+
+    int rc = ERROR(error, ESTALE,
+                   "cannot annotate code of %s: it has changed since it was profiled", ran->path);
+    error_hint(error, "put back the build that ran, or record again");
+    return rc;
+}
+
+/* Returns the position among the location's places of the subject's own line, or -1. */
+static int subject_place(const struct annotation *a, const struct location *location)
+{
+    if (!a->is_inlined)
+        return 0;
+    for (size_t i = 1; i < location->place_count; i++)
+        if (a->inlined_matches[location->places[i].inlined])
+            return (int)i;
+    return -1;
+}
+
+static void collect_hits(struct annotation *a, struct profile_row *subject)
+{
+    const struct profile *profile = a->profile;
+
+    a->hits.count = 0;
+    for (size_t i = 0; i < profile->locations.count; i++) {
+        const struct location *location = &profile->locations.items[i];
+        int position = location->function == a->function && location->binary == a->binary_index
+                           ? subject_place(a, location)
+                           : -1;
+
+        if (position < 0)
+            continue;
+
+        struct place place = location->places[position];
+        VEC_ADD(
+            a->arena, &a->hits,
+            (struct hit){location->address, a->self_of_location[i], place,
+                         place.source == NO_INDEX ? NULL : profile->sources.items[place.source]});
+        subject->self += a->self_of_location[i];
+        if (position)
+            subject->name = arena_printf(a->arena, "%s, inlined in %s",
+                                         profile->inlined_functions.items[place.inlined],
+                                         profile->functions.items[a->function].name);
+    }
+}
+
+static int by_line(const void *a, const void *b)
+{
+    const struct place *x = &((const struct hit *)a)->place;
+    const struct place *y = &((const struct hit *)b)->place;
+
+    if (x->source != y->source)
+        return x->source > y->source ? 1 : -1;
+    return (x->line > y->line) - (x->line < y->line);
+}
+
+static void add_source_row(struct annotation *a, const char *path, uint64_t line, uint64_t self,
+                           bool is_context)
+{
+    const struct source_file *file = source_file_read(a->arena, &a->source_files, path);
+    const char *text = source_file_line(file, line);
+
+    if (!file->lines.count)
+        strings_intern(a->arena, a->notes, arena_printf(a->arena, "%s cannot be read.", path));
+    else if (file->modified > a->binary.status.st_mtime && !strstr(a->binary.name, "/usr/lib"))
+        strings_intern(a->arena, a->notes,
+                       arena_printf(a->arena,
+                                    "%s is newer than the binary, so its lines may have "
+                                    "moved.",
+                                    path));
+    if (text || !is_context)
+        VEC_ADD(a->arena, a->rows,
+                (struct profile_row){ROW_SOURCE, text ? text : "", path, self, .has_self = true,
+                                     .line = line});
+}
+
+static void add_source(struct annotation *a)
+{
+    const struct hit *end = a->hits.items + a->hits.count;
+    uint64_t shown = 0; /* The last line of this file that has a row. */
+
+    qsort(a->hits.items, a->hits.count, sizeof(struct hit), by_line);
+    if (!a->hits.items[0].file)
+        strings_intern(a->arena, a->notes,
+                       arena_printf(a->arena,
+                                    "%s has no source lines; compile with -g, or install "
+                                    "its debug package.",
+                                    a->binary.name));
+    for (const struct hit *hit = a->hits.items, *next; hit < end && hit->file; hit = next) {
+        uint64_t line = hit->place.line;
+        uint64_t self = 0;
+
+        for (next = hit; next < end && by_line(hit, next) == 0; next++)
+            self += next->self;
+        for (shown = MAX(shown + 1, line - MIN(line, CONTEXT_LINES)); shown < line; shown++)
+            add_source_row(a, hit->file, shown, 0, true);
+        add_source_row(a, hit->file, line, self, false);
+
+        bool is_last = next == end || next->file != hit->file;
+        for (shown = line;
+             shown < line + CONTEXT_LINES && (is_last || shown + 1 < next->place.line);)
+            add_source_row(a, hit->file, ++shown, 0, true);
+        if (is_last)
+            shown = 0;
+    }
+}
+
+static int by_address(const void *a, const void *b)
+{
+    uint64_t x = ((const struct hit *)a)->address;
+    uint64_t y = ((const struct hit *)b)->address;
+
+    return (x > y) - (x < y);
+}
+
+/* Returns false for an instruction that lies outside the inlined function that was asked for. */
+static bool describe_instruction(struct annotation *a, struct profile_row *row)
+{
+    struct source_place places[MAX_INLINE_DEPTH];
+    size_t count = debug_info_places(&a->binary, row->address, places);
+    bool is_wanted = !a->is_inlined || row->self;
+
+    row->file = places[count - 1].file;
+    row->line = places[count - 1].line;
+    for (size_t i = 1; i < count && !is_wanted; i++)
+        is_wanted = name_matches_pattern(places[i].function, a->pattern);
+    return is_wanted;
+}
+
+static void add_instructions(struct annotation *a)
+{
+    const struct hit *hit = a->hits.items;
+    const struct hit *last = hit + a->hits.count - 1;
+    struct frame first = {&a->binary, 0};
+
+    qsort(a->hits.items, a->hits.count, sizeof(struct hit), by_address);
+    if (!binary_offset_of(&a->binary, hit->address, &first.offset))
+        return;
+
+    /* A function without a symbol is shown up to its last sample. */
+    struct symbol symbol = frame_function(first);
+    uint64_t end = symbol.size ? symbol.start + symbol.size : last->address + 1;
+    end = MIN(end, symbol.start + MAX_CODE_SIZE);
+    for (uint64_t address = symbol.start; address < end;) {
+        size_t length = 1;
+        const char *text =
+            disassemble(&a->binary, address, symbol.size ? end : UINT64_MAX, &length);
+        struct profile_row row = {ROW_INSTRUCTION, text ? text : "(bad)", .has_self = true,
+                                  .address = address};
+
+        address += MAX(length, 1);
+        for (; hit <= last && hit->address < address; hit++)
+            row.self += hit->self;
+        if (describe_instruction(a, &row))
+            VEC_ADD(a->arena, a->rows, row);
+    }
+}
+
+static int annotate_one(struct annotation *a, struct error *error)
+{
+    const struct function *function = &a->profile->functions.items[a->function];
+    struct profile_row subject = {ROW_SUBJECT, function->name, function->file, .has_self = true};
+
+    collect_hits(a, &subject);
+    if (!a->hits.count || !VEC_ADD(a->arena, a->rows, subject))
+        return 0;
+
+    int rc = open_binary(a, error);
+    const char *problem = rc == 0 ? disassembler_problem(&a->binary) : NULL;
+    if (rc == 0)
+        add_source(a);
+    if (problem)
+        strings_intern(a->arena, a->notes,
+                       arena_printf(a->arena, "No instructions are shown: %s.", problem));
+    else if (rc == 0)
+        add_instructions(a);
+    binary_close(&a->binary);
+    return rc;
+}
+
+static bool prepare(struct annotation *a)
+{
+    const struct profile *profile = a->profile;
+    uint64_t *self = arena_array(a->arena, profile->locations.count, sizeof(*self));
+    bool *matches = arena_array(a->arena, profile->inlined_functions.count, sizeof(*matches));
+
+    if (!self || !matches)
+        return false;
+    VEC_FOR (path, &profile->paths)
+        for (size_t i = 0; i < path->leaf_count; i++)
+            self[path->leaves[i].location] += path->leaves[i].weight;
+    for (size_t i = 0; i < profile->inlined_functions.count; i++)
+        matches[i] = name_matches_pattern(profile->inlined_functions.items[i], a->pattern);
+    a->self_of_location = self;
+    a->inlined_matches = matches;
+    return true;
+}
+
+/* A function is a subject once for each build of its binary that ran. */
+struct subject {
+    uint32_t function, binary, is_inlined;
+};
+
+static int by_function(const void *a, const void *b)
+{
+    const struct subject *x = (*(struct map_entry *const *)a)->key;
+    const struct subject *y = (*(struct map_entry *const *)b)->key;
+
+    return (x->function > y->function) - (x->function < y->function);
+}
+
+/* Returns a function that matches but is in no file, or NULL. */
+static const struct function *find_subjects(struct annotation *a, struct map *subjects)
+{
+    const struct function *fileless = NULL;
+    bool *matches = arena_array(a->arena, a->profile->functions.count, sizeof(*matches));
+
+    for (size_t i = 0; matches && i < a->profile->functions.count; i++)
+        matches[i] = name_matches_pattern(a->profile->functions.items[i].name, a->pattern);
+    for (size_t i = 0; matches && i < a->profile->locations.count; i++) {
+        const struct location *location = &a->profile->locations.items[i];
+
+        a->is_inlined = !matches[location->function];
+        if (subject_place(a, location) < 0)
+            continue;
+
+        struct subject key = {location->function, location->binary, a->is_inlined};
+        if (location->binary == NO_INDEX)
+            fileless = &a->profile->functions.items[location->function];
+        else
+            map_entry(a->arena, subjects, &key, sizeof(key), 0);
+    }
+    if (subjects->entries.count)
+        qsort(subjects->entries.items, subjects->entries.count, sizeof(void *), by_function);
+    return fileless;
+}
+
+int profile_annotate(struct arena *arena, const struct profile *profile, const char *pattern,
+                     profile_row_vec *rows, string_vec *notes, struct error *error)
+{
+    struct annotation a = {arena, profile, pattern, rows, .notes = notes};
+    struct map subjects = {0};
+    const struct function *fileless = prepare(&a) ? find_subjects(&a, &subjects) : NULL;
+    size_t count = subjects.entries.count;
+    int rc = 0;
+
+    if (arena->failed)
+        return ERROR_NO_MEMORY(error);
+    if (!count && fileless && !profile->has_truncated)
+        return ERROR(error, ENOENT,
+                     "this profile was saved by version 0.1.0, which kept no "
+                     "addresses; record again");
+    if (!count && fileless)
+        return ERROR(error, ENOENT, "cannot annotate %s: its code, in %s, is in no file to be read",
+                     fileless->name, fileless->file);
+    if (!count)
+        return profile_lacks_function(arena, profile, pattern, error);
+    if (count > MAX_FUNCTIONS)
+        VEC_ADD(arena, notes,
+                arena_printf(arena,
+                             "Only the heaviest %d of the %zu functions that match are shown.",
+                             MAX_FUNCTIONS, count));
+    for (size_t i = 0; i < MIN(count, MAX_FUNCTIONS) && rc == 0; i++) {
+        const struct subject *subject = subjects.entries.items[i]->key;
+
+        a.function = subject->function;
+        a.binary_index = subject->binary;
+        a.is_inlined = subject->is_inlined;
+        rc = annotate_one(&a, error);
+    }
+    return rc;
+}
