@@ -1,30 +1,84 @@
 #include "cli/profile_outputs.h"
 
+#include <stdlib.h>
+
 #include "cli/launch.h"
+#include "format/print_error.h"
+#include "profile/annotate.h"
+#include "profile/callers.h"
 #include "report/profile.h"
 #include "saved/profile.h"
 
-enum { KEY_FOLDED = 0x1c0, KEY_FLAMEGRAPH, KEY_TOP };
+enum {
+    KEY_FIRST_FILE = 0x1c0,
+    KEY_TOP = KEY_FIRST_FILE + PROFILE_OUTPUTS,
+    KEY_SORT,
+    KEY_BY,
+    KEY_CALLERS,
+    KEY_ANNOTATE,
+    KEY_NO_INLINE
+};
+
+static int parse_sort(struct cli *cli, const char *text, struct profile_view *view)
+{
+    struct word word = option_word(cli, text);
+
+    view->sorts_by_total = name_equal(word.text, "total");
+    if (!name_in_list(word.text, "self,total"))
+        return ERROR_AT(&cli->error, word, "--sort is self or total, not '%s'", word.text);
+    return 0;
+}
+
+static int parse_grouping(struct cli *cli, const char *text, struct profile_view *view)
+{
+    static const char *const names[] = {"function", "binary", "process", "thread"};
+    struct word word = option_word(cli, text);
+
+    for (view->grouping = 0; view->grouping < ARRAY_SIZE(names); view->grouping++)
+        if (name_equal(word.text, names[view->grouping]))
+            return 0;
+    return ERROR_AT(&cli->error, word, "--by is function, binary, process or thread, not '%s'",
+                    word.text);
+}
+
+static int parse_pattern(struct cli *cli, const char *option, const char *text,
+                         const char **pattern)
+{
+    *pattern = option_word(cli, text).text;
+    return **pattern ? 0 : ERROR(&cli->error, EINVAL, "%s takes the name of a function", option);
+}
 
 static error_t parse(int key, char *text, struct argp_state *state)
 {
     struct cli *cli = state->input;
+    struct profile_outputs *outputs = cli->profile_outputs;
 
-    if (key == ARGP_KEY_INIT) {
+    switch (key) {
+    case ARGP_KEY_INIT:
         cli->profile_outputs = ARENA_NEW(&cli->arena, struct profile_outputs);
         if (!cli->profile_outputs)
             return ENOMEM;
         cli->profile_outputs->top = 20;
         return 0;
+    case KEY_TOP:
+        return to_argp_error(option_count(cli, "--top", text, 0, INT32_MAX, &outputs->top));
+    case KEY_SORT:
+        return to_argp_error(parse_sort(cli, text, &outputs->view));
+    case KEY_BY:
+        return to_argp_error(parse_grouping(cli, text, &outputs->view));
+    case KEY_CALLERS:
+        return to_argp_error(parse_pattern(cli, "--callers", text, &outputs->callers));
+    case KEY_ANNOTATE:
+        return to_argp_error(parse_pattern(cli, "--annotate", text, &outputs->annotate));
+    case KEY_NO_INLINE:
+        outputs->view.hides_inlined = true;
+        return 0;
+    default:
+        if (key < KEY_FIRST_FILE || key >= KEY_TOP)
+            return ARGP_ERR_UNKNOWN;
+        outputs->names[key - KEY_FIRST_FILE] = text;
+        return 0;
     }
-    if (key == KEY_TOP)
-        return to_argp_error(
-            option_count(cli, "--top", text, 0, INT32_MAX, &cli->profile_outputs->top));
-    else if (key == KEY_FOLDED || key == KEY_FLAMEGRAPH)
-        cli->profile_outputs->names[key - KEY_FOLDED] = text;
-    else
-        return ARGP_ERR_UNKNOWN;
-    return 0;
 }
 
 const struct argp profile_outputs_argp = {
@@ -32,57 +86,164 @@ const struct argp profile_outputs_argp = {
     .options =
         (const struct argp_option[]){
             {"top", KEY_TOP, "N", 0, "Show a profile's N heaviest functions (20); 0 for all", 0},
-            {"folded", KEY_FOLDED, "FILE", 0,
+            {"sort", KEY_SORT, "ORDER", 0, "Sort them by self, or by total with their callees", 0},
+            {"by", KEY_BY, "WHAT", 0, "Give a row to each function, binary, process or thread", 0},
+            {"callers", KEY_CALLERS, "FUNCTION", 0, "Show its callers and callees", 0},
+            {"annotate", KEY_ANNOTATE, "FUNCTION", 0, "Show its source and instructions", 0},
+            {"no-inline", KEY_NO_INLINE, NULL, 0, "Leave out functions that were inlined", 0},
+            {"folded", KEY_FIRST_FILE + OUTPUT_FOLDED, "FILE", 0,
              "Also write its stacks, for speedscope or flamegraph.pl", 0},
-            {"flamegraph", KEY_FLAMEGRAPH, "FILE", 0, "Also draw them, in SVG", 0},
+            {"flamegraph", KEY_FIRST_FILE + OUTPUT_FLAMEGRAPH, "FILE", 0, "Also draw them, in SVG",
+             0},
+            {"html", KEY_FIRST_FILE + OUTPUT_HTML, "FILE", 0, "Also write a page to explore it in",
+             0},
+            {"pprof", KEY_FIRST_FILE + OUTPUT_PPROF, "FILE", 0, "Also write it for pprof", 0},
+            {"callgrind", KEY_FIRST_FILE + OUTPUT_CALLGRIND, "FILE", 0,
+             "Also write it for KCachegrind", 0},
             {0},
         },
 };
 
+bool profile_outputs_need_stacks(const struct cli *cli)
+{
+    const struct profile_outputs *outputs = cli->profile_outputs;
+
+    for (size_t i = 0; i < PROFILE_OUTPUTS; i++)
+        if (outputs->names[i])
+            return true;
+    return outputs->callers || outputs->view.sorts_by_total;
+}
+
 bool profile_outputs_are_asked(const struct cli *cli)
 {
-    return cli->profile_outputs->names[OUTPUT_FOLDED] ||
-           cli->profile_outputs->names[OUTPUT_FLAMEGRAPH];
+    return profile_outputs_need_stacks(cli) || cli->profile_outputs->annotate ||
+           cli->profile_outputs->view.grouping != BY_FUNCTION;
+}
+
+bool profile_outputs_need_debug_data(const struct cli *cli)
+{
+    const struct profile_outputs *outputs = cli->profile_outputs;
+
+    return !outputs->view.hides_inlined || outputs->annotate || outputs->names[OUTPUT_HTML] ||
+           outputs->names[OUTPUT_PPROF] || outputs->names[OUTPUT_CALLGRIND] ||
+           cli_writes_format(cli, FORMAT_JSON);
 }
 
 int profile_outputs_open(struct cli *cli)
 {
+    struct profile_outputs *outputs = cli->profile_outputs;
     int rc = 0;
 
     for (size_t i = 0; i < PROFILE_OUTPUTS && rc == 0; i++)
-        if (cli->profile_outputs->names[i])
-            rc = destination_open(&cli->profile_outputs->files[i], &cli->arena,
-                                  cli->profile_outputs->names[i], -1, false, &cli->error);
+        if (outputs->names[i])
+            rc = cli_open_output(cli, &outputs->files[i], outputs->names[i], false);
     return rc;
 }
 
-static int write_file(struct cli *cli, struct destination *file,
-                      void (*print)(struct report_buffer *, const struct profile *),
-                      const struct profile *profile)
+static int write_file(struct cli *cli, size_t which, const struct profile_report *report)
 {
+    static __typeof__(profile_folded) *const printers[PROFILE_OUTPUTS] = {
+        profile_folded, profile_flamegraph, profile_html, profile_pprof, profile_callgrind};
+    struct destination *file = &cli->profile_outputs->files[which];
+    struct arena scratch = {0};
     struct report_buffer out;
 
-    if (!report_open(&out, &cli->arena, file->terminal))
+    if (!report_open(&out, &scratch, file->terminal))
         return ERROR_NO_MEMORY(&cli->error);
-    print(&out, profile);
+    printers[which](&out, report);
 
     int rc = destination_write(file, &out, &cli->error);
+    arena_free(&scratch);
     return rc < 0 ? rc : destination_close(file, &cli->error);
+}
+
+static int write_files(struct cli *cli, const struct profile_report *report)
+{
+    int failure = 0;
+
+    for (size_t i = 0; i < PROFILE_OUTPUTS; i++) {
+        int rc = cli->profile_outputs->names[i] ? write_file(cli, i, report) : 0;
+
+        failure = rc < 0 ? rc : failure;
+    }
+    return failure;
+}
+
+static void print_report(struct report_buffer *out, enum report_format format, const void *subject)
+{
+    const struct profile_report *report = subject;
+    profile_row_vec rows = report->answers;
+    bool has_other_rows = report->view.grouping != BY_FUNCTION || report->view.is_per_thread;
+
+    if (format == FORMAT_CSV) {
+        profile_csv(out, report);
+    } else if (format == FORMAT_JSON) {
+        if (has_other_rows && !report->has_answers)
+            rows = profile_rows(out->arena, report->profile, &report->view, 0);
+        if (report->notes.count)
+            print_remarks(out, &report->notes, &(string_vec){0});
+        profile_json_with(out, report->profile,
+                          (struct profile_json_options){
+                              .rows = has_other_rows || report->has_answers ? &rows : NULL});
+    } else {
+        profile_text(out, report);
+    }
+}
+
+/* Fills in the report. If a question has no answer, it is the usual report, and `error` says why.
+ */
+static int ask(struct cli *cli, const struct profile *profile, struct profile_report *report,
+               struct error *error)
+{
+    const struct profile_outputs *outputs = cli->profile_outputs;
+    int rc = 0;
+
+    *report = (struct profile_report){profile, outputs->view, .top = outputs->top};
+    if (outputs->view.grouping >= BY_PROCESS && !profile->has_truncated)
+        return ERROR(
+            error, ENOENT,
+            "this profile was saved by version 0.1.0, which kept no threads; record again");
+    if (outputs->callers && !profile->call_graph)
+        return ERROR(error, ENOENT, "this profile has no callers; record it again with -g");
+    if (outputs->callers)
+        rc = profile_callers(&cli->arena, profile, &outputs->view, outputs->callers,
+                             &report->answers, error);
+    if (outputs->annotate && rc == 0)
+        rc = profile_annotate(&cli->arena, profile, outputs->annotate, &report->answers,
+                              &report->notes, error);
+    report->has_answers = rc == 0 && report->answers.count;
+    if (!profile->call_graph && profile_outputs_need_stacks(cli))
+        VEC_ADD(&cli->arena, &report->notes,
+                "This profile has no callers; record with -g for them.");
+    return rc;
 }
 
 int profile_outputs_show(struct cli *cli, struct report_buffer *out, const struct profile *profile)
 {
-    int rc = 0;
+    struct profile_report report;
 
-    if (cli->format == FORMAT_JSON)
-        profile_json(out, profile);
-    else if (cli->format == FORMAT_CSV)
-        profile_csv(out, profile);
-    else
-        profile_text(out, profile, cli->profile_outputs->top);
-    for (size_t i = 0; i < PROFILE_OUTPUTS && rc == 0; i++)
-        if (cli->profile_outputs->names[i])
-            rc = write_file(cli, &cli->profile_outputs->files[i],
-                            i == OUTPUT_FOLDED ? profile_folded : profile_flamegraph, profile);
-    return rc;
+    /* Only `record --debuginfod` may contact a server. */
+    unsetenv("DEBUGINFOD_URLS");
+
+    int rc = ask(cli, profile, &report, &cli->error);
+    if (rc < 0)
+        return rc;
+    print_report(out, cli->format, &report);
+    rc = cli_write_exports(cli, print_report, &report);
+    return rc < 0 ? rc : write_files(cli, &report);
+}
+
+int profile_outputs_write(struct cli *cli, const struct profile *profile)
+{
+    struct profile_report report;
+    struct error unanswered = {0};
+    int asked = ask(cli, profile, &report, &unanswered);
+    int written = write_files(cli, &report);
+    int reported = cli_write_reports(cli, print_report, &report);
+
+    if (written < 0 || reported < 0)
+        return reported < 0 ? reported : written;
+    if (asked < 0)
+        cli->error = unanswered;
+    return asked;
 }

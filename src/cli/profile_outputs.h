@@ -1,25 +1,41 @@
-/* The ways to look at a profile, which `record` and `report` share. */
+/* The options for looking at a profile, which `record` and `report` share. */
 #pragma once
 
 #include "cli/cli.h"
 #include "result/profile.h"
 
-enum { OUTPUT_FOLDED, OUTPUT_FLAMEGRAPH, PROFILE_OUTPUTS };
+enum {
+    OUTPUT_FOLDED,
+    OUTPUT_FLAMEGRAPH,
+    OUTPUT_HTML,
+    OUTPUT_PPROF,
+    OUTPUT_CALLGRIND,
+    PROFILE_OUTPUTS
+};
 
 struct profile_outputs {
     uint64_t top;
+    struct profile_view view;
+    const char *callers, *annotate;     /* Each is a pattern of names, or NULL. */
     const char *names[PROFILE_OUTPUTS]; /* NULL for a file that is not wanted. */
     struct destination files[PROFILE_OUTPUTS];
 };
 
-/* --top, --folded and --flamegraph, into cli->profile_outputs. */
+/* Parses those options into cli->profile_outputs. */
 extern const struct argp profile_outputs_argp;
 
-/* Was any output asked for that only a profile can give? */
+/* Tells whether anything was asked for that only a profile can give. */
 bool profile_outputs_are_asked(const struct cli *cli);
+
+/* Tells whether anything was asked for that needs the callers, or the debug data. */
+bool profile_outputs_need_stacks(const struct cli *cli);
+bool profile_outputs_need_debug_data(const struct cli *cli);
 
 /* Checks that the files can be written. */
 int profile_outputs_open(struct cli *cli);
 
-/* Writes the files, and puts the report on the page. */
+/* For a saved profile: writes the files, and puts the report in `out`. */
 int profile_outputs_show(struct cli *cli, struct report_buffer *out, const struct profile *profile);
+
+/* For a new profile, which must not be lost: writes all that it can, even if something fails. */
+int profile_outputs_write(struct cli *cli, const struct profile *profile);

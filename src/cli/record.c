@@ -1,34 +1,61 @@
+/* The subcommand `record`. */
+#include <sys/param.h>
 #include <unistd.h>
 
+#include "cli/command_options.h"
 #include "cli/launch.h"
 #include "cli/profile_outputs.h"
+#include "cli/target_options.h"
 #include "plan/probe.h"
 #include "run/record.h"
 
-enum { KEY_CALL_GRAPH = 0x200, KEY_LINES, KEY_DEBUGINFOD, KEY_TIMEOUT };
+enum { KEY_CALL_GRAPH = 0x200, KEY_LINES, KEY_DEBUGINFOD, KEY_TIMEOUT, KEY_OFF_CPU };
+
+enum { MIN_STACK_SIZE = 64, MAX_STACK_SIZE = 65528 };
 
 static int set_call_graph(struct cli *cli, struct record_options *options, const char *text)
 {
-    struct word word = option_word(cli, text);
+    word_list words = word_split(&cli->arena, word_of(text), ",");
+    struct word how = words.count ? words.items[0] : word_of(text);
 
-    options->call_graph = name_equal(word.text, "fp") ? CALLS_BY_FRAME_POINTER : CALLS_BY_TABLES;
-    return name_in_list(word.text, "fp,dwarf")
-               ? 0
-               : ERROR_AT(&cli->error, word, "--call-graph is fp or dwarf, not '%s'", word.text);
+    if (name_equal(how.text, "auto"))
+        options->call_graph = CALLS_AUTO;
+    else if (name_equal(how.text, "dwarf"))
+        options->call_graph = CALLS_BY_TABLES;
+    else if (name_equal(how.text, "fp") && words.count == 1)
+        options->call_graph = CALLS_BY_FRAME_POINTER;
+    else
+        words.count = 0;
+    if (words.count != 1 && words.count != 2)
+        return ERROR_AT(&cli->error, option_word(cli, text),
+                        "--call-graph is auto, fp or dwarf[,BYTES], not '%s'", text);
+
+    int rc = words.count == 2 ? option_count(cli, "--call-graph's size", words.items[1].text,
+                                             MIN_STACK_SIZE, MAX_STACK_SIZE, &options->stack_size)
+                              : 0;
+    /* The kernel copies whole words. */
+    options->stack_size = roundup(options->stack_size, sizeof(uint64_t));
+    return rc;
 }
 
 static int check_together(struct cli *cli, const struct record_options *options)
 {
-    if (!cli->options.run.command && !cli->options.run.pids.count)
-        return ERROR(&cli->error, EINVAL,
-                     "name a command, as in 'hwcount record -- ./prog', or a process with -p");
-    if (options->period && options->frequency)
-        return ERROR(&cli->error, EINVAL,
-                     "-c and -F cannot go together: choose a threshold or a frequency");
-    if (cli->options.request.list.specs.count > 1)
-        return ERROR(&cli->error, EINVAL,
-                     "a profile is of one event; record each in a run of its own");
-    return 0;
+    const struct measure_options *o = &cli->options;
+    const struct option_rule rules[] = {
+        {!o->run.command && !run_attaches(&o->run),
+         "name a command, as in 'hwcount record -- ./prog', or a process with -p"},
+        {options->period && options->frequency,
+         "-c and -F cannot go together: choose a threshold or a frequency"},
+        {o->request.list.specs.count > 1,
+         "a profile is of one event; record each in a run of its own"},
+        {options->is_off_cpu && (o->request.list.specs.count || options->period ||
+                                 options->frequency || o->simulate == SIMULATE_ALWAYS),
+         "--off-cpu times every wait, so -e, -c, -F and --simulate cannot go with it"},
+        {o->run.per_thread && cli->profile_outputs->view.grouping == BY_BINARY,
+         "--per-thread cannot go with --by binary"},
+    };
+
+    return option_check_rules(cli, rules, ARRAY_SIZE(rules));
 }
 
 static error_t parse(int key, char *text, struct argp_state *state)
@@ -44,14 +71,15 @@ static error_t parse(int key, char *text, struct argp_state *state)
         return to_argp_error(option_count(cli, "-c", text, 1, INT64_MAX, &options->period));
     case 'F':
         return to_argp_error(option_count(cli, "-F", text, 1, INT32_MAX, &options->frequency));
-    case 'p':
-        return to_argp_error(option_ids(cli, "-p", text, &cli->options.run.pids));
     case 'g':
+        if (!options->call_graph)
+            options->call_graph = CALLS_AUTO;
+        return 0;
     case KEY_CALL_GRAPH:
-        return to_argp_error(set_call_graph(cli, options,
-                                            text                                     ? text
-                                            : options->call_graph == CALLS_BY_TABLES ? "dwarf"
-                                                                                     : "fp"));
+        return to_argp_error(set_call_graph(cli, options, text));
+    case KEY_OFF_CPU:
+        options->is_off_cpu = true;
+        return 0;
     case KEY_LINES:
         options->with_lines = true;
         return 0;
@@ -81,17 +109,18 @@ static const struct argp argp = {
             {"event", 'e', "EVENT", 0, "The event", 0},
             {"count", 'c', "THRESHOLD", 0, "Take a sample after so many events", 0},
             {"frequency", 'F', "HZ", 0, "Or so many times a second (4000)", 0},
-            {"pid", 'p', "PIDS", 0, "In running processes", 0},
-            {NULL, 'g', NULL, 0, "Follow frame pointers to find each function's callers", 0},
-            {"call-graph", KEY_CALL_GRAPH, "HOW", 0,
-             "The same with fp; dwarf works without frame pointers", 0},
+            {NULL, 'g', NULL, 0, "Find each function's callers, with or without frame pointers", 0},
+            {"call-graph", KEY_CALL_GRAPH, "HOW", 0, "Find them by auto, fp or dwarf[,BYTES]", 0},
+            {"off-cpu", KEY_OFF_CPU, NULL, 0, "Profile the time that is spent blocked", 0},
             {"lines", KEY_LINES, NULL, 0, "Break each function down by source line", 0},
             {"debuginfod", KEY_DEBUGINFOD, NULL, 0,
              "Fetch symbols from the servers in DEBUGINFOD_URLS", 0},
             {"timeout", KEY_TIMEOUT, "MS", 0, "Stop after MS milliseconds", 0},
             {0},
         },
-    .children = (const struct argp_child[]){{.argp = &cli_simulate_argp},
+    .children = (const struct argp_child[]){{.argp = &target_argp},
+                                            {.argp = &command_argp},
+                                            {.argp = &cli_simulate_argp},
                                             {.argp = &profile_outputs_argp},
                                             {.argp = &cli_report_argp},
                                             {.argp = &cli_csv_argp},
@@ -102,56 +131,43 @@ static const struct argp argp = {
 static enum outcome run(struct cli *cli, struct record_options *options, struct launch *launch,
                         struct profile *profile)
 {
-    struct runner runner;
+    struct runner *runner = launch_runner(cli);
 
-    /* A picture of stacks needs stacks. */
-    if (profile_outputs_are_asked(cli) && !options->call_graph &&
-        plan_pass_kind(&launch->plan, 0) == PASS_KERNEL)
-        options->call_graph = CALLS_BY_FRAME_POINTER;
+    if (!runner)
+        return OUTCOME_ERROR;
+    if (!options->call_graph && (profile_outputs_need_stacks(cli) || options->is_off_cpu))
+        options->call_graph = CALLS_AUTO;
+    options->skips_debug_data = !options->with_lines && !profile_outputs_need_debug_data(cli);
+    cli->profile_outputs->view.is_per_thread = cli->options.run.per_thread;
     for (size_t i = 0; i < PROFILE_OUTPUTS; i++)
         launch->options.run.joins_stdout |= cli->profile_outputs->files[i].fd == STDOUT_FILENO;
-
-    enum outcome outcome =
-        outcome_of(runner_open(&runner, &cli->machine, cli->arguments, &cli->error));
-    if (outcome == OUTCOME_COUNTED)
-        outcome =
-            record(&runner, &launch->plan, &launch->options.run, options, profile, &cli->error);
-    runner_close(&runner);
-    return outcome;
+    return record(runner, &launch->plan, &launch->options.run, options, profile, &cli->error);
 }
 
-static int report(struct cli *cli, const struct profile *profile)
-{
-    struct report_buffer out;
-    int rc = cli_open_report(cli, &out);
-
-    if (rc < 0)
-        return rc;
-    /* The report is written even if a picture cannot be. */
-    rc = profile_outputs_show(cli, &out, profile);
-
-    int written = destination_write(&cli->destination, &out, &cli->error);
-    return rc < 0 ? rc : written;
-}
-
-/* Sets `note` if the default event is a stand-in for cycles. */
-static int plan_event(struct cli *cli, const struct record_options *options, struct launch *launch,
-                      const char **note)
+static int plan_event(struct cli *cli, const struct record_options *options, struct launch *launch)
 {
     struct measure_options wanted = cli->options;
     const char *event = wanted.simulate == SIMULATE_ALWAYS ? "instructions" : "cycles";
+    const char *note = NULL;
 
     wanted.needs_counters = true;
-    wanted.simulates_only_if_asked = options->period || options->frequency || options->call_graph;
+    wanted.run.per_thread = false; /* Each sample names its thread, so the plan need not. */
+    wanted.simulates_only_if_asked = options->period || options->frequency || options->is_off_cpu;
     if (wanted.request.list.specs.count)
         return launch_plan(cli, &wanted, launch);
-    if (wanted.simulate != SIMULATE_ALWAYS && !probe_samples_cycles()) {
+    if (options->is_off_cpu) {
         event = "cpu-clock";
-        *note = "Cycles cannot be sampled here, so the event is cpu-clock.";
+    } else if (wanted.simulate != SIMULATE_ALWAYS && !probe_samples_cycles()) {
+        event = "cpu-clock";
+        note = "Cycles cannot be sampled here, so the event is cpu-clock.";
     }
 
     int rc = request_add_events(&cli->arena, &wanted.request, event, &cli->error);
-    return rc < 0 ? rc : launch_plan(cli, &wanted, launch);
+    if (rc == 0)
+        rc = launch_plan(cli, &wanted, launch);
+    if (rc == 0 && note)
+        VEC_ADD(&cli->arena, &launch->plan.notes, note);
+    return rc;
 }
 
 int cli_record(struct cli *cli, int argc, char **argv)
@@ -159,11 +175,10 @@ int cli_record(struct cli *cli, int argc, char **argv)
     struct record_options options = {0};
     struct profile profile = {0};
     struct launch launch;
-    const char *note = NULL;
     int rc = cli_parse(cli, &argp, "record", &options, argc, argv);
 
     if (rc == 0)
-        rc = plan_event(cli, &options, &launch, &note);
+        rc = plan_event(cli, &options, &launch);
     if (rc == 0)
         rc = profile_outputs_open(cli);
     if (rc != 0)
@@ -173,9 +188,7 @@ int cli_record(struct cli *cli, int argc, char **argv)
     if (outcome != OUTCOME_COUNTED)
         return report_not_run(cli, outcome,
                               &(struct result){.counts.values = {&profile.event, 1, 1}});
-    if (note)
-        VEC_ADD(&cli->arena, &profile.run.notes, note);
     launch_describe_run(cli, &profile.run, false);
     cli->exit_status = exit_status_of(profile.run.exit);
-    return report(cli, &profile);
+    return profile_outputs_write(cli, &profile);
 }

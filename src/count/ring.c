@@ -48,16 +48,43 @@ static void copy_out(const struct ring *ring, void *copy, size_t size)
     memcpy((char *)copy + before_wrap, data, size - before_wrap);
 }
 
-size_t ring_take(struct ring *ring, void *record, size_t size)
+/* Records are whole words, so a header never wraps around. */
+static const struct perf_event_header *next_header(const struct ring *ring)
 {
-    struct perf_event_header header;
+    const char *data = (const char *)ring->page + getpagesize();
 
     if (__atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE) == ring->page->data_tail)
+        return NULL;
+    return (const void *)(data + ring->page->data_tail % ring->size);
+}
+
+const struct perf_event_header *ring_peek(const struct ring *ring, void *scratch)
+{
+    const struct perf_event_header *header = next_header(ring);
+
+    if (!header || ring->page->data_tail % ring->size + header->size <= ring->size)
+        return header;
+    copy_out(ring, scratch, header->size);
+    return scratch;
+}
+
+void ring_skip(struct ring *ring, const struct perf_event_header *record)
+{
+    __atomic_store_n(&ring->page->data_tail, ring->page->data_tail + record->size,
+                     __ATOMIC_RELEASE);
+}
+
+size_t ring_take(struct ring *ring, void *record, size_t size)
+{
+    const struct perf_event_header *header = next_header(ring);
+
+    if (!header)
         return 0;
-    copy_out(ring, &header, sizeof(header));
-    copy_out(ring, record, MIN(size, header.size));
-    __atomic_store_n(&ring->page->data_tail, ring->page->data_tail + header.size, __ATOMIC_RELEASE);
-    return header.size;
+
+    size_t full_size = header->size;
+    copy_out(ring, record, MIN(size, full_size));
+    ring_skip(ring, header);
+    return full_size;
 }
 
 void ring_close(struct ring *ring)

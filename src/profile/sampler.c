@@ -2,88 +2,156 @@
 
 #include <string.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 #include "count/descriptors.h"
 #include "plan/diagnose.h"
 #include "plan/probe.h"
-#include "sys/clock.h"
+#include "profile/off_cpu.h"
 
-/* Any user may lock 128 pages for each CPU, and by default 2,048 more. */
 enum {
-    PAGES_FOR_EACH_CPU = 128,
-    SPARE_PAGES = 2048,
-    LONGEST_RECORD = 1 << 16,
-    FORMAT_LOST = 1 << 4
+    FORMAT_LOST = 1 << 4, /* Linux 4.18's header lacks it. */
+    RECORDS_AT_A_TIME = 20000,
+    USUAL_STACK_SIZE = 32 << 10,
+    MIN_STACK_SIZE = 1 << 10,
+    /* The default rate lets a ring hold 1/32 of a second, which a busy machine may make us wait. */
+    FILLS_A_SECOND = 32,
+    MIN_FREQUENCY = 250,
 };
 
-/* They belong to this process, and so never hang up while any task still writes. */
-static int open_rings(struct sampler *s, struct error *error)
+static const struct counter *first_counter(const struct sampler *s)
 {
-    struct arena *arena = s->machine->arena;
-    range_vec cpus = machine_cpus(s->machine);
-    size_t pages = s->stacks->call_graph ? 1024 : 512;
-
-    if (!cpus.count)
-        return ERROR(error, ENODEV, "cannot list the CPUs: /sys is not mounted");
-    while (pages > PAGES_FOR_EACH_CPU + SPARE_PAGES / cpus.count)
-        pages /= 2;
-    VEC_FOR (cpu, &cpus) {
-        const struct perf_event_attr attr = {.disabled = 1,
-                                             .watermark = 1,
-                                             .wakeup_watermark =
-                                                 (uint32_t)(pages * (size_t)getpagesize() / 8)};
-        struct sampler_ring added = {.cpu = (int)*cpu,
-                                     .record = arena_array(arena, LONGEST_RECORD, 1)};
-
-        if (!added.record || !VEC_ADD(arena, &s->rings, added))
-            return ERROR_NO_MEMORY(error);
-
-        int rc = ring_open(&s->rings.items[s->rings.count - 1].ring, attr, 0, added.cpu, pages);
-        if (rc == -EMFILE)
-            return descriptors_exhausted(cpus.count, error);
-        if (rc < 0)
-            return ERROR(error, -rc, "cannot set up the buffers for samples: %s%s", strerror(-rc),
-                         rc == -EPERM ? "; raise 'ulimit -l'" : "");
-    }
-    return 0;
+    return s->sampling.event->parts.items[0];
 }
 
-static int open_event(struct sampler *s, const struct counter *counter, pid_t task, int cpu)
+static bool copies_stacks(const struct sampler *s)
 {
-    struct perf_event_attr attr = counter_attr(counter, s->starts_on_exec);
+    enum call_graph how = s->recorder->call_graph;
 
-    attr.enable_on_exec = s->starts_on_exec;
-    attr.inherit = 1;
-    attr.precise_ip = s->operand->def.modifiers.precise & 3;
-    attr.freq = !s->stacks->period;
-    attr.sample_period = attr.freq ? s->frequency : s->stacks->period;
-    attr.read_format |= FORMAT_LOST;
-    stacks_request(s->stacks, &attr);
-
-    int fd = kernel_perf_open(&attr, task, cpu, -1, 0);
-
-    /* Older kernels lack first the count of lost samples, and then build ids. */
-    for (int older = 0; older < 2 && fd == -EINVAL; older++) {
-        attr.read_format &= ~(uint64_t)FORMAT_LOST;
-        attr.build_id = !older;
-        fd = kernel_perf_open(&attr, task, cpu, -1, 0);
-    }
-    return fd;
+    if (s->recorder->is_off_cpu && first_counter(s)->excludes.kernel)
+        return false;
+    return how == CALLS_BY_TABLES || how == CALLS_AUTO;
 }
 
-static int refuse(struct sampler *s, const struct counter *counter, int failure, size_t wanted,
+/* Two events fire together only if they count in step. */
+static bool wants_twins(const struct sampler *s)
+{
+    const struct sampling *how = &s->sampling;
+
+    if (!copies_stacks(s) || s->is_short_of_descriptors)
+        return false;
+    if (s->recorder->is_off_cpu)
+        return true;
+    return first_counter(s)->source == SOURCE_SOFTWARE && !unit_is_time(how->event->def.unit) &&
+           (how->period == 1 || (how->period && how->is_launch && !how->is_delayed));
+}
+
+static void choose_ring_sizes(struct sampler *s)
+{
+    size_t *sizes = s->rings.sizes;
+
+    s->recorder->has_twins = wants_twins(s);
+    sizes[STREAM_TASKS] = s->is_short_of_descriptors ? 0 : 1 << 20;
+    sizes[STREAM_TWINS] = s->recorder->has_twins ? 8 << 20 : 0;
+    sizes[STREAM_SAMPLES] = s->recorder->call_graph ? 4 << 20 : 2 << 20;
+    if (copies_stacks(s) && !s->recorder->has_twins)
+        sizes[STREAM_SAMPLES] = 16 << 20;
+}
+
+/* Small rings get smaller copies, and then fewer of them. */
+static void fit_copies_to_ring(struct sampler *s, size_t ring_size)
+{
+    struct sampling *how = &s->sampling;
+
+    if (!how->stack_size)
+        how->stack_size = ring_size >= 64UL * USUAL_STACK_SIZE && !s->recorder->has_twins
+                              ? USUAL_STACK_SIZE
+                              : USUAL_STACK_SIZE / 2;
+    how->stack_size = (uint32_t)MIN(how->stack_size, MAX(ring_size / 8, MIN_STACK_SIZE));
+
+    uint64_t bearable = MAX(ring_size / how->stack_size * FILLS_A_SECOND, MIN_FREQUENCY);
+    if (how->may_lower_frequency && how->frequency > bearable) {
+        how->frequency = bearable / MIN_FREQUENCY * MIN_FREQUENCY;
+        s->has_lowered_frequency = true;
+    }
+}
+
+static void choose_formats(struct sampler *s)
+{
+    struct sample_format *formats = s->rings.formats;
+    enum stream copying = s->recorder->has_twins ? STREAM_TWINS : STREAM_SAMPLES;
+
+    formats[STREAM_SAMPLES] =
+        (struct sample_format){.period = s->sampling.period, .has_chain = s->recorder->call_graph};
+    if (!copies_stacks(s))
+        return;
+    fit_copies_to_ring(s, s->rings.sizes[copying]);
+    formats[STREAM_SAMPLES].registers = unwind_sampled_stack_pointer();
+    formats[copying] = (struct sample_format){s->sampling.period, true, unwind_sampled_registers(),
+                                              s->sampling.stack_size};
+}
+
+static struct perf_event_attr attr_of(const struct sampler *s, const struct counter *counter,
+                                      enum stream stream)
+{
+    const struct sampling *how = &s->sampling;
+    struct perf_event_attr attr = counter_attr(counter, true);
+
+    if (stream == STREAM_TASKS) {
+        attr = (struct perf_event_attr){.size = sizeof(attr),
+                                        .type = PERF_TYPE_SOFTWARE,
+                                        .config = PERF_COUNT_SW_DUMMY,
+                                        .read_format = attr.read_format,
+                                        .disabled = how->is_launch,
+                                        .enable_on_exec = how->is_launch,
+                                        .exclude_kernel = 1,
+                                        .exclude_hv = 1};
+    } else {
+        attr.enable_on_exec = how->is_launch && !how->is_delayed;
+        attr.precise_ip = how->event->def.modifiers.precise & 3;
+        attr.freq = !how->period;
+        attr.sample_period = attr.freq ? how->frequency : how->period;
+        records_request_samples(&s->rings.formats[stream], &attr);
+    }
+    if (stream != STREAM_TASKS && s->recorder->is_off_cpu) {
+        attr.config = attr.exclude_kernel ? PERF_COUNT_SW_DUMMY : PERF_COUNT_SW_CONTEXT_SWITCHES;
+        attr.context_switch = stream == STREAM_SAMPLES;
+    }
+    if (stream == STREAM_TASKS || s->is_short_of_descriptors)
+        records_request_tasks(&attr, !s->lacks_build_ids);
+    if (!s->lacks_lost_count)
+        attr.read_format |= FORMAT_LOST;
+    attr.inherit = how->inherits;
+    return attr;
+}
+
+/* Mappings are followed outside the cgroup too, as a process may move into it. */
+static int open_event(struct sampler *s, const struct counter *counter, pid_t task,
+                      const struct stream_ring *ring)
+{
+    bool is_in_cgroup = s->sampling.cgroup >= 0 && ring->stream != STREAM_TASKS;
+
+    for (;;) {
+        struct perf_event_attr attr = attr_of(s, counter, ring->stream);
+        int fd = kernel_perf_open(&attr, is_in_cgroup ? s->sampling.cgroup : task, ring->cpu, -1,
+                                  is_in_cgroup ? PERF_FLAG_PID_CGROUP : 0);
+
+        if (fd != -EINVAL || s->lacks_build_ids)
+            return fd;
+        s->lacks_build_ids = s->lacks_lost_count;
+        s->lacks_lost_count = true;
+    }
+}
+
+static int refuse(struct sampler *s, const struct counter *counter, int failure,
                   struct error *error)
 {
-    if (failure == -EMFILE)
-        return descriptors_exhausted(wanted, error);
-
     int rc = ERROR(error, -failure, "%s cannot be sampled", counter->name);
+
     if ((failure != -EINVAL && failure != -EOPNOTSUPP) || probe_counter(counter) < 0)
         error_hint(
             error, "%s",
             reason_text(s->machine->arena, diagnose_open(s->machine, counter, failure, false)));
-    else if (s->operand->def.modifiers.precise)
+    else if (s->sampling.event->def.modifiers.precise)
         error_hint(error, "its PMU is not that precise; use fewer p modifiers");
     else
         error_hint(error, "its PMU can count it, but not interrupt at that threshold; use a larger "
@@ -91,105 +159,145 @@ static int refuse(struct sampler *s, const struct counter *counter, int failure,
     return rc;
 }
 
-static int open_part(struct sampler *s, const struct counter *counter, const task_or_cpu_vec *tasks,
-                     struct error *error)
+/* A hybrid CPU has a counter for each kind of core. Returns NULL if none is for this CPU. */
+static const struct counter *counter_for(const struct sampler *s, int cpu)
 {
-    VEC_FOR (task, tasks) {
-        VEC_FOR (ring, &s->rings) {
-            if (counter_is_hybrid(counter) &&
-                !ranges_contain(&counter->pmu->cpus, (unsigned)ring->cpu))
-                continue;
+    VEC_FOR (part, &s->sampling.event->parts)
+        if (!counter_is_hybrid(*part) || ranges_contain(&(*part)->pmu->cpus, (unsigned)cpu))
+            return *part;
+    return NULL;
+}
 
-            int fd = open_event(s, counter, task->pid, ring->cpu);
-            if (fd == -ESRCH)
-                break;
-            if (fd < 0)
-                return refuse(s, counter, fd, tasks->count * s->rings.count, error);
-            if (!VEC_ADD(s->machine->arena, &s->events, fd)) {
-                kernel_perf_close(fd);
-                return ERROR_NO_MEMORY(error);
-            }
+static int open_on_ring(struct sampler *s, pid_t task, const struct stream_ring *ring,
+                        struct error *error)
+{
+    const struct counter *counter =
+        ring->stream == STREAM_TASKS ? first_counter(s) : counter_for(s, ring->cpu);
 
-            int rc = kernel_perf_redirect(fd, ring->ring.fd);
-            if (rc < 0)
-                return ERROR(error, -rc, "cannot direct the samples to their buffer: %s",
-                             strerror(-rc));
-        }
+    if (!counter)
+        return 0;
+
+    int fd = open_event(s, counter, task, ring);
+    if (fd == -ESRCH)
+        return 0;
+    /* Without a free breakpoint for the twin, frame pointers must do. */
+    if (fd == -ENOSPC && ring->stream == STREAM_TWINS)
+        return 0;
+    if (fd < 0)
+        return fd == -EMFILE ? fd : refuse(s, counter, fd, error);
+    if (!VEC_ADD(s->machine->arena, &s->events, (struct sampler_event){fd, ring->stream})) {
+        kernel_perf_close(fd);
+        return ERROR_NO_MEMORY(error);
     }
+
+    int rc = kernel_perf_redirect(fd, ring->ring.fd);
+    if (rc < 0)
+        return ERROR(error, -rc, "cannot direct the samples to their buffer: %s", strerror(-rc));
     return 0;
 }
 
-int sampler_open(struct sampler *s, const task_or_cpu_vec *tasks, struct error *error)
+static bool is_sampled_cpu(const task_or_cpu_vec *targets, int cpu)
 {
-    int rc = open_rings(s, error);
-
-    for (size_t i = 0; i < s->operand->parts.count && rc == 0; i++)
-        rc = open_part(s, s->operand->parts.items[i], tasks, error);
-    return rc;
+    VEC_FOR (target, targets)
+        if (target->cpu == cpu)
+            return true;
+    return false;
 }
 
-/*
- * A mapping is written before any sample in it is taken, though perhaps to another ring. So all
- * that a record depends on is there by its own time, and it is safe to go as far as now.
- */
-void sampler_drain(void *sampler)
+static int open_all(struct sampler *s, const task_or_cpu_vec *targets, struct error *error)
 {
-    struct sampler *s = sampler;
-    uint64_t now = (uint64_t)clock_now();
+    range_vec cpus = machine_cpus(s->machine);
+    bool is_cpu_wide = targets->count && targets->items[0].cpu >= 0;
+    size_t tasks = is_cpu_wide ? 1 : targets->count;
 
-    for (;;) {
-        struct sampler_ring *first = NULL;
-        uint64_t earliest = now;
+    choose_ring_sizes(s);
 
-        VEC_FOR (ring, &s->rings) {
-            if (!ring->words)
-                ring->words =
-                    ring_take(&ring->ring, ring->record, LONGEST_RECORD) / sizeof(uint64_t);
+    int rc = ring_set_open(&s->rings, s->machine->arena, &cpus, error);
+    if (rc < 0)
+        return rc;
+    choose_formats(s);
+    s->is_cpu_wide = is_cpu_wide;
+    s->cpu_count = cpus.count;
+    for (size_t i = 0; i < tasks * s->rings.rings.count && rc == 0; i++) {
+        const struct stream_ring *ring = &s->rings.rings.items[i % s->rings.rings.count];
 
-            uint64_t time = stacks_time_of(ring->record, ring->words);
-            if (ring->words && time <= earliest) {
-                first = ring;
-                earliest = time;
-            }
-        }
-        if (!first)
-            return;
-        stacks_take(s->stacks, first->record, first->words);
-        first->words = 0;
+        /* A process may map its code on one CPU, and run it on another. */
+        if (!is_cpu_wide || ring->stream == STREAM_TASKS || is_sampled_cpu(targets, ring->cpu))
+            rc = open_on_ring(s, targets->items[i / s->rings.rings.count].pid, ring, error);
     }
+    return rc == -EMFILE ? descriptors_exhausted(tasks * s->rings.rings.count, error) : rc;
+}
+
+int sampler_open(struct sampler *s, const task_or_cpu_vec *targets, struct error *error)
+{
+    int rc = open_all(s, targets, error);
+
+    if (rc != -EMFILE || s->is_short_of_descriptors)
+        return rc;
+    sampler_close(s);
+    s->is_short_of_descriptors = s->recorder->may_miss_mappings = true;
+    return open_all(s, targets, error);
+}
+
+void sampler_start(struct sampler *s)
+{
+    if (s->sampling.is_launch && !s->sampling.is_delayed)
+        return;
+    VEC_FOR (event, &s->events)
+        if (event->stream != STREAM_TASKS)
+            kernel_perf_enable(event->fd);
+}
+
+bool sampler_drain(struct sampler *s)
+{
+    if (!ring_set_drain(&s->rings, s->recorder, RECORDS_AT_A_TIME))
+        return false;
+    if (!s->recorder->wants_peek)
+        return true;
+    off_cpu_peek(s->recorder);
+    if (!ring_set_drain(&s->rings, s->recorder, RECORDS_AT_A_TIME))
+        return false;
+    off_cpu_confirm_peeks(s->recorder);
+    return true;
 }
 
 void sampler_finish(struct sampler *s)
 {
-    uint64_t lost = 0;
+    uint64_t lost[STREAMS] = {0};
     uint64_t enabled = 0;
     uint64_t running = 0;
+    uint64_t end = recorder_now(s->recorder);
 
     VEC_FOR (event, &s->events)
-        kernel_perf_disable(*event);
-    sampler_drain(s);
+        kernel_perf_disable(event->fd);
+    ring_set_drain(&s->rings, s->recorder, SIZE_MAX);
+    recorder_finish(s->recorder, end);
     VEC_FOR (event, &s->events) {
         struct {
             uint64_t count, enabled, running, lost;
         } totals = {0};
 
-        kernel_perf_read(*event, &totals, sizeof(totals));
+        kernel_perf_read(event->fd, &totals, sizeof(totals));
+        lost[event->stream] += totals.lost;
+        if (event->stream != STREAM_SAMPLES)
+            continue;
         enabled += totals.enabled;
         running += totals.running;
-        lost += totals.lost;
         s->counted += totals.count;
     }
     /* A ring tells of a loss only before its next record, and there may be none. */
-    s->stacks->lost = MAX(s->stacks->lost, lost);
+    for (size_t i = 0; i < STREAMS; i++)
+        s->recorder->lost[i] = MAX(s->recorder->lost[i], lost[i]);
+    s->cpu_time = running;
+    s->may_sample_kernel = machine_access(s->machine) == ACCESS_ALL;
     /* A task's event is enabled on every CPU, and runs on one. */
-    s->was_multiplexed = s->operand->parts.items[0]->source == SOURCE_HARDWARE &&
-                         running < enabled / s->rings.count / 10 * 9;
+    s->was_multiplexed = first_counter(s)->source == SOURCE_HARDWARE &&
+                         running < enabled / (s->is_cpu_wide ? 1 : s->cpu_count) / 10 * 9;
 }
 
 void sampler_close(struct sampler *s)
 {
     while (s->events.count)
-        kernel_perf_close(s->events.items[--s->events.count]);
-    while (s->rings.count)
-        ring_close(&s->rings.items[--s->rings.count].ring);
+        kernel_perf_close(s->events.items[--s->events.count].fd);
+    ring_set_close(&s->rings);
 }

@@ -1,28 +1,57 @@
-/* The kernel's records, added up as they arrive: memory grows with the distinct stacks alone. */
+/* Adds up stacks as they arrive, so that memory follows the distinct stacks and not the time. */
 #pragma once
 
-#include <linux/perf_event.h>
-
 #include "result/profile.h"
-#include "symbols/address_spaces.h"
+#include "symbols/unwind.h"
+
+/* The key of a chain of callers is these two words, and then frames' ids, the outermost first. */
+enum { CHAIN_THREAD, CHAIN_END, CHAIN_CALLERS };
+
+struct chain {
+    uint32_t id;
+    uint32_t leaf_count;
+};
+
+struct leaf_key {
+    uint32_t chain, frame;
+};
+
+struct leaf_amounts {
+    uint64_t weight, calls;
+};
 
 struct stacks {
     struct address_spaces spaces;
-    struct map weights; /* from frames, the innermost first, to a uint64_t */
-    uint64_t samples, weight, lost, throttles;
+    struct map frames;     /* From a struct frame to its id, which is its position in the map. */
+    struct map chains;     /* From a key as above to a struct chain. */
+    struct map leaves;     /* From a struct leaf_key to a struct leaf_amounts. */
+    struct map thread_ids; /* From a thread's ids and names to its position in `threads`. */
+    VEC(struct profile_thread) threads;
+    uint32_t thread; /* The thread that stacks_add() and stacks_add_exact() charge. */
+    uint64_t weight;
 
-    /* How the samples are taken. */
-    enum call_graph call_graph;
-    uint64_t period;      /* 0 where each sample has its own */
-    int64_t clock_offset; /* from the records' clock to the wall clock */
+    uint64_t memory_used, memory_budget; /* In bytes. A budget of 0 is worked out on first need. */
+    bool has_merged_threads;             /* There were too many to keep apart. */
+
+    /* The callers that stacks_add_exact() was last given, and their chain. */
+    struct frame *last_callers;
+    size_t last_depth;
+    struct chain *last_chain;
 };
 
-/* Asks for the records that the next two functions read. */
-void stacks_request(const struct stacks *stacks, struct perf_event_attr *attr);
+/* Returns the thread's id. Once there are thousands, further ones of the same name share one. */
+uint32_t stacks_thread(struct stacks *stacks, pid_t pid, pid_t tid, const char *program,
+                       const char *name);
+void stacks_set_thread(struct stacks *stacks, pid_t pid, pid_t tid, const char *program);
 
-/* A record is `count` words long, whatever its header says. */
-uint64_t stacks_time_of(const uint64_t *record, size_t count);
-void stacks_take(struct stacks *stacks, const uint64_t *record, size_t count);
-
-/* A weight that would take the sum past INT64_MAX counts as lost, so that no later sum wraps. */
+/*
+ * In each of these, the innermost frame comes first. A weight that would take the sum past
+ * INT64_MAX is refused, so that no later sum wraps.
+ */
+bool stacks_add_sample(struct stacks *stacks, uint32_t thread, const struct frame *frames,
+                       size_t depth, enum stack_end end, uint64_t weight);
 void stacks_add(struct stacks *stacks, const struct frame *frames, size_t depth, uint64_t weight);
+
+/* `calls` is how often the innermost frame's function was entered through these callers. */
+void stacks_add_exact(struct stacks *stacks, const struct frame *frames, size_t depth,
+                      uint64_t weight, uint64_t calls);

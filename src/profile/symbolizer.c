@@ -3,97 +3,204 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-struct function_totals {
-    struct function function;
-    size_t index;      /* in the profile */
-    size_t last_stack; /* from 1: recursion counts once towards the total */
-    struct map lines;
-};
+#include "profile/remarks.h"
+#include "symbols/debug_info.h"
+#include "symbols/names.h"
 
 struct symbolizer {
     struct arena *arena;
+    struct arena scratch; /* It holds the maps. */
     struct profile *profile;
-    struct map by_frame;    /* of struct gathered * */
-    struct map by_function; /* of struct gathered */
-    struct map stacks;      /* from struct gathered *s, the outermost first, to a weight */
+    struct stacks *stacks;
+    struct symbolizer_options options;
+    struct map function_ids, inlined_ids, source_ids, binary_ids; /* To positions, plus 1. */
+    uint64_t *self_of_frame;
+    binary_coverage_vec coverage;
 };
 
-static const char *name_of(struct arena *arena, const struct binary *binary, struct symbol symbol)
+/* Returns the position of `text` among the strings, to which it is added if it is new. */
+static uint32_t intern(struct symbolizer *s, struct map *ids, string_vec *strings, const char *text)
 {
-    if (!symbol.name)
-        return arena_printf(arena, "%s+0x%" PRIx64, basename(binary->name), symbol.start);
-    if (binary->kind != BINARY_FILE)
-        return arena_keep(arena, symbol.name);
-    return demangle(arena, arena_copy(arena, symbol.name, strcspn(symbol.name, "@")));
+    uint32_t *id =
+        text ? map_value(map_entry(&s->scratch, ids, text, strlen(text), sizeof(*id))) : NULL;
+
+    if (id && !*id && VEC_ADD(s->arena, strings, text))
+        *id = (uint32_t)strings->count;
+    return id ? *id - 1 : NO_INDEX;
 }
 
-static struct function_totals *function_at(struct symbolizer *n, struct frame frame)
+/* It goes by names, because one file may have been mapped under several identities. */
+static uint32_t function_id(struct symbolizer *s, const struct binary *binary, struct symbol symbol)
 {
-    struct function_totals **known =
-        MAP_GET(n->arena, &n->by_frame, frame, struct function_totals *);
+    const char *name = symbol_name(binary, symbol);
+    const char *key = arena_printf(&s->scratch, "%s\n%s\n%" PRIx64, binary->name, name,
+                                   binary->kind == BINARY_JIT ? 0 : symbol.start);
+    uint32_t *id =
+        map_value(map_entry(&s->scratch, &s->function_ids, key, strlen(key), sizeof(*id)));
 
-    if (!known || *known)
-        return known ? *known : NULL;
+    if (id && !*id &&
+        VEC_ADD(s->arena, &s->profile->functions,
+                (struct function){.name = name, .file = binary->name}))
+        *id = (uint32_t)s->profile->functions.count;
+    return id ? *id - 1 : 0;
+}
 
-    struct symbol symbol = frame_function(n->arena, frame);
-    const char *name = name_of(n->arena, frame.binary, symbol);
-    /* By name, because one file may have been mapped under several identities. */
-    const char *key = arena_printf(n->arena, "%s\n%s\n%" PRIx64, frame.binary->name, name,
-                                   frame.binary->kind == BINARY_JIT ? 0 : symbol.start);
+static uint32_t binary_id(struct symbolizer *s, const struct binary *b)
+{
+    struct profile_binary described = {b->name, binary_build_id(b), .start = UINT64_MAX};
 
-    *known = map_value(map_entry(n->arena, &n->by_function, key, strlen(key), sizeof(**known)));
-    if (*known) {
-        (*known)->function.name = name;
-        (*known)->function.file = frame.binary->name;
+    if (!b->elf)
+        return NO_INDEX;
+    if (!described.build_id)
+        described.checksum = binary_code_checksum(b);
+    VEC_FOR (segment, &b->segments) {
+        if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X))
+            continue;
+        if (segment->p_vaddr < described.start) {
+            described.start = segment->p_vaddr;
+            described.offset = segment->p_offset;
+        }
+        described.end = MAX(described.end, segment->p_vaddr + segment->p_filesz);
     }
-    if (frame.binary->trouble && !symbol.name)
-        strings_intern(n->arena, &n->profile->run.warnings,
-                       arena_printf(n->arena, "%s has no names: %s", frame.binary->name,
-                                    frame.binary->trouble));
-    return *known;
+    if (described.start >= described.end || described.end > INT64_MAX ||
+        described.offset > INT64_MAX)
+        return NO_INDEX;
+
+    const char *key = arena_printf(&s->scratch, "%s\n%s", b->name,
+                                   described.build_id ? described.build_id : described.checksum);
+    uint32_t *id = map_value(map_entry(&s->scratch, &s->binary_ids, key, strlen(key), sizeof(*id)));
+    if (id && !*id && VEC_ADD(s->arena, &s->profile->binaries, described))
+        *id = (uint32_t)s->profile->binaries.count;
+    return id ? *id - 1 : NO_INDEX;
 }
 
-static void add_line(struct symbolizer *n, struct function_totals *function, struct frame frame,
-                     uint64_t weight)
+static void add_places(struct symbolizer *s, struct binary *binary, struct location *location)
 {
-    int number;
-    const char *file = frame_line(n->arena, frame, &number);
-    const char *key = file ? arena_printf(n->arena, "%d %s", number, file) : NULL;
-    struct source_line *line =
-        key ? map_value(map_entry(n->arena, &function->lines, key, strlen(key), sizeof(*line)))
-            : NULL;
+    static const struct place nowhere = {NO_INDEX, NO_INDEX, 0};
+    struct source_place found[MAX_INLINE_DEPTH];
+    struct profile *profile = s->profile;
+    size_t count = location->binary == NO_INDEX || s->options.skips_debug_data
+                       ? 0
+                       : debug_info_places(binary, location->address, found);
+    struct place *places = count > 1 || (count && found[0].file)
+                               ? arena_array(s->arena, count, sizeof(*places))
+                               : NULL;
 
-    if (line)
-        *line = (struct source_line){line->file ? line->file : arena_keep(n->arena, file), number,
-                                     line->self + weight};
+    location->places = places ? places : &nowhere;
+    location->place_count = places ? count : 1;
+    for (size_t i = 0; places && i < count; i++)
+        places[i] = (struct place){
+            intern(s, &s->inlined_ids, &profile->inlined_functions, found[i].function),
+            intern(s, &s->source_ids, &profile->sources, found[i].file),
+            found[i].file ? found[i].line : 0};
 }
 
-static void add_stack(struct symbolizer *n, const struct map_entry *entry, size_t number,
-                      bool with_lines)
+static const struct frame *frame_of(const struct map_entry *entry)
 {
-    const struct frame *frames = entry->key;
-    size_t depth = entry->key_size / sizeof(*frames);
-    uint64_t weight = *(const uint64_t *)entry->value;
-    struct function_totals **path = arena_array(n->arena, depth, sizeof(*path));
+    return entry->key;
+}
 
-    for (size_t i = 0; i < depth; i++) {
-        struct function_totals *each = path ? function_at(n, frames[i]) : NULL;
+/* Names the frames of one binary, which are sorted by offset, and then frees what it holds. */
+static void locate_frames(struct symbolizer *s, struct map_entry *const *frames, size_t count)
+{
+    struct binary *binary = frame_of(frames[0])->binary;
+    struct binary_coverage coverage = {.binary = binary};
+    struct symbol last = {0};
+    uint32_t function = 0;
 
-        if (!each)
-            return;
-        each->function.self += i ? 0 : weight;
-        each->function.total += each->last_stack == number ? 0 : weight;
-        each->last_stack = number;
-        path[depth - 1 - i] = each;
+    binary_symbols(binary);
+
+    uint32_t file = binary_id(s, binary);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t id = *(const uint32_t *)frames[i]->value;
+        struct location *location = &s->profile->locations.items[id];
+        struct symbol symbol = frame_function(*frame_of(frames[i]));
+
+        if (!i || symbol.start != last.start || symbol.name != last.name)
+            function = function_id(s, binary, symbol);
+        last = symbol;
+        *location = (struct location){.function = function, .binary = file};
+        if (file == NO_INDEX ||
+            !binary_address_of(binary, frame_of(frames[i])->offset, &location->address) ||
+            location->address > INT64_MAX)
+            *location = (struct location){.function = function, .binary = NO_INDEX};
+        add_places(s, binary, location);
+        coverage.has_unnamed |= !symbol.name;
+        coverage.unnamed += symbol.name ? 0 : s->self_of_frame[id];
     }
-    if (with_lines)
-        add_line(n, path[depth - 1], frames[0], weight);
+    VEC_ADD(&s->scratch, &s->coverage, coverage);
+    binary_close(binary);
+}
 
-    uint64_t *sum =
-        map_value(map_entry(n->arena, &n->stacks, path, depth * sizeof(*path), sizeof(*sum)));
-    if (sum)
-        *sum += weight;
+static int by_binary_and_offset(const void *a, const void *b)
+{
+    const struct frame *x = frame_of(*(struct map_entry *const *)a);
+    const struct frame *y = frame_of(*(struct map_entry *const *)b);
+    int order = x->binary == y->binary ? 0 : strcmp(x->binary->name, y->binary->name);
+
+    if (order)
+        return order;
+    if (x->binary != y->binary)
+        return (uintptr_t)x->binary > (uintptr_t)y->binary ? 1 : -1;
+    return (x->offset > y->offset) - (x->offset < y->offset);
+}
+
+static void locate_all(struct symbolizer *s)
+{
+    size_t count = s->stacks->frames.entries.count;
+    struct map_entry **frames = arena_array(&s->scratch, count, sizeof(*frames));
+
+    if (!frames || !count)
+        return;
+    memcpy(frames, s->stacks->frames.entries.items, count * sizeof(*frames));
+    qsort(frames, count, sizeof(*frames), by_binary_and_offset);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && frame_of(frames[end])->binary == frame_of(frames[first])->binary)
+            end++;
+        locate_frames(s, frames + first, end - first);
+    }
+}
+
+/* A frame's id is its location's position, so the chains' keys serve as the paths' callers. */
+static bool build_paths(struct symbolizer *s)
+{
+    const struct stacks *stacks = s->stacks;
+    struct profile *profile = s->profile;
+    size_t count = stacks->chains.entries.count;
+    struct call_path *paths = arena_array(s->arena, count, sizeof(*paths));
+    struct path_leaf *leaves = arena_array(s->arena, stacks->leaves.entries.count, sizeof(*leaves));
+
+    profile->locations.items =
+        arena_array(s->arena, stacks->frames.entries.count, sizeof(struct location));
+    s->self_of_frame = arena_array(&s->scratch, stacks->frames.entries.count, sizeof(uint64_t));
+    if (s->arena->failed || !s->self_of_frame)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const struct map_entry *entry = stacks->chains.entries.items[i];
+        const uint32_t *key = entry->key;
+
+        paths[i] = (struct call_path){key + CHAIN_CALLERS,
+                                      (uint32_t)(entry->key_size / sizeof(*key) - CHAIN_CALLERS),
+                                      key[CHAIN_THREAD], .leaves = leaves};
+        leaves += ((const struct chain *)entry->value)->leaf_count;
+    }
+    VEC_FOR (entry, &stacks->leaves.entries) {
+        const struct leaf_key *key = (*entry)->key;
+        const struct leaf_amounts *amounts = (*entry)->value;
+        struct call_path *path = &paths[key->chain];
+
+        path->leaves[path->leaf_count++] =
+            (struct path_leaf){key->frame, amounts->weight, amounts->calls};
+        s->self_of_frame[key->frame] += amounts->weight;
+    }
+    profile->paths.items = paths;
+    profile->paths.count = count;
+    profile->locations.count = stacks->frames.entries.count;
+    VEC_FOR (thread, &stacks->threads)
+        VEC_ADD(s->arena, &profile->threads, *thread);
+    return true;
 }
 
 static int heavier_first(uint64_t a, uint64_t b)
@@ -101,17 +208,44 @@ static int heavier_first(uint64_t a, uint64_t b)
     return (a < b) - (a > b);
 }
 
-static int by_function(const void *a, const void *b)
+static int by_weight(const void *a, const void *b)
 {
-    const struct function *x = (*(struct map_entry *const *)a)->value;
-    const struct function *y = (*(struct map_entry *const *)b)->value;
+    const struct function *x = *(const struct function *const *)a;
+    const struct function *y = *(const struct function *const *)b;
 
     if (x->self != y->self)
         return heavier_first(x->self, y->self);
     return x->total != y->total ? heavier_first(x->total, y->total) : strcmp(x->name, y->name);
 }
 
-static int by_line(const void *a, const void *b)
+static void total_and_sort_functions(struct symbolizer *s)
+{
+    struct profile *profile = s->profile;
+    size_t count = profile->functions.count;
+    const struct function_amounts *amounts = profile_amounts(&s->scratch, profile, NULL);
+    struct function *unsorted = arena_array(&s->scratch, count, sizeof(*unsorted));
+    const struct function **order = arena_array(&s->scratch, count, sizeof(*order));
+    uint32_t *new_position = arena_array(&s->scratch, count, sizeof(*new_position));
+
+    if (s->scratch.failed)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        unsorted[i] = profile->functions.items[i];
+        unsorted[i].self = amounts[i].self;
+        unsorted[i].total = amounts[i].total;
+        unsorted[i].calls = amounts[i].calls;
+        order[i] = &unsorted[i];
+    }
+    qsort(order, count, sizeof(*order), by_weight);
+    for (size_t i = 0; i < count; i++) {
+        profile->functions.items[i] = *order[i];
+        new_position[order[i] - unsorted] = (uint32_t)i;
+    }
+    VEC_FOR (location, &profile->locations)
+        location->function = new_position[location->function];
+}
+
+static int by_line_weight(const void *a, const void *b)
 {
     const struct source_line *x = a;
     const struct source_line *y = b;
@@ -119,51 +253,65 @@ static int by_line(const void *a, const void *b)
     return x->self != y->self ? heavier_first(x->self, y->self) : (int)(x->number - y->number);
 }
 
-static void list_functions(struct symbolizer *n)
+static void list_lines(struct symbolizer *s)
 {
-    struct profile *profile = n->profile;
-    uint64_t sum = 0;
+    struct profile *profile = s->profile;
+    struct map sums = {0};
 
-    if (n->by_function.entries.count)
-        qsort(n->by_function.entries.items, n->by_function.entries.count,
-              sizeof(struct map_entry *), by_function);
-    VEC_FOR (entry, &n->by_function.entries) {
-        struct function_totals *each = (*entry)->value;
-        struct function *function = &each->function;
+    for (size_t i = 0; i < profile->locations.count; i++) {
+        const struct location *location = &profile->locations.items[i];
+        const struct place *place = &location->places[location->place_count - 1];
+        const uint32_t key[] = {location->function, place->source, place->line};
+        uint64_t *sum = place->source != NO_INDEX && s->self_of_frame[i]
+                            ? MAP_GET(&s->scratch, &sums, key, uint64_t)
+                            : NULL;
 
-        VEC_FOR (line, &each->lines.entries)
-            VEC_ADD(n->arena, &function->lines, *(struct source_line *)(*line)->value);
-        if (function->lines.count)
-            qsort(function->lines.items, function->lines.count, sizeof(struct source_line),
-                  by_line);
-        each->index = profile->functions.count;
-        sum += function->self;
-        VEC_ADD(n->arena, &profile->functions, *function);
+        if (sum)
+            *sum += s->self_of_frame[i];
     }
-    profile->event.number = number_of_count(sum);
-}
+    VEC_FOR (entry, &sums.entries) {
+        const uint32_t *key = (*entry)->key;
 
-void profile_name(struct profile *profile, struct stacks *stacks, bool with_lines)
-{
-    struct symbolizer n = {.arena = stacks->spaces.arena, .profile = profile};
-    bool has_lines = false;
-
-    for (size_t i = 0; i < stacks->weights.entries.count && !n.arena->failed; i++)
-        add_stack(&n, stacks->weights.entries.items[i], i + 1, with_lines);
-    if (n.arena->failed)
-        return;
-    list_functions(&n);
-    VEC_FOR (entry, &n.stacks.entries) {
-        struct function_totals *const *path = (*entry)->key;
-        struct stack stack = {.weight = *(const uint64_t *)(*entry)->value};
-
-        for (size_t i = 0; i < (*entry)->key_size / sizeof(*path); i++)
-            VEC_ADD(n.arena, &stack.functions, path[i]->index);
-        VEC_ADD(n.arena, &profile->stacks, stack);
+        VEC_ADD(s->arena, &profile->functions.items[key[0]].lines,
+                (struct source_line){profile->sources.items[key[1]], key[2],
+                                     *(const uint64_t *)(*entry)->value});
     }
     VEC_FOR (function, &profile->functions)
-        has_lines |= function->lines.count > 0;
-    if (with_lines && !has_lines && profile->functions.count)
-        VEC_ADD(n.arena, &profile->run.warnings,
+        if (function->lines.count)
+            qsort(function->lines.items, function->lines.count, sizeof(struct source_line),
+                  by_line_weight);
+    if (!sums.entries.count && profile->functions.count)
+        VEC_ADD(s->arena, &profile->run.warnings,
                 "no source lines were found; compile with -g, or install debug symbols");
+}
+
+static bool has_failed(const struct symbolizer *s)
+{
+    return s->arena->failed || s->scratch.failed;
+}
+
+void profile_symbolize(struct profile *profile, struct stacks *stacks,
+                       struct symbolizer_options options)
+{
+    struct symbolizer s = {
+        .arena = stacks->spaces.arena, .profile = profile, .stacks = stacks, .options = options};
+
+    profile->event.number = number_of_count(stacks->weight);
+    if (build_paths(&s))
+        locate_all(&s);
+    if (!has_failed(&s))
+        total_and_sort_functions(&s);
+    if (!has_failed(&s)) {
+        remark_on_names(s.arena, profile, &s.coverage);
+        remark_on_stacks(s.arena, profile, stacks, options.stack_size);
+    }
+    if (!has_failed(&s) && options.lists_lines)
+        list_lines(&s);
+    s.arena->failed = has_failed(&s);
+    arena_free(&s.scratch);
+}
+
+void profile_name(struct profile *profile, struct stacks *stacks, bool lists_lines)
+{
+    profile_symbolize(profile, stacks, (struct symbolizer_options){.lists_lines = lists_lines});
 }

@@ -3,5 +3,18 @@
 
 #include "profile/stacks.h"
 
-/* Fills in the functions, the stacks and the event's total, and warns of binaries without names. */
-void profile_name(struct profile *profile, struct stacks *stacks, bool with_lines);
+struct symbolizer_options {
+    bool lists_lines;      /* Each function gets its `lines`. */
+    bool skips_debug_data; /* Neither lines nor inlined functions are wanted. */
+    uint32_t stack_size;   /* The bytes of each stack that were copied, for a warning's advice. */
+};
+
+/*
+ * Fills in the functions, the paths and the event's sum, and warns of code without names and of
+ * stacks that were cut short. The profile shares memory with the stacks. The binaries are closed.
+ */
+void profile_symbolize(struct profile *profile, struct stacks *stacks,
+                       struct symbolizer_options options);
+
+/* The same with all debug data. */
+void profile_name(struct profile *profile, struct stacks *stacks, bool lists_lines);

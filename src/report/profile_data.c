@@ -1,20 +1,23 @@
-/* A profile for other programs: CSV and folded stacks. */
+/* Writes a profile as CSV and as folded stacks. */
 #include <inttypes.h>
 
 #include "format/csv.h"
 #include "format/escape.h"
 #include "format/print_error.h"
 #include "report/profile.h"
+#include "result/profile_stacks.h"
 
-static void put_line(struct report_buffer *out, const struct profile *profile,
-                     const struct function *function, const struct source_line *line)
+static void put_row(struct report_buffer *out, const struct profile *profile,
+                    const struct profile_row *row)
 {
-    csv_begin(out, line ? "line" : "function");
-    csv_text(out, function->name);
-    csv_count(out, true, line ? line->self : function->self);
-    csv_count(out, !line, function->total);
-    csv_text(out, line ? line->file : function->file);
-    csv_count(out, line, line ? (uint64_t)line->number : 0);
+    csv_begin(out, row_kind_names[row->kind]);
+    csv_text(out, row->address
+                      ? arena_printf(out->arena, "%" PRIx64 ": %s", row->address, row->name)
+                      : row->name);
+    csv_count(out, row->has_self, row->self);
+    csv_count(out, row->has_total, row->total);
+    csv_text(out, row->file);
+    csv_count(out, row->line || row->kind == ROW_LINE, row->line);
     csv_text(out, profile->event.name);
     csv_text(out, profile->event.unit);
     csv_text(out, source_names[profile->event.source]);
@@ -22,29 +25,48 @@ static void put_line(struct report_buffer *out, const struct profile *profile,
     csv_end(out);
 }
 
-void profile_csv(struct report_buffer *out, const struct profile *profile)
+void profile_csv(struct report_buffer *out, const struct profile_report *report)
 {
-    print_warnings(&profile->run.warnings);
+    const struct profile *profile = report->profile;
+    struct profile_view view = report->view;
+    const string_vec none = {0};
+
+    /* Scripts add up the rows of functions, and inlined code is part of those. */
+    view.hides_inlined = true;
+
+    profile_row_vec rows =
+        report->has_answers ? report->answers : profile_rows(out->arena, profile, &view, 0);
+    print_remarks(out, &profile->event.notes, &none);
+    print_remarks(out, &report->notes, &none);
+    print_remarks(out, &profile->run.notes, &profile->run.warnings);
     csv_begin(out, "kind,name,value,total,file,line,event,unit,source,scope");
     csv_end(out);
-    VEC_FOR (function, &profile->functions) {
-        put_line(out, profile, function, NULL);
-        VEC_FOR (line, &function->lines)
-            put_line(out, profile, function, line);
-    }
+    VEC_FOR (row, &rows)
+        put_row(out, profile, row);
 }
 
-void profile_folded(struct report_buffer *out, const struct profile *profile)
+/* The format has no way to quote its separator. */
+static const char *folded_name(struct arena *arena, const char *name)
 {
-    VEC_FOR (stack, &profile->stacks) {
-        VEC_FOR (index, &stack->functions) {
-            if (index != stack->functions.items)
-                fputc(';', out->stream);
-            /* The format has no way to quote its separator. */
-            for (const char *at =
-                     escape_for_terminal(out->arena, profile->functions.items[*index].name);
-                 *at; at++)
-                fputc(*at == ';' ? ':' : *at, out->stream);
+    char *copy = (char *)arena_keep(arena, escape_for_terminal(arena, name));
+
+    for (char *at = copy; *at; at++)
+        if (*at == ';')
+            *at = ':';
+    return copy;
+}
+
+void profile_folded(struct report_buffer *out, const struct profile_report *report)
+{
+    struct named_stacks named = profile_named_stacks(
+        out->arena, report->profile, stack_naming_of(report->profile, &report->view, false));
+
+    VEC_FOR (frame, &named.frames)
+        frame->name = folded_name(out->arena, frame->name);
+    VEC_FOR (stack, &named.stacks) {
+        for (size_t i = 0; i < stack->depth; i++) {
+            fputs(i ? ";" : "", out->stream);
+            fputs(named.frames.items[stack->frames[i]].name, out->stream);
         }
         fprintf(out->stream, " %" PRIu64 "\n", stack->weight);
     }

@@ -1,3 +1,4 @@
+/* Writes a profile's table and summary for people, as text or Markdown. */
 #include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
@@ -7,16 +8,18 @@
 #include "report/profile.h"
 #include "report/stat.h"
 #include "report/value_text.h"
+#include "symbols/demangle.h"
 
-enum { BAR_WIDTH = 10, MAX_LINES = 5, LONGEST_NAME = 52 };
+enum { BAR_WIDTH = 10, MAX_PARTS = 5, MAX_INLINED = 3, MAX_NAME_WIDTH = 52 };
 
 struct printer {
     struct table table;
-    const struct profile *profile;
-    uint64_t sum, heaviest;
+    const struct profile_report *report;
+    uint64_t heaviest;
+    bool shows_total;
 };
 
-static const char *bar_of(struct arena *arena, uint64_t part, uint64_t whole)
+const char *profile_bar(struct arena *arena, uint64_t part, uint64_t whole)
 {
     static const char eighths[][4] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
     unsigned length =
@@ -28,77 +31,124 @@ static const char *bar_of(struct arena *arena, uint64_t part, uint64_t whole)
     return bar;
 }
 
-static void add_amount(struct printer *p, enum text_style style, uint64_t self)
+static bool is_part(const struct profile_row *row)
 {
-    struct arena *arena = p->table.out->arena;
-
-    table_add(&p->table, style, number_text_share(arena, self, p->sum));
-    table_add(&p->table, style == STYLE_DIM ? style : STYLE_WARNING,
-              bar_of(arena, self, p->heaviest));
-    table_add(&p->table, style == STYLE_DIM ? style : STYLE_PLAIN,
-              number_text_with_unit(arena, number_of_count(self), p->profile->event.unit));
+    return row->kind == ROW_INLINED || row->kind == ROW_LINE || row->kind == ROW_THREAD_FUNCTION;
 }
 
-static void add_function(struct printer *p, const struct function *function, bool shows_all)
+const char *profile_row_name(struct arena *arena, const struct profile_row *row, bool is_whole)
 {
-    struct arena *arena = p->table.out->arena;
+    const char *indent = is_part(row) ? "  " : "";
+    const char *suffix = row->is_inlined ? " (inlined)" : "";
+    const char *name = escape_for_terminal(arena, row->name);
+    size_t width = MAX_NAME_WIDTH - strlen(indent) - strlen(suffix);
 
-    add_amount(p, STYLE_BOLD, function->self);
-    table_add(&p->table, STYLE_PLAIN,
-              p->profile->call_graph ? number_text_share(arena, function->total, p->sum) : NULL);
-    table_add(&p->table, STYLE_BOLD,
-              shows_all ? function->name
-                        : escape_shorten(arena, escape_for_terminal(arena, function->name),
-                                         LONGEST_NAME));
-    table_add(&p->table, STYLE_DIM, basename(function->file));
-    for (size_t i = 0; i < function->lines.count && (shows_all || i < MAX_LINES); i++) {
-        const struct source_line *line = &function->lines.items[i];
-
-        add_amount(p, STYLE_DIM, line->self);
-        table_add(&p->table, STYLE_DIM, NULL);
-        table_add(&p->table, STYLE_PLAIN,
-                  arena_printf(arena, "  %s:%" PRId64, basename(line->file), line->number));
-        table_add(&p->table, STYLE_DIM, NULL);
-    }
+    if (row->kind == ROW_LINE)
+        return arena_printf(arena, "  %s:%" PRIu64, basename(row->file), row->line);
+    if (!is_whole && row->kind != ROW_BINARY && escape_width(name) > width)
+        name = escape_shorten(arena, name_abbreviated(arena, name), width);
+    return arena_printf(arena, "%s%s%s", indent, name, suffix);
 }
 
-static void print_functions(struct report_buffer *out, const struct profile *profile, size_t top)
+static uint64_t sort_key(const struct printer *p, const struct profile_row *row)
 {
-    const char *const headings[] = {"self",     NULL,    NULL, profile->call_graph ? "total" : NULL,
-                                    "function", "binary"};
-    struct printer p = {{.out = out, .columns = "rLrrll"},
-                        profile,
-                        (uint64_t)profile->event.number.integer,
-                        profile->functions.items[0].self};
-    size_t shown = 0;
+    return p->report->view.sorts_by_total && row->has_total ? row->total : row->self;
+}
+
+static void add_row(struct printer *p, const struct profile_row *row)
+{
+    const struct profile *profile = p->report->profile;
+    struct table *table = &p->table;
+    struct arena *arena = table->out->arena;
+    bool is_dim = is_part(row);
+    bool has_calls = row->kind == ROW_FUNCTION && profile->call_graph == CALLS_EXACT;
+
+    table_add(table, is_dim ? STYLE_DIM : STYLE_BOLD,
+              number_text_share(arena, row->self, profile_sum(profile)));
+    table_add(table, is_dim ? STYLE_DIM : STYLE_WARNING,
+              profile_bar(arena, sort_key(p, row), p->heaviest));
+    table_add(table, is_dim ? STYLE_DIM : STYLE_PLAIN,
+              number_text_with_unit(arena, number_of_count(row->self), profile->event.unit));
+    table_add(table, is_dim ? STYLE_DIM : STYLE_PLAIN,
+              p->shows_total && row->has_total
+                  ? number_text_share(arena, row->total, profile_sum(profile))
+                  : NULL);
+    table_add(table, STYLE_PLAIN,
+              has_calls ? number_text_grouped(arena, number_of_count(row->function->calls)) : NULL);
+    table_add(table, is_dim ? STYLE_PLAIN : STYLE_BOLD,
+              profile_row_name(arena, row, !p->report->top));
+    table_add(table, STYLE_DIM, row->function ? basename(row->file) : NULL);
+}
+
+/* `rank` counts the earlier parts of this kind under the same row. */
+static bool shows_part(const struct printer *p, const struct profile_row *row, size_t rank)
+{
+    if (!p->report->top)
+        return true;
+    if (row->kind != ROW_INLINED)
+        return rank < MAX_PARTS && sort_key(p, row);
+    return rank < MAX_INLINED && sort_key(p, row) > profile_sum(p->report->profile) / 100;
+}
+
+static void add_headings(struct printer *p, enum row_kind kind)
+{
+    const struct profile_report *report = p->report;
+    bool has_functions = kind == ROW_FUNCTION || report->view.is_per_thread;
+    bool has_calls = kind == ROW_FUNCTION && report->profile->call_graph == CALLS_EXACT;
+
+    p->shows_total = report->profile->call_graph && (has_functions || kind == ROW_BINARY);
+
+    const char *const headings[] = {"self",
+                                    NULL,
+                                    NULL,
+                                    p->shows_total ? "total" : NULL,
+                                    has_calls ? "calls" : NULL,
+                                    row_kind_names[kind],
+                                    has_functions ? "binary" : NULL};
+    table_add_headings(&p->table, headings);
+}
+
+static void print_table(struct report_buffer *out, const struct profile_report *report)
+{
+    static const char *const plurals[ROW_KINDS] = {[ROW_FUNCTION] = "functions",
+                                                   [ROW_BINARY] = "binaries",
+                                                   [ROW_PROCESS] = "processes",
+                                                   [ROW_THREAD] = "threads"};
+    profile_row_vec rows = profile_rows(out->arena, report->profile, &report->view, report->top);
+    struct printer p = {{.out = out, .columns = "rLrrrll"}, .report = report};
+    size_t count = 0;
+    size_t rank = 0;
     uint64_t rest = 0;
 
-    table_add_headings(&p.table, headings);
-    for (size_t i = 0; i < profile->functions.count; i++) {
-        const struct function *function = &profile->functions.items[i];
-
-        if (top && shown == top) {
-            rest += function->self;
-        } else {
-            add_function(&p, function, !top);
-            shown++;
-        }
+    if (!rows.count)
+        return;
+    p.heaviest = sort_key(&p, rows.items);
+    add_headings(&p, rows.items->kind);
+    VEC_FOR (row, &rows) {
+        rank = row > rows.items && row[-1].kind == row->kind ? rank + 1 : 0;
+        count += !is_part(row);
+        if (report->top && count > report->top)
+            rest += is_part(row) ? 0 : row->self;
+        else if (!is_part(row) || shows_part(&p, row, rank))
+            add_row(&p, row);
     }
     table_print(&p.table);
     report_blank(out);
-    if (shown < profile->functions.count)
+    if (report->top && count > report->top)
         report_wrap(out, STYLE_DIM, "  ",
-                    arena_printf(out->arena, "%s is in %zu more functions; --top 0 shows all.",
-                                 number_text_share(out->arena, rest, p.sum),
-                                 profile->functions.count - shown));
+                    arena_printf(out->arena, "%s is in %zu more %s; --top 0 shows all.",
+                                 number_text_share(out->arena, rest, profile_sum(report->profile)),
+                                 count - report->top, plurals[rows.items->kind]));
 }
 
-static const char *method_of(struct arena *arena, const struct profile *profile)
+static const char *sampling_of(struct arena *arena, const struct profile *profile)
 {
     const char *samples = number_text_grouped(arena, number_of_count(profile->samples));
 
     if (source_is_simulator(profile->event.source))
         return "each one counted";
+    if (profile->is_off_cpu)
+        return arena_printf(arena, "from %s wait(s), each one timed", samples);
     if (profile->frequency)
         return arena_printf(arena, "from %s samples at %s Hz", samples,
                             number_text_grouped(arena, number_of_count(profile->frequency)));
@@ -109,6 +159,61 @@ static const char *method_of(struct arena *arena, const struct profile *profile)
         number_text_with_unit(arena, number_of_count(profile->period), profile->event.unit));
 }
 
+static const char *sum_and_sampling(struct arena *arena, const struct profile *profile)
+{
+    const struct value *event = &profile->event;
+
+    return arena_printf(arena, "%s%s in all, %s", event->match == MATCH_APPROXIMATE ? "~" : "",
+                        number_text_with_unit(arena, event->number, event->unit),
+                        sampling_of(arena, profile));
+}
+
+const char *profile_method(struct arena *arena, const struct profile *profile)
+{
+    const struct value *event = &profile->event;
+
+    if (event->reason.cause)
+        return arena_printf(arena, "not counted: %s", reason_text(arena, event->reason));
+    return arena_printf(arena, "%s; %s%s", sum_and_sampling(arena, profile),
+                        source_names[event->source] ? source_names[event->source] : "",
+                        event->scope == SCOPE_USER ? ", in user mode" : "");
+}
+
+const char *profile_times(struct arena *arena, const struct profile *profile)
+{
+    const int64_t *times = profile->run.times;
+
+    if (!profile->run.has_elapsed)
+        return NULL;
+
+    const char *elapsed = number_text_duration(arena, (double)times[TIME_ELAPSED]);
+    if (!profile->run.has_resources)
+        return arena_printf(arena, "%s elapsed", elapsed);
+    return arena_printf(arena, "%s elapsed, %s user, %s system, %s peak memory", elapsed,
+                        number_text_duration(arena, (double)times[TIME_USER]),
+                        number_text_duration(arena, (double)times[TIME_SYSTEM]),
+                        number_text_bytes(arena, (double)times[TIME_PEAK_MEMORY]));
+}
+
+string_vec profile_remarks(struct arena *arena, const struct profile *profile)
+{
+    const char *times = profile_times(arena, profile);
+    string_vec remarks = {0};
+
+    VEC_ADD(arena, &remarks, profile_method(arena, profile));
+    if (times)
+        VEC_ADD(arena, &remarks, times);
+    if (profile->run.cache_model && profile->event.source == SOURCE_MODELLED)
+        VEC_ADD(arena, &remarks, arena_printf(arena, "Cache model: %s", profile->run.cache_model));
+    VEC_FOR (note, &profile->event.notes)
+        VEC_ADD(arena, &remarks, *note);
+    VEC_FOR (note, &profile->run.notes)
+        VEC_ADD(arena, &remarks, *note);
+    VEC_FOR (warning, &profile->run.warnings)
+        VEC_ADD(arena, &remarks, arena_printf(arena, "warning: %s", *warning));
+    return remarks;
+}
+
 const char *profile_title(struct arena *arena, const struct profile *profile)
 {
     return arena_printf(arena, "%s in %s", profile->event.name,
@@ -116,31 +221,54 @@ const char *profile_title(struct arena *arena, const struct profile *profile)
                                              : escape_command(arena, &profile->run.command));
 }
 
-void profile_text(struct report_buffer *out, const struct profile *profile, size_t top)
+static void print_summary(struct report_buffer *out, const struct profile *profile)
 {
     struct arena *arena = out->arena;
     const struct value *event = &profile->event;
     const char *marks = value_marks(out, event, true);
+    const char *times = profile_times(arena, profile);
 
-    report_heading(out, arena_printf(arena, "Profile of %s", profile_title(arena, profile)));
-    if (profile->functions.count)
-        print_functions(out, profile, top);
     if (event->reason.cause)
         report_line(out, STYLE_WARNING, arena_printf(arena, "  not counted %s", marks));
+    else if (!profile->samples && profile->is_off_cpu)
+        report_wrap(out, STYLE_PLAIN, "  ", "No thread blocked.");
     else if (!profile->samples && !source_is_simulator(event->source))
         report_wrap(
             out, STYLE_PLAIN, "  ",
             "No samples: the event was too rare, or the run too short; lower -c or raise -F.");
     else
         report_wrap(out, STYLE_PLAIN, "  ",
-                    arena_printf(arena, "%s%s in all, %s%s%s",
-                                 event->match == MATCH_APPROXIMATE ? "~" : "",
-                                 number_text_with_unit(arena, event->number, event->unit),
-                                 method_of(arena, profile), marks ? "; " : "", marks ? marks : ""));
+                    arena_printf(arena, "%s%s%s", sum_and_sampling(arena, profile),
+                                 marks ? "; " : "", marks ? marks : ""));
+    if (profile->truncated)
+        report_wrap(
+            out, STYLE_PLAIN, "  ",
+            arena_printf(arena, "%s is in stacks that were cut short.",
+                         number_text_share(arena, profile->truncated, profile_sum(profile))));
+    if (times)
+        report_wrap(out, STYLE_PLAIN, "  ", times);
     if (profile->run.cache_model && event->source == SOURCE_MODELLED)
         report_line(out, STYLE_PLAIN,
                     arena_printf(arena, "  Cache model: %s", profile->run.cache_model));
+}
+
+void profile_text(struct report_buffer *out, const struct profile_report *report)
+{
+    const struct profile *profile = report->profile;
+    string_vec notes = {0};
+
+    report_heading(out,
+                   arena_printf(out->arena, "Profile of %s", profile_title(out->arena, profile)));
+    if (report->has_answers)
+        profile_answers_text(out, report);
+    else
+        print_table(out, report);
+    print_summary(out, profile);
     stat_text_exit(out, profile->run.exit);
     report_footnotes(out);
-    report_remarks(out, &profile->run.notes, &profile->run.warnings);
+    VEC_FOR (note, &profile->run.notes)
+        VEC_ADD(out->arena, &notes, *note);
+    VEC_FOR (note, &report->notes)
+        VEC_ADD(out->arena, &notes, *note);
+    report_remarks(out, &notes, &profile->run.warnings);
 }

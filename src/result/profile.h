@@ -1,9 +1,18 @@
-/* All that the report of a profile may show. Amounts are in units of the event. */
+/* Everything that the report of a profile may show. Amounts are in units of the event. */
 #pragma once
 
 #include "result/result.h"
 
-enum call_graph { CALLS_NONE, CALLS_BY_FRAME_POINTER, CALLS_BY_TABLES };
+enum call_graph {
+    CALLS_NONE,
+    CALLS_BY_FRAME_POINTER,
+    CALLS_BY_TABLES,
+    CALLS_AUTO, /* The tables serve, and frame pointers where a copy of the stack falls short. */
+    CALLS_EXACT /* The simulator followed every call. */
+};
+
+enum { MAX_STACK_DEPTH = 1024 };
+#define NO_INDEX UINT32_MAX
 
 struct source_line {
     const char *file;
@@ -11,23 +20,107 @@ struct source_line {
     uint64_t self;
 };
 
+/* A function that has a symbol. Code that was inlined into it counts as its own. */
 struct function {
     const char *name, *file;
     uint64_t self, total;
-    VEC(struct source_line) lines; /* heaviest first */
+    VEC(struct source_line) lines; /* Only with --lines. The heaviest comes first. */
+    uint64_t calls;                /* Known only with CALLS_EXACT. */
 };
 
-struct stack {
-    index_vec functions; /* the outermost first */
+/* A file that code ran from, and what is needed to know it again. */
+struct profile_binary {
+    const char *path;
+    const char *build_id, *checksum; /* Either may be NULL. The checksum is of its code. */
+    uint64_t start, end, offset; /* Its code's addresses in the file, and the offset of `start`. */
+};
+
+/* A line of a function, or of a function that was inlined into it. */
+struct place {
+    uint32_t inlined; /* A position in `inlined_functions`, or NO_INDEX for the function itself. */
+    uint32_t source;  /* A position in `sources`, or NO_INDEX. */
+    uint32_t line;
+};
+
+/* One instruction. For a caller, it is the call. */
+struct location {
+    uint32_t function;
+    uint32_t binary; /* NO_INDEX if it is in no file. It then has no address. */
+    uint64_t address;
+    const struct place *places; /* The function's own comes first, and the innermost last. */
+    size_t place_count;         /* At least 1. */
+};
+
+struct profile_thread {
+    long pid, tid; /* 0 if unknown, or if it stands for many threads of the same name. */
+    const char *program, *name;
+};
+
+struct path_leaf {
+    uint32_t location;
     uint64_t weight;
+    uint64_t calls; /* How often the location's function was entered along this path. */
+};
+
+/* One thread's chain of callers, and the instructions that were running at its end. */
+struct call_path {
+    const uint32_t *callers; /* Positions in `locations`, the outermost first. */
+    uint32_t depth;
+    uint32_t thread;
+    bool is_truncated; /* It had more callers. */
+    struct path_leaf *leaves;
+    size_t leaf_count;
 };
 
 struct profile {
-    struct value event; /* its number is the sum over the functions */
+    struct value event; /* Its number is the sum over the functions. */
     struct run_info run;
-    uint64_t period, frequency; /* one is 0, or in a simulation both */
+    uint64_t period, frequency; /* At least one is 0. */
     uint64_t samples, lost, throttles;
     enum call_graph call_graph;
-    VEC(struct function) functions; /* heaviest first */
-    VEC(struct stack) stacks;
+    bool is_off_cpu; /* A sample is then one wait. */
+
+    bool has_truncated; /* Profiles of version 0.1.0 do not say. */
+    uint64_t truncated; /* The amount in paths that were cut short. */
+
+    VEC(struct function) functions; /* The heaviest comes first. */
+    VEC(struct profile_binary) binaries;
+    string_vec inlined_functions, sources;
+    VEC(struct location) locations;
+    VEC(struct profile_thread) threads;
+    VEC(struct call_path) paths;
 };
+
+/* How the user wants a profile shown. Zeroed, it is the default. */
+struct profile_view {
+    bool sorts_by_total;
+    enum grouping { BY_FUNCTION, BY_BINARY, BY_PROCESS, BY_THREAD } grouping;
+    bool is_per_thread; /* Each thread gets a table of functions. */
+    bool hides_inlined;
+};
+
+static inline uint64_t profile_sum(const struct profile *profile)
+{
+    return (uint64_t)profile->event.number.integer;
+}
+
+/* Returns the weight of all of the path's leaves. */
+uint64_t path_weight(const struct call_path *path);
+
+/* What one function amounts to, by a walk over the paths. */
+struct function_amounts {
+    uint64_t self, total, calls;
+    size_t last_path; /* It counts from 1, and keeps recursion from adding to the total twice. */
+};
+
+/*
+ * Returns an entry for each function, or NULL without memory. `is_chosen` has a flag for each
+ * thread, or is NULL for all.
+ */
+struct function_amounts *profile_amounts(struct arena *arena, const struct profile *profile,
+                                         const bool *is_chosen);
+
+/* Each returns a name such as "make", "make (pid 12)" or "worker (tid 13)". */
+const char *thread_program(const struct profile_thread *thread);
+const char *thread_process_label(struct arena *arena, const struct profile_thread *thread);
+const char *thread_label(struct arena *arena, const struct profile_thread *thread);

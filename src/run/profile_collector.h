@@ -14,6 +14,7 @@ struct recording {
     struct timespec began; /* By the wall clock. */
     struct profile *profile;
     struct stacks stacks;
+    uint32_t stack_size; /* The bytes of each stack that the collector copied, if it did. */
 };
 
 /* Each returns NULL, and fills in the error, if the event cannot be profiled as asked. */

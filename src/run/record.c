@@ -32,26 +32,24 @@ enum outcome record(struct runner *runner, const struct plan *plan, const struct
                     struct error *error)
 {
     struct arena *arena = runner->machine->arena;
-    struct recording r = {runner->machine,
-                          arena,
-                          plan,
-                          run,
-                          options,
-                          .profile = profile,
-                          .stacks.call_graph = options->call_graph};
+    struct recording r = {runner->machine, arena, plan, run, options, .profile = profile};
 
     *profile = (struct profile){.event = evaluate_prospect(&plan->outputs.items[0], NULL),
                                 .run = run_info_of(arena, run, plan),
                                 .call_graph = options->call_graph};
     if (profile->event.reason.cause)
         return OUTCOME_REFUSED;
+    if (options->call_graph && source_is_simulator(profile->event.source))
+        profile->call_graph = CALLS_EXACT;
     clock_gettime(CLOCK_REALTIME, &r.began);
     /* A file's times lag the clock by a tick. */
     address_spaces_open(&r.stacks.spaces, arena, run_attaches(run) ? 0 : r.began.tv_sec - 1);
 
     enum outcome outcome = collect(runner, &r, error);
     if (outcome == OUTCOME_COUNTED)
-        profile_name(profile, &r.stacks, options->with_lines);
+        profile_symbolize(profile, &r.stacks,
+                          (struct symbolizer_options){options->with_lines,
+                                                      options->skips_debug_data, r.stack_size});
     address_spaces_close(&r.stacks.spaces);
     return outcome != OUTCOME_ERROR && arena->failed ? outcome_of(ERROR_NO_MEMORY(error)) : outcome;
 }

@@ -1,30 +1,38 @@
 /* Profiles an event by the kernel's samples. */
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "process/executable.h"
-#include "profile/sampler.h"
+#include "profile/off_cpu.h"
+#include "profile/sampler_remarks.h"
 #include "run/profile_collector.h"
 #include "run/run_warnings.h"
-#include "symbols/unwind.h"
 #include "sys/files.h"
 
-enum { USUAL_FREQUENCY = 4000, SHORTEST_CLOCK_PERIOD = 10000 };
+enum { DEFAULT_FREQUENCY = 4000, MIN_CLOCK_PERIOD = 10000 };
+
+/* The rings are read this often, so that a binary is opened while its process still lives. */
+#define DRAIN_INTERVAL (10 * MILLISECOND)
+/* A wait's stack can be peeked at only while the wait lasts. */
+#define PEEK_INTERVAL MILLISECOND
 
 struct sampler_collector {
     struct collector collector;
     struct recording *recording;
+    struct recorder recorder;
     struct sampler sampler;
+    bool has_read_proc, has_backlog;
 };
 
-static int choose_rate(struct recording *r, const struct planned_event *operand,
-                       struct error *error)
+static int choose_rate(struct recording *r, const struct planned_event *event, struct error *error)
 {
     struct profile *profile = r->profile;
-    const struct counter *counter = operand->parts.items[0];
-    bool is_clock = unit_is_time(operand->def.unit);
+    const struct counter *counter = event->parts.items[0];
+    bool is_clock = unit_is_time(event->def.unit);
     long limit =
-        file_number(r->arena, "/proc/sys/kernel/perf_event_max_sample_rate", USUAL_FREQUENCY);
+        file_number(r->arena, "/proc/sys/kernel/perf_event_max_sample_rate", DEFAULT_FREQUENCY);
 
     profile->period = r->options->period;
     profile->frequency = r->options->frequency;
@@ -32,142 +40,211 @@ static int choose_rate(struct recording *r, const struct planned_event *operand,
     if (!profile->period && !profile->frequency && counter->source == SOURCE_SOFTWARE && !is_clock)
         profile->period = 1;
     else if (!profile->period && !profile->frequency)
-        profile->frequency = (uint64_t)MIN(limit, USUAL_FREQUENCY);
+        profile->frequency = (uint64_t)MIN(limit, DEFAULT_FREQUENCY);
     if (profile->frequency > (uint64_t)limit)
         return ERROR(error, EINVAL,
                      "-F %" PRIu64 " is above the kernel's limit of %ld; lower it, or as root "
                      "raise kernel.perf_event_max_sample_rate",
                      profile->frequency, limit);
     if (is_clock && (profile->period ? profile->period : SECOND / MAX(profile->frequency, 1)) <
-                        SHORTEST_CLOCK_PERIOD)
+                        MIN_CLOCK_PERIOD)
         return ERROR(error, EINVAL,
                      "a clock's threshold is in nanoseconds, and the kernel's shortest is %d",
-                     SHORTEST_CLOCK_PERIOD);
+                     MIN_CLOCK_PERIOD);
     /* A clock counts kernel time whatever is asked, but does not sample there. */
     if (is_clock && counter->excludes.kernel)
         profile->event.scope = SCOPE_USER;
     return 0;
 }
 
-static int check_samples(struct recording *r, const struct output *output,
-                         const struct planned_event *operand, struct error *error)
+static void describe_off_cpu(struct profile *profile)
 {
-    if (!operand) {
+    profile->is_off_cpu = true;
+    profile->event = (struct value){.name = "off-cpu", .unit = "ns", .source = SOURCE_SOFTWARE};
+}
+
+static int check_samples(struct recording *r, const struct output *output,
+                         const struct planned_event *event, struct error *error)
+{
+    if (!event) {
         int rc = ERROR(error, EINVAL, "%s cannot be sampled: here it is the formula %s",
                        output->name, output->expression.formula);
 
         error_hint(error, "sample one of its events, or use --simulate");
         return rc;
     }
-    if (counter_is_cpu_wide(operand->parts.items[0]) || operand->def.scale > 0)
+    if (counter_is_cpu_wide(event->parts.items[0]) || event->def.scale > 0)
         return ERROR(
             error, EINVAL,
             "%s cannot be sampled: its PMU does not follow a program; count it with 'hwcount stat'",
             output->name);
-    if (r->options->call_graph == CALLS_BY_TABLES && !unwind_registers())
+    if (r->options->call_graph == CALLS_BY_TABLES && !unwind_sampled_registers())
         return ERROR(error, EINVAL, "--call-graph=dwarf is for x86-64 and arm64; use -g");
-    return choose_rate(r, operand, error);
-}
-
-static void warn_of_gaps(struct recording *r, const struct session *s,
-                         const struct sampler *sampler)
-{
-    struct profile *p = r->profile;
-
-    p->samples = r->stacks.samples;
-    p->lost = r->stacks.lost;
-    p->throttles = r->stacks.throttles;
-    if (p->period != 1 || p->lost || p->throttles || sampler->was_multiplexed)
-        p->event.status = STATUS_SCALED;
-    if (p->lost)
-        VEC_ADD(r->arena, &p->run.warnings,
-                arena_printf(r->arena,
-                             "%" PRIu64 " samples came too fast and were lost, so the amounts are "
-                             "too low; raise -c or lower -F",
-                             p->lost));
-    if (p->throttles)
-        VEC_ADD(r->arena, &p->run.warnings,
-                arena_printf(r->arena,
-                             "the kernel throttled sampling %" PRIu64
-                             " time(s), so the amounts are too low; raise -c or lower -F",
-                             p->throttles));
-    /* A clock's count includes the time that it may not sample. */
-    if (!p->event.unit && !p->lost && !p->throttles && p->samples >= 20 &&
-        r->stacks.weight < sampler->counted / 10 * 9)
-        VEC_ADD(r->arena, &p->run.warnings,
-                arena_printf(r->arena,
-                             "the samples stand for only %.0f%% of the %" PRIu64
-                             " events; short threads take the remainder with them, and some "
-                             "virtual PMUs miss interrupts",
-                             100.0 * (double)r->stacks.weight / (double)sampler->counted,
-                             sampler->counted));
-    if (sampler->was_multiplexed)
-        VEC_ADD(r->arena, &p->run.warnings,
-                "other events held the counters for part of the time, so the amounts are too low");
-    if (run_attaches(r->run))
-        return;
-    warn_about_survivors(s, &p->run.warnings);
-    if (!p->samples && executable_is_privileged(executable_find(r->arena, r->run->command[0]))) {
-        p->event.status = STATUS_UNAVAILABLE;
-        p->event.reason = reason_of("the kernel stops sampling when a setuid program starts",
-                                    "use a copy without the privilege");
+    if (r->options->call_graph == CALLS_AUTO && !unwind_sampled_registers())
+        r->profile->call_graph = CALLS_BY_FRAME_POINTER;
+    if (r->options->is_off_cpu) {
+        describe_off_cpu(r->profile);
+        return 0;
     }
+    return choose_rate(r, event, error);
 }
 
 static int open_on(struct collector *collector, struct session *s, task_or_cpu_vec targets,
                    struct error *error)
 {
     struct sampler_collector *c = (struct sampler_collector *)collector;
-    int rc = sampler_open(&c->sampler, &targets, error);
 
+    c->sampler.sampling.cgroup = s->attachment.has_cgroup ? s->attachment.cgroup : -1;
+
+    int rc = sampler_open(&c->sampler, &targets, error);
     if (rc < 0)
         return rc;
-    VEC_FOR (pid, &s->options->pids)
-        address_spaces_read_proc(&c->recording->stacks.spaces, *pid);
-    VEC_FOR (ring, &c->sampler.rings)
+    VEC_FOR (ring, &c->sampler.rings.rings)
         session_watch(s, ring->ring.fd);
     return 0;
 }
 
+static void read_all_processes(struct sampler_collector *c, struct arena *arena)
+{
+    string_vec names = {0};
+
+    file_names(arena, "/proc", &names);
+    VEC_FOR (name, &names)
+        if (text_made_of(*name, TEXT_DIGITS))
+            threads_add_running(&c->recorder.threads, (pid_t)strtol(*name, NULL, 10));
+}
+
+/* Learns what ran before the events were opened. It waits until the attach needs no more retries.
+ */
+static void read_proc(struct sampler_collector *c, struct session *s)
+{
+    struct threads *threads = &c->recorder.threads;
+
+    if (c->has_read_proc)
+        return;
+    c->has_read_proc = true;
+    if (!run_attaches(s->options))
+        threads_rename(threads, s->child.pid, s->child.pid, basename(s->options->command[0]), true);
+    if (s->options->on_cpus)
+        read_all_processes(c, s->arena);
+    VEC_FOR (pid, &s->options->pids)
+        threads_add_running(threads, *pid);
+    VEC_FOR (tid, &s->options->tids)
+        if (!threads_find(threads, *tid))
+            threads_add_running(threads, task_process(s->arena, *tid));
+}
+
+static void start(struct collector *collector, struct session *s, int64_t now)
+{
+    struct sampler_collector *c = (struct sampler_collector *)collector;
+
+    (void)now;
+    read_proc(c, s);
+    if (s->options->delay_ns)
+        sampler_drain(&c->sampler);
+    sampler_start(&c->sampler);
+    /* On whole CPUs, the threads that sleep throughout would swamp all else. */
+    if (c->recorder.is_off_cpu && !s->options->on_cpus &&
+        (run_attaches(s->options) || s->options->delay_ns))
+        off_cpu_note_blocked(&c->recorder, &s->options->tids);
+}
+
+static int64_t run_timers(struct collector *collector, struct session *s, int64_t now)
+{
+    const struct sampler_collector *c = (struct sampler_collector *)collector;
+    bool peeks = c->recorder.is_off_cpu && !c->recorder.has_twins;
+
+    (void)s;
+    if (c->has_backlog)
+        return now;
+    return now + (peeks ? PEEK_INTERVAL : DRAIN_INTERVAL);
+}
+
 static void drain(struct collector *collector, struct session *s)
 {
-    (void)s;
-    sampler_drain(&((struct sampler_collector *)collector)->sampler);
+    struct sampler_collector *c = (struct sampler_collector *)collector;
+
+    read_proc(c, s);
+    c->has_backlog = !sampler_drain(&c->sampler);
+}
+
+static struct reason why_not_sampled(const struct recording *r, const struct session *s)
+{
+    if (r->profile->samples)
+        return NO_REASON;
+    if (!run_attaches(r->run) &&
+        executable_is_privileged(executable_find(r->arena, r->run->command[0])))
+        return reason_of("the kernel stops sampling when a setuid program starts",
+                         "use a copy without the privilege");
+    return why_never_started(s);
 }
 
 static int finish(struct collector *collector, struct session *s, struct run_info *run,
                   struct error *error)
 {
     struct sampler_collector *c = (struct sampler_collector *)collector;
+    struct recording *r = c->recording;
+    struct profile *profile = r->profile;
 
-    (void)run;
     (void)error;
     sampler_finish(&c->sampler);
-    warn_of_gaps(c->recording, s, &c->sampler);
+    r->stack_size = c->sampler.sampling.stack_size;
+    profile->frequency = c->sampler.sampling.frequency;
+    profile->samples = c->recorder.samples;
+    profile->lost = c->recorder.lost[STREAM_SAMPLES];
+    profile->throttles = c->recorder.throttles;
+    if (c->sampler.sampling.period != 1 || profile->lost || profile->throttles ||
+        c->sampler.was_multiplexed)
+        profile->event.status = STATUS_SCALED;
+    remark_on_sampling(r->arena, profile, &c->sampler);
+    if (!run_attaches(r->run))
+        warn_about_survivors(s, &run->warnings);
+    profile->event.reason = why_not_sampled(r, s);
+    if (profile->event.reason.cause)
+        profile->event.status = STATUS_UNAVAILABLE;
     return 0;
 }
 
+/* An attach that is retried closes the collector before any record has been read. */
 static void close_all(struct collector *collector, struct session *s)
 {
+    struct sampler_collector *c = (struct sampler_collector *)collector;
+
     (void)s;
-    sampler_close(&((struct sampler_collector *)collector)->sampler);
+    sampler_close(&c->sampler);
+    recorder_close(&c->recorder);
 }
 
 struct collector *sampler_collector_new(struct recording *r, struct error *error)
 {
-    static const struct collector_calls calls = {
-        .open = open_on, .drain = drain, .finish = finish, .close = close_all};
+    static const struct collector_calls calls = {.open = open_on,
+                                                 .start = start,
+                                                 .run_timers = run_timers,
+                                                 .drain = drain,
+                                                 .finish = finish,
+                                                 .close = close_all};
     const struct output *output = &r->plan->outputs.items[0];
     const struct planned_event *event = expression_single(&output->expression);
     struct sampler_collector *c = ARENA_NEW(r->arena, struct sampler_collector);
 
     if ((c ? check_samples(r, output, event, error) : ERROR_NO_MEMORY(error)) != 0)
         return NULL;
-    r->stacks.period = r->profile->period;
-    r->stacks.clock_offset = r->began.tv_sec * SECOND + r->began.tv_nsec - clock_now();
-    *c = (struct sampler_collector){{&calls},
-                                    r,
-                                    {r->machine, &r->stacks, event, r->profile->frequency,
-                                     .starts_on_exec = !run_attaches(r->run)}};
+    c->collector.calls = &calls;
+    c->recording = r;
+    recorder_open(&c->recorder, &r->stacks);
+    c->recorder.call_graph = r->profile->call_graph;
+    c->recorder.is_off_cpu = r->options->is_off_cpu;
+    c->recorder.may_miss_mappings = run_attaches(r->run);
+    c->sampler =
+        (struct sampler){.machine = r->machine,
+                         .sampling = {.event = event,
+                                      .period = r->options->is_off_cpu ? 1 : r->profile->period,
+                                      .frequency = r->profile->frequency,
+                                      .stack_size = (uint32_t)r->options->stack_size,
+                                      .may_lower_frequency = !r->options->frequency,
+                                      .is_launch = !run_attaches(r->run),
+                                      .is_delayed = r->run->delay_ns > 0,
+                                      .inherits = run_inherits(r->run) && !r->run->on_cpus},
+                         .recorder = &c->recorder};
     return &c->collector;
 }

@@ -1,139 +1,263 @@
+/*
+ * Writes a profile. jansson's tree of it would take many times the file's size, so the large arrays
+ * are written as text, with one item on each line.
+ */
 #include "saved/profile.h"
 
+#include <inttypes.h>
+
 #include "format/json.h"
+#include "result/profile_stacks.h"
 #include "saved/run_info.h"
 #include "saved/value.h"
 
-static const char *const call_graph_names[] = {NULL, "fp", "dwarf"};
+static const char *const call_graph_names[] = {NULL, "fp", "dwarf", "auto", "exact"};
 
-static const struct field profile_fields[] = {
+const struct field profile_fields[] = {
     {FIELD("period", struct profile, period), .is_null_at_zero = true},
     {FIELD("frequency", struct profile, frequency), .is_null_at_zero = true},
     {FIELD("call_graph", struct profile, call_graph), CHOICES(call_graph_names)},
+    {FIELD("off_cpu", struct profile, is_off_cpu)},
     {FIELD("samples", struct profile, samples), .is_required = true},
     {FIELD("lost", struct profile, lost), .is_required = true},
     {FIELD("throttled", struct profile, throttles)},
+    {FIELD("truncated", struct profile, truncated), KNOWN_IF(struct profile, has_truncated)},
     {0},
 };
 
-static void put_functions(struct arena *arena, json_t *document, const struct profile *profile)
+const struct field profile_binary_fields[] = {
+    {FIELD("path", struct profile_binary, path), .is_never_null = true},
+    {FIELD("build_id", struct profile_binary, build_id)},
+    {FIELD("checksum", struct profile_binary, checksum)},
+    {FIELD("start", struct profile_binary, start)},
+    {FIELD("end", struct profile_binary, end)},
+    {FIELD("offset", struct profile_binary, offset)},
+    {0},
+};
+
+const struct field profile_thread_fields[] = {
+    {FIELD("pid", struct profile_thread, pid), .is_null_at_zero = true},
+    {FIELD("tid", struct profile_thread, tid), .is_null_at_zero = true},
+    {FIELD("program", struct profile_thread, program)},
+    {FIELD("name", struct profile_thread, name)},
+    {0},
+};
+
+static const struct field row_fields[] = {
+    {FIELD("kind", struct profile_row, kind), CHOICES(row_kind_names)},
+    {FIELD("name", struct profile_row, name)},
+    {FIELD("file", struct profile_row, file)},
+    {FIELD("line", struct profile_row, line), .is_null_at_zero = true},
+    {FIELD("address", struct profile_row, address), .is_null_at_zero = true},
+    {FIELD("self", struct profile_row, self), KNOWN_IF(struct profile_row, has_self)},
+    {FIELD("total", struct profile_row, total), KNOWN_IF(struct profile_row, has_total)},
+    {0},
+};
+
+static void put_threads(struct arena *arena, json_t *document, const struct profile *profile)
 {
-    json_t *functions = put_array(document, "functions");
+    json_t *threads = put_array(document, "threads");
+    uint64_t *weights = arena_array(arena, profile->threads.count, sizeof(*weights));
 
-    VEC_FOR (each, &profile->functions) {
-        json_t *function = append_object(functions);
+    if (!weights)
+        return;
+    VEC_FOR (path, &profile->paths)
+        weights[path->thread] += path_weight(path);
+    for (size_t i = 0; i < profile->threads.count; i++) {
+        json_t *thread = append_object(threads);
 
-        put_text(arena, function, "name", each->name);
-        put_text(arena, function, "file", each->file);
-        put_count(function, "self", true, each->self);
-        put_count(function, "total", true, each->total);
-
-        json_t *lines = each->lines.count ? put_array(function, "lines") : NULL;
-        VEC_FOR (line, &each->lines) {
-            json_t *object = append_object(lines);
-
-            put_text(arena, object, "file", line->file);
-            put(object, "line", json_integer(line->number));
-            put_count(object, "self", true, line->self);
-        }
+        fields_put(arena, thread, profile_thread_fields, &profile->threads.items[i]);
+        put_count(thread, "value", true, weights[i]);
     }
 }
 
-static void put_stacks(json_t *document, const struct profile *profile)
-{
-    json_t *stacks = put_array(document, "stacks");
-
-    VEC_FOR (each, &profile->stacks) {
-        json_t *stack = append_object(stacks);
-        json_t *functions = put_array(stack, "functions");
-
-        VEC_FOR (index, &each->functions)
-            document_append(functions, json_integer((json_int_t)*index));
-        put_count(stack, "value", true, each->weight);
-    }
-}
-
-void profile_json(struct report_buffer *out, const struct profile *profile)
+/* Writes the small members, and leaves the document's object open. */
+static void print_head(struct report_buffer *out, const struct profile *profile,
+                       const profile_row_vec *rows)
 {
     struct arena *arena = out->arena;
     json_t *document = document_new("record");
+    struct report_buffer head;
 
     run_info_put(arena, document, &profile->run);
     put_text(arena, document, "event", profile->event.name);
     value_put(arena, put_object(document, "sum"), &profile->event, true);
     put_text(arena, document, "source", source_names[profile->event.source]);
     fields_put(arena, document, profile_fields, profile);
-    put_functions(arena, document, profile);
-    put_stacks(document, profile);
-    document_print(out, document, false);
+    if (rows)
+        FIELDS_PUT_ALL(arena, put_array(document, "rows"), row_fields, rows);
+    FIELDS_PUT_ALL(arena, put_array(document, "binaries"), profile_binary_fields,
+                   &profile->binaries);
+    put_threads(arena, document, profile);
+    if (!report_open(&head, arena, out->terminal)) {
+        arena->failed = true;
+        json_decref(document);
+        return;
+    }
+    document_print(&head, document, false);
+    if (report_finish(&head))
+        fwrite(head.text, 1, head.length - (sizeof("\n}\n") - 1), out->stream);
+    else
+        arena->failed = true;
+    report_free(&head);
 }
 
-static uint64_t load_amount(const struct node *object, const char *key)
+static void begin_array(struct report_buffer *out, const char *key)
 {
-    return (uint64_t)node_count(node_required(object, key), 0);
+    fprintf(out->stream, ",\n  \"%s\": [", key);
 }
 
-static struct function load_function(const struct node *node)
+static void begin_item(struct report_buffer *out, size_t index)
 {
-    struct node lines = node_member(node, "lines");
-    struct function function = {.name = node_name(node_member(node, "name"))};
-
-    function.file = node_name(node_member(node, "file"));
-    function.self = load_amount(node, "self");
-    function.total = load_amount(node, "total");
-    for (size_t i = 0; i < node_length(&lines); i++) {
-        struct node item = node_item(&lines, i);
-        struct source_line line = {node_name(node_member(&item, "file")),
-                                   (int64_t)load_amount(&item, "line"), load_amount(&item, "self")};
-
-        VEC_ADD(node->reader->arena, &function.lines, line);
-    }
-    return function;
+    fputs(index ? ",\n    " : "\n    ", out->stream);
 }
 
-static struct stack load_stack(const struct node *node, size_t function_count)
+static void end_array(struct report_buffer *out, size_t count)
 {
-    enum { DEEPEST = 1024 };
-    struct node functions = node_required(node, "functions");
-    struct stack stack = {.weight = load_amount(node, "value")};
-
-    if (!node_length(&functions) || node_length(&functions) > DEEPEST)
-        node_fail(&functions, "a list of 1 to 1,024 functions");
-    for (size_t i = 0; i < node_length(&functions); i++) {
-        struct node item = node_item(&functions, i);
-        size_t index = (size_t)node_count(item, -1);
-
-        if (index >= function_count)
-            node_fail(&item, "the position of one of .functions");
-        VEC_ADD(node->reader->arena, &stack.functions, index);
-    }
-    return stack;
+    fputs(count ? "\n  ]" : "]", out->stream);
 }
 
-struct profile profile_load(const struct node *document)
+static void print_string(struct report_buffer *out, const char *before, const char *text)
 {
-    struct node sum = node_required(document, "sum");
-    struct node functions = node_required(document, "functions");
-    struct node stacks = node_member(document, "stacks");
-    struct profile profile = {.event = value_load(&sum)};
-    uint64_t weight = 0;
+    struct arena scratch = {0};
+    json_t *string = document_text(&scratch, text);
 
-    profile.run = run_info_load(document);
-    fields_load(document, profile_fields, &profile);
-    for (size_t i = 0; i < node_length(&functions); i++) {
-        struct node item = node_item(&functions, i);
-        struct function function = load_function(&item);
+    fputs(before, out->stream);
+    out->arena->failed |=
+        json_dumpf(string, out->stream, JSON_ENCODE_ANY | JSON_ENSURE_ASCII) < 0 || scratch.failed;
+    json_decref(string);
+    arena_free(&scratch);
+}
 
-        VEC_ADD(document->reader->arena, &profile.functions, function);
+static void print_strings(struct report_buffer *out, const char *key, const string_vec *strings)
+{
+    begin_array(out, key);
+    for (size_t i = 0; i < strings->count; i++) {
+        begin_item(out, i);
+        print_string(out, "", strings->items[i]);
     }
-    for (size_t i = 0; i < node_length(&stacks); i++) {
-        struct node item = node_item(&stacks, i);
-        struct stack stack = load_stack(&item, profile.functions.count);
+    end_array(out, strings->count);
+}
 
-        weight += stack.weight;
-        if (weight > INT64_MAX)
-            node_fail(&stacks, "a list whose values add up to less than 2^63");
-        VEC_ADD(document->reader->arena, &profile.stacks, stack);
+static void print_indices(struct report_buffer *out, const uint32_t *indices, size_t count)
+{
+    fputc('[', out->stream);
+    for (size_t i = 0; i < count; i++)
+        fprintf(out->stream, i ? ", %" PRIu32 : "%" PRIu32, indices[i]);
+    fputc(']', out->stream);
+}
+
+static void print_function(struct report_buffer *out, const struct function *function,
+                           bool has_calls)
+{
+    print_string(out, "{\"name\": ", function->name);
+    print_string(out, ", \"file\": ", function->file);
+    fprintf(out->stream, ", \"self\": %" PRIu64 ", \"total\": %" PRIu64, function->self,
+            function->total);
+    if (has_calls)
+        fprintf(out->stream, ", \"calls\": %" PRIu64, function->calls);
+    else
+        fputs(", \"calls\": null", out->stream);
+    VEC_FOR (line, &function->lines) {
+        print_string(out,
+                     line == function->lines.items ? ", \"lines\": [{\"file\": " : ", {\"file\": ",
+                     line->file);
+        fprintf(out->stream, ", \"line\": %" PRId64 ", \"self\": %" PRIu64 "}", line->number,
+                line->self);
     }
-    return profile;
+    fputs(function->lines.count ? "]}" : "}", out->stream);
+}
+
+static void print_stacks(struct report_buffer *out, const struct profile *profile)
+{
+    struct arena scratch = {0};
+    struct named_stacks named = profile_named_stacks(&scratch, profile, (struct stack_naming){0});
+
+    begin_array(out, "stacks");
+    for (size_t i = 0; i < named.stacks.count; i++) {
+        const struct named_stack *stack = &named.stacks.items[i];
+
+        begin_item(out, i);
+        fputs("{\"functions\": ", out->stream);
+        print_indices(out, stack->frames, stack->depth);
+        fprintf(out->stream, ", \"value\": %" PRIu64 "}", stack->weight);
+    }
+    end_array(out, named.stacks.count);
+    out->arena->failed |= scratch.failed;
+    arena_free(&scratch);
+}
+
+static void print_line(struct report_buffer *out, const struct place *place)
+{
+    if (place->source != NO_INDEX)
+        fprintf(out->stream, ", \"source\": %" PRIu32 ", \"line\": %" PRIu32, place->source,
+                place->line);
+}
+
+static void print_location(struct report_buffer *out, const struct location *location)
+{
+    fprintf(out->stream, "{\"function\": %" PRIu32, location->function);
+    if (location->binary != NO_INDEX)
+        fprintf(out->stream, ", \"binary\": %" PRIu32 ", \"address\": %" PRIu64, location->binary,
+                location->address);
+    print_line(out, &location->places[0]);
+    for (size_t i = 1; i < location->place_count; i++) {
+        fprintf(out->stream, "%s{\"function\": %" PRIu32, i == 1 ? ", \"inlined\": [" : ", ",
+                location->places[i].inlined);
+        print_line(out, &location->places[i]);
+        fputc('}', out->stream);
+    }
+    fputs(location->place_count > 1 ? "]}" : "}", out->stream);
+}
+
+static void print_path(struct report_buffer *out, const struct call_path *path)
+{
+    fprintf(out->stream, "{\"thread\": %" PRIu32 ", %s\"callers\": ", path->thread,
+            path->is_truncated ? "\"truncated\": true, " : "");
+    print_indices(out, path->callers, path->depth);
+    fputs(", \"leaves\": [", out->stream);
+    for (size_t i = 0; i < path->leaf_count; i++) {
+        const struct path_leaf *leaf = &path->leaves[i];
+
+        fprintf(out->stream, "%s[%" PRIu32 ", %" PRIu64, i ? ", " : "", leaf->location,
+                leaf->weight);
+        if (leaf->calls)
+            fprintf(out->stream, ", %" PRIu64, leaf->calls);
+        fputc(']', out->stream);
+    }
+    fputs("]}", out->stream);
+}
+
+void profile_json_with(struct report_buffer *out, const struct profile *profile,
+                       struct profile_json_options options)
+{
+    print_head(out, profile, options.rows);
+    begin_array(out, "functions");
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        begin_item(out, i);
+        print_function(out, &profile->functions.items[i], profile->call_graph == CALLS_EXACT);
+    }
+    end_array(out, profile->functions.count);
+    if (!options.omits_stacks)
+        print_stacks(out, profile);
+    print_strings(out, "inlined_functions", &profile->inlined_functions);
+    print_strings(out, "sources", &profile->sources);
+    begin_array(out, "locations");
+    for (size_t i = 0; i < profile->locations.count; i++) {
+        begin_item(out, i);
+        print_location(out, &profile->locations.items[i]);
+    }
+    end_array(out, profile->locations.count);
+    begin_array(out, "paths");
+    for (size_t i = 0; i < profile->paths.count; i++) {
+        begin_item(out, i);
+        print_path(out, &profile->paths.items[i]);
+    }
+    end_array(out, profile->paths.count);
+    fputs("\n}\n", out->stream);
+}
+
+void profile_json(struct report_buffer *out, const struct profile *profile)
+{
+    profile_json_with(out, profile, (struct profile_json_options){0});
 }

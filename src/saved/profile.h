@@ -1,9 +1,21 @@
-/* The JSON document "record": a profile. */
+/* The JSON document "record", which holds a profile. */
 #pragma once
 
-#include "format/json_reader.h"
-#include "format/report_buffer.h"
-#include "result/profile.h"
+#include "format/fields.h"
+#include "result/profile_rows.h"
 
 void profile_json(struct report_buffer *out, const struct profile *profile);
+
+struct profile_json_options {
+    const profile_row_vec *rows; /* What a question asked for, or NULL. */
+    bool omits_stacks;           /* They follow from the paths. */
+};
+
+void profile_json_with(struct report_buffer *out, const struct profile *profile,
+                       struct profile_json_options options);
+
+/* A profile whose figures contradict each other makes the reader fail. */
 struct profile profile_load(const struct node *document);
+
+/* The writer and the reader share these. */
+extern const struct field profile_fields[], profile_binary_fields[], profile_thread_fields[];

@@ -1,16 +1,57 @@
 #include "symbols/address_spaces.h"
 
-#include <inttypes.h>
-#include <stdio.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
+
+#include "symbols/jit.h"
+#include "symbols/loaded_image.h"
+
+/* A process may have only 65,530 mappings. Binaries beyond these are opened on first need. */
+enum { MAX_OPENED_EARLY = 20000 };
+
+static const char deleted_mark[] = " (deleted)";
 
 void address_spaces_open(struct address_spaces *s, struct arena *arena, time_t jit_since)
 {
-    *s = (struct address_spaces){.arena = arena,
-                                 .kernel = {.kind = BINARY_KERNEL, .name = "[kernel]"},
-                                 .unknown = {.kind = BINARY_UNKNOWN, .name = "[unknown]"},
-                                 .jit_since = jit_since};
+    *s = (struct address_spaces){
+        .arena = arena,
+        .kernel = {.arena = arena, .kind = BINARY_KERNEL, .name = "[kernel]"},
+        .unknown = {.arena = arena, .kind = BINARY_UNKNOWN, .name = "[unknown]"},
+        .jit_since = jit_since};
+}
+
+static int by_pid(const void *a, const void *b)
+{
+    pid_t x = ((const struct address_space *)a)->pid;
+    pid_t y = ((const struct address_space *)b)->pid;
+
+    return (x > y) - (x < y);
+}
+
+struct address_space *address_spaces_find(const struct address_spaces *s, pid_t pid)
+{
+    struct address_space **found =
+        tfind(&(struct address_space){.pid = pid}, &s->processes, by_pid);
+
+    return found ? *found : NULL;
+}
+
+static struct address_space *find_or_add(struct address_spaces *s, pid_t pid)
+{
+    struct address_space *space = address_spaces_find(s, pid);
+
+    if (space)
+        return space;
+    space = calloc(1, sizeof(*space));
+    if (!space)
+        return NULL;
+    space->pid = pid;
+    if (tsearch(space, &s->processes, by_pid))
+        return space;
+    free(space);
+    return NULL;
 }
 
 static bool starts_with(const char *text, const char *prefix)
@@ -23,184 +64,190 @@ static enum binary_kind kind_of(const struct mapped *m)
     /* A 32-bit process has another vDSO than ours. */
     if (strcmp(m->name, "[vdso]") == 0)
         return m->start > UINT32_MAX ? BINARY_VDSO : BINARY_UNKNOWN;
+    if (strcmp(m->name, "[vsyscall]") == 0)
+        return BINARY_UNKNOWN;
     if (*m->name != '/' || starts_with(m->name, "//anon") || starts_with(m->name, "/memfd:") ||
         starts_with(m->name, "/dev/zero") || starts_with(m->name, "/anon_hugepage"))
         return BINARY_JIT;
     return BINARY_FILE;
 }
 
-static void describe(struct address_spaces *s, const struct mapped *m, struct binary *binary)
+static struct binary *new_binary(struct address_spaces *s, enum binary_kind kind, const char *name)
 {
-    static const char deleted[] = " (deleted)";
-    size_t length = strlen(m->name);
+    struct binary *binary = ARENA_NEW(s->arena, struct binary);
 
-    if (binary->kind == BINARY_JIT) {
-        binary->name = arena_printf(s->arena, "[jit %d]", m->pid);
-        binary->path = arena_printf(s->arena, "/tmp/perf-%d.map", m->pid);
-        binary->seen.tv_sec = s->jit_since;
-        return;
-    }
-    if (length >= sizeof(deleted) &&
-        strcmp(m->name + length - (sizeof(deleted) - 1), deleted) == 0) {
-        binary->trouble = "it was deleted or rebuilt";
-        length -= sizeof(deleted) - 1;
-    }
-    binary->name = arena_copy(s->arena, m->name, length);
-    binary->path = arena_join(s->arena, m->root, "", binary->name);
-    binary->identity = m->identity;
-    binary->seen = m->when;
+    if (!binary || !VEC_ADD(s->arena, &s->binaries, binary))
+        return NULL;
+    *binary = (struct binary){.arena = s->arena,
+                              .kind = kind,
+                              .name = name,
+                              .has_tried_open = s->opens_nothing,
+                              .has_symbols = s->opens_nothing};
+    return binary;
+}
+
+static struct binary *jit_binary(struct address_spaces *s, const struct mapped *m)
+{
+    struct address_space *space = find_or_add(s, m->pid);
+
+    if (!space || space->jit)
+        return space ? space->jit : NULL;
+    space->jit = new_binary(s, BINARY_JIT, arena_printf(s->arena, "[jit %d]", m->pid));
+    if (space->jit && !s->opens_nothing)
+        space->jit->jit = jit_new(space->jit, m->pid, m->tid, s->jit_since);
+    return space->jit;
+}
+
+static size_t path_length(const char *name)
+{
+    size_t length = strlen(name);
+    size_t mark = strlen(deleted_mark);
+
+    return length > mark && strcmp(name + length - mark, deleted_mark) == 0 ? length - mark
+                                                                            : length;
+}
+
+/* Tells whether a new mapping with the same name and identity needs a binary of its own. */
+static bool is_outdated(const struct binary *b)
+{
+    return (b->is_mmapped || !b->identity.build_id_size) && binary_was_overwritten(b);
+}
+
+static struct binary *file_binary(struct address_spaces *s, const struct mapped *m,
+                                  enum binary_kind kind)
+{
+    size_t length = path_length(m->name);
+    struct {
+        struct identity identity;
+        uint64_t name;
+    } key = {m->identity, map_hash(m->name, length)};
+    struct binary **known = MAP_GET(s->arena, &s->files, key, struct binary *);
+
+    if (known && (!*known || is_outdated(*known)))
+        *known = new_binary(s, kind, arena_copy(s->arena, m->name, length));
+
+    struct binary *b = known ? *known : NULL;
+    /* With a build id, a file that could not be had from one process may come from the next. */
+    if (!b || b->has_symbols || b->elf || (b->has_tried_open && !m->identity.build_id_size))
+        return b;
+    b->identity = m->identity;
+    b->mapped_at = m->when;
+    b->is_deleted = m->name[length];
+    if (m->tid && s->binaries.count <= MAX_OPENED_EARLY)
+        binary_open(b, (struct live_mapping){m->tid, m->start, m->start + m->size});
+    return b;
 }
 
 struct binary *address_spaces_binary(struct address_spaces *s, const struct mapped *m)
 {
     enum binary_kind kind = kind_of(m);
-    struct {
-        struct identity identity;
-        uint64_t name;
-    } key = {m->identity, map_hash(m->name, strlen(m->name))};
 
     if (kind == BINARY_UNKNOWN)
         return &s->unknown;
-
-    struct binary *binary = kind == BINARY_JIT
-                                ? MAP_GET(s->arena, &s->binaries, m->pid, struct binary)
-                                : MAP_GET(s->arena, &s->binaries, key, struct binary);
-    if (binary && !binary->name) {
-        binary->kind = kind;
-        describe(s, m, binary);
-    }
-    return binary;
-}
-
-/* The position of the first mapping that ends after the address. */
-static size_t first_after(const mapping_vec *space, uint64_t address)
-{
-    size_t low = 0;
-
-    for (size_t high = space->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-
-        if (space->items[middle].end <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-/* The kernel does not tell of munmap(), so a new mapping cuts away whatever it overlaps. */
-static void insert(struct arena *arena, mapping_vec *space, struct mapping new)
-{
-    size_t first = first_after(space, new.start);
-    size_t end = first;
-    struct mapping pieces[3];
-    size_t count = 0;
-
-    while (end < space->count && space->items[end].start < new.end)
-        end++;
-    if (first < end && space->items[first].start < new.start) {
-        pieces[count] = space->items[first];
-        pieces[count++].end = new.start;
-    }
-    pieces[count++] = new;
-    if (first < end && space->items[end - 1].end > new.end) {
-        pieces[count] = space->items[end - 1];
-        pieces[count].offset += new.end - pieces[count].start;
-        pieces[count++].start = new.end;
-    }
-
-    size_t rest = space->count - end;
-    for (size_t i = end - first; i < count; i++)
-        if (!VEC_ADD(arena, space, new))
-            return;
-    memmove(&space->items[first + count], &space->items[end], rest * sizeof(new));
-    memcpy(&space->items[first], pieces, count * sizeof(new));
-    space->count = first + count + rest;
+    return kind == BINARY_JIT ? jit_binary(s, m) : file_binary(s, m, kind);
 }
 
 void address_spaces_map(struct address_spaces *s, const struct mapped *m)
 {
-    mapping_vec *space = MAP_GET(s->arena, &s->processes, m->pid, mapping_vec);
-    struct binary *binary = address_spaces_binary(s, m);
+    struct address_space *space = find_or_add(s, m->pid);
+    bool is_dump = jit_is_dump(m->name);
+    struct binary *binary = is_dump ? jit_binary(s, m) : address_spaces_binary(s, m);
 
-    if (space && binary && m->start + m->size > m->start)
-        insert(s->arena, space,
-               (struct mapping){m->start, m->start + m->size,
-                                binary->kind <= BINARY_VDSO ? m->offset : m->start, binary});
+    if (!space || !binary)
+        return;
+    if (is_dump && binary->jit)
+        jit_open_dump(binary->jit, m->tid, m->name);
+
+    bool is_file = binary->kind == BINARY_FILE || binary->kind == BINARY_VDSO;
+    mappings_insert(&space->mappings, (struct mapping){m->start, m->start + m->size,
+                                                       is_file ? m->offset : m->start, binary});
 }
 
 void address_spaces_fork(struct address_spaces *s, pid_t parent, pid_t child)
 {
-    const mapping_vec *from = address_spaces_of(s, parent);
-    mapping_vec *to = parent == child ? NULL : MAP_GET(s->arena, &s->processes, child, mapping_vec);
+    const struct address_space *from = address_spaces_find(s, parent);
 
-    if (!to)
+    if (parent == child)
         return;
-    to->count = 0;
-    for (size_t i = 0; from && i < from->count; i++)
-        VEC_ADD(s->arena, to, from->items[i]);
+    address_spaces_forget(s, child);
+
+    struct address_space *to = from ? find_or_add(s, child) : NULL;
+    if (to)
+        mappings_copy(&to->mappings, &from->mappings);
 }
 
-void address_spaces_exec(struct address_spaces *s, pid_t pid)
+static void free_space(void *space)
 {
-    mapping_vec *space = map_find(&s->processes, &pid, sizeof(pid));
-
-    if (space)
-        space->count = 0;
+    mappings_clear(&((struct address_space *)space)->mappings);
+    free(space);
 }
 
-void address_spaces_read_proc(struct address_spaces *s, pid_t pid)
+void address_spaces_forget(struct address_spaces *s, pid_t pid)
 {
-    FILE *file = fopen(arena_printf(s->arena, "/proc/%d/maps", pid), "re");
-    struct mapped m = {.pid = pid};
-    char *line = NULL;
-    size_t room = 0;
+    struct address_space *space = address_spaces_find(s, pid);
 
-    if (!file)
+    if (!space)
         return;
-    clock_gettime(CLOCK_REALTIME, &m.when);
-    while (getline(&line, &room, file) > 0) {
-        char permissions[5];
-        uint64_t end;
-        int name = 0;
 
-        line[strcspn(line, "\n")] = '\0';
-        if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %" SCNu64 " %n", &m.start,
-                   &end, permissions, &m.offset, &m.identity.inode, &name) < 5 ||
-            !strchr(permissions, 'x'))
-            continue;
-        m.size = end - m.start;
-        m.name = line + name;
-        m.root = arena_printf(s->arena, "/proc/%d/root", pid);
-        address_spaces_map(s, &m);
-    }
-    free(line);
-    fclose(file);
-
-    /* Its own root, which may be a container's, can be reached only while it lives. */
-    const mapping_vec *space = address_spaces_of(s, pid);
-    for (size_t i = 0; space && i < space->count; i++)
-        frame_address(s->arena, (struct frame){space->items[i].binary, 0}, &m.start);
+    /* Another process may get this id, and write a map of the same name. */
+    struct jit *jit = space->jit ? space->jit->jit : NULL;
+    if (jit && jit->has_samples)
+        jit_finish(jit);
+    else if (jit)
+        jit_close(jit);
+    tdelete(space, &s->processes, by_pid);
+    free_space(space);
 }
 
-const mapping_vec *address_spaces_of(const struct address_spaces *s, pid_t pid)
+struct proc_reader {
+    struct address_spaces *spaces;
+    struct mapped mapped;
+};
+
+static void add_proc_mapping(const struct proc_mapping *line, void *context)
 {
-    return map_find(&s->processes, &pid, sizeof(pid));
+    const struct proc_reader *reader = context;
+    struct mapped m = reader->mapped;
+
+    if (!line->is_executable)
+        return;
+    m.start = line->start;
+    m.size = line->end - line->start;
+    m.offset = line->offset;
+    m.name = line->name;
+    m.identity = (struct identity){.device = line->device, .inode = line->inode};
+    address_spaces_map(reader->spaces, &m);
 }
 
-struct frame address_spaces_frame(struct address_spaces *s, const mapping_vec *space,
-                                  uint64_t address)
+bool address_spaces_read_proc(struct address_spaces *s, pid_t pid, pid_t tid)
 {
-    size_t at = space ? first_after(space, address) : 0;
+    struct proc_reader reader = {s, {.pid = pid, .tid = tid}};
 
-    if (!space || at == space->count || space->items[at].start > address)
-        return (struct frame){&s->unknown, address};
-    return (struct frame){space->items[at].binary,
-                          address - space->items[at].start + space->items[at].offset};
+    clock_gettime(CLOCK_REALTIME, &reader.mapped.when);
+    return proc_mappings_visit(tid, add_proc_mapping, &reader) > 0;
+}
+
+struct frame frame_at(const struct code_context *context, uint64_t address)
+{
+    const struct mapping *m =
+        context->space ? mappings_find(&context->space->mappings, address) : NULL;
+
+    if (!m)
+        return (struct frame){&context->spaces->unknown, address};
+    if (m->binary->jit)
+        return (struct frame){m->binary, jit_offset_of(m->binary->jit, address, context->time)};
+    return (struct frame){m->binary, address - m->start + m->offset};
 }
 
 void address_spaces_close(struct address_spaces *s)
 {
-    VEC_FOR (entry, &s->binaries.entries)
-        binary_close((*entry)->value);
+    tdestroy(s->processes, free_space);
+    s->processes = NULL;
+    VEC_FOR (binary, &s->binaries) {
+        if ((*binary)->jit)
+            jit_close((*binary)->jit);
+        binary_close(*binary);
+    }
+    binary_close(&s->kernel);
+    binary_close(&s->unknown);
 }

@@ -1,225 +1,178 @@
 #include "symbols/binary.h"
 
-#include <dwarf.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <link.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-/* Every process has the same one, and so has this. */
-static int open_vdso(void)
+bool binary_is_readable(struct binary *b)
 {
-    const ElfW(Ehdr) *image =
-        (const void *)getauxval(AT_SYSINFO_EHDR); /* NOLINT(performance-no-int-to-ptr) */
-    int fd = image ? memfd_create("vdso", MFD_CLOEXEC) : -1;
-
-    if (fd >= 0 &&
-        write(fd, image, image->e_shoff + (size_t)image->e_shnum * image->e_shentsize) < 0) {
-        close(fd);
-        return -1;
+    if (!b->has_tried_open)
+        binary_open(b, (struct live_mapping){0});
+    /* Reading a mapping of a file that has been cut short raises SIGBUS. */
+    if (b->elf && b->is_mmapped && binary_was_overwritten(b)) {
+        binary_close(b);
+        b->name_problem = "it was rebuilt or changed after it started";
     }
-    return fd;
+    return b->elf != NULL;
 }
 
-static bool is_later(struct timespec a, struct timespec b)
+static int give_image(Dwfl_Module *module, void **user_data, const char *name, Dwarf_Addr base,
+                      char **path, Elf **elf)
 {
-    return a.tv_sec > b.tv_sec || (a.tv_sec == b.tv_sec && a.tv_nsec > b.tv_nsec);
+    const struct binary *b = *user_data;
+
+    (void)module;
+    (void)name;
+    (void)base;
+    /* elfutils looks for a debug file beside this path. */
+    *path = strdup(b->path ? b->path : b->name);
+    *elf = elfutils_load()->elf_memory(b->image, b->size);
+    return -1;
 }
 
-/*
- * Inode numbers prove nothing on an overlay, but whatever replaces a file sets its time of change.
- * A build id excuses that, unless the file was written too: it does not cover the symbols.
- */
-static bool is_same_build(const struct elfutils *dw, const struct binary *b,
-                          const struct stat *status)
+/* Reported at the addresses in its own headers, the module needs no adjustment of addresses. */
+static Dwfl_Module *report_module(const struct elfutils *dw, struct binary *b)
 {
-    bool has_changed = b->kind != BINARY_VDSO && is_later(status->st_ctim, b->seen);
-    const unsigned char *id;
-    GElf_Addr ignored;
-
-    if (!b->identity.build_id_size)
-        return !has_changed;
-
-    int size = dw->dwfl_module_build_id(b->module, &id, &ignored);
-    return size == (int)b->identity.build_id_size &&
-           memcmp(id, b->identity.build_id, (size_t)size) == 0 &&
-           !(has_changed && is_later(status->st_mtim, b->seen));
-}
-
-static void read_segments(struct arena *arena, const struct elfutils *dw, struct binary *b,
-                          Elf *elf)
-{
-    size_t count = 0;
-    GElf_Phdr segment;
-
-    dw->elf_getphdrnum(elf, &count);
-    for (size_t i = 0; i < count && dw->gelf_getphdr(elf, (int)i, &segment); i++)
-        VEC_ADD(arena, &b->segments, segment);
-}
-
-/* Returns its trouble, or NULL. */
-static const char *open_elf(struct arena *arena, struct binary *b)
-{
-    static Dwfl_Callbacks callbacks;
-    const struct elfutils *dw = elfutils_load();
-    struct stat status;
+    uint64_t start = UINT64_MAX;
+    void **user_data;
     GElf_Addr bias;
 
-    if (!dw)
-        return "reading it takes elfutils; install the package libdw1";
+    VEC_FOR (segment, &b->segments)
+        if (segment->p_type == PT_LOAD && start == UINT64_MAX)
+            start = segment->p_vaddr & -segment->p_align;
 
-    int fd =
-        b->kind == BINARY_VDSO ? open_vdso() : open(b->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0)
-        return errno == ENOENT ? "it was deleted"
-                               : arena_printf(arena, "it cannot be read (%s)", strerror(errno));
-    callbacks.find_debuginfo = dw->dwfl_standard_find_debuginfo;
-    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
-        (b->dwfl = dw->dwfl_begin(&callbacks)))
-        b->module = dw->dwfl_report_elf(b->dwfl, b->name, b->path, fd, 0, true);
-    if (!b->module) {
-        close(fd);
-        return "it is corrupt, or no ELF file";
-    }
+    Dwfl_Module *module = dw->dwfl_report_module(b->dwfl, b->name, start, UINT64_MAX);
     dw->dwfl_report_end(b->dwfl, NULL, NULL);
-
-    Elf *elf = dw->dwfl_module_getelf(b->module, &bias);
-    if (!elf || bias)
-        return "it is corrupt";
-    if (!is_same_build(dw, b, &status))
-        return "it was rebuilt or changed after it started";
-    read_segments(arena, dw, b, elf);
-    return NULL;
+    if (!module)
+        return NULL;
+    dw->dwfl_module_info(module, &user_data, NULL, NULL, NULL, NULL, NULL, NULL);
+    *user_data = b;
+    return dw->dwfl_module_getelf(module, &bias) && !bias ? module : NULL;
 }
 
-bool frame_address(struct arena *arena, struct frame frame, uint64_t *address)
+Dwfl_Module *binary_module(struct binary *b)
 {
-    struct binary *b = frame.binary;
+    static Dwfl_Callbacks callbacks = {.find_elf = give_image};
 
-    if (!b->is_opened && b->kind <= BINARY_VDSO && !b->trouble)
-        b->trouble = open_elf(arena, b);
-    b->is_opened = true;
-    if (b->trouble)
-        b->module = NULL;
-    *address = frame.offset;
+    if (b->dwfl || !binary_is_readable(b))
+        return b->module;
+
+    const struct elfutils *dw = elfutils_load();
+    callbacks.find_debuginfo = dw->dwfl_standard_find_debuginfo;
+    b->dwfl = dw->dwfl_begin(&callbacks);
+    b->module = b->dwfl ? report_module(dw, b) : NULL;
+    return b->module;
+}
+
+bool binary_address_of(const struct binary *b, uint64_t offset, uint64_t *address)
+{
+    *address = offset;
     VEC_FOR (segment, &b->segments) {
-        if (segment->p_type == PT_LOAD && frame.offset - segment->p_offset < segment->p_filesz) {
+        if (segment->p_type == PT_LOAD && offset - segment->p_offset < segment->p_filesz) {
             *address += segment->p_vaddr - segment->p_offset;
             return true;
         }
     }
-    return b->kind > BINARY_VDSO;
+    return b->kind != BINARY_FILE && b->kind != BINARY_VDSO;
 }
 
-/* Of several names for one function, the one that a programmer would call. */
-static size_t rank_of(const GElf_Sym *symbol, const char *name)
+bool binary_offset_of(const struct binary *b, uint64_t address, uint64_t *offset)
 {
-    size_t length = strnlen(name, 1000);
-
-    return 100000 * (size_t)(GELF_ST_BIND(symbol->st_info) != STB_LOCAL) +
-           2000 * (size_t)(*name != '_') + 1000 - length;
-}
-
-static void read_symbols(struct arena *arena, const struct elfutils *dw, struct binary *b)
-{
-    int count = dw->dwfl_module_getsymtab(b->module);
-
-    for (int i = 1; i < count; i++) {
-        GElf_Sym symbol;
-        GElf_Addr start;
-        GElf_Word section;
-        const char *name =
-            dw->dwfl_module_getsym_info(b->module, i, &symbol, &start, &section, NULL, NULL);
-
-        /* Without a size, the nearest name would be a guess. */
-        if (name && *name && symbol.st_size && section != SHN_UNDEF &&
-            GELF_ST_TYPE(symbol.st_info) != STT_TLS)
-            VEC_ADD(arena, &b->symbols,
-                    (struct symbol){start, symbol.st_size, name, rank_of(&symbol, name)});
+    VEC_FOR (segment, &b->segments) {
+        if (segment->p_type == PT_LOAD && address - segment->p_vaddr < segment->p_filesz) {
+            *offset = address - segment->p_vaddr + segment->p_offset;
+            return true;
+        }
     }
-    symbols_sort(&b->symbols);
+    return false;
 }
 
-/* Stripping leaves the index of the unwinding tables, which says where each function starts. */
-static void read_starts(struct arena *arena, struct binary *b, const GElf_Phdr *index,
-                        const char *file, size_t size)
+const uint8_t *binary_bytes(const struct binary *b, uint64_t offset, uint64_t size)
 {
-    static const uint8_t usual[] = {1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
-                                    DW_EH_PE_datarel | DW_EH_PE_sdata4};
-    enum { HEAD = 12, ROW = 8 };
-
-    if (index->p_offset > size || index->p_filesz > size - index->p_offset ||
-        index->p_filesz < HEAD || memcmp(file + index->p_offset, usual, sizeof(usual)) != 0)
-        return;
-    for (size_t at = HEAD; at + ROW <= index->p_filesz; at += ROW) {
-        int32_t relative;
-
-        memcpy(&relative, file + index->p_offset + at, sizeof(relative));
-        VEC_ADD(arena, &b->unnamed,
-                (struct symbol){index->p_vaddr + (uint64_t)relative, 1 << 18, NULL, at});
-    }
-    symbols_sort(&b->unnamed);
-}
-
-static void read_names(struct arena *arena, struct binary *b)
-{
-    if (b->kind == BINARY_KERNEL) {
-        b->symbols = symbols_of_kernel(arena);
-        b->trouble =
-            b->symbols.count ? NULL : "the kernel hides its symbols; see kernel.kptr_restrict";
-    } else if (b->kind == BINARY_JIT) {
-        b->symbols = symbols_of_jit(arena, b->path, b->seen.tv_sec);
-    } else if (b->module) {
-        const struct elfutils *dw = elfutils_load();
-        GElf_Addr bias;
-        size_t size;
-        const char *file = dw->elf_rawfile(dw->dwfl_module_getelf(b->module, &bias), &size);
-
-        read_symbols(arena, dw, b);
-        VEC_FOR (segment, &b->segments)
-            if (file && segment->p_type == PT_GNU_EH_FRAME)
-                read_starts(arena, b, segment, file, size);
-        if (!b->symbols.count)
-            b->trouble = "it is stripped or corrupt; install its debug symbols";
-    }
-}
-
-struct symbol frame_function(struct arena *arena, struct frame frame)
-{
-    struct binary *b = frame.binary;
-    uint64_t address;
-    bool is_placed = frame_address(arena, frame, &address);
-
-    if (!b->has_symbols) {
-        read_names(arena, b);
-        b->has_symbols = true;
-    }
-
-    const struct symbol *symbol = is_placed ? symbols_find(&b->symbols, address) : NULL;
-    if (!symbol && is_placed)
-        symbol = symbols_find(&b->unnamed, address);
-    return symbol ? *symbol : (struct symbol){.start = address};
-}
-
-const char *frame_line(struct arena *arena, struct frame frame, int *line)
-{
-    uint64_t address;
-
-    if (!frame_address(arena, frame, &address) || !frame.binary->module)
+    if (!b->image || offset > b->size || size > b->size - offset)
         return NULL;
+    return (const uint8_t *)b->image + offset;
+}
 
+const uint8_t *binary_bytes_at_address(const struct binary *b, uint64_t address, uint64_t size)
+{
+    uint64_t offset;
+
+    return binary_offset_of(b, address, &offset) ? binary_bytes(b, offset, size) : NULL;
+}
+
+Elf_Scn *binary_section(const struct binary *b, const char *name, GElf_Shdr *header)
+{
     const struct elfutils *dw = elfutils_load();
-    Dwfl_Line *found = dw->dwfl_module_getsrc(frame.binary->module, address);
-    return found ? dw->dwfl_lineinfo(found, NULL, line, NULL, NULL, NULL) : NULL;
+    size_t names;
+
+    if (!b->elf || dw->elf_getshdrstrndx(b->elf, &names) < 0)
+        return NULL;
+    for (Elf_Scn *section = NULL; (section = dw->elf_nextscn(b->elf, section));) {
+        const char *its_name = dw->gelf_getshdr(section, header)
+                                   ? dw->elf_strptr(b->elf, names, header->sh_name)
+                                   : NULL;
+
+        if (its_name && strcmp(its_name, name) == 0)
+            return section;
+    }
+    return NULL;
+}
+
+const char *binary_build_id(const struct binary *b)
+{
+    enum { MAX_BUILD_ID = 64 };
+    const void *id = b->identity.build_id;
+    ssize_t size =
+        b->elf ? elfutils_load()->dwelf_elf_gnu_build_id(b->elf, &id) : b->identity.build_id_size;
+    char text[2 * MAX_BUILD_ID + 1];
+
+    if (size <= 0 || size > MAX_BUILD_ID)
+        return NULL;
+    for (ssize_t i = 0; i < size; i++)
+        snprintf(text + 2 * i, 3, "%02x", ((const uint8_t *)id)[i]);
+    return arena_keep(b->arena, text);
+}
+
+const char *binary_code_checksum(const struct binary *b)
+{
+    uint64_t sum = 0;
+
+    VEC_FOR (segment, &b->segments) {
+        const uint8_t *code = binary_bytes(b, segment->p_offset, segment->p_filesz);
+
+        if (code && segment->p_type == PT_LOAD && segment->p_flags & PF_X)
+            sum += map_hash(code, segment->p_filesz);
+    }
+    return arena_printf(b->arena, "%016" PRIx64, sum);
 }
 
 void binary_close(struct binary *b)
 {
     if (b->dwfl)
         elfutils_load()->dwfl_end(b->dwfl);
-    b->dwfl = NULL;
+    if (b->eh_frame)
+        elfutils_load()->dwarf_cfi_end(b->eh_frame);
+    if (b->elf)
+        elfutils_load()->elf_end(b->elf);
+    if (b->is_mmapped)
+        munmap(b->image, b->size);
+    else
+        free(b->image);
+    b->arena->failed |= b->tables.failed;
+    arena_free(&b->tables);
+    *b = (struct binary){.arena = b->arena,
+                         .kind = b->kind,
+                         .name = b->name,
+                         .identity = b->identity,
+                         .name_problem = b->name_problem,
+                         .source_problem = b->source_problem,
+                         .path = b->path,
+                         .status = b->status,
+                         .segments = b->segments,
+                         .jit = b->jit,
+                         .has_tried_open = true,
+                         .has_symbols = true};
 }

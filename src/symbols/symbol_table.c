@@ -1,10 +1,8 @@
 #include "symbols/symbol_table.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -49,39 +47,42 @@ const struct symbol *symbols_find(const symbol_vec *symbols, uint64_t address)
     return best;
 }
 
-/* Takes over the descriptor. Each line starts with an address; `read_rest` makes sense of the rest.
+/*
+ * Each line starts with an address, and `parse_rest` returns the name in the rest of it. Closes the
+ * descriptor, and returns the number of lines that could not be parsed.
  */
-static symbol_vec read_lines(struct arena *arena, int fd,
-                             char *(*read_rest)(char *, struct symbol *))
+static size_t read_lines(struct arena *arena, symbol_vec *symbols, int fd,
+                         char *(*parse_rest)(char *, struct symbol *))
 {
     FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
-    symbol_vec symbols = {0};
     char *line = NULL;
-    size_t room = 0;
+    size_t capacity = 0;
+    size_t bad_lines = 0;
 
     if (!file) {
         if (fd >= 0)
             close(fd);
-        return symbols;
+        return 0;
     }
-    while (getline(&line, &room, file) > 0) {
+    while (getline(&line, &capacity, file) > 0) {
         char *rest;
-        struct symbol symbol = {.start = strtoull(line, &rest, 16), .rank = symbols.count};
-        char *name = symbol.start ? read_rest(rest, &symbol) : NULL;
+        struct symbol symbol = {.start = strtoull(line, &rest, 16), .rank = symbols->count};
+        char *name = symbol.start ? parse_rest(rest, &symbol) : NULL;
 
-        if (!name)
+        if (!name) {
+            bad_lines += line[strspn(line, TEXT_SPACES)] != '\0' || !*line;
             continue;
+        }
         symbol.name = arena_copy(arena, name, strcspn(name, "\r\n"));
-        VEC_ADD(arena, &symbols, symbol);
+        VEC_ADD(arena, symbols, symbol);
     }
     free(line);
     fclose(file);
-    symbols_sort(&symbols);
-    return symbols;
+    return bad_lines;
 }
 
-/* " T name\t[module]". Data is kept, with no size, because it ends the code before it. */
-static char *read_kernel_line(char *rest, struct symbol *symbol)
+/* Parses " T name\t[module]". Data is kept, with no size, because it ends the code before it. */
+static char *parse_kernel_line(char *rest, struct symbol *symbol)
 {
     if (strlen(rest) < 4)
         return NULL;
@@ -92,38 +93,35 @@ static char *read_kernel_line(char *rest, struct symbol *symbol)
 
 symbol_vec symbols_of_kernel(struct arena *arena)
 {
-    enum { LARGEST_FUNCTION = 1 << 17 };
-    symbol_vec symbols = read_lines(arena, kernel_open("/proc/kallsyms"), read_kernel_line);
+    enum { MAX_FUNCTION_SIZE = 1 << 17 };
+    symbol_vec symbols = {0};
     uint64_t end = UINT64_MAX;
 
+    read_lines(arena, &symbols, kernel_open("/proc/kallsyms"), parse_kernel_line);
+    symbols_sort(&symbols);
     for (size_t i = symbols.count; i-- > 0;) {
         struct symbol *symbol = &symbols.items[i];
 
         if (i + 1 < symbols.count && symbol[1].start > symbol->start)
             end = symbol[1].start;
-        symbol->size *= end - symbol->start < LARGEST_FUNCTION ? end - symbol->start : 0;
+        symbol->size *= end - symbol->start < MAX_FUNCTION_SIZE ? end - symbol->start : 0;
     }
     return symbols;
 }
 
-/* " size name" */
-static char *read_jit_line(char *rest, struct symbol *symbol)
+/* Parses " size name". */
+static char *parse_perf_map_line(char *rest, struct symbol *symbol)
 {
-    symbol->size = strtoull(rest, &rest, 16);
-    rest += strspn(rest, TEXT_SPACES);
-    return *rest ? rest : NULL;
+    char *name;
+
+    symbol->size = strtoull(rest, &name, 16);
+    if (name == rest || !text_is_space(*name))
+        return NULL;
+    name += strspn(name, TEXT_SPACES);
+    return *name ? name : NULL;
 }
 
-symbol_vec symbols_of_jit(struct arena *arena, const char *path, time_t since)
+size_t symbols_add_perf_map(struct arena *arena, symbol_vec *symbols, int fd)
 {
-    struct stat status;
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-
-    /* Anyone can make a file in /tmp. Root may be looking at any user's process. */
-    if (fd >= 0 && (fstat(fd, &status) < 0 || !S_ISREG(status.st_mode) || status.st_mtime < since ||
-                    (geteuid() && status.st_uid && status.st_uid != geteuid()))) {
-        close(fd);
-        fd = -1;
-    }
-    return read_lines(arena, fd, read_jit_line);
+    return read_lines(arena, symbols, fd, parse_perf_map_line);
 }

@@ -1,164 +1,243 @@
-/*
- * Compilers find a frame from the stack pointer or the frame pointer, so only those and the return
- * address are followed. That lets each instruction's rule be worked out once and kept.
- */
 #include "symbols/unwind.h"
 
-#include <dwarf.h>
-#include <stdlib.h>
 #include <string.h>
 
-/* DWARF's numbers of the registers, and their places in a sample. */
+#include "symbols/dwarf_expression.h"
+#include "symbols/names.h"
+
 #if defined(__aarch64__)
-enum { DWARF_FP = 29, DWARF_RETURN = 30, DWARF_SP = 31, AT_FP = 0, AT_LINK, AT_SP, AT_PC };
-#define SAMPLED (UINT64_C(15) << 29)
-#define CODE_BITS ((UINT64_C(1) << 48) - 1) /* the rest may be a signature */
-#else
-enum { DWARF_FP = 6, DWARF_SP = 7, DWARF_RETURN = 16, AT_FP = 0, AT_SP, AT_PC, AT_LINK = AT_PC };
-#define CODE_BITS UINT64_MAX
-#ifdef __x86_64__
-#define SAMPLED (UINT64_C(7) << 6)
+#define SAMPLED ((UINT64_C(1) << REGISTERS) - 1)
+#define SAMPLED_SP (UINT64_C(1) << REGISTER_SP)
+#define ADDRESS_BITS                                                                               \
+    ((UINT64_C(1) << 48) - 1) /* The rest of a return address may be a signature. */
+#elif defined(__x86_64__)
+#define SAMPLED UINT64_C(0xff01ff) /* These are rax to rip, and r8 to r15. */
+#define SAMPLED_SP (UINT64_C(1) << 7)
+#define ADDRESS_BITS UINT64_MAX
 #else
 #define SAMPLED 0
-#endif
+#define SAMPLED_SP 0
+#define ADDRESS_BITS UINT64_MAX
 #endif
 
-uint64_t unwind_registers(void)
+#define BIT(number) (UINT64_C(1) << (number))
+
+uint64_t unwind_sampled_registers(void)
 {
     return SAMPLED;
 }
 
-struct saving {
-    enum { SAVED_NOWHERE, SAVED_IN_PLACE, SAVED_ON_STACK } where;
-    uint64_t offset; /* from the frame's base */
-};
-
-struct rule {
-    bool is_known, is_usable, is_from_fp;
-    uint64_t base_offset;
-    struct saving fp, return_address;
-};
-
-static struct saving saving_of(const struct elfutils *dw, Dwarf_Frame *frame, int number)
+uint64_t unwind_sampled_stack_pointer(void)
 {
-    Dwarf_Op room[3];
-    Dwarf_Op *ops;
-    size_t count;
-
-    if (dw->dwarf_frame_register(frame, number, room, &ops, &count) != 0)
-        return (struct saving){0};
-    if (!count)
-        return (struct saving){ops ? SAVED_NOWHERE : SAVED_IN_PLACE, 0};
-    if (count > 2 || ops[0].atom != DW_OP_call_frame_cfa ||
-        (count == 2 && ops[1].atom != DW_OP_plus_uconst))
-        return (struct saving){0};
-    return (struct saving){SAVED_ON_STACK, count == 2 ? ops[1].number : 0};
+    return SAMPLED_SP;
 }
 
-static Dwarf_Frame *find_entry(const struct elfutils *dw, Dwfl_Module *module, uint64_t address)
+struct registers unwind_registers_of(const uint64_t *values)
 {
-    Dwarf_Frame *frame;
-    Dwarf_Addr bias;
-    Dwarf_CFI *table = dw->dwfl_module_eh_cfi(module, &bias);
+    static const uint8_t x86_dwarf_numbers[] = {0, 3, 2,  1,  4,  5,  6,  7, 16,
+                                                8, 9, 10, 11, 12, 13, 14, 15};
+    struct registers registers = {.known = BIT(REGISTERS) - 1};
 
-    /* The other table means reading all of the debug information. */
-    if (!table)
-        table = dw->dwfl_module_dwarf_cfi(module, &bias);
-    return table && dw->dwarf_cfi_addrframe(table, address - bias, &frame) == 0 ? frame : NULL;
+    for (size_t i = 0; i < REGISTERS; i++)
+        registers.values[REGISTERS == ARRAY_SIZE(x86_dwarf_numbers) ? x86_dwarf_numbers[i] : i] =
+            values[i];
+    return registers;
 }
 
-static bool take_base(struct rule *rule, const Dwarf_Op *ops, size_t count, uint64_t address)
+static bool restore(struct frame_state *s, const struct register_rule *rule, uint64_t *value)
 {
-    /* x86-64's linkage table, whose entries of 16 bytes have pushed a word by their eleventh. */
-    if (count == 9 && ops[0].atom == DW_OP_breg7 && ops[1].atom == DW_OP_breg16) {
-        rule->is_from_fp = false;
-        rule->base_offset =
-            ops[0].number + (address % 16 >= (uint64_t)(ops[4].atom - DW_OP_lit0) ? 8 : 0);
-        return true;
-    }
-    if (count != 1 || ops->atom != DW_OP_bregx)
+    if (rule->kind == RULE_EXPRESSION)
+        return dwarf_expression_evaluate(s, rule, value);
+    if (rule->kind == RULE_UNDEFINED)
         return false;
-    rule->is_from_fp = ops->number == DWARF_FP;
-    rule->base_offset = ops->number2;
-    return rule->is_from_fp || ops->number == DWARF_SP;
+
+    /* In an epilogue the table still names a slot that was popped. The register has its value. */
+    uint64_t address = s->cfa + (uint64_t)rule->offset;
+    if (address < s->stack_address && rule->number != REGISTER_RETURN)
+        return frame_state_register(s, rule->number, value);
+    return frame_state_read(s, address, value);
 }
 
-static struct rule work_out(struct arena *arena, struct frame at)
+/* Replaces the registers with the caller's. Leaves them as they are if it returns false. */
+static bool step(struct frame_state *s, const struct unwind_rule *rule, bool is_interrupted)
 {
-    /* Code without tables, such as a JIT's, is taken to keep a frame pointer. */
-    struct rule rule = {
-        true, true, true, 16, {SAVED_ON_STACK, (uint64_t)-16}, {SAVED_ON_STACK, (uint64_t)-8}};
-    const struct elfutils *dw = elfutils_load();
+    struct registers caller = s->registers;
+
+    s->ran_out = false;
+    if (rule->cfa_register == REGISTERS) {
+        if (!dwarf_expression_evaluate(s, &rule->cfa_expression, &s->cfa))
+            return false;
+    } else {
+        if (!frame_state_register(s, rule->cfa_register, &s->cfa))
+            return false;
+        s->cfa += (uint64_t)rule->cfa_offset;
+    }
+    /* A signal handler may run on another stack. Otherwise each step must lead upwards. */
+    if (!rule->is_signal_frame && s->cfa < s->registers.values[REGISTER_SP] + !is_interrupted)
+        return false;
+    for (size_t i = 0; i < rule->saved_count; i++) {
+        unsigned number = rule->saved[i].number;
+
+        caller.known &= ~BIT(number);
+        if (restore(s, &rule->saved[i], &caller.values[number]))
+            caller.known |= BIT(number);
+    }
+    if (!(caller.known & BIT(REGISTER_RETURN)))
+        return false;
+    caller.values[REGISTER_SP] = s->cfa;
+    caller.values[REGISTER_PC] = caller.values[REGISTER_RETURN] & ADDRESS_BITS;
+    s->registers = caller;
+    return true;
+}
+
+/* Returns the position in the kernel's chain of the current frame's return address, or 0. */
+static size_t position_in_chain(struct frame_state *s, const struct user_state *state)
+{
+    uint64_t wanted;
+    uint64_t link = state->registers.values[REGISTER_FP];
+
+    if (!frame_state_register(s, REGISTER_FP, &wanted))
+        return 0;
+    for (size_t position = 1; position <= state->chain_length; position++) {
+        if (link == wanted)
+            return position;
+        if (!frame_state_read(s, link, &link))
+            break;
+    }
+    return 0;
+}
+
+static enum stack_end follow_chain(const struct code_context *context,
+                                   const struct user_state *state, size_t position,
+                                   struct call_stack *stack)
+{
+    for (; position && stack->depth < MAX_FRAMES; position++) {
+        const struct unwind_rule *rule = unwind_rule_at(stack->frames[stack->depth - 1]);
+
+        if (rule->is_outermost)
+            return END_WHOLE;
+        if (!rule->keeps_frame_pointer)
+            break;
+        if (position >= state->chain_length)
+            return state->is_chain_cut && !state->stack_size ? END_OF_CHAIN : END_OF_COPY;
+
+        struct frame frame = frame_at(context, state->chain[position] - 1);
+        if (frame.binary->kind == BINARY_UNKNOWN)
+            break;
+        stack->frames[stack->depth++] = frame;
+    }
+    return END_OF_COPY;
+}
+
+enum call_kind { NO_CALL, CALL_OF_ANYTHING, CALL_OF_FUNCTION };
+
+/* Looks at the x86-64 instruction before a supposed return address. */
+static enum call_kind call_before(const struct code_context *context, uint64_t address,
+                                  struct frame function)
+{
+    struct frame after = frame_at(context, address);
+    const uint8_t *code =
+        binary_is_readable(after.binary) ? binary_bytes(after.binary, after.offset - 7, 7) : NULL;
+    int32_t distance;
+
+    if (!code)
+        return NO_CALL;
+    memcpy(&distance, code + 3, sizeof(distance));
+    if (code[2] == 0xe8) {
+        struct frame target = frame_at(context, address + (uint64_t)distance);
+        const uint8_t *stub = binary_bytes(target.binary, target.offset, 8);
+
+        if (target.binary == function.binary && target.offset == function.offset)
+            return CALL_OF_FUNCTION;
+        return stub && memmem(stub, 8, "\xff\x25", 2) ? CALL_OF_ANYTHING : NO_CALL;
+    }
+    for (size_t at = 0; at < 6; at++)
+        if (code[at] == 0xff && (code[at + 1] & 0x38) == 0x10)
+            return CALL_OF_ANYTHING;
+    return NO_CALL;
+}
+
+/*
+ * /proc gives a blocked thread's stack pointer, but not its frame pointer. That points just below
+ * the function's return address, which is known by the call before it. A call of this very function
+ * is proof. Without one, the first indirect call is taken whose caller can be unwound in turn.
+ */
+static void recover_frame_pointer(const struct code_context *context, struct frame_state *s,
+                                  struct frame frame)
+{
+    struct frame function = frame;
     uint64_t address;
-    Dwarf_Op *base;
-    size_t count;
-    Dwarf_Frame *frame = frame_address(arena, at, &address) && at.binary->module
-                             ? find_entry(dw, at.binary->module, address)
-                             : NULL;
+    uint64_t word;
+    uint64_t found = 0;
 
-    if (!frame)
-        return rule;
-    rule.is_usable =
-        dw->dwarf_frame_cfa(frame, &base, &count) == 0 && take_base(&rule, base, count, address);
-    rule.fp = saving_of(dw, frame, DWARF_FP);
-    rule.return_address = saving_of(dw, frame, DWARF_RETURN);
-    free(frame);
-    return rule;
-}
+    if (!binary_address_of(frame.binary, frame.offset, &address))
+        return;
+    function.offset -= address - binary_function_start(frame.binary, address);
+    for (uint64_t slot = s->registers.values[REGISTER_SP] + 8; frame_state_read(s, slot, &word);
+         slot += 16) {
+        enum call_kind call = call_before(context, word, function);
 
-struct walk {
-    struct user_stack stack;
-    uint64_t pc, sp, fp;
-};
-
-static bool fetch(const struct walk *w, uint64_t address, uint64_t *word)
-{
-    uint64_t at = address - w->stack.registers[AT_SP];
-
-    if (at > w->stack.size || w->stack.size - at < sizeof(*word))
-        return false;
-    memcpy(word, w->stack.bytes + at, sizeof(*word));
-    return true;
-}
-
-static bool step(struct walk *w, const struct rule *rule, bool is_innermost)
-{
-    uint64_t base = (rule->is_from_fp ? w->fp : w->sp) + rule->base_offset;
-
-    if (!rule->is_usable || base < w->sp + !is_innermost)
-        return false;
-    if (rule->return_address.where == SAVED_IN_PLACE && is_innermost && AT_LINK != AT_PC)
-        w->pc = w->stack.registers[AT_LINK];
-    else if (rule->return_address.where != SAVED_ON_STACK ||
-             !fetch(w, base + rule->return_address.offset, &w->pc))
-        return false;
-    /* In an epilogue the tables still name a slot that was popped: the register has it again. */
-    if (rule->fp.where == SAVED_ON_STACK)
-        fetch(w, base + rule->fp.offset, &w->fp);
-    w->sp = base;
-    w->pc &= CODE_BITS;
-    return true;
-}
-
-size_t unwind(struct address_spaces *spaces, const mapping_vec *space, struct user_stack stack,
-              struct frame *frames, size_t room)
-{
-    struct walk w = {stack, stack.registers[AT_PC], stack.registers[AT_SP], stack.registers[AT_FP]};
-    size_t count = 0;
-
-    while (count < room) {
-        /* A return address may already be the next function's. */
-        struct frame frame = address_spaces_frame(spaces, space, w.pc - (count > 0));
-
-        if (count && frame.binary->kind == BINARY_UNKNOWN)
+        if (call == CALL_OF_FUNCTION) {
+            found = slot;
             break;
-        frames[count++] = frame;
+        }
+        if (call == NO_CALL || found)
+            continue;
 
-        struct rule *rule = MAP_GET(spaces->arena, &frame.binary->rules, frame.offset, struct rule);
-        if (rule && !rule->is_known)
-            *rule = work_out(spaces->arena, frame);
-        if (!rule || !step(&w, rule, count == 1))
-            break;
+        struct frame_state trial = *s;
+        trial.registers.values[REGISTER_FP] = slot - 8;
+        trial.registers.known |= BIT(REGISTER_FP);
+        if (step(&trial, unwind_rule_at(frame), false) &&
+            step(&trial, unwind_rule_at(frame_at(context, word - 1)), false) &&
+            frame_at(context, trial.registers.values[REGISTER_PC]).binary->elf)
+            found = slot;
     }
-    return count;
+    s->registers.values[REGISTER_FP] = found - 8;
+    s->registers.known |= found ? BIT(REGISTER_FP) : 0;
+}
+
+static enum stack_end walk(const struct code_context *context, const struct user_state *state,
+                           struct call_stack *stack)
+{
+    struct frame_state s = {.registers = state->registers,
+                            .stack_address = state->registers.values[REGISTER_SP],
+                            .stack = state->stack,
+                            .stack_size = state->stack_size};
+    bool is_interrupted = true;
+
+    for (size_t first = stack->depth; stack->depth < MAX_FRAMES;) {
+        /* A return address may already be the next function's. */
+        struct frame frame = frame_at(context, s.registers.values[REGISTER_PC] - !is_interrupted);
+
+        if (stack->depth > first && frame.binary->kind == BINARY_UNKNOWN)
+            return s.registers.values[REGISTER_PC] ? END_NO_TABLE : END_WHOLE;
+
+        const struct unwind_rule *rule = unwind_rule_at(frame);
+        /* A handler returns to the first byte of the trampoline, whose table starts a byte early.
+         */
+        frame.offset += rule->is_signal_frame && !is_interrupted;
+        stack->frames[stack->depth++] = frame;
+        if (rule->is_outermost)
+            return END_WHOLE;
+        if (!state->stack_size)
+            return follow_chain(context, state, 1, stack);
+        if (REGISTER_RETURN == REGISTER_PC && rule->cfa_register == REGISTER_FP &&
+            !rule->is_guess && !(s.registers.known & BIT(REGISTER_FP)) && !state->chain)
+            recover_frame_pointer(context, &s, frame);
+        if (rule->is_guess && s.registers.known & BIT(REGISTER_FP) &&
+            !s.registers.values[REGISTER_FP])
+            return stack->depth > first + 1 ? END_WHOLE : END_NO_TABLE;
+        if (!step(&s, rule, is_interrupted))
+            return s.ran_out || rule->is_signal_frame
+                       ? follow_chain(context, state, position_in_chain(&s, state), stack)
+                       : END_NO_TABLE;
+        is_interrupted = rule->is_signal_frame;
+    }
+    return END_TOO_DEEP;
+}
+
+void unwind(const struct code_context *context, const struct user_state *state,
+            struct call_stack *stack)
+{
+    stack->end = walk(context, state, stack);
 }

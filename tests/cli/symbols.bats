@@ -48,13 +48,14 @@ heaviest() {
     heaviest "^hidden$"
 }
 
-@test "a binary that was deleted, rebuilt or damaged gives offsets and a warning" {
+@test "a binary that was deleted, rebuilt or damaged before it was read gives offsets and a warning" {
     local id change
     for id in sha1 none; do
         plugin other.so wrong -Wl,--build-id=$id
         for change in 'rm a.so' 'cp other.so a.so' 'truncate -s 900 a.so' 'echo text >a.so'; do
             plugin a.so right -Wl,--build-id=$id
-            json record -e faults -- sh -c "shares plugin ./a.so; sleep 0.05; $change"
+            json record -e faults -- \
+                sh -c "kill -STOP \$PPID; shares plugin ./a.so; sleep 0.05; $change; kill -CONT \$PPID"
             heaviest '^a.so\+0x'
             holds 'any(.warnings[]; test("a.so has no names"))'
         done

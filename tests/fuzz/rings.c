@@ -1,31 +1,43 @@
+/* Decodes and adds up the kernel's records. No file that they name is opened. */
 #include <sys/param.h>
 
 #include "fuzz.h"
+#include "profile/recorder.h"
 #include "profile/symbolizer.h"
 #include "report/profile.h"
 
-/* Each record follows a word whose first byte is its length. No file that they name is opened. */
+/* Each record follows a word whose first byte is its length. The input's size picks the format. */
 void fuzz(struct input *in)
 {
     const uint64_t *words = (const uint64_t *)in->bytes;
-    struct stacks stacks = {.call_graph = in->size % 3, .period = in->size % 2};
-    struct profile profile = {.event.name = ""};
+    struct profile profile = {.event.name = "", .call_graph = in->size % 3};
+    const struct profile_report report = {.profile = &profile};
+    bool copies = profile.call_graph == CALLS_BY_TABLES;
+    const struct sample_format format = {in->size % 2, profile.call_graph,
+                                         copies ? unwind_sampled_registers() : 0, copies};
+    struct stacks stacks = {.memory_budget = 1 << 16};
+    struct recorder recorder;
 
     address_spaces_open(&stacks.spaces, &in->cli.arena, 0);
-    stacks.spaces.kernel.has_symbols = true;
+    stacks.spaces.opens_nothing = stacks.spaces.kernel.has_symbols = true;
+    recorder_open(&recorder, &stacks);
+    recorder.call_graph = profile.call_graph;
+    recorder.has_twins = in->size % 5 == 1;
+    recorder.is_off_cpu = in->size % 7 == 1;
     for (size_t at = 0, count = in->size / 8; at + 1 < count;) {
         size_t length = MIN(words[at] % 256, count - at - 1);
-        const uint64_t *record =
-            (const uint64_t *)arena_copy(&in->cli.arena, (const char *)&words[at + 1], length * 8);
+        const char *copy = arena_copy(&in->cli.arena, (const char *)&words[at + 1], length * 8);
+        struct record record;
 
-        stacks_time_of(record, length);
-        stacks_take(&stacks, record, length);
-        VEC_FOR (entry, &stacks.spaces.binaries.entries)
-            ((struct binary *)(*entry)->value)->is_opened =
-                ((struct binary *)(*entry)->value)->has_symbols = true;
+        record_decode(&format, (const uint64_t *)copy, length, &record);
+        recorder_take(&recorder, words[at] / 256 % STREAMS, &record);
         at += length + 1;
     }
+    recorder_finish(&recorder, UINT32_MAX);
+    recorder_close(&recorder);
     profile_name(&profile, &stacks, true);
-    profile_text(&in->out, &profile, 0);
-    profile_flamegraph(&in->out, &profile);
+    profile_text(&in->out, &report);
+    profile_flamegraph(&in->out, &report);
+    profile_callgrind(&in->out, &report);
+    address_spaces_close(&stacks.spaces);
 }

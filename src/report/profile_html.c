@@ -1,0 +1,111 @@
+/* Writes a profile as one HTML file: the page in profile_page/, with the profile's JSON inside it.
+ */
+#include <string.h>
+
+#include "format/json.h"
+#include "profile/source_files.h"
+#include "report/profile.h"
+#include "saved/profile.h"
+#include "symbols/demangle.h"
+
+enum { CONTEXT_LINES = 2 };
+
+/* The build makes this of the page, its style and its script. The data goes at the marker. */
+extern const char profile_page[];
+static const char marker[] = "<!-- data -->";
+
+static void add_line(struct arena *arena, json_t *lines, const struct source_file *file,
+                     uint64_t number)
+{
+    const char *text = source_file_line(file, number);
+    char key[24];
+
+    snprintf(key, sizeof(key), "%llu", (unsigned long long)number);
+    if (text && !json_object_get(lines, key))
+        put_text(arena, lines, key, text);
+}
+
+/* For each source, an object from the numbers of the lines near its locations to their text. */
+static void put_source_lines(struct arena *arena, json_t *document, const struct profile *profile)
+{
+    json_t *sources = put_array(document, "source_lines");
+    struct map cache = {0};
+
+    for (size_t i = 0; i < profile->sources.count; i++)
+        append_object(sources);
+    VEC_FOR (location, &profile->locations) {
+        for (const struct place *p = location->places; p < location->places + location->place_count;
+             p++) {
+            if (p->source == NO_INDEX)
+                continue;
+
+            const struct source_file *file =
+                source_file_read(arena, &cache, profile->sources.items[p->source]);
+            for (int i = -CONTEXT_LINES; i <= CONTEXT_LINES; i++)
+                add_line(arena, json_array_get(sources, p->source), file, p->line + (uint64_t)i);
+        }
+    }
+}
+
+static void print_page_data(struct report_buffer *out, const struct profile_report *report)
+{
+    struct arena *arena = out->arena;
+    const struct profile *profile = report->profile;
+    json_t *document = document_new("page");
+    json_t *functions = put_array(document, "short_functions");
+    json_t *inlined = put_array(document, "short_inlined_functions");
+    string_vec remarks = profile_remarks(arena, profile);
+
+    VEC_FOR (note, &report->notes)
+        VEC_ADD(arena, &remarks, *note);
+    put_text(arena, document, "title", profile_title(arena, profile));
+    put(document, "remarks", document_texts(arena, &remarks));
+    put(document, "hides_inlined", json_boolean(report->view.hides_inlined));
+    put(document, "sorts_by_total", json_boolean(report->view.sorts_by_total));
+    VEC_FOR (function, &profile->functions)
+        document_append(functions, document_text(arena, name_abbreviated(arena, function->name)));
+    VEC_FOR (name, &profile->inlined_functions)
+        document_append(inlined, document_text(arena, name_abbreviated(arena, *name)));
+    put_source_lines(arena, document, profile);
+    document_print(out, document, true);
+}
+
+static void print_profile(struct report_buffer *out, const struct profile_report *report)
+{
+    profile_json_with(out, report->profile, (struct profile_json_options){.omits_stacks = true});
+}
+
+/* In JSON, "<" occurs only inside strings. Escaped there, no name can end the script element. */
+static void embed(struct report_buffer *out, const char *id,
+                  void (*print)(struct report_buffer *, const struct profile_report *),
+                  const struct profile_report *report)
+{
+    struct report_buffer json;
+
+    if (!report_open(&json, out->arena, out->terminal)) {
+        out->arena->failed = true;
+        return;
+    }
+    print(&json, report);
+    out->arena->failed |= !report_finish(&json);
+    fprintf(out->stream, "<script type=\"application/json\" id=\"%s\">", id);
+    for (const char *at = json.text; at && *at;) {
+        size_t length = strcspn(at, "<");
+
+        fwrite(at, 1, length, out->stream);
+        fputs(at[length] ? "\\u003c" : "", out->stream);
+        at += length + (at[length] != '\0');
+    }
+    fputs("</script>\n", out->stream);
+    report_free(&json);
+}
+
+void profile_html(struct report_buffer *out, const struct profile_report *report)
+{
+    const char *place = strstr(profile_page, marker);
+
+    fwrite(profile_page, 1, (size_t)(place - profile_page), out->stream);
+    embed(out, "page-data", print_page_data, report);
+    embed(out, "profile-data", print_profile, report);
+    fputs(place + strlen(marker), out->stream);
+}

@@ -1,0 +1,267 @@
+#include "result/profile_rows.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/map.h"
+
+const char *const row_kind_names[ROW_KINDS] = {
+    "function",        "inlined", "line",   "binary", "process", "thread",
+    "thread-function", "subject", "caller", "callee", "source",  "instruction"};
+
+static int compare_rows(uint64_t first_a, uint64_t first_b, const struct profile_row *a,
+                        const struct profile_row *b)
+{
+    if (first_a != first_b)
+        return first_a < first_b ? 1 : -1;
+    if (a->self != b->self)
+        return a->self < b->self ? 1 : -1;
+    if (a->total != b->total)
+        return a->total < b->total ? 1 : -1;
+    return strcmp(a->name, b->name);
+}
+
+static int by_self(const void *a, const void *b)
+{
+    return compare_rows(0, 0, a, b);
+}
+
+static int by_total(const void *a, const void *b)
+{
+    const struct profile_row *x = a;
+    const struct profile_row *y = b;
+
+    return compare_rows(x->total, y->total, x, y);
+}
+
+void profile_rows_sort(struct profile_row *rows, size_t count, bool is_by_total)
+{
+    if (count)
+        qsort(rows, count, sizeof(*rows), is_by_total ? by_total : by_self);
+}
+
+/* A row that is being summed. Recursion adds to its total only once for each stack. */
+struct sum {
+    struct profile_row row;
+    uint32_t function;
+    size_t last_path, last_leaf;
+};
+
+struct summing {
+    struct arena *arena;
+    const struct profile *profile;
+    struct map sums;
+    size_t path, leaf; /* These count from 1. `leaf` is 0 among the callers. */
+    uint64_t weight;
+};
+
+static void add_to(const struct summing *s, struct sum *sum, bool is_innermost)
+{
+    if (sum->last_path != s->path && (!s->leaf || sum->last_leaf != s->leaf))
+        sum->row.total += s->weight;
+    if (s->leaf)
+        sum->last_leaf = s->leaf;
+    else
+        sum->last_path = s->path;
+    if (s->leaf && is_innermost)
+        sum->row.self += s->weight;
+}
+
+static void add_binary(struct summing *s, const struct location *location)
+{
+    const char *file = s->profile->functions.items[location->function].file;
+    struct sum *sum = map_value(map_entry(s->arena, &s->sums, file, strlen(file), sizeof(*sum)));
+
+    if (!sum)
+        return;
+    sum->row.kind = ROW_BINARY;
+    sum->row.name = file;
+    add_to(s, sum, true);
+}
+
+static void add_inlined(struct summing *s, const struct location *location)
+{
+    for (size_t i = 1; i < location->place_count; i++) {
+        const uint32_t key[] = {location->function, location->places[i].inlined};
+        struct sum *sum = MAP_GET(s->arena, &s->sums, key, struct sum);
+
+        if (!sum)
+            return;
+        sum->function = location->function;
+        sum->row.kind = ROW_INLINED;
+        sum->row.name = s->profile->inlined_functions.items[key[1]];
+        sum->row.is_inlined = true;
+        add_to(s, sum, i + 1 == location->place_count);
+    }
+}
+
+static struct map sum_locations(struct arena *arena, const struct profile *profile,
+                                void (*add)(struct summing *, const struct location *))
+{
+    struct summing s = {.arena = arena, .profile = profile};
+    size_t leaves = 0;
+
+    VEC_FOR (path, &profile->paths) {
+        s.path++;
+        s.leaf = 0;
+        s.weight = path_weight(path);
+        for (size_t i = 0; i < path->depth; i++)
+            add(&s, &profile->locations.items[path->callers[i]]);
+        for (size_t i = 0; i < path->leaf_count; i++) {
+            s.leaf = ++leaves;
+            s.weight = path->leaves[i].weight;
+            add(&s, &profile->locations.items[path->leaves[i].location]);
+        }
+    }
+    VEC_FOR (entry, &s.sums.entries) {
+        struct profile_row *row = (*entry)->value;
+
+        row->has_self = row->has_total = true;
+    }
+    return s.sums;
+}
+
+static profile_row_vec binary_rows(struct arena *arena, const struct profile *profile,
+                                   const struct profile_view *view)
+{
+    struct map sums = sum_locations(arena, profile, add_binary);
+    profile_row_vec rows = {0};
+
+    VEC_FOR (entry, &sums.entries)
+        VEC_ADD(arena, &rows, ((const struct sum *)(*entry)->value)->row);
+    profile_rows_sort(rows.items, rows.count, view->sorts_by_total);
+    return rows;
+}
+
+static struct profile_row row_of(enum row_kind kind, const struct function *function, uint64_t self,
+                                 uint64_t total)
+{
+    return (struct profile_row){kind,  function->name, function->file, self,
+                                total, true,           true,           .function = function};
+}
+
+static void add_parts(struct arena *arena, profile_row_vec *rows, const struct function *function,
+                      const profile_row_vec *inlined)
+{
+    VEC_FOR (row, inlined)
+        VEC_ADD(arena, rows, *row);
+    VEC_FOR (line, &function->lines)
+        VEC_ADD(arena, rows,
+                (struct profile_row){ROW_LINE, function->name, line->file, line->self,
+                                     .has_self = true, .line = (uint64_t)line->number});
+}
+
+static profile_row_vec function_rows(struct arena *arena, const struct profile *profile,
+                                     const struct profile_view *view)
+{
+    profile_row_vec *inlined = arena_array(arena, profile->functions.count, sizeof(*inlined));
+    profile_row_vec functions = {0};
+    profile_row_vec rows = {0};
+    struct map sums = {0};
+
+    if (!inlined)
+        return rows;
+    if (!view->hides_inlined && profile->inlined_functions.count)
+        sums = sum_locations(arena, profile, add_inlined);
+    VEC_FOR (entry, &sums.entries) {
+        const struct sum *sum = (*entry)->value;
+
+        VEC_ADD(arena, &inlined[sum->function], sum->row);
+    }
+    VEC_FOR (function, &profile->functions)
+        VEC_ADD(arena, &functions, row_of(ROW_FUNCTION, function, function->self, function->total));
+    if (view->sorts_by_total)
+        profile_rows_sort(functions.items, functions.count, true);
+    VEC_FOR (row, &functions) {
+        profile_row_vec *parts = &inlined[row->function - profile->functions.items];
+
+        profile_rows_sort(parts->items, parts->count, view->sorts_by_total);
+        VEC_ADD(arena, &rows, *row);
+        add_parts(arena, &rows, row->function, parts);
+    }
+    return rows;
+}
+
+/*
+ * Returns each thread's label. A thread that was renamed, as by an exec, has several entries in the
+ * profile, and the last name stands for all. Each program that a process ran has its own label.
+ */
+static const char **labels_of(struct arena *arena, const struct profile *profile, bool by_process)
+{
+    const char **labels = arena_array(arena, profile->threads.count, sizeof(*labels));
+    struct map latest = {0};
+
+    for (size_t i = profile->threads.count; labels && i-- > 0;) {
+        const struct profile_thread *thread = &profile->threads.items[i];
+        const char **label = MAP_GET(arena, &latest, thread->tid, const char *);
+
+        if (!label)
+            return NULL;
+        if (by_process)
+            *label = thread_process_label(arena, thread);
+        else if (!*label || !thread->tid)
+            *label = thread_label(arena, thread);
+        labels[i] = *label;
+    }
+    return labels;
+}
+
+static void add_thread_functions(struct arena *arena, const struct profile *profile,
+                                 const char **labels, const char *label, profile_row_vec *rows)
+{
+    struct arena scratch = {0};
+    bool *is_chosen = arena_array(&scratch, profile->threads.count, sizeof(*is_chosen));
+
+    for (size_t i = 0; is_chosen && i < profile->threads.count; i++)
+        is_chosen[i] = strcmp(labels[i], label) == 0;
+
+    const struct function_amounts *amounts = profile_amounts(&scratch, profile, is_chosen);
+    for (size_t i = 0; !scratch.failed && i < profile->functions.count; i++)
+        if (amounts[i].total)
+            VEC_ADD(arena, rows,
+                    row_of(ROW_THREAD_FUNCTION, &profile->functions.items[i], amounts[i].self,
+                           amounts[i].total));
+    arena->failed |= scratch.failed;
+    arena_free(&scratch);
+}
+
+static profile_row_vec task_rows(struct arena *arena, const struct profile *profile,
+                                 const struct profile_view *view, size_t top)
+{
+    bool by_process = view->grouping == BY_PROCESS;
+    const char **labels = labels_of(arena, profile, by_process);
+    profile_row_vec tasks = {0};
+    profile_row_vec rows = {0};
+    struct map sums = {0};
+
+    for (size_t i = 0; labels && i < profile->paths.count; i++) {
+        const char *label = labels[profile->paths.items[i].thread];
+        uint64_t *sum = map_value(map_entry(arena, &sums, label, strlen(label), sizeof(*sum)));
+
+        if (sum)
+            *sum += path_weight(&profile->paths.items[i]);
+    }
+    VEC_FOR (entry, &sums.entries)
+        VEC_ADD(arena, &tasks,
+                (struct profile_row){by_process ? ROW_PROCESS : ROW_THREAD, (*entry)->key,
+                                     .self = *(const uint64_t *)(*entry)->value, .has_self = true});
+    profile_rows_sort(tasks.items, tasks.count, false);
+    for (size_t i = 0; i < tasks.count && VEC_ADD(arena, &rows, tasks.items[i]); i++) {
+        size_t first = rows.count;
+
+        if (view->is_per_thread && (!top || i < top))
+            add_thread_functions(arena, profile, labels, tasks.items[i].name, &rows);
+        profile_rows_sort(rows.items + first, rows.count - first, view->sorts_by_total);
+    }
+    return rows;
+}
+
+profile_row_vec profile_rows(struct arena *arena, const struct profile *profile,
+                             const struct profile_view *view, size_t top)
+{
+    if (view->grouping == BY_BINARY)
+        return binary_rows(arena, profile, view);
+    if (view->grouping != BY_FUNCTION || view->is_per_thread)
+        return task_rows(arena, profile, view, top);
+    return function_rows(arena, profile, view);
+}

@@ -1,0 +1,43 @@
+/* Sums a profile into the rows of a table: by function, binary, process or thread. */
+#pragma once
+
+#include "result/profile.h"
+
+enum row_kind {
+    ROW_FUNCTION,
+    ROW_INLINED, /* It is part of the function in an earlier row. */
+    ROW_LINE,    /* So is this. */
+    ROW_BINARY,
+    ROW_PROCESS,
+    ROW_THREAD,
+    ROW_THREAD_FUNCTION, /* It is part of the thread in an earlier row. */
+    ROW_SUBJECT,         /* This is the function that --callers or --annotate asked about. */
+    ROW_CALLER,
+    ROW_CALLEE,
+    ROW_SOURCE,
+    ROW_INSTRUCTION,
+    ROW_KINDS
+};
+
+extern const char *const row_kind_names[ROW_KINDS];
+
+struct profile_row {
+    enum row_kind kind;
+    const char *name, *file;
+    uint64_t self, total;
+    bool has_self, has_total;
+    uint64_t line, address; /* Each is 0 if it has none. */
+    bool is_inlined;
+    const struct function *function; /* Only for ROW_FUNCTION. */
+};
+typedef VEC(struct profile_row) profile_row_vec;
+
+/* Sorts the rows, the heaviest first. */
+void profile_rows_sort(struct profile_row *rows, size_t count, bool by_total);
+
+/*
+ * Returns the rows that the view asks for, each followed by its parts. Only the first `top` threads
+ * are broken down by function, unless that is 0.
+ */
+profile_row_vec profile_rows(struct arena *arena, const struct profile *profile,
+                             const struct profile_view *view, size_t top);

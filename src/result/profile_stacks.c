@@ -1,0 +1,126 @@
+#include "result/profile_stacks.h"
+
+#include <string.h>
+
+#include "base/map.h"
+
+struct builder {
+    struct arena *arena;
+    const struct profile *profile;
+    struct stack_naming naming;
+    struct named_stacks result;
+    struct map inlined_ids, root_ids; /* Their values are positions in the frames, plus 1. */
+    struct map stack_ids;             /* Its values are positions in the stacks, plus 1. */
+    VEC(uint32_t) stack;              /* The stack that is being put together. */
+};
+
+static bool has_several_programs(const struct profile *profile)
+{
+    VEC_FOR (thread, &profile->threads)
+        if (strcmp(thread_program(thread), thread_program(profile->threads.items)) != 0)
+            return true;
+    return false;
+}
+
+struct stack_naming stack_naming_of(const struct profile *profile, const struct profile_view *view,
+                                    bool shows_programs)
+{
+    struct stack_naming naming = {.has_inlined = !view->hides_inlined, .marks_truncated = true};
+
+    if (view->is_per_thread || view->grouping == BY_THREAD)
+        naming.root = ROOT_THREAD;
+    else if (view->grouping == BY_PROCESS)
+        naming.root = ROOT_PROCESS;
+    else if (shows_programs && has_several_programs(profile))
+        naming.root = ROOT_PROGRAM;
+    return naming;
+}
+
+static void push_frame(struct builder *b, struct map_entry *entry, struct named_frame frame)
+{
+    uint32_t *id = map_value(entry);
+
+    if (id && !*id && VEC_ADD(b->arena, &b->result.frames, frame))
+        *id = (uint32_t)b->result.frames.count;
+    if (id && *id)
+        VEC_ADD(b->arena, &b->stack, *id - 1);
+}
+
+static void push_root(struct builder *b, const char *name)
+{
+    struct map_entry *entry =
+        map_entry(b->arena, &b->root_ids, name, strlen(name), sizeof(uint32_t));
+
+    if (entry)
+        push_frame(b, entry, (struct named_frame){entry->key, "", FRAME_ROOT});
+}
+
+static void push_location(struct builder *b, uint32_t index)
+{
+    const struct profile *profile = b->profile;
+    const struct location *location = &profile->locations.items[index];
+
+    VEC_ADD(b->arena, &b->stack, location->function);
+    for (size_t i = 1; b->naming.has_inlined && i < location->place_count; i++) {
+        const uint32_t key[] = {location->places[i].inlined, location->binary};
+
+        push_frame(b, map_entry(b->arena, &b->inlined_ids, key, sizeof(key), sizeof(uint32_t)),
+                   (struct named_frame){profile->inlined_functions.items[key[0]],
+                                        profile->functions.items[location->function].file,
+                                        FRAME_INLINED});
+    }
+}
+
+static void add_stack(struct builder *b, uint64_t weight)
+{
+    struct map_entry *entry = map_entry(b->arena, &b->stack_ids, b->stack.items,
+                                        b->stack.count * sizeof(uint32_t), sizeof(size_t));
+    size_t *id = map_value(entry);
+
+    if (id && !*id &&
+        VEC_ADD(b->arena, &b->result.stacks, (struct named_stack){entry->key, b->stack.count, 0}))
+        *id = b->result.stacks.count;
+    if (id && *id)
+        b->result.stacks.items[*id - 1].weight += weight;
+}
+
+static void add_path(struct builder *b, const struct call_path *path)
+{
+    const struct profile_thread *thread = &b->profile->threads.items[path->thread];
+    struct arena scratch = {0};
+
+    b->stack.count = 0;
+    if (b->naming.root == ROOT_PROGRAM)
+        push_root(b, thread_program(thread));
+    else if (b->naming.root == ROOT_PROCESS)
+        push_root(b, thread_process_label(&scratch, thread));
+    else if (b->naming.root == ROOT_THREAD)
+        push_root(b, thread_label(&scratch, thread));
+    b->arena->failed |= scratch.failed;
+    arena_free(&scratch);
+    if (b->naming.marks_truncated && path->is_truncated)
+        push_root(b, "[truncated]");
+    for (size_t i = 0; i < path->depth; i++)
+        push_location(b, path->callers[i]);
+
+    size_t depth = b->stack.count;
+    for (size_t i = 0; i < path->leaf_count; i++) {
+        b->stack.count = depth;
+        push_location(b, path->leaves[i].location);
+        if (path->leaves[i].weight && !b->arena->failed)
+            add_stack(b, path->leaves[i].weight);
+    }
+}
+
+struct named_stacks profile_named_stacks(struct arena *arena, const struct profile *profile,
+                                         struct stack_naming naming)
+{
+    struct builder b = {.arena = arena, .profile = profile, .naming = naming};
+
+    VEC_FOR (function, &profile->functions)
+        VEC_ADD(arena, &b.result.frames,
+                (struct named_frame){function->name, function->file, FRAME_FUNCTION});
+    VEC_FOR (path, &profile->paths)
+        add_path(&b, path);
+    return arena->failed ? (struct named_stacks){0} : b.result;
+}
