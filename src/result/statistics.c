@@ -156,15 +156,15 @@ struct interval ratio_of_series(const number_vec *base, const number_vec *other)
 {
     struct spread a = spread_of(base);
     struct spread b = spread_of(other);
-    double of_a = (a.count > 1 ? a : b).variance / (double)a.count;
-    double of_b = (b.count > 1 ? b : a).variance / (double)b.count;
-    size_t degrees = a.count + b.count - 2;
+    double of_a = (a.variance > 0 ? a : b).variance / (double)a.count;
+    double of_b = (b.variance > 0 ? b : a).variance / (double)b.count;
+    size_t degrees = a.variance > 0 ? a.count - 1 : b.count - 1;
 
-    if (!degrees)
+    if (a.count + b.count == 2)
         return (struct interval){0};
     /* Welch's degrees of freedom are worked out in shares, as a variance's square may overflow. */
     double share = of_a / (of_a + of_b);
-    if (a.count > 1 && b.count > 1 && isfinite(share))
+    if (a.variance > 0 && b.variance > 0 && isfinite(share))
         degrees = (size_t)(1e-9 + 1 / (share * share / (double)(a.count - 1) +
                                        (1 - share) * (1 - share) / (double)(b.count - 1)));
     return stop_at_zero(fieller(number_to_double(a.mean), number_to_double(b.mean), of_a, of_b, 0,

@@ -37,7 +37,10 @@ double student_t(size_t degrees);
  */
 struct interval ratio_of_pairs(const number_vec *base, const number_vec *other);
 
-/* The same for unrelated samples. A side with one sample is taken to vary as the other does. */
+/*
+ * The same for unrelated samples. A side that shows no spread is taken to vary as the other does,
+ * since it may have just one sample, or a few that are equal by chance.
+ */
 struct interval ratio_of_series(const number_vec *base, const number_vec *other);
 
 /*

@@ -131,7 +131,7 @@ takes() {
     takes 1 0 101000
     takes 3 1 103000
     takes 3 1 103000 -r 1
-    takes 10 0 "103000 98000 99000 100000 97000"
+    takes 10 2 "103000 98000 99000 100000 97000"
 }
 
 @test "a count that varies is measured until its spread is known, and the likely cause is named" {
