@@ -36,6 +36,16 @@ static bool is_part(const struct profile_row *row)
     return row->kind == ROW_INLINED || row->kind == ROW_LINE || row->kind == ROW_THREAD_FUNCTION;
 }
 
+/* The end of a C++ or Rust name says most, so its outer namespaces go first. */
+static const char *fit_name(struct arena *arena, const char *name, size_t width)
+{
+    const char *rest = name = name_abbreviated(arena, name);
+
+    while (*name != '<' && escape_width(rest) + (rest > name) > width && strstr(rest + 1, "::"))
+        rest = strstr(rest + 1, "::");
+    return escape_shorten(arena, rest > name ? arena_printf(arena, "…%s", rest) : name, width);
+}
+
 const char *profile_row_name(struct arena *arena, const struct profile_row *row, bool is_whole)
 {
     const char *indent = is_part(row) ? "  " : "";
@@ -46,7 +56,7 @@ const char *profile_row_name(struct arena *arena, const struct profile_row *row,
     if (row->kind == ROW_LINE)
         return arena_printf(arena, "  %s:%" PRIu64, basename(row->file), row->line);
     if (!is_whole && row->kind != ROW_BINARY && escape_width(name) > width)
-        name = escape_shorten(arena, name_abbreviated(arena, name), width);
+        name = fit_name(arena, name, width);
     return arena_printf(arena, "%s%s%s", indent, name, suffix);
 }
 

@@ -1,0 +1,1 @@
+# The page of --html is joined into one C string.
