@@ -10,17 +10,19 @@
 #include "plan/simulate.h"
 #include "sys/tasks.h"
 
-static int watch_simulator(struct self_counters *self, struct error *error)
+static int open_in_simulator(struct self_counters *self, struct error *error)
 {
     struct self_target target = self->target;
-    uint64_t moment = simulator_ask(SIM_WATCH, simulate_quantities(self->counters.plan), 0);
+    uint64_t moment = simulator_ask(SIM_WATCH, 0, 0);
 
     if (!moment)
         return ERROR(error, EOPNOTSUPP, "this program does not run in the simulator");
-    if (target.tid || target.is_cpu || target.extent >= EXTENT_PROCESS)
+    if (target.tid || target.is_cpu || target.extent == EXTENT_DESCENDANTS)
         return ERROR(error, EOPNOTSUPP, "the simulator counts only the threads of the caller");
     if (target.extent == EXTENT_LATER_THREADS)
         self->moment = moment;
+    if (target.extent == EXTENT_PROCESS)
+        self->moment = SIM_ALL_THREADS;
     return 0;
 }
 
@@ -148,7 +150,7 @@ int self_counters_open(struct self_counters *self, struct machine *machine, cons
                                .known_wait = INT64_MIN,
                                .is_simulated = plan->is_simulated};
 
-    int rc = self->is_simulated ? watch_simulator(self, error) : 0;
+    int rc = self->is_simulated ? open_in_simulator(self, error) : 0;
     if (rc == 0)
         rc = open_on_target(self, error);
     if (rc == 0 && is_own && inherits && has_refusal(counters)) {
@@ -165,6 +167,14 @@ int self_counters_open(struct self_counters *self, struct machine *machine, cons
     self->clock_lead = arena_array(machine->arena, plan->counters.count, sizeof(int64_t));
     self->skips_clocks = self->clock_lead && can_skip_clocks(counters);
     return 0;
+}
+
+void self_counters_start(struct self_counters *self)
+{
+    /* Each quantity slows the simulator for good, so a set that is only opened asks for none. */
+    if (self->is_simulated)
+        simulator_ask(SIM_WATCH, simulate_quantities(self->counters.plan), 0);
+    counters_start(&self->counters);
 }
 
 void self_counters_stop(struct self_counters *self)

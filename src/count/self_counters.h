@@ -55,6 +55,7 @@ struct self_counters {
 /* Opens them disabled. A counter that the kernel refuses is no failure; its column has a reason. */
 int self_counters_open(struct self_counters *self, struct machine *machine, const struct plan *plan,
                        struct self_target target, struct error *error);
+void self_counters_start(struct self_counters *self);
 void self_counters_stop(struct self_counters *self);
 
 /* Returns NULL without memory. */

@@ -223,7 +223,9 @@ int set_start(struct hwcount_set *set)
 {
     if (set->is_running)
         return -EBUSY;
-    counters_start(&set->self.counters);
+    self_counters_start(&set->self);
+    if (set->self.is_simulated)
+        own_work_track();
     for (size_t i = 0; i < set->plan.counters.count; i++)
         if (set->self.counters.readings.reasons[i].cause)
             return -EIO;

@@ -192,6 +192,7 @@ static bool init_thread_state(struct thread_state *thread)
     owner_unlock();
     if (!thread->self.counters.readings.reasons)
         return false;
+    self_counters_start(&thread->self);
     if (thread->self.is_simulated) {
         thread->self.program_counts = own_work_track();
         if (!thread->self.program_counts)
@@ -201,8 +202,15 @@ static bool init_thread_state(struct thread_state *thread)
     thread->later = self_counters_new_snapshot(&thread->self);
     for (size_t i = 0; i < ARRAY_SIZE(thread->stack); i++)
         thread->stack[i].start = self_counters_new_snapshot(&thread->self);
-    counters_start(&thread->self.counters);
     return !thread->arena.failed && pthread_setspecific(process.key, thread) == 0;
+}
+
+static void forget_this_thread(void)
+{
+    if (!this_thread)
+        return;
+    pthread_setspecific(process.key, NULL);
+    free_thread_state(this_thread);
 }
 
 /*
@@ -213,10 +221,7 @@ static NOINLINE int run_first_marker(own_work_fn *marker, void *name)
 {
     if (!regions_are_collected())
         return 0;
-    if (this_thread) {
-        pthread_setspecific(process.key, NULL);
-        free_thread_state(this_thread);
-    }
+    forget_this_thread();
     this_thread = calloc(1, sizeof(*this_thread));
     if (this_thread && !init_thread_state(this_thread))
         free_thread_state(this_thread);
@@ -228,6 +233,14 @@ static NOINLINE int run_first_marker(own_work_fn *marker, void *name)
 static struct thread_state *prepared_thread(void)
 {
     return this_thread && owner_is_in_process(&this_thread->owner) ? this_thread : NULL;
+}
+
+bool regions_release_thread(void)
+{
+    if (prepared_thread() && this_thread->depth)
+        return false;
+    forget_this_thread();
+    return true;
 }
 
 static void take_snapshot(struct thread_state *thread, struct snapshot *snapshot)

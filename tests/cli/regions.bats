@@ -145,6 +145,13 @@ regions_are() {
     ((output < 15))
 }
 
+@test "in the simulator, a whole-process set counts a thread that already runs" {
+    without_sanitizer
+    needs_simulator
+    run -0 hwcount --simulate -e instructions -o counts -- marked pool=instructions
+    ((output > 2000000 && output < 2050000))
+}
+
 @test "in the simulator, a region counts one loop exactly, beside a constant" {
     without_sanitizer
     needs_simulator
