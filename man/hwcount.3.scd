@@ -32,7 +32,8 @@ int  hwcount_region_begin(const char *name);
 int  hwcount_region_end(const char *name);
 ```
 
-Build with *pkg-config --cflags --libs hwcount*.
+Build with *pkg-config --cflags --libs hwcount*. The same flags serve for C++ and Fortran;
+for PAPI's interface, use *hwcount-papi*. Each has a section below.
 
 # DESCRIPTION
 
@@ -48,8 +49,13 @@ otherwise it gets the *code*, the *offset* of the faulty piece or -1, and a *mes
 *hwcount_close*() frees a set, running or not, and takes NULL.
 
 A set belongs to the thread that opened it. Any other thread, and a forked child, can
-only close it. With the flag HWCOUNT_THREADS, which takes Linux 5.13, it also counts
-the threads that this one starts later, but no child processes.
+only close it. It counts that thread. With the flag HWCOUNT_THREADS, it also counts the
+threads that this one starts later, and those that they start. With HWCOUNT_PROCESS, it
+counts every thread, including those that already run, such as an OpenMP pool.
+
+HWCOUNT_PROCESS needs /proc, and takes a descriptor for each event and running thread.
+Neither flag counts child processes. Linux before 5.13 cannot leave them out, so there the
+values are unavailable once the process has a child, or while it ignores SIGCHLD.
 
 *hwcount_start*() counts from zero. *hwcount_read*() stores the counts and goes on from
 zero, *hwcount_accum*() adds them and goes on from zero, and *hwcount_stop*() stores them
@@ -59,7 +65,8 @@ and stops. No event falls between two intervals. _values_ has room for _n_, at l
 A read neither allocates nor locks. Hardware events that fit the PMU together are read
 from user space where the kernel allows it; *hwcount doctor* says whether it does.
 Otherwise it takes one system call for all software events, and one for each group of
-hardware events. Each interval includes the instructions of one read.
+hardware events, which on a hybrid CPU is one for each kind of core. An interval in which
+a hybrid CPU's group had to wait takes one more for each CPU. Each interval includes the instructions of one read.
 
 *hwcount_describe*() gives a value's *name*, *via*, *match*, *source* and *scope*, and its
 *status* in the last interval: HWCOUNT_COUNTED, HWCOUNT_SCALED for an estimate under
@@ -69,12 +76,17 @@ multiplexing, or HWCOUNT_UNAVAILABLE.
 
 *hwcount_on_overflow*() calls _fn_(_index_, _address_, _arg_) after every _threshold_
 events while the set runs; 0 removes it. _address_ is where the thread was interrupted.
-It takes one more counter or breakpoint slot, so the set's own counts stay right.
+It takes one more counter or breakpoint slot, so the set's own counts stay right. On a
+hybrid CPU, each kind of core counts towards the threshold by itself.
 
 The callback runs in a signal handler. It may call only async-signal-safe functions, and
-none of this library. The signal is SIGRTMIN+4, or the real-time signal last given to
-*hwcount_overflow_signal*(). Callbacks are dropped while the signal queue is full; so that
-this does not kill the program, SIGIO gets an empty handler if it has none.
+none of this library. Callbacks wait while the thread blocks SIGRTMIN+4, or the real-time
+signal last given to *hwcount_overflow_signal*(), and are dropped while the signal queue
+is full.
+
+The kernel itself sends SIGURG, or SIGWINCH if the program handles SIGURG, and the
+program must leave that signal to the library from then on. Both are ignored by default,
+so an overflow during an exec does not kill the new program.
 
 ## Regions
 
@@ -88,24 +100,121 @@ with none open. Names have up to 127 bytes, and there may be 131,072 pairs of a 
 a name. What closed before a crash is reported. An unclosed or mismatched region is a
 warning.
 
+The report shows each region under the innermost one that enclosed all its calls, on every
+thread. A region counts only the thread that marks it, so in OpenMP the markers belong
+inside the parallel section. *hwcount report* merges the regions of several ranks.
+
 The markers find hwcount through HWCOUNT_REGIONS in the environment, and need to be the
-same user. They keep descriptors open, which the program must leave alone.
+same user. The memory that they share counts as a file, so a low *ulimit -f* leaves room
+for fewer pairs.
+
+Each thread keeps a descriptor for each event. These lie above the program's soft limit,
+which is raised for a moment to put them there. If the hard limit leaves no room, they
+take at most the upper half of the range, and a marker takes one more system call, to
+check them. A thread that finds no room, or whose descriptors the program closed, makes
+its regions null.
 
 ## In the simulator
 
 Under *hwcount --simulate*, sets and regions read the simulator's counts, for any event
-that it has. Each interval includes a constant few dozen instructions of the calls
-themselves. Kernel events and overflow are refused there, as is everything under *hwcount
-record --simulate*.
+that it has. The library's own work in a start, a read, a stop or a marker is left out,
+except for about five instructions of the call; what it evicts from the modelled caches is
+not. The totals of the command include it. Kernel events and overflow are refused there,
+as is everything under *hwcount record --simulate*.
 
-## PAPI's classic calls
+# C++
 
-With *pkg-config --cflags --libs hwcount-papi*, papi.h offers PAPI_library_init,
-PAPI_query_event, PAPI_num_counters, PAPI_start_counters, PAPI_read_counters,
-PAPI_accum_counters, PAPI_stop_counters, PAPI_event_name_to_code, PAPI_event_code_to_name,
-PAPI_strerror and PAPI_shutdown, with the return codes and the presets. They count user
-mode, for each thread apart. The header has a folder of its own and defines no symbol of
-PAPI's, so a real PAPI can be installed beside it.
+_hwcount.hpp_ needs C++11, and is only a header.
+
+```
+hwcount::region guard("solve");      // until the end of the scope
+
+hwcount::set counters("instructions,branches", HWCOUNT_PROCESS);
+counters.start();
+std::int64_t instructions = counters.stop()[0];
+```
+
+A *hwcount::region* never throws; *status*() gives what its marker returned. A
+*hwcount::set* can be moved, and has *start*, *read*, *accum*, *stop*, *size*, *describe*,
+and *get* for the C calls. It throws std::system_error with the errno, or aborts if
+exceptions are off.
+
+# FORTRAN
+
+Compile the module's source with the program, since a compiled module suits only one
+compiler. *pkg-config --variable=fortran_module hwcount* prints its path.
+
+```
+use hwcount
+call hwcount_region_begin('solve')
+call hwcount_region_end('solve', status)
+```
+
+_status_ is optional. Trailing blanks are no part of a name.
+
+# PAPI
+
+With *pkg-config --cflags --libs hwcount-papi*, _papi.h_ offers the C interface of PAPI 7,
+and the classic and rate calls of PAPI 5. Programs must be compiled against it: the header
+has a folder of its own, and the library has no symbol of PAPI's, so a real PAPI can be
+installed beside it.
+
+There is one component, perf_event. An event is a preset, or any one name of
+*hwcount-events*(7), libpfm4's included. PAPI_strerror() gives the cause and remedy of the
+thread's last error, such as to run the program under *hwcount --simulate*. With
+PAPI_set_debug(), an event that is refused is also printed; no level ends the program.
+
+## Differences
+
+- A set belongs to the thread that created it, and ends with that thread. Any other, and a
+  forked child, gets PAPI_EPERM. A set holds up to 64 events.
+- A multiplexed event that never got a counter gives PAPI_ECLOST, and its value is left
+  untouched. The kernel multiplexes, also with PAPI_MULTIPLEX_FORCE_SW.
+- An event that happens only in the kernel, such as a context switch, is counted in the
+  user domain too, where it would otherwise read 0. The domains are user and kernel.
+- PAPI_GRN_PROC is HWCOUNT_PROCESS.
+- Overflow and PAPI_profil() work as under *Overflow*, also when software overflow is
+  forced. So they take a second counter, and the counts stay right. A handler may call
+  PAPI_read() and PAPI_get_overflow_event_index(). All samples weigh the same.
+- The *note* of PAPI_get_event_info() says if an event is simulated, modelled or
+  approximate, or why it is unavailable.
+- PAPI_flops() and PAPI_flips() give totals since their first call, as in PAPI 5. The
+  other rate calls give what happened since the previous one. PAPI_epc() gives -1 for
+  reference cycles that cannot be counted.
+- The timers' cycles tick at a fixed rate. In the simulator, times and rates per second
+  are those of the slowed program.
+- PAPI_get_hardware_info() knows no TLBs and no cache policies.
+
+## Not supported
+
+These return PAPI_ENOSUPP:
+
+- PAPI_write(), PAPI_disable_component() and PAPI_disable_component_by_name();
+- the options PAPI_DEF_ITIMER, PAPI_DEF_ITIMER_NS, PAPI_DEF_MPX_NS, PAPI_DATA_ADDRESS,
+  PAPI_INSTR_ADDRESS and PAPI_USER_EVENTS_FILE, and a debug handler;
+- PAPI_CLOCKRATE where Linux does not know it;
+- the granularities PAPI_GRN_PROCG and PAPI_GRN_SYS_CPU, and a domain with neither user
+  nor kernel mode;
+- overflow of a derived event, or of a set that counts more than the caller;
+  PAPI_PROFIL_DATA_EAR and PAPI_PROFIL_INST_EAR;
+- enumerating presets by category, and combinations of masks;
+- in the simulator: overflow, the kernel domain, attaching and inheriting.
+
+PAPI's Fortran interface, its device queries and its software-defined events are not
+declared.
+
+## Regions
+
+PAPI_hl_region_begin() and PAPI_hl_region_end() are the markers of *Regions*, and must
+nest. PAPI_hl_read() adds the counts so far as a call of the region "NAME (read)".
+
+Under *hwcount --regions*, they go into its report, and PAPI_EVENTS names the events
+unless *-e* does. Otherwise the program counts PAPI_EVENTS itself, or without that the
+time, instructions, cycles and floating-point work that are available. As it exits, it
+saves _papi_hl_output/rank_N.json_, or outside an MPI job _process_PID.json_, under
+PAPI_OUTPUT_DIRECTORY or the current folder. These are hwcount's results and not PAPI's
+format: *hwcount report papi_hl_output/\** shows and merges them. PAPI_EVENTS=NONE turns
+that off.
 
 # ERRORS
 
@@ -121,7 +230,10 @@ PAPI's, so a real PAPI can be installed beside it.
 
 *-EOPNOTSUPP*
 	An event that cannot be counted here; or overflow in the simulator, on a value from
-	rusage, or with HWCOUNT_THREADS.
+	rusage, or for several threads.
+
+*-EAGAIN*
+	Threads kept starting while a set with HWCOUNT_PROCESS was being opened.
 
 *-EPERM*
 	The set is another thread's.
@@ -131,7 +243,7 @@ PAPI's, so a real PAPI can be installed beside it.
 
 *-EBADFD*, *-EBUSY*
 	The set is not running, or already is. *-EBUSY* also means that the program has its own
-	handler for the overflow signal.
+	handler for the real-time signal, or for both SIGURG and SIGWINCH.
 
 *-ENODATA*
 	A value was not counted. It is left untouched, the others are delivered, and the next

@@ -1,216 +1,162 @@
 /*
- * The classic high-level calls that PAPI 6 removed, on top of libhwcount. See hwcount(3). They are
- * all static, so that nothing here can clash with a real libpapi.
+ * PAPI's source interface, on top of libhwcount. hwcount(3) says where the two differ.
+ *
+ * Each PAPI_x here is linked as hwcount_papi_x, so that nothing can clash with a real libpapi. A
+ * program must be compiled against this header: it is not binary compatible with PAPI.
  */
 #ifndef HWCOUNT_PAPI_H
 #define HWCOUNT_PAPI_H
 
+/* Programs rely on papi.h to include these. */
 #include <errno.h>
+#include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/types.h>
 
 #include <hwcount.h>
 
+#include "papi_constants.h"
 #include "papi_presets.h"
+#include "papi_types.h"
 
-#define PAPI_VERSION_NUMBER(major, minor, revision, increment)                                     \
-    ((major) << 24 | (minor) << 16 | (revision) << 8 | (increment))
-#define PAPI_VERSION_MAJOR(version) ((version) >> 24 & 0xff)
-#define PAPI_VERSION_MINOR(version) ((version) >> 16 & 0xff)
-#define PAPI_VERSION_REVISION(version) ((version) >> 8 & 0xff)
-#define PAPI_VERSION PAPI_VERSION_NUMBER(5, 7, 0, 0)
-#define PAPI_VER_CURRENT PAPI_VERSION
+#ifdef __cplusplus
+extern "C" {
+#endif
 
-#define PAPI_OK 0
-#define PAPI_EINVAL (-1)
-#define PAPI_ENOMEM (-2)
-#define PAPI_ESYS (-3)
-#define PAPI_ECMP (-4)
-#define PAPI_ESBSTR PAPI_ECMP
-#define PAPI_ECLOST (-5)
-#define PAPI_EBUG (-6)
-#define PAPI_ENOEVNT (-7)
-#define PAPI_ECNFLCT (-8)
-#define PAPI_ENOTRUN (-9)
-#define PAPI_EISRUN (-10)
-#define PAPI_ENOEVST (-11)
-#define PAPI_ENOTPRESET (-12)
-#define PAPI_ENOCNTR (-13)
-#define PAPI_EMISC (-14)
-#define PAPI_EPERM (-15)
-#define PAPI_ENOINIT (-16)
+#define HWCOUNT_PAPI(type, name, parameters)                                                       \
+    HWCOUNT_API type PAPI_##name parameters __asm__("hwcount_papi_" #name)
 
-#define PAPI_NULL (-1)
-#define PAPI_MIN_STR_LEN 64
-#define PAPI_MAX_STR_LEN 128
-#define long_long long long
+/* clang-format off */
 
-enum { HWCOUNT_PAPI_MOST_EVENTS = 64 };
+/* The library, and its errors. */
+HWCOUNT_PAPI(int, library_init, (int version));
+HWCOUNT_PAPI(int, is_initialized, (void));
+HWCOUNT_PAPI(void, shutdown, (void));
+HWCOUNT_PAPI(char *, strerror, (int code));
+HWCOUNT_PAPI(void, perror, (const char *prefix));
+HWCOUNT_PAPI(int, set_debug, (int level));
 
-/* Weak, so that all of a program's files share it. */
-extern __thread struct hwcount_set *hwcount_papi_set;
-__attribute__((weak)) __thread struct hwcount_set *hwcount_papi_set;
+/* Events. */
+HWCOUNT_PAPI(int, query_event, (int code));
+HWCOUNT_PAPI(int, query_named_event, (const char *name));
+HWCOUNT_PAPI(int, event_code_to_name, (int code, char *name));
+HWCOUNT_PAPI(int, event_name_to_code, (const char *name, int *code));
+HWCOUNT_PAPI(int, get_event_info, (int code, PAPI_event_info_t *info));
+HWCOUNT_PAPI(int, get_event_component, (int code));
+HWCOUNT_PAPI(int, enum_event, (int *code, int modifier));
+HWCOUNT_PAPI(int, enum_cmp_event, (int *code, int modifier, int component));
 
-static inline const char *hwcount_papi_name(int code)
-{
-    static const char *const names[] = {HWCOUNT_PAPI_PRESETS};
-    unsigned index = (unsigned)code - (unsigned)PAPI_PRESET_MASK;
+/* Making an event set. */
+HWCOUNT_PAPI(int, create_eventset, (int *set));
+HWCOUNT_PAPI(int, cleanup_eventset, (int set));
+HWCOUNT_PAPI(int, destroy_eventset, (int *set));
+HWCOUNT_PAPI(int, add_event, (int set, int code));
+HWCOUNT_PAPI(int, add_events, (int set, int *codes, int count));
+HWCOUNT_PAPI(int, add_named_event, (int set, const char *name));
+HWCOUNT_PAPI(int, remove_event, (int set, int code));
+HWCOUNT_PAPI(int, remove_events, (int set, int *codes, int count));
+HWCOUNT_PAPI(int, remove_named_event, (int set, const char *name));
+HWCOUNT_PAPI(int, list_events, (int set, int *codes, int *count));
+HWCOUNT_PAPI(int, num_events, (int set));
+HWCOUNT_PAPI(int, assign_eventset_component, (int set, int component));
+HWCOUNT_PAPI(int, get_eventset_component, (int set));
 
-    return index < sizeof(names) / sizeof(names[0]) ? names[index] : NULL;
+/* Counting with it. */
+HWCOUNT_PAPI(int, start, (int set));
+HWCOUNT_PAPI(int, read, (int set, long long *values));
+HWCOUNT_PAPI(int, read_ts, (int set, long long *values, long long *cycles));
+HWCOUNT_PAPI(int, accum, (int set, long long *values));
+HWCOUNT_PAPI(int, reset, (int set));
+HWCOUNT_PAPI(int, write, (int set, long long *values));
+HWCOUNT_PAPI(int, stop, (int set, long long *values));
+HWCOUNT_PAPI(int, state, (int set, int *state));
+
+/* Options. */
+HWCOUNT_PAPI(int, get_opt, (int option, PAPI_option_t *value));
+HWCOUNT_PAPI(int, get_cmp_opt, (int option, PAPI_option_t *value, int component));
+HWCOUNT_PAPI(int, set_opt, (int option, PAPI_option_t *value));
+HWCOUNT_PAPI(int, set_domain, (int domain));
+HWCOUNT_PAPI(int, set_cmp_domain, (int domain, int component));
+HWCOUNT_PAPI(int, set_granularity, (int granularity));
+HWCOUNT_PAPI(int, set_cmp_granularity, (int granularity, int component));
+HWCOUNT_PAPI(int, multiplex_init, (void));
+HWCOUNT_PAPI(int, set_multiplex, (int set));
+HWCOUNT_PAPI(int, get_multiplex, (int set));
+HWCOUNT_PAPI(int, attach, (int set, unsigned long tid));
+HWCOUNT_PAPI(int, detach, (int set));
+
+/* Overflow, and histograms of where it happens. */
+HWCOUNT_PAPI(int, overflow, (int set, int code, int threshold, int flags,
+                             PAPI_overflow_handler_t handler));
+HWCOUNT_PAPI(int, get_overflow_event_index, (int set, long long vector, int *indexes, int *count));
+HWCOUNT_PAPI(int, profil, (void *buckets, unsigned size, vptr_t start, unsigned scale, int set,
+                           int code, int threshold, int flags));
+HWCOUNT_PAPI(int, sprofil, (PAPI_sprofil_t *histograms, int count, int set, int code,
+                            int threshold, int flags));
+
+/* Threads. */
+HWCOUNT_PAPI(int, thread_init, (unsigned long (*get_id)(void)));
+HWCOUNT_PAPI(unsigned long, thread_id, (void));
+HWCOUNT_PAPI(int, register_thread, (void));
+HWCOUNT_PAPI(int, unregister_thread, (void));
+HWCOUNT_PAPI(int, list_threads, (PAPI_thread_id_t *ids, int *count));
+HWCOUNT_PAPI(int, get_thr_specific, (int tag, void **pointer));
+HWCOUNT_PAPI(int, set_thr_specific, (int tag, void *pointer));
+HWCOUNT_PAPI(int, lock, (int lock));
+HWCOUNT_PAPI(int, unlock, (int lock));
+
+/* The one component, the machine and the program. */
+HWCOUNT_PAPI(int, num_components, (void));
+HWCOUNT_PAPI(int, get_component_index, (const char *name));
+HWCOUNT_PAPI(const PAPI_component_info_t *, get_component_info, (int component));
+HWCOUNT_PAPI(int, disable_component, (int component));
+HWCOUNT_PAPI(int, disable_component_by_name, (const char *name));
+HWCOUNT_PAPI(int, num_hwctrs, (void));
+HWCOUNT_PAPI(int, num_cmp_hwctrs, (int component));
+HWCOUNT_PAPI(const PAPI_hw_info_t *, get_hardware_info, (void));
+HWCOUNT_PAPI(const PAPI_exe_info_t *, get_executable_info, (void));
+HWCOUNT_PAPI(const PAPI_shlib_info_t *, get_shared_lib_info, (void));
+HWCOUNT_PAPI(int, get_dmem_info, (PAPI_dmem_info_t *info));
+
+/* Timers. The virtual ones advance only while the calling thread runs. */
+HWCOUNT_PAPI(long long, get_real_cyc, (void));
+HWCOUNT_PAPI(long long, get_real_nsec, (void));
+HWCOUNT_PAPI(long long, get_real_usec, (void));
+HWCOUNT_PAPI(long long, get_virt_cyc, (void));
+HWCOUNT_PAPI(long long, get_virt_nsec, (void));
+HWCOUNT_PAPI(long long, get_virt_usec, (void));
+
+/* Rates. The first two are PAPI 5's, and give totals since their first call. */
+HWCOUNT_PAPI(int, flips, (float *real_time, float *cpu_time, long long *count, float *millions));
+HWCOUNT_PAPI(int, flops, (float *real_time, float *cpu_time, long long *count, float *millions));
+HWCOUNT_PAPI(int, flips_rate, (int code, float *real_time, float *cpu_time, long long *count,
+                               float *millions));
+HWCOUNT_PAPI(int, flops_rate, (int code, float *real_time, float *cpu_time, long long *count,
+                               float *millions));
+HWCOUNT_PAPI(int, ipc, (float *real_time, float *cpu_time, long long *count, float *per_cycle));
+HWCOUNT_PAPI(int, epc, (int code, float *real_time, float *cpu_time, long long *reference_cycles,
+                        long long *cycles, long long *count, float *per_cycle));
+HWCOUNT_PAPI(int, rate_stop, (void));
+
+/* Regions. */
+HWCOUNT_PAPI(int, hl_region_begin, (const char *name));
+HWCOUNT_PAPI(int, hl_read, (const char *name));
+HWCOUNT_PAPI(int, hl_region_end, (const char *name));
+HWCOUNT_PAPI(int, hl_stop, (void));
+
+/* The classic calls, which PAPI 6 removed. */
+HWCOUNT_PAPI(int, num_counters, (void));
+HWCOUNT_PAPI(int, start_counters, (int *codes, int count));
+HWCOUNT_PAPI(int, read_counters, (long long *values, int count));
+HWCOUNT_PAPI(int, accum_counters, (long long *values, int count));
+HWCOUNT_PAPI(int, stop_counters, (long long *values, int count));
+
+/* clang-format on */
+
+#ifdef __cplusplus
 }
-
-static inline int hwcount_papi_code(int rc)
-{
-    switch (-rc) {
-    case 0:
-        return PAPI_OK;
-    case EINVAL:
-    case ERANGE:
-        return PAPI_EINVAL;
-    case ENOMEM:
-        return PAPI_ENOMEM;
-    case ENOENT:
-    case EOPNOTSUPP:
-        return PAPI_ENOEVNT;
-    case ENODATA:
-        return PAPI_ECLOST;
-    case EPERM:
-        return PAPI_EPERM;
-    default:
-        return PAPI_ESYS;
-    }
-}
-
-static inline int PAPI_library_init(int version)
-{
-    return version == PAPI_VER_CURRENT ? PAPI_VER_CURRENT : PAPI_EINVAL;
-}
-
-static inline void PAPI_shutdown(void)
-{
-    hwcount_close(hwcount_papi_set);
-    hwcount_papi_set = NULL;
-}
-
-static inline int PAPI_num_counters(void)
-{
-    return hwcount_counters();
-}
-
-static inline int PAPI_event_code_to_name(int code, char *name)
-{
-    if (!name || !hwcount_papi_name(code))
-        return name ? PAPI_ENOEVNT : PAPI_EINVAL;
-    snprintf(name, PAPI_MIN_STR_LEN, "%s", hwcount_papi_name(code));
-    return PAPI_OK;
-}
-
-static inline int PAPI_event_name_to_code(const char *name, int *code)
-{
-    int each = PAPI_PRESET_MASK;
-
-    if (!name || !code)
-        return PAPI_EINVAL;
-    while (hwcount_papi_name(each) && strcmp(hwcount_papi_name(each), name) != 0)
-        each++;
-    if (!hwcount_papi_name(each))
-        return PAPI_ENOEVNT;
-    *code = each;
-    return PAPI_OK;
-}
-
-/* In user mode, which is PAPI's default domain. */
-static inline int hwcount_papi_open(struct hwcount_set **set, const int *events, int count)
-{
-    char list[HWCOUNT_PAPI_MOST_EVENTS * sizeof(",PAPI_TOT_INS:u")];
-    size_t used = 0;
-    int i;
-
-    if (!events || count <= 0 || count > HWCOUNT_PAPI_MOST_EVENTS)
-        return PAPI_EINVAL;
-    for (i = 0; i < count; i++) {
-        const char *name = hwcount_papi_name(events[i]);
-
-        if (!name)
-            return PAPI_ENOEVNT;
-        used += (size_t)snprintf(list + used, sizeof(list) - used, ",%s:u", name);
-    }
-    return hwcount_papi_code(hwcount_open(set, list + 1, 0, NULL));
-}
-
-static inline int PAPI_query_event(int code)
-{
-    struct hwcount_set *set = NULL;
-    int rc = hwcount_papi_open(&set, &code, 1);
-
-    hwcount_close(set);
-    return rc;
-}
-
-static inline int PAPI_start_counters(int *events, int count)
-{
-    int rc = hwcount_papi_set ? PAPI_EISRUN : hwcount_papi_open(&hwcount_papi_set, events, count);
-
-    return rc == PAPI_OK ? hwcount_papi_code(hwcount_start(hwcount_papi_set)) : rc;
-}
-
-/* long long is not int64_t, so the values take a detour. */
-static inline int hwcount_papi_take(long long *values, int count, int adds)
-{
-    int64_t taken[HWCOUNT_PAPI_MOST_EVENTS];
-    int rc;
-    int i;
-
-    if (!hwcount_papi_set)
-        return PAPI_ENOTRUN;
-    if (!values || count < 0)
-        return PAPI_EINVAL;
-    rc = hwcount_papi_code(hwcount_read(hwcount_papi_set, taken, (size_t)count));
-    for (i = rc == PAPI_OK ? hwcount_size(hwcount_papi_set) : 0; i-- > 0;)
-        values[i] = taken[i] + (adds ? values[i] : 0);
-    return rc;
-}
-
-static inline int PAPI_read_counters(long long *values, int count)
-{
-    return hwcount_papi_take(values, count, 0);
-}
-
-static inline int PAPI_accum_counters(long long *values, int count)
-{
-    return hwcount_papi_take(values, count, 1);
-}
-
-static inline int PAPI_stop_counters(long long *values, int count)
-{
-    int rc = values || !hwcount_papi_set ? hwcount_papi_take(values, count, 0) : PAPI_OK;
-
-    if (rc != PAPI_EINVAL)
-        PAPI_shutdown();
-    return rc;
-}
-
-static inline char *PAPI_strerror(int code)
-{
-    static char texts[][72] = {"success",
-                               "an argument is invalid",
-                               "out of memory",
-                               "a system call failed",
-                               "that is not supported",
-                               "the counters were taken by something else",
-                               "an internal error",
-                               "the event cannot be counted here; 'hwcount explain' says why",
-                               "the events cannot be counted together",
-                               "the counters are not running",
-                               "the counters are already running",
-                               "there is no such event set",
-                               "the event is not a preset",
-                               "there are no hardware counters",
-                               "an unknown error",
-                               "the counters belong to another thread or process",
-                               "the library is not initialised"};
-
-    return code <= PAPI_OK && code >= PAPI_ENOINIT ? texts[-code] : NULL;
-}
+#endif
 
 #endif

@@ -1,7 +1,9 @@
+papi_includes = include_directories('../../include/papi', '../../eventdb')
 library_objects = static_library('library', files(run_command(list_sources, check: true).stdout().split()),
   papi_sources,
   kernel_source,
-  include_directories: includes,
+  eventdb[1],
+  include_directories: [includes, papi_includes],
   gnu_symbol_visibility: 'hidden',
   pic: true)
 
@@ -31,15 +33,21 @@ sealed = custom_target('sealed',
     '--localize-hidden', '@INPUT@', '@OUTPUT@'])
 libhwcount_static = static_library('hwcount', sealed, link_language: 'c', install: true)
 
-install_headers(meson.project_source_root() / 'include/hwcount.h')
-install_headers(meson.project_source_root() / 'include/papi/papi.h', subdir: 'hwcount-papi')
+# A compiled Fortran module suits only one compiler, so its source is installed.
+foreach header : ['hwcount.h', 'hwcount.hpp', 'hwcount.f90']
+  install_headers(meson.project_source_root() / 'include' / header)
+endforeach
+foreach header : ['papi.h', 'papi_constants.h', 'papi_types.h']
+  install_headers(meson.project_source_root() / 'include/papi' / header, subdir: 'hwcount-papi')
+endforeach
 
 pkgconfig = import('pkgconfig')
 pkgconfig.generate(name: 'hwcount',
   description: 'Counting hardware and software events from inside a program',
   libraries: ['-L${libdir}', '-lhwcount'],
+  variables: ['fortran_module=${includedir}/hwcount.f90'],
   libraries_private: ['-ldl', '-lm', '-pthread'])
 pkgconfig.generate(name: 'hwcount-papi',
-  description: 'PAPI\'s classic high-level calls, on libhwcount',
+  description: 'PAPI\'s source interface, on libhwcount',
   requires: 'hwcount',
   subdirs: 'hwcount-papi')
