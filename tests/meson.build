@@ -4,16 +4,18 @@ executable('unit', run_command('sh', '-c', 'ls unit/*.c', check: true).stdout().
   dependencies: [core, cmocka])
 
 executable('library-tests', files('library/main.c', 'library/old_kernel.c', 'library/overflow.c',
-    'library/sets.c', 'library/threads.c'),
-  include_directories: includes,
+    'library/papi.c', 'library/sets.c', 'library/threads.c'), eventdb[1],
+  include_directories: [includes, papi_includes],
   link_with: libhwcount,
   dependencies: [cmocka, dl, threads])
 
 # Built only so that the compiler and the linters see them; the tests use an installed copy.
-executable('classic', 'library/classic.c', eventdb[1],
-  include_directories: [includes, include_directories('../include/papi')],
-  link_with: libhwcount)
-executable('example', '../examples/loop.c', include_directories: includes, link_with: libhwcount)
+foreach source : ['library/classic.c', 'papi/misuse.c', 'papi/program.c', '../examples/event_set.c',
+    '../examples/loop.c']
+  executable('installed-' + source.split('/')[-1].split('.')[0], source, eventdb[1],
+    include_directories: [includes, papi_includes],
+    link_with: libhwcount)
+endforeach
 
 executable('hwcount-scripted', main_source, 'scripted/kernel.c', dependencies: core)
 

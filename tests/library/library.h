@@ -29,3 +29,4 @@ int test_sets(void);
 int test_threads(void);
 int test_old_kernel(void);
 int test_overflow(void);
+int test_papi(void);

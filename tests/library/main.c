@@ -50,8 +50,8 @@ int main(void)
     touch_pages(1);
 #ifdef __SANITIZE_THREAD__
     /* ThreadSanitizer holds signals back until the next call of libc. */
-    return test_sets() + test_threads() + test_old_kernel() != 0;
+    return test_sets() + test_threads() + test_old_kernel() + test_papi() != 0;
 #else
-    return test_sets() + test_threads() + test_old_kernel() + test_overflow() != 0;
+    return test_sets() + test_threads() + test_old_kernel() + test_papi() + test_overflow() != 0;
 #endif
 }
