@@ -49,7 +49,4 @@ if import('fs').exists('papi/meson.build')
   subdir('papi')
 endif
 subdir('lib')
-if import('fs').exists('sim/meson.build')
-  subdir('sim')
-endif
 subdir('translator')

@@ -32,9 +32,12 @@ void output_watch_close(struct cli *cli)
     if (!watch->is_open)
         return;
     if (watch->inotify >= 0 ? read(watch->inotify, &event, sizeof(event)) > 0
-                            : lseek(STDERR_FILENO, 0, SEEK_CUR) != watch->offset)
+                            : lseek(STDERR_FILENO, 0, SEEK_CUR) != watch->offset) {
+        /* What the command wrote need not have ended its last line. */
+        fputc('\n', stderr);
         print_notice("the report took standard output, so what the command wrote there went to "
                      "standard error; use -o FILE for the report to keep them apart");
+    }
     if (watch->inotify >= 0)
         close(watch->inotify);
     watch->is_open = false;

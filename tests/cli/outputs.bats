@@ -44,7 +44,7 @@ setup() {
 }
 
 @test "when the report takes the file that the command's output was meant for, hwcount says so" {
-    hwcount --json -e faults echo hello >report 2>errors
+    hwcount --json -e faults printf hello >report 2>errors
     grep -q '^hwcount: .* -o FILE' errors
     hwcount --csv -e faults echo hello 2>&1 >report | grep -q '^hwcount: .* -o FILE'
     on_terminal 'hwcount --json -e faults echo hello >report' | grep -q ' -o FILE'

@@ -54,7 +54,7 @@ interrupted() {
 
 @test "Ctrl-C ends a shell's loop, after the report" {
     local options
-    for options in stat "stat -r 3" "check --update --baseline base -e faults"; do
+    for options in stat "stat -r 3" record "check --update --baseline base -e faults"; do
         assert_equal "$(interrupted "hwcount $options -o out sh -c 'kill -INT 0'" 2>errors)" ""
     done
     rm out
