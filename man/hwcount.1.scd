@@ -291,6 +291,9 @@ a shell's loop ends too. Otherwise:
 NO_COLOR
 	Turns colour off.
 
+PAPI_EVENTS
+	With *--regions*, the events to count when none are named; see *hwcount*(3).
+
 OMPI_COMM_WORLD_RANK, PMIX_RANK, PMI_RANK, SLURM_PROCID
 	The first that is set gives the rank.
 

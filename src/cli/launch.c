@@ -8,6 +8,7 @@
 #include "format/print_error.h"
 
 #include "format/progress.h"
+#include "regions/papi_events.h"
 #include "report/stat.h"
 #include "sys/host.h"
 
@@ -82,6 +83,15 @@ static int protect_inputs(struct cli *cli, const struct run_options *run)
     return rc;
 }
 
+static int add_default_events(struct cli *cli, struct measure_options *options)
+{
+    const char *list = options->run.has_regions ? papi_events_from_environment(&cli->arena) : NULL;
+
+    if (list)
+        return request_add_events(&cli->arena, &options->request, list, &cli->error);
+    return request_add_defaults(&cli->arena, &options->request, &cli->error);
+}
+
 int launch_plan(struct cli *cli, const struct measure_options *options, struct launch *launch)
 {
     struct measure_options *own = &launch->options;
@@ -89,9 +99,7 @@ int launch_plan(struct cli *cli, const struct measure_options *options, struct l
 
     *own = *options;
 
-    int rc = own->request.list.specs.count
-                 ? 0
-                 : request_add_defaults(&cli->arena, &own->request, &cli->error);
+    int rc = own->request.list.specs.count ? 0 : add_default_events(cli, own);
     if (rc == 0)
         rc = measure_plan(&cli->machine, own, &launch->plan, &cli->error);
     if (rc == 0)

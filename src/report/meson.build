@@ -1,1 +1,2 @@
 command_sources += files(run_command(list_sources, check: true).stdout().split())
+subdir('profile_page')

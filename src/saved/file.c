@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "format/json.h"
+#include "saved/profile_arrays.h"
 
 enum { CHUNK = 1 << 16 };
 
@@ -171,7 +172,7 @@ bool saved_is(const struct saved *s, const char *kind)
 
 int saved_next(struct saved *s)
 {
-    json_error_t fault;
+    json_error_t fault = {0};
     int rc = s->is_read_by_lines ? read_line(s) : 0;
 
     if (rc < 0)
@@ -185,15 +186,18 @@ int saved_next(struct saved *s)
     json_decref(s->document.json);
     s->kind = NULL;
 
-    s->document = (struct node){
-        .reader = &s->reader,
-        .json = document_parse(s->text + s->offset, s->size - s->offset,
-                               JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &fault)};
-    if (!s->document.json && errno == ENOMEM)
-        return ERROR_NO_MEMORY(s->reader.error);
-    if (!s->document.json)
-        return refuse_syntax(s, &fault);
-    s->offset += (size_t)fault.position;
+    const char *text = s->text + s->offset;
+    size_t length;
+    json_t *json = profile_parse_lazily(&s->reader, text, s->size - s->offset, &length);
+    if (!json) {
+        json = document_parse(text, s->size - s->offset,
+                              JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &fault);
+        length = (size_t)MAX(fault.position, 0);
+    }
+    s->document = (struct node){.reader = &s->reader, .json = json};
+    if (!json)
+        return errno == ENOMEM ? ERROR_NO_MEMORY(s->reader.error) : refuse_syntax(s, &fault);
+    s->offset += length;
     s->offset += strspn(s->text + s->offset, TEXT_SPACES);
 
     rc = check_header(s);
