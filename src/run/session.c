@@ -53,7 +53,7 @@ static int attach(struct session *s, struct error *error)
         task_or_cpu_vec targets = attach_targets(&s->attachment);
 
         rc = open_collector(s, targets, error);
-        if (rc < 0 || s->options->on_cpus)
+        if (rc < 0 || s->options->on_cpus || s->covers_new_threads)
             break;
         if ((attach_is_whole(&s->attachment, targets) && !s->should_reopen) ||
             attempt == MAX_ATTACH_ATTEMPTS)

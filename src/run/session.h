@@ -24,7 +24,8 @@ struct session {
         *wrapper;       /* What runs in the command's place, or NULL. Its times are not reported. */
     int exec_errno;     /* What the exec of a wrapped command would fail with. */
     bool should_reopen; /* A thread that started during the attach spoiled the open. */
-    bool awaits_exec;   /* The collector's timers must not run before the exec has succeeded. */
+    bool covers_new_threads; /* The collector itself follows threads that start during an attach. */
+    bool awaits_exec; /* The collector's timers must not run before the exec has succeeded. */
     bool is_over;
 
     int64_t began; /* On the monotonic clock, as are the next three, which may be NEVER. */
