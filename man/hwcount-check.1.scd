@@ -139,9 +139,10 @@ with, or without *--stable* the environment, are not the baseline's. A baseline 
 one digest of the whole environment, and no variable's value unless *--env*
 _name_=_value_ set it.
 
-Engines differ in the CPU that they show, and so in the code that libraries choose. A
-limit is widened against a baseline from another engine, and the warning says by how
-much; *--update* ends that. A built-in metric or preset whose formula has changed is
+Against a baseline from another engine, such as that of release 0.1.0, a limit is at
+least what the engines can differ by, and a warning says when that raises it. For an
+exact count this is 1%, or in a dynamically linked program 15,000 events up to 5%. For
+a modelled one it is 10%, and in such a program 2,000 events more. A built-in metric or preset whose formula has changed is
 judged, with a warning.
 
 # SUITES

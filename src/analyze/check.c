@@ -1,5 +1,6 @@
 #include "analyze/check.h"
 
+#include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -125,7 +126,7 @@ static void judge_value(struct arena *arena, const struct check_task *task,
     struct value after = result_value(&checked->result, region, event);
     struct comparison c =
         comparison_of(&before, &after, false,
-                      limit + engine_allowance(task->baseline, &before, &checked->result));
+                      fmax(limit, engine_tolerance(task->baseline, &before, &checked->result)));
 
     c.region = region;
     accept_single_run(&c, &before, &after);

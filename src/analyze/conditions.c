@@ -46,13 +46,22 @@ bool engines_differ(const struct run_info *a, const struct run_info *b)
            (a->engine.cpu && b->engine.cpu && strcmp(a->engine.cpu, b->engine.cpu) != 0);
 }
 
-double engine_allowance(const struct result *old, const struct value *before,
+/*
+ * Exact counts agree between engines to 0.01%, except in programs that read their own memory map,
+ * for which the difference is some 10,000 instructions. Modelled counts depend on where each engine
+ * lays out memory, which moved them by up to 4%, or by 1,000 misses of the TLB.
+ */
+double engine_tolerance(const struct result *old, const struct value *before,
                         const struct result *new)
 {
-    (void)before;
-    (void)old;
-    (void)new;
-    return 0;
+    double count = fabs(number_to_double(before->number));
+    double per_event = new->run.libraries.count &&count >= 1 ? 1 / count : 0;
+
+    if (!engine_names_differ(&old->run, &new->run) || !source_is_simulator(before->source))
+        return 0;
+    if (before->source == SOURCE_MODELLED)
+        return 0.1 + 2000 * per_event;
+    return fmin(fmax(15000 * per_event, 0.01), 0.05);
 }
 
 static const char *engine_text(struct arena *arena, const struct run_info *run)

@@ -14,7 +14,7 @@ void warn_of_other_conditions(struct arena *arena, const struct result *old, con
 bool engines_differ(const struct run_info *a, const struct run_info *b);
 
 /* Returns the rise in `before`, as a share of it, that another engine alone can cause. */
-double engine_allowance(const struct result *old, const struct value *before,
+double engine_tolerance(const struct result *old, const struct value *before,
                         const struct result *new);
 
 /* Returns the functions that --inside named, as one text; or NULL if there are none. */

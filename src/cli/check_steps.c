@@ -9,6 +9,7 @@
 #include "format/escape.h"
 #include "format/progress.h"
 #include "process/environment.h"
+#include "report/comparison.h"
 #include "result/outliers.h"
 #include "run/check_run.h"
 #include "run/libraries.h"
@@ -44,8 +45,7 @@ static string_vec merge_settings(struct arena *arena, const string_vec *old,
 }
 
 /* What the user gives goes first. If that changes what a value means, check_judge() objects. */
-static void follow_counting(struct arena *arena, struct measure_options *wanted,
-                            const struct result *baseline)
+static void follow_counting(struct measure_options *wanted, const struct result *baseline)
 {
     bool is_simulated = false;
 
@@ -55,7 +55,7 @@ static void follow_counting(struct arena *arena, struct measure_options *wanted,
         wanted->simulate = is_simulated ? SIMULATE_ALWAYS : SIMULATE_NEVER;
     if (!wanted->simulator.cache_model)
         wanted->simulator.cache_model = baseline->run.cache_model;
-    (void)arena;
+    wanted->simulator.has_native_cpu |= texts_equal(baseline->run.engine.cpu, "native");
     wanted->run.in_passes |= baseline->passes > 0;
     if (wanted->simulate != SIMULATE_ALWAYS) {
         wanted->run.no_inherit = baseline->no_inherit;
@@ -81,7 +81,7 @@ int check_choose_options(struct cli *cli, const struct check_options *options,
     }
     /* A new baseline with other events may well need another way of counting them. */
     if (followed && !(names_events && options->updates))
-        follow_counting(arena, wanted, followed);
+        follow_counting(wanted, followed);
     if (names_events)
         return 0;
     if (followed)
@@ -220,10 +220,15 @@ static void warn_of_comparisons(struct arena *arena, const struct check_task *ta
             strings_intern(arena, warnings,
                            "times drift with the state of the machine, which the interval cannot "
                            "see; guard instructions, or use 'hwcount compare'");
-        if (engine_allowance(task->baseline, &before, &checked->result) > 0 && !task->updates)
-            strings_intern(arena, warnings,
-                           "engines count a little differently, so the limit shown is wider than "
-                           "the one asked for; --update makes a baseline with this engine");
+        if (c->threshold > 0 && !task->updates &&
+            c->threshold == engine_tolerance(task->baseline, &before, &checked->result))
+            VEC_ADD(arena, warnings,
+                    arena_printf(arena,
+                                 "engines differ a little in %s, so the limit for %s is raised to "
+                                 "%.3g%%; --update ends that",
+                                 before.source == SOURCE_MODELLED ? "what their models see"
+                                                                  : "what they count",
+                                 comparison_label(arena, c->event, c->region), 100 * c->threshold));
         if (c->check == CHECK_REGRESSION && !task->updates && !before.functions.count &&
             !c->region && source_is_simulator(before.source))
             strings_intern(arena, warnings,
