@@ -232,6 +232,9 @@ int diff_profiles(struct arena *arena, const struct profile *old, const struct p
         VEC_ADD(arena, &diff->warnings,
                 "sampled figures are estimates, so a small change may be chance; "
                 "record --simulate gives exact ones");
+    if ((old->call_graph == CALLS_NONE) != (new->call_graph == CALLS_NONE))
+        VEC_ADD(arena, &diff->warnings,
+                "only one profile has callers, so their paths of calls do not match");
     add_warnings(arena, diff, &before, &after);
     return 0;
 }

@@ -63,6 +63,39 @@ static int compare_sides(struct cli *cli, const struct side *old, const struct s
     return 0;
 }
 
+/* Of the options for a profile, only --flamegraph has a meaning for two. */
+static int check_outputs(struct cli *cli, const struct side *new)
+{
+    const struct profile_outputs *outputs = cli->profile_outputs;
+    bool has_other = cli->tracker_outputs || outputs->callers || outputs->annotate ||
+                     outputs->view.grouping != BY_FUNCTION || outputs->view.is_per_thread;
+
+    for (size_t i = 0; i < PROFILE_OUTPUTS; i++)
+        has_other |= i != OUTPUT_FLAMEGRAPH && outputs->names[i];
+    if (has_other)
+        return ERROR(&cli->error, EINVAL,
+                     "--diff shows a table of functions, and draws a --flamegraph; the other views "
+                     "are of one file");
+    if (outputs->names[OUTPUT_FLAMEGRAPH] && new->kind != SIDE_PROFILE)
+        return ERROR(&cli->error, EINVAL,
+                     "--flamegraph needs two profiles, saved by 'hwcount record -g --json'");
+    return profile_outputs_open(cli);
+}
+
+static int draw(struct cli *cli, const struct diff *diff, const struct profile *old,
+                const struct profile *new)
+{
+    struct destination *file = &cli->profile_outputs->files[OUTPUT_FLAMEGRAPH];
+    struct report_buffer out;
+
+    if (!report_open(&out, &cli->arena, file->terminal))
+        return ERROR_NO_MEMORY(&cli->error);
+    diff_flamegraph(&out, diff, old, new, &cli->profile_outputs->view);
+
+    int rc = destination_write(file, &out, &cli->error);
+    return rc < 0 ? rc : destination_close(file, &cli->error);
+}
+
 int diff_show(struct cli *cli, struct report_buffer *out, const char *old_file,
               const char *new_file)
 {
@@ -75,8 +108,10 @@ int diff_show(struct cli *cli, struct report_buffer *out, const char *old_file,
         rc = load_side(cli, new_file, &new);
     if (rc == 0)
         rc = compare_sides(cli, &old, &new, &diff);
-    if (rc == 0 && (profile_outputs_are_asked(cli) || cli->tracker_outputs))
-        rc = ERROR(&cli->error, EINVAL, "--diff writes no other file");
+    if (rc == 0)
+        rc = check_outputs(cli, &new);
+    if (rc == 0 && cli->profile_outputs->names[OUTPUT_FLAMEGRAPH])
+        rc = draw(cli, &diff, &old.profile, &new.profile);
     if (rc == 0)
         diff_report(out, cli->format, &diff, cli->profile_outputs->top);
     return rc;

@@ -7,3 +7,7 @@
 /* `top` is how many functions people are shown, or 0 for all. */
 void diff_report(struct report_buffer *out, enum report_format format, const struct diff *diff,
                  size_t top);
+
+/* Draws the new profile, coloured by how each path of calls has changed since the old. */
+void diff_flamegraph(struct report_buffer *out, const struct diff *diff, const struct profile *old,
+                     const struct profile *new, const struct profile_view *view);
