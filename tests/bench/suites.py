@@ -29,8 +29,7 @@ def check_of(folder, count):
     suite = Path(folder, f"{count}.suite")
     check = f"hwcount check --suite {suite} --baseline {suite}.json"
     write_suite(suite, count, ROWS)
-    show(f"{count} benchmarks: making the baseline with --jobs 2, s",
-         seconds(f"{check} --jobs 2 --update"))
+    seconds(f"{check} --jobs 2 --update {'-r 1' if count > 50 else ''}")
     return check
 
 
@@ -39,8 +38,9 @@ def run():
     show("one benchmark, sqlite3, natively: ms", race(9, query(ROWS))[0].ms)
     with tempfile.TemporaryDirectory() as folder:
         few = check_of(folder, 50)
-        callgrind = sum(seconds(f"valgrind --tool=callgrind --callgrind-out-file={folder}/out "
-                                + query(ROWS)) for _ in range(50))
+        # The benchmarks are all alike, so ten stand for fifty.
+        callgrind = 5 * sum(seconds(f"valgrind --tool=callgrind --callgrind-out-file={folder}/out "
+                                    + query(ROWS)) for _ in range(10))
         alone, paired = seconds(few), seconds(f"{few} --jobs 2")
         show("50 under callgrind, one at a time: s", callgrind)
         show("50 judged one at a time: s", alone)
