@@ -3,7 +3,7 @@ includes = include_directories('.', '../include')
 # The common sources go into libhwcount as well as the command, and so may not use jansson.
 common_sources = []
 command_sources = []
-command_dependencies = [jansson, rt]
+command_dependencies = [jansson, rt, threads]
 list_sources = ['sh', '-c', 'ls *.c | grep -vxE "kernel.c|main.c"']
 subdir('base')
 subdir('sys')

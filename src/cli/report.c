@@ -12,6 +12,7 @@
 #include "report/suite.h"
 #include "result/trend.h"
 #include "saved/file.h"
+#include "saved/merged_files.h"
 #include "saved/profile.h"
 #include "saved/stat.h"
 
@@ -178,29 +179,6 @@ static int show(struct cli *cli, struct reporting *r)
     return rc;
 }
 
-static int merge_file(struct cli *cli, struct merged *merged, const char *file)
-{
-    struct arena scratch = {0};
-    struct saved saved;
-    int rc = saved_open(&saved, &scratch, file, &cli->error);
-
-    if (rc == 0)
-        rc = saved_skip_ticks(&saved);
-    if (rc == 0 && !saved_is(&saved, "stat"))
-        rc = ERROR(&cli->error, EINVAL, "%s: .kind is '%s', and only 'stat' results can be merged",
-                   file, saved.kind);
-    if (rc == 0) {
-        struct result result = stat_load(&saved.document);
-
-        rc = saved_status(&saved);
-        if (rc == 0)
-            merge_add(&cli->arena, merged, file, &result);
-    }
-    saved_close(&saved);
-    arena_free(&scratch);
-    return rc;
-}
-
 static int merge(struct cli *cli, struct reporting *r)
 {
     struct merged merged = {0};
@@ -208,15 +186,9 @@ static int merge(struct cli *cli, struct reporting *r)
     if (profile_outputs_are_asked(cli))
         return refuse_drawing(cli);
 
-    VEC_FOR (file, &r->files) {
-        int rc = merge_file(cli, &merged, *file);
-
-        if (rc < 0)
-            return rc;
-    }
-    merge_finish(&cli->arena, &merged);
-    if (cli->arena.failed)
-        return ERROR_NO_MEMORY(&cli->error);
+    int rc = merge_files(&cli->arena, &r->files, &merged, &cli->error);
+    if (rc < 0)
+        return rc;
     merged_report(&r->out, cli->format, &merged);
     return 0;
 }

@@ -5,7 +5,7 @@
 
 #include "format/escape.h"
 
-static bool ran_out;
+static __thread bool ran_out;
 
 static void *watched_malloc(size_t size)
 {
