@@ -6,6 +6,13 @@
 
 #include "sys/loading.h"
 
+/* libpfm4 4.13 never frees a list of PMUs, which LeakSanitizer reports once the library is gone. */
+#ifdef __SANITIZE_ADDRESS__
+#define STAYS_LOADED RTLD_NODELETE
+#else
+#define STAYS_LOADED 0
+#endif
+
 static struct pfm calls;
 static __typeof__(pfm_terminate) *terminate;
 static void *library;
@@ -37,7 +44,7 @@ const struct pfm *pfm_load(void)
 {
     if (!tried) {
         tried = true;
-        library = dlopen("libpfm.so.4", RTLD_LAZY | RTLD_LOCAL);
+        library = dlopen("libpfm.so.4", RTLD_LAZY | RTLD_LOCAL | STAYS_LOADED);
         if (library && !start()) {
             dlclose(library);
             library = NULL;

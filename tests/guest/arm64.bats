@@ -13,6 +13,8 @@ cross_build() {
     local system=$cache/arm64 build=$HWCOUNT_BUILD/../arm64
     mkdir -p "$cache/include"
     cp -r "$system"/usr/include/{perfmon,jansson*.h,elfutils,libelf.h,gelf.h,dwarf.h} "$cache/include"
+    # Its flags would put the headers of Debian 12's C library before those of the cross compiler.
+    sed -i '/^Cflags/d' "$system/usr/lib/aarch64-linux-gnu/pkgconfig/jansson.pc"
     cat >"$cache/arm64.ini" <<END
 [binaries]
 c = 'aarch64-linux-gnu-gcc'

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the two guests share. Each boots Debian's own kernel under QEMU's emulation, without a
+# What the guests share. Each boots Debian's own kernel under QEMU's emulation, without a
 # network, and runs a job: a shell script in which `try NAME COMMAND...` keeps the command's output
 # and status. Booting is the cost, so one boot serves a whole file of tests, which look at results.
 
@@ -46,6 +46,16 @@ guest_apt() {
         -oDir::State::Lists="$PWD/apt/lists" -oDir::State::status=/dev/null \
         -oDir::State::extended_states="$PWD/apt/states" -oDir::Cache="$PWD/apt" \
         -oAPT::Default-Release= -oAPT::Sandbox::User="$(id -un)" "${@:3}"
+}
+
+# with_lock NAME COMMAND...: test files run side by side, and share the cache.
+with_lock() {
+    { flock 9 && "${@:2}"; } 9>"$cache/$1.lock"
+}
+
+fetch_amd64() {
+    [[ $(uname -m) == x86_64 ]] || fail "an x86 guest needs an x86-64 host" || return
+    with_lock amd64 fetch amd64
 }
 
 # fetch ARCHITECTURE PACKAGE...: unpacks the kernel, busybox, and these packages with the libraries

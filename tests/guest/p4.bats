@@ -3,11 +3,6 @@
 load ../helpers
 load common
 
-fetch_amd64() {
-    [[ $(uname -m) == x86_64 ]] || fail "the Pentium 4 guest needs an x86-64 host" || return
-    fetch amd64
-}
-
 boot() {
     timeout 300 qemu-system-x86_64 -cpu qemu64,vendor=GenuineIntel,family=15,model=4,stepping=1 \
         "${qemu_options[@]}" -kernel "$cache/amd64/kernel" "$@" \
