@@ -3,19 +3,21 @@
 import re
 
 from model import Database, Event, Formula
-from source import Record
+from source import Record, fold_native
 
 NUMBER = re.compile(r"\d+(\.\d+)?(e\d+)?|elapsed")
 
 
 def operands_of(formula: Formula) -> list[str]:
-    tokens = re.findall(r"[()]|[^\s()]+", formula.text)
-    shape = "".join(t if t in "()" else "o" if t in ("+", "-", "*", "/") else "v" for t in tokens)
-    while (shorter := shape.replace("(v)", "v").replace("vov", "v")) != shape:
+    """The tables use a subset of the grammar: arithmetic, min and max."""
+    tokens = re.findall(r"(?:min|max)\(|[()]|, |[^\s()]*[^\s(),]", formula.text)
+    kinds = {"min(": "f", "max(": "f", "(": "(", ")": ")", ", ": ","} | dict.fromkeys("+-*/", "o")
+    shape = "".join(kinds.get(token, "v") for token in tokens)
+    while (shorter := re.sub(r"\(v\)|vov|fv,v\)", "v", shape)) != shape:
         shape = shorter
     if shape != "v":
         formula.record.fail(f"malformed formula '{formula.text}'")
-    return [t for t in tokens if t not in tuple("()+-*/") and not NUMBER.fullmatch(t)]
+    return [token for token in tokens if token not in kinds and not NUMBER.fullmatch(token)]
 
 
 def check_operand(db: Database, record: Record, operand: str) -> Event:
@@ -30,23 +32,31 @@ def check_operand(db: Database, record: Record, operand: str) -> Event:
     return event
 
 
-def is_native(db: Database, formula: Formula) -> bool:
-    """Only libpfm4 knows the names in such a formula; the tests encode them."""
-    return any(cpu.libpfm and formula.cpus >> index & 1 for index, cpu in enumerate(db.cpus))
+def is_native(db: Database, formula: Formula, operand: str) -> bool:
+    """A CPU's own event must have an encoding on every CPU that the formula is for."""
+    known = sum(encoding.cpus for encoding in db.encodings
+                if fold_native(encoding.name) == fold_native(operand))
+    for index, cpu in enumerate(db.cpus):
+        if known and (formula.cpus & ~known) >> index & 1:
+            formula.record.fail(f"'{operand}' has no encoding on {cpu.name}")
+    return bool(known and formula.cpus)
 
 
-def check_formulas(db: Database, event: Event, path: list[str]) -> None:
+def check_formulas(db: Database, event: Event, path: list[str], cpus: int = 0) -> None:
+    """`cpus` are those that the formulas on the path are for; 0 is any."""
     for formula in event.formulas:
+        if cpus and formula.cpus and not cpus & formula.cpus:
+            continue
         event.config_with(formula.record, formula.masks)
         for operand in operands_of(formula):
-            if is_native(db, formula):
+            if is_native(db, formula, operand):
                 continue
             used = check_operand(db, formula.record, operand)
             # An event with an encoding ends the chain: it is counted as itself or substituted.
             if used.name in path and not used.layout:
                 formula.record.fail(f"cycle: {' -> '.join(path + [used.name])}")
             if not used.layout:
-                check_formulas(db, used, path + [used.name])
+                check_formulas(db, used, path + [used.name], formula.cpus or cpus)
 
 
 def check_references(db: Database) -> None:

@@ -1,10 +1,12 @@
 """Writes the database as C arrays. Strings are offsets into one pool, so nothing is relocated."""
 
-from model import Database, Event, Layout, Mask, Qualifier, Formula
+from model import Cpu, Database, Event, Layout, Mask, Qualifier, Formula
 
 TABLES = {"families": "family", "cpus": "cpu", "layouts": "layout", "fields": "field",
           "qualifiers": "qualifier", "masks": "mask", "formulas": "formula", "needs": "need",
-          "facts": "fact", "events": "event", "names": "name", "sets": "set", "ratios": "ratio"}
+          "facts": "fact", "events": "event", "names": "name", "sets": "set", "ratios": "ratio",
+          "models": "model_range", "encodings": "encoding", "corrections": "correction",
+          "differences": "difference"}
 NONE = "DB_NONE"
 
 
@@ -29,6 +31,14 @@ class Emitter:
 
     def since(self, table: str, first: int) -> str:
         return f"{{{first}, {len(self.rows[table]) - first}}}"
+
+    def add_cpu(self, cpu: Cpu) -> None:
+        first = len(self.rows["models"])
+        for low, high in cpu.models:
+            self.add("models", {}, min=low, max=high)
+        self.add("cpus", {"name": cpu.name} | cpu.texts, family=cpu.family,
+                 models=self.since("models", first), min_stepping=cpu.steppings[0],
+                 max_stepping=cpu.steppings[1], takes_turns=cpu.turns)
 
     def add_qualifier(self, q: Qualifier) -> None:
         self.add("qualifiers", {"name": q.name, "alias": q.alias, "choice": q.choice,
@@ -62,11 +72,12 @@ class Emitter:
         self.add("formulas", {"text": formula.text, "note": formula.note},
                  config=event.config_with(formula.record, formula.masks), cpus=formula.cpus,
                  match="MATCH_" + formula.match.upper(), is_equivalent=formula.is_equivalent,
-                 is_simulated=formula.is_simulated)
+                 is_simulated=formula.is_simulated, smt="SMT_" + formula.smt)
 
     def add_event(self, event: Event) -> None:
         first = {table: len(self.rows[table])
-                 for table in ("masks", "qualifiers", "formulas", "needs", "facts")}
+                 for table in ("masks", "qualifiers", "formulas", "needs", "facts",
+                               "differences")}
         for mask in event.masks:
             self.add_mask(event, mask)
         for qualifier in event.qualifiers:
@@ -78,6 +89,8 @@ class Emitter:
                      value=need.value, unless=need.unless)
         for label, value in event.facts:
             self.add("facts", {"label": label, "value": value})
+        for cpus, note in event.differences:
+            self.add("differences", {"note": note}, cpus=cpus)
         layouts = [id(layout) for layout in self.db.layouts]
         self.add("events", {"name": event.name, "aliases": ",".join(event.aliases),
                             "description": event.description} | event.texts,
@@ -94,9 +107,13 @@ class Emitter:
         for name, description in db.families.items():
             self.add("families", {"name": name, "description": description})
         for cpu in db.cpus:
-            self.add("cpus", {"name": cpu.name, "description": cpu.description,
-                              "cpuinfo_key": cpu.cpuinfo_key, "cpuinfo_value": cpu.cpuinfo_value,
-                              "formats": cpu.formats}, is_libpfm=cpu.libpfm, takes_turns=cpu.turns)
+            self.add_cpu(cpu)
+        for encoding in db.encodings:
+            self.add("encodings", {"name": encoding.name}, cpus=encoding.cpus,
+                     config=encoding.config)
+        for fix in db.corrections:
+            self.add("corrections", {"name": fix.name, "pmus": fix.pmus}, config=fix.config,
+                     config1=fix.config1)
         for layout in db.layouts:
             self.add_layout(layout)
         for event in db.events:

@@ -16,12 +16,27 @@ def place_in(record: Record, bits: int, value: int) -> int:
 @dataclass
 class Cpu:
     name: str
-    description: str
-    libpfm: bool
-    cpuinfo_key: str
-    cpuinfo_value: str
-    formats: str
+    texts: dict[str, str]
+    family: int
+    models: list[tuple[int, int]]
+    steppings: tuple[int, int]
     turns: bool
+
+
+@dataclass
+class Encoding:
+    record: Record
+    name: str
+    cpus: int
+    config: int
+
+
+@dataclass
+class Correction:
+    name: str
+    pmus: str
+    config: int
+    config1: int
 
 
 @dataclass
@@ -85,6 +100,7 @@ class Formula:
     is_equivalent: bool
     masks: list[str]
     is_simulated: bool
+    smt: str
 
 
 @dataclass
@@ -112,6 +128,7 @@ class Event:
     qualifiers: list[Qualifier] = field(default_factory=list)
     formulas: list[Formula] = field(default_factory=list)
     needs: list[Need] = field(default_factory=list)
+    differences: list[tuple[int, str]] = field(default_factory=list)
 
     def mask_named(self, record: Record, name: str) -> Mask:
         for mask in self.masks:
@@ -149,6 +166,8 @@ class Ratio:
 class Database:
     families: dict[str, str] = field(default_factory=dict)
     cpus: list[Cpu] = field(default_factory=list)
+    encodings: list[Encoding] = field(default_factory=list)
+    corrections: list[Correction] = field(default_factory=list)
     layouts: list[Layout] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
     names: dict[str, int] = field(default_factory=dict)

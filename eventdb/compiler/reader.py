@@ -2,21 +2,16 @@
 
 import itertools
 import re
-from typing import Callable, Container, Iterable
+from typing import Callable, Iterable
 
-from model import (Cpu, Database, Event, Field, Layout, Mask, MaskGroup, Need, Qualifier, Ratio,
-                   Set, Formula, place_in)
-from source import Record, fold
+from cpus import CpuReader
+from model import (Database, Event, Field, Formula, Layout, Mask, MaskGroup, Need, Qualifier,
+                   Ratio, Set, place_in)
+from source import Record, check_new, fold
 
-TRAITS = ("any-mode", "kernel-only", "default", "signed")
-USAGES = ("cpu-time", "faults", "switches")
+TRAITS = ("any-mode", "kernel-only", "default", "signed", "common")
+USAGES = ("cpu-time", "faults", "switches", "user-time", "system-time", "max-rss")
 MAX_BITS_IN_A_SET = 32
-
-
-def check_new(record: Record, name: str, taken: Container[str]) -> str:
-    if name in taken:
-        record.fail(f"duplicate {record.kind} '{name}'")
-    return name
 
 
 class Reader:
@@ -24,6 +19,8 @@ class Reader:
 
     def __init__(self) -> None:
         self.db = Database()
+        self.cpus = CpuReader(self.db)
+        self.macros: dict[str, str] = {}
         self.reasons: dict[str, str] = {}
         self.words: dict[str, list[str]] = {}
         self.family: int | None = None
@@ -33,13 +30,15 @@ class Reader:
 
     def read_file(self, records: Iterable[Record]) -> None:
         kinds: dict[str, Callable[[Record], None]] = {
-            "family": self.on_family, "cpu": self.on_cpu, "reason": self.on_reason,
+            "family": self.on_family, "cpu": self.cpus.on_cpu, "reason": self.on_reason,
             "words": self.on_words, "layout": self.on_layout, "field": self.on_field,
             "fact": self.on_fact, "qualifier": self.on_qualifier, "event": self.on_event,
             "derived": self.on_event, "masks": self.on_masks, "mask": self.on_mask,
             "needs": self.on_needs, "formula": self.on_formula, "equivalent": self.on_formula,
             "set": self.on_set, "ratio": self.on_ratio, "quantity": self.on_quantity,
-            "simulate": self.on_simulate,
+            "simulate": self.on_simulate, "cpus": self.cpus.on_cpus, "macro": self.on_macro,
+            "encoding": self.cpus.on_encoding, "correction": self.cpus.on_correction,
+            "node": self.on_node, "advice": self.on_advice, "differs": self.on_differs,
         }
         self.family = self.layout = self.event = self.group = None
         for record in records:
@@ -82,13 +81,14 @@ class Reader:
         name = check_new(record, record.take_name(), self.db.families)
         self.db.families[name] = record.need_text()
 
-    def on_cpu(self, record: Record) -> None:
-        name = check_new(record, record.take_name(), [cpu.name for cpu in self.db.cpus])
-        if len(self.db.cpus) == 2 * MAX_BITS_IN_A_SET:
-            record.fail("too many cpus")
-        key, _, value = record.take("cpuinfo").partition(":")
-        self.db.cpus.append(Cpu(name, record.need_text(), record.take_flag("libpfm"), key, value,
-                                record.take("formats"), record.take_flag("turns")))
+    def on_macro(self, record: Record) -> None:
+        name = check_new(record, record.take_name(), self.macros)
+        text = record.need_formula()
+        self.macros[name] = f"({text})" if " " in text else text
+
+    def with_macros(self, record: Record) -> str:
+        return re.sub(r"\$(\w+)", lambda use: self.macros.get(use[1])
+                      or record.fail(f"there is no macro '{use[1]}'"), record.need_formula())
 
     def on_reason(self, record: Record) -> None:
         name = check_new(record, record.take_name(), self.reasons)
@@ -170,7 +170,7 @@ class Reader:
         event.texts = {key: record.take(key) for key in ("unit", "mode")}
         event.texts |= {key: self.take_reason(record, key)
                         for key in ("refused", "unusable", "caveat")}
-        event.numbers = {key: record.take_number(key) or 0 for key in ("reach", "peak")}
+        event.numbers = {key: record.take_number(key) or 0 for key in ("reach", "peak", "detail")}
         event.numbers |= {"is_" + trait.replace("-", "_"): record.take_flag(trait)
                           for trait in TRAITS}
         if usage := record.take("rusage"):
@@ -190,6 +190,22 @@ class Reader:
         if event.config != sum("is_quantity" in other.numbers for other in self.db.events):
             record.fail("quantities are numbered in order, from 0")
         event.numbers["is_quantity"] = True
+
+    def on_node(self, record: Record) -> None:
+        """On a hybrid CPU, the first event of a node's family weights each kind of core."""
+        parent = record.take("parent")
+        self.on_event(record)
+        self.current_event(record).numbers |= {
+            "is_node": True, "parent": self.db.index_of(record, parent) if parent else "DB_NONE",
+            "weight": [event.family for event in self.db.events].index(self.family or 0)}
+
+    def on_advice(self, record: Record) -> None:
+        self.current_event(record).texts |= {"advice": record.need_text(),
+                                             "next_command": record.need_formula()}
+
+    def on_differs(self, record: Record) -> None:
+        self.current_event(record).differences.append(
+            (self.cpus.take_cpus(record), record.need_text()))
 
     def on_masks(self, record: Record) -> None:
         event = self.current_event(record)
@@ -233,10 +249,12 @@ class Reader:
             record.fail("grade it 'exact' or 'approximate'")
         if grades == ["approximate"]:
             record.need_text()
-        cpus = sum(1 << self.cpu_index(record, name) for name in set(record.take_list("on")))
+        cpus = self.cpus.take_cpus(record)
+        smt = "ON" if record.take_flag("smt") else "OFF" if record.take_flag("no-smt") else "ANY"
         masks = [name for name in record.take("mask").split("+") if name]
-        formula = Formula(record, record.need_formula(), record.text, cpus,
-                          "".join(grades) or "none", equivalent, masks, record.kind == "simulate")
+        formula = Formula(record, self.with_macros(record), record.text, cpus,
+                          "".join(grades) or "none", equivalent, masks, record.kind == "simulate",
+                          smt)
         if any((formula.text, cpus, masks) == (f.text, f.cpus, f.masks) for f in event.formulas):
             record.fail(f"duplicate {record.kind} '{formula.text}'")
         return formula

@@ -4,7 +4,7 @@ import re
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Iterator, NoReturn
+from typing import Container, Iterator, NoReturn
 
 
 class SourceError(Exception):
@@ -13,6 +13,16 @@ class SourceError(Exception):
 
 def fold(name: str) -> str:
     return name.lower().replace("_", "-")
+
+
+def fold_native(name: str) -> str:
+    return fold(name).replace(".", ":")
+
+
+def check_new(record: "Record", name: str, taken: Container[str]) -> str:
+    if name in taken:
+        record.fail(f"duplicate {record.kind} '{name}'")
+    return name
 
 
 @dataclass
@@ -31,6 +41,11 @@ class Record:
     def take_name(self) -> str:
         if not self.words or not re.fullmatch(r"[\w-]+", self.words[0]):
             self.fail(f"'{self.kind}' needs a name of letters, digits, '-' and '_'")
+        return self.words.pop(0)
+
+    def take_native_name(self) -> str:
+        if not self.words or not re.fullmatch(r"\w[\w.:]*", self.words[0]):
+            self.fail(f"'{self.kind}' needs a name such as EVENT:MASK or event.mask")
         return self.words.pop(0)
 
     def take(self, key: str) -> str:
@@ -52,6 +67,10 @@ class Record:
     def take_number(self, key: str) -> int | None:
         text = self.take(key)
         return self.number(text) if text else None
+
+    def take_ranges(self, key: str) -> list[tuple[int, int]]:
+        bounds = (item.split("-", 1) for item in self.take_list(key))
+        return [(self.number(pair[0]), self.number(pair[-1])) for pair in bounds]
 
     def number(self, text: str) -> int:
         if not re.fullmatch(r"0x[0-9a-fA-F]+|0|[1-9][0-9]*", text):

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "cli/cli.h"
+#include "cli/event_options.h"
 #include "event/complete.h"
 #include "report/inspect.h"
 
@@ -49,15 +50,17 @@ static const struct argp argp = {
         (const struct argp_option[]){
             {"available", KEY_AVAILABLE, NULL, 0, "Only what can be counted here", 0},
             {"family", KEY_FAMILY, "F", 0,
-             "Only one family: software, generic, p4, merced, l2unit, preset, metric, sim, native, "
-             "sysfs or tracepoint",
+             "Only one family: software, process, generic, p4, merced, l2unit, preset, metric, "
+             "topdown, sim, native, vendor, sysfs or tracepoint",
              0},
             {"complete", KEY_COMPLETE, "TEXT", 0,
              "Print each way to finish an event list, for a shell", 0},
             {0},
         },
-    .children =
-        (const struct argp_child[]){{.argp = &cli_simulate_argp}, {.argp = &cli_report_argp}, {0}},
+    .children = (const struct argp_child[]){{.argp = &cli_event_files_argp},
+                                            {.argp = &cli_simulate_argp},
+                                            {.argp = &cli_report_argp},
+                                            {0}},
 };
 
 static int complete(struct cli *cli, const char *typed)

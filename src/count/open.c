@@ -1,4 +1,5 @@
 /* Opening a plan's groups on each site. */
+#include <endian.h>
 #include <string.h>
 
 #include "count/descriptors.h"
@@ -21,8 +22,7 @@ static struct places places_of(const struct open_counters *c, const struct group
     const struct task_or_cpu *where = &c->readings.targets.items[row];
     bool is_limited = counter_is_hybrid(leader) || counter_is_cpu_wide(leader);
 
-    if ((group->pass != c->options.pass && !group->is_clock) ||
-        (row >= rows_asked && !counter_is_cpu_wide(leader)))
+    if (group->pass != c->options.pass || (row >= rows_asked && !counter_is_cpu_wide(leader)))
         return (struct places){0};
     if (where->cpu >= 0)
         return (struct places){.count = !is_limited ||
@@ -36,6 +36,16 @@ static struct places places_of(const struct open_counters *c, const struct group
     /* An inherited counter can have a ring only if it is bound to a CPU. */
     const range_vec *cpus = is_limited ? &leader->pmu->cpus : &c->cpus;
     return (struct places){cpus->items, cpus->count, 0};
+}
+
+/* Sets inherit_thread, the 36th flag, which the headers of kernels before 5.13 have no name for. */
+static void inherit_by_threads_only(struct perf_event_attr *attr)
+{
+    enum { POSITION = 35 };
+    unsigned char *flags = (unsigned char *)attr + offsetof(struct perf_event_attr, read_format) +
+                           sizeof(attr->read_format);
+
+    flags[POSITION / 8] |= 1U << (BYTE_ORDER == LITTLE_ENDIAN ? POSITION % 8 : 7 - POSITION % 8);
 }
 
 static int open_member(const struct open_counters *c, const struct open_group *open,
@@ -53,7 +63,8 @@ static int open_member(const struct open_counters *c, const struct open_group *o
         attr.enable_on_exec =
             leader < 0 && c->options.starts_on_exec && !c->turn && open->group->turn <= 1;
     }
-    attr.inherit_thread = attr.inherit && c->options.is_own;
+    if (attr.inherit && c->options.is_own)
+        inherit_by_threads_only(&attr);
     if (c->options.is_own && !attr.inherit && counter->source == SOURCE_HARDWARE && !counter->pmu)
         user_read_request(&attr);
     if (pid >= 0 && c->options.reports_exits) {
@@ -107,7 +118,10 @@ static int open_members(struct open_counters *c, struct open_group *open)
         }
         if (is_fatal_for_target(fd))
             return fd;
-        if (fd < 0) {
+        if (fd >= 0 && counter_apply_filter(*each, fd) < 0) {
+            kernel_perf_close(fd);
+            *reason = diagnose_filter(c->machine, *each);
+        } else if (fd < 0) {
             *reason =
                 diagnose_open(c->machine, *each, fd, c->readings.targets.items[open->row].pid < 0);
         } else if (!VEC_ADD(c->arena, &open->members, (struct descriptor){fd, *each})) {

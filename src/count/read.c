@@ -92,6 +92,11 @@ void counters_read(struct open_counters *c)
         VEC_FOR (member, &open->members)
             *reading_table_cell(&c->readings, open->row, member->counter->index) =
                 (struct reading){0};
+    /* A counter that is read after its clock can never seem to have missed time that it ran. */
     VEC_FOR (open, &c->groups)
-        counters_read_group(c, open);
+        if (open->group->is_clock)
+            counters_read_group(c, open);
+    VEC_FOR (open, &c->groups)
+        if (!open->group->is_clock)
+            counters_read_group(c, open);
 }

@@ -1,5 +1,7 @@
 #include "count/reading_table.h"
 
+#include <sys/param.h>
+
 bool reading_table_create(struct arena *arena, const struct plan *plan, task_or_cpu_vec targets,
                           struct reading_table *readings)
 {
@@ -54,23 +56,82 @@ void reading_subtract(struct reading *rest, struct reading part)
     rest->running = less(rest->running, part.running);
 }
 
-void reading_table_apply_clocks(struct reading_table *readings, const struct plan *plan)
+/* The leader of the first group that one kind of core has in a row, which is also read first. */
+struct first_of_kind {
+    const struct pmu *core;
+    uint64_t running;
+};
+
+enum { MAX_KINDS = 8, ENABLING_SLACK_NS = 100000 };
+
+/*
+ * If the first groups of all kinds of core ran, between them, for as long as they were enabled,
+ * then each ran for just the time that the task was on its kind. That is a truer clock than a
+ * software event, which the kernel stamps apart. Returns how many there are, or 0 if not.
+ */
+static size_t find_exact_clocks(const struct reading_table *readings, const struct plan *plan,
+                                size_t row, struct first_of_kind *firsts)
 {
-    VEC_FOR (each, &plan->counters) {
-        const struct group *group = (*each)->group;
-        const struct counter *clock = !group ? NULL : group->is_own_clock ? *each : group->clock;
+    uint64_t enabled = 0;
+    uint64_t running = 0;
+    size_t count = 0;
+
+    VEC_FOR (group, &plan->groups) {
+        const struct counter *leader = (*group)->members.items[0];
+        const struct reading *reading = reading_table_cell(readings, row, leader->index);
+        bool is_first = !(*group)->is_clock && counter_is_hybrid(leader) && reading->is_present &&
+                        !leader->is_pinned && !leader->is_spread && count < MAX_KINDS;
+
+        for (size_t i = 0; i < count; i++)
+            is_first &= firsts[i].core != leader->pmu;
+        if (!is_first)
+            continue;
+        if (!count)
+            enabled = reading->enabled;
+        running += reading->running;
+        firsts[count++] = (struct first_of_kind){leader->pmu, reading->running};
+    }
+    return !plan->is_by_thread && running + ENABLING_SLACK_NS >= enabled && running ? count : 0;
+}
+
+static const struct counter *clock_of(const struct counter *counter)
+{
+    if (!counter->group)
+        return NULL;
+    return counter->group->is_own_clock ? counter : counter->group->clock;
+}
+
+static void apply_clocks_in_row(struct reading_table *readings, const struct plan *plan, size_t row)
+{
+    struct first_of_kind firsts[MAX_KINDS];
+    size_t exact = find_exact_clocks(readings, plan, row, firsts);
+
+    VEC_FOR (counter, &plan->counters) {
+        struct reading *reading = reading_table_cell(readings, row, (*counter)->index);
+        const struct counter *clock = clock_of(*counter);
 
         if (!clock)
             continue;
-        if (!readings->reasons[(*each)->index].cause)
-            readings->reasons[(*each)->index] = readings->reasons[clock->index];
-        for (size_t row = 0; row < readings->targets.count; row++) {
-            struct reading *reading = reading_table_cell(readings, row, (*each)->index);
 
-            reading->enabled = reading_table_cell(readings, row, clock->index)->running;
-            reading->is_timed_apart = true;
-        }
+        uint64_t time = reading_table_cell(readings, row, clock->index)->running;
+        for (size_t i = 0; i < exact; i++)
+            if (firsts[i].core == clock->pmu)
+                time = firsts[i].running;
+        reading->enabled = MAX(time, reading->running);
+        reading->is_timed_apart = true;
     }
+}
+
+void reading_table_apply_clocks(struct reading_table *readings, const struct plan *plan)
+{
+    VEC_FOR (counter, &plan->counters) {
+        const struct counter *clock = clock_of(*counter);
+
+        if (clock && !readings->reasons[(*counter)->index].cause)
+            readings->reasons[(*counter)->index] = readings->reasons[clock->index];
+    }
+    for (size_t row = 0; row < readings->targets.count; row++)
+        apply_clocks_in_row(readings, plan, row);
 }
 
 void reading_table_refuse(struct reading_table *readings, const struct plan *plan, unsigned first,

@@ -3,13 +3,16 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "event/cpus.h"
 #include "event/native.h"
+#include "event/vendor.h"
 #include "sys/tracefs.h"
 
 family_vec catalog_families(struct arena *arena)
 {
     static const struct catalog_family found_here[] = {
         {"native", "This CPU's own events, as libpfm4 names them"},
+        {"vendor", "This CPU's own events, from the files that --event-files names"},
         {"sysfs", "Events that the kernel's PMUs publish"},
         {"tracepoint", "Tracepoints in the kernel"},
     };
@@ -86,12 +89,37 @@ static int add_tracepoints(struct machine *machine, catalog *entries)
     return 0;
 }
 
+/* Where libpfm4 does not know this CPU, hwcount's own tables may still have some of its events. */
+static void add_own_encodings(struct machine *machine, catalog *entries)
+{
+    DB_FOR (row, db_encodings, db_all_encodings) {
+        bool is_here = false;
+
+        VEC_FOR (core, pmu_cores(machine))
+            is_here |= cpu_is_among(machine, *core, row->cpus);
+        if (is_here &&
+            !(entries->count && entries->items[entries->count - 1].name == db_string(row->name)))
+            VEC_ADD(machine->arena, entries,
+                    (struct catalog_entry){
+                        .name = db_string(row->name), .family = "native", .description = ""});
+    }
+}
+
+static void add_native(struct machine *machine, bool with_masks, catalog *entries)
+{
+    native_catalog(machine, with_masks, entries);
+    if (!native_core(machine))
+        add_own_encodings(machine, entries);
+}
+
 int catalog_add(struct machine *machine, const char *family, catalog *entries)
 {
     if (strcmp(family, "tracepoint") == 0)
         return add_tracepoints(machine, entries);
     if (strcmp(family, "native") == 0)
-        native_catalog(machine, true, entries);
+        add_native(machine, true, entries);
+    else if (strcmp(family, "vendor") == 0)
+        vendor_catalog(machine, entries, &(struct error){0});
     else if (strcmp(family, "sysfs") == 0)
         add_sysfs(machine, entries);
     else
@@ -151,7 +179,7 @@ void catalog_suggest(struct machine *machine, struct suggestions *near)
             alias += length + (alias[length] == ',');
         }
     }
-    native_catalog(machine, false, &others);
+    add_native(machine, false, &others);
     add_sysfs(machine, &others);
     VEC_FOR (entry, &others)
         suggest_consider(near, entry->name);

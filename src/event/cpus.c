@@ -1,9 +1,9 @@
 #include "event/cpus.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "event/format.h"
-#include "event/native.h"
 
 static bool has_formats(struct machine *machine, const char *formats)
 {
@@ -20,10 +20,8 @@ static bool has_formats(struct machine *machine, const char *formats)
     return cores->count > 0;
 }
 
-static bool look_for(struct machine *machine, const struct db_cpu *cpu)
+static bool shows_signs(struct machine *machine, const struct db_cpu *cpu)
 {
-    if (cpu->is_libpfm)
-        return native_pmu_is_here(db_string(cpu->name));
     if (cpu->formats && !has_formats(machine, db_string(cpu->formats)))
         return false;
     if (cpu->cpuinfo_key)
@@ -32,14 +30,60 @@ static bool look_for(struct machine *machine, const struct db_cpu *cpu)
     return cpu->formats;
 }
 
-bool cpu_is_here(struct machine *machine, const struct db_cpu *cpu)
+static bool has_signs(struct machine *machine, const struct db_cpu *cpu)
 {
-    uint64_t bit = UINT64_C(1) << (cpu - db_cpus);
+    if (!(machine->cpus_checked & cpu_bit(cpu)) && shows_signs(machine, cpu))
+        machine->cpus_found |= cpu_bit(cpu);
+    machine->cpus_checked |= cpu_bit(cpu);
+    return machine->cpus_found & cpu_bit(cpu);
+}
 
-    if (!(machine->kinds_checked & bit) && look_for(machine, cpu))
-        machine->kinds_here |= bit;
-    machine->kinds_checked |= bit;
-    return machine->kinds_here & bit;
+static bool is_model(const struct cpu_id *id, const struct db_cpu *cpu)
+{
+    if (!cpu->vendor || strcmp(id->vendor, db_string(cpu->vendor)) != 0 ||
+        id->family != cpu->family || id->stepping < cpu->min_stepping ||
+        id->stepping > cpu->max_stepping)
+        return false;
+    DB_FOR (range, db_models, cpu->models)
+        if (id->model >= range->min && id->model <= range->max)
+            return true;
+    return false;
+}
+
+const struct db_cpu *cpu_of_core(struct machine *machine, const struct pmu *core)
+{
+    const char *forced = getenv("LIBPFM_FORCE_PMU");
+
+    if (!core && pmu_is_hybrid(machine))
+        return NULL;
+    if (!core && pmu_cores(machine)->count)
+        core = pmu_cores(machine)->items[0];
+    DB_FOR (cpu, db_cpus, db_all_cpus) {
+        if (forced && !pmu_is_hybrid(machine)) {
+            if (cpu->libpfm && name_equal(forced, db_string(cpu->libpfm)))
+                return cpu;
+        } else if (is_model(machine_cpu_id(machine), cpu) &&
+                   (!cpu->pmu || name_equal(db_string(cpu->pmu), pmu_hybrid_name(machine, core)))) {
+            return cpu;
+        }
+    }
+    return NULL;
+}
+
+bool cpu_is_among(struct machine *machine, const struct pmu *core, uint64_t cpus)
+{
+    bool has_models = false;
+
+    DB_FOR (cpu, db_cpus, db_all_cpus) {
+        if (!(cpus & cpu_bit(cpu)))
+            continue;
+        if (!cpu->vendor && has_signs(machine, cpu))
+            return true;
+        has_models |= cpu->vendor != 0;
+    }
+
+    const struct db_cpu *model = has_models ? cpu_of_core(machine, core) : NULL;
+    return model && cpus & cpu_bit(model);
 }
 
 const struct db_cpu *cpu_of_event(const struct event_def *def)
@@ -52,17 +96,17 @@ const struct db_cpu *cpu_of_event(const struct event_def *def)
 bool cpu_takes_turns(struct machine *machine)
 {
     DB_FOR (cpu, db_cpus, db_all_cpus)
-        if (cpu->takes_turns && cpu_is_here(machine, cpu))
+        if (cpu->takes_turns && has_signs(machine, cpu))
             return true;
     return false;
 }
 
-const char *cpu_encode(struct machine *machine, const struct event_def *def,
-                       struct encoding *encoding)
+struct reason cpu_encode(struct machine *machine, const struct event_def *def,
+                         struct encoding *encoding)
 {
     *encoding = def->encoding;
     if (!cpu_of_event(def))
-        return NULL;
+        return NO_REASON;
 
     struct db_range fields = db_layout_of(def->builtin)->fields;
     DB_FOR (field, db_fields, fields)
@@ -77,10 +121,10 @@ const char *cpu_encode(struct machine *machine, const struct event_def *def,
         if (format_find(machine, pmu_cores(machine)->items[0], db_string(field->format), &format) <
                 0 ||
             value > format_limit(format))
-            return arena_printf(machine->arena,
-                                "this kernel's driver has no '%s' field; use the event without it",
-                                db_string(field->format));
+            return reason_of(arena_printf(machine->arena, "this kernel's driver has no '%s' field",
+                                          db_string(field->format)),
+                             "use the event without it");
         format_store(format, encoding, value);
     }
-    return NULL;
+    return NO_REASON;
 }

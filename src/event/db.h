@@ -17,20 +17,60 @@ struct db_range {
 enum match { MATCH_NONE, MATCH_EXACT, MATCH_APPROXIMATE };
 
 /* The figure of getrusage() that can stand in for an event. */
-enum usage { USAGE_NONE, USAGE_CPU_TIME, USAGE_FAULTS, USAGE_SWITCHES };
+enum usage {
+    USAGE_NONE,
+    USAGE_CPU_TIME,
+    USAGE_FAULTS,
+    USAGE_SWITCHES,
+    USAGE_USER_TIME,
+    USAGE_SYSTEM_TIME,
+    USAGE_MAX_RSS
+};
 
 struct db_family {
     db_text name, description;
 };
 
-/* A kind of CPU, and the signs that it is this machine's. One without signs never is. */
+struct db_model_range {
+    uint16_t min, max;
+};
+
+/*
+ * A kind of CPU or of core, and how to recognise it: by its vendor, family and model, or by a field
+ * of /proc/cpuinfo and its driver's format files. A kind with none of these is never this machine.
+ */
 struct db_cpu {
     db_text name, description;
+    db_text vendor;
+    db_text pmu;    /* On a hybrid CPU, the name of this core's PMU. */
+    db_text libpfm; /* The value of LIBPFM_FORCE_PMU that chooses it. */
     db_text cpuinfo_key, cpuinfo_value;
-    db_text formats;  /* format files that only its driver publishes */
-    bool is_libpfm;   /* the name is that of libpfm4's PMU */
-    bool takes_turns; /* its driver lets events collide, so hwcount must keep them apart */
+    db_text formats;
+    struct db_range models;
+    uint16_t family;
+    uint8_t min_stepping, max_stepping;
+    bool takes_turns; /* Its driver lets events collide, so hwcount must keep them apart. */
 };
+
+/* One of a CPU's own events, as attr.config has it on each of `cpus`. */
+struct db_encoding {
+    uint64_t cpus, config;
+    db_text name;
+};
+
+/* The right bits for an EVENT:MASK that libpfm4 encodes wrongly on the listed PMUs of its own. */
+struct db_correction {
+    uint64_t config, config1;
+    db_text name, pmus;
+};
+
+/* On `cpus`, a generic event counts something else than its name says. */
+struct db_difference {
+    uint64_t cpus;
+    db_text note;
+};
+
+enum smt { SMT_ANY, SMT_ON, SMT_OFF };
 
 struct db_field {
     uint64_t bits;
@@ -65,6 +105,7 @@ struct db_formula {
     uint64_t cpus;   /* a set of db_cpus; empty for any */
     db_text text, note;
     uint8_t match;
+    uint8_t smt; /* Whether it is for cores that run two threads, for others, or for any. */
     bool is_equivalent;
     bool is_simulated; /* it is for the simulator alone */
 };
@@ -87,10 +128,17 @@ struct db_event {
     db_text refused;  /* why Linux has no encoding for it */
     db_text unusable; /* why its encoding must not be opened */
     db_text caveat;   /* what to add when the kernel refuses it */
-    struct db_range masks, qualifiers, formulas, needs, facts;
+    struct db_range masks, qualifiers, formulas, needs, facts, differences;
+    db_text advice,
+        next_command; /* For a top-down node: what a high value means, and what to run. */
+    uint16_t parent;  /* For a top-down node: an event, or DB_NONE on level 1. */
+    uint16_t weight;  /* For a top-down node: the event that counts the core's slots. */
+    bool is_common;   /* It is a top-down node that nearly every CPU has. */
+    bool is_node;     /* It is a node of the top-down tree. */
     uint16_t family;
     uint16_t layout; /* DB_NONE for a derived event */
     uint8_t usage;
+    uint8_t detail;      /* If not 0, it is added by this many -d options. */
     uint8_t reach;       /* if not 0, only this many of the first counters can count it */
     uint8_t peak;        /* if not 0, the most that it can count in one cycle */
     bool is_any_mode;    /* the kernel ignores the choice of user or kernel mode */
@@ -122,6 +170,10 @@ struct db_ratio {
 
 DB_TABLE(family, families);
 DB_TABLE(cpu, cpus);
+DB_TABLE(model_range, models);
+DB_TABLE(encoding, encodings);
+DB_TABLE(correction, corrections);
+DB_TABLE(difference, differences);
 DB_TABLE(field, fields);
 DB_TABLE(layout, layouts);
 DB_TABLE(qualifier, qualifiers);

@@ -83,6 +83,8 @@ field_vec event_decode(struct machine *machine, const struct event_def *def)
     const struct pmu *pmu = def->pmu;
     field_vec fields = {0};
 
+    if (!pmu && def->instances.count)
+        pmu = def->instances.items[0].pmu;
     if (!pmu && def->encoding.type == PERF_TYPE_RAW && cores->count)
         pmu = cores->items[0];
     if (def->builtin)

@@ -20,10 +20,40 @@ int format_parse(struct arena *arena, const char *text, struct format *format)
     return rc;
 }
 
+/* These let `explain` show a vendor's event on a machine that has no PMU to ask. */
+static const char *const x86_formats[][2] = {
+    {"event", "config:0-7,32-35"}, {"umask", "config:8-15,40-47"},
+    {"edge", "config:18"},         {"any", "config:21"},
+    {"inv", "config:23"},          {"cmask", "config:24-31"},
+    {"eq", "config:36"},           {"offcore_rsp", "config1:0-63"},
+    {"ldlat", "config1:0-15"},     {"frontend", "config1:0-23"},
+};
+
+string_vec format_names(struct machine *machine, const struct pmu *pmu)
+{
+    string_vec names = {0};
+
+    if (pmu)
+        return pmu_names(machine, pmu, "format");
+    for (size_t i = 0; i < ARRAY_SIZE(x86_formats); i++)
+        VEC_ADD(machine->arena, &names, x86_formats[i][0]);
+    return names;
+}
+
+static const char *format_text(struct machine *machine, const struct pmu *pmu, const char *name)
+{
+    if (pmu)
+        return strchr(name, '/') ? NULL : pmu_text(machine, pmu, "format", name, "");
+    for (size_t i = 0; i < ARRAY_SIZE(x86_formats); i++)
+        if (strcmp(name, x86_formats[i][0]) == 0)
+            return x86_formats[i][1];
+    return NULL;
+}
+
 int format_find(struct machine *machine, const struct pmu *pmu, const char *name,
                 struct format *format)
 {
-    const char *text = pmu_text(machine, pmu, "format", name, "");
+    const char *text = format_text(machine, pmu, name);
 
     if (!text && !name_in_list(name, "config,config1,config2"))
         return -ENOENT;

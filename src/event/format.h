@@ -10,7 +10,10 @@ struct format {
 
 int format_parse(struct arena *arena, const char *text, struct format *format);
 
-/* The PMU's format of that exact name; config, config1 and config2 always exist. */
+/* Lists the PMU's formats. For a NULL PMU, these two use the formats that x86 cores have. */
+string_vec format_names(struct machine *machine, const struct pmu *pmu);
+
+/* Finds the PMU's format of that exact name; config, config1 and config2 always exist. */
 int format_find(struct machine *machine, const struct pmu *pmu, const char *name,
                 struct format *format);
 

@@ -13,7 +13,8 @@ enum formula_kind {
     FORMULA_MAX,
     FORMULA_LESS, /* 1 if the first child is less than the second, and otherwise 0. */
     FORMULA_GREATER,
-    FORMULA_IF, /* Its children are those of "a if c else b", in that order. */
+    FORMULA_IF,       /* Its children are those of "a if c else b", in that order. */
+    FORMULA_PER_CORE, /* No text parses into this. The planner makes it on hybrid CPUs. */
 };
 
 struct formula {

@@ -53,17 +53,6 @@ static void add_masks(struct arena *arena, const struct pfm *pfm, const pfm_even
     }
 }
 
-bool native_pmu_is_here(const char *name)
-{
-    const struct pfm *pfm = pfm_load();
-    pfm_pmu_info_t pmu;
-
-    for (int id = 0; next_pmu(pfm, &id, &pmu);)
-        if (name_equal(pmu.name, name))
-            return pmu.is_present;
-    return false;
-}
-
 const char *native_core(struct machine *machine)
 {
     const struct pfm *pfm = pfm_load();
@@ -106,7 +95,7 @@ struct reason native_advice(void)
         return reason_of("the CPU's own event names need libpfm4: install the package libpfm4",
                          NULL);
     return reason_of("the installed libpfm4 does not know this CPU",
-                     "use a generic, sysfs or raw event, or a newer libpfm4");
+                     "use a generic, sysfs or raw event, --event-files, or a newer libpfm4");
 }
 
 bool native_hint(struct machine *machine, const char *name, bool is_typo, struct error *error)
@@ -155,9 +144,11 @@ static const char *spell(struct arena *arena, const struct spec *spec, size_t pa
     return text;
 }
 
-static int encode(const struct pfm *pfm, const char *text, struct perf_event_attr *attr)
+/* `full_name`, unless it is NULL, gets the name with all its masks, and must be freed. */
+static int encode(const struct pfm *pfm, const char *text, struct perf_event_attr *attr,
+                  char **full_name)
 {
-    pfm_perf_encode_arg_t arg = {.attr = attr, .size = sizeof(arg)};
+    pfm_perf_encode_arg_t arg = {.attr = attr, .fstr = full_name, .size = sizeof(arg)};
 
     *attr = (struct perf_event_attr){.size = sizeof(*attr)};
     return pfm->get_os_event_encoding(text, PFM_PLM0 | PFM_PLM3 | PFM_PLMH, PFM_OS_PERF_EVENT,
@@ -176,7 +167,8 @@ static int explain_failure(struct arena *arena, const struct pfm *pfm, const str
     for (size_t i = 0; i < spec->fields.count + spec->qualifiers.count; i++) {
         struct perf_event_attr attr;
 
-        if (failure != PFM_ERR_UMASK && encode(pfm, spell(arena, spec, i + 1), &attr) == failure) {
+        if (failure != PFM_ERR_UMASK &&
+            encode(pfm, spell(arena, spec, i + 1), &attr, NULL) == failure) {
             at = i < spec->fields.count ? spec->fields.items[i]
                                         : spec->qualifiers.items[i - spec->fields.count].key;
             typed = at.text;
@@ -237,10 +229,78 @@ static void place(struct machine *machine, const pfm_pmu_info_t *pmu, struct eve
         def->reason =
             reason_of(arena_printf(machine->arena, "the kernel has no PMU for %s here", pmu->desc),
                       "it takes bare metal and its driver module");
-    } else if (def->encoding.type >= PERF_TYPE_MAX) {
+    } else if (def->encoding.type >= PERF_TYPE_MAX &&
+               !(pmu->type == PFM_PMU_TYPE_CORE && pmu_is_hybrid(machine))) {
         def->pmu = pmu_by_type(machine, def->encoding.type);
     }
     def->is_kernel_only = def->encoding.type == PERF_TYPE_TRACEPOINT;
+}
+
+static bool is_corrected_by(struct arena *arena, const struct db_correction *fix, const char *pmu,
+                            const char *full_name)
+{
+    const char *name = db_string(fix->name);
+    const char *mask = strchr(name, ':');
+
+    return name_in_list(pmu, db_string(fix->pmus)) &&
+           strstr(full_name, arena_printf(arena, "::%.*s:", (int)(mask - name), name)) &&
+           strstr(full_name, arena_printf(arena, "%s:", mask));
+}
+
+/* Mends the bits of a name that libpfm4 has wrong. Mixed with other masks, they cannot be mended.
+ */
+static void correct(struct arena *arena, const struct pfm *pfm, const char *pmu,
+                    const char *full_name, struct event_def *def)
+{
+    DB_FOR (fix, db_corrections, db_all_corrections) {
+        struct perf_event_attr plain;
+
+        if (!is_corrected_by(arena, fix, pmu, full_name) ||
+            encode(pfm, arena_join(arena, pmu, "::", db_string(fix->name)), &plain, NULL) !=
+                PFM_SUCCESS ||
+            (plain.config == fix->config && plain.config1 == fix->config1))
+            continue;
+        if (def->encoding.config == plain.config && def->encoding.config1 == plain.config1) {
+            def->encoding.config = fix->config;
+            def->encoding.config1 = fix->config1;
+            return;
+        }
+        def->has_encoding = false;
+        def->reason = reason_of(
+            arena_printf(arena, "the installed libpfm4 encodes %s wrongly", db_string(fix->name)),
+            arena_printf(arena, "name it alone, or add terms to it as in %s/cmask=1/",
+                         db_string(fix->name)));
+    }
+}
+
+/* libpfm4 has a PMU of its own for each kind of core, and a plain name finds only one of them. */
+static void add_core_instances(struct machine *machine, const struct pfm *pfm,
+                               const struct spec *spec, struct event_def *def)
+{
+    pmu_vec cores = event_wanted_cores(machine, def);
+    pfm_pmu_info_t pmu;
+
+    def->has_encoding = false;
+    for (int id = 0; next_pmu(pfm, &id, &pmu);) {
+        const char *prefix = arena_printf(machine->arena, "%s::", pmu.name);
+        struct perf_event_attr attr;
+
+        if (!pmu.is_present || pmu.type != PFM_PMU_TYPE_CORE || id == PFM_PMU_INTEL_X86_ARCH ||
+            (spec->shape == SHAPE_NATIVE && !name_starts_with(def->name, prefix)))
+            continue;
+        if (encode(pfm,
+                   spec->shape == SHAPE_NATIVE ? def->name
+                                               : arena_join(machine->arena, prefix, "", def->name),
+                   &attr, NULL) != PFM_SUCCESS)
+            continue;
+        VEC_FOR (core, &cores)
+            if ((*core)->type == attr.type)
+                event_add_instance(
+                    machine, def, *core,
+                    (struct encoding){attr.type, 0, attr.config, attr.config1, attr.config2});
+    }
+    if (spec->shape == SHAPE_NATIVE && def->instances.count == 1)
+        def->pmu = def->instances.items[0].pmu;
 }
 
 int resolve_native(struct machine *machine, const struct spec *spec, struct event_def *def,
@@ -253,6 +313,7 @@ int resolve_native(struct machine *machine, const struct spec *spec, struct even
     pfm_event_info_t event;
     pfm_pmu_info_t pmu;
     struct perf_event_attr attr;
+    char *full_name = NULL;
 
     if (index < 0 || !event_info(pfm, index, &event) || !pmu_info(pfm, (int)event.pmu, &pmu))
         return spec->shape == SHAPE_NATIVE ? unknown_name(machine, pfm, spec, error) : NOT_MINE;
@@ -260,9 +321,15 @@ int resolve_native(struct machine *machine, const struct spec *spec, struct even
         return ERROR_AT(error, spec->name, "too many masks: the limit is %d", MAX_PARTS);
 
     def->name = spell(machine->arena, spec, parts);
-    int failure = encode(pfm, def->name, &attr);
-    if (failure != PFM_SUCCESS)
+    int failure = encode(pfm, def->name, &attr, &full_name);
+    const char *masks = kept(machine->arena, full_name);
+    free(full_name);
+    if (failure != PFM_SUCCESS) {
+        /* libpfm4 may know the event, and not this mask of it. */
+        if (resolve_own_encoding(machine, spec, def, error) == 0)
+            return 0;
         return explain_failure(machine->arena, pfm, spec, &event, failure, error);
+    }
     if (attr.exclude_user && attr.exclude_kernel)
         return ERROR_AT(error, spec->whole, "with neither user nor kernel mode, it counts nothing");
 
@@ -272,6 +339,14 @@ int resolve_native(struct machine *machine, const struct spec *spec, struct even
     def->encoding = (struct encoding){attr.type, 0, attr.config, attr.config1, attr.config2};
     modifiers_merge(&def->modifiers,
                     (struct modifiers){.user = attr.exclude_kernel, .kernel = attr.exclude_user});
+    correct(machine->arena, pfm, pmu.name, masks, def);
     place(machine, &pmu, def);
+    /* The architectural events have the same encodings on every kind of core. */
+    if (!def->reason.cause && pmu.type == PFM_PMU_TYPE_CORE &&
+        event.pmu != PFM_PMU_INTEL_X86_ARCH && pmu_is_hybrid(machine))
+        add_core_instances(machine, pfm, spec, def);
+    if (!def->has_encoding && !def->reason.cause)
+        def->reason = reason_of("libpfm4 has it only for another kind of core",
+                                "'hwcount list --family native' shows each kind's events");
     return 0;
 }

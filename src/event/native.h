@@ -5,9 +5,6 @@
 #include "base/reason.h"
 #include "event/catalog.h"
 
-/* Does libpfm4 take this machine to have the PMU of that name? */
-bool native_pmu_is_here(const char *name);
-
 /* The name and description of the core PMU that libpfm4 finds; NULL if it knows none here. */
 const char *native_core(struct machine *machine);
 

@@ -19,7 +19,27 @@ int request_add_events(struct arena *arena, struct request *request, const char 
 {
     int rc = spend_text(request, list, error);
 
-    return rc < 0 ? rc : spec_split(arena, word_of(list), &request->list, error);
+    request->last_list = request->list.specs.count;
+    if (rc == 0)
+        rc = spec_split(arena, word_of(list), &request->list, error);
+    request->last_list_end = request->list.specs.count;
+    return rc;
+}
+
+int request_add_filter(struct arena *arena, struct request *request, const char *filter,
+                       struct error *error)
+{
+    if (request->last_list == request->last_list_end)
+        return ERROR(error, EINVAL, "--filter must follow the -e that names its tracepoint");
+    if (!filter[strspn(filter, TEXT_SPACES)])
+        return ERROR(error, EINVAL, "--filter needs an expression, such as 'count > 100'");
+    for (size_t i = request->last_list; i < request->last_list_end; i++) {
+        struct spec *spec = &request->list.specs.items[i];
+
+        spec->filter =
+            spec->filter ? arena_printf(arena, "(%s) && (%s)", spec->filter, filter) : filter;
+    }
+    return spend_text(request, filter, error);
 }
 
 static int add_name(struct arena *arena, struct request *request, struct word name,
@@ -51,9 +71,11 @@ static int add_set(struct arena *arena, struct request *request, const struct db
             return 0;
 
     int rc = spec_split(arena, word_of(db_string(set->events)), &members, error);
-    for (size_t i = 0; i < members.specs.count && rc == 0; i++)
-        if (!is_asked(request, members.specs.items[i].whole.text))
-            VEC_ADD(arena, &request->list.specs, members.specs.items[i]);
+    VEC_FOR (member, &members.specs) {
+        member->is_in_set = true;
+        if (!is_asked(request, member->whole.text))
+            VEC_ADD(arena, &request->list.specs, *member);
+    }
     VEC_ADD(arena, &request->sets, set);
     return rc;
 }
@@ -129,6 +151,20 @@ int request_add_defaults(struct arena *arena, struct request *request, struct er
         if (event->is_default && rc == 0)
             rc = add_name(arena, request, word_of(db_string(event->name)), error);
     return rc;
+}
+
+int request_list_details(struct arena *arena, const struct request *request, struct spec_list *list,
+                         struct error *error)
+{
+    DB_FOR (event, db_events, db_all_events) {
+        struct word name = word_of(db_string(event->name));
+
+        if (event->detail && event->detail <= request->detail && !is_asked(request, name.text) &&
+            !VEC_ADD(arena, &list->specs,
+                     (struct spec){.whole = name, .name = name, .is_optional = true}))
+            return ERROR_NO_MEMORY(error);
+    }
+    return 0;
 }
 
 const struct metric *request_find_metric(const struct request *request, const char *name)

@@ -16,12 +16,18 @@ struct request {
     VEC(struct metric) metrics;
     VEC(const struct db_set *) sets;
     size_t text_length;
+    size_t last_list, last_list_end; /* The positions of the events that were added last. */
+    unsigned detail;                 /* How often -d was given. */
     bool is_default; /* nothing was named: events that this machine lacks are left out */
 };
 
 enum { MAX_EVENT_TEXT = 65536 };
 
 int request_add_events(struct arena *arena, struct request *request, const char *list,
+                       struct error *error);
+
+/* Gives a filter to the events of the last list. A second one must hold as well as the first. */
+int request_add_filter(struct arena *arena, struct request *request, const char *filter,
                        struct error *error);
 
 /* A comma-separated list of the names of sets. */
@@ -33,5 +39,9 @@ int request_add_metric(struct arena *arena, struct request *request, const char 
                        struct error *error);
 
 int request_add_defaults(struct arena *arena, struct request *request, struct error *error);
+
+/* Appends the events that -d adds, as optional ones, unless the request names them. */
+int request_list_details(struct arena *arena, const struct request *request, struct spec_list *list,
+                         struct error *error);
 
 const struct metric *request_find_metric(const struct request *request, const char *name);

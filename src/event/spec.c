@@ -4,7 +4,10 @@
 
 #include "base/text.h"
 
-enum { MAX_PRECISE = 3 };
+#define ALL_MODIFIERS "ukhIGHpPSDWe" REFUSED_MODIFIERS
+#define REFUSED_MODIFIERS "bRX"
+/* The other letters are also names of masks, so only the event itself can tell what they mean. */
+#define UNAMBIGUOUS_MODIFIERS "ukhpGHD"
 
 struct splitter {
     struct arena *arena;
@@ -23,16 +26,23 @@ void modifiers_merge(struct modifiers *into, struct modifiers more)
     into->hypervisor |= more.hypervisor;
     into->guest |= more.guest;
     into->host |= more.host;
+    into->non_idle |= more.non_idle;
     into->pinned |= more.pinned;
+    into->exclusive |= more.exclusive;
+    into->weak |= more.weak;
+    into->max_precise |= more.max_precise;
+    if (more.refused)
+        into->refused = more.refused;
     if (more.precise > into->precise)
         into->precise = more.precise;
 }
 
-static bool take_modifiers(const char *text, struct modifiers *into)
+/* S asks perf to read a group with each sample, which counting does anyway. */
+bool modifiers_parse(const char *text, struct modifiers *into)
 {
     unsigned precise = 0;
 
-    if (!text_made_of(text, "ukhpGHD"))
+    if (!text_made_of(text, ALL_MODIFIERS))
         return false;
     for (const char *letter = text; *letter; letter++) {
         if (*letter == 'p')
@@ -46,7 +56,12 @@ static bool take_modifiers(const char *text, struct modifiers *into)
                                        .hypervisor = strchr(text, 'h'),
                                        .guest = strchr(text, 'G'),
                                        .host = strchr(text, 'H'),
+                                       .non_idle = strchr(text, 'I'),
                                        .pinned = strchr(text, 'D'),
+                                       .exclusive = strchr(text, 'e'),
+                                       .weak = strchr(text, 'W'),
+                                       .max_precise = strchr(text, 'P'),
+                                       .refused = text[strcspn(text, REFUSED_MODIFIERS)],
                                        .precise = precise < MAX_PRECISE ? precise : MAX_PRECISE});
     return true;
 }
@@ -66,12 +81,36 @@ static struct word character_at(struct splitter *s, size_t at)
     return word_slice(s->arena, s->text, at, at + (s->text.text[at] != '\0'));
 }
 
+/* Finds `wanted`, or else the end, passing over a quoted value such as that of name='a,b'. */
+static const char *find_unquoted(const char *text, char wanted)
+{
+    for (; *text && *text != wanted; text++)
+        if (text[0] == '=' && text[1] == '\'' && strchr(text + 2, '\''))
+            text = strchr(text + 2, '\'');
+    return text;
+}
+
+static bool is_breakpoint(const char *text)
+{
+    return name_starts_with(text, "mem:") && text[4] != ':';
+}
+
+/* Returns the '/' that opens the event's terms, or NULL. A breakpoint has one before its length. */
+static const char *find_terms(const char *text)
+{
+    const char *at = text + strcspn(text, ",{}/");
+
+    while (*at == '/' && is_breakpoint(text) && at[1 + strcspn(at + 1, ",{}/=")] != '=')
+        at += 1 + strcspn(at + 1, ",{}/");
+    return *at == '/' ? at : NULL;
+}
+
 /* Cuts `word` from `start` on at each `separator`. No part may be empty. */
 static int cut(struct splitter *s, struct word word, size_t start, char separator, const char *what,
                word_vec *parts)
 {
     for (;;) {
-        size_t end = (size_t)(strchrnul(word.text + start, separator) - word.text);
+        size_t end = (size_t)(find_unquoted(word.text + start, separator) - word.text);
         struct word part = word_slice(s->arena, word, start, end);
 
         if (!*part.text)
@@ -87,21 +126,22 @@ static int cut(struct splitter *s, struct word word, size_t start, char separato
 /* The modifiers after a '}' or a closing '/', where nothing else can stand. */
 static int take_suffix(struct splitter *s, struct word suffix, struct modifiers *into)
 {
-    if (!*suffix.text || take_modifiers(suffix.text + (*suffix.text == ':'), into))
+    if (!*suffix.text || modifiers_parse(suffix.text + (*suffix.text == ':'), into))
         return 0;
 
     int rc = ERROR_AT(s->error, suffix, "'%s' is not a set of modifiers", suffix.text);
     error_hint(s->error,
-               "modifiers are u k h p G H D, in that case; a comma starts the next event");
+               "modifiers are " MODIFIER_LIST ", in that case; a comma starts the next event");
     return rc;
 }
 
-static struct word without_modifiers(struct splitter *s, struct word piece, struct spec *spec)
+static struct word without_modifiers(struct splitter *s, struct word piece, const char *letters,
+                                     struct spec *spec)
 {
     const char *colon = strrchr(piece.text, ':');
 
-    if (colon && colon > piece.text && colon[-1] != ':' &&
-        take_modifiers(colon + 1, &spec->modifiers))
+    if (colon && colon > piece.text && colon[-1] != ':' && text_made_of(colon + 1, letters) &&
+        modifiers_parse(colon + 1, &spec->modifiers))
         return before(s, piece, colon);
     return piece;
 }
@@ -121,8 +161,8 @@ static int to_qualifier(struct splitter *s, struct word piece, struct qualifier 
 
 static int parse_sysfs(struct splitter *s, struct word piece, struct spec *spec)
 {
-    const char *first = strchr(piece.text, '/');
-    const char *second = strchr(first + 1, '/');
+    const char *first = find_terms(piece.text);
+    const char *second = find_unquoted(first + 1, '/');
     word_vec terms = {0};
 
     spec->shape = SHAPE_SYSFS;
@@ -130,8 +170,10 @@ static int parse_sysfs(struct splitter *s, struct word piece, struct spec *spec)
     if (!*spec->name.text)
         return ERROR_AT(s->error, piece, "the name of a PMU must come before the '/'");
 
-    int rc = cut(s, before(s, piece, second), (size_t)(first + 1 - piece.text), ',',
-                 "an event or a term", &terms);
+    int rc = second == first + 1
+                 ? 0
+                 : cut(s, before(s, piece, second), (size_t)(first + 1 - piece.text), ',',
+                       "an event or a term", &terms);
     for (size_t i = 0; i < terms.count && rc == 0; i++) {
         struct qualifier term;
 
@@ -139,11 +181,6 @@ static int parse_sysfs(struct splitter *s, struct word piece, struct spec *spec)
         VEC_ADD(s->arena, &spec->terms, term);
     }
     return rc < 0 ? rc : take_suffix(s, after(s, piece, second), &spec->modifiers);
-}
-
-static bool is_breakpoint(const char *text)
-{
-    return name_starts_with(text, "mem:") && text[4] != ':';
 }
 
 static int parse_name(struct splitter *s, struct word piece, struct spec *spec)
@@ -155,7 +192,7 @@ static int parse_name(struct splitter *s, struct word piece, struct spec *spec)
     else if (pmu_mark && pmu_mark == strchr(piece.text, ':'))
         spec->shape = SHAPE_NATIVE;
 
-    piece = without_modifiers(s, piece, spec);
+    piece = without_modifiers(s, piece, UNAMBIGUOUS_MODIFIERS, spec);
     size_t end = spec->shape == SHAPE_NATIVE ? strcspn(piece.text, ":") + 2 : 0;
     end += strcspn(piece.text + end, ":");
     spec->name = word_slice(s->arena, piece, 0, end);
@@ -171,8 +208,7 @@ static int add_event(struct splitter *s, struct word piece, unsigned group)
     if (s->list->specs.count >= MAX_EVENTS)
         return ERROR(s->error, E2BIG, "too many events: the limit is %d", MAX_EVENTS);
 
-    bool is_sysfs = strchr(piece.text, '/') && !is_breakpoint(piece.text);
-    int rc = is_sysfs ? parse_sysfs(s, piece, &spec) : parse_name(s, piece, &spec);
+    int rc = find_terms(piece.text) ? parse_sysfs(s, piece, &spec) : parse_name(s, piece, &spec);
     if (rc < 0)
         return rc;
     if (strpbrk(spec.name.text, TEXT_SPACES)) {
@@ -195,7 +231,7 @@ bool spec_is_qualifier(struct arena *arena, const char *text)
     const char *rest = piece.text + strspn(piece.text, TEXT_IDENTIFIER);
 
     return *piece.text == '+' || (rest > piece.text && rest[strspn(rest, TEXT_SPACES)] == '=') ||
-           name_in_list(without_modifiers(&s, piece, &ignored).text,
+           name_in_list(without_modifiers(&s, piece, ALL_MODIFIERS, &ignored).text,
                         "usr,os,edge,inv,complement,cascade,precise");
 }
 
@@ -207,7 +243,7 @@ static int add_qualifier(struct splitter *s, struct word piece)
     if (!spec)
         return ERROR_AT(s->error, piece, "'%s' is a qualifier, and must follow an event",
                         piece.text);
-    piece = without_modifiers(s, piece, spec);
+    piece = without_modifiers(s, piece, ALL_MODIFIERS, spec);
     if (*piece.text == '+') {
         if (s->in_masks)
             return cut(s, piece, 1, '+', "a mask", &spec->fields);
@@ -228,8 +264,10 @@ static int add_qualifier(struct splitter *s, struct word piece)
         return VEC_ADD(s->arena, &spec->qualifiers, qualifier) ? 0 : ERROR_NO_MEMORY(s->error);
     if (value)
         return ERROR_AT(s->error, piece, "'%s' takes no value", qualifier.key.text);
-    *(name_equal(qualifier.key.text, "usr") ? &spec->modifiers.user : &spec->modifiers.kernel) =
-        true;
+    if (name_equal(qualifier.key.text, "usr"))
+        spec->modifiers.user = true;
+    else
+        spec->modifiers.kernel = true;
     return 0;
 }
 
@@ -244,12 +282,13 @@ static int next_piece(struct splitter *s, struct word *piece)
 {
     const char *text = s->text.text;
     size_t start = s->at;
+    const char *opening = find_terms(text + start);
 
-    s->at += strcspn(text + start, is_breakpoint(text + start) ? ",{}" : ",{}/");
-    if (text[s->at] == '/') {
-        const char *closing = strchr(text + s->at + 1, '/');
+    s->at = opening ? (size_t)(opening - text) : start + strcspn(text + start, ",{}");
+    if (opening) {
+        const char *closing = find_unquoted(opening + 1, '/');
 
-        if (!closing) {
+        if (!*closing) {
             int rc = ERROR_AT(s->error, character_at(s, s->at), "this '/' is never closed");
             error_hint(s->error, "write pmu/event/; in a formula, put spaces around a '/'");
             return rc;

@@ -3,10 +3,18 @@
 
 #include "base/error.h"
 
+#define MODIFIER_LIST "u k h p G H D I P S W e"
+
+enum { MAX_PRECISE = 3 };
+
 struct modifiers {
-    bool user, kernel, hypervisor; /* none of the three means all of them */
-    bool guest, host, pinned;
+    bool user, kernel, hypervisor; /* None of the three means all of them. */
+    bool guest, host, non_idle;
+    bool pinned, exclusive;
+    bool weak; /* A group that does not fit is taken apart. */
+    bool max_precise;
     unsigned precise;
+    char refused; /* A letter that perf takes and hwcount does not, or 0. */
 };
 
 typedef VEC(struct word) word_vec;
@@ -27,6 +35,9 @@ struct spec {
     qualifier_vec terms; /* between the slashes of pmu/.../ */
     qualifier_vec qualifiers;
     struct modifiers modifiers;  /* with those of its group, and usr and os */
+    const char *filter;          /* From --filter, or NULL. */
+    bool is_optional;            /* It is left out if this machine cannot count it. */
+    bool is_in_set;              /* -M asked for it. */
     unsigned group;              /* 0 outside braces */
     const char *group_modifiers; /* as typed after the braces, or NULL */
 };
@@ -44,4 +55,6 @@ int spec_split(struct arena *arena, struct word text, struct spec_list *list, st
 /* Does this piece of a list, which follows a comma, belong to the event before it? */
 bool spec_is_qualifier(struct arena *arena, const char *piece);
 
+/* Adds the modifiers that `text` is made of. Returns false if it is something else. */
+bool modifiers_parse(const char *text, struct modifiers *into);
 void modifiers_merge(struct modifiers *into, struct modifiers more);

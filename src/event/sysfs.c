@@ -1,197 +1,295 @@
-/* pmu/event/ and pmu/term=value,.../, from the files that the PMU publishes. */
+/* Events that PMUs publish in sysfs: pmu/event/, pmu/term=value,.../, and an event's name alone. */
 #include <string.h>
 
-#include "event/format.h"
-#include "event/resolvers.h"
-#include "sys/kernel.h"
+#include "event/terms.h"
 
-struct builder {
-    struct machine *machine;
-    const struct spec *spec;
-    const struct pmu *pmu;
-    string_vec formats, events;
-    struct event_def *def;
-    struct error *error;
-};
-
-static int store(struct builder *b, const char *name, struct word key, struct word value)
+/* Applies the definition, the scale and the unit that the PMU publishes for `name`. */
+static int apply_alias(const struct term_target *t, const char *name, const struct spec *spec,
+                       struct word typed)
 {
-    struct format format;
-    uint64_t number = 1;
-
-    if (format_find(b->machine, b->pmu, name, &format) < 0)
-        return ERROR_AT(b->error, key, "hwcount cannot place the term '%s' of PMU '%s'", name,
-                        b->pmu->name);
-    if (value.text) {
-        int rc = read_number(value, name, format_limit(format), &number, b->error);
-
-        if (rc < 0)
-            return rc;
-    }
-    format_store(format, &b->def->encoding, number);
-    return 0;
-}
-
-static bool is_given(const struct spec *spec, const char *name)
-{
-    VEC_FOR (term, &spec->terms)
-        if (name_equal(term->key.text, name))
-            return true;
-    return false;
-}
-
-static int read_scale(struct builder *b, const char *name, struct word key)
-{
-    const char *scale = pmu_text(b->machine, b->pmu, "events", name, ".scale");
-
-    b->def->unit = pmu_text(b->machine, b->pmu, "events", name, ".unit");
-    if (scale && (text_to_double(scale, &b->def->scale) < 0 || b->def->scale <= 0))
-        return ERROR_AT(b->error, key, "the kernel gives '%s' a scale that is no number: '%s'",
-                        name, scale);
-    return 0;
-}
-
-/* An events file holds terms, in which "?" is a value that the user must give. */
-static int apply_event(struct builder *b, const char *name, struct word key)
-{
-    struct arena *arena = b->machine->arena;
-    const char *text = pmu_text(b->machine, b->pmu, "events", name, "");
+    const char *text = pmu_text(t->machine, t->pmu, "events", name, "");
 
     if (!text)
-        return ERROR_AT(b->error, key, "cannot read the event '%s': %s", name, strerror(errno));
-    b->def->description = text;
-    for (const char *at = text; *at; at += *at == ',') {
-        size_t length = strcspn(at, ",");
-        size_t equals = strcspn(at, "=,");
-        const char *term = arena_copy(arena, at, equals);
-        struct word value = key;
-        int rc = 0;
+        return ERROR_AT(t->error, typed, "cannot read the event '%s': %s", name, strerror(errno));
 
-        value.text =
-            equals < length ? arena_copy(arena, at + equals + 1, length - equals - 1) : NULL;
-        if (value.text && strcmp(value.text, "?") == 0) {
-            if (!is_given(b->spec, term))
-                return ERROR_AT(b->error, key, "'%s' needs a value for '%s': write %s/%s,%s=N/",
-                                name, term, b->pmu->name, name, term);
-        } else if (!name_in_list(term, "period,name")) {
-            rc = store(b, term, key, value);
-        }
-        if (rc < 0)
-            return rc;
-        at += length;
-    }
-    return read_scale(b, name, key);
+    const char *scale = pmu_text(t->machine, t->pmu, "events", name, ".scale");
+    t->def->description = text;
+    t->def->unit = pmu_text(t->machine, t->pmu, "events", name, ".unit");
+    if (scale && (text_to_double(scale, &t->def->scale) < 0 || t->def->scale <= 0))
+        return ERROR_AT(t->error, typed, "the kernel gives '%s' a scale that is no number: '%s'",
+                        name, scale);
+    return terms_apply_definition(t, text, spec, typed);
 }
 
-/* cpu_core/cycles/ and cpu/r01c4/: names that a core PMU understands without a file. */
-static bool apply_core_name(struct builder *b, struct word name)
+static bool is_encoding_for(const struct event_def *def, const struct pmu *pmu,
+                            struct encoding *encoding)
 {
-    const struct spec alone = {.name = name};
-    const struct db_event *event = db_find(name.text);
-    const struct db_layout *layout = event ? db_layout_of(event) : NULL;
-    struct event_def raw = {0};
-
-    if (layout && (layout->type == PERF_TYPE_HARDWARE || layout->type == PERF_TYPE_HW_CACHE)) {
-        b->def->encoding = (struct encoding){.type = layout->type, .config = event->config};
-        return true;
+    VEC_FOR (instance, &def->instances) {
+        if (instance->pmu == pmu) {
+            *encoding = instance->encoding;
+            return true;
+        }
     }
-    if (resolve_raw(b->machine, &alone, &raw, b->error) != 0)
+
+    const struct db_layout *layout = def->builtin ? db_layout_of(def->builtin) : NULL;
+    if (def->instances.count || !def->has_encoding || !pmu->is_core || !event_is_on_cores(def) ||
+        (def->builtin && layout->cpu != DB_NONE))
         return false;
-    b->def->encoding.config = raw.encoding.config;
+    *encoding = def->encoding;
     return true;
 }
 
-static int unknown_term(struct builder *b, struct word key)
+/* Takes a generic, raw, native or vendor's name between the slashes, as in cpu_core/cycles/. */
+static int apply_other_name(const struct term_target *t, struct word name)
 {
-    struct arena *arena = b->machine->arena;
-    string_vec all = {0};
-    int rc = ERROR_AT(b->error, key, "PMU '%s' has no event or term '%s'", b->pmu->name, key.text);
+    struct event_def inner = {.pmu = t->pmu->is_core ? t->pmu : NULL};
+    struct spec_list list = {0};
 
-    VEC_FOR (name, &b->formats)
-        VEC_ADD(arena, &all, *name);
-    VEC_FOR (name, &b->events)
-        VEC_ADD(arena, &all, *name);
-    VEC_ADD(arena, &all, "config");
-    suggest_choices(arena, b->error, key.text, "it has", &all);
-    return rc;
+    if (spec_split(t->machine->arena, name, &list, t->error) < 0 || list.specs.count != 1 ||
+        list.specs.items[0].shape != SHAPE_NAME)
+        return NOT_MINE;
+
+    int rc = resolve_name(t->machine, list.specs.items, &inner, t->error);
+    if (rc != 0)
+        return rc;
+    if (!is_encoding_for(&inner, t->pmu, t->encoding))
+        return NOT_MINE;
+    if (t->encoding->type == PERF_TYPE_RAW)
+        t->encoding->type = t->pmu->type;
+    modifiers_merge(&t->def->modifiers, list.specs.items[0].modifiers);
+    modifiers_merge(&t->def->modifiers, inner.modifiers);
+    t->def->description = inner.description;
+    t->def->reason = inner.reason;
+    return 0;
 }
 
 /* The event goes first, so that the user's terms override its own wherever they stand. */
-static int apply_terms(struct builder *b)
+static int apply_terms(const struct term_target *t, const struct spec *spec)
 {
+    string_vec formats = pmu_names(t->machine, t->pmu, "format");
+    string_vec aliases = pmu_names(t->machine, t->pmu, "events");
     const struct qualifier *event = NULL;
     int rc = 0;
 
-    VEC_FOR (term, &b->spec->terms) {
-        const char *name = name_find(&b->events, term->key.text);
+    VEC_FOR (term, &spec->terms) {
+        const char *alias = name_find(&aliases, term->key.text);
 
-        if (!name || term->value.text || name_find(&b->formats, term->key.text))
+        if (term->value.text || name_find(&formats, term->key.text) ||
+            (!alias && (event || term_is_common(term->key.text))))
             continue;
         if (event)
-            return ERROR_AT(b->error, term->key, "only one event can stand between the slashes");
-        event = term;
-        rc = apply_event(b, name, term->key);
+            return ERROR_AT(t->error, term->key, "only one event can stand between the slashes");
+        rc = alias ? apply_alias(t, alias, spec, term->key) : apply_other_name(t, term->key);
         if (rc < 0)
             return rc;
+        if (rc != NOT_MINE)
+            event = term;
     }
-    for (size_t i = 0; i < b->spec->terms.count && rc == 0; i++) {
-        const struct qualifier *term = &b->spec->terms.items[i];
-        const char *name = name_find(&b->formats, term->key.text);
-
-        if (term == event || name_equal(term->key.text, "name"))
-            continue;
-        if (name || name_in_list(term->key.text, "config,config1,config2"))
-            rc = store(b, name ? name : term->key.text, term->key, term->value);
-        else if (!b->pmu->is_core || b->spec->terms.count > 1 || term->value.text ||
-                 !apply_core_name(b, term->key))
-            rc = unknown_term(b, term->key);
-    }
-    return rc;
+    VEC_FOR (term, &spec->terms)
+        if (term != event && (rc = term_apply_or_fail(t, term)) < 0)
+            return rc;
+    return 0;
 }
 
-static int unknown_pmu(struct machine *machine, const struct spec *spec, struct event_def *def,
-                       struct error *error)
+static void describe(const struct spec *spec, struct event_def *def)
 {
-    const pmu_vec *pmus = pmu_list(machine);
-    string_vec names = {0};
-
-    /* The name is right, and the machine is at fault: the plan says why. */
-    if (!pmu_cores(machine)->count && name_in_list(spec->name.text, "cpu,cpu_core,cpu_atom")) {
-        def->encoding.type = PERF_TYPE_RAW;
-        return 0;
-    }
-
-    int rc = ERROR_AT(error, spec->name, "this machine has no PMU '%s'", spec->name.text);
-    VEC_FOR (pmu, pmus)
-        VEC_ADD(machine->arena, &names, (*pmu)->name);
-    suggest_choices(machine->arena, error, spec->name.text, "PMUs here", &names);
-    return rc;
-}
-
-int resolve_sysfs(struct machine *machine, const struct spec *spec, struct event_def *def,
-                  struct error *error)
-{
-    const struct pmu *pmu = pmu_by_name(machine, spec->name.text);
-    int rc = refuse_extras(spec, 0, error);
-
     def->name = spec->whole.text;
     def->family = "sysfs";
     def->description = "An event given by the terms of its PMU";
-    if (rc < 0)
-        return rc;
-    if (!pmu)
-        return unknown_pmu(machine, spec, def, error);
+}
 
-    struct builder b = {
-        machine, spec, pmu, pmu_names(machine, pmu, "format"), pmu_names(machine, pmu, "events"),
-        def,     error};
+static int resolve_on_pmu(struct machine *machine, const struct spec *spec, const struct pmu *pmu,
+                          struct event_def *def, struct error *error)
+{
+    describe(spec, def);
     def->pmu = pmu;
     def->has_encoding = true;
-    def->encoding.type = pmu->type;
+    def->encoding = (struct encoding){.type = pmu->type};
     def->is_kernel_only = pmu->type == PERF_TYPE_TRACEPOINT;
     /* Their config1 is a pointer, and an inherited uprobe makes the target's fork() fail. */
     if (name_in_list(pmu->name, "kprobe,uprobe"))
         def->reason = reason_of("a probe cannot be defined by terms",
                                 "add it in tracefs, and count it as a tracepoint");
-    return apply_terms(&b);
+    return apply_terms(&(struct term_target){machine, pmu, &def->encoding, def, error}, spec);
+}
+
+/* The counts of several PMUs are summed, which needs them to be alike. */
+static int add_unit(struct machine *machine, const struct spec *spec, const struct event_def *unit,
+                    struct event_def *def, struct error *error)
+{
+    if (!def->has_encoding) {
+        *def = *unit;
+        def->pmu = NULL;
+    } else {
+        const struct pmu *first = def->instances.items[0].pmu;
+
+        if (first->is_core != unit->pmu->is_core || first->is_cpu_wide != unit->pmu->is_cpu_wide ||
+            def->scale != unit->scale || unit->pmu->type < PERF_TYPE_RAW ||
+            first->type < PERF_TYPE_RAW)
+            return ERROR_AT(error, spec->name, "'%s' stands for unlike PMUs, %s and %s; name one",
+                            spec->name.text, first->name, unit->pmu->name);
+    }
+    event_add_instance(machine, def, unit->pmu, unit->encoding);
+    return 0;
+}
+
+/* A PMU that lacks the event is left out, unless all do. */
+static int resolve_on_pmus(struct machine *machine, const struct spec *spec, const pmu_vec *pmus,
+                           struct event_def *def, struct error *error)
+{
+    int failure = 0;
+
+    if (pmus->count == 1)
+        return resolve_on_pmu(machine, spec, pmus->items[0], def, error);
+    VEC_FOR (pmu, pmus) {
+        struct event_def unit = {.modifiers = spec->modifiers};
+        int rc = resolve_on_pmu(machine, spec, *pmu, &unit, error);
+
+        if (rc < 0)
+            failure = rc;
+        else if ((rc = add_unit(machine, spec, &unit, def, error)) < 0)
+            return rc;
+    }
+    return def->has_encoding ? 0 : failure;
+}
+
+static int apply_to_instances(struct machine *machine, const struct qualifier *term,
+                              struct event_def *def, struct error *error)
+{
+    const pmu_vec *cores = pmu_cores(machine);
+    struct term_target target = {machine, def->pmu, &def->encoding, def, error};
+
+    if (!target.pmu && def->instances.count)
+        target.pmu = def->instances.items[0].pmu;
+    if (!target.pmu && def->encoding.type == PERF_TYPE_RAW && cores->count)
+        target.pmu = cores->items[0];
+
+    int rc = term_apply_or_fail(&target, term);
+    for (size_t i = 0; i < def->instances.count && rc == 0; i++) {
+        target.pmu = def->instances.items[i].pmu;
+        target.encoding = &def->instances.items[i].encoding;
+        rc = term_apply_or_fail(&target, term);
+    }
+    return rc;
+}
+
+int event_apply_terms(struct machine *machine, const qualifier_vec *terms, struct event_def *def,
+                      struct error *error)
+{
+    VEC_FOR (term, terms) {
+        int rc;
+
+        /* The tables describe these events by their encodings, which must therefore stay. */
+        if (def->builtin &&
+            (name_starts_with(term->key.text, "config") || !term_is_common(term->key.text)))
+            return ERROR_AT(error, term->key, "'%s' takes only the terms name, period and freq",
+                            def->name);
+        if ((rc = apply_to_instances(machine, term, def, error)) < 0)
+            return rc;
+    }
+    return 0;
+}
+
+/* As in page-faults/period=1000/, where what comes before the slashes is no PMU. */
+static int resolve_event_with_terms(struct machine *machine, const struct spec *spec,
+                                    struct event_def *def, struct error *error)
+{
+    struct spec_list list = {0};
+    int rc = spec_split(machine->arena, spec->name, &list, error);
+
+    if (rc < 0 || list.specs.count != 1)
+        return NOT_MINE;
+
+    const struct spec *inner = list.specs.items;
+    modifiers_merge(&def->modifiers, inner->modifiers);
+    if (inner->shape == SHAPE_BREAKPOINT)
+        rc = resolve_breakpoint(machine, inner, def, error);
+    else
+        rc = resolve_name(machine, inner, def, error);
+    if (rc == NOT_MINE)
+        rc = resolve_hidden_tracepoint(machine, inner, def, error);
+    return rc == 0 ? event_apply_terms(machine, &spec->terms, def, error) : rc;
+}
+
+static int unknown_pmu(struct machine *machine, const struct spec *spec, struct error *error)
+{
+    string_vec names = {0};
+    int rc = ERROR_AT(error, spec->name, "this machine has no PMU '%s'", spec->name.text);
+
+    VEC_FOR (pmu, pmu_list(machine))
+        VEC_ADD(machine->arena, &names, (*pmu)->name);
+    suggest_choices(machine->arena, error, spec->name.text, "PMUs here", &names);
+    return rc;
+}
+
+/* The name is right and the machine is at fault, so the plan will say why it has no count. */
+static int resolve_on_missing_core(struct machine *machine, const struct spec *spec,
+                                   struct event_def *def, struct error *error)
+{
+    describe(spec, def);
+    def->encoding.type = PERF_TYPE_RAW;
+    VEC_FOR (term, &spec->terms)
+        if (name_equal(term->key.text, "name"))
+            return term_apply(&(struct term_target){machine, NULL, &def->encoding, def, error},
+                              term);
+    return 0;
+}
+
+int resolve_sysfs(struct machine *machine, const struct spec *spec, struct event_def *def,
+                  struct error *error)
+{
+    pmu_vec pmus = pmu_matching(machine, spec->name.text);
+    int rc = refuse_extras(spec, 0, error);
+
+    if (rc < 0)
+        return rc;
+    if (pmus.count)
+        return resolve_on_pmus(machine, spec, &pmus, def, error);
+    if (!pmu_cores(machine)->count && name_in_list(spec->name.text, "cpu,cpu_core,cpu_atom"))
+        return resolve_on_missing_core(machine, spec, def, error);
+    rc = resolve_event_with_terms(machine, spec, def, error);
+    return rc == NOT_MINE ? unknown_pmu(machine, spec, error) : rc;
+}
+
+static int resolve_alias(struct machine *machine, const struct spec *spec, const pmu_vec *pmus,
+                         struct event_def *def, struct error *error)
+{
+    if (spec->shape != SHAPE_NAME || !text_made_of(spec->name.text, TEXT_IDENTIFIER))
+        return NOT_MINE;
+    VEC_FOR (pmu, pmus) {
+        struct event_def unit = {.modifiers = def->modifiers, .pmu = *pmu, .has_encoding = true};
+
+        if (!*pmu || !pmu_text(machine, *pmu, "events", spec->name.text, ""))
+            continue;
+        describe(spec, &unit);
+        unit.name = spec->name.text;
+        unit.encoding.type = (*pmu)->type;
+
+        int rc = apply_alias(&(struct term_target){machine, *pmu, &unit.encoding, &unit, error},
+                             spec->name.text, spec, spec->name);
+        if (rc < 0 || (rc = add_unit(machine, spec, &unit, def, error)) < 0)
+            return rc;
+    }
+    return def->has_encoding ? refuse_extras(spec, 0, error) : NOT_MINE;
+}
+
+int resolve_core_alias(struct machine *machine, const struct spec *spec, struct event_def *def,
+                       struct error *error)
+{
+    pmu_vec cores = event_wanted_cores(machine, def);
+
+    /* With masks it may be libpfm4's event of the same name, as in inst_retired:any. */
+    return spec->fields.count ? NOT_MINE : resolve_alias(machine, spec, &cores, def, error);
+}
+
+int resolve_any_alias(struct machine *machine, const struct spec *spec, struct event_def *def,
+                      struct error *error)
+{
+    const char *name = spec->name.text;
+    int rc = def->pmu ? NOT_MINE : resolve_alias(machine, spec, pmu_list(machine), def, error);
+
+    if (rc != NOT_MINE || pmu_cores(machine)->count ||
+        !(name_equal(name, "slots") || name_starts_with(name, "topdown-")))
+        return rc;
+    return resolve_on_missing_core(machine, spec, def, error);
 }

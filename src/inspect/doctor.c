@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "event/cpus.h"
 #include "event/native.h"
 #include "plan/diagnose.h"
 #include "plan/plan.h"
@@ -172,7 +173,7 @@ static bool reads_in_user_space(const struct counter *counter)
     if (kernel_perf_map(fd, size, &memory) == 0) {
         const struct perf_event_mmap_page *page = memory;
 
-        does = page->cap_user_rdpmc && (page->index || counter_is_hybrid(counter));
+        does = page->cap_user_rdpmc && page->index;
         munmap(memory, size);
     }
     kernel_perf_close(fd);
@@ -188,6 +189,9 @@ static void check_user_reads(struct doctor *d)
         remedy = "as root, run 'sysctl kernel.perf_user_access=1'";
     if (!cycles)
         find(d, "user-reads", HEALTH_INFO, "no hardware counter to read", NO_REASON);
+    else if (counter_is_hybrid(cycles))
+        find(d, "user-reads", HEALTH_INFO, "each read takes a system call for each kind of core",
+             NO_REASON);
     else if (reads_in_user_space(cycles))
         find(d, "user-reads", HEALTH_OK, "a program can read its counters without a system call",
              NO_REASON);
@@ -226,6 +230,25 @@ static void check_libpfm(struct doctor *d)
     else
         find(d, "libpfm4", pfm_load() ? HEALTH_LIMITED : HEALTH_MISSING,
              pfm_load() ? "does not know this CPU" : "not installed", native_advice());
+}
+
+static void check_tables(struct doctor *d)
+{
+    const pmu_vec *cores = pmu_cores(d->machine);
+    const char *known = NULL;
+
+    for (size_t i = 0; i < cores->count || i == 0; i++) {
+        const struct db_cpu *cpu = cpu_of_core(d->machine, cores->count ? cores->items[i] : NULL);
+
+        if (!cpu) {
+            find(d, "presets", HEALTH_LIMITED, "only the architectural events",
+                 diagnose_unknown_cpu(d->machine));
+            return;
+        }
+        known = arena_join(d->arena, known, " and ", db_string(cpu->description));
+    }
+    find(d, "presets", HEALTH_OK, arena_printf(d->arena, "there are formulas for the %s", known),
+         NO_REASON);
 }
 
 static bool starts(const char *program)
@@ -268,6 +291,7 @@ void doctor_run(struct machine *machine, struct doctor_findings *findings)
     check_pmus(&d);
     check_user_reads(&d);
     check_kernel_events(&d);
+    check_tables(&d);
     check_libpfm(&d);
     check_simulator(&d);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "event/vendor.h"
 #include "plan/choose.h"
 #include "sys/tracefs.h"
 
@@ -65,8 +66,12 @@ static int list_family(struct machine *machine, const struct listing_filter *fil
     struct arena *arena = machine->arena;
     struct listed tried[2] = {0};
     catalog entries = {0};
-    int rc = catalog_add(machine, family->family.name, &entries);
+    bool is_vendors = strcmp(family->family.name, "vendor") == 0;
+    int rc = is_vendors ? vendor_catalog(machine, &entries, error)
+                        : catalog_add(machine, family->family.name, &entries);
 
+    if (rc < 0 && is_vendors)
+        return rc;
     if (rc < 0 && (filter->family || (filter->pattern && strchr(filter->pattern, ':'))))
         VEC_ADD(arena, &listing->warnings, reason_text(arena, tracefs_advice(machine, rc)));
     VEC_FOR (entry, &entries) {

@@ -12,3 +12,6 @@ bool formula_is_for_event(const struct event_def *def, const struct db_formula *
 
 /* Is it a formula for this machine's CPU, or for the simulator if the planner simulates? */
 bool formula_is_for_machine(struct planner *planner, const struct db_formula *row);
+
+/* Does any of this machine's cores have a formula of its own for the event? */
+bool formula_exists_here(struct machine *machine, const struct event_def *def);

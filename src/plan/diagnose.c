@@ -104,6 +104,8 @@ static struct reason diagnose_errno(struct machine *machine, const struct counte
         if (counter->pmu && !counter->pmu->is_core &&
             memcmp(&counter->excludes, &(struct exclusions){0}, sizeof(counter->excludes)) != 0)
             return reason_of("its PMU cannot tell modes apart", "leave the modifiers out");
+        if (counter->excludes.idle)
+            return reason_of("its PMU cannot leave out idle time", "leave out :I");
         /* fall through */
     case ENOENT:
     case ENODEV:
@@ -133,6 +135,45 @@ struct reason diagnose_open(struct machine *machine, const struct counter *count
     if (counter->builtin && counter->builtin->caveat)
         reason = reason_append(machine->arena, reason, db_string(counter->builtin->caveat));
     return reason;
+}
+
+struct reason diagnose_filter(struct machine *machine, const struct counter *counter)
+{
+    struct arena *arena = machine->arena;
+    const char *name = strchrnul(counter->name, ':');
+
+    return reason_of(
+        arena_printf(arena, "the kernel does not take the filter '%s'", counter->filter),
+        arena_printf(arena, "%s/%.*s/%s/format lists the fields that it may test",
+                     machine->tracefs ? machine->tracefs : "events", (int)(name - counter->name),
+                     counter->name, name + (*name == ':')));
+}
+
+struct reason diagnose_unknown_cpu(struct machine *machine)
+{
+    const struct cpu_id *id = machine_cpu_id(machine);
+
+    return reason_of(arena_printf(machine->arena,
+                                  "hwcount does not know this CPU (%s family %u model 0x%x), and "
+                                  "has only the architectural events for it",
+                                  *id->vendor ? id->vendor : "no vendor,", id->family, id->model),
+                     "--event-files gives its own events by name, for use in a --metric");
+}
+
+struct reason diagnose_missing_core(struct machine *machine, const struct pmu *lacking,
+                                    const struct pmu *having, const char *name)
+{
+    struct arena *arena = machine->arena;
+    const char *cpus = pmu_text(machine, having, ".", "cpus", "");
+    const char *remedy =
+        arena_printf(arena, "keep the program on %s with 'taskset -c %s hwcount ...'", having->name,
+                     cpus ? cpus : "CPUS");
+
+    if (name)
+        remedy = arena_printf(arena, "ask for %s/%s/, or %s", having->name, name, remedy);
+    return reason_of(
+        arena_printf(arena, "the %s cores cannot count it, so there is no total", lacking->name),
+        remedy);
 }
 
 struct reason diagnose_watchdog(struct machine *machine)

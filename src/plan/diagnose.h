@@ -18,6 +18,16 @@ struct reason diagnose_open(struct machine *machine, const struct counter *count
 /* Why a group cannot take `member`, the one after the first `fitting`. */
 struct reason diagnose_group(struct machine *machine, const struct counter *member, size_t fitting);
 
+/* Why the kernel refuses a tracepoint's filter. */
+struct reason diagnose_filter(struct machine *machine, const struct counter *counter);
+
+/* Why the tables have only generic formulas for this machine. */
+struct reason diagnose_unknown_cpu(struct machine *machine);
+
+/* Why there is no total of what `having` counts and `lacking` cannot. `name` may be NULL. */
+struct reason diagnose_missing_core(struct machine *machine, const struct pmu *lacking,
+                                    const struct pmu *having, const char *name);
+
 /* Returns no reason unless the NMI watchdog holds a counter. */
 struct reason diagnose_watchdog(struct machine *machine);
 /* Adds that, if it holds, to another reason. */

@@ -43,8 +43,7 @@ void constraints_warn(struct arena *arena, struct plan *plan)
     }
 }
 
-int constraints_check_modes(const struct request *request, const struct plan *plan,
-                            struct error *error)
+int constraints_check_modes(const struct plan *plan, struct error *error)
 {
     const struct output *moded = NULL;
 
@@ -54,7 +53,7 @@ int constraints_check_modes(const struct request *request, const struct plan *pl
         if (!event || !event->mode)
             continue;
         if (moded && is_kin(event, moded->def.builtin) && event->mode != moded->def.builtin->mode) {
-            int rc = ERROR_AT(error, request->list.specs.items[output - plan->outputs.items].whole,
+            int rc = ERROR_AT(error, output->spec->whole,
                               "'%s' is %s and '%s' is %s, and the two kinds cannot be mixed",
                               output->def.name, db_string(event->mode), moded->def.name,
                               db_string(moded->def.builtin->mode));

@@ -6,9 +6,8 @@
 /* Adds a warning to the plan for each need that is not met. */
 void constraints_warn(struct arena *arena, struct plan *plan);
 
-/* The plan's outputs must still be those of the request. */
-int constraints_check_modes(const struct request *request, const struct plan *plan,
-                            struct error *error);
+/* Fails if the plan has events whose modes cannot be mixed. */
+int constraints_check_modes(const struct plan *plan, struct error *error);
 
 /* Does `counter` count only while `other` does? */
 bool constraints_needs_companion(const struct counter *counter, const struct counter *other);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "event/cpus.h"
 #include "plan/choose.h"
 
 /* A formula that is being expanded into an expression. */
@@ -10,7 +11,9 @@ struct expansion {
     struct expression *expression;
     struct modifiers modifiers; /* Those of the name that the formula defines. */
     bool is_users;              /* It may name the user's metrics, and its errors are the user's. */
-    size_t written;             /* How much of a table's formula expression->formula covers. */
+    bool is_graded;
+    bool writes_out; /* Its operands' own formulas replace their names in the text. */
+    size_t written;  /* How much of a table's formula expression->formula covers. */
 };
 
 static int expand_metric(struct planner *planner, const struct metric *metric, struct word use,
@@ -25,6 +28,7 @@ int expression_of_counter(struct planner *planner, const struct event_def *def,
     if (!event)
         return ERROR_NO_MEMORY(planner->error);
     event->def = *def;
+    event->is_of_one_core = def->pmu && def->pmu->is_core && !planner->core;
     if (planner->simulates)
         planned_event_for_simulator(planner->machine, event);
     else
@@ -48,6 +52,18 @@ static struct modifiers inherit_modifiers(struct modifiers own, struct modifiers
     return own;
 }
 
+/* A graded formula is no better than the generic events that it rests on. */
+static void add_differences(struct planner *planner, const struct db_event *event,
+                            struct expression *expression)
+{
+    DB_FOR (difference, db_differences, event->differences) {
+        if (!cpu_is_among(planner->machine, planner->core, difference->cpus))
+            continue;
+        expression->match = MATCH_APPROXIMATE;
+        VEC_ADD(planner->machine->arena, &expression->notes, db_string(difference->note));
+    }
+}
+
 static int expression_of_operand(struct expansion *x, const struct formula *operand,
                                  struct expression *expression)
 {
@@ -62,14 +78,15 @@ static int expression_of_operand(struct expansion *x, const struct formula *oper
     if (metric)
         return expand_metric(planner, metric, operand->word, spec.modifiers, expression);
 
-    int rc = event_resolve(planner->machine, &spec, &def, planner->error);
+    int rc =
+        x->is_users || planner->simulates
+            ? event_resolve(planner->machine, &spec, &def, planner->error)
+            : event_resolve_operand(planner->machine, &spec, planner->core, &def, planner->error);
     if (rc == 0)
-        return expression_of_event(planner, &def, expression);
-    if (x->is_users || rc == -ENOMEM)
-        return rc;
-    expression->reason =
-        reason_of("the installed libpfm4 cannot encode it", "install a newer libpfm4");
-    return 0;
+        rc = expression_of_event(planner, &def, expression);
+    if (rc == 0 && x->is_graded && def.builtin && !planner->simulates)
+        add_differences(planner, def.builtin, expression);
+    return rc;
 }
 
 /* Adds the table's text up to `operand` to the expression's, and then the operand's own formula. */
@@ -110,8 +127,11 @@ static int expand_event(struct expansion *x, const struct formula *operand,
     if (inner.match > outer->match)
         outer->match = inner.match;
     outer->is_equivalent |= inner.is_equivalent;
-    if (inner.formula && !x->is_users)
+    if (x->writes_out && inner.formula)
         write_out(x, operand->word, inner.formula);
+    else if (x->writes_out && x->planner->core)
+        write_out(x, operand->word,
+                  arena_printf(arena, "%s/%s/", x->planner->core->name, operand->word.text));
     return 0;
 }
 
@@ -209,8 +229,11 @@ int expression_of_formula(struct planner *planner, const struct event_def *def,
                           const struct db_formula *row, struct expression *expression)
 {
     struct arena *arena = planner->machine->arena;
-    struct expansion x = {
-        .planner = planner, .expression = expression, .modifiers = def->modifiers};
+    struct expansion x = {.planner = planner,
+                          .expression = expression,
+                          .modifiers = def->modifiers,
+                          .is_graded = row->match,
+                          .writes_out = !def->builtin->is_node};
     const char *text = db_string(row->text);
     struct formula formula;
 

@@ -14,6 +14,7 @@ struct expression_node {
     char symbol;
     struct number number;
     const struct planned_event *event;
+    const struct per_core *per_core;
     VEC(struct expression_node) children;
 };
 
@@ -43,7 +44,8 @@ struct planner {
     const struct request *request;
     const struct plan_options *options;
     struct error *error;
-    bool simulates; /* The expressions are for the simulator. */
+    bool simulates;         /* The expressions are for the simulator. */
+    const struct pmu *core; /* The one kind of core that is being planned for, or NULL. */
     size_t terms, depth;
     const struct metric
         *open_metrics[MAX_NESTED_METRICS]; /* Those being expanded, outermost first. */

@@ -1,23 +1,12 @@
 #include "plan/groups.h"
 
-#include <stdlib.h>
-
-#include "event/cpus.h"
+#include "plan/arranger.h"
 #include "plan/diagnose.h"
 #include "plan/event_constraints.h"
 #include "plan/probe.h"
+#include "plan/topdown.h"
 
-struct arranger {
-    struct machine *machine;
-    struct arena *arena;
-    const struct plan_options *options;
-    struct plan *plan;
-    group_vec groups; /* one that was merged into another, or refused, stays here empty */
-    counter_vec clocks;
-};
-
-/* The PMU whose counters the group takes, as its first hardware member tells; or NULL. */
-static const struct counter *first_hardware(const struct group *group)
+const struct counter *group_first_hardware(const struct group *group)
 {
     VEC_FOR (member, &group->members)
         if ((*member)->source == SOURCE_HARDWARE)
@@ -25,10 +14,10 @@ static const struct counter *first_hardware(const struct group *group)
     return NULL;
 }
 
-static bool share_pmu(const struct group *a, const struct group *b)
+bool groups_share_pmu(const struct group *a, const struct group *b)
 {
-    const struct counter *x = first_hardware(a);
-    const struct counter *y = first_hardware(b);
+    const struct counter *x = group_first_hardware(a);
+    const struct counter *y = group_first_hardware(b);
 
     return x && y && x->pmu == y->pmu && x->is_spread == y->is_spread;
 }
@@ -42,9 +31,10 @@ static const struct pmu *division_of(const struct counter *counter)
 static struct group *group_for(struct arranger *a, const struct counter *counter)
 {
     for (size_t i = a->groups.count; counter->user_group && i-- > 0;) {
-        const struct counter *leader = a->groups.items[i]->members.items[0];
+        const counter_vec *members = &a->groups.items[i]->members;
+        const struct counter *leader = members->count ? members->items[0] : NULL;
 
-        if (leader->user_group == counter->user_group &&
+        if (leader && leader->user_group == counter->user_group &&
             division_of(leader) == division_of(counter))
             return a->groups.items[i];
     }
@@ -53,6 +43,7 @@ static struct group *group_for(struct arranger *a, const struct counter *counter
     return group && VEC_ADD(a->arena, &a->groups, group) ? group : NULL;
 }
 
+/* Makes the counter one of the plan's, in the group of its user_group or in a new one. */
 static void adopt(struct arranger *a, struct counter *counter)
 {
     counter->index = a->plan->counters.count;
@@ -60,31 +51,97 @@ static void adopt(struct arranger *a, struct counter *counter)
         source_is_simulator(counter->source))
         return;
     counter->group = group_for(a, counter);
-    if (counter->group && VEC_ADD(a->arena, &counter->group->members, counter))
-        counter->group->members.items[0]->is_pinned |= counter->is_pinned;
+    if (!counter->group || !VEC_ADD(a->arena, &counter->group->members, counter))
+        return;
+    counter->group->members.items[0]->is_pinned |= counter->is_pinned;
+    counter->group->members.items[0]->is_exclusive |= counter->is_exclusive;
 }
 
-static struct counter *intern(struct arranger *a, struct counter *counter, unsigned user_group)
+static struct counter *find_equal(const struct arranger *a, const struct counter *counter,
+                                  unsigned user_group)
 {
     VEC_FOR (known, &a->plan->counters)
         if ((!user_group || (*known)->user_group == user_group) && !(*known)->reason.cause &&
             counter_equal(*known, counter))
             return *known;
+    return NULL;
+}
+
+/* Outside braces, top-down metrics of one scope share a group, since there is one slots counter. */
+static unsigned lead_with_slots(struct arranger *a, const struct counter *counter,
+                                unsigned user_group)
+{
+    struct counter *slots = ARENA_NEW(a->arena, struct counter);
+
+    if (!slots)
+        return user_group;
+    *slots = counter_slots_for(counter);
+
+    const struct counter *known = find_equal(a, slots, user_group);
+    if (known)
+        return known->user_group;
+    slots->user_group = user_group ? user_group : FIRST_SLOTS_GROUP + a->slots_groups++;
+    adopt(a, slots);
+    return slots->user_group;
+}
+
+/* Returns the plan's counter for this one: an equal one that is already there, or itself. */
+static struct counter *intern(struct arranger *a, struct counter *counter, unsigned user_group)
+{
+    if (counter->needs_slots && !find_equal(a, counter, user_group))
+        user_group = lead_with_slots(a, counter, user_group);
+
+    struct counter *known = find_equal(a, counter, user_group);
+    if (known)
+        return known;
     counter->user_group = user_group;
     adopt(a, counter);
     return counter;
 }
 
-static void intern_outputs(struct arranger *a, bool in_braces)
+/* Interns the counters that have been given a group, or the others. */
+static void intern_outputs(struct arranger *a, bool are_grouped)
 {
     VEC_FOR (output, &a->plan->outputs) {
-        if (output->expression.reason.cause || (output->user_group != 0) != in_braces)
+        if (output->expression.reason.cause)
             continue;
-        VEC_FOR (operand, &output->expression.operands)
-            for (size_t i = 0; i < (*operand)->parts.count && !a->arena->failed; i++)
-                (*operand)->parts.items[i] =
-                    intern(a, (*operand)->parts.items[i], output->user_group);
+        VEC_FOR (event, &output->expression.operands) {
+            VEC_FOR (part, &(*event)->parts) {
+                unsigned group = output->user_group ? output->user_group : (*part)->user_group;
+
+                if ((group != 0) == are_grouped && !a->arena->failed)
+                    *part = intern(a, *part, group);
+            }
+        }
     }
+}
+
+/* Gives each member a group of its own, but for those that `slots` must lead. */
+static void take_apart(struct arranger *a, struct group *group)
+{
+    size_t kept = 0;
+
+    VEC_FOR (member, &group->members) {
+        struct counter *counter = *member;
+
+        if (counter->needs_slots) {
+            group->members.items[kept++] = counter;
+            continue;
+        }
+        counter->user_group = 0;
+        counter->group = group_for(a, counter);
+        if (counter->group)
+            VEC_ADD(a->arena, &counter->group->members, counter);
+    }
+    group->members.count = kept;
+}
+
+static bool is_weak(const struct group *group)
+{
+    VEC_FOR (member, &group->members)
+        if ((*member)->is_weak)
+            return true;
+    return false;
 }
 
 static void check_user_group(struct arranger *a, struct group *group)
@@ -93,6 +150,10 @@ static void check_user_group(struct arranger *a, struct group *group)
 
     if (group->members.count < 2 || probe_group(group->members.items, group->members.count))
         return;
+    if (is_weak(group)) {
+        take_apart(a, group);
+        return;
+    }
     while (fitting + 1 < group->members.count && probe_group(group->members.items, fitting + 1))
         fitting++;
 
@@ -104,7 +165,7 @@ static void check_user_group(struct arranger *a, struct group *group)
     group->members.count = 0;
 }
 
-static void move_members(struct arranger *a, struct group *into, struct group *from)
+void groups_move_members(struct arranger *a, struct group *into, struct group *from)
 {
     VEC_FOR (member, &from->members) {
         VEC_ADD(a->arena, &into->members, *member);
@@ -113,20 +174,28 @@ static void move_members(struct arranger *a, struct group *into, struct group *f
     from->members.count = 0;
 }
 
-static bool try_merge(struct arranger *a, struct group *into, struct group *from)
+bool groups_fit_together(struct arranger *a, struct group *into, const struct group *from)
 {
     size_t own = into->members.count;
 
-    if (into == from || !share_pmu(into, from) ||
-        into->members.items[0]->is_pinned != from->members.items[0]->is_pinned)
+    if (into == from || !groups_share_pmu(into, from) ||
+        into->members.items[0]->is_pinned != from->members.items[0]->is_pinned ||
+        into->members.items[0]->is_exclusive != from->members.items[0]->is_exclusive)
         return false;
     VEC_FOR (member, &from->members)
         VEC_ADD(a->arena, &into->members, *member);
 
     bool fits = !a->arena->failed && probe_group(into->members.items, into->members.count);
     into->members.count = own;
+    return fits;
+}
+
+bool groups_try_merge(struct arranger *a, struct group *into, struct group *from)
+{
+    bool fits = groups_fit_together(a, into, from);
+
     if (fits)
-        move_members(a, into, from);
+        groups_move_members(a, into, from);
     return fits;
 }
 
@@ -142,7 +211,7 @@ static void tie_operands(struct arranger *a, const struct expression *expression
             for (size_t i = 0; i < anchors.count && !is_tied; i++)
                 is_tied = anchors.items[i]->group == (*part)->group;
             for (size_t i = 0; i < anchors.count && !is_tied; i++)
-                is_tied = try_merge(a, anchors.items[i]->group, (*part)->group);
+                is_tied = groups_try_merge(a, anchors.items[i]->group, (*part)->group);
             if (!is_tied)
                 VEC_ADD(a->arena, &anchors, *part);
         }
@@ -156,151 +225,11 @@ static void tie_companions(struct arranger *a, const struct counter *counter)
     VEC_FOR (other, &a->plan->counters)
         if ((*other)->group && (*other)->group != counter->group &&
             constraints_needs_companion(counter, *other) &&
-            !try_merge(a, counter->group, (*other)->group))
+            !groups_try_merge(a, counter->group, (*other)->group))
             VEC_ADD(a->arena, &a->plan->warnings,
                     arena_printf(a->arena,
                                  "%s cannot run beside %s, and misses what that event tags",
                                  counter->name, (*other)->name));
-}
-
-static int reach_of(const struct counter *counter)
-{
-    return counter->builtin && counter->builtin->reach ? counter->builtin->reach : UINT8_MAX;
-}
-
-/* Drivers that do not know an event's limits hand out counters in order. */
-static int by_reach(const void *a, const void *b)
-{
-    const struct counter *x = *(struct counter *const *)a;
-    const struct counter *y = *(struct counter *const *)b;
-
-    return reach_of(x) != reach_of(y) ? reach_of(x) - reach_of(y) : (int)x->index - (int)y->index;
-}
-
-static int by_size(const void *a, const void *b)
-{
-    const counter_vec *x = &(*(struct group *const *)a)->members;
-    const counter_vec *y = &(*(struct group *const *)b)->members;
-
-    if (x->count != y->count || !x->count)
-        return (int)y->count - (int)x->count;
-    return by_reach(x->items, y->items);
-}
-
-/* First fit, largest first. Leaves each group's number among those of its PMU in `pass`. */
-static unsigned pack(struct arranger *a)
-{
-    unsigned max = 1;
-
-    if (a->groups.count)
-        qsort(a->groups.items, a->groups.count, sizeof(struct group *), by_size);
-    VEC_FOR (group, &a->groups) {
-        VEC_FOR (member, &(*group)->members)
-            (*member)->is_pinned = false;
-        for (struct group **bin = a->groups.items; bin < group; bin++)
-            if (share_pmu(*bin, *group) && !try_merge(a, *bin, *group))
-                (*group)->pass++;
-        if ((*group)->members.count && (*group)->pass >= max)
-            max = (*group)->pass + 1;
-    }
-    return max;
-}
-
-static const struct counter *clock_for(struct arranger *a, const struct pmu *kind)
-{
-    VEC_FOR (clock, &a->clocks)
-        if ((*clock)->pmu == kind)
-            return *clock;
-
-    struct counter *clock = ARENA_NEW(a->arena, struct counter);
-    if (!clock || !VEC_ADD(a->arena, &a->clocks, clock))
-        return NULL;
-    *clock = (struct counter){
-        .name = "a clock",
-        .encoding = {.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY},
-        .excludes = {.kernel = true, .hypervisor = true},
-        .source = SOURCE_SOFTWARE,
-        .pmu = kind,
-        .is_spread = kind != NULL,
-    };
-    return clock;
-}
-
-static void finish_group(struct arranger *a, struct group *group, bool takes_turns)
-{
-    const struct counter *leader = group->members.items[0];
-    const struct counter *hardware = first_hardware(group);
-
-    if (takes_turns) {
-        qsort(group->members.items, group->members.count, sizeof(struct counter *), by_reach);
-        if (a->plan->turns > 1 && hardware && !hardware->pmu)
-            group->turn = group->pass + 1;
-        if (a->plan->passes == 1)
-            group->pass = 0;
-    }
-    if (counter_is_hybrid(leader))
-        group->clock = clock_for(a, leader->pmu);
-    else if (!hardware)
-        group->is_own_clock = true;
-    else if (group->turn ||
-             ((leader->is_pinned || a->options->by_thread) && !counter_is_cpu_wide(leader)))
-        group->clock = clock_for(a, NULL);
-    VEC_ADD(a->arena, &a->plan->groups, group);
-}
-
-static bool uses_cores(const struct plan *plan)
-{
-    VEC_FOR (counter, &plan->counters)
-        if ((*counter)->source == SOURCE_HARDWARE && !(*counter)->pmu)
-            return true;
-    return false;
-}
-
-/* Each group takes a system call to read, so a program that reads its own wants few. */
-static void merge_software(struct arranger *a)
-{
-    enum { MAX_MEMBERS = 512 };
-    struct group *all = NULL;
-
-    VEC_FOR (group, &a->groups) {
-        if (!(*group)->members.count || first_hardware(*group))
-            continue;
-        if (all && all->members.count + (*group)->members.count <= MAX_MEMBERS)
-            move_members(a, all, *group);
-        else
-            all = *group;
-    }
-}
-
-static void merge_hardware(struct arranger *a)
-{
-    VEC_FOR (group, &a->groups)
-        for (struct group **bin = a->groups.items; bin < group; bin++)
-            try_merge(a, *bin, *group);
-}
-
-static void finish(struct arranger *a)
-{
-    struct plan *plan = a->plan;
-    bool takes_turns = uses_cores(plan) && cpu_takes_turns(a->machine);
-
-    plan->passes = plan->turns = 1;
-    if (a->options->is_in_library) {
-        merge_software(a);
-        merge_hardware(a);
-    }
-    if (a->options->in_passes || takes_turns)
-        *(a->options->in_passes ? &plan->passes : &plan->turns) = pack(a);
-    VEC_FOR (group, &a->groups)
-        if ((*group)->members.count)
-            finish_group(a, *group, takes_turns);
-    VEC_FOR (clock, &a->clocks) {
-        adopt(a, *clock);
-        if ((*clock)->group) {
-            (*clock)->group->is_clock = true;
-            VEC_ADD(a->arena, &plan->groups, (*clock)->group);
-        }
-    }
 }
 
 void groups_arrange(struct machine *machine, const struct plan_options *options, struct plan *plan)
@@ -309,9 +238,11 @@ void groups_arrange(struct machine *machine, const struct plan_options *options,
         .machine = machine, .arena = machine->arena, .options = options, .plan = plan};
 
     /* The user's groups go first, so that other outputs can share the members of sound ones. */
+    topdown_assign_groups(machine, plan);
     intern_outputs(&a, true);
-    VEC_FOR (group, &a.groups)
-        check_user_group(&a, *group);
+    for (size_t i = 0, count = a.groups.count; i < count && !a.arena->failed; i++)
+        if (a.groups.items[i]->members.items[0]->user_group < FIRST_SLOTS_GROUP)
+            check_user_group(&a, a.groups.items[i]);
     intern_outputs(&a, false);
     if (a.arena->failed)
         return;
@@ -320,7 +251,7 @@ void groups_arrange(struct machine *machine, const struct plan_options *options,
     VEC_FOR (output, &plan->outputs)
         if (!output->expression.reason.cause && output->expression.operands.count > 1)
             tie_operands(&a, &output->expression);
-    finish(&a);
+    schedule_groups(&a);
 }
 
 void groups_arrange_counters(struct machine *machine, const counter_vec *counters,
@@ -333,5 +264,5 @@ void groups_arrange_counters(struct machine *machine, const counter_vec *counter
     VEC_FOR (counter, counters)
         adopt(&a, *counter);
     if (!a.arena->failed)
-        finish(&a);
+        schedule_groups(&a);
 }

@@ -1,5 +1,7 @@
 #include "plan/linear.h"
 
+#include "plan/per_core.h"
+
 static bool add_terms(struct arena *arena, const struct expression_node *node, int64_t weight,
                       term_vec *terms);
 
@@ -22,6 +24,15 @@ static bool add_sum(struct arena *arena, const struct expression_node *sum, int6
             return false;
     }
     return true;
+}
+
+static bool add_cores(struct arena *arena, const struct per_core *per_core, int64_t weight,
+                      term_vec *terms)
+{
+    VEC_FOR (core, &per_core->cores)
+        if (core->value.reason.cause || !add_terms(arena, &core->value.root, weight, terms))
+            return false;
+    return !per_core->is_weighted;
 }
 
 /* All factors but one must be whole numbers. */
@@ -47,6 +58,8 @@ static bool add_terms(struct arena *arena, const struct expression_node *node, i
 {
     if (node->kind == FORMULA_EVENT)
         return add_event(arena, node->event, weight, terms);
+    if (node->kind == FORMULA_PER_CORE)
+        return add_cores(arena, node->per_core, weight, terms);
     if (node->kind != FORMULA_ARITHMETIC)
         return false;
 

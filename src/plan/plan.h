@@ -8,6 +8,8 @@ struct output {
     const char *name;     /* as typed */
     struct event_def def; /* zeroed, but for its name and family, for a user's metric */
     bool is_own_metric;
+    const struct spec *spec;
+    const struct metric *metric; /* The user's metric that it reports, or NULL. */
     unsigned user_group;
     const char *modifiers; /* of that group, as typed; or NULL */
     struct expression expression;
@@ -17,7 +19,10 @@ struct plan {
     VEC(struct output) outputs;
     counter_vec counters; /* each once, however many outputs use it */
     group_vec groups;
+    counter_vec core_clocks; /* On a hybrid CPU, these run while a task is on each kind of core. */
     unsigned passes, turns;
+    bool
+        is_by_thread; /* Each thread reports its own counts, with enabled times that are unsound. */
     bool is_simulated; /* The last pass runs in the simulator. */
     struct simulator_options simulator;
     struct cache_model model;

@@ -7,17 +7,6 @@
 #include "plan/probe.h"
 #include "sys/sim_protocol.h"
 
-static bool is_generic(uint32_t type)
-{
-    return type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE;
-}
-
-static bool is_on_cores(const struct event_def *def)
-{
-    return def->pmu ? def->pmu->is_core
-                    : is_generic(def->encoding.type) || def->encoding.type == PERF_TYPE_RAW;
-}
-
 static struct counter counter_of(struct machine *machine, const struct event_def *def)
 {
     struct counter counter = {
@@ -25,13 +14,16 @@ static struct counter counter_of(struct machine *machine, const struct event_def
         .builtin = def->builtin,
         .encoding = def->encoding,
         .excludes = exclusions_of(def->modifiers),
-        .source = is_on_cores(def) || def->encoding.type >= PERF_TYPE_MAX ? SOURCE_HARDWARE
-                                                                          : SOURCE_SOFTWARE,
+        .source = event_is_on_cores(def) || def->encoding.type >= PERF_TYPE_MAX ? SOURCE_HARDWARE
+                                                                                : SOURCE_SOFTWARE,
         .is_pinned = def->modifiers.pinned,
+        .is_exclusive = def->modifiers.exclusive,
+        .is_weak = def->modifiers.weak,
+        .filter = def->filter,
     };
 
-    if (counter.source == SOURCE_HARDWARE && !is_on_cores(def))
-        counter.pmu = def->pmu;
+    if (counter.source == SOURCE_HARDWARE && !event_is_on_cores(def))
+        counter.pmu = def->instances.count ? def->instances.items[0].pmu : def->pmu;
     if (def->is_any_mode)
         counter.excludes.user = false;
     if (machine_access(machine) != ACCESS_ALL && !counter.excludes.kernel &&
@@ -66,129 +58,220 @@ static struct reason foresee(struct machine *machine, const struct event_def *de
     return NO_REASON;
 }
 
-static void add_part(struct machine *machine, struct planned_event *operand, struct counter counter)
+static void add_part(struct machine *machine, struct planned_event *event, struct counter counter)
 {
     struct counter *part = ARENA_NEW(machine->arena, struct counter);
 
-    if (part && VEC_ADD(machine->arena, &operand->parts, part))
+    if (part && VEC_ADD(machine->arena, &event->parts, part))
         *part = counter;
 }
 
+/* Apple's cores cannot count in guests, and refuse an event that does not exclude them. */
+static int probe_excluding_guests(struct counter *counter)
+{
+    int rc = probe_counter(counter);
+    struct counter hosts = *counter;
+
+    hosts.excludes.guest = true;
+    if (rc != -EOPNOTSUPP || counter->excludes.host || probe_counter(&hosts) < 0)
+        return rc;
+    *counter = hosts;
+    return 0;
+}
+
+static int probe_on_core(struct machine *machine, struct counter *counter, const struct pmu *core)
+{
+    counter->needs_slots =
+        core && counter_has_topdown_code(counter) && pmu_text(machine, core, "events", "slots", "");
+    return probe_excluding_guests(counter);
+}
+
 /* Arm kernels before 6.6 ignore the PMU in a generic event's config, but go by its CPU. */
-static int aim_at_core(struct counter *counter, const struct pmu *core)
+static int bind_to_core(struct machine *machine, struct counter *counter, const struct pmu *core)
 {
     counter->pmu = core;
-    if (!is_generic(counter->encoding.type)) {
+    if (!type_is_generic(counter->encoding.type)) {
         counter->encoding.type = core->type;
-        return probe_counter(counter);
+        return probe_on_core(machine, counter, core);
     }
 
     struct counter typed = *counter;
     typed.encoding.config |= (uint64_t)core->type << PERF_PMU_TYPE_SHIFT;
-    int rc = probe_counter(&typed);
-    if (rc == -ENOENT) {
+    int rc = probe_excluding_guests(&typed);
+    /* x86 does heed the PMU, and would give the untyped event to its P-cores. */
+    if (rc == -ENOENT && !name_starts_with(core->name, "cpu_")) {
         counter->is_spread = true;
-        return probe_counter(counter);
+        return probe_excluding_guests(counter);
     }
     *counter = typed;
     return rc;
 }
 
-static struct reason add_hybrid_parts(struct machine *machine, struct planned_event *operand,
-                                      const struct counter *counter)
+/* Returns false if the name is not known on that kind of core. */
+static bool take_encoding(const struct event_def *def, const struct pmu *core,
+                          struct counter *counter)
 {
-    const struct pmu *only = operand->def.pmu;
-    const struct pmu *lacking = NULL;
-    const pmu_vec *cores = pmu_cores(machine);
-    int failure = 0;
-
-    /* libpfm4's encodings are for one kind of core. */
-    if (!only && counter->encoding.type == PERF_TYPE_RAW &&
-        strcmp(operand->def.family, "native") == 0)
-        only = pmu_by_type(machine, PERF_TYPE_RAW);
-    VEC_FOR (core, cores) {
-        struct counter part = *counter;
-
-        if (only && only != *core)
-            continue;
-        int rc = aim_at_core(&part, *core);
-        if (rc == 0) {
-            add_part(machine, operand, part);
-        } else {
-            failure = rc;
-            lacking = *core;
+    VEC_FOR (instance, &def->instances) {
+        if (instance->pmu == core) {
+            counter->encoding = instance->encoding;
+            return true;
         }
     }
-    if (lacking && operand->parts.count)
-        return reason_of(arena_printf(machine->arena,
-                                      "the %s cores cannot count it, so there is no total",
-                                      lacking->name),
-                         arena_printf(machine->arena, "ask for %s/%s/",
-                                      operand->parts.items[0]->pmu->name, counter->name));
-    return lacking ? diagnose_open(machine, counter, failure, false) : NO_REASON;
+    return !def->instances.count;
+}
+
+static struct reason add_hybrid_parts(struct machine *machine, const struct plan_options *options,
+                                      struct planned_event *event, const struct counter *counter)
+{
+    const struct pmu *unnamed = NULL;
+    const struct pmu *refusing = NULL;
+    int failure = -ENOENT;
+
+    VEC_FOR (core, pmu_cores(machine)) {
+        struct counter part = *counter;
+        int rc;
+
+        if (event->def.pmu && event->def.pmu != *core)
+            continue;
+        if (!take_encoding(&event->def, *core, &part)) {
+            unnamed = *core;
+        } else if ((rc = bind_to_core(machine, &part, *core)) < 0) {
+            failure = rc;
+            refusing = *core;
+        } else {
+            add_part(machine, event, part);
+        }
+    }
+    if (!event->parts.count)
+        return diagnose_open(machine, counter, failure, false);
+    if (refusing || unnamed)
+        event->missing = diagnose_missing_core(machine, refusing ? refusing : unnamed,
+                                               event->parts.items[0]->pmu, counter->name);
+    /* A set in the library gives sums, with no way to say where the program ran. */
+    return refusing || options->is_in_library ? event->missing : NO_REASON;
+}
+
+static struct reason add_one_part(struct machine *machine, const struct plan_options *options,
+                                  struct planned_event *event, struct counter counter)
+{
+    int rc = 0;
+
+    /* Opening a software event twice patches kernel code twice, which a launch would feel. */
+    if (event_is_on_cores(&event->def) && pmu_cores(machine)->count)
+        rc = probe_on_core(machine, &counter, pmu_cores(machine)->items[0]);
+    else if (counter.source == SOURCE_HARDWARE || options->probes_all)
+        rc = probe_counter(&counter);
+    if (rc < 0)
+        return diagnose_open(machine, &counter, rc, counter_is_cpu_wide(&counter));
+    add_part(machine, event, counter);
+    return NO_REASON;
+}
+
+/* Adds a part for each unit of a PMU that has several, such as the memory controllers. */
+static struct reason add_unit_parts(struct machine *machine, const struct plan_options *options,
+                                    struct planned_event *event, struct counter counter)
+{
+    struct reason reason = NO_REASON;
+
+    for (size_t i = 0; i < event->def.instances.count && !reason.cause; i++) {
+        counter.encoding = event->def.instances.items[i].encoding;
+        if (counter.pmu)
+            counter.pmu = event->def.instances.items[i].pmu;
+        reason = add_one_part(machine, options, event, counter);
+    }
+    return reason;
 }
 
 static struct reason add_parts(struct machine *machine, const struct plan_options *options,
-                               struct planned_event *operand)
+                               struct planned_event *event)
 {
-    const struct event_def *def = &operand->def;
+    const struct event_def *def = &event->def;
 
     if (def->reason.cause)
         return def->reason;
-    if (is_on_cores(def) && (!def->has_encoding || !probe_has_pmu(machine)))
+    if (def->pmu && def->pmu->is_offline)
+        return reason_of(
+            arena_printf(machine->arena, "no CPU of the kind %s is online", def->pmu->name),
+            "name the event without its PMU");
+    if (event_is_on_cores(def) && (!def->has_encoding || !probe_has_pmu(machine)))
         return diagnose_no_pmu(machine);
 
     struct counter counter = counter_of(machine, def);
-    struct reason reason =
-        reason_parse(machine->arena, cpu_encode(machine, def, &counter.encoding));
+    struct reason reason = cpu_encode(machine, def, &counter.encoding);
     if (!reason.cause)
         reason = foresee(machine, def, &counter);
     if (reason.cause)
         return reason;
 
     if (counter.is_narrowed)
-        operand->note = reason_text(machine->arena, diagnose_access(machine));
+        event->note = reason_text(machine->arena, diagnose_access(machine));
     if (counter_is_cpu_wide(&counter))
-        operand->note = "its PMU is shared, and counts the work of the whole machine";
-    if (is_on_cores(def) && pmu_cores(machine)->count > 1)
-        return add_hybrid_parts(machine, operand, &counter);
-
-    /* Opening a software event twice patches kernel code twice, which a launch would feel. */
-    int rc = counter.source == SOURCE_HARDWARE || options->probes_all ? probe_counter(&counter) : 0;
-    if (rc < 0)
-        return diagnose_open(machine, &counter, rc, counter_is_cpu_wide(&counter));
-    add_part(machine, operand, counter);
-    return NO_REASON;
+        event->note = "its PMU is shared, and counts the work of the whole machine";
+    if (event_is_on_cores(def) && pmu_is_hybrid(machine))
+        return add_hybrid_parts(machine, options, event, &counter);
+    if (def->instances.count > 1)
+        return add_unit_parts(machine, options, event, counter);
+    return add_one_part(machine, options, event, counter);
 }
 
-void planned_event_for_kernel(struct machine *machine, const struct plan_options *options,
-                              bool may_use_rusage, struct planned_event *operand)
+static void add_rusage_part(struct machine *machine, struct planned_event *event)
 {
-    const struct db_event *builtin = operand->def.builtin;
-
-    operand->reason = add_parts(machine, options, operand);
-    if (!operand->reason.cause)
-        return;
-    operand->parts.count = 0;
-    if (!options->has_rusage || !builtin || !builtin->usage ||
-        !(machine_access(machine) == ACCESS_NONE ? may_use_rusage : builtin->is_kernel_only))
-        return;
-
-    operand->note = reason_text(machine->arena, operand->reason);
-    operand->reason = NO_REASON;
-    add_part(machine, operand,
-             (struct counter){.name = operand->def.name,
-                              .builtin = builtin,
-                              .encoding = operand->def.encoding,
+    add_part(machine, event,
+             (struct counter){.name = event->def.name,
+                              .builtin = event->def.builtin,
+                              .encoding = event->def.encoding,
                               .source = SOURCE_RUSAGE});
 }
 
-void planned_event_for_simulator(struct machine *machine, struct planned_event *operand)
+/* max-rss, user_time and system_time have no counter. */
+static void plan_resource(struct machine *machine, const struct plan_options *options,
+                          struct planned_event *event)
 {
-    const struct db_event *quantity = operand->def.builtin;
+    if (options->has_rusage && !options->is_in_library)
+        add_rusage_part(machine, event);
+    else
+        event->reason = reason_of("the kernel tells it only of a whole command, as that ends",
+                                  "launch the command, without -D or --no-inherit");
+}
 
-    add_part(machine, operand,
-             (struct counter){.name = operand->def.name,
+static bool may_rusage_stand_in(struct machine *machine, const struct plan_options *options,
+                                bool is_default, const struct event_def *def)
+{
+    struct exclusions excludes = exclusions_of(def->modifiers);
+
+    if (!options->has_rusage || !def->builtin || !def->builtin->usage)
+        return false;
+    if (machine_access(machine) != ACCESS_NONE)
+        return def->builtin->is_kernel_only;
+    /* The paranoid level answers EACCES, and is easily changed. A container's filter is not. */
+    return is_default || (machine->access_errno != EACCES && !options->is_in_library &&
+                          (def->is_any_mode || !(excludes.user || excludes.kernel)));
+}
+
+void planned_event_for_kernel(struct machine *machine, const struct plan_options *options,
+                              bool is_default, struct planned_event *event)
+{
+    if (event_is_resource(event->def.builtin)) {
+        plan_resource(machine, options, event);
+        return;
+    }
+    event->reason = add_parts(machine, options, event);
+    if (!event->reason.cause)
+        return;
+    event->parts.count = 0;
+    if (!may_rusage_stand_in(machine, options, is_default, &event->def))
+        return;
+    event->note = reason_text(machine->arena, event->reason);
+    event->reason = NO_REASON;
+    add_rusage_part(machine, event);
+}
+
+void planned_event_for_simulator(struct machine *machine, struct planned_event *event)
+{
+    const struct db_event *quantity = event->def.builtin;
+
+    add_part(machine, event,
+             (struct counter){.name = event->def.name,
                               .builtin = quantity,
                               .encoding.config = quantity->config,
                               .source = quantity->config < SIM_FIRST_MODELLED ? SOURCE_SIMULATED

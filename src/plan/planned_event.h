@@ -21,15 +21,24 @@ struct planned_event {
     struct event_def def;
     counter_vec parts; /* summed: one for each kind of core. None if it is refused */
     struct reason reason;
-    const char *note; /* where it is counted otherwise than asked */
+    struct reason
+        missing; /* Set if a kind of core lacks it: what to say if the program runs there. */
+    bool is_of_one_core; /* The user named it for one kind of core. */
+    const char *note;    /* where it is counted otherwise than asked */
 };
 
 /*
- * Fills in the rest from operand->def. With `may_use_rusage`, getrusage() stands in where perf is
- * closed altogether.
+ * Fills in the rest from event->def. For an event of the default set, getrusage() stands in
+ * wherever perf_event_open is refused altogether.
  */
 void planned_event_for_kernel(struct machine *machine, const struct plan_options *options,
-                              bool may_use_rusage, struct planned_event *operand);
+                              bool is_default, struct planned_event *event);
+
+/* Is it a figure of getrusage() that no counter gives, such as max-rss? `builtin` may be NULL. */
+static inline bool event_is_resource(const struct db_event *builtin)
+{
+    return builtin && builtin->usage && !db_layout_of(builtin);
+}
 
 /* The same for one of the simulator's quantities. */
 void planned_event_for_simulator(struct machine *machine, struct planned_event *operand);

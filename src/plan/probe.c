@@ -1,5 +1,7 @@
 #include "plan/probe.h"
 
+#include <sched.h>
+
 /* More than any PMU has counters. */
 enum { MAX_HARDWARE_MEMBERS = 64 };
 
@@ -12,15 +14,42 @@ static int open_here(const struct counter *counter, struct perf_event_attr *attr
                             is_bound ? (int)counter->pmu->cpus.items[0] : -1, leader, 0);
 }
 
-int probe_counter(const struct counter *counter)
+int probe_attr(const struct counter *counter, struct perf_event_attr *attr)
 {
-    struct perf_event_attr attr = counter_attr(counter, true);
-    int fd = open_here(counter, &attr, -1);
+    int fd = open_here(counter, attr, -1);
 
     if (fd < 0)
         return fd;
     kernel_perf_close(fd);
     return 0;
+}
+
+/* Opens it disabled. Returns a descriptor, or a negative errno. */
+static int open_simply(const struct counter *counter, int leader)
+{
+    struct perf_event_attr attr = counter_attr(counter, leader < 0);
+
+    return open_here(counter, &attr, leader);
+}
+
+int probe_counter(const struct counter *counter)
+{
+    int leader = -1;
+
+    if (counter->needs_slots && !counter_is_slots(counter)) {
+        struct counter slots = counter_slots_for(counter);
+
+        leader = open_simply(&slots, -1);
+        if (leader < 0)
+            return leader;
+    }
+
+    int fd = open_simply(counter, leader);
+    if (fd >= 0)
+        kernel_perf_close(fd);
+    if (leader >= 0)
+        kernel_perf_close(leader);
+    return fd < 0 ? fd : 0;
 }
 
 /* Validation knows nothing of a counter that the NMI watchdog holds: only a run shows that. */
@@ -45,30 +74,74 @@ static bool within_reach(struct counter *const *members, size_t count)
     return true;
 }
 
+/* A group of one kind of core runs only there, so this thread moves there for a moment. */
+static bool gets_to_run_on(const struct counter *counter, int leader)
+{
+    const range_vec *cpus = &counter->pmu->cpus;
+    cpu_set_t before, there;
+
+    CPU_ZERO(&there);
+    for (size_t i = 0; i < cpus->count && !(i && counter->is_spread); i++)
+        CPU_SET(cpus->items[i], &there);
+    /* Where this thread may not go, the program may not either, and nothing needs to run. */
+    if (sched_getaffinity(0, sizeof(before), &before) < 0 ||
+        sched_setaffinity(0, sizeof(there), &there) < 0)
+        return true;
+
+    bool runs = gets_to_run(leader);
+    sched_setaffinity(0, sizeof(before), &before);
+    return runs;
+}
+
+/* Lists the hardware members in the order to open them. Returns their number, or SIZE_MAX. */
+static size_t order_members(struct counter *const *members, size_t count, struct counter *slots,
+                            const struct counter **ordered)
+{
+    size_t length = 0;
+    size_t own_slots = count;
+
+    for (size_t i = 0; i < count && own_slots == count; i++) {
+        if (counter_is_slots(members[i]))
+            own_slots = i;
+        if (own_slots == i || members[i]->needs_slots) {
+            *slots = counter_slots_for(members[i]);
+            ordered[0] = slots;
+            length = 1;
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (members[i]->source != SOURCE_HARDWARE || i == own_slots)
+            continue;
+        if (length == MAX_HARDWARE_MEMBERS)
+            return SIZE_MAX;
+        ordered[length++] = members[i];
+    }
+    return length;
+}
+
 bool probe_group(struct counter *const *members, size_t count)
 {
+    const struct counter *ordered[MAX_HARDWARE_MEMBERS];
     int fds[MAX_HARDWARE_MEMBERS];
+    struct counter slots;
+    size_t length = order_members(members, count, &slots, ordered);
     size_t opened = 0;
-    bool fits = within_reach(members, count);
+    bool fits = length <= MAX_HARDWARE_MEMBERS && within_reach(members, count);
 
-    for (size_t i = 0; i < count && fits; i++) {
-        if (members[i]->source != SOURCE_HARDWARE)
-            continue;
-
+    while (fits && opened < length) {
         /*
          * Without enable_on_exec a disabled leader escapes validation. Pinned, it goes before other
          * programs' multiplexed events, and reads as end of file if it still finds no room.
          */
-        struct perf_event_attr attr = counter_attr(members[i], !opened);
+        struct perf_event_attr attr = counter_attr(ordered[opened], !opened);
         attr.enable_on_exec = attr.pinned = !opened;
-        int fd = opened < ARRAY_SIZE(fds) ? open_here(members[i], &attr, opened ? fds[0] : -1) : -1;
-        fits = fd >= 0;
-        if (fits)
-            fds[opened++] = fd;
+        fds[opened] = open_here(ordered[opened], &attr, opened ? fds[0] : -1);
+        fits = fds[opened] >= 0;
+        opened += fits;
     }
-    /* On a hybrid CPU, this thread may be on the other kind of core. */
-    if (fits && opened && !counter_is_hybrid(members[0]))
-        fits = gets_to_run(fds[0]);
+    if (fits && opened)
+        fits = counter_is_hybrid(ordered[0]) ? gets_to_run_on(ordered[0], fds[0])
+                                             : gets_to_run(fds[0]);
     while (opened)
         kernel_perf_close(fds[--opened]);
     return fits;
@@ -98,6 +171,11 @@ static bool opens_cycles(uint64_t period)
                                    .exclude_hv = 1};
     int fd = kernel_perf_open(&attr, 0, -1, -1, 0);
 
+    /* Apple's cores refuse an event that does not exclude guests. */
+    if (fd == -EOPNOTSUPP) {
+        attr.exclude_guest = 1;
+        fd = kernel_perf_open(&attr, 0, -1, -1, 0);
+    }
     if (fd >= 0)
         kernel_perf_close(fd);
     return fd >= 0;

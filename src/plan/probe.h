@@ -6,6 +6,9 @@
 /* 0, or the negative errno of the open. */
 int probe_counter(const struct counter *counter);
 
+/* The same with an attr of the caller's, such as one that samples. */
+int probe_attr(const struct counter *counter, struct perf_event_attr *attr);
+
 /* Do they open as one group, and does that group get to run? */
 bool probe_group(struct counter *const *members, size_t count);
 

@@ -34,6 +34,11 @@ int kernel_perf_disable(int leader)
     return (int)or_errno(ioctl(leader, PERF_EVENT_IOC_DISABLE, 0));
 }
 
+int kernel_perf_filter(int fd, const char *filter)
+{
+    return (int)or_errno(ioctl(fd, PERF_EVENT_IOC_SET_FILTER, filter));
+}
+
 int kernel_perf_redirect(int fd, int owner)
 {
     return (int)or_errno(ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, owner));

@@ -12,6 +12,7 @@ int kernel_perf_open(struct perf_event_attr *attr, pid_t pid, int cpu, int leade
 ssize_t kernel_perf_read(int fd, void *buffer, size_t size);
 int kernel_perf_enable(int leader);
 int kernel_perf_disable(int leader);
+int kernel_perf_filter(int fd, const char *filter);
 /* Sends the records of `fd` to the ring of `owner`, on the same CPU. */
 int kernel_perf_redirect(int fd, int owner);
 int kernel_perf_map(int fd, size_t size, void **ring);

@@ -76,6 +76,33 @@ const char *machine_cpu_name(struct machine *machine)
                         machine_cpu_field(machine, "CPU implementer"), part);
 }
 
+static unsigned cpu_number(struct machine *machine, const char *key)
+{
+    return (unsigned)strtoul(machine_cpu_field(machine, key), NULL, 0);
+}
+
+const struct cpu_id *machine_cpu_id(struct machine *machine)
+{
+    struct cpu_id *id = &machine->cpu_id;
+
+    if (id->vendor)
+        return id;
+    *id =
+        (struct cpu_id){machine_cpu_field(machine, "vendor_id"), cpu_number(machine, "cpu family"),
+                        cpu_number(machine, "model"), cpu_number(machine, "stepping")};
+    if (!*id->vendor)
+        *id = (struct cpu_id){
+            machine_cpu_field(machine, "CPU implementer"), cpu_number(machine, "CPU architecture"),
+            cpu_number(machine, "CPU part"),
+            cpu_number(machine, "CPU variant") << 4 | cpu_number(machine, "CPU revision")};
+    return id;
+}
+
+bool machine_has_smt(struct machine *machine)
+{
+    return file_number(machine->arena, "/sys/devices/system/cpu/smt/active", 0) == 1;
+}
+
 static const char *find_hypervisor(struct machine *machine)
 {
     static const struct {

@@ -7,8 +7,15 @@
 /* What perf_event_open lets this process count. */
 enum perf_access { ACCESS_UNKNOWN, ACCESS_NONE, ACCESS_USER, ACCESS_ALL };
 
+/* On Arm these are the implementer, the architecture, the part, and 0xVR for revision rVpR. */
+struct cpu_id {
+    const char *vendor;
+    unsigned family, model, stepping;
+};
+
 struct machine {
     struct arena *arena;
+    const char *event_files; /* The folder of vendors' event files that the user named, or NULL. */
 
     /* Caches for the functions below, and for those of pmu.h and tracefs.h. */
     enum perf_access access;
@@ -22,7 +29,9 @@ struct machine {
     const char *tracefs;
     int tracefs_errno;
     struct tracefs_folder *tracefs_folders;
-    uint64_t kinds_checked, kinds_here; /* sets of the kinds of CPU that event/ knows */
+    struct vendor_events *vendor_events;
+    struct cpu_id cpu_id;
+    uint64_t cpus_checked, cpus_found; /* Sets of the kinds of CPU that event/cpus.c looks for. */
 };
 
 enum perf_access machine_access(struct machine *machine);
@@ -31,6 +40,12 @@ enum perf_access machine_access(struct machine *machine);
 range_vec machine_cpus(struct machine *machine);
 
 const char *machine_cpu_name(struct machine *machine);
+
+/* Identifies the first CPU. What /proc/cpuinfo does not say is "" or 0. */
+const struct cpu_id *machine_cpu_id(struct machine *machine);
+
+/* Does each core run more than one thread? */
+bool machine_has_smt(struct machine *machine);
 
 /* A field of /proc/cpuinfo for the first CPU, or "". */
 const char *machine_cpu_field(struct machine *machine, const char *key);

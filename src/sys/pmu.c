@@ -1,5 +1,6 @@
 #include "sys/pmu.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 #include "sys/files.h"
@@ -32,6 +33,7 @@ static const struct pmu *load(struct machine *machine, const char *name)
     pmu->type = (uint32_t)type;
     pmu->is_cpu_wide = cpumask;
     pmu->is_core = type == PERF_TYPE_RAW || strcmp(name, "cpum_cf") == 0 || (cpus && !cpumask);
+    pmu->is_offline = pmu->is_core && cpus && !*cpus;
     if (cpus && text_to_ranges(arena, cpus, HIGHEST_CPU, &pmu->cpus) < 0)
         pmu->cpus.count = 0;
     return pmu;
@@ -56,10 +58,25 @@ const pmu_vec *pmu_cores(struct machine *machine)
         if (name_in_list(*name, "software,tracepoint,breakpoint,kprobe,uprobe,msr"))
             continue;
         pmu = load(machine, *name);
-        if (pmu && pmu->is_core)
+        if (pmu && pmu->is_core && !pmu->is_offline)
             VEC_ADD(arena, &machine->cores, pmu);
     }
     return &machine->cores;
+}
+
+bool pmu_is_hybrid(struct machine *machine)
+{
+    const pmu_vec *cores = pmu_cores(machine);
+
+    /* An event that names no PMU goes to cpu_core, even if all of its CPUs are offline. */
+    return cores->count > 1 || (cores->count && strcmp(cores->items[0]->name, "cpu_atom") == 0);
+}
+
+const char *pmu_hybrid_name(struct machine *machine, const struct pmu *core)
+{
+    if (!core || (strcmp(core->name, "cpu") == 0 && pmu_text(machine, core, "events", "slots", "")))
+        return "cpu_core";
+    return core->name;
 }
 
 const pmu_vec *pmu_list(struct machine *machine)
@@ -88,6 +105,40 @@ const struct pmu *pmu_by_name(struct machine *machine, const char *name)
         if (name_equal((*pmu)->name, name))
             return *pmu;
     return NULL;
+}
+
+static bool is_unit_of(struct arena *arena, const char *unit, const char *name)
+{
+    if (strpbrk(name, "*?["))
+        return fnmatch(name_folded(arena, name), name_folded(arena, unit), 0) == 0;
+    if (!name_starts_with(unit, name))
+        return false;
+
+    const char *number = unit + strlen(name);
+    return !*number || text_made_of(number + (*number == '_'), TEXT_DIGITS);
+}
+
+pmu_vec pmu_matching(struct machine *machine, const char *name)
+{
+    struct arena *arena = machine->arena;
+    const struct pmu *exact = pmu_by_name(machine, name);
+    pmu_vec found = {0};
+
+    if (exact) {
+        VEC_ADD(arena, &found, exact);
+        return found;
+    }
+    if (name_equal(name, "cpu"))
+        return *pmu_cores(machine);
+    VEC_FOR (pmu, pmu_list(machine)) {
+        const char *unit = (*pmu)->name;
+
+        if (!(*pmu)->is_offline &&
+            (is_unit_of(arena, unit, name) || (name_starts_with(unit, "uncore_") &&
+                                               is_unit_of(arena, unit + strlen("uncore_"), name))))
+            VEC_ADD(arena, &found, *pmu);
+    }
+    return found;
 }
 
 const struct pmu *pmu_by_type(struct machine *machine, uint32_t type)

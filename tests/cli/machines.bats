@@ -80,12 +80,13 @@ as_model() {
     assert_line --regexp '~4,321 +l2unit-misses .*approximate'
 }
 
-@test "names that resolve to generic events do not load libpfm4" {
-    machine '0 * * 5 1000'
+@test "only a name that hwcount's own tables lack loads libpfm4" {
+    machine '0 * * 5 1000' '4 * * 5 1000'
     pmu cpu 4
-    LD_DEBUG=files run -0 hwcount-scripted -e PAPI_TOT_INS,merced-inst-retired,ipc -M branch -- true
+    cpuinfo GenuineIntel 6 0x8f
+    LD_DEBUG=files run -0 hwcount-scripted -e PAPI_TOT_INS,PAPI_BR_NTK,merced-inst-retired,ipc -M branch -- true
     refute_output --partial libpfm
-    LD_DEBUG=files run hwcount-scripted -e PAPI_BR_NTK -- true
+    LD_DEBUG=files run hwcount-scripted -e UOPS_ISSUED:ANY -- true
     assert_output --partial file=libpfm
 }
 

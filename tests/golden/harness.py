@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -49,7 +50,7 @@ def on_machine(files, *arguments, **environment):
     """Runs hwcount on the scripted kernel, whose machine has these files."""
     with tempfile.TemporaryDirectory() as folder:
         for name, text in files.items():
-            path = Path(folder, name.replace("cpu/", "sys/bus/event_source/devices/cpu/"))
+            path = Path(folder, re.sub("^cpu/", "sys/bus/event_source/devices/cpu/", name))
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text + "\n")
         return events_of(*arguments, program="tests/hwcount-scripted", HWCOUNT_MACHINE=folder,

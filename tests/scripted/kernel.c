@@ -163,6 +163,12 @@ int kernel_perf_disable(int leader)
     return kernel_perf_enable(leader);
 }
 
+int kernel_perf_filter(int fd, const char *filter)
+{
+    (void)fd, (void)filter;
+    return -EINVAL;
+}
+
 int kernel_perf_redirect(int fd, int owner)
 {
     (void)fd, (void)owner;

@@ -30,6 +30,11 @@ pmu() {
     done
 }
 
+# cpuinfo VENDOR FAMILY MODEL [STEPPING]
+cpuinfo() {
+    put proc/cpuinfo "vendor_id : $1" "cpu family : $2" "model : $(($3))" 'model name : Scripted' "stepping : ${4-0}"
+}
+
 opens() {
     cat "$HWCOUNT_MACHINE/opens"
 }

@@ -1,0 +1,10 @@
+/* The names in vendors' event files, for CPUs that are newer than the installed libpfm4. */
+#pragma once
+
+#include "event/catalog.h"
+
+/* Appends the events of the folder that the user named, or else of pmu-tools' cache. */
+int vendor_catalog(struct machine *machine, catalog *entries, struct error *error);
+
+/* Hints that the user's folder has no files for this CPU, if so. */
+bool vendor_hint(struct machine *machine, struct error *error);
