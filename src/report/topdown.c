@@ -1,0 +1,203 @@
+#include "report/topdown.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "format/escape.h"
+#include "format/table.h"
+#include "report/value_text.h"
+
+enum { BAR_WIDTH = 25 };
+
+/* Useful work is what slots are for, so a stall matters from a far smaller share than it does. */
+#define MIN_NOTABLE_STALL 0.2
+
+/* One node, as one kind of core has it. */
+struct node {
+    const struct db_event *event;
+    struct value value;
+};
+typedef VEC(struct node) node_vec;
+
+static const struct db_event *node_event(const struct value *value)
+{
+    const struct db_event *event = value->is_own_metric ? NULL : db_find(value->name);
+
+    return event && event->is_node ? event : NULL;
+}
+
+static bool has_number(const struct value *value)
+{
+    VEC_FOR (part, &value->parts)
+        if (part->status != STATUS_UNAVAILABLE)
+            return true;
+    return !value->reason.cause;
+}
+
+/* A node that only one kind of core has is not missed if the program never ran there. */
+static bool is_of_unused_core(const struct value *value)
+{
+    return value->parts.count == 1 && !value->has_times;
+}
+
+bool topdown_text_shows(const struct result *result, const struct value *value)
+{
+    VEC_FOR (guide, &result->guides)
+        if (name_starts_with(guide->name, "topdown"))
+            return node_event(value) && (has_number(value) || is_of_unused_core(value));
+    return false;
+}
+
+static double share_of(const struct node *node)
+{
+    return number_to_double(node->value.number);
+}
+
+/* Returns the nodes that have a number on the cores of `pmu`, or with NULL on the only kind. */
+static node_vec nodes_on(struct arena *arena, const struct result *result, const char *pmu)
+{
+    node_vec nodes = {0};
+
+    VEC_FOR (value, &result->counts.values) {
+        struct node node = {node_event(value), *value};
+
+        if (!topdown_text_shows(result, value))
+            continue;
+        if (!pmu && !value->reason.cause)
+            VEC_ADD(arena, &nodes, node);
+        VEC_FOR (part, &value->parts) {
+            if (!pmu || strcmp(part->pmu, pmu) != 0 || part->status == STATUS_UNAVAILABLE)
+                continue;
+            /* The total's times and samples are those of all kinds together. */
+            node.value = (struct value){.status = part->status,
+                                        .number = part->number,
+                                        .scope = value->scope ? value->scope : SCOPE_ALL};
+            VEC_ADD(arena, &nodes, node);
+        }
+    }
+    return nodes;
+}
+
+static bool is_retiring(const struct node *node)
+{
+    return node->event == db_find("tma-retiring");
+}
+
+/* Returns the child of `parent`, or with NULL the node of level 1, that has the largest share. */
+static const struct node *largest_under(const node_vec *nodes, const struct node *parent,
+                                        bool skips_retiring)
+{
+    const struct node *largest = NULL;
+
+    VEC_FOR (node, nodes)
+        if (node->event->parent == (parent ? parent->event - db_events : DB_NONE) &&
+            !(skips_retiring && is_retiring(node)) &&
+            (!largest || share_of(node) > share_of(largest)))
+            largest = node;
+    return largest;
+}
+
+static const struct node *node_that_matters(const node_vec *nodes)
+{
+    const struct node *top = largest_under(nodes, NULL, true);
+
+    if (!top || share_of(top) < MIN_NOTABLE_STALL)
+        top = largest_under(nodes, NULL, false);
+
+    const struct node *child = top ? largest_under(nodes, top, false) : NULL;
+
+    /* Of two parts, the larger is at least half. If it is far less, the parts explain nothing. */
+    return child && share_of(child) > share_of(top) / 3 ? child : top;
+}
+
+static const char *bar_of(struct arena *arena, double share)
+{
+    static const char eighths[][4] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+    size_t length = (size_t)(MIN(MAX(share, 0), 1) * BAR_WIDTH * 8 + 0.5);
+    const char *bar = "";
+
+    for (size_t i = 0; i < length / 8; i++)
+        bar = arena_join(arena, bar, "", "█");
+    return arena_join(arena, bar, "", eighths[length % 8]);
+}
+
+static void add_node(struct table *table, const node_vec *nodes, const struct node *node,
+                     bool matters)
+{
+    struct arena *arena = table->out->arena;
+    const struct node *next = node + 1 < nodes->items + nodes->count ? node + 1 : NULL;
+    bool is_child = node->event->parent != DB_NONE;
+    const char *branch = !is_child                                            ? ""
+                         : next && next->event->parent == node->event->parent ? "├ "
+                                                                              : "└ ";
+    enum text_style style = matters ? STYLE_BOLD : STYLE_PLAIN;
+
+    table_add(table, style, arena_join(arena, branch, "", db_string(node->event->name)));
+    table_add(table, style,
+              arena_printf(arena, "%s%.1f%%", node->value.match == MATCH_APPROXIMATE ? "~" : "",
+                           100 * share_of(node)));
+    table_add(table,
+              matters    ? STYLE_WARNING
+              : is_child ? STYLE_DIM
+                         : STYLE_PLAIN,
+              bar_of(arena, share_of(node)));
+    table_add(table, STYLE_WARNING, matters ? "<- look here" : NULL);
+
+    /* The formulas are long, and `explain` has them. */
+    struct value shown = node->value;
+    shown.via = NULL;
+    table_add(table, STYLE_WARNING, value_marks(table->out, &shown, true));
+}
+
+static void print_advice(struct report_buffer *out, const struct result *result,
+                         const struct node *node)
+{
+    const char *command =
+        result->run.subject ? "COMMAND" : escape_command(out->arena, &result->run.command);
+    const char *next = db_string(node->event->next_command);
+
+    report_blank(out);
+    report_wrap(out, STYLE_PLAIN, "  ",
+                arena_printf(out->arena, "%s.", db_string(node->event->advice)));
+    report_line(out, STYLE_PLAIN, arena_printf(out->arena, "  Next: %s -- %s", next, command));
+}
+
+static void print_tree(struct report_buffer *out, const struct result *result, const char *pmu)
+{
+    struct table table = {.out = out, .columns = "lrlll"};
+    node_vec nodes = nodes_on(out->arena, result, pmu);
+    const struct node *matters = node_that_matters(&nodes);
+
+    if (!nodes.count)
+        return;
+    if (pmu)
+        report_line(out, STYLE_BOLD, arena_printf(out->arena, "  On %s", pmu));
+    if (out->terminal.is_markdown)
+        table_add_headings(&table, (const char *[]){"node", "share", NULL, NULL, NULL});
+    VEC_FOR (node, &nodes)
+        add_node(&table, &nodes, node, node == matters);
+    table_print(&table);
+    if (matters)
+        print_advice(out, result, matters);
+}
+
+void topdown_text(struct report_buffer *out, const struct result *result)
+{
+    string_vec pmus = {0};
+    bool follows_text = false;
+
+    VEC_FOR (value, &result->counts.values) {
+        follows_text |= !topdown_text_shows(result, value);
+        VEC_FOR (part, &value->parts)
+            if (topdown_text_shows(result, value) && part->status != STATUS_UNAVAILABLE)
+                strings_intern(out->arena, &pmus, part->pmu);
+    }
+    if (!pmus.count)
+        VEC_ADD(out->arena, &pmus, NULL);
+    VEC_FOR (pmu, &pmus) {
+        if (follows_text && nodes_on(out->arena, result, *pmu).count)
+            report_blank(out);
+        print_tree(out, result, *pmu);
+        follows_text = true;
+    }
+}
