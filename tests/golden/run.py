@@ -2,6 +2,7 @@
 
 import sys
 
+import cores
 import equivalents
 import harness
 import l2unit
@@ -10,7 +11,7 @@ import p4
 import presets
 import properties
 
-for family in (p4, merced, l2unit, presets, equivalents, properties):
+for family in (p4, merced, l2unit, presets, cores, equivalents, properties):
     family.check_all()
 print(f"1..{len(harness.outcomes)}")
 sys.exit(not all(harness.outcomes))
