@@ -46,7 +46,14 @@ group may be delivered twice.
 
 *-M*, *--metrics* _set_
 	A set of metrics, with advice on reading it: *ipc*, *branch*, *cache*, *tlb*,
-	*flops* or *os*.
+	*flops*, *os*, *topdown* or *topdown2*. *--topdown* is the same as *-M topdown*.
+
+*-d*, *--detailed*
+	Add events of the first-level and last-level caches; twice, of the instruction cache
+	and the TLBs; and three times, of prefetches.
+
+*--filter* _expression_, *--event-files* _folder_
+	See *hwcount-events*(7).
 
 *--metric* '_name_=_formula_'
 	A metric of your own, as in 'per-ms=page-faults / (task-clock / 1e6)'.

@@ -3,6 +3,7 @@
 #include "format/escape.h"
 #include "format/table.h"
 #include "report/stat.h"
+#include "report/topdown.h"
 #include "report/value_text.h"
 #include "result/trend.h"
 #include "sys/clock.h"
@@ -38,6 +39,8 @@ static void print_totals(struct report_buffer *out, const struct result *result)
             value_comment(out->arena, value, result->run.times[TIME_ELAPSED] - result->delay_ns);
         bool has_sparkline = result->trends && out->terminal.is_terminal && !value->reason.cause;
 
+        if (topdown_text_shows(result, value))
+            continue;
         table_add(&table, value->reason.cause ? STYLE_WARNING : STYLE_BOLD, shown.digits);
         table_add(&table, STYLE_PLAIN, shown.unit);
         table_add(&table, STYLE_PLAIN, value_shown_name(value));
@@ -156,6 +159,7 @@ void stat_text(struct report_buffer *out, const struct result *result)
 {
     print_heading(out, result);
     print_totals(out, result);
+    topdown_text(out, result);
     print_spreads(out, result);
     stat_text_breakdowns(out, &result->counts);
     print_times(out, result);

@@ -1,7 +1,5 @@
 #include "result/result.h"
 
-#include <string.h>
-
 const char *const status_names[] = {"counted", "scaled", "unavailable"};
 const char *const source_names[] = {NULL,       "rusage",    "software",
                                     "hardware", "simulated", "modelled"};
@@ -25,7 +23,7 @@ const char *value_strict_failure(struct arena *arena, const struct value *value)
 
 bool value_is_ratio(const struct value *value)
 {
-    return value->is_ratio || (value->formula && strstr(value->formula, " / "));
+    return value->is_ratio;
 }
 
 void value_settle(struct value *value)

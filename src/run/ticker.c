@@ -1,5 +1,7 @@
 #include "run/ticker.h"
 
+#include <string.h>
+
 #include "result/evaluate.h"
 #include "result/trend.h"
 
@@ -32,14 +34,19 @@ void ticker_tick(struct ticker *t, int64_t time_ns, bool is_last)
             !reading_table_extend(t->counters->arena, &t->difference, totals->targets.items[row]);
     if (t->has_failed)
         return;
-    for (size_t i = 0; i < totals->targets.count * totals->columns; i++) {
-        t->difference.cells[i] = totals->cells[i];
-        reading_subtract(&t->difference.cells[i], t->before.cells[i]);
-        t->before.cells[i] = totals->cells[i];
-    }
+    /* Clocks are applied to the totals, where it does not matter that each was read a moment apart.
+     */
+    memcpy(t->difference.cells, totals->cells,
+           totals->targets.count * totals->columns * sizeof(struct reading));
     t->difference.reasons = totals->reasons;
-    t->last_ns = time_ns;
     reading_table_apply_clocks(&t->difference, evaluation.plan);
+    for (size_t i = 0; i < totals->targets.count * totals->columns; i++) {
+        struct reading total = t->difference.cells[i];
+
+        reading_subtract(&t->difference.cells[i], t->before.cells[i]);
+        t->before.cells[i] = total;
+    }
+    t->last_ns = time_ns;
     evaluate_counts(&evaluation, &tick.counts);
 
     /* The last tick is short, and would look like a fall. */
