@@ -25,9 +25,14 @@ endforeach
 
 executable('race', 'bench/race.c')
 executable('launcher', 'bench/launcher.c')
+# One source is compiled against both headers, to time PAPI's calls through each library.
+papi_calls = [
+  static_library('their-papi', 'bench/papi_calls.c', c_args: '-DCALLS=their_papi'),
+  static_library('our-papi', 'bench/papi_calls.c', eventdb[1], c_args: '-DCALLS=our_papi',
+    include_directories: [includes, papi_includes])]
 executable('reads', 'bench/reads.c',
   include_directories: includes,
-  link_with: libhwcount,
+  link_with: [papi_calls, libhwcount],
   dependencies: cc.find_library('papi'))
 
 fuzz_entry = static_library('fuzz', 'fuzz/fuzz.c', kernel_source, dependencies: core)

@@ -1,10 +1,9 @@
 /*
  * Times the library's calls beside a bare group read and beside PAPI, in short turns. Prints the
- * median nanoseconds of each. PAPI's are left out where it will not count.
+ * name and the median nanoseconds of each. PAPI's are left out where it will not count.
  */
 #include <hwcount.h>
 #include <linux/perf_event.h>
-#include <papi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -12,21 +11,20 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { TURNS = 301, CALLS = 2000, KINDS = 6 };
+#include "papi_calls.h"
+
+enum { TURNS = 6001, CALLS = 100 };
 
 static struct hwcount_set *set;
-static int group = -1, papi = PAPI_NULL;
+static int group = -1;
+static int64_t values[5];
 
-static int open_all(void)
+static bool start_bare_group(void)
 {
     static const unsigned configs[] = {PERF_COUNT_SW_TASK_CLOCK, PERF_COUNT_SW_PAGE_FAULTS,
                                        PERF_COUNT_SW_PAGE_FAULTS_MIN,
                                        PERF_COUNT_SW_PAGE_FAULTS_MAJ};
-    static const char *const names[] = {"perf::TASK-CLOCK", "perf::PAGE-FAULTS",
-                                        "perf::MINOR-FAULTS", "perf::MAJOR-FAULTS"};
 
-    PAPI_library_init(PAPI_VER_CURRENT);
-    PAPI_create_eventset(&papi);
     for (int i = 0; i < 4; i++) {
         struct perf_event_attr attr = {.size = sizeof(attr),
                                        .type = PERF_TYPE_SOFTWARE,
@@ -36,40 +34,38 @@ static int open_all(void)
                                        .read_format = PERF_FORMAT_GROUP};
         int fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, group, 0);
 
-        group = i ? group : fd;
-        PAPI_add_named_event(papi, names[i]);
+        if (i == 0)
+            group = fd;
     }
-    if (PAPI_num_events(papi) != 4 || PAPI_start(papi) != PAPI_OK)
-        papi = PAPI_NULL;
-    return ioctl(group, PERF_EVENT_IOC_ENABLE, 0) ||
-           hwcount_open(&set, "{task-clock,page-faults,minor-faults,major-faults}:u", 0, NULL) ||
-           hwcount_start(set);
+    return ioctl(group, PERF_EVENT_IOC_ENABLE, 0) == 0;
 }
 
-#define REPEAT(failure)                                                                            \
-    for (int i = 0; i < CALLS; i++)                                                                \
-        if (failure)                                                                               \
-    exit(1)
+#define REPEATER(name, failure)                                                                    \
+    static void name(int times)                                                                    \
+    {                                                                                              \
+        for (int i = 0; i < times; i++)                                                            \
+            if (failure)                                                                           \
+                exit(1);                                                                           \
+    }
 
-static double time_of(int kind)
+REPEATER(read_bare, read(group, values, sizeof(values)) != sizeof(values))
+REPEATER(read_set, hwcount_read(set, values, 4))
+REPEATER(accum_set, hwcount_accum(set, values, 4))
+REPEATER(mark, hwcount_region_begin("idle"))
+
+struct contender {
+    const char *name;
+    void (*repeat)(int times);
+    double ns[TURNS];
+};
+
+static double time_of(const struct contender *contender)
 {
-    int64_t values[5] = {0};
-    long long theirs[4] = {0};
     struct timespec from;
     struct timespec to;
 
     clock_gettime(CLOCK_MONOTONIC, &from);
-    if (kind == 0) {
-        REPEAT(read(group, values, sizeof(values)) != sizeof(values));
-    } else if (kind == 1) {
-        REPEAT(hwcount_read(set, values, 4));
-    } else if (kind == 2) {
-        REPEAT(hwcount_accum(set, values, 4));
-    } else if (kind == 3) {
-        REPEAT(hwcount_region_begin("idle"));
-    } else {
-        REPEAT((kind == 4 ? PAPI_read : PAPI_accum)(papi, theirs));
-    }
+    contender->repeat(CALLS);
     clock_gettime(CLOCK_MONOTONIC, &to);
     return ((double)(to.tv_sec - from.tv_sec) * 1e9 + (double)(to.tv_nsec - from.tv_nsec)) / CALLS;
 }
@@ -81,18 +77,25 @@ static int by_size(const void *a, const void *b)
 
 int main(void)
 {
-    static double times[KINDS][TURNS];
+    struct contender all[] = {{.name = "bare", read_bare},
+                              {.name = "read", read_set},
+                              {.name = "accum", accum_set},
+                              {.name = "marker", mark},
+                              {.name = "our-papi-read", our_papi.read},
+                              {.name = "their-papi-read", their_papi.read},
+                              {.name = "their-papi-accum", their_papi.accum}};
+    size_t count = sizeof(all) / sizeof(all[0]) - (their_papi.start() ? 0 : 2);
 
-    if (open_all())
+    if (!start_bare_group() || !our_papi.start() ||
+        hwcount_open(&set, "{task-clock,page-faults,minor-faults,major-faults}:u", 0, NULL) ||
+        hwcount_start(set))
         return 1;
-
-    int kinds = papi == PAPI_NULL ? KINDS - 2 : KINDS;
-    for (int turn = 0; turn < TURNS; turn++)
-        for (int i = 0; i < kinds; i++)
-            times[(turn + i) % kinds][turn] = time_of((turn + i) % kinds);
-    for (int kind = 0; kind < kinds; kind++) {
-        qsort(times[kind], TURNS, sizeof(double), by_size);
-        printf("%f\n", times[kind][TURNS / 2]);
+    for (size_t turn = 0; turn < TURNS; turn++)
+        for (size_t i = 0; i < count; i++)
+            all[(turn + i) % count].ns[turn] = time_of(&all[(turn + i) % count]);
+    for (size_t i = 0; i < count; i++) {
+        qsort(all[i].ns, TURNS, sizeof(double), by_size);
+        printf("%s %f\n", all[i].name, all[i].ns[TURNS / 2]);
     }
     return 0;
 }
