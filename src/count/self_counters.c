@@ -229,11 +229,10 @@ static void read_skipping_clocks(struct self_counters *self)
 
     int64_t waited = time_waited(counters);
     bool has_waited = waited - SKEW_NS > self->known_wait;
-    if (has_waited)
+    if (has_waited) {
         self->known_wait = waited;
-    VEC_FOR (open, &counters->groups)
-        if (has_waited && open->group->is_clock)
-            counters_read_group(counters, open);
+        counters_read(counters);
+    }
     VEC_FOR (open, &counters->groups) {
         if (!is_on_one_kind(open))
             continue;
