@@ -26,10 +26,10 @@ enum { MAX_SAMPLERS = 1024 };
 struct sampler {
     uint64_t thread;  /* The owner's number, or 0 if this entry is free. It is set last. */
     unsigned readers; /* The signal handlers that are looking at this entry now. */
+    int signal;
     struct owner owner;
     struct counter_descriptor descriptor;
     struct ring ring;
-    int signal;
     size_t index;
     struct overflow_callback callback;
     struct sampler *next;

@@ -103,13 +103,12 @@ int papi_code_of(int rc)
     }
 }
 
-int papi_error(int code)
+void papi_note_error(int code)
 {
-    if (papi_thread && code < PAPI_OK) {
-        papi_thread->last_error = code;
-        *papi_thread->error_detail = '\0';
-    }
-    return code;
+    if (!papi_thread)
+        return;
+    papi_thread->last_error = code;
+    *papi_thread->error_detail = '\0';
 }
 
 int papi_fail(int code, const char *detail)

@@ -24,8 +24,15 @@ void papi_set_default_granularity(int granularity);
 /* Returns PAPI's code for libhwcount's. */
 int papi_code_of(int rc);
 
+void papi_note_error(int code);
+
 /* Returns `code`, which PAPI_perror() then describes. It is safe in an overflow handler. */
-int papi_error(int code);
+static inline int papi_error(int code)
+{
+    if (code < PAPI_OK)
+        papi_note_error(code);
+    return code;
+}
 
 /* Returns `code`, and makes `detail` what PAPI_strerror() says of that code on this thread. */
 int papi_fail(int code, const char *detail);

@@ -175,7 +175,7 @@ int PAPI_sprofil(PAPI_sprofil_t *histograms, int count, int handle, int code, in
     int rc = set_action(handle, code, action);
     if (rc != PAPI_OK)
         free(action.histograms);
-    return rc;
+    return rc; /* NOLINT(clang-analyzer-unix.Malloc): the set owns the copy now. */
 }
 
 int PAPI_profil(void *buckets, unsigned size, vptr_t start, unsigned scale, int handle, int code,

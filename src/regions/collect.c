@@ -156,7 +156,7 @@ static bool find_parents(struct collector *c, const struct regions *r, struct sl
     for (size_t i = 0; i < count; i++) {
         struct region *region = links[i].region;
 
-        while (links[i].has_calls && region->parent &&
+        while (region && links[i].has_calls && region->parent &&
                (!region->parent->region->calls || !lies_within(&links[i], region->parent->region)))
             region->parent = region->parent->parent;
     }
