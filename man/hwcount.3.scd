@@ -103,6 +103,7 @@ warning.
 The report shows each region under the innermost one that enclosed all its calls, on every
 thread. A region counts only the thread that marks it, so in OpenMP the markers belong
 inside the parallel section. *hwcount report* merges the regions of several ranks.
+A tracepoint with a *--filter* is null in regions.
 
 The markers find hwcount through HWCOUNT_REGIONS in the environment, and need to be the
 same user. The memory that they share counts as a file, so a low *ulimit -f* leaves room

@@ -88,8 +88,9 @@ static void map_pages(struct hwcount_set *set, const struct open_group *group)
     for (size_t i = 0; set->pages && i < set->members; i++) {
         const struct descriptor *member = &group->members.items[i];
 
+        /* In user space, a top-down metric reads as packed fractions and not as a count. */
         if (member->counter->source != SOURCE_HARDWARE || member->counter->pmu ||
-            ring_map(&set->pages[i], member->fd, 0) < 0)
+            member->counter->needs_slots || ring_map(&set->pages[i], member->fd, 0) < 0)
             unmap_pages(set);
     }
 }

@@ -211,6 +211,8 @@ static struct reason why_missing(struct collector *c, size_t column)
 {
     const char *text = c->shm->reasons[column];
 
+    if (c->plan->counters.items[column]->filter)
+        return reason_of("regions cannot apply a filter", "see the total, or leave --filter out");
     if (!c->shm->counters[column].source)
         return reason_of("it cannot be counted for a thread", "see the total");
     if (*text)

@@ -26,10 +26,13 @@ enum region_error {
     REGION_ERROR_NO_ROOM = 4, /* The slots or the program's memory ran out. */
 };
 
+enum region_counter_flag { REGION_COUNTER_EXCLUSIVE = 1, REGION_COUNTER_NEEDS_SLOTS = 2 };
+
 struct region_counter {
     struct encoding encoding;
     uint32_t source, group, pmu; /* `pmu` is the PMU's type, or 0 for none. */
-    uint8_t excludes, is_pinned, is_spread, unused;
+    uint8_t excludes, is_pinned, is_spread;
+    uint8_t flags; /* Release 0.1.0 ignores these, which change only how it is scheduled. */
 };
 
 struct region_shm {
