@@ -45,6 +45,8 @@ static void describe_component(void)
     info.num_preset_events = event_count_presets();
     info.num_native_events = event_count_natives();
     info.hardware_intr = info.attach = info.cpu = info.inherit = is_native;
+    /* Linux does not need it, but PAPI says so, and programs then use it to wait for the target. */
+    info.attach_must_ptrace = 1;
     info.hardware_intr_sig = overflow_signal();
     info.fast_counter_read = reads_in_user_space();
     if (is_native)
