@@ -79,6 +79,30 @@ static int set_of_instructions(void)
     return set;
 }
 
+/* The x86 guest emulates rdpmc with a trap, some of whose instructions count as the program's. */
+static long long cost_of_trap(void)
+{
+    long long fewest = LLONG_MAX;
+
+    if (!PAPI_get_component_info(0)->fast_counter_read)
+        return 0;
+    for (int i = 0; i < 9; i++) {
+        unsigned first = 0;
+        unsigned second = 2;
+
+#ifdef __x86_64__
+        __asm__ volatile("rdpmc; mov %%eax, %0; rdpmc"
+                         : "=&r"(first), "=&a"(second)
+                         : "c"(1 << 30)
+                         : "rdx");
+#endif
+        /* Two of the instructions are the program's own. */
+        if (second - first - 2 < fewest)
+            fewest = second - first - 2;
+    }
+    return fewest;
+}
+
 static void read_twice(void)
 {
     int set = set_of_instructions();
@@ -93,7 +117,7 @@ static void read_twice(void)
         PAPI_read(set, &second);
         fewest = second - first < fewest ? second - first : fewest;
     }
-    printf("%lld\n", fewest);
+    printf("%lld\n", fewest - cost_of_trap());
 }
 
 static int add_raw_event(int set, int number)
