@@ -161,7 +161,8 @@ Commands run in the suite file's folder, with no input unless *--input* gives so
 Their output is discarded, but for the last lines of one that fails. Options on the
 command line hold for every benchmark, unless its line says otherwise. *--stable* is
 the default, and so is the simulator if no event is named. A bad line stops everything
-before anything runs; a benchmark that fails stops no other.
+before anything runs; a benchmark that fails stops no other. A signal ends them all, and
+leaves the baseline as it was.
 
 *--suite* _file_
 	The suite. Each _name_ after the options picks benchmarks, and \* in it is wild.

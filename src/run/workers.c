@@ -29,8 +29,8 @@ struct pool {
     size_t slots, running;
     bool has_lone_job; /* The job that is running must stay the only one. */
 
-    int signal_fd; /* Readable when a child has ended. */
-    /* How SIGCHLD was handled before, which is how the commands must find it. */
+    int signal_fd; /* Readable when a child has ended, or the user wants to stop. */
+    /* How the signals were handled before, which is how the commands must find them. */
     sigset_t old_mask;
     struct sigaction old_action;
 };
@@ -57,6 +57,8 @@ static _Noreturn void become_worker(struct pool *pool, struct worker *own, int e
     int discard = open("/dev/zero", O_WRONLY | O_CLOEXEC);
     int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
 
+    /* In a process group of its own, a script that ends with `kill 0` harms no other job. */
+    setpgid(0, 0);
     if (prctl(PR_SET_PDEATHSIG, SIGTERM) < 0 || getppid() != parent || discard < 0 || nothing < 0 ||
         dup2(nothing, STDIN_FILENO) < 0 || dup2(discard, STDOUT_FILENO) < 0 ||
         dup2(errors_fd, STDERR_FILENO) < 0)
@@ -96,6 +98,8 @@ static int start_worker(struct pool *pool, size_t job, struct error *error)
         close_worker(worker);
         return rc;
     }
+    /* Both sides do this, as either may be the first to need the group. */
+    setpgid(pid, pid);
     worker->pid = pid;
     pool->running++;
     return 0;
@@ -140,6 +144,18 @@ static void receive(struct pool *pool, struct worker *worker, int status)
     pool->running--;
 }
 
+/* A terminal's signal does not reach the workers' groups, so it is passed on before it takes
+ * effect. */
+static _Noreturn void die_with_workers(const struct pool *pool, int number)
+{
+    for (size_t i = 0; i < pool->slots; i++)
+        if (pool->workers[i].pid)
+            kill(-pool->workers[i].pid, number);
+    restore_signals(pool);
+    raise(number);
+    _exit(128 + number);
+}
+
 /* Returns when something has happened, having received each worker that has ended. */
 static void await_workers(struct pool *pool)
 {
@@ -154,6 +170,8 @@ static void await_workers(struct pool *pool)
     poll(polls, pool->slots + 1, -1);
 
     bool has_signal = read(pool->signal_fd, &info, sizeof(info)) > 0;
+    if (has_signal && info.ssi_signo != SIGCHLD)
+        die_with_workers(pool, (int)info.ssi_signo);
     for (size_t i = 0; i < pool->slots; i++) {
         struct worker *worker = &pool->workers[i];
 
@@ -181,18 +199,31 @@ static int run_jobs(struct pool *pool, size_t jobs, struct error *error)
     return rc;
 }
 
+/* Returns SIGCHLD, and each signal that asks hwcount to end and is not being ignored. */
+static sigset_t signals_to_watch(void)
+{
+    static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    struct sigaction action;
+    sigset_t set;
+
+    sigemptyset(&set);
+    sigaddset(&set, SIGCHLD);
+    for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
+        if (sigaction(endings[i], NULL, &action) == 0 && action.sa_handler == SIG_DFL)
+            sigaddset(&set, endings[i]);
+    return set;
+}
+
 int workers_run(const struct worker_calls *calls, size_t jobs, size_t at_once, struct error *error)
 {
     struct worker workers[MAX_WORKERS] = {0};
     struct pool pool = {.calls = calls, .workers = workers, .slots = at_once};
-    sigset_t on_child;
+    sigset_t watched = signals_to_watch();
 
-    sigemptyset(&on_child);
-    sigaddset(&on_child, SIGCHLD);
-    pool.signal_fd = signalfd(-1, &on_child, SFD_NONBLOCK | SFD_CLOEXEC);
+    pool.signal_fd = signalfd(-1, &watched, SFD_NONBLOCK | SFD_CLOEXEC);
     if (pool.signal_fd < 0)
         return ERROR(error, errno, "cannot start a worker: %m");
-    sigprocmask(SIG_BLOCK, &on_child, &pool.old_mask);
+    sigprocmask(SIG_BLOCK, &watched, &pool.old_mask);
     /* If SIGCHLD is ignored, the kernel reaps the workers and their statuses are lost. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &pool.old_action);
 

@@ -219,3 +219,25 @@ three_benchmarks() {
         refused "must be" report bad.json
     done
 }
+
+@test "a benchmark that signals its own process group harms no other" {
+    printf '%s\n' "wild -e faults -- sh -c 'kill 0'" 'calm -e faults true' >suite
+    # The session of its own keeps that signal from the tests, should it ever get out.
+    run -125 setsid -w hwcount "${suite[@]}" --update
+    assert_equal "$(jq -r '.benchmarks[].name' base.json)" calm
+}
+
+@test "a signal ends the benchmarks, and leaves the baseline as it was" {
+    three_benchmarks
+    cp base.json before
+    build a 5000
+    echo "slow -e faults -- sh -c 'sleep 1000 & echo \$! >pid; wait'" >>suite
+    start hwcount "${suite[@]}" --update
+    await test -s pid
+    started+=("$(cat pid)")
+    kill -TERM "$pid"
+    wait "$pid" || assert_equal "$?" 143
+    has_ended() { ! grep -qs '^State:.[RS]' "/proc/$1/status"; }
+    await has_ended "$(cat pid)"
+    cmp before base.json
+}
