@@ -63,9 +63,10 @@ static void print_page_data(struct report_buffer *out, const struct profile_repo
     put(document, "hides_inlined", json_boolean(report->view.hides_inlined));
     put(document, "sorts_by_total", json_boolean(report->view.sorts_by_total));
     VEC_FOR (function, &profile->functions)
-        document_append(functions, document_text(arena, name_abbreviated(arena, function->name)));
+        document_append(functions,
+                        document_text(arena, name_abbreviated_if_long(arena, function->name)));
     VEC_FOR (name, &profile->inlined_functions)
-        document_append(inlined, document_text(arena, name_abbreviated(arena, *name)));
+        document_append(inlined, document_text(arena, name_abbreviated_if_long(arena, *name)));
     put_source_lines(arena, document, profile);
     document_print(out, document, true);
 }

@@ -7,6 +7,7 @@
 #include "base/string_buffer.h"
 #include "format/escape.h"
 #include "report/profile.h"
+#include "symbols/demangle.h"
 #include "sys/loading.h"
 
 /* These are the numbers of the fields in profile.proto. */
@@ -107,9 +108,11 @@ static uint64_t function_id(struct encoder *e, const char *name, uint32_t source
     uint64_t *id = MAP_GET(e->arena, &e->functions, key, uint64_t);
 
     if (id && !*id) {
+        uint64_t abbreviated = string_id(e, name_abbreviated_if_long(e->arena, name));
+
         *id = e->functions.entries.count;
         put_number(e, &e->part, FUNCTION_ID, *id);
-        put_number(e, &e->part, FUNCTION_NAME, key[0]);
+        put_number(e, &e->part, FUNCTION_NAME, abbreviated);
         put_number(e, &e->part, FUNCTION_SYMBOL, key[0]);
         put_number(e, &e->part, FUNCTION_FILE, key[1]);
         put_message(e, &e->file, FUNCTION, &e->part);

@@ -60,7 +60,8 @@ static size_t operator_length(const char *at)
         return 0;
     if (strncmp(at + 8, "()", 2) == 0)
         return 10;
-    return 8 + strspn(at + 8, at[8] == ' ' ? " " : "<>=-");
+    size_t length = 8 + strspn(at + 8, "<>=-");
+    return length + (at[length] == ' ');
 }
 
 /* Returns the end of the brackets that open at `at`, or NULL if they do not close. */
@@ -81,7 +82,12 @@ static const char *after_brackets(const char *at)
  */
 static bool opens_arguments(const char *name, const char *at)
 {
-    return at > name && (*at == '<' || *at == '(') && !strchr(":.< &", at[-1]);
+    if (at == name || (*at != '<' && *at != '('))
+        return false;
+
+    bool follows_operator =
+        at > name + 1 && (strncmp(at - 2, "< <", 3) == 0 || strncmp(at - 1, "<(", 2) == 0);
+    return follows_operator || !strchr(":.< &", at[-1]);
 }
 
 /* Copies `name` with the text `templates` and `parameters` in place of such lists, unless NULL. */
@@ -141,10 +147,17 @@ const char *name_abbreviated(struct arena *arena, const char *name)
     return brief ? brief : name;
 }
 
+const char *name_abbreviated_if_long(struct arena *arena, const char *name)
+{
+    enum { MAX_WHOLE_LENGTH = 60 };
+
+    return strlen(name) > MAX_WHOLE_LENGTH ? name_abbreviated(arena, name) : name;
+}
+
 const char *name_without_parameters(struct arena *arena, const char *name)
 {
-    static const char *const suffixes[] = {".cold",       ".part.",     ".isra.",      ".llvm.",
-                                           ".constprop.", ".lto_priv.", ".localalias", " [clone "};
+    static const char *const suffixes[] = {".cold",       ".part.",     ".isra.",     ".llvm.",
+                                           ".constprop.", ".lto_priv.", ".localalias"};
     const char *parameters = last_outside_brackets(name, "(");
     size_t length = parameters ? (size_t)(parameters - name) : strlen(name);
 

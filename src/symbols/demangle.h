@@ -8,6 +8,7 @@ const char *demangle(struct arena *arena, const char *symbol);
 
 /* Replaces template arguments and parameters with an ellipsis, for a table. */
 const char *name_abbreviated(struct arena *arena, const char *name);
+const char *name_abbreviated_if_long(struct arena *arena, const char *name);
 
 /* Drops the return type, the parameters, and a compiler's suffix such as ".part.0". */
 const char *name_without_parameters(struct arena *arena, const char *name);

@@ -104,6 +104,8 @@ class FlameGraph {
     for (const {node, left} of placed) {
       fragment.append(this.makeBox(node, left / whole, (node.weight || 1) / whole, pixels));
     }
+    const rows = placed[placed.length - 1].node.depth + 1;
+    this.element.style.height = `${rows * ROW_HEIGHT + 2}px`;
     this.element.replaceChildren(fragment);
   }
 
