@@ -72,7 +72,11 @@ static void peek(struct thread *thread, void *recorder)
     ssize_t size = process_vm_readv(thread->tid, &ours, 1, &theirs, 1, 0);
     const struct code_context context = recorder_context(recorder, thread->pid, thread->blocked_at);
 
-    state.stack_size = size > 0 ? (size_t)size : 0;
+    /* During an exec, the registers still belong to the old program. */
+    if (size <= 0 ||
+        frame_at(&context, state.registers.values[REGISTER_PC]).binary->kind == BINARY_UNKNOWN)
+        return;
+    state.stack_size = (size_t)size;
     stack.depth = 0;
     unwind(&context, &state, &stack);
     held_sample_set(&thread->held, &stack);

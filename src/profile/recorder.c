@@ -123,6 +123,29 @@ static void build_stack(struct recorder *r, const struct record *record, struct 
             sample->mode == MODE_KERNEL ? &spaces->kernel : &spaces->unknown, sample->address};
 }
 
+/*
+ * Frame pointers end in the C library's start-up code, which is the same in all of a thread's
+ * stacks. Completing it keeps a stack whose copy was lost from being shown apart from its equals.
+ */
+static void complete_start_up(struct thread *thread, struct call_stack *stack)
+{
+    const struct frame *last = &stack->frames[stack->depth - 1];
+
+    if (stack->end == END_WHOLE && stack->depth > START_UP_FRAMES && last->binary->elf)
+        memcpy(thread->start_up, last + 1 - START_UP_FRAMES, sizeof(thread->start_up));
+    if ((stack->end != END_OF_COPY && stack->end != END_COPY_LOST) || stack->depth < 2 ||
+        stack->depth + START_UP_FRAMES > MAX_FRAMES)
+        return;
+    for (size_t i = 0; i < START_UP_FRAMES; i++) {
+        if (last->binary != thread->start_up[i].binary ||
+            last->offset != thread->start_up[i].offset)
+            continue;
+        while (++i < START_UP_FRAMES)
+            stack->frames[stack->depth++] = thread->start_up[i];
+        stack->end = END_WHOLE;
+    }
+}
+
 static void add_stack(struct recorder *r, struct thread *thread, const struct frame *frames,
                       size_t depth, enum stack_end end, uint64_t weight)
 {
@@ -165,6 +188,7 @@ static void pair_sample(struct recorder *r, struct thread *thread, enum stream s
         release_held(r, thread);
     if (!held->has_copy) {
         build_stack(r, record, &stack);
+        complete_start_up(thread, &stack);
         held_sample_set(held, &stack);
     }
     held->fingerprint = fingerprint;
@@ -187,6 +211,21 @@ static void look_for_mapping(struct recorder *r, const struct record *record)
     address_spaces_read_proc(&r->stacks->spaces, record->pid, record->tid);
 }
 
+/* Each of a thread's events on one CPU sees all that it does there, so the first seen will do. */
+static bool is_duplicate(struct recorder *r, struct thread *thread, const struct record *record)
+{
+    if (!thread->event_ids)
+        thread->event_ids = calloc(r->ring_count, sizeof(*thread->event_ids));
+    if (!thread->event_ids)
+        return false;
+
+    uint64_t *chosen = &thread->event_ids[record->ring];
+    if (!*chosen)
+        *chosen = record->sample.event_id;
+    r->has_dropped_duplicates |= *chosen != record->sample.event_id;
+    return *chosen != record->sample.event_id;
+}
+
 static void take_sample(struct recorder *r, enum stream stream, const struct record *record)
 {
     struct thread *thread = threads_get(&r->threads, record->pid, record->tid);
@@ -196,6 +235,8 @@ static void take_sample(struct recorder *r, enum stream stream, const struct rec
         r->lost[stream]++;
         return;
     }
+    if (r->may_have_duplicates && is_duplicate(r, thread, record))
+        return;
     if (r->may_miss_mappings && r->threads.may_read_proc && record->sample.mode == MODE_USER)
         look_for_mapping(r, record);
     if (r->has_twins || r->is_off_cpu) {
@@ -203,6 +244,7 @@ static void take_sample(struct recorder *r, enum stream stream, const struct rec
         return;
     }
     build_stack(r, record, &stack);
+    complete_start_up(thread, &stack);
     add_stack(r, thread, stack.frames, stack.depth, stack.end, record->sample.weight);
 }
 

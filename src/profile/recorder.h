@@ -23,6 +23,10 @@ struct recorder {
     int64_t clock_offset;   /* From the records' clock to this time namespace's monotonic clock. */
     int64_t wall_offset;    /* From the records' clock to the wall clock. */
 
+    /* A thread that starts during an attach may inherit an event and get one of its own too. */
+    bool may_have_duplicates, has_dropped_duplicates;
+    size_t ring_count;
+
     struct threads threads;
     uint64_t samples, throttles;
     uint64_t lost[STREAMS];

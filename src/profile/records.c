@@ -8,8 +8,11 @@
 #define FLAG_BUILD_ID (UINT64_C(1) << 34)
 enum { MISC_BUILD_ID = 1 << 14 };
 
-/* Each record but a sample ends with a word for the thread and one for the time. */
-enum { TRAILER_WORDS = 2 };
+/* Each record but a sample ends with a word for the thread, one for the time, and any id. */
+static size_t trailer_words(const struct sample_format *format)
+{
+    return 2 + format->has_id;
+}
 
 static void request_trailer(struct perf_event_attr *attr)
 {
@@ -24,6 +27,8 @@ void records_request_samples(const struct sample_format *format, struct perf_eve
     /* With a fixed period, asking for it would make a software event fire every time. */
     if (!format->period)
         attr->sample_type |= PERF_SAMPLE_PERIOD;
+    if (format->has_id)
+        attr->sample_type |= PERF_SAMPLE_ID;
     if (format->has_chain)
         attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
     if (format->registers)
@@ -142,6 +147,7 @@ static void decode_sample(const struct sample_format *format, struct reader *r, 
     sample->address = take_word(r);
     take_pair(r, &record->pid, &record->tid);
     take_word(r);
+    sample->event_id = format->has_id ? take_word(r) : 0;
     sample->weight = format->period ? format->period : take_word(r);
     if (mode == PERF_RECORD_MISC_USER)
         sample->mode = MODE_USER;
@@ -226,19 +232,21 @@ static struct perf_event_header header_of(const uint64_t *words)
     return header;
 }
 
-uint64_t record_time(const uint64_t *words, size_t count)
+uint64_t record_time(const struct sample_format *format, const uint64_t *words, size_t count)
 {
-    if (count <= TRAILER_WORDS)
+    if (count <= trailer_words(format))
         return 0;
-    return header_of(words).type == PERF_RECORD_SAMPLE && count > 3 ? words[3] : words[count - 1];
+    return header_of(words).type == PERF_RECORD_SAMPLE && count > 3
+               ? words[3]
+               : words[count - trailer_words(format) + 1];
 }
 
 void record_decode(const struct sample_format *format, const uint64_t *words, size_t count,
                    struct record *record)
 {
     memset(record, 0, sizeof(*record));
-    record->time = record_time(words, count);
-    if (count <= TRAILER_WORDS)
+    record->time = record_time(format, words, count);
+    if (count <= trailer_words(format))
         return;
 
     struct perf_event_header header = header_of(words);
@@ -247,7 +255,8 @@ void record_decode(const struct sample_format *format, const uint64_t *words, si
         decode_sample(format, &body, header.misc & PERF_RECORD_MISC_CPUMODE_MASK, record);
         return;
     }
-    body.left -= TRAILER_WORDS;
-    take_pair(&(struct reader){words + count - TRAILER_WORDS, 1}, &record->pid, &record->tid);
+    body.left -= trailer_words(format);
+    take_pair(&(struct reader){words + count - trailer_words(format), 1}, &record->pid,
+              &record->tid);
     decode_other(header, &body, record);
 }

@@ -11,6 +11,8 @@ struct sample_format {
     bool has_chain;
     uint64_t registers;  /* A mask of perf's registers. */
     uint32_t stack_size; /* The bytes of the user's stack that are copied. */
+    bool
+        has_id; /* Every record of the event, and not only a sample, then says which event it is. */
 };
 
 void records_request_samples(const struct sample_format *format, struct perf_event_attr *attr);
@@ -19,6 +21,7 @@ void records_request_tasks(struct perf_event_attr *attr, bool with_build_ids);
 
 struct sample {
     uint64_t address, weight;
+    uint64_t event_id; /* That of the event that was opened, also for a thread that inherited it. */
     enum { MODE_OTHER, MODE_USER, MODE_KERNEL } mode;
     const uint64_t *kernel_chain;
     size_t kernel_chain_length;
@@ -43,6 +46,7 @@ struct record {
         RECORD_THROTTLE
     } kind;
     uint64_t time;
+    size_t ring; /* The position of the ring that it came from. The decoder leaves it 0. */
     pid_t pid, tid;
     union {
         struct sample sample;
@@ -56,6 +60,6 @@ struct record {
 };
 
 /* In both, a record is `count` words long, whatever its header says. */
-uint64_t record_time(const uint64_t *words, size_t count);
+uint64_t record_time(const struct sample_format *format, const uint64_t *words, size_t count);
 void record_decode(const struct sample_format *format, const uint64_t *words, size_t count,
                    struct record *record);

@@ -126,7 +126,8 @@ static struct stream_ring *earliest_ring(struct ring_set *set)
         has_found_more = false;
         VEC_FOR (ring, &set->rings) {
             if (!ring->next && (ring->next = ring_peek(&ring->ring, ring->scratch))) {
-                ring->next_time = record_time((const uint64_t *)ring->next, words_in(ring->next));
+                ring->next_time = record_time(&set->formats[ring->stream],
+                                              (const uint64_t *)ring->next, words_in(ring->next));
                 has_found_more = true;
             }
             if (ring->next && (!earliest || ring->next_time < earliest->next_time))
@@ -146,6 +147,7 @@ bool ring_set_drain(struct ring_set *set, struct recorder *recorder, size_t limi
             return true;
         record_decode(&set->formats[ring->stream], (const uint64_t *)ring->next,
                       words_in(ring->next), &record);
+        record.ring = (size_t)(ring - set->rings.items);
         recorder_take(recorder, ring->stream, &record);
         ring_skip(&ring->ring, ring->next);
         ring->next = NULL;

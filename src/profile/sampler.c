@@ -75,6 +75,11 @@ static void fit_copies_to_ring(struct sampler *s, size_t ring_size)
     }
 }
 
+static bool attaches_to_processes(const struct sampler *s)
+{
+    return s->sampling.inherits && !s->sampling.is_launch;
+}
+
 static void choose_formats(struct sampler *s)
 {
     struct sample_format *formats = s->rings.formats;
@@ -82,12 +87,14 @@ static void choose_formats(struct sampler *s)
 
     formats[STREAM_SAMPLES] =
         (struct sample_format){.period = s->sampling.period, .has_chain = s->recorder->call_graph};
+    formats[STREAM_SAMPLES].has_id = attaches_to_processes(s);
+    formats[STREAM_TWINS] = formats[STREAM_SAMPLES];
     if (!copies_stacks(s))
         return;
     fit_copies_to_ring(s, s->rings.sizes[copying]);
     formats[STREAM_SAMPLES].registers = unwind_sampled_stack_pointer();
-    formats[copying] = (struct sample_format){s->sampling.period, true, unwind_sampled_registers(),
-                                              s->sampling.stack_size};
+    formats[copying].registers = unwind_sampled_registers();
+    formats[copying].stack_size = s->sampling.stack_size;
 }
 
 static struct perf_event_attr attr_of(const struct sampler *s, const struct counter *counter,
@@ -180,8 +187,8 @@ static int open_on_ring(struct sampler *s, pid_t task, const struct stream_ring 
     int fd = open_event(s, counter, task, ring);
     if (fd == -ESRCH)
         return 0;
-    /* Without a free breakpoint for the twin, frame pointers must do. */
-    if (fd == -ENOSPC && ring->stream == STREAM_TWINS)
+    /* Without a free breakpoint, a twin is done without, and a late thread has inherited one. */
+    if (fd == -ENOSPC && (ring->stream == STREAM_TWINS || s->recorder->may_have_duplicates))
         return 0;
     if (fd < 0)
         return fd == -EMFILE ? fd : refuse(s, counter, fd, error);
@@ -218,6 +225,8 @@ static int open_all(struct sampler *s, const task_or_cpu_vec *targets, struct er
     choose_formats(s);
     s->is_cpu_wide = is_cpu_wide;
     s->cpu_count = cpus.count;
+    s->recorder->ring_count = s->rings.rings.count;
+    s->recorder->may_have_duplicates = false;
     for (size_t i = 0; i < tasks * s->rings.rings.count && rc == 0; i++) {
         const struct stream_ring *ring = &s->rings.rings.items[i % s->rings.rings.count];
 
@@ -239,17 +248,38 @@ int sampler_open(struct sampler *s, const task_or_cpu_vec *targets, struct error
     return open_all(s, targets, error);
 }
 
-void sampler_start(struct sampler *s)
+int sampler_add_thread(struct sampler *s, pid_t tid, struct error *error)
 {
-    if (s->sampling.is_launch && !s->sampling.is_delayed)
-        return;
+    int rc = 0;
+
+    s->recorder->may_have_duplicates = true;
+    for (size_t i = 0; i < s->rings.rings.count && rc == 0; i++)
+        rc = open_on_ring(s, tid, &s->rings.rings.items[i], error);
+    return rc == -EMFILE ? descriptors_exhausted(s->events.count + s->rings.rings.count, error)
+                         : rc;
+}
+
+static void enable_samples(const struct sampler *s)
+{
     VEC_FOR (event, &s->events)
         if (event->stream != STREAM_TASKS)
             kernel_perf_enable(event->fd);
 }
 
+/* A thread that is being born just then may inherit an event as it was before, and so be missed. */
+void sampler_start(struct sampler *s)
+{
+    if (s->sampling.is_launch && !s->sampling.is_delayed)
+        return;
+    enable_samples(s);
+    s->needs_second_start = s->sampling.inherits;
+}
+
 bool sampler_drain(struct sampler *s)
 {
+    if (s->needs_second_start)
+        enable_samples(s);
+    s->needs_second_start = false;
     if (!ring_set_drain(&s->rings, s->recorder, RECORDS_AT_A_TIME))
         return false;
     if (!s->recorder->wants_peek)
@@ -289,6 +319,8 @@ void sampler_finish(struct sampler *s)
     for (size_t i = 0; i < STREAMS; i++)
         s->recorder->lost[i] = MAX(s->recorder->lost[i], lost[i]);
     s->cpu_time = running;
+    if (s->recorder->has_dropped_duplicates)
+        s->counted = 0;
     s->may_sample_kernel = machine_access(s->machine) == ACCESS_ALL;
     /* A task's event is enabled on every CPU, and runs on one. */
     s->was_multiplexed = first_counter(s)->source == SOURCE_HARDWARE &&

@@ -26,6 +26,7 @@ struct sampler {
     VEC(struct sampler_event) events;
     bool is_cpu_wide;
     size_t cpu_count;
+    bool needs_second_start;
 
     bool is_short_of_descriptors; /* One event then writes the mappings as well as the samples. */
     bool has_lowered_frequency;
@@ -40,6 +41,9 @@ struct sampler {
 
 /* It may be called again after sampler_close(). */
 int sampler_open(struct sampler *sampler, const task_or_cpu_vec *targets, struct error *error);
+
+/* Opens the events on a thread that started during the attach, and may have inherited them. */
+int sampler_add_thread(struct sampler *sampler, pid_t tid, struct error *error);
 
 /* Starts the sampling, unless the command's exec does that. */
 void sampler_start(struct sampler *sampler);

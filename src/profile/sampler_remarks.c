@@ -91,7 +91,8 @@ static void note_unseen_time(struct arena *arena, struct profile *p, const struc
 
     if (s->is_cpu_wide)
         return;
-    note_kernel_time(arena, p, s, cpu_time);
+    if (follows_time || p->event.is_narrowed)
+        note_kernel_time(arena, p, s, cpu_time);
     if (follows_time && (p->run.has_resources || !s->sampling.is_delayed) && elapsed > cpu_time &&
         is_much(elapsed - cpu_time, 2 * elapsed))
         VEC_ADD(

@@ -81,6 +81,7 @@ static struct thread *add_thread(struct threads *t, pid_t pid, pid_t tid)
 static void free_thread(void *thread)
 {
     held_sample_clear(&((struct thread *)thread)->held);
+    free(((struct thread *)thread)->event_ids);
     free(thread);
 }
 

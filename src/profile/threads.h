@@ -4,7 +4,7 @@
 
 #include "profile/stacks.h"
 
-enum { NAME_SIZE = 16, EXITS_KEPT = 64 };
+enum { NAME_SIZE = 16, EXITS_KEPT = 64, START_UP_FRAMES = 3 };
 
 /* A sample that is waiting for its twin, or for the end of the wait that it began. */
 struct held_sample {
@@ -20,7 +20,10 @@ struct thread {
     char name[NAME_SIZE];
     uint32_t id; /* Its position among the stacks' threads, or NO_INDEX before its first sample. */
     bool has_exited;
+    struct frame start_up[START_UP_FRAMES]; /* The outermost frames of its last whole stack. */
     struct held_sample held;
+    uint64_t
+        *event_ids; /* For each ring, the one event whose samples count. On the heap, or NULL. */
 
     /* These serve --off-cpu. */
     bool is_blocked;

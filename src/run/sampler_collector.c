@@ -11,7 +11,7 @@
 #include "run/run_warnings.h"
 #include "sys/files.h"
 
-enum { DEFAULT_FREQUENCY = 4000, MIN_CLOCK_PERIOD = 10000 };
+enum { DEFAULT_FREQUENCY = 4000, MIN_CLOCK_PERIOD = 10000, MAX_ROUNDS = 6 };
 
 /* The rings are read this often, so that a binary is opened while its process still lives. */
 #define DRAIN_INTERVAL (10 * MILLISECOND)
@@ -60,7 +60,8 @@ static int choose_rate(struct recording *r, const struct planned_event *event, s
 static void describe_off_cpu(struct profile *profile)
 {
     profile->is_off_cpu = true;
-    profile->event = (struct value){.name = "off-cpu", .unit = "ns", .source = SOURCE_SOFTWARE};
+    profile->event = (struct value){
+        .name = "off-cpu", .unit = "ns", .source = SOURCE_SOFTWARE, .scope = SCOPE_ALL};
 }
 
 static int check_samples(struct recording *r, const struct output *output,
@@ -89,6 +90,37 @@ static int check_samples(struct recording *r, const struct output *output,
     return choose_rate(r, event, error);
 }
 
+/*
+ * A thread that starts while its parent's events are being opened may miss them. Each round opens
+ * events on the threads that are new. To be missed after all, a thread must descend from one that
+ * was missed in every round.
+ */
+static int add_late_threads(struct sampler_collector *c, struct session *s, task_or_cpu_vec first,
+                            struct error *error)
+{
+    struct map opened = {0};
+    size_t known = 0;
+
+    VEC_FOR (thread, &first)
+        map_entry(s->arena, &opened, &thread->pid, sizeof(pid_t), 0);
+    for (int round = 0; round < MAX_ROUNDS && known < opened.entries.count; round++) {
+        task_or_cpu_vec threads = attach_targets(&s->attachment);
+
+        known = opened.entries.count;
+        VEC_FOR (thread, &threads) {
+            if (map_find(&opened, &thread->pid, sizeof(pid_t)))
+                continue;
+            map_entry(s->arena, &opened, &thread->pid, sizeof(pid_t), 0);
+
+            int rc = sampler_add_thread(&c->sampler, thread->pid, error);
+            if (rc < 0)
+                return rc;
+        }
+    }
+    s->covers_new_threads = true;
+    return 0;
+}
+
 static int open_on(struct collector *collector, struct session *s, task_or_cpu_vec targets,
                    struct error *error)
 {
@@ -97,6 +129,8 @@ static int open_on(struct collector *collector, struct session *s, task_or_cpu_v
     c->sampler.sampling.cgroup = s->attachment.has_cgroup ? s->attachment.cgroup : -1;
 
     int rc = sampler_open(&c->sampler, &targets, error);
+    if (rc == 0 && s->options->pids.count)
+        rc = add_late_threads(c, s, targets, error);
     if (rc < 0)
         return rc;
     VEC_FOR (ring, &c->sampler.rings.rings)
@@ -114,7 +148,7 @@ static void read_all_processes(struct sampler_collector *c, struct arena *arena)
             threads_add_running(&c->recorder.threads, (pid_t)strtol(*name, NULL, 10));
 }
 
-/* Learns what ran before the events were opened. It waits until the attach needs no more retries.
+/* Learns what ran before the events were opened.
  */
 static void read_proc(struct sampler_collector *c, struct session *s)
 {
@@ -205,7 +239,6 @@ static int finish(struct collector *collector, struct session *s, struct run_inf
     return 0;
 }
 
-/* An attach that is retried closes the collector before any record has been read. */
 static void close_all(struct collector *collector, struct session *s)
 {
     struct sampler_collector *c = (struct sampler_collector *)collector;
