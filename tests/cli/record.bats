@@ -30,11 +30,16 @@ PAGES='[.functions[:3][] | [.name, .self]] == [["many", 9000], ["some", 2000], [
     holds '.functions[:2] | map(.name) == ["longer", "shorter"] and (.[0].self / (map(.self) | add) - 0.75 | fabs < 0.05)'
 }
 
-@test "-g follows frame pointers, and total includes the callees" {
+@test "-g finds the callers, and total includes the callees" {
     json record -g -e page-faults --folded folded -- shares pages
     holds 'any(.functions[]; .name == "all_three" and .self == 0 and .total >= 12000 and .total < 12005)'
     grep -q ';main;all_three;some 2000$' folded
     assert_equal "$(awk '{ sum += $NF } END { print sum }' folded)" "$(query .samples)"
+}
+
+@test "where copies of the stack are lost, the count stays exact and frame pointers give the callers" {
+    json record -g -e page-faults --folded folded -- sh -c 'kill -STOP $PPID; shares sort; kill -CONT $PPID'
+    holds '.lost == 0 and any(.functions[]; .name == "compare" and .total >= 1000 and .total < 1005)'
 }
 
 @test "dwarf finds the callers through a libc that has no frame pointers" {

@@ -1,0 +1,6 @@
+# The tests compile these with options of their own. They are here for the compiler and the linters.
+foreach name : ['inlined', 'stacks', 'jit']
+  executable('profiles-' + name, name + '.c',
+    dependencies: threads,
+    override_options: 'b_sanitize=none')
+endforeach
