@@ -1,40 +1,62 @@
-"""hwcount record beside perf record and perf report."""
+"""hwcount record -g beside perf record --call-graph dwarf and perf report."""
 
 import json
 import os
 import shlex
 import subprocess
 import tempfile
+from pathlib import Path
 from statistics import median
 
 from timing import output_of, query, race, show
 
+SOURCE = "#include <map>\n#include <string>\nint f(std::map<std::string, int> m) { return m[\"\"]; }"
+SCRIPT = """const words = new Map();
+for (let i = 0; i < 3e5; i++) words.set(JSON.stringify({k: i % 5e4}), [i, String(i)].join());
+[...words.values()].sort();"""
 
-def slowing(tools, rounds=21):
-    """The query times itself, so that only what happens during it counts."""
-    *command, sql = shlex.split(query(400000))
+
+def workloads(folder):
+    Path(folder, "a.cc").write_text(SOURCE)
+    Path(folder, "a.js").write_text(SCRIPT)
+    output_of(f"g++ -E {folder}/a.cc -o {folder}/a.ii")
+    cc1plus = output_of("g++ -print-prog-name=cc1plus").strip()
+    return {"sqlite3": query(150000),
+            "cc1plus": f"{cc1plus} -quiet -O2 -fpreprocessed {folder}/a.ii -o /dev/null",
+            "Node": f"node {folder}/a.js"}
+
+
+def slowing(tools, command, folder, rounds=5):
+    """An inner hwcount times the program alone, so that a tool's start and end do not count."""
     times = [[] for _ in tools]
+    timed = f"hwcount --json -o {folder}/time -e page-faults -- {command}"
     for turn in range(rounds * len(tools)):
         which = (turn + turn // len(tools)) % len(tools)
-        lines = subprocess.run([*shlex.split(tools[which]), *command], input=f".timer on\n{sql}\n",
-                               capture_output=True, text=True, check=True).stdout.splitlines()
-        times[which].append(sum(float(line.split()[3]) for line in lines if "Run Time" in line))
+        subprocess.run(shlex.split(f"{tools[which]} {timed}"), capture_output=True, check=True)
+        times[which].append(json.loads(Path(folder, "time").read_text())["elapsed_ns"])
     return [median(ours / alone for ours, alone in zip(each, times[0])) for each in times[1:]]
 
 
+def compare(name, command, folder):
+    ours = f"hwcount record -g -e cpu-clock --export-json {folder}/profile --"
+    perf = f"perf record -N -e cpu-clock -F 4000 --call-graph dwarf -o {folder}/data --"
+    both = f"{perf} {command} && perf report --stdio -i {folder}/data"
+    alone, whole, theirs = race(3, command, f"{ours} {command}", shlex.join(["sh", "-c", both]))
+    profile = json.loads(Path(folder, "profile").read_text())
+    by_us, by_perf = slowing(["", ours, perf], command, folder)
+    show(f"{name} alone, ms", alone.ms)
+    show(f"{name}: start to report, times perf's", whole.ms / theirs.ms, 0.333)
+    show(f"{name} under perf: times its time alone", by_perf)
+    show(f"{name} under hwcount: times its time alone", by_us, round(by_perf, 3))
+    show(f"{name}: lost, of {profile['samples']:,} samples", profile["lost"], 0)
+    show(f"{name}: share in stacks cut short", profile["truncated"] / profile["sum"]["value"], 0.05)
+
+
 def run():
-    print("record: sqlite3, cpu-clock at 4,000 Hz")
+    print("record: stacks and inlined frames, cpu-clock at 4,000 Hz")
     os.environ.pop("DEBUGINFOD_URLS", None)
     with tempfile.TemporaryDirectory() as folder:
-        ours = "hwcount record -e cpu-clock -F 4000 --"
-        perf = f"perf record -N -e cpu-clock -F 4000 -o {folder}/data --"
-        short = query(90000)
-        both = f"{perf} {short} && perf report --stdio -i {folder}/data"
-        alone, whole, theirs = race(9, short, f"{ours} {short}", shlex.join(["sh", "-c", both]))
-        show("the query alone, ms", alone.ms)
-        show("launch to profile: times perf record and report", whole.ms / theirs.ms, 0.333)
-        by_us, by_perf = slowing(["", ours, perf])
-    show("the target: times its time alone", by_us)
-    show("the target under perf: times its time alone", by_perf)
-    profile = json.loads(output_of(f"hwcount record --json -e cpu-clock -F 4000 {query(900000)}"))
-    show(f"lost, of {profile['samples']:,} samples in a run ten times as long", profile["lost"], 0)
+        for name, command in workloads(folder).items():
+            compare(name, command, folder)
+    short, long = race(1, *(f"hwcount record -g -e cpu-clock shares time {n}" for n in (50, 500)))
+    show("peak memory of a run ten times as long: times the short one's", long.kib / short.kib, 1.1)
