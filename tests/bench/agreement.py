@@ -63,7 +63,7 @@ PROGRAMS = {
 def perf_counts(profile):
     """perf's samples, keyed by its symbol. Code without a symbol is left out."""
     pids = {thread["pid"] for thread in profile["threads"]}
-    lines = output_of("perf script --no-demangle -F pid,ip,sym,dso").splitlines()
+    lines = output_of("perf script -i data --no-demangle -F pid,ip,sym,dso").splitlines()
     found = [re.fullmatch(r" *(\d+) +\w+ (.*) \((.*)\)", line) for line in lines]
     ours = [each for each in found if each and int(each[1]) in pids]
     for pid in pids:
@@ -84,7 +84,7 @@ def names_of(binary, symbol):
 
 def compare(name, command):
     record = "hwcount record --json -o profile -e cpu-clock:u -F 3989 --"
-    output_of(f"perf record -N -e cpu-clock:u -F 4000 -- {record} {command}")
+    output_of(f"perf record -N -o data -e cpu-clock:u -F 4000 -- {record} {command}")
     profile = json.loads(Path("profile").read_text())
     counts, total = perf_counts(profile)
     worst = 0

@@ -10,7 +10,7 @@ from statistics import median
 
 from timing import output_of, query, race, show
 
-SOURCE = "#include <map>\n#include <string>\nint f(std::map<std::string, int> m) { return m[\"\"]; }"
+SOURCE = "#include <map>\n#include <string>\nint f(std::map<std::string, int> m) { return m[{}]; }"
 SCRIPT = """const words = new Map();
 for (let i = 0; i < 3e5; i++) words.set(JSON.stringify({k: i % 5e4}), [i, String(i)].join());
 [...words.values()].sort();"""
