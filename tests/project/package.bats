@@ -2,11 +2,15 @@
 # What is built and installed.
 load ../helpers
 
-@test "the program needs only libc and jansson to start" {
-    run -0 sh -c "readelf -d '$HWCOUNT_BUILD/src/hwcount' | grep -o 'lib[a-z]*\.so' | grep -v libdl | sort | xargs"
-    assert_output "libc.so libjansson.so"
-    run -0 sh -c "readelf -d '$HWCOUNT_BUILD/src/lib/libhwcount.so' | grep NEEDED | grep -o 'lib[a-z]*\.so' | xargs"
-    assert_output "libc.so"
+# needed_by FILE: the libraries that it names, but for those that older glibcs keep apart from libc.
+needed_by() {
+    readelf -d "$1" | grep NEEDED | grep -o 'lib[a-z]*\.so' | grep -vE 'lib(dl|rt|pthread)' | sort | xargs
+}
+
+@test "the program needs only libc to start, and jansson where there is no static one" {
+    run -0 needed_by "$HWCOUNT_BUILD/src/hwcount"
+    assert_output --regexp '^libc\.so( libjansson\.so)?$'
+    assert_equal "$(needed_by "$HWCOUNT_BUILD/src/lib/libhwcount.so")" libc.so
 }
 
 # strays PATTERN FOLDER: prints each include of another folder's header that does not match.
