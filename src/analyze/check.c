@@ -270,12 +270,12 @@ static bool values_have_moved(const value_vec *before, const value_vec *after)
         return true;
     for (size_t i = 0; i < after->count; i++) {
         const struct value *old = &before->items[i];
-        const struct value *new = &after->items[i];
-        struct comparison c = comparison_of(old, new, false, REPEAT_TOLERANCE);
+        const struct value *newer = &after->items[i];
+        struct comparison c = comparison_of(old, newer, false, REPEAT_TOLERANCE);
 
-        accept_single_run(&c, old, new);
-        if (strcmp(old->name, new->name) != 0 || old->source != new->source ||
-            old->scope != new->scope || !texts_equal(old->formula, new->formula))
+        accept_single_run(&c, old, newer);
+        if (strcmp(old->name, newer->name) != 0 || old->source != newer->source ||
+            old->scope != newer->scope || !texts_equal(old->formula, newer->formula))
             return true;
         /* Without an interval, nothing shows that a different figure is only noise. */
         if (c.verdict == VERDICT_HIGHER || c.verdict == VERDICT_LOWER ||

@@ -51,13 +51,13 @@ bool engines_differ(const struct run_info *a, const struct run_info *b)
  * for which the difference is some 10,000 instructions. Modelled counts depend on where each engine
  * lays out memory, which moved them by up to 4%, or by 1,000 misses of the TLB.
  */
-double engine_tolerance(const struct result *old, const struct value *before,
-                        const struct result *new)
+double engine_tolerance(const struct result *older, const struct value *before,
+                        const struct result *newer)
 {
     double count = fabs(number_to_double(before->number));
-    double per_event = new->run.libraries.count &&count >= 1 ? 1 / count : 0;
+    double per_event = newer->run.libraries.count && count >= 1 ? 1 / count : 0;
 
-    if (!engine_names_differ(&old->run, &new->run) || !source_is_simulator(before->source))
+    if (!engine_names_differ(&older->run, &newer->run) || !source_is_simulator(before->source))
         return 0;
     if (before->source == SOURCE_MODELLED)
         return 0.1 + 2000 * per_event;
@@ -73,29 +73,28 @@ static const char *engine_text(struct arena *arena, const struct run_info *run)
     return run->engine.cpu ? arena_printf(arena, "%s (CPU: %s)", text, run->engine.cpu) : text;
 }
 
-static const char *engine_warning(struct arena *arena, const struct run_info *old,
-                                  const char *old_name, const struct run_info *new)
+static const char *engine_warning(struct arena *arena, const struct run_info *older,
+                                  const char *old_name, const struct run_info *newer)
 {
-    bool versions_differ =
-        old->engine.version &&
-        new->engine.version &&strcmp(old->engine.version, new->engine.version) != 0;
+    bool versions_differ = older->engine.version && newer->engine.version &&
+                           strcmp(older->engine.version, newer->engine.version) != 0;
 
-    if (!engines_differ(old, new) && !versions_differ)
+    if (!engines_differ(older, newer) && !versions_differ)
         return NULL;
-    return arena_printf(arena, "the engine is %s, and that of %s was %s", engine_text(arena, new),
-                        old_name, engine_text(arena, old));
+    return arena_printf(arena, "the engine is %s, and that of %s was %s", engine_text(arena, newer),
+                        old_name, engine_text(arena, older));
 }
 
-static const char *environment_warning(struct arena *arena, const struct run_info *old,
-                                       const char *old_name, const struct run_info *new)
+static const char *environment_warning(struct arena *arena, const struct run_info *older,
+                                       const char *old_name, const struct run_info *newer)
 {
-    if (old->is_stable != new->is_stable)
+    if (older->is_stable != newer->is_stable)
         return arena_printf(arena, "the environment differs: %s was measured %s --stable", old_name,
-                            old->is_stable ? "with" : "without");
-    if (!lists_equal(&old->environment, &new->environment))
+                            older->is_stable ? "with" : "without");
+    if (!lists_equal(&older->environment, &newer->environment))
         return arena_printf(arena, "the environment differs: %s had other --env options", old_name);
-    if (new->is_stable || !old->environment_digest || !new->environment_digest ||
-        strcmp(old->environment_digest, new->environment_digest) == 0)
+    if (newer->is_stable || !older->environment_digest || !newer->environment_digest ||
+        strcmp(older->environment_digest, newer->environment_digest) == 0)
         return NULL;
     return arena_printf(arena,
                         "the environment is not that of %s, and each variable costs start-up work; "
@@ -111,35 +110,35 @@ static const struct library *find_library(const struct run_info *run, const char
     return NULL;
 }
 
-static const char *libraries_warning(struct arena *arena, const struct run_info *old,
-                                     const char *old_name, const struct run_info *new)
+static const char *libraries_warning(struct arena *arena, const struct run_info *older,
+                                     const char *old_name, const struct run_info *newer)
 {
     const char *list = NULL;
 
-    if (!old->libraries.count || !new->libraries.count)
+    if (!older->libraries.count || !newer->libraries.count)
         return NULL;
-    VEC_FOR (library, &new->libraries) {
-        const struct library *before = find_library(old, library->name);
+    VEC_FOR (library, &newer->libraries) {
+        const struct library *before = find_library(older, library->name);
 
         if (!before || !texts_equal(before->id, library->id))
             list = arena_join(
                 arena, list, ", ",
                 arena_printf(arena, "%s is %s", library->name, before ? "another build" : "new"));
     }
-    VEC_FOR (library, &old->libraries)
-        if (!find_library(new, library->name))
+    VEC_FOR (library, &older->libraries)
+        if (!find_library(newer, library->name))
             list = arena_join(arena, list, ", ", arena_printf(arena, "%s is gone", library->name));
     return list ? arena_printf(arena, "the libraries are not those of %s: %s", old_name, list)
                 : NULL;
 }
 
-static void warn_of_values(struct arena *arena, const struct result *old, const char *old_name,
-                           const struct result *new, string_vec *warnings)
+static void warn_of_values(struct arena *arena, const struct result *older, const char *old_name,
+                           const struct result *newer, string_vec *warnings)
 {
     bool has_hardware = false;
 
-    VEC_FOR (after, &new->counts.values) {
-        const struct value *before = values_find(&old->counts.values, after->name);
+    VEC_FOR (after, &newer->counts.values) {
+        const struct value *before = values_find(&older->counts.values, after->name);
 
         has_hardware |= after->source == SOURCE_HARDWARE;
         if (before && before->formula && after->formula &&
@@ -148,21 +147,21 @@ static void warn_of_values(struct arena *arena, const struct result *old, const 
                     arena_printf(arena, "%s is counted as %s, and in %s as %s", after->name,
                                  after->formula, old_name, before->formula));
     }
-    if (has_hardware && !texts_equal(old->run.cpu, new->run.cpu))
+    if (has_hardware && !texts_equal(older->run.cpu, newer->run.cpu))
         VEC_ADD(arena, warnings,
                 arena_printf(arena, "%s is from another kind of CPU: %s", old_name,
-                             old->run.cpu ? old->run.cpu : "unknown"));
+                             older->run.cpu ? older->run.cpu : "unknown"));
 }
 
-void warn_of_other_conditions(struct arena *arena, const struct result *old, const char *old_name,
-                              const struct result *new, string_vec *warnings)
+void warn_of_other_conditions(struct arena *arena, const struct result *older, const char *old_name,
+                              const struct result *newer, string_vec *warnings)
 {
-    const char *found[] = {engine_warning(arena, &old->run, old_name, &new->run),
-                           environment_warning(arena, &old->run, old_name, &new->run),
-                           libraries_warning(arena, &old->run, old_name, &new->run)};
+    const char *found[] = {engine_warning(arena, &older->run, old_name, &newer->run),
+                           environment_warning(arena, &older->run, old_name, &newer->run),
+                           libraries_warning(arena, &older->run, old_name, &newer->run)};
 
     for (size_t i = 0; i < ARRAY_SIZE(found); i++)
         if (found[i])
             VEC_ADD(arena, warnings, found[i]);
-    warn_of_values(arena, old, old_name, new, warnings);
+    warn_of_values(arena, older, old_name, newer, warnings);
 }

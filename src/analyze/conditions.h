@@ -7,15 +7,15 @@
  * Adds a warning for each of the engine, the environment, the libraries, the CPU and the formulas
  * that is not the same. `old_name` is what the first result is called, such as "the baseline".
  */
-void warn_of_other_conditions(struct arena *arena, const struct result *old, const char *old_name,
-                              const struct result *new, string_vec *warnings);
+void warn_of_other_conditions(struct arena *arena, const struct result *older, const char *old_name,
+                              const struct result *newer, string_vec *warnings);
 
 /* Did two simulators run them, or one that showed two CPUs? */
 bool engines_differ(const struct run_info *a, const struct run_info *b);
 
 /* Returns the rise in `before`, as a share of it, that another engine alone can cause. */
-double engine_tolerance(const struct result *old, const struct value *before,
-                        const struct result *new);
+double engine_tolerance(const struct result *older, const struct value *before,
+                        const struct result *newer);
 
 /* Returns the functions that --inside named, as one text; or NULL if there are none. */
 const char *inside_text(struct arena *arena, const struct run_info *run);

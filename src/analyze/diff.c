@@ -21,77 +21,77 @@ static double size_of(const struct change *change)
 }
 
 static void warn_if_unlike(struct arena *arena, struct diff *diff, const char *name,
-                           const struct value *old, const struct value *new)
+                           const struct value *older, const struct value *newer)
 {
-    if (old->reason.cause || new->reason.cause)
+    if (older->reason.cause || newer->reason.cause)
         return;
-    if (old->source != new->source && old->source &&new->source)
+    if (older->source != newer->source && older->source && newer->source)
         VEC_ADD(arena, &diff->warnings,
                 arena_printf(arena, "the source of %s was %s, and is %s", name,
-                             source_names[old->source], source_names[new->source]));
-    if (old->scope != new->scope && old->scope &&new->scope)
+                             source_names[older->source], source_names[newer->source]));
+    if (older->scope != newer->scope && older->scope && newer->scope)
         VEC_ADD(arena, &diff->warnings,
                 arena_printf(arena, "the scope of %s was %s, and is %s", name,
-                             scope_names[old->scope], scope_names[new->scope]));
-    if (old->status == STATUS_SCALED || new->status == STATUS_SCALED)
+                             scope_names[older->scope], scope_names[newer->scope]));
+    if (older->status == STATUS_SCALED || newer->status == STATUS_SCALED)
         VEC_ADD(arena, &diff->warnings, arena_printf(arena, "%s is an estimate", name));
 }
 
 /* Either value is NULL if its side lacks the event. */
 static void add_event(struct arena *arena, struct diff *diff, const char *prefix,
-                      const struct value *old, const struct value *new)
+                      const struct value *older, const struct value *newer)
 {
-    const struct value *either = new ? new : old;
+    const struct value *either = newer ? newer : older;
     struct change change = {.name = arena_join(arena, prefix, ": ", either->name),
                             .unit = either->unit,
-                            .has_before = old && !old->reason.cause,
-                            .has_after = new && !new->reason.cause};
+                            .has_before = older && !older->reason.cause,
+                            .has_after = newer && !newer->reason.cause};
 
     if (change.has_before)
-        change.before = old->number;
+        change.before = older->number;
     if (change.has_after)
-        change.after = new->number;
-    if (old && new)
-        warn_if_unlike(arena, diff, change.name, old, new);
+        change.after = newer->number;
+    if (older && newer)
+        warn_if_unlike(arena, diff, change.name, older, newer);
     change.size = size_of(&change);
     VEC_ADD(arena, &diff->events, change);
 }
 
 static void add_events(struct arena *arena, struct diff *diff, const char *prefix,
-                       const value_vec *old, const value_vec *new)
+                       const value_vec *older, const value_vec *newer)
 {
-    VEC_FOR (value, new)
-        add_event(arena, diff, prefix, values_find(old, value->name), value);
-    VEC_FOR (value, old)
-        if (!values_find(new, value->name))
+    VEC_FOR (value, newer)
+        add_event(arena, diff, prefix, values_find(older, value->name), value);
+    VEC_FOR (value, older)
+        if (!values_find(newer, value->name))
             add_event(arena, diff, prefix, value, NULL);
 }
 
 /* The names of the events begin with `prefix`, unless that is NULL. */
 static void add_counts(struct arena *arena, struct diff *diff, const char *prefix,
-                       const struct result *old, const struct result *new)
+                       const struct result *older, const struct result *newer)
 {
     static const value_vec none = {0};
 
-    add_events(arena, diff, prefix, &old->counts.values, &new->counts.values);
-    VEC_FOR (region, &new->counts.regions) {
-        const struct row *before = result_region(old, region->name);
+    add_events(arena, diff, prefix, &older->counts.values, &newer->counts.values);
+    VEC_FOR (region, &newer->counts.regions) {
+        const struct row *before = result_region(older, region->name);
 
         add_events(arena, diff, arena_join(arena, prefix, "/", region->name),
                    before ? &before->values : &none, &region->values);
     }
-    VEC_FOR (region, &old->counts.regions)
-        if (!result_region(new, region->name))
+    VEC_FOR (region, &older->counts.regions)
+        if (!result_region(newer, region->name))
             add_events(arena, diff, arena_join(arena, prefix, "/", region->name), &region->values,
                        &none);
 }
 
 /* Adds the functions of diff->event, which is the first event that has them on both sides. */
 static void add_functions(struct arena *arena, struct diff *diff, const char *prefix,
-                          const struct result *old, const struct result *new)
+                          const struct result *older, const struct result *newer)
 {
-    VEC_FOR (after, &new->counts.values) {
-        const struct value *before = values_find(&old->counts.values, after->name);
+    VEC_FOR (after, &newer->counts.values) {
+        const struct value *before = values_find(&older->counts.values, after->name);
 
         if (!before || !before->functions.count || !after->functions.count ||
             (diff->event && !name_equal(diff->event, after->name)))
@@ -108,58 +108,58 @@ static void add_functions(struct arena *arena, struct diff *diff, const char *pr
     }
 }
 
-static void add_warnings(struct arena *arena, struct diff *diff, const struct result *old,
-                         const struct result *new)
+static void add_warnings(struct arena *arena, struct diff *diff, const struct result *older,
+                         const struct result *newer)
 {
     string_vec warnings = {0};
 
-    warn_of_other_conditions(arena, old, diff->old_file, new, &warnings);
-    if (!texts_equal(inside_text(arena, &old->run), inside_text(arena, &new->run)))
+    warn_of_other_conditions(arena, older, diff->old_file, newer, &warnings);
+    if (!texts_equal(inside_text(arena, &older->run), inside_text(arena, &newer->run)))
         VEC_ADD(arena, &warnings, "the two were not counted inside the same functions");
-    if (old->run.cache_model && new->run.cache_model &&
-        strcmp(old->run.cache_model, new->run.cache_model) != 0)
+    if (older->run.cache_model && newer->run.cache_model &&
+        strcmp(older->run.cache_model, newer->run.cache_model) != 0)
         VEC_ADD(arena, &warnings, "the two have different cache models");
-    if (result_status(old) || result_status(new))
+    if (result_status(older) || result_status(newer))
         VEC_ADD(arena, &warnings,
                 arena_printf(arena, "%s is of a run that failed",
-                             result_status(old) ? diff->old_file : diff->new_file));
-    VEC_FOR (warning, &old->run.warnings)
+                             result_status(older) ? diff->old_file : diff->new_file));
+    VEC_FOR (warning, &older->run.warnings)
         VEC_ADD(arena, &warnings, arena_printf(arena, "in %s: %s", diff->old_file, *warning));
-    VEC_FOR (warning, &new->run.warnings)
+    VEC_FOR (warning, &newer->run.warnings)
         VEC_ADD(arena, &warnings, arena_printf(arena, "in %s: %s", diff->new_file, *warning));
     VEC_FOR (warning, &warnings)
         strings_intern(arena, &diff->warnings, *warning);
 }
 
-void diff_results(struct arena *arena, const struct result *old, const struct result *new,
+void diff_results(struct arena *arena, const struct result *older, const struct result *newer,
                   struct diff *diff)
 {
-    add_counts(arena, diff, NULL, old, new);
-    if (result_has_time(old, TIME_ELAPSED) && result_has_time(new, TIME_ELAPSED)) {
-        struct value before = result_time(old, TIME_ELAPSED);
-        struct value after = result_time(new, TIME_ELAPSED);
+    add_counts(arena, diff, NULL, older, newer);
+    if (result_has_time(older, TIME_ELAPSED) && result_has_time(newer, TIME_ELAPSED)) {
+        struct value before = result_time(older, TIME_ELAPSED);
+        struct value after = result_time(newer, TIME_ELAPSED);
 
         add_event(arena, diff, NULL, &before, &after);
     }
-    add_functions(arena, diff, NULL, old, new);
-    add_warnings(arena, diff, old, new);
+    add_functions(arena, diff, NULL, older, newer);
+    add_warnings(arena, diff, older, newer);
     changes_sort(&diff->events);
 }
 
-void diff_suites(struct arena *arena, const struct suite_result *old,
-                 const struct suite_result *new, struct diff *diff)
+void diff_suites(struct arena *arena, const struct suite_result *older,
+                 const struct suite_result *newer, struct diff *diff)
 {
     static const struct result none = {0};
     struct map unmatched = {0}; /* From each old benchmark's name to its result, until matched. */
 
-    VEC_FOR (benchmark, &old->benchmarks) {
+    VEC_FOR (benchmark, &older->benchmarks) {
         const struct result **slot = map_value(
             map_entry(arena, &unmatched, benchmark->name, strlen(benchmark->name), sizeof(void *)));
 
         if (slot)
             *slot = &benchmark->checked.result;
     }
-    VEC_FOR (benchmark, &new->benchmarks) {
+    VEC_FOR (benchmark, &newer->benchmarks) {
         const struct result **slot = map_find(&unmatched, benchmark->name, strlen(benchmark->name));
         const struct result *before = slot && *slot ? *slot : &none;
 
@@ -204,35 +204,35 @@ static const char *bare_name(struct arena *arena, const char *name)
     return name;
 }
 
-int diff_profiles(struct arena *arena, const struct profile *old, const struct profile *new,
+int diff_profiles(struct arena *arena, const struct profile *older, const struct profile *newer,
                   struct diff *diff, struct error *error)
 {
-    struct result before = result_of_profile(arena, old);
-    struct result after = result_of_profile(arena, new);
-    bool are_times = unit_is_time(old->event.unit) && unit_is_time(new->event.unit);
+    struct result before = result_of_profile(arena, older);
+    struct result after = result_of_profile(arena, newer);
+    bool are_times = unit_is_time(older->event.unit) && unit_is_time(newer->event.unit);
 
     if (arena->failed)
         return ERROR_NO_MEMORY(error);
-    if (!name_equal(bare_name(arena, old->event.name), bare_name(arena, new->event.name))) {
+    if (!name_equal(bare_name(arena, older->event.name), bare_name(arena, newer->event.name))) {
         if (!are_times)
             return ERROR(error, EINVAL, "%s is a profile of %s, and %s is one of %s",
-                         diff->old_file, old->event.name, diff->new_file, new->event.name);
+                         diff->old_file, older->event.name, diff->new_file, newer->event.name);
         VEC_ADD(arena, &diff->warnings,
-                arena_printf(arena, "%s is a profile of %s", diff->old_file, old->event.name));
+                arena_printf(arena, "%s is a profile of %s", diff->old_file, older->event.name));
     }
-    if (old->event.reason.cause || new->event.reason.cause)
+    if (older->event.reason.cause || newer->event.reason.cause)
         return ERROR(error, ENODATA, "%s holds no counts",
-                     old->event.reason.cause ? diff->old_file : diff->new_file);
-    add_event(arena, diff, NULL, &old->event, &new->event);
+                     older->event.reason.cause ? diff->old_file : diff->new_file);
+    add_event(arena, diff, NULL, &older->event, &newer->event);
     diff->has_functions = true;
-    diff->event = new->event.name;
+    diff->event = newer->event.name;
     diff->functions =
         function_changes(arena, before.counts.values.items, after.counts.values.items);
-    if (!source_is_simulator(old->event.source) || !source_is_simulator(new->event.source))
+    if (!source_is_simulator(older->event.source) || !source_is_simulator(newer->event.source))
         VEC_ADD(arena, &diff->warnings,
                 "sampled figures are estimates, so a small change may be chance; "
                 "record --simulate gives exact ones");
-    if ((old->call_graph == CALLS_NONE) != (new->call_graph == CALLS_NONE))
+    if ((older->call_graph == CALLS_NONE) != (newer->call_graph == CALLS_NONE))
         VEC_ADD(arena, &diff->warnings,
                 "only one profile has callers, so their paths of calls do not match");
     add_warnings(arena, diff, &before, &after);

@@ -15,10 +15,10 @@ struct diff {
 };
 
 /* Each fills in all but the files' names, with the largest change first. */
-void diff_results(struct arena *arena, const struct result *old, const struct result *new,
+void diff_results(struct arena *arena, const struct result *older, const struct result *newer,
                   struct diff *diff);
-void diff_suites(struct arena *arena, const struct suite_result *old,
-                 const struct suite_result *new, struct diff *diff);
+void diff_suites(struct arena *arena, const struct suite_result *older,
+                 const struct suite_result *newer, struct diff *diff);
 /* Fails if the profiles are of different events. */
-int diff_profiles(struct arena *arena, const struct profile *old, const struct profile *new,
+int diff_profiles(struct arena *arena, const struct profile *older, const struct profile *newer,
                   struct diff *diff, struct error *error);

@@ -138,18 +138,18 @@ change_vec function_changes(struct arena *arena, const struct value *before,
                             const struct value *after)
 {
     struct map old = sum_by_name(arena, before);
-    struct map new = sum_by_name(arena, after);
+    struct map newer = sum_by_name(arena, after);
     int64_t most_before = most_of_missing(before);
     int64_t most_after = most_of_missing(after);
     change_vec changes = {0};
 
     if (arena->failed)
         return changes;
-    VEC_FOR (entry, &new.entries)
+    VEC_FOR (entry, &newer.entries)
         add_change(arena, &changes, map_find(&old, (*entry)->key, (*entry)->key_size),
                    (*entry)->value, most_before);
     VEC_FOR (entry, &old.entries)
-        if (!map_find(&new, (*entry)->key, (*entry)->key_size))
+        if (!map_find(&newer, (*entry)->key, (*entry)->key_size))
             add_change(arena, &changes, (*entry)->value, NULL, most_after);
     VEC_FOR (change, &changes) {
         change->event = after->name;

@@ -46,25 +46,25 @@ static int load_side(struct cli *cli, const char *file, struct side *side)
     return rc;
 }
 
-static int compare_sides(struct cli *cli, const struct side *old, const struct side *new,
+static int compare_sides(struct cli *cli, const struct side *older, const struct side *newer,
                          struct diff *diff)
 {
     static const char *const kinds[] = {"a result", "a suite", "a profile"};
 
-    if (old->kind != new->kind)
+    if (older->kind != newer->kind)
         return ERROR(&cli->error, EINVAL, "%s is %s and %s is %s; --diff takes two of a kind",
-                     diff->old_file, kinds[old->kind], diff->new_file, kinds[new->kind]);
-    if (old->kind == SIDE_PROFILE)
-        return diff_profiles(&cli->arena, &old->profile, &new->profile, diff, &cli->error);
-    if (old->kind == SIDE_SUITE)
-        diff_suites(&cli->arena, &old->suite, &new->suite, diff);
+                     diff->old_file, kinds[older->kind], diff->new_file, kinds[newer->kind]);
+    if (older->kind == SIDE_PROFILE)
+        return diff_profiles(&cli->arena, &older->profile, &newer->profile, diff, &cli->error);
+    if (older->kind == SIDE_SUITE)
+        diff_suites(&cli->arena, &older->suite, &newer->suite, diff);
     else
-        diff_results(&cli->arena, &old->result, &new->result, diff);
+        diff_results(&cli->arena, &older->result, &newer->result, diff);
     return 0;
 }
 
 /* Of the options for a profile, only --flamegraph has a meaning for two. */
-static int check_outputs(struct cli *cli, const struct side *new)
+static int check_outputs(struct cli *cli, const struct side *newer)
 {
     const struct profile_outputs *outputs = cli->profile_outputs;
     bool has_other = cli->tracker_outputs || outputs->callers || outputs->annotate ||
@@ -76,21 +76,21 @@ static int check_outputs(struct cli *cli, const struct side *new)
         return ERROR(&cli->error, EINVAL,
                      "--diff shows a table of functions, and draws a --flamegraph; the other views "
                      "are of one file");
-    if (outputs->names[OUTPUT_FLAMEGRAPH] && new->kind != SIDE_PROFILE)
+    if (outputs->names[OUTPUT_FLAMEGRAPH] && newer->kind != SIDE_PROFILE)
         return ERROR(&cli->error, EINVAL,
                      "--flamegraph needs two profiles, saved by 'hwcount record -g --json'");
     return profile_outputs_open(cli);
 }
 
-static int draw(struct cli *cli, const struct diff *diff, const struct profile *old,
-                const struct profile *new)
+static int draw(struct cli *cli, const struct diff *diff, const struct profile *older,
+                const struct profile *newer)
 {
     struct destination *file = &cli->profile_outputs->files[OUTPUT_FLAMEGRAPH];
     struct report_buffer out;
 
     if (!report_open(&out, &cli->arena, file->terminal))
         return ERROR_NO_MEMORY(&cli->error);
-    diff_flamegraph(&out, diff, old, new, &cli->profile_outputs->view);
+    diff_flamegraph(&out, diff, older, newer, &cli->profile_outputs->view);
 
     int rc = destination_write(file, &out, &cli->error);
     return rc < 0 ? rc : destination_close(file, &cli->error);
@@ -100,18 +100,18 @@ int diff_show(struct cli *cli, struct report_buffer *out, const char *old_file,
               const char *new_file)
 {
     struct diff diff = {.old_file = old_file, .new_file = new_file};
-    struct side old = {0};
-    struct side new = {0};
-    int rc = load_side(cli, old_file, &old);
+    struct side older = {0};
+    struct side newer = {0};
+    int rc = load_side(cli, old_file, &older);
 
     if (rc == 0)
-        rc = load_side(cli, new_file, &new);
+        rc = load_side(cli, new_file, &newer);
     if (rc == 0)
-        rc = compare_sides(cli, &old, &new, &diff);
+        rc = compare_sides(cli, &older, &newer, &diff);
     if (rc == 0)
-        rc = check_outputs(cli, &new);
+        rc = check_outputs(cli, &newer);
     if (rc == 0 && cli->profile_outputs->names[OUTPUT_FLAMEGRAPH])
-        rc = draw(cli, &diff, &old.profile, &new.profile);
+        rc = draw(cli, &diff, &older.profile, &newer.profile);
     if (rc == 0)
         diff_report(out, cli->format, &diff, cli->profile_outputs->top);
     return rc;

@@ -87,10 +87,10 @@ static bool needs_new_entry(const struct benchmark_job *job, const struct check_
         return true;
 
     const struct result *old = &job->old->checked.result;
-    const struct result *new = &checked->result;
-    return check_has_moved(old, new) || engines_differ(&old->run, &new->run) ||
-           old->run.is_stable != new->run.is_stable ||
-           !lists_equal(&old->run.environment, &new->run.environment);
+    const struct result *newer = &checked->result;
+    return check_has_moved(old, newer) || engines_differ(&old->run, &newer->run) ||
+           old->run.is_stable != newer->run.is_stable ||
+           !lists_equal(&old->run.environment, &newer->run.environment);
 }
 
 static const char *entry_text(struct arena *arena, const struct benchmark *measured)

@@ -9,5 +9,6 @@ void diff_report(struct report_buffer *out, enum report_format format, const str
                  size_t top);
 
 /* Draws the new profile, coloured by how each path of calls has changed since the old. */
-void diff_flamegraph(struct report_buffer *out, const struct diff *diff, const struct profile *old,
-                     const struct profile *new, const struct profile_view *view);
+void diff_flamegraph(struct report_buffer *out, const struct diff *diff,
+                     const struct profile *older, const struct profile *newer,
+                     const struct profile_view *view);

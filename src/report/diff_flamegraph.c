@@ -42,20 +42,22 @@ static struct profile with_stable_names(struct arena *arena, const struct profil
     return copy;
 }
 
-void diff_flamegraph(struct report_buffer *out, const struct diff *diff, const struct profile *old,
-                     const struct profile *new, const struct profile_view *view)
+void diff_flamegraph(struct report_buffer *out, const struct diff *diff,
+                     const struct profile *older, const struct profile *newer,
+                     const struct profile_view *view)
 {
     struct arena *arena = out->arena;
-    struct profile before = with_stable_names(arena, old);
-    struct profile after = with_stable_names(arena, new);
+    struct profile before = with_stable_names(arena, older);
+    struct profile after = with_stable_names(arena, newer);
     const struct flame_style style = {
         .title = arena_printf(arena, "Changes in %s from %s to %s", diff->event, diff->old_file,
                               diff->new_file),
-        .subtitle = arena_printf(arena,
-                                 "%s in all, was %s. Width is the new share; red grew, blue "
-                                 "shrank; what is gone has no box.",
-                                 number_text_with_unit(arena, new->event.number, new->event.unit),
-                                 number_text_with_unit(arena, old->event.number, old->event.unit)),
+        .subtitle =
+            arena_printf(arena,
+                         "%s in all, was %s. Width is the new share; red grew, blue "
+                         "shrank; what is gone has no box.",
+                         number_text_with_unit(arena, newer->event.number, newer->event.unit),
+                         number_text_with_unit(arena, older->event.number, older->event.unit)),
         .baseline = &before,
         .paint = paint,
         .context = &after};
