@@ -1,5 +1,6 @@
 #include "symbols/function_ranges.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "symbols/debug_info.h"
@@ -9,6 +10,7 @@
 struct search {
     struct binary *binary;
     const char *pattern;
+    const char *word; /* Each symbol that matches contains it. */
     struct suggestions *near;
     struct map verdicts; /* From the pointer to an inlined function's name, to its verdict. */
     function_range_vec ranges;
@@ -16,23 +18,39 @@ struct search {
 
 enum verdict { VERDICT_UNKNOWN, VERDICT_MATCHES, VERDICT_DIFFERS };
 
+/*
+ * Mangling keeps a name's last identifier as it is, so few symbols need to be demangled. It does
+ * not keep operators, nor some classes of std.
+ */
+static const char *word_in_symbols(const char *pattern)
+{
+    const char *word = pattern + strlen(pattern);
+
+    if (strpbrk(pattern, "* ") || strstr(pattern, "operator") || strstr(pattern, "std::"))
+        return "";
+    while (word > pattern && (isalnum((unsigned char)word[-1]) || word[-1] == '_'))
+        word--;
+    return word;
+}
+
+static void suggest(struct search *s, const char *name)
+{
+    suggest_consider(s->near, name);
+    for (size_t i = 0; i < s->near->count; i++)
+        if (s->near->best[i] == name)
+            s->near->best[i] = arena_keep(s->binary->arena, name);
+}
+
 static bool matches(struct search *s, struct arena *scratch, const char *name)
 {
     if (name_matches_pattern(name, s->pattern))
         return true;
-    if (!s->near)
-        return false;
-
-    /* Only a name that is kept as a suggestion needs to last. */
-    const char *bare = name_without_parameters(scratch, name);
-    suggest_consider(s->near, bare);
-    for (size_t i = 0; i < s->near->count; i++)
-        if (s->near->best[i] == bare)
-            s->near->best[i] = arena_keep(s->binary->arena, bare);
+    if (s->near)
+        suggest(s, name_without_parameters(scratch, name));
     return false;
 }
 
-static bool is_code(const struct binary *b, uint64_t address)
+bool binary_is_code(const struct binary *b, uint64_t address)
 {
     VEC_FOR (segment, &b->segments)
         if (segment->p_flags & PF_X && address - segment->p_vaddr < segment->p_filesz)
@@ -40,31 +58,42 @@ static bool is_code(const struct binary *b, uint64_t address)
     return false;
 }
 
+enum range_role role_of_symbol(const char *symbol)
+{
+    const char *cold = strstr(symbol, ".cold");
+    const char *part = strstr(symbol, ".part.");
+
+    /* In Go a dot also stands before a function's name, but that begins with no digit. */
+    if (cold && (!cold[5] || (cold[5] == '.' && isdigit((unsigned char)cold[6]))))
+        return ROLE_COLD;
+    return part && isdigit((unsigned char)part[6]) ? ROLE_PART : ROLE_FUNCTION;
+}
+
+/* The range comes with addresses. */
 static void add_range(struct search *s, struct function_range range)
 {
-    uint64_t size = range.end - range.start;
+    uint64_t offset;
 
-    if (!binary_offset_of(s->binary, range.start, &range.start))
+    if (!binary_is_code(s->binary, range.start) ||
+        !binary_offset_of(s->binary, range.start, &offset))
         return;
-    range.end = range.start + size;
-
-    /* A function may have several names that match, as C++ constructors do. */
-    const struct function_range *last =
-        s->ranges.count ? &s->ranges.items[s->ranges.count - 1] : NULL;
-    if (!last || last->start != range.start || last->is_inlined || range.is_inlined)
-        VEC_ADD(s->binary->arena, &s->ranges, range);
+    range.end += offset - range.start;
+    range.entry = range.role == ROLE_COLD ? 0 : range.entry + offset - range.start;
+    range.start = offset;
+    VEC_ADD(s->binary->arena, &s->ranges, range);
 }
 
 static void consider_symbol(struct search *s, const struct symbol *symbol)
 {
     struct arena scratch = {0};
-    const char *name = demangle(&scratch, symbol->name);
-    const char *cold = strstr(symbol->name, ".cold");
 
-    if (!strstr(name, "@plt") && matches(s, &scratch, name))
+    if (!strstr(symbol->name, s->word) || strstr(symbol->name, "@plt") ||
+        !binary_is_code(s->binary, symbol->start))
+        return;
+    if (matches(s, &scratch, demangle(&scratch, symbol->name)))
         add_range(s, (struct function_range){symbol->start, symbol->start + symbol->size,
-                                             arena_keep(s->binary->arena, name),
-                                             .is_entry = !cold || !strchr(".", cold[5])});
+                                             symbol->start, role_of_symbol(symbol->name)});
+    s->binary->arena->failed |= scratch.failed;
     arena_free(&scratch);
 }
 
@@ -77,19 +106,31 @@ static void consider_inlined(const struct inlined_range *range, void *context)
     if (verdict && *verdict == VERDICT_UNKNOWN)
         *verdict = matches(s, tables, range->function) ? VERDICT_MATCHES : VERDICT_DIFFERS;
     if (verdict && *verdict == VERDICT_MATCHES)
-        add_range(s, (struct function_range){range->start, range->end, range->function,
-                                             .is_inlined = true, .is_entry = range->is_first});
+        add_range(s, (struct function_range){range->start, range->end, range->start,
+                                             range->is_first ? ROLE_INLINED : ROLE_INLINED_REST});
+}
+
+/* Unpacking the debug data of the C library takes longer than many a benchmark does. */
+static bool has_debug_package(struct binary *b)
+{
+    static const char folder[] = "/usr/lib/debug/";
+    const char *debug_path = NULL;
+
+    if (binary_module(b))
+        elfutils_load()->dwfl_module_info(b->module, NULL, NULL, NULL, NULL, NULL, NULL,
+                                          &debug_path);
+    return debug_path && strncmp(debug_path, folder, strlen(folder)) == 0;
 }
 
 function_range_vec function_ranges_find(struct binary *binary, const char *pattern,
                                         struct suggestions *near)
 {
-    struct search search = {.binary = binary, .pattern = pattern, .near = near};
+    struct search search = {binary, pattern, near ? "" : word_in_symbols(pattern), .near = near};
     const symbol_vec *symbols = binary_symbols(binary);
 
     VEC_FOR (symbol, symbols)
-        if (is_code(binary, symbol->start))
-            consider_symbol(&search, symbol);
-    debug_info_visit_inlined(binary, consider_inlined, &search);
+        consider_symbol(&search, symbol);
+    if (search.ranges.count || !has_debug_package(binary))
+        debug_info_visit_inlined(binary, consider_inlined, &search);
     return search.ranges;
 }
