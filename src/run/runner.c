@@ -48,6 +48,7 @@ bool runner_close(struct runner *r)
 
     spawner_close(&r->spawner);
 
+    arena_free(&r->ranges.arena);
     input_close(&r->input);
     signals_close(&r->signals);
     if (r->idle.plan)

@@ -4,12 +4,14 @@
 #include "count/open_counters.h"
 #include "process/input.h"
 #include "process/spawner.h"
+#include "simulate/range_server.h"
 
 struct runner {
     struct machine *machine;
     struct signals signals;
     struct spawner spawner;
     struct input_source input;
+    struct range_cache ranges;
     bool is_repeated; /* More than one run may follow, and each needs the same input. */
 
     /* Events that count nothing, and are open only so that no run's own are the first or last. */

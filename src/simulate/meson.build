@@ -1,4 +1,1 @@
-command_sources += files(
-  'journal.c',
-  'launch.c',
-)
+command_sources += files(run_command(list_sources, check: true).stdout().split())

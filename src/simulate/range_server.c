@@ -1,0 +1,163 @@
+#include "simulate/range_server.h"
+
+#include <linux/futex.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+struct answer {
+    struct served_file file;
+    size_t function_count;
+    sim_range_vec ranges;
+};
+
+struct binary binary_at_path(struct arena *arena, const char *path)
+{
+    struct binary binary = {.arena = arena,
+                            .kind = strcmp(path, "[vdso]") == 0 ? BINARY_VDSO : BINARY_FILE,
+                            .name = path};
+
+    /* A file's times can lie a little ahead of the clock, and it is in use either way. */
+    binary.mapped_at.tv_sec = INT64_MAX;
+    return binary;
+}
+
+static void read_answer(struct range_server *s, const char *path, struct answer *answer)
+{
+    struct range_cache *cache = s->cache;
+    struct arena scratch = {0};
+    struct binary binary = binary_at_path(&scratch, path);
+
+    if (binary_is_readable(&binary) && s->lists_functions)
+        range_table_add_functions(&cache->arena, &binary, &answer->ranges);
+    answer->function_count = answer->ranges.count;
+    if (binary.elf)
+        range_table_add_inside(&cache->arena, &binary, s->inside, &cache->meanings,
+                               &answer->ranges);
+    answer->file.path = arena_keep(&cache->arena, path);
+    answer->file.problem = arena_keep(&cache->arena, binary.name_problem ? binary.name_problem
+                                                                         : binary.source_problem);
+    binary_close(&binary);
+    cache->arena.failed |= scratch.failed;
+    arena_free(&scratch);
+    for (size_t i = answer->function_count; i < answer->ranges.count && !cache->arena.failed; i++)
+        answer->file.names |= cache->meanings.items[answer->ranges.items[i].name].names;
+}
+
+static const struct answer *find_answer(struct range_server *s, const char *path)
+{
+    struct stat file = {0};
+
+    stat(path, &file);
+
+    const char *key =
+        arena_printf(&s->arena, "%d %ju %jd.%ld %s", s->lists_functions, (uintmax_t)file.st_ino,
+                     (intmax_t)file.st_ctim.tv_sec, file.st_ctim.tv_nsec, path);
+    VEC_FOR (name, s->inside)
+        key = arena_join(&s->arena, key, "\n", *name);
+
+    struct answer *answer = map_value(
+        map_entry(&s->cache->arena, &s->cache->answers, key, strlen(key), sizeof(*answer)));
+    if (answer && !answer->file.path)
+        read_answer(s, path, answer);
+    return answer;
+}
+
+/* Room that is taken and not filled reads as damage, so a failure here makes the counts null. */
+static uint64_t write_answer(struct range_server *s, const struct answer *answer)
+{
+    static char zeros[sizeof(uint64_t)];
+    size_t length = strlen(answer->file.path);
+    struct sim_record head = {.kind = SIM_RANGES,
+                              .id = (uint32_t)answer->function_count,
+                              .address = answer->ranges.count};
+    struct iovec parts[] = {{&head, sizeof(head)},
+                            {answer->ranges.items, answer->ranges.count * sizeof(struct sim_range)},
+                            {(char *)answer->file.path, length},
+                            {zeros, sizeof(zeros) - length % sizeof(zeros)}};
+    struct stat file;
+
+    for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+        head.size += (uint32_t)parts[i].iov_len;
+
+    uint64_t offset = __atomic_fetch_add(&s->journal->used, head.size, __ATOMIC_RELAXED);
+    if (fstat(s->fd, &file) < 0 || offset > (uint64_t)file.st_size ||
+        head.size > (uint64_t)file.st_size - offset)
+        return 0;
+    return pwritev(s->fd, parts, ARRAY_SIZE(parts), (off_t)offset) == head.size ? offset : 0;
+}
+
+static uint64_t answer_for(struct range_server *s, const struct sim_mailbox *mailbox)
+{
+    char path[sizeof(mailbox->path) + 1] = "";
+
+    memcpy(path, mailbox->path, sizeof(mailbox->path));
+
+    const struct answer *answer = find_answer(s, path);
+    uint64_t *offset = answer ? MAP_GET(&s->arena, &s->offsets, answer, uint64_t) : NULL;
+    if (offset && !*offset) {
+        *offset = write_answer(s, answer);
+        VEC_ADD(&s->arena, &s->files, answer->file);
+    }
+    return offset ? *offset : 0;
+}
+
+static void set_state(struct sim_mailbox *mailbox, uint32_t state)
+{
+    __atomic_store_n(&mailbox->state, state, __ATOMIC_SEQ_CST);
+    syscall(SYS_futex, &mailbox->state, FUTEX_WAKE, INT32_MAX, NULL);
+}
+
+static void *serve(void *argument)
+{
+    /* The kernel reads these when the thread ends, even by SIGKILL, and then marks the mailbox. */
+    static struct robust_list_head list;
+    static struct robust_list member;
+    const struct timespec patience = {.tv_sec = 1};
+    struct range_server *s = argument;
+    struct sim_mailbox *mailbox = &s->journal->mailbox;
+
+    member.next = &list.list;
+    list = (struct robust_list_head){
+        {&member}, (long)((uintptr_t)&mailbox->server - (uintptr_t)&member), NULL};
+    mailbox->server = (uint32_t)syscall(SYS_gettid);
+    syscall(SYS_set_robust_list, &list, sizeof(list));
+    for (;;) {
+        uint32_t state = __atomic_load_n(&mailbox->state, __ATOMIC_SEQ_CST);
+
+        if (__atomic_load_n(&s->must_stop, __ATOMIC_SEQ_CST))
+            return NULL;
+        if (state == SIM_MAILBOX_ASKED) {
+            mailbox->answer = answer_for(s, mailbox);
+            set_state(mailbox, SIM_MAILBOX_DONE);
+        } else {
+            syscall(SYS_futex, &mailbox->state, FUTEX_WAIT, state, &patience);
+        }
+    }
+}
+
+int range_server_start(struct range_server *s, struct error *error)
+{
+    int failure = pthread_create(&s->thread, NULL, serve, s);
+
+    s->is_running = !failure;
+    if (failure)
+        return ERROR(error, failure, "cannot start a thread to read symbols: %s",
+                     strerror(failure));
+    return 0;
+}
+
+bool range_server_stop(struct range_server *s)
+{
+    enum { CLOSED = SIM_MAILBOX_DONE + 1 };
+
+    if (!s->is_running)
+        return true;
+    __atomic_store_n(&s->must_stop, true, __ATOMIC_SEQ_CST);
+    set_state(&s->journal->mailbox, CLOSED);
+    pthread_join(s->thread, NULL);
+    __atomic_store_n(&s->journal->mailbox.server, FUTEX_OWNER_DIED, __ATOMIC_RELEASE);
+    s->is_running = false;
+    return !s->arena.failed && !s->cache->arena.failed;
+}

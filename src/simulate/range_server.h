@@ -1,0 +1,48 @@
+/*
+ * Tells the simulator where a file's functions lie, when a process first runs that file's code. The
+ * two wait for each other on a futex, which poll() cannot watch, so this has a thread of its own.
+ */
+#pragma once
+
+#include <pthread.h>
+
+#include "simulate/range_table.h"
+
+/* The answers of all runs so far, because reading debug data can take longer than a run. */
+struct range_cache {
+    struct arena arena;
+    struct map answers; /* From a file's identity and what was asked, to a struct answer. */
+    entry_meaning_vec meanings;
+};
+
+/* A file that was asked about in this run. */
+struct served_file {
+    const char *path;
+    const char *problem; /* Why its names or its debug data cannot be read, or NULL. */
+    uint64_t names;      /* A bit for each name of --inside that it has. */
+};
+
+struct range_server {
+    struct range_cache *cache;
+    const string_vec *inside; /* The names of --inside. */
+    bool lists_functions;
+    struct sim_journal *journal;
+    int fd; /* The journal's. */
+
+    /* These are the thread's until it has stopped. */
+    struct arena arena;
+    struct map offsets; /* From an answer to its record's offset in the journal. */
+    VEC(struct served_file) files;
+
+    pthread_t thread;
+    bool is_running, must_stop;
+};
+
+/* The first five members must be set. */
+int range_server_start(struct range_server *server, struct error *error);
+
+/* Does nothing unless it runs. Returns false if memory ran out, so that an answer was not whole. */
+bool range_server_stop(struct range_server *server);
+
+/* Returns the binary that a path of the simulator's names. binary_close() must follow. */
+struct binary binary_at_path(struct arena *arena, const char *path);

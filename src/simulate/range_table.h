@@ -1,0 +1,21 @@
+/* Lists a file's code in the form that the simulator asks for: sorted, and without overlaps. */
+#pragma once
+
+#include "symbols/function_ranges.h"
+#include "sys/sim_protocol.h"
+
+typedef VEC(struct sim_range) sim_range_vec;
+
+/* What it means when the simulator passes a range's entry. A range's `name` is one's position. */
+struct entry_meaning {
+    uint64_t names; /* A bit for each name of --inside. */
+    enum range_role role;
+};
+typedef VEC(struct entry_meaning) entry_meaning_vec;
+
+/* Appends every function and stub, divided as a profile divides them. */
+void range_table_add_functions(struct arena *arena, struct binary *binary, sim_range_vec *ranges);
+
+/* Appends the code of the functions that `names` mean, and adds to `meanings` what that needs. */
+void range_table_add_inside(struct arena *arena, struct binary *binary, const string_vec *names,
+                            entry_meaning_vec *meanings, sim_range_vec *ranges);
