@@ -2,7 +2,7 @@
 #include "base/suggest.h"
 #include "cli/option_values.h"
 
-enum { KEY_SIMULATE = 0x100, KEY_CACHE_MODEL, KEY_SIMULATED_CPU };
+enum { KEY_SIMULATE = 0x100, KEY_CACHE_MODEL, KEY_SIMULATED_CPU, KEY_INSIDE };
 
 static int set_simulate(struct cli *cli, const char *text)
 {
@@ -36,6 +36,18 @@ static int set_cpu(struct cli *cli, const char *text)
     return rc;
 }
 
+static int add_inside(struct cli *cli, const char *text)
+{
+    struct word name = option_word(cli, text);
+
+    if (!*name.text)
+        return ERROR(&cli->error, EINVAL, "--inside needs a function's name");
+    strings_intern(&cli->arena, &cli->options.simulator.inside, name.text);
+    if (cli->options.simulate == SIMULATE_AUTO)
+        cli->options.simulate = SIMULATE_ALWAYS;
+    return 0;
+}
+
 static error_t parse(int key, char *text, struct argp_state *state)
 {
     struct cli *cli = state->input;
@@ -49,6 +61,8 @@ static error_t parse(int key, char *text, struct argp_state *state)
         return 0;
     case KEY_SIMULATED_CPU:
         return to_argp_error(set_cpu(cli, text));
+    case KEY_INSIDE:
+        return to_argp_error(add_inside(cli, text));
     default:
         return ARGP_ERR_UNKNOWN;
     }
@@ -62,6 +76,8 @@ const struct argp cli_simulate_argp = {
              "Count in the simulator: always (if WHEN is left out), never, or auto (the default) "
              "where nothing else can",
              0},
+            {"inside", KEY_INSIDE, "FUNCTION", 0,
+             "Count in the simulator, only while FUNCTION runs; * is wild", 0},
             {"cache-model", KEY_CACHE_MODEL, "PARTS", 0,
              "The simulator's caches, as in l1d=48K:12,ll=32M:16,dtlb=64:4,line=64", 0},
             {"simulated-cpu", KEY_SIMULATED_CPU, "CPU", 0,

@@ -5,10 +5,21 @@
 int simulate_settle_mode(struct plan_options *options, struct error *error)
 {
     struct simulator_obstacle obstacle = options->obstacle;
+    size_t inside = options->simulator.inside.count;
 
+    if (inside > MAX_INSIDE)
+        return ERROR(error, E2BIG, "--inside takes at most %d names; a * stands for many",
+                     MAX_INSIDE);
+    if (inside && options->simulate == SIMULATE_NEVER)
+        obstacle = (struct simulator_obstacle){"--simulate=never", "it needs the simulator"};
+    if (inside && options->in_passes)
+        obstacle = (struct simulator_obstacle){
+            "--passes", "a native run would count the whole program; use --regions for that"};
+    if (inside)
+        options->simulate = SIMULATE_ALWAYS;
     if (options->simulate == SIMULATE_ALWAYS && obstacle.option)
-        return ERROR(error, EINVAL, "--simulate cannot go with %s: %s", obstacle.option,
-                     obstacle.why);
+        return ERROR(error, EINVAL, "%s cannot go with %s: %s", inside ? "--inside" : "--simulate",
+                     obstacle.option, obstacle.why);
     if (options->simulate == SIMULATE_AUTO && (obstacle.option || options->simulates_only_if_asked))
         options->simulate = SIMULATE_NEVER;
     return 0;
@@ -29,9 +40,12 @@ static bool should_simulate(const struct planner *planner, const struct plan *pl
     return has_answer && !planner->request->is_default;
 }
 
-static struct reason why_not_in_simulated_run(enum simulate mode)
+static struct reason why_not_in_simulated_run(const struct plan_options *options)
 {
-    if (mode == SIMULATE_INSIDE)
+    if (options->simulator.inside.count)
+        return reason_of("--inside needs the simulator, which cannot count it",
+                         "mark the function as a region, and use --regions");
+    if (options->simulate == SIMULATE_INSIDE)
         return reason_of("in the simulator it would describe the simulator",
                          "run the program without --simulate");
     return reason_of("in a simulated run it would describe the simulator",
@@ -62,8 +76,8 @@ static void choose(const struct planner *planner, struct expression *native,
     } else if (why.cause) {
         native->reason = reason_append(arena, why, "Nor can the simulator count it");
     } else if (!planner->options->in_passes) {
-        *native = (struct expression){
-            .unit = native->unit, .reason = why_not_in_simulated_run(planner->options->simulate)};
+        *native = (struct expression){.unit = native->unit,
+                                      .reason = why_not_in_simulated_run(planner->options)};
     }
 }
 

@@ -10,7 +10,10 @@ enum simulate {
     SIMULATE_INSIDE, /* The calling program already runs in the simulator. */
 };
 
+enum { MAX_INSIDE = 64 };
+
 struct simulator_options {
+    string_vec inside;       /* The functions to count inside, as the user named them. */
     const char *cache_model; /* As the user gave it, or NULL. */
     bool has_native_cpu;     /* The program is shown the host's CPU, and not the fixed one. */
 };

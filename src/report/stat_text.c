@@ -152,6 +152,10 @@ static void print_times(struct report_buffer *out, const struct result *result)
     if (result->run.cache_model && has_modelled(&result->counts.values))
         report_line(out, STYLE_PLAIN,
                     arena_printf(arena, "  Cache model: %s", result->run.cache_model));
+    VEC_FOR (function, &result->run.inside)
+        report_line(out, STYLE_PLAIN,
+                    arena_printf(arena, "  Calls of %s: %s", function->name,
+                                 number_text_grouped(arena, number_of_count(function->calls))));
     stat_text_exit(out, result->run.exit);
 }
 

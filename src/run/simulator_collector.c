@@ -1,20 +1,46 @@
 /* Counts a pass by running the command in the simulator. */
+#include <unistd.h>
+
+#include "process/environment.h"
 #include "run/count_collector.h"
 #include "run/session.h"
-#include "simulate/launch.h"
+#include "run/simulator_functions.h"
 
 struct simulator_collector {
     struct count_collector base;
     struct simulation simulation;
+    bool keeps_functions;
+    char **environment; /* hwcount's own, while it is set aside. */
 };
+
+/*
+ * elfutils downloads debug data from the servers that a variable names. Unsetting that would change
+ * the environment of later runs, so another one stands in while symbols are read.
+ */
+static void hide_debug_servers(struct simulator_collector *c, struct arena *arena)
+{
+    static const char *removed[] = {"DEBUGINFOD_URLS"};
+    char **without = environment_apply(arena, &(string_vec){removed, 1, 0}, false);
+
+    c->environment = environ;
+    environ = without;
+}
+
+static void restore_environment(struct simulator_collector *c)
+{
+    if (c->environment)
+        environ = c->environment;
+    c->environment = NULL;
+}
 
 static int wrap(struct collector *collector, struct session *s, struct child_options *child,
                 struct error *error)
 {
     struct simulator_collector *c = (struct simulator_collector *)collector;
-    int rc = simulation_open(&c->simulation, s->arena, c->base.plan, child,
-                             (struct sim_settings){0}, error);
+    struct sim_settings settings = {.options = s->options->keeps_functions ? SIM_BY_SITE : 0};
+    int rc = simulation_open(&c->simulation, s->arena, c->base.plan, child, settings, error);
 
+    c->keeps_functions = s->options->keeps_functions;
     s->wrapper = "the simulator";
     s->exec_errno = c->simulation.exec_errno;
     return rc;
@@ -35,7 +61,9 @@ static int open_on(struct collector *collector, struct session *s, task_or_cpu_v
         return ERROR_NO_MEMORY(error);
     if (c->simulation.reason.cause)
         refuse_pass(c);
-    return 0;
+    if (c->base.plan->simulator.inside.count)
+        hide_debug_servers(c, s->arena);
+    return simulation_serve(&c->simulation, &s->runner->ranges, error);
 }
 
 static int finish(struct collector *collector, struct session *s, struct run_info *run,
@@ -57,8 +85,25 @@ static int finish(struct collector *collector, struct session *s, struct run_inf
 
 static void close_all(struct collector *collector, struct session *s)
 {
+    struct simulator_collector *c = (struct simulator_collector *)collector;
+
     (void)s;
-    simulation_close(&((struct simulator_collector *)collector)->simulation);
+    simulation_close(&c->simulation);
+    restore_environment(c);
+}
+
+static int add_to_values(struct count_collector *collector, struct arena *arena, value_vec *totals)
+{
+    struct simulator_collector *c = (struct simulator_collector *)collector;
+
+    VEC_FOR (value, totals)
+        simulator_mark_approximate(arena, &c->simulation, value);
+    if (c->keeps_functions && !c->simulation.reason.cause) {
+        hide_debug_servers(c, arena);
+        simulator_add_functions(arena, &c->simulation, totals);
+        restore_environment(c);
+    }
+    return arena->failed ? -ENOMEM : 0;
 }
 
 struct count_collector *simulator_collector_new(struct arena *arena, const struct plan *plan,
@@ -70,6 +115,7 @@ struct count_collector *simulator_collector_new(struct arena *arena, const struc
 
     if (!c)
         return NULL;
-    *c = (struct simulator_collector){.base = {{&calls}, plan, pass}, .simulation.fd = -1};
+    *c = (struct simulator_collector){
+        .base = {{&calls}, plan, pass, .add_to_values = add_to_values}, .simulation.fd = -1};
     return &c->base;
 }

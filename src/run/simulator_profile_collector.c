@@ -1,7 +1,6 @@
-/* Profiles an event by the simulator's count for each instruction. */
-#include "plan/linear.h"
-#include "run/profile_collector.h"
-#include "simulate/launch.h"
+/* Profiles an event by the simulator's count for each instruction, and for each call path. */
+#include "run/simulator_functions.h"
+#include "run/simulator_paths.h"
 
 struct simulator_profile_collector {
     struct collector collector;
@@ -9,34 +8,6 @@ struct simulator_profile_collector {
     term_vec terms; /* The event, as a weighted sum of the simulator's quantities. */
     struct simulation simulation;
 };
-
-static void add_instructions(struct recording *r, struct journal journal, const term_vec *terms)
-{
-    struct map files = {0};
-    struct journal_entry entry;
-
-    for (size_t offset = 0; journal_next(journal, &offset, &entry);) {
-        const char **file = MAP_GET(r->arena, &files, entry.head.id, const char *);
-
-        if (file && entry.head.kind == SIM_FILE)
-            *file = entry.text;
-
-        const struct mapped mapped = {
-            .pid = (pid_t)entry.head.pid, .name = file && *file ? *file : "", .when = r->began};
-        uint64_t weight = 0;
-
-        if (entry.head.kind != SIM_SITE)
-            continue;
-        VEC_FOR (term, terms)
-            weight += (uint64_t)term->weight * entry.counts[term->counter->encoding.config];
-
-        struct frame frame = {weight ? address_spaces_binary(&r->stacks.spaces, &mapped) : NULL,
-                              entry.head.address};
-        /* An instruction that spans two lines can miss twice, which makes its hits -1. */
-        if (frame.binary && (int64_t)weight > 0)
-            stacks_add(&r->stacks, &frame, 1, weight);
-    }
-}
 
 static void take_reason(struct simulator_profile_collector *c)
 {
@@ -51,13 +22,27 @@ static int wrap(struct collector *collector, struct session *s, struct child_opt
                 struct error *error)
 {
     struct simulator_profile_collector *c = (struct simulator_profile_collector *)collector;
-    int rc = simulation_open(&c->simulation, s->arena, c->recording->plan, child,
-                             (struct sim_settings){.options = SIM_BY_SITE}, error);
+    struct sim_settings settings = {.options = SIM_BY_SITE};
 
+    if (c->recording->options->call_graph) {
+        settings.options |= SIM_CALL_GRAPH;
+        VEC_FOR (term, &c->terms)
+            settings.weights[term->counter->encoding.config] += (int32_t)term->weight;
+    }
+
+    int rc = simulation_open(&c->simulation, s->arena, c->recording->plan, child, settings, error);
     s->wrapper = "the simulator";
     s->exec_errno = c->simulation.exec_errno;
     take_reason(c);
     return rc;
+}
+
+static int open_on(struct collector *collector, struct session *s, task_or_cpu_vec targets,
+                   struct error *error)
+{
+    (void)targets;
+    return simulation_serve(&((struct simulator_profile_collector *)collector)->simulation,
+                            &s->runner->ranges, error);
 }
 
 static int finish(struct collector *collector, struct session *s, struct run_info *run,
@@ -69,8 +54,13 @@ static int finish(struct collector *collector, struct session *s, struct run_inf
     if (rc < 0)
         return rc;
     take_reason(c);
-    if (!c->simulation.reason.cause)
-        add_instructions(c->recording, c->simulation.journal, &c->terms);
+    if (c->simulation.reason.cause)
+        return 0;
+    simulator_mark_approximate(s->arena, &c->simulation, &c->recording->profile->event);
+    if (c->recording->options->call_graph)
+        simulator_add_paths(c->recording, c->simulation.journal, &c->terms);
+    else
+        simulator_add_instructions(c->recording, c->simulation.journal, &c->terms);
     return 0;
 }
 
@@ -82,10 +72,9 @@ static void close_all(struct collector *collector, struct session *s)
 
 static int find_terms(struct recording *r, term_vec *terms, struct error *error)
 {
-    if (r->options->period || r->options->frequency || r->options->call_graph)
-        return ERROR(
-            error, EINVAL,
-            "the simulator takes no samples and no stacks, so -c, -F and -g cannot go with it");
+    if (r->options->period || r->options->frequency)
+        return ERROR(error, EINVAL,
+                     "the simulator takes no samples, so -c and -F cannot go with it");
     if (!linear_terms(r->arena, &r->plan->outputs.items[0].expression, terms))
         return ERROR(
             error, EINVAL,
@@ -97,7 +86,7 @@ static int find_terms(struct recording *r, term_vec *terms, struct error *error)
 struct collector *simulator_profile_collector_new(struct recording *r, struct error *error)
 {
     static const struct collector_calls calls = {
-        .wrap = wrap, .finish = finish, .close = close_all};
+        .wrap = wrap, .open = open_on, .finish = finish, .close = close_all};
     struct simulator_profile_collector *c = ARENA_NEW(r->arena, struct simulator_profile_collector);
 
     if ((c ? find_terms(r, &c->terms, error) : ERROR_NO_MEMORY(error)) != 0)

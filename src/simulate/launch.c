@@ -10,6 +10,7 @@
 
 #include "plan/simulate.h"
 #include "process/executable.h"
+#include "simulate/inside.h"
 #include "sys/clock.h"
 #include "sys/simulator.h"
 
@@ -87,6 +88,8 @@ int simulation_open(struct simulation *s, struct arena *arena, const struct plan
     settings.quantities = simulate_quantities(plan);
     settings.options |= plan->simulator.has_native_cpu ? SIM_NATIVE_CPU : 0;
     settings.options |= child->is_stable ? SIM_SEEDED : 0;
+    settings.options |= plan->simulator.inside.count ? SIM_INSIDE : 0;
+    s->server.lists_functions = settings.options & SIM_CALL_GRAPH;
     memcpy(settings.caches, plan->model.caches, sizeof(settings.caches));
 
     int rc = create_journal(s, &settings, error);
@@ -103,6 +106,28 @@ int simulation_open(struct simulation *s, struct arena *arena, const struct plan
         s->reason = journal_refusal(arena, SIM_FOREIGN, 0, program);
     child->command = command_line(arena, child->command, journal);
     return arena->failed ? ERROR_NO_MEMORY(error) : 0;
+}
+
+int simulation_serve(struct simulation *s, struct range_cache *cache, struct error *error)
+{
+    struct range_server *server = &s->server;
+
+    server->cache = cache;
+    server->inside = &s->plan->simulator.inside;
+    server->journal = s->header;
+    server->fd = s->fd;
+    return server->lists_functions || server->inside->count ? range_server_start(server, error) : 0;
+}
+
+static void note_variations(const struct simulation *s, struct arena *arena, struct run_info *run)
+{
+    static const char *const names[] = {[SIM_USED_THREADS] = "threads",
+                                        [SIM_USED_CLOCK] = "the clock",
+                                        [SIM_USED_RANDOM] = "random bytes"};
+
+    for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+        if (s->header->variations & SIM_BIT(i))
+            strings_intern(arena, &run->variations, names[i]);
 }
 
 /* Descendants that live on can still write to the journal, so it is read from a copy. */
@@ -128,9 +153,14 @@ static int copy_records(struct simulation *s, struct arena *arena, uint64_t used
 int simulation_collect(struct simulation *s, struct arena *arena, struct run_info *run,
                        struct error *error)
 {
+    if (!range_server_stop(&s->server))
+        return ERROR_NO_MEMORY(error);
+
     uint64_t used = __atomic_load_n(&s->header->used, __ATOMIC_ACQUIRE);
     struct stat file;
 
+    clock_gettime(CLOCK_REALTIME, &s->ended);
+    note_variations(s, arena, run);
     run->engine = (struct engine){"translator", SIM_ENGINE_VERSION,
                                   s->plan->simulator.has_native_cpu ? "native" : "fixed"};
     run->cache_model = model_text(arena, &s->plan->model);
@@ -145,13 +175,26 @@ int simulation_collect(struct simulation *s, struct arena *arena, struct run_inf
     int rc = copy_records(s, arena, used, error);
     if (rc == 0)
         s->reason = journal_verify(arena, s->journal);
-    return rc;
+    if (rc < 0 || s->reason.cause || !s->plan->simulator.inside.count)
+        return rc;
+    return inside_collect(arena, s->journal, &s->server, run, &s->approximation, error);
 }
 
 void simulation_close(struct simulation *s)
 {
+    range_server_stop(&s->server);
+    arena_free(&s->server.arena);
     if (s->header)
         munmap(s->header, sizeof(*s->header));
     if (s->fd >= 0)
         close(s->fd);
+}
+
+int64_t simulation_weigh(const term_vec *terms, const uint64_t *counts)
+{
+    uint64_t sum = 0;
+
+    VEC_FOR (term, terms)
+        sum += (uint64_t)term->weight * counts[term->counter->encoding.config];
+    return (int64_t)sum;
 }

@@ -1,9 +1,11 @@
 /* Starting a command in the simulator, and taking in the journal that it leaves. */
 #pragma once
 
+#include "plan/linear.h"
 #include "process/child.h"
 #include "result/run_info.h"
 #include "simulate/journal.h"
+#include "simulate/range_server.h"
 
 struct simulation {
     int exec_errno; /* What the command's exec would fail with. It must not be started then. */
@@ -12,6 +14,9 @@ struct simulation {
     struct sim_journal *header; /* Shared with the simulator. */
     struct journal journal;     /* A copy of the records, once the run is over. */
     int fd;
+    struct range_server server;
+    struct timespec ended;     /* By the wall clock. */
+    const char *approximation; /* Why the counts of --inside are approximate, or NULL. */
 };
 
 /*
@@ -21,7 +26,16 @@ struct simulation {
 int simulation_open(struct simulation *simulation, struct arena *arena, const struct plan *plan,
                     struct child_options *child, struct sim_settings settings, struct error *error);
 
-/* After the run: fills in the journal and the reason, and tells `run` of the engine. */
+/* Once the child is started: answers its questions, if the settings give it any. */
+int simulation_serve(struct simulation *simulation, struct range_cache *cache, struct error *error);
+
+/*
+ * After the run: fills in the journal and the reason, and tells `run` of the engine. It fails if a
+ * function of --inside never ran.
+ */
 int simulation_collect(struct simulation *simulation, struct arena *arena, struct run_info *run,
                        struct error *error);
 void simulation_close(struct simulation *simulation);
+
+/* Returns an event's amount, from one count for each of the simulator's quantities. */
+int64_t simulation_weigh(const term_vec *terms, const uint64_t *counts);

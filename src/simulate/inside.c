@@ -1,0 +1,131 @@
+#include "simulate/inside.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+/* How often the simulator passed the entries of one name's ranges. */
+struct entries {
+    uint64_t by_role[ROLES];
+};
+
+static void count_entries(struct journal journal, const entry_meaning_vec *meanings,
+                          struct entries *entries, size_t count)
+{
+    struct journal_entry entry;
+
+    for (size_t offset = 0; journal_next(journal, &offset, &entry);) {
+        if (entry.head.kind != SIM_CALLS_INSIDE || entry.head.id >= meanings->count)
+            continue;
+
+        struct entry_meaning meaning = meanings->items[entry.head.id];
+        for (size_t i = 0; i < count; i++)
+            if (meaning.names >> i & 1)
+                entries[i].by_role[meaning.role] += entry.head.address;
+    }
+}
+
+/* Branches back to an entry are taken off, and in an inlined copy they can outnumber the calls. */
+static uint64_t passes(const struct entries *entries, enum range_role role)
+{
+    return entries->by_role[role] > INT64_MAX ? 1 : entries->by_role[role];
+}
+
+static uint64_t calls_of(const struct entries *entries)
+{
+    uint64_t whole = passes(entries, ROLE_FUNCTION) + passes(entries, ROLE_INLINED);
+    uint64_t calls = MAX(whole, passes(entries, ROLE_PART));
+
+    return calls ? calls : passes(entries, ROLE_INLINED_REST) > 0;
+}
+
+static const char *why_approximate(struct arena *arena, const char *name,
+                                   const struct entries *entries)
+{
+    if (passes(entries, ROLE_INLINED) || passes(entries, ROLE_INLINED_REST))
+        return arena_printf(arena,
+                            "%s was inlined, so it is counted by its debug data, which is "
+                            "approximate; mark it noinline for an exact count",
+                            name);
+    if (passes(entries, ROLE_PART) > passes(entries, ROLE_FUNCTION))
+        return arena_printf(arena,
+                            "the start of %s was inlined and is not counted; build it with -g, or "
+                            "mark it noinline",
+                            name);
+    return NULL;
+}
+
+static bool suggest_near_names(struct arena *arena, const struct range_server *server,
+                               const char *name, struct error *error)
+{
+    struct suggestions near = {.typed = name};
+
+    VEC_FOR (file, &server->files) {
+        struct binary binary = binary_at_path(arena, file->path);
+
+        function_ranges_find(&binary, name, &near);
+        binary_close(&binary);
+    }
+    return suggest_hint(&near, error);
+}
+
+static int refuse_name(struct arena *arena, const struct range_server *server, size_t index,
+                       struct exit_info exit, struct error *error)
+{
+    const char *name = server->inside->items[index];
+    const struct served_file *owner = NULL;
+    const struct served_file *unreadable = NULL;
+    const char *failure = "";
+
+    VEC_FOR (file, &server->files) {
+        owner = !owner && file->names >> index & 1 ? file : owner;
+        unreadable = !unreadable && file->problem ? file : unreadable;
+    }
+    if (exit_status_of(exit))
+        failure =
+            arena_printf(arena, ", and the command ended with status %d", exit_status_of(exit));
+
+    int rc = owner ? ERROR(error, ENOENT, "--inside: '%s' is in %s, but it never ran%s", name,
+                           owner->path, failure)
+                   : ERROR(error, ENOENT, "--inside: no function named '%s' ran%s", name, failure);
+    if (!owner && suggest_near_names(arena, server, name, error))
+        return rc;
+    if (!owner && unreadable)
+        error_hint(error, "%s could not be searched: %s", unreadable->path, unreadable->problem);
+    else
+        error_hint(error,
+                   "if it was inlined%s, build it with -g; 'hwcount record --simulate' lists the "
+                   "functions that run",
+                   owner ? "" : " or stripped");
+    return rc;
+}
+
+int inside_collect(struct arena *arena, struct journal journal, const struct range_server *server,
+                   struct run_info *run, const char **approximation, struct error *error)
+{
+    const string_vec *names = server->inside;
+    struct entries *entries = arena_array(arena, names->count, sizeof(*entries));
+    const char *list = NULL;
+
+    *approximation = NULL;
+    if (!entries)
+        return ERROR_NO_MEMORY(error);
+    count_entries(journal, &server->cache->meanings, entries, names->count);
+    for (size_t i = 0; i < names->count; i++) {
+        const char *why = why_approximate(arena, names->items[i], &entries[i]);
+
+        if (!calls_of(&entries[i]))
+            return refuse_name(arena, server, i, run->exit, error);
+        VEC_ADD(arena, &run->inside,
+                (struct inside_function){names->items[i], calls_of(&entries[i])});
+        if (why && !*approximation)
+            *approximation = why;
+        list = arena_join(arena, list, ", ", names->items[i]);
+    }
+    VEC_ADD(arena, &run->notes, arena_printf(arena, "Counted only inside %s.", list));
+    VEC_FOR (file, &server->files)
+        if (file->names && file->problem)
+            VEC_ADD(arena, &run->warnings,
+                    arena_printf(arena, "inlined calls in %s may be missing from the counts: %s",
+                                 file->path, file->problem));
+    return 0;
+}
