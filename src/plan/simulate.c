@@ -81,6 +81,17 @@ static void choose(const struct planner *planner, struct expression *native,
     }
 }
 
+/* Events that only the kernel counts need a native run beside the simulated one. */
+static const char *simulator_remedy(const struct planner *planner, const struct plan *plan,
+                                    const struct expression *simulated)
+{
+    for (size_t i = 0; i < plan->outputs.count && !planner->options->is_in_library; i++)
+        if (!plan->outputs.items[i].expression.reason.cause && simulated[i].reason.cause)
+            return "Or launch the program with 'hwcount --simulate --passes', which runs it both "
+                   "natively and simulated";
+    return "Or launch the program with 'hwcount --simulate'";
+}
+
 void simulate_choose(const struct planner *planner, struct plan *plan,
                      const struct expression *simulated)
 {
@@ -99,7 +110,7 @@ void simulate_choose(const struct planner *planner, struct plan *plan,
         else if (native->reason.cause && !simulated[i].reason.cause)
             native->reason =
                 reason_append(arena, native->reason,
-                              has_simulator ? "Or launch the program with 'hwcount --simulate'"
+                              has_simulator ? simulator_remedy(planner, plan, simulated)
                                             : arena_printf(arena, "It could be simulated, but %s",
                                                            reason_text(arena, simulator_advice())));
     }
