@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154 # common.bash sets the folders
-# Boots Linux's own Intel and AMD drivers. QEMU has no x86 counters, so x86-pmu.c is linked into the
-# kernel to stand for the PMU's registers, and the drivers run unchanged above it. An instruction
-# takes 1 ns, and each event is a fixed multiple of the instructions; rate_of() there has them.
+# Boots Linux's own Intel and AMD drivers. QEMU has no x86 counters, so a model (x86-model.h) is linked
+# into the kernel to stand for the PMU's registers, and the drivers run unchanged above it. An
+# instruction takes 1 ns, and each event is a fixed multiple of the instructions; x86-rates.c has them.
 # There is no PEBS, IBS, uncore or SMT. Load common.bash first.
 
 x86_cache=$cache/x86
@@ -76,11 +76,11 @@ patch_kernel() {
 
     gcc -c -O2 -Wall -Wextra -Werror -ffreestanding -fno-pic -fno-strict-aliasing -fno-stack-protector \
         -fno-asynchronous-unwind-tables -fcf-protection=none -mcmodel=kernel -mno-red-zone \
-        -mgeneral-regs-only "$@" -o model.o "$guest/x86-pmu.c"
+        -mgeneral-regs-only "$@" "$guest"/x86-{hooks,pmu,rates}.c
     # QEMU is slow to write to a page that holds code, so the data gets its own.
     printf 'SECTIONS { . = %#x; .text : { *(.text*) *(.rodata*) }
         . = ALIGN(4096); .data : { *(.data*) *(.bss*) BYTE(0) } }\n' "$place" >model.ld
-    ld --no-warn-rwx-segments -T model.ld "${definitions[@]}" -o model model.o -e model_cpuid \
+    ld --no-warn-rwx-segments -T model.ld "${definitions[@]}" -o model x86-{hooks,pmu,rates}.o -e model_cpuid \
         --defsym=cpu_operations="$(printf %#x "$slot")"
     objcopy -O binary -j .text -j .data model model.bin
     (((place & 0x1fffff) + $(stat -c %s model.bin) < 0x200000)) || fail "the kernel has no room for the model"
