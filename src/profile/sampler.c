@@ -5,6 +5,7 @@
 
 #include "count/descriptors.h"
 #include "plan/diagnose.h"
+#include "plan/precision.h"
 #include "plan/probe.h"
 #include "profile/off_cpu.h"
 
@@ -97,13 +98,28 @@ static void choose_formats(struct sampler *s)
     formats[copying].stack_size = s->sampling.stack_size;
 }
 
-static struct perf_event_attr attr_of(const struct sampler *s, const struct counter *counter,
-                                      enum stream stream)
+/* It asks for nothing that an old kernel lacks. */
+static struct perf_event_attr sampling_attr(const struct sampler *s, const struct counter *counter,
+                                            enum stream stream)
 {
     const struct sampling *how = &s->sampling;
     struct perf_event_attr attr = counter_attr(counter, true);
 
-    if (stream == STREAM_TASKS) {
+    attr.enable_on_exec = how->is_launch && !how->is_delayed;
+    attr.precise_ip = s->precision & 3;
+    attr.freq = !how->period;
+    attr.sample_period = attr.freq ? how->frequency : how->period;
+    records_request_samples(&s->rings.formats[stream], &attr);
+    return attr;
+}
+
+static struct perf_event_attr attr_of(const struct sampler *s, const struct counter *counter,
+                                      enum stream stream)
+{
+    const struct sampling *how = &s->sampling;
+    struct perf_event_attr attr = sampling_attr(s, counter, stream);
+
+    if (stream == STREAM_TASKS)
         attr = (struct perf_event_attr){.size = sizeof(attr),
                                         .type = PERF_TYPE_SOFTWARE,
                                         .config = PERF_COUNT_SW_DUMMY,
@@ -112,13 +128,6 @@ static struct perf_event_attr attr_of(const struct sampler *s, const struct coun
                                         .enable_on_exec = how->is_launch,
                                         .exclude_kernel = 1,
                                         .exclude_hv = 1};
-    } else {
-        attr.enable_on_exec = how->is_launch && !how->is_delayed;
-        attr.precise_ip = how->event->def.modifiers.precise & 3;
-        attr.freq = !how->period;
-        attr.sample_period = attr.freq ? how->frequency : how->period;
-        records_request_samples(&s->rings.formats[stream], &attr);
-    }
     if (stream != STREAM_TASKS && s->recorder->is_off_cpu) {
         attr.config = attr.exclude_kernel ? PERF_COUNT_SW_DUMMY : PERF_COUNT_SW_CONTEXT_SWITCHES;
         attr.context_switch = stream == STREAM_SAMPLES;
@@ -158,8 +167,8 @@ static int refuse(struct sampler *s, const struct counter *counter, int failure,
         error_hint(
             error, "%s",
             reason_text(s->machine->arena, diagnose_open(s->machine, counter, failure, false)));
-    else if (s->sampling.event->def.modifiers.precise)
-        error_hint(error, "its PMU is not that precise; use fewer p modifiers");
+    else if (s->precision)
+        error_hint(error, "its PMU cannot sample it precisely here; leave out :p or :P");
     else
         error_hint(error, "its PMU can count it, but not interrupt at that threshold; use a larger "
                           "one, another event, or 'hwcount stat'");
@@ -203,6 +212,30 @@ static int open_on_ring(struct sampler *s, pid_t task, const struct stream_ring 
     return 0;
 }
 
+/* On a hybrid CPU, :P is the highest level that every kind of core has. */
+static int choose_precision(struct sampler *s, struct error *error)
+{
+    const struct planned_event *event = s->sampling.event;
+    unsigned lowest = MAX_PRECISE;
+
+    s->precision = 0;
+    VEC_FOR (part, &event->parts) {
+        struct perf_event_attr attr = sampling_attr(s, *part, STREAM_SAMPLES);
+        struct reason reason =
+            precision_choose(s->machine, *part, event->def.modifiers, &attr, &s->precision_note);
+
+        if (reason.cause) {
+            int rc = ERROR(error, EINVAL, "%s cannot be sampled", (*part)->name);
+
+            error_hint(error, "%s", reason_text(s->machine->arena, reason));
+            return rc;
+        }
+        lowest = MIN(lowest, (unsigned)attr.precise_ip);
+    }
+    s->precision = lowest;
+    return 0;
+}
+
 static bool is_sampled_cpu(const task_or_cpu_vec *targets, int cpu)
 {
     VEC_FOR (target, targets)
@@ -223,6 +256,7 @@ static int open_all(struct sampler *s, const task_or_cpu_vec *targets, struct er
     if (rc < 0)
         return rc;
     choose_formats(s);
+    rc = choose_precision(s, error);
     s->is_cpu_wide = is_cpu_wide;
     s->cpu_count = cpus.count;
     s->recorder->ring_count = s->rings.rings.count;

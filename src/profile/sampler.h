@@ -27,6 +27,8 @@ struct sampler {
     bool is_cpu_wide;
     size_t cpu_count;
     bool needs_second_start;
+    unsigned precision;         /* The events' precise_ip. */
+    const char *precision_note; /* Why :p or :P has no effect, or NULL. */
 
     bool is_short_of_descriptors; /* One event then writes the mappings as well as the samples. */
     bool has_lowered_frequency;

@@ -123,6 +123,8 @@ void remark_on_sampling(struct arena *arena, struct profile *profile, const stru
         note_unseen_waits(arena, profile, sampler->recorder);
     else
         note_unseen_time(arena, profile, sampler);
+    if (sampler->precision_note)
+        VEC_ADD(arena, &profile->event.notes, sampler->precision_note);
     if (sampler->has_lowered_frequency)
         VEC_ADD(arena, &profile->run.notes,
                 "The default rate was lowered to suit the memory that this user may lock; raise "
