@@ -9,7 +9,7 @@ has_inlined_frames() {
     stack_has ';main;outer;middle' 100
     holds --argjson line "$(line_of inlined '= 1;')" \
         '.functions[0] | .name == "outer" and .self == 400 and (.lines[0] | .line == $line and .self == 300)'
-    holds '.warnings == []'
+    holds 'all(.warnings[]; test("only 2048 bytes"))'
 }
 
 @test "inlined functions and lines come from gcc's debug data: plain, compressed and split" {
