@@ -63,6 +63,15 @@ static void follow_counting(struct measure_options *wanted, const struct result 
     }
 }
 
+static void follow_inside(struct arena *arena, string_vec *names, const struct result *baseline)
+{
+    if (names->count)
+        return;
+    *names = (string_vec){0};
+    VEC_FOR (function, &baseline->run.inside)
+        VEC_ADD(arena, names, function->name);
+}
+
 int check_choose_options(struct cli *cli, const struct check_options *options,
                          const struct result *followed, struct measure_options *wanted)
 {
@@ -80,8 +89,10 @@ int check_choose_options(struct cli *cli, const struct check_options *options,
             wanted->run.input = followed->run.input;
     }
     /* A new baseline with other events may well need another way of counting them. */
-    if (followed && !(names_events && options->updates))
+    if (followed && !(names_events && options->updates)) {
         follow_counting(wanted, followed);
+        follow_inside(arena, &wanted->simulator.inside, followed);
+    }
     if (names_events)
         return 0;
     if (followed)
