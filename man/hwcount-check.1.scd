@@ -122,7 +122,7 @@ show that, so no rise is called a regression from one run, even with *-r 1*.
 :  As many as the baseline, and at least 5
 
 A baseline of one run is taken to vary as the new runs do. Where a simulated count
-varies, a warning names the likely cause, going by the functions that ran: threads,
+varies, a warning names the likely cause, going by what the program used: threads,
 the clock or random bytes.
 
 ## Causes

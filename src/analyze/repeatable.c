@@ -63,21 +63,23 @@ static bool has_run(const struct result *result, const char *const *patterns)
     return false;
 }
 
+/*
+ * The simulator sees what a program asks of the kernel. It does not see the vDSO's clock, nor the
+ * few random bytes that every program is given.
+ */
 static const char *likely_cause(struct arena *arena, const struct result *result)
 {
-    static const char *const threads[] = {"*pthread_create*", "start_thread", "runtime.newosproc",
-                                          NULL};
-    static const char *const clocks[] = {"*clock_gettime*", "*gettimeofday",     "time",
-                                         "__vdso_time",     "runtime.nanotime*", NULL};
-    const char *causes = NULL;
+    static const char *const clocks[] = {"*clock_gettime*", "*gettimeofday", "__vdso_time", NULL};
+    static const char random[] = "random bytes and addresses, which --stable fixes";
+    const struct run_info *run = &result->run;
+    const char *causes = run->used.random_bytes ? random : NULL;
 
-    if (has_run(result, threads))
-        causes = "the order of its threads";
-    if (!result->run.is_stable)
-        causes =
-            arena_join(arena, causes, ", or ", "random bytes and addresses, which --stable fixes");
-    if (has_run(result, clocks))
+    if (run->used.threads)
+        causes = arena_join(arena, causes, ", or ", "the order of its threads");
+    if (run->used.clock || has_run(result, clocks))
         causes = arena_join(arena, causes, ", or ", "the clock, which it reads");
+    if (!run->is_stable && !run->used.random_bytes)
+        causes = arena_join(arena, causes, ", or ", random);
     return causes ? causes : "the clock, its pid, other processes, or a file that it changes";
 }
 

@@ -151,7 +151,9 @@ void repeats_add(struct arena *arena, struct repeats *repeats, const struct resu
             VEC_ADD(arena, &total->time_samples[time],
                     (struct number){.integer = run->run.times[time]});
     add_remarks(arena, &total->run.warnings, &run->run.warnings);
-    add_remarks(arena, &total->run.variations, &run->run.variations);
+    total->run.used.threads |= run->run.used.threads;
+    total->run.used.clock |= run->run.used.clock;
+    total->run.used.random_bytes |= run->run.used.random_bytes;
     add_remarks(arena, &total->run.notes, &run->run.notes);
 }
 

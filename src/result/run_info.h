@@ -54,8 +54,9 @@ struct run_info {
     struct engine engine;
     const char *cache_model; /* The simulator's geometry, or NULL if it was not used. */
     VEC(struct inside_function) inside;
-    string_vec
-        variations; /* What it used that can make counts vary, such as "threads". Not saved. */
+    struct {
+        bool threads, clock, random_bytes;
+    } used; /* What the simulator saw that can make counts vary. It is not saved. */
 
     string_vec warnings, notes;
 };

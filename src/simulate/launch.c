@@ -119,15 +119,11 @@ int simulation_serve(struct simulation *s, struct range_cache *cache, struct err
     return server->lists_functions || server->inside->count ? range_server_start(server, error) : 0;
 }
 
-static void note_variations(const struct simulation *s, struct arena *arena, struct run_info *run)
+static void note_variations(uint64_t variations, struct run_info *run)
 {
-    static const char *const names[] = {[SIM_USED_THREADS] = "threads",
-                                        [SIM_USED_CLOCK] = "the clock",
-                                        [SIM_USED_RANDOM] = "random bytes"};
-
-    for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-        if (s->header->variations & SIM_BIT(i))
-            strings_intern(arena, &run->variations, names[i]);
+    run->used.threads |= (variations & SIM_BIT(SIM_USED_THREADS)) != 0;
+    run->used.clock |= (variations & SIM_BIT(SIM_USED_CLOCK)) != 0;
+    run->used.random_bytes |= (variations & SIM_BIT(SIM_USED_RANDOM)) != 0;
 }
 
 /* Descendants that live on can still write to the journal, so it is read from a copy. */
@@ -160,7 +156,7 @@ int simulation_collect(struct simulation *s, struct arena *arena, struct run_inf
     struct stat file;
 
     clock_gettime(CLOCK_REALTIME, &s->ended);
-    note_variations(s, arena, run);
+    note_variations(s->header->variations, run);
     run->engine = (struct engine){"translator", SIM_ENGINE_VERSION,
                                   s->plan->simulator.has_native_cpu ? "native" : "fixed"};
     run->cache_model = model_text(arena, &s->plan->model);
