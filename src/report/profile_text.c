@@ -36,12 +36,36 @@ static bool is_part(const struct profile_row *row)
     return row->kind == ROW_INLINED || row->kind == ROW_LINE || row->kind == ROW_THREAD_FUNCTION;
 }
 
+/* Turns Rust's "<a::B as c::D>::f" into "<B as D>::f". */
+static const char *without_paths_in_brackets(struct arena *arena, const char *name)
+{
+    char *copy = arena_array(arena, strlen(name) + 1, 1);
+    char *out = copy;
+    long depth = 0;
+
+    for (const char *at = name; copy && *at;) {
+        size_t word = strspn(at, TEXT_IDENTIFIER);
+
+        depth += (*at == '<') - (*at == '>');
+        if (depth > 0 && word && strncmp(at + word, "::", 2) == 0) {
+            at += word + 2;
+            continue;
+        }
+        out = mempcpy(out, at, MAX(word, 1));
+        at += MAX(word, 1);
+    }
+    return copy ? copy : name;
+}
+
 /* The end of a C++ or Rust name says most, so its outer namespaces go first. */
 static const char *fit_name(struct arena *arena, const char *name, size_t width)
 {
-    const char *rest = name = name_abbreviated(arena, name);
+    name = name_abbreviated(arena, name);
+    if (escape_width(name) > width)
+        name = without_paths_in_brackets(arena, name);
 
-    while (*name != '<' && escape_width(rest) + (rest > name) > width && strstr(rest + 1, "::"))
+    const char *rest = name;
+    while (escape_width(rest) + (rest > name) > width && strstr(rest + 1, "::"))
         rest = strstr(rest + 1, "::");
     return escape_shorten(arena, rest > name ? arena_printf(arena, "…%s", rest) : name, width);
 }

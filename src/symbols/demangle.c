@@ -3,6 +3,9 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+
+enum { MAX_OPERATOR_LENGTH = sizeof("operator<=> ") - 1 };
 
 #ifdef HAVE_LIBIBERTY
 /* Distributions disagree on where <demangle.h> goes, and some do not ship it. */
@@ -54,13 +57,19 @@ const char *demangle(struct arena *arena, const char *symbol)
 }
 
 /* Returns the length of an operator's name at `at`, whose brackets do not pair; or 0. */
-static size_t operator_length(const char *at)
+static size_t operator_length(const char *name, const char *at)
 {
-    if (strncmp(at, "operator", 8) != 0)
+    static const char *const signs[] = {"<=>", "<<=", ">>=", "->*", "()", "<<", ">>", "<=",
+                                        ">=",  "->",  "&&",  "<",   ">",  "&",  ""};
+    size_t length = strlen("operator");
+    size_t i = 0;
+
+    if (strncmp(at, "operator", length) != 0 ||
+        (at > name && (isalnum((unsigned char)at[-1]) || at[-1] == '_')))
         return 0;
-    if (strncmp(at + 8, "()", 2) == 0)
-        return 10;
-    size_t length = 8 + strspn(at + 8, "<>=-");
+    while (strncmp(at + length, signs[i], strlen(signs[i])) != 0)
+        i++;
+    length += strlen(signs[i]);
     return length + (at[length] == ' ');
 }
 
@@ -85,9 +94,10 @@ static bool opens_arguments(const char *name, const char *at)
     if (at == name || (*at != '<' && *at != '('))
         return false;
 
-    bool follows_operator =
-        at > name + 1 && (strncmp(at - 2, "< <", 3) == 0 || strncmp(at - 1, "<(", 2) == 0);
-    return follows_operator || !strchr(":.< &", at[-1]);
+    for (const char *start = at - MIN(at - name, MAX_OPERATOR_LENGTH); start < at; start++)
+        if (start + operator_length(name, start) == at)
+            return true;
+    return !strchr(":.< &", at[-1]);
 }
 
 /* Copies `name` with the text `templates` and `parameters` in place of such lists, unless NULL. */
@@ -100,7 +110,7 @@ static char *replace_lists(struct arena *arena, const char *name, const char *te
     for (const char *at = name; copy && *at;) {
         const char *end = opens_arguments(name, at) ? after_brackets(at) : NULL;
         const char *replacement = *at == '<' ? templates : parameters;
-        size_t length = end ? (size_t)(end - at) : operator_length(at);
+        size_t length = end ? (size_t)(end - at) : operator_length(name, at);
 
         length += !length;
         if (end && replacement && (length > 2 || !*replacement))
@@ -118,7 +128,7 @@ static const char *last_outside_brackets(const char *name, const char *set)
     const char *last = NULL;
 
     for (const char *at = name; at && *at;) {
-        size_t skipped = operator_length(at);
+        size_t skipped = operator_length(name, at);
 
         if (!skipped && strchr(set, *at) && (*at != '(' || opens_arguments(name, at)))
             last = at;
