@@ -107,9 +107,10 @@ static size_t position_in_chain(struct frame_state *s, const struct user_state *
     return 0;
 }
 
+/* Goes on by the frame pointers that the kernel followed. `cause` is why the tables could not. */
 static enum stack_end follow_chain(const struct code_context *context,
                                    const struct user_state *state, size_t position,
-                                   struct call_stack *stack)
+                                   struct call_stack *stack, enum stack_end cause)
 {
     for (; position && stack->depth < MAX_FRAMES; position++) {
         const struct unwind_rule *rule = unwind_rule_at(stack->frames[stack->depth - 1]);
@@ -119,14 +120,14 @@ static enum stack_end follow_chain(const struct code_context *context,
         if (!rule->keeps_frame_pointer)
             break;
         if (position >= state->chain_length)
-            return state->is_chain_cut && !state->stack_size ? END_OF_CHAIN : END_OF_COPY;
+            return state->is_chain_cut && !state->stack_size ? END_OF_CHAIN : cause;
 
         struct frame frame = frame_at(context, state->chain[position] - 1);
         if (frame.binary->kind == BINARY_UNKNOWN)
             break;
         stack->frames[stack->depth++] = frame;
     }
-    return END_OF_COPY;
+    return cause;
 }
 
 enum call_kind { NO_CALL, CALL_OF_ANYTHING, CALL_OF_FUNCTION };
@@ -220,17 +221,17 @@ static enum stack_end walk(const struct code_context *context, const struct user
         if (rule->is_outermost)
             return END_WHOLE;
         if (!state->stack_size)
-            return follow_chain(context, state, 1, stack);
+            return follow_chain(context, state, 1, stack, END_OF_COPY);
         if (REGISTER_RETURN == REGISTER_PC && rule->cfa_register == REGISTER_FP &&
             !rule->is_guess && !(s.registers.known & BIT(REGISTER_FP)) && !state->chain)
             recover_frame_pointer(context, &s, frame);
         if (rule->is_guess && s.registers.known & BIT(REGISTER_FP) &&
             !s.registers.values[REGISTER_FP])
             return stack->depth > first + 1 ? END_WHOLE : END_NO_TABLE;
+        /* A frame pointer may also lead to another stack, as when Go's runtime uses its own. */
         if (!step(&s, rule, is_interrupted))
-            return s.ran_out || rule->is_signal_frame
-                       ? follow_chain(context, state, position_in_chain(&s, state), stack)
-                       : END_NO_TABLE;
+            return follow_chain(context, state, position_in_chain(&s, state), stack,
+                                s.ran_out || rule->is_signal_frame ? END_OF_COPY : END_NO_TABLE);
         is_interrupted = rule->is_signal_frame;
     }
     return END_TOO_DEEP;
