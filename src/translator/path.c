@@ -222,6 +222,8 @@ void path_choose(struct path *path, uint64_t pc, bool is_inside)
             return;
         *step = (struct step){in->pc, in->form, .module = reader.module, .length = in->length,
                               .borrowed = NO_REG};
+        if (in->is_repeated)
+            step->flags = STEP_REPEATED | (in->address.is_short ? STEP_SHORT_COUNT : 0);
         notice_request(in);
         resolve_slot(in);
         if (settings.options & SIM_INSIDE && !place_inside(path, in, step, is_inside))

@@ -205,8 +205,6 @@ static bool emit_conditional(struct builder *b, unsigned index)
 
 static void emit_plain(struct builder *b, const struct instruction *in, struct step *step)
 {
-    if (in->is_repeated)
-        step->flags |= STEP_REPEATED | (in->address.is_short ? STEP_SHORT_COUNT : 0);
     if (in->is_repeated && path_needs_engine(in)) {
         emit_store(b->code, AT_FIELD(repeats), RCX);
         b->trace->repeat_offset = offset_in_trace(b);
