@@ -102,7 +102,7 @@ Whatever the format and the file of the report, the verdict is also on standard 
 	Turn off *--stable*, where a baseline or a suite would turn it on.
 
 *--bencher* _file_, *--benchmark-action* _file_
-	Also write the new values in the Bencher Metric Format, or as
+	Also write the new values in version 0 of the Bencher Metric Format, or as
 	github-action-benchmark's customSmallerIsBetter. *report* takes these too.
 
 ## How often it runs
@@ -142,8 +142,8 @@ _name_=_value_ set it.
 Against a baseline from another engine, such as that of release 0.1.0, a limit is at
 least what the engines can differ by, and a warning says when that raises it. For an
 exact count this is 1%, or in a dynamically linked program 15,000 events up to 5%. For
-a modelled one it is 10%, and in such a program 2,000 events more. A built-in metric or preset whose formula has changed is
-judged, with a warning.
+a modelled one it is 10%, and in such a program 2,000 events more. A built-in metric or
+preset whose formula has changed is judged, with a warning.
 
 # SUITES
 

@@ -61,7 +61,7 @@ group may be delivered twice.
 *--passes*
 	Find out which events fit together, and run the command as often as needed to
 	multiplex nothing. The first run that fails ends it, and times are those of the
-	first. 
+	first.
 
 *--strict*
 	Exit 125 unless each event is counted as asked: none unavailable, substituted,
@@ -106,9 +106,9 @@ from *getrusage*(2).
 	Run _n_ times, after so many runs that are not kept. Each value is then a mean,
 	with the standard deviation, Student's 95% interval, the minimum and the
 	maximum. A ratio is worked out for each run, and outliers are pointed out.
-	A run that fails ends the series
-	with its status, and is left out unless it is the first. They cannot go with
-	*-I*, *--per-thread* or *--per-cpu*. A region that some runs do not enter is null.
+	A run that fails ends the series with its status, and is left out unless it is the
+	first. They cannot go with *-I*, *--per-thread* or *--per-cpu*. A region that some
+	runs do not enter is null.
 
 *--ignore-failure*
 	A status other than 0 does not end the passes, a series, a comparison or a check.
@@ -146,8 +146,8 @@ the command does not read, and never waits for one.
 	*%h* the host, *%p* the pid, and *%%* a percent sign. A regular file is checked
 	first, and replaced only by a complete report, except that *-I* writes it tick
 	by tick. A file that cannot be renamed over, such as a mount point, is rewritten
-	once the room for it has been reserved. An output that is also an input or another output is refused before
-	anything runs.
+	once the room for it has been reserved. An output that is also an input or another
+	output is refused before anything runs.
 
 *--export-json* _file_, *--export-csv* _file_, *--export-markdown* _file_
 	Also write the report to this file, in that format.
@@ -252,7 +252,8 @@ installed as share/hwcount/hwcount.schema.json. What is not known is null.
 	to), *exit* (*code*, *signal*), *timed_out*, *elapsed_ns*, *user_ns*,
 	*system_ns*, *max_rss_bytes*, *delay_ns*, *no_inherit*, *passes*, *runs*,
 	*started* (in UTC), *tags*, *input*, *env* (as typed), *stable*, *engine* (*name*,
-	*version*, *cpu*), *inside* (*name*, *calls*), *cache_model*, *warnings*, *notes*, *sets* (*name*, *guide*), and the values as
+	*version*, *cpu*), *inside* (*name*, *calls*), *cache_model*, *warnings*, *notes*,
+	*sets* (*name*, *guide*), and the values as
 	*events*. With *-r*, *times* has the spread of the four figures. *threads*
 	(*tid*, *name*), *cpus* (*cpu*) and *regions* (*name*, *parent*, *calls*, *threads*) are
 	lists whose members have *events* of their own.
@@ -308,8 +309,8 @@ OMPI_COMM_WORLD_RANK, PMIX_RANK, PMI_RANK, SLURM_PROCID
 
 4,096 events and 64 KiB of their text; formulas of 32 parentheses, 16 nested metrics
 and 65,536 terms in all; a pattern of 1,024 bytes; 1,000,000 runs; 64 commands to
-compare; 64 counters with *--regions*; stacks of 256 frames; saved results of 2 GiB as hwcount
-wrote them, and otherwise of 256 MiB, with any number of ticks.
+compare; 64 counters with *--regions*; saved results of 2 GiB as hwcount wrote them,
+and otherwise of 256 MiB, with any number of ticks.
 
 The kernel stops counting a process when it runs a setuid program. hwcount notices
 that of the command itself, and of descendants that take much of the time, but not

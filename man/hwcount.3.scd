@@ -66,7 +66,8 @@ A read neither allocates nor locks. Hardware events that fit the PMU together ar
 from user space where the kernel allows it; *hwcount doctor* says whether it does.
 Otherwise it takes one system call for all software events, and one for each group of
 hardware events, which on a hybrid CPU is one for each kind of core. An interval in which
-a hybrid CPU's group had to wait takes one more for each CPU. Each interval includes the instructions of one read.
+a hybrid CPU's group had to wait takes one more for each CPU.
+Each interval includes the instructions of one read.
 
 *hwcount_describe*() gives a value's *name*, *via*, *match*, *source* and *scope*, and its
 *status* in the last interval: HWCOUNT_COUNTED, HWCOUNT_SCALED for an estimate under

@@ -55,10 +55,12 @@ examples_of() {
 }
 
 @test "every link in them leads somewhere" {
-    local page link
+    local page link heading file
     for page in "$tests"/../README.md "$tests"/../docs/*.md; do
-        while read -r link; do
-            [[ -e $(dirname "$page")/$link ]] || fail "$page: $link"
-        done < <(grep -oP '\]\(\K[^)#]+' "$page")
+        while IFS='#' read -r link heading; do
+            file=$(dirname "$page")/${link:-${page##*/}}
+            [[ -e $file ]] || fail "$page: $link"
+            [[ ! $heading ]] || grep -qiE "^#+ ${heading//-/.}$" "$file" || fail "$page: $link#$heading"
+        done < <(grep -oP '\]\(\K[^)]+' "$page")
     done
 }
