@@ -124,9 +124,8 @@ static void judge_value(struct arena *arena, const struct check_task *task,
 {
     struct value before = result_value(task->baseline, region, event);
     struct value after = result_value(&checked->result, region, event);
-    struct comparison c =
-        comparison_of(&before, &after, false,
-                      fmax(limit, engine_tolerance(task->baseline, &before, &checked->result)));
+    double tolerance = engine_tolerance(task->baseline, &before, &checked->result);
+    struct comparison c = comparison_of(&before, &after, false, MAX(tolerance, limit));
 
     c.region = region;
     accept_single_run(&c, &before, &after);

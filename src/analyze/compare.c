@@ -1,6 +1,7 @@
 #include "analyze/compare.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 compare_row_vec compare_rows(struct arena *arena, const struct compare_result *compared)
 {
@@ -92,16 +93,21 @@ double compare_widest(const struct compare_result *compared)
         struct value elapsed = result_time(compared->results.items, TIME_ELAPSED);
 
         widest = widest_mean(&elapsed, compared->threshold);
-        VEC_FOR (value, &compared->results.items->counts.values)
-            widest = fmax(widest, widest_mean(value, compared->threshold));
+        VEC_FOR (value, &compared->results.items->counts.values) {
+            double width = widest_mean(value, compared->threshold);
+
+            widest = MAX(width, widest);
+        }
     }
     VEC_FOR (c, &compared->comparisons) {
         if (!c->has_ratio || c->is_judged != compared->is_judged)
             continue;
         if (!c->interval.is_known)
             return INFINITY;
-        widest = fmax(widest, in_thresholds((c->interval.high - c->interval.low) / 2, c->ratio,
-                                            c->threshold));
+
+        double width =
+            in_thresholds((c->interval.high - c->interval.low) / 2, c->ratio, c->threshold);
+        widest = MAX(width, widest);
     }
     return widest;
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "analyze/comparison.h"
 
@@ -61,7 +62,7 @@ double engine_tolerance(const struct result *older, const struct value *before,
         return 0;
     if (before->source == SOURCE_MODELLED)
         return 0.1 + 2000 * per_event;
-    return fmin(fmax(15000 * per_event, 0.01), 0.05);
+    return MIN(MAX(15000 * per_event, 0.01), 0.05);
 }
 
 static const char *engine_text(struct arena *arena, const struct run_info *run)

@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 #include <math.h>
+#include <sys/param.h>
 
 bool result_is_simulated(const struct result *result)
 {
@@ -26,7 +27,7 @@ static double range_of(const struct value *value)
     struct spread spread = spread_of(&value->samples);
     double min = number_to_double(spread.min);
     double max = number_to_double(spread.max);
-    return max > min ? (max - min) / fmax(fabs(min), fabs(max)) : 0;
+    return max > min ? (max - min) / MAX(fabs(min), fabs(max)) : 0;
 }
 
 static const struct value *first_varying(const value_vec *values)

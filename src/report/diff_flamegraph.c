@@ -1,5 +1,6 @@
 /* The differential flame graph of `hwcount report --diff --flamegraph`. */
 #include <math.h>
+#include <sys/param.h>
 
 #include "format/number_text.h"
 #include "report/comparison.h"
@@ -14,7 +15,7 @@ static struct flame_paint paint(struct arena *arena, const struct flame_box *box
     struct number before = number_of_count(box->baseline_weight);
     struct number after = number_of_count(box->weight);
     double rise = (double)box->weight - (double)box->baseline_weight;
-    double share = rise ? fabs(rise) / fmax((double)box->weight, (double)box->baseline_weight) : 0;
+    double share = rise ? fabs(rise) / MAX((double)box->weight, (double)box->baseline_weight) : 0;
     const char *change = percent_change_text(arena, before, after);
     struct flame_paint paint = {.fill = "hsl(0,0%,88%)"};
 

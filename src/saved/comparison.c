@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "format/fields.h"
 #include "format/json.h"
@@ -64,7 +65,7 @@ static void require(bool holds, const struct node *object, const char *key, cons
 
 static bool is_near(double a, double b)
 {
-    return fabs(a - b) <= ROUNDING * fmax(fabs(a), fabs(b));
+    return fabs(a - b) <= ROUNDING * MAX(fabs(a), fabs(b));
 }
 
 static bool verdict_fits(const struct comparison *c, double threshold)
