@@ -107,7 +107,7 @@ with_tracefs() {
 @test "a seccomp filter is named as the cause, and rusage answers for the default events" {
     local errno
     for errno in 1 38; do
-        run behave confined $errno hwcount -e page-faults -- true
+        run behave confined $errno hwcount -e cpu-migrations -- true
         assert_failure 125
         says "a seccomp filter blocks perf_event_open"
     done
