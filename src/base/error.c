@@ -36,9 +36,9 @@ struct word word_slice(struct arena *arena, struct word word, size_t start, size
                          word.offset + start};
 }
 
-word_list word_split(struct arena *arena, struct word list, const char *separators)
+word_vec word_split(struct arena *arena, struct word list, const char *separators)
 {
-    word_list items = {0};
+    word_vec items = {0};
 
     for (size_t start = 0;; start++) {
         size_t end = start + strcspn(list.text + start, separators);

@@ -29,11 +29,11 @@ void error_hint(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Returns the part of `word` from `start` up to `end`, without the spaces around it. */
 struct word word_slice(struct arena *arena, struct word word, size_t start, size_t end);
 
-typedef VEC(struct word) word_list;
+typedef VEC(struct word) word_vec;
 
 /* Splits a list at each of `separators`. The items lose their surrounding spaces, and may be empty.
  */
-word_list word_split(struct arena *arena, struct word list, const char *separators);
+word_vec word_split(struct arena *arena, struct word list, const char *separators);
 
 static inline struct word word_of(const char *text)
 {

@@ -15,7 +15,7 @@ enum { MIN_STACK_SIZE = 64, MAX_STACK_SIZE = 65528 };
 
 static int set_call_graph(struct cli *cli, struct record_options *options, const char *text)
 {
-    word_list words = word_split(&cli->arena, word_of(text), ",");
+    word_vec words = word_split(&cli->arena, word_of(text), ",");
     struct word how = words.count ? words.items[0] : word_of(text);
 
     if (name_equal(how.text, "auto"))

@@ -6,7 +6,7 @@ enum { KEY_PER_THREAD = 0x100 };
 
 static int read_cpus(struct cli *cli, const char *text, range_vec *cpus)
 {
-    word_list ranges = word_split(&cli->arena, word_of(text), ",");
+    word_vec ranges = word_split(&cli->arena, word_of(text), ",");
 
     VEC_FOR (range, &ranges)
         if (text_to_ranges(&cli->arena, range->text, HIGHEST_CPU, cpus) < 0)

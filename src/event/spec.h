@@ -17,8 +17,6 @@ struct modifiers {
     char refused; /* A letter that perf takes and hwcount does not, or 0. */
 };
 
-typedef VEC(struct word) word_vec;
-
 /* `key` or `key=value`; value.text is NULL for the first. */
 struct qualifier {
     struct word key, value;

@@ -21,7 +21,7 @@ string_vec papi_events_names(struct arena *arena)
     if (!text || papi_events_are_none())
         return names;
 
-    word_list words = word_split(arena, word_of(text), ",");
+    word_vec words = word_split(arena, word_of(text), ",");
     VEC_FOR (word, &words) {
         const char *name = word->text;
         const char *suffix = strrchr(name, '=');
