@@ -92,14 +92,15 @@ steady_text() {
 @test "merging gives the sum, the spread and the outlier, and no sum that would be false" {
     local writes=(500 510 90 505) rank
     for rank in 0 1 2 3; do
-        SLURM_PROCID=$rank hwcount --json -o 'out.%r' -e "$(watch)" --metric "half=$(watch) / 2" -- known writes "${writes[rank]}"
+        SLURM_PROCID=$rank hwcount --json -o 'out.%r' -e "$(watch)" --metric "half=$(watch) / 2" \
+            --metric "one=$(watch) / $(watch)" -- known writes "${writes[rank]}"
     done
     json report out.*
     holds '.results == 4 and (.events[0] | [.value, .min, .max, .mean, .outlier.rank] == [1605, 90, 510, 401.25, 2])'
-    holds '.events[1] | .value == null and .mean == 200.625'
-    jq '.events[0].scope = "all" | del(.events[1]) | .exit.code = 1' out.1 >other
+    holds '[.events[1, 2] | .value, .mean] == [802.5, 200.625, null, 1]'
+    jq '.events[0].scope = "all" | del(.events[1, 2]) | .exit.code = 1' out.1 >other
     json report out.* other
-    holds '[.events[] | .value, .mean] == [null, null, null, null] and all(.events[].reason; test("other"))'
+    holds '[.events[] | .value, .mean] == [range(6) | null] and all(.events[].reason; test("other"))'
     holds '[.warnings[] | select(test("different commands") | not)] | length == 2'
 }
 
