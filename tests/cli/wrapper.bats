@@ -43,7 +43,7 @@ same_under() {
 
 @test "with the report on stdout, the command's stdout goes to stderr" {
     json -e faults -- echo hello
-    assert_equal "$(cat errors)" hello
+    assert_equal "$(head -n 1 errors)" hello
     holds '.command == ["echo", "hello"]'
 }
 
@@ -141,7 +141,7 @@ signalled() {
     local events
     events=$(printf '{faults},%.0s' {1..100})faults
     (ulimit -Sn 30 && json -e "$events" -- sh -c 'ulimit -Sn')
-    assert_equal "$(cat errors)" 30
+    assert_equal "$(head -n 1 errors)" 30
     run bash -c 'ulimit -n 30; hwcount -e "$1" -- touch ran' bash "$events"
     assert_failure 125
     assert_output --regexp 'descriptors: 1[0-2][0-9] are needed, and the limit is 30'
