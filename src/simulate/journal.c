@@ -52,10 +52,9 @@ static const struct {
                         "use a copy without the privilege"},
     [SIM_FOREIGN] = {"%T is a 32-bit or foreign program, and the simulator runs x86-64 only",
                      "build it for that"},
-    [SIM_UNREACHABLE] =
-        {"%T could not be followed, as it was run by a program that had changed its "
-         "user, root or pid namespace, or had no descriptors left",
-         "run hwcount inside that change"},
+    [SIM_UNREACHABLE] = {"%T could not be followed, as the program that ran it had no /proc, or no "
+                         "descriptors left",
+                         "mount /proc in its root, or raise 'ulimit -n'"},
     [SIM_NESTED] = {"the command runs the simulator itself", "simulate only the inner command"},
     [SIM_FILTERED] = {"a seccomp filter or a security policy forbids what the simulator has to do",
                       "turn the program's sandbox off"},
@@ -63,6 +62,8 @@ static const struct {
                       "simulate it without the debugger"},
     [SIM_NO_MEMORY] = {"the simulator found no room for itself in the program's address space",
                        "raise 'ulimit -v', or allow memory that is writable and executable"},
+    [SIM_WILD_BRANCH] = {"the program branched to %A, which is no address",
+                         "look for a damaged stack or function pointer"},
     [SIM_ENGINE_FAULT] = {"hwcount's simulator, not the program, faulted at %A (%T)",
                           "please report this as a bug in hwcount"},
 };

@@ -140,6 +140,7 @@ enum sim_record_kind {
     SIM_DEBUGGED,                    /* it asked to be traced or single-stepped */
     SIM_NO_MEMORY,                   /* the simulator had no room; the process may have ended */
     SIM_ENGINE_FAULT,                /* a bug at `address`, as SIM_UNKNOWN; the process ended */
+    SIM_WILD_BRANCH,                 /* it branched to `address`, which no CPU can hold */
     SIM_RECORD_KINDS,
 };
 

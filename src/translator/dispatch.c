@@ -150,6 +150,13 @@ static bool enter_trace(struct thread *t, const struct departure *from, struct i
     return true;
 }
 
+/* The CPU faults at a branch to any other address, and the engine no longer knows which that was.
+ */
+static bool is_canonical(uint64_t address)
+{
+    return (int64_t)(address << 16) >> 16 == (int64_t)address;
+}
+
 void dispatch(struct thread *t)
 {
     struct departure from = {.index = t->exit, .generation = cache.generation};
@@ -175,8 +182,11 @@ void dispatch(struct thread *t)
         return;
     if (t->refusal || native_has_begun(t))
         native_continue(t);
-    if (refused.kind == KIND_UNKNOWN)
+    if (!is_canonical(t->pc))
+        t->refusal = SIM_WILD_BRANCH;
+    else if (refused.kind == KIND_UNKNOWN)
         native_probe(t);
-    t->refusal = refused.kind == KIND_USES_GS ? SIM_USES_GS : SIM_UNKNOWN;
+    else
+        t->refusal = refused.kind == KIND_USES_GS ? SIM_USES_GS : SIM_UNKNOWN;
     native_continue(t);
 }

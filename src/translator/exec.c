@@ -1,8 +1,10 @@
 #include "translator/exec.h"
 
 #include <fcntl.h>
+#include <linux/sched.h>
 
 #include "translator/executable.h"
+#include "translator/filter.h"
 #include "translator/identity.h"
 #include "translator/journal.h"
 #include "translator/memory.h"
@@ -17,37 +19,16 @@ enum { CHECKS_ONLY = 0x10000 /* AT_EXECVE_CHECK, of Linux 6.14 */ };
 
 struct request {
     int at, flags;
-    const char *path;
     uint64_t argv, envp;
-    char given[PATH_SIZE];
+    char path[PATH_SIZE];
     char name[PATH_SIZE + 32]; /* as the kernel tells it to the program */
 };
-
-static char journal_path[sizeof(((struct handover *)0)->journal_path)];
 
 const char *exec_take_handover(const char *variable, struct handover *handover)
 {
     const char *digits = text_after(variable, VARIABLE);
 
     return digits ? take_hex(digits, handover, sizeof(*handover)) : NULL;
-}
-
-void exec_set_journal(const char *path)
-{
-    memcpy(journal_path, path, MIN(strlen(path), sizeof(journal_path) - 1));
-}
-
-/* Under another /proc, the same path can lead to some other process's file. */
-static long open_journal(void)
-{
-    long fd = SYSCALL(open, journal_path, O_RDWR | O_NONBLOCK | O_NOCTTY);
-    uint64_t token = 0;
-
-    if (fd >= 0 && SYSCALL(pread64, fd, &token, sizeof(token), 0) == sizeof(token) &&
-        token == journal_header()->token)
-        return fd;
-    SYSCALL(close, fd);
-    return -1;
 }
 
 /* The length of a list of pointers that ends in NULL, or -1 if it is out of reach. */
@@ -98,19 +79,25 @@ static const char **make_lists(struct thread *t, const struct request *request,
     return argv;
 }
 
-/* Returns an error that the program would have got too, or 0 if the engine could not be run. */
+/* Returns an error that the program would have got too; or 0, with why the engine was not run. */
 static long run_engine(struct thread *t, const struct request *request,
-                       const struct executable *executable, int journal_fd)
+                       const struct executable *executable, int journal_fd,
+                       enum sim_record_kind *refusal)
 {
     char variable[sizeof(VARIABLE) + 2 * sizeof(struct handover) + sizeof(request->name)];
-    struct handover handover = {executable->elf.fd,          journal_fd,
-                                t->process->serial,          t->signal_mask,
-                                ignored_signals(t->process), .random_state = t->random_state};
+    struct handover handover = {executable->elf.fd,
+                                journal_fd,
+                                t->process->serial,
+                                t->signal_mask,
+                                ignored_signals(t->process),
+                                .random_state = t->random_state,
+                                .keeps_journal = t->process->journal_fd};
     const char **envp, **argv = make_lists(t, request, executable, variable, &envp);
 
+    *refusal = SIM_NO_MEMORY;
     if (!argv)
         return 0;
-    put_text(handover.journal_path, journal_path);
+    put_text(handover.journal_path, journal_file_path);
     put_text(put_hex(put_text(variable, VARIABLE), &handover, sizeof(handover)), request->name);
     /* This finds a file that is open for writing, and what a security module forbids. */
     long result =
@@ -124,7 +111,9 @@ static long run_engine(struct thread *t, const struct request *request,
 
     /* Signals wait until the next engine has its handler. */
     signals_set_mask(UINT64_MAX);
-    SYSCALL(execve, "/proc/thread-self/exe", argv, envp);
+    result = SYSCALL(execve, "/proc/thread-self/exe", argv, envp);
+    if (result != -E2BIG && result != -ENOMEM)
+        *refusal = result == -ENOENT ? SIM_UNREACHABLE : SIM_FILTERED;
     signals_set_mask(~FAULT_SIGNALS);
     journal_retract(record);
     if (has_lock)
@@ -167,41 +156,56 @@ static bool read_request(struct request *request, long number, const uint64_t *a
     request->flags = number == SYS_execveat ? (int)arguments[4] : 0;
     request->argv = rest[1];
     request->envp = rest[2];
-    if (!user_read_text(request->given, rest[0], sizeof(request->given)))
+    if (!user_read_text(request->path, rest[0], sizeof(request->path)))
         return false;
-    if (request->at != AT_FDCWD && *request->given != '/') {
+    if (request->at != AT_FDCWD && *request->path != '/') {
         name = put_number(put_text(name, "/dev/fd/"), (uint32_t)request->at);
-        name = put_text(name, *request->given ? "/" : "");
+        name = put_text(name, *request->path ? "/" : "");
     }
-    put_text(name, request->given);
-    request->path = identity_redirect(request->at, request->given);
-    if (!request->path)
-        request->path = request->given;
+    put_text(name, request->path);
+    if (identity_is_link(request->at, request->path))
+        identity_redirect(request->path);
     return true;
+}
+
+/* Returns as run_engine() does. */
+static long follow(struct thread *t, const struct request *request, enum sim_record_kind *refusal)
+{
+    struct executable executable;
+    long result = 0;
+
+    *refusal = executable_open(&executable, request->at, request->path, request->flags);
+    if (*refusal)
+        return 0;
+    /* The exec would part the two tables too, but leave the engine's descriptors in both. */
+    if (t->process->shares_descriptors) {
+        SYSCALL(close, executable.elf.fd);
+        SYSCALL(unshare, CLONE_FILES);
+        t->process->shares_descriptors = false;
+        return follow(t, request, refusal);
+    }
+
+    int journal_fd = journal_file_open(t->process);
+
+    *refusal = SIM_UNREACHABLE;
+    if (journal_fd >= 0)
+        result = run_engine(t, request, &executable, journal_fd, refusal);
+    SYSCALL(close, journal_fd);
+    SYSCALL(close, executable.elf.fd);
+    return result;
 }
 
 long exec_call(struct thread *t, long number, const uint64_t *arguments)
 {
-    struct executable executable;
+    enum sim_record_kind refusal = SIM_FILTERED;
     struct request request;
-    long result = 0;
 
     if (!read_request(&request, number, arguments))
         return gate_call(number, arguments);
     if (!signals_block(t))
         return CALL_NOT_MADE;
 
-    enum sim_record_kind refusal =
-        executable_open(&executable, request.at, request.path, request.flags);
-    if (!refusal) {
-        long journal_fd = open_journal();
-
-        refusal = journal_fd < 0 ? SIM_UNREACHABLE : SIM_FILTERED;
-        if (journal_fd >= 0)
-            result = run_engine(t, &request, &executable, (int)journal_fd);
-        SYSCALL(close, journal_fd);
-        SYSCALL(close, executable.elf.fd);
-    }
+    long result = filter_allows_files() ? follow(t, &request, &refusal) : 0;
     if (result == 0)
         result = run_natively(t, &request, refusal);
     signals_unblock(t);

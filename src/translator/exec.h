@@ -4,19 +4,18 @@
  */
 #pragma once
 
-#include "translator/thread.h"
+#include "translator/journal_file.h"
 
 struct handover {
     int program_fd, journal_fd;
     uint32_t serial;
     uint64_t signal_mask, ignored_signals, random_state;
-    char journal_path[64];
+    bool keeps_journal;
+    char journal_path[JOURNAL_PATH_SIZE];
 };
 
 /* If `variable` is a handover: fills it in, and returns the name that exec was given. */
 const char *exec_take_handover(const char *variable, struct handover *handover);
-/* Tells later execs where to find the journal. */
-void exec_set_journal(const char *path);
 
 /* execve and execveat. */
 long exec_call(struct thread *thread, long number, const uint64_t *arguments);

@@ -99,8 +99,10 @@ static enum sim_record_kind judge(struct elf *elf, const struct stat *status)
     struct stat engine = {0};
     struct elf loader;
 
-    if (!elf_read(elf) || !elf_open_loader(elf, &loader))
+    if (!elf_read(elf))
         return SIM_FOREIGN;
+    if (!elf_open_loader(elf, &loader))
+        return SIM_UNREACHABLE;
     SYSCALL(close, loader.fd);
     if (status->st_mode & S_ISUID || !(~status->st_mode & (S_ISGID | S_IXGRP)) ||
         SYSCALL(fgetxattr, elf->fd, "security.capability", NULL, 0) > 0)

@@ -14,11 +14,13 @@
 
 enum { PRIVATE = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
 
-/* The calls that the engine makes of its own accord, with arguments like its own. */
-static const struct {
+/* A call that the engine makes of its own accord, with arguments like its own. */
+struct own_call {
     int number;
     uint64_t arguments[4];
-} own_calls[] = {
+};
+
+static const struct own_call vital_calls[] = {
     {SYS_mmap, {CODE_BASE, MIB, PROT_READ | PROT_WRITE | PROT_EXEC, PRIVATE}},
     {SYS_mprotect, {CODE_BASE, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC}},
     {SYS_munmap, {DATA_BASE, PAGE}},
@@ -40,7 +42,31 @@ static const struct {
     {SYS_readlink, {0}},
     {SYS_read, {0}},
     {SYS_close, {0}},
+    {SYS_pread64, {0}},
+    {SYS_stat, {0}},
+    {SYS_readlinkat, {0}},
+    {SYS_rt_tgsigqueueinfo, {0}},
 };
+
+static const struct own_call file_calls[] = {
+    {SYS_open, {0, O_RDWR | O_NONBLOCK | O_NOCTTY}},
+    {SYS_openat, {0, 0, O_RDONLY | O_CLOEXEC}},
+    {SYS_newfstatat, {0}},
+    {SYS_access, {0}},
+    {SYS_faccessat, {0}},
+    {SYS_fgetxattr, {0}},
+    {SYS_fcntl, {0, F_SETFD}},
+    {SYS_getrlimit, {0}},
+    {SYS_memfd_create, {0}},
+    {SYS_write, {3}},
+    {SYS_lseek, {0}},
+    {SYS_dup3, {0}},
+    {SYS_execveat, {0}},
+    {SYS_prctl, {PR_SET_MM}},
+    {SYS_prctl, {PR_SET_NAME}},
+};
+
+static bool forbids_files;
 
 static bool is_true(const struct sock_filter *op, uint32_t value)
 {
@@ -81,6 +107,18 @@ static bool allows(const struct sock_fprog *program, const struct seccomp_data *
     return false;
 }
 
+static bool allows_all(const struct sock_fprog *program, const struct own_call *calls, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct seccomp_data call = {.nr = calls[i].number, .arch = AUDIT_ARCH_X86_64};
+
+        memcpy(call.args, calls[i].arguments, sizeof(calls[i].arguments));
+        if (!allows(program, &call))
+            return false;
+    }
+    return true;
+}
+
 bool filter_allows_engine(uint64_t address)
 {
     struct sock_fprog program;
@@ -88,12 +126,11 @@ bool filter_allows_engine(uint64_t address)
     /* The kernel will refuse it. libseccomp finds out what is supported in this way. */
     if (!user_read(&program, address, sizeof(program)))
         return true;
-    for (size_t i = 0; i < ARRAY_SIZE(own_calls); i++) {
-        struct seccomp_data call = {.nr = own_calls[i].number, .arch = AUDIT_ARCH_X86_64};
+    forbids_files |= !allows_all(&program, file_calls, ARRAY_SIZE(file_calls));
+    return allows_all(&program, vital_calls, ARRAY_SIZE(vital_calls));
+}
 
-        memcpy(call.args, own_calls[i].arguments, sizeof(own_calls[i].arguments));
-        if (!allows(&program, &call))
-            return false;
-    }
-    return true;
+bool filter_allows_files(void)
+{
+    return !forbids_files;
 }

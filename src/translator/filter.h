@@ -5,3 +5,5 @@
 
 /* `program` is the address of the program's struct sock_fprog. */
 bool filter_allows_engine(uint64_t program);
+/* Whether the filters so far let the engine open files, as it must to follow an exec. */
+bool filter_allows_files(void);

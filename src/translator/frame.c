@@ -7,7 +7,7 @@
 #include "translator/user.h"
 
 enum { RED_ZONE = 128, FXSAVE_SIZE = 512, MIN_SIGNAL_STACK = 2048, FLAG_RESUME = 0x10000 };
-enum { USER_CODE_SEGMENT = 0x33, USER_STACK_SEGMENT = 0x2b, ERROR_WRITE = 2 };
+enum { USER_CODE_SEGMENT = 0x33, USER_STACK_SEGMENT = 0x2b, ERROR_WRITE = 2, CODE_SECCOMP = 1 };
 
 #define STACK_DISARMS (1U << 31) /* SS_AUTODISARM */
 /* The flags that rt_sigreturn takes from a frame. */
@@ -98,6 +98,11 @@ static bool push_frame(struct thread *t, const struct action *action)
     uint64_t address = ((state - sizeof(frame)) & -(uint64_t)16) - 8;
 
     context_save(&frame.context, t);
+    if (t->was_stepping_itself)
+        gregs[REG_EFL] |= FLAG_TRAP;
+    t->was_stepping_itself = false;
+    if (held->info.si_signo == SIGSYS && held->info.si_code == CODE_SECCOMP)
+        frame.info.si_call_addr = pointer(t->pc);
     gregs[REG_CSGSFS] = held->segments;
     gregs[REG_ERR] = held->error_code;
     gregs[REG_TRAPNO] = held->trap_number;

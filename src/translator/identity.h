@@ -7,10 +7,10 @@
 void identity_start(int fd, const char *name);
 const char *identity_program(void);
 
-/*
- * If `path`, from the folder `at`, is this process's link to its executable: a path that leads to
- * the program's file. Otherwise NULL.
- */
-const char *identity_redirect(int at, const char *path);
-/* What that link should read. */
-const char *identity_link(void);
+/* Whether `path` is in the folder that /proc has for some other process. */
+bool identity_is_another_process(const char *path);
+/* Whether `path`, from the folder `at`, is this process's link to its executable. */
+bool identity_is_link(int at, const char *path);
+/* These write up to PATH_SIZE bytes: what that link should read, and a path to the same file. */
+void identity_link(char *text);
+void identity_redirect(char *path);

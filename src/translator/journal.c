@@ -5,8 +5,6 @@
 
 #include "translator/memory.h"
 
-#define JOURNAL_BASE (THREADS_BASE - 16384 * MIB)
-
 struct sim_settings settings;
 
 static struct lock guard;

@@ -82,11 +82,11 @@ bool loader_start(struct thread *t, int fd, const char *name, const struct start
         (loader.fd >= 0 && !map_image(&loader, true, &loader_image)))
         return false;
     SYSCALL(close, loader.fd);
-    memory_start_break(program_image.end);
 
     const Elf64_Phdr *stack = elf_segment(&program, PT_GNU_STACK);
     program_image.has_executable_stack = stack && stack->p_flags & PF_X;
     t->pc = loader.fd >= 0 ? loader_image.entry : program_image.entry;
     stack_build(t, name, startup, &program_image, loader_image.bias);
+    memory_start_break(program_image.end);
     return true;
 }

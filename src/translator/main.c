@@ -5,6 +5,7 @@
 #include <elf.h>
 #include <fcntl.h>
 #include <sys/personality.h>
+#include <sys/stat.h>
 
 #include "translator/cache.h"
 #include "translator/exec.h"
@@ -52,12 +53,35 @@ static _Noreturn void fail(const char *message)
     end_with(FAILURE, message);
 }
 
-static struct thread *start_thread(const struct handover *handover)
+/* Without memory for the engine, the program still has to run. */
+static _Noreturn void run_natively(const struct handover *handover, const char *name,
+                                   const struct startup *startup)
+{
+    char path[PATH_SIZE];
+    struct stat named = {0}, opened = {0};
+
+    journal_tell(SIM_NO_MEMORY, handover->serial, name);
+    for (int signal = 1; signal < _NSIG; signal++)
+        if (handover->ignored_signals & SIGNAL_BIT(signal) & FAULT_SIGNALS)
+            SYSCALL(rt_sigaction, signal, &(struct action){HANDLER_IGNORE}, NULL, sizeof(uint64_t));
+    signals_set_mask(handover->signal_mask);
+    /* A script's arguments already name its interpreter, which is the file that is open. */
+    path_of_descriptor(handover->program_fd, path);
+    if (SYSCALL(fstat, handover->program_fd, &opened) == 0)
+        SYSCALL(stat, name, &named);
+    SYSCALL(close, handover->program_fd);
+    startup->envp[startup->envc] = NULL;
+    SYSCALL(execve, named.st_ino == opened.st_ino ? name : path, startup->argv, startup->envp);
+    journal_abort(SIM_NO_MEMORY, 0, "");
+}
+
+static struct thread *start_thread(const struct handover *handover, const char *name,
+                                   const struct startup *startup)
 {
     struct thread *t = thread_create();
 
     if (!t)
-        journal_abort(SIM_NO_MEMORY, 0, "");
+        run_natively(handover, name, startup);
     t->process = process_create();
     t->process->serial = handover->serial;
     t->process->pid = (int)SYSCALL(getpid, 0);
@@ -65,7 +89,7 @@ static struct thread *start_thread(const struct handover *handover)
     t->random_state = handover->random_state;
     t->flags = FIRST_FLAGS;
     thread_attach(t);
-    exec_set_journal(handover->journal_path);
+    memcpy(journal_file_path, handover->journal_path, sizeof(journal_file_path));
     return t;
 }
 
@@ -77,7 +101,7 @@ static _Noreturn void run(struct thread *t, const struct handover *handover, con
     memcpy(name, given_name, MIN(strlen(given_name), sizeof(name) - 1));
     models_prepare();
     if (!cache_start() || !loader_start(t, handover->program_fd, name, startup))
-        journal_abort(SIM_NO_MEMORY, 0, "");
+        run_natively(handover, name, startup);
     identity_start(handover->program_fd, name);
     signals_start(t, handover->ignored_signals);
     signals_unblock(t);
@@ -97,7 +121,7 @@ static void fix_addresses(void)
 /* `hwcount-sim JOURNAL PROGRAM ARGV0 ARGUMENT...` */
 static _Noreturn void begin(struct startup *startup)
 {
-    struct handover handover = {0};
+    struct handover handover = {.program_fd = -1};
     struct executable executable;
 
     if (startup->argc > 1 && text_equal(startup->argv[startup->argc - 1], "--version") &&
@@ -116,11 +140,13 @@ static _Noreturn void begin(struct startup *startup)
     handover.serial = journal_serial();
 
     const char *name = startup->argv[2];
-    struct thread *t = start_thread(&handover);
 
     journal_tell(SIM_BEGAN, handover.serial, name);
     startup->argv += 3;
     startup->argc -= 3;
+
+    struct thread *t = start_thread(&handover, name, startup);
+
     fix_addresses();
     if (settings.options & SIM_STARTS_IN_PLACE &&
         !executable_open(&executable, AT_FDCWD, name, 0) && !executable.word_count) {
@@ -152,6 +178,13 @@ void engine_main(uint64_t *stack)
     startup.envc--;
     if (!journal_map(handover.journal_fd))
         fail("hwcount's simulator cannot map its journal\n");
-    SYSCALL(close, handover.journal_fd);
-    run(start_thread(&handover), &handover, name, &startup);
+    SYSCALL(fcntl, handover.journal_fd, F_SETFD, FD_CLOEXEC);
+
+    struct thread *t = start_thread(&handover, name, &startup);
+
+    if (handover.keeps_journal)
+        journal_file_keep(t->process, handover.journal_fd);
+    else
+        SYSCALL(close, handover.journal_fd);
+    run(t, &handover, name, &startup);
 }

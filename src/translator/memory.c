@@ -10,15 +10,31 @@ enum { PRIVATE = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
 
 static uint64_t next_pool = DATA_BASE;
 static uint64_t next_mapping = DATA_BASE + 16384 * MIB;
+static uint64_t next_thread = THREADS_BASE;
+
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): the linker gives these names */
+extern char __ehdr_start[] __attribute__((visibility("hidden"))),
+    _end[] __attribute__((visibility("hidden")));
 
 void *memory_map(size_t size)
 {
     /* The address is a hint. It keeps the program's own mappings where they would be without us. */
     uint64_t hint = __atomic_fetch_add(&next_mapping, page_up(size), __ATOMIC_RELAXED);
     long address =
-        SYSCALL(mmap, hint < THREADS_BASE ? hint : 0, size, PROT_READ | PROT_WRITE, PRIVATE, -1);
+        SYSCALL(mmap, hint < FILE_PAGE ? hint : 0, size, PROT_READ | PROT_WRITE, PRIVATE, -1);
 
     return is_error(address) ? NULL : pointer((uint64_t)address);
+}
+
+void *memory_map_thread(size_t size)
+{
+    long address = SYSCALL(mmap, next_thread, size, PROT_READ | PROT_WRITE, PRIVATE, -1);
+
+    if (is_error(address))
+        return NULL;
+    SYSCALL(madvise, address, size, MADV_NOHUGEPAGE);
+    next_thread += size;
+    return pointer((uint64_t)address);
 }
 
 void memory_unmap(void *memory, size_t size)
@@ -61,7 +77,8 @@ void *memory_keep(size_t size)
 bool memory_is_ours(uint64_t start, uint64_t end)
 {
     return (start < CODE_BASE + CODE_SIZE && end > CODE_BASE) ||
-           (start < next_mapping && end > DATA_BASE);
+           (start < next_thread && end > DATA_BASE) ||
+           (start < (uint64_t)_end && end > (uint64_t)__ehdr_start);
 }
 
 struct pool pool_create(uint64_t address, size_t capacity)

@@ -16,10 +16,14 @@
 #define LIBRARIES_BASE (LIBRARIES_END - 1536 * MIB)
 #define DATA_BASE UINT64_C(0x560000000000)
 #define THREADS_BASE UINT64_C(0x561000000000)
+#define JOURNAL_BASE (THREADS_BASE - 16384 * MIB)
+#define FILE_PAGE (JOURNAL_BASE - 2 * MIB) /* a mapping of the program's file; see identity.c */
 
 /* Zeroed pages, or NULL. */
 void *memory_map(size_t size);
 void memory_unmap(void *memory, size_t size);
+/* The same for a thread's state. Each follows the last, so that all make one mapping. */
+void *memory_map_thread(size_t size);
 /* Zeroed, and never freed. Without memory the process ends, with the cause in the journal. */
 void *memory_keep(size_t size);
 bool memory_is_ours(uint64_t start, uint64_t end);

@@ -1,7 +1,9 @@
 #include "translator/memory_calls.h"
 
+#include <elf.h>
 #include <sys/mman.h>
 #include <sys/shm.h>
+#include <sys/stat.h>
 
 #include "translator/memory.h"
 #include "translator/pages.h"
@@ -11,9 +13,11 @@ enum { ACCESS = PROT_READ | PROT_WRITE | PROT_EXEC, KEEPS_OLD_MAPPING = 4 /* MRE
 enum { ADVICE_DISCARD_LOCKED = 24, ADVICE_GUARD = 102 };
 
 static uint64_t break_start, break_end, stack_start, stack_end;
+static bool is_break_real;
 
 void memory_start_break(uint64_t address)
 {
+    is_break_real = (uint64_t)SYSCALL(brk, 0) == address;
     break_start = break_end = address;
 }
 
@@ -40,6 +44,19 @@ static uint64_t readable(uint64_t protection)
     return protection | (protection & PROT_EXEC ? PROT_READ : 0);
 }
 
+/* A write to a file shows in its private mappings too. Only a library is trusted to stay as it is.
+ */
+static bool is_plain_file(int fd)
+{
+    struct stat status = {0};
+    char head[SELFMAG] = "";
+
+    if (SYSCALL(fstat, fd, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    SYSCALL(pread64, fd, head, sizeof(head), 0);
+    return memcmp(head, ELFMAG, SELFMAG) != 0;
+}
+
 static long map(uint64_t *a)
 {
     uint64_t size = page_up(a[1]), flags = a[3], protection = a[2];
@@ -58,6 +75,8 @@ static long map(uint64_t *a)
                               .has_file = !(flags & MAP_ANONYMOUS)};
     if (mapping.has_file && (protection & PROT_EXEC || !mapping.is_shared))
         mapping.module = module_of_descriptor((int)a[4], mapping.start - a[5]);
+    if (mapping.has_file && !mapping.is_shared && !(flags & MAP_DENYWRITE))
+        mapping.is_shared = is_plain_file((int)a[4]);
     mappings_add(mapping);
     return result;
 }
@@ -132,6 +151,12 @@ static long move_break(uint64_t address)
 {
     uint64_t old = page_up(break_end), new = page_up(address);
 
+    if (is_break_real) {
+        break_end = (uint64_t)SYSCALL(brk, address);
+        if (page_up(break_end) < old)
+            mappings_remove(page_up(break_end), old);
+        return (long)break_end;
+    }
     if (address < break_start || new < address)
         return (long)break_end;
     if (new < old) {

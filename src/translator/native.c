@@ -48,8 +48,6 @@ void native_continue(struct thread *t)
     if (!native_has_begun(t))
         begin(t);
     unlock(&engine_lock);
-    if (t->refusal == SIM_DEBUGGED && t->was_stepping_itself)
-        t->flags |= FLAG_TRAP;
     SYSCALL(sigaltstack, &t->signal_stack);
     SYSCALL(arch_prctl, ARCH_SET_GS, 0);
     signals_set_mask(t->signal_mask);

@@ -4,7 +4,9 @@
 
 #include "translator/callgraph.h"
 #include "translator/count.h"
+#include "translator/filter.h"
 #include "translator/identity.h"
+#include "translator/journal_file.h"
 #include "translator/memory.h"
 #include "translator/models.h"
 #include "translator/random.h"
@@ -44,6 +46,7 @@ static void begin_process(struct thread *t)
     bool was_first = process->pid == 1;
 
     process->pid = (int)SYSCALL(getpid, 0);
+    process->shares_descriptors = t->clone_flags & CLONE_FILES;
     if (!(t->clone_flags & CLEARS_HANDLERS) && !was_first && process->pid != 1)
         return;
     for (int signal = 1; signal < _NSIG; signal++) {
@@ -156,6 +159,8 @@ long process_clone(struct thread *t, long number, const uint64_t *arguments)
 
     if (!read_request(number, arguments, &request))
         return gate_call(number, arguments);
+    if (request.flags & CLONE_NEWUSER && filter_allows_files())
+        journal_file_keep(t->process, journal_file_open(t->process));
     /* The child starts with every signal blocked, until it has a handler's stack and %gs. */
     signals_set_mask(UINT64_MAX);
     if (t->has_signal) {

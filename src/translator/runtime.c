@@ -1,6 +1,8 @@
 #include "translator/runtime.h"
 
+#include <fcntl.h>
 #include <linux/futex.h>
+#include <sys/resource.h>
 #include <time.h>
 
 void *memcpy(void *to, const void *from, size_t size)
@@ -124,6 +126,15 @@ void path_of_descriptor(int fd, char *path)
 
     long length = SYSCALL(readlink, link, path, PATH_SIZE - 1);
     path[MAX(length, 0)] = '\0';
+}
+
+int descriptor_set_aside(int fd)
+{
+    enum { USUAL_LIMIT = 1024, ROOM = 8 };
+    struct rlimit limit = {0};
+
+    SYSCALL(getrlimit, RLIMIT_NOFILE, &limit);
+    return (int)SYSCALL(fcntl, fd, F_DUPFD_CLOEXEC, MIN(limit.rlim_cur, USUAL_LIMIT) - ROOM);
 }
 
 void lock(struct lock *lock)

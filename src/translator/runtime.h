@@ -78,6 +78,8 @@ char *put_hex(char *to, const void *bytes, size_t size);
 const char *take_hex(const char *text, void *bytes, size_t size);
 /* `path` has PATH_SIZE bytes. Without /proc it is left empty. */
 void path_of_descriptor(int fd, char *path);
+/* A copy of `fd` with a number that the program is unlikely to reach, or a negated errno. */
+int descriptor_set_aside(int fd);
 
 struct lock {
     int state; /* 0 is free, 1 held, and 2 held with waiters */

@@ -177,11 +177,13 @@ static void end_probe(struct thread *t, const siginfo_t *info, struct context *c
     go_to_engine(t, context);
 }
 
-static void on_step(struct thread *t, struct context *context)
+static void on_step(struct thread *t, const siginfo_t *info, struct context *context)
 {
     if (!t->is_stepping) {
         t->refusal = SIM_DEBUGGED;
         t->was_stepping_itself = true;
+        if (!t->has_signal)
+            hold(t, info, context, true);
     }
     hold_vector_state(t, context);
     stop_soon(t, context);
@@ -198,7 +200,7 @@ void signal_arrived(int signal, siginfo_t *info, struct context *context)
     if (is_own_doing && t->is_probing) {
         end_probe(t, info, context);
     } else if (is_own_doing && signal == SIGTRAP && info->si_code == TRAP_TRACE) {
-        on_step(t, context);
+        on_step(t, info, context);
     } else if (is_own_doing && signal != SIGTRAP && trap != TRAP_OVERFLOW) {
         on_fault(t, info, context);
     } else if (!is_own_doing && (t->has_signal || t->is_probing ||

@@ -5,6 +5,7 @@
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include "translator/count.h"
@@ -12,6 +13,7 @@
 #include "translator/filter.h"
 #include "translator/frame.h"
 #include "translator/identity.h"
+#include "translator/maps_file.h"
 #include "translator/memory_calls.h"
 #include "translator/pages.h"
 #include "translator/process.h"
@@ -21,8 +23,8 @@
 
 enum { SYSCALL_LENGTH = 2, SHADOW_STACK_REQUESTS = 0x50, SET_USER_DISPATCH = 59 };
 
-/* A descriptor of /proc/PID/mem, through which even code that is read-only can be written. */
-static long memory_file = -1;
+/* /proc/PID/mem has been opened, through which even code that is read-only can be written. */
+static bool has_memory_file;
 
 void syscalls_set_result(struct thread *t, long result)
 {
@@ -37,33 +39,48 @@ long syscalls_refuse(struct thread *t, enum sim_record_kind why)
     return CALL_NOT_MADE;
 }
 
-/* The kernel cannot write to a guarded page. A buffer that starts in code is freed of guards. */
-static bool unguard_buffers(const uint64_t *a, bool is_thorough)
+static void unguard_parts(uint64_t list, uint64_t count)
 {
-    bool has_changed = false;
+    struct iovec part;
 
-    lock(&engine_lock);
-    for (int i = 0; i < 6 && !is_thorough; i++) {
-        const struct mapping *mapping = mapping_at(a[i]);
-
-        if (mapping && !mapping->has_file)
-            pages_unguard(a[i], mapping->end);
-    }
-    if (is_thorough)
-        has_changed = pages_unguard(0, UINT64_MAX);
-    unlock(&engine_lock);
-    return has_changed;
+    for (; count-- && user_read(&part, list, sizeof(part)); list += sizeof(part))
+        pages_unguard((uint64_t)part.iov_base, (uint64_t)part.iov_base + part.iov_len);
 }
 
+/* These calls would stop short at a guarded page, or lose what they had taken. */
+static void unguard_buffers(long number, const uint64_t *a)
+{
+    struct msghdr message;
+
+    if (number == SYS_read || number == SYS_pread64 || number == SYS_recvfrom)
+        pages_unguard(a[1], a[1] + a[2]);
+    else if (number == SYS_getrandom)
+        pages_unguard(a[0], a[0] + a[1]);
+    else if (number == SYS_readv || number == SYS_preadv || number == SYS_preadv2 ||
+             number == SYS_process_vm_readv)
+        unguard_parts(a[1], a[2]);
+    else if (number == SYS_recvmsg && user_read(&message, a[1], sizeof(message)))
+        unguard_parts((uint64_t)message.msg_iov, message.msg_iovlen);
+    else if (number == SYS_wait4 || number == SYS_accept || number == SYS_accept4)
+        pages_unguard(a[1], a[1] + (a[1] ? sizeof(struct sockaddr_storage) : 0));
+}
+
+/* The kernel cannot write to a guarded page. Any other call that meets one is made again. */
 static long pass_on(long number, const uint64_t *a)
 {
-    if (pages_are_guarded() && number != SYS_futex && number != SYS_clock_gettime)
-        unguard_buffers(a, false);
+    if (pages_are_guarded() && number != SYS_futex && number != SYS_clock_gettime) {
+        lock(&engine_lock);
+        unguard_buffers(number, a);
+        unlock(&engine_lock);
+    }
 
     long result = gate_call(number, a);
-    if (result == -EFAULT && pages_are_guarded() && unguard_buffers(a, true))
-        result = gate_call(number, a);
-    return result;
+    if (result != -EFAULT || !pages_are_guarded())
+        return result;
+    lock(&engine_lock);
+    pages_unguard(0, UINT64_MAX);
+    unlock(&engine_lock);
+    return gate_call(number, a);
 }
 
 /* A handler that ends the wait runs under the wait's mask, and returns to the usual one. */
@@ -90,13 +107,11 @@ static long wait_with_packed_mask(struct thread *t, long number, const uint64_t 
 }
 
 /* `index` is the path's place among the arguments; a folder comes just before, unless that is 0. */
-static const char *redirected(const uint64_t *a, int index, char *path)
+static bool names_own_file(const uint64_t *a, int index, char *path)
 {
-    if (!user_read_text(path, a[index], PATH_SIZE)) {
+    if (!user_read_text(path, a[index], PATH_SIZE))
         *path = '\0';
-        return NULL;
-    }
-    return identity_redirect(index ? (int)a[0] : AT_FDCWD, path);
+    return identity_is_link(index ? (int)a[0] : AT_FDCWD, path);
 }
 
 static long read_link(long number, const uint64_t *a, int index)
@@ -104,42 +119,55 @@ static long read_link(long number, const uint64_t *a, int index)
     char path[PATH_SIZE];
     int size = (int)a[index + 2];
 
-    if (size <= 0 || !redirected(a, index, path))
+    if (size <= 0 || !names_own_file(a, index, path))
         return pass_on(number, a);
+    identity_link(path);
 
-    size_t length = MIN(strlen(identity_link()), (size_t)size);
-    return user_write(a[index + 1], identity_link(), length) ? (long)length : -EFAULT;
+    size_t length = MIN(strlen(path), (size_t)size);
+    return user_write(a[index + 1], path, length) ? (long)length : -EFAULT;
+}
+
+static bool is_memory_file(const char *path)
+{
+    return text_after(path, "/proc/") && text_equal(base_name(path), "mem");
 }
 
 static long follow_path(long number, const uint64_t *a, int index, bool follows_links)
 {
     char path[PATH_SIZE];
-    const char *program = redirected(a, index, path);
-    bool is_open = number == SYS_open || number == SYS_openat || number == CALL_OPENAT2;
     uint64_t changed[6];
 
     memcpy(changed, a, sizeof(changed));
-    if (program && follows_links)
-        changed[index] = (uint64_t)program;
+    if (names_own_file(a, index, path) && follows_links) {
+        identity_redirect(path);
+        changed[index] = (uint64_t)path;
+    }
 
     long result = pass_on(number, changed);
-    if (is_open && result >= 0 && text_after(path, "/proc/") && text_equal(base_name(path), "mem"))
-        memory_file = result;
-    if (is_open && result >= 0 && text_after(path, "/dev/"))
+    if (result < 0 || (number != SYS_open && number != SYS_openat && number != CALL_OPENAT2))
+        return result;
+    if (text_equal(base_name(path), "mem"))
+        has_memory_file = true;
+    if (text_after(path, "/dev/"))
         random_after_open((int)result);
+    maps_file_replace((int)result, path);
     return result;
 }
 
 static long write_file(long number, const uint64_t *a)
 {
     long result = gate_call(number, a);
+    char path[PATH_SIZE];
 
-    if ((long)a[0] != memory_file || result <= 0)
+    if (!has_memory_file || result <= 0)
+        return result;
+    path_of_descriptor((int)a[0], path);
+    if (!is_memory_file(path))
         return result;
 
     uint64_t start = number == SYS_pwrite64 || number == SYS_pwritev
                          ? a[3]
-                         : (uint64_t)(SYSCALL(lseek, a[0], 0, 1 /* SEEK_CUR */) - result);
+                         : (uint64_t)(SYSCALL(lseek, a[0], 0, SEEK_CUR) - result);
     lock(&engine_lock);
     pages_unguard(start, start + (uint64_t)result);
     pages_forget(start, start + (uint64_t)result);
@@ -240,9 +268,6 @@ static long make_plain_call(struct thread *t, long number, const uint64_t *a)
     case SYS_pwrite64:
     case SYS_pwritev:
         return write_file(number, a);
-    case SYS_close:
-        memory_file = (long)a[0] == memory_file ? -1 : memory_file;
-        return gate_call(number, a);
     case SYS_getrandom:
     case SYS_read:
     case SYS_readv:
@@ -312,7 +337,9 @@ static long make_call(struct thread *t, long number, const uint64_t *a)
     case SYS_ptrace:
         return trace(t, a);
     default:
-        return make_plain_call(t, number, a);
+        return journal_file_is_at_risk(t->process, number)
+                   ? journal_file_call(t->process, number, a)
+                   : make_plain_call(t, number, a);
     }
 }
 

@@ -19,20 +19,14 @@ _Static_assert(offsetof(struct thread, has_signal) == THREAD_HAS_SIGNAL, "gate.h
 struct lock engine_lock;
 struct thread *all_threads;
 
-/* Each follows the last, so that the kernel counts them all as one mapping. */
 static struct thread *map_thread(void)
 {
-    static uint64_t next = THREADS_BASE;
-    uint64_t size = page_up(BEFORE_STRUCT + sizeof(struct thread));
-    long address = SYSCALL(mmap, next, size, PROT_READ | PROT_WRITE,
-                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
+    uint8_t *memory = memory_map_thread(page_up(BEFORE_STRUCT + sizeof(struct thread)));
 
-    if (is_error(address))
+    if (!memory)
         return NULL;
-    SYSCALL(madvise, address, size, MADV_NOHUGEPAGE);
-    next += size;
 
-    struct thread *thread = pointer((uint64_t)address + BEFORE_STRUCT);
+    struct thread *thread = (struct thread *)(memory + BEFORE_STRUCT);
     thread->next = all_threads;
     return all_threads = thread;
 }

@@ -18,7 +18,9 @@ struct action {
 struct process {
     uint32_t serial; /* its number in the journal */
     int pid;
-    bool is_native; /* it has left the simulator */
+    int journal_fd;          /* or 0, which is usual; see journal_file.h */
+    bool shares_descriptors; /* with its parent */
+    bool is_native;          /* it has left the simulator */
     struct action *actions;
     struct action own_actions[_NSIG];
 };
