@@ -1,0 +1,242 @@
+/* Code that is made or changed while the program runs. */
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/shm.h>
+#include <sys/uio.h>
+
+#include "scenario.h"
+
+enum { ALL = PROT_READ | PROT_WRITE | PROT_EXEC, RUNNABLE = PROT_READ | PROT_EXEC };
+/* So many calls make the engine guard a page, where before it compared the bytes. */
+enum { HOT = 50000, FUNCTION_SIZE = 16 };
+
+/* A function that returns `value`. Its length depends on that, so stale counts would show too. */
+static uint8_t *put_function(uint8_t *to, int value)
+{
+    uint8_t *at = (uint8_t *)memset(to, 0x90, FUNCTION_SIZE) + value % 8; /* nop */
+
+    at[0] = 0xb8; /* mov to %eax */
+    memcpy(at + 1, &value, sizeof(value));
+    at[5] = 0xc3; /* ret */
+    return to;
+}
+
+static void expect(const uint8_t *code, int value, int calls)
+{
+    while (calls--)
+        CHECK(call_code(code) == value);
+}
+
+static void rewrite(uint8_t *writable, const uint8_t *runnable, int calls)
+{
+    for (int i = 1; i < 5; i++) {
+        put_function(writable, i);
+        expect(runnable, i, calls);
+    }
+}
+
+static int empty_file(void)
+{
+    int fd = memfd_create("code", 0);
+
+    CHECK(ftruncate(fd, PAGE) == 0);
+    return fd;
+}
+
+STEPPED(code_rewritten_in_place)
+{
+    uint8_t *code = map_pages(2, ALL);
+
+    rewrite(code, code, 3);
+    rewrite(code + PAGE - 4, code + PAGE - 4, 3);
+}
+
+COUNTED(hot_code_rewritten_in_place)
+{
+    uint8_t *code = map_pages(2, ALL);
+
+    rewrite(code, code, 8 * HOT);
+    rewrite(code + PAGE - 4, code + PAGE - 4, 8 * HOT);
+}
+
+STEPPED(code_rewritten_between_mprotects)
+{
+    uint8_t *code = map_pages(1, PROT_NONE);
+
+    for (int i = 0; i < 4; i++) {
+        mprotect(code, PAGE, PROT_READ | PROT_WRITE);
+        put_function(code, i);
+        mprotect(code, PAGE, i % 2 ? RUNNABLE : PROT_EXEC);
+        expect(code, i, 3);
+    }
+}
+
+STEPPED(code_mapped_twice)
+{
+    int fd = empty_file();
+    uint8_t *writable = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+
+    rewrite(writable, mmap(NULL, PAGE, RUNNABLE, MAP_SHARED, fd, 0), 3);
+    rewrite(writable, mmap(NULL, PAGE, RUNNABLE, MAP_PRIVATE, fd, 0), 3);
+
+    uint8_t *alias = mremap(writable, 0, PAGE, MREMAP_MAYMOVE);
+    mprotect(alias, PAGE, RUNNABLE);
+    rewrite(writable, alias, 3);
+}
+
+STEPPED(code_in_shared_memory_of_system_v)
+{
+    int id = shmget(IPC_PRIVATE, PAGE, 0700);
+    uint8_t *writable = shmat(id, NULL, 0), *runnable = shmat(id, NULL, SHM_RDONLY | SHM_EXEC);
+
+    shmctl(id, IPC_RMID, NULL);
+    rewrite(writable, runnable, 3);
+}
+
+STEPPED(code_whose_file_is_written)
+{
+    uint8_t bytes[FUNCTION_SIZE];
+
+    write_file("code", put_function(bytes, 9), sizeof(bytes), 0700);
+
+    const uint8_t *code = mmap(NULL, PAGE, RUNNABLE, MAP_PRIVATE, open("code", O_RDONLY), 0);
+    if (code == MAP_FAILED)
+        skip("the folder's files cannot be run");
+    for (int i = 0; i < 3; i++) {
+        CHECK(write(open("code", O_WRONLY), put_function(bytes, i), sizeof(bytes)) > 0);
+        expect(code, i, 3);
+    }
+}
+
+STEPPED(code_replaced_by_other_mappings)
+{
+    uint8_t *code = map_pages(1, ALL), *other = map_pages(1, ALL);
+
+    mprotect(put_function(code, 1), PAGE, RUNNABLE);
+    expect(code, 1, 3);
+    mprotect(put_function(other, 2), PAGE, RUNNABLE);
+    CHECK(mremap(other, PAGE, PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, code) == code);
+    expect(code, 2, 3);
+    munmap(code, PAGE);
+    CHECK(mmap(code, PAGE, ALL, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == code);
+    expect(put_function(code, 3), 3, 3);
+}
+
+STEPPED(code_restored_by_madvise)
+{
+    uint8_t bytes[FUNCTION_SIZE];
+    int fd = empty_file();
+
+    CHECK(write(fd, put_function(bytes, 1), sizeof(bytes)) > 0);
+
+    uint8_t *code = mmap(NULL, PAGE, ALL, MAP_PRIVATE, fd, 0);
+    mprotect(put_function(code, 2), PAGE, RUNNABLE);
+    expect(code, 2, 3);
+    madvise(code, PAGE, MADV_DONTNEED);
+    expect(code, 1, 3);
+}
+
+STEPPED(code_that_writes_its_next_instruction)
+{
+    /* incb 1(%rip); mov $0, %eax; ret */
+    static const uint8_t bytes[] = {0xfe, 0x05, 1, 0, 0, 0, 0xb8, 0, 0, 0, 0, 0xc3};
+    uint8_t *code = memcpy(map_pages(1, ALL), bytes, sizeof(bytes));
+
+    for (int i = 1; i < 5; i++)
+        expect(code, i, 1);
+}
+
+STEPPED(code_on_the_stack)
+{
+    _Alignas(FUNCTION_SIZE) uint8_t code[FUNCTION_SIZE];
+
+    CHECK(mprotect(code - (uintptr_t)code % PAGE, PAGE, ALL) == 0);
+    rewrite(code, code, 3);
+}
+
+STEPPED(code_written_through_proc)
+{
+    uint8_t bytes[FUNCTION_SIZE], *code = map_pages(1, RUNNABLE);
+    int first = open("/proc/self/mem", O_RDWR), second = open("/proc/self/mem", O_RDWR);
+    const int descriptors[] = {first, second, dup(first), first};
+
+    for (int i = 0; i < (int)COUNT_OF(descriptors); i++) {
+        if (pwrite(descriptors[i], put_function(bytes, i), sizeof(bytes), (off_t)code) < 0)
+            skip("the kernel forbids such writes");
+        expect(code, i, 3);
+    }
+}
+
+COUNTED(hot_code_written_by_the_kernel)
+{
+    uint8_t bytes[FUNCTION_SIZE], *pages = map_pages(2, ALL), *code = pages + PAGE;
+    int ends[2];
+
+    CHECK(pipe(ends) == 0);
+    expect(put_function(code, 1), 1, HOT);
+    CHECK(write(ends[1], put_function(bytes, 2), sizeof(bytes)) > 0);
+    CHECK(read(ends[0], code, sizeof(bytes)) == sizeof(bytes));
+    expect(code, 2, 2 * HOT);
+
+    /* The call's own arguments do not show where it writes, and it can do half its work. */
+    int zeros = open("/dev/zero", O_RDONLY);
+    struct iovec parts[] = {{bytes, sizeof(bytes)}, {code + 100, 8}};
+    CHECK(readv(zeros, parts, 2) == sizeof(bytes) + 8);
+    expect(code, 2, 4 * HOT);
+    mprotect(pages, PAGE, PROT_READ | PROT_WRITE);
+    CHECK(read(zeros, pages, PAGE + 8) == PAGE + 8);
+}
+
+static int one(void)
+{
+    return 1;
+}
+
+static int two(void)
+{
+    return 2;
+}
+
+STEPPED(slot_changed_under_mprotect)
+{
+    /* jmp *slot(%rip), where the slot starts the next page */
+    static const uint8_t bytes[] = {0xff, 0x25, 0xfa, 0x0f, 0, 0};
+    int (*const targets[])(void) = {one, two};
+
+    write_file("code", bytes, sizeof(bytes), 0700);
+    CHECK(truncate("code", 2 * PAGE) == 0);
+
+    uint8_t *code =
+        mmap(NULL, 2 * PAGE, RUNNABLE, MAP_PRIVATE | MAP_DENYWRITE, open("code", O_RDONLY), 0);
+    if (code == MAP_FAILED)
+        skip("the folder's files cannot be run");
+    for (int i = 0; i < 2; i++) {
+        mprotect(code + PAGE, PAGE, PROT_READ | PROT_WRITE);
+        memcpy(code + PAGE, &targets[i], sizeof(*targets));
+        mprotect(code + PAGE, PAGE, PROT_READ);
+        expect(code, i + 1, 3);
+    }
+}
+
+static void *run_code(void *code)
+{
+    CHECK(call_code(code) == 7);
+    return NULL;
+}
+
+COUNTED(loop_ended_by_another_thread)
+{
+    /* 1: mov $0, %eax; test %eax, %eax; jz 1b; ret */
+    static const uint8_t bytes[] = {0xb8, 0, 0, 0, 0, 0x85, 0xc0, 0x74, 0xf7, 0xc3};
+
+    for (unsigned i = 0; i < 6; i++) {
+        uint8_t *code = memcpy(map_pages(1, ALL), bytes, sizeof(bytes));
+        pthread_t thread;
+
+        pthread_create(&thread, NULL, run_code, code);
+        usleep(i * i * 200);
+        __atomic_store_n(&code[1], 7, __ATOMIC_RELEASE);
+        pthread_join(thread, NULL);
+    }
+}

@@ -1,0 +1,152 @@
+/* What a program can learn about itself, and the limits that it runs under. */
+#include <dirent.h>
+#include <elf.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#include "scenario.h"
+
+extern char end;
+
+static void print_file(const char *path)
+{
+    char bytes[4096];
+
+    fwrite(bytes, 1, read_file(path, bytes, sizeof(bytes)), stdout);
+}
+
+static void print_link(int at, const char *path)
+{
+    char target[4096] = "";
+
+    CHECK(readlinkat(at, path, target, sizeof(target) - 1) > 0);
+    puts(target);
+}
+
+COUNTED(own_file_and_names)
+{
+    struct stat by_path, by_link;
+    char path[64];
+
+    snprintf(path, sizeof(path), "/proc/%d/exe", getpid());
+    print_link(AT_FDCWD, path);
+    print_link(AT_FDCWD, "/proc/thread-self/exe");
+    print_link(open("/proc/self", O_PATH), "exe");
+    CHECK(readlink("/proc/self/exe", path, 3) == 3);
+    CHECK(stat(own_path, &by_path) == 0 && stat("/proc/self/exe", &by_link) == 0);
+    CHECK(by_path.st_ino == by_link.st_ino);
+    CHECK(fstat(open("/proc/self/exe", O_RDONLY), &by_link) == 0);
+    CHECK(by_path.st_ino == by_link.st_ino);
+    print_file("/proc/self/cmdline");
+    print_file("/proc/self/environ");
+    print_file("/proc/self/comm");
+    print_file("/proc/self/limits");
+}
+
+COUNTED(own_descriptors)
+{
+    DIR *folder = opendir("/proc/self/fd");
+
+    CHECK(folder);
+    for (const struct dirent *each; (each = readdir(folder));)
+        puts(each->d_name);
+    closedir(folder);
+}
+
+COUNTED(own_mappings)
+{
+    static char text[1 << 16];
+
+    read_file("/proc/self/maps", text, sizeof(text));
+    CHECK(strstr(text, own_path) && strstr(text, "[stack]"));
+    CHECK(!strstr(text, "hwcount-") && !strstr(text, "rwx"));
+}
+
+COUNTED(auxiliary_vector)
+{
+    static const unsigned long types[] = {AT_PHNUM, AT_PHENT, AT_PAGESZ, AT_UID, AT_SECURE};
+
+    for (size_t i = 0; i < COUNT_OF(types); i++)
+        printf("%lu\n", getauxval(types[i]));
+    printf("%lx %d\n", getauxval(AT_ENTRY) - getauxval(AT_PHDR), getauxval(AT_BASE) != 0);
+}
+
+STEPPED(own_break)
+{
+    char *start = sbrk(0);
+
+    CHECK(start >= &end && sbrk(1 << 30) == start);
+    start[(1 << 30) - 1] = start[2 * PAGE] = 1;
+    CHECK(brk(start) == 0 && sbrk(3 * PAGE) == start && start[2 * PAGE] == 0);
+    CHECK(brk(start + (UINT64_C(1) << 46)) < 0 && errno == ENOMEM);
+}
+
+COUNTED(own_stack)
+{
+    pthread_attr_t attributes;
+    size_t size;
+    void *stack;
+
+    CHECK(pthread_getattr_np(pthread_self(), &attributes) == 0);
+    pthread_attr_getstack(&attributes, &stack, &size);
+    CHECK((size_t)((char *)&size - (char *)stack) < size);
+    printf("%zu MiB\n", (size + (1 << 19)) >> 20);
+}
+
+COUNTED(huge_reservations)
+{
+    const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+
+    for (int i = 0; i < 3; i++)
+        CHECK(mmap(NULL, UINT64_C(1) << 44, PROT_NONE, flags, -1, 0) != MAP_FAILED);
+    CHECK(mmap(NULL, PAGE, PROT_READ, flags | MAP_32BIT, -1, 0) != MAP_FAILED);
+}
+
+/* Linux allows 65,530 by default. */
+COUNTED(many_mappings)
+{
+    for (int i = 0; i < 64000; i++)
+        map_pages(1, i % 2 ? PROT_READ | PROT_EXEC : PROT_NONE);
+}
+
+static void *nothing(void *unused)
+{
+    return unused;
+}
+
+HELPER(start_a_thread)
+{
+    pthread_t thread;
+
+    CHECK(pthread_create(&thread, NULL, nothing, NULL) == 0 && pthread_join(thread, NULL) == 0);
+}
+
+COUNTED(modest_limits)
+{
+    CHECK(setrlimit(RLIMIT_FSIZE, &(struct rlimit){0, 0}) == 0);
+    CHECK(setrlimit(RLIMIT_STACK, &(struct rlimit){1 << 17, 1 << 17}) == 0);
+    CHECK(setrlimit(RLIMIT_AS, &(struct rlimit){100 << 20, 100 << 20}) == 0);
+    become("start_a_thread");
+}
+
+STEPPED(registers_after_a_system_call)
+{
+    long number = -1, rcx, next;
+
+    __asm__ volatile("syscall; 1: lea 1b(%%rip), %2" : "+a"(number), "=c"(rcx), "=d"(next)::"r11");
+    CHECK(number == -ENOSYS && rcx == next);
+}
+
+STEPPED(long_double)
+{
+    volatile long double step = 1, sum;
+    int turns = 0;
+
+    for (; (sum = 1 + step) != 1; step /= 2)
+        turns++;
+    CHECK(turns == 64);
+}
