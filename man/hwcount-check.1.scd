@@ -130,7 +130,8 @@ the clock or random bytes.
 A simulated baseline keeps, for each event, the own counts of its 64 heaviest
 functions, and the sum of the rest as *[other]*. A regression names those that moved
 most. Functions are matched by name, without the suffixes that change from build to
-build, such as .constprop.0. An inlined function counts as its caller.
+build, such as .constprop.0. An inlined function counts as its caller, and a script's
+functions as those of its interpreter. One without a name is matched by its address.
 
 ## What differs from the baseline
 

@@ -98,6 +98,7 @@ static void add_functions(struct arena *arena, struct diff *diff, const char *pr
             continue;
 
         change_vec changes = function_changes(arena, before, after);
+        changes_warn_if_unnamed(arena, &changes, &diff->warnings);
         diff->has_functions = true;
         diff->event = after->name;
         VEC_FOR (change, &changes) {
@@ -228,6 +229,7 @@ int diff_profiles(struct arena *arena, const struct profile *older, const struct
     diff->event = newer->event.name;
     diff->functions =
         function_changes(arena, before.counts.values.items, after.counts.values.items);
+    changes_warn_if_unnamed(arena, &diff->functions, &diff->warnings);
     if (!source_is_simulator(older->event.source) || !source_is_simulator(newer->event.source))
         VEC_ADD(arena, &diff->warnings,
                 "sampled figures are estimates, so a small change may be chance; "

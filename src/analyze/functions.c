@@ -159,6 +159,20 @@ change_vec function_changes(struct arena *arena, const struct value *before,
     return changes;
 }
 
+void changes_warn_if_unnamed(struct arena *arena, const change_vec *changes, string_vec *warnings)
+{
+    const struct change *largest = changes->count ? changes->items : NULL;
+
+    if (largest && largest->file &&
+        strstr(largest->name, arena_join(arena, largest->file, "+", "0x")))
+        strings_intern(arena, warnings,
+                       arena_printf(arena,
+                                    "%s has no names for some functions, so they are matched by "
+                                    "address, which holds only while that file is unchanged; keep "
+                                    "its symbols, or install its debug package",
+                                    largest->file));
+}
+
 static int largest_first(const void *a, const void *b)
 {
     const struct change *x = a;

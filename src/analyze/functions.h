@@ -32,5 +32,8 @@ void functions_shorten(struct arena *arena, struct value *value);
 change_vec function_changes(struct arena *arena, const struct value *before,
                             const struct value *after);
 
+/* Adds a warning if the largest of the changes is of a function that has no name. */
+void changes_warn_if_unnamed(struct arena *arena, const change_vec *changes, string_vec *warnings);
+
 /* Sorts by size, the largest first, and then by name. */
 void changes_sort(change_vec *changes);

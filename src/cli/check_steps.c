@@ -271,6 +271,7 @@ void check_add_warnings(struct arena *arena, const struct check_task *task,
                              escape_command(arena, &baseline->run.command)));
     warn_of_other_conditions(arena, baseline, "the baseline", result, warnings);
     warn_of_comparisons(arena, task, checked, warnings);
+    changes_warn_if_unnamed(arena, &checked->causes, warnings);
 }
 
 int check_open_baseline(struct cli *cli, const struct check_options *options,

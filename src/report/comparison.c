@@ -71,7 +71,7 @@ static void add_change(struct table *table, const struct change *change)
 {
     struct arena *arena = table->out->arena;
     /* A function lacks a figure only where it was too small to be kept in a baseline. */
-    const char *unknown = change->event ? "little" : "not counted";
+    const char *unknown = change->event ? "not kept" : "not counted";
     struct number rise = {0};
     bool has_rise = change->has_before && change->has_after &&
                     number_apply('-', change->after, change->before, &rise);

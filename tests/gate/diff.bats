@@ -39,6 +39,21 @@ profiles() {
     assert_line --partial 'function,print,5002,4502,'
 }
 
+@test "functions without names are matched by address, and that is said" {
+    profiles
+    run -0 hwcount report --diff old.json new.json
+    refute_output --partial "by address"
+    strip old new
+    hwcount record --simulate --json -o old.json ./old
+    hwcount check --simulate --update --baseline base.json ./old
+    mv new old
+    hwcount record --simulate --json -o new.json ./old
+    run -0 hwcount report --diff old.json new.json
+    says "old has no names for some functions, so they are matched by address"
+    run -1 hwcount check --baseline base.json ./old
+    says "old has no names for some functions, so they are matched by address"
+}
+
 @test "the flame graph is red where it grew and blue where it shrank" {
     profiles
     hwcount report --diff old.json new.json --flamegraph diff.svg
