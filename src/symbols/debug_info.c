@@ -95,8 +95,10 @@ static void explain_missing_dwarf(const struct elfutils *dw, struct binary *b)
     else if (section)
         b->source_problem = arena_printf(b->arena, "its debug data is damaged (%s)", message);
     else if (debug_path && strcmp(debug_path, b->path ? b->path : b->name) != 0)
-        b->source_problem =
-            arena_printf(b->arena, "%s has no debug data that can be read", debug_path);
+        b->source_problem = arena_printf(b->arena,
+                                         "%s is damaged, has no debug data, or is compressed with "
+                                         "zstd, which takes elfutils 0.189",
+                                         debug_path);
 }
 
 Dwarf *debug_info_open(struct binary *b)
@@ -206,7 +208,8 @@ static void index_unit(struct debug_info *d, struct unit *unit)
     if (type == DW_UT_skeleton && split.addr)
         unit->split = split;
     else if (type == DW_UT_skeleton)
-        d->binary->source_problem = "a .dwo file of its split debug data is missing or damaged";
+        d->binary->source_problem = "a .dwo file of its split debug data is missing or cannot be "
+                                    "read; a .dwp file takes elfutils 0.191";
     index_functions(d, unit, &unit->split, NULL, 0);
     symbols_sort(&unit->function_ranges);
 }
@@ -329,6 +332,25 @@ static size_t dwarf_places(struct debug_info *d, struct unit *unit, uint64_t add
     return count;
 }
 
+/* Go's table leads outwards from the innermost function, so the places are filled from the end. */
+static size_t go_places(struct binary *b, uint64_t address, struct source_place *places)
+{
+    size_t count = 0;
+    struct source_place *place;
+
+    do {
+        place = &places[MAX_INLINE_DEPTH - ++count];
+        *place = (struct source_place){0};
+        place->file = source_path(b, NULL, go_table_line(b->go_table, address, &place->line));
+
+        const char *name =
+            count < MAX_INLINE_DEPTH ? go_table_inlined(b->go_table, &address) : NULL;
+        place->function = name ? arena_keep(b->arena, name) : NULL;
+    } while (place->function);
+    memmove(places, place, count * sizeof(*places));
+    return count;
+}
+
 size_t debug_info_places(struct binary *b, uint64_t address,
                          struct source_place places[MAX_INLINE_DEPTH])
 {
@@ -338,9 +360,7 @@ size_t debug_info_places(struct binary *b, uint64_t address,
     places[0] = (struct source_place){0};
     if (range && range->rank < d->units.count)
         return dwarf_places(d, &d->units.items[range->rank], address - d->bias, places);
-    if (go_table_of(b))
-        places[0].file = source_path(b, NULL, go_table_line(b->go_table, address, &places[0].line));
-    return 1;
+    return go_table_of(b) ? go_places(b, address, places) : 1;
 }
 
 struct inlined_visitor {

@@ -7,7 +7,9 @@
 #define MAGIC_1_20 0xfffffff1
 
 /* The 32-bit fields of a function's record that follow its address. */
-enum { FIELD_NAME = 0, FIELD_STACK = 3, FIELD_FILE = 4, FIELD_LINE = 5, FIELD_UNIT = 7 };
+enum { FIELD_NAME, FIELD_STACK = 3, FIELD_FILE, FIELD_LINE, FIELD_PROGRAM_COUNT, FIELD_UNIT };
+/* After its flags, a record lists further programs, and then the offsets of further data. */
+enum { PROGRAM_OF_INLINING = 2, DATA_OF_INLINING = 3 };
 enum { FLAG_TOP_FRAME = 1, FLAG_WRITES_SP = 2 };
 
 struct go_function {
@@ -41,6 +43,7 @@ bool go_table_parse(struct go_table *t, const uint8_t *bytes, size_t size, uint6
         number_at(t, 7, 1) != sizeof(uint64_t))
         return false;
     t->has_full_addresses = magic == MAGIC_1_16;
+    t->has_first_lines = magic == MAGIC_1_20;
     t->instruction_size = (unsigned)number_at(t, 6, 1);
     t->function_count = number_at(t, 8, 8);
     if (!t->has_full_addresses)
@@ -68,6 +71,35 @@ static bool search_section(struct go_table *t, const uint8_t *bytes, size_t size
     return false;
 }
 
+/*
+ * The runtime's record of the module starts with the addresses of the table and of its names. Later
+ * come those of .rodata and of the functions' data. Where a version puts them is checked by the
+ * first.
+ */
+static void find_function_data(struct go_table *t, const struct binary *b, uint64_t address)
+{
+    const uint64_t start[] = {address, address + t->names};
+    size_t count = t->has_first_lines ? 41 : 39;
+    uint64_t words[41];
+    GElf_Shdr header;
+
+    if (!binary_section(b, ".noptrdata", &header))
+        return;
+
+    const uint8_t *data = binary_bytes(b, header.sh_offset, header.sh_size);
+    const uint8_t *module = data ? memmem(data, header.sh_size, start, sizeof(start)) : NULL;
+    if (!module || (size_t)(data + header.sh_size - module) < sizeof(words))
+        return;
+    memcpy(words, module, sizeof(words));
+
+    uint64_t offset;
+    if (!binary_section(b, ".rodata", &header) || words[count - 2] != header.sh_addr ||
+        !binary_offset_of(b, words[count - 1], &offset) || offset >= b->size)
+        return;
+    t->function_data_size = b->size - offset;
+    t->function_data = binary_bytes(b, offset, t->function_data_size);
+}
+
 const struct go_table *go_table_of(struct binary *b)
 {
     static const char *const sections[] = {".gopclntab", ".data.rel.ro.gopclntab", ".data.rel.ro"};
@@ -87,6 +119,8 @@ const struct go_table *go_table_of(struct binary *b)
 
         if (!bytes || !search_section(&table, bytes, header.sh_size, text))
             continue;
+        if (!table.has_full_addresses)
+            find_function_data(&table, b, header.sh_addr + (uint64_t)(table.bytes - bytes));
         b->go_table = ARENA_NEW(&b->tables, struct go_table);
         if (b->go_table)
             *b->go_table = table;
@@ -109,6 +143,12 @@ static struct go_function function_at(const struct go_table *t, uint64_t index)
 static uint64_t field_of(const struct go_table *t, struct go_function function, uint64_t field)
 {
     return number_at(t, function.fields + 4 * field, 4);
+}
+
+/* Its four bytes are a kind, the flags, padding, and the number of offsets of further data. */
+static uint64_t field_of_flags(const struct go_table *t)
+{
+    return FIELD_UNIT + 1 + t->has_first_lines;
 }
 
 static bool find_function(const struct go_table *t, uint64_t address, struct go_function *function)
@@ -195,6 +235,32 @@ const char *go_table_line(const struct go_table *t, uint64_t address, unsigned *
     return string_at(t, t->files + number_at(t, t->units + 4 * slot, 4));
 }
 
+const char *go_table_inlined(const struct go_table *t, uint64_t *address)
+{
+    struct go_function function;
+    uint32_t call[5];
+
+    if (!t->function_data || !find_function(t, *address, &function))
+        return NULL;
+
+    uint64_t programs = field_of_flags(t) + 1;
+    uint64_t program_count = field_of(t, function, FIELD_PROGRAM_COUNT);
+    if (program_count <= PROGRAM_OF_INLINING ||
+        field_of(t, function, programs - 1) >> 24 <= DATA_OF_INLINING)
+        return NULL;
+
+    /* In a call's record, the caller's address follows the name. Go 1.20 made it shorter. */
+    size_t size = t->has_first_lines ? 16 : 20;
+    size_t name = t->has_first_lines ? 1 : 3;
+    int32_t index = value_at(t, function, programs + PROGRAM_OF_INLINING, *address);
+    uint64_t calls = field_of(t, function, programs + program_count + DATA_OF_INLINING);
+    if (index < 0 || calls + ((uint64_t)index + 1) * size > t->function_data_size)
+        return NULL;
+    memcpy(call, t->function_data + calls + (uint64_t)index * size, size);
+    *address = function.start + call[name + 1];
+    return string_at(t, t->names + call[name]);
+}
+
 bool go_table_frame(const struct go_table *t, uint64_t address, struct go_frame *frame)
 {
     struct go_function function;
@@ -202,9 +268,7 @@ bool go_table_frame(const struct go_table *t, uint64_t address, struct go_frame 
     if (!find_function(t, address, &function))
         return false;
 
-    /* Go 1.20 put the function's first line before the flags. */
-    uint64_t flags =
-        number_at(t, function.fields + (number_at(t, 0, 4) == MAGIC_1_20 ? 37 : 33), 1);
+    uint64_t flags = field_of(t, function, field_of_flags(t)) >> 8;
     *frame = (struct go_frame){.size = value_at(t, function, FIELD_STACK, address),
                                .is_outermost = flags & FLAG_TOP_FRAME,
                                .switches_stack = flags & FLAG_WRITES_SP};

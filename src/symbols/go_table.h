@@ -10,9 +10,13 @@ struct go_table {
     const uint8_t *bytes;
     size_t size;
     bool has_full_addresses; /* Before Go 1.18, addresses were not relative to `text`. */
+    bool has_first_lines;    /* Since Go 1.20, a function's record has one more field. */
     unsigned instruction_size;
     uint64_t function_count, text;
     uint64_t names, units, files, programs, functions; /* These are offsets in `bytes`. */
+    /* The inlined calls are among this data. It is NULL before Go 1.18, or if it was not found. */
+    const uint8_t *function_data;
+    size_t function_data_size;
 };
 
 /* Returns false if the bytes are no such table. `text` serves if the table lacks that address. */
@@ -25,6 +29,12 @@ void go_table_add_symbols(const struct go_table *table, struct arena *arena, sym
 
 /* Returns the source file of the instruction at `address`, or NULL. */
 const char *go_table_line(const struct go_table *table, uint64_t address, unsigned *line);
+
+/*
+ * Returns the innermost function that was inlined at `address`, or NULL. It moves the address to an
+ * instruction that has the line of the call.
+ */
+const char *go_table_inlined(const struct go_table *table, uint64_t *address);
 
 struct go_frame {
     int64_t size;        /* How far the stack pointer has moved since the function was entered. */

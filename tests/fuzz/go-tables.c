@@ -19,9 +19,14 @@ void fuzz(struct input *in)
     memcpy(mempcpy(bytes, header, sizeof(header)), in->bytes, in->size);
     if (!go_table_parse(&table, bytes, sizeof(header) + in->size, 0))
         return;
+    table.function_data = (const uint8_t *)in->bytes;
+    table.function_data_size = in->size;
     go_table_add_symbols(&table, &in->cli.arena, &symbols);
     VEC_FOR (symbol, &symbols) {
-        go_table_line(&table, symbol->start + symbol->size / 2, &line);
-        go_table_frame(&table, symbol->start + symbol->size / 2, &frame);
+        uint64_t address = symbol->start + symbol->size / 2;
+
+        go_table_line(&table, address, &line);
+        go_table_frame(&table, address, &frame);
+        go_table_inlined(&table, &address);
     }
 }
