@@ -24,10 +24,8 @@ void symbols_sort(symbol_vec *symbols)
         qsort(symbols->items, symbols->count, sizeof(struct symbol), by_start);
 }
 
-const struct symbol *symbols_find(const symbol_vec *symbols, uint64_t address)
+static size_t count_up_to(const symbol_vec *symbols, uint64_t address)
 {
-    enum { MAX_OVERLAPPING = 32 };
-    const struct symbol *best = NULL;
     size_t low = 0;
 
     for (size_t high = symbols->count; low < high;) {
@@ -38,6 +36,22 @@ const struct symbol *symbols_find(const symbol_vec *symbols, uint64_t address)
         else
             high = middle;
     }
+    return low;
+}
+
+uint64_t symbols_next_start(const symbol_vec *symbols, uint64_t address)
+{
+    size_t next = count_up_to(symbols, address);
+
+    return next < symbols->count ? symbols->items[next].start : UINT64_MAX;
+}
+
+const struct symbol *symbols_find(const symbol_vec *symbols, uint64_t address)
+{
+    enum { MAX_OVERLAPPING = 32 };
+    const struct symbol *best = NULL;
+    size_t low = count_up_to(symbols, address);
+
     for (size_t i = 1; i <= low && i <= MAX_OVERLAPPING; i++) {
         const struct symbol *symbol = &symbols->items[low - i];
 

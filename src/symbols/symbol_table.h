@@ -17,6 +17,9 @@ void symbols_sort(symbol_vec *symbols);
 /* Returns the symbol that covers the address, or NULL. The symbols must be sorted. */
 const struct symbol *symbols_find(const symbol_vec *symbols, uint64_t address);
 
+/* Returns the first start after the address, or UINT64_MAX. The symbols must be sorted. */
+uint64_t symbols_next_start(const symbol_vec *symbols, uint64_t address);
+
 /* Reads /proc/kallsyms. The result is empty where the kernel hides its addresses. */
 symbol_vec symbols_of_kernel(struct arena *arena);
 
