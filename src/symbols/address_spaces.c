@@ -1,15 +1,18 @@
 #include "symbols/address_spaces.h"
 
+#include <fcntl.h>
 #include <search.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "symbols/jit.h"
 #include "symbols/loaded_image.h"
 
 /* A process may have only 65,530 mappings. Binaries beyond these are opened on first need. */
-enum { MAX_OPENED_EARLY = 20000 };
+enum { MAX_OPENED_EARLY = 20000, MAX_DEBUG_FOLDERS = 16 };
 
 static const char deleted_mark[] = " (deleted)";
 
@@ -113,6 +116,36 @@ static bool is_outdated(const struct binary *b)
     return (b->is_mmapped || !b->identity.build_id_size) && binary_was_overwritten(b);
 }
 
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/* Debug files are read at the end, when a container may be gone. So its folder is held open. */
+static const char *debug_folder_of(struct address_spaces *s, pid_t tid)
+{
+    char path[64];
+    struct stat theirs;
+    struct stat known;
+
+    snprintf(path, sizeof(path), "/proc/%d/root" DEBUG_FOLDER, tid);
+    if (stat(path, &theirs) < 0 ||
+        (stat(DEBUG_FOLDER, &known) == 0 && is_same_file(&theirs, &known)))
+        return NULL;
+    VEC_FOR (held, &s->debug_folders)
+        if (fstat(*held, &known) == 0 && is_same_file(&theirs, &known))
+            return arena_printf(s->arena, "/proc/self/fd/%d", *held);
+
+    int fd = s->debug_folders.count < MAX_DEBUG_FOLDERS
+                 ? open(path, O_PATH | O_DIRECTORY | O_CLOEXEC)
+                 : -1;
+    if (fd >= 0 && VEC_ADD(s->arena, &s->debug_folders, fd))
+        return arena_printf(s->arena, "/proc/self/fd/%d", fd);
+    if (fd >= 0)
+        close(fd);
+    return NULL;
+}
+
 static struct binary *file_binary(struct address_spaces *s, const struct mapped *m,
                                   enum binary_kind kind)
 {
@@ -133,8 +166,10 @@ static struct binary *file_binary(struct address_spaces *s, const struct mapped 
     b->identity = m->identity;
     b->mapped_at = m->when;
     b->is_deleted = m->name[length];
-    if (m->tid && s->binaries.count <= MAX_OPENED_EARLY)
+    if (m->tid && s->binaries.count <= MAX_OPENED_EARLY) {
         binary_open(b, (struct live_mapping){m->tid, m->start, m->start + m->size});
+        b->debug_folder = debug_folder_of(s, m->tid);
+    }
     return b;
 }
 
@@ -250,4 +285,6 @@ void address_spaces_close(struct address_spaces *s)
     }
     binary_close(&s->kernel);
     binary_close(&s->unknown);
+    while (s->debug_folders.count)
+        close(s->debug_folders.items[--s->debug_folders.count]);
 }

@@ -18,6 +18,7 @@ struct address_spaces {
     void *processes;               /* A tsearch() tree of struct address_space. */
     struct map files;              /* From a name and an identity to the newest such binary. */
     VEC(struct binary *) binaries; /* All but the next two. */
+    VEC(int) debug_folders;        /* Descriptors of those in containers. */
     struct binary kernel, unknown;
     time_t jit_since;   /* JIT maps from before this are stale. 0 when attaching. */
     bool opens_nothing; /* For tests: no file that a record names is read. */

@@ -52,16 +52,33 @@ static Dwfl_Module *report_module(const struct elfutils *dw, struct binary *b)
     return dw->dwfl_module_getelf(module, &bias) && !bias ? module : NULL;
 }
 
+/* A binary in a container may have its debug file there, or here. */
+static Dwfl_Callbacks *callbacks_for(struct binary *b)
+{
+    struct {
+        Dwfl_Callbacks callbacks;
+        char *folders;
+    } *kept = arena_array(&b->tables, 1, sizeof(*kept));
+
+    if (!kept)
+        return NULL;
+    kept->callbacks = (Dwfl_Callbacks){give_image, elfutils_load()->dwfl_standard_find_debuginfo};
+    if (b->debug_folder) {
+        kept->folders =
+            (char *)arena_printf(&b->tables, ":.debug:" DEBUG_FOLDER ":%s", b->debug_folder);
+        kept->callbacks.debuginfo_path = &kept->folders;
+    }
+    return &kept->callbacks;
+}
+
 Dwfl_Module *binary_module(struct binary *b)
 {
-    static Dwfl_Callbacks callbacks = {.find_elf = give_image};
-
     if (b->dwfl || !binary_is_readable(b))
         return b->module;
 
     const struct elfutils *dw = elfutils_load();
-    callbacks.find_debuginfo = dw->dwfl_standard_find_debuginfo;
-    b->dwfl = dw->dwfl_begin(&callbacks);
+    const Dwfl_Callbacks *callbacks = callbacks_for(b);
+    b->dwfl = callbacks ? dw->dwfl_begin(callbacks) : NULL;
     b->module = b->dwfl ? report_module(dw, b) : NULL;
     return b->module;
 }

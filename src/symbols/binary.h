@@ -7,6 +7,8 @@
 #include "symbols/symbol_table.h"
 #include "sys/elfutils.h"
 
+#define DEBUG_FOLDER "/usr/lib/debug"
+
 enum binary_kind {
     BINARY_FILE,
     BINARY_VDSO,
@@ -30,6 +32,7 @@ struct binary {
     struct identity identity;
     struct timespec mapped_at; /* When it was first mapped, by the wall clock. */
     bool is_deleted;           /* The path led elsewhere already then. */
+    const char *debug_folder;  /* The DEBUG_FOLDER of its container, or NULL. */
 
     const char *name_problem;   /* Why its code has no names, or NULL. */
     const char *source_problem; /* Why its debug data cannot be read, or NULL. */

@@ -51,6 +51,39 @@ has_inlined_frames() {
     holds 'any(.notes[]; test("% is in code of .*/inlined that has no names.*--debuginfod"))'
 }
 
+@test "a label in assembly names the code up to the next function, and none inside one" {
+    needs_x86_64
+    cat >labels.s <<'END'
+.macro touch count
+    mov $\count, %ecx
+1:  movb $1, (%rdi)
+    add $4096, %rdi
+    loop 1b
+.endm
+.globl _start, sized
+_start: mov $pages, %edi
+    touch 10
+second: touch 20
+sized: touch 5
+inner: touch 25
+.size sized, . - sized
+last: nop
+    .cfi_startproc
+    touch 40
+    .cfi_endproc
+    mov $60, %eax
+    xor %edi, %edi
+    syscall
+.bss
+.balign 4096
+pages: .skip 100 * 4096
+END
+    gcc -nostdlib -static -Wl,--eh-frame-hdr labels.s -o labels
+    json record -e faults:u ./labels
+    holds '[.functions[] | [(.name | sub("0x.*"; "")), (.self / 10 | floor)]]
+        == [["labels+", 4], ["sized", 3], ["second", 2], ["_start", 1]]'
+}
+
 @test "Rust has names, lines and inlined functions in both manglings" {
     needs_program rustc
     cat >demo.rs <<'END'
@@ -80,14 +113,16 @@ END
     stack_has 'demo::main;<demo::Pages<u8> as demo::Touch>::touch' 100
 }
 
-@test "Go has names, lines and callers, also when it is stripped" {
+@test "Go has names, lines, inlined functions and callers, also when it is stripped" {
     local flags
     needs_program go
     cat >main.go <<'END'
 package main
 import "syscall"
+func poke(at *byte) { *at = 1 }
+func pokeAt(memory []byte, i int) { poke(&memory[i]) }
 //go:noinline
-func touch(memory []byte) { for i := 0; i < len(memory); i += 1 << 16 { memory[i] = 1 } }
+func touch(memory []byte) { for i := 0; i < len(memory); i += 1 << 16 { pokeAt(memory, i) } }
 //go:noinline
 func caller(memory []byte) { touch(memory) }
 func main() {
@@ -96,11 +131,11 @@ func main() {
 	caller(memory)
 }
 END
-    for flags in '' '-s -w'; do
-        GOCACHE=$PWD/cache GOFLAGS='' go build -ldflags="$flags" -o program main.go
+    for flags in exe: 'exe:-s -w' 'pie:-s -w'; do
+        GOCACHE=$PWD/cache GOFLAGS='' go build -buildmode="${flags%:*}" -ldflags="${flags#*:}" -o program main.go
         GODEBUG=asyncpreemptoff=1 faults --lines ./program
-        stack_has '^runtime.goexit[.a-z0-9]*;runtime.main;main.main;main.caller;main.touch' 300
-        holds '.functions[] | select(.name == "main.touch") | .lines[0] | .line == 4 and (.file | test("main.go"))'
+        stack_has '^runtime.goexit[.a-z0-9]*;runtime.main;main.main;main.caller;main.touch;main.pokeAt;main.poke' 300
+        holds '.functions[] | select(.name == "main.touch") | .lines[0] | .line == 3 and (.file | test("main.go"))'
     done
 }
 
@@ -154,6 +189,17 @@ start_waiting() {
     build stacks -O1 -pthread -static
     mkdir root
     mv stacks root
+    start_waiting chroot root /stacks wait
+    attach_and_go "$pid"
+}
+
+@test "debug files are found in its own root, even after it has exited" {
+    local id=00112233445566778899aabbccddeeff00112233 folder=root/usr/lib/debug/.build-id/00
+    needs_root
+    build stacks -O1 -pthread -static -Wl,--build-id=0x$id
+    mkdir -p $folder
+    objcopy --only-keep-debug stacks "$folder/${id:2}.debug"
+    strip -o root/stacks stacks
     start_waiting chroot root /stacks wait
     attach_and_go "$pid"
 }
