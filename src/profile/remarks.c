@@ -40,6 +40,12 @@ static void warn_of_binary(struct arena *arena, struct profile *profile, size_t 
         strings_intern(arena, &profile->run.warnings, warning);
 }
 
+/* The JITs of all processes share one note, as do a file's several identities. */
+static bool shares_note(const struct binary *a, const struct binary *b)
+{
+    return a->kind == b->kind && (a->kind == BINARY_JIT || strcmp(a->name, b->name) == 0);
+}
+
 void remark_on_names(struct arena *arena, struct profile *profile,
                      const binary_coverage_vec *coverage)
 {
@@ -60,11 +66,7 @@ void remark_on_names(struct arena *arena, struct profile *profile,
                            arena_printf(arena, "%s lacks lines or inlined functions: %s", b->name,
                                         b->source_problem));
         unnamed += b->name_problem ? 0 : each->unnamed;
-
-        /* The JITs of all processes share one note, as do a file's several identities. */
-        const struct binary *next = i + 1 < coverage->count ? each[1].binary : NULL;
-        if (next && next->kind == b->kind &&
-            (b->kind == BINARY_JIT || !strcmp(next->name, b->name)))
+        if (i + 1 < coverage->count && shares_note(b, each[1].binary))
             continue;
 
         const char *remedy =
@@ -127,7 +129,8 @@ static bool reaches_start(const struct profile *profile, const struct call_path 
     return false;
 }
 
-static const char *cause_of(struct arena *arena, enum stack_end end, uint32_t stack_size)
+static const char *cause_of(struct arena *arena, enum stack_end end, enum call_graph how,
+                            uint32_t stack_size)
 {
     enum { MAX_STACK_SIZE = 65528 };
 
@@ -147,12 +150,18 @@ static const char *cause_of(struct arena *arena, enum stack_end end, uint32_t st
     case END_NO_TABLE:
         return "some code has neither unwinding tables nor frame pointers; compile it with "
                "-fasynchronous-unwind-tables";
+    case END_IN_JIT:
+        return "generated code keeps no frame pointers; have the runtime keep them, as with "
+               "'java -XX:+PreserveFramePointer'";
     case END_COPY_LOST:
         return "the events came faster than stacks could be copied; raise -c";
     case END_NO_MEMORY:
         return "memory ran short, so new stacks kept only their innermost frames; allow more "
                "memory, lower -F, or record for less time";
     default:
+        if (how != CALLS_BY_FRAME_POINTER)
+            return "unwinding tables are used only in 64-bit programs; compile with "
+                   "-fno-omit-frame-pointer";
         return "they pass through code without frame pointers; use -g, which does without them";
     }
 }
@@ -183,7 +192,7 @@ void remark_on_stacks(struct arena *arena, struct profile *profile, const struct
                 arena_printf(arena, "%s of the profile is in stacks that %s: %s",
                              remark_share(arena, weights[end], profile_sum(profile)),
                              is_unsure ? "do not reach main or a thread's start" : "were cut short",
-                             cause_of(arena, end, stack_size)));
+                             cause_of(arena, end, profile->call_graph, stack_size)));
     }
     if (stacks->has_merged_threads)
         VEC_ADD(arena, &profile->run.notes,

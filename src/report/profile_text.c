@@ -182,7 +182,8 @@ static const char *sampling_of(struct arena *arena, const struct profile *profil
     if (source_is_simulator(profile->event.source))
         return "each one counted";
     if (profile->is_off_cpu)
-        return arena_printf(arena, "from %s wait(s), each one timed", samples);
+        return arena_printf(arena, "from %s %s", samples,
+                            profile->samples == 1 ? "wait" : "waits, each one timed");
     if (profile->frequency)
         return arena_printf(arena, "from %s samples at %s Hz", samples,
                             number_text_grouped(arena, number_of_count(profile->frequency)));

@@ -241,4 +241,6 @@ void unwind(const struct code_context *context, const struct user_state *state,
             struct call_stack *stack)
 {
     stack->end = walk(context, state, stack);
+    if (stack->end == END_NO_TABLE && stack->frames[stack->depth - 1].binary->kind == BINARY_JIT)
+        stack->end = END_IN_JIT;
 }

@@ -13,6 +13,7 @@ enum stack_end {
     END_OF_CHAIN,      /* The kernel follows only perf_event_max_stack frame pointers. */
     END_TOO_DEEP,      /* It has more than MAX_FRAMES. */
     END_NO_TABLE,      /* The code has neither an unwinding table nor a frame pointer. */
+    END_IN_JIT,        /* The same, in generated code. */
     END_COPY_LOST,     /* The copy of the stack was lost, and frame pointers led no further. */
     END_NO_MEMORY,     /* The callers were dropped to save memory. */
     END_FRAME_POINTER, /* The frame pointers ended, which does not say whether the stack did. */

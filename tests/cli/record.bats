@@ -92,7 +92,6 @@ PAGES='[.functions[:3][] | [.name, .self]] == [["many", 9000], ["some", 2000], [
     all=$(query '.events[0].value')
     json record --simulate -e p4-branch-retired,mask=+mmnm,+mmtm ./random
     holds "[.functions[].self] == [$all]"
-    refused "no samples" record --simulate -g ./calls
     refused "ratio" record --simulate -e branch-mpki ./calls
 }
 

@@ -20,6 +20,31 @@ load common
     holds 'any(.warnings[]; test("without frame pointers; use -g"))'
 }
 
+@test "a 32-bit program and generated code get the remedies that suit them" {
+    needs_x86_64
+    cat >small.s <<'END'
+.globl _start
+_start: xor %ebp, %ebp
+    call touch
+    mov $1, %eax
+    xor %ebx, %ebx
+    int $0x80
+touch: mov $100 << 12, %ecx
+1:  movb $1, pages - 1(%ecx)
+    sub $4096, %ecx
+    jnz 1b
+    ret
+.lcomm pages, 100 << 12
+END
+    gcc -m32 -nostdlib -static small.s -o small
+    ./small || skip "the kernel runs no 32-bit programs"
+    faults ./small
+    holds '.functions[0].name == "touch" and any(.warnings[]; test("only in 64-bit programs"))'
+    build jit -O1 -fomit-frame-pointer
+    faults ./jit
+    holds 'any(.warnings[]; test("cut short: generated code.*PreserveFramePointer"))'
+}
+
 @test "stacks go on through a signal frame and a realigned frame" {
     build stacks -O1 -pthread -fomit-frame-pointer
     faults --call-graph auto,16384 ./stacks signal
