@@ -77,8 +77,9 @@ multiplexing, or HWCOUNT_UNAVAILABLE.
 
 *hwcount_on_overflow*() calls _fn_(_index_, _address_, _arg_) after every _threshold_
 events while the set runs; 0 removes it. _address_ is where the thread was interrupted.
-It takes one more counter or breakpoint slot, so the set's own counts stay right. On a
-hybrid CPU, each kind of core counts towards the threshold by itself.
+It takes one more counter or breakpoint slot, so the set's own counts stay right. If no
+counter is free, the kernel rotates the two: callbacks are then missed, and counts scaled.
+On a hybrid CPU, each kind of core counts towards the threshold by itself.
 
 The callback runs in a signal handler. It may call only async-signal-safe functions, and
 none of this library. Callbacks wait while the thread blocks SIGRTMIN+4, or the real-time
