@@ -13,13 +13,26 @@
 /* What a read does with the counts. All but READ_PEEK begin a new interval. */
 enum read_mode { READ_STORE, READ_ADD, READ_PEEK };
 
+/* A set that counts one CPU has nothing open for the other kinds of core. */
+static bool is_for_other_cores(const struct hwcount_set *set, const struct counter *counter)
+{
+    return set->self.target.is_cpu && counter_is_hybrid(counter) &&
+           !ranges_contain(&counter->pmu->cpus, (unsigned)set->self.target.cpu);
+}
+
 static enum hwcount_status sum_terms(struct hwcount_set *set, const struct set_value *value,
                                      bool is_timed, int64_t *sum)
 {
     enum hwcount_status status = HWCOUNT_COUNTED;
+    size_t skipped = 0;
 
     *sum = 0;
     VEC_FOR (term, &value->terms) {
+        if (is_for_other_cores(set, term->counter)) {
+            skipped++;
+            continue;
+        }
+
         struct reading reading =
             self_counters_between(&set->self, set->before, set->after, term->counter->index);
         struct estimate estimate = scale_readings(&reading, 1, 1);
@@ -33,6 +46,8 @@ static enum hwcount_status sum_terms(struct hwcount_set *set, const struct set_v
         else if (estimate.is_scaled)
             status = MAX(status, HWCOUNT_SCALED);
     }
+    if (skipped && skipped == value->terms.count)
+        return HWCOUNT_UNAVAILABLE;
     return *sum < 0 && !value->is_signed ? HWCOUNT_UNAVAILABLE : status;
 }
 

@@ -48,6 +48,13 @@ setup_file() {
     done
 }
 
+@test "there, a set that is attached to a CPU counts what ran on it" {
+    outcome cpus-1
+    assert_output $'0 10\n0 0'
+    outcome cpus-2
+    assert_output $'0 0\n0 10'
+}
+
 @test "there, a read takes one system call for each kind of core, and one for software events" {
     local mask
     for mask in 1 2; do

@@ -4,6 +4,7 @@
  *   regions   nested regions over 100 and 300 pages, and the codes of three misuses
  *   rates     the operations that PAPI 5's and PAPI 6's calls give for two loops of 1000 additions
  *   read      the fewest instructions that a PAPI_read() counts of the one before it
+ *   cpus      the status and the millions of instructions of CPUs 0 and 1, during a loop of ten
  *   crowded   how many events fit a plain set, the code of the next, and a multiplexed estimate of
  *             a loop of 100 million instructions
  */
@@ -128,11 +129,35 @@ static int add_raw_event(int set, int number)
     return PAPI_add_named_event(set, name);
 }
 
+/* Each round takes two instructions. */
+static void spin(long rounds)
+{
+#ifdef __aarch64__
+    __asm__ volatile("1: subs %0, %0, 1; b.ne 1b" : "+r"(rounds) : : "cc");
+#else
+    __asm__ volatile("1: dec %0; jnz 1b" : "+r"(rounds) : : "cc");
+#endif
+}
+
+static void on_cpus(void)
+{
+    for (unsigned cpu = 0; cpu < 2; cpu++) {
+        PAPI_option_t option = {.cpu = {.eventset = set_of_instructions(), .cpu_num = cpu}};
+        long long count = -1;
+
+        PAPI_set_opt(PAPI_CPU_ATTACH, &option);
+        PAPI_start(option.cpu.eventset);
+        spin(5000000);
+
+        int rc = PAPI_stop(option.cpu.eventset, &count);
+        printf("%d %lld\n", rc, count / 1000000);
+    }
+}
+
 static void crowded(void)
 {
     int set = set_of_instructions();
     long long values[32];
-    long rounds = 50000000;
     int rc = PAPI_OK;
 
     for (int i = 1; i < 20 && rc == PAPI_OK; i++)
@@ -142,11 +167,7 @@ static void crowded(void)
     for (int i = 20; i < 26; i++)
         add_raw_event(set, i);
     PAPI_start(set);
-#ifdef __aarch64__
-    __asm__ volatile("1: subs %0, %0, 1; b.ne 1b" : "+r"(rounds) : : "cc");
-#else
-    __asm__ volatile("1: dec %0; jnz 1b" : "+r"(rounds) : : "cc");
-#endif
+    spin(50000000);
     rc = PAPI_stop(set, values);
     printf("%d %d %lld\n", PAPI_num_events(set), rc, values[0]);
 }
@@ -161,6 +182,8 @@ int main(int argc, char **argv)
         rates();
     else if (strcmp(what, "read") == 0)
         read_twice();
+    else if (strcmp(what, "cpus") == 0)
+        on_cpus();
     else
         crowded();
     return 0;
