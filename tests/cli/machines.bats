@@ -10,6 +10,18 @@ as_model() {
     export LIBPFM_FORCE_PMU=$1
 }
 
+@test "without a PMU, the advice is whole at the first try" {
+    [[ $(uname -m) == x86_64 ]] || skip "the simulator is for x86-64"
+    machine
+    cp "$HWCOUNT_BUILD/tests/hwcount-scripted" .
+    ln -s "$HWCOUNT_BUILD/src/translator" translator
+    run -0 ./hwcount-scripted -e task-clock,instructions true
+    says "'hwcount --simulate --passes'"
+    run -0 ./hwcount-scripted -M ipc echo started
+    assert_line --index 0 --regexp ' ipc,.* cannot be had'
+    assert_line --index 1 started
+}
+
 @test "a virtual machine without a PMU is named as the cause, by doctor too" {
     machine
     put sys/hypervisor/type xen
