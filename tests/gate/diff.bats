@@ -70,7 +70,7 @@ for box in tree.parse("diff.svg").findall(".//{*}g"):
     hwcount --json -o old.json -e "$(watch),faults" known writes 100
     hwcount --json -o new.json -e "cs,$(watch)" known writes 100000
     json report --diff old.json new.json
-    holds '.events[0] | .old == 100 and .new == 100000'
+    holds '[.events[] | select(.name != "elapsed")][0] | .old == 100 and .new == 100000'
     holds '[.events[-2:][] | [.name, .old == null, .new == null]] == [["cs", true, false], ["faults", false, true]]'
     refused "two profiles" report --diff old.json new.json --flamegraph x.svg
     refused "two files" report --diff old.json
