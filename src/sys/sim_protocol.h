@@ -75,7 +75,6 @@ enum sim_range_kind {
     SIM_RANGE_FUNCTION, /* any function, for a call graph */
     SIM_RANGE_STUB,     /* code that only passes a call on, as in the PLT */
     SIM_RANGE_INSIDE,   /* a function to count inside */
-    SIM_RANGE_MOVABLE,  /* the same, where the stack can move while it runs, as in Go */
     SIM_RANGE_INLINED,  /* a part of an inlined copy of one */
 };
 

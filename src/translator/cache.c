@@ -93,9 +93,7 @@ static void begin_generation(void)
         for (size_t i = 0; i < LANDINGS; i++)
             cache.landings[is_inside][i] = missed;
     }
-    for (int is_return = 0; is_return < 2; is_return++)
-        cache.unwound[is_return] = cache_add_exit(
-            (struct exit){.kind = EXIT_UNWOUND, .is_inside = true, .is_return = is_return});
+    cache.unwound = cache_add_exit((struct exit){.kind = EXIT_UNWOUND, .is_inside = true});
 }
 
 bool cache_start(void)

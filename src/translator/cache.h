@@ -61,7 +61,7 @@ struct exit {
     uint32_t next_incoming;
     uint8_t kind;
     uint8_t step; /* for EXIT_SIDE, its index; for EXIT_EMULATE, its kind */
-    bool is_conditional : 1, is_inside : 1, is_linked : 1, is_return : 1;
+    bool is_conditional : 1, is_inside : 1, is_linked : 1;
     uint8_t logged; /* entries that the trace has logged by then */
 };
 
@@ -83,7 +83,7 @@ struct cache {
     uint64_t generation; /* how often it has been emptied */
     /* For each value of a target's low 16 bits, the first landing to try; outside, then inside. */
     const uint8_t **landings[2];
-    const uint8_t *unwound[2]; /* the code of EXIT_UNWOUND, for jumps and for returns */
+    const uint8_t *unwound; /* the code of EXIT_UNWOUND */
 };
 extern struct cache cache;
 

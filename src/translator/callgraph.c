@@ -16,8 +16,10 @@ struct call {
     uint64_t stack; /* where its return address lies */
     uint64_t return_address;
     struct arrival at;
-    uint64_t interrupted_stack; /* not 0 in the call that marks a signal's delivery */
-    bool is_resolver;           /* the dynamic linker, which is no caller of what it jumps to */
+    uint64_t
+        left_stack; /* not 0 if it only marks a signal's delivery, or a move to another stack */
+    bool is_signal;
+    bool is_resolver; /* the dynamic linker, which is no caller of what it jumps to */
 };
 
 struct lock callgraph_lock;
@@ -39,7 +41,7 @@ static struct call *push(struct call_stack *s, const struct arrival *at, uint64_
     struct call *call = free_calls ? free_calls : memory_keep(sizeof(*call));
 
     free_calls = call->outer;
-    *call = (struct call){s->top, stack, return_address, *at, 0, false};
+    *call = (struct call){s->top, stack, return_address, *at, 0, false, false};
     return s->top = call;
 }
 
@@ -63,7 +65,7 @@ static bool holds(const struct call *call, uint64_t pc)
 static struct call *call_around(struct call *inner, uint64_t stack)
 {
     for (; inner && inner->outer; inner = inner->outer) {
-        uint64_t bottom = inner->interrupted_stack ? inner->interrupted_stack : inner->stack + 1;
+        uint64_t bottom = inner->left_stack ? inner->left_stack : inner->stack + 1;
 
         if (bottom <= stack && stack <= inner->outer->stack)
             return inner->outer;
@@ -100,39 +102,25 @@ static struct call **parked_exactly(uint64_t stack)
                : NULL;
 }
 
-/* Go copies a stack that has to grow, and goes on in the copy. */
-static void move_stack(struct call *top, uint64_t stack)
+static struct call **parked_recently(uint64_t stack)
 {
-    uint64_t distance = stack - (top->stack + sizeof(uint64_t));
+    for (size_t age = 1; age <= MIN(parked_count, RECENTLY_PARKED); age++) {
+        struct call **slot = &parked[(parked_count - age) % MAX_PARKED];
 
-    for (; top; top = top->outer)
-        top->stack += distance;
-}
-
-static struct call **parked_recently(uint64_t pc, uint64_t stack)
-{
-    for (int is_moved = 0; is_moved < 2; is_moved++) {
-        for (size_t age = 1; age <= MIN(parked_count, RECENTLY_PARKED); age++) {
-            struct call **slot = &parked[(parked_count - age) % MAX_PARKED];
-
-            if (!*slot || (is_moved ? (*slot)->return_address != pc : !call_around(*slot, stack)))
-                continue;
-            if (is_moved)
-                move_stack(*slot, stack);
+        if (call_around(*slot, stack))
             return slot;
-        }
     }
     return NULL;
 }
 
 /* After longjmp, an exception or a switch of stacks. It leaves no calls if the stack is new. */
-static void find_stack(struct call_stack *s, uint64_t pc, uint64_t stack, bool is_new)
+static void find_stack(struct call_stack *s, uint64_t stack, bool is_new)
 {
     struct call **slot = is_new ? NULL : parked_exactly(stack);
     struct call *around = slot || is_new ? NULL : call_around(s->top, stack);
 
     if (!slot && !around && !is_new)
-        slot = parked_recently(pc, stack);
+        slot = parked_recently(stack);
     if (slot) {
         unpark(s, slot);
         around = call_around(s->top, stack);
@@ -159,7 +147,7 @@ static void jump(struct call_stack *s, uint16_t module, uint64_t pc, uint64_t st
     const struct sim_range *range = range_function(module, pc);
 
     /* Where there are no symbols, nothing tells a tail call from any other jump. */
-    if (!range && top->at.start == top->at.end && !top->interrupted_stack)
+    if (!range && top->at.start == top->at.end && !top->left_stack)
         return;
     if (top->is_resolver) {
         pop_to(&s->top, top->outer);
@@ -192,6 +180,34 @@ static bool is_function_entry(uint16_t module, uint64_t pc)
     return range && pc == range->entry + module_at(module)->base;
 }
 
+static bool is_in_goroutine(const struct call *call, const struct goroutine *g)
+{
+    return call->stack >= g->low && call->stack <= g->high + ROOT_SLACK;
+}
+
+/* It goes on further up after a panic, and at another function if it is a new one in an old `g`. */
+static void resume_goroutine(struct call_stack *s, uint64_t pc, uint64_t stack)
+{
+    struct goroutine *g = s->next_goroutine;
+
+    pop_to(&s->top, NULL);
+    s->top = g->calls;
+    g->calls = NULL;
+    s->next_goroutine = NULL;
+    while (s->top && (s->top->stack < stack || !is_in_goroutine(s->top, g)))
+        pop_to(&s->top, s->top->outer);
+    if (s->top && !s->top->return_address && !holds(s->top, pc))
+        pop_to(&s->top, NULL);
+}
+
+/* A handler can send the thread elsewhere. Go's makes it call a function, to preempt it. */
+static enum kind kind_of_resumption(const struct call_stack *s, uint64_t pc, uint64_t stack)
+{
+    if (pc == s->return_address && stack == s->resumed_stack)
+        return KIND_UNKNOWN;
+    return stack + sizeof(uint64_t) == s->resumed_stack ? KIND_CALL : KIND_INDIRECT_JUMP;
+}
+
 void callgraph_arrive(struct thread *t, uint16_t module, uint64_t pc, uint64_t stack)
 {
     struct call_stack *s = &t->calls;
@@ -199,16 +215,20 @@ void callgraph_arrive(struct thread *t, uint16_t module, uint64_t pc, uint64_t s
     struct call *top = s->top;
 
     s->branch = KIND_UNKNOWN;
+    if (kind == KIND_TRAP && !(kind = kind_of_resumption(s, pc, stack)) && top)
+        return;
     if (kind == KIND_CALL || kind == KIND_INDIRECT_CALL) {
         /* `call 1f; 1: pop` only finds its own address. */
         if (top && pc == s->return_address)
             return;
         if (top && stack >= top->stack)
-            find_stack(s, pc, stack + sizeof(uint64_t), false);
+            find_stack(s, stack + sizeof(uint64_t), false);
         push(s, enter(s->top ? s->top->at.path : NULL, module, pc, true), stack, s->return_address);
         return;
     }
-    if (top && kind == KIND_RETURN && stack - top->stack - sizeof(uint64_t) <= s->released) {
+    if (s->next_goroutine && top == s->last_before_goroutine) {
+        resume_goroutine(s, pc, stack);
+    } else if (top && kind == KIND_RETURN && stack - top->stack - sizeof(uint64_t) <= s->released) {
         uint64_t frame = top->stack, expected = top->return_address;
 
         while (s->top && s->top->stack == frame)
@@ -216,11 +236,11 @@ void callgraph_arrive(struct thread *t, uint16_t module, uint64_t pc, uint64_t s
         if (s->top && pc == expected)
             return;
     } else if (top && kind == KIND_RETURN) {
-        find_stack(s, pc, stack, is_function_entry(module, pc));
+        find_stack(s, stack, is_function_entry(module, pc));
     } else if (top && kind == KIND_INDIRECT_JUMP &&
                (stack > top->stack || (top->stack - stack > LARGEST_JUMP_FRAME &&
                                        top->at.end != top->at.start && !holds(top, pc)))) {
-        find_stack(s, pc, stack, false);
+        find_stack(s, stack, false);
     }
     if (!s->top)
         push(s, enter(NULL, module, pc, false), stack + ROOT_SLACK, 0);
@@ -272,8 +292,9 @@ void callgraph_enter_handler(struct thread *t, uint64_t pc, uint64_t stack)
     if (s->branch || !s->top)
         callgraph_arrive(t, interrupted, pc, stack);
     settle(t, t->cost);
-    push(s, &(struct arrival){.path = s->top->at.path}, t->regs[RSP] + sizeof(uint64_t), 0)
-        ->interrupted_stack = stack;
+    push(s, &(struct arrival){.path = s->top->at.path}, t->regs[RSP] + sizeof(uint64_t), pc);
+    s->top->left_stack = stack;
+    s->top->is_signal = true;
     push(s, enter(s->top->at.path, handler, t->pc, true), t->regs[RSP], 0);
     unlock(&callgraph_lock);
     unlock(&engine_lock);
@@ -287,12 +308,60 @@ void callgraph_leave_handler(struct thread *t)
         return;
     lock(&callgraph_lock);
     settle(t, t->cost);
-    while (mark && !mark->interrupted_stack)
+    while (mark && !mark->is_signal)
         mark = mark->outer;
-    if (mark)
+    t->calls.branch = mark ? KIND_TRAP : KIND_INDIRECT_JUMP;
+    if (mark) {
+        t->calls.return_address = mark->return_address;
+        t->calls.resumed_stack = mark->left_stack;
         pop_to(&t->calls.top, mark->outer);
-    t->calls.branch = KIND_UNKNOWN;
+    }
     unlock(&callgraph_lock);
+}
+
+/* A function that is called on another stack is still a callee. */
+void callgraph_switch(struct thread *t, uint64_t from, bool is_for_call)
+{
+    struct call_stack *s = &t->calls;
+    uint64_t to = t->regs[RSP];
+
+    if (!s->top)
+        return;
+    lock(&callgraph_lock);
+    if (s->top->left_stack && !s->top->is_signal) {
+        from = s->top->left_stack;
+        pop_to(&s->top, s->top->outer);
+    }
+    if (is_for_call && (to > s->top->stack || to + LARGEST_JUMP_FRAME < from))
+        push(s, &s->top->at, to + ROOT_SLACK, 0)->left_stack = from;
+    unlock(&callgraph_lock);
+}
+
+void callgraph_leave_goroutine(struct thread *t, struct goroutine *g)
+{
+    if (!is_on())
+        return;
+    lock(&callgraph_lock);
+    settle(t, t->cost);
+    pop_to(&g->calls, NULL);
+    g->calls = t->calls.top;
+    t->calls.top = NULL;
+    unlock(&callgraph_lock);
+}
+
+void callgraph_enter_goroutine(struct thread *t, struct goroutine *g, uint64_t distance)
+{
+    bool is_running = g == t->stacks.goroutine;
+
+    if (!is_on())
+        return;
+    if (is_running)
+        callgraph_switch(t, t->stacks.left_stack, false);
+    for (struct call *call = is_running ? t->calls.top : g->calls; call && distance;
+         call = call->outer)
+        call->stack += is_in_goroutine(call, g) ? distance : 0;
+    t->calls.next_goroutine = is_running ? NULL : g;
+    t->calls.last_before_goroutine = t->calls.top;
 }
 
 void callgraph_settle(struct thread *t)

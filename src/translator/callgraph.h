@@ -15,6 +15,12 @@ void callgraph_add(struct thread *thread, int64_t cost);
 /* `pc` and `stack` are where the signal came; the thread's own are the handler's. */
 void callgraph_enter_handler(struct thread *thread, uint64_t pc, uint64_t stack);
 void callgraph_leave_handler(struct thread *thread);
+/* The thread has loaded %rsp, which was `from`, in order to make a call or not. */
+void callgraph_switch(struct thread *thread, uint64_t from, bool is_for_call);
+void callgraph_leave_goroutine(struct thread *thread, struct goroutine *goroutine);
+/* Its stack has moved by `distance` from the bounds that it still has. */
+void callgraph_enter_goroutine(struct thread *thread, struct goroutine *goroutine,
+                               uint64_t distance);
 /* Gives the current path the cost that it has run up so far. */
 void callgraph_settle(struct thread *thread);
 void callgraph_reset(struct thread *thread);

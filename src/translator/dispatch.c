@@ -3,18 +3,17 @@
 #include "translator/count.h"
 #include "translator/cpu.h"
 #include "translator/frame.h"
+#include "translator/inside.h"
 #include "translator/log.h"
 #include "translator/models.h"
 #include "translator/native.h"
 #include "translator/pages.h"
 #include "translator/requests.h"
+#include "translator/stack_switch.h"
 #include "translator/syscalls.h"
 #include "translator/translate.h"
 
 enum { CHECKS_BETWEEN_LOOKS = 1024, LAHF_FLAGS = 0xd5, FLAG_OVERFLOW = 0x800 };
-
-/* Frames that longjmp skips, and switched stacks, are told apart by how far %rsp has moved. */
-#define SAME_STACK (16 * KIB)
 
 /* How a thread left translated code. The copies hold even if the cache is emptied meanwhile. */
 struct departure {
@@ -28,26 +27,6 @@ static void return_pair(struct thread *t)
 {
     t->regs[RAX] = t->spills[SPILL_RAX];
     t->regs[RCX] = t->spills[SPILL_RCX];
-}
-
-/*
- * The stack is above the function to count inside, and not by its own return. A return that lands
- * so has switched stacks, as swapcontext does, and a handler may run on another stack too. The
- * function is still running then. A jump that lands so is longjmp or an exception leaving it.
- */
-static bool is_still_inside(struct thread *t, bool is_return)
-{
-    uint64_t stack = t->regs[RSP];
-
-    if (frame_is_on_signal_stack(t, stack) && !frame_is_on_signal_stack(t, ~t->not_inside_stack))
-        return true;
-    if (stack - t->other_stack + SAME_STACK < 2 * SAME_STACK ||
-        (is_return && stack - ~t->not_inside_stack > SAME_STACK / 16)) {
-        t->other_stack = stack;
-        return true;
-    }
-    t->other_stack = 0;
-    return false;
 }
 
 /* Completes the program's state and counts. It takes no lock, so that other threads can wait on it.
@@ -67,7 +46,7 @@ static void finish_exit(struct thread *t, struct departure *from)
         count_side_exit(t, trace, exit->step);
         break;
     case EXIT_UNWOUND:
-        t->is_inside = is_still_inside(t, exit->is_return);
+        t->is_inside = inside_is_on_other_stack(t);
         /* fallthrough */
     case EXIT_LOOKUP:
         t->pc = t->regs[RAX];
@@ -102,6 +81,8 @@ static void emulate(struct thread *t, const struct departure *from)
         cpu_emulate_xgetbv(t);
     else if (from->exit.step == KIND_REQUEST)
         requests_answer(t);
+    else if (!(from->last_step.flags & STEP_REPEATED))
+        stack_switch_follow(t);
 }
 
 /* Returns the exit to link to the next trace, or NO_EXIT. A stub that is new falls into that trace.

@@ -6,6 +6,7 @@
 #include "translator/log.h"
 #include "translator/pages.h"
 #include "translator/ranges.h"
+#include "translator/stack_switch.h"
 
 /* Past this many instructions a trace ends at the next branch, as few runs get so far. */
 enum { ENOUGH_STEPS = 32 };
@@ -100,7 +101,7 @@ static void resolve_slot(struct instruction *in)
 
 bool path_needs_engine(const struct instruction *in)
 {
-    return (in->kind >= KIND_SYSCALL && in->kind <= KIND_REQUEST) ||
+    return (in->kind >= KIND_SYSCALL && in->kind <= KIND_REQUEST) || in->stack_switch ||
            (in->is_repeated && count_needs_repeats());
 }
 
@@ -226,6 +227,7 @@ void path_choose(struct path *path, uint64_t pc, bool is_inside)
             step->flags = STEP_REPEATED | (in->address.is_short ? STEP_SHORT_COUNT : 0);
         notice_request(in);
         resolve_slot(in);
+        in->stack_switch = stack_switch_of(path->instructions, path->count + 1);
         if (settings.options & SIM_INSIDE && !place_inside(path, in, step, is_inside))
             return;
         path->count++;

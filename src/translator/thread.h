@@ -6,6 +6,7 @@
 #include "sys/sim_protocol.h"
 #include "translator/form.h"
 #include "translator/gate.h"
+#include "translator/stack_state.h"
 
 enum { MAX_COUNTERS = 1 << 20, LOG_SIZE = 1 << 15, MAX_VECTOR_STATE = 1 << 14 };
 
@@ -32,15 +33,6 @@ struct held_signal {
     bool is_fault; /* the instruction at the thread's `pc` raised it */
     uint32_t vector_size;
     uint8_t vector_state[MAX_VECTOR_STATE];
-};
-
-/* Where a thread is in the call graph. */
-struct call_stack {
-    struct call *top;
-    uint64_t cost;           /* the thread's, as far as it has been given to paths */
-    uint64_t return_address; /* of the branch that has yet to arrive */
-    uint16_t released;       /* the most that it pops besides, if it is a return */
-    uint8_t branch;          /* its kind, or KIND_UNKNOWN if there is none */
 };
 
 /* Where translated code keeps a register that it borrows. */
@@ -95,11 +87,11 @@ struct thread {
     size_t exec_size;
 
     uint64_t random_state;
-    uint64_t other_stack; /* where %rsp was last seen on a stack other than not_inside_stack's */
     uint64_t written[SIM_QUANTITIES];
     struct lineage *lineage;
     struct models *models;
     struct call_stack calls;
+    struct stack_state stacks;
     struct held_signal signal;
 
     uint64_t counters[MAX_COUNTERS];

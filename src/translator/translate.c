@@ -3,6 +3,7 @@
 #include "translator/counters.h"
 #include "translator/cpu.h"
 #include "translator/log.h"
+#include "translator/stack_switch.h"
 
 /* The state of emitting one trace. */
 struct builder {
@@ -97,7 +98,7 @@ static void emit_stack_height(struct code *c, int more)
 
 /* The function's own return is dealt with here. Anything else above its frame goes to the engine.
  */
-static void emit_lookup_inside(struct code *c, bool is_return)
+static void emit_lookup_inside(struct code *c)
 {
     emit_stack_height(c, 0);
     emit_sign_of_rcx(c);
@@ -108,7 +109,7 @@ static void emit_lookup_inside(struct code *c, bool is_return)
     emit_stack_height(c, 1 - (int)sizeof(uint64_t));
 
     uint8_t *when_returned = emit_skip_if_rcx_zero(c);
-    emit_jump(c, ALWAYS, cache.unwound[is_return]);
+    emit_jump(c, ALWAYS, cache.unwound);
     land_here(c, when_returned);
     emit_lookup(c, false);
 }
@@ -209,6 +210,8 @@ static void emit_plain(struct builder *b, const struct instruction *in, struct s
         emit_store(b->code, AT_FIELD(repeats), RCX);
         b->trace->repeat_offset = offset_in_trace(b);
     }
+    if (in->stack_switch)
+        stack_switch_emit(b->code, in->stack_switch);
     step->borrowed = emit_copy(b->code, in);
     if (in->traits & TRAIT_COMPARES && !in->has_address)
         step->flags |= STEP_COMPARES;
@@ -261,7 +264,7 @@ static void emit_end(struct builder *b)
     }
     exit.step = last->kind;
     if (is_indirect(last) && b->trace->is_inside && last->kind != KIND_INDIRECT_CALL)
-        emit_lookup_inside(c, last->kind == KIND_RETURN);
+        emit_lookup_inside(c);
     else if (is_indirect(last))
         emit_lookup(c, exit.is_inside);
     else if (exit.kind == EXIT_EMULATE)
