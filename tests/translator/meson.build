@@ -4,6 +4,8 @@ endif
 
 executable('oracle', 'oracle.c', dependencies: zydis, override_options: 'b_sanitize=none')
 executable('busy', 'busy.c', dependencies: threads, override_options: 'b_sanitize=none')
+executable('emulated', 'emulated.c', include_directories: includes,
+  override_options: 'b_sanitize=none')
 
 scenarios = static_library('scenarios',
   files('scenarios/code.c', 'scenarios/faults.c', 'scenarios/identity.c', 'scenarios/main.c',
