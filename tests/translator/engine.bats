@@ -13,7 +13,7 @@ setup() {
 # Prints by how much each simulated count is above the stepped one. Both runs get the same
 # environment, whose size changes the counts.
 excess_over_stepping() {
-    env -i "$HWCOUNT_BUILD/tests/translator/oracle" stepped "$@" >/dev/null
+    env -i "$HWCOUNT_BUILD/tests/translator/oracle" stepped "$@" >output
     hwcount="env -i $HWCOUNT_BUILD/src/hwcount" json --simulate --simulated-cpu=native \
         -e "$(cut -d' ' -f1 stepped | paste -sd,)" -- "$@"
     query '.events[].value' | paste - stepped | awk '{ print $1 - $3 }' | xargs
