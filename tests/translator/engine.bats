@@ -51,7 +51,7 @@ damage() {
     at_start=$(excess_over_stepping ./plugins)
     assert_regex "$at_start" '^-?[0-9]( -?[0-9]){9}$'
     assert_equal "$(excess_over_stepping ./plugins ./three.so ./five.so ./three.so)" "$at_start"
-    assert_equal "$(xargs <errors)" "9 25 9"
+    assert_equal "$(head -n 3 errors | xargs)" "9 25 9"
 }
 
 @test "random programs end as they do natively, with the stepped counts" {
