@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include "cli/diff.h"
 #include "cli/option_values.h"
 #include "cli/outputs.h"
@@ -112,6 +114,10 @@ static int show_profile(struct cli *cli, struct reporting *r, struct saved *save
     struct profile profile = profile_load(&saved->document);
     int rc = saved_status(saved);
 
+    /* Otherwise glibc raises this limit when the text is freed, and then copies a growing report.
+     */
+    mallopt(M_MMAP_THRESHOLD, 128 << 10);
+    saved_free_text(saved);
     if (rc == 0)
         rc = profile_outputs_open(cli);
     return rc < 0 ? rc : profile_outputs_show(cli, &r->out, &profile);

@@ -225,6 +225,13 @@ int saved_status(const struct saved *s)
     return s->reader.has_failed ? -EINVAL : 0;
 }
 
+void saved_free_text(struct saved *s)
+{
+    free(s->text);
+    s->text = NULL;
+    s->size = s->capacity = s->offset = 0;
+}
+
 void saved_close(struct saved *s)
 {
     json_decref(s->document.json);

@@ -35,4 +35,7 @@ bool saved_is(const struct saved *saved, const char *kind);
 
 /* Once the document's fields have been read: 0, or a negative errno if any was at fault. */
 int saved_status(const struct saved *saved);
+
+/* Frees the file's text, once all that is wanted has been loaded from it. */
+void saved_free_text(struct saved *saved);
 void saved_close(struct saved *saved);

@@ -36,12 +36,12 @@ peak_kib() {
     holds '.truncated > 0 and any(.warnings[]; test("memory ran short"))'
 }
 
-@test "reading a profile takes under three times its size" {
+@test "reading a profile and saving it again takes under three times its size" {
     local base used
     build stacks -O1 -pthread -fno-omit-frame-pointer
     hwcount record --json -o saved -e faults:u --call-graph fp ./stacks random 8000
     base=$(peak_kib hwcount report "$tests/format-1/record.json")
-    used=$(peak_kib hwcount report saved)
+    used=$(peak_kib hwcount report --json saved)
     (((used - base) * 1024 < 3 * $(stat -c %s saved))) || fail "$used KiB for $(stat -c %s saved) bytes"
 }
 
