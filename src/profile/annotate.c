@@ -96,7 +96,7 @@ static void collect_hits(struct annotation *a, struct profile_row *subject)
                          place.source == NO_INDEX ? NULL : profile->sources.items[place.source]});
         subject->self += a->self_of_location[i];
         if (position)
-            subject->name = arena_printf(a->arena, "%s, inlined in %s",
+            subject->name = arena_printf(a->arena, "%s" INLINED_IN "%s",
                                          profile->inlined_functions.items[place.inlined],
                                          profile->functions.items[a->function].name);
     }

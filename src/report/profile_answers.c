@@ -6,6 +6,7 @@
 #include "format/number_text.h"
 #include "format/table.h"
 #include "report/profile.h"
+#include "symbols/demangle.h"
 
 enum { CONTEXT_INSTRUCTIONS = 3, MAX_SHOWN_WHOLE = 200 };
 
@@ -22,6 +23,17 @@ static const char *amount_text(const struct section *s, uint64_t amount)
                                  s->report->profile->event.unit);
 }
 
+static const char *brief_subject(struct arena *arena, const char *name)
+{
+    const char *mark = strstr(name, INLINED_IN);
+
+    if (!mark)
+        return name_abbreviated_if_long(arena, name);
+    return arena_join(
+        arena, name_abbreviated_if_long(arena, arena_copy(arena, name, (size_t)(mark - name))),
+        INLINED_IN, name_abbreviated_if_long(arena, mark + strlen(INLINED_IN)));
+}
+
 static void print_subject(struct section *s)
 {
     struct report_buffer *out = s->table.out;
@@ -33,7 +45,9 @@ static void print_subject(struct section *s)
     if (row->has_total)
         text = arena_printf(out->arena, "%s, total %s (%s)", text, amount_text(s, row->total),
                             number_text_share(out->arena, row->total, sum));
-    report_put(out, STYLE_BOLD, arena_printf(out->arena, "  %s", row->name));
+    report_put(out, STYLE_BOLD,
+               arena_printf(out->arena, "  %s",
+                            s->report->top ? brief_subject(out->arena, row->name) : row->name));
     report_line(
         out, STYLE_PLAIN,
         arena_printf(out->arena, "%s%s: %s", *row->file ? " in " : "", basename(row->file), text));

@@ -21,6 +21,9 @@ enum row_kind {
 
 extern const char *const row_kind_names[ROW_KINDS];
 
+/* An annotated copy of an inlined function is named by it, this, and the function that holds it. */
+#define INLINED_IN ", inlined in "
+
 struct profile_row {
     enum row_kind kind;
     const char *name, *file;

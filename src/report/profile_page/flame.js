@@ -6,6 +6,7 @@
 const ROW_HEIGHT = 19;
 const MIN_BOX_PIXELS = 2;
 const MIN_LABEL_PIXELS = 24;
+const LETTER_PIXELS = 7.3;
 const MAX_BOXES = 4000;
 
 /** The program's own code is warm, libraries are green, the kernel is blue and a JIT's code violet. */
@@ -14,6 +15,17 @@ function hueOf({name, file}) {
   for (let i = 0; i < name.length; i++) shade = (shade * 31 + name.charCodeAt(i)) % 9973;
   if (file.startsWith("[")) return shade % 32 + (file.startsWith("[jit") ? 250 : 190);
   return shade % 32 + (file.includes(".so") ? 85 : 15);
+}
+
+/** The end of a C++ or Rust name says most, so its outer namespaces go first. */
+function labelOf(name, pixels) {
+  const parts = name.split("::");
+  let label = name;
+  while (parts.length > 1 && (label.length + 1) * LETTER_PIXELS > pixels) {
+    parts.shift();
+    label = `…${parts.join("::")}`;
+  }
+  return label;
 }
 
 class FlameGraph {
@@ -83,7 +95,7 @@ class FlameGraph {
     box.setAttribute("role", "treeitem");
     box.setAttribute("aria-level", node.depth + 1);
     box.setAttribute("aria-label", frame.short);
-    if (width * pixels >= MIN_LABEL_PIXELS) box.textContent = frame.short;
+    if (width * pixels >= MIN_LABEL_PIXELS) box.textContent = labelOf(frame.short, width * pixels);
     this.boxes.set(node, box);
     this.nodes.set(box, node);
     return box;
