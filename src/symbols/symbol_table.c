@@ -18,9 +18,15 @@ static int by_start(const void *a, const void *b)
     return (x->rank > y->rank) - (x->rank < y->rank);
 }
 
+/* Large tables, such as the kernel's, are often in order already. */
 void symbols_sort(symbol_vec *symbols)
 {
-    if (symbols->count)
+    size_t sorted = 1;
+
+    while (sorted < symbols->count &&
+           by_start(&symbols->items[sorted - 1], &symbols->items[sorted]) <= 0)
+        sorted++;
+    if (sorted < symbols->count)
         qsort(symbols->items, symbols->count, sizeof(struct symbol), by_start);
 }
 
