@@ -26,7 +26,7 @@ def workloads(folder):
             "Node": f"node {folder}/a.js"}
 
 
-def slowing(tools, command, folder, rounds=5):
+def slowing(tools, command, folder, rounds=11):
     """An inner hwcount times the program alone, so that a tool's start and end do not count."""
     times = [[] for _ in tools]
     timed = f"hwcount --json -o {folder}/time -e page-faults -- {command}"
@@ -41,11 +41,15 @@ def compare(name, command, folder):
     ours = f"hwcount record -g -e cpu-clock --export-json {folder}/profile --"
     perf = f"perf record -N -e cpu-clock -F 4000 --call-graph dwarf -o {folder}/data --"
     both = f"{perf} {command} && perf report --stdio -i {folder}/data"
-    alone, whole, theirs = race(3, command, f"{ours} {command}", shlex.join(["sh", "-c", both]))
+    alone, whole, flat = race(3, command, f"{ours} {command}",
+                              shlex.join(["sh", "-c", f"{both} --no-inline"]))
+    # perf finds inlined frames with addr2line, which may take half a minute. So it runs once.
+    theirs, = race(1, shlex.join(["sh", "-c", both]))
     profile = json.loads(Path(folder, "profile").read_text())
     by_us, by_perf = slowing(["", ours, perf], command, folder)
     show(f"{name} alone, ms", alone.ms)
     show(f"{name}: start to report, times perf's", whole.ms / theirs.ms, 0.333)
+    show(f"{name}: times perf's without inlined frames", whole.ms / flat.ms)
     show(f"{name} under perf: times its time alone", by_perf)
     show(f"{name} under hwcount: times its time alone", by_us, round(by_perf, 3))
     show(f"{name}: lost, of {profile['samples']:,} samples", profile["lost"], 0)
