@@ -95,8 +95,9 @@ def attempt(arguments, is_sound, fault, old):
         return None, said
     if run.returncode != 125 or "hwcount" not in said or not fault:
         return f"status {run.returncode}", said
-    # The baseline is replaced before the report is written.
-    is_whole = report == old or "--update" in arguments and is_sound(json.loads(report))
+    # The baseline is replaced before the report is written, and compare keeps its good rounds.
+    may_replace = "--update" in arguments or arguments.startswith("compare")
+    is_whole = report == old or may_replace and is_sound(json.loads(report))
     return None if is_whole else "it spoiled the old report", said
 
 
