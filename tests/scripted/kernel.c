@@ -5,10 +5,13 @@
  * file `rules`, the first line that matches decides, and * matches anything:
  *
  *   counters TOTAL HELD                 the size of a PMU, and how much of it a watchdog holds
+ *   precise LEVEL pebs|ibs              the highest precise_ip; IBS then refuses every exclude flag
+ *   needs exclude_guest                 hardware events are refused without it, as on Apple's cores
  *   TYPE CONFIG CPU COUNT RUNNING_MS    what an event reads, having been enabled for 1000 ms
  *
  * A negative COUNT is the errno of the open; with no matching line it is ENOENT. Each event that
- * is opened is appended to the file `opens` as: TYPE CONFIG CPU task|cpu leader|member.
+ * is opened is appended to the file `opens` as: TYPE CONFIG CPU task|cpu leader|member. If the open
+ * succeeds, the file `flags` gets its TYPE, CONFIG, and the names of the flags that modifiers set.
  */
 #include "sys/kernel.h"
 
@@ -30,7 +33,8 @@ static struct event {
     long long count, running_ms;
 } events[MOST_DESCRIPTORS];
 
-static unsigned long total_counters = 64, held_counters;
+static unsigned long total_counters = 64, held_counters, max_precise;
+static bool has_ibs, needs_exclude_guest;
 
 static const char *in_machine(const char *path)
 {
@@ -59,6 +63,11 @@ static void apply_rules(struct event *event, int cpu)
         if (words == 3 && strcmp(word[0], "counters") == 0) {
             total_counters = strtoul(word[1], NULL, 0);
             held_counters = strtoul(word[2], NULL, 0);
+        } else if (words == 3 && strcmp(word[0], "precise") == 0) {
+            max_precise = strtoul(word[1], NULL, 0);
+            has_ibs = strcmp(word[2], "ibs") == 0;
+        } else if (words == 2 && strcmp(word[0], "needs") == 0) {
+            needs_exclude_guest = true;
         } else if (words == 5 && matches(word[0], event->attr.type) &&
                    matches(word[1], event->attr.config) &&
                    matches(word[2], (unsigned long long)cpu)) {
@@ -107,6 +116,37 @@ static void log_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int
     fclose(log);
 }
 
+static void log_flags(const struct perf_event_attr *attr)
+{
+    FILE *log = fopen(in_machine("/flags"), "ae");
+
+    if (!log)
+        abort();
+#define NAME_IF_SET(flag) attr->flag ? " " #flag : ""
+    fprintf(log, "%u %#llx%s%s%s%s%s%s%s%s", attr->type, attr->config, NAME_IF_SET(pinned),
+            NAME_IF_SET(exclusive), NAME_IF_SET(exclude_user), NAME_IF_SET(exclude_kernel),
+            NAME_IF_SET(exclude_hv), NAME_IF_SET(exclude_idle), NAME_IF_SET(exclude_host),
+            NAME_IF_SET(exclude_guest));
+    if (attr->precise_ip)
+        fprintf(log, " precise_ip=%u", (unsigned)attr->precise_ip);
+    fputc('\n', log);
+    fclose(log);
+}
+
+/* The errnos are those of Linux's drivers. */
+static int check_flags(const struct perf_event_attr *attr)
+{
+    if (!pmu_of(attr))
+        return 0;
+    if (attr->precise_ip > max_precise || (needs_exclude_guest && !attr->exclude_guest))
+        return -EOPNOTSUPP;
+    if (attr->precise_ip && has_ibs &&
+        (attr->exclude_user || attr->exclude_kernel || attr->exclude_hv || attr->exclude_idle ||
+         attr->exclude_host || attr->exclude_guest))
+        return -EINVAL;
+    return 0;
+}
+
 int kernel_perf_open(struct perf_event_attr *attr, pid_t pid, int cpu, int leader, unsigned flags)
 {
     struct event event = {.attr = *attr};
@@ -116,8 +156,11 @@ int kernel_perf_open(struct perf_event_attr *attr, pid_t pid, int cpu, int leade
     apply_rules(&event, cpu);
     if (event.count < 0)
         return (int)event.count;
+    if (check_flags(attr) < 0)
+        return check_flags(attr);
     if (!may_join(leader, attr))
         return -EINVAL;
+    log_flags(attr);
 
     int fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
     if (fd <= 0 || fd >= MOST_DESCRIPTORS)

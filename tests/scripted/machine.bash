@@ -38,3 +38,14 @@ cpuinfo() {
 opens() {
     cat "$HWCOUNT_MACHINE/opens"
 }
+
+# last_flags TYPE: the config and the flags of the last event of that type that was opened.
+last_flags() {
+    sed -n "s/^$1 //p" "$HWCOUNT_MACHINE/flags" | tail -n 1
+}
+
+# intel_pmu NAME TYPE FILE=TEXT...: a core PMU with the format files of Linux's Intel driver.
+intel_pmu() {
+    pmu "$@" format/{event=config:0-7,umask=config:8-15,edge=config:18,inv=config:23,cmask=config:24-31} \
+        format/{offcore_rsp=config1:0-63,ldlat=config1:0-15,frontend=config1:0-23}
+}
