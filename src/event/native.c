@@ -108,7 +108,11 @@ bool native_hint(struct machine *machine, const char *name, bool is_typo, struct
         if (pmu.type == PFM_PMU_TYPE_CORE &&
             pfm->find_event(arena_printf(machine->arena, "%s::%.200s", pmu.name, name)) >= 0)
             owner = pmu.name;
-    if (owner && (!is_typo || !strpbrk(name, TEXT_LOWER)))
+    bool is_owned = owner && (!is_typo || !strpbrk(name, TEXT_LOWER));
+    if (is_owned && !native_core(machine))
+        error_hint(error, "that is an event of other CPUs, as in %s::%s, and %s", owner, name,
+                   reason_text(machine->arena, native_advice()));
+    else if (is_owned)
         error_hint(error,
                    "that is an event of other CPUs, as in %s::%s; "
                    "'hwcount list --family native' shows this one's",
@@ -236,68 +240,89 @@ static void place(struct machine *machine, const pfm_pmu_info_t *pmu, struct eve
     def->is_kernel_only = def->encoding.type == PERF_TYPE_TRACEPOINT;
 }
 
+/* libpfm4 takes a '.' before a mask as it does a ':'. */
+static bool has_mask(const char *name, const char *mask)
+{
+    for (const char *at = name; (at = strpbrk(at, ":.")); at++)
+        if (strncasecmp(at + 1, mask, strlen(mask)) == 0 && strchr(":.", at[1 + strlen(mask)]))
+            return true;
+    return false;
+}
+
+/* The full name has the default masks too, but lacks a typed one that is short for others. */
 static bool is_corrected_by(struct arena *arena, const struct db_correction *fix, const char *pmu,
-                            const char *full_name)
+                            const char *typed, const char *full_name)
 {
     const char *name = db_string(fix->name);
     const char *mask = strchr(name, ':');
 
     return name_in_list(pmu, db_string(fix->pmus)) &&
            strstr(full_name, arena_printf(arena, "::%.*s:", (int)(mask - name), name)) &&
-           strstr(full_name, arena_printf(arena, "%s:", mask));
+           (has_mask(full_name, mask + 1) || has_mask(typed, mask + 1));
 }
 
-/* Mends the bits of a name that libpfm4 has wrong. Mixed with other masks, they cannot be mended.
- */
-static void correct(struct arena *arena, const struct pfm *pfm, const char *pmu,
-                    const char *full_name, struct event_def *def)
+/* Mends the bits of a name that libpfm4 has wrong. Mixed with other masks, they cannot be. */
+static struct reason correct(struct arena *arena, const struct pfm *pfm, const char *pmu,
+                             const char *typed, const char *full_name, struct encoding *encoding)
 {
     DB_FOR (fix, db_corrections, db_all_corrections) {
+        const char *name = db_string(fix->name);
         struct perf_event_attr plain;
 
-        if (!is_corrected_by(arena, fix, pmu, full_name) ||
-            encode(pfm, arena_join(arena, pmu, "::", db_string(fix->name)), &plain, NULL) !=
-                PFM_SUCCESS ||
+        if (!is_corrected_by(arena, fix, pmu, typed, full_name) ||
+            encode(pfm, arena_join(arena, pmu, "::", name), &plain, NULL) != PFM_SUCCESS ||
             (plain.config == fix->config && plain.config1 == fix->config1))
             continue;
-        if (def->encoding.config == plain.config && def->encoding.config1 == plain.config1) {
-            def->encoding.config = fix->config;
-            def->encoding.config1 = fix->config1;
-            return;
-        }
-        def->has_encoding = false;
-        def->reason = reason_of(
-            arena_printf(arena, "the installed libpfm4 encodes %s wrongly", db_string(fix->name)),
-            arena_printf(arena, "name it alone, or add terms to it as in %s/cmask=1/",
-                         db_string(fix->name)));
+        if (encoding->config != plain.config || encoding->config1 != plain.config1)
+            return reason_of(
+                arena_printf(arena, "the installed libpfm4 encodes %s wrongly", name),
+                arena_printf(arena, "name it alone, or add terms to it as in %s/cmask=1/", name));
+        encoding->config = fix->config;
+        encoding->config1 = fix->config1;
+        break;
     }
+    return NO_REASON;
+}
+
+/* Encodes `text` for libpfm4's PMU of that name. Returns libpfm4's status. */
+static int encode_rightly(struct arena *arena, const struct pfm *pfm, const char *pmu,
+                          const char *text, struct perf_event_attr *attr, struct encoding *encoding,
+                          struct reason *reason)
+{
+    char *full_name = NULL;
+    int rc = encode(pfm, text, attr, &full_name);
+
+    *encoding = (struct encoding){attr->type, 0, attr->config, attr->config1, attr->config2};
+    if (rc == PFM_SUCCESS && !reason->cause)
+        *reason = correct(arena, pfm, pmu, text, full_name ? full_name : "", encoding);
+    free(full_name);
+    return rc;
 }
 
 /* libpfm4 has a PMU of its own for each kind of core, and a plain name finds only one of them. */
 static void add_core_instances(struct machine *machine, const struct pfm *pfm,
                                const struct spec *spec, struct event_def *def)
 {
+    struct arena *arena = machine->arena;
     pmu_vec cores = event_wanted_cores(machine, def);
     pfm_pmu_info_t pmu;
 
     def->has_encoding = false;
     for (int id = 0; next_pmu(pfm, &id, &pmu);) {
-        const char *prefix = arena_printf(machine->arena, "%s::", pmu.name);
+        const char *prefix = arena_printf(arena, "%s::", pmu.name);
+        const char *text =
+            spec->shape == SHAPE_NATIVE ? def->name : arena_join(arena, prefix, "", def->name);
         struct perf_event_attr attr;
+        struct encoding encoding;
 
         if (!pmu.is_present || pmu.type != PFM_PMU_TYPE_CORE || id == PFM_PMU_INTEL_X86_ARCH ||
-            (spec->shape == SHAPE_NATIVE && !name_starts_with(def->name, prefix)))
-            continue;
-        if (encode(pfm,
-                   spec->shape == SHAPE_NATIVE ? def->name
-                                               : arena_join(machine->arena, prefix, "", def->name),
-                   &attr, NULL) != PFM_SUCCESS)
+            !name_starts_with(text, prefix) ||
+            encode_rightly(arena, pfm, pmu.name, text, &attr, &encoding, &def->reason) !=
+                PFM_SUCCESS)
             continue;
         VEC_FOR (core, &cores)
-            if ((*core)->type == attr.type)
-                event_add_instance(
-                    machine, def, *core,
-                    (struct encoding){attr.type, 0, attr.config, attr.config1, attr.config2});
+            if ((*core)->type == encoding.type)
+                event_add_instance(machine, def, *core, encoding);
     }
     if (spec->shape == SHAPE_NATIVE && def->instances.count == 1)
         def->pmu = def->instances.items[0].pmu;
@@ -313,7 +338,8 @@ int resolve_native(struct machine *machine, const struct spec *spec, struct even
     pfm_event_info_t event;
     pfm_pmu_info_t pmu;
     struct perf_event_attr attr;
-    char *full_name = NULL;
+    struct encoding encoding;
+    struct reason wrong = NO_REASON;
 
     if (index < 0 || !event_info(pfm, index, &event) || !pmu_info(pfm, (int)event.pmu, &pmu))
         return spec->shape == SHAPE_NATIVE ? unknown_name(machine, pfm, spec, error) : NOT_MINE;
@@ -321,9 +347,8 @@ int resolve_native(struct machine *machine, const struct spec *spec, struct even
         return ERROR_AT(error, spec->name, "too many masks: the limit is %d", MAX_PARTS);
 
     def->name = spell(machine->arena, spec, parts);
-    int failure = encode(pfm, def->name, &attr, &full_name);
-    const char *masks = kept(machine->arena, full_name);
-    free(full_name);
+    int failure =
+        encode_rightly(machine->arena, pfm, pmu.name, def->name, &attr, &encoding, &wrong);
     if (failure != PFM_SUCCESS) {
         /* libpfm4 may know the event, and not this mask of it. */
         if (resolve_own_encoding(machine, spec, def, error) == 0)
@@ -335,11 +360,11 @@ int resolve_native(struct machine *machine, const struct spec *spec, struct even
 
     def->family = "native";
     def->description = kept(machine->arena, event.desc);
-    def->has_encoding = true;
-    def->encoding = (struct encoding){attr.type, 0, attr.config, attr.config1, attr.config2};
+    def->has_encoding = !wrong.cause;
+    def->encoding = encoding;
+    def->reason = wrong;
     modifiers_merge(&def->modifiers,
                     (struct modifiers){.user = attr.exclude_kernel, .kernel = attr.exclude_user});
-    correct(machine->arena, pfm, pmu.name, masks, def);
     place(machine, &pmu, def);
     /* The architectural events have the same encodings on every kind of core. */
     if (!def->reason.cause && pmu.type == PFM_PMU_TYPE_CORE &&

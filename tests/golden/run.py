@@ -3,6 +3,7 @@
 import sys
 
 import cores
+import corrections
 import equivalents
 import harness
 import l2unit
@@ -11,7 +12,7 @@ import p4
 import presets
 import properties
 
-for family in (p4, merced, l2unit, presets, cores, equivalents, properties):
+for family in (p4, merced, l2unit, presets, cores, corrections, equivalents, properties):
     family.check_all()
 print(f"1..{len(harness.outcomes)}")
 sys.exit(not all(harness.outcomes))
