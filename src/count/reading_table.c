@@ -67,7 +67,8 @@ enum { MAX_KINDS = 8, ENABLING_SLACK_NS = 100000 };
 /*
  * If the first groups of all kinds of core ran, between them, for as long as they were enabled,
  * then each ran for just the time that the task was on its kind. That is a truer clock than a
- * software event, which the kernel stamps apart. Returns how many there are, or 0 if not.
+ * software event, which the kernel stamps apart. Returns how many there are, or 0 if not. Where
+ * groups take turns, enabled time that the kernel lost would make it seem so.
  */
 static size_t find_exact_clocks(const struct reading_table *readings, const struct plan *plan,
                                 size_t row, struct first_of_kind *firsts)
@@ -91,7 +92,9 @@ static size_t find_exact_clocks(const struct reading_table *readings, const stru
         running += reading->running;
         firsts[count++] = (struct first_of_kind){leader->pmu, reading->running};
     }
-    return !plan->is_by_thread && running + ENABLING_SLACK_NS >= enabled && running ? count : 0;
+    if (plan->is_by_thread || plan->is_multiplexed)
+        return 0;
+    return running && running + ENABLING_SLACK_NS >= enabled ? count : 0;
 }
 
 static const struct counter *clock_of(const struct counter *counter)

@@ -61,7 +61,8 @@ struct group {
     /*
      * A group's enabled time is no base for scaling if it waits for its turn, covers one kind of
      * core, stops for good as a pinned one does, or is read thread by thread, where the kernel
-     * gives one thread another's enabled time. The time that this counter ran is.
+     * gives one thread another's enabled time. Nor is it if the group is multiplexed: the kernel
+     * loses the last of it when a child exits between turns. The time that this counter ran is.
      */
     const struct counter *clock;
     bool is_own_clock; /* it takes no hardware counter, and so runs whenever it is enabled */

@@ -23,7 +23,8 @@ struct plan {
     unsigned passes, turns;
     bool
         is_by_thread; /* Each thread reports its own counts, with enabled times that are unsound. */
-    bool is_simulated; /* The last pass runs in the simulator. */
+    bool is_multiplexed; /* The counters of some kind of core do not all fit at once. */
+    bool is_simulated;   /* The last pass runs in the simulator. */
     struct simulator_options simulator;
     struct cache_model model;
     string_vec warnings, notes;

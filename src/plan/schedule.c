@@ -3,6 +3,7 @@
 
 #include "event/cpus.h"
 #include "plan/arranger.h"
+#include "plan/probe.h"
 #include "plan/topdown.h"
 
 static int reach_of(const struct counter *counter)
@@ -181,6 +182,33 @@ static void add_core_clocks(struct arranger *a)
     }
 }
 
+/* Asking the kernel takes time, and so is left out for as few events as any PMU can hold. */
+static bool overfills(struct arranger *a, const struct pmu *kind)
+{
+    enum { MIN_PMU_COUNTERS = 4 };
+    counter_vec all = {0};
+
+    VEC_FOR (counter, &a->plan->counters)
+        if ((*counter)->source == SOURCE_HARDWARE && (*counter)->pmu == kind && (*counter)->group)
+            VEC_ADD(a->arena, &all, *counter);
+    return all.count > MIN_PMU_COUNTERS && !probe_group(all.items, all.count);
+}
+
+static bool will_multiplex(struct arranger *a)
+{
+    if (a->options->in_passes || a->options->is_in_library)
+        return false;
+    VEC_FOR (counter, &a->plan->counters) {
+        if (!counter_is_hybrid(*counter))
+            continue;
+        VEC_FOR (core, pmu_cores(a->machine))
+            if (overfills(a, *core))
+                return true;
+        return false;
+    }
+    return overfills(a, NULL);
+}
+
 static void finish_group(struct arranger *a, struct group *group, bool takes_turns)
 {
     const struct counter *hardware = group_first_hardware(group);
@@ -200,7 +228,8 @@ static void finish_group(struct arranger *a, struct group *group, bool takes_tur
     else if (!hardware)
         group->is_own_clock = true;
     else if (group->turn ||
-             ((leader->is_pinned || a->options->by_thread) && !counter_is_cpu_wide(leader)))
+             ((leader->is_pinned || a->options->by_thread || a->plan->is_multiplexed) &&
+              !counter_is_cpu_wide(leader)))
         group->clock = clock_for(a, NULL, group->pass);
     VEC_ADD(a->arena, &a->plan->groups, group);
 }
@@ -250,6 +279,7 @@ void schedule_groups(struct arranger *a)
         plan->passes = pack(a);
     else if (takes_turns)
         plan->turns = pack(a);
+    plan->is_multiplexed = !takes_turns && will_multiplex(a);
     VEC_FOR (group, &a->groups)
         if ((*group)->members.count)
             finish_group(a, *group, takes_turns);
