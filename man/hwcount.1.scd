@@ -230,7 +230,8 @@ installed as share/hwcount/hwcount.schema.json. What is not known is null.
 
 *ratio*, *parts*
 	A *value* and its *label*, such as instructions per cycle; and on a hybrid CPU,
-	the *value* and *status* of each *pmu*.
+	the *value* and *status* of each *pmu*. A top-down node adds the *time_share*
+	of the run that was spent there.
 
 *modifiers*, *own_metric*, *is_ratio*
 	Those of its group; whether *--metric* defined it; and whether it is a ratio or a

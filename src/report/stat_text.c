@@ -15,6 +15,8 @@ static void add_parts(struct table *table, const struct value *value)
     VEC_FOR (part, &value->parts) {
         struct number_text shown = number_text_in_unit(arena, part->number, value->unit);
 
+        if (part->status == STATUS_UNAVAILABLE)
+            continue;
         table_add(table, STYLE_DIM, shown.digits);
         table_add(table, STYLE_DIM, shown.unit);
         table_add(table, STYLE_DIM, arena_printf(arena, "  on %s", part->pmu));

@@ -1,9 +1,11 @@
 #include "report/topdown.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "format/escape.h"
+#include "format/number_text.h"
 #include "format/table.h"
 #include "report/value_text.h"
 
@@ -11,6 +13,8 @@ enum { BAR_WIDTH = 25 };
 
 /* Useful work is what slots are for, so a stall matters from a far smaller share than it does. */
 #define MIN_NOTABLE_STALL 0.2
+/* A kind of core that the program hardly used gets no advice: it saw little but the start. */
+#define MIN_NOTABLE_TIME 0.1
 
 /* One node, as one kind of core has it. */
 struct node {
@@ -18,6 +22,14 @@ struct node {
     struct value value;
 };
 typedef VEC(struct node) node_vec;
+
+/* A kind of core on which the program ran. */
+struct core {
+    const char *pmu; /* NULL where all cores are of one kind. */
+    double time_share;
+    bool is_scaled;
+};
+typedef VEC(struct core) core_vec;
 
 static const struct db_event *node_event(const struct value *value)
 {
@@ -69,7 +81,7 @@ static node_vec nodes_on(struct arena *arena, const struct result *result, const
             if (!pmu || strcmp(part->pmu, pmu) != 0 || part->status == STATUS_UNAVAILABLE)
                 continue;
             /* The total's times and samples are those of all kinds together. */
-            node.value = (struct value){.status = part->status,
+            node.value = (struct value){.status = STATUS_COUNTED,
                                         .number = part->number,
                                         .scope = value->scope ? value->scope : SCOPE_ALL};
             VEC_ADD(arena, &nodes, node);
@@ -162,16 +174,31 @@ static void print_advice(struct report_buffer *out, const struct result *result,
     report_line(out, STYLE_PLAIN, arena_printf(out->arena, "  Next: %s -- %s", next, command));
 }
 
-static void print_tree(struct report_buffer *out, const struct result *result, const char *pmu)
+static const char *heading_of(struct arena *arena, const struct core *core)
+{
+    enum { MILLION = 1000000 };
+    const char *heading = arena_printf(arena, "  On %s", core->pmu);
+
+    if (core->time_share > 0)
+        heading =
+            arena_printf(arena, "%s, for %s of the run", heading,
+                         number_text_share(
+                             arena, (uint64_t)MAX(MIN(core->time_share, 1) * MILLION, 1), MILLION));
+    return core->is_scaled ? arena_join(arena, heading, "; ", "scaled, as its events took turns")
+                           : heading;
+}
+
+static void print_tree(struct report_buffer *out, const struct result *result,
+                       const struct core *core, bool gives_advice)
 {
     struct table table = {.out = out, .columns = "lrlll"};
-    node_vec nodes = nodes_on(out->arena, result, pmu);
-    const struct node *matters = node_that_matters(&nodes);
+    node_vec nodes = nodes_on(out->arena, result, core->pmu);
+    const struct node *matters = gives_advice ? node_that_matters(&nodes) : NULL;
 
     if (!nodes.count)
         return;
-    if (pmu)
-        report_line(out, STYLE_BOLD, arena_printf(out->arena, "  On %s", pmu));
+    if (core->pmu)
+        report_line(out, STYLE_BOLD, heading_of(out->arena, core));
     if (out->terminal.is_markdown)
         table_add_headings(&table, (const char *[]){"node", "share", NULL, NULL, NULL});
     VEC_FOR (node, &nodes)
@@ -181,23 +208,58 @@ static void print_tree(struct report_buffer *out, const struct result *result, c
         print_advice(out, result, matters);
 }
 
-void topdown_text(struct report_buffer *out, const struct result *result)
+static void add_core(struct arena *arena, core_vec *cores, const struct part *part)
 {
-    string_vec pmus = {0};
-    bool follows_text = false;
+    bool is_scaled = part->status == STATUS_SCALED;
 
-    VEC_FOR (value, &result->counts.values) {
-        follows_text |= !topdown_text_shows(result, value);
+    VEC_FOR (core, cores) {
+        if (strcmp(core->pmu, part->pmu) == 0) {
+            core->is_scaled |= is_scaled;
+            return;
+        }
+    }
+    VEC_ADD(arena, cores, (struct core){part->pmu, part->time_share, is_scaled});
+}
+
+static int compare_cores(const void *a, const void *b)
+{
+    const struct core *x = a;
+    const struct core *y = b;
+
+    if (x->time_share != y->time_share)
+        return x->time_share < y->time_share ? 1 : -1;
+    return strcmp(x->pmu, y->pmu);
+}
+
+/* Returns the kinds of core that have a tree, the one that the program used most first. */
+static core_vec cores_of(struct arena *arena, const struct result *result)
+{
+    core_vec cores = {0};
+
+    VEC_FOR (value, &result->counts.values)
         VEC_FOR (part, &value->parts)
             if (topdown_text_shows(result, value) && part->status != STATUS_UNAVAILABLE)
-                strings_intern(out->arena, &pmus, part->pmu);
-    }
-    if (!pmus.count)
-        VEC_ADD(out->arena, &pmus, NULL);
-    VEC_FOR (pmu, &pmus) {
-        if (follows_text && nodes_on(out->arena, result, *pmu).count)
+                add_core(arena, &cores, part);
+    if (cores.count)
+        qsort(cores.items, cores.count, sizeof(*cores.items), compare_cores);
+    else
+        VEC_ADD(arena, &cores, (struct core){0});
+    return cores;
+}
+
+void topdown_text(struct report_buffer *out, const struct result *result)
+{
+    core_vec cores = cores_of(out->arena, result);
+    bool follows_text = false;
+
+    VEC_FOR (value, &result->counts.values)
+        follows_text |= !topdown_text_shows(result, value);
+    VEC_FOR (core, &cores) {
+        bool is_minor = core->time_share > 0 && core->time_share < MIN_NOTABLE_TIME;
+
+        if (follows_text && nodes_on(out->arena, result, core->pmu).count)
             report_blank(out);
-        print_tree(out, result, *pmu);
+        print_tree(out, result, core, !is_minor);
         follows_text = true;
     }
 }

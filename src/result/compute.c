@@ -206,6 +206,8 @@ static struct part add_core(const struct window *w, const struct core_expression
     }
     part.number = number;
     part.status = own.status;
+    if (is_weighted && time.is_known)
+        part.time_share = (double)time.inside / ((double)time.inside + (double)time.outside);
     if (own.has_times)
         keep_least_times(value, (struct reading){.enabled = own.enabled, .running = own.running});
     if (own.reason.cause) {

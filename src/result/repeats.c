@@ -32,6 +32,15 @@ static void refuse(struct arena *arena, struct value *total, struct reason reaso
                             .reason = reason_copy(arena, reason)};
 }
 
+/* A ratio of one kind of core, such as a top-down node, holds even where there is no total. */
+static void refuse_total(struct arena *arena, struct value *total, struct reason reason)
+{
+    __typeof__(total->parts) parts = total->parts;
+
+    refuse(arena, total, reason);
+    total->parts = parts;
+}
+
 static void add_part(struct arena *arena, struct value *total, struct part part)
 {
     struct part *known = NULL;
@@ -46,6 +55,7 @@ static void add_part(struct arena *arena, struct value *total, struct part part)
         return;
     known->status = known->runs++ ? MAX(known->status, part.status) : part.status;
     known->sum += number_to_double(part.number);
+    known->time_share_sum += part.time_share;
 }
 
 static void add_values(struct arena *arena, value_vec *totals, struct reading *sums,
@@ -55,13 +65,15 @@ static void add_values(struct arena *arena, value_vec *totals, struct reading *s
         const struct value *value = &values->items[i];
         struct value *total = &totals->items[i];
 
-        if (value->reason.cause)
-            refuse(arena, total, value->reason);
-        if (total->reason.cause)
-            continue;
-        total->status = MAX(total->status, value->status);
         for (size_t j = 0; j < value->parts.count; j++)
             add_part(arena, total, value->parts.items[j]);
+        if (value->reason.cause)
+            refuse_total(arena, total, value->reason);
+        if (total->reason.cause) {
+            total->parts.count = total->is_ratio ? total->parts.count : 0;
+            continue;
+        }
+        total->status = MAX(total->status, value->status);
         VEC_ADD(arena, &total->samples, value->number);
         reading_add(&sums[i],
                     (struct reading){.count = value->raw, value->enabled, value->running});
@@ -163,15 +175,17 @@ static void take_means(value_vec *values, const struct reading *sums, unsigned a
         struct value *value = &values->items[i];
 
         value->ratio_label = NULL;
+        /* An amount's parts must add up to its mean, and a ratio is unknown where nothing ran. */
+        VEC_FOR (part, &value->parts) {
+            if (part->runs)
+                part->number =
+                    number_of_real(part->sum / (value_is_ratio(value) ? part->runs : added));
+            part->time_share = part->time_share_sum / added;
+        }
         if (value->reason.cause)
             continue;
         value->samples.count = runs;
         value->number = spread_of(&value->samples).mean;
-        /* An amount's parts must add up to its mean, and a ratio is unknown where nothing ran. */
-        VEC_FOR (part, &value->parts)
-            if (part->runs)
-                part->number =
-                    number_of_real(part->sum / (value_is_ratio(value) ? part->runs : added));
         value->raw = (sums[i].count + added / 2) / added;
         value->enabled = sums[i].enabled / added;
         value->running = sums[i].running / added;

@@ -13,8 +13,10 @@ struct part {
     const char *pmu;
     enum status status;
     struct number number;
-    double sum;    /* With -r, over the runs in which it had a number. */
-    unsigned runs; /* How many those were. */
+    double time_share; /* Of a top-down node: how much of the run was on these cores; or 0. */
+    double sum;        /* With -r, over the runs in which it had a number. */
+    unsigned runs;     /* How many those were. */
+    double time_share_sum;
 };
 
 /* What one function counted itself, without its callees. */

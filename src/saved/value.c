@@ -112,6 +112,8 @@ void value_put(struct arena *arena, json_t *event, const struct value *value, bo
         put_text(arena, part, "pmu", each->pmu);
         put(part, "value", number_or_null(each->status, each->number));
         put_text(arena, part, "status", status_names[each->status]);
+        if (each->time_share > 0)
+            put(part, "time_share", json_real(each->time_share));
     }
 }
 
@@ -155,6 +157,8 @@ static void load_extras(const struct node *node, struct value *value)
 
         if (part.status != STATUS_UNAVAILABLE)
             part.number = node_number(node_member(&item, "value"));
+        if (!node_is_null(node_member(&item, "time_share")))
+            part.time_share = number_to_double(node_number(node_member(&item, "time_share")));
         VEC_ADD(node->reader->arena, &value->parts, part);
     }
 }
