@@ -194,6 +194,14 @@ static int expression_on_own_cpu(struct planner *planner, const struct event_def
     return 0;
 }
 
+/* Which of a node's events is missing does not matter where all are. */
+static struct reason why_no_topdown(struct machine *machine)
+{
+    return reason_append(machine->arena, diagnose_no_pmu(machine),
+                         "Top-down analysis is never modelled, but 'hwcount --simulate -M "
+                         "branch,cache,tlb' estimates the misses that cause most stalls");
+}
+
 int expression_of_event(struct planner *planner, const struct event_def *def,
                         struct expression *expression)
 {
@@ -211,6 +219,10 @@ int expression_of_event(struct planner *planner, const struct event_def *def,
         return expression_of_counter(planner, def, expression);
     } else if (home && cpu_is_among(planner->machine, NULL, cpu_bit(home))) {
         return expression_on_own_cpu(planner, def, expression);
+    }
+    if (def->builtin->is_node && !planner->simulates && !probe_has_pmu(planner->machine)) {
+        *expression = (struct expression){.reason = why_no_topdown(planner->machine)};
+        return 0;
     }
     if (differs_by_core(planner, def))
         return choose_for_each_core(planner, def, expression);

@@ -104,6 +104,8 @@ static struct reason diagnose_errno(struct machine *machine, const struct counte
         if (counter->pmu && !counter->pmu->is_core &&
             memcmp(&counter->excludes, &(struct exclusions){0}, sizeof(counter->excludes)) != 0)
             return reason_of("its PMU cannot tell modes apart", "leave the modifiers out");
+        if (counter->excludes.host && failure == -EOPNOTSUPP)
+            return reason_of("its PMU cannot count in guests", "leave out :G");
         if (counter->excludes.idle)
             return reason_of("its PMU cannot leave out idle time", "leave out :I");
         /* fall through */

@@ -1,5 +1,6 @@
 #include "plan/simulate.h"
 
+#include "plan/topdown.h"
 #include "sys/simulator.h"
 
 int simulate_settle_mode(struct plan_options *options, struct error *error)
@@ -52,9 +53,10 @@ static struct reason why_not_in_simulated_run(const struct plan_options *options
                      "add --passes to count it in a native run too");
 }
 
-static void choose(const struct planner *planner, struct expression *native,
+static void choose(const struct planner *planner, struct output *output,
                    const struct expression *simulated)
 {
+    struct expression *native = &output->expression;
     struct arena *arena = planner->machine->arena;
     struct reason why = native->reason;
 
@@ -74,7 +76,8 @@ static void choose(const struct planner *planner, struct expression *native,
             why);
         native->reason.operand = simulated->reason.operand;
     } else if (why.cause) {
-        native->reason = reason_append(arena, why, "Nor can the simulator count it");
+        if (!output_is_topdown(output))
+            native->reason = reason_append(arena, why, "Nor can the simulator count it");
     } else if (!planner->options->in_passes) {
         *native = (struct expression){.unit = native->unit,
                                       .reason = why_not_in_simulated_run(planner->options)};
@@ -104,7 +107,7 @@ void simulate_choose(const struct planner *planner, struct plan *plan,
         struct expression *native = &plan->outputs.items[i].expression;
 
         if (simulates)
-            choose(planner, native, &simulated[i]);
+            choose(planner, &plan->outputs.items[i], &simulated[i]);
         else if (mode == SIMULATE_ALWAYS)
             *native = (struct expression){.reason = simulator_advice(), .unit = native->unit};
         else if (native->reason.cause && !simulated[i].reason.cause)
