@@ -7,6 +7,10 @@
 #include "base/map.h"
 #include "event/terms.h"
 #include "event/vendor_json.h"
+#include "event/vendor_text.h"
+
+/* jansson reads some 50 MB a second, and Intel's largest files have 2.5 MB. */
+enum { MAX_PARSED_WHOLE = 512 << 10 };
 
 /* `list` resolves thousands of names, so all the events that it has read are kept for that. */
 struct vendor_events {
@@ -38,16 +42,6 @@ static const char *cache_folder(struct arena *arena)
                                                                                       : NULL;
 }
 
-/* Searching the text is far quicker than parsing it, and most files lack the name. */
-static bool may_hold(struct arena *arena, const char *text, const char *name)
-{
-    char *spelled = arena_array(arena, strlen(name) + 1, 1);
-
-    for (size_t i = 0; spelled && name[i]; i++)
-        spelled[i] = (char)(name[i] == ':' ? '.' : name[i] == '-' ? '_' : name[i]);
-    return strcasestr(text, name) || (spelled && strcasestr(text, spelled));
-}
-
 static int read_file(struct arena *arena, struct vendor_file file, const char *name,
                      vendor_event_vec *events, struct error *error)
 {
@@ -55,8 +49,11 @@ static int read_file(struct arena *arena, struct vendor_file file, const char *n
     char *text;
     int rc = vendor_file_read(file.path, &text, &length, error);
 
-    if (rc == 0 && (!name || may_hold(arena, text, name)))
+    if (rc == 0 && (!name || vendor_text_holds(arena, text, name))) {
+        if (name && length > MAX_PARSED_WHOLE)
+            length = vendor_text_keep_only(arena, text, name);
         rc = vendor_json_parse(arena, file, text, length, name, events, error);
+    }
     free(text);
     return rc;
 }

@@ -31,7 +31,9 @@ RING = (ring_record(10, 0, words(7, 0x1000, 0x4000, 0, 1, 2, 3, 5) + b"/a/b.so\0
                                   2, 0x9000, 0x9000, 0x2000, 32, 0x9010, 0x2100, 0, 0x2200, 32)))
 # Two samples whose periods add up to 2**64 + 1.
 WRAPPING = b"".join(ring_record(9, mode, words(0x2000, 8, 3, 2**63 + mode - 1)) for mode in (1, 2))
+EVENT_FILES = TESTS / "events/files"
 SEEDS = {
+    "event-files": [file.read_bytes() for file in sorted(EVENT_FILES.glob("**/*.*"))],
     "events": [line.split("\t")[0] for line
                in (TESTS / "golden/p4-vectors.tsv").read_text().splitlines()[1::10]]
     + ["{cycles,cs}:u,r01c4:pp", "software/config=2,name=x/k", "mem:0x404018/8:w", "sched:sched_x",

@@ -23,6 +23,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum { MOST_DESCRIPTORS = 1024, NS_PER_MS = 1000000, ENABLED_MS = 1000 };
@@ -215,15 +216,15 @@ int kernel_perf_filter(int fd, const char *filter)
 int kernel_perf_redirect(int fd, int owner)
 {
     (void)fd, (void)owner;
-    return -ENODEV;
+    return 0;
 }
 
+/* The ring stays empty. */
 int kernel_perf_map(int fd, size_t size, void **ring)
 {
     (void)fd;
-    (void)size;
-    *ring = NULL;
-    return -ENODEV;
+    *ring = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return *ring == MAP_FAILED ? -errno : 0;
 }
 
 void kernel_perf_close(int fd)
