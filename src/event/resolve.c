@@ -1,9 +1,29 @@
 #include "event/resolve.h"
 
+#include <string.h>
+
 #include "event/catalog.h"
 #include "event/native.h"
 #include "event/resolvers.h"
 #include "event/vendor.h"
+
+/* Returns why a name that perf may take is no event here, or NULL if it is not one of those. */
+static const char *why_perf_only(const char *name)
+{
+    const char *suffix = strrchr(name, '.');
+
+    if (*name == '%')
+        return "hwcount adds no probes: add it with 'perf probe', and name it without the %";
+    if (suffix && (strcmp(suffix, ".o") == 0 || strcmp(suffix, ".c") == 0))
+        return "hwcount loads no BPF programs";
+    if (name_starts_with(name, "L2-load") || name_starts_with(name, "L2-store") ||
+        name_starts_with(name, "L2-prefetch"))
+        return "perf counts the last level under that name: write LLC- for it, or PAPI_L2_TCM for "
+               "the misses in L2";
+    if (name_equal(name, "slots") || name_starts_with(name, "topdown-"))
+        return "this CPU's driver has no event of that name; -M topdown chooses the CPU's own";
+    return NULL;
+}
 
 static int unknown_event(struct machine *machine, const struct spec *spec, struct event_def *def,
                          struct error *error)
@@ -22,9 +42,11 @@ static int unknown_event(struct machine *machine, const struct spec *spec, struc
         return 0;
 
     error_describe(error, spec->name, "unknown event '%s'", spec->name.text);
-    if (!vendor_hint(machine, error) &&
-        !native_hint(machine, spec->name.text, suggest_is_typo(&near), error) &&
-        !suggest_hint(&near, error))
+    if (why_perf_only(spec->name.text))
+        error_hint(error, "%s", why_perf_only(spec->name.text));
+    else if (!vendor_hint(machine, error) &&
+             !native_hint(machine, spec->name.text, suggest_is_typo(&near), error) &&
+             !suggest_hint(&near, error))
         error_hint(error, "'hwcount list PATTERN' searches the names and descriptions");
     return -ENOENT;
 }

@@ -360,6 +360,15 @@ static int add_group(struct splitter *s)
     return rc;
 }
 
+static int refuse_group_name(struct splitter *s)
+{
+    int rc = ERROR_AT(s->error, character_at(s, s->at), "a comma must come before a group");
+
+    if (s->open)
+        error_hint(s->error, "unlike in perf, a group has no name");
+    return rc;
+}
+
 int spec_split(struct arena *arena, struct word text, struct spec_list *list, struct error *error)
 {
     struct splitter s = {.arena = arena, .error = error, .list = list, .text = text};
@@ -382,7 +391,7 @@ int spec_split(struct arena *arena, struct word text, struct spec_list *list, st
         if (peek(&s) == '}')
             return ERROR_AT(error, character_at(&s, s.at), "this '}' closes no group");
         if (peek(&s) == '{')
-            return ERROR_AT(error, character_at(&s, s.at), "a comma must come before a group");
+            return refuse_group_name(&s);
         if (!peek(&s))
             break;
     }

@@ -1,6 +1,7 @@
 /* Events that PMUs publish in sysfs: pmu/event/, pmu/term=value,.../, and an event's name alone. */
 #include <string.h>
 
+#include "event/cpus.h"
 #include "event/terms.h"
 
 /* Applies the definition, the scale and the unit that the PMU publishes for `name`. */
@@ -31,15 +32,16 @@ static bool is_encoding_for(const struct event_def *def, const struct pmu *pmu,
         }
     }
 
-    const struct db_layout *layout = def->builtin ? db_layout_of(def->builtin) : NULL;
-    if (def->instances.count || !def->has_encoding || !pmu->is_core || !event_is_on_cores(def) ||
-        (def->builtin && layout->cpu != DB_NONE))
+    if (def->instances.count || !def->has_encoding || cpu_of_event(def))
+        return false;
+    if (pmu->is_core ? !event_is_on_cores(def)
+                     : pmu->type != PERF_TYPE_SOFTWARE || def->encoding.type != PERF_TYPE_SOFTWARE)
         return false;
     *encoding = def->encoding;
     return true;
 }
 
-/* Takes a generic, raw, native or vendor's name between the slashes, as in cpu_core/cycles/. */
+/* Takes any other name that the PMU can count between the slashes, as in cpu_core/cycles/. */
 static int apply_other_name(const struct term_target *t, struct word name)
 {
     struct event_def inner = {.pmu = t->pmu->is_core ? t->pmu : NULL};
@@ -214,8 +216,13 @@ static int resolve_event_with_terms(struct machine *machine, const struct spec *
 static int unknown_pmu(struct machine *machine, const struct spec *spec, struct error *error)
 {
     string_vec names = {0};
-    int rc = ERROR_AT(error, spec->name, "this machine has no PMU '%s'", spec->name.text);
+    int rc = ERROR_AT(error, spec->name, "this machine has no PMU '%s', and no event of that name",
+                      spec->name.text);
 
+    if (name_equal(spec->name.text, "tool")) {
+        error_hint(error, "that PMU is perf's own: write duration_time, user_time or system_time");
+        return rc;
+    }
     VEC_FOR (pmu, pmu_list(machine))
         VEC_ADD(machine->arena, &names, (*pmu)->name);
     suggest_choices(machine->arena, error, spec->name.text, "PMUs here", &names);
