@@ -122,6 +122,8 @@ unpack_results() {
 # outcome NAME [STATUS]: checks the status of a case, 0 by default, and sets $output to all it said.
 outcome() {
     output=$(cat "$results/$1".{out,err})
+    # shellcheck disable=SC2034 # assert_line reads it
+    mapfile -t lines <<<"$output"
     [[ $(<"$results/$1.status") == "${2-0}" ]] || fail "status $(<"$results/$1.status"): $output"
 }
 

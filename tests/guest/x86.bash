@@ -16,8 +16,8 @@ declare -gA x86_cpus=(
     [sapphirerapids]='6 143 8 5 8 4 6'
     [alderlake]='6 151 2 5 6 3 6'   # CPU 0 is a P-core, and CPU 1 an E-core.
     [alderlake-p]='6 151 5 5 8 4 6' # It has no E-cores.
-    [zen3]='25 1 1 0 6 0 0'
-    [zen4]='25 17 1 2 6 0 0'
+    [zen3]='25 1 1 0 6 0 6'
+    [zen4]='25 17 1 2 6 0 6'
 )
 
 # run_x86 KERNEL CPU-MODEL CPUS JOB: the model needs writable kernel text, and the HPET to itself.
@@ -99,7 +99,7 @@ boot_x86() {
     ((family == 6)) || vendor=AuthenticAMD,xlevel=0x80000022
     patch_kernel -DAMD=$((family != 6)) -DHYBRID=$((cpus - 1)) -DSMP="$cpus" -DVERSION="$version" \
         -DGENERAL="$general" -DFIXED="$fixed" -DWIDTH="$width"
-    { echo "cpu=$1" && cat "$2"; } >job
+    { echo "cpu=$1" && cat "$guest/x86-common.job" "$2"; } >job
     mkdir -p "$results"
     run_x86 vmlinux "family=$family,model=$model,stepping=$stepping,model-id=Emulated $1,vendor=$vendor" "$cpus" job
     rm vmlinux
@@ -112,6 +112,8 @@ prepare_x86() {
     can_be_had fetch_x86 qemu-system-x86_64 lz4 || return
     add_program '' "$HWCOUNT_BUILD/src/hwcount" "$(command -v known)" "$(command -v marked)"
     add_library '' libpfm.so.4
+    add_library '' libjansson.so.4
+    cp -r "$guest/baselines" "$guest/../events/files/intel" "$root/"
     for loop in 2m=1000000 20m=10000000 100m=50000000; do
         gcc -nostdlib -static -DROUNDS="${loop#*=}" -o "$root/bin/loop-${loop%=*}" "$guest/loop-x86.S"
     done
@@ -120,6 +122,37 @@ prepare_x86() {
 # near EXPRESSION EXPECTED [SHARE]: the document has that value, within 1% or SHARE.
 near() {
     holds "($1) as \$got | \$got != null and (\$got / ($2) - 1 | fabs) < ${3-0.01}"
+}
+
+# The model's shares of the slots, in 255ths, of the big cores and of the E-core.
+big_shares='{"retiring": 102, "light-operations": 68, "heavy-operations": 34,
+    "bad-speculation": 17, "branch-mispredicts": 10, "machine-clears": 7,
+    "frontend-bound": 51, "fetch-latency": 30, "fetch-bandwidth": 21,
+    "backend-bound": 85, "memory-bound": 60, "core-bound": 25}'
+atom_shares='{"retiring": 51, "bad-speculation": 34, "branch-mispredicts": 24, "machine-clears": 10,
+    "frontend-bound": 102, "fetch-latency": 72, "fetch-bandwidth": 30,
+    "backend-bound": 68, "resource-bound": 51, "core-bound": 17}'
+
+# has_shares big|atom NODES [COUNTS [VALUE]]: in each of COUNTS, that many of the core's nodes are
+# there, each within 4% of the model's share.
+has_shares() {
+    local shares=$big_shares
+    [[ $1 == big ]] || shares=$atom_shares
+    holds --argjson shares "$shares" "[${3-.}] | length > 0 and all(
+        [.events[] | \$shares[.name[4:]] as \$share | select(\$share) | (${4-.value}) * 255 / \$share]
+        | length == $2 and all(. - 1 | fabs < 0.04))"
+}
+
+# look_at_ticks NAME: looks at the ticks of a case as one document, {"ticks": [...]}.
+look_at_ticks() {
+    outcome "$1"
+    document=$BATS_TEST_TMPDIR/ticks
+    jq -s '{ticks: .[:-1], total: .[-1]}' "$results/$1.out" >"$document"
+}
+
+# calls_per_read NAME: `marked idle` reads 14 times more than `marked four`, and is otherwise alike.
+calls_per_read() {
+    jq -s '(.[0].events[0].value - .[1].events[0].value) / 14' "$results/$1"-{idle,four}.out
 }
 
 # value NAME: the jq expression for that event's value.
