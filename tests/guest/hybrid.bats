@@ -106,12 +106,8 @@ on_atom='.parts[] | select(.pmu == "cpu_atom").value'
 }
 
 @test "the library counts, and calls back on overflow, on each kind of core" {
-    local first total calls
     for kind in p e; do
-        outcome library-$kind
-        { read -r first total _ && read -r calls; } <<<"$output"
-        ((first / 10000 == 200 && total / 10000 == 600)) || fail "$output"
-        assert_equal "$calls" '0 10'
+        library_counted library-$kind
     done
 }
 

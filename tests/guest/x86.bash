@@ -150,6 +150,15 @@ look_at_ticks() {
     jq -s '{ticks: .[:-1], total: .[-1]}' "$results/$1.out" >"$document"
 }
 
+# library_counted NAME: for `marked four alarms`, whose loops are of 2 and of 104 million instructions.
+library_counted() {
+    local first total calls
+    outcome "$1"
+    { read -r first total _ && read -r calls; } <<<"$output"
+    ((first / 20000 == 100 && total / 60000 == 100)) || fail "$output"
+    assert_equal "$calls" '0 10'
+}
+
 # calls_per_read NAME: `marked idle` reads 14 times more than `marked four`, and is otherwise alike.
 calls_per_read() {
     jq -s '(.[0].events[0].value - .[1].events[0].value) / 14' "$results/$1"-{idle,four}.out

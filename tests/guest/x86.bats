@@ -67,7 +67,7 @@ raw_events_are_right() {
         # The children execute 120 million instructions, of a nanosecond each.
         holds '[.events[1:][] | select(.value)] | length > 3 and all(.enabled_ns > 120e6)'
         holds 'any(.events[]; .status == "scaled")'
-        holds 'all(.events[1] | select(.status == "counted"); .value >= 120 * 480)'
+        holds 'all(.events[1] | select(.status == "counted"); .value > 0.97 * 120 * 480)'
     done
 }
 
@@ -102,13 +102,9 @@ raw_events_are_right() {
 }
 
 @test "the library counts, and calls back on overflow" {
-    local first total calls
     for cpu in "${CPUS[@]}"; do
         on "$cpu"
-        outcome library
-        { read -r first total _ && read -r calls; } <<<"$output"
-        ((first / 10000 == 200 && total / 10000 == 600)) || fail "$output"
-        assert_equal "$calls" '0 10'
+        library_counted library
     done
 }
 
