@@ -134,8 +134,11 @@ static int add_alternative(struct planner *planner, const struct db_formula *row
     DB_FOR (cpu, db_cpus, db_all_cpus)
         if (row->cpus >> (cpu - db_cpus) & 1)
             VEC_ADD(arena, &alternative.cpus, db_string(cpu->description));
+
+    /* An old CPU's event is defined by its formula anywhere. One of today's models has its own. */
+    bool is_of_models = row->cpus && db_cpus[__builtin_ctzll(row->cpus)].vendor;
     if (!row->is_equivalent && !row->is_simulated && !x->definition &&
-        (!row->match || alternative.suits_here))
+        ((!row->match && !is_of_models) || alternative.suits_here))
         x->definition = db_string(row->text);
 
     planner->terms = 0;

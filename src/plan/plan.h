@@ -21,8 +21,7 @@ struct plan {
     group_vec groups;
     counter_vec core_clocks; /* On a hybrid CPU, these run while a task is on each kind of core. */
     unsigned passes, turns;
-    bool
-        is_by_thread; /* Each thread reports its own counts, with enabled times that are unsound. */
+    bool is_by_thread;   /* Each thread reports its own counts, with unsound enabled times. */
     bool is_multiplexed; /* The counters of some kind of core do not all fit at once. */
     bool is_simulated;   /* The last pass runs in the simulator. */
     struct simulator_options simulator;

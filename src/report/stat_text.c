@@ -31,9 +31,6 @@ static void print_totals(struct report_buffer *out, const struct result *result)
     struct table table = {.out = out, .columns = "rLlrLll"};
     const value_vec *values = &result->counts.values;
 
-    if (out->terminal.is_markdown)
-        table_add_headings(&table,
-                           (const char *[]){"value", NULL, "event", NULL, NULL, NULL, NULL});
     for (size_t i = 0; i < values->count; i++) {
         const struct value *value = &values->items[i];
         struct number_text shown = value_number_text(out->arena, value);
@@ -43,6 +40,9 @@ static void print_totals(struct report_buffer *out, const struct result *result)
 
         if (topdown_text_shows(result, value))
             continue;
+        if (out->terminal.is_markdown && !table.cells.count)
+            table_add_headings(&table,
+                               (const char *[]){"value", NULL, "event", NULL, NULL, NULL, NULL});
         table_add(&table, value->reason.cause ? STYLE_WARNING : STYLE_BOLD, shown.digits);
         table_add(&table, STYLE_PLAIN, shown.unit);
         table_add(&table, STYLE_PLAIN, value_shown_name(value));

@@ -8,6 +8,8 @@
 #include "result/scale.h"
 #include "sys/clock.h"
 
+#define DID_NOT_RUN reason_of("the program did not run in this time", "count a longer time")
+
 void value_refuse(struct value *value, struct reason reason)
 {
     if (value->reason.cause)
@@ -156,8 +158,10 @@ static struct number compute_arithmetic(const struct window *w, const struct exp
         if (!child->symbol) {
             answer = next;
         } else if (!number_apply(child->symbol, answer, next, &answer)) {
-            value_refuse(value, reason_of("division by zero, or a result too large",
-                                          "check the divisor's own count"));
+            value_refuse(value, value->has_times && !value->enabled
+                                    ? DID_NOT_RUN
+                                    : reason_of("division by zero, or a result too large",
+                                                "check the divisor's own count"));
             answer = (struct number){0};
         }
     }
@@ -242,7 +246,7 @@ static struct number compute_per_core(const struct window *w, const struct per_c
         return sum.total;
     if (sum.weight > 0)
         return number_of_real(number_to_double(sum.total) / sum.weight);
-    value_refuse(value, reason_of("the program did not run in this time", "count a longer time"));
+    value_refuse(value, DID_NOT_RUN);
     return (struct number){0};
 }
 

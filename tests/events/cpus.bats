@@ -121,3 +121,30 @@ sampled_as() {
     on_cpu AuthenticAMD 25 0x21
     refused "this CPU has no top-down events" --topdown -- true
 }
+
+sapphire_rapids() {
+    on_cpu GenuineIntel 6 0x8f '4 0x400 * 1000 1000' '4 0x8000 * 400 1000' '4 0x8100 * 100 1000' \
+        '4 0x8200 * 200 1000' '4 0x8300 * 300 1000' '4 0x10ad * 0 1000'
+    pmu cpu 4 events/slots=event=0,umask=4
+}
+
+@test "a tick in which the program slept says so, in place of a division by zero" {
+    sapphire_rapids
+    # The scripted counts and times never change after the first read.
+    run -0 hwcount-scripted -I 10 -M topdown -- sleep 0.1
+    assert_line --regexp 'not counted +tma-retiring +the program did not run in this time$'
+}
+
+@test "in Markdown the tree is the only table" {
+    sapphire_rapids
+    hwcount-scripted -M topdown --export-markdown report.md -- true
+    run -0 grep '^|' report.md
+    assert_line --index 0 --partial '| node | share |'
+    assert_line --index 2 --partial '| tma-retiring | 40.0% |'
+}
+
+@test "explain leads with the formula of this CPU" {
+    sapphire_rapids
+    json explain tma-slots
+    holds '.events[0].formula == "TOPDOWN.SLOTS"'
+}
