@@ -20,8 +20,12 @@ those that can be simulated. Tracepoints appear only for a pattern, or as a fami
 	Only what can be counted or simulated.
 
 *--family* _F_
-	Only software, generic, p4, merced, l2unit, preset, metric, sim, native, sysfs
-	or tracepoint.
+	Only software, process, generic, p4, merced, l2unit, preset, metric, topdown, sim,
+	native, vendor, sysfs or tracepoint.
+
+*--event-files* _folder_
+	Add the vendor's names for this CPU, as the family vendor; *explain* takes it too.
+	See *hwcount-events*(7).
 
 *--complete* _text_
 	Print each way to finish an event list. The shells' completion uses it.
@@ -30,7 +34,16 @@ those that can be simulated. Tracepoints appear only for a pattern, or as a fami
 It exits 0 for any known name.
 
 *doctor* probes what this machine can count, and gives the remedy for the rest. It
-changes nothing.
+says whether the presets and libpfm4 know this CPU, how many counters each kind of core
+has free, and whether the library reads them without a system call. It changes nothing.
+
+# EXAMPLES
+
+```
+hwcount list --available --family preset branch
+hwcount list --family topdown
+hwcount explain PAPI_BR_NTK tma-memory-bound
+```
 
 # JSON
 
