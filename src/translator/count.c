@@ -20,43 +20,64 @@ bool count_needs_repeats(void)
     return wants(SIM_LOADS, SIM_STORES) || models_need_data();
 }
 
-static void weigh_branch(enum kind kind, int64_t times, int64_t taken, int64_t *counts)
-{
-    counts[SIM_BRANCHES] += times;
-    if (kind == KIND_CONDITIONAL || kind == KIND_LOOP) {
-        counts[SIM_CONDITIONAL] += times;
-        counts[SIM_TAKEN] += taken;
-        counts[SIM_NOT_TAKEN] += times - taken;
-    } else if (kind == KIND_RETURN) {
-        counts[SIM_RETURNS] += times;
-    } else {
-        counts[kind == KIND_JUMP || kind == KIND_INDIRECT_JUMP ? SIM_JUMPS : SIM_CALLS] += times;
-        counts[SIM_INDIRECT] += kind >= KIND_INDIRECT_JUMP ? times : 0;
-    }
-}
+/* What a run of steps adds up to. It is kept so that adding a step takes next to no branch. */
+struct tally {
+    int64_t by_kind[KIND_RETURN + 2], taken, loads, stores;
+};
 
-/* The step ran `times` times, and of those it left the trace `left` times. */
-static inline void weigh(const struct step *step, int64_t times, int64_t left, int64_t *counts)
+static void add_arithmetic(const struct form *form, int64_t times, int64_t *counts)
 {
-    const struct form *form = &forms[step->form];
-
-    if (step->flags & STEP_UNCOUNTED)
-        return;
-    counts[SIM_INSTRUCTIONS] += times;
-    if (!(step->flags & STEP_REPEATED)) {
-        counts[SIM_LOADS] += form->traits & TRAIT_LOADS ? times : 0;
-        counts[SIM_STORES] += form->traits & TRAIT_STORES ? times : 0;
-    }
-    if (form->kind >= KIND_CONDITIONAL && form->kind <= KIND_RETURN)
-        weigh_branch(form->kind, times, step->flags & STEP_TAKEN ? times - left : left, counts);
-    if (!form->operations)
-        return;
     counts[form->arithmetic] += times;
     counts[SIM_FMA] += form->traits & TRAIT_FMA ? times : 0;
     if (form->arithmetic == SIM_SCALAR_SINGLE || form->arithmetic == SIM_PACKED_SINGLE)
         counts[SIM_SINGLE_OPS] += times * form->operations;
     else if (form->arithmetic != SIM_X87)
         counts[SIM_DOUBLE_OPS] += times * form->operations;
+}
+
+/* The step ran `times` times, and of those it left the trace `left` times. */
+static inline void tally_step(struct tally *tally, const struct step *step, int64_t times,
+                              int64_t left, int64_t *counts)
+{
+    const struct form *form = &forms[step->form];
+    int64_t accesses = step->flags & STEP_REPEATED ? 0 : times;
+
+    if (step->flags & STEP_UNCOUNTED)
+        return;
+    counts[SIM_INSTRUCTIONS] += times;
+    tally->by_kind[MIN(form->kind, KIND_RETURN + 1)] += times;
+    tally->taken += step->flags & STEP_TAKEN ? times - left : left;
+    tally->loads += accesses * !!(form->traits & TRAIT_LOADS);
+    tally->stores += accesses * !!(form->traits & TRAIT_STORES);
+    if (form->operations)
+        add_arithmetic(form, times, counts);
+}
+
+static void add_tally(const struct tally *tally, int64_t *counts)
+{
+    const int64_t *of = tally->by_kind;
+    int64_t conditional = of[KIND_CONDITIONAL] + of[KIND_LOOP];
+    int64_t jumps = of[KIND_JUMP] + of[KIND_INDIRECT_JUMP];
+    int64_t calls = of[KIND_CALL] + of[KIND_INDIRECT_CALL];
+
+    counts[SIM_BRANCHES] += conditional + jumps + calls + of[KIND_RETURN];
+    counts[SIM_CONDITIONAL] += conditional;
+    counts[SIM_TAKEN] += tally->taken;
+    counts[SIM_NOT_TAKEN] += conditional - tally->taken;
+    counts[SIM_JUMPS] += jumps;
+    counts[SIM_CALLS] += calls;
+    counts[SIM_RETURNS] += of[KIND_RETURN];
+    counts[SIM_INDIRECT] += of[KIND_INDIRECT_JUMP] + of[KIND_INDIRECT_CALL];
+    counts[SIM_LOADS] += tally->loads;
+    counts[SIM_STORES] += tally->stores;
+}
+
+static void weigh(const struct step *step, int64_t times, int64_t left, int64_t *counts)
+{
+    struct tally tally = {0};
+
+    tally_step(&tally, step, times, left, counts);
+    add_tally(&tally, counts);
 }
 
 /* How often each step left by its side exit, and in the last place, how often the path counted. */
@@ -72,11 +93,12 @@ static void weigh_trace(const struct trace *trace, const path_counts ends, int64
     const struct step *steps = trace_steps(trace);
     bool has_sites = !is_planning && settings.options & (SIM_BY_SITE | SIM_INSIDE);
     int64_t times = ends[trace->step_count];
+    struct tally tally = {0};
 
     for (unsigned i = 0; i < trace->counted_before; i++)
         times += ends[i];
     for (unsigned i = 0; i < trace->step_count; times -= ends[i++]) {
-        weigh(&steps[i], times, ends[i], counts);
+        tally_step(&tally, &steps[i], times, ends[i], counts);
         if (has_sites && (times || ends[i])) {
             int64_t own[SIM_QUANTITIES] = {0};
 
@@ -84,6 +106,7 @@ static void weigh_trace(const struct trace *trace, const path_counts ends, int64
             sites_add(&steps[i], own);
         }
     }
+    add_tally(&tally, counts);
 }
 
 static int64_t cost_of(const int64_t *counts)

@@ -9,22 +9,43 @@ struct prefixes {
 
 static int64_t signed_at(const uint8_t *at, unsigned size)
 {
+    unsigned unused = (64 - 8 * size) % 64;
     int64_t value;
 
     __builtin_memcpy(&value, at, sizeof(value));
-    return size ? (int64_t)((uint64_t)value << (64 - 8 * size)) >> (64 - 8 * size) : 0;
+    return (int64_t)((uint64_t)value << unused) >> unused & -(int64_t)(size != 0);
 }
 
-/* REX counts only directly before the opcode. */
+static const bool is_legacy_prefix[256] = {
+    [0x26] = true,      [0x2e] = true,
+    [0x36] = true,      [0x3e] = true, /* segments that do nothing */
+    [PREFIX_FS] = true, [PREFIX_GS] = true,
+    [0x66] = true,      [PREFIX_SHORT_ADDRESS] = true,
+    [0xf0] = true,      [0xf2] = true,
+    [0xf3] = true, /* lock and the repeats */
+};
+
+static bool is_rex(uint8_t byte)
+{
+    return byte >> 4 == 4;
+}
+
+/* REX counts only directly before the opcode. It is too common to be worth a branch. */
 static const uint8_t *take_prefixes(struct instruction *in, struct prefixes *prefixes)
 {
     const uint8_t *at = in->bytes;
 
     for (; at < in->bytes + MAX_LENGTH - 1; at++) {
-        if (*at >> 4 == 4) {
-            in->rex = *at & 15;
+        bool has_rex = is_rex(*at);
+
+        in->rex = *at & 15 & -has_rex;
+        at += has_rex;
+        if (is_rex(*at)) {
+            at--;
             continue;
         }
+        if (!is_legacy_prefix[*at])
+            break;
         if (*at == 0x66)
             prefixes->has_66 = true;
         else if (*at == 0xf3 || *at == 0xf2)
@@ -33,8 +54,6 @@ static const uint8_t *take_prefixes(struct instruction *in, struct prefixes *pre
             in->address.segment = *at;
         else if (*at == PREFIX_SHORT_ADDRESS)
             in->address.is_short = true;
-        else if ((*at & 0xe7) != 0x26 && *at != 0xf0) /* the other segments, and lock */
-            break;
         in->rex = 0;
     }
     return at;
@@ -166,8 +185,7 @@ void decode(struct instruction *in)
         return;
     }
     in->immediate = signed_at(at, form->immediate_size);
-    if (in->is_rip_relative)
-        in->address.displacement += (int64_t)instruction_end(in);
+    in->address.displacement += (int64_t)instruction_end(in) * in->is_rip_relative;
     if (in->address.is_short && in->address.base == NO_REG && in->address.index == NO_REG)
         in->address.displacement = (uint32_t)in->address.displacement;
     if (in->address.segment == PREFIX_GS && in->traits & (TRAIT_LOADS | TRAIT_STORES))

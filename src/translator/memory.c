@@ -7,6 +7,7 @@
 #define HUGE_PAGE (2 * MIB)
 
 enum { PRIVATE = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
+enum { ADVICE_POPULATE = 23 }; /* MADV_POPULATE_WRITE, of Linux 5.14 */
 
 static uint64_t next_pool = DATA_BASE;
 static uint64_t next_mapping = DATA_BASE + 16384 * MIB;
@@ -90,31 +91,39 @@ struct pool pool_create(uint64_t address, size_t capacity)
     return (struct pool){.start = pointer(address), .capacity = capacity};
 }
 
+/*
+ * Small programs start sooner with small pages, which cost less in a batch than by a fault each.
+ * Large ones do best with huge pages.
+ */
 bool pool_grow(struct pool *pool, size_t size)
 {
     uint64_t end = (uint64_t)pool->start + pool->mapped;
-    size_t more = ((size + HUGE_PAGE - 1) & -HUGE_PAGE) - pool->mapped;
+    bool is_small = size <= HUGE_PAGE;
+    size_t unit = !is_small ? HUGE_PAGE : pool->mapped < 256 * KIB ? 32 * KIB : 128 * KIB;
+    size_t more = ((size + unit - 1) & -unit) - pool->mapped;
     int protection = PROT_READ | PROT_WRITE | (end < DATA_BASE ? PROT_EXEC : 0);
 
     if (size > pool->capacity)
         return false;
 
-    long address = SYSCALL(mmap, end, more, protection, PRIVATE, -1);
+    long address =
+        SYSCALL(mmap, end, more, protection, PRIVATE | (is_small ? MAP_POPULATE : 0), -1);
     if ((uint64_t)address != end) {
         if (!is_error(address))
             SYSCALL(munmap, address, more);
         return false;
     }
-    /* Small programs start sooner with small pages; large ones take fewer faults with huge ones. */
-    if (pool->mapped)
+    if (!is_small)
         SYSCALL(madvise, end, more, MADV_HUGEPAGE);
     pool->mapped += more;
     return true;
 }
 
+/* Keys that differ only in their low bits lie side by side, and so are fetched together. */
 static struct table_entry *find_entry(const struct table *table, uint64_t key)
 {
-    size_t at = key * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+    enum { NEIGHBOURS = 4 };
+    size_t at = (key / NEIGHBOURS * UINT64_C(0x9e3779b97f4a7c15) >> 32) + key % NEIGHBOURS;
 
     for (;; at++) {
         struct table_entry *entry = &table->entries[at & (table->capacity - 1)];
@@ -135,6 +144,7 @@ static void grow_table(struct table *table)
 
     table->capacity = old.capacity ? (old.capacity < 65536 ? 4 : 2) * old.capacity : 1024;
     table->entries = map_or_end(table->capacity * sizeof(*table->entries));
+    SYSCALL(madvise, table->entries, table->capacity * sizeof(*table->entries), ADVICE_POPULATE);
     for (size_t i = 0; i < old.capacity; i++)
         if (old.entries[i].key)
             *find_entry(table, old.entries[i].key) = old.entries[i];

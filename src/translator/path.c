@@ -9,7 +9,7 @@
 #include "translator/stack_switch.h"
 
 /* Past this many instructions a trace ends at the next branch, as few runs get so far. */
-enum { ENOUGH_STEPS = 32 };
+enum { ENOUGH_STEPS = 10 };
 
 enum fetch { FETCH_FAILED, FETCH_FIXED, FETCH_CHANGING };
 
