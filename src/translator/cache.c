@@ -74,6 +74,7 @@ static bool has_room(void)
            pool_reserve(&traces, (cache.trace_count + 1) * sizeof(struct trace)) &&
            pool_reserve(&steps, (cache.step_count + MAX_STEPS) * sizeof(struct step)) &&
            pool_reserve(&exits, exit_count * sizeof(struct exit)) &&
+           table_reserve(&trace_by_pc, 1) && pages_make_room() &&
            cache.counter_count + 2 <= MAX_COUNTERS &&
            pool_reserve(&counters, (cache.counter_count + 2) * sizeof(struct counter));
 }

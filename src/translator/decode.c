@@ -152,7 +152,7 @@ static const uint8_t *take_operands(struct instruction *in, const uint8_t *at, b
     /* With REX.B, nop's opcode exchanges %rax and %r8. */
     if (in->traits & TRAIT_REG_IN_OPCODE || in->opcode == OPCODE_NOP) {
         in->rm = (in->opcode & 7) | (in->rex & REX_B ? 8 : 0);
-        in->registers |= 1 << in->rm;
+        in->registers |= 1 << in->rm | (in->opcode == OPCODE_NOP) << RAX;
     }
     return at;
 }

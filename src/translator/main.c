@@ -5,6 +5,7 @@
 #include <elf.h>
 #include <fcntl.h>
 #include <sys/personality.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include "translator/cache.h"
@@ -12,6 +13,7 @@
 #include "translator/executable.h"
 #include "translator/identity.h"
 #include "translator/loader.h"
+#include "translator/mappings.h"
 #include "translator/models.h"
 #include "translator/process.h"
 #include "translator/signals.h"
@@ -93,6 +95,15 @@ static struct thread *start_thread(const struct handover *handover, const char *
     return t;
 }
 
+/* Under a lower limit, what the engine takes would leave the program too little. */
+static bool is_limit_ample(void)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+
+    SYSCALL(getrlimit, RLIMIT_AS, &limit);
+    return limit.rlim_cur >= 32 * MIB;
+}
+
 static _Noreturn void run(struct thread *t, const struct handover *handover, const char *given_name,
                           const struct startup *startup)
 {
@@ -100,7 +111,8 @@ static _Noreturn void run(struct thread *t, const struct handover *handover, con
 
     memcpy(name, given_name, MIN(strlen(given_name), sizeof(name) - 1));
     models_prepare();
-    if (!cache_start() || !loader_start(t, handover->program_fd, name, startup))
+    if (!is_limit_ample() || !cache_start() || !mappings_make_room(1) ||
+        !loader_start(t, handover->program_fd, name, startup))
         run_natively(handover, name, startup);
     identity_start(handover->program_fd, name);
     signals_start(t, handover->ignored_signals);

@@ -44,7 +44,7 @@ const struct mapping *mapping_at(uint64_t address)
     return mapping && mapping->start <= address ? mapping : NULL;
 }
 
-static void insert(size_t at, struct mapping mapping)
+bool mappings_make_room(size_t more)
 {
     static struct pool pool;
 
@@ -52,7 +52,12 @@ static void insert(size_t at, struct mapping mapping)
         pool = pool_create(0, 512 * MIB);
         list = (struct mapping *)pool.start;
     }
-    if (!pool_reserve(&pool, (count + 1) * sizeof(*list)))
+    return pool_reserve(&pool, (count + more) * sizeof(*list));
+}
+
+static void insert(size_t at, struct mapping mapping)
+{
+    if (!mappings_make_room(1))
         journal_abort(SIM_NO_MEMORY, 0, "");
     memmove(&list[at + 1], &list[at], (count++ - at) * sizeof(*list));
     list[at] = mapping;

@@ -34,6 +34,9 @@ const struct mapping *mapping_at(uint64_t address);
 /* The first that ends above `address`, or NULL. */
 const struct mapping *mapping_from(uint64_t address);
 
+/* Whether so many more can be listed. Adding one without room ends the process. */
+bool mappings_make_room(size_t more);
+
 /* Each of these also drops the translations of the code in the range. */
 void mappings_add(struct mapping mapping);
 void mappings_remove(uint64_t start, uint64_t end);

@@ -44,13 +44,11 @@ void memory_unmap(void *memory, size_t size)
         SYSCALL(munmap, memory, size);
 }
 
-static void *map_or_end(size_t size)
+static void *map_large(size_t size)
 {
     void *memory = memory_map(size);
 
-    if (!memory)
-        journal_abort(SIM_NO_MEMORY, 0, "");
-    if (size >= 2 * HUGE_PAGE)
+    if (memory && size >= 2 * HUGE_PAGE)
         SYSCALL(madvise, memory, size, MADV_HUGEPAGE);
     return memory;
 }
@@ -65,7 +63,9 @@ void *memory_keep(size_t size)
     lock(&guard);
     if (size > left) {
         left = MAX(page_up(size), 256 * KIB);
-        next = map_or_end(left);
+        next = map_large(left);
+        if (!next)
+            journal_abort(SIM_NO_MEMORY, 0, "");
     }
 
     void *memory = next;
@@ -138,23 +138,27 @@ uint64_t table_get(const struct table *table, uint64_t key)
     return table->count ? find_entry(table, key)->value : 0;
 }
 
-static void grow_table(struct table *table)
+bool table_grow(struct table *table)
 {
     struct table old = *table;
+    size_t capacity = old.capacity ? (old.capacity < 65536 ? 4 : 2) * old.capacity : 1024;
+    struct table_entry *entries = map_large(capacity * sizeof(*entries));
 
-    table->capacity = old.capacity ? (old.capacity < 65536 ? 4 : 2) * old.capacity : 1024;
-    table->entries = map_or_end(table->capacity * sizeof(*table->entries));
-    SYSCALL(madvise, table->entries, table->capacity * sizeof(*table->entries), ADVICE_POPULATE);
+    if (!entries)
+        return false;
+    SYSCALL(madvise, entries, capacity * sizeof(*entries), ADVICE_POPULATE);
+    *table = (struct table){entries, old.count, capacity};
     for (size_t i = 0; i < old.capacity; i++)
         if (old.entries[i].key)
             *find_entry(table, old.entries[i].key) = old.entries[i];
     table_clear(&old);
+    return true;
 }
 
 uint64_t *table_at(struct table *table, uint64_t key)
 {
-    if (table->count >= table->capacity / 4 * 3)
-        grow_table(table);
+    if (!table_reserve(table, 1))
+        journal_abort(SIM_NO_MEMORY, 0, "");
 
     struct table_entry *entry = find_entry(table, key);
     table->count += !entry->key;

@@ -52,6 +52,14 @@ struct table {
     size_t count, capacity;
 };
 
+bool table_grow(struct table *table);
+
+/* Whether a few more keys can be added. Adding one without room ends the process. */
+static inline bool table_reserve(struct table *table, size_t more)
+{
+    return table->count + more <= table->capacity / 4 * 3 || table_grow(table);
+}
+
 /* 0 if there is none. */
 uint64_t table_get(const struct table *table, uint64_t key);
 /* The key's value, which starts as 0. The pointer holds until the next key is added. */

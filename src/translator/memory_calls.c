@@ -10,7 +10,7 @@
 #include "translator/syscalls.h"
 
 enum { ACCESS = PROT_READ | PROT_WRITE | PROT_EXEC, KEEPS_OLD_MAPPING = 4 /* MREMAP_DONTUNMAP */ };
-enum { ADVICE_DISCARD_LOCKED = 24, ADVICE_GUARD = 102 };
+enum { ADVICE_DISCARD_LOCKED = 24, ADVICE_GUARD = 102, MOST_NEW_MAPPINGS = 256 };
 
 static uint64_t break_start, break_end, stack_start, stack_end;
 static bool is_break_real;
@@ -226,7 +226,11 @@ long memory_call(struct thread *t, long number, const uint64_t *arguments)
         return gate_call(number, a);
     lock(&engine_lock);
 
-    long result = change(number, a);
+    bool has_room = mappings_make_room(MOST_NEW_MAPPINGS);
+    long result = has_room ? change(number, a) : 0;
+
     unlock(&engine_lock);
+    if (!has_room)
+        return syscalls_refuse(t, SIM_NO_MEMORY);
     return number == SYS_madvise ? gate_call(number, a) : result;
 }

@@ -44,16 +44,22 @@ bool page_can_change(const struct mapping *mapping, uint64_t address)
            (mapping->protection & PROT_WRITE && !page_value(address).is_guarded);
 }
 
+bool pages_make_room(void)
+{
+    /* Each step can lie in two pages, and read a slot in a third. */
+    const size_t most = 3 * ((size_t)MAX_STEPS + 1);
+
+    if (!user_pool.start)
+        user_pool = pool_create(0, 64 * MIB);
+    return table_reserve(&pages, most) &&
+           pool_reserve(&user_pool, (user_count + most) * sizeof(struct user));
+}
+
 void page_add_trace(uint64_t address, uint32_t trace)
 {
     union page *page = page_at(address);
-
-    if (!user_pool.start)
-        user_pool = pool_create(0, 1024 * MIB);
-    if (!pool_reserve(&user_pool, (user_count + 1) * sizeof(struct user)))
-        journal_abort(SIM_NO_MEMORY, 0, "");
-
     struct user *users = (struct user *)user_pool.start;
+
     if (page->users && users[page->users].trace == trace)
         return;
     users[user_count] = (struct user){trace, page->users};

@@ -10,6 +10,8 @@
 
 /* Whether the bytes at `address`, which is in `mapping`, can change without the engine's notice. */
 bool page_can_change(const struct mapping *mapping, uint64_t address);
+/* For the pages of one more trace. */
+bool pages_make_room(void);
 void page_add_trace(uint64_t address, uint32_t trace);
 /* A trace that checks this page's bytes has been found running. */
 void page_is_busy(uint64_t address);
