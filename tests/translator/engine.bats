@@ -54,6 +54,11 @@ damage() {
     assert_equal "$(head -n 3 errors | xargs)" "9 25 9"
 }
 
+@test "the decoder agrees with Zydis on random bytes" {
+    run -0 "$HWCOUNT_BUILD/tests/translator/decoding" 2000000
+    ((output > 1000000))
+}
+
 @test "random programs end as they do natively, with the stepped counts" {
     /usr/bin/python3 "$here/random_programs.py" "$HWCOUNT_BUILD" 0 1
 }

@@ -21,3 +21,7 @@ foreach name, option : {'static': '-static', 'dynamic': '-pie'}
 endforeach
 # Built only so that the compiler and the linters see it.
 executable('plugins', 'plugins.c', dependencies: dl)
+
+executable('decoding', 'decoding.c', decoder_sources, describe_source,
+  include_directories: includes,
+  dependencies: zydis)

@@ -60,7 +60,7 @@ def check(folder, name, expectation):
         [event] = simulate(folder, command, native, ["instructions"])
         if expectation.startswith("refused "):
             assert event["value"] is None and expectation[8:] in event["reason"], event
-        else:
+        elif expectation != "unchanged":
             assert event["value"], event
 
 

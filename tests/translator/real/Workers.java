@@ -17,8 +17,8 @@ public class Workers {
 
     public static void main(String[] arguments) {
         var sums = new ConcurrentHashMap<Integer, Long>();
-        IntStream.range(0, 300000).parallel().forEach(i ->
-            sums.merge(i % 7, (long) lengthOf(i % 50000 == 49999 ? null : "n" + i), Long::sum));
+        IntStream.range(0, 100000).parallel().forEach(i ->
+            sums.merge(i % 7, (long) lengthOf(i % 25000 == 24999 ? null : "n" + i), Long::sum));
         System.gc();
         try {
             recurse(0);

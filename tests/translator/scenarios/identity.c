@@ -133,6 +133,15 @@ COUNTED(modest_limits)
     become("start_a_thread");
 }
 
+UNCHANGED(running_out_of_addresses)
+{
+    CHECK(setrlimit(RLIMIT_AS, &(struct rlimit){64 << 20, 64 << 20}) == 0);
+    for (size_t size = 1 << 20; size >= PAGE; size /= 2)
+        while (mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED)
+            continue;
+    printf("%m, and new code runs: %a %g\n", strtod("1.5e-300", NULL), strtod("2.5", NULL));
+}
+
 STEPPED(registers_after_a_system_call)
 {
     long number = -1, rcx, next;

@@ -31,6 +31,8 @@ struct scenario {
 #define COUNTED(name) SCENARIO(name, "counted")
 /* Its counts must be null, with a reason that holds `cause`. */
 #define REFUSED(name, cause) SCENARIO(name, "refused " cause)
+/* It may have counts or not. */
+#define UNCHANGED(name) SCENARIO(name, "unchanged")
 /* Another scenario runs it, by an exec. */
 #define HELPER(name) SCENARIO(name, "helper")
 
