@@ -38,7 +38,7 @@ static uint16_t intern(void *items, size_t *count, size_t capacity, const void *
 /* Some instructions are valid only with a mask, or with registers that all differ. */
 static uint16_t ask(const struct head *head, unsigned modrm, struct form_row *row)
 {
-    for (unsigned attempt = 0; attempt < (head->vvvv_at ? 2 : 1); attempt++) {
+    for (unsigned attempt = 0; attempt < 1U + !!head->vvvv_at + !!head->mask_at; attempt++) {
         uint8_t bytes[2 * ZYDIS_MAX_INSTRUCTION_LENGTH] = {0};
         ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
         ZydisDecodedInstruction in;
@@ -47,9 +47,9 @@ static uint16_t ask(const struct head *head, unsigned modrm, struct form_row *ro
         bytes[head->length] = modrm;
         bytes[head->length + 1] = (modrm & 0x38) ^ 0x08; /* the SIB byte */
         bytes[head->length + 2] = 1;                     /* the displacement */
-        if (attempt && head->mask_at)
+        if (attempt == 2)
             bytes[head->mask_at] |= 1;
-        else if (attempt)
+        else if (attempt == 1)
             bytes[head->vvvv_at] ^= (((modrm >> 3 & 7) ^ 2) << 3);
         if (ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, bytes, sizeof(bytes), &in, operands)) ||
             in.opcode != head->bytes[head->length - 1] ||

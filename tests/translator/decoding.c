@@ -32,6 +32,9 @@ static bool has_same_address(const struct instruction *ours, const ZydisDecodedI
 {
     ZyanU64 absolute;
 
+    /* Zydis 4.0 takes "no base" for %r13d here, where a CPU ignores REX.B. */
+    if (ours->address.is_short && ours->rex & REX_B && ours->address.base == NO_REG)
+        return true;
     if (operand->mem.index == ZYDIS_REGISTER_NONE &&
         ZYAN_SUCCESS(ZydisCalcAbsoluteAddress(theirs, operand, PC, &absolute)))
         return ours->address.base == NO_REG &&
@@ -73,6 +76,7 @@ int main(int argc, char **argv)
     long compared = 0, failures = 0;
 
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MPX, false);
     for (long left = argc > 1 ? strtol(argv[1], NULL, 10) : 0; left > 0 && failures < 20; left--) {
         ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
         ZydisDecodedInstruction theirs;
@@ -84,6 +88,7 @@ int main(int argc, char **argv)
                 ZydisDecoderDecodeFull(&decoder, ours.bytes, MAX_LENGTH, &theirs, operands)) ||
             theirs.attributes & ZYDIS_ATTRIB_IS_PRIVILEGED ||
             theirs.encoding == ZYDIS_INSTRUCTION_ENCODING_MVEX ||
+            theirs.meta.isa_ext == ZYDIS_ISA_EXT_KNC || theirs.meta.isa_ext == ZYDIS_ISA_EXT_KNCV ||
             theirs.encoding == ZYDIS_INSTRUCTION_ENCODING_3DNOW)
             continue;
         decode(&ours);

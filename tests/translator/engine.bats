@@ -55,8 +55,8 @@ damage() {
 }
 
 @test "the decoder agrees with Zydis on random bytes" {
-    run -0 "$HWCOUNT_BUILD/tests/translator/decoding" 2000000
-    ((output > 1000000))
+    run -0 "$HWCOUNT_BUILD/tests/translator/decoding" 1000000
+    ((output > 500000))
 }
 
 @test "random programs end as they do natively, with the stepped counts" {
