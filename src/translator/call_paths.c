@@ -14,7 +14,10 @@ struct known_arrival {
     struct arrival arrival;
 };
 
+enum { RECENT_BITS = 14 };
+
 static struct table arrivals;
+static const struct known_arrival *recent[1 << RECENT_BITS]; /* spares most calls the table */
 static struct call_path *first_path, **path_end = &first_path;
 static size_t path_count;
 
@@ -62,14 +65,16 @@ static struct arrival describe_arrival(struct call_path *from, uint16_t module, 
     return arrival;
 }
 
-const struct arrival *call_paths_follow(struct call_path *from, uint16_t module, uint64_t pc)
+static __attribute__((noinline)) const struct arrival *
+find_or_add(struct call_path *from, uint16_t module, uint64_t pc, uint64_t key,
+            const struct known_arrival **hint)
 {
-    uint64_t place = (uint64_t)module << 48 | pc, key = (place + ((uint64_t)from << 20)) | 1;
+    uint64_t place = (uint64_t)module << 48 | pc;
     struct known_arrival *known = pointer(table_get(&arrivals, key));
 
     for (; known; known = known->next)
         if (known->from == from && known->place == place)
-            return &known->arrival;
+            return &(*hint = known)->arrival;
     if (path_count >= SIM_MAX_PATHS && from) {
         static struct arrival folded;
 
@@ -87,10 +92,19 @@ const struct arrival *call_paths_follow(struct call_path *from, uint16_t module,
     return &known->arrival;
 }
 
+const struct arrival *call_paths_follow(struct call_path *from, uint16_t module, uint64_t pc)
+{
+    uint64_t place = (uint64_t)module << 48 | pc, key = (place + ((uint64_t)from << 20)) | 1;
+    const struct known_arrival **hint =
+        &recent[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_BITS)];
+
+    if (*hint && (*hint)->from == from && (*hint)->place == place)
+        return &(*hint)->arrival;
+    return find_or_add(from, module, pc, key, hint);
+}
+
 static void write_path(struct call_path *path)
 {
-    if (path->parent && !path->parent->serial)
-        write_path(path->parent);
     if (!path->serial)
         path->serial = journal_serial();
 
@@ -105,11 +119,17 @@ static void write_path(struct call_path *path)
     path->cost = 0;
 }
 
-/* Where paths with no counts come in a row, as after a fork, write_path() has to climb them. */
+/* A path comes after its parent, which is written too unless the journal has it. */
 void call_paths_write(void)
 {
+    for (struct call_path *path = first_path; path; path = path->next) {
+        path->is_due = path->calls || path->cost;
+        for (struct call_path *each = path->is_due ? path->parent : NULL;
+             each && !each->is_due && !each->serial; each = each->parent)
+            each->is_due = true;
+    }
     for (struct call_path *path = first_path; path; path = path->next)
-        if (path->calls || path->cost)
+        if (path->is_due)
             write_path(path);
 }
 

@@ -9,6 +9,7 @@ struct call_path {
     uint16_t module;
     bool is_repeat; /* the function is also further up */
     bool is_folded;
+    bool is_due; /* to be written */
     uint32_t serial;
     uint64_t calls;
     int64_t cost;

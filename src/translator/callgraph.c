@@ -140,22 +140,42 @@ static const struct arrival *enter(struct call_path *from, uint16_t module, uint
     return at;
 }
 
+/* The answers of range_function(), whose search is too slow for each jump. */
+struct place {
+    uint64_t pc;
+    uint16_t module;
+    bool is_in_function, is_entry;
+};
+
+static struct place place_of(uint16_t module, uint64_t pc)
+{
+    static struct place recent[1 << 12];
+    struct place *place = &recent[(pc ^ pc >> 12) % ARRAY_SIZE(recent)];
+
+    if (place->pc != pc || place->module != module) {
+        const struct sim_range *range = range_function(module, pc);
+
+        *place = (struct place){pc, module, range != NULL,
+                                range && pc == range->entry + module_at(module)->base};
+    }
+    return *place;
+}
+
 /* Control has come to another function with no call: by a tail call, or to a part kept apart. */
 static void jump(struct call_stack *s, uint16_t module, uint64_t pc, uint64_t stack)
 {
     struct call *top = s->top;
-    const struct sim_range *range = range_function(module, pc);
+    struct place place = place_of(module, pc);
 
     /* Where there are no symbols, nothing tells a tail call from any other jump. */
-    if (!range && top->at.start == top->at.end && !top->left_stack)
+    if (!place.is_in_function && top->at.start == top->at.end && !top->left_stack)
         return;
     if (top->is_resolver) {
         pop_to(&s->top, top->outer);
         top = s->top;
     }
 
-    bool is_entry = range && pc == range->entry + module_at(module)->base;
-    for (struct call *each = top; !is_entry && each && each->stack == top->stack;
+    for (struct call *each = top; !place.is_entry && each && each->stack == top->stack;
          each = each->outer)
         if (holds(each, pc)) {
             pop_to(&s->top, each);
@@ -171,13 +191,6 @@ static void jump(struct call_stack *s, uint16_t module, uint64_t pc, uint64_t st
         }
     push(s, at, top->stack, top->return_address)->is_resolver =
         top->at.is_stub && !at->is_stub && stack < top->stack;
-}
-
-static bool is_function_entry(uint16_t module, uint64_t pc)
-{
-    const struct sim_range *range = range_function(module, pc);
-
-    return range && pc == range->entry + module_at(module)->base;
 }
 
 static bool is_in_goroutine(const struct call *call, const struct goroutine *g)
@@ -208,7 +221,7 @@ static enum kind kind_of_resumption(const struct call_stack *s, uint64_t pc, uin
     return stack + sizeof(uint64_t) == s->resumed_stack ? KIND_CALL : KIND_INDIRECT_JUMP;
 }
 
-void callgraph_arrive(struct thread *t, uint16_t module, uint64_t pc, uint64_t stack)
+static inline __attribute__((always_inline)) void arrive(struct thread *t, uint16_t module, uint64_t pc, uint64_t stack)
 {
     struct call_stack *s = &t->calls;
     enum kind kind = s->branch;
@@ -236,7 +249,7 @@ void callgraph_arrive(struct thread *t, uint16_t module, uint64_t pc, uint64_t s
         if (s->top && pc == expected)
             return;
     } else if (top && kind == KIND_RETURN) {
-        find_stack(s, stack, is_function_entry(module, pc));
+        find_stack(s, stack, place_of(module, pc).is_entry);
     } else if (top && kind == KIND_INDIRECT_JUMP &&
                (stack > top->stack || (top->stack - stack > LARGEST_JUMP_FRAME &&
                                        top->at.end != top->at.start && !holds(top, pc)))) {
@@ -260,7 +273,7 @@ static void settle(struct thread *t, uint64_t cost)
     t->calls.cost = cost;
 }
 
-void callgraph_depart(struct thread *t, const struct step *branch, uint64_t cost)
+static void depart(struct thread *t, const struct step *branch, uint64_t cost)
 {
     const struct form *form = &forms[branch->form];
 
@@ -268,6 +281,22 @@ void callgraph_depart(struct thread *t, const struct step *branch, uint64_t cost
     t->calls.branch = form->kind;
     t->calls.return_address = branch->pc + branch->length;
     t->calls.released = form->immediate_size ? UINT16_MAX : 0;
+}
+
+const struct entry *callgraph_read(struct thread *t, const struct entry *entry,
+                                   const struct entry *end)
+{
+    for (; entry < end; entry++) {
+        const struct step *step = entry_step(entry->info);
+
+        if (entry_kind(entry->info) == ENTRY_COST)
+            depart(t, step, entry->value);
+        else if (entry_kind(entry->info) != ENTRY_ARRIVAL)
+            break;
+        else if (t->calls.branch || !t->calls.top)
+            arrive(t, step->module, step->pc, entry->value);
+    }
+    return entry;
 }
 
 static uint16_t module_around(uint64_t pc)
@@ -290,7 +319,7 @@ void callgraph_enter_handler(struct thread *t, uint64_t pc, uint64_t stack)
     uint16_t interrupted = module_around(pc), handler = module_around(t->pc);
     lock(&callgraph_lock);
     if (s->branch || !s->top)
-        callgraph_arrive(t, interrupted, pc, stack);
+        arrive(t, interrupted, pc, stack);
     settle(t, t->cost);
     push(s, &(struct arrival){.path = s->top->at.path}, t->regs[RSP] + sizeof(uint64_t), pc);
     s->top->left_stack = stack;

@@ -1,13 +1,13 @@
 /* Follows each thread's calls by its stack pointer, and gives its costs to call paths. */
 #pragma once
 
-#include "translator/cache.h"
+#include "translator/log.h"
 
 extern struct lock callgraph_lock;
 
-/* From the log, with callgraph_lock held. */
-void callgraph_depart(struct thread *thread, const struct step *branch, uint64_t cost);
-void callgraph_arrive(struct thread *thread, uint16_t module, uint64_t pc, uint64_t stack);
+/* These two need callgraph_lock. The first stops at an entry that is for a model, and returns it. */
+const struct entry *callgraph_read(struct thread *thread, const struct entry *entry,
+                                   const struct entry *end);
 void callgraph_add(struct thread *thread, int64_t cost);
 
 /* The rest take the lock themselves, and do nothing unless there is a call graph. */

@@ -168,7 +168,7 @@ void log_instruction(struct logger *log, const struct instruction *in, const str
         add_entry(log, RSP, entry_info(step, ENTRY_ARRIVAL, 1));
     for (uint64_t at = in->pc & -block; block && at < instruction_end(in); at += block) {
         if (log->fetched != at + 1)
-            add_constant(log, at, entry_info(step, ENTRY_FETCH, 1));
+            add_constant(log, at | CODE_MARK, entry_info(step, ENTRY_FETCH, 1));
         log->fetched = at + 1;
     }
     if (models_need_data() && !in->is_repeated)

@@ -17,6 +17,9 @@ enum entry_kind {
     ENTRY_ARRIVAL,  /* %rsp at the start of a trace, for the call graph */
 };
 
+/* Set in the address of a fetch, so that no block of code passes for one of data. */
+#define CODE_MARK (UINT64_C(1) << 63)
+
 struct entry {
     uint64_t value;
     uint32_t info; /* from the top: the step, 3 bits of kind, and 7 bits of size less 1 */

@@ -8,35 +8,39 @@
 #include "translator/memory.h"
 #include "translator/predictor.h"
 
-/* It holds each block's number inverted, so that zeroed memory is an empty cache. */
-struct model {
-    uint64_t *newest; /* one for each set; a hit here changes nothing. NULL if it is not needed */
-    uint64_t *older;  /* for each set the other ways, the newest first */
-    uint32_t set_mask, older_ways, shift;
+enum { HINTS = 1 << 15, MAX_PENDING = 256, WAY_BITS = 12 };
+
+/*
+ * The first-level caches, or the TLBs. Nearly every access hits, so a hit is made cheap: a table of
+ * hints leads to the line with no search, and marking its use needs no branch.
+ */
+struct first_level {
+    uint32_t hints[HINTS]; /* by a block's low bits, the line that last held such a block */
+    /* For each line, those for data first. A block is inverted, so that zeros are an empty cache. */
+    uint64_t *blocks, *last_uses;
+    struct sim_geometry for_data, for_code;
+    unsigned shift;
 };
 
 struct models {
-    struct model caches[SIM_CACHES];
-    size_t size;         /* with the caches' memory, which follows */
-    uint64_t quantities; /* that were wanted when it was last set up */
+    size_t size; /* with the lines, which follow */
+    uint64_t clock;
+    struct first_level caches, tlbs;
     struct predictor predictor;
+
+    /* Misses that have yet to go to the last level, which is shared and so costs a lock. */
+    unsigned pending_count;
+    struct entry pending[MAX_PENDING];
 };
 
-static struct model last_level;
+/* For each set, its blocks with the newest first. */
+static uint64_t *last_level;
 static struct lock last_level_lock;
 static bool is_needed[SIM_CACHES];
 
-static size_t size_of(enum sim_cache which)
+static size_t line_count(enum sim_cache which)
 {
-    return sizeof(uint64_t) * settings.caches[which].sets * settings.caches[which].ways;
-}
-
-static struct model model_in(uint64_t *memory, enum sim_cache which)
-{
-    struct sim_geometry shape = settings.caches[which];
-
-    return (struct model){memory, memory + shape.sets, shape.sets - 1, shape.ways - 1,
-                          (uint32_t)__builtin_ctz(shape.block)};
+    return (size_t)settings.caches[which].sets * settings.caches[which].ways;
 }
 
 static void *map_or_end(size_t size)
@@ -56,32 +60,40 @@ void models_prepare(void)
     is_needed[SIM_L1D] = is_needed[SIM_LL] || wants(SIM_L1_LOAD_MISSES, SIM_L1_STORE_MISSES);
     is_needed[SIM_ITLB] = wants(SIM_TLB_FETCH_MISSES, SIM_TLB_FETCH_MISSES);
     is_needed[SIM_DTLB] = wants(SIM_TLB_LOAD_MISSES, SIM_TLB_STORE_MISSES);
-    if (is_needed[SIM_LL] && !last_level.newest)
-        last_level = model_in(map_or_end(size_of(SIM_LL)), SIM_LL);
+    if (is_needed[SIM_LL] && !last_level)
+        last_level = map_or_end(line_count(SIM_LL) * sizeof(*last_level));
+}
+
+/* Returns the end of the memory that it takes. */
+static uint64_t *set_up(struct first_level *level, uint64_t *memory, enum sim_cache for_data,
+                        enum sim_cache for_code)
+{
+    size_t lines = line_count(for_data) + line_count(for_code);
+
+    level->blocks = memory;
+    level->last_uses = memory + lines;
+    level->for_data = settings.caches[for_data];
+    level->for_code = settings.caches[for_code];
+    level->shift = (unsigned)__builtin_ctz(level->for_data.block);
+    return memory + 2 * lines;
 }
 
 static struct models *models_of(struct thread *t)
 {
-    size_t size = sizeof(struct models);
-
-    if (t->models && t->models->quantities == settings.quantities)
+    if (t->models && t->models->size)
         return t->models;
+
+    size_t size = sizeof(struct models);
     for (enum sim_cache which = 0; which < SIM_CACHES; which++)
-        size += which == SIM_LL ? 0 : size_of(which);
+        size += which == SIM_LL ? 0 : line_count(which) * 2 * sizeof(uint64_t);
     if (!t->models)
         t->models = map_or_end(size);
 
-    uint8_t *memory = (uint8_t *)(t->models + 1);
-    for (enum sim_cache which = 0; which < SIM_CACHES; which++) {
-        if (which == SIM_LL)
-            continue;
-        if (is_needed[which])
-            t->models->caches[which] = model_in((uint64_t *)memory, which);
-        memory += size_of(which);
-    }
-    t->models->size = size;
-    t->models->quantities = settings.quantities;
-    return t->models;
+    struct models *m = t->models;
+    set_up(&m->tlbs, set_up(&m->caches, (uint64_t *)(m + 1), SIM_L1D, SIM_L1I), SIM_DTLB,
+           SIM_ITLB);
+    m->size = size;
+    return m;
 }
 
 void models_reset(struct thread *t)
@@ -114,99 +126,194 @@ bool models_need_branches(void)
     return wants(SIM_MISSED_TAKEN, SIM_MISSED_RETURNS);
 }
 
-static inline bool misses_block(const struct model *model, uint64_t block)
+/* Returns the block's line, or else the one in its set that has gone unused for longest. */
+static inline uint32_t search(const struct first_level *level, uint64_t block, bool is_code)
 {
-    uint64_t set = block & model->set_mask, displaced = model->newest[set];
-    uint64_t *way = model->older + set * model->older_ways;
-    const uint64_t *end = way + model->older_ways;
+    struct sim_geometry shape = is_code ? level->for_code : level->for_data;
+    uint32_t first = (is_code ? level->for_data.sets * level->for_data.ways : 0) +
+                     (uint32_t)(block & (shape.sets - 1)) * shape.ways;
+    uint64_t least = UINT64_MAX;
 
-    model->newest[set] = ~block;
-    for (; displaced != ~block && way < end; way++) {
-        uint64_t next = *way;
+    /* The way is in a rank's low bits, so that the loop needs no branch. */
+    for (uint32_t way = 0; way < shape.ways; way++) {
+        uint64_t is_other = level->blocks[first + way] != block;
 
-        *way = displaced;
-        displaced = next;
+        least = MIN(least, ((level->last_uses[first + way] + 1) & -is_other) << WAY_BITS | way);
     }
-    return displaced != ~block;
+    return first + (uint32_t)least % (1 << WAY_BITS);
 }
 
 /* An access that spans blocks misses at most once. */
-static inline bool misses(const struct model *model, uint64_t address, unsigned size)
+static inline bool misses_first_level(struct first_level *level, const struct entry *access,
+                                      uint64_t *clock)
 {
-    uint64_t block = address >> model->shift, last = (address + size - 1) >> model->shift;
-    bool has_missed = misses_block(model, block);
+    uint64_t number = access->value >> level->shift;
+    uint64_t last = (access->value + entry_size(access->info) - 1) >> level->shift;
+    bool has_missed = false;
 
-    while (block++ < last)
-        has_missed |= misses_block(model, block);
+    do {
+        uint32_t line = search(level, ~number, entry_kind(access->info) == ENTRY_FETCH);
+
+        has_missed |= level->blocks[line] != ~number;
+        level->blocks[line] = ~number;
+        level->last_uses[line] = ++*clock;
+        level->hints[number % HINTS] = line;
+    } while (number++ < last);
     return has_missed;
 }
 
-static bool misses_last_level(uint64_t address, unsigned size)
+static uint64_t *last_level_set(uint64_t number)
 {
-    bool is_shared = all_threads->next;
+    const struct sim_geometry *shape = &settings.caches[SIM_LL];
 
-    if (is_shared)
-        lock(&last_level_lock);
+    return last_level + (number & (shape->sets - 1)) * shape->ways;
+}
 
-    bool has_missed = misses(&last_level, address, size);
-    if (is_shared)
-        unlock(&last_level_lock);
+static bool misses_last_level(const struct entry *access, unsigned shift)
+{
+    uint64_t number = (access->value & ~CODE_MARK) >> shift;
+    uint64_t last = ((access->value & ~CODE_MARK) + entry_size(access->info) - 1) >> shift;
+    bool has_missed = false;
+
+    do {
+        uint64_t *way = last_level_set(number), *end = way + settings.caches[SIM_LL].ways;
+        uint64_t displaced = ~number;
+
+        do {
+            uint64_t next = *way;
+
+            *way++ = displaced;
+            displaced = next;
+        } while (displaced != ~number && way < end);
+        has_missed |= displaced != ~number;
+    } while (number++ < last);
     return has_missed;
 }
 
-static inline void model_access(struct thread *t, const struct models *m, uint64_t address,
-                                uint32_t info)
+static void finish_pending(struct thread *t, struct models *m)
 {
-    enum entry_kind kind = entry_kind(info);
-    const struct model *first = &m->caches[kind == ENTRY_FETCH ? SIM_L1I : SIM_L1D];
-    const struct model *tlb = &m->caches[kind == ENTRY_FETCH ? SIM_ITLB : SIM_DTLB];
-    unsigned size = entry_size(info);
+    if (!m->pending_count)
+        return;
+    lock(&last_level_lock);
+    for (const struct entry *each = m->pending; each < m->pending + m->pending_count; each++)
+        if (misses_last_level(each, m->caches.shift))
+            count_event(t, entry_step(each->info), SIM_LL_FETCH_MISSES + entry_kind(each->info));
+    unlock(&last_level_lock);
+    m->pending_count = 0;
+}
 
-    if (first->newest && misses(first, address, size)) {
-        count_event(t, entry_step(info), SIM_L1_FETCH_MISSES + kind);
-        if (last_level.newest && misses_last_level(address, size))
-            count_event(t, entry_step(info), SIM_LL_FETCH_MISSES + kind);
+static __attribute__((noinline)) void access_slowly(struct thread *t, struct first_level *level,
+                                                    const struct entry *access)
+{
+    struct models *m = t->models;
+    bool is_tlb = level == &m->tlbs;
+
+    if (!misses_first_level(level, access, &m->clock))
+        return;
+    count_event(t, entry_step(access->info),
+                (is_tlb ? SIM_TLB_FETCH_MISSES : SIM_L1_FETCH_MISSES) + entry_kind(access->info));
+    if (is_tlb || !last_level)
+        return;
+    __builtin_prefetch(last_level_set(access->value >> level->shift));
+    m->pending[m->pending_count++] = *access;
+    if (m->pending_count == MAX_PENDING)
+        finish_pending(t, m);
+}
+
+/* Passes over entries that are no accesses, unless it is told that there are none. */
+static inline __attribute__((always_inline)) void
+model_accesses(struct thread *t, struct first_level *level, const struct entry *entry,
+               const struct entry *end, bool are_all_accesses)
+{
+    uint64_t *blocks = level->blocks, *last_uses = level->last_uses;
+    uint64_t clock = t->models->clock, block_size = UINT64_C(1) << level->shift;
+    unsigned shift = level->shift;
+
+    for (; entry < end; entry++) {
+        if (!are_all_accesses && entry_kind(entry->info) > ENTRY_STORE)
+            continue;
+
+        uint64_t address = entry->value, number = address >> shift;
+        uint32_t line = level->hints[number % HINTS];
+
+        if (__builtin_expect(blocks[line] == ~number &&
+                                 (address ^ (address + entry_size(entry->info) - 1)) < block_size,
+                             1)) {
+            last_uses[line] = ++clock;
+        } else {
+            t->models->clock = clock;
+            access_slowly(t, level, entry);
+            clock = t->models->clock;
+        }
     }
-    if (tlb->newest && misses(tlb, address, size))
-        count_event(t, entry_step(info), SIM_TLB_FETCH_MISSES + kind);
+    t->models->clock = clock;
 }
 
-static void read_entries(struct thread *t, const struct entry *entry, const struct entry *end)
+static void model_level(struct thread *t, struct first_level *level, const struct entry *start,
+                        const struct entry *end)
 {
-    struct models *m = models_of(t);
+    if (models_need_branches())
+        model_accesses(t, level, start, end, false);
+    else
+        model_accesses(t, level, start, end, true);
+}
+
+static void model_branches(struct thread *t, const struct entry *entry, const struct entry *end)
+{
+    struct predictor *predictor = &t->models->predictor;
 
     for (; entry < end; entry++) {
         enum entry_kind kind = entry_kind(entry->info);
         const struct step *step = entry_step(entry->info);
         enum sim_quantity missed = 0;
 
-        if (kind <= ENTRY_STORE)
-            model_access(t, m, entry->value, entry->info);
-        else if (kind == ENTRY_ARRIVAL && (t->calls.branch || !t->calls.top))
-            callgraph_arrive(t, step->module, step->pc, entry->value);
-        else if (kind == ENTRY_COST)
-            callgraph_depart(t, step, entry->value);
-        else if (kind <= ENTRY_TAKEN)
-            missed = predict_direction(&m->predictor, step->pc, kind == ENTRY_TAKEN);
-        else if (kind == ENTRY_TRANSFER)
-            missed = predict_target(&m->predictor, step, entry->value);
+        if (kind == ENTRY_TRANSFER)
+            missed = predict_target(predictor, step, entry->value);
+        else if (kind > ENTRY_STORE)
+            missed = predict_direction(predictor, step->pc, kind == ENTRY_TAKEN);
         if (missed)
             count_event(t, step, missed);
     }
+}
+
+/* The models know nothing of each other, so each has a loop of its own. */
+static void run_models(struct thread *t, const struct entry *start, const struct entry *end)
+{
+    struct models *m = models_of(t);
+
+    if (is_needed[SIM_L1D] || is_needed[SIM_L1I])
+        model_level(t, &m->caches, start, end);
+    if (is_needed[SIM_DTLB] || is_needed[SIM_ITLB])
+        model_level(t, &m->tlbs, start, end);
+    if (models_need_branches())
+        model_branches(t, start, end);
+    finish_pending(t, m);
+}
+
+/* A miss belongs to the path that is current, so the models run between changes of the path. */
+static void read_with_graph(struct thread *t, const struct entry *entry, const struct entry *end)
+{
+    lock(&callgraph_lock);
+    while ((entry = callgraph_read(t, entry, end)) < end) {
+        const struct entry *start = entry;
+
+        while (entry < end && entry_kind(entry->info) < ENTRY_COST)
+            entry++;
+        run_models(t, start, entry);
+    }
+    unlock(&callgraph_lock);
 }
 
 void models_read_log(struct thread *t)
 {
     struct entry *start = (struct entry *)((uint8_t *)t - LOG_SIZE);
     struct entry *end = (struct entry *)((uint8_t *)t + t->log_offset);
-    bool has_graph = settings.options & SIM_CALL_GRAPH;
 
     t->log_offset = -LOG_SIZE;
-    if (has_graph)
-        lock(&callgraph_lock);
-    read_entries(t, start, end);
-    if (has_graph)
-        unlock(&callgraph_lock);
+    if (settings.options & SIM_CALL_GRAPH)
+        read_with_graph(t, start, end);
+    else
+        run_models(t, start, end);
 }
 
 /* Only the first element in each line, and any that spans two, can miss. */
