@@ -6,20 +6,52 @@
 #include "translator/ranges.h"
 #include "translator/thread.h"
 
-/* Arrivals whose keys have the same hash are in a list. */
-struct known_arrival {
+enum { BUCKET_BITS = 18, RECENT_BITS = 13, PLACE_BITS = 14 };
+
+/* What folding aims for. A path with HEAVY_SHARE of the whole cost is kept whatever is left. */
+enum { FOLDED_PATHS = SIM_MAX_PATHS / 3, FOLDED_FRAMES = 1 << 21, HEAVY_SHARE = 256 };
+
+/* Each call needs an arrival, and most have been worked out shortly before. */
+static struct recent_arrival {
     struct call_path *from;
     uint64_t place;
-    struct known_arrival *next;
     struct arrival arrival;
-};
+} recent[1 << RECENT_BITS];
 
-enum { RECENT_BITS = 14 };
+static struct call_path *buckets[1 << BUCKET_BITS];
+static struct call_path *first_path, *last_path, *free_paths;
+static size_t path_count, frame_count, path_limit = SIM_MAX_PATHS;
+static uint64_t least_total; /* of a path that is kept whole; 0 until paths are folded */
 
-static struct table arrivals;
-static const struct known_arrival *recent[1 << RECENT_BITS]; /* spares most calls the table */
-static struct call_path *first_path, **path_end = &first_path;
-static size_t path_count;
+static uint64_t hash_of(const struct call_path *path, uint64_t address, unsigned bits)
+{
+    return (address + ((uint64_t)path << 20)) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - bits);
+}
+
+static struct call_path *find_like(const struct call_path *model)
+{
+    struct call_path *path = buckets[hash_of(model->parent, model->function, BUCKET_BITS)];
+
+    while (path && (path->parent != model->parent || path->function != model->function ||
+                    path->module != model->module || path->is_folded != model->is_folded))
+        path = path->same_hash;
+    return path;
+}
+
+static void add_path(struct call_path *path)
+{
+    struct call_path **bucket = &buckets[hash_of(path->parent, path->function, BUCKET_BITS)];
+
+    path->same_hash = *bucket;
+    *bucket = path;
+    path->previous = last_path;
+    path->next = NULL;
+    *(last_path ? &last_path->next : &first_path) = path;
+    last_path = path;
+    path->depth = path->parent ? path->parent->depth + 1 : 1;
+    frame_count += path->depth;
+    path_count++;
+}
 
 /*
  * A recursive call goes back to an earlier path, provided that this has all the same functions on
@@ -27,80 +59,137 @@ static size_t path_count;
  */
 static struct call_path *path_below(struct call_path *parent, uint16_t module, uint64_t function)
 {
-    bool has_same_functions = true, is_repeat = false;
+    struct call_path model = {.parent = parent, .function = function, .module = module};
+    struct call_path *path = find_like(&model);
+    bool has_same_functions = true;
 
-    for (struct call_path *each = parent; each && !is_repeat; each = each->parent) {
-        is_repeat = each->function == function && each->module == module;
-        if (is_repeat && has_same_functions)
+    if (path)
+        return path;
+    for (struct call_path *each = parent; each && !model.is_repeat; each = each->parent) {
+        model.is_repeat = each->function == function && each->module == module;
+        if (model.is_repeat && has_same_functions)
             return each;
         has_same_functions &= each->is_repeat;
     }
-
-    struct call_path *path = memory_keep(sizeof(*path));
-    *path = (struct call_path){parent, NULL, function, module, .is_repeat = is_repeat};
-    *path_end = path;
-    path_end = &path->next;
-    path_count++;
+    path = free_paths ? free_paths : memory_keep(sizeof(*path));
+    free_paths = path->next;
+    *path = model;
+    add_path(path);
     return path;
 }
 
-static struct arrival describe_arrival(struct call_path *from, uint16_t module, uint64_t pc)
+const struct place *call_paths_place(uint16_t module, uint64_t pc)
 {
+    static struct place places[1 << PLACE_BITS];
+    struct place *place = &places[(pc >> 2 ^ pc >> 16) % ARRAY_SIZE(places)];
+    uint64_t key = (uint64_t)module << 48 | pc;
+
+    if (place->key == key)
+        return place;
+
     const struct sim_range *range = range_function(module, pc);
     uint64_t base = module_at(module)->base;
-    struct arrival arrival = {from, pc, pc, .is_entry = true};
 
-    if (range) {
-        arrival.start = range->start + base;
-        arrival.end = range->end + base;
-        arrival.is_entry = pc == range->entry + base;
-        arrival.is_stub = range->kind == SIM_RANGE_STUB && from;
-    }
-    if (arrival.is_stub)
-        return arrival;
-    if (pc != arrival.start)
-        arrival.path = call_paths_follow(from, module, arrival.start)->path;
-    else
-        arrival.path = path_below(from, module, pc);
-    return arrival;
+    *place = (struct place){key, pc, pc, .is_entry = true};
+    if (range)
+        *place = (struct place){key, range->start + base, range->end + base,
+                                pc == range->entry + base, range->kind == SIM_RANGE_STUB};
+    return place;
 }
 
-static __attribute__((noinline)) const struct arrival *
-find_or_add(struct call_path *from, uint16_t module, uint64_t pc, uint64_t key,
-            const struct known_arrival **hint)
+static __attribute__((noinline)) struct arrival describe_arrival(struct call_path *from,
+                                                                 uint16_t module, uint64_t pc)
 {
-    uint64_t place = (uint64_t)module << 48 | pc;
-    struct known_arrival *known = pointer(table_get(&arrivals, key));
+    const struct place *place = call_paths_place(module, pc);
+    bool is_stub = place->is_stub && from;
 
-    for (; known; known = known->next)
-        if (known->from == from && known->place == place)
-            return &(*hint = known)->arrival;
-    if (path_count >= SIM_MAX_PATHS && from) {
-        static struct arrival folded;
-
-        from->is_folded = true;
-        folded = (struct arrival){from, pc, pc, .is_stub = true};
-        return &folded;
-    }
-
-    struct arrival arrival = describe_arrival(from, module, pc);
-    uint64_t *head = table_at(&arrivals, key);
-
-    known = memory_keep(sizeof(*known));
-    *known = (struct known_arrival){from, place, pointer(*head), arrival};
-    *head = (uint64_t)known;
-    return &known->arrival;
+    return (struct arrival){is_stub ? from : path_below(from, module, place->start), place->start,
+                            place->end, place->is_entry, is_stub};
 }
 
 const struct arrival *call_paths_follow(struct call_path *from, uint16_t module, uint64_t pc)
 {
-    uint64_t place = (uint64_t)module << 48 | pc, key = (place + ((uint64_t)from << 20)) | 1;
-    const struct known_arrival **hint =
-        &recent[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_BITS)];
+    struct recent_arrival *known = &recent[hash_of(from, pc, RECENT_BITS)];
+    uint64_t place = (uint64_t)module << 48 | pc;
 
-    if (*hint && (*hint)->from == from && (*hint)->place == place)
-        return &(*hint)->arrival;
-    return find_or_add(from, module, pc, key, hint);
+    if (known->from != from || known->place != place)
+        *known = (struct recent_arrival){from, place, describe_arrival(from, module, pc)};
+    return &known->arrival;
+}
+
+bool call_paths_are_too_many(void)
+{
+    return path_count > path_limit;
+}
+
+bool call_paths_were_folded(void)
+{
+    return least_total;
+}
+
+/* Returns the whole cost. The callers of a path that is wanted are wanted too. */
+static uint64_t add_up_totals(void)
+{
+    uint64_t whole = 0;
+
+    for (struct call_path *path = first_path; path; path = path->next)
+        whole += path->total = (uint64_t)MAX(path->cost, 0);
+    for (struct call_path *path = last_path; path; path = path->previous) {
+        if (path->parent) {
+            path->parent->total += path->total;
+            path->parent->is_wanted |= path->is_wanted;
+        }
+    }
+    return whole;
+}
+
+/*
+ * What is called below a path that costs less than `least` becomes a callee of its nearest heavy
+ * caller, with one path for each function. So each function keeps its own cost and its calls, and
+ * each heavy path its total.
+ */
+static void fold_lighter_than(uint64_t least)
+{
+    struct call_path *next = first_path;
+
+    memset(buckets, 0, sizeof(buckets));
+    first_path = last_path = NULL;
+    path_count = frame_count = 0;
+    for (struct call_path *path; (path = next);) {
+        struct call_path *parent = path->parent, *same;
+
+        next = path->next;
+        /* A parent has been here before, so its own parent is heavy by now. */
+        if (parent && !parent->is_wanted && (parent->total < least || parent->is_folded)) {
+            path->parent = parent->parent;
+            path->is_folded = true;
+            path->serial = 0;
+        }
+        same = path->is_folded ? find_like(path) : NULL;
+        if (!same) {
+            add_path(path);
+            continue;
+        }
+        same->cost += path->cost;
+        same->calls += path->calls;
+        path->next = free_paths;
+        free_paths = path;
+    }
+}
+
+void call_paths_fold(void)
+{
+    uint64_t whole = add_up_totals();
+
+    least_total = MAX(least_total, 1);
+    fold_lighter_than(least_total);
+    while ((path_count > FOLDED_PATHS || frame_count > FOLDED_FRAMES) &&
+           least_total < whole / HEAVY_SHARE)
+        fold_lighter_than(least_total *= 2);
+    for (struct call_path *path = first_path; path; path = path->next)
+        path->is_wanted = false;
+    path_limit = MAX(SIM_MAX_PATHS, 2 * path_count);
+    memset(recent, 0, sizeof(recent));
 }
 
 static void write_path(struct call_path *path)
@@ -117,19 +206,20 @@ static void write_path(struct call_path *path)
                 &payload, sizeof(payload), "");
     path->calls = 0;
     path->cost = 0;
+    path->is_wanted = false;
 }
 
 /* A path comes after its parent, which is written too unless the journal has it. */
 void call_paths_write(void)
 {
     for (struct call_path *path = first_path; path; path = path->next) {
-        path->is_due = path->calls || path->cost;
-        for (struct call_path *each = path->is_due ? path->parent : NULL;
-             each && !each->is_due && !each->serial; each = each->parent)
-            each->is_due = true;
+        path->is_wanted = path->calls || path->cost;
+        for (struct call_path *each = path->is_wanted ? path->parent : NULL;
+             each && !each->is_wanted && !each->serial; each = each->parent)
+            each->is_wanted = true;
     }
     for (struct call_path *path = first_path; path; path = path->next)
-        if (path->is_due)
+        if (path->is_wanted)
             write_path(path);
 }
 

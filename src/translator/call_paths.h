@@ -4,15 +4,25 @@
 #include "translator/runtime.h"
 
 struct call_path {
-    struct call_path *parent, *next; /* `next` is the one that was made after it */
-    uint64_t function;               /* its first address */
+    int64_t cost;
+    uint64_t calls;
+    struct call_path *parent;
+    uint64_t function; /* its first address */
     uint16_t module;
     bool is_repeat; /* the function is also further up */
-    bool is_folded;
-    bool is_due; /* to be written */
-    uint32_t serial;
-    uint64_t calls;
-    int64_t cost;
+    bool is_folded; /* the calls between its parent and it are left out */
+    bool is_wanted; /* to be kept whole when paths are folded, or to be written */
+    uint32_t serial, depth;
+
+    struct call_path *next, *previous; /* in a list that has each parent before its children */
+    struct call_path *same_hash;
+    uint64_t total; /* with its callees; worked out only to fold */
+};
+
+/* What is known of the code at an address. The fields are as in struct arrival. */
+struct place {
+    uint64_t key, start, end;
+    bool is_entry, is_stub;
 };
 
 /* Where control is after it has come from some path to some address. */
@@ -23,8 +33,15 @@ struct arrival {
     bool is_stub;        /* it stays in the caller's path */
 };
 
-/* `from` is NULL at the root. */
+/* The answers of these two hold until the next call. `from` is NULL at the root. */
+const struct place *call_paths_place(uint16_t module, uint64_t pc);
 const struct arrival *call_paths_follow(struct call_path *from, uint16_t module, uint64_t pc);
+
+bool call_paths_are_too_many(void);
+bool call_paths_were_folded(void);
+/* Frees most of the paths, but none that has been marked `is_wanted`. */
+void call_paths_fold(void);
+
 /* Writes them to the journal, and zeroes their counts. */
 void call_paths_write(void);
 /* Zeroes them, in the child of a fork. */

@@ -13,6 +13,7 @@ enum { MAX_PARKED = 1 << 16, RECENTLY_PARKED = 256, ROOT_SLACK = 64 };
 /* A call that has not returned. A tail call adds one with the same `stack`. */
 struct call {
     struct call *outer;
+    struct call *made_before;
     uint64_t stack; /* where its return address lies */
     uint64_t return_address;
     struct arrival at;
@@ -24,7 +25,7 @@ struct call {
 
 struct lock callgraph_lock;
 
-static struct call *free_calls;
+static struct call *free_calls, *last_made;
 /* Stacks that have been switched away from, in a ring; the table finds one by its %rsp. */
 static struct call *parked[MAX_PARKED];
 static size_t parked_count;
@@ -38,10 +39,15 @@ static bool is_on(void)
 static struct call *push(struct call_stack *s, const struct arrival *at, uint64_t stack,
                          uint64_t return_address)
 {
-    struct call *call = free_calls ? free_calls : memory_keep(sizeof(*call));
+    if (!free_calls) {
+        free_calls = memory_keep(sizeof(*free_calls));
+        free_calls->made_before = last_made;
+        last_made = free_calls;
+    }
 
+    struct call *call = free_calls;
     free_calls = call->outer;
-    *call = (struct call){s->top, stack, return_address, *at, 0, false, false};
+    *call = (struct call){s->top, call->made_before, stack, return_address, *at, 0, false, false};
     return s->top = call;
 }
 
@@ -140,42 +146,29 @@ static const struct arrival *enter(struct call_path *from, uint16_t module, uint
     return at;
 }
 
-/* The answers of range_function(), whose search is too slow for each jump. */
-struct place {
-    uint64_t pc;
-    uint16_t module;
-    bool is_in_function, is_entry;
-};
-
-static struct place place_of(uint16_t module, uint64_t pc)
+static bool is_function_entry(uint16_t module, uint64_t pc)
 {
-    static struct place recent[1 << 12];
-    struct place *place = &recent[(pc ^ pc >> 12) % ARRAY_SIZE(recent)];
+    const struct place *place = call_paths_place(module, pc);
 
-    if (place->pc != pc || place->module != module) {
-        const struct sim_range *range = range_function(module, pc);
-
-        *place = (struct place){pc, module, range != NULL,
-                                range && pc == range->entry + module_at(module)->base};
-    }
-    return *place;
+    return place->is_entry && place->start != place->end;
 }
 
 /* Control has come to another function with no call: by a tail call, or to a part kept apart. */
 static void jump(struct call_stack *s, uint16_t module, uint64_t pc, uint64_t stack)
 {
     struct call *top = s->top;
-    struct place place = place_of(module, pc);
+    const struct place place = *call_paths_place(module, pc);
 
     /* Where there are no symbols, nothing tells a tail call from any other jump. */
-    if (!place.is_in_function && top->at.start == top->at.end && !top->left_stack)
+    if (place.start == place.end && top->at.start == top->at.end && !top->left_stack)
         return;
     if (top->is_resolver) {
         pop_to(&s->top, top->outer);
         top = s->top;
     }
 
-    for (struct call *each = top; !place.is_entry && each && each->stack == top->stack;
+    bool is_entry = is_function_entry(module, pc);
+    for (struct call *each = top; !is_entry && each && each->stack == top->stack;
          each = each->outer)
         if (holds(each, pc)) {
             pop_to(&s->top, each);
@@ -221,7 +214,8 @@ static enum kind kind_of_resumption(const struct call_stack *s, uint64_t pc, uin
     return stack + sizeof(uint64_t) == s->resumed_stack ? KIND_CALL : KIND_INDIRECT_JUMP;
 }
 
-static inline __attribute__((always_inline)) void arrive(struct thread *t, uint16_t module, uint64_t pc, uint64_t stack)
+static inline __attribute__((always_inline)) void arrive(struct thread *t, uint16_t module,
+                                                         uint64_t pc, uint64_t stack)
 {
     struct call_stack *s = &t->calls;
     enum kind kind = s->branch;
@@ -249,7 +243,7 @@ static inline __attribute__((always_inline)) void arrive(struct thread *t, uint1
         if (s->top && pc == expected)
             return;
     } else if (top && kind == KIND_RETURN) {
-        find_stack(s, stack, place_of(module, pc).is_entry);
+        find_stack(s, stack, is_function_entry(module, pc));
     } else if (top && kind == KIND_INDIRECT_JUMP &&
                (stack > top->stack || (top->stack - stack > LARGEST_JUMP_FRAME &&
                                        top->at.end != top->at.start && !holds(top, pc)))) {
@@ -283,9 +277,19 @@ static void depart(struct thread *t, const struct step *branch, uint64_t cost)
     t->calls.released = form->immediate_size ? UINT16_MAX : 0;
 }
 
+/* The calls of all threads and of all parked stacks point to paths. */
+static void fold_paths(void)
+{
+    for (struct call *call = last_made; call; call = call->made_before)
+        call->at.path->is_wanted = true;
+    call_paths_fold();
+}
+
 const struct entry *callgraph_read(struct thread *t, const struct entry *entry,
                                    const struct entry *end)
 {
+    if (call_paths_are_too_many())
+        fold_paths();
     for (; entry < end; entry++) {
         const struct step *step = entry_step(entry->info);
 
@@ -410,6 +414,9 @@ void callgraph_reset(struct thread *t)
 void callgraph_write(void)
 {
     lock(&callgraph_lock);
+    /* Once paths are inexact anyway, fewer are quicker to read. */
+    if (call_paths_were_folded())
+        fold_paths();
     call_paths_write();
     unlock(&callgraph_lock);
 }

@@ -16,7 +16,8 @@ enum { HINTS = 1 << 15, MAX_PENDING = 256, WAY_BITS = 12 };
  */
 struct first_level {
     uint32_t hints[HINTS]; /* by a block's low bits, the line that last held such a block */
-    /* For each line, those for data first. A block is inverted, so that zeros are an empty cache. */
+    /* For each line, those for data first. A block is inverted, so that zeros are an empty cache.
+     */
     uint64_t *blocks, *last_uses;
     struct sim_geometry for_data, for_code;
     unsigned shift;
@@ -90,8 +91,7 @@ static struct models *models_of(struct thread *t)
         t->models = map_or_end(size);
 
     struct models *m = t->models;
-    set_up(&m->tlbs, set_up(&m->caches, (uint64_t *)(m + 1), SIM_L1D, SIM_L1I), SIM_DTLB,
-           SIM_ITLB);
+    set_up(&m->tlbs, set_up(&m->caches, (uint64_t *)(m + 1), SIM_L1D, SIM_L1I), SIM_DTLB, SIM_ITLB);
     m->size = size;
     return m;
 }

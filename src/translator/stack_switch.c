@@ -14,7 +14,7 @@ enum {
     SWITCH_REGISTER_SHIFT = 8,
 };
 
-enum { MOVE_TO_RM = 0x89, MOVE_TO_REG = 0x8b, LOAD_ADDRESS = 0x8d, LEAVE = 0xc9 };
+enum { MOVE_TO_RM = 0x89, MOVE_TO_REG = 0x8b, LOAD_ADDRESS = 0x8d, LEAVE = 0xc9, POP_RBP = 0x5d };
 
 /* In Go's `g`, the bounds of the stack come first, and the saved %rsp at this offset. */
 enum { SAVED_STACK_IN_G = 56, SMALLEST_GO_STACK = 2048 };
@@ -48,7 +48,10 @@ static bool stays_in_frame(const struct instruction *instructions, unsigned coun
 {
     const struct instruction *last = &instructions[count - 1];
     enum reg source = source_of(last);
+    uint8_t next;
 
+    if (source == RBP && !last->has_address)
+        return user_read(&next, instruction_end(last), 1) && next == POP_RBP;
     if (source == RSP || source == RBP ||
         (is_wide(last, LOAD_ADDRESS) && (source == R10 || source == R13)))
         return true;
