@@ -3,6 +3,9 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "symbols/demangle.h"
+#include "symbols/names.h"
+
 /* How often the simulator passed the entries of one name's ranges. */
 struct entries {
     uint64_t by_role[ROLES];
@@ -54,18 +57,40 @@ static const char *why_approximate(struct arena *arena, const char *name,
     return NULL;
 }
 
+/* Offers the functions that have the name in some namespace, class or package. */
+static void suggest_qualified(struct arena *arena, struct binary *binary, const char *name,
+                              struct suggestions *qualified)
+{
+    static const char *const prefixes[] = {"*::", "*."};
+
+    for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
+        function_range_vec found =
+            function_ranges_find(binary, arena_printf(arena, "%s%s", prefixes[i], name), NULL);
+
+        VEC_FOR (range, &found) {
+            if (range->role != ROLE_FUNCTION)
+                continue;
+
+            struct symbol symbol = frame_function((struct frame){binary, range->start});
+            const char *whole = name_without_parameters(arena, symbol_name(binary, symbol));
+            suggest_consider(qualified, arena_keep(arena, whole));
+        }
+    }
+}
+
 static bool suggest_near_names(struct arena *arena, const struct range_server *server,
                                const char *name, struct error *error)
 {
-    struct suggestions near = {.typed = name};
+    struct suggestions near = {.typed = name}, qualified = near;
 
     VEC_FOR (file, &server->files) {
         struct binary binary = binary_at_path(arena, file->path);
 
         function_ranges_find(&binary, name, &near);
+        suggest_qualified(arena, &binary, name, &qualified);
         binary_close(&binary);
     }
-    return suggest_hint(&near, error);
+    return suggest_hint(&qualified, error) || suggest_hint(&near, error);
 }
 
 static int refuse_name(struct arena *arena, const struct range_server *server, size_t index,
@@ -87,15 +112,17 @@ static int refuse_name(struct arena *arena, const struct range_server *server, s
     int rc = owner ? ERROR(error, ENOENT, "--inside: '%s' is in %s, but it never ran%s", name,
                            owner->path, failure)
                    : ERROR(error, ENOENT, "--inside: no function named '%s' ran%s", name, failure);
-    if (!owner && suggest_near_names(arena, server, name, error))
-        return rc;
-    if (!owner && unreadable)
+    const char *near = !owner && suggest_near_names(arena, server, name, error)
+                           ? arena_printf(arena, "%s ", error->hint)
+                           : "";
+
+    if (!owner && !*near && unreadable)
         error_hint(error, "%s could not be searched: %s", unreadable->path, unreadable->problem);
     else
         error_hint(error,
-                   "if it was inlined%s, build it with -g; 'hwcount record --simulate' lists the "
-                   "functions that run",
-                   owner ? "" : " or stripped");
+                   "%s%cf it was inlined%s, build it with -g; 'hwcount record --simulate' lists "
+                   "the functions that run",
+                   near, *near ? 'I' : 'i', owner ? "" : " or stripped");
     return rc;
 }
 
