@@ -1,0 +1,273 @@
+/* The argument names a way in which control moves between functions. */
+#include <dlfcn.h>
+#include <pthread.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "work.h"
+
+void library_function(void (*callback)(void));
+
+static KEPT void descend(int depth)
+{
+    if (depth)
+        descend(depth - 1);
+    WORK(1);
+}
+
+static void pong(int depth);
+
+static KEPT void ping(int depth)
+{
+    if (depth)
+        pong(depth - 1);
+    WORK(1);
+}
+
+static KEPT void pong(int depth)
+{
+    ping(depth);
+    WORK(10);
+}
+
+static KEPT void recursion(void)
+{
+    descend(9999);
+    ping(1000);
+    WORK(7);
+}
+
+static KEPT void last(void)
+{
+    WORK(100);
+}
+
+static void (*volatile pointer)(void) = last;
+
+static KEPT void middle(void)
+{
+    work(10);
+    pointer();
+}
+
+static KEPT void first(void)
+{
+    work(1);
+    middle();
+}
+
+static KEPT void tail_calls(void)
+{
+    first();
+    first();
+    WORK(7);
+}
+
+static KEPT void callback(void)
+{
+    WORK(1);
+}
+
+static KEPT void libraries(void)
+{
+    library_function(callback);
+    library_function(callback);
+    WORK(7);
+}
+
+static KEPT void plugin(void)
+{
+    for (int i = 0; i < 2; i++) {
+        void *handle = dlopen("./libplugin.so", RTLD_LAZY);
+
+        ((__typeof__(library_function) *)dlsym(handle, "plugin_function"))(callback);
+        dlclose(handle);
+    }
+    WORK(7);
+}
+
+static sigjmp_buf place;
+
+static KEPT void jumper(void)
+{
+    volatile char large[100000];
+
+    large[0] = 0;
+    work(1 + large[0]);
+    siglongjmp(place, 1);
+}
+
+static KEPT void skipped(void)
+{
+    work(10);
+    jumper();
+    WORK(1000);
+}
+
+static KEPT void long_jumps(void)
+{
+    for (volatile int i = 0; i < 3; i++)
+        if (!sigsetjmp(place, 0))
+            skipped();
+    WORK(7);
+}
+
+static KEPT void handler(int signal)
+{
+    WORK(1);
+    if (signal == SIGSEGV)
+        siglongjmp(place, 1);
+}
+
+static KEPT void trap(void)
+{
+    __asm__ volatile("int3");
+    WORK(10);
+}
+
+static KEPT void fault(void)
+{
+    work(100);
+    *(volatile char *)pointer = 0;
+    WORK(1000);
+}
+
+static KEPT void signals(void)
+{
+    const struct sigaction action = {.sa_handler = handler, .sa_flags = SA_ONSTACK};
+
+    sigaction(SIGTRAP, &action, NULL);
+    sigaction(SIGSEGV, &action, NULL);
+    for (volatile int i = 0; i < 2; i++) {
+        trap();
+        if (!sigsetjmp(place, 1))
+            fault();
+    }
+    WORK(7);
+}
+
+static KEPT void signal_stack_below(void)
+{
+    static char stack[1 << 16];
+
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof(stack)}, NULL);
+    signals();
+    NO_TAIL_CALL();
+}
+
+static KEPT void signal_stack_above(void)
+{
+    char stack[1 << 16];
+
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof(stack)}, NULL);
+    signals();
+    NO_TAIL_CALL();
+}
+
+static volatile int ticks;
+
+static KEPT void tick(int signal)
+{
+    ticks += signal == SIGALRM;
+}
+
+static KEPT void interrupted(void)
+{
+    signal(SIGALRM, tick);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 500}, {0, 500}}, NULL);
+    for (int i = 0; i < 500000; i++)
+        first();
+    while (!ticks)
+        continue;
+    signal(SIGALRM, SIG_IGN);
+    WORK(7);
+}
+
+static KEPT void *worker(void *count)
+{
+    for (int i = 0; i < 1000; i++)
+        WORK((long)count);
+    return NULL;
+}
+
+static KEPT void threads(void)
+{
+    pthread_t started[4];
+
+    for (long i = 0; i < 4; i++)
+        pthread_create(&started[i], NULL, worker, (void *)(i + 1));
+    for (int i = 0; i < 4; i++)
+        pthread_join(started[i], NULL);
+    WORK(7);
+}
+
+static KEPT void forks(void)
+{
+    work(1);
+    if (fork() == 0) {
+        work(10);
+        _exit(0);
+    }
+    wait(NULL);
+    WORK(100);
+}
+
+static inline __attribute__((always_inline)) void small(void)
+{
+    add_doubles(1);
+    work(10);
+    add_doubles(1);
+}
+
+static KEPT void inlining(void)
+{
+    for (volatile int i = 0; i < 5; i++) {
+        small();
+        WORK(1000);
+    }
+}
+
+static KEPT void allocates(long size)
+{
+    volatile char *block = __builtin_alloca(size);
+
+    block[0] = 0;
+    WORK(1 + block[0]);
+}
+
+static KEPT void large_frames(void)
+{
+    for (volatile long size = 16; size < 1000000; size *= 16) {
+        allocates(size);
+        WORK(100);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    static const struct shape shapes[] = {SHAPE(recursion),
+                                          SHAPE(tail_calls),
+                                          SHAPE(libraries),
+                                          SHAPE(plugin),
+                                          SHAPE(long_jumps),
+                                          SHAPE(signals),
+                                          SHAPE(signal_stack_below),
+                                          SHAPE(signal_stack_above),
+                                          SHAPE(interrupted),
+                                          SHAPE(threads),
+                                          SHAPE(forks),
+                                          SHAPE(inlining),
+                                          SHAPE(large_frames),
+                                          {0}};
+
+    for (const struct shape *each = shapes; argc == 2 && each->name; each++)
+        if (strcmp(argv[1], each->name) == 0)
+            each->run();
+    WORK(3);
+    return 0;
+}
