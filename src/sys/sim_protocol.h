@@ -151,15 +151,15 @@ struct sim_record {
     uint64_t quantities;
 };
 
-/* Past this many paths in a process, a new one is folded into its caller. */
-enum { SIM_MAX_PATHS = 1 << 20 };
+/* Past this many paths in a process, the lightest are folded. */
+enum { SIM_MAX_PATHS = 1 << 17 };
 
 /* One call path. A path's record comes after its parent's, and can come again with more counts. */
 struct sim_path {
     uint32_t id, parent; /* the parent of a root is 0 */
     uint64_t calls;
     int64_t cost;       /* of the function itself */
-    uint64_t is_folded; /* it also holds deeper calls, for which there was no room */
+    uint64_t is_folded; /* the calls between its parent and it are left out */
 };
 
 /* What a simulated program can ask, in the form of Valgrind's client requests. */
