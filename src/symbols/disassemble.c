@@ -27,8 +27,8 @@ static bool load_zydis(void)
 {
     char soname[32];
 
-    snprintf(soname, sizeof(soname), "libZydis.so.%d.%d", ZYDIS_VERSION_MAJOR(ZYDIS_VERSION),
-             ZYDIS_VERSION_MINOR(ZYDIS_VERSION));
+    snprintf(soname, sizeof(soname), "libZydis.so.%d.%d", (int)ZYDIS_VERSION_MAJOR(ZYDIS_VERSION),
+             (int)ZYDIS_VERSION_MINOR(ZYDIS_VERSION));
 
     void *library = dlopen(soname, RTLD_LAZY | RTLD_LOCAL);
 #define LOAD(name) &&load_function(library, &zydis.name, #name)
