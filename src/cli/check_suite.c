@@ -61,7 +61,7 @@ static int read_suite(struct suite_run *s)
     FILE *file = realpath(folder, whole_folder) ? fopen(path, "re") : NULL;
 
     if (!file)
-        return ERROR(&s->cli->error, errno, "cannot read %s: %m", path);
+        return ERROR(&s->cli->error, EIO, "cannot read %s: %m", path);
 
     int rc = parse_file(s, file);
     fclose(file);

@@ -245,7 +245,7 @@ static int deliver(struct destination *d, const struct report_buffer *out)
     if (d->path && !d->in_pieces && d->fd < 0)
         return write_whole_file(d, out);
 
-    int rc = d->fd < 0 ? open_file(d, O_WRONLY | O_TRUNC) : 0;
+    int rc = d->path && d->fd < 0 ? open_file(d, O_WRONLY | O_TRUNC) : 0;
     return rc < 0 ? rc : write_all(d->fd, out->text, out->length);
 }
 

@@ -23,8 +23,8 @@ static NOINLINE int read_unless_running(int handle, long long *values)
 
     if (rc != PAPI_OK)
         return rc;
-    if (set->last_status == PAPI_OK)
-        memcpy(values, set->last_values, set->config.count * sizeof(*values));
+    for (size_t i = 0; values && set->last_status == PAPI_OK && i < set->config.count; i++)
+        values[i] = set->last_values[i];
     return papi_error(set->last_status);
 }
 

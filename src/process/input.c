@@ -30,12 +30,12 @@ static int open_source(struct input_source *in, const char *path, struct error *
     if (fd < 0)
         return ERROR(error, errno, "cannot read --input %s: %m", path);
     fstat(fd, &status);
-    *in = (struct input_source){.is_open = true,
-                                .path = path,
-                                .fd = fd,
-                                .start = lseek(fd, 0, SEEK_CUR),
-                                .is_pipe = S_ISFIFO(status.st_mode),
-                                .is_socket = S_ISSOCK(status.st_mode)};
+    in->is_open = true;
+    in->path = path;
+    in->fd = fd;
+    in->start = lseek(fd, 0, SEEK_CUR);
+    in->is_pipe = S_ISFIFO(status.st_mode);
+    in->is_socket = S_ISSOCK(status.st_mode);
     if (path && S_ISDIR(status.st_mode))
         return ERROR(error, EISDIR, "cannot read --input %s: %s", path, strerror(EISDIR));
     return 0;

@@ -73,8 +73,10 @@ ON_BORROWED_STACK static int run_child(void *context)
         recvmsg(s->channel, &m.header, MSG_CMSG_CLOEXEC) != 1)
         return EXIT_FAILURE;
     s->was_released = true;
-    if (m.header.msg_controllen)
-        memcpy(&request->options.input, CMSG_DATA(CMSG_FIRSTHDR(&m.header)), sizeof(int));
+
+    struct cmsghdr *descriptor = CMSG_FIRSTHDR(&m.header);
+    if (descriptor)
+        memcpy(&request->options.input, CMSG_DATA(descriptor), sizeof(int));
     else if (request->options.input >= 0)
         request->report.exec_errno = EMFILE;
     discard_pending_signals();

@@ -39,7 +39,7 @@ static struct outliers find_outliers(struct arena *scratch, const struct value *
 
     double usual = MIN_DEVIATIONS * number_to_double(median_of(scratch, &distances));
     double least = unit_is_time(value->unit) ? MIN_DISTANCE_NS : MIN_DISTANCE_COUNT;
-    for (size_t i = 0; i < samples->count; i++) {
+    for (size_t i = 0; i < distances.count; i++) {
         double distance = distances.items[i].real;
 
         if (distance > distances.items[found.farthest].real)

@@ -15,12 +15,12 @@
 enum { KEPT_ERROR_BYTES = 1024 };
 
 struct worker {
-    pid_t pid; /* 0 for a free slot. */
     size_t job;
+    size_t errors_size;
+    pid_t pid; /* 0 for a free slot. */
     int answer_fd;
     int errors_fd; /* -1 once the pipe has ended. */
     char errors[KEPT_ERROR_BYTES + 1];
-    size_t errors_size;
 };
 
 struct pool {

@@ -101,8 +101,8 @@ setup() {
     # White space makes it large without making it slow to parse.
     local tick
     tick=$(head -n 1 lines)$(printf '%100000s' '')
-    { yes "$tick" | head -n 2800 && tail -n 1 lines; } | hwcount report --json - >report
-    assert_equal "$(jq -c .events report)" "$(tail -n 1 lines | jq -c .events)"
+    { yes "$tick" | head -n 2800 && tail -n 1 lines; } | hwcount report --json - >again
+    assert_equal "$(jq -c .events again)" "$(tail -n 1 lines | jq -c .events)"
 }
 
 @test "a result whose figures contradict each other is refused" {

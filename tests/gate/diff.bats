@@ -24,8 +24,8 @@ build() {
 profiles() {
     build old parse.constprop.0:1000 print:5000 gone:300 same:70
     build new parse.constprop.3:4000 print:4500 'fresh<i>:20' same:70
-    hwcount record --simulate --json -o old.json "$@" ./old
-    hwcount record --simulate --json -o new.json "$@" ./new
+    hwcount record --simulate --json -o old.json ./old
+    hwcount record --simulate --json -o new.json ./new
 }
 
 @test "two profiles give each function's change, the largest first, matched across builds" {
