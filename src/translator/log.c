@@ -66,7 +66,7 @@ struct logger log_begin(struct code *c, struct trace *trace, uint16_t registers,
     emit_move(c, RCX, temporary);
     emit_store(c, at_spill(SPILL_LOG), log);
     emit_load(c, log, AT_FIELD(log_offset));
-    return (struct logger){c, trace, 0, 0};
+    return (struct logger){.code = c, .trace = trace};
 }
 
 void log_end(struct code *c, const struct trace *trace, unsigned count)
@@ -160,6 +160,29 @@ static void add_accesses(struct logger *log, const struct instruction *in, const
     }
 }
 
+/* 1 for an instruction whose only access is to push a word, -1 to pop one, and else 0. */
+static int stack_direction(const struct step *step)
+{
+    const struct form *form = &forms[step->form];
+    struct implied_access access = form->implied[0];
+
+    if (form->traits & (TRAIT_READS_OPERAND | TRAIT_WRITES_OPERAND) || form->implied[1].size ||
+        access.size != sizeof(uint64_t) || access.base != RSP || form->kind != KIND_PLAIN)
+        return 0;
+    return access.is_store ? 1 : -1;
+}
+
+/* In a short run of pushes or of pops, the first and the last reach every line that any does. */
+static bool is_within_run(const struct logger *log, const struct step *step)
+{
+    const struct step *first = trace_steps(log->trace);
+    int direction = stack_direction(step);
+
+    return direction && step > first && step + 1 < first + log->trace->step_count &&
+           stack_direction(step - 1) == direction && stack_direction(step + 1) == direction &&
+           (log->skipped + 2) * sizeof(uint64_t) <= models_data_block_size();
+}
+
 void log_instruction(struct logger *log, const struct instruction *in, const struct step *step)
 {
     uint64_t block = models_fetch_size();
@@ -171,7 +194,10 @@ void log_instruction(struct logger *log, const struct instruction *in, const str
             add_constant(log, at | CODE_MARK, entry_info(step, ENTRY_FETCH, 1));
         log->fetched = at + 1;
     }
-    if (models_need_data() && !in->is_repeated)
+    if (!models_need_data())
+        return;
+    log->skipped = is_within_run(log, step) ? log->skipped + 1 : 0;
+    if (!log->skipped && !in->is_repeated)
         add_accesses(log, in, step);
 }
 

@@ -59,6 +59,7 @@ struct logger {
     struct code *code;
     const struct trace *trace;
     unsigned count;   /* of entries so far */
+    unsigned skipped; /* pushes or pops in a row that were not logged */
     uint64_t fetched; /* the last block of code that was logged, plus 1 */
 };
 

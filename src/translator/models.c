@@ -116,6 +116,11 @@ uint64_t models_fetch_size(void)
     return is_needed[SIM_L1I] ? MIN(line, page) : page;
 }
 
+uint64_t models_data_block_size(void)
+{
+    return MIN(settings.caches[SIM_L1D].block, settings.caches[SIM_DTLB].block);
+}
+
 bool models_need_data(void)
 {
     return is_needed[SIM_L1D] || is_needed[SIM_DTLB];
@@ -320,7 +325,7 @@ void models_read_log(struct thread *t)
 void models_repeat(struct thread *t, const struct step *step, uint64_t elements)
 {
     const struct implied_access *operands = forms[step->form].implied;
-    uint64_t line = MIN(settings.caches[SIM_L1D].block, settings.caches[SIM_DTLB].block);
+    uint64_t line = models_data_block_size();
     bool is_downward = t->flags & FLAG_DIRECTION;
     uint64_t size = operands->size, stride = is_downward ? -size : size;
 

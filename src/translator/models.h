@@ -15,6 +15,8 @@ void models_after_fork(void);
 
 /* The size of the blocks in which code must be logged, or 0 if it need not be. */
 uint64_t models_fetch_size(void);
+/* The smaller of a line and a page. */
+uint64_t models_data_block_size(void);
 bool models_need_data(void);
 bool models_need_branches(void);
 
