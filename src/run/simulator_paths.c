@@ -131,12 +131,12 @@ static void add_path(struct graph *g, const struct path *path)
     struct frame frames[MAX_FRAMES + 2];
     size_t depth = 0;
 
+    g->stacks->thread = path->thread;
     for (const struct path *each = path; each && depth <= MAX_FRAMES; each = each->parent) {
         frames[depth++] = each->frame;
         if (each->is_folded)
             frames[depth++] = (struct frame){g->folded, 0};
     }
-    g->stacks->thread = path->thread;
     deal_out(g, frames, depth, path->weight, path->calls);
 }
 
@@ -149,8 +149,8 @@ static void add_paths_by_weight(struct graph *g)
         VEC_ADD(&g->scratch, &paths, (*entry)->value);
     if (paths.count)
         qsort((void *)paths.items, paths.count, sizeof(*paths.items), heaviest_first);
-    VEC_FOR (path, &paths)
-        add_path(g, *path);
+    for (size_t i = 0; i < paths.count; i++)
+        add_path(g, paths.items[i]);
 }
 
 static void warn_of_folding(struct recording *r, const struct graph *g)

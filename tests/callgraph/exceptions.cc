@@ -18,7 +18,7 @@ template <typename T> KEPT void thrower(T thing)
         throw thing;
 }
 
-KEPT void guarded(int number)
+static KEPT void guarded(int number)
 {
     guard held;
 
@@ -26,7 +26,7 @@ KEPT void guarded(int number)
     WORK(100000);
 }
 
-KEPT void passer(int number)
+static KEPT void passer(int number)
 {
     try {
         guarded(number);
@@ -36,7 +36,7 @@ KEPT void passer(int number)
     }
 }
 
-KEPT void catcher()
+static KEPT void catcher()
 {
     for (int i = 1; i <= 3; i++) {
         try {

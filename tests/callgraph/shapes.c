@@ -191,16 +191,17 @@ static KEPT void interrupted(void)
 static KEPT void *worker(void *count)
 {
     for (int i = 0; i < 1000; i++)
-        WORK((long)count);
+        WORK(*(long *)count);
     return NULL;
 }
 
 static KEPT void threads(void)
 {
+    long counts[] = {1, 2, 3, 4};
     pthread_t started[4];
 
     for (long i = 0; i < 4; i++)
-        pthread_create(&started[i], NULL, worker, (void *)(i + 1));
+        pthread_create(&started[i], NULL, worker, &counts[i]);
     for (int i = 0; i < 4; i++)
         pthread_join(started[i], NULL);
     WORK(7);
