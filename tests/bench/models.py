@@ -1,0 +1,70 @@
+"""The cache models, call graphs and --inside, beside cachegrind and callgrind.
+
+With HWCOUNT_RELEASED set to a build of release 0.1.0's hwcount, whose engine was a Valgrind tool,
+the models are raced against that too.
+"""
+
+import os
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+from statistics import geometric_mean
+
+from simulator import workloads
+from timing import query, race, show
+
+CACHES = "--simulate --strict -e instructions,PAPI_L1_DCM,cache-misses --"
+VALGRIND = "valgrind --trace-children=yes"
+CACHEGRIND = (f"{VALGRIND} --tool=cachegrind --cachegrind-out-file=/dev/null --cache-sim=yes "
+              "--I1=32768,8,64 --D1=32768,8,64 --LL=8388608,16,64")
+CALLGRIND = f"{VALGRIND} --tool=callgrind --callgrind-out-file=/dev/null"
+
+# In each program, a function that is around the work of its main thread. zstd has no symbols.
+AROUND_THE_WORK = {"sqlite3": "sqlite3_step", "zstd": "__libc_start_main", "Python": "Py_RunMain",
+                   "Node": "node::Start", "Java": "JavaCalls::call_helper", "g++ -O2": "main"}
+GOALS = {"caches: times release 0.1.0": 0.6, "call graph: times callgrind": 0.25,
+         "--inside: times plain counting": 1.3}
+
+
+def shorter_workloads(folder: str) -> dict[str, str]:
+    """The simulator's programs; three get less to do, as callgrind would take minutes on each."""
+    commands = workloads(folder)
+    os.truncate(Path(folder, "text"), 15000000)
+    Path(folder, "sort.cc").write_text("#include <algorithm>\n#include <vector>\n"
+                                       "void f(std::vector<int> &v) "
+                                       "{ std::sort(v.begin(), v.end()); }\n")
+    return commands | {"sqlite3": query(100000),
+                       "g++ -O2": f"g++ -O2 -c -o /dev/null {folder}/sort.cc"}
+
+
+def measure(title: str, command: str) -> dict[str, float]:
+    alone, plain, inside = race(5, command, *(
+        f"hwcount {option} --strict -e instructions -- {command}"
+        for option in ("--simulate", f"--inside {AROUND_THE_WORK[title]}")))
+    tools = {"caches": f"hwcount {CACHES}", "graph": "hwcount record --simulate -g --"}
+    if title != "Java":
+        tools |= {"cachegrind": CACHEGRIND, "callgrind": CALLGRIND}
+        if "HWCOUNT_RELEASED" in os.environ:
+            tools["release 0.1.0"] = f"{os.environ['HWCOUNT_RELEASED']} {CACHES}"
+    ms = {name: timing.ms for name, timing in
+          zip(tools, race(1, *(f"{tool} {command}" for tool in tools.values())))}
+    ratios = {"caches: times the program alone": ms["caches"] / alone.ms,
+              "call graph: times the program alone": ms["graph"] / alone.ms,
+              "--inside: times plain counting": inside.ms / plain.ms}
+    ratios |= {f"caches: times {peer}": ms["caches"] / ms[peer]
+               for peer in ("cachegrind", "release 0.1.0") if peer in ms}
+    if "callgrind" in ms:
+        ratios["call graph: times callgrind"] = ms["graph"] / ms["callgrind"]
+    return ratios
+
+
+def run() -> None:
+    print("models")
+    columns = defaultdict(list)
+    with tempfile.TemporaryDirectory() as folder:
+        for title, command in shorter_workloads(folder).items():
+            for name, ratio in measure(title, command).items():
+                show(f"{title}, {name}", ratio)
+                columns[name].append(ratio)
+    for name, ratios in columns.items():
+        show(f"geometric mean, {name}", geometric_mean(ratios), GOALS.get(name))
