@@ -115,6 +115,16 @@ static int resolve_on_pmu(struct machine *machine, const struct spec *spec, cons
     return apply_terms(&(struct term_target){machine, pmu, &def->encoding, def, error}, spec);
 }
 
+/* The kernel's own PMUs, such as software and tracepoint, each count a different kind of thing. */
+static bool are_alike(const struct pmu *a, const struct pmu *b)
+{
+    bool is_kernels =
+        (a->type < PERF_TYPE_MAX && !a->is_core) || (b->type < PERF_TYPE_MAX && !b->is_core);
+
+    return a->is_core == b->is_core && a->is_cpu_wide == b->is_cpu_wide &&
+           (!is_kernels || a->type == b->type);
+}
+
 /* The counts of several PMUs are summed, which needs them to be alike. */
 static int add_unit(struct machine *machine, const struct spec *spec, const struct event_def *unit,
                     struct event_def *def, struct error *error)
@@ -125,9 +135,7 @@ static int add_unit(struct machine *machine, const struct spec *spec, const stru
     } else {
         const struct pmu *first = def->instances.items[0].pmu;
 
-        if (first->is_core != unit->pmu->is_core || first->is_cpu_wide != unit->pmu->is_cpu_wide ||
-            def->scale != unit->scale || unit->pmu->type < PERF_TYPE_RAW ||
-            first->type < PERF_TYPE_RAW)
+        if (!are_alike(first, unit->pmu) || def->scale != unit->scale)
             return ERROR_AT(error, spec->name, "'%s' stands for unlike PMUs, %s and %s; name one",
                             spec->name.text, first->name, unit->pmu->name);
     }

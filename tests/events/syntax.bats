@@ -81,6 +81,14 @@ opens_as() {
     holds '[.events[].value] == [120, 120, 120, 120, 120, 20]'
 }
 
+@test "units of any one type are summed, and unlike PMUs are not" {
+    put rules '1 2 * 30 1000' '4 * * 7 1000'
+    for unit in 0 1; do pmu uncore_soft_$unit 1 format/event=config:0-7; done
+    json -e uncore_soft/event=2/ -- true
+    holds '.events[0].value == 60'
+    refused "stands for unlike PMUs" -e '*/config=2/' -- true
+}
+
 @test "duration_time, user_time and system_time are the run's own times" {
     json -e duration_time,user_time,system_time -- true
     holds '[.events[].value] == [.elapsed_ns, .user_ns, .system_ns] and all(.events[]; .unit == "ns")'
