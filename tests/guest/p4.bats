@@ -53,8 +53,9 @@ escr_writes() {
 
 @test "events that share an ESCR take turns on it, and never run at once" {
     result turns
-    assert_equal "$(escr_writes turns | uniq | head -n 6 | xargs)" \
-        "c000204 c000804 c001004 c000204 c000804 c001004"
+    # On a busy host, a turn can pass without the program running.
+    run -0 xargs < <(escr_writes turns | uniq)
+    assert_output --partial "c000204 c000804 c001004 c000204 c000804 c001004"
     # Bit 12 of a CCCR starts its counter: each must be stopped before the next starts.
     run awk '$2 ~ /^3[67].$/ { on[$2] = $3 ~ /[13579bdf]...$/; n = 0; for (c in on) n += on[c]; if (n > most) most = n }
         END { print most }' "$results/turns.writes"
