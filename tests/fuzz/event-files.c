@@ -23,7 +23,11 @@ void fuzz(struct input *in)
     struct vendor_files files = {0};
     vendor_event_vec all = {0};
     vendor_event_vec found = {0};
-    char *text = arena_copy(&cli->arena, in->bytes, in->size);
+    char *text = arena_array(&cli->arena, in->size + 1, 1);
+
+    if (!text)
+        return;
+    memcpy(text, in->bytes, in->size);
     size_t length = vendor_text_keep_only(&cli->arena, text, NAME);
 
     vendor_files_from_map(&cli->machine, "/nonexistent", in->bytes, &files, &cli->error);
