@@ -4,7 +4,6 @@ includes = include_directories('.', '../include')
 common_sources = []
 command_sources = []
 command_dependencies = [jansson, rt, threads]
-list_sources = ['sh', '-c', 'ls *.c | grep -vxE "kernel.c|main.c"']
 subdir('base')
 subdir('sys')
 subdir('process')
@@ -44,9 +43,6 @@ hwcount = executable('hwcount', main_source, kernel_source,
   link_args: '-Wl,-z,now',
   install: true)
 
-papi_sources = []
-if import('fs').exists('papi/meson.build')
-  subdir('papi')
-endif
+subdir('papi')
 subdir('lib')
 subdir('translator')

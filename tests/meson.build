@@ -1,7 +1,19 @@
 cmocka = dependency('cmocka')
 
-executable('unit', run_command('sh', '-c', 'ls unit/*.c', check: true).stdout().split(), kernel_source,
-  dependencies: [core, cmocka])
+unit_sources = files(
+  'unit/address_spaces.c',
+  'unit/check.c',
+  'unit/demangle.c',
+  'unit/formula.c',
+  'unit/main.c',
+  'unit/merge.c',
+  'unit/number.c',
+  'unit/scale.c',
+  'unit/spec.c',
+  'unit/statistics.c',
+  'unit/text.c',
+)
+executable('unit', unit_sources, kernel_source, dependencies: [core, cmocka])
 
 executable('library-tests', files('library/main.c', 'library/old_kernel.c', 'library/overflow.c',
     'library/papi.c', 'library/sets.c', 'library/threads.c'), eventdb[1],
@@ -19,9 +31,10 @@ endforeach
 
 executable('hwcount-scripted', main_source, 'scripted/kernel.c', dependencies: core)
 
-foreach file : run_command('sh', '-c', 'ls */meson.build', check: true).stdout().split()
-  subdir(file.split('/')[0])
-endforeach
+subdir('old-kernel')
+subdir('profiles')
+subdir('translator')
+subdir('workloads')
 
 executable('race', 'bench/race.c')
 executable('launcher', 'bench/launcher.c')
@@ -36,15 +49,14 @@ executable('reads', 'bench/reads.c',
   dependencies: cc.find_library('papi'))
 
 fuzz_entry = static_library('fuzz', 'fuzz/fuzz.c', kernel_source, dependencies: core)
-foreach source : run_command('sh', '-c', 'cd fuzz && ls *.c', check: true).stdout().split()
-  name = 'fuzz-' + source.split('.')[0]
-  if source == 'fuzz.c'
-    continue
-  elif get_option('fuzzer')
-    executable(name, 'fuzz' / source, link_whole: fuzz_entry, dependencies: core,
+foreach target : ['binaries', 'event-files', 'events', 'formats', 'formulas', 'go-tables', 'jits',
+    'journals', 'regions', 'rings', 'saved', 'suites']
+  source = 'fuzz' / target + '.c'
+  if get_option('fuzzer')
+    executable('fuzz-' + target, source, link_whole: fuzz_entry, dependencies: core,
       link_args: '-fsanitize=fuzzer')
   else
-    static_library(name, 'fuzz' / source, dependencies: core)
+    static_library('fuzz-' + target, source, dependencies: core)
   endif
 endforeach
 

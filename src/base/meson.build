@@ -1,1 +1,10 @@
-common_sources += files(run_command(list_sources, check: true).stdout().split())
+common_sources += files(
+  'arena.c',
+  'error.c',
+  'map.c',
+  'number.c',
+  'reason.c',
+  'string_buffer.c',
+  'suggest.c',
+  'text.c',
+)

@@ -1,5 +1,14 @@
 papi_includes = include_directories('../../include/papi', '../../eventdb')
-library_objects = static_library('library', files(run_command(list_sources, check: true).stdout().split()),
+library_sources = files(
+  'descriptor_guard.c',
+  'open.c',
+  'overflow.c',
+  'own_work.c',
+  'owner.c',
+  'read.c',
+  'regions.c',
+)
+library_objects = static_library('library', library_sources,
   papi_sources,
   kernel_source,
   eventdb[1],

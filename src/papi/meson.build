@@ -1,1 +1,19 @@
-papi_sources = files(run_command(list_sources, check: true).stdout().split())
+papi_sources = files(
+  'classic.c',
+  'component.c',
+  'counting.c',
+  'event_codes.c',
+  'event_info.c',
+  'event_set.c',
+  'handles.c',
+  'hardware.c',
+  'high_level.c',
+  'library.c',
+  'options.c',
+  'overflow.c',
+  'program.c',
+  'rates.c',
+  'region_file.c',
+  'threads.c',
+  'timers.c',
+)

@@ -1,1 +1,18 @@
-common_sources += files(run_command(list_sources, check: true).stdout().split())
+common_sources += files(
+  'cache_model.c',
+  'choose.c',
+  'counter.c',
+  'diagnose.c',
+  'event_constraints.c',
+  'expression.c',
+  'groups.c',
+  'linear.c',
+  'per_core.c',
+  'plan.c',
+  'planned_event.c',
+  'precision.c',
+  'probe.c',
+  'schedule.c',
+  'simulate.c',
+  'topdown.c',
+)

@@ -1,1 +1,15 @@
-command_sources += files(run_command(list_sources, check: true).stdout().split())
+command_sources += files(
+  'annotate.c',
+  'callers.c',
+  'off_cpu.c',
+  'recorder.c',
+  'records.c',
+  'remarks.c',
+  'ring_set.c',
+  'sampler.c',
+  'sampler_remarks.c',
+  'source_files.c',
+  'stacks.c',
+  'symbolizer.c',
+  'threads.c',
+)

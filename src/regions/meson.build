@@ -1,1 +1,6 @@
-common_sources += files(run_command(list_sources, check: true).stdout().split())
+common_sources += files(
+  'collect.c',
+  'papi_events.c',
+  'region_shm.c',
+  'tree.c',
+)

@@ -1,1 +1,15 @@
-common_sources += files(run_command(list_sources, check: true).stdout().split())
+common_sources += files(
+  'compute.c',
+  'core_time.c',
+  'evaluate.c',
+  'outliers.c',
+  'profile.c',
+  'profile_rows.c',
+  'profile_stacks.c',
+  'ratios.c',
+  'repeats.c',
+  'result.c',
+  'scale.c',
+  'statistics.c',
+  'trend.c',
+)

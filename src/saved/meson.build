@@ -1,1 +1,16 @@
-command_sources += files(run_command(list_sources, check: true).stdout().split())
+command_sources += files(
+  'check.c',
+  'compare.c',
+  'comparison.c',
+  'diff.c',
+  'file.c',
+  'merged.c',
+  'merged_files.c',
+  'profile.c',
+  'profile_arrays.c',
+  'profile_load.c',
+  'run_info.c',
+  'stat.c',
+  'suite.c',
+  'value.c',
+)

@@ -1,1 +1,8 @@
-command_sources += files(run_command(list_sources, check: true).stdout().split())
+command_sources += files(
+  'code_reader.c',
+  'inside.c',
+  'journal.c',
+  'launch.c',
+  'range_server.c',
+  'range_table.c',
+)

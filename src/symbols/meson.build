@@ -1,4 +1,22 @@
-command_sources += files(run_command(list_sources, check: true).stdout().split())
+command_sources += files(
+  'address_spaces.c',
+  'binary.c',
+  'binary_open.c',
+  'debug_info.c',
+  'demangle.c',
+  'disassemble.c',
+  'dwarf_expression.c',
+  'function_ranges.c',
+  'go_table.c',
+  'jit.c',
+  'loaded_image.c',
+  'mappings.c',
+  'names.c',
+  'plt.c',
+  'symbol_table.c',
+  'unwind.c',
+  'unwind_rules.c',
+)
 
 # binutils' demanglers exist only as a static library. Without it, libstdc++'s serves for C++ alone.
 libiberty = cc.find_library('iberty', required: false)

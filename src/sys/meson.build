@@ -1,1 +1,13 @@
-common_sources += files(run_command(list_sources, check: true).stdout().split())
+common_sources += files(
+  'compat.c',
+  'elfutils.c',
+  'files.c',
+  'host.c',
+  'machine.c',
+  'memory_limits.c',
+  'pfm.c',
+  'pmu.c',
+  'simulator.c',
+  'tasks.c',
+  'tracefs.c',
+)
