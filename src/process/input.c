@@ -207,5 +207,5 @@ void input_close(struct input_source *in)
     if (in->is_open && in->path)
         close(in->fd);
     free(in->kept);
-    *in = (struct input_source){0};
+    memset(in, 0, sizeof(*in));
 }

@@ -127,8 +127,10 @@ void threads_fork(struct threads *t, pid_t pid, pid_t tid, pid_t parent_pid, pid
         memcpy(child->name, parent->name, NAME_SIZE);
     if (pid == parent_pid)
         return;
-    if (child && parent_process)
-        memcpy(threads_process(t, pid)->program, parent_process->program, NAME_SIZE);
+
+    struct process *process = child ? threads_process(t, pid) : NULL;
+    if (process && parent_process)
+        memcpy(process->program, parent_process->program, NAME_SIZE);
     address_spaces_fork(&t->stacks->spaces, parent_pid, pid);
 }
 

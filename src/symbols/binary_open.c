@@ -123,11 +123,21 @@ static bool has_expected_build_id(const struct binary *b)
                      memcmp(id, b->identity.build_id, size) == 0);
 }
 
+static const char *try_descriptor(struct binary *b, int fd, bool is_proc_link)
+{
+    if (fstat(fd, &b->status) < 0 || !may_be_same_file(b, fd, is_proc_link))
+        return changed;
+    if (!load_image(b, fd))
+        return "there was too little memory to read it";
+    if (!parse_image(b))
+        return corrupt;
+    return has_expected_build_id(b) ? NULL : changed;
+}
+
 /* Returns why the file at `path` will not do, or NULL if it has been taken. */
 static const char *try_path(struct binary *b, const char *path, bool is_proc_link)
 {
     struct binary asked = *b;
-    const char *problem = NULL;
 
     /* Opening a device can have effects. */
     if (stat(path, &b->status) == 0 && !S_ISREG(b->status.st_mode))
@@ -136,14 +146,8 @@ static const char *try_path(struct binary *b, const char *path, bool is_proc_lin
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
         return errno == ENOENT ? deleted : "it cannot be opened; check its permissions";
-    if (fstat(fd, &b->status) < 0 || !may_be_same_file(b, fd, is_proc_link))
-        problem = changed;
-    else if (!load_image(b, fd))
-        problem = "there was too little memory to read it";
-    else if (!parse_image(b))
-        problem = corrupt;
-    else if (!has_expected_build_id(b))
-        problem = changed;
+
+    const char *problem = try_descriptor(b, fd, is_proc_link);
     close(fd);
     if (!problem) {
         b->path = is_proc_link || path == b->name ? b->name : arena_keep(b->arena, path);

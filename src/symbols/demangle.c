@@ -59,8 +59,8 @@ const char *demangle(struct arena *arena, const char *symbol)
 /* Returns the length of an operator's name at `at`, whose brackets do not pair; or 0. */
 static size_t operator_length(const char *name, const char *at)
 {
-    static const char *const signs[] = {"<=>", "<<=", ">>=", "->*", "()", "<<", ">>", "<=",
-                                        ">=",  "->",  "&&",  "<",   ">",  "&",  ""};
+    static const char *const signs[] = {
+        "<=>", "<<=", ">>=", "->*", "()", "<<", ">>", "<=", ">=", "->", "&&", "<", ">", "&", ""};
     size_t length = strlen("operator");
     size_t i = 0;
 

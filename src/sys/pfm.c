@@ -8,9 +8,9 @@
 
 /* libpfm4 4.13 never frees a list of PMUs, which LeakSanitizer reports once the library is gone. */
 #ifdef __SANITIZE_ADDRESS__
-#define STAYS_LOADED RTLD_NODELETE
+#define LOAD_FLAGS (RTLD_LAZY | RTLD_NODELETE)
 #else
-#define STAYS_LOADED 0
+#define LOAD_FLAGS RTLD_LAZY
 #endif
 
 static struct pfm calls;
@@ -44,7 +44,7 @@ const struct pfm *pfm_load(void)
 {
     if (!tried) {
         tried = true;
-        library = dlopen("libpfm.so.4", RTLD_LAZY | RTLD_LOCAL | STAYS_LOADED);
+        library = dlopen("libpfm.so.4", LOAD_FLAGS);
         if (library && !start()) {
             dlclose(library);
             library = NULL;

@@ -95,7 +95,7 @@ static void weigh_trace(const struct trace *trace, const path_counts ends, int64
     int64_t times = ends[trace->step_count];
     struct tally tally = {0};
 
-    for (unsigned i = 0; i < trace->counted_before; i++)
+    for (unsigned i = 0; i < MIN(trace->counted_before, trace->step_count); i++)
         times += ends[i];
     for (unsigned i = 0; i < trace->step_count; times -= ends[i++]) {
         tally_step(&tally, &steps[i], times, ends[i], counts);

@@ -97,7 +97,7 @@ static const char *take_script_line(struct executable *executable, char *head)
 static enum sim_record_kind judge(struct elf *elf, const struct stat *status)
 {
     struct stat engine = {0};
-    struct elf loader;
+    struct elf loader = {0};
 
     if (!elf_read(elf))
         return SIM_FOREIGN;

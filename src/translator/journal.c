@@ -73,7 +73,7 @@ uint64_t journal_add(struct sim_record record, const void *payload, size_t size,
     uint64_t offset = __atomic_fetch_add(&header->used, record.size, __ATOMIC_RELAXED);
     if (reach(offset + record.size)) {
         memcpy(bytes + offset + sizeof(record), payload, size);
-        memcpy(bytes + offset + sizeof(record) + size, text, length);
+        memcpy(bytes + offset + sizeof(record) + size, text, length + 1);
         *(struct sim_record *)(bytes + offset) = record;
     } else {
         offset = 0;

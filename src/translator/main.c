@@ -109,7 +109,7 @@ static _Noreturn void run(struct thread *t, const struct handover *handover, con
 {
     char name[PATH_SIZE] = "";
 
-    memcpy(name, given_name, MIN(strlen(given_name), sizeof(name) - 1));
+    memcpy(name, given_name, MIN(strlen(given_name) + 1, sizeof(name) - 1));
     models_prepare();
     if (!is_limit_ample() || !cache_start() || !mappings_make_room(1) ||
         !loader_start(t, handover->program_fd, name, startup))

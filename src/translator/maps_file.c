@@ -21,7 +21,7 @@ static uint64_t address_of(const char *line)
 
 static bool copy_lines(int from, long to)
 {
-    char buffer[BUFFER_SIZE];
+    char buffer[BUFFER_SIZE] = "";
     long size = 0, got;
 
     while ((got = SYSCALL(read, from, buffer + size, BUFFER_SIZE - size)) > 0) {

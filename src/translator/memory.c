@@ -13,9 +13,10 @@ static uint64_t next_pool = DATA_BASE;
 static uint64_t next_mapping = DATA_BASE + 16384 * MIB;
 static uint64_t next_thread = THREADS_BASE;
 
-/* NOLINTNEXTLINE(bugprone-reserved-identifier): the linker gives these names */
-extern char __ehdr_start[] __attribute__((visibility("hidden"))),
-    _end[] __attribute__((visibility("hidden")));
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker gives these names */
+extern char __ehdr_start[] __attribute__((visibility("hidden")));
+extern char _end[] __attribute__((visibility("hidden")));
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 void *memory_map(size_t size)
 {

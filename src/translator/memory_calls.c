@@ -92,7 +92,7 @@ static long protect(long number, uint64_t *a)
     if (protection & PROT_GROWSDOWN && start >= stack_start && start < stack_end)
         start = stack_start;
     if (result == 0)
-        mappings_protect(start, end, protection & ACCESS);
+        mappings_protect(start, end, (int)(protection & ACCESS));
     return result;
 }
 

@@ -31,4 +31,5 @@ setup_file() {
 }
 
 # The event that the programs' work() makes, and nothing else in them does.
+# shellcheck disable=SC2034 # the tests use it
 work=sim-double-ops

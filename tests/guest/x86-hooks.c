@@ -1,5 +1,4 @@
-/* Diverts the kernel's CPUID, MSR and RDPMC instructions, and its entries and exits, to the model.
- */
+/* Diverts the kernel's CPUID, MSR and RDPMC instructions, its entries and exits to the model. */
 #include "x86-model.h"
 
 struct regs {
@@ -18,8 +17,11 @@ struct operations {
 
 extern struct operations cpu_operations;
 extern u32 lapic_timer_period;
+/* NOLINTBEGIN(bugprone-reserved-identifier): these are the kernel's names */
 extern uint8_t __entry_text_start[], __entry_text_end[], __noinstr_text_start[],
     __noinstr_text_end[], ret_from_fork[];
+/* NOLINTEND(bugprone-reserved-identifier) */
+void model_cpuid(u32 *a, u32 *b, u32 *c, u32 *d);
 void native_cpuid(u32 *a, u32 *b, u32 *c, u32 *d);
 long syscall_enter_from_user_mode(struct regs *regs, long number);
 void syscall_exit_to_user_mode(struct regs *regs);
@@ -111,7 +113,7 @@ static void after_interrupt(struct regs *regs, bool state)
 /* QEMU checks CR4.PCE for a program's RDPMC, and then calls it an invalid opcode. */
 static void on_invalid_opcode(struct regs *regs)
 {
-    const uint8_t *code = (const uint8_t *)regs->ip;
+    const uint8_t *code = (const uint8_t *)regs->ip; /* NOLINT(performance-no-int-to-ptr) */
 
     if (!(regs->cs & 3) || code[0] != 0x0f || code[1] != 0x33) {
         exc_invalid_op(regs);

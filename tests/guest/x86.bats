@@ -17,6 +17,7 @@ setup_file() {
 # on CPU: later cases are that guest's.
 on() {
     echo "on $1"
+    # shellcheck disable=SC2034 # common.bash reads it
     results=$BATS_FILE_TMPDIR/$1
 }
 

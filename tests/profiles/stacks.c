@@ -155,7 +155,7 @@ int main(int argc, char **argv)
     long count = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
     pthread_t thread;
 
-    signal(SIGUSR1, hot);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = hot}, NULL);
     if (strcmp(what, "deep") == 0)
         descend(count, strtoul(argv[3], NULL, 10));
     else if (strcmp(what, "signal") == 0)

@@ -101,6 +101,7 @@ damage() {
     holds '.events[0].value > 0'
     MODEL=EPYC-Milan ENGINE=$engine json_exits 2 --simulate ./features
     grep -q avx512f /proc/cpuinfo || return 0
+    # shellcheck disable=SC2034 # json_exits reads it
     hwcount=hwcount
     json_exits 2 --simulate ./features
     json_exits 3 --simulate --simulated-cpu=native ./features

@@ -30,7 +30,7 @@ class Program:
         can_rewrite = seed % 4 == 3
         (folder / "body.s").write_text(Generator(seed, can_rewrite).program())
         address = ADDRESSES[seed % len(ADDRESSES)]
-        layout = f"-Wl,-N,-Ttext={address:#x}" if can_rewrite else f"-Wl,-Ttext-segment={address:#x}"
+        layout = ("-Wl,-N,-Ttext=" if can_rewrite else "-Wl,-Ttext-segment=") + hex(address)
         subprocess.run(["gcc", "-nostdlib", "-static", layout, "-Wl,--build-id=none", "-I.",
                         '-DBODY="body.s"', "-o", "program", Path(__file__).resolve().with_name(
                             "random_frame.S")], cwd=folder, check=True, capture_output=True)
@@ -50,7 +50,8 @@ class Program:
         state = self.run([f"{self.build}/src/hwcount", "--simulate", "--json", "-o", "counts",
                           "-e", ",".join(events), "--"], rounds, timer, watched)
         native = self.run([], rounds)
-        differences = [at for at in range(8, len(native), 8) if state[at:at + 8] != native[at:at + 8]]
+        differences = [at for at in range(8, len(native), 8)
+                       if state[at:at + 8] != native[at:at + 8]]
         assert native and not differences, f"the state differs at the offsets {differences[:8]}"
         ticks = int.from_bytes(state[:8], "little")
         assert bool(ticks) == bool(timer), f"the timer ticked {ticks} times"
@@ -67,8 +68,8 @@ def check(program: Program) -> None:
             ([*stepped, "cache-misses", "branch-misses"], 0)]
     rounds = LONG_RUN // stepped["sim-instructions"] + 2
     # A run that is too long to step must count the same with the timer as without.
-    for length, timer, expected in ((2, 0, stepped),
-                                    (rounds, TIMER_US, program.simulate(list(stepped), rounds, 0, 0))):
+    untimed = program.simulate(list(stepped), rounds, 0, 0)
+    for length, timer, expected in ((2, 0, stepped), (rounds, TIMER_US, untimed)):
         for events, watched in ways:
             counts = program.simulate(events, length, timer, watched)
             wrong = {name: (counts[name], count) for name, count in expected.items()

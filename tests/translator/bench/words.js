@@ -6,5 +6,6 @@ for (let i = 0; i < 3000000; i++) {
 }
 let rows = [...counts].map(([word, count]) => ({word, count}));
 for (let i = 0; i < 8; i++)
-    rows = JSON.parse(JSON.stringify(rows)).sort((a, b) => (i % 2 ? a.word < b.word : a.count < b.count) ? -1 : 1);
+    rows = JSON.parse(JSON.stringify(rows))
+        .sort((a, b) => (i % 2 ? a.word < b.word : a.count < b.count) ? -1 : 1);
 console.log(rows[0]);
