@@ -53,6 +53,7 @@ const struct value *values_find(const value_vec *values, const char *name);
 /* Returns the region with that name, or NULL. */
 const struct row *result_region(const struct result *result, const char *name);
 
-/* Returns the value of an event or of "elapsed", in a region or in the whole run if that is NULL.
+/*
+ * Returns the value of an event or of "elapsed", in a region or in the whole run if that is NULL.
  */
 struct value result_value(const struct result *result, const char *region, const char *event);

@@ -103,7 +103,7 @@ void functions_shorten(struct arena *arena, struct value *value)
 }
 
 /* Returns the most that a function which is missing from the list can have counted. */
-static int64_t most_of_missing(const struct value *value)
+static int64_t max_of_missing(const struct value *value)
 {
     int64_t least = INT64_MAX;
     bool is_shortened = false;
@@ -117,19 +117,19 @@ static int64_t most_of_missing(const struct value *value)
 
 static void add_change(struct arena *arena, change_vec *changes,
                        const struct function_count *before, const struct function_count *after,
-                       int64_t most_if_missing)
+                       int64_t max_if_missing)
 {
     const struct function_count *function = after ? after : before;
     struct change change = {.name = function->name,
                             .file = function->file,
-                            .has_before = before || !most_if_missing,
-                            .has_after = after || !most_if_missing,
+                            .has_before = before || !max_if_missing,
+                            .has_after = after || !max_if_missing,
                             .before.integer = before ? before->count : 0,
                             .after.integer = after ? after->count : 0};
 
     change.size = fabs((double)(change.after.integer - change.before.integer));
     if (!before || !after)
-        change.size -= (double)most_if_missing;
+        change.size -= (double)max_if_missing;
     if (change.size > 0 && strcmp(change.name, OTHER_FUNCTIONS) != 0)
         VEC_ADD(arena, changes, change);
 }
@@ -139,18 +139,18 @@ change_vec function_changes(struct arena *arena, const struct value *before,
 {
     struct map old = sum_by_name(arena, before);
     struct map newer = sum_by_name(arena, after);
-    int64_t most_before = most_of_missing(before);
-    int64_t most_after = most_of_missing(after);
+    int64_t max_before = max_of_missing(before);
+    int64_t max_after = max_of_missing(after);
     change_vec changes = {0};
 
     if (arena->failed)
         return changes;
     VEC_FOR (entry, &newer.entries)
         add_change(arena, &changes, map_find(&old, (*entry)->key, (*entry)->key_size),
-                   (*entry)->value, most_before);
+                   (*entry)->value, max_before);
     VEC_FOR (entry, &old.entries)
         if (!map_find(&newer, (*entry)->key, (*entry)->key_size))
-            add_change(arena, &changes, (*entry)->value, NULL, most_after);
+            add_change(arena, &changes, (*entry)->value, NULL, max_after);
     VEC_FOR (change, &changes) {
         change->event = after->name;
         change->unit = after->unit;

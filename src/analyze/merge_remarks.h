@@ -1,4 +1,5 @@
-/* The warnings and notes of a merged result: those of its parts, and those about their differences.
+/*
+ * The warnings and notes of a merged result: those of its parts, and those about their differences.
  */
 #pragma once
 

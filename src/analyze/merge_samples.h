@@ -10,7 +10,8 @@ struct merge_samples {
     bool is_sum_too_large;
     size_t min_origin, max_origin; /* The first result that had each. */
 
-    /* Only the median needs them all. It needs little precision in their distances from the first.
+    /*
+     * Only the median needs them all. It needs little precision in their distances from the first.
      */
     double first;
     struct sample_block *blocks;

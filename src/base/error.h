@@ -31,7 +31,8 @@ struct word word_slice(struct arena *arena, struct word word, size_t start, size
 
 typedef VEC(struct word) word_vec;
 
-/* Splits a list at each of `separators`. The items lose their surrounding spaces, and may be empty.
+/*
+ * Splits a list at each of `separators`. The items lose their surrounding spaces, and may be empty.
  */
 word_vec word_split(struct arena *arena, struct word list, const char *separators);
 

@@ -187,7 +187,8 @@ static error_t parse_line(int key, char *text, struct argp_state *state)
     }
 }
 
-/* The parsers change the items of these lists in place, and a line must not change them for others.
+/*
+ * The parsers change the items of these lists in place, and a line must not change them for others.
  */
 static void copy_lists(struct cli *cli)
 {

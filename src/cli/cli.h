@@ -9,8 +9,7 @@
 enum { EXIT_TROUBLE = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
 /* A file of --export-json, --export-csv or --export-markdown. */
-struct export
-{
+struct export_file {
     enum report_format format;
     const char *pattern;
     struct destination destination;
@@ -21,8 +20,8 @@ struct file_use {
     const char *name;
     dev_t device;
     ino_t inode;
-    const char
-        *new_name; /* If it does not exist yet: its name in the folder that has that inode. */
+    /* If it does not exist yet: its name in the folder that has that inode. */
+    const char *new_name;
     bool is_input, is_replaced;
 };
 
@@ -44,7 +43,7 @@ struct cli {
     struct measure_options options;
     enum report_format format;
     const char *output;
-    VEC(struct export) exports;
+    VEC(struct export_file) exports;
     tag_vec tags;
     struct profile_outputs *profile_outputs; /* NULL unless the subcommand has those options. */
     struct tracker_outputs *tracker_outputs; /* NULL unless --bencher or the like is given. */

@@ -84,7 +84,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
     case KEY_EXPORT + FORMAT_CSV:
     case KEY_EXPORT + FORMAT_MARKDOWN:
         VEC_ADD(&cli->arena, &cli->exports,
-                (struct export){.format = key - KEY_EXPORT, .pattern = text});
+                (struct export_file){.format = key - KEY_EXPORT, .pattern = text});
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;

@@ -1,4 +1,5 @@
-/* The options of every subcommand that runs a command: its input and environment, tags and exports.
+/*
+ * The options of every subcommand that runs a command: its input and environment, tags and exports.
  */
 #pragma once
 

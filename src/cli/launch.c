@@ -163,7 +163,8 @@ void launch_describe_run(struct cli *cli, struct run_info *run, bool is_saved)
     run->kernel = host.kernel;
     run->rank = host_rank();
     run->tags = cli->tags;
-    /* Reading /proc/cpuinfo is slow enough for a launch to feel, and text shows neither of these.
+    /*
+     * Reading /proc/cpuinfo is slow enough for a launch to feel, and text shows neither of these.
      */
     if (is_saved || cli_writes_format(cli, FORMAT_JSON)) {
         run->cpu = machine_cpu_name(&cli->machine);

@@ -27,7 +27,8 @@ struct runner *launch_runner(struct cli *cli);
 /* Runs the command, as often as the options say. */
 enum outcome launch_series(struct cli *cli, const struct launch *launch, struct result *result);
 
-/* Adds where and when the run took place. `is_saved` if it is written as JSON whatever the format.
+/*
+ * Adds where and when the run took place. `is_saved` if it is written as JSON whatever the format.
  */
 void launch_describe_run(struct cli *cli, struct run_info *run, bool is_saved);
 /* Adds that, and how to read the result's sets of metrics. */

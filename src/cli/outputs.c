@@ -121,7 +121,7 @@ int cli_open_destinations(struct cli *cli, int otherwise, bool in_pieces)
     int rc = open_output(cli, &cli->destination, cli->output, otherwise, in_pieces);
     set_style(&cli->destination, cli->format);
     for (size_t i = 0; i < cli->exports.count && rc == 0; i++) {
-        struct export *each = &cli->exports.items[i];
+        struct export_file *each = &cli->exports.items[i];
 
         rc = cli_open_output(cli, &each->destination, each->pattern, in_pieces);
         set_style(&each->destination, each->format);

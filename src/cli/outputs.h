@@ -1,4 +1,5 @@
-/* Opens and writes a subcommand's reports, and keeps any output from replacing another file in use.
+/*
+ * Opens and writes a subcommand's reports, and keeps any output from replacing another file in use.
  */
 #pragma once
 
@@ -11,7 +12,8 @@ int cli_protect_input(struct cli *cli, const char *path);
 int cli_open_output(struct cli *cli, struct destination *destination, const char *pattern,
                     bool in_pieces);
 
-/* Opens the report's destination, which is the descriptor `otherwise` without -o, and the exports.
+/*
+ * Opens the report's destination, which is the descriptor `otherwise` without -o, and the exports.
  */
 int cli_open_destinations(struct cli *cli, int otherwise, bool in_pieces);
 

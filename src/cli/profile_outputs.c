@@ -190,7 +190,8 @@ static void print_report(struct report_buffer *out, enum report_format format, c
     }
 }
 
-/* Fills in the report. If a question has no answer, it is the usual report, and `error` says why.
+/*
+ * Fills in the report. If a question has no answer, it is the usual report, and `error` says why.
  */
 static int ask(struct cli *cli, const struct profile *profile, struct profile_report *report,
                struct error *error)

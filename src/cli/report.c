@@ -114,7 +114,8 @@ static int show_profile(struct cli *cli, struct reporting *r, struct saved *save
     struct profile profile = profile_load(&saved->document);
     int rc = saved_status(saved);
 
-    /* Otherwise glibc raises this limit when the text is freed, and then copies a growing report.
+    /*
+     * Otherwise glibc raises this limit when the text is freed, and then copies a growing report.
      */
     mallopt(M_MMAP_THRESHOLD, 128 << 10);
     saved_free_text(saved);

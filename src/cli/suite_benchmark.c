@@ -24,7 +24,8 @@ static bool has_same_line(const struct benchmark_job *job)
     return job->old && texts_equal(job->old->definition, job->line->definition);
 }
 
-/* The command line's limits hold for the whole suite, of which only a part may have their events.
+/*
+ * The command line's limits hold for the whole suite, of which only a part may have their events.
  */
 static limit_vec limits_for(struct arena *arena, const limit_vec *limits,
                             const struct benchmark *old)

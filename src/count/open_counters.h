@@ -41,8 +41,8 @@ struct open_counters {
 };
 
 /*
- * Opens everything disabled. A counter that the kernel refuses is no failure: the sheet holds its
- * refusal. A task that has exited is skipped. CPU-wide PMUs add rows of their own to `sites`.
+ * Opens everything disabled. A counter that the kernel refuses is no failure: `readings` gets the
+ * reason. A task that has exited is skipped. CPU-wide PMUs add rows of their own to `targets`.
  */
 int counters_open(struct open_counters *counters, task_or_cpu_vec targets, struct error *error);
 
@@ -56,13 +56,14 @@ void counters_end_task(struct open_counters *counters, size_t row);
 void counters_start(struct open_counters *counters);
 void counters_next_turn(struct open_counters *counters);
 
-/* A read that outlasts the refusals of an inherited group whose threads come and go. */
+/* The kernel refuses to read an inherited group while a thread of it starts or ends. */
 ssize_t counters_read_with_retries(int fd, uint64_t *buffer, size_t words);
-/* For open.c. */
+
+/* These two are shared by open.c and read.c. */
 void counters_enable(struct open_counters *counters, const struct open_group *open);
 void counters_read_group(struct open_counters *counters, const struct open_group *open);
 
-/* Replaces the readings of the sheet with the totals so far. Clocks are not applied. */
+/* Replaces `readings` with the totals so far. Clocks are not applied. */
 void counters_read(struct open_counters *counters);
 
 void counters_close(struct open_counters *counters);

@@ -5,8 +5,8 @@
 
 struct reading {
     uint64_t count, enabled, running;
-    bool is_present;     /* the counter was open on this row's site */
-    bool is_timed_apart; /* its two times are those of different descriptors */
+    bool is_present;     /* The counter was open on this row's task or CPU. */
+    bool is_timed_apart; /* Its two times are those of different descriptors. */
 };
 
 /* A task, with cpu -1, or a CPU, with pid -1. */
@@ -25,7 +25,7 @@ struct reading_table {
     struct reason *reasons; /* For each column, why it has no count. */
 };
 
-/* Without readings. False without memory. */
+/* Makes a table with no readings yet. Returns false without memory. */
 bool reading_table_create(struct arena *arena, const struct plan *plan, task_or_cpu_vec targets,
                           struct reading_table *readings);
 
@@ -39,10 +39,10 @@ static inline struct reading *reading_table_cell(const struct reading_table *rea
     return &readings->cells[row * readings->columns + column];
 }
 
-/* For another site. */
+/* Adds the reading of another task or CPU. */
 void reading_add(struct reading *sum, struct reading more);
 
-/* For the same task on another CPU, where it was enabled for the same time. */
+/* Adds that of the same task on another CPU, where it was enabled for the same time. */
 void reading_add_cpu(struct reading *whole, struct reading more);
 
 void reading_subtract(struct reading *rest, struct reading part);

@@ -215,8 +215,10 @@ static int64_t time_waited(struct open_counters *counters)
     return (int64_t)(enabled - running);
 }
 
-/* A kind's clock takes a read for each of its CPUs. While no group waits, it keeps pace with its
- * group. */
+/*
+ * A kind's clock takes a read for each of its CPUs. While no group waits, it keeps pace with its
+ * group.
+ */
 static void read_skipping_clocks(struct self_counters *self)
 {
     enum { SKEW_NS = 20000 }; /* The groups are read moments apart. */

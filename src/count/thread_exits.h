@@ -13,7 +13,7 @@ struct exit_ring {
 };
 
 struct thread_exits {
-    struct open_counters *counters; /* opened with reports_exits; its first site is the command */
+    struct open_counters *counters; /* They have reports_exits, and row 0 is the command. */
     struct ring swap_guard;
     VEC(struct exit_ring) rings;
     VEC(struct exit_record *) entries;
@@ -28,7 +28,7 @@ int thread_exits_open(struct thread_exits *thread_exits, struct open_counters *c
 void thread_exits_drain(struct thread_exits *thread_exits);
 
 /*
- * Divides the totals of the counting's sheet into a row for each thread, in order of birth. The
+ * Divides the totals in `readings` into a row for each thread, in order of birth. The
  * first row is what remains. It has pid 0 unless that is sure to be the main thread alone.
  */
 int thread_exits_divide(struct thread_exits *thread_exits, struct reading_table *readings,

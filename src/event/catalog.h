@@ -28,7 +28,8 @@ family_vec catalog_families(struct arena *arena);
 /* Appends the events of one family. Returns 0, or why tracefs cannot be read. */
 int catalog_add(struct machine *machine, const char *family, catalog *entries);
 
-/* Does each word of `pattern` occur in the entry's names, descriptions or masks? * and ? are wild.
+/*
+ * Does each word of `pattern` occur in the entry's names, descriptions or masks? * and ? are wild.
  */
 bool catalog_matches(struct arena *arena, const struct catalog_entry *entry, const char *pattern);
 

@@ -124,7 +124,8 @@ bool native_hint(struct machine *machine, const char *name, bool is_typo, struct
     return true;
 }
 
-/* The name with its first `parts` masks and qualifiers, all as the ':' fields that libpfm4 reads.
+/*
+ * The name with its first `parts` masks and qualifiers, all as the ':' fields that libpfm4 reads.
  */
 static const char *spell(struct arena *arena, const struct spec *spec, size_t parts)
 {

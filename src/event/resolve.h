@@ -49,7 +49,7 @@ struct event_def {
 };
 
 /*
- * A name that is known but cannot be counted is no error: it comes back with `refusal`.
+ * A name that is known but cannot be counted is no error: it comes back with a `reason`.
  * A name that no resolver knows gives -ENOENT.
  */
 int event_resolve(struct machine *machine, const struct spec *spec, struct event_def *def,

@@ -85,7 +85,8 @@ static int match_cpu(struct machine *machine, const char *pattern)
     /* Most rows name one model, and compiling each of them would take milliseconds. */
     if (text_made_of(pattern, TEXT_IDENTIFIER))
         return name_equal(pattern, model) || name_equal(pattern, vendor_cpu_name(machine));
-    /* Repetitions and back-references can take the matcher for ever, and no CPU's name needs them.
+    /*
+     * Repetitions and back-references can take the matcher for ever, and no CPU's name needs them.
      */
     if (strlen(pattern) > MAX_PATTERN_LENGTH || strpbrk(pattern, "{\\") ||
         regcomp(&regex, arena_printf(machine->arena, "^(%s)$", pattern),

@@ -37,7 +37,7 @@ int list_events(struct machine *machine, const struct listing_filter *filter,
 struct alternative {
     const struct db_formula *row;
     string_vec cpus; /* that it is for; none for any */
-    bool suits_here; /* it is for this machine's CPU, and so has `recipe` */
+    bool suits_here; /* It is for this machine's CPU, and so has an expression. */
     struct expression expression;
 };
 

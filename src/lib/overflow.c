@@ -62,7 +62,8 @@ static bool take_sample(struct ring *ring)
     return false;
 }
 
-/* What a signal handler needs of a sampler. It is a copy, as the callback may remove the sampler.
+/*
+ * What a signal handler needs of a sampler. It is a copy, as the callback may remove the sampler.
  */
 struct due_call {
     struct overflow_callback callback;

@@ -247,7 +247,8 @@ int set_start(struct hwcount_set *set)
     overflow_enable(set);
     set->is_running = true;
     set->only_page = set->pages && set->is_direct && set->members == 1 ? set->pages->page : NULL;
-    /* The first read takes the page faults of reading, so that the second can begin the interval.
+    /*
+     * The first read takes the page faults of reading, so that the second can begin the interval.
      */
     store_counts(set, set->discarded, set->size);
     store_counts(set, set->discarded, set->size);

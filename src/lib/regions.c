@@ -1,5 +1,7 @@
-/* The markers of named regions. Each thread counts on its own, into the memory that it shares with
- * hwcount. */
+/*
+ * The markers of named regions. Each thread counts on its own, into the memory that it shares with
+ * hwcount.
+ */
 #include "lib/regions.h"
 
 #include <fcntl.h>
@@ -300,8 +302,10 @@ static void set_parent(struct thread_region *region, struct thread_region *paren
         parent ? parent->index + 1 : 0;
 }
 
-/* `enclosing` is the innermost open region. Where a call lies outside the parent, the region moves
- * up. */
+/*
+ * `enclosing` is the innermost open region. Where a call lies outside the parent, the region moves
+ * up.
+ */
 static void note_entry(struct thread_region *region, struct thread_region *enclosing)
 {
     if (!region->was_entered)

@@ -1,5 +1,7 @@
-/* An event set as the library sees it, and the calls that the PAPI interface adds to the public
- * ones. */
+/*
+ * An event set as the library sees it, and the calls that the PAPI interface adds to the public
+ * ones.
+ */
 #pragma once
 
 #include <hwcount.h>

@@ -10,7 +10,8 @@ const char *event_code_name(int code);
 /* Returns the code of any name, without checking it; or PAPI_NULL without memory. */
 int event_code_intern(const char *name);
 
-/* Returns the event as hwcount_open() takes it, in the domain unless its name gives a mode itself.
+/*
+ * Returns the event as hwcount_open() takes it, in the domain unless its name gives a mode itself.
  */
 const char *event_text(struct arena *arena, const char *name, int domain);
 

@@ -87,6 +87,8 @@ int overflow_arm(struct event_set *set, const struct set_config *config,
 /* Destroys the sets of the calling thread, running or not. */
 void event_sets_destroy_own(void);
 
-/* Makes every handle stale. Another thread may be using its set just now, so that is freed when it
- * ends. */
+/*
+ * Makes every handle stale. Another thread may be using its set just now, so that is freed when it
+ * ends.
+ */
 void event_sets_revoke_all(void);

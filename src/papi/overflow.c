@@ -141,7 +141,8 @@ static int set_action(int handle, int code, struct overflow_action action)
 
 int PAPI_overflow(int handle, int code, int threshold, int flags, PAPI_overflow_handler_t handler)
 {
-    /* The kernel's overflow serves for PAPI_OVERFLOW_FORCE_SW too, and is more exact than a timer.
+    /*
+     * The kernel's overflow serves for PAPI_OVERFLOW_FORCE_SW too, and is more exact than a timer.
      */
     (void)flags;
     return set_action(

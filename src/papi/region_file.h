@@ -1,5 +1,7 @@
-/* Saves the regions that a program collected itself, as a result that `hwcount report` shows and
- * merges. */
+/*
+ * Saves the regions that a program collected itself, as a result that `hwcount report` shows and
+ * merges.
+ */
 #pragma once
 
 #include "plan/plan.h"

@@ -1,4 +1,5 @@
-/* What the PAPI interface keeps for each thread. It is freed, with its event sets, when that ends.
+/*
+ * What the PAPI interface keeps for each thread. It is freed, with its event sets, when that ends.
  */
 #pragma once
 

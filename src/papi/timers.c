@@ -1,5 +1,7 @@
-/* PAPI's real and virtual timers. Their cycles tick at a fixed rate, whatever the core's clock
- * does. */
+/*
+ * PAPI's real and virtual timers. Their cycles tick at a fixed rate, whatever the core's clock
+ * does.
+ */
 #include <time.h>
 
 #include "papi/library.h"
@@ -12,8 +14,10 @@ static long long nanoseconds_of(clockid_t clock)
     return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
-/* Returns the CPU's highest clock rate or, where Linux does not know it, that of Arm's system
- * timer. */
+/*
+ * Returns the CPU's highest clock rate or, where Linux does not know it, that of Arm's system
+ * timer.
+ */
 static long long cycles_per_millisecond(void)
 {
     long long rate = PAPI_get_hardware_info()->cpu_max_mhz * 1000LL;

@@ -39,8 +39,7 @@ struct counter {
     bool is_pinned, is_exclusive;
     bool is_weak;       /* Its group is taken apart if it does not fit. */
     const char *filter; /* A tracepoint's filter, or NULL. */
-    bool needs_slots;   /* It is Intel's `slots` or a top-down metric, and `slots` must lead its
-                           group. */
+    bool needs_slots;   /* Intel's `slots` must lead its group. */
 
     const struct pmu *pmu; /* NULL for software, and for the cores where all are of one kind */
     bool is_spread;        /* opened once for each CPU of `pmu`, also to follow a task */

@@ -56,7 +56,8 @@ struct reason diagnose_access(struct machine *machine)
 
 struct reason diagnose_cpu_wide(struct machine *machine)
 {
-    /* Debian's level 3 heeds CAP_SYS_ADMIN only, so there the level is the cause whatever we hold.
+    /*
+     * Debian's level 3 heeds CAP_SYS_ADMIN only, so there the level is the cause whatever we hold.
      */
     if (machine_paranoid(machine) > (machine_has_perfmon(machine) ? 2 : 0))
         return paranoid_advice(machine, "whole CPUs", 0);

@@ -1,4 +1,4 @@
-/* Why something cannot be counted here.  */
+/* Why something cannot be counted here. */
 #pragma once
 
 #include "plan/counter.h"

@@ -47,8 +47,8 @@ struct planner {
     bool simulates;         /* The expressions are for the simulator. */
     const struct pmu *core; /* The one kind of core that is being planned for, or NULL. */
     size_t terms, depth;
-    const struct metric
-        *open_metrics[MAX_NESTED_METRICS]; /* Those being expanded, outermost first. */
+    /* Those being expanded, outermost first. */
+    const struct metric *open_metrics[MAX_NESTED_METRICS];
     size_t open_count;
 };
 

@@ -21,8 +21,8 @@ struct planned_event {
     struct event_def def;
     counter_vec parts; /* summed: one for each kind of core. None if it is refused */
     struct reason reason;
-    struct reason
-        missing; /* Set if a kind of core lacks it: what to say if the program runs there. */
+    /* Set if a kind of core lacks it: what to say if the program runs there. */
+    struct reason missing;
     bool is_of_one_core; /* The user named it for one kind of core. */
     const char *note;    /* where it is counted otherwise than asked */
 };
@@ -40,5 +40,5 @@ static inline bool event_is_resource(const struct db_event *builtin)
     return builtin && builtin->usage && !db_layout_of(builtin);
 }
 
-/* The same for one of the simulator's quantities. */
+/* Fills in the rest from operand->def, for one of the simulator's quantities. */
 void planned_event_for_simulator(struct machine *machine, struct planned_event *operand);

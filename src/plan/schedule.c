@@ -123,7 +123,8 @@ static unsigned pack(struct arranger *a)
     return passes;
 }
 
-/* Returns the counter that runs whenever a task does in that pass: on one kind of core, or on any.
+/*
+ * Returns the counter that runs whenever a task does in that pass: on one kind of core, or on any.
  */
 static struct counter *clock_for(struct arranger *a, const struct pmu *kind, unsigned pass)
 {

@@ -7,8 +7,8 @@
 int simulate_settle_mode(struct plan_options *options, struct error *error);
 
 /*
- * The plan's outputs have their native recipes; `simulated` has the simulator's for each. Leaves
- * the one to use, or a cause that covers both.
+ * The plan's outputs have their native expressions; `simulated` has the simulator's for each.
+ * Leaves the one to use, or a cause that covers both.
  */
 void simulate_choose(const struct planner *planner, struct plan *plan,
                      const struct expression *simulated);

@@ -16,7 +16,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Any user may have a pipe this large. Input that fits reaches each later run in the same pieces.
+/*
+ * Any user may have a pipe this large. Input that fits reaches each later run in the same pieces.
  */
 enum { LARGE_PIPE = 1 << 20, READ_SIZE = 1 << 16 };
 

@@ -14,6 +14,7 @@ void off_cpu_note_blocked(struct recorder *recorder, const pid_vec *tids);
 /* Peeks at each blocked thread whose stack is not known. */
 void off_cpu_peek(struct recorder *recorder);
 
-/* Call it after reading all the records: the threads that have not resumed were blocked throughout.
+/*
+ * Call it after reading all the records: the threads that have not resumed were blocked throughout.
  */
 void off_cpu_confirm_peeks(struct recorder *recorder);

@@ -11,8 +11,8 @@ struct sample_format {
     bool has_chain;
     uint64_t registers;  /* A mask of perf's registers. */
     uint32_t stack_size; /* The bytes of the user's stack that are copied. */
-    bool
-        has_id; /* Every record of the event, and not only a sample, then says which event it is. */
+    /* Every record of the event, and not only a sample, then says which event it is. */
+    bool has_id;
 };
 
 void records_request_samples(const struct sample_format *format, struct perf_event_attr *attr);

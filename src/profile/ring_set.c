@@ -11,8 +11,10 @@
 
 enum { MAX_TOTAL_SIZE = 128 << 20, SHARE_OF_MEMORY = 6 };
 
-/* A user may lock perf_event_mlock_kb for each CPU, and then what ulimit -l allows. Root has no
- * limit. */
+/*
+ * A user may lock perf_event_mlock_kb for each CPU, and then what ulimit -l allows. Root has no
+ * limit.
+ */
 static uint64_t allowance_for_each_cpu(struct arena *arena, size_t cpus)
 {
     uint64_t base =

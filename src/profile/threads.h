@@ -1,4 +1,5 @@
-/* Follows the threads and processes that are being sampled, and frees what they held at their exit.
+/*
+ * Follows the threads and processes that are being sampled, and frees what they held at their exit.
  */
 #pragma once
 
@@ -22,8 +23,8 @@ struct thread {
     bool has_exited;
     struct frame start_up[START_UP_FRAMES]; /* The outermost frames of its last whole stack. */
     struct held_sample held;
-    uint64_t
-        *event_ids; /* For each ring, the one event whose samples count. On the heap, or NULL. */
+    /* For each ring, the one event whose samples count. On the heap, or NULL. */
+    uint64_t *event_ids;
 
     /* These serve --off-cpu. */
     bool is_blocked;

@@ -1,5 +1,7 @@
-/* The program could have written anything to the shared memory, so all of it is copied out and
- * checked. */
+/*
+ * The program could have written anything to the shared memory, so all of it is copied out and
+ * checked.
+ */
 #include "regions/collect.h"
 
 #include <fcntl.h>
@@ -129,7 +131,8 @@ static bool has_sound_ancestors(const struct slot_link *link)
     return true;
 }
 
-/* A region's parent is the innermost one that enclosed it on every thread, and has counts itself.
+/*
+ * A region's parent is the innermost one that enclosed it on every thread, and has counts itself.
  */
 static bool find_parents(struct collector *c, const struct regions *r, struct slot_link *links,
                          size_t count)

@@ -15,7 +15,8 @@ enum { WIDTH = 1000, MARGIN = 10, ROW = 18, HEAD = 50, FONT_SIZE = 12, LINE_LENG
 #define LETTER_WIDTH (0.61 * FONT_SIZE)
 #define MIN_BOX_WIDTH 0.3
 
-/* A stack of the profile or of the baseline. Frames of the same name have the same number in both.
+/*
+ * A stack of the profile or of the baseline. Frames of the same name have the same number in both.
  */
 struct flame_stack {
     const uint32_t *frames;
@@ -230,7 +231,8 @@ void flamegraph_draw(struct report_buffer *out, const struct profile *profile,
     fputs("</svg>\n", out->stream);
 }
 
-/* The program's own code is warm, libraries are green, the kernel is blue and a JIT's code violet.
+/*
+ * The program's own code is warm, libraries are green, the kernel is blue and a JIT's code violet.
  */
 static struct flame_paint paint_by_origin(struct arena *arena, const struct flame_box *box,
                                           void *context)

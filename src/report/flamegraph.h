@@ -1,4 +1,5 @@
-/* Draws a profile as one SVG file without scripts. Each function is a box on top of its caller's.
+/*
+ * Draws a profile as one SVG file without scripts. Each function is a box on top of its caller's.
  */
 #pragma once
 

@@ -1,4 +1,5 @@
-/* Writes a profile as one HTML file: the page in profile_page/, with the profile's JSON inside it.
+/*
+ * Writes a profile as one HTML file: the page in profile_page/, with the profile's JSON inside it.
  */
 #include <string.h>
 

@@ -43,7 +43,8 @@ enum { LINE_FUNCTION = 1, LINE_NUMBER };
 enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYMBOL, FUNCTION_FILE };
 enum { WIRE_VARINT = 0, WIRE_BYTES = 2 };
 
-/* Protocol buffers let repeated fields come in any order, so each is written when it is first used.
+/*
+ * Protocol buffers let repeated fields come in any order, so each is written when it is first used.
  */
 struct encoder {
     struct arena *arena;

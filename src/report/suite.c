@@ -80,7 +80,8 @@ static void add_alone(struct table *table, const struct benchmark *benchmark,
     table_add(table, STYLE_DIM, value ? value_marks(table->out, value, false) : NULL);
 }
 
-/* Prints the benchmarks whose verdicts are in `order` from `first` up to `end`, if there are any.
+/*
+ * Prints the benchmarks whose verdicts are in `order` from `first` up to `end`, if there are any.
  */
 static void print_table(struct report_buffer *out, const struct suite_result *suite, size_t first,
                         size_t end)

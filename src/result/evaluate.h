@@ -8,10 +8,10 @@ struct evaluation {
     struct arena *arena;
     const struct plan *plan;
     const struct reading_table *readings; /* with its clocks applied */
-    const struct resources *resources;    /* NULL unless they cover just what the sheet does */
+    const struct resources *resources;    /* NULL unless they cover just what `readings` does */
     int64_t elapsed_ns;
     bool per_thread, per_cpu;
-    bool is_region;          /* it has no elapsed time, and what rusage tells is in the sheet */
+    bool is_region;          /* It has no elapsed time, and rusage is among its readings. */
     struct machine *machine; /* Asked why an event never ran. It may be NULL. */
 };
 

@@ -15,6 +15,7 @@ struct repeats {
 /* The first run must live in `arena`. What is needed of the others is copied there. */
 void repeats_add(struct arena *arena, struct repeats *repeats, const struct result *run);
 
-/* Keeps only the first `runs`, and makes each value its mean. If all are kept, more may be added.
+/*
+ * Keeps only the first `runs`, and makes each value its mean. If all are kept, more may be added.
  */
 void repeats_finish(struct repeats *repeats, const struct plan *plan, unsigned runs);

@@ -39,8 +39,8 @@ struct run_info {
 
     string_vec command;
     const char *input; /* The file of --input, or NULL. */
-    string_vec
-        environment; /* The arguments of --env. It holds no value that the user did not type. */
+    /* The arguments of --env. It holds no value that the user did not type. */
+    string_vec environment;
     bool is_stable;
     const char *environment_digest; /* Only `check` fills in this and the libraries. */
     VEC(struct library) libraries;

@@ -13,8 +13,10 @@ struct count_collector {
     struct reading_table readings;
     struct trend *trends; /* With -I, one for each output; otherwise NULL. */
 
-    /* If it is not NULL, it gets the run's totals, one for each output, after the collector is
-     * closed. */
+    /*
+     * If it is not NULL, it gets the run's totals, one for each output, after the collector is
+     * closed.
+     */
     int (*add_to_values)(struct count_collector *, struct arena *, value_vec *totals);
 };
 

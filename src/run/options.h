@@ -10,8 +10,8 @@ struct run_options {
     const char *input; /* The file for its standard input, or NULL for hwcount's own. */
     bool is_silenced;  /* Its output is discarded. */
     bool joins_stdout; /* Its output goes to standard error, as the report takes stdout. */
-    string_vec
-        environment; /* What hwcount adds for its own ends: NAME=VALUE, or NAME to take out. */
+    /* What hwcount adds for its own ends: NAME=VALUE, or NAME to take out. */
+    string_vec environment;
     string_vec user_environment; /* As given to --env: NAME=VALUE to set, or NAME to pass on. */
     bool is_stable;              /* --stable: a small environment, and fixed addresses. */
     bool ignores_failure;        /* A status other than 0 does not end a series. */

@@ -9,7 +9,8 @@ struct reason why_never_started(const struct session *session);
 /* Warns of descendants that still run after the command. */
 void warn_about_survivors(const struct session *session, string_vec *warnings);
 
-/* Warns if the kernel stopped counting at a setuid program, and refuses the counts if at the first.
+/*
+ * Warns if the kernel stopped counting at a setuid program, and refuses the counts if at the first.
  */
 void warn_about_coverage(const struct session *session, struct open_counters *counters,
                          string_vec *warnings);

@@ -35,7 +35,8 @@ struct series {
 struct series series_begin(struct runner *runner, const struct series_options *options,
                            struct error *error);
 
-/* Adds a run that succeeds to `repeats`, unless that is NULL. One that fails gives OUTCOME_FAILED.
+/*
+ * Adds a run that succeeds to `repeats`, unless that is NULL. One that fails gives OUTCOME_FAILED.
  */
 enum outcome series_run_once(struct series *series, const struct plan *plan,
                              const struct run_options *options, struct repeats *repeats);

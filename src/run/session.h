@@ -20,10 +20,10 @@ struct session {
     struct attachment attachment;
 
     /* The collector sets these, to steer the session. */
-    const char
-        *wrapper;       /* What runs in the command's place, or NULL. Its times are not reported. */
-    int exec_errno;     /* What the exec of a wrapped command would fail with. */
-    bool should_reopen; /* A thread that started during the attach spoiled the open. */
+    /* What runs in the command's place, or NULL. Its times are not reported. */
+    const char *wrapper;
+    int exec_errno;          /* What the exec of a wrapped command would fail with. */
+    bool should_reopen;      /* A thread that started during the attach spoiled the open. */
     bool covers_new_threads; /* The collector itself follows threads that start during an attach. */
     bool awaits_exec; /* The collector's timers must not run before the exec has succeeded. */
     bool is_over;

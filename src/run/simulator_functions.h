@@ -4,8 +4,10 @@
 #include "result/result.h"
 #include "simulate/launch.h"
 
-/* Shares the totals out, so that `check` can name a cause. `totals` has a value for each of the
- * plan's outputs. Ratios get no functions. */
+/*
+ * Shares the totals out, so that `check` can name a cause. `totals` has a value for each of the
+ * plan's outputs. Ratios get no functions.
+ */
 void simulator_add_functions(struct arena *arena, const struct simulation *simulation,
                              value_vec *totals);
 

@@ -20,6 +20,7 @@ struct thread_tracer {
 int thread_tracer_open(struct thread_tracer *tracer, struct open_counters *counters,
                        struct error *error);
 
-/* Handles the tasks that are stopped. Returns a child of ours that can be reaped, or 0.
+/*
+ * Handles the tasks that are stopped. Returns a child of ours that can be reaped, or 0.
  */
 pid_t thread_tracer_poll(void *tracer);

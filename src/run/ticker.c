@@ -34,7 +34,8 @@ void ticker_tick(struct ticker *t, int64_t time_ns, bool is_last)
             !reading_table_extend(t->counters->arena, &t->difference, totals->targets.items[row]);
     if (t->has_failed)
         return;
-    /* Clocks are applied to the totals, where it does not matter that each was read a moment apart.
+    /*
+     * Clocks are applied to the totals, where it does not matter that each was read a moment apart.
      */
     memcpy(t->difference.cells, totals->cells,
            totals->targets.count * totals->columns * sizeof(struct reading));

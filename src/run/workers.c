@@ -144,8 +144,10 @@ static void receive(struct pool *pool, struct worker *worker, int status)
     pool->running--;
 }
 
-/* A terminal's signal does not reach the workers' groups, so it is passed on before it takes
- * effect. */
+/*
+ * A terminal's signal does not reach the workers' groups, so it is passed on before it takes
+ * effect.
+ */
 static _Noreturn void die_with_workers(const struct pool *pool, int number)
 {
     for (size_t i = 0; i < pool->slots; i++)

@@ -27,6 +27,8 @@ struct worker_calls {
 
 enum { MAX_WORKERS = 256 };
 
-/* Starts the jobs in order, and returns when all have ended. A signal that ends the caller ends the
- * workers too. */
+/*
+ * Starts the jobs in order, and returns when all have ended. A signal that ends the caller ends the
+ * workers too.
+ */
 int workers_run(const struct worker_calls *calls, size_t jobs, size_t at_once, struct error *error);

@@ -1,4 +1,5 @@
-/* Reads saved results and merges them. Parsing is nearly all the work, so several threads share it.
+/*
+ * Reads saved results and merges them. Parsing is nearly all the work, so several threads share it.
  */
 #pragma once
 

@@ -149,7 +149,8 @@ static void load_path(struct loader *l, const struct node *node)
     VEC_ADD(l->arena, &profile->paths, path);
 }
 
-/* Returns a stack as a path, in which each function stands for the location of the same position.
+/*
+ * Returns a stack as a path, in which each function stands for the location of the same position.
  */
 static struct call_path load_stack(struct loader *l, struct arena *arena, const struct node *node)
 {

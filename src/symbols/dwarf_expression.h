@@ -1,4 +1,5 @@
-/* Evaluates the DWARF expressions that unwinding tables use for signal frames and realigned stacks.
+/*
+ * Evaluates the DWARF expressions that unwinding tables use for signal frames and realigned stacks.
  */
 #pragma once
 

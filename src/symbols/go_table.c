@@ -58,7 +58,8 @@ bool go_table_parse(struct go_table *t, const uint8_t *bytes, size_t size, uint6
     return t->functions < size && t->function_count < (size - t->functions) / 8;
 }
 
-/* The C linker, which cgo uses, merges the table into this section of a position-independent file.
+/*
+ * The C linker, which cgo uses, merges the table into this section of a position-independent file.
  */
 static bool search_section(struct go_table *t, const uint8_t *bytes, size_t size, uint64_t text)
 {

@@ -214,7 +214,8 @@ static enum stack_end walk(const struct code_context *context, const struct user
             return s.registers.values[REGISTER_PC] ? END_NO_TABLE : END_WHOLE;
 
         const struct unwind_rule *rule = unwind_rule_at(frame);
-        /* A handler returns to the first byte of the trampoline, whose table starts a byte early.
+        /*
+         * A handler returns to the first byte of the trampoline, whose table starts a byte early.
          */
         frame.offset += rule->is_signal_frame && !is_interrupted;
         stack->frames[stack->depth++] = frame;

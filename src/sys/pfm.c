@@ -31,7 +31,8 @@ static bool start(void)
           BIND(get_event_attr_info) && BIND(get_pmu_info) && BIND(get_os_event_encoding)))
         return false;
 
-    /* The environment is the only way to ask for other CPUs' encodings; the target must not see it.
+    /*
+     * The environment is the only way to ask for other CPUs' encodings; the target must not see it.
      */
     bool borrowed = !leaves_environment && !getenv(switch_name) && setenv(switch_name, "1", 0) == 0;
     bool started = initialize() == PFM_SUCCESS;

@@ -181,8 +181,10 @@ void cache_empty(void)
     begin_generation();
 }
 
-/* Traces are mostly looked up in the order of their addresses, so near ones get near places. The
- * top byte of a key has no say in its place. */
+/*
+ * Traces are mostly looked up in the order of their addresses, so near ones get near places. The
+ * top byte of a key has no say in its place.
+ */
 static uint64_t key_of(uint64_t pc, bool is_inside)
 {
     return pc / 32 | pc % 32 << 56 | (uint64_t)is_inside << 61 | UINT64_C(1) << 62;

@@ -1,6 +1,7 @@
 /*
  * The code cache. A trace is a copy of one path through the program, with one entry and several
- * exits. A step is one of its instructions. All that changes the cache needs engine_lock.
+ * exits. A step is one of its instructions. A landing is the code at which indirect branches enter
+ * a trace. All that changes the cache needs engine_lock.
  */
 #pragma once
 

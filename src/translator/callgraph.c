@@ -17,8 +17,8 @@ struct call {
     uint64_t stack; /* where its return address lies */
     uint64_t return_address;
     struct arrival at;
-    uint64_t
-        left_stack; /* not 0 if it only marks a signal's delivery, or a move to another stack */
+    /* not 0 if it only marks a signal's delivery, or a move to another stack */
+    uint64_t left_stack;
     bool is_signal;
     bool is_resolver; /* the dynamic linker, which is no caller of what it jumps to */
 };

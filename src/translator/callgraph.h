@@ -5,7 +5,8 @@
 
 extern struct lock callgraph_lock;
 
-/* These two need callgraph_lock. The first stops at an entry that is for a model, and returns it.
+/*
+ * These two need callgraph_lock. The first stops at an entry that is for a model, and returns it.
  */
 const struct entry *callgraph_read(struct thread *thread, const struct entry *entry,
                                    const struct entry *end);

@@ -13,7 +13,8 @@ static enum reg lent_register(const struct instruction *in)
     if (in->traits & TRAIT_SETS_REG && in->reg != in->rm && in->reg != in->address.base &&
         in->reg != in->address.index && (in->has_address || in->reg != (in->rm & 3)))
         return in->reg == RSP ? NO_REG : in->reg;
-    /* Where the opcode takes an immediate, ModRM's reg is no register, and this is only cautious.
+    /*
+     * Where the opcode takes an immediate, ModRM's reg is no register, and this is only cautious.
      */
     if (in->traits & TRAIT_SETS_RM && in->reg != in->rm)
         return in->rm == RSP ? NO_REG : in->rm;

@@ -64,7 +64,8 @@ static struct leaf ask_host_once(uint32_t leaf)
     return answers[leaf];
 }
 
-/* The program really runs on the host, so it must not be promised an instruction that is missing.
+/*
+ * The program really runs on the host, so it must not be promised an instruction that is missing.
  */
 static void fit_to_host(struct leaf *answer)
 {

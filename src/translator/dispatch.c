@@ -29,7 +29,8 @@ static void return_pair(struct thread *t)
     t->regs[RCX] = t->spills[SPILL_RCX];
 }
 
-/* Completes the program's state and counts. It takes no lock, so that other threads can wait on it.
+/*
+ * Completes the program's state and counts. It takes no lock, so that other threads can wait on it.
  */
 static void finish_exit(struct thread *t, struct departure *from)
 {
@@ -85,7 +86,8 @@ static void emulate(struct thread *t, const struct departure *from)
         stack_switch_follow(t);
 }
 
-/* Returns the exit to link to the next trace, or NO_EXIT. A stub that is new falls into that trace.
+/*
+ * Returns the exit to link to the next trace, or NO_EXIT. A stub that is new falls into that trace.
  */
 static uint32_t prepare_link(const struct thread *t, const struct departure *from)
 {
@@ -131,7 +133,8 @@ static bool enter_trace(struct thread *t, const struct departure *from, struct i
     return true;
 }
 
-/* The CPU faults at a branch to any other address, and the engine no longer knows which that was.
+/*
+ * The CPU faults at a branch to any other address, and the engine no longer knows which that was.
  */
 static bool is_canonical(uint64_t address)
 {

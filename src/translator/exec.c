@@ -121,7 +121,8 @@ static long run_engine(struct thread *t, const struct request *request,
     return 0;
 }
 
-/* Most of these fail, as when a shell searches its path. Only one that succeeds loses the counts.
+/*
+ * Most of these fail, as when a shell searches its path. Only one that succeeds loses the counts.
  */
 static long run_natively(struct thread *t, const struct request *request,
                          enum sim_record_kind refusal)

@@ -42,8 +42,10 @@ _Noreturn void gate_run_natively(const struct thread *thread);
 long gate_call(long number, const uint64_t arguments[6]);
 extern const char gate_call_check[], gate_call_made[], gate_call_done[];
 
-/* Makes a clone call whose child calls thread_begin(child, its stack pointer), with `stack` as
- * ours. */
+/*
+ * Makes a clone call whose child calls thread_begin(child, its stack pointer), with `stack` as
+ * ours.
+ */
 long gate_clone(long number, const uint64_t arguments[6], struct thread *child, uint64_t stack);
 /* Clears `*is_used`, and ends the thread without touching its stack. */
 _Noreturn void gate_exit(long number, long status, bool *is_used);

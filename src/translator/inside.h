@@ -6,7 +6,8 @@
 
 #include "translator/thread.h"
 
-/* A return or a jump has landed above the function's frame, and it was not the function's return.
+/*
+ * A return or a jump has landed above the function's frame, and it was not the function's return.
  */
 bool inside_is_on_other_stack(const struct thread *thread);
 

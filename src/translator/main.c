@@ -120,7 +120,8 @@ static _Noreturn void run(struct thread *t, const struct handover *handover, con
     gate_dispatch();
 }
 
-/* From the next exec on. Where a container forbids it, the stack and anonymous memory still move.
+/*
+ * From the next exec on. Where a container forbids it, the stack and anonymous memory still move.
  */
 static void fix_addresses(void)
 {

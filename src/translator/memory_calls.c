@@ -10,7 +10,7 @@
 #include "translator/syscalls.h"
 
 enum { ACCESS = PROT_READ | PROT_WRITE | PROT_EXEC, KEEPS_OLD_MAPPING = 4 /* MREMAP_DONTUNMAP */ };
-enum { ADVICE_DISCARD_LOCKED = 24, ADVICE_GUARD = 102, MOST_NEW_MAPPINGS = 256 };
+enum { ADVICE_DISCARD_LOCKED = 24, ADVICE_GUARD = 102, MAX_NEW_MAPPINGS = 256 };
 
 static uint64_t break_start, break_end, stack_start, stack_end;
 static bool is_break_real;
@@ -44,7 +44,8 @@ static uint64_t readable(uint64_t protection)
     return protection | (protection & PROT_EXEC ? PROT_READ : 0);
 }
 
-/* A write to a file shows in its private mappings too. Only a library is trusted to stay as it is.
+/*
+ * A write to a file shows in its private mappings too. Only a library is trusted to stay as it is.
  */
 static bool is_plain_file(int fd)
 {
@@ -226,7 +227,7 @@ long memory_call(struct thread *t, long number, const uint64_t *arguments)
         return gate_call(number, a);
     lock(&engine_lock);
 
-    bool has_room = mappings_make_room(MOST_NEW_MAPPINGS);
+    bool has_room = mappings_make_room(MAX_NEW_MAPPINGS);
     long result = has_room ? change(number, a) : 0;
 
     unlock(&engine_lock);

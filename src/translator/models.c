@@ -16,7 +16,8 @@ enum { HINTS = 1 << 15, MAX_PENDING = 256, WAY_BITS = 12 };
  */
 struct first_level {
     uint32_t hints[HINTS]; /* by a block's low bits, the line that last held such a block */
-    /* For each line, those for data first. A block is inverted, so that zeros are an empty cache.
+    /*
+     * For each line, those for data first. A block is inverted, so that zeros are an empty cache.
      */
     uint64_t *blocks, *last_uses;
     struct sim_geometry for_data, for_code;

@@ -7,7 +7,8 @@
 #include "translator/mappings.h"
 #include "translator/memory.h"
 
-/* A process that holds the mailbox for so many waits, and is not waiting itself, has been killed.
+/*
+ * A process that holds the mailbox for so many waits, and is not waiting itself, has been killed.
  */
 enum { MAX_IDLE_WAITS = 20 };
 

@@ -1,4 +1,5 @@
-/* Where a file's functions lie, which the engine asks hwcount when it first runs the file's code.
+/*
+ * Where a file's functions lie, which the engine asks hwcount when it first runs the file's code.
  */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* Counts for each instruction, and calls of the functions to count inside; for all threads. */
+/* All threads' counts for each instruction, called a site, and the calls for --inside. */
 #pragma once
 
 #include "translator/cache.h"

@@ -24,7 +24,8 @@ struct stack_state {
 
     struct goroutine *goroutine; /* that the thread runs, or NULL */
 
-    /* The last two hold for the call of a function to count inside whose frame is `inside_frame`.
+    /*
+     * The last two hold for the call of a function to count inside whose frame is `inside_frame`.
      */
     uint64_t inside_frame;
     uint64_t deepest;     /* the lowest %rsp from which it has gone back up its own stack */

@@ -96,7 +96,8 @@ static void emit_stack_height(struct code *c, int more)
     emit_lea(c, RCX, (struct address){more, .base = RSP, .index = RCX});
 }
 
-/* The function's own return is dealt with here. Anything else above its frame goes to the engine.
+/*
+ * The function's own return is dealt with here. Anything else above its frame goes to the engine.
  */
 static void emit_lookup_inside(struct code *c)
 {
@@ -124,7 +125,8 @@ static void emit_push_return_address(struct code *c, const struct instruction *i
         emit_push_from(c, cache_add_constant(address));
 }
 
-/* Leaves the target in %rax. Nothing of the program's changes before the last thing that can fault.
+/*
+ * Leaves the target in %rax. Nothing of the program's changes before the last thing that can fault.
  */
 static void emit_indirect(struct code *c, const struct instruction *in)
 {

@@ -13,7 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MOST_COMMANDS = 16 };
+enum { MAX_COMMANDS = 16 };
 
 static long long now(void)
 {
@@ -46,13 +46,13 @@ static int run(long number, char **command, int null)
 
 int main(int argc, char **argv)
 {
-    char **commands[MOST_COMMANDS] = {argv + 2};
+    char **commands[MAX_COMMANDS] = {argv + 2};
     long count = 1;
     int null = open("/dev/null", O_WRONLY | O_CLOEXEC);
 
     if (argc < 3)
         return 2;
-    for (int i = 2; i < argc && count < MOST_COMMANDS; i++) {
+    for (int i = 2; i < argc && count < MAX_COMMANDS; i++) {
         if (strcmp(argv[i], ":::") == 0) {
             argv[i] = NULL;
             commands[count++] = argv + i + 1;

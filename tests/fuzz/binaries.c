@@ -1,4 +1,5 @@
-/* Names and unwinds in a damaged binary. The input is a list of changes to /bin/true, and a stack.
+/*
+ * Names and unwinds in a damaged binary. The input is a list of changes to /bin/true, and a stack.
  */
 #include <stdio.h>
 #include <string.h>

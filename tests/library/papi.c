@@ -1,4 +1,5 @@
-/* PAPI's event sets, on breakpoints, whose counts are exact. tests/papi has its codes for misuse.
+/*
+ * PAPI's event sets, on breakpoints, whose counts are exact. tests/papi has its codes for misuse.
  */
 #include "library.h"
 

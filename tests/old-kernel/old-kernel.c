@@ -1,4 +1,5 @@
-/* old-kernel COMMAND...: runs it where every system call that Linux 4.18 lacks fails with ENOSYS.
+/*
+ * old-kernel COMMAND...: runs it where every system call that Linux 4.18 lacks fails with ENOSYS.
  */
 #include <errno.h>
 #include <linux/filter.h>

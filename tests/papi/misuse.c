@@ -1,5 +1,7 @@
-/* Prints the return code of each misuse. Built against PAPI itself and against ours, it must print
- * the same. */
+/*
+ * Prints the return code of each misuse. Built against PAPI itself and against ours, it must print
+ * the same.
+ */
 #include <papi.h>
 #include <stdio.h>
 

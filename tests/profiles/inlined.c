@@ -1,4 +1,5 @@
-/* main calls outer, into which middle and leaf are inlined. leaf touches 300 pages and middle 100.
+/*
+ * main calls outer, into which middle and leaf are inlined. leaf touches 300 pages and middle 100.
  */
 #include "pages.h"
 

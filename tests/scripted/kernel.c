@@ -26,13 +26,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { MOST_DESCRIPTORS = 1024, NS_PER_MS = 1000000, ENABLED_MS = 1000 };
+enum { MAX_DESCRIPTORS = 1024, NS_PER_MS = 1000000, ENABLED_MS = 1000 };
 
 static struct event {
     struct perf_event_attr attr;
     int leader, next; /* descriptors; `next` is 0 for the group's last member */
     long long count, running_ms;
-} events[MOST_DESCRIPTORS];
+} events[MAX_DESCRIPTORS];
 
 static unsigned long total_counters = 64, held_counters, max_precise;
 static bool has_ibs, needs_exclude_guest;
@@ -164,7 +164,7 @@ int kernel_perf_open(struct perf_event_attr *attr, pid_t pid, int cpu, int leade
     log_flags(attr);
 
     int fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
-    if (fd <= 0 || fd >= MOST_DESCRIPTORS)
+    if (fd <= 0 || fd >= MAX_DESCRIPTORS)
         abort();
     event.leader = leader < 0 ? fd : leader;
     events[fd] = event;
@@ -179,9 +179,9 @@ ssize_t kernel_perf_read(int fd, void *buffer, size_t size)
 {
     const struct event *event = &events[fd];
     bool runs = counters_taken(event->leader) <= total_counters - held_counters;
-    uint64_t words[3 + MOST_DESCRIPTORS] = {runs ? (uint64_t)event->count : 0,
-                                            (uint64_t)ENABLED_MS * NS_PER_MS,
-                                            runs ? (uint64_t)event->running_ms * NS_PER_MS : 0};
+    uint64_t words[3 + MAX_DESCRIPTORS] = {runs ? (uint64_t)event->count : 0,
+                                           (uint64_t)ENABLED_MS * NS_PER_MS,
+                                           runs ? (uint64_t)event->running_ms * NS_PER_MS : 0};
     size_t length = 3;
 
     if (!runs && events[event->leader].attr.pinned)
