@@ -2,10 +2,12 @@
  * Linked into hwcount-faulty. Of the process's allocations and calls through sys/kernel.h, the one
  * whose number is in $HWCOUNT_FAULT fails. With 0, none does, and their number is printed.
  */
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "sys/kernel.h"
@@ -40,19 +42,30 @@ void *real_malloc(size_t size) __asm__("__libc_malloc");
 void *real_calloc(size_t count, size_t size) __asm__("__libc_calloc");
 void *real_realloc(void *memory, size_t size) __asm__("__libc_realloc");
 
+/*
+ * libdw does not survive a failed allocation, so its own are spared. hwcount looks for room before
+ * it calls libdw, which profiles/limits.bats tests under a real limit.
+ */
+static bool fails_for(const void *caller)
+{
+    Dl_info library;
+
+    return fails() && !(dladdr(caller, &library) && strstr(library.dli_fname, "/libdw."));
+}
+
 void *malloc(size_t size)
 {
-    return fails() ? NULL : real_malloc(size);
+    return fails_for(__builtin_return_address(0)) ? NULL : real_malloc(size);
 }
 
 void *calloc(size_t count, size_t size)
 {
-    return fails() ? NULL : real_calloc(count, size);
+    return fails_for(__builtin_return_address(0)) ? NULL : real_calloc(count, size);
 }
 
 void *realloc(void *memory, size_t size)
 {
-    return fails() ? NULL : real_realloc(memory, size);
+    return fails_for(__builtin_return_address(0)) ? NULL : real_realloc(memory, size);
 }
 #endif
 
