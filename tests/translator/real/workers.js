@@ -1,4 +1,5 @@
 // Worker threads, the JIT, and WebAssembly, which finds an access out of bounds by a fault.
+/* global WebAssembly */
 const {Worker, isMainThread, parentPort, workerData} = require("worker_threads");
 
 if (isMainThread) {
