@@ -53,8 +53,7 @@ the command. They are null too, and the process goes on natively with its own re
 - meets an instruction that the simulator does not know (APX), a far branch, a
   transaction, or a 32-bit system call;
 - installs a seccomp filter that forbids the simulator's own system calls;
-- asks to be traced, or sets the trap flag;
-- runs another program after changing its user or root, or mounting another /proc.
+- asks to be traced, or sets the trap flag.
 
 # DIFFERENCES FROM A NATIVE RUN
 
@@ -66,7 +65,11 @@ the command. They are null too, and the process goes on natively with its own re
 - Threads that run in parallel can do different work in each run.
 - *rseq*(2) and shadow stacks are refused, as by an older kernel.
 - The simulator's memory is in the same process. It counts against *ulimit -v*, with
-  8 MiB of addresses for each thread, and shows in /proc/self/maps.
+  8 MiB of addresses for each thread. It is left out of /proc/self/maps, but shows
+  in smaps, and to other processes.
+- A process that changes its user or root, or mounts another /proc, has one more
+  descriptor, just below 1024, through which its counts reach hwcount. If it replaces
+  that with *dup2*(2) and then runs another program, the counts are null.
 - Other processes see the simulator as /proc/PID/exe.
 
 # SEE ALSO
