@@ -57,6 +57,7 @@ misses_agree() {
     # shellcheck disable=SC2016 # it is awk's
     misses_agree 32768 8 64 awk '{ seen[$1] = NR } END { for (key in seen) n += seen[key]; print n }' numbers
     misses_agree 32768 8 64 xz -1 -T1 -c numbers
+    misses_agree 32768 8 64 gzip -c numbers
 }
 
 @test "they are so in other geometries too" {

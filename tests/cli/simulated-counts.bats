@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The simulator's counts, against arithmetic, single-stepping and cachegrind.
+# The simulator's counts, against arithmetic and single-stepping.
 load ../helpers
 load ../simulated/programs
 
@@ -99,14 +99,6 @@ stepped() {
     refused "power of two" --simulate --cache-model l1d=48K true
     refused "did you mean 'dtlb'" --simulate --cache-model dtbl=8 true
     refused "limits" --simulate --cache-model ll=64G true
-}
-
-@test "first-level misses of a real program are within 2% of cachegrind's" {
-    seq 100000 >numbers
-    valgrind --tool=cachegrind --cache-sim=yes --D1=32768,8,64 --cachegrind-out-file=theirs \
-        gzip -c numbers >/dev/null 2>&1
-    json --simulate -e PAPI_L1_DCM -- gzip -c numbers
-    holds ".events[0].value / $(awk '/^summary/ { print $6 + $9 }' theirs) | . > 0.98 and . < 1.02"
 }
 
 @test "two runs agree" {
