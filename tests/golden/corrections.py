@@ -18,5 +18,7 @@ def check_all():
                 attr = explain(spelled)["attr"]
                 check(f"{spelled} has Intel's bits", (attr["config"], attr["config1"]),
                       (row["config"], row["config1"]))
-    mixed = explain("spr::TOPDOWN:BAD_SPEC_SLOTS:c=1")
-    check("a wrong name with a qualifier has no encoding", mixed["attr"], None)
+    # Debian 12's libpfm4 has this name wrong, and Debian 13's has it right.
+    mixed = explain("spr::TOPDOWN:BAD_SPEC_SLOTS:c=1")["attr"]
+    check("such a name with a qualifier has Intel's bits, or no encoding",
+          mixed and mixed["config"], mixed and "0x10004a4")
