@@ -16,6 +16,28 @@ bool text_made_of(const char *text, const char *characters)
     return *text && !text[strspn(text, characters)];
 }
 
+bool text_matches_wildcards(const char *text, const char *pattern)
+{
+    const char *after_star = NULL;
+    const char *retry = text;
+
+    while (*text) {
+        if (*pattern == '*') {
+            after_star = ++pattern;
+            retry = text;
+        } else if (*pattern == *text) {
+            pattern++;
+            text++;
+        } else if (after_star) {
+            pattern = after_star;
+            text = ++retry;
+        } else {
+            return false;
+        }
+    }
+    return !pattern[strspn(pattern, "*")];
+}
+
 char name_fold(char c)
 {
     if (c >= 'A' && c <= 'Z')

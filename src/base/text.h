@@ -15,6 +15,10 @@ bool text_is_space(char c);
 /* Is `text` not empty, and made only of `characters`? */
 bool text_made_of(const char *text, const char *characters);
 
+/* Only * is special in the pattern. fnmatch() would not do, because brackets and question marks
+ * occur in the names of functions and benchmarks. */
+bool text_matches_wildcards(const char *text, const char *pattern);
+
 /* Names ignore letter case, and take '-' and '_' alike. */
 char name_fold(char c);
 const char *name_folded(struct arena *arena, const char *name);

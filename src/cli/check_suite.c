@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/suggest.h"
+#include "base/text.h"
 #include "cli/check_steps.h"
 #include "cli/suite_baseline.h"
 #include "cli/suite_benchmark.h"
@@ -88,7 +89,7 @@ static int locate_input(struct suite_run *s)
 static bool is_picked(const struct suite_run *s, const char *name)
 {
     VEC_FOR (pattern, &s->options->patterns)
-        if (suite_name_matches(*pattern, name))
+        if (text_matches_wildcards(name, *pattern))
             return true;
     return !s->options->patterns.count;
 }
@@ -104,10 +105,10 @@ static int check_pattern(struct suite_run *s, const char *pattern)
     struct suggestions near = {.typed = pattern};
 
     VEC_FOR (line, &s->lines)
-        if (suite_name_matches(pattern, line->name))
+        if (text_matches_wildcards(line->name, pattern))
             return 0;
     VEC_FOR (old, &s->baseline.suite.benchmarks)
-        if (is_removed(s, old) && suite_name_matches(pattern, old->name))
+        if (is_removed(s, old) && text_matches_wildcards(old->name, pattern))
             return 0;
     VEC_FOR (line, &s->lines)
         suggest_consider(&near, line->name);

@@ -59,28 +59,6 @@ void suite_locate_error(struct error *error, const char *path, size_t line)
     error_hint(error, "%s", plain.hint);
 }
 
-bool suite_name_matches(const char *pattern, const char *name)
-{
-    const char *after_star = NULL;
-    const char *retry = NULL;
-
-    while (*name) {
-        if (*pattern == '*') {
-            after_star = ++pattern;
-            retry = name;
-        } else if (*pattern == *name) {
-            pattern++;
-            name++;
-        } else if (after_star) {
-            pattern = after_star;
-            name = ++retry;
-        } else {
-            return false;
-        }
-    }
-    return pattern[strspn(pattern, "*")] == '\0';
-}
-
 /* As in a shell, a comment begins at a # that begins a word and is not quoted. */
 static size_t length_before_comment(const char *line)
 {

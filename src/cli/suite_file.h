@@ -26,6 +26,3 @@ int suite_parse(struct arena *arena, const char *path, const char *text, size_t 
 
 /* Puts the file and the line before the error's message. */
 void suite_locate_error(struct error *error, const char *path, size_t line);
-
-/* Does the name fit the pattern, in which only * is special? */
-bool suite_name_matches(const char *pattern, const char *name);

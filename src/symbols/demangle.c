@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/text.h"
+
 enum { MAX_OPERATOR_LENGTH = sizeof("operator<=> ") - 1 };
 
 #ifdef HAVE_LIBIBERTY
@@ -182,40 +184,17 @@ const char *name_without_parameters(struct arena *arena, const char *name)
     return parameters ? after_return_type(bare) : bare;
 }
 
-/* fnmatch() would not do, because brackets and question marks occur in names. */
-static bool matches_wildcards(const char *name, const char *pattern)
-{
-    const char *after_star = NULL;
-    const char *retry = name;
-
-    while (*name) {
-        if (*pattern == '*') {
-            after_star = ++pattern;
-            retry = name;
-        } else if (*pattern == *name) {
-            pattern++;
-            name++;
-        } else if (after_star) {
-            pattern = after_star;
-            name = ++retry;
-        } else {
-            return false;
-        }
-    }
-    return !pattern[strspn(pattern, "*")];
-}
-
 bool name_matches_pattern(const char *name, const char *pattern)
 {
     struct arena scratch = {0};
 
     if (!strpbrk(name, "<(. "))
-        return matches_wildcards(name, pattern);
+        return text_matches_wildcards(name, pattern);
 
     const char *bare = name_without_parameters(&scratch, name);
     const char *plain = replace_lists(&scratch, bare, "", "");
-    bool matches = strcmp(name, pattern) == 0 || matches_wildcards(bare, pattern) ||
-                   (plain && matches_wildcards(plain, pattern)) ||
+    bool matches = strcmp(name, pattern) == 0 || text_matches_wildcards(bare, pattern) ||
+                   (plain && text_matches_wildcards(plain, pattern)) ||
                    strcmp(name_abbreviated(&scratch, name), pattern) == 0;
 
     arena_free(&scratch);

@@ -1,6 +1,7 @@
 /* The text of a suite, and the options of each of its lines. */
 #include <string.h>
 
+#include "base/text.h"
 #include "cli/check_options.h"
 #include "fuzz.h"
 
@@ -20,7 +21,8 @@ void fuzz(struct input *in)
     VEC_FOR (line, &lines) {
         struct check_options options = {0};
 
-        if (!suite_name_matches(line->name, line->name) || !suite_name_matches("*", line->name))
+        if (!text_matches_wildcards(line->name, line->name) ||
+            !text_matches_wildcards(line->name, "*"))
             abort();
         if (check_options_parse_line(cli, line, &options) == 0 && !cli->options.run.command[0])
             abort();

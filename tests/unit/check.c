@@ -5,7 +5,7 @@
 
 #include "analyze/check.h"
 #include "analyze/repeatable.h"
-#include "cli/suite_file.h"
+#include "base/text.h"
 
 /* Returns a result with one event, which counted `counts` in its runs. The list ends with 0. */
 static struct result result_of(struct arena *arena, enum source source, const int *counts)
@@ -194,10 +194,10 @@ static void the_cause_of_a_varying_count_follows_from_what_ran(void **state)
 static void only_a_star_is_wild_in_a_name(void **state)
 {
     (void)state;
-    assert_true(suite_name_matches("parse-*-big", "parse-a-big-big"));
-    assert_true(suite_name_matches("sort[1]?**", "sort[1]?"));
-    assert_false(suite_name_matches("sort[1]", "sort1"));
-    assert_false(suite_name_matches("*parse", "parser"));
+    assert_true(text_matches_wildcards("parse-a-big-big", "parse-*-big"));
+    assert_true(text_matches_wildcards("sort[1]?", "sort[1]?**"));
+    assert_false(text_matches_wildcards("sort1", "sort[1]"));
+    assert_false(text_matches_wildcards("parser", "*parse"));
 }
 
 TEST_GROUP(test_check)
