@@ -108,9 +108,10 @@ static const struct argp argp = {
         (const struct argp_option[]){
             {"event", 'e', "EVENT", 0, "The event", 0},
             {"count", 'c', "THRESHOLD", 0, "Take a sample after so many events", 0},
-            {"frequency", 'F', "HZ", 0, "Or so many times a second (4000)", 0},
+            {"frequency", 'F', "HZ", 0, "Take so many samples a second (4000)", 0},
             {NULL, 'g', NULL, 0, "Find each function's callers, with or without frame pointers", 0},
-            {"call-graph", KEY_CALL_GRAPH, "HOW", 0, "Find them by auto, fp or dwarf[,BYTES]", 0},
+            {"call-graph", KEY_CALL_GRAPH, "HOW", 0, "Find callers by auto, fp or dwarf[,BYTES]",
+             0},
             {"off-cpu", KEY_OFF_CPU, NULL, 0, "Profile the time that is spent blocked", 0},
             {"lines", KEY_LINES, NULL, 0, "Break each function down by source line", 0},
             {"debuginfod", KEY_DEBUGINFOD, NULL, 0,

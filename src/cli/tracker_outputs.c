@@ -37,7 +37,7 @@ const struct argp tracker_outputs_argp = {
             {"bencher", KEY_FIRST_TRACKER + TRACKER_BENCHER, "FILE", 0,
              "Also write the values in the Bencher Metric Format", 0},
             {"benchmark-action", KEY_FIRST_TRACKER + TRACKER_BENCHMARK_ACTION, "FILE", 0,
-             "Also write them as github-action-benchmark's customSmallerIsBetter", 0},
+             "Also write the values as github-action-benchmark's customSmallerIsBetter", 0},
             {0},
         },
 };
