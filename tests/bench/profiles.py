@@ -26,7 +26,7 @@ def workloads(folder):
             "Node": f"node {folder}/a.js"}
 
 
-def slowing(tools, command, folder, rounds=11):
+def slowing(tools, command, folder, rounds=31):
     """An inner hwcount times the program alone, so that a tool's start and end do not count."""
     times = [[] for _ in tools]
     timed = f"hwcount --json -o {folder}/time -e page-faults -- {command}"
