@@ -130,8 +130,14 @@ the clock or random bytes.
 A simulated baseline keeps, for each event, the own counts of its 64 heaviest
 functions, and the sum of the rest as *[other]*. A regression names those that moved
 most. Functions are matched by name, without the suffixes that change from build to
-build, such as .constprop.0. An inlined function counts as its caller, and a script's
-functions as those of its interpreter. One without a name is matched by its address.
+build, such as .constprop.0. An inlined function counts as its caller. One without a
+name is matched by its address.
+
+A script's functions count as those of its interpreter. To have Python's own named, as
+in *py::parse:reader.py*, give *--env PYTHONPERFSUPPORT=1*. Each then has, for the first
+simulated event, what the interpreter and C code do on its behalf. That needs Python
+3.12, which leaves a /tmp/perf-_PID_.map after each run. The run that names them is as
+slow as *record --simulate -g*.
 
 ## What differs from the baseline
 
@@ -155,7 +161,7 @@ word that begins with # starts a comment. It may hold 10,000 benchmarks.
 ```
 start-up     -- ./app --version
 parse-field  --inside parse_field --max-increase 0.5% -- ./bench 'big file.json'
-script       --env PYTHONPATH=lib -- python3 job.py
+script       --env PYTHONPERFSUPPORT=1 -- python3 job.py
 ```
 
 Commands run in the suite file's folder, with no input unless *--input* gives some.

@@ -7,6 +7,7 @@ command_sources += files(
   'libraries.c',
   'measure.c',
   'measure_options.c',
+  'python_functions.c',
   'record.c',
   'run_warnings.c',
   'runner.c',

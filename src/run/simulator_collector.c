@@ -3,6 +3,7 @@
 
 #include "process/environment.h"
 #include "run/count_collector.h"
+#include "run/python_functions.h"
 #include "run/session.h"
 #include "run/simulator_functions.h"
 
@@ -10,6 +11,7 @@ struct simulator_collector {
     struct count_collector base;
     struct simulation simulation;
     bool keeps_functions;
+    int python_output;  /* The one that is shared out among a script's functions, or -1. */
     char **environment; /* hwcount's own, while it is set aside. */
 };
 
@@ -38,9 +40,13 @@ static int wrap(struct collector *collector, struct session *s, struct child_opt
 {
     struct simulator_collector *c = (struct simulator_collector *)collector;
     struct sim_settings settings = {.options = s->options->keeps_functions ? SIM_BY_SITE : 0};
-    int rc = simulation_open(&c->simulation, s->arena, c->base.plan, child, settings, error);
 
     c->keeps_functions = s->options->keeps_functions;
+    c->python_output = -1;
+    if (c->keeps_functions && python_functions_are_wanted(&s->options->user_environment))
+        c->python_output = python_functions_prepare(s->arena, c->base.plan, &settings);
+
+    int rc = simulation_open(&c->simulation, s->arena, c->base.plan, child, settings, error);
     s->wrapper = "the simulator";
     s->exec_errno = c->simulation.exec_errno;
     return rc;
@@ -61,7 +67,7 @@ static int open_on(struct collector *collector, struct session *s, task_or_cpu_v
         return ERROR_NO_MEMORY(error);
     if (c->simulation.reason.cause)
         refuse_pass(c);
-    if (c->base.plan->simulator.inside.count)
+    if (c->base.plan->simulator.inside.count || c->python_output >= 0)
         hide_debug_servers(c, s->arena);
     return simulation_serve(&c->simulation, &s->runner->ranges, error);
 }
@@ -101,6 +107,8 @@ static int add_to_values(struct count_collector *collector, struct arena *arena,
     if (c->keeps_functions && !c->simulation.reason.cause) {
         hide_debug_servers(c, arena);
         simulator_add_functions(arena, &c->simulation, totals);
+        if (c->python_output >= 0)
+            python_functions_replace(arena, &c->simulation, &totals->items[c->python_output]);
         restore_environment(c);
     }
     return arena->failed ? -ENOMEM : 0;

@@ -24,11 +24,8 @@ static int wrap(struct collector *collector, struct session *s, struct child_opt
     struct simulator_profile_collector *c = (struct simulator_profile_collector *)collector;
     struct sim_settings settings = {.options = SIM_BY_SITE};
 
-    if (c->recording->options->call_graph) {
-        settings.options |= SIM_CALL_GRAPH;
-        VEC_FOR (term, &c->terms)
-            settings.weights[term->counter->encoding.config] += (int32_t)term->weight;
-    }
+    if (c->recording->options->call_graph)
+        simulation_ask_for_paths(&settings, &c->terms);
 
     int rc = simulation_open(&c->simulation, s->arena, c->recording->plan, child, settings, error);
     s->wrapper = "the simulator";

@@ -79,12 +79,20 @@ static int create_journal(struct simulation *s, const struct sim_settings *setti
     return 0;
 }
 
+void simulation_ask_for_paths(struct sim_settings *settings, const term_vec *terms)
+{
+    settings->options |= SIM_CALL_GRAPH;
+    VEC_FOR (term, terms)
+        settings->weights[term->counter->encoding.config] += (int32_t)term->weight;
+}
+
 int simulation_open(struct simulation *s, struct arena *arena, const struct plan *plan,
                     struct child_options *child, struct sim_settings settings, struct error *error)
 {
     const char *program;
 
     *s = (struct simulation){.plan = plan, .fd = -1};
+    clock_gettime(CLOCK_REALTIME, &s->began);
     settings.quantities = simulate_quantities(plan);
     settings.options |= plan->simulator.has_native_cpu ? SIM_NATIVE_CPU : 0;
     settings.options |= child->is_stable ? SIM_SEEDED : 0;

@@ -15,9 +15,12 @@ struct simulation {
     struct journal journal;     /* A copy of the records, once the run is over. */
     int fd;
     struct range_server server;
-    struct timespec ended;     /* By the wall clock. */
-    const char *approximation; /* Why the counts of --inside are approximate, or NULL. */
+    struct timespec began, ended; /* By the wall clock. */
+    const char *approximation;    /* Why the counts of --inside are approximate, or NULL. */
 };
+
+/* Asks for a count for each call path, of the event that `terms` add up to. */
+void simulation_ask_for_paths(struct sim_settings *settings, const term_vec *terms);
 
 /*
  * Rewrites `child` so that it starts the simulator. `settings` has what the plan does not tell:

@@ -59,6 +59,7 @@ enum sim_option {
     SIM_CALL_GRAPH = 1 << 3,      /* write SIM_PATH records too */
     SIM_INSIDE = 1 << 4,          /* count only inside the functions that hwcount names */
     SIM_STARTS_IN_PLACE = 1 << 5, /* with no exec, which an emulator of the host would not follow */
+    SIM_GENERATED_PATHS = 1 << 6, /* only generated code begins a path, and paths have no parents */
 };
 
 struct sim_settings {

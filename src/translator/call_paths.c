@@ -102,9 +102,13 @@ static __attribute__((noinline)) struct arrival describe_arrival(struct call_pat
 {
     const struct place *place = call_paths_place(module, pc);
     bool is_stub = place->is_stub && from;
+    struct call_path *path = from;
 
-    return (struct arrival){is_stub ? from : path_below(from, module, place->start), place->start,
-                            place->end, place->is_entry, is_stub};
+    if (!(settings.options & SIM_GENERATED_PATHS))
+        path = is_stub ? from : path_below(from, module, place->start);
+    else if (!from || !module_at(module)->file)
+        path = path_below(NULL, module, place->start);
+    return (struct arrival){path, place->start, place->end, place->is_entry, is_stub};
 }
 
 const struct arrival *call_paths_follow(struct call_path *from, uint16_t module, uint64_t pc)
