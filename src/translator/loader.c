@@ -40,6 +40,13 @@ static bool map_segment(int fd, const Elf64_Phdr *segment, uint64_t bias)
         SYSCALL(mmap, zeros, end - zeros, protection, MAP_PRIVATE | MAP_FIXED | MAP_ANONYMOUS, -1));
 }
 
+/* QEMU's user mode puts the engine itself, and its stack, where the kernel would put the program.
+ */
+static uint64_t room_for_program(uint64_t size)
+{
+    return PROGRAM_BASE + (memory_is_ours(PROGRAM_BASE, PROGRAM_BASE + size) ? 256 * MIB : 0);
+}
+
 static bool map_image(const struct elf *elf, bool is_loader, struct image *image)
 {
     uint64_t start = UINT64_MAX, end = 0, alignment = PAGE;
@@ -55,10 +62,12 @@ static bool map_image(const struct elf *elf, bool is_loader, struct image *image
         if (elf->header.e_phoff - each->p_offset < each->p_filesz)
             image->segments = each->p_vaddr + elf->header.e_phoff - each->p_offset;
     }
-    if (elf->header.e_type == ET_DYN)
-        image->bias =
-            ((is_loader ? mappings_room_for_library(end - start) : PROGRAM_BASE) & -alignment) -
-            start;
+    if (elf->header.e_type == ET_DYN) {
+        uint64_t size = end - start;
+        uint64_t base = is_loader ? mappings_room_for_library(size) : room_for_program(size);
+
+        image->bias = (base & -alignment) - start;
+    }
     image->segments += image->bias;
     image->segment_count = elf->header.e_phnum;
     image->entry = elf->header.e_entry + image->bias;
