@@ -202,7 +202,9 @@ raw_events_are_right() {
     result libpfm
     near '.events[0].value' $((0x4a4 * 20))
     near '.events[1].value' 40000000
-    holds '.events[2] | .value == null and (.reason | test("encodes .* wrongly"))'
+    # Debian 12's libpfm4 has this name wrong, and Debian 13's has it right.
+    holds '.events[2] | .value != null or (.reason | test("encodes .* wrongly"))'
+    [[ $(query '.events[2].value') == null ]] || near '.events[2].value' $((0x4a4 * 20)) 0.02
 }
 
 @test "-d adds the caches' events" {

@@ -105,7 +105,7 @@ NAP='.elapsed_ns as $run | any(.functions[]; .name == "nap" and .total >= 499e6 
     start sleep 600
     await grep -q nanosleep "/proc/$pid/wchan"
     json record --off-cpu -p "$pid" -- sleep 0.2
-    holds '.sum.value >= 199e6 and (.functions[0].name | test("nanosleep"))'
+    holds '.sum.value as $all | $all >= 199e6 and any(.functions[]; .name == "clock_nanosleep" and .total == $all)'
 }
 
 @test "time in the kernel and asleep is given as a share, with the remedy" {
