@@ -135,24 +135,12 @@ The mark goes to the largest stall if that takes a fifth of the slots, and other
 the largest share. Each node is also an event for *-e* and *--metric*, whose value is a
 fraction of 1. The formulas are the vendors', and *hwcount explain* shows them.
 
-[[ *Cores*
-:[ *Levels*
-:[ *Differences*
-|  Skylake to Granite Rapids, P-cores
-:  2
-:  Skylake with SMT is approximate
-|  E-cores, Sierra Forest
-:  2
-:  tma-resource-bound in place of tma-memory-bound; no parts of tma-retiring
-|  Zen 4 and 5
-:  2
-:  also tma-smt-contention
-|  Neoverse N2, V1, V2
-:  1
-:  none
-|  Neoverse N1
-:  1
-:  two shares of stalled cycles instead
+- Skylake to Granite Rapids, and P-cores, have both levels. With SMT, Skylake's shares
+  are approximate.
+- E-cores and Sierra Forest have both, with tma-resource-bound in place of
+  tma-memory-bound, and no parts of tma-retiring.
+- Zen 4 and 5 have both, and also tma-smt-contention.
+- Neoverse N2, V1 and V2 have the first. N1 has two shares of stalled cycles instead.
 
 Where the counters allow, level 1 is one group, and failing that each node is, so that
 a fraction comes from one stretch of time. Intel's *slots* and *topdown-\** events can
