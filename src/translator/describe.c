@@ -200,6 +200,8 @@ struct form describe(const ZydisDecodedInstruction *in, const ZydisDecodedOperan
         describe_operand(in, &operands[i], &form);
     if (in->meta.category == ZYDIS_CATEGORY_STRINGOP)
         form.traits |= TRAIT_STRING;
+    if (is_named(in, " pushf pushfq "))
+        form.traits |= TRAIT_PUSHES_FLAGS;
     describe_arithmetic(in, &form);
     describe_results(in, operands, &form);
     return form;

@@ -44,6 +44,7 @@ enum trait {
     TRAIT_FMA = 1 << 12,
     TRAIT_VECTOR_INDEX = 1 << 13, /* a gather or a scatter */
     TRAIT_WIDE_INDEX = 1 << 14,   /* whose indices have 64 bits */
+    TRAIT_PUSHES_FLAGS = 1 << 15,
 };
 
 /* Memory that an instruction reaches through a register that its bytes do not name. */

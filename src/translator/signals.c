@@ -65,9 +65,21 @@ static void go_to_engine(struct thread *t, struct context *context)
     context->gregs[REG_RIP] = (uint64_t)gate_dispatch;
 }
 
+static bool is_at_pushf(const struct trace *trace, const struct step *step, uint64_t offset)
+{
+    if (!(forms[step->form].traits & TRAIT_PUSHES_FLAGS))
+        return false;
+
+    struct instruction in = {0};
+    memcpy(in.bytes, cache.code + trace->code + offset, MIN(step->length, trace->size - offset));
+    decode(&in);
+    return in.form == step->form;
+}
+
 /*
  * Takes the program's state from a thread that stopped in a trace, and counts what it ran there.
- * Unless it has faulted, that is possible only where a step starts, or at a repeated instruction.
+ * Unless it has faulted, that is possible only where a step starts, at a repeated instruction, or
+ * at pushf, which would show the program the trap flag if it were stepped over.
  */
 static bool leave_trace(struct thread *t, struct context *context, bool has_faulted)
 {
@@ -89,7 +101,7 @@ static bool leave_trace(struct thread *t, struct context *context, bool has_faul
     bool is_at_start = offset == step->offset;
     bool is_repeating = trace->repeat_offset && offset == trace->repeat_offset;
 
-    if (!is_at_start && !is_repeating && !has_faulted)
+    if (!is_at_start && !is_repeating && !has_faulted && !is_at_pushf(trace, step, offset))
         return false;
     context_load(t, context);
     t->pc = step->pc;

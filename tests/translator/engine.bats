@@ -142,6 +142,12 @@ END
     holds '.events[0] | .value == null and (.reason | test("at 0x401001 .f5 bf 06"))'
 }
 
+@test "pushf never shows the trap flag by which the engine brings a signal to the program" {
+    gcc -O2 -mno-red-zone -o pushf "$here/pushf.c"
+    json --simulate -e instructions,cache-misses,L1-icache-load-misses ./pushf
+    holds '.events[0].value > 3000'
+}
+
 @test "an instruction of APX gives the CPU's own signal, or null where the CPU has it" {
     assemble apx <<<'START nop; .byte 0xd5, 0x10, 0x90; EXIT'
     if ./apx; then
