@@ -28,7 +28,7 @@ own() {
     look_at base.json
     holds "$(own py::outer:job.py) - 600000 | . > 0 and . < 30"
     holds "$(own py::Reader.inner:job.py) - 500000 | . > 0 and . < 30"
-    holds '.events[0] | ([.functions[].value] | add) == .value'
+    holds '.events[0] | ([.functions[].value] | add) == .samples[0]'
     holds '.events[1].functions[0].name == "spin"'
     run -1 hwcount "${check[@]}" ./interpreter /new 300000 560000
     assert_line --regexp '\+60,000 +\+12\.00% +py::Reader\.inner:job\.py$'
