@@ -25,9 +25,10 @@ setup() {
     json -r 1500 -e faults,cs,minor-faults,major-faults,task-clock,cpu-clock -- known writes 1
     local once
     once=$(hwcount --json -e faults true | jq .max_rss_bytes)
-    holds --argjson once "$once" 'def median: sort | .[length / 2 | floor];
+    # The kernel adds each CPU's pages to the figure 32 at a time, so it moves in steps.
+    holds --argjson once "$once" --argjson step $((32 * $(getconf PAGESIZE))) 'def median: sort | .[length / 2 | floor];
         .times.max_rss_bytes.samples | (.[-99:] | median) as $late
-        | $late <= (.[:99] | median) * 1.15 and $late <= $once * 1.3'
+        | $late <= (.[:99] | median) + 2 * $step and $late <= $once + 3 * $step'
 }
 
 @test "a series notices what outlives a run, and a command that cannot be run" {
