@@ -18,6 +18,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -34,6 +35,14 @@ static APART void hot(int unused)
 
     for (long i = 0; i < 50; i++)
         memory[i << 16] = (char)unused;
+}
+
+/* Otherwise hot() has one more fault whenever its frame happens to begin a new page. */
+static APART void fill_stack(void)
+{
+    char below[128 << 10];
+
+    sink += getrandom(below, sizeof(below), 0) < 0;
 }
 
 static APART void descend(long depth, size_t size)
@@ -155,6 +164,7 @@ int main(int argc, char **argv)
     long count = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
     pthread_t thread;
 
+    fill_stack();
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = hot}, NULL);
     if (strcmp(what, "deep") == 0)
         descend(count, strtoul(argv[3], NULL, 10));
