@@ -11,7 +11,7 @@ from pathlib import Path
 BENCHMARKS = sorted(file.stem for file in Path(__file__).parent.glob("*.py")
                     if "\ndef run(" in file.read_text(encoding="utf-8"))
 
-folders = [f"{sys.argv[1]}/{folder}" for folder in ("src", "tests", "tests/workloads")]
+folders = [f"{sys.argv[1]}/{folder}" for folder in ("src", "tests", "tests/fixtures/workloads")]
 os.environ["PATH"] = ":".join([*folders, os.environ["PATH"]])
 if not set(sys.argv[2:]) <= set(BENCHMARKS):
     sys.exit(f"the benchmarks are {', '.join(BENCHMARKS)}")

@@ -10,7 +10,7 @@ from statistics import geometric_mean
 
 from timing import query, race, show
 
-PROGRAMS = Path(__file__).resolve().parent.parent / "translator" / "bench"
+PROGRAMS = Path(__file__).resolve().parent.parent / "suites" / "translator" / "bench"
 SIMULATE = "hwcount --simulate --strict -e instructions,branches,PAPI_BR_NTK --"
 CACHEGRIND = ("valgrind --tool=cachegrind --cachegrind-out-file=/dev/null --trace-children=yes "
               "--cache-sim=no --branch-sim=yes")
@@ -43,7 +43,7 @@ def compare(title: str, command: str) -> float:
 
 def run() -> None:
     print("simulator")
-    busy = Path(sys.argv[1], "tests", "translator", "busy")
+    busy = Path(sys.argv[1], "tests/suites/translator/busy")
     ours, theirs = race(20, f"{SIMULATE} /bin/true", f"{CACHEGRIND} /bin/true")
     show("/bin/true, ms", ours.ms, 10)
     show("/bin/true: cachegrind, ms", theirs.ms)

@@ -1,0 +1,27 @@
+#!/usr/bin/env bats
+# The page of --html, in a browser. page.py has the steps.
+load common
+
+@test "the page can be explored by mouse and by keyboard" {
+    needs_program chromium
+    hwcount record -o /dev/null -e faults:u --html shares.html shares pages
+    hwcount record -o /dev/null -e faults:u --html threads.html shares threads
+    build inlined -O2 -g
+    hwcount record -o /dev/null -e faults:u --html inlined.html ./inlined
+    hwcount record -o /dev/null -e faults:u --html markup.html shares jit \
+        "</script><img src=x onerror=document.title='run'>&amp;" >map
+    rm "$(cat map)"
+    # Each of 100,000 stacks has a function for each digit of its number.
+    /usr/bin/python3 - "$tests/fixtures/format-1/record.json" >large.json <<'END'
+import json, sys
+profile = json.load(open(sys.argv[1]))
+profile.update(period=1, samples=100000, warnings=["a test"])
+profile["sum"]["value"] = 100000
+profile["functions"] = [{"name": f"f{i}", "file": "/a", "self": 10000 * (i >= 40), "total": 10000} for i in range(50)]
+profile["stacks"] = [{"functions": [10 * at + int(digit) for at, digit in enumerate(f"{n:05}")], "value": 1}
+                     for n in range(100000)]
+print(json.dumps(profile))
+END
+    hwcount report -o /dev/null --html large.html large.json
+    timeout 300 /usr/bin/python3 -B "$here/page.py" 3>&-
+}

@@ -1,0 +1,71 @@
+#!/usr/bin/env bats
+# What was made for release 0.1.0 keeps working. README.md in this folder describes the data.
+load ../helpers
+
+setup() {
+    needs_counters
+    [[ $(uname -m) == x86_64 ]] || skip "the workload and the simulator are for x86-64"
+    cd "$BATS_TEST_TMPDIR" || return
+    here=$tests/suites/released
+    library=$HWCOUNT_BUILD/src/lib
+    gcc -nostdlib -static -Wl,-Tdata=0x600000 -o fixed "$here/fixed.S"
+}
+
+@test "the library exports each symbol of the release, under its version and soname" {
+    nm -D --defined-only "$library/libhwcount.so.0" | awk '{ print $3 }' | tr -s @ >exported
+    run -1 grep -vxFf exported <(tr -s @ <"$here/symbols.txt")
+    readelf -d "$library/libhwcount.so.0" | grep -qF 'soname: [libhwcount.so.0]'
+}
+
+@test "programs built against the release's headers run with this library" {
+    local link=(-L"$library" "-Wl,-rpath,$library" -lhwcount)
+    gcc -o program "$here/program.c" "${link[@]}"
+    ./program
+    json --regions -e faults ./program
+    holds '.regions | map([.name, .calls]) == [["counts", 1]]'
+    gcc -I"$here/include" -o classic "$here/classic.c" "${link[@]}"
+    run -0 --separate-stderr hwcount --simulate ./classic
+    assert_output 3.000
+}
+
+@test "every prefix of an option keeps its meaning" {
+    local command
+    for command in stat list explain doctor compare check record report; do
+        /usr/bin/python3 "$here/options.py" "$command"
+    done
+}
+
+@test "the CSV columns keep their names, places and values" {
+    local file
+    for file in "$here"/csv/*.csv; do
+        hwcount report --csv "$tests/fixtures/format-1/$(basename "$file" .csv).json" >now.csv
+        # Columns may be added at the end. An interval that reached below 0 may now end there.
+        /usr/bin/python3 -c 'import csv, sys
+old, new = (list(csv.reader(open(name, newline=""))) for name in sys.argv[1:])
+for row in old + new:
+    row[:] = ["0" if name == "ci95_low" and cell.startswith("-") else cell for name, cell in zip(old[0], row)]
+assert old and old == [row[:len(old[0])] for row in new], (old, new)' "$file" now.csv
+    done
+}
+
+@test "each saved result is judged as a baseline, with the very same counts" {
+    local file
+    for file in "$here"/saved/*; do
+        echo "$file"
+        json check --baseline "$file" -- ./fixed
+        holds --slurpfile old "$file" '.verdict == "pass"
+            and [.comparisons[].event] == [$old[-1].events[].name]
+            and all(.comparisons[]; .baseline == .value)'
+        json_exits 1 check --baseline "$file" -- ./fixed twice
+        holds '.verdict == "regression"'
+    done
+}
+
+@test "each saved result opens whole" {
+    local file
+    for file in "$here"/saved/*; do
+        hwcount report --json --ticks "$file" >again
+        look_at again
+        holds_all_of "$file"
+    done
+}
