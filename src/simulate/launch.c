@@ -87,7 +87,8 @@ void simulation_ask_for_paths(struct sim_settings *settings, const term_vec *ter
 }
 
 int simulation_open(struct simulation *s, struct arena *arena, const struct plan *plan,
-                    struct child_options *child, struct sim_settings settings, struct error *error)
+                    struct child_options *child, enum stability stability,
+                    struct sim_settings settings, struct error *error)
 {
     const char *program;
 
@@ -95,7 +96,8 @@ int simulation_open(struct simulation *s, struct arena *arena, const struct plan
     clock_gettime(CLOCK_REALTIME, &s->began);
     settings.quantities = simulate_quantities(plan);
     settings.options |= plan->simulator.has_native_cpu ? SIM_NATIVE_CPU : 0;
-    settings.options |= child->is_stable ? SIM_SEEDED : 0;
+    settings.options |= stability != STABILITY_OFF ? SIM_SEEDED_HASHES | SIM_FIXED_STACK : 0;
+    settings.options |= stability == STABILITY_FULL ? SIM_SEEDED : 0;
     settings.options |= plan->simulator.inside.count ? SIM_INSIDE : 0;
     s->server.lists_functions = settings.options & SIM_CALL_GRAPH;
     memcpy(settings.caches, plan->model.caches, sizeof(settings.caches));

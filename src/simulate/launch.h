@@ -1,6 +1,7 @@
 /* Starting a command in the simulator, and taking in the journal that it leaves. */
 #pragma once
 
+#include "base/stability.h"
 #include "plan/linear.h"
 #include "process/child.h"
 #include "result/run_info.h"
@@ -27,7 +28,8 @@ void simulation_ask_for_paths(struct sim_settings *settings, const term_vec *ter
  * further options, and the weights.
  */
 int simulation_open(struct simulation *simulation, struct arena *arena, const struct plan *plan,
-                    struct child_options *child, struct sim_settings settings, struct error *error);
+                    struct child_options *child, enum stability stability,
+                    struct sim_settings settings, struct error *error);
 
 /* Once the child is started: answers its questions, if the settings give it any. */
 int simulation_serve(struct simulation *simulation, struct range_cache *cache, struct error *error);

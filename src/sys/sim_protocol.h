@@ -54,12 +54,14 @@ struct sim_geometry {
 
 enum sim_option {
     SIM_NATIVE_CPU = 1 << 0,      /* CPUID is the host's, and the program has the vDSO */
-    SIM_SEEDED = 1 << 1,          /* the kernel's random bytes are the same in each run */
+    SIM_SEEDED = 1 << 1,          /* all random bytes are the same in each run */
     SIM_BY_SITE = 1 << 2,         /* write SIM_SITE records too */
     SIM_CALL_GRAPH = 1 << 3,      /* write SIM_PATH records too */
     SIM_INSIDE = 1 << 4,          /* count only inside the functions that hwcount names */
     SIM_STARTS_IN_PLACE = 1 << 5, /* with no exec, which an emulator of the host would not follow */
     SIM_GENERATED_PATHS = 1 << 6, /* only generated code begins a path, and paths have no parents */
+    SIM_SEEDED_HASHES = 1 << 7,   /* AT_RANDOM and GRND_INSECURE, which make no keys, are seeded */
+    SIM_FIXED_STACK = 1 << 8,     /* the size of the environment does not move the stack */
 };
 
 struct sim_settings {

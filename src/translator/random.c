@@ -27,12 +27,6 @@ void random_replace(struct thread *t, uint64_t address, size_t size)
 {
     uint64_t words[32];
 
-    if (!(settings.options & SIM_SEEDED)) {
-        /* glibc's malloc takes one word in every program, which decides no path. */
-        if (size > sizeof(uint64_t))
-            journal_note(SIM_USED_RANDOM);
-        return;
-    }
     for (size_t done = 0; done < size; done += sizeof(words)) {
         size_t part = MIN(size - done, sizeof(words));
 
@@ -40,6 +34,17 @@ void random_replace(struct thread *t, uint64_t address, size_t size)
             words[i] = next_word(t);
         user_write(address + done, words, part);
     }
+}
+
+void random_after_getrandom(struct thread *t, const uint64_t *arguments, size_t size)
+{
+    enum { NOT_FOR_KEYS = 4 }; /* GRND_INSECURE, of Linux 5.6 */
+
+    if (settings.options & (arguments[2] & NOT_FOR_KEYS ? SIM_SEEDED_HASHES : SIM_SEEDED))
+        random_replace(t, arguments[0], size);
+    /* glibc's malloc takes one word in every program, which changes no count. */
+    else if (size > sizeof(uint64_t))
+        journal_note(SIM_USED_RANDOM);
 }
 
 static bool is_random_device(int fd)

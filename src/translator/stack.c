@@ -15,11 +15,19 @@
 enum { MAX_AUXILIARY = 64, RANDOM_BYTES = 16 };
 enum { AUX_RSEQ_SIZE = 27, AUX_RSEQ_ALIGNMENT = 28, AUX_MIN_SIGNAL_STACK = 51 };
 
+/* The fixed stack starts at a multiple of STACK_STEP. Its parts start at multiples of PART_STEP. */
+#define STACK_STEP (8 * MIB)
+#define PART_STEP (16 * KIB)
+#define FIRST_STACK_SIZE (128 * KIB)
+enum { TEXT_ALIGNMENT = 64 };
+
 static const char platform[] = "x86_64";
 
 /* Where each part goes. */
 struct layout {
     uint64_t top, name, arguments, environment, environment_end, platform, random;
+    uint64_t stack_pointer;       /* or 0, to put it just below the rest as the kernel does */
+    uint64_t aligned_environment; /* a copy for `envp` to point to, or 0 */
 };
 
 static uint64_t auxiliary_value(const uint64_t *auxv, uint64_t type)
@@ -28,6 +36,11 @@ static uint64_t auxiliary_value(const uint64_t *auxv, uint64_t type)
         if (*auxv == type)
             return auxv[1];
     return 0;
+}
+
+static uint64_t round_up(uint64_t size, uint64_t unit)
+{
+    return (size + unit - 1) & -unit;
 }
 
 static size_t size_of_texts(char *const *texts, size_t count)
@@ -129,9 +142,56 @@ static struct layout lay_out(const char *name, const struct startup *startup,
     return l;
 }
 
-static uint64_t *put_pointers(uint64_t *to, uint64_t text, size_t count)
+/*
+ * String functions take other paths near the end of a page, so a count can depend on where the
+ * stack and the strings lie. This moves them to a new mapping below the kernel's stack, in which
+ * the stack pointer and argv[1] have fixed addresses and each variable is aligned. The variables
+ * also still follow the arguments, for /proc/PID/environ. Without room, nothing is changed.
+ */
+static void move_to_fixed_stack(struct layout *l, const char *name, const struct startup *startup)
 {
-    for (; count--; text += strlen(pointer(text)) + 1)
+    size_t pointers = (startup->argc + startup->envc + 3 + MAX_AUXILIARY) * sizeof(uint64_t);
+    size_t texts = l->environment_end - l->arguments, first = strlen(pointer(l->arguments)) + 1;
+    size_t aligned = l->environment_end - l->environment + startup->envc * TEXT_ALIGNMENT;
+    size_t to_random = round_up(PAGE / 2 + pointers, PART_STEP);
+    size_t to_second = to_random + round_up(TEXT_ALIGNMENT + first, PAGE);
+    size_t to_aligned = round_up(to_second - first + texts, PAGE);
+    size_t to_name = round_up(to_aligned + aligned, PAGE);
+    size_t size = round_up(to_name + strlen(name) + 1, PAGE);
+    uint64_t base = (((uint64_t)startup->argv & -STACK_STEP) - size - 2 * MIB) & -STACK_STEP;
+    long start = SYSCALL(mmap, base - FIRST_STACK_SIZE, FIRST_STACK_SIZE + size,
+                         PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_GROWSDOWN, -1);
+
+    if ((uint64_t)start != base - FIRST_STACK_SIZE) {
+        if (!is_error(start))
+            SYSCALL(munmap, start, FIRST_STACK_SIZE + size);
+        return;
+    }
+
+    uint64_t arguments = base + to_second - first;
+
+    memcpy(pointer(arguments), pointer(l->arguments), texts);
+    *l = (struct layout){.top = base + size,
+                         .name = base + to_name,
+                         .arguments = arguments,
+                         .environment = arguments + (l->environment - l->arguments),
+                         .environment_end = arguments + texts,
+                         .platform = base + to_random + RANDOM_BYTES,
+                         .random = base + to_random,
+                         .stack_pointer = base + PAGE / 2,
+                         .aligned_environment = base + to_aligned};
+    for (uint64_t from = l->environment, to = l->aligned_environment; from < l->environment_end;) {
+        size_t length = strlen(pointer(from)) + 1;
+
+        memcpy(pointer(to), pointer(from), length);
+        from += length;
+        to += round_up(length, TEXT_ALIGNMENT);
+    }
+}
+
+static uint64_t *put_pointers(uint64_t *to, uint64_t text, size_t count, size_t alignment)
+{
+    for (; count--; text += round_up(strlen(pointer(text)) + 1, alignment))
         *to++ = text;
     *to++ = 0;
     return to;
@@ -150,29 +210,43 @@ void stack_build(struct thread *t, const char *name, const struct startup *start
 {
     struct layout l = lay_out(name, startup, program);
     uint64_t auxv[MAX_AUXILIARY];
-    size_t auxiliary_count = make_auxiliary(auxv, startup->auxv, &l, program, loader_base);
     uint8_t random[RANDOM_BYTES];
+    uint64_t kernel_auxv[MAX_AUXILIARY] = {0};
 
+    for (size_t i = 0; startup->auxv[i] && i + 4 <= MAX_AUXILIARY; i += 2)
+        memcpy(kernel_auxv + i, startup->auxv + i, 2 * sizeof(uint64_t));
     /* The kernel has put the environment's texts directly after the arguments'. */
     memcpy(random, pointer(auxiliary_value(startup->auxv, AT_RANDOM)), sizeof(random));
     memmove(pointer(l.arguments), startup->argv[0], l.environment_end - l.arguments);
     memset(pointer(l.environment_end), 0, l.top - l.environment_end);
 
-    size_t words = 1 + startup->argc + 1 + startup->envc + 1 + auxiliary_count;
-    uint64_t stack = (l.random - words * sizeof(uint64_t)) & -(uint64_t)16;
-    uint64_t lowest = MIN(stack, (uint64_t)startup->argv - PAGE / 4), *next = pointer(stack);
+    uint64_t lowest = MIN(l.random, (uint64_t)startup->argv) - PAGE / 4;
 
     memset(pointer(lowest), 0, l.arguments - lowest);
+    if (settings.options & SIM_FIXED_STACK)
+        move_to_fixed_stack(&l, name, startup);
+
+    size_t auxiliary_count = make_auxiliary(auxv, kernel_auxv, &l, program, loader_base);
+    size_t words = 1 + startup->argc + 1 + startup->envc + 1 + auxiliary_count;
+
+    if (!l.stack_pointer)
+        l.stack_pointer = (l.random - words * sizeof(uint64_t)) & -(uint64_t)16;
     put_text(pointer(l.name), name);
     put_text(pointer(l.platform), platform);
     memcpy(pointer(l.random), random, sizeof(random));
-    if (settings.options & SIM_SEEDED)
+    if (settings.options & SIM_SEEDED_HASHES)
         random_replace(t, l.random, sizeof(random));
+
+    uint64_t *next = pointer(l.stack_pointer);
+
     *next++ = startup->argc;
-    next = put_pointers(next, l.arguments, startup->argc);
-    next = put_pointers(next, l.environment, startup->envc);
+    next = put_pointers(next, l.arguments, startup->argc, 1);
+    if (l.aligned_environment)
+        next = put_pointers(next, l.aligned_environment, startup->envc, TEXT_ALIGNMENT);
+    else
+        next = put_pointers(next, l.environment, startup->envc, 1);
     memcpy(next, auxv, auxiliary_count * sizeof(*auxv));
-    tell_kernel(&l, program, stack, auxv, auxiliary_count);
+    tell_kernel(&l, program, l.stack_pointer, auxv, auxiliary_count);
     note_stack(l.top, program->has_executable_stack);
-    t->regs[RSP] = stack;
+    t->regs[RSP] = l.stack_pointer;
 }

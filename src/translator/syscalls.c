@@ -239,7 +239,7 @@ static long read_random(struct thread *t, long number, const uint64_t *a)
     long result = pass_on(number, a);
 
     if (result > 0 && number == SYS_getrandom)
-        random_replace(t, a[0], (size_t)result);
+        random_after_getrandom(t, a, (size_t)result);
     else if (result > 0)
         random_after_read(t, number, a, (size_t)result);
     return result;

@@ -19,8 +19,9 @@ foreach name, option : {'static': '-static', 'dynamic': '-pie'}
     dependencies: [threads, libm],
     override_options: 'b_sanitize=none')
 endforeach
-# Built only so that the compiler and the linters see it.
+# Built only so that the compiler and the linters see them.
 executable('plugins', 'plugins.c', dependencies: dl)
+executable('start', 'start.c', dependencies: threads)
 
 executable('decoding', 'decoding.c', decoder_sources, describe_source,
   include_directories: includes,
