@@ -8,15 +8,15 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
-#include "translator/cache.h"
-#include "translator/exec.h"
-#include "translator/executable.h"
-#include "translator/identity.h"
-#include "translator/loader.h"
-#include "translator/mappings.h"
-#include "translator/models.h"
-#include "translator/process.h"
-#include "translator/signals.h"
+#include "translator/cache/code_cache.h"
+#include "translator/cache/mappings.h"
+#include "translator/linux/exe_link.h"
+#include "translator/linux/exec.h"
+#include "translator/linux/executable.h"
+#include "translator/linux/loader.h"
+#include "translator/linux/process.h"
+#include "translator/linux/signals.h"
+#include "translator/tools/models.h"
 
 enum { FIRST_FLAGS = 0x202, FAILURE = 125 };
 

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "translator/decode.h"
-#include "translator/describe.h"
+#include "translator/x86/decode.h"
+#include "translator/x86/describe.h"
 
 enum { PC = 0x400000 };
 

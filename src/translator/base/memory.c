@@ -1,0 +1,174 @@
+#include "translator/base/memory.h"
+
+#include <sys/mman.h>
+
+#include "translator/base/journal.h"
+
+#define HUGE_PAGE (2 * MIB)
+
+enum { PRIVATE = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
+enum { ADVICE_POPULATE = 23 }; /* MADV_POPULATE_WRITE, of Linux 5.14 */
+
+static uint64_t next_pool = DATA_BASE;
+static uint64_t next_mapping = DATA_BASE + 16384 * MIB;
+static uint64_t next_thread = THREADS_BASE;
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker gives these names */
+extern char __ehdr_start[] __attribute__((visibility("hidden")));
+extern char _end[] __attribute__((visibility("hidden")));
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+void *memory_map(size_t size)
+{
+    /* The address is a hint. It keeps the program's own mappings where they would be without us. */
+    uint64_t hint = __atomic_fetch_add(&next_mapping, page_up(size), __ATOMIC_RELAXED);
+    long address =
+        SYSCALL(mmap, hint < FILE_PAGE ? hint : 0, size, PROT_READ | PROT_WRITE, PRIVATE, -1);
+
+    return is_error(address) ? NULL : pointer((uint64_t)address);
+}
+
+void *memory_map_thread(size_t size)
+{
+    long address = SYSCALL(mmap, next_thread, size, PROT_READ | PROT_WRITE, PRIVATE, -1);
+
+    if (is_error(address))
+        return NULL;
+    SYSCALL(madvise, address, size, MADV_NOHUGEPAGE);
+    next_thread += size;
+    return pointer((uint64_t)address);
+}
+
+void memory_unmap(void *memory, size_t size)
+{
+    if (memory)
+        SYSCALL(munmap, memory, size);
+}
+
+static void *map_large(size_t size)
+{
+    void *memory = memory_map(size);
+
+    if (memory && size >= 2 * HUGE_PAGE)
+        SYSCALL(madvise, memory, size, MADV_HUGEPAGE);
+    return memory;
+}
+
+void *memory_keep(size_t size)
+{
+    static struct lock guard;
+    static uint8_t *next;
+    static size_t left;
+
+    size = (size + 15) & -(size_t)16;
+    lock(&guard);
+    if (size > left) {
+        left = MAX(page_up(size), 256 * KIB);
+        next = map_large(left);
+        if (!next)
+            journal_abort(SIM_NO_MEMORY, 0, "");
+    }
+
+    void *memory = next;
+    next += size;
+    left -= size;
+    unlock(&guard);
+    return memory;
+}
+
+bool memory_is_ours(uint64_t start, uint64_t end)
+{
+    return (start < CODE_BASE + CODE_SIZE && end > CODE_BASE) ||
+           (start < next_thread && end > DATA_BASE) ||
+           (start < (uint64_t)_end && end > (uint64_t)__ehdr_start);
+}
+
+struct pool pool_create(uint64_t address, size_t capacity)
+{
+    if (!address) {
+        address = next_pool;
+        next_pool += (capacity + HUGE_PAGE - 1) & -HUGE_PAGE;
+    }
+    return (struct pool){.start = pointer(address), .capacity = capacity};
+}
+
+/*
+ * Small programs start sooner with small pages, which cost less in a batch than by a fault each.
+ * Large ones do best with huge pages.
+ */
+bool pool_grow(struct pool *pool, size_t size)
+{
+    uint64_t end = (uint64_t)pool->start + pool->mapped;
+    bool is_small = size <= HUGE_PAGE;
+    size_t unit = !is_small ? HUGE_PAGE : pool->mapped < 256 * KIB ? 32 * KIB : 128 * KIB;
+    size_t more = ((size + unit - 1) & -unit) - pool->mapped;
+    int protection = PROT_READ | PROT_WRITE | (end < DATA_BASE ? PROT_EXEC : 0);
+
+    if (size > pool->capacity)
+        return false;
+
+    long address =
+        SYSCALL(mmap, end, more, protection, PRIVATE | (is_small ? MAP_POPULATE : 0), -1);
+    if ((uint64_t)address != end) {
+        if (!is_error(address))
+            SYSCALL(munmap, address, more);
+        return false;
+    }
+    if (!is_small)
+        SYSCALL(madvise, end, more, MADV_HUGEPAGE);
+    pool->mapped += more;
+    return true;
+}
+
+/* Keys that differ only in their low bits lie side by side, and so are fetched together. */
+static struct table_entry *find_entry(const struct table *table, uint64_t key)
+{
+    enum { NEIGHBOURS = 4 };
+    size_t at = (key / NEIGHBOURS * UINT64_C(0x9e3779b97f4a7c15) >> 32) + key % NEIGHBOURS;
+
+    for (;; at++) {
+        struct table_entry *entry = &table->entries[at & (table->capacity - 1)];
+
+        if (entry->key == key || !entry->key)
+            return entry;
+    }
+}
+
+uint64_t table_get(const struct table *table, uint64_t key)
+{
+    return table->count ? find_entry(table, key)->value : 0;
+}
+
+bool table_grow(struct table *table)
+{
+    struct table old = *table;
+    size_t capacity = old.capacity ? (old.capacity < 65536 ? 4 : 2) * old.capacity : 1024;
+    struct table_entry *entries = map_large(capacity * sizeof(*entries));
+
+    if (!entries)
+        return false;
+    SYSCALL(madvise, entries, capacity * sizeof(*entries), ADVICE_POPULATE);
+    *table = (struct table){entries, old.count, capacity};
+    for (size_t i = 0; i < old.capacity; i++)
+        if (old.entries[i].key)
+            *find_entry(table, old.entries[i].key) = old.entries[i];
+    table_clear(&old);
+    return true;
+}
+
+uint64_t *table_at(struct table *table, uint64_t key)
+{
+    if (!table_reserve(table, 1))
+        journal_abort(SIM_NO_MEMORY, 0, "");
+
+    struct table_entry *entry = find_entry(table, key);
+    table->count += !entry->key;
+    entry->key = key;
+    return &entry->value;
+}
+
+void table_clear(struct table *table)
+{
+    memory_unmap(table->entries, table->capacity * sizeof(*table->entries));
+    *table = (struct table){0};
+}

@@ -1,0 +1,235 @@
+#include "translator/cache/code_cache.h"
+
+#include "translator/base/memory.h"
+#include "translator/cache/pages.h"
+#include "translator/tools/counts.h"
+
+/* When any of these is reached the cache is emptied, which bounds the engine's memory. */
+#define MAX_CODE (64 * MIB)
+enum { MAX_ALL_STEPS = 3 << 20, MAX_EXITS = 3 << 19, MAX_TRACES = 1 << 20 };
+
+/* The most that one trace and its stubs can take. */
+enum { TRACE_CODE = UINT16_MAX, TRACE_EXITS = MAX_STEPS + 8 };
+
+enum { EXIT_CODE_SIZE = 17, LANDINGS = 1 << 16 };
+
+_Static_assert(MAX_ALL_STEPS <= 1 << STEP_BITS, "the log names a step in these bits");
+
+struct cache cache;
+
+static struct pool code, exit_code, constants, traces, steps, exits, counters, landings;
+static struct table trace_by_pc;
+static size_t constant_count;
+static const uint8_t *to_engine;
+
+static uint8_t *code_of_exit(uint32_t exit)
+{
+    return exit_code.start + (size_t)exit * EXIT_CODE_SIZE;
+}
+
+const uint8_t *cache_add_exit(struct exit exit)
+{
+    uint32_t index = cache.exit_count++;
+    struct code c = {code_of_exit(index)};
+
+    cache.exits[index] = exit;
+    emit_store_32(&c, AT_FIELD(exit), index);
+    emit_jump(&c, ALWAYS, to_engine);
+    return code_of_exit(index);
+}
+
+void cache_emit_exit(struct code *c, enum condition condition, struct exit exit)
+{
+    uint8_t *end = emit_patchable_jump(c, condition, code_of_exit(cache.exit_count));
+
+    exit.jump_end = (uint32_t)(end - cache.code);
+    exit.is_conditional = condition != ALWAYS;
+    cache_add_exit(exit);
+}
+
+const void *cache_add_constant(uint64_t value)
+{
+    uint64_t *constant = (uint64_t *)constants.start + constant_count++;
+
+    *constant = value;
+    return constant;
+}
+
+size_t cache_add_counter(struct trace *trace, unsigned step)
+{
+    uint32_t index = cache.counter_count++;
+
+    cache.counters[index] = (struct counter){trace_index(trace), trace->counters, (uint8_t)step};
+    trace->counters = index;
+    return offsetof(struct thread, counters) + index * sizeof(uint64_t);
+}
+
+static bool has_room(void)
+{
+    size_t exit_count = cache.exit_count + TRACE_EXITS;
+
+    return pool_reserve(&code, (size_t)(cache.next.at - cache.code) + TRACE_CODE) &&
+           pool_reserve(&exit_code, exit_count * EXIT_CODE_SIZE) &&
+           pool_reserve(&constants, (constant_count + MAX_STEPS) * sizeof(uint64_t)) &&
+           pool_reserve(&traces, (cache.trace_count + 1) * sizeof(struct trace)) &&
+           pool_reserve(&steps, (cache.step_count + MAX_STEPS) * sizeof(struct step)) &&
+           pool_reserve(&exits, exit_count * sizeof(struct exit)) &&
+           table_reserve(&trace_by_pc, 1) && pages_make_room() &&
+           cache.counter_count + 2 <= MAX_COUNTERS &&
+           pool_reserve(&counters, (cache.counter_count + 2) * sizeof(struct counter));
+}
+
+static void begin_generation(void)
+{
+    cache.next.at = cache.code;
+    cache.trace_count = cache.step_count = cache.exit_count = cache.counter_count = 1;
+    constant_count = 0;
+    cache.generation++;
+    to_engine = cache.next.at;
+    emit_far_jump(&cache.next, (uint64_t)gate_enter);
+    for (int is_inside = 0; is_inside <= !!(settings.options & SIM_INSIDE); is_inside++) {
+        const uint8_t *missed =
+            cache_add_exit((struct exit){.kind = EXIT_LOOKUP, .is_inside = is_inside});
+
+        for (size_t i = 0; i < LANDINGS; i++)
+            cache.landings[is_inside][i] = missed;
+    }
+    cache.unwound = cache_add_exit((struct exit){.kind = EXIT_UNWOUND, .is_inside = true});
+}
+
+bool cache_start(void)
+{
+    code = pool_create(CODE_BASE, MAX_CODE);
+    exit_code = pool_create(CODE_BASE + 128 * MIB, (size_t)MAX_EXITS * EXIT_CODE_SIZE);
+    constants = pool_create(CODE_BASE + 192 * MIB, MAX_ALL_STEPS * sizeof(uint64_t));
+    traces = pool_create(0, MAX_TRACES * sizeof(struct trace));
+    steps = pool_create(0, MAX_ALL_STEPS * sizeof(struct step));
+    exits = pool_create(0, MAX_EXITS * sizeof(struct exit));
+    counters = pool_create(0, MAX_COUNTERS * sizeof(struct counter));
+    landings = pool_create(0, sizeof(void *) * 2 * LANDINGS);
+    cache = (struct cache){.code = code.start,
+                           .next = {code.start},
+                           .traces = (struct trace *)traces.start,
+                           .steps = (struct step *)steps.start,
+                           .exits = (struct exit *)exits.start,
+                           .counters = (struct counter *)counters.start,
+                           .landings = {(const uint8_t **)landings.start,
+                                        (const uint8_t **)landings.start + LANDINGS}};
+    if (!has_room() || !pool_reserve(&landings, landings.capacity))
+        return false;
+    begin_generation();
+    return true;
+}
+
+bool cache_make_room(void)
+{
+    if (has_room())
+        return true;
+    cache_empty();
+    return has_room();
+}
+
+void cache_link(uint32_t index, struct trace *target)
+{
+    struct exit *exit = &cache.exits[index];
+
+    if (exit->is_linked)
+        return;
+    exit->is_linked = true;
+    exit->next_incoming = target->incoming;
+    target->incoming = index;
+    patch_jump(cache.code + exit->jump_end, exit->is_conditional, trace_entry(target));
+}
+
+static void unlink_from(struct trace *trace)
+{
+    for (; trace->incoming; trace->incoming = cache.exits[trace->incoming].next_incoming) {
+        struct exit *exit = &cache.exits[trace->incoming];
+
+        exit->is_linked = false;
+        patch_jump(cache.code + exit->jump_end, exit->is_conditional,
+                   code_of_exit(trace->incoming));
+    }
+}
+
+static bool is_any_thread_in_cache(void)
+{
+    FOR_THREADS (each)
+        if (__atomic_load_n(&each->is_in_cache, __ATOMIC_ACQUIRE))
+            return true;
+    return false;
+}
+
+/* Every way into a trace is a link, so without links each thread stops within one trace. */
+void cache_stop_threads(void)
+{
+    if (!is_any_thread_in_cache())
+        return;
+    for (uint32_t i = 1; i < cache.trace_count; i++)
+        unlink_from(&cache.traces[i]);
+    while (is_any_thread_in_cache())
+        SYSCALL(sched_yield, 0);
+}
+
+void cache_empty(void)
+{
+    cache_stop_threads();
+    FOR_THREADS (each)
+        count_collect(each);
+    table_clear(&trace_by_pc);
+    pages_clear();
+    begin_generation();
+}
+
+/*
+ * Traces are mostly looked up in the order of their addresses, so near ones get near places. The
+ * top byte of a key has no say in its place.
+ */
+static uint64_t key_of(uint64_t pc, bool is_inside)
+{
+    return pc / 32 | pc % 32 << 56 | (uint64_t)is_inside << 61 | UINT64_C(1) << 62;
+}
+
+struct trace *cache_find(uint64_t pc, bool is_inside)
+{
+    uint64_t index = pc >> 48 ? 0 : table_get(&trace_by_pc, key_of(pc, is_inside));
+
+    return index && !cache.traces[index].is_dropped ? &cache.traces[index] : NULL;
+}
+
+void cache_publish(struct trace *trace)
+{
+    *table_at(&trace_by_pc, key_of(trace_steps(trace)->pc, trace->is_entered_inside)) =
+        trace_index(trace);
+    cache.step_count += trace->step_count;
+    __atomic_store_n(&cache.trace_count, cache.trace_count + 1, __ATOMIC_RELEASE);
+}
+
+void cache_drop(struct trace *trace)
+{
+    trace->is_dropped = true;
+    unlink_from(trace);
+}
+
+bool cache_holds(uint64_t address)
+{
+    return address - CODE_BASE < CODE_SIZE;
+}
+
+const struct trace *cache_trace_at(uint64_t address)
+{
+    uint64_t offset = address - CODE_BASE;
+    uint32_t low = 0, high = __atomic_load_n(&cache.trace_count, __ATOMIC_ACQUIRE);
+
+    while (high - low > 1) {
+        uint32_t middle = (low + high) / 2;
+
+        if (cache.traces[middle].code <= offset)
+            low = middle;
+        else
+            high = middle;
+    }
+
+    const struct trace *trace = &cache.traces[low];
+    return low && offset - trace->code < trace->size ? trace : NULL;
+}

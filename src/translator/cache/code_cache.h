@@ -1,0 +1,130 @@
+/*
+ * The code cache. A trace is a copy of one path through the program, with one entry and several
+ * exits. A step is one of its instructions. A landing is the code at which indirect branches enter
+ * a trace. All that changes the cache needs engine_lock.
+ */
+#pragma once
+
+#include "translator/base/journal.h"
+#include "translator/x86/emit.h"
+
+enum { MAX_STEPS = 96, STEP_BITS = 22 };
+
+enum step_flag {
+    STEP_TAKEN = 1 << 0,        /* a conditional branch that the trace follows */
+    STEP_UNCOUNTED = 1 << 1,    /* it is outside the functions to count inside */
+    STEP_BORROWS_PAIR = 1 << 2, /* %rax and %rcx are in their spills when it can fault */
+    STEP_ENTERS = 1 << 3,       /* the first instruction of a function to count inside */
+    STEP_REENTERS = 1 << 4,     /* a branch from such a function to its own start */
+    STEP_COMPARES = 1 << 5,     /* running its copy again only sets the same flags again */
+    STEP_REPEATED = 1 << 6,     /* a string instruction under rep */
+    STEP_SHORT_COUNT = 1 << 7,  /* such a one that counts in %ecx */
+};
+
+struct step {
+    uint64_t pc : 48, form : 16;
+    uint16_t offset; /* of its code in the trace. The program's state is whole there */
+    uint16_t module;
+    uint8_t length, flags;
+    uint8_t borrowed; /* the register in SPILL_SCRATCH when it can fault, or NO_REG */
+    uint8_t logged;   /* how many entries the trace has logged before it */
+};
+
+struct trace {
+    uint32_t code; /* like every place in the cache, an offset from `cache.code` */
+    uint32_t first_step;
+    uint32_t incoming; /* a list of the exits linked to it */
+    uint32_t counters; /* a list in `cache.counters` */
+    uint16_t size;
+    uint16_t repeat_offset; /* of a repeated string instruction that the engine must count, or 0 */
+    uint8_t entry_offset;
+    uint8_t step_count;
+    uint8_t counted_before;         /* the step before which the whole path is counted */
+    uint8_t log_reg, temporary_reg; /* borrowed all through it, or NO_REG */
+    bool is_entered_inside, is_inside, is_dropped;
+};
+
+enum exit_kind {
+    EXIT_DIRECT,  /* it is already counted, and can be linked to its target */
+    EXIT_SIDE,    /* the other way of a conditional branch; it needs a stub that counts it */
+    EXIT_LOOKUP,  /* an indirect branch found no landing */
+    EXIT_UNWOUND, /* an indirect branch found the stack above the function to count inside */
+    EXIT_EMULATE, /* the engine has to finish the trace's last step */
+    EXIT_STALE,   /* the program's code has changed */
+    EXIT_BUSY,    /* self-checking traces have run for a while */
+    EXIT_LOG_FULL,
+};
+
+struct exit {
+    uint64_t target;
+    uint32_t jump_end; /* of the jump that linking changes */
+    uint32_t trace;
+    uint32_t next_incoming;
+    uint8_t kind;
+    uint8_t step; /* for EXIT_SIDE, its index; for EXIT_EMULATE, its kind */
+    bool is_conditional : 1, is_inside : 1, is_linked : 1;
+    uint8_t logged; /* entries that the trace has logged by then */
+};
+
+/* What one of each thread's counters stands for. */
+struct counter {
+    uint32_t trace, next;
+    uint8_t step; /* the side exit of this step; or the whole path, if it is the step count */
+};
+
+/* In each array, index 0 stands for none. */
+struct cache {
+    uint8_t *code;
+    struct code next; /* where new code goes */
+    struct trace *traces;
+    struct step *steps;
+    struct exit *exits;
+    struct counter *counters;
+    uint32_t trace_count, step_count, exit_count, counter_count;
+    uint64_t generation; /* how often it has been emptied */
+    /* For each value of a target's low 16 bits, the first landing to try; outside, then inside. */
+    const uint8_t **landings[2];
+    const uint8_t *unwound; /* the code of EXIT_UNWOUND */
+};
+extern struct cache cache;
+
+bool cache_start(void);
+/* Makes room for one more trace and its stubs, by emptying the cache if need be. */
+bool cache_make_room(void);
+/* Returns once no thread runs translated code. None can until engine_lock is released. */
+void cache_stop_threads(void);
+/* Keeps all counts. */
+void cache_empty(void);
+
+struct trace *cache_find(uint64_t pc, bool is_inside);
+void cache_publish(struct trace *trace);
+/* No thread enters it again. Those that are in it go on to an exit. */
+void cache_drop(struct trace *trace);
+/* The trace whose code holds `address`, or NULL. It needs no lock. */
+const struct trace *cache_trace_at(uint64_t address);
+bool cache_holds(uint64_t address);
+
+/* Adds an exit, and returns code that enters the engine by it. */
+const uint8_t *cache_add_exit(struct exit exit);
+/* Emits the jump of an exit that can be linked. */
+void cache_emit_exit(struct code *c, enum condition condition, struct exit exit);
+void cache_link(uint32_t exit, struct trace *target);
+/* Eight bytes that translated code can read relative to rip. */
+const void *cache_add_constant(uint64_t value);
+/* Its offset in struct thread. */
+size_t cache_add_counter(struct trace *trace, unsigned step);
+
+static inline const uint8_t *trace_entry(const struct trace *trace)
+{
+    return cache.code + trace->code + trace->entry_offset;
+}
+
+static inline struct step *trace_steps(const struct trace *trace)
+{
+    return &cache.steps[trace->first_step];
+}
+
+static inline uint32_t trace_index(const struct trace *trace)
+{
+    return (uint32_t)(trace - cache.traces);
+}

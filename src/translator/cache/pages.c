@@ -1,0 +1,162 @@
+#include "translator/cache/pages.h"
+
+#include <sys/mman.h>
+
+#include "translator/base/memory.h"
+#include "translator/cache/code_cache.h"
+
+/* A page is guarded when it has been found busy this often, doubled for each guard that failed. */
+enum { FIRST_HEAT = 8, MAX_FAILURES = 10 };
+
+/* The value in `pages`. */
+union page {
+    uint64_t word;
+    struct {
+        uint32_t users; /* the first of a list in `users`, or 0 */
+        uint16_t heat;
+        uint8_t failures;
+        bool is_guarded;
+    };
+};
+
+struct user {
+    uint32_t trace, next;
+};
+
+static struct table pages; /* by address + 1 */
+static struct pool user_pool;
+static uint32_t user_count = 1;
+static size_t guarded_count;
+
+static union page *page_at(uint64_t address)
+{
+    return (union page *)table_at(&pages, page_down(address) + 1);
+}
+
+static union page page_value(uint64_t address)
+{
+    return (union page){table_get(&pages, page_down(address) + 1)};
+}
+
+bool page_can_change(const struct mapping *mapping, uint64_t address)
+{
+    return mapping->is_shared ||
+           (mapping->protection & PROT_WRITE && !page_value(address).is_guarded);
+}
+
+bool pages_make_room(void)
+{
+    /* Each step can lie in two pages, and read a slot in a third. */
+    const size_t most = 3 * ((size_t)MAX_STEPS + 1);
+
+    if (!user_pool.start)
+        user_pool = pool_create(0, 64 * MIB);
+    return table_reserve(&pages, most) &&
+           pool_reserve(&user_pool, (user_count + most) * sizeof(struct user));
+}
+
+void page_add_trace(uint64_t address, uint32_t trace)
+{
+    union page *page = page_at(address);
+    struct user *users = (struct user *)user_pool.start;
+
+    if (page->users && users[page->users].trace == trace)
+        return;
+    users[user_count] = (struct user){trace, page->users};
+    page->users = user_count++;
+}
+
+static void drop_traces(union page *page)
+{
+    const struct user *users = (const struct user *)user_pool.start;
+
+    for (; page->users; page->users = users[page->users].next)
+        cache_drop(&cache.traces[users[page->users].trace]);
+}
+
+void page_is_busy(uint64_t address)
+{
+    const struct mapping *mapping = mapping_at(address);
+    union page *page = page_at(address);
+
+    if (!mapping || mapping->is_shared || !(mapping->protection & PROT_WRITE) || page->is_guarded ||
+        ++page->heat < FIRST_HEAT << page->failures)
+        return;
+    page->heat = 0;
+    if (SYSCALL(mprotect, page_down(address), PAGE, PROT_READ | PROT_EXEC) != 0)
+        return;
+    page->is_guarded = true;
+    guarded_count++;
+    drop_traces(page);
+}
+
+static void forget(uint64_t address, union page *page)
+{
+    (void)address;
+    drop_traces(page);
+    guarded_count -= page->is_guarded;
+    page->is_guarded = false;
+}
+
+static void unguard(uint64_t address, union page *page)
+{
+    if (!page->is_guarded)
+        return;
+    forget(address, page);
+    page->failures += page->failures < MAX_FAILURES;
+    SYSCALL(mprotect, address, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC);
+}
+
+/* Walks the range or the table, whichever is shorter. */
+static void for_pages(uint64_t start, uint64_t end, void (*visit)(uint64_t, union page *))
+{
+    start = page_down(start);
+    if ((end - start) / PAGE < pages.capacity / 4) {
+        for (uint64_t address = start; address < end; address += PAGE)
+            if (page_value(address).word)
+                visit(address, page_at(address));
+        return;
+    }
+    for (struct table_entry *each = pages.entries; each < pages.entries + pages.capacity; each++)
+        if (each->key > start && each->key <= end)
+            visit(each->key - 1, (union page *)&each->value);
+}
+
+void pages_forget(uint64_t start, uint64_t end)
+{
+    for_pages(start, end, forget);
+}
+
+bool pages_unguard(uint64_t start, uint64_t end)
+{
+    size_t before = guarded_count;
+
+    if (before)
+        for_pages(start, end, unguard);
+    return guarded_count != before;
+}
+
+bool page_allow_write(uint64_t address)
+{
+    const struct mapping *mapping = mapping_at(address);
+
+    if (!mapping || mapping->is_shared || ~mapping->protection & (PROT_WRITE | PROT_EXEC))
+        return false;
+    /* If it is not guarded, another thread has just met the same fault. */
+    return pages_unguard(address, address + 1) ||
+           SYSCALL(mprotect, page_down(address), PAGE, PROT_READ | PROT_WRITE | PROT_EXEC) == 0;
+}
+
+bool pages_are_guarded(void)
+{
+    return __atomic_load_n(&guarded_count, __ATOMIC_RELAXED);
+}
+
+void pages_clear(void)
+{
+    for (struct table_entry *each = pages.entries; each < pages.entries + pages.capacity; each++)
+        ((union page *)&each->value)->users = 0;
+    pages_unguard(0, UINT64_MAX);
+    table_clear(&pages);
+    user_count = 1;
+}

@@ -1,0 +1,28 @@
+/*
+ * Which traces came from each page, and how the engine learns that writable code has changed.
+ *
+ * A trace from a writable page checks its bytes each time that it runs. Once a page is hot it is
+ * guarded, which is to say write-protected, and its traces need no check. All needs engine_lock.
+ */
+#pragma once
+
+#include "translator/cache/mappings.h"
+
+/* Whether the bytes at `address`, which is in `mapping`, can change without the engine's notice. */
+bool page_can_change(const struct mapping *mapping, uint64_t address);
+/* For the pages of one more trace. */
+bool pages_make_room(void);
+void page_add_trace(uint64_t address, uint32_t trace);
+/* A trace that checks this page's bytes has been found running. */
+void page_is_busy(uint64_t address);
+
+/* Drops the range's traces. For use once its mapping or protection has been replaced. */
+void pages_forget(uint64_t start, uint64_t end);
+/* Lets the range be written again. Returns whether any of it was guarded. */
+bool pages_unguard(uint64_t start, uint64_t end);
+/* After a write fault: whether the program itself may write there. If so, it now can. */
+bool page_allow_write(uint64_t address);
+/* This one needs no lock. */
+bool pages_are_guarded(void);
+/* Forgets every trace, as the cache is emptied. */
+void pages_clear(void);

@@ -1,0 +1,140 @@
+/* The program's signal actions and mask, and what the kernel is given in their place. */
+#include "translator/linux/signals.h"
+
+#include "translator/base/user.h"
+
+enum { SIGNALS = _NSIG - 1 };
+
+bool signal_is_fatal(int signal)
+{
+    return !(SIGNAL_BIT(signal) & (SIGNAL_BIT(SIGCHLD) | SIGNAL_BIT(SIGCONT) | SIGNAL_BIT(SIGURG) |
+                                   SIGNAL_BIT(SIGWINCH) | SIGNAL_BIT(SIGTSTP) |
+                                   SIGNAL_BIT(SIGTTIN) | SIGNAL_BIT(SIGTTOU)));
+}
+
+static void set_action(int signal, const struct action *action)
+{
+    SYSCALL(rt_sigaction, signal, action, NULL, sizeof(action->mask));
+}
+
+/*
+ * A signal that would kill is caught too, so that the counts are written first. The first process
+ * of a pid namespace is not killed by those.
+ */
+void signals_install(const struct process *process, int signal)
+{
+    struct action action = process->actions[signal];
+    bool is_handled = action.handler > HANDLER_IGNORE;
+
+    if (SIGNAL_BIT(signal) & UNBLOCKABLE_SIGNALS)
+        return;
+    if (is_handled || SIGNAL_BIT(signal) & FAULT_SIGNALS ||
+        (action.handler == HANDLER_DEFAULT && signal_is_fatal(signal) && process->pid != 1)) {
+        action.handler = (uint64_t)gate_signal;
+        action.flags &= SA_RESTART | SA_NOCLDSTOP | SA_NOCLDWAIT;
+        action.flags |= SA_SIGINFO | SA_ONSTACK | FLAG_RESTORER | (is_handled ? 0 : SA_RESTART);
+        action.restorer = (uint64_t)gate_restorer;
+        action.mask = UINT64_MAX;
+    }
+    set_action(signal, &action);
+}
+
+void signals_uninstall(const struct process *process, uint64_t signals)
+{
+    for (int signal = 1; signal <= SIGNALS; signal++)
+        if (SIGNAL_BIT(signal) & signals)
+            set_action(signal, &process->actions[signal]);
+}
+
+void signals_start(struct thread *thread, uint64_t ignored)
+{
+    for (int signal = 1; signal <= SIGNALS; signal++) {
+        struct action *action = &thread->process->actions[signal];
+
+        SYSCALL(rt_sigaction, signal, NULL, action, sizeof(action->mask));
+        if (ignored & SIGNAL_BIT(signal))
+            action->handler = HANDLER_IGNORE;
+        /* Setting an action that ignores a signal would discard one that is pending. */
+        if (SIGNAL_BIT(signal) & FAULT_SIGNALS ||
+            (action->handler == HANDLER_DEFAULT && signal_is_fatal(signal)))
+            signals_install(thread->process, signal);
+    }
+}
+
+void signals_set_mask(uint64_t mask)
+{
+    SYSCALL(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof(mask));
+}
+
+bool signals_block(const struct thread *thread)
+{
+    signals_set_mask(~FAULT_SIGNALS);
+    return !thread->has_signal;
+}
+
+void signals_unblock(const struct thread *thread)
+{
+    uint64_t mask = thread->signal_mask & ~FAULT_SIGNALS;
+
+    /* If a signal is held by now, its delivery sets the mask. */
+    gate_call(SYS_rt_sigprocmask, (uint64_t[6]){SIG_SETMASK, (uint64_t)&mask, 0, sizeof(mask)});
+}
+
+void signal_resend(const struct thread *thread, const siginfo_t *info)
+{
+    SYSCALL(rt_tgsigqueueinfo, thread->process->pid, thread->tid, info->si_signo, info);
+}
+
+long signals_sigaction(struct thread *thread, const uint64_t *arguments)
+{
+    /* The flags that the kernel keeps; it drops the rest, so that programs can test for them. */
+    const uint64_t known = SA_NOCLDSTOP | SA_NOCLDWAIT | SA_SIGINFO | SA_ONSTACK | SA_RESTART |
+                           SA_NODEFER | SA_RESETHAND | FLAG_RESTORER | 0x800;
+    int signal = (int)arguments[0];
+    struct action new, old;
+
+    if (arguments[3] != sizeof(new.mask))
+        return -EINVAL;
+    if (arguments[1] && !user_read(&new, arguments[1], sizeof(new)))
+        return -EFAULT;
+    if (signal < 1 || signal > SIGNALS ||
+        (arguments[1] && SIGNAL_BIT(signal) & UNBLOCKABLE_SIGNALS))
+        return -EINVAL;
+    lock(&engine_lock);
+    old = thread->process->actions[signal];
+    if (arguments[1]) {
+        new.flags &= known;
+        new.mask &= ~UNBLOCKABLE_SIGNALS;
+        thread->process->actions[signal] = new;
+        signals_install(thread->process, signal);
+    }
+    unlock(&engine_lock);
+    return arguments[2] && !user_write(arguments[2], &old, sizeof(old)) ? -EFAULT : 0;
+}
+
+long signals_sigprocmask(struct thread *thread, const uint64_t *arguments)
+{
+    uint64_t old = thread->signal_mask, given;
+    int how = (int)arguments[0];
+
+    if (arguments[3] != sizeof(old))
+        return -EINVAL;
+    if (arguments[1]) {
+        if (!user_read(&given, arguments[1], sizeof(given)))
+            return -EFAULT;
+        if (how != SIG_BLOCK && how != SIG_UNBLOCK && how != SIG_SETMASK)
+            return -EINVAL;
+        if (how != SIG_SETMASK)
+            given = how == SIG_BLOCK ? old | given : old & ~given;
+        thread->signal_mask = given & ~UNBLOCKABLE_SIGNALS;
+        given &= ~FAULT_SIGNALS;
+
+        long result = gate_call(SYS_rt_sigprocmask,
+                                (uint64_t[6]){SIG_SETMASK, (uint64_t)&given, 0, sizeof(given)});
+        if (result != 0) {
+            thread->signal_mask = old;
+            return result;
+        }
+    }
+    return arguments[2] && !user_write(arguments[2], &old, sizeof(old)) ? -EFAULT : 0;
+}

@@ -1,0 +1,136 @@
+#include "translator/linux/seccomp.h"
+
+#include <fcntl.h>
+#include <linux/audit.h>
+#include <linux/filter.h>
+#include <linux/futex.h>
+#include <linux/seccomp.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+
+#include "translator/base/memory.h"
+#include "translator/base/user.h"
+
+enum { PRIVATE = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
+
+/* A call that the engine makes of its own accord, with arguments like its own. */
+struct own_call {
+    int number;
+    uint64_t arguments[4];
+};
+
+static const struct own_call vital_calls[] = {
+    {SYS_mmap, {CODE_BASE, MIB, PROT_READ | PROT_WRITE | PROT_EXEC, PRIVATE}},
+    {SYS_mprotect, {CODE_BASE, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC}},
+    {SYS_munmap, {DATA_BASE, PAGE}},
+    {SYS_mremap, {DATA_BASE, MIB, 2 * MIB, MREMAP_MAYMOVE}},
+    {SYS_madvise, {DATA_BASE, MIB, MADV_HUGEPAGE}},
+    {SYS_futex, {DATA_BASE, FUTEX_WAIT_PRIVATE}},
+    {SYS_sched_yield, {0}},
+    {SYS_rt_sigprocmask, {SIG_SETMASK}},
+    {SYS_rt_sigaction, {SIGSEGV}},
+    {SYS_rt_sigreturn, {0}},
+    {SYS_sigaltstack, {0}},
+    {SYS_arch_prctl, {0}},
+    {SYS_prctl, {PR_GET_NAME}},
+    {SYS_gettid, {0}},
+    {SYS_getpid, {0}},
+    {SYS_tkill, {0}},
+    {SYS_open, {0, O_RDONLY | O_CLOEXEC}},
+    {SYS_fstat, {0}},
+    {SYS_readlink, {0}},
+    {SYS_read, {0}},
+    {SYS_close, {0}},
+    {SYS_pread64, {0}},
+    {SYS_stat, {0}},
+    {SYS_readlinkat, {0}},
+    {SYS_rt_tgsigqueueinfo, {0}},
+};
+
+static const struct own_call file_calls[] = {
+    {SYS_open, {0, O_RDWR | O_NONBLOCK | O_NOCTTY}},
+    {SYS_openat, {0, 0, O_RDONLY | O_CLOEXEC}},
+    {SYS_newfstatat, {0}},
+    {SYS_access, {0}},
+    {SYS_faccessat, {0}},
+    {SYS_fgetxattr, {0}},
+    {SYS_fcntl, {0, F_SETFD}},
+    {SYS_getrlimit, {0}},
+    {SYS_memfd_create, {0}},
+    {SYS_write, {3}},
+    {SYS_lseek, {0}},
+    {SYS_dup3, {0}},
+    {SYS_execveat, {0}},
+    {SYS_prctl, {PR_SET_MM}},
+    {SYS_prctl, {PR_SET_NAME}},
+};
+
+static bool forbids_files;
+
+static bool is_true(const struct sock_filter *op, uint32_t value)
+{
+    switch (BPF_OP(op->code)) {
+    case BPF_JEQ:
+        return value == op->k;
+    case BPF_JGT:
+        return value > op->k;
+    case BPF_JGE:
+        return value >= op->k;
+    default:
+        return value & op->k;
+    }
+}
+
+/* It knows what libseccomp and most hand-written filters use, and takes all else to forbid. */
+static bool allows(const struct sock_fprog *program, const struct seccomp_data *call)
+{
+    uint32_t value = 0;
+    struct sock_filter op;
+
+    for (uint64_t at = 0; at < program->len; at++) {
+        if (!user_read(&op, (uint64_t)(program->filter + at), sizeof(op)))
+            return false;
+        if (op.code == (BPF_RET | BPF_K))
+            return op.k == SECCOMP_RET_ALLOW;
+        if (op.code == (BPF_LD | BPF_W | BPF_ABS) && op.k <= sizeof(*call) - sizeof(value))
+            memcpy(&value, (const char *)call + op.k, sizeof(value));
+        else if (op.code == (BPF_ALU | BPF_AND | BPF_K))
+            value &= op.k;
+        else if (op.code == (BPF_JMP | BPF_JA))
+            at += op.k;
+        else if (BPF_CLASS(op.code) == BPF_JMP && BPF_SRC(op.code) == BPF_K)
+            at += is_true(&op, value) ? op.jt : op.jf;
+        else
+            return false;
+    }
+    return false;
+}
+
+static bool allows_all(const struct sock_fprog *program, const struct own_call *calls, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct seccomp_data call = {.nr = calls[i].number, .arch = AUDIT_ARCH_X86_64};
+
+        memcpy(call.args, calls[i].arguments, sizeof(calls[i].arguments));
+        if (!allows(program, &call))
+            return false;
+    }
+    return true;
+}
+
+bool filter_allows_engine(uint64_t address)
+{
+    struct sock_fprog program;
+
+    /* The kernel will refuse it. libseccomp finds out what is supported in this way. */
+    if (!user_read(&program, address, sizeof(program)))
+        return true;
+    forbids_files |= !allows_all(&program, file_calls, ARRAY_SIZE(file_calls));
+    return allows_all(&program, vital_calls, ARRAY_SIZE(vital_calls));
+}
+
+bool filter_allows_files(void)
+{
+    return !forbids_files;
+}

@@ -1,0 +1,53 @@
+/*
+ * The engine's handler, and the program's actions and mask. A signal is held until the thread is
+ * between two of the program's instructions; frame.h then delivers it.
+ */
+#pragma once
+
+#include <sys/ucontext.h>
+
+#include "translator/thread/thread.h"
+
+#define SIGNAL_BIT(signal) (UINT64_C(1) << ((signal)-1))
+/* The engine always has to hear of these, so the program only believes that it blocks them. */
+#define FAULT_SIGNALS                                                                              \
+    (SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGILL) | SIGNAL_BIT(SIGFPE) |          \
+     SIGNAL_BIT(SIGTRAP))
+#define UNBLOCKABLE_SIGNALS (SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP))
+
+enum { HANDLER_DEFAULT, HANDLER_IGNORE, FLAG_RESTORER = 0x04000000 };
+
+/* The kernel's ucontext, which is shorter than libc's. */
+struct context {
+    uint64_t flags, link;
+    stack_t stack;
+    uint64_t gregs[NGREG];
+    uint64_t vector_state;
+    uint64_t reserved[8];
+    uint64_t mask;
+};
+
+void context_save(struct context *context, const struct thread *thread);
+void context_load(struct thread *thread, const struct context *context);
+
+/* Called by gate_signal. */
+void signal_arrived(int signal, siginfo_t *info, struct context *context);
+
+/* Learns which signals are ignored, adding those in `ignored`, and installs the handler. */
+void signals_start(struct thread *thread, uint64_t ignored);
+/* Tells the kernel what the engine needs for the program's action. */
+void signals_install(const struct process *process, int signal);
+/* Gives the kernel the program's own actions, for the signals in `signals`. */
+void signals_uninstall(const struct process *process, uint64_t signals);
+bool signal_is_fatal(int signal);
+
+void signals_set_mask(uint64_t mask);
+/* Blocks every signal, and returns true; unless one is already held. */
+bool signals_block(const struct thread *thread);
+/* Back to the program's mask. */
+void signals_unblock(const struct thread *thread);
+/* Makes a signal pending again for this thread. */
+void signal_resend(const struct thread *thread, const siginfo_t *info);
+
+long signals_sigaction(struct thread *thread, const uint64_t *arguments);
+long signals_sigprocmask(struct thread *thread, const uint64_t *arguments);

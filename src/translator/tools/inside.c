@@ -1,0 +1,147 @@
+#include "translator/tools/inside.h"
+
+#include "translator/base/memory.h"
+#include "translator/base/user.h"
+#include "translator/x86/frame.h"
+
+/* A move of %rsp by less than the first stays on its stack; no stack is deeper than the second. */
+#define SMALL_MOVE (4 * KIB)
+#define DEEPEST_STACK (8 * MIB)
+/* A longjmp that goes up by less than this is taken to leave its frames for good. */
+#define LONGEST_UNWINDING (64 * KIB)
+
+/* How far above where it was left a stack is resumed: by a return, and by longjmp. */
+enum { RETURN_SLACK = 16, LONGJMP_SLACK = 512 };
+
+/* A call whose stack has been left. The two words tell whether that is still as it was. */
+struct paused_call {
+    uint64_t left, frame;
+    uint64_t word_at_left, return_address;
+    bool may_be_unwound;
+};
+
+/* From where a stack was left, in units of LONGJMP_SLACK, to a struct paused_call. */
+static struct table paused_calls;
+
+static uint64_t frame_of(const struct thread *t)
+{
+    return ~t->not_inside_stack;
+}
+
+static struct stack_state *state_of_call(struct thread *t)
+{
+    struct stack_state *s = &t->stacks;
+
+    if (s->inside_frame != frame_of(t)) {
+        s->inside_frame = s->deepest = frame_of(t);
+        s->other_stack = 0;
+    }
+    return s;
+}
+
+static bool is_in_handler_elsewhere(const struct thread *t, uint64_t stack)
+{
+    return frame_is_on_signal_stack(t, stack) && !frame_is_on_signal_stack(t, frame_of(t));
+}
+
+bool inside_is_on_other_stack(const struct thread *t)
+{
+    const struct stack_state *s = &t->stacks;
+    uint64_t stack = t->regs[RSP];
+
+    return is_in_handler_elsewhere(t, stack) ||
+           (s->inside_frame == frame_of(t) && s->other_stack &&
+            s->other_stack + LONGJMP_SLACK - stack < DEEPEST_STACK &&
+            stack - frame_of(t) > LONGJMP_SLACK);
+}
+
+void inside_call_on_stack(struct thread *t, uint64_t from)
+{
+    uint64_t to = t->regs[RSP];
+
+    if (t->is_inside && (to > frame_of(t) || to + SMALL_MOVE < from))
+        state_of_call(t)->other_stack = to;
+}
+
+static bool stays_within_call(struct thread *t, uint64_t from, uint64_t to)
+{
+    struct stack_state *s = state_of_call(t);
+    bool is_from_elsewhere =
+        s->other_stack || from > s->inside_frame || is_in_handler_elsewhere(t, from);
+
+    if (inside_is_on_other_stack(t))
+        return true;
+    s->other_stack = 0;
+    if (is_from_elsewhere)
+        return s->inside_frame - to < DEEPEST_STACK;
+    /* A coroutine's stack can be an array in one of the call's frames, and it comes back down. */
+    s->deepest = MIN(s->deepest, from);
+    return to <= s->inside_frame && to + SMALL_MOVE >= s->deepest;
+}
+
+static uint64_t word_at(uint64_t address)
+{
+    uint64_t word = 0;
+
+    user_read(&word, address, sizeof(word));
+    return word;
+}
+
+static void pause_call(const struct thread *t, uint64_t from, uint64_t to)
+{
+    uint64_t *known = table_at(&paused_calls, from / LONGJMP_SLACK + 1);
+
+    if (!*known)
+        *known = (uint64_t)memory_keep(sizeof(struct paused_call));
+    *(struct paused_call *)pointer(*known) = (struct paused_call){
+        from, frame_of(t), word_at(from), word_at(frame_of(t)), to - from < LONGEST_UNWINDING};
+}
+
+static bool is_resumed(const struct paused_call *call, uint64_t to)
+{
+    if (!call->frame || to > call->frame || word_at(call->frame) != call->return_address)
+        return false;
+    if (call->may_be_unwound)
+        return to - call->left <= RETURN_SLACK && word_at(call->left) == call->word_at_left;
+    return to - call->left <= LONGJMP_SLACK;
+}
+
+static bool resume_call(struct thread *t, uint64_t to)
+{
+    for (uint64_t key = to / LONGJMP_SLACK; key <= to / LONGJMP_SLACK + 1; key++) {
+        struct paused_call *call = key ? pointer(table_get(&paused_calls, key)) : NULL;
+
+        if (call && is_resumed(call, to)) {
+            t->not_inside_stack = ~call->frame;
+            call->frame = 0;
+            return true;
+        }
+    }
+    return false;
+}
+
+void inside_transfer(struct thread *t, uint64_t from)
+{
+    uint64_t to = t->regs[RSP];
+
+    if (t->is_inside && stays_within_call(t, from, to))
+        return;
+    if (t->is_inside)
+        pause_call(t, from, to);
+    /* Above the frame, the return or the jump that follows ends the count. */
+    t->is_inside = resume_call(t, to) || (t->is_inside && to > frame_of(t));
+}
+
+void inside_leave_goroutine(struct thread *t, struct goroutine *g)
+{
+    g->inside_frame = t->is_inside && frame_of(t) - g->low < g->high - g->low ? frame_of(t) : 0;
+    t->is_inside = false;
+}
+
+/* It goes on above the frame if it has recovered from a panic, or if it is a new goroutine. */
+void inside_enter_goroutine(struct thread *t, const struct goroutine *g, uint64_t distance)
+{
+    t->not_inside_stack = ~(g->inside_frame + distance);
+    t->is_inside = g->inside_frame && t->regs[RSP] <= frame_of(t);
+    t->stacks.inside_frame = 0;
+}

@@ -1,0 +1,349 @@
+#include "translator/tools/models.h"
+
+#include <sys/mman.h>
+
+#include "translator/base/memory.h"
+#include "translator/tools/callgraph.h"
+#include "translator/tools/counts.h"
+#include "translator/tools/predictor.h"
+#include "translator/x86/log_writer.h"
+
+enum { HINTS = 1 << 15, MAX_PENDING = 256, WAY_BITS = 12 };
+
+/*
+ * The first-level caches, or the TLBs. Nearly every access hits, so a hit is made cheap: a table of
+ * hints leads to the line with no search, and marking its use needs no branch.
+ */
+struct first_level {
+    uint32_t hints[HINTS]; /* by a block's low bits, the line that last held such a block */
+    /*
+     * For each line, those for data first. A block is inverted, so that zeros are an empty cache.
+     */
+    uint64_t *blocks, *last_uses;
+    struct sim_geometry for_data, for_code;
+    unsigned shift;
+};
+
+struct models {
+    size_t size; /* with the lines, which follow */
+    uint64_t clock;
+    struct first_level caches, tlbs;
+    struct predictor predictor;
+
+    /* Misses that have yet to go to the last level, which is shared and so costs a lock. */
+    unsigned pending_count;
+    struct entry pending[MAX_PENDING];
+};
+
+/* For each set, its blocks with the newest first. */
+static uint64_t *last_level;
+static struct lock last_level_lock;
+static bool is_needed[SIM_CACHES];
+
+static size_t line_count(enum sim_cache which)
+{
+    return (size_t)settings.caches[which].sets * settings.caches[which].ways;
+}
+
+static void *map_or_end(size_t size)
+{
+    void *memory = memory_map(size);
+
+    if (!memory)
+        journal_abort(SIM_NO_MEMORY, 0, "");
+    return memory;
+}
+
+void models_prepare(void)
+{
+    /* Code and data share the last level, so either's misses depend on both. */
+    is_needed[SIM_LL] = wants(SIM_LL_FETCH_MISSES, SIM_LL_STORE_MISSES);
+    is_needed[SIM_L1I] = is_needed[SIM_LL] || wants(SIM_L1_FETCH_MISSES, SIM_L1_FETCH_MISSES);
+    is_needed[SIM_L1D] = is_needed[SIM_LL] || wants(SIM_L1_LOAD_MISSES, SIM_L1_STORE_MISSES);
+    is_needed[SIM_ITLB] = wants(SIM_TLB_FETCH_MISSES, SIM_TLB_FETCH_MISSES);
+    is_needed[SIM_DTLB] = wants(SIM_TLB_LOAD_MISSES, SIM_TLB_STORE_MISSES);
+    if (is_needed[SIM_LL] && !last_level)
+        last_level = map_or_end(line_count(SIM_LL) * sizeof(*last_level));
+}
+
+/* Returns the end of the memory that it takes. */
+static uint64_t *set_up(struct first_level *level, uint64_t *memory, enum sim_cache for_data,
+                        enum sim_cache for_code)
+{
+    size_t lines = line_count(for_data) + line_count(for_code);
+
+    level->blocks = memory;
+    level->last_uses = memory + lines;
+    level->for_data = settings.caches[for_data];
+    level->for_code = settings.caches[for_code];
+    level->shift = (unsigned)__builtin_ctz(level->for_data.block);
+    return memory + 2 * lines;
+}
+
+static struct models *models_of(struct thread *t)
+{
+    if (t->models && t->models->size)
+        return t->models;
+
+    size_t size = sizeof(struct models);
+    for (enum sim_cache which = 0; which < SIM_CACHES; which++)
+        size += which == SIM_LL ? 0 : line_count(which) * 2 * sizeof(uint64_t);
+    if (!t->models)
+        t->models = map_or_end(size);
+
+    struct models *m = t->models;
+    set_up(&m->tlbs, set_up(&m->caches, (uint64_t *)(m + 1), SIM_L1D, SIM_L1I), SIM_DTLB, SIM_ITLB);
+    m->size = size;
+    return m;
+}
+
+void models_reset(struct thread *t)
+{
+    if (t->models)
+        SYSCALL(madvise, t->models, t->models->size, MADV_DONTNEED);
+}
+
+void models_after_fork(void)
+{
+    last_level_lock = (struct lock){0};
+}
+
+uint64_t models_fetch_size(void)
+{
+    uint64_t line = settings.caches[SIM_L1I].block, page = settings.caches[SIM_ITLB].block;
+
+    if (!is_needed[SIM_ITLB])
+        return is_needed[SIM_L1I] ? line : 0;
+    return is_needed[SIM_L1I] ? MIN(line, page) : page;
+}
+
+uint64_t models_data_block_size(void)
+{
+    return MIN(settings.caches[SIM_L1D].block, settings.caches[SIM_DTLB].block);
+}
+
+bool models_need_data(void)
+{
+    return is_needed[SIM_L1D] || is_needed[SIM_DTLB];
+}
+
+bool models_need_branches(void)
+{
+    return wants(SIM_MISSED_TAKEN, SIM_MISSED_RETURNS);
+}
+
+/* Returns the block's line, or else the one in its set that has gone unused for longest. */
+static inline uint32_t search(const struct first_level *level, uint64_t block, bool is_code)
+{
+    struct sim_geometry shape = is_code ? level->for_code : level->for_data;
+    uint32_t first = (is_code ? level->for_data.sets * level->for_data.ways : 0) +
+                     (uint32_t)(block & (shape.sets - 1)) * shape.ways;
+    uint64_t least = UINT64_MAX;
+
+    /* The way is in a rank's low bits, so that the loop needs no branch. */
+    for (uint32_t way = 0; way < shape.ways; way++) {
+        uint64_t is_other = level->blocks[first + way] != block;
+
+        least = MIN(least, ((level->last_uses[first + way] + 1) & -is_other) << WAY_BITS | way);
+    }
+    return first + (uint32_t)least % (1 << WAY_BITS);
+}
+
+/* An access that spans blocks misses at most once. */
+static inline bool misses_first_level(struct first_level *level, const struct entry *access,
+                                      uint64_t *clock)
+{
+    uint64_t number = access->value >> level->shift;
+    uint64_t last = (access->value + entry_size(access->info) - 1) >> level->shift;
+    bool has_missed = false;
+
+    do {
+        uint32_t line = search(level, ~number, entry_kind(access->info) == ENTRY_FETCH);
+
+        has_missed |= level->blocks[line] != ~number;
+        level->blocks[line] = ~number;
+        level->last_uses[line] = ++*clock;
+        level->hints[number % HINTS] = line;
+    } while (number++ < last);
+    return has_missed;
+}
+
+static uint64_t *last_level_set(uint64_t number)
+{
+    const struct sim_geometry *shape = &settings.caches[SIM_LL];
+
+    return last_level + (number & (shape->sets - 1)) * shape->ways;
+}
+
+static bool misses_last_level(const struct entry *access, unsigned shift)
+{
+    uint64_t number = (access->value & ~CODE_MARK) >> shift;
+    uint64_t last = ((access->value & ~CODE_MARK) + entry_size(access->info) - 1) >> shift;
+    bool has_missed = false;
+
+    do {
+        uint64_t *way = last_level_set(number), *end = way + settings.caches[SIM_LL].ways;
+        uint64_t displaced = ~number;
+
+        do {
+            uint64_t next = *way;
+
+            *way++ = displaced;
+            displaced = next;
+        } while (displaced != ~number && way < end);
+        has_missed |= displaced != ~number;
+    } while (number++ < last);
+    return has_missed;
+}
+
+static void finish_pending(struct thread *t, struct models *m)
+{
+    if (!m->pending_count)
+        return;
+    lock(&last_level_lock);
+    for (const struct entry *each = m->pending; each < m->pending + m->pending_count; each++)
+        if (misses_last_level(each, m->caches.shift))
+            count_event(t, entry_step(each->info), SIM_LL_FETCH_MISSES + entry_kind(each->info));
+    unlock(&last_level_lock);
+    m->pending_count = 0;
+}
+
+static __attribute__((noinline)) void access_slowly(struct thread *t, struct first_level *level,
+                                                    const struct entry *access)
+{
+    struct models *m = t->models;
+    bool is_tlb = level == &m->tlbs;
+
+    if (!misses_first_level(level, access, &m->clock))
+        return;
+    count_event(t, entry_step(access->info),
+                (is_tlb ? SIM_TLB_FETCH_MISSES : SIM_L1_FETCH_MISSES) + entry_kind(access->info));
+    if (is_tlb || !last_level)
+        return;
+    __builtin_prefetch(last_level_set(access->value >> level->shift));
+    m->pending[m->pending_count++] = *access;
+    if (m->pending_count == MAX_PENDING)
+        finish_pending(t, m);
+}
+
+/* Passes over entries that are no accesses, unless it is told that there are none. */
+static inline __attribute__((always_inline)) void
+model_accesses(struct thread *t, struct first_level *level, const struct entry *entry,
+               const struct entry *end, bool are_all_accesses)
+{
+    uint64_t *blocks = level->blocks, *last_uses = level->last_uses;
+    uint64_t clock = t->models->clock, block_size = UINT64_C(1) << level->shift;
+    unsigned shift = level->shift;
+
+    for (; entry < end; entry++) {
+        if (!are_all_accesses && entry_kind(entry->info) > ENTRY_STORE)
+            continue;
+
+        uint64_t address = entry->value, number = address >> shift;
+        uint32_t line = level->hints[number % HINTS];
+
+        if (__builtin_expect(blocks[line] == ~number &&
+                                 (address ^ (address + entry_size(entry->info) - 1)) < block_size,
+                             1)) {
+            last_uses[line] = ++clock;
+        } else {
+            t->models->clock = clock;
+            access_slowly(t, level, entry);
+            clock = t->models->clock;
+        }
+    }
+    t->models->clock = clock;
+}
+
+static void model_level(struct thread *t, struct first_level *level, const struct entry *start,
+                        const struct entry *end)
+{
+    if (models_need_branches())
+        model_accesses(t, level, start, end, false);
+    else
+        model_accesses(t, level, start, end, true);
+}
+
+static void model_branches(struct thread *t, const struct entry *entry, const struct entry *end)
+{
+    struct predictor *predictor = &t->models->predictor;
+
+    for (; entry < end; entry++) {
+        enum entry_kind kind = entry_kind(entry->info);
+        const struct step *step = entry_step(entry->info);
+        enum sim_quantity missed = 0;
+
+        if (kind == ENTRY_TRANSFER)
+            missed = predict_target(predictor, step, entry->value);
+        else if (kind > ENTRY_STORE)
+            missed = predict_direction(predictor, step->pc, kind == ENTRY_TAKEN);
+        if (missed)
+            count_event(t, step, missed);
+    }
+}
+
+/* The models know nothing of each other, so each has a loop of its own. */
+static void run_models(struct thread *t, const struct entry *start, const struct entry *end)
+{
+    struct models *m = models_of(t);
+
+    if (is_needed[SIM_L1D] || is_needed[SIM_L1I])
+        model_level(t, &m->caches, start, end);
+    if (is_needed[SIM_DTLB] || is_needed[SIM_ITLB])
+        model_level(t, &m->tlbs, start, end);
+    if (models_need_branches())
+        model_branches(t, start, end);
+    finish_pending(t, m);
+}
+
+/* A miss belongs to the path that is current, so the models run between changes of the path. */
+static void read_with_graph(struct thread *t, const struct entry *entry, const struct entry *end)
+{
+    lock(&callgraph_lock);
+    while ((entry = callgraph_read(t, entry, end)) < end) {
+        const struct entry *start = entry;
+
+        while (entry < end && entry_kind(entry->info) < ENTRY_COST)
+            entry++;
+        run_models(t, start, entry);
+    }
+    unlock(&callgraph_lock);
+}
+
+void models_read_log(struct thread *t)
+{
+    struct entry *start = (struct entry *)((uint8_t *)t - LOG_SIZE);
+    struct entry *end = (struct entry *)((uint8_t *)t + t->log_offset);
+
+    t->log_offset = -LOG_SIZE;
+    if (settings.options & SIM_CALL_GRAPH)
+        read_with_graph(t, start, end);
+    else
+        run_models(t, start, end);
+}
+
+/* Only the first element in each line, and any that spans two, can miss. */
+void models_repeat(struct thread *t, const struct step *step, uint64_t elements)
+{
+    const struct implied_access *operands = forms[step->form].implied;
+    uint64_t line = models_data_block_size();
+    bool is_downward = t->flags & FLAG_DIRECTION;
+    uint64_t size = operands->size, stride = is_downward ? -size : size;
+
+    for (uint64_t left = models_need_data() ? elements : 0, same; left; left -= same) {
+        same = left;
+        for (int i = 1; i >= 0; i--) {
+            if (!operands[i].size)
+                continue;
+
+            uint64_t address = t->regs[operands[i].base] - left * stride, into = address % line;
+            if (t->log_offset >= 0)
+                models_read_log(t);
+            *(struct entry *)((uint8_t *)t + t->log_offset) = (struct entry){
+                address, entry_info(step, operands[i].is_store ? ENTRY_STORE : ENTRY_LOAD, size),
+                0};
+            t->log_offset += sizeof(struct entry);
+            same = MIN(same, MAX(1, is_downward ? into / size + 1 : (line - into) / size));
+        }
+    }
+}

@@ -1,0 +1,14 @@
+/*
+ * Where a file's functions lie, which the engine asks hwcount when it first runs the file's code.
+ */
+#pragma once
+
+#include "sys/sim_protocol.h"
+#include "translator/base/runtime.h"
+
+/* Asks unless it has done so before. Needs engine_lock. */
+void ranges_load(uint16_t module);
+
+/* The range that holds `pc`, or NULL. They load the module's ranges if those are missing. */
+const struct sim_range *range_function(uint16_t module, uint64_t pc);
+const struct sim_range *range_inside(uint16_t module, uint64_t pc);

@@ -1,0 +1,112 @@
+#include "translator/tools/sites.h"
+
+#include "translator/base/memory.h"
+#include "translator/cache/mappings.h"
+#include "translator/tools/ranges.h"
+
+struct lock profile_lock;
+
+static struct table sites; /* from the module and the address to an index in `cells` */
+static struct table calls; /* from twice the name, plus 1 if it is inlined, plus 2 */
+static struct pool cells;  /* for each site, a count for each of `quantities` */
+static size_t cell_count;
+static uint64_t quantities;
+
+static int64_t *cells_of(const struct step *step)
+{
+    uint64_t *index = table_at(&sites, (uint64_t)step->module << 48 | step->pc);
+
+    if (!cells.start) {
+        cells = pool_create(0, 4096 * MIB);
+        quantities = journal_header()->settings.quantities & (SIM_BIT(SIM_QUANTITIES) - 1);
+    }
+    if (!*index) {
+        *index = cell_count + 1;
+        for (uint64_t left = quantities; left; left &= left - 1) {
+            if (!pool_reserve(&cells, ++cell_count * sizeof(int64_t)))
+                journal_abort(SIM_NO_MEMORY, 0, "");
+            ((int64_t *)cells.start)[cell_count - 1] = 0;
+        }
+    }
+    return (int64_t *)cells.start + *index - 1;
+}
+
+/* A branch back to a function's first instruction is no call. */
+static void add_calls(const struct step *step, const int64_t *counts)
+{
+    const struct sim_range *range = range_inside(step->module, step->pc);
+    uint64_t *count = table_at(&calls, 2 * range->name + (range->kind == SIM_RANGE_INLINED) + 2);
+
+    if (step->flags & STEP_ENTERS)
+        *count += (uint64_t)counts[SIM_INSTRUCTIONS];
+    if (step->flags & STEP_REENTERS)
+        *count -= (uint64_t)(counts[SIM_TAKEN] + counts[SIM_JUMPS]);
+}
+
+void sites_add(const struct step *step, const int64_t *counts)
+{
+    bool has_calls = step->flags & (STEP_ENTERS | STEP_REENTERS);
+
+    if (step->flags & STEP_UNCOUNTED || !(has_calls || settings.options & SIM_BY_SITE))
+        return;
+    lock(&profile_lock);
+    if (has_calls)
+        add_calls(step, counts);
+    if (settings.options & SIM_BY_SITE) {
+        int64_t *cell = cells_of(step);
+
+        for (uint64_t left = quantities; left; left &= left - 1)
+            *cell++ += counts[__builtin_ctzll(left)];
+    }
+    unlock(&profile_lock);
+}
+
+void sites_add_event(const struct step *step, enum sim_quantity quantity)
+{
+    lock(&profile_lock);
+
+    int64_t *cell = cells_of(step);
+    for (uint64_t left = quantities; left; left &= left - 1)
+        *cell++ += (unsigned)__builtin_ctzll(left) == quantity;
+    unlock(&profile_lock);
+}
+
+static void write_site(uint64_t key, const int64_t *cell)
+{
+    uint16_t module = key >> 48;
+    int64_t any = 0;
+    size_t count = 0;
+
+    for (uint64_t left = quantities; left; left &= left - 1)
+        any |= cell[count++];
+    if (any)
+        journal_add((struct sim_record){.kind = SIM_SITE,
+                                        .pid = (uint32_t)thread_self()->process->pid,
+                                        .id = module_serial(module),
+                                        .address = (key << 16 >> 16) - module_at(module)->base,
+                                        .quantities = quantities},
+                    cell, count * sizeof(*cell), "");
+}
+
+void sites_write(void)
+{
+    lock(&profile_lock);
+    for (struct table_entry *each = sites.entries; each < sites.entries + sites.capacity; each++)
+        if (each->key)
+            write_site(each->key, (int64_t *)cells.start + each->value - 1);
+    for (struct table_entry *each = calls.entries; each < calls.entries + calls.capacity; each++)
+        if (each->key)
+            journal_add((struct sim_record){.kind = SIM_CALLS_INSIDE,
+                                            .id = (uint32_t)each->key / 2 - 1,
+                                            .address = each->value},
+                        NULL, 0, each->key % 2 ? "inlined" : "");
+    sites_clear();
+    unlock(&profile_lock);
+}
+
+void sites_clear(void)
+{
+    table_clear(&sites);
+    table_clear(&calls);
+    cell_count = 0;
+}

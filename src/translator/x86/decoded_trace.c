@@ -1,0 +1,239 @@
+#include "translator/x86/decoded_trace.h"
+
+#include <sys/mman.h>
+
+#include "translator/cache/pages.h"
+#include "translator/tools/counts.h"
+#include "translator/tools/ranges.h"
+#include "translator/x86/log_writer.h"
+#include "translator/x86/stack_switch.h"
+
+/* Past this many instructions a trace ends at the next branch, as few runs get so far. */
+enum { ENOUGH_STEPS = 10 };
+
+enum fetch { FETCH_FAILED, FETCH_FIXED, FETCH_CHANGING };
+
+/* What is known of the page that was last read. */
+struct reader {
+    uint64_t page;
+    enum fetch state;
+    uint16_t module;
+    bool is_shared;
+};
+
+static enum fetch turn_to(struct reader *reader, uint64_t address)
+{
+    if (page_down(address) == reader->page)
+        return reader->state;
+
+    const struct mapping *mapping = mapping_at(address);
+    uint8_t byte;
+
+    *reader = (struct reader){.page = page_down(address)};
+    /* A mapping can reach past the end of its file. */
+    if (!mapping || !(mapping->protection & PROT_EXEC) || gate_copy(&byte, pointer(address), 1))
+        return FETCH_FAILED;
+    reader->module = mapping->module;
+    reader->is_shared = mapping->is_shared;
+    reader->state = page_can_change(mapping, address) ? FETCH_CHANGING : FETCH_FIXED;
+    page_add_trace(address, cache.trace_count);
+    return reader->state;
+}
+
+static enum fetch fetch(struct reader *reader, uint64_t pc, struct instruction *in)
+{
+    enum fetch state = turn_to(reader, pc);
+    size_t in_page = PAGE - pc % PAGE;
+
+    in->pc = pc;
+    in->kind = KIND_UNKNOWN;
+    if (state == FETCH_FAILED)
+        return state;
+    if (in_page >= 16) {
+        __builtin_memcpy(in->bytes, pointer(pc), 16);
+        decode(in);
+        return state;
+    }
+
+    size_t missing = gate_copy(in->bytes, pointer(pc), in_page);
+    missing += gate_copy(in->bytes + in_page, pointer(pc + in_page), 16 - in_page);
+    memset(in->bytes + 16 - missing, 0, missing);
+    decode(in);
+    if (in->length <= in_page)
+        return state;
+
+    enum fetch rest = turn_to(reader, pc + in_page);
+    if (rest == FETCH_FAILED)
+        in->kind = KIND_UNKNOWN;
+    return rest == FETCH_FAILED ? rest : MAX(state, rest);
+}
+
+/* A request is an exchange that does nothing, after four rotations that add up to none. */
+static void notice_request(struct instruction *in)
+{
+    static const uint8_t request[] = {0x48, 0xc1, 0xc7, 0x03, 0x48, 0xc1, 0xc7, 0x0d, 0x48, 0xc1,
+                                      0xc7, 0x3d, 0x48, 0xc1, 0xc7, 0x33, 0x48, 0x87, 0xdb};
+    uint8_t bytes[sizeof(request)];
+
+    if (in->opcode == 0x87 && in->reg == RBX && in->rm == RBX &&
+        !gate_copy(bytes, pointer(instruction_end(in) - sizeof(bytes)), sizeof(bytes)) &&
+        memcmp(bytes, request, sizeof(bytes)) == 0)
+        in->kind = KIND_REQUEST;
+}
+
+/* A branch through a slot that cannot be written, as in a finished GOT, is as good as direct. */
+static void resolve_slot(struct instruction *in)
+{
+    uint64_t slot = (uint64_t)in->address.displacement, target;
+
+    if ((in->kind != KIND_INDIRECT_JUMP && in->kind != KIND_INDIRECT_CALL) ||
+        !in->is_rip_relative || in->address.segment || slot % sizeof(target))
+        return;
+
+    const struct mapping *mapping = mapping_at(slot);
+    if (!mapping || mapping->is_shared || mapping->protection != PROT_READ ||
+        gate_copy(&target, pointer(slot), sizeof(target)))
+        return;
+    page_add_trace(slot, cache.trace_count);
+    in->kind = in->kind == KIND_INDIRECT_JUMP ? KIND_JUMP : KIND_CALL;
+    in->immediate = (int64_t)(target - instruction_end(in));
+}
+
+bool path_needs_engine(const struct instruction *in)
+{
+    return (in->kind >= KIND_SYSCALL && in->kind <= KIND_REQUEST) || in->stack_switch ||
+           (in->is_repeated && count_needs_repeats());
+}
+
+static bool is_direct_branch(const struct instruction *in)
+{
+    return in->kind >= KIND_CONDITIONAL && in->kind <= KIND_CALL;
+}
+
+/* Returns false if the instruction has to start a trace of its own. */
+static bool place_inside(struct path *path, const struct instruction *in, struct step *step,
+                         bool is_inside)
+{
+    const struct sim_range *range = range_inside(step->module, in->pc);
+    uint64_t entry = range ? range->entry + module_at(step->module)->base : 0;
+    bool is_inlined = range && range->kind == SIM_RANGE_INLINED;
+
+    if (range && in->pc == entry) {
+        if (!is_inside && !path->enters && !is_inlined && path->count)
+            return false;
+        path->enters |= !is_inside && !is_inlined;
+        step->flags |= STEP_ENTERS;
+    }
+    if (range && is_direct_branch(in) && in->kind != KIND_CALL && branch_target(in) == entry)
+        step->flags |= STEP_REENTERS;
+    if (is_inside || path->enters)
+        return true;
+    if (!is_inlined)
+        step->flags |= STEP_UNCOUNTED;
+    path->calls_from_inlined =
+        is_inlined && (in->kind == KIND_CALL || in->kind == KIND_INDIRECT_CALL);
+    return true;
+}
+
+static bool is_in_other_function(const struct step *step, uint64_t address)
+{
+    if (!(settings.options & SIM_CALL_GRAPH))
+        return false;
+
+    const struct mapping *mapping = mapping_at(address);
+    uint16_t module = mapping ? mapping->module : 0;
+
+    return module != step->module ||
+           range_function(module, address) != range_function(module, step->pc);
+}
+
+/* The stub of a library's function is so short that it is worth copying for each caller. */
+static bool is_jump_through_slot(uint64_t address)
+{
+    static const uint8_t endbr64[] = {0xf3, 0x0f, 0x1e, 0xfa};
+    const struct mapping *mapping = mapping_at(address);
+    uint8_t bytes[8];
+    const uint8_t *at = bytes;
+
+    if (!mapping || !mapping->has_file || !(mapping->protection & PROT_EXEC) ||
+        gate_copy(bytes, pointer(address), sizeof(bytes)))
+        return false;
+    at += memcmp(at, endbr64, sizeof(endbr64)) == 0 ? sizeof(endbr64) : 0;
+    at += *at == 0xf2; /* bnd */
+    return at[0] == 0xff && at[1] == 0x25;
+}
+
+/* Sets `path->next`, and returns whether the trace goes on there. */
+static bool follow(struct path *path, const struct instruction *in, struct step *step)
+{
+    bool is_long = path->count >= ENOUGH_STEPS;
+
+    path->next = instruction_end(in);
+    if (in->kind == KIND_PLAIN)
+        return !path_needs_engine(in);
+    if (!is_direct_branch(in))
+        return false;
+
+    uint64_t target = branch_target(in);
+    if (in->kind == KIND_CONDITIONAL || in->kind == KIND_LOOP) {
+        /* A branch back to the start of the trace is most likely a loop that goes on. */
+        if (target != path->instructions[0].pc && !is_in_other_function(step, target))
+            return !is_long;
+        step->flags |= STEP_TAKEN;
+    }
+    path->next = target;
+    if (step->flags & STEP_TAKEN || path->is_checked || is_long)
+        return false;
+    if (in->kind == KIND_CALL)
+        return !path->calls_from_inlined && !(settings.options & SIM_CALL_GRAPH) &&
+               is_jump_through_slot(target);
+    return target != path->instructions[0].pc;
+}
+
+/* In code that can change, a store could change the very next instruction. */
+static bool may_rewrite_path(const struct path *path, const struct reader *reader,
+                             const struct instruction *in)
+{
+    if (!path->is_checked || !(in->traits & (TRAIT_WRITES_OPERAND | TRAIT_STRING)))
+        return false;
+    return reader->is_shared || in->address.base != RSP;
+}
+
+void path_choose(struct path *path, uint64_t pc, bool is_inside)
+{
+    struct reader reader = {.page = 1};
+    unsigned entries = 0;
+    bool goes_on = true;
+
+    path->steps = &cache.steps[cache.step_count];
+    path->count = path->registers = 0;
+    path->next = pc;
+    path->enters = path->calls_from_inlined = path->leaves_function = false;
+    while (goes_on && path->count < MAX_STEPS) {
+        struct instruction *in = &path->instructions[path->count];
+        struct step *step = &path->steps[path->count];
+        enum fetch state = fetch(&reader, path->next, in);
+
+        if (!path->count)
+            path->is_checked = state == FETCH_CHANGING;
+        if (in->kind == KIND_UNKNOWN || in->kind >= KIND_USES_GS ||
+            (state == FETCH_CHANGING && !path->is_checked))
+            return;
+        if (log_is_on() && !log_has_room(path->registers | in->registers, &entries, in))
+            return;
+        *step = (struct step){in->pc, in->form, .module = reader.module, .length = in->length,
+                              .borrowed = NO_REG};
+        if (in->is_repeated)
+            step->flags = STEP_REPEATED | (in->address.is_short ? STEP_SHORT_COUNT : 0);
+        notice_request(in);
+        resolve_slot(in);
+        in->stack_switch = stack_switch_of(path->instructions, path->count + 1);
+        if (settings.options & SIM_INSIDE && !place_inside(path, in, step, is_inside))
+            return;
+        path->count++;
+        path->registers |= in->registers;
+        goes_on = follow(path, in, step) && !may_rewrite_path(path, &reader, in);
+        path->leaves_function = is_in_other_function(step, path->next);
+        goes_on &= !path->leaves_function;
+    }
+}

@@ -1,0 +1,228 @@
+#include "translator/x86/log_writer.h"
+
+#include "translator/tools/models.h"
+
+enum { MAX_ENTRIES = THREAD_REGS / sizeof(struct entry) - 1, ENTRIES_AT_END = 3 };
+
+/* No instruction names part of these without naming the whole, as it can with %ah. */
+enum { BORROWABLE = 0xff00 | 1 << RBP | 1 << RSI | 1 << RDI };
+
+bool log_has_room(uint16_t registers, unsigned *entries, const struct instruction *in)
+{
+    unsigned unused = ~registers & BORROWABLE;
+
+    /* Two fetches, two accesses and a branch. */
+    *entries += 5 + forms[in->form].lanes;
+    return (unused & (unused - 1)) && *entries + ENTRIES_AT_END <= MAX_ENTRIES;
+}
+
+static struct address at_entry(const struct logger *log, size_t field)
+{
+    struct address address =
+        at_register(log->trace->log_reg, (int64_t)(log->count * sizeof(struct entry) + field));
+
+    address.segment = PREFIX_GS;
+    return address;
+}
+
+/* `value` is the register that holds the entry's value, or NO_REG if it has none. */
+static void add_entry(struct logger *log, enum reg value, uint32_t info)
+{
+    if (value != NO_REG)
+        emit_store(log->code, at_entry(log, offsetof(struct entry, value)), value);
+    emit_store_32(log->code, at_entry(log, offsetof(struct entry, info)), info);
+    log->count++;
+}
+
+static void add_constant(struct logger *log, uint64_t value, uint32_t info)
+{
+    emit_constant(log->code, log->trace->temporary_reg, value);
+    add_entry(log, log->trace->temporary_reg, info);
+}
+
+struct logger log_begin(struct code *c, struct trace *trace, uint16_t registers, bool follows_code)
+{
+    unsigned unused = ~registers & BORROWABLE;
+    enum reg temporary = 31 - __builtin_clz(unused);
+    enum reg log = 31 - __builtin_clz(unused & ~(1U << temporary));
+    uint8_t *over = follows_code ? emit_skip(c) : NULL;
+    const uint8_t *when_full = c->at;
+
+    trace->log_reg = log;
+    trace->temporary_reg = temporary;
+    emit_jump(c, ALWAYS,
+              cache_add_exit((struct exit){.target = trace_steps(trace)->pc,
+                                           .trace = trace_index(trace),
+                                           .kind = EXIT_LOG_FULL,
+                                           .is_inside = trace->is_entered_inside}));
+    if (over)
+        land_here(c, over);
+    else
+        trace->entry_offset = (uint8_t)(c->at - when_full);
+    emit_store(c, at_spill(SPILL_TEMPORARY), temporary);
+    emit_move(c, temporary, RCX);
+    emit_load_byte(c, RCX, at_thread(offsetof(struct thread, log_offset) + 7));
+    emit_jump_if_rcx_zero(c, when_full);
+    emit_move(c, RCX, temporary);
+    emit_store(c, at_spill(SPILL_LOG), log);
+    emit_load(c, log, AT_FIELD(log_offset));
+    return (struct logger){.code = c, .trace = trace};
+}
+
+void log_end(struct code *c, const struct trace *trace, unsigned count)
+{
+    if (count) {
+        emit_lea(c, trace->log_reg,
+                 at_register(trace->log_reg, (int64_t)(count * sizeof(struct entry))));
+        emit_store(c, AT_FIELD(log_offset), trace->log_reg);
+    }
+    emit_load(c, trace->log_reg, at_spill(SPILL_LOG));
+    emit_load(c, trace->temporary_reg, at_spill(SPILL_TEMPORARY));
+}
+
+void log_end_stopped(struct thread *thread, const struct trace *trace, unsigned count)
+{
+    if (trace->log_reg == NO_REG)
+        return;
+    thread->log_offset += (int64_t)(count * sizeof(struct entry));
+    thread->regs[trace->log_reg] = thread->spills[SPILL_LOG];
+    thread->regs[trace->temporary_reg] = thread->spills[SPILL_TEMPORARY];
+}
+
+static void add_access(struct logger *log, struct address address, uint32_t info)
+{
+    enum reg temporary = log->trace->temporary_reg;
+    bool is_in_fs = address.segment == PREFIX_FS;
+    struct code *c = log->code;
+
+    address.segment = 0;
+    if (is_in_fs) {
+        emit_load(c, temporary, AT_FIELD(fs_base));
+        emit_lea(c, temporary,
+                 (struct address){(int32_t)address.displacement, temporary, address.index,
+                                  .shift = address.shift});
+        if (address.base != NO_REG)
+            emit_lea(c, temporary, (struct address){.base = address.base, .index = temporary});
+    } else if (address.base == NO_REG && address.index == NO_REG) {
+        emit_constant(c, temporary, (uint64_t)address.displacement);
+    } else if (address.index == NO_REG && !address.displacement && !address.is_short) {
+        temporary = address.base;
+    } else {
+        emit_lea(c, temporary, address);
+    }
+    add_entry(log, temporary, info);
+}
+
+/* Each lane is an access, whether or not its mask lets it happen. */
+static void add_lanes(struct logger *log, const struct instruction *in, uint32_t info)
+{
+    const struct form *form = &forms[in->form];
+    unsigned size = in->traits & TRAIT_WIDE_INDEX ? 8 : 4;
+    enum reg temporary = log->trace->temporary_reg;
+    struct address address = in->address;
+
+    emit_store_vector(log->code, AT_FIELD(vector), address.index + (in->has_high_index ? 16 : 0),
+                      MAX(16, form->lanes * size));
+    address.index = temporary;
+    address.segment = 0;
+    for (size_t lane = 0; lane < form->lanes; lane++) {
+        struct address index = at_thread(offsetof(struct thread, vector) + lane * size);
+
+        if (size == 8)
+            emit_load(log->code, temporary, index);
+        else
+            emit_load_signed_32(log->code, temporary, index);
+        add_access(log, address, info);
+    }
+}
+
+/* Writing back what it has just read is sure to hit, so that is logged as one load. */
+static void add_accesses(struct logger *log, const struct instruction *in, const struct step *step)
+{
+    const struct form *form = &forms[in->form];
+
+    if (in->traits & (TRAIT_READS_OPERAND | TRAIT_WRITES_OPERAND)) {
+        uint32_t info = entry_info(
+            step, in->traits & TRAIT_READS_OPERAND ? ENTRY_LOAD : ENTRY_STORE, form->operand_size);
+
+        if (in->traits & TRAIT_VECTOR_INDEX)
+            add_lanes(log, in, info);
+        else
+            add_access(log, in->address, info);
+    }
+    for (int i = 1; i >= 0; i--) {
+        struct implied_access each = form->implied[i];
+        bool is_push = each.is_store && each.base == RSP;
+
+        if (each.size)
+            add_access(log, at_register(each.base, is_push ? -each.size : 0),
+                       entry_info(step, each.is_store ? ENTRY_STORE : ENTRY_LOAD, each.size));
+    }
+}
+
+/* 1 for an instruction whose only access is to push a word, -1 to pop one, and else 0. */
+static int stack_direction(const struct step *step)
+{
+    const struct form *form = &forms[step->form];
+    struct implied_access access = form->implied[0];
+
+    if (form->traits & (TRAIT_READS_OPERAND | TRAIT_WRITES_OPERAND) || form->implied[1].size ||
+        access.size != sizeof(uint64_t) || access.base != RSP || form->kind != KIND_PLAIN)
+        return 0;
+    return access.is_store ? 1 : -1;
+}
+
+/* In a short run of pushes or of pops, the first and the last reach every line that any does. */
+static bool is_within_run(const struct logger *log, const struct step *step)
+{
+    const struct step *first = trace_steps(log->trace);
+    int direction = stack_direction(step);
+
+    return direction && step > first && step + 1 < first + log->trace->step_count &&
+           stack_direction(step - 1) == direction && stack_direction(step + 1) == direction &&
+           (log->skipped + 2) * sizeof(uint64_t) <= models_data_block_size();
+}
+
+void log_instruction(struct logger *log, const struct instruction *in, const struct step *step)
+{
+    uint64_t block = models_fetch_size();
+
+    if (settings.options & SIM_CALL_GRAPH && step == trace_steps(log->trace))
+        add_entry(log, RSP, entry_info(step, ENTRY_ARRIVAL, 1));
+    for (uint64_t at = in->pc & -block; block && at < instruction_end(in); at += block) {
+        if (log->fetched != at + 1)
+            add_constant(log, at | CODE_MARK, entry_info(step, ENTRY_FETCH, 1));
+        log->fetched = at + 1;
+    }
+    if (!models_need_data())
+        return;
+    log->skipped = is_within_run(log, step) ? log->skipped + 1 : 0;
+    if (!log->skipped && !in->is_repeated)
+        add_accesses(log, in, step);
+}
+
+void log_direction(struct logger *log, const struct step *step, bool is_taken, bool again)
+{
+    if (!models_need_branches())
+        return;
+    log->count -= again;
+    add_entry(log, NO_REG, entry_info(step, ENTRY_NOT_TAKEN + is_taken, 1));
+}
+
+void log_transfer(struct logger *log, const struct step *step, uint64_t target, bool ends_function)
+{
+    enum kind kind = forms[step->form].kind;
+    bool is_predicted = kind >= KIND_CALL && kind <= KIND_RETURN;
+    bool is_in_graph = settings.options & SIM_CALL_GRAPH && (is_predicted || ends_function);
+
+    if (is_in_graph) {
+        emit_load(log->code, log->trace->temporary_reg, AT_FIELD(cost));
+        add_entry(log, log->trace->temporary_reg, entry_info(step, ENTRY_COST, 1));
+    }
+    if (!is_predicted || !models_need_branches())
+        return;
+    if (target)
+        add_constant(log, target, entry_info(step, ENTRY_TRANSFER, 1));
+    else
+        add_entry(log, RAX, entry_info(step, ENTRY_TRANSFER, 1));
+}

@@ -1,0 +1,173 @@
+#include "translator/x86/stack_switch.h"
+
+#include "translator/base/memory.h"
+#include "translator/base/user.h"
+#include "translator/tools/callgraph.h"
+#include "translator/tools/inside.h"
+
+/* What the code does next tells what the new stack is for. The register of the operand follows. */
+enum {
+    SWITCH_CALLS = 1 << 0,     /* it calls a function there, as Go does for C code */
+    SWITCH_TRANSFERS = 1 << 1, /* it returns or jumps there, as longjmp and coroutines do */
+    SWITCH_FROM_BASE = 1 << 2, /* %rsp comes from the word that a register points to */
+    SWITCH_FROM_G = 1 << 3,    /* it comes from the word SAVED_STACK_IN_G further */
+    SWITCH_REGISTER_SHIFT = 8,
+};
+
+enum { MOVE_TO_RM = 0x89, MOVE_TO_REG = 0x8b, LOAD_ADDRESS = 0x8d, LEAVE = 0xc9, POP_RBP = 0x5d };
+
+/* In Go's `g`, the bounds of the stack come first, and the saved %rsp at this offset. */
+enum { SAVED_STACK_IN_G = 56, SMALLEST_GO_STACK = 2048 };
+
+enum { MAX_LOOKAHEAD = 64 };
+
+/* From the address of a saved %rsp to its struct goroutine. It needs engine_lock. */
+static struct table goroutines;
+
+static bool is_wide(const struct instruction *in, uint8_t opcode)
+{
+    return (in->bytes[0] & 0xf8) == 0x48 && in->bytes[1] == opcode;
+}
+
+static bool writes(const struct instruction *in, enum reg reg)
+{
+    if (is_wide(in, MOVE_TO_RM))
+        return !in->has_address && in->rm == reg;
+    return (is_wide(in, MOVE_TO_REG) || is_wide(in, LOAD_ADDRESS)) && in->reg == reg;
+}
+
+static enum reg source_of(const struct instruction *in)
+{
+    if (in->has_address)
+        return in->address.base;
+    return is_wide(in, MOVE_TO_RM) ? in->reg : in->rm;
+}
+
+/* Compiled code keeps %rsp in %rbp, and gcc in %r10 or %r13 too; clang's alloca works on a copy. */
+static bool stays_in_frame(const struct instruction *instructions, unsigned count)
+{
+    const struct instruction *last = &instructions[count - 1];
+    enum reg source = source_of(last);
+    uint8_t next;
+
+    if (source == RBP && !last->has_address)
+        return user_read(&next, instruction_end(last), 1) && next == POP_RBP;
+    if (source == RSP || source == RBP ||
+        (is_wide(last, LOAD_ADDRESS) && (source == R10 || source == R13)))
+        return true;
+    for (const struct instruction *in = last; !last->has_address && in-- > instructions;)
+        if (writes(in, source))
+            return !is_wide(in, MOVE_TO_REG) && source_of(in) == RSP;
+    return false;
+}
+
+static uint32_t look_ahead(uint64_t pc)
+{
+    struct instruction in = {0};
+
+    for (int i = 0; i < MAX_LOOKAHEAD; i++) {
+        in.pc = pc;
+        gate_copy(in.bytes, pointer(pc), MAX_LENGTH);
+        decode(&in);
+        if (in.kind == KIND_CALL || in.kind == KIND_INDIRECT_CALL)
+            return SWITCH_CALLS;
+        if (in.kind == KIND_RETURN || in.kind == KIND_INDIRECT_JUMP)
+            return SWITCH_TRANSFERS;
+        if (in.kind == KIND_UNKNOWN || in.bytes[0] == LEAVE ||
+            (writes(&in, RSP) && source_of(&in) != RSP))
+            break;
+        pc = in.kind == KIND_JUMP ? branch_target(&in) : instruction_end(&in);
+    }
+    return 0;
+}
+
+uint32_t stack_switch_of(const struct instruction *instructions, unsigned count)
+{
+    const struct instruction *in = &instructions[count - 1];
+
+    if (!(settings.options & (SIM_CALL_GRAPH | SIM_INSIDE)) || !writes(in, RSP) ||
+        stays_in_frame(instructions, count))
+        return 0;
+
+    uint32_t how = look_ahead(instruction_end(in));
+    if (!how || !in->has_address || in->address.base == NO_REG || in->address.index != NO_REG)
+        return how;
+    how |= in->address.displacement == 0 ? SWITCH_FROM_BASE : 0;
+    how |= in->address.displacement == SAVED_STACK_IN_G ? SWITCH_FROM_G : 0;
+    return how | (uint32_t)in->address.base << SWITCH_REGISTER_SHIFT;
+}
+
+void stack_switch_emit(struct code *c, uint32_t how)
+{
+    emit_store(c, AT_FIELD(stacks.left_stack), RSP);
+    emit_store_32(c, AT_FIELD(stacks.how), how);
+}
+
+static enum reg base_of(uint32_t how)
+{
+    return how >> SWITCH_REGISTER_SHIFT;
+}
+
+/* Returns the goroutine whose saved %rsp has just been loaded, with its stack's present bounds. */
+static struct goroutine *find_goroutine(const struct thread *t, uint64_t bounds[2])
+{
+    uint32_t how = t->stacks.how;
+
+    if (!(how & SWITCH_TRANSFERS) || !(how & (SWITCH_FROM_BASE | SWITCH_FROM_G)))
+        return NULL;
+
+    uint64_t g = t->regs[base_of(how)] - (how & SWITCH_FROM_BASE ? SAVED_STACK_IN_G : 0);
+    if (!user_read(bounds, g, 2 * sizeof(*bounds)))
+        return NULL;
+
+    uint64_t size = bounds[1] - bounds[0];
+    if (size < SMALLEST_GO_STACK || size & (size - 1) || bounds[0] % SMALLEST_GO_STACK ||
+        t->regs[RSP] - bounds[0] >= size)
+        return NULL;
+
+    uint64_t *known = table_at(&goroutines, g);
+    if (!*known)
+        *known = (uint64_t)memory_keep(sizeof(struct goroutine));
+    return pointer(*known);
+}
+
+/* Of Go's calls on the thread's own stack, these are mcall and morestack, which do not return. */
+static bool enters_scheduler(const struct stack_state *s)
+{
+    return s->goroutine && s->how & SWITCH_CALLS && s->how & SWITCH_FROM_G &&
+           (base_of(s->how) == R14 || base_of(s->how) == RBX);
+}
+
+static void follow(struct thread *t)
+{
+    struct stack_state *s = &t->stacks;
+    uint64_t bounds[2];
+    struct goroutine *next = find_goroutine(t, bounds);
+
+    if (next) {
+        if (next == s->goroutine)
+            inside_leave_goroutine(t, next);
+        inside_enter_goroutine(t, next, bounds[1] - next->high);
+        callgraph_enter_goroutine(t, next, bounds[1] - next->high);
+        next->low = bounds[0];
+        next->high = bounds[1];
+        s->goroutine = next;
+    } else if (enters_scheduler(s)) {
+        inside_leave_goroutine(t, s->goroutine);
+        callgraph_leave_goroutine(t, s->goroutine);
+        s->goroutine = NULL;
+    } else {
+        if (s->how & SWITCH_CALLS)
+            inside_call_on_stack(t, s->left_stack);
+        else
+            inside_transfer(t, s->left_stack);
+        callgraph_switch(t, s->left_stack, s->how & SWITCH_CALLS);
+    }
+}
+
+void stack_switch_follow(struct thread *t)
+{
+    lock(&engine_lock);
+    follow(t);
+    unlock(&engine_lock);
+}

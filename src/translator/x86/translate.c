@@ -1,0 +1,376 @@
+#include "translator/x86/translate.h"
+
+#include "translator/x86/cpuid.h"
+#include "translator/x86/increments.h"
+#include "translator/x86/log_writer.h"
+#include "translator/x86/stack_switch.h"
+
+/* The state of emitting one trace. */
+struct builder {
+    struct code *code;
+    struct trace *trace;
+    const struct path *path;
+    struct logger log; /* its `trace` is NULL if nothing is logged */
+};
+
+static uint16_t offset_in_trace(const struct builder *b)
+{
+    return (uint16_t)(b->code->at - cache.code - b->trace->code);
+}
+
+static struct exit exit_to(const struct builder *b, enum exit_kind kind, uint64_t target)
+{
+    return (struct exit){.target = target,
+                         .trace = trace_index(b->trace),
+                         .kind = kind,
+                         .is_inside = b->trace->is_inside};
+}
+
+static void borrow_pair(struct code *c)
+{
+    emit_store(c, at_spill(SPILL_RAX), RAX);
+    emit_store(c, at_spill(SPILL_RCX), RCX);
+}
+
+static void return_pair(struct code *c)
+{
+    emit_load(c, RAX, at_spill(SPILL_RAX));
+    emit_load(c, RCX, at_spill(SPILL_RCX));
+}
+
+/* Compares the program's bytes with those that were translated, in aligned pieces. */
+static void emit_check(struct builder *b)
+{
+    const struct path *path = b->path;
+    uint64_t start = path->instructions[0].pc;
+    uint8_t bytes[MAX_STEPS * MAX_LENGTH + 16];
+    struct code copy = {bytes}, *c = b->code;
+    struct exit exit = exit_to(b, EXIT_STALE, start);
+
+    for (unsigned i = 0; i < path->count; i++)
+        emit_bytes(&copy, path->instructions[i].bytes, path->instructions[i].length);
+    exit.is_inside = b->trace->is_entered_inside;
+
+    const uint8_t *when_stale = cache_add_exit(exit);
+    borrow_pair(c);
+    emit_save_flags(c);
+    emit_constant(c, RCX, start);
+    for (int64_t at = 0, end = copy.at - bytes, size; at < end; at += size) {
+        uint32_t expected;
+
+        for (size = 4; (start + at) % size || at + size > end;)
+            size /= 2;
+        __builtin_memcpy(&expected, bytes + at, sizeof(expected));
+        emit_compare(c, at_register(RCX, at), expected, (unsigned)size);
+        emit_jump(c, IF_NOT_EQUAL, when_stale);
+    }
+    exit.kind = EXIT_BUSY;
+    emit_add(c, AT_FIELD(checks_left), -1);
+    emit_jump(c, IF_NEGATIVE, cache_add_exit(exit));
+    emit_restore_flags(c);
+    return_pair(c);
+}
+
+/* Notes the stack pointer, above which the function to count inside has returned. */
+static void emit_enter_inside(struct code *c)
+{
+    emit_store(c, at_spill(SPILL_SCRATCH), R11);
+    emit_move(c, R11, RSP);
+    emit_not(c, R11);
+    emit_store(c, AT_FIELD(not_inside_stack), R11);
+    emit_load(c, R11, at_spill(SPILL_SCRATCH));
+}
+
+/* Jumps to the first landing for the address in %rax. The table's alignment supplies the base. */
+static void emit_lookup(struct code *c, bool is_inside)
+{
+    emit_constant(c, RCX, (uint64_t)cache.landings[is_inside] / 8);
+    emit_move_16(c, RCX, RAX);
+    emit_jump_through(c, (struct address){.base = NO_REG, .index = RCX, .shift = 3});
+}
+
+/* %rsp less the noted one, less 1, plus `more`. */
+static void emit_stack_height(struct code *c, int more)
+{
+    emit_load(c, RCX, AT_FIELD(not_inside_stack));
+    emit_lea(c, RCX, (struct address){more, .base = RSP, .index = RCX});
+}
+
+/*
+ * The function's own return is dealt with here. Anything else above its frame goes to the engine.
+ */
+static void emit_lookup_inside(struct code *c)
+{
+    emit_stack_height(c, 0);
+    emit_sign_of_rcx(c);
+
+    uint8_t *when_above = emit_skip_if_rcx_zero(c);
+    emit_lookup(c, true);
+    land_here(c, when_above);
+    emit_stack_height(c, 1 - (int)sizeof(uint64_t));
+
+    uint8_t *when_returned = emit_skip_if_rcx_zero(c);
+    emit_jump(c, ALWAYS, cache.unwound);
+    land_here(c, when_returned);
+    emit_lookup(c, false);
+}
+
+static void emit_push_return_address(struct code *c, const struct instruction *in)
+{
+    uint64_t address = instruction_end(in);
+
+    if (fits_32_bits((int64_t)address))
+        emit_push_32(c, (int32_t)address);
+    else
+        emit_push_from(c, cache_add_constant(address));
+}
+
+/*
+ * Leaves the target in %rax. Nothing of the program's changes before the last thing that can fault.
+ */
+static void emit_indirect(struct code *c, const struct instruction *in)
+{
+    struct address address = in->address;
+
+    borrow_pair(c);
+    if (in->kind == KIND_RETURN) {
+        emit_pop(c, RAX);
+        if (in->immediate)
+            emit_lea(c, RSP, at_register(RSP, (uint16_t)in->immediate));
+        return;
+    }
+    if (in->is_rip_relative) {
+        emit_constant(c, RAX, (uint64_t)address.displacement);
+        address.base = RAX;
+        address.displacement = 0;
+    }
+    if (in->has_address)
+        emit_load(c, RAX, address);
+    else if (in->rm != RAX)
+        emit_move(c, RAX, in->rm);
+    if (in->kind == KIND_INDIRECT_CALL)
+        emit_push_return_address(c, in);
+}
+
+static bool is_indirect(const struct instruction *in)
+{
+    return in->kind >= KIND_INDIRECT_JUMP && in->kind <= KIND_RETURN;
+}
+
+static void emit_side_exit(struct builder *b, enum condition condition, unsigned index)
+{
+    const struct instruction *in = &b->path->instructions[index];
+    bool stays_if_taken = b->path->steps[index].flags & STEP_TAKEN;
+    struct exit exit =
+        exit_to(b, EXIT_SIDE, stays_if_taken ? instruction_end(in) : branch_target(in));
+
+    exit.step = (uint8_t)index;
+    exit.logged = (uint8_t)b->log.count;
+    cache_emit_exit(b->code, condition, exit);
+}
+
+/* Returns whether it has also emitted the trace's final exit. */
+static bool emit_conditional(struct builder *b, unsigned index)
+{
+    const struct instruction *in = &b->path->instructions[index];
+    const struct step *step = &b->path->steps[index];
+    bool is_taken = step->flags & STEP_TAKEN;
+    enum condition condition = in->opcode & 15;
+    struct code *c = b->code;
+
+    /* A loop that is already counted closes with one jump. */
+    if (in->kind == KIND_CONDITIONAL && is_taken && index + 1 == b->path->count &&
+        b->trace->counted_before <= index) {
+        cache_emit_exit(c, condition, exit_to(b, EXIT_DIRECT, b->path->next));
+        emit_side_exit(b, ALWAYS, index);
+        return true;
+    }
+    if (b->log.trace)
+        log_direction(&b->log, step, !is_taken, false);
+    if (in->kind == KIND_CONDITIONAL) {
+        emit_side_exit(b, condition ^ is_taken, index);
+    } else {
+        uint8_t *to_stay = emit_skip_like(c, in);
+
+        if (!is_taken) {
+            uint8_t *when_taken = to_stay;
+
+            to_stay = emit_skip(c);
+            land_here(c, when_taken);
+        }
+        emit_side_exit(b, ALWAYS, index);
+        land_here(c, to_stay);
+    }
+    if (b->log.trace)
+        log_direction(&b->log, step, is_taken, true);
+    return false;
+}
+
+static void emit_plain(struct builder *b, const struct instruction *in, struct step *step)
+{
+    if (in->is_repeated && path_needs_engine(in)) {
+        emit_store(b->code, AT_FIELD(repeats), RCX);
+        b->trace->repeat_offset = offset_in_trace(b);
+    }
+    if (in->stack_switch)
+        stack_switch_emit(b->code, in->stack_switch);
+    step->borrowed = emit_copy(b->code, in);
+    if (in->traits & TRAIT_COMPARES && !in->has_address)
+        step->flags |= STEP_COMPARES;
+}
+
+/* Returns whether it has also emitted the trace's final exit. */
+static bool emit_step(struct builder *b, unsigned index)
+{
+    const struct instruction *in = &b->path->instructions[index];
+    struct step *step = &b->path->steps[index];
+
+    step->offset = offset_in_trace(b);
+    step->logged = (uint8_t)b->log.count;
+    if (index == b->trace->counted_before)
+        counters_emit_before(b->code, b->trace, in);
+    if (b->log.trace)
+        log_instruction(&b->log, in, step);
+    if (in->kind == KIND_PLAIN || in->kind == KIND_TRAP || in->kind == KIND_XGETBV) {
+        emit_plain(b, in, step);
+    } else if (in->kind == KIND_CONDITIONAL || in->kind == KIND_LOOP) {
+        return emit_conditional(b, index);
+    } else if (in->kind == KIND_CALL) {
+        emit_push_return_address(b->code, in);
+    } else if (is_indirect(in)) {
+        step->flags |= STEP_BORROWS_PAIR;
+        emit_indirect(b->code, in);
+    }
+    if (b->log.trace && index + 1 < b->path->count)
+        log_transfer(&b->log, step, in[1].pc, false);
+    return false;
+}
+
+static void emit_end(struct builder *b)
+{
+    const struct path *path = b->path;
+    const struct instruction *last = &path->instructions[path->count - 1];
+    struct exit exit = exit_to(b, path_needs_engine(last) ? EXIT_EMULATE : EXIT_DIRECT, path->next);
+    struct code *c = b->code;
+
+    if (b->trace->counted_before == path->count)
+        counters_emit_at_end(c, b->trace, is_indirect(last) ? RCX : b->trace->temporary_reg);
+    if (b->log.trace) {
+        log_transfer(&b->log, &path->steps[path->count - 1], is_indirect(last) ? 0 : path->next,
+                     path->leaves_function);
+        log_end(c, b->trace, b->log.count);
+    }
+    if (path->calls_from_inlined) {
+        emit_enter_inside(c);
+        exit.is_inside = true;
+    }
+    exit.step = last->kind;
+    if (is_indirect(last) && b->trace->is_inside && last->kind != KIND_INDIRECT_CALL)
+        emit_lookup_inside(c);
+    else if (is_indirect(last))
+        emit_lookup(c, exit.is_inside);
+    else if (exit.kind == EXIT_EMULATE)
+        emit_jump(c, ALWAYS, cache_add_exit(exit));
+    else
+        cache_emit_exit(c, ALWAYS, exit);
+}
+
+struct trace *translate(uint64_t pc, bool is_inside, struct instruction *refused)
+{
+    static struct path path;
+    struct trace *trace = &cache.traces[cache.trace_count];
+    struct builder b = {.code = &cache.next, .trace = trace, .path = &path};
+    bool has_ended = false;
+
+    *trace = (struct trace){.code = (uint32_t)(cache.next.at - cache.code),
+                            .first_step = cache.step_count,
+                            .log_reg = NO_REG,
+                            .temporary_reg = NO_REG,
+                            .is_entered_inside = is_inside};
+    path_choose(&path, pc, is_inside);
+    if (!path.count) {
+        *refused = path.instructions[0];
+        return NULL;
+    }
+    trace->step_count = (uint8_t)path.count;
+    trace->counted_before = (uint8_t)counters_choose_place(&path);
+    trace->is_inside = is_inside || path.enters;
+    if (path.is_checked)
+        emit_check(&b);
+    if (path.enters)
+        emit_enter_inside(b.code);
+    if (log_is_on())
+        b.log = log_begin(b.code, trace, path.registers, path.is_checked || path.enters);
+    for (unsigned i = 0; i < path.count; i++)
+        has_ended = emit_step(&b, i);
+    if (!has_ended)
+        emit_end(&b);
+    trace->size = offset_in_trace(&b);
+    cache_publish(trace);
+    return trace;
+}
+
+static uint32_t emit_stub_exit(uint64_t target, bool is_inside)
+{
+    cache_emit_exit(&cache.next, ALWAYS,
+                    (struct exit){.target = target, .kind = EXIT_DIRECT, .is_inside = is_inside});
+    return cache.exit_count - 1;
+}
+
+uint32_t translate_side_stub(uint32_t index)
+{
+    struct exit *exit = &cache.exits[index];
+    struct trace *trace = &cache.traces[exit->trace];
+    const uint8_t *stub = cache.next.at;
+
+    counters_emit_side_exit(&cache.next, trace, exit);
+    if (trace->log_reg != NO_REG)
+        log_end(&cache.next, trace, exit->logged);
+
+    uint32_t onward = emit_stub_exit(exit->target, exit->is_inside);
+    exit->is_linked = true;
+    patch_jump(cache.code + exit->jump_end, exit->is_conditional, stub);
+    return onward;
+}
+
+/* Leaves %rax less `value` in %rcx. */
+static void emit_difference(struct code *c, uint64_t value)
+{
+    if (fits_32_bits(-(int64_t)value)) {
+        emit_lea(c, RCX, at_register(RAX, -(int64_t)value));
+        return;
+    }
+    emit_constant(c, RCX, -value);
+    emit_lea(c, RCX, (struct address){.base = RCX, .index = RAX});
+}
+
+/*
+ * Only loop and jrcxz can test without the flags. With loop, the right address takes no jump, but
+ * it is fast only on AMD's CPUs. Any other address goes on to the landing that was there before.
+ */
+uint32_t translate_landing(uint64_t pc, bool is_inside)
+{
+    const uint8_t **slot = &cache.landings[is_inside][(uint16_t)pc];
+    struct code *c = &cache.next;
+    const uint8_t *landing = c->at;
+
+    if (cpu_has_fast_loop()) {
+        const uint8_t *when_other = c->at;
+
+        emit_jump(c, ALWAYS, *slot);
+        landing = c->at;
+        emit_difference(c, pc - 1);
+        emit_loop(c, when_other);
+    } else {
+        emit_difference(c, pc);
+
+        uint8_t *when_same = emit_skip_if_rcx_zero(c);
+        emit_jump(c, ALWAYS, *slot);
+        land_here(c, when_same);
+    }
+    return_pair(c);
+
+    uint32_t onward = emit_stub_exit(pc, is_inside);
+    __atomic_store_n(slot, landing, __ATOMIC_RELEASE);
+    return onward;
+}
