@@ -153,18 +153,19 @@ int request_add_defaults(struct arena *arena, struct request *request, struct er
     return rc;
 }
 
-int request_list_details(struct arena *arena, const struct request *request, struct spec_list *list,
-                         struct error *error)
+struct spec_list request_details(struct arena *arena, const struct request *request)
 {
-    DB_FOR (event, db_events, db_all_events) {
+    struct spec_list list = {0};
+
+    for (size_t i = 0; request->detail && i < db_all_events.count; i++) {
+        const struct db_event *event = &db_events[i];
         struct word name = word_of(db_string(event->name));
 
-        if (event->detail && event->detail <= request->detail && !is_asked(request, name.text) &&
-            !VEC_ADD(arena, &list->specs,
-                     (struct spec){.whole = name, .name = name, .is_optional = true}))
-            return ERROR_NO_MEMORY(error);
+        if (event->detail && event->detail <= request->detail && !is_asked(request, name.text))
+            VEC_ADD(arena, &list.specs,
+                    (struct spec){.whole = name, .name = name, .is_detail = true});
     }
-    return 0;
+    return list;
 }
 
 const struct metric *request_find_metric(const struct request *request, const char *name)

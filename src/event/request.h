@@ -40,8 +40,7 @@ int request_add_metric(struct arena *arena, struct request *request, const char 
 
 int request_add_defaults(struct arena *arena, struct request *request, struct error *error);
 
-/* Appends the events that -d adds, as optional ones, unless the request names them. */
-int request_list_details(struct arena *arena, const struct request *request, struct spec_list *list,
-                         struct error *error);
+/* Returns the events that -d adds, but for those that the request names itself. */
+struct spec_list request_details(struct arena *arena, const struct request *request);
 
 const struct metric *request_find_metric(const struct request *request, const char *name);

@@ -34,7 +34,7 @@ struct spec {
     qualifier_vec qualifiers;
     struct modifiers modifiers;  /* with those of its group, and usr and os */
     const char *filter;          /* From --filter, or NULL. */
-    bool is_optional;            /* It is left out if this machine cannot count it. */
+    bool is_detail;              /* -d asked for it. */
     bool is_in_set;              /* -M asked for it. */
     unsigned group;              /* 0 outside braces */
     const char *group_modifiers; /* as typed after the braces, or NULL */

@@ -107,7 +107,7 @@ static void intern_outputs(struct arranger *a, bool are_grouped)
             continue;
         VEC_FOR (event, &output->expression.operands) {
             VEC_FOR (part, &(*event)->parts) {
-                unsigned group = output->user_group ? output->user_group : (*part)->user_group;
+                unsigned group = output->spec->group ? output->spec->group : (*part)->user_group;
 
                 if ((group != 0) == are_grouped && !a->arena->failed)
                     *part = intern(a, *part, group);

@@ -22,11 +22,8 @@ static int add_output(struct planner *planner, const struct spec *spec, const st
 {
     struct output output = {.name = spec->whole.text,
                             .def = {.name = spec->name.text, .family = "metric"},
-                            .is_own_metric = metric != NULL,
                             .spec = spec,
-                            .metric = metric,
-                            .user_group = spec->group,
-                            .modifiers = spec->group_modifiers};
+                            .metric = metric};
 
     if (plan->outputs.count == MAX_EVENTS)
         return ERROR(planner->error, E2BIG, "too many events: the limit is %d", MAX_EVENTS);
@@ -34,58 +31,57 @@ static int add_output(struct planner *planner, const struct spec *spec, const st
     int rc = metric ? 0 : event_resolve(planner->machine, spec, &output.def, planner->error);
     if (rc == -ENOENT && request_find_metric(planner->request, spec->name.text))
         error_hint(planner->error, "--metric both defines and reports it: leave it out of -e");
-    if (rc == 0 && !VEC_ADD(planner->machine->arena, &plan->outputs, output))
-        return ERROR_NO_MEMORY(planner->error);
+    VEC_ADD(planner->machine->arena, &plan->outputs, output);
     return rc;
 }
 
 static int add_outputs(struct planner *planner, const struct spec_list *list, struct plan *plan)
 {
-    int rc = 0;
+    VEC_FOR (spec, &list->specs) {
+        int rc = add_output(planner, spec, NULL, plan);
 
-    for (size_t i = 0; i < list->specs.count && rc == 0; i++)
-        rc = add_output(planner, &list->specs.items[i], NULL, plan);
-    return rc;
+        if (rc < 0)
+            return rc;
+    }
+    return 0;
 }
 
 /* Adds an output for each event of the request, for each match of a pattern, and for -d. */
 static int resolve_request(struct planner *planner, struct plan *plan)
 {
     const struct request *request = planner->request;
-    struct spec_list details = {0};
-    int rc = 0;
+    struct spec_list details = request_details(planner->machine->arena, request);
 
-    for (size_t i = 0; i < request->list.specs.count && rc == 0; i++) {
+    for (size_t i = 0; i < request->list.specs.count; i++) {
         const struct spec *spec = &request->list.specs.items[i];
         struct spec_list matches = {0};
 
         event_expand_pattern(planner->machine, spec, &matches);
-        if (!matches.specs.count)
-            rc = add_output(planner, spec, metric_at(request, i), plan);
-        else if (planner->options->is_in_library)
-            rc = ERROR_AT(planner->error, spec->whole,
-                          "a set has one value for each name, so it takes no patterns");
-        else
-            rc = add_outputs(planner, &matches, plan);
+        if (matches.specs.count && planner->options->is_in_library)
+            return ERROR_AT(planner->error, spec->whole,
+                            "a set has one value for each name, so it takes no patterns");
+
+        int rc = matches.specs.count ? add_outputs(planner, &matches, plan)
+                                     : add_output(planner, spec, metric_at(request, i), plan);
+        if (rc < 0)
+            return rc;
     }
-    if (rc == 0 && request->detail)
-        rc = request_list_details(planner->machine->arena, request, &details, planner->error);
-    return rc < 0 ? rc : add_outputs(planner, &details, plan);
+    return add_outputs(planner, &details, plan);
 }
 
-static bool is_hardware(const struct output *output)
+static bool is_default_hardware(const struct output *output)
 {
-    return type_is_generic(output->def.encoding.type);
+    return !output->spec->is_detail && type_is_generic(output->def.encoding.type);
 }
 
-static bool is_optional_and_uncountable(const struct output *output)
+static bool is_uncountable_default(const struct output *output)
 {
-    return output->spec->is_optional && output->expression.reason.cause;
+    return !output->spec->is_detail && output->expression.reason.cause;
 }
 
-static bool is_uncountable(const struct output *output)
+static bool is_uncountable_detail(const struct output *output)
 {
-    return output->expression.reason.cause;
+    return output->spec->is_detail && output->expression.reason.cause;
 }
 
 /* Drops the outputs that match. If all do, they stay, to report why. */
@@ -100,17 +96,24 @@ static void drop_outputs(struct plan *plan, bool (*is_dropped)(const struct outp
         plan->outputs.count = kept;
 }
 
+/* Most CPUs lack a few of the events of -d. If none can be counted, they all stay, to say why. */
 static void drop_details(struct arena *arena, struct plan *plan)
 {
-    size_t before = plan->outputs.count;
+    const char *dropped = NULL;
+    bool has_countable = false;
 
-    drop_outputs(plan, is_optional_and_uncountable);
-    if (plan->outputs.count < before)
-        VEC_ADD(arena, &plan->notes,
-                arena_printf(arena,
-                             "%zu of the events that -d adds cannot be counted here; 'hwcount list "
-                             "--family generic' says why.",
-                             before - plan->outputs.count));
+    VEC_FOR (output, &plan->outputs) {
+        if (is_uncountable_detail(output))
+            dropped = arena_join(arena, dropped, ", ", output->name);
+        else
+            has_countable |= output->spec->is_detail;
+    }
+    if (!dropped || !has_countable)
+        return;
+    drop_outputs(plan, is_uncountable_detail);
+    VEC_ADD(arena, &plan->notes,
+            arena_printf(arena, "Of the events that -d adds, these cannot be counted here: %s.",
+                         dropped));
 }
 
 /*
@@ -144,52 +147,38 @@ static bool uses_libpfm(const struct plan *plan)
     return false;
 }
 
-static int plan_output(struct planner *planner, const struct plan *plan, size_t position,
-                       struct expression *expression)
+static int express(struct planner *planner, const struct output *output,
+                   struct expression *expression)
 {
-    const struct metric *metric = plan->outputs.items[position].metric;
-
-    return metric ? expression_of_metric(planner, metric, expression)
-                  : expression_of_event(planner, &plan->outputs.items[position].def, expression);
+    return output->metric ? expression_of_metric(planner, output->metric, expression)
+                          : expression_of_event(planner, &output->def, expression);
 }
 
-static int plan_outputs(struct planner *planner, struct plan *plan)
+/* Gives each output its expression, for the kernel or else for the simulator. */
+static int express_outputs(struct planner *planner, struct plan *plan)
 {
     size_t count = plan->outputs.count;
     bool tries_simulator = planner->options->simulate >= SIMULATE_ALWAYS;
-    int rc = 0;
+    int rc;
 
-    for (size_t i = 0; i < count && rc == 0; i++) {
-        rc = plan_output(planner, plan, i, &plan->outputs.items[i].expression);
-        tries_simulator |= plan->outputs.items[i].expression.reason.cause != NULL;
+    VEC_FOR (output, &plan->outputs) {
+        if ((rc = express(planner, output, &output->expression)) < 0)
+            return rc;
+        tries_simulator |= output->expression.reason.cause != NULL;
     }
-    if (rc < 0 || !tries_simulator)
-        return rc;
+    if (!tries_simulator)
+        return 0;
 
     struct expression *simulated = arena_array(planner->machine->arena, count, sizeof(*simulated));
     if (!simulated)
         return ERROR_NO_MEMORY(planner->error);
     planner->simulates = true;
     planner->terms = 0;
-    for (size_t i = 0; i < count && rc == 0; i++)
-        rc = plan_output(planner, plan, i, &simulated[i]);
-    if (rc == 0)
-        simulate_choose(planner, plan, simulated);
-    return rc;
-}
-
-/* Where --passes asks for a native run too, that comes first. */
-static void add_simulated_pass(struct plan *plan)
-{
-    bool has_native = false;
-
-    VEC_FOR (counter, &plan->counters) {
-        if (source_is_simulator((*counter)->source))
-            plan->is_simulated = true;
-        else
-            has_native = true;
-    }
-    plan->passes += plan->is_simulated && has_native;
+    for (size_t i = 0; i < count; i++)
+        if ((rc = express(planner, &plan->outputs.items[i], &simulated[i])) < 0)
+            return rc;
+    simulate_choose(planner, plan, simulated);
+    return 0;
 }
 
 /* Returns what the user should know before a simulated run, which is slow, starts; or NULL. */
@@ -213,48 +202,77 @@ static const char *notice_of(struct arena *arena, const struct plan *plan, enum 
                         missing > MAX_NAMED ? " and more" : "");
 }
 
-int plan_build(struct machine *machine, const struct request *request,
-               const struct plan_options *asked, struct plan *plan, struct error *error)
+static const char *default_profile_event(struct arena *arena, const struct plan_options *options,
+                                         struct plan *plan)
 {
-    struct plan_options settled = *asked;
-    const struct plan_options *options = &settled;
-    struct planner planner = {
-        .machine = machine, .request = request, .options = options, .error = error};
-    struct arena *arena = machine->arena;
+    if (options->simulate == SIMULATE_ALWAYS)
+        return "instructions";
+    if (options->purpose == PURPOSE_OFF_CPU_PROFILE)
+        return "cpu-clock";
+    if (probe_samples_cycles())
+        return "cycles";
+    VEC_ADD(arena, &plan->notes, "Cycles cannot be sampled here, so the event is cpu-clock.");
+    return "cpu-clock";
+}
 
-    *plan = (struct plan){.is_by_thread = options->by_thread, .simulator = options->simulator};
+static int choose_outputs(struct planner *planner, struct plan *plan)
+{
+    const struct request *request = planner->request;
+    struct arena *arena = planner->machine->arena;
+    int rc = resolve_request(planner, plan);
 
-    int rc = simulate_settle_mode(&settled, error);
-    if (rc == 0)
-        rc = model_parse(arena, options->simulator.cache_model, &plan->model, error);
-    if (rc == 0)
-        rc = resolve_request(&planner, plan);
+    if (rc < 0)
+        return rc;
     constraints_warn(arena, plan);
-    if (rc == 0 && constraints_check_modes(plan, error) < 0) {
-        rc = options->explains ? 0 : -EINVAL;
-        VEC_ADD(arena, &plan->warnings, arena_printf(arena, "%s", error->message));
+    if ((rc = constraints_check_modes(plan, planner->error)) < 0) {
+        if (!planner->options->explains)
+            return rc;
+        VEC_ADD(arena, &plan->warnings, arena_keep(arena, planner->error->message));
     }
     /* Finding out why there is no PMU would slow every default run. */
-    if (rc == 0 && request->is_default && options->simulate < SIMULATE_ALWAYS && !probe_cycles()) {
-        drop_outputs(plan, is_hardware);
+    if (request->is_default && planner->options->simulate < SIMULATE_ALWAYS && !probe_cycles()) {
+        drop_outputs(plan, is_default_hardware);
         VEC_ADD(arena, &plan->notes,
                 "No hardware counters here: --simulate counts instructions and branches; 'hwcount "
                 "doctor' says more.");
     }
-    if (rc == 0)
-        rc = plan_outputs(&planner, plan);
-    if (rc == 0 && request->sets.count)
-        drop_foreign_nodes(machine, plan);
-    if (rc == 0 && request->is_default)
-        drop_outputs(plan, is_uncountable);
-    if (rc == 0 && request->detail)
+    if ((rc = express_outputs(planner, plan)) < 0)
+        return rc;
+    if (request->sets.count)
+        drop_foreign_nodes(planner->machine, plan);
+    if (request->is_default)
+        drop_outputs(plan, is_uncountable_default);
+    if (request->detail && !planner->options->explains)
         drop_details(arena, plan);
-    if (rc == 0 && !arena->failed)
-        groups_arrange(machine, options, plan);
-    add_simulated_pass(plan);
-    plan->notice = notice_of(arena, plan, options->simulate);
-    if (rc == 0 && getenv("LIBPFM_FORCE_PMU") && uses_libpfm(plan))
+    return 0;
+}
+
+int plan_build(struct machine *machine, const struct request *request,
+               const struct plan_options *asked, struct plan *plan, struct error *error)
+{
+    struct plan_options options = *asked;
+    struct request of_profile = {0};
+    struct planner planner = {
+        .machine = machine, .request = request, .options = &options, .error = error};
+    struct arena *arena = machine->arena;
+    int rc;
+
+    *plan = (struct plan){.is_by_thread = options.by_thread, .simulator = options.simulator};
+    if ((rc = simulate_settle_mode(arena, &options, error)) < 0 ||
+        (rc = model_parse(arena, options.simulator.cache_model, &plan->model, error)) < 0)
+        return rc;
+    if (request->is_default && purpose_is_profile(options.purpose)) {
+        planner.request = &of_profile;
+        rc = request_add_events(arena, &of_profile, default_profile_event(arena, &options, plan),
+                                error);
+    }
+    if (rc < 0 || (rc = choose_outputs(&planner, plan)) < 0 || arena->failed)
+        return arena->failed ? ERROR_NO_MEMORY(error) : rc;
+    groups_arrange(machine, &options, plan);
+    simulate_add_pass(arena, plan);
+    plan->notice = notice_of(arena, plan, options.simulate);
+    if (getenv("LIBPFM_FORCE_PMU") && uses_libpfm(plan))
         VEC_ADD(arena, &plan->warnings,
                 "LIBPFM_FORCE_PMU is set, so libpfm4's encodings may be those of another CPU");
-    return arena->failed ? ERROR_NO_MEMORY(error) : rc;
+    return arena->failed ? ERROR_NO_MEMORY(error) : 0;
 }

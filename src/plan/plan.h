@@ -4,20 +4,24 @@
 #include "plan/cache_model.h"
 #include "plan/expression.h"
 
+/* One row of the report. */
 struct output {
-    const char *name;     /* as typed */
-    struct event_def def; /* zeroed, but for its name and family, for a user's metric */
-    bool is_own_metric;
+    const char *name;     /* The name as it was typed. */
+    struct event_def def; /* For a user's metric, this has only a name and a family. */
     const struct spec *spec;
     const struct metric *metric; /* The user's metric that it reports, or NULL. */
-    unsigned user_group;
-    const char *modifiers; /* of that group, as typed; or NULL */
     struct expression expression;
 };
 
+/* Do the terms period= or freq= say how often to sample it? */
+static inline bool output_has_rate(const struct output *output)
+{
+    return output->def.period || output->def.frequency;
+}
+
 struct plan {
     VEC(struct output) outputs;
-    counter_vec counters; /* each once, however many outputs use it */
+    counter_vec counters; /* Each is here once, however many outputs use it. */
     group_vec groups;
     counter_vec core_clocks; /* On a hybrid CPU, these run while a task is on each kind of core. */
     unsigned passes, turns;

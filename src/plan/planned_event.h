@@ -5,26 +5,27 @@
 #include "plan/simulator_options.h"
 
 struct plan_options {
+    enum purpose purpose;
     enum simulate simulate;
     struct simulator_options simulator;
     struct simulator_obstacle obstacle;
     bool simulates_only_if_asked; /* SIMULATE_AUTO then means SIMULATE_NEVER. */
-    bool is_in_library;
-    bool has_rusage; /* the counts cover just what wait4() does: a whole command, launched */
+    bool is_in_library;           /* A program counts itself, in the simulator if it runs there. */
+    bool has_rusage; /* The counts cover what wait4() reports: the whole of a launched command. */
     bool in_passes;
-    bool by_thread;  /* each thread of a launched command reports its own counts */
-    bool probes_all; /* nothing will be run, so open even what is sure to work */
-    bool explains;   /* choose this CPU's formulas even without a PMU, and take any known names */
+    bool by_thread;  /* Each thread of a launched command reports its own counts. */
+    bool probes_all; /* Nothing will be run, so even software events are opened to try them. */
+    bool explains;   /* The plan is only shown, so events that cannot be mixed are no error. */
 };
 
 struct planned_event {
     struct event_def def;
-    counter_vec parts; /* summed: one for each kind of core. None if it is refused */
+    counter_vec parts; /* The counters to sum, one for each PMU. A refused event has none. */
     struct reason reason;
     /* Set if a kind of core lacks it: what to say if the program runs there. */
     struct reason missing;
     bool is_of_one_core; /* The user named it for one kind of core. */
-    const char *note;    /* where it is counted otherwise than asked */
+    const char *note;    /* How the count differs from what was asked for, or NULL. */
 };
 
 /*
@@ -40,5 +41,5 @@ static inline bool event_is_resource(const struct db_event *builtin)
     return builtin && builtin->usage && !db_layout_of(builtin);
 }
 
-/* Fills in the rest from operand->def, for one of the simulator's quantities. */
-void planned_event_for_simulator(struct machine *machine, struct planned_event *operand);
+/* Fills in the rest from event->def, for one of the simulator's quantities. */
+void planned_event_for_simulator(struct machine *machine, struct planned_event *event);

@@ -3,7 +3,23 @@
 #include "plan/topdown.h"
 #include "sys/simulator.h"
 
-int simulate_settle_mode(struct plan_options *options, struct error *error)
+static enum simulate mode_for_purpose(struct arena *arena, const struct plan_options *options)
+{
+    switch (options->purpose) {
+    case PURPOSE_SIMULATED_BASELINE:
+        return SIMULATE_ALWAYS;
+    case PURPOSE_SUITE:
+        return simulator_find(arena) ? SIMULATE_ALWAYS : SIMULATE_NEVER;
+    case PURPOSE_COUNT:
+    case PURPOSE_PROFILE:
+        return options->obstacle.option || options->simulates_only_if_asked ? SIMULATE_NEVER
+                                                                            : SIMULATE_AUTO;
+    default:
+        return SIMULATE_NEVER;
+    }
+}
+
+int simulate_settle_mode(struct arena *arena, struct plan_options *options, struct error *error)
 {
     struct simulator_obstacle obstacle = options->obstacle;
     size_t inside = options->simulator.inside.count;
@@ -16,13 +32,15 @@ int simulate_settle_mode(struct plan_options *options, struct error *error)
     if (inside && options->in_passes)
         obstacle = (struct simulator_obstacle){
             "--passes", "a native run would count the whole program; use --regions for that"};
-    if (inside)
+    if (options->is_in_library)
+        options->simulate = simulator_ask(SIM_WATCH, 0, 0) ? SIMULATE_INSIDE : SIMULATE_NEVER;
+    else if (inside)
         options->simulate = SIMULATE_ALWAYS;
+    else if (options->simulate == SIMULATE_AUTO)
+        options->simulate = mode_for_purpose(arena, options);
     if (options->simulate == SIMULATE_ALWAYS && obstacle.option)
         return ERROR(error, EINVAL, "%s cannot go with %s: %s", inside ? "--inside" : "--simulate",
                      obstacle.option, obstacle.why);
-    if (options->simulate == SIMULATE_AUTO && (obstacle.option || options->simulates_only_if_asked))
-        options->simulate = SIMULATE_NEVER;
     return 0;
 }
 
@@ -34,7 +52,9 @@ static bool should_simulate(const struct planner *planner, const struct plan *pl
     if (planner->options->simulate != SIMULATE_AUTO)
         return planner->options->simulate != SIMULATE_NEVER;
     for (size_t i = 0; i < plan->outputs.count; i++) {
-        if (!plan->outputs.items[i].expression.reason.cause)
+        const struct output *output = &plan->outputs.items[i];
+
+        if (!output->expression.reason.cause || output_has_rate(output))
             return false;
         has_answer |= !simulated[i].reason.cause;
     }
@@ -127,4 +147,23 @@ uint64_t simulate_quantities(const struct plan *plan)
         if (source_is_simulator((*counter)->source))
             quantities |= SIM_BIT((*counter)->encoding.config);
     return quantities;
+}
+
+void simulate_add_pass(struct arena *arena, struct plan *plan)
+{
+    bool has_native = false;
+    bool has_modelled = false;
+
+    VEC_FOR (counter, &plan->counters) {
+        plan->is_simulated |= source_is_simulator((*counter)->source);
+        has_native |= !source_is_simulator((*counter)->source);
+        has_modelled |= (*counter)->source == SOURCE_MODELLED;
+    }
+    plan->passes += plan->is_simulated && has_native;
+    if (plan->simulator.cache_model && !has_modelled)
+        VEC_ADD(arena, &plan->warnings,
+                plan->is_simulated ? "--cache-model changes none of these events"
+                                   : "--cache-model changes nothing without --simulate");
+    if (plan->simulator.has_native_cpu && !plan->is_simulated)
+        VEC_ADD(arena, &plan->warnings, "--simulated-cpu changes nothing without --simulate");
 }

@@ -3,8 +3,11 @@
 
 #include "plan/plan.h"
 
-/* An obstacle is an error if simulation was asked for, and otherwise keeps it from happening. */
-int simulate_settle_mode(struct plan_options *options, struct error *error);
+/*
+ * Decides options->simulate as far as that is possible before the events are known. An obstacle is
+ * an error if the run must be simulated, and otherwise keeps it from being so.
+ */
+int simulate_settle_mode(struct arena *arena, struct plan_options *options, struct error *error);
 
 /*
  * The plan's outputs have their native expressions; `simulated` has the simulator's for each.
@@ -12,6 +15,9 @@ int simulate_settle_mode(struct plan_options *options, struct error *error);
  */
 void simulate_choose(const struct planner *planner, struct plan *plan,
                      const struct expression *simulated);
+
+/* Adds a last pass for the simulator's counters, if any. Warns of its options that do nothing. */
+void simulate_add_pass(struct arena *arena, struct plan *plan);
 
 /* The set of the simulator's quantities that the plan needs. */
 uint64_t simulate_quantities(const struct plan *plan);

@@ -7,8 +7,24 @@ enum simulate {
     SIMULATE_NEVER,
     SIMULATE_AUTO, /* Only if events were named, and nothing else can count any of them. */
     SIMULATE_ALWAYS,
-    SIMULATE_INSIDE, /* The calling program already runs in the simulator. */
+    SIMULATE_INSIDE, /* The planner found that the library's caller runs in the simulator. */
 };
+
+/* What a plan is for. It decides the default event of a profile, and what SIMULATE_AUTO does. */
+enum purpose {
+    PURPOSE_COUNT,
+    PURPOSE_SUITE,           /* A new baseline that machines with and without a PMU will share. */
+    PURPOSE_NATIVE_BASELINE, /* A run to hold against a baseline that was counted natively. */
+    PURPOSE_SIMULATED_BASELINE, /* The same for a baseline that was simulated. */
+    PURPOSE_PROFILE,
+    PURPOSE_PROFILE_AT_RATE, /* The user chose how often to sample. */
+    PURPOSE_OFF_CPU_PROFILE,
+};
+
+static inline bool purpose_is_profile(enum purpose purpose)
+{
+    return purpose >= PURPOSE_PROFILE;
+}
 
 enum { MAX_INSIDE = 64 };
 

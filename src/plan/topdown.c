@@ -51,7 +51,7 @@ static void place(struct assignment *a, const counter_vec *counters)
 static void gather(struct arena *arena, const struct output *output, const struct pmu *core,
                    counter_vec *counters)
 {
-    if (!output_is_topdown(output) || output->user_group || output->expression.reason.cause)
+    if (!output_is_topdown(output) || output->spec->group || output->expression.reason.cause)
         return;
     VEC_FOR (event, &output->expression.operands)
         VEC_FOR (counter, &(*event)->parts)

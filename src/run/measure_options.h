@@ -6,6 +6,7 @@
 
 struct measure_options {
     struct request request;
+    enum purpose purpose;
     enum simulate simulate;
     struct simulator_options simulator;
     bool simulates_only_if_asked;
