@@ -24,9 +24,7 @@ int cli_doctor(struct cli *cli, int argc, char **argv)
     struct report_buffer out;
     int rc = cli_parse(cli, &argp, "doctor", NULL, argc, argv);
 
-    if (rc == 0)
-        rc = cli_open_report(cli, &out);
-    if (rc < 0)
+    if (rc < 0 || (rc = cli_open_report(cli, &out)) < 0)
         return rc;
     doctor_run(&cli->machine, &findings);
     if (cli->format == FORMAT_JSON)

@@ -30,12 +30,10 @@ int cli_explain(struct cli *cli, int argc, char **argv)
     struct report_buffer out;
     int rc = cli_parse(cli, &argp, "explain", NULL, argc, argv);
 
-    if (rc == 0)
-        rc = explain_events(&cli->machine, &cli->options.request, cli->options.simulate,
-                            &explanations, &cli->error);
-    if (rc == 0)
-        rc = cli_open_report(cli, &out);
-    if (rc < 0)
+    if (rc < 0 ||
+        (rc = explain_events(&cli->machine, &cli->options.request, cli->options.simulate,
+                             cli->options.simulator, &explanations, &cli->error)) < 0 ||
+        (rc = cli_open_report(cli, &out)) < 0)
         return rc;
     if (cli->format == FORMAT_JSON)
         explain_json(&out, &explanations);

@@ -9,7 +9,7 @@ enum { KEY_AVAILABLE = 0x200, KEY_FAMILY, KEY_COMPLETE, LONGEST_PATTERN = 1024 }
 
 struct listing_options {
     struct listing_filter filter;
-    const char *typed; /* to complete, or NULL */
+    const char *typed; /* The text of --complete, or NULL. */
 };
 
 static error_t parse(int key, char *text, struct argp_state *state)
@@ -34,6 +34,13 @@ static error_t parse(int key, char *text, struct argp_state *state)
             return to_argp_error(ERROR(&cli->error, E2BIG,
                                        "the pattern is too long: the limit is %d bytes",
                                        LONGEST_PATTERN));
+        return 0;
+    case ARGP_KEY_END:
+        if (options->typed &&
+            (filter->pattern || filter->family || filter->only_available || cli->format))
+            return to_argp_error(
+                ERROR(&cli->error, EINVAL,
+                      "--complete cannot go with a pattern, --family, --available or --json"));
         return 0;
     default:
         return cli_default(key, state);
@@ -83,14 +90,14 @@ int cli_list(struct cli *cli, int argc, char **argv)
     struct report_buffer out;
     int rc = cli_parse(cli, &argp, "list", &options, argc, argv);
 
-    if (rc == 0 && options.typed)
+    if (rc < 0)
+        return rc;
+    if (options.typed)
         return complete(cli, options.typed);
     options.filter.simulate = cli->options.simulate;
-    if (rc == 0)
-        rc = list_events(&cli->machine, &options.filter, &listing, &cli->error);
-    if (rc == 0)
-        rc = cli_open_report(cli, &out);
-    if (rc != 0)
+    options.filter.simulator = cli->options.simulator;
+    if ((rc = list_events(&cli->machine, &options.filter, &listing, &cli->error)) < 0 ||
+        (rc = cli_open_report(cli, &out)) < 0)
         return rc;
     if (cli->format == FORMAT_JSON)
         list_json(&out, &listing);

@@ -75,12 +75,17 @@ static int apply_common(const struct term_target *t, const struct qualifier *ter
         return store(t, key, term->key, term->value);
     if (!term->value.text)
         return ERROR_AT(t->error, term->key, "'%s' needs a value", key);
-    if (name_equal(key, "period"))
-        return read_number(term->value, key, INT64_MAX, &t->def->period, t->error);
-    if (name_equal(key, "freq"))
-        return read_number(term->value, key, INT32_MAX, &t->def->frequency, t->error);
-    t->def->label = unquoted(t->machine->arena, term->value.text);
-    return 0;
+    if (name_equal(key, "name")) {
+        t->def->label = unquoted(t->machine->arena, term->value.text);
+        return 0;
+    }
+
+    bool is_period = name_equal(key, "period");
+    uint64_t *rate = is_period ? &t->def->period : &t->def->frequency;
+    int rc = read_number(term->value, key, is_period ? INT64_MAX : INT32_MAX, rate, t->error);
+    if (rc == 0 && !*rate)
+        return ERROR_AT(t->error, term->value, "%s cannot be 0", key);
+    return rc;
 }
 
 int term_apply(const struct term_target *t, const struct qualifier *term)

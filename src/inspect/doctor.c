@@ -31,18 +31,15 @@ static void find(struct doctor *d, const char *name, enum health health, const c
     VEC_ADD(d->arena, &d->findings->findings, (struct finding){name, value, health, reason});
 }
 
-/* The way that a run would take, so that the reasons are the same. */
+/* Plans the event as a run would, so that doctor gives the same reasons. */
 static struct expression try_event(struct doctor *d, const char *name)
 {
     static const struct plan_options options = {.probes_all = true};
-    struct request request = {0};
     struct error error;
     struct plan plan;
 
-    if (request_add_events(d->arena, &request, name, &error) < 0 ||
-        plan_build(d->machine, &request, &options, &plan, &error) < 0)
-        return (struct expression){
-            .reason = reason_of(arena_printf(d->arena, "%s", error.message), NULL)};
+    if (plan_events(d->machine, name, &options, &plan, &error) < 0)
+        return (struct expression){.reason = reason_of(arena_keep(d->arena, error.message), NULL)};
     return plan.outputs.items[0].expression;
 }
 
@@ -149,11 +146,10 @@ static void check_pmus(struct doctor *d)
                                arena_printf(d->arena, "%ld general counters on %s",
                                             finding.counters, (*pmu)->name));
     }
-    find(d, "hardware", reason.cause ? HEALTH_MISSING : HEALTH_OK,
-         reason.cause ? "no hardware counters"
-         : cores      ? cores
-                      : "cycles can be counted",
-         reason);
+    if (reason.cause)
+        find(d, "hardware", HEALTH_MISSING, "no hardware counters", reason);
+    else
+        find(d, "hardware", HEALTH_OK, cores ? cores : "cycles can be counted", NO_REASON);
     find(d, "nmi-watchdog", watchdog.cause && !reason.cause ? HEALTH_LIMITED : HEALTH_OK,
          watchdog.cause ? "on" : "off", reason.cause ? NO_REASON : watchdog);
 }

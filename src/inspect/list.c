@@ -23,20 +23,19 @@ static const char *countable_name(struct arena *arena, const struct catalog_entr
     return name;
 }
 
-static int try_entry(struct machine *machine, enum simulate simulate, struct listed *listed,
-                     struct error *error)
+static int try_entry(struct machine *machine, const struct listing_filter *filter,
+                     struct listed *listed, struct error *error)
 {
-    const struct plan_options options = {
-        .simulate = simulate, .has_rusage = true, .probes_all = true};
+    const struct plan_options options = {.simulate = filter->simulate,
+                                         .simulator = filter->simulator,
+                                         .has_rusage = true,
+                                         .probes_all = true};
     struct arena *arena = machine->arena;
-    struct request request = {0};
     struct plan plan;
-    int rc = request_add_events(arena, &request, countable_name(arena, &listed->entry), error);
+    int rc = plan_events(machine, countable_name(arena, &listed->entry), &options, &plan, error);
 
-    if (rc == 0)
-        rc = plan_build(machine, &request, &options, &plan, error);
-    if (rc != 0) {
-        listed->reason = reason_of(arena_printf(arena, "%s", error->message), NULL);
+    if (rc < 0) {
+        listed->reason = reason_of(arena_keep(arena, error->message), NULL);
         return rc == -ENOMEM ? rc : 0;
     }
 
@@ -81,7 +80,7 @@ static int list_family(struct machine *machine, const struct listing_filter *fil
         const struct listed *alike = tried_alike(tried, entry);
         struct listed listed = alike ? *alike : (struct listed){0};
         listed.entry = *entry;
-        rc = alike ? 0 : try_entry(machine, filter->simulate, &listed, error);
+        rc = alike ? 0 : try_entry(machine, filter, &listed, error);
         if (rc < 0)
             return rc;
         tried[name_starts_with(entry->name, "syscalls:")] = listed;
@@ -89,6 +88,20 @@ static int list_family(struct machine *machine, const struct listing_filter *fil
             VEC_ADD(arena, &family->events, listed);
     }
     return 0;
+}
+
+/* Plans one event, so that a wrong option for the simulator is an error as it is in a run. */
+static int check_options(struct machine *machine, const struct listing_filter *filter,
+                         struct listing *listing, struct error *error)
+{
+    const struct plan_options options = {.simulate = filter->simulate,
+                                         .simulator = filter->simulator};
+    struct plan plan;
+
+    if (filter->simulator.cache_model || filter->simulator.has_native_cpu)
+        VEC_ADD(machine->arena, &listing->warnings,
+                "--cache-model and --simulated-cpu change a run's counts, and not this list");
+    return plan_events(machine, "dummy", &options, &plan, error);
 }
 
 int list_events(struct machine *machine, const struct listing_filter *filter,
@@ -99,6 +112,10 @@ int list_events(struct machine *machine, const struct listing_filter *filter,
     string_vec names = {0};
 
     *listing = (struct listing){0};
+
+    int rc = check_options(machine, filter, listing, error);
+    if (rc < 0)
+        return rc;
     VEC_FOR (each, &families) {
         struct listed_family family = {.family = *each};
 
@@ -106,15 +123,13 @@ int list_events(struct machine *machine, const struct listing_filter *filter,
         if (filter->family ? !name_equal(filter->family, each->name)
                            : !filter->pattern && strcmp(each->name, "tracepoint") == 0)
             continue;
-        int rc = list_family(machine, filter, &family, listing, error);
-        if (rc < 0)
+        if ((rc = list_family(machine, filter, &family, listing, error)) < 0)
             return rc;
         if (family.events.count)
             VEC_ADD(arena, &listing->families, family);
     }
     if (filter->family && !name_find(&names, filter->family)) {
-        int rc = ERROR_AT(error, word_of(filter->family), "unknown family '%s'", filter->family);
-
+        rc = ERROR_AT(error, word_of(filter->family), "unknown family '%s'", filter->family);
         suggest_choices(arena, error, filter->family, "families", &names);
         return rc;
     }
@@ -153,7 +168,7 @@ static int explain_output(struct planner *planner, struct explanation *x)
 {
     const struct event_def *def = &x->output->def;
     const struct expression *expression = &x->output->expression;
-    int rc = 0;
+    int rc;
 
     x->fields = event_decode(planner->machine, def);
     x->type_name = def->has_encoding ? event_type_name(planner->machine, def->encoding.type) : NULL;
@@ -164,26 +179,34 @@ static int explain_output(struct planner *planner, struct explanation *x)
     if (!def->has_encoding && expression->via && !expression->is_equivalent)
         x->definition = expression->via;
     DB_FOR (row, db_formulas, def->builtin->formulas)
-        if (rc == 0 && formula_is_for_event(def, row))
-            rc = add_alternative(planner, row, x);
-    return rc;
+        if (formula_is_for_event(def, row) && (rc = add_alternative(planner, row, x)) < 0)
+            return rc;
+    return 0;
 }
 
 int explain_events(struct machine *machine, const struct request *request, enum simulate simulate,
-                   struct explanations *explanations, struct error *error)
+                   struct simulator_options simulator, struct explanations *explanations,
+                   struct error *error)
 {
-    const struct plan_options options = {
-        .simulate = simulate, .has_rusage = true, .probes_all = true, .explains = true};
+    const struct plan_options options = {.simulate = simulate,
+                                         .simulator = simulator,
+                                         .has_rusage = true,
+                                         .probes_all = true,
+                                         .explains = true};
     struct planner planner = {
         .machine = machine, .request = request, .options = &options, .error = error};
 
     *explanations = (struct explanations){0};
-    int rc = plan_build(machine, request, &options, &explanations->plan, error);
-    for (size_t i = 0; rc == 0 && i < explanations->plan.outputs.count; i++) {
-        struct explanation x = {.output = &explanations->plan.outputs.items[i]};
 
-        rc = explain_output(&planner, &x);
+    int rc = plan_build(machine, request, &options, &explanations->plan, error);
+    if (rc < 0)
+        return rc;
+    VEC_FOR (output, &explanations->plan.outputs) {
+        struct explanation x = {.output = output};
+
+        if ((rc = explain_output(&planner, &x)) < 0)
+            return rc;
         VEC_ADD(machine->arena, &explanations->events, x);
     }
-    return rc;
+    return 0;
 }

@@ -25,9 +25,10 @@ struct listing {
 };
 
 struct listing_filter {
-    const char *family, *pattern; /* NULL for any */
+    const char *family, *pattern; /* Each is NULL to match anything. */
     bool only_available;
     enum simulate simulate;
+    struct simulator_options simulator;
 };
 
 int list_events(struct machine *machine, const struct listing_filter *filter,
@@ -36,7 +37,7 @@ int list_events(struct machine *machine, const struct listing_filter *filter,
 /* One of the formulas that the tables hold for a name. */
 struct alternative {
     const struct db_formula *row;
-    string_vec cpus; /* that it is for; none for any */
+    string_vec cpus; /* The CPUs that it is for. With none, it is for any. */
     bool suits_here; /* It is for this machine's CPU, and so has an expression. */
     struct expression expression;
 };
@@ -44,7 +45,7 @@ struct alternative {
 struct explanation {
     const struct output *output;
     const char *type_name;
-    const char *definition; /* its own formula, on whatever host; else NULL */
+    const char *definition; /* Its own formula, whatever the host; or NULL. */
     field_vec fields;
     VEC(struct alternative) alternatives;
 };
@@ -55,4 +56,5 @@ struct explanations {
 };
 
 int explain_events(struct machine *machine, const struct request *request, enum simulate simulate,
-                   struct explanations *explanations, struct error *error);
+                   struct simulator_options simulator, struct explanations *explanations,
+                   struct error *error);

@@ -208,7 +208,9 @@ int expression_of_event(struct planner *planner, const struct event_def *def,
     const struct db_cpu *home = cpu_of_event(def);
 
     if (planner->simulates) {
-        if (!def->builtin || exclusions_of(def->modifiers).user) {
+        struct exclusions excludes = exclusions_of(def->modifiers);
+
+        if (!def->builtin || excludes.user || excludes.host) {
             expression->reason = NOT_SIMULATED;
             return 0;
         }

@@ -1,5 +1,7 @@
 #include "plan/event_constraints.h"
 
+#include "event/cpus.h"
+
 static bool satisfies(const struct db_need *need, uint64_t config)
 {
     return need->value ? (config & need->field) == need->value : (config & need->field) != 0;
@@ -31,15 +33,25 @@ static bool is_met(const struct plan *plan, const struct event_def *def, const s
     return false;
 }
 
-void constraints_warn(struct arena *arena, struct plan *plan)
+void constraints_check_needs(struct machine *machine, bool may_refuse, struct plan *plan)
 {
+    struct arena *arena = machine->arena;
+
     VEC_FOR (output, &plan->outputs) {
-        if (!output->def.builtin)
+        struct event_def *def = &output->def;
+
+        if (!def->builtin)
             continue;
-        DB_FOR (need, db_needs, output->def.builtin->needs)
-            if (!is_met(plan, &output->def, need))
-                strings_intern(arena, &plan->warnings,
-                               arena_join(arena, output->def.name, " ", db_string(need->message)));
+        DB_FOR (need, db_needs, def->builtin->needs) {
+            const char *message = db_string(need->message);
+
+            if (is_met(plan, def, need))
+                continue;
+            if (may_refuse && cpu_is_among(machine, NULL, cpu_bit(cpu_of_event(def))))
+                def->reason = reason_parse(arena, arena_join(arena, "it", " ", message));
+            else
+                strings_intern(arena, &plan->warnings, arena_join(arena, def->name, " ", message));
+        }
     }
 }
 

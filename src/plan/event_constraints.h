@@ -3,8 +3,11 @@
 
 #include "plan/plan.h"
 
-/* Adds a warning to the plan for each need that is not met. */
-void constraints_warn(struct arena *arena, struct plan *plan);
+/*
+ * An event that lacks the companion or the qualifier that it needs would read a false 0 on its own
+ * CPU. With `may_refuse` it gets a reason there. Otherwise the plan gets a warning.
+ */
+void constraints_check_needs(struct machine *machine, bool may_refuse, struct plan *plan);
 
 /* Fails if the plan has events whose modes cannot be mixed. */
 int constraints_check_modes(const struct plan *plan, struct error *error);

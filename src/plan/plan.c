@@ -223,7 +223,9 @@ static int choose_outputs(struct planner *planner, struct plan *plan)
 
     if (rc < 0)
         return rc;
-    constraints_warn(arena, plan);
+    /* A program may build its set one event at a time, and name the companion later. */
+    constraints_check_needs(planner->machine,
+                            !planner->options->explains && !planner->options->is_in_library, plan);
     if ((rc = constraints_check_modes(plan, planner->error)) < 0) {
         if (!planner->options->explains)
             return rc;
@@ -275,4 +277,13 @@ int plan_build(struct machine *machine, const struct request *request,
         VEC_ADD(arena, &plan->warnings,
                 "LIBPFM_FORCE_PMU is set, so libpfm4's encodings may be those of another CPU");
     return arena->failed ? ERROR_NO_MEMORY(error) : 0;
+}
+
+int plan_events(struct machine *machine, const char *list, const struct plan_options *options,
+                struct plan *plan, struct error *error)
+{
+    struct request request = {0};
+    int rc = request_add_events(machine->arena, &request, list, error);
+
+    return rc < 0 ? rc : plan_build(machine, &request, options, plan, error);
 }

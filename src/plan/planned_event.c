@@ -24,7 +24,8 @@ static struct counter counter_of(struct machine *machine, const struct event_def
 
     if (counter.source == SOURCE_HARDWARE && !event_is_on_cores(def))
         counter.pmu = def->instances.count ? def->instances.items[0].pmu : def->pmu;
-    if (def->is_any_mode)
+    /* A system call's tracepoint fires with the user's registers, and :k would read 0. */
+    if (def->is_any_mode && !unit_is_time(def->unit))
         counter.excludes.user = false;
     if (machine_access(machine) != ACCESS_ALL && !counter.excludes.kernel &&
         !counter.excludes.user && !counter_is_cpu_wide(&counter)) {
@@ -45,6 +46,9 @@ static struct reason foresee(struct machine *machine, const struct event_def *de
 
     if (counter->excludes.user && counter->excludes.kernel)
         return reason_of("Linux counts nothing in hypervisor mode alone", "add u or k");
+    if (counter->excludes.host && counter->source == SOURCE_SOFTWARE)
+        return reason_of("the kernel would ignore :G for this event, and count the host",
+                         "leave out :G, or count it inside the guest");
     if (access == ACCESS_NONE)
         return diagnose_access(machine);
     if (access == ACCESS_USER && counter_is_cpu_wide(counter))
@@ -239,7 +243,7 @@ static bool may_rusage_stand_in(struct machine *machine, const struct plan_optio
 {
     struct exclusions excludes = exclusions_of(def->modifiers);
 
-    if (!options->has_rusage || !def->builtin || !def->builtin->usage)
+    if (!options->has_rusage || !def->builtin || !def->builtin->usage || excludes.host)
         return false;
     if (machine_access(machine) != ACCESS_NONE)
         return def->builtin->is_kernel_only;

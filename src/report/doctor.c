@@ -6,7 +6,9 @@ static const char *const health_names[] = {"info", "ok", "limited", "missing"};
 
 static const char *kind_of(const struct pmu *pmu)
 {
-    return pmu->is_core ? "core" : pmu->is_cpu_wide ? "cpu-wide" : "other";
+    if (pmu->is_core)
+        return "core";
+    return pmu->is_cpu_wide ? "cpu-wide" : "other";
 }
 
 void doctor_text(struct report_buffer *out, const struct doctor_findings *findings)

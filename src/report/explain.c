@@ -11,18 +11,43 @@ static const char *hex(struct arena *arena, uint64_t value)
     return arena_printf(arena, "0x%" PRIx64, value);
 }
 
+/* The members of perf_event_attr that the event's modifiers set. */
+static string_vec flags_of(struct arena *arena, const struct event_def *def)
+{
+    struct exclusions excludes = exclusions_of(def->modifiers);
+    const struct {
+        const char *name;
+        bool is_set;
+    } flags[] = {{"exclude_user", excludes.user},
+                 {"exclude_kernel", excludes.kernel},
+                 {"exclude_hv", excludes.hypervisor},
+                 {"exclude_host", excludes.host},
+                 {"exclude_guest", excludes.guest},
+                 {"exclude_idle", excludes.idle},
+                 {"pinned", def->modifiers.pinned},
+                 {"exclusive", def->modifiers.exclusive},
+                 {"precise_ip", def->modifiers.precise || def->modifiers.max_precise}};
+    string_vec names = {0};
+
+    for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
+        if (flags[i].is_set)
+            VEC_ADD(arena, &names, flags[i].name);
+    return names;
+}
+
 static const char *attr_text(struct arena *arena, const struct event_def *def)
 {
     const struct encoding *encoding = &def->encoding;
-    struct exclusions excludes = exclusions_of(def->modifiers);
+    string_vec flags = flags_of(arena, def);
     const char *text = arena_printf(arena, "config=%s", hex(arena, encoding->config));
 
     if (encoding->config1)
         text = arena_join(arena, text, " config1=", hex(arena, encoding->config1));
     if (encoding->config2)
         text = arena_join(arena, text, " config2=", hex(arena, encoding->config2));
-    return arena_printf(arena, "%s%s%s", text, excludes.user ? " exclude_user" : "",
-                        excludes.kernel ? " exclude_kernel" : "");
+    VEC_FOR (flag, &flags)
+        text = arena_join(arena, text, " ", *flag);
+    return text;
 }
 
 static void print_item(struct report_buffer *out, const char *label, const char *text)
@@ -47,15 +72,13 @@ static void print_fields(struct report_buffer *out, const field_vec *fields)
 static const char *alternative_text(struct arena *arena, const struct alternative *alternative)
 {
     const struct db_formula *row = alternative->row;
-    const char *cpus = NULL;
+    const char *cpus = row->is_simulated ? "the simulator" : NULL;
 
     VEC_FOR (cpu, &alternative->cpus)
         cpus = arena_join(arena, cpus, ", ", *cpu);
     return arena_printf(arena, "%s (%s, on %s%s%s)", db_string(row->text), match_names[row->match],
-                        row->is_simulated ? "the simulator"
-                        : cpus            ? cpus
-                                          : "any CPU",
-                        row->note ? "; " : "", row->note ? db_string(row->note) : "");
+                        cpus ? cpus : "any CPU", row->note ? "; " : "",
+                        row->note ? db_string(row->note) : "");
 }
 
 static void print_fate(struct report_buffer *out, const struct explanation *x)
@@ -93,6 +116,7 @@ static void print_explanation(struct report_buffer *out, const struct explanatio
         print_item(out, "attr",
                    arena_printf(arena, "type=%u (%s) %s", def->encoding.type, x->type_name,
                                 attr_text(arena, def)));
+    print_item(out, "filter", def->filter);
     print_item(out, "formula", x->definition);
     print_fields(out, &x->fields);
     print_fate(out, x);
@@ -115,6 +139,7 @@ void explain_text(struct report_buffer *out, const struct explanations *explanat
 static void put_attr(struct arena *arena, json_t *object, const struct event_def *def)
 {
     struct exclusions excludes = exclusions_of(def->modifiers);
+    string_vec flags = flags_of(arena, def);
 
     if (!def->has_encoding) {
         put(object, "attr", json_null());
@@ -128,6 +153,7 @@ static void put_attr(struct arena *arena, json_t *object, const struct event_def
     put_text(arena, attr, "config2", hex(arena, def->encoding.config2));
     put(attr, "exclude_user", json_boolean(excludes.user));
     put(attr, "exclude_kernel", json_boolean(excludes.kernel));
+    put(attr, "flags", document_texts(arena, &flags));
     if (def->encoding.bp_type)
         put(attr, "bp_type", json_integer(def->encoding.bp_type));
 }

@@ -70,6 +70,29 @@ static bool has_counted_part(const struct value *value)
     return false;
 }
 
+/* perf's users write these by habit. The count is sound, but is not what they may take it for. */
+static void note_unused_modifiers(struct arena *arena, const struct output *output,
+                                  struct value *value)
+{
+    struct modifiers asked = output->def.modifiers;
+    struct exclusions excludes = exclusions_of(asked);
+
+    if (asked.precise || asked.max_precise)
+        value_add_note(arena, value,
+                       ":p and :P ask for precise samples, and change no count; 'hwcount record' "
+                       "uses them");
+    if (output_has_rate(output))
+        value_add_note(arena, value,
+                       "period= and freq= change no count; 'hwcount record' uses them");
+    if ((excludes.user || excludes.kernel || excludes.host) && value->scope == SCOPE_ALL &&
+        output->def.encoding.type != PERF_TYPE_TRACEPOINT && value->source < SOURCE_HARDWARE)
+        value_add_note(arena, value,
+                       "it covers all modes, whatever its modifiers say; user_time and "
+                       "system_time divide CPU time by mode");
+    if (excludes.idle)
+        value_add_note(arena, value, "Linux heeds :I only where it samples a clock");
+}
+
 static struct value value_of_output(const struct window *w, const struct output *output)
 {
     struct value value = evaluate_prospect(output, w->evaluation->readings);
@@ -84,10 +107,7 @@ static struct value value_of_output(const struct window *w, const struct output 
     if (builtin && unit_is_time(value.unit) && value.number.is_real &&
         !output->expression.operands.count)
         value.number = number_of_count((uint64_t)(value.number.real + 0.5));
-    if (output->def.modifiers.precise || output->def.modifiers.max_precise)
-        value_add_note(
-            w->evaluation->arena, &value,
-            ":p and :P ask for precise samples, and change no count; 'hwcount record' uses them");
+    note_unused_modifiers(w->evaluation->arena, output, &value);
     value_settle(&value);
     if (!value.reason.cause)
         return value;

@@ -33,9 +33,14 @@ static int choose_rate(struct recording *r, const struct planned_event *event, s
     bool is_clock = unit_is_time(event->def.unit);
     long limit =
         file_number(r->arena, "/proc/sys/kernel/perf_event_max_sample_rate", DEFAULT_FREQUENCY);
+    const struct output *output = &r->plan->outputs.items[0];
 
-    profile->period = r->options->period;
-    profile->frequency = r->options->frequency;
+    if (output->def.period && output->def.frequency)
+        return ERROR(error, EINVAL, "period= and freq= cannot go together");
+    if (output_has_rate(output) && (r->options->period || r->options->frequency))
+        return ERROR(error, EINVAL, "-c and -F cannot go with the terms period= and freq=");
+    profile->period = output->def.period + r->options->period;
+    profile->frequency = output->def.frequency + r->options->frequency;
     /* What the kernel counts itself is rare enough to be taken every time, and so exactly. */
     if (!profile->period && !profile->frequency && counter->source == SOURCE_SOFTWARE && !is_clock)
         profile->period = 1;
@@ -52,8 +57,8 @@ static int choose_rate(struct recording *r, const struct planned_event *event, s
                      "a clock's threshold is in nanoseconds, and the kernel's shortest is %d",
                      MIN_CLOCK_PERIOD);
     /* A clock counts kernel time whatever is asked, but does not sample there. */
-    if (is_clock && counter->excludes.kernel)
-        profile->event.scope = SCOPE_USER;
+    if (is_clock && (counter->excludes.kernel || counter->excludes.user))
+        profile->event.scope = counter->excludes.kernel ? SCOPE_USER : SCOPE_KERNEL;
     return 0;
 }
 

@@ -70,9 +70,10 @@ static void close_all(struct collector *collector, struct session *s)
 
 static int find_terms(struct recording *r, term_vec *terms, struct error *error)
 {
-    if (r->options->period || r->options->frequency)
+    if (r->options->period || r->options->frequency || output_has_rate(r->plan->outputs.items))
         return ERROR(error, EINVAL,
-                     "the simulator takes no samples, so -c and -F cannot go with it");
+                     "the simulator takes no samples, so -c and -F cannot go with it, nor period= "
+                     "and freq=");
     if (!linear_terms(r->arena, &r->plan->outputs.items[0].expression, terms))
         return ERROR(
             error, EINVAL,

@@ -84,7 +84,7 @@ escr_writes() {
     holds 'all(.events[]; .status == "counted")'
 }
 
-@test "an event that needs a companion warns when it has none" {
-    result lonely
-    holds '.warnings[0] | test("p4-uop-type")'
+@test "an event that needs a companion is refused when it has none" {
+    outcome lonely 125
+    says "p4-uop-type"
 }
