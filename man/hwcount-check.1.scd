@@ -103,7 +103,8 @@ Whatever the format and the file of the report, the verdict is also on standard 
 
 *--bencher* _file_, *--benchmark-action* _file_
 	Also write the new values in version 0 of the Bencher Metric Format, or as
-	github-action-benchmark's customSmallerIsBetter. *report* takes these too.
+	github-action-benchmark's customSmallerIsBetter, which leaves out ratios and rates,
+	as less is not always better for them. *report* takes these too.
 
 ## How often it runs
 

@@ -146,8 +146,13 @@ the command does not read, and never waits for one.
 	*%h* the host, *%p* the pid, and *%%* a percent sign. A regular file is checked
 	first, and replaced only by a complete report, except that *-I* writes it tick
 	by tick. A file that cannot be renamed over, such as a mount point, is rewritten
-	once the room for it has been reserved. An output that is also an input or another
-	output is refused before anything runs.
+	once the room for it has been reserved.
+
+	No output destroys a file that is in use. Before anything runs, hwcount refuses an
+	output that is an input, another output, a program, or a file that the command's
+	arguments name, also through a link. It also refuses to put another format in place
+	of a saved profile, a suite's baseline or a saved result whose name has .json in it.
+	To replace such a file, remove it first.
 
 *--export-json* _file_, *--export-csv* _file_, *--export-markdown* _file_
 	Also write the report to this file, in that format.

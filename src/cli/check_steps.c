@@ -283,7 +283,7 @@ int check_open_baseline(struct cli *cli, const struct check_options *options,
         return cli_protect_input(cli, options->baseline);
     for (const char *at = options->baseline; *at; at++)
         literal = arena_printf(&cli->arena, *at == '%' ? "%s%c%%" : "%s%c", literal, *at);
-    return cli_open_output(cli, file, literal, false);
+    return cli_open_output(cli, file, literal, true);
 }
 
 int check_log_verdict(struct cli *cli, report_printer *print, const void *subject)

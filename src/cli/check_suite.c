@@ -153,6 +153,9 @@ static int make_jobs(struct suite_run *s)
             suite_locate_error(&s->cli->error, s->options->suite, line->number);
             return rc;
         }
+        VEC_FOR (word, &line->words)
+            if (cli_protect_argument(s->cli, s->folder, *word) < 0)
+                return -EINVAL;
         if (is_picked(s, line->name))
             VEC_ADD(&s->cli->arena, &s->jobs, job);
     }

@@ -15,14 +15,17 @@ struct export_file {
     struct destination destination;
 };
 
-/* A regular file that this process reads or writes. */
+/* A file that this process or the command reads or writes. */
 struct file_use {
-    const char *name;
+    const char *name, *role; /* Both are for messages. */
+    const char *path;        /* NULL if it is known only as `fd`. */
+    int fd;
+    bool must_exist; /* Otherwise the path is probably not meant as a file's name. */
+
     dev_t device;
     ino_t inode;
     /* If it does not exist yet: its name in the folder that has that inode. */
     const char *new_name;
-    bool is_input, is_replaced;
 };
 
 /* The state of output_watch.c. */

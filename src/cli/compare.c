@@ -188,9 +188,13 @@ static int prepare(struct cli *cli, struct comparing *c)
     struct measure_options wanted = cli->options;
     int rc = compare_make_commands(&cli->arena, &c->texts, c->commands, &c->compared, &cli->error);
 
-    for (size_t i = 1; i < c->compared.commands.count && rc == 0; i++)
-        if (strchr(c->commands[i].command[0], '/'))
-            rc = cli_protect_input(cli, c->commands[i].command[0]);
+    for (size_t i = 0; i < c->compared.commands.count && rc == 0; i++) {
+        const struct compare_command *each = &c->commands[i];
+        char **const all[] = {each->command, each->prepare, each->setup, each->cleanup};
+
+        for (size_t j = 0; j < ARRAY_SIZE(all) && rc == 0; j++)
+            rc = cli_protect_command(cli, all[j]);
+    }
     wanted.run.command = c->commands[0].command;
     if (rc == 0)
         rc = launch_plan(cli, &wanted, &c->launch);

@@ -73,14 +73,9 @@ error_t launch_take_command(struct cli *cli, struct argp_state *state)
 
 static int protect_inputs(struct cli *cli, const struct run_options *run)
 {
-    if (!run->command)
-        return 0;
+    int rc = cli_protect_command(cli, run->command);
 
-    int rc = cli_protect_input(cli, run->input ? run->input : "-");
-    /* Searching PATH would slow every launch, and an output seldom lies there. */
-    if (rc == 0 && strchr(run->command[0], '/'))
-        rc = cli_protect_input(cli, run->command[0]);
-    return rc;
+    return rc < 0 || !run->command ? rc : cli_protect_input(cli, run->input ? run->input : "-");
 }
 
 static int add_default_events(struct cli *cli, struct measure_options *options)

@@ -8,9 +8,21 @@
 /* Fails if an output would replace this file. `path` may be "-", for standard input. */
 int cli_protect_input(struct cli *cli, const char *path);
 
-/* As destination_open(), for any further output. Fails if it is an input or another output. */
+/*
+ * The same for each file that one argument of a command may name: as a whole, as in --input=FILE,
+ * or as a word of a shell's script. `folder` is where the command runs, or NULL for here.
+ */
+int cli_protect_argument(struct cli *cli, const char *folder, const char *argument);
+
+/* The same for a whole command that runs here. It may be NULL. */
+int cli_protect_command(struct cli *cli, char *const *command);
+
+/*
+ * As destination_open(), for any further output. Fails if it is a protected file, another output or
+ * a program. It may replace one of hwcount's JSON documents only if it will be one: `is_result`.
+ */
 int cli_open_output(struct cli *cli, struct destination *destination, const char *pattern,
-                    bool in_pieces);
+                    bool is_result);
 
 /*
  * Opens the report's destination, which is the descriptor `otherwise` without -o, and the exports.
@@ -22,6 +34,12 @@ typedef void report_printer(struct report_buffer *out, enum report_format format
 
 /* Writes the report, and each file of --export-*. All are tried, even if one fails. */
 int cli_write_reports(struct cli *cli, report_printer *print, const void *subject);
+
+typedef void file_printer(struct report_buffer *out, const void *subject);
+
+/* Writes and closes a file that cli_open_output() has opened. */
+int cli_write_file(struct cli *cli, struct destination *file, file_printer *print,
+                   const void *subject);
 
 /* Writes only the files of --export-*. */
 int cli_write_exports(struct cli *cli, report_printer *print, const void *subject);

@@ -135,40 +135,37 @@ bool profile_outputs_need_debug_data(const struct cli *cli)
 int profile_outputs_open(struct cli *cli)
 {
     struct profile_outputs *outputs = cli->profile_outputs;
-    int rc = 0;
 
-    for (size_t i = 0; i < PROFILE_OUTPUTS && rc == 0; i++)
-        if (outputs->names[i])
-            rc = cli_open_output(cli, &outputs->files[i], outputs->names[i], false);
-    return rc;
+    for (size_t i = 0; i < PROFILE_OUTPUTS; i++)
+        if (outputs->names[i] &&
+            cli_open_output(cli, &outputs->files[i], outputs->names[i], false) < 0)
+            return -EINVAL;
+    return 0;
 }
 
-static int write_file(struct cli *cli, size_t which, const struct profile_report *report)
+struct file_request {
+    size_t which;
+    const struct profile_report *report;
+};
+
+static void print_file(struct report_buffer *out, const void *subject)
 {
     static __typeof__(profile_folded) *const printers[PROFILE_OUTPUTS] = {
         profile_folded, profile_flamegraph, profile_html, profile_pprof, profile_callgrind};
-    struct destination *file = &cli->profile_outputs->files[which];
-    struct arena scratch = {0};
-    struct report_buffer out;
+    const struct file_request *request = subject;
 
-    if (!report_open(&out, &scratch, file->terminal))
-        return ERROR_NO_MEMORY(&cli->error);
-    printers[which](&out, report);
-
-    int rc = destination_write(file, &out, &cli->error);
-    arena_free(&scratch);
-    return rc < 0 ? rc : destination_close(file, &cli->error);
+    printers[request->which](out, request->report);
 }
 
 static int write_files(struct cli *cli, const struct profile_report *report)
 {
+    struct profile_outputs *outputs = cli->profile_outputs;
     int failure = 0;
 
-    for (size_t i = 0; i < PROFILE_OUTPUTS; i++) {
-        int rc = cli->profile_outputs->names[i] ? write_file(cli, i, report) : 0;
-
-        failure = rc < 0 ? rc : failure;
-    }
+    for (size_t i = 0; i < PROFILE_OUTPUTS; i++)
+        if (outputs->names[i] && cli_write_file(cli, &outputs->files[i], print_file,
+                                                &(struct file_request){i, report}) < 0)
+            failure = -EIO;
     return failure;
 }
 

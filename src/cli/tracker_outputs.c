@@ -45,38 +45,23 @@ const struct argp tracker_outputs_argp = {
 int tracker_outputs_open(struct cli *cli)
 {
     struct tracker_outputs *outputs = cli->tracker_outputs;
-    int rc = 0;
 
-    for (size_t i = 0; outputs && i < TRACKERS && rc == 0; i++)
-        if (outputs->names[i])
-            rc = cli_open_output(cli, &outputs->files[i], outputs->names[i], false);
-    return rc;
-}
-
-static int write_file(struct cli *cli, size_t tracker, const named_result_vec *results)
-{
-    struct destination *file = &cli->tracker_outputs->files[tracker];
-    struct report_buffer out;
-
-    if (!report_open(&out, &cli->arena, file->terminal))
-        return ERROR_NO_MEMORY(&cli->error);
-    if (tracker == TRACKER_BENCHER)
-        bencher_print(&out, results);
-    else
-        benchmark_action_print(&out, results);
-
-    int rc = destination_write(file, &out, &cli->error);
-    return rc < 0 ? rc : destination_close(file, &cli->error);
+    for (size_t i = 0; outputs && i < TRACKERS; i++)
+        if (outputs->names[i] &&
+            cli_open_output(cli, &outputs->files[i], outputs->names[i], false) < 0)
+            return -EINVAL;
+    return 0;
 }
 
 static int write_files(struct cli *cli, const named_result_vec *results)
 {
-    int rc = 0;
+    static file_printer *const printers[TRACKERS] = {bencher_print, benchmark_action_print};
+    struct tracker_outputs *outputs = cli->tracker_outputs;
 
-    for (size_t i = 0; cli->tracker_outputs && i < TRACKERS && rc == 0; i++)
-        if (cli->tracker_outputs->names[i])
-            rc = write_file(cli, i, results);
-    return rc;
+    for (size_t i = 0; outputs && i < TRACKERS; i++)
+        if (outputs->names[i] && cli_write_file(cli, &outputs->files[i], printers[i], results) < 0)
+            return -EIO;
+    return 0;
 }
 
 int tracker_outputs_write_result(struct cli *cli, const struct result *result)

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/magic.h>
-
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -94,21 +93,26 @@ static int create_beside(const struct destination *d, char *name, size_t size)
     return mkostemp(name, O_CLOEXEC);
 }
 
-static int check_file(struct destination *d, bool exists, struct error *error)
+/* `old` is the status of the file that is there now, or NULL if there is none. */
+static int check_file(struct destination *d, const struct stat *old, struct error *error)
 {
     char name[PATH_MAX + NAME_MAX];
+    struct stat fresh;
 
-    if (exists && access(d->path, W_OK) < 0)
+    if (old && access(d->path, W_OK) < 0)
         return refuse(d, errno, error);
 
     int fd = create_beside(d, name, sizeof(name));
-    if (fd < 0 && !(exists && (errno == EACCES || errno == EROFS || errno == ENOENT)))
-        return refuse(d, errno, error);
-    d->is_replaced &= fd >= 0;
-    if (fd >= 0) {
-        unlink(name);
-        close(fd);
+    if (fd < 0) {
+        d->is_replaced = false;
+        return old && (errno == EACCES || errno == EROFS || errno == ENOENT)
+                   ? 0
+                   : refuse(d, errno, error);
     }
+    /* On FAT, and on some network file systems, every file is executable. */
+    d->is_executable = old && fstat(fd, &fresh) == 0 && old->st_mode & ~fresh.st_mode & S_IXUSR;
+    unlink(name);
+    close(fd);
     return 0;
 }
 
@@ -140,19 +144,10 @@ int destination_open(struct destination *d, struct arena *arena, const char *pat
     } else {
         d->path = path;
         d->is_replaced = !in_pieces;
-        rc = check_file(d, exists, error);
+        rc = check_file(d, exists ? &status : NULL, error);
     }
     d->terminal = terminal_style_of(d->fd);
     return rc;
-}
-
-bool destination_is(const struct destination *d, const char *path)
-{
-    struct stat own;
-    struct stat other;
-
-    return d->path && stat(d->path, &own) == 0 && stat(path, &other) == 0 &&
-           own.st_dev == other.st_dev && own.st_ino == other.st_ino;
 }
 
 static int copy_ownership(int fd, const char *path)

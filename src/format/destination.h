@@ -12,8 +12,9 @@ struct destination {
     const char *path; /* Of a regular file, with symbolic links followed; otherwise NULL. */
     int fd;           /* -1 until a regular file is first written. */
     bool owns_fd;
-    bool in_pieces;   /* It gets the ticks of -I, one by one, while the command runs. */
-    bool is_replaced; /* A complete file is renamed over it. */
+    bool in_pieces;     /* It gets the ticks of -I, one by one, while the command runs. */
+    bool is_replaced;   /* A complete file is renamed over it. */
+    bool is_executable; /* The file that is there now has been made executable. */
     struct terminal_style terminal;
 
     char *backlog; /* The pieces that a slow reader has not taken yet. */
@@ -26,9 +27,6 @@ struct destination {
  */
 int destination_open(struct destination *destination, struct arena *arena, const char *pattern,
                      int otherwise, bool in_pieces, struct error *error);
-
-/* Is it the same regular file as `path`? */
-bool destination_is(const struct destination *destination, const char *path);
 
 /* Finishes the report, writes it and frees it. */
 int destination_write(struct destination *destination, struct report_buffer *out,

@@ -75,7 +75,7 @@ static json_t *foreign_document(bool is_array)
     return is_array ? json_array() : json_object();
 }
 
-void bencher_print(struct report_buffer *out, const named_result_vec *results)
+void bencher_print(struct report_buffer *out, const void *results)
 {
     point_vec points = points_of(out->arena, results);
     json_t *document = foreign_document(false);
@@ -104,7 +104,7 @@ void bencher_print(struct report_buffer *out, const named_result_vec *results)
     document_print(out, document, false);
 }
 
-void benchmark_action_print(struct report_buffer *out, const named_result_vec *results)
+void benchmark_action_print(struct report_buffer *out, const void *results)
 {
     struct arena *arena = out->arena;
     point_vec points = points_of(arena, results);
@@ -112,8 +112,12 @@ void benchmark_action_print(struct report_buffer *out, const named_result_vec *r
 
     VEC_FOR (point, &points) {
         const struct value *value = &point->value;
-        json_t *entry = append_object(document);
 
+        /* More is better for ipc, and a miss rate rises when an optimisation removes hits. */
+        if (value_is_ratio(value))
+            continue;
+
+        json_t *entry = append_object(document);
         put_text(arena, entry, "name", arena_join(arena, point->benchmark, ": ", value->name));
         put_text(arena, entry, "unit", value->unit ? value->unit : value->name);
         put(entry, "value", document_number(value->number));

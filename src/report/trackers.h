@@ -10,8 +10,10 @@ struct named_result {
 };
 typedef VEC(struct named_result) named_result_vec;
 
-/* The Bencher Metric Format: a benchmark for each result and region, a measure for each event. */
-void bencher_print(struct report_buffer *out, const named_result_vec *results);
+/* For both, `results` is a named_result_vec. */
 
-/* github-action-benchmark's customSmallerIsBetter: an entry for each value. */
-void benchmark_action_print(struct report_buffer *out, const named_result_vec *results);
+/* The Bencher Metric Format: a benchmark for each result and region, a measure for each event. */
+void bencher_print(struct report_buffer *out, const void *results);
+
+/* github-action-benchmark's customSmallerIsBetter: an entry for each value but ratios. */
+void benchmark_action_print(struct report_buffer *out, const void *results);

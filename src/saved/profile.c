@@ -256,8 +256,3 @@ void profile_json_with(struct report_buffer *out, const struct profile *profile,
     end_array(out, profile->paths.count);
     fputs("\n}\n", out->stream);
 }
-
-void profile_json(struct report_buffer *out, const struct profile *profile)
-{
-    profile_json_with(out, profile, (struct profile_json_options){0});
-}

@@ -4,8 +4,6 @@
 #include "format/fields.h"
 #include "result/profile_rows.h"
 
-void profile_json(struct report_buffer *out, const struct profile *profile);
-
 struct profile_json_options {
     const profile_row_vec *rows; /* What a question asked for, or NULL. */
     bool omits_stacks;           /* They follow from the paths. */

@@ -22,8 +22,64 @@ setup() {
     refused "would overwrite an input" -o hard touch ran <saved
     cmp saved kept
     cp "$(type -P touch)" prog
-    refused "would overwrite an input" -o prog ./prog ran
+    refused "would overwrite a file that the command names" -o prog ./prog ran
     [[ ! -e ran ]]
+}
+
+@test "an output that the command names is refused, in any subcommand and form" {
+    local named="would overwrite a file that the command names"
+    seq 1000 | tee data >kept
+    ln -s data soft
+    ln data hard
+    refused "$named" -o data -- wc -l data
+    refused "$named" --export-csv soft -- dd if=hard of=ran
+    refused "$named" -o data -- grep -fdata kept
+    refused "$named" -o hard -- sh -c 'wc -l <data >ran'
+    refused "$named" -o made -- cp data made
+    refused "$named" record --folded data -- wc -l "$PWD/soft"
+    refused "$named" compare --export-markdown data true 'wc -l data'
+    refused "$named" compare --export-json data --setup 'cat data; touch ran' true
+    refused "$named" check --baseline new --update -e faults --bencher data -- wc data
+    mkdir folder
+    printf '%s\n' 'a -e faults -- touch ../ran' 'b -e faults --input=../data -- wc' >folder/suite
+    refused "$named" check --suite folder/suite --baseline new --update -o data a
+    refused "would overwrite an input" check --suite folder/suite --baseline new --update -o folder/suite
+    cmp data kept
+    [[ ! -e ran && ! -e made && ! -e new ]]
+    # Neither a program that is looked up in PATH nor a word of a script is a file here.
+    hwcount -o true -e faults true
+    hwcount -o true -e faults true
+    hwcount -o word -e faults sh -c ': word'
+}
+
+@test "an option whose file was left out does not destroy the program or the result after it" {
+    cp "$(type -P true)" binary
+    printf '#!/bin/sh\n' >script
+    echo : >bare
+    chmod +x bare
+    hwcount record -g -e faults --json -o profile true
+    hwcount -e faults --json -o counts true
+    cp counts counts.json
+    local name before
+    before=$(cksum binary script bare profile counts counts.json)
+    for name in binary script bare; do
+        refused "would overwrite a program" compare -r 2 --export-json "./$name" true
+    done
+    cp profile other
+    refused "would overwrite a saved profile" report --html profile other
+    refused "would overwrite a saved profile" record -o profile true
+    refused "would overwrite a saved result" report --bencher counts counts.json
+    refused "would overwrite a saved result" -o counts.json true
+    assert_equal "$(cksum binary script bare profile counts counts.json)" "$before"
+    hwcount record -e faults --json -o profile true
+    hwcount -e faults -o counts true
+}
+
+@test "customSmallerIsBetter gets no ratio" {
+    hwcount --json -o saved -e faults --metric 'speed=1e9 * faults / task-clock' true
+    hwcount report --benchmark-action action --bencher bencher saved
+    assert_equal "$(jq -c 'map(.name)' action)" '["true: faults","true: elapsed"]'
+    jq -e .true.speed bencher
 }
 
 @test "two outputs cannot be one file, even a new one" {
