@@ -1,38 +1,77 @@
 #include "format/json.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 
 #include "format/escape.h"
 
+/*
+ * jansson's tree of a result takes up to ten times the size of its text, and that of [{},{},...]
+ * seventy times. A parse is given up as soon as the tree outgrows the text that has been read.
+ */
+enum { MAX_GROWTH = 14, TREE_ALLOWANCE = 16 << 20 };
+
 static __thread bool ran_out;
+static __thread size_t bytes_held; /* Only its changes mean anything. */
 
 static void *watched_malloc(size_t size)
 {
     void *memory = malloc(size);
 
     ran_out |= !memory;
+    bytes_held += malloc_usable_size(memory);
     return memory;
+}
+
+static void watched_free(void *memory)
+{
+    bytes_held -= malloc_usable_size(memory);
+    free(memory);
+}
+
+struct text_source {
+    const char *text;
+    size_t size, taken, held_before;
+    bool has_outgrown;
+};
+
+static size_t take_text(void *buffer, size_t room, void *context)
+{
+    struct text_source *source = context;
+    size_t length = MIN(room, source->size - source->taken);
+
+    source->has_outgrown |=
+        bytes_held - source->held_before > MAX_GROWTH * source->taken + TREE_ALLOWANCE;
+    if (source->has_outgrown)
+        return 0;
+    memcpy(buffer, source->text + source->taken, length);
+    source->taken += length;
+    return length;
 }
 
 json_t *document_parse(const char *text, size_t size, size_t flags, json_error_t *fault)
 {
-    json_set_alloc_funcs(watched_malloc, free);
+    struct text_source source = {text, size, .held_before = bytes_held};
 
-    json_t *document = json_loadb(text, size, flags, fault);
+    json_set_alloc_funcs(watched_malloc, watched_free);
+
+    json_t *document = json_load_callback(take_text, &source, flags, fault);
 
     /* jansson drops a character, and goes on, when it cannot grow the buffer for a token. */
-    errno = ran_out ? ENOMEM : 0;
-    if (!ran_out)
+    errno = 0;
+    if (!ran_out && !source.has_outgrown)
         return document;
     json_decref(document);
-    errno = ENOMEM;
+    errno = ran_out ? ENOMEM : E2BIG;
     return NULL;
 }
 
 json_t *document_new(const char *kind)
 {
-    json_set_alloc_funcs(watched_malloc, free);
+    json_set_alloc_funcs(watched_malloc, watched_free);
     return json_pack("{si ss ss}", "format", FORMAT_VERSION, "kind", kind, "version",
                      HWCOUNT_VERSION);
 }

@@ -11,7 +11,10 @@ enum { FORMAT_VERSION = 1 };
 /* Begins a document. Call it first: no later result of jansson's then needs checking. */
 json_t *document_new(const char *kind);
 
-/* As json_loadb(). It returns NULL with errno set to ENOMEM if memory ran out at any point. */
+/*
+ * As json_loadb(). It returns NULL with errno set to ENOMEM if memory ran out at any point, and to
+ * E2BIG if the text has far more values for its size than any document of hwcount's.
+ */
 json_t *document_parse(const char *text, size_t size, size_t flags, json_error_t *fault);
 
 /* Prints the document and frees it. If memory ran out while it was built, the report fails. */

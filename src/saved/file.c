@@ -11,7 +11,7 @@
 #include "format/json.h"
 #include "saved/profile_arrays.h"
 
-enum { CHUNK = 1 << 16 };
+enum { CHUNK = 1 << 16, LARGE_FILE = 1 << 20 };
 
 static bool starts_with(const struct saved *s, const char *prefix)
 {
@@ -114,6 +114,33 @@ static int read_line(struct saved *s)
     return rc;
 }
 
+/* JSON has no line ends in its strings, so no line of it can start with one of these. */
+static int check_for_conflict(struct saved *s)
+{
+    static const char *const markers[] = {"\n<<<<<<<", "\n=======", "\n>>>>>>>"};
+
+    for (size_t i = 0; i < ARRAY_SIZE(markers); i++) {
+        const char *at = starts_with(s, markers[i] + 1) ? s->text : strstr(s->text, markers[i]);
+
+        if (!at)
+            continue;
+
+        int rc = ERROR(s->reader.error, EINVAL, "%s:%zu: the file has an unresolved merge conflict",
+                       s->reader.file, line_at(s, (size_t)(at - s->text) + 1));
+        error_hint(s->reader.error, "take one side, as with 'git checkout --theirs FILE', and "
+                                    "measure again; for a baseline, with --update");
+        return rc;
+    }
+    return 0;
+}
+
+static int refuse_foreign(struct saved *s)
+{
+    return ERROR(s->reader.error, EINVAL,
+                 "%s is not a result of hwcount: at its top, it lacks \"format\": %d or a \"kind\"",
+                 s->reader.file, FORMAT_VERSION);
+}
+
 int saved_open(struct saved *s, struct arena *arena, const char *path, struct error *error)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
@@ -132,15 +159,32 @@ int saved_open(struct saved *s, struct arena *arena, const char *path, struct er
     s->offset = starts_with(s, byte_order_mark) ? strlen(byte_order_mark) : 0;
     s->limit = is_as_written(s) ? MAX_OWN_SAVED_BYTES : MAX_SAVED_BYTES;
     s->is_read_by_lines = starts_with(s, first_tick);
-    return s->is_read_by_lines ? 0 : read_rest(s);
+    if (s->is_read_by_lines)
+        return 0;
+    rc = read_rest(s);
+    if (rc < 0)
+        return rc;
+    /* A small file is parsed whatever it is, as the place of its fault says more. */
+    if (s->size > LARGE_FILE && !(strstr(s->text, "\"format\"") && strstr(s->text, "\"kind\"")))
+        return refuse_foreign(s);
+    return check_for_conflict(s);
 }
 
-static int refuse_syntax(struct saved *s, const json_error_t *fault)
+static int refuse_syntax(struct saved *s, int failure, const json_error_t *fault)
 {
     size_t at = s->offset + (size_t)MAX(fault->position, 0);
+
+    if (failure == ENOMEM)
+        return ERROR_NO_MEMORY(s->reader.error);
+    if (failure == E2BIG)
+        return ERROR(s->reader.error, EINVAL,
+                     "%s:%zu: not a result of hwcount: it has far too many values for its size",
+                     s->reader.file, line_at(s, at));
+    if (check_for_conflict(s) < 0)
+        return -EINVAL;
+
     int rc = ERROR(s->reader.error, EINVAL, "%s:%zu: not JSON at byte %zu: %s", s->reader.file,
                    line_at(s, at), s->dropped_bytes + at, fault->text);
-
     s->is_cut_short = at >= s->size;
     error_hint(s->reader.error, s->is_cut_short
                                     ? "the file is cut short; was hwcount still writing it?"
@@ -157,12 +201,7 @@ static int check_header(struct saved *s)
         return ERROR(s->reader.error, EINVAL,
                      "%s: .format is %g, newer than this hwcount's %d; upgrade hwcount",
                      s->reader.file, json_number_value(format), FORMAT_VERSION);
-    if (json_number_value(format) != FORMAT_VERSION || !s->kind)
-        return ERROR(
-            s->reader.error, EINVAL,
-            "%s is not a result of hwcount: at its top, it lacks \"format\": %d or a \"kind\"",
-            s->reader.file, FORMAT_VERSION);
-    return 0;
+    return json_number_value(format) == FORMAT_VERSION && s->kind ? 0 : refuse_foreign(s);
 }
 
 bool saved_is(const struct saved *s, const char *kind)
@@ -196,16 +235,16 @@ int saved_next(struct saved *s)
     }
     s->document = (struct node){.reader = &s->reader, .json = json};
     if (!json)
-        return errno == ENOMEM ? ERROR_NO_MEMORY(s->reader.error) : refuse_syntax(s, &fault);
+        return refuse_syntax(s, errno, &fault);
     s->offset += length;
     s->offset += strspn(s->text + s->offset, TEXT_SPACES);
 
     rc = check_header(s);
-    if (rc == 0 && s->offset < s->size && !saved_is(s, "interval"))
-        return ERROR(s->reader.error, EINVAL,
-                     "%s:%zu: more follows the result; keep one result in each file",
-                     s->reader.file, line_at(s, s->offset));
-    return rc;
+    if (rc < 0 || s->offset == s->size || saved_is(s, "interval"))
+        return rc;
+    return ERROR(s->reader.error, EINVAL,
+                 "%s:%zu: more follows the result; keep one result in each file", s->reader.file,
+                 line_at(s, s->offset));
 }
 
 int saved_skip_ticks(struct saved *s)
