@@ -100,7 +100,9 @@ from *getrusage*(2).
 	formulas use the rest.
 
 *--timeout* _ms_
-	Stop early. A command gets SIGTERM, and SIGKILL two seconds later.
+	Stop early. The command and every process that it has started get SIGTERM, also
+	those in another process group or session. Any that is left two seconds later gets
+	SIGKILL.
 
 *-r*, *--repeat* _n_; *--warmup* _n_
 	Run _n_ times, after so many runs that are not kept. Each value is then a mean,

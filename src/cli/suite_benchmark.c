@@ -174,6 +174,7 @@ int benchmark_work(struct cli *cli, const struct check_options *options, const c
     own.benchmark =
         (struct benchmark){.name = job->line->name, .definition = job->line->definition};
     cli->started = time(NULL);
+    cli->options.run.ends_on_signal = true;
     if (rc == 0)
         rc = measure_benchmark(cli, options, &own);
     if (cli->runner)

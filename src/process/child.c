@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -47,23 +46,18 @@ static bool is_helper(const struct child *child, pid_t pid)
            pid == child->signals->witness;
 }
 
-/* Returns hwcount's running children, less the command and its own helpers. */
-static pid_vec other_children(struct child *child, struct arena *arena)
+/* hwcount is a subreaper, so no process leaves its tree, whatever group or session it joins. */
+static pid_vec command_processes(const struct child *child, struct arena *arena, pid_t left_out)
 {
     pid_vec others = {0};
-    siginfo_t info;
 
-    /* Searching /proc is slow, and most of the time there are none. */
-    if (child->spawner->pid
-            ? !spawner_sees_other_children(child->spawner, child->signals->witness, child->pid)
-            : waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) < 0)
-        return others;
-
-    pid_vec all = task_children(arena);
-    VEC_FOR (pid, &all)
-        if (*pid != child->pid && !is_helper(child, *pid))
-            VEC_ADD(arena, &others, *pid);
-    return others;
+    VEC_ADD(arena, &others, child->spawner->pid);
+    VEC_ADD(arena, &others, child->spawner->next_child);
+    VEC_ADD(arena, &others, child->signals->witness);
+    VEC_ADD(arena, &others, left_out);
+    VEC_FOR (pid, &child->earlier_processes)
+        VEC_ADD(arena, &others, *pid);
+    return task_descendants(arena, &others);
 }
 
 static int fork_child(struct child *child, const struct child_options *options, char **environment,
@@ -101,7 +95,7 @@ int child_start(struct child *child, struct arena *arena, const struct child_opt
         return ERROR_NO_MEMORY(error);
     child->pid = spawner_take_child(spawner, options, environment);
     child->is_spawned = child->pid;
-    child->earlier_children = other_children(child, arena);
+    child->earlier_processes = child_survivors(child, arena);
     /* Orphans then come to us, which is the only way to learn that there are any. */
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     return child->is_spawned ? 0 : fork_child(child, options, environment, error);
@@ -109,6 +103,7 @@ int child_start(struct child *child, struct arena *arena, const struct child_opt
 
 void child_release(struct child *child)
 {
+    child->is_released = true;
     if (child->is_spawned)
         spawner_release_child(child->spawner, child->input);
     else
@@ -170,7 +165,7 @@ void child_reap(struct child *child)
                           resources_of(&child->exec.usage));
         } else if (pid == signals->witness) {
             signals->witness = 0;
-        } else if (!is_helper(child, pid) && !pids_contain(&child->earlier_children, pid)) {
+        } else if (!is_helper(child, pid) && !pids_contain(&child->earlier_processes, pid)) {
             add_resources(&child->resources, resources_of(&usage), (struct resources){0});
         }
     }
@@ -185,13 +180,34 @@ struct exit_info child_exit(const struct child *child)
 
 pid_vec child_survivors(struct child *child, struct arena *arena)
 {
-    pid_vec children = other_children(child, arena);
-    pid_vec survivors = {0};
+    siginfo_t info;
+    bool has_others =
+        child->spawner->pid
+            ? spawner_sees_other_children(child->spawner, child->signals->witness, child->pid)
+            : waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
 
-    VEC_FOR (pid, &children)
-        if (!pids_contain(&child->earlier_children, *pid))
-            VEC_ADD(arena, &survivors, *pid);
-    return survivors;
+    /* Searching /proc is slow, and most of the time there are none. */
+    return has_others ? command_processes(child, arena, child->pid) : (pid_vec){0};
+}
+
+bool child_signal_all(struct child *child, int signal)
+{
+    struct arena scratch = {0};
+
+    /* A spawned child's successor would otherwise be taken for one of the command's. */
+    if (child->is_spawned && child->is_released)
+        child_await_exec(child);
+
+    pid_vec processes = command_processes(child, &scratch, 0);
+    bool is_any_left = false;
+
+    /* Without /proc, only the command itself is known. */
+    if (!child->has_ended && !pids_contain(&processes, child->pid))
+        is_any_left = kill(child->pid, signal) == 0;
+    VEC_FOR (pid, &processes)
+        is_any_left |= kill(*pid, signal) == 0;
+    arena_free(&scratch);
+    return is_any_left;
 }
 
 void child_close(struct child *child)
@@ -201,6 +217,9 @@ void child_close(struct child *child)
     if (!child->is_spawned)
         close(child->channel);
     if (!child->has_ended) {
+        /* A stopped process cannot fork, so the second search finds all that the first missed. */
+        if (child->is_released && child_signal_all(child, SIGSTOP))
+            child_signal_all(child, SIGKILL);
         kill(child->pid, SIGKILL);
         waitpid(child->pid, NULL, 0);
     }

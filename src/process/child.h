@@ -20,14 +20,14 @@ struct child {
     int channel;                /* A socket to a forked child, which closes at its exec. */
     int input;                  /* As in its options. */
     struct child_tracer tracer; /* Zeroed unless it is traced. */
-    bool has_ended;
+    bool is_released, has_ended;
     int status; /* As wait4() gives it. Valid once has_ended is set. */
 
     bool has_reported; /* The next field is valid. */
     struct exec_report exec;
 
     struct resources resources; /* From its exec on, with the orphans that it left to us. */
-    pid_vec earlier_children;   /* The children that hwcount already had before this one. */
+    pid_vec earlier_processes;  /* hwcount's descendants from before, such as those of --setup. */
 };
 
 /* Starts the child, which waits for child_release() before it executes the command. */
@@ -48,5 +48,11 @@ struct exit_info child_exit(const struct child *child);
 /* Returns the descendants that are still running after the command has ended. */
 pid_vec child_survivors(struct child *child, struct arena *arena);
 
-/* Kills a child that was never released, or has not ended. */
+/*
+ * Sends a signal to the command and all that it has started, and to no other process. Returns
+ * whether any was there to take it. A signal of 0 only asks that.
+ */
+bool child_signal_all(struct child *child, int signal);
+
+/* Kills a child that has not ended, with all that it has started. */
 void child_close(struct child *child);

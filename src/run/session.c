@@ -8,6 +8,7 @@
 #include "process/executable.h"
 
 #define TIME_TO_DIE (2 * SECOND)
+#define KILL_INTERVAL (20 * MILLISECOND)
 enum { MAX_ATTACH_ATTEMPTS = 8 };
 
 /* Positions in the session's polls. */
@@ -125,9 +126,9 @@ static void end_command(struct session *s, int64_t now)
 {
     s->stop_at = NEVER;
     s->is_over |= !s->child.pid;
-    if (s->child.pid && !s->child.has_ended) {
-        kill(s->child.pid, SIGTERM);
-        kill(s->child.pid, SIGCONT);
+    if (s->child.pid && s->kill_at == NEVER) {
+        child_signal_all(&s->child, SIGTERM);
+        child_signal_all(&s->child, SIGCONT);
         s->kill_at = now + TIME_TO_DIE;
     }
 }
@@ -151,9 +152,10 @@ static int64_t run_timers(struct session *s, int64_t now)
         s->timed_out = s->child.pid;
         end_command(s, now);
     }
+    /* It is repeated, as a process can be forked while the others are being killed. */
     if (now >= s->kill_at) {
-        kill(s->child.pid, SIGKILL);
-        s->kill_at = NEVER;
+        child_signal_all(&s->child, SIGKILL);
+        s->kill_at = now + KILL_INTERVAL;
     }
 
     int64_t relay = signals_run_timers(&s->runner->signals, now);
@@ -179,7 +181,10 @@ static void handle_poll_events(struct session *s)
         s->outlived_subject = true;
         end_command(s, clock_now());
     }
-    s->is_over |= s->child.pid ? s->child.has_ended : signals->stop_signal != 0;
+    if (signals->stop_signal && (!s->child.pid || s->options->ends_on_signal))
+        end_command(s, clock_now());
+    if (s->child.has_ended)
+        s->is_over |= s->kill_at == NEVER || !child_signal_all(&s->child, 0);
 }
 
 static void begin(struct session *s)

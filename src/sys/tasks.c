@@ -91,28 +91,62 @@ static pid_t pid_field(struct arena *arena, const char *status, const char *key)
     return value ? (pid_t)strtol(value, NULL, 10) : 0;
 }
 
-pid_vec task_children(struct arena *arena)
+/* A process whose first thread has exited is shown as a zombie while its other threads run. */
+static bool is_zombie(struct arena *arena, const char *status)
+{
+    const char *state = file_field(arena, status, "State");
+
+    return state && *state == 'Z' && pid_field(arena, status, "Threads") <= 1;
+}
+
+struct process {
+    pid_t in_proc, parent_in_proc; /* As the pid namespace of /proc numbers them. */
+    pid_t pid;
+};
+typedef VEC(struct process) process_vec;
+
+static process_vec running_processes(struct arena *arena)
+{
+    size_t depth = namespace_depth();
+    process_vec processes = {0};
+    pid_vec all = {0};
+
+    add_numbered(arena, "/proc", &all);
+    VEC_FOR (pid, &all) {
+        struct arena scratch = {0};
+        const char *status = file_text(&scratch, arena_printf(&scratch, "/proc/%d/status", *pid));
+        pid_vec pids = namespace_pids(&scratch, status);
+
+        if (status && !is_zombie(&scratch, status))
+            VEC_ADD(arena, &processes,
+                    (struct process){*pid, pid_field(&scratch, status, "PPid"),
+                                     depth < pids.count ? pids.items[depth] : *pid});
+        arena->failed |= scratch.failed;
+        arena_free(&scratch);
+    }
+    return processes;
+}
+
+pid_vec task_descendants(struct arena *arena, const pid_vec *left_out)
 {
     struct arena scratch = {0};
-    pid_vec all = {0};
-    pid_vec children = {0};
-    pid_t self = pid_in_proc();
-    size_t depth = namespace_depth();
+    process_vec all = running_processes(&scratch);
+    pid_vec descendants = {0};
+    pid_vec parents = {0};
 
-    add_numbered(&scratch, "/proc", &all);
-    VEC_FOR (pid, &all) {
-        const char *status = file_text(&scratch, arena_printf(&scratch, "/proc/%d/status", *pid));
-        const char *state = file_field(&scratch, status, "State");
-
-        if (!state || *state == 'Z' || pid_field(&scratch, status, "PPid") != self)
-            continue;
-
-        pid_vec pids = namespace_pids(&scratch, status);
-        VEC_ADD(arena, &children, depth < pids.count ? pids.items[depth] : *pid);
-    }
+    VEC_ADD(&scratch, &parents, pid_in_proc());
+    for (size_t i = 0; i < parents.count && parents.items[i]; i++)
+        VEC_FOR (process, &all) {
+            if (process->parent_in_proc != parents.items[i] || pids_contain(left_out, process->pid))
+                continue;
+            /* A pid that was reused during the search must not make a circle. */
+            process->parent_in_proc = 0;
+            VEC_ADD(&scratch, &parents, process->in_proc);
+            VEC_ADD(arena, &descendants, process->pid);
+        }
     arena->failed |= scratch.failed;
     arena_free(&scratch);
-    return children;
+    return descendants;
 }
 
 const char *task_name(struct arena *arena, pid_t tid)
@@ -140,12 +174,10 @@ bool task_is_child(pid_t tid)
 bool process_has_exited(pid_t pid)
 {
     struct arena scratch = {0};
-    const char *status = task_file(&scratch, pid, "status");
-    const char *state = file_field(&scratch, status, "State");
-    bool is_zombie = state && *state == 'Z' && pid_field(&scratch, status, "Threads") == 1;
+    bool has_exited = is_zombie(&scratch, task_file(&scratch, pid, "status"));
 
     arena_free(&scratch);
-    return is_zombie || (kill(pid, 0) < 0 && errno == ESRCH);
+    return has_exited || (kill(pid, 0) < 0 && errno == ESRCH);
 }
 
 bool pids_contain(const pid_vec *pids, pid_t pid)

@@ -19,8 +19,11 @@ const char *proc_descriptor_path(struct arena *arena, int fd);
 /* Appends the threads of a process. Returns 0 or a negative errno. */
 int task_threads(struct arena *arena, pid_t pid, pid_vec *tids);
 
-/* Returns this process's children that have not exited. It reads all of /proc. */
-pid_vec task_children(struct arena *arena);
+/*
+ * Returns this process's running descendants, parents before their children, without those in
+ * `left_out` and their own descendants. It reads all of /proc.
+ */
+pid_vec task_descendants(struct arena *arena, const pid_vec *left_out);
 
 /* Returns the task's name, or NULL if it is gone. */
 const char *task_name(struct arena *arena, pid_t tid);
