@@ -6,18 +6,18 @@ permissions:
 jobs:
   check:
     runs-on: ubuntu-latest
-    # Any image with hwcount and your compiler.
+    # Any image with hwcount, git and your compiler.
     container: ${{ vars.BUILD_IMAGE }}
     steps:
       - uses: actions/checkout@v4
         with:
           path: head
-      - uses: actions/checkout@v4
-        with:
-          path: base
-          ref: ${{ github.event.pull_request.base.sha }}
+          fetch-depth: 2
       - name: Build
+        # What is checked out is the pull request merged into its base, so the first parent is that
+        # base. The event's base.sha can be older, and would blame the request for others' changes.
         run: |
+          git -C head worktree add --detach ../base HEAD^1
           make -C base
           make -C head
       - name: Measure the base

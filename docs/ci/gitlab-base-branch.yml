@@ -5,11 +5,16 @@ performance:
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   script:
+    # A pipeline of merged results or a merge train builds a merge, whose first parent is the base.
     - |
+      base=$CI_MERGE_REQUEST_DIFF_BASE_SHA
+      if [ "${CI_MERGE_REQUEST_EVENT_TYPE:-detached}" != detached ]; then
+        base=$(git cat-file commit HEAD | sed -n '2s/^parent //p')
+      fi
       work=$(mktemp -d)
       mkdir "$work/base" "$work/head"
-      git fetch --depth 1 origin "$CI_MERGE_REQUEST_DIFF_BASE_SHA"
-      git archive "$CI_MERGE_REQUEST_DIFF_BASE_SHA" | tar -xC "$work/base"
+      git fetch --depth 1 origin "$base"
+      git archive "$base" | tar -xC "$work/base"
       git archive HEAD | tar -xC "$work/head"
       make -C "$work/base"
       make -C "$work/head"

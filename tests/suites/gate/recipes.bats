@@ -3,6 +3,8 @@
 load ../helpers
 load ../../fixtures/simulated/programs
 
+recipes=$tests/../docs/ci
+
 # The project has one commit on main, which holds its suite and its baseline.
 setup() {
     needs_simulator
@@ -26,21 +28,24 @@ C
     CI_MERGE_REQUEST_DIFF_BASE_SHA=$(git rev-parse HEAD)
     export CI_MERGE_REQUEST_DIFF_BASE_SHA
     git checkout -qb change
+    git commit -qm change --allow-empty
     cd ..
 }
 
 # Prints the literal blocks of a recipe, which are all of its commands.
 commands_of() {
     awk '{ match($0, /^ */) } indent && RLENGTH >= indent { print; next } { indent = 0 }
-        / \|$/ { indent = RLENGTH + 2 }' "$tests/../docs/ci/$1.yml"
+        / \|$/ { indent = RLENGTH + 2 }' "$recipes/$1.yml"
 }
 
 # job RECIPE STATUS: checks out as that service does, and runs the recipe's commands.
 job() {
     rm -rf job summary.md
-    if [[ $1 == github-base-branch ]]; then
-        git clone -qb change project job/head
-        git clone -qb main project job/base
+    if [[ $1 == github-* || ${CI_MERGE_REQUEST_EVENT_TYPE-} == merged_result ]]; then
+        git -C project checkout -qB merged main
+        git -C project merge -q --no-ff --no-edit change
+        git -C project checkout -q change
+        git clone -qb merged --depth 2 "file://$PWD/project" "job/$(sed -n 's/^ *path: //p' "$recipes/$1.yml")"
     else
         git clone -qb change --depth 1 "file://$PWD/project" job
     fi
@@ -73,6 +78,15 @@ follow() {
 
 @test "GitLab, with the base built in the job" {
     follow gitlab-base-branch
+}
+
+@test "a request is not blamed for what its base branch has gained since" {
+    git -C project checkout -q main
+    sed -i s/300000/400000/ project/app.c
+    git -C project commit -qam slower
+    job github-base-branch 0
+    CI_MERGE_REQUEST_EVENT_TYPE=merged_result job gitlab-base-branch 0
+    CI_MERGE_REQUEST_EVENT_TYPE=detached job gitlab-base-branch 0
 }
 
 @test "hwcount's own suite passes against itself" {
