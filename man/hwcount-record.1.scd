@@ -99,8 +99,12 @@ starts with the frame "[truncated]".
 
 *--html* _file_
 	One page that works offline: a flame graph with zoom and search, a table of
-	functions, callers, callees, and a choice of thread. It holds the source lines
-	near each sample and call, so mind whom you give it to.
+	functions, callers, callees, and a choice of thread. It has the names of
+	source files and line numbers, and shows their text once you pick the folder in
+	the browser.
+
+*--source*
+	Put the source lines near each sample and call into the page of *--html*.
 
 *--flamegraph* _file_
 	A picture in SVG. Stacks of several programs have each one's name as their root.

@@ -16,7 +16,8 @@ enum {
     KEY_BY,
     KEY_CALLERS,
     KEY_ANNOTATE,
-    KEY_NO_INLINE
+    KEY_NO_INLINE,
+    KEY_SOURCE
 };
 
 static int parse_sort(struct cli *cli, const char *text, struct profile_view *view)
@@ -73,6 +74,13 @@ static error_t parse(int key, char *text, struct argp_state *state)
     case KEY_NO_INLINE:
         outputs->view.hides_inlined = true;
         return 0;
+    case KEY_SOURCE:
+        outputs->view.has_source_text = true;
+        return 0;
+    case ARGP_KEY_END:
+        if (outputs->view.has_source_text && !outputs->names[OUTPUT_HTML])
+            return to_argp_error(ERROR(&cli->error, EINVAL, "--source goes with --html FILE"));
+        return 0;
     default:
         if (key < KEY_FIRST_FILE || key >= KEY_TOP)
             return ARGP_ERR_UNKNOWN;
@@ -99,6 +107,7 @@ const struct argp profile_outputs_argp = {
              "Also draw a flame graph, in SVG", 0},
             {"html", KEY_FIRST_FILE + OUTPUT_HTML, "FILE", 0,
              "Also write the profile as a page to explore", 0},
+            {"source", KEY_SOURCE, NULL, 0, "Put source text in the page of --html", 0},
             {"pprof", KEY_FIRST_FILE + OUTPUT_PPROF, "FILE", 0, "Also write the profile for pprof",
              0},
             {"callgrind", KEY_FIRST_FILE + OUTPUT_CALLGRIND, "FILE", 0,

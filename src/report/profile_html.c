@@ -68,13 +68,18 @@ static void print_page_data(struct report_buffer *out, const struct profile_repo
                         document_text(arena, name_abbreviated_if_long(arena, function->name)));
     VEC_FOR (name, &profile->inlined_functions)
         document_append(inlined, document_text(arena, name_abbreviated_if_long(arena, *name)));
-    put_source_lines(arena, document, profile);
+    if (report->view.has_source_text)
+        put_source_lines(arena, document, profile);
     document_print(out, document, true);
 }
 
 static void print_profile(struct report_buffer *out, const struct profile_report *report)
 {
-    profile_json_with(out, report->profile, (struct profile_json_options){.omits_stacks = true});
+    struct profile shown = *report->profile;
+
+    /* A page gets passed around, so it carries nothing that it does not show, such as --env. */
+    shown.run = (struct run_info){.rank = -1};
+    profile_json_with(out, &shown, (struct profile_json_options){.omits_stacks = true});
 }
 
 /* In JSON, "<" occurs only inside strings. Escaped there, no name can end the script element. */

@@ -97,6 +97,7 @@ struct profile_view {
     enum grouping { BY_FUNCTION, BY_BINARY, BY_PROCESS, BY_THREAD } grouping;
     bool is_per_thread; /* Each thread gets a table of functions. */
     bool hides_inlined;
+    bool has_source_text; /* The HTML page carries it. */
 };
 
 static inline uint64_t profile_sum(const struct profile *profile)

@@ -1,6 +1,6 @@
 // Fills in the page and connects its controls. Names reach the page only as text, never as markup.
 "use strict";
-/* global Model, FlameGraph */
+/* global Model, FlameGraph, Sources */
 
 const ROWS_AT_A_TIME = 100;
 const MAX_NEIGHBOURS = 30;
@@ -10,6 +10,7 @@ const byId = (id) => document.getElementById(id);
 const page = JSON.parse(byId("page-data").textContent);
 const profile = JSON.parse(byId("profile-data").textContent);
 const model = new Model(profile, page);
+const sources = new Sources(profile.sources, page.source_lines);
 const state = {
   rows: [], matches: null, chosen: null, limit: ROWS_AT_A_TIME,
   sortKey: page.sorts_by_total ? "total" : "self", isDescending: true,
@@ -125,7 +126,7 @@ function linesWithContext(lines) {
   for (const {source, line: middle} of lines) {
     for (let line = middle - CONTEXT_LINES; line <= middle + CONTEXT_LINES; line++) {
       const key = `${source} ${line}`;
-      if (!all.has(key) && line in page.source_lines[source]) all.set(key, {source, line});
+      if (!all.has(key) && sources.text(source, line) !== undefined) all.set(key, {source, line});
     }
   }
   return [...all.values()].sort((a, b) => a.source - b.source || a.line - b.line);
@@ -140,7 +141,7 @@ function sourceRows(lines, total) {
     place.title = profile.sources[each.source];
     row.append(numberCell(each.self ? shareText(each.self, total) : ""),
       numberCell(each.total ? shareText(each.total, total) : ""), place,
-      element("td", page.source_lines[each.source][each.line] ?? "", "code"));
+      element("td", sources.text(each.source, each.line) ?? "", "code"));
     return row;
   });
 }
@@ -240,6 +241,12 @@ byId("reset").addEventListener("click", () => flame.zoom(flame.root));
 byId("more").addEventListener("click", () => {
   state.limit += 5 * ROWS_AT_A_TIME;
   showFunctions();
+});
+byId("source-folder").hidden = !profile.sources.length;
+byId("folder").addEventListener("change", async (event) => {
+  const count = await sources.read(event.target.files);
+  choose(state.chosen);
+  byId("found").textContent = `Found ${count} of ${profile.sources.length} files.`;
 });
 document.addEventListener("keydown", pressAnywhere);
 addHeadings();

@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import tempfile
+import time
 
 KEY_CODES = {"Enter": 13, "Escape": 27, "Tab": 9, "ArrowUp": 38, "ArrowDown": 40, "ArrowRight": 39}
 
@@ -89,6 +90,18 @@ class Browser:
             [box.x + box.width / 2, box.y + box.height / 2] }}""")
         for kind in "mousePressed", "mouseReleased":
             self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
+
+    def pick(self, selector, path):
+        found = self.call("Runtime.evaluate",
+                          expression=f"document.querySelector({json.dumps(selector)})")
+        self.call("DOM.setFileInputFiles", files=[os.path.abspath(path)],
+                  objectId=found["result"]["objectId"])
+
+    def wait_for(self, expression):
+        deadline = time.monotonic() + 60
+        while not self.value(expression):
+            assert time.monotonic() < deadline, f"never true: {expression}"
+            time.sleep(0.02)
 
     def press(self, *keys):
         for key in keys:

@@ -4,10 +4,13 @@ load common
 
 @test "the page can be explored by mouse and by keyboard" {
     needs_program chromium
-    hwcount record -o /dev/null -e faults:u --html shares.html shares pages
+    hwcount record -o /dev/null -e faults:u --html shares.html --source shares pages
     hwcount record -o /dev/null -e faults:u --html threads.html shares threads
     build inlined -O2 -g
     hwcount record -o /dev/null -e faults:u --html inlined.html ./inlined
+    mkdir -p checkout/profiles checkout/other
+    cp "$here/inlined.c" checkout/profiles
+    echo other >checkout/other/inlined.c
     hwcount record -o /dev/null -e faults:u --html markup.html shares jit \
         "</script><img src=x onerror=document.title='run'>&amp;" >map
     rm "$(cat map)"
@@ -24,4 +27,15 @@ print(json.dumps(profile))
 END
     hwcount report -o /dev/null --html large.html large.json
     timeout 300 /usr/bin/python3 -B "$here/page.py" 3>&-
+}
+
+@test "no output carries source text or a variable's value unasked" {
+    build inlined -O2 -g
+    hwcount record -e faults:u --lines --env KEY=made-up-key --json -o profile.json --html recorded.html ./inlined
+    hwcount report --html page.html --flamegraph graph.svg --callgrind calls --pprof pprof profile.json >text
+    run -1 grep -alE '<< 16|u003c 16|made-up-key' recorded.html page.html graph.svg calls pprof text
+    run -1 grep '<< 16' profile.json
+    hwcount report --html page.html --source profile.json
+    grep -q 'u003c 16' page.html
+    refused "--source goes with --html" report --source profile.json
 }

@@ -56,6 +56,16 @@ def test_threads_and_inlined_functions(browser):
     assert names(browser)[0] == "outer" and "leaf" not in browser.texts(".box")
 
 
+def test_source_from_a_folder(browser):
+    browser.open("inlined.html")
+    assert "inlined.c:" in browser.texts("#lines tbody tr")[0]
+    assert not any(browser.texts("#lines .code"))
+    browser.pick("#folder", "checkout")
+    browser.wait_for("document.getElementById('found').textContent")
+    assert any("memory[i << 16] = 1;" in line and "100.0%" in line
+               for line in browser.texts("#lines tr"))
+
+
 def test_markup_stays_text(browser):
     browser.open("markup.html")
     assert names(browser)[0] == NAME and NAME in browser.texts(".box")
