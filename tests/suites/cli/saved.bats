@@ -126,3 +126,26 @@ END
     json report out.{0,1,2,3}.json
     holds '.events[0] | .outlier.rank == 2 and .max - .min > 9000'
 }
+
+@test "a merge conflict is called that, in any saved file" {
+    hwcount check --baseline baseline --update -e faults true
+    hwcount record -e faults --json -o profile true
+    hwcount --json -o ticks -I 5 -e faults sleep 0.05
+    sed -i '5s/.*/<<<<<<< HEAD\n&\n=======\n&\n>>>>>>> topic/' baseline
+    sed -i '0,/^ *{"name".*/s//<<<<<<< HEAD\n&\n=======\n&\n>>>>>>> topic/; s/$/\r/' profile
+    sed -i '2s/^/<<<<<<< HEAD\n/' ticks
+    refused "baseline:5: the file has an unresolved merge conflict" check --baseline baseline --update true
+    refused "merge conflict" report profile
+    refused "ticks:2: the file has an unresolved merge conflict" report ticks
+}
+
+@test "JSON that is nearly all brackets is refused in little memory" {
+    local head item
+    for head in '[' '{"format": 1, "kind": "stat", "events": [' '{"format": 1, "kind": "record", "threads": ['; do
+        for item in '{}' '[]' '""' 0 '{"a":0}'; do
+            { echo "$head" && yes "$item," | tr -d '\n' | head -c 20M; } >large
+            run -125 prlimit --as=$((200 << 20)) "${HWCOUNT_PLAIN_BUILD-$HWCOUNT_BUILD}/src/hwcount" report large
+            says "not a result of hwcount"
+        done
+    done
+}

@@ -63,3 +63,38 @@ setup() {
     json_exits 124 --timeout 200 -e faults -- env --ignore-signal=TERM sleep 600
     holds '.exit.signal == 9'
 }
+
+is_gone() {
+    ! grep -qs '^State:.[RSTD]' "/proc/$1/status"
+}
+
+@test "--timeout ends all that the command started, in any group or session" {
+    cat >job <<'END'
+hang='echo $$ >>pids; exec sleep 600'
+sh -c "$hang" &
+setsid sh -c "$hang" &
+(setsid env --ignore-signal=TERM sh -c "$hang" &)
+sh -c 'trap "echo cleaned >cleaned; exit" TERM; echo $$ >>pids; sleep 600 & wait' &
+sh -c 'echo $$ >>pids; kill -STOP $$'
+END
+    run hwcount --json -o out --timeout 1s -e faults -- sh job 3>&-
+    mapfile -t started <pids
+    assert_failure 124
+    assert_equal "${#started[@]}" 5
+    for pid in "${started[@]}"; do
+        is_gone "$pid"
+    done
+    [[ -e cleaned ]]
+    look_at out
+    holds '.warnings == []'
+}
+
+@test "--timeout spares what hwcount had before the command, and what it counts in" {
+    run hwcount compare --timeout 200 --setup '(sleep 600 & echo $! >server; wait) >/dev/null 2>&1 &' 'sleep 600' 3>&-
+    started+=("$(cat server)")
+    assert_failure 124
+    run sh -c 'sleep 600 >/dev/null 2>&1 & echo $! >own; exec hwcount -e faults -p $! --timeout 100 sleep 600' 3>&-
+    started+=("$(cat own)")
+    run ! is_gone "$(cat server)"
+    run ! is_gone "$(cat own)"
+}

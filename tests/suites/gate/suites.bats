@@ -231,7 +231,7 @@ three_benchmarks() {
     three_benchmarks
     cp base.json before
     build a 5000
-    echo "slow -e faults -- sh -c 'sleep 1000 & echo \$! >pid; wait'" >>suite
+    echo "slow -e faults -- sh -c 'setsid sleep 1000 & echo \$! >pid; wait'" >>suite
     start hwcount "${suite[@]}" --update
     await test -s pid
     started+=("$(cat pid)")
