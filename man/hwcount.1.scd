@@ -207,6 +207,11 @@ is shown under its *parent*, the innermost region that encloses all its calls.
 Results of different commands are summed with a warning. Threads and CPUs are not
 merged.
 
+Results that have ranks must all be of one job, so that files which an earlier job left
+behind are not added in. *report* refuses, and names, those whose job differs from the
+newest result's in its id or its number of ranks. Where the launcher gives no id, it also
+refuses a repeated rank, and one that ended over a minute before the newest started.
+
 # JSON
 
 A document is UTF-8, and the same in every locale. It starts with *format* (1),
@@ -256,7 +261,8 @@ installed as share/hwcount/hwcount.schema.json. What is not known is null.
 ## The kinds
 
 *stat*
-	*host* (*name*, *cpu*, *kernel*), *rank*, *command*, *subject* (what was attached
+	*host* (*name*, *cpu*, *kernel*), *rank*, the job's number of *ranks* and its id as
+	*job* where the launcher gives them, *command*, *subject* (what was attached
 	to), *exit* (*code*, *signal*), *timed_out*, *elapsed_ns*, *user_ns*,
 	*system_ns*, *max_rss_bytes*, *delay_ns*, *no_inherit*, *passes*, *runs*,
 	*started* (in UTC), *tags*, *input*, *env* (as typed), *stable*, *engine* (*name*,

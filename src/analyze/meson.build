@@ -7,6 +7,7 @@ command_sources += files(
   'functions.c',
   'limits.c',
   'merge.c',
+  'merge_job.c',
   'merge_remarks.c',
   'merge_samples.c',
   'repeatable.c',

@@ -156,7 +156,9 @@ void launch_describe_run(struct cli *cli, struct run_info *run, bool is_saved)
 
     run->host = host.name;
     run->kernel = host.kernel;
-    run->rank = host_rank();
+    run->rank = host.rank;
+    run->ranks = host.ranks;
+    run->job = host.job;
     run->tags = cli->tags;
     /*
      * Reading /proc/cpuinfo is slow enough for a launch to feel, and text shows neither of these.

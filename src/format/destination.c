@@ -33,8 +33,8 @@ static int expand(struct arena *arena, const char *pattern, const char **path, s
         if (!*at)
             break;
         if (at[1] == 'r' || at[1] == 'p') {
-            *path =
-                arena_printf(arena, "%s%ld", *path, at[1] == 'p' ? getpid() : MAX(host_rank(), 0));
+            *path = arena_printf(arena, "%s%ld", *path,
+                                 at[1] == 'p' ? getpid() : MAX(host_describe(arena).rank, 0));
         } else if (at[1] == 'h' || at[1] == '%') {
             *path = arena_join(arena, *path, "", at[1] == 'h' ? host_describe(arena).name : "%");
         } else {

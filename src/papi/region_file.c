@@ -81,7 +81,7 @@ static void put_value(FILE *file, struct arena *arena, const char *lead, const s
 static void put_run(FILE *file, struct arena *arena, const struct result *result)
 {
     struct host host = host_describe(arena);
-    long rank = host_rank();
+    long rank = host.rank;
 
     fputs("{\"format\": 1, \"kind\": \"stat\", \"version\": \"" HWCOUNT_VERSION "\",\n", file);
     put_text(file, "\"host\": {\"name\": ", host.name);
@@ -132,7 +132,7 @@ static void put_result(FILE *file, struct arena *arena, const struct plan *plan,
 int region_file_write(struct arena *arena, const char *folder, const struct plan *plan,
                       const struct result *result, struct error *error)
 {
-    long rank = host_rank();
+    long rank = host_describe(arena).rank;
     const char *path = rank >= 0 ? arena_printf(arena, "%s/rank_%06ld.json", folder, rank)
                                  : arena_printf(arena, "%s/process_%d.json", folder, getpid());
 

@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <sys/param.h>
 
+#include "analyze/merge_job.h"
 #include "saved/file.h"
 #include "saved/stat.h"
 
@@ -17,11 +18,12 @@ struct loaded_file {
     bool is_ready;
 };
 
-struct merge_job {
+struct file_merger {
     struct arena *arena;
     const string_vec *files;
     struct merged *merged;
     struct error *error;
+    job_member_vec members;
 
     /* The rest changes only under the lock. File `i` is loaded into entry i % FILES_AHEAD. */
     pthread_mutex_t lock;
@@ -49,17 +51,20 @@ static int load_result(struct loaded_file *loaded, const char *file)
     return rc;
 }
 
-static void add_ready_files(struct merge_job *job)
+static void add_ready_files(struct file_merger *job)
 {
     struct loaded_file *loaded;
 
     while (job->rc == 0 && (loaded = &job->loaded[job->next_to_add % FILES_AHEAD])->is_ready) {
         job->rc = loaded->rc;
-        if (job->rc == 0)
-            merge_add(job->arena, job->merged, job->files->items[job->next_to_add],
-                      &loaded->result);
-        else
+        if (job->rc == 0) {
+            const char *file = job->files->items[job->next_to_add];
+
+            merge_add(job->arena, job->merged, file, &loaded->result);
+            job_add(job->arena, &job->members, file, &loaded->result);
+        } else {
             *job->error = loaded->error;
+        }
         arena_free(&loaded->arena);
         *loaded = (struct loaded_file){0};
         job->next_to_add++;
@@ -69,7 +74,7 @@ static void add_ready_files(struct merge_job *job)
 
 static void *load_and_add(void *shared)
 {
-    struct merge_job *job = shared;
+    struct file_merger *job = shared;
 
     pthread_mutex_lock(&job->lock);
     while (job->rc == 0 && job->next_to_load < job->files->count) {
@@ -103,12 +108,12 @@ static size_t threads_wanted(size_t files)
 int merge_files(struct arena *arena, const string_vec *files, struct merged *merged,
                 struct error *error)
 {
-    struct merge_job job = {.arena = arena,
-                            .files = files,
-                            .merged = merged,
-                            .error = error,
-                            .lock = PTHREAD_MUTEX_INITIALIZER,
-                            .has_advanced = PTHREAD_COND_INITIALIZER};
+    struct file_merger job = {.arena = arena,
+                              .files = files,
+                              .merged = merged,
+                              .error = error,
+                              .lock = PTHREAD_MUTEX_INITIALIZER,
+                              .has_advanced = PTHREAD_COND_INITIALIZER};
     pthread_t helpers[MAX_THREADS];
     size_t wanted = threads_wanted(files->count);
     size_t started = 0;
@@ -123,5 +128,7 @@ int merge_files(struct arena *arena, const string_vec *files, struct merged *mer
     if (job.rc < 0)
         return job.rc;
     merge_finish(arena, merged);
+    if (job_check(arena, &job.members, &merged->warnings, error) < 0)
+        return -EINVAL;
     return arena->failed ? ERROR_NO_MEMORY(error) : 0;
 }

@@ -15,6 +15,8 @@ static const struct field host_fields[] = {
 
 static const struct field command_fields[] = {
     {FIELD("rank", struct run_info, rank), .is_null_below_zero = true},
+    {FIELD("ranks", struct run_info, ranks), .is_null_at_zero = true, .is_optional = true},
+    {FIELD("job", struct run_info, job), .is_optional = true},
     {FIELD("started", struct run_info, started)},
     {FIELD("command", struct run_info, command), .is_required = true},
     {FIELD("input", struct run_info, input), .is_optional = true},

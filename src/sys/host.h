@@ -1,13 +1,13 @@
-/* The name and kernel of this machine, and this process's rank in a parallel job. */
+/* The name and kernel of this machine, and this process's place in a parallel job. */
 #pragma once
 
 #include "base/arena.h"
 
 struct host {
     const char *name, *kernel, *architecture;
+    long rank;       /* The one that an MPI launcher or Slurm gave this process, or -1. */
+    long ranks;      /* How many the job has, or 0 if the launcher does not say. */
+    const char *job; /* The launcher's id of the job, or NULL. */
 };
 
 struct host host_describe(struct arena *arena);
-
-/* Returns the rank that an MPI launcher or Slurm gave this process, or -1. */
-long host_rank(void);

@@ -71,3 +71,41 @@ save_ranks() {
     run -0 hwcount report out.*
     assert_line --regexp '^    fill .* █+ +rank 2 on '
 }
+
+# job SIZE [VARIABLE=VALUE...]: each rank saves its result, as under Open MPI.
+job() {
+    local rank
+    for ((rank = 0; rank < $1; rank++)); do
+        env OMPI_COMM_WORLD_RANK="$rank" OMPI_COMM_WORLD_SIZE="$1" "${@:2}" hwcount --json -o 'out.%r' -e faults true
+    done
+}
+
+@test "the ranks that another job left behind are refused by name" {
+    job 4
+    job 2
+    refused "another number of ranks" report out.*
+    says "leave them out: out.2, out.3"
+    job 4 PMIX_NAMESPACE=first
+    mv out.3 kept
+    job 4 PMIX_NAMESPACE=second
+    json report out.*
+    holds '.results == 4 and .warnings == []'
+    json report out.[012]
+    holds '.warnings[0] | test("only 3 of the job.s 4 ranks")'
+    refused "another id" report out.[012] kept
+    says "leave them out: kept"
+}
+
+@test "without an id, a job is known by its times and its ranks" {
+    job 2
+    jq '.started = "2020-01-01T00:00:00Z"' out.1 >old
+    refused "had ended long before" report out.0 old
+    mv out.1 again
+    job 2
+    refused "had the same ranks" report out.* again
+    # Each batch script of a job array is rank 0.
+    SLURM_PROCID=0 SLURM_JOB_ID=1 hwcount --json -o first -e faults true
+    SLURM_PROCID=0 SLURM_JOB_ID=2 hwcount --json -o second -e faults true
+    json report first second
+    holds '.results == 2'
+}
