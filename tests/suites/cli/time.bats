@@ -64,6 +64,10 @@ setup() {
     holds '.exit.signal == 9'
 }
 
+end_later() {
+    started+=("$@")
+}
+
 is_gone() {
     ! grep -qs '^State:.[RSTD]' "/proc/$1/status"
 }
@@ -78,10 +82,12 @@ sh -c 'trap "echo cleaned >cleaned; exit" TERM; echo $$ >>pids; sleep 600 & wait
 sh -c 'echo $$ >>pids; kill -STOP $$'
 END
     run hwcount --json -o out --timeout 1s -e faults -- sh job 3>&-
-    mapfile -t started <pids
+    local pids
+    mapfile -t pids <pids
+    end_later "${pids[@]}"
     assert_failure 124
-    assert_equal "${#started[@]}" 5
-    for pid in "${started[@]}"; do
+    assert_equal "${#pids[@]}" 5
+    for pid in "${pids[@]}"; do
         is_gone "$pid"
     done
     [[ -e cleaned ]]
@@ -91,10 +97,10 @@ END
 
 @test "--timeout spares what hwcount had before the command, and what it counts in" {
     run hwcount compare --timeout 200 --setup '(sleep 600 & echo $! >server; wait) >/dev/null 2>&1 &' 'sleep 600' 3>&-
-    started+=("$(cat server)")
+    end_later "$(cat server)"
     assert_failure 124
     run sh -c 'sleep 600 >/dev/null 2>&1 & echo $! >own; exec hwcount -e faults -p $! --timeout 100 sleep 600' 3>&-
-    started+=("$(cat own)")
+    end_later "$(cat own)"
     run ! is_gone "$(cat server)"
     run ! is_gone "$(cat own)"
 }
