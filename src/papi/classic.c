@@ -2,7 +2,7 @@
 
 #include "lib/own_work.h"
 #include "papi/event_codes.h"
-#include "papi/threads.h"
+#include "papi/thread_state.h"
 
 int classic_start(struct hwcount_set **set, const int *codes, int count)
 {

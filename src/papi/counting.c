@@ -1,6 +1,6 @@
 /* Starts, reads and stops an event set. Unlike hwcount_read(), PAPI_read() resets nothing. */
 #include "lib/own_work.h"
-#include "papi/event_set.h"
+#include "papi/handles.h"
 
 #define NOINLINE __attribute__((noinline))
 

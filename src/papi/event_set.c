@@ -1,10 +1,10 @@
-/* Adds events to a set, removes them, and opens its counters. */
 #include "papi/event_set.h"
 
 #include <sched.h>
 #include <stdlib.h>
 
 #include "papi/event_codes.h"
+#include "papi/overflow.h"
 
 static struct self_target target_of(const struct set_config *config)
 {
@@ -99,14 +99,6 @@ int event_set_configure(struct event_set *set, const struct set_config *config)
     return PAPI_OK;
 }
 
-int event_set_position(const struct event_set *set, int code)
-{
-    for (size_t i = 0; i < set->config.count; i++)
-        if (set->config.events[i].code == code)
-            return (int)i;
-    return -1;
-}
-
 static void bind_to_component(struct set_config *config)
 {
     if (config->has_component)
@@ -114,6 +106,15 @@ static void bind_to_component(struct set_config *config)
     config->has_component = true;
     config->domain = papi_defaults().domain;
     config->granularity = papi_defaults().granularity;
+}
+
+int PAPI_create_eventset(int *handle)
+{
+    int rc = PAPI_register_thread();
+
+    if (rc != PAPI_OK)
+        return rc;
+    return handle && *handle == PAPI_NULL ? event_set_create(handle) : papi_error(PAPI_EINVAL);
 }
 
 int PAPI_assign_eventset_component(int handle, int component)

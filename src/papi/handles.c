@@ -1,8 +1,8 @@
-/* Hands out the handles of event sets, and takes them back. */
+#include "papi/handles.h"
+
 #include <stdlib.h>
 
-#include "papi/event_set.h"
-#include "papi/threads.h"
+#include "papi/thread_state.h"
 
 /*
  * Programs use handles to index small arrays. So the first few are used in turn, which still tells
@@ -59,14 +59,9 @@ static struct event_set *take_set(struct owner owner)
     return set;
 }
 
-int PAPI_create_eventset(int *handle)
+int event_set_create(int *handle)
 {
-    int rc = PAPI_register_thread();
-
-    if (rc != PAPI_OK)
-        return rc;
-    if (!handle || *handle != PAPI_NULL)
-        return papi_error(PAPI_EINVAL);
+    papi_thread->on_exit = event_sets_destroy_own;
     owner_lock();
 
     struct event_set *set = take_set(papi_thread->owner);
@@ -187,4 +182,12 @@ bool event_set_has_running_twin(const struct event_set *set)
             other->config.has_cpu == config->has_cpu && other->config.cpu == config->cpu)
             return true;
     return false;
+}
+
+int event_set_position(const struct event_set *set, int code)
+{
+    for (size_t i = 0; i < set->config.count; i++)
+        if (set->config.events[i].code == code)
+            return (int)i;
+    return -1;
 }

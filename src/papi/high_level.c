@@ -10,7 +10,7 @@
 #include "lib/regions.h"
 #include "papi/library.h"
 #include "papi/region_file.h"
-#include "papi/threads.h"
+#include "papi/thread_state.h"
 #include "regions/collect.h"
 #include "regions/papi_events.h"
 #include "sys/pfm.h"

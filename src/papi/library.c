@@ -1,7 +1,10 @@
 #include "papi/library.h"
 
-#include "papi/event_set.h"
-#include "papi/threads.h"
+#include <stdio.h>
+#include <string.h>
+
+#include "papi/thread_state.h"
+#include "sys/simulator.h"
 
 static int init_level;
 static struct papi_defaults defaults = {PAPI_DOM_USER, PAPI_GRN_THR, PAPI_QUIET};
@@ -21,20 +24,8 @@ int PAPI_is_initialized(void)
     return __atomic_load_n(&init_level, __ATOMIC_RELAXED);
 }
 
-int PAPI_library_init(int version)
+void papi_reset_library(void)
 {
-    if (version != PAPI_VER_CURRENT)
-        return PAPI_EINVAL;
-    if (!papi_thread_get())
-        return PAPI_ENOMEM;
-    papi_add_init_level(PAPI_LOW_LEVEL_INITED);
-    return PAPI_register_thread() == PAPI_OK ? PAPI_VER_CURRENT : PAPI_ENOMEM;
-}
-
-void PAPI_shutdown(void)
-{
-    event_sets_revoke_all();
-    papi_threads_shut_down();
     papi_set_default_domain(PAPI_DOM_USER);
     papi_set_default_granularity(PAPI_GRN_THR);
     __atomic_store_n(&init_level, PAPI_NOT_INITED, __ATOMIC_RELAXED);

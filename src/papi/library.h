@@ -16,6 +16,7 @@ struct papi_defaults {
 
 bool papi_is_ready(void);
 void papi_add_init_level(int level);
+void papi_reset_library(void);
 
 struct papi_defaults papi_defaults(void);
 void papi_set_default_domain(int domain);

@@ -14,6 +14,7 @@ papi_sources = files(
   'program.c',
   'rates.c',
   'region_file.c',
+  'thread_state.c',
   'threads.c',
   'timers.c',
 )

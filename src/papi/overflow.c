@@ -1,7 +1,6 @@
-/* PAPI's overflow handlers, and its histograms of the addresses at which an event overflows. */
-#include <stdlib.h>
+#include "papi/overflow.h"
 
-#include "papi/event_set.h"
+#include <stdlib.h>
 
 enum { SCALE_BITS = 17, CATCH_ALL_SCALE = 2 };
 

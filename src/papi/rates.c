@@ -2,7 +2,7 @@
 #include "lib/own_work.h"
 #include "papi/classic.h"
 #include "papi/library.h"
-#include "papi/threads.h"
+#include "papi/thread_state.h"
 
 enum rate_kind { RATE_FLIPS, RATE_FLOPS, RATE_IPC, RATE_EPC };
 

@@ -1,78 +1,10 @@
-#include "papi/threads.h"
-
+/* Starts and shuts down the library, and registers threads with it. */
 #include <pthread.h>
-#include <stdlib.h>
 
-#include "papi/event_set.h"
-#include "papi/library.h"
+#include "papi/handles.h"
+#include "papi/thread_state.h"
 
-THREAD_LOCAL struct papi_thread *papi_thread;
-
-static struct papi_thread *threads; /* It changes only under the lock. */
 static unsigned long (*get_thread_id)(void);
-static pthread_key_t key;
-static bool has_key;
-
-void papi_thread_stop_counters(struct papi_thread *thread)
-{
-    hwcount_close(thread->classic);
-    hwcount_close(thread->rate.set);
-    thread->classic = thread->rate.set = NULL;
-}
-
-static void free_thread(void *state)
-{
-    struct papi_thread **link = &threads;
-
-    event_sets_destroy_own();
-    papi_thread_stop_counters(state);
-    owner_lock();
-    while (*link != state)
-        link = &(*link)->next;
-    *link = (*link)->next;
-    owner_unlock();
-    papi_thread = NULL;
-    free(state);
-}
-
-static void make_key(void)
-{
-    has_key = pthread_key_create(&key, free_thread) == 0;
-}
-
-/* In a forked child, only the thread that forked lives on. */
-static struct papi_thread *claim_after_fork(struct papi_thread *thread)
-{
-    struct owner owner;
-
-    if (!owner_claim(&owner))
-        return NULL;
-    owner_lock();
-    thread->owner = owner;
-    owner_unlock();
-    return thread;
-}
-
-struct papi_thread *papi_thread_get(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    struct papi_thread *thread = papi_thread;
-
-    if (thread)
-        return owner_is_in_process(&thread->owner) ? thread : claim_after_fork(thread);
-    pthread_once(&once, make_key);
-    thread = has_key ? calloc(1, sizeof(*thread)) : NULL;
-    if (!thread || !owner_claim(&thread->owner) || pthread_setspecific(key, thread) != 0) {
-        free(thread);
-        return NULL;
-    }
-    owner_lock();
-    thread->next = threads;
-    threads = thread;
-    owner_unlock();
-    papi_thread = thread;
-    return thread;
-}
 
 static void unregister(struct papi_thread *thread)
 {
@@ -80,15 +12,27 @@ static void unregister(struct papi_thread *thread)
     memset(thread->specific, 0, sizeof(thread->specific));
 }
 
-void papi_threads_shut_down(void)
+int PAPI_library_init(int version)
 {
+    if (version != PAPI_VER_CURRENT)
+        return PAPI_EINVAL;
+    if (!papi_thread_get())
+        return PAPI_ENOMEM;
+    papi_add_init_level(PAPI_LOW_LEVEL_INITED);
+    return PAPI_register_thread() == PAPI_OK ? PAPI_VER_CURRENT : PAPI_ENOMEM;
+}
+
+void PAPI_shutdown(void)
+{
+    event_sets_revoke_all();
     if (papi_thread)
         papi_thread_stop_counters(papi_thread);
     owner_lock();
-    for (struct papi_thread *thread = threads; thread; thread = thread->next)
+    for (struct papi_thread *thread = papi_threads; thread; thread = thread->next)
         unregister(thread);
     owner_unlock();
     __atomic_store_n(&get_thread_id, NULL, __ATOMIC_RELAXED);
+    papi_reset_library();
 }
 
 int PAPI_thread_init(unsigned long (*get_id)(void))
@@ -151,7 +95,7 @@ static int list_threads(PAPI_thread_id_t *ids, void **data, int tag, int room)
 
     papi_thread_get();
     owner_lock();
-    for (const struct papi_thread *thread = threads; thread; thread = thread->next) {
+    for (const struct papi_thread *thread = papi_threads; thread; thread = thread->next) {
         if (!thread->is_registered || !owner_is_in_process(&thread->owner))
             continue;
         if ((ids || data) && count >= room)

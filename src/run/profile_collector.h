@@ -1,8 +1,17 @@
 /* The collectors that gather a profile's stacks, one for each kind of pass. */
 #pragma once
 
-#include "run/record.h"
+#include "profile/symbolizer.h"
 #include "run/session.h"
+
+struct record_options {
+    uint64_t period, frequency; /* Each is 0 if it was not given. */
+    enum call_graph call_graph;
+    uint64_t stack_size; /* The bytes of each stack to copy, or 0 for the default. */
+    bool is_off_cpu; /* The plan's event is then a clock, and only shows what the user may do. */
+    bool with_lines, skips_debug_data;
+    bool may_download; /* Debug data may be fetched from debuginfod servers. */
+};
 
 /* What such a collector is asked for, and where it puts what it finds. */
 struct recording {

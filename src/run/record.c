@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "result/evaluate.h"
-#include "run/profile_collector.h"
 
 static enum outcome collect(struct runner *runner, struct recording *r, struct error *error)
 {

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "symbols/unwind.h"
+#include "symbols/unwind_rules.h"
 
 /* A frame's registers, and the copy of the stack that they point into. */
 struct frame_state {

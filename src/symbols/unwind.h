@@ -26,11 +26,6 @@ struct call_stack {
     enum stack_end end;
 };
 
-struct registers {
-    uint64_t values[REGISTERS];
-    uint64_t known; /* A bit for each. */
-};
-
 /* A thread's state in user mode. */
 struct user_state {
     struct registers registers;

@@ -13,6 +13,11 @@ enum { REGISTER_FP = 29, REGISTER_RETURN = 30, REGISTER_SP = 31, REGISTER_PC = 3
 enum { REGISTER_FP = 6, REGISTER_SP = 7, REGISTER_RETURN = 16, REGISTER_PC = 16, REGISTERS };
 #endif
 
+struct registers {
+    uint64_t values[REGISTERS];
+    uint64_t known; /* A bit for each. */
+};
+
 /* How to find a value. The CFA is DWARF's canonical frame address: the caller's stack pointer. */
 struct register_rule {
     enum { RULE_UNDEFINED, RULE_AT_CFA, RULE_EXPRESSION } kind;

@@ -1,6 +1,4 @@
-/*
- * What the PAPI interface keeps for each thread. It is freed, with its event sets, when that ends.
- */
+/* What the PAPI interface keeps for each thread. It is freed when the thread ends. */
 #pragma once
 
 #include <papi.h>
@@ -23,6 +21,8 @@ struct papi_thread {
     PAPI_thread_id_t id;
     void *specific[PAPI_USR2_TLS + 1];
 
+    void (*on_exit)(void); /* Destroys its event sets. It is NULL until it has made one. */
+
     int last_error;
     char error_detail[256]; /* It is empty if there is no more to say than the code does. */
 
@@ -30,6 +30,9 @@ struct papi_thread {
     struct rate_state rate;
     bool has_regions; /* PAPI_hl_region_begin() was called since the last PAPI_hl_stop(). */
 };
+
+/* The list of all threads. It changes only under the lock. */
+extern struct papi_thread *papi_threads;
 
 /* It is NULL until papi_thread_get() is called. */
 extern THREAD_LOCAL struct papi_thread *papi_thread;
@@ -39,6 +42,3 @@ struct papi_thread *papi_thread_get(void);
 
 /* Stops the caller's classic and rate counters. */
 void papi_thread_stop_counters(struct papi_thread *thread);
-
-/* Does that, and forgets which threads are registered. */
-void papi_threads_shut_down(void);
