@@ -75,7 +75,9 @@ static int protect_inputs(struct cli *cli, const struct run_options *run)
 {
     int rc = cli_protect_command(cli, run->command);
 
-    return rc < 0 || !run->command ? rc : cli_protect_input(cli, run->input ? run->input : "-");
+    if (rc < 0 || !run->command)
+        return rc;
+    return cli_protect_input(cli, run->input ? run->input : "-");
 }
 
 static int add_default_events(struct cli *cli, struct measure_options *options)
@@ -140,14 +142,6 @@ enum outcome launch_series(struct cli *cli, const struct launch *launch, struct 
     return outcome;
 }
 
-static const char *utc_text(struct arena *arena, time_t when)
-{
-    char text[32];
-    struct tm parts;
-
-    return arena_copy(arena, text, strftime(text, sizeof(text), "%FT%TZ", gmtime_r(&when, &parts)));
-}
-
 void launch_describe_run(struct cli *cli, struct run_info *run, bool is_saved)
 {
     struct host host = host_describe(&cli->arena);
@@ -165,7 +159,7 @@ void launch_describe_run(struct cli *cli, struct run_info *run, bool is_saved)
      */
     if (is_saved || cli_writes_format(cli, FORMAT_JSON)) {
         run->cpu = machine_cpu_name(&cli->machine);
-        run->started = utc_text(&cli->arena, cli->started);
+        run->started = host_time_text(&cli->arena, cli->started);
     }
 }
 

@@ -19,7 +19,7 @@ static struct {
     int status; /* What the calls return if nothing is collected. */
     pid_t pid;
     long long start_ns;
-    const char *folder;
+    struct region_file file;
     string_vec warnings;
     struct plan plan;
     struct regions regions;
@@ -38,7 +38,7 @@ static void save_regions(void)
     result.run.has_elapsed = !papi_is_simulated();
     result.run.times[TIME_ELAPSED] = PAPI_get_real_nsec() - own.start_ns;
     if (regions_collect(&own.regions, &own.arena, &own.plan, &result, &error) < 0 ||
-        region_file_write(&own.arena, own.folder, &own.plan, &result, &error) < 0)
+        region_file_write(&own.file, &own.arena, &own.plan, &result, &error) < 0)
         fprintf(stderr, "hwcount-papi: %s\n", error.message);
 }
 
@@ -80,41 +80,23 @@ static struct request choose_events(void)
     return request;
 }
 
-/* The program may change its folder before it exits. */
-static const char *output_folder(void)
-{
-    const char *chosen = secure_getenv("PAPI_OUTPUT_DIRECTORY");
-    const char *folder =
-        arena_join(&own.arena, chosen && *chosen ? chosen : NULL, "/", "papi_hl_output");
-    char current[PATH_MAX];
-
-    if (*folder == '/' || !getcwd(current, sizeof(current)))
-        return folder;
-    return arena_join(&own.arena, current, "/", folder);
-}
-
 static int collect_own_regions(struct error *error)
 {
-    const struct plan_options options = {.simulate =
-                                             papi_is_simulated() ? SIMULATE_INSIDE : SIMULATE_NEVER,
-                                         .is_in_library = true,
-                                         .has_rusage = true};
+    const struct plan_options options = {.is_in_library = true, .has_rusage = true};
     struct request request = choose_events();
 
     own.machine.arena = &own.arena;
     own.pid = getpid();
     own.start_ns = PAPI_get_real_nsec();
-    own.folder = output_folder();
     owner_lock();
     pfm_leave_environment();
 
-    int rc = plan_build(&own.machine, &request, &options, &own.plan, error);
+    bool has_failed = region_file_open(&own.file, &own.arena, error) < 0 ||
+                      plan_build(&own.machine, &request, &options, &own.plan, error) < 0;
     owner_unlock();
-    if (rc == 0)
-        rc = regions_create(&own.regions, &own.arena, &own.plan, error);
-    if (rc == 0 && (!regions_attach(own.regions.fd) || atexit(save_regions) != 0))
-        rc = ERROR_NO_MEMORY(error);
-    return rc;
+    if (has_failed || regions_create(&own.regions, &own.arena, &own.plan, error) < 0)
+        return -EINVAL;
+    return regions_attach(own.regions.fd) && atexit(save_regions) == 0 ? 0 : ERROR_NO_MEMORY(error);
 }
 
 static void start_collecting(void)

@@ -47,3 +47,11 @@ struct host host_describe(struct arena *arena)
     }
     return host;
 }
+
+const char *host_time_text(struct arena *arena, time_t when)
+{
+    char text[32];
+    struct tm parts;
+
+    return arena_copy(arena, text, strftime(text, sizeof(text), "%FT%TZ", gmtime_r(&when, &parts)));
+}

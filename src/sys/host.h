@@ -1,6 +1,8 @@
 /* The name and kernel of this machine, and this process's place in a parallel job. */
 #pragma once
 
+#include <time.h>
+
 #include "base/arena.h"
 
 struct host {
@@ -11,3 +13,6 @@ struct host {
 };
 
 struct host host_describe(struct arena *arena);
+
+/* Returns the time in UTC, as in 2026-01-31T12:00:00Z. */
+const char *host_time_text(struct arena *arena, time_t when);

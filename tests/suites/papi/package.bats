@@ -98,6 +98,20 @@ needs_simulator() {
     [[ ! -e papi_hl_output ]]
 }
 
+@test "a second run moves the first one's results aside" {
+    local rank first
+    for rank in '' 0; do
+        rm -rf papi_hl_output*
+        SLURM_PROCID=$rank PAPI_EVENTS=faults program regions
+        touch -d '2020-01-01 00:00Z' papi_hl_output/*
+        first=$(cat papi_hl_output/*)
+        SLURM_PROCID=$rank PAPI_EVENTS=faults program regions
+        assert_equal "$(cat papi_hl_output-2020-01-01T00:00:00Z/*)" "$first"
+        json report papi_hl_output/*
+        holds '.kind == "stat" and .regions[2].name == "in\"ner\\xff"'
+    done
+}
+
 @test "in the simulator, the rates count exactly, and a read counts next to nothing of itself" {
     needs_simulator
     run -0 hwcount --simulate -e instructions -o counts -- program rates
