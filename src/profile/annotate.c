@@ -48,10 +48,7 @@ static int open_binary(struct annotation *a, struct error *error)
     const struct profile_binary *ran = &a->profile->binaries.items[a->binary_index];
     struct binary *b = &a->binary;
 
-    *b = (struct binary){.arena = a->arena,
-                         .kind = strcmp(ran->path, "[vdso]") == 0 ? BINARY_VDSO : BINARY_FILE,
-                         .name = ran->path,
-                         .mapped_at.tv_sec = INT64_MAX};
+    *b = binary_at_path(a->arena, ran->path);
     if (!binary_is_readable(b))
         return ERROR(error, ENOENT, "cannot annotate code of %s: %s", ran->path, b->name_problem);
     if (ran->build_id ? is_same_text(ran->build_id, binary_build_id(b))

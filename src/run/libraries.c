@@ -1,92 +1,44 @@
 #include "run/libraries.h"
 
-#include <elf.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <spawn.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "process/executable.h"
-
-enum { MAX_BUILD_ID_BYTES = 64 };
-
-/* Reads the header of the segment at `index`. Returns false past the last, or if it is not ELF. */
-static bool read_segment(int fd, size_t index, Elf64_Phdr *segment)
-{
-    Elf64_Ehdr elf;
-
-    return pread(fd, &elf, sizeof(elf), 0) == sizeof(elf) &&
-           memcmp(elf.e_ident, ELFMAG, SELFMAG) == 0 && elf.e_ident[EI_CLASS] == ELFCLASS64 &&
-           index < elf.e_phnum &&
-           pread(fd, segment, sizeof(*segment), (off_t)(elf.e_phoff + index * sizeof(*segment))) ==
-               sizeof(*segment);
-}
+#include "symbols/binary.h"
 
 static const char *loader_of(struct arena *arena, const char *program)
 {
-    int fd = open(program, O_RDONLY | O_CLOEXEC);
-    char path[PATH_MAX] = "";
-    Elf64_Phdr segment;
+    struct binary binary = binary_at_path(arena, program);
+    const char *loader = "";
 
-    if (fd < 0)
-        return NULL;
-    for (size_t i = 0; !*path && read_segment(fd, i, &segment); i++)
-        if (segment.p_type == PT_INTERP &&
-            pread(fd, path, MIN(segment.p_filesz, sizeof(path) - 1), (off_t)segment.p_offset) < 0)
-            break;
-    close(fd);
-    /* Only the C library's loader is known to take --list. Another would run the program again. */
-    return strncmp(basename(path), "ld-", 3) == 0 ? arena_keep(arena, path) : NULL;
-}
+    binary_is_readable(&binary);
+    VEC_FOR (segment, &binary.segments) {
+        const char *path =
+            (const char *)binary_bytes(&binary, segment->p_offset, segment->p_filesz);
 
-static const char *build_id_in(struct arena *arena, int fd, const Elf64_Phdr *segment)
-{
-    uint64_t alignment = segment->p_align == 8 ? 8 : 4;
-    struct {
-        Elf64_Nhdr header;
-        char owner[sizeof(ELF_NOTE_GNU)];
-        unsigned char bytes[MAX_BUILD_ID_BYTES];
-    } note;
-
-    for (uint64_t at = 0; at < segment->p_filesz;) {
-        const char *id = NULL;
-
-        if (pread(fd, &note, sizeof(note), (off_t)(segment->p_offset + at)) != sizeof(note))
-            return NULL;
-        if (note.header.n_type == NT_GNU_BUILD_ID &&
-            memcmp(note.owner, ELF_NOTE_GNU, sizeof(note.owner)) == 0)
-            for (size_t i = 0; i < MIN(note.header.n_descsz, sizeof(note.bytes)); i++)
-                id = arena_join(arena, id, "", arena_printf(arena, "%02x", note.bytes[i]));
-        if (id)
-            return id;
-        at += roundup(sizeof(note.header) + note.header.n_namesz, alignment) +
-              roundup((uint64_t)note.header.n_descsz, alignment);
+        if (segment->p_type == PT_INTERP && path)
+            loader = arena_copy(arena, path, segment->p_filesz);
     }
-    return NULL;
+    binary_close(&binary);
+    /* Only the C library's loader is known to take --list. Another would run the program again. */
+    return strncmp(basename(loader), "ld-", 3) == 0 ? loader : NULL;
 }
 
 /* Returns the file's build id, or else its size; or NULL if it cannot be read. */
 static const char *id_of(struct arena *arena, const char *path)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    const char *id = NULL;
-    Elf64_Phdr segment;
-    struct stat status;
+    struct binary binary = binary_at_path(arena, path);
+    bool is_readable = binary_is_readable(&binary);
+    const char *id = is_readable ? binary_build_id(&binary) : NULL;
 
-    if (fd < 0)
-        return NULL;
-    for (size_t i = 0; !id && read_segment(fd, i, &segment); i++)
-        if (segment.p_type == PT_NOTE)
-            id = build_id_in(arena, fd, &segment);
-    if (!id && fstat(fd, &status) == 0)
-        id = arena_printf(arena, "%lld bytes", (long long)status.st_size);
-    close(fd);
+    if (is_readable && !id)
+        id = arena_printf(arena, "%zu bytes", binary.size);
+    binary_close(&binary);
     return id;
 }
 

@@ -12,17 +12,6 @@ struct answer {
     sim_range_vec ranges;
 };
 
-struct binary binary_at_path(struct arena *arena, const char *path)
-{
-    struct binary binary = {.arena = arena,
-                            .kind = strcmp(path, "[vdso]") == 0 ? BINARY_VDSO : BINARY_FILE,
-                            .name = path};
-
-    /* A file's times can lie a little ahead of the clock, and it is in use either way. */
-    binary.mapped_at.tv_sec = INT64_MAX;
-    return binary;
-}
-
 static void read_answer(struct range_server *s, const char *path, struct answer *answer)
 {
     struct range_cache *cache = s->cache;

@@ -43,6 +43,3 @@ int range_server_start(struct range_server *server, struct error *error);
 
 /* Does nothing unless it runs. Returns false if memory ran out, so that an answer was not whole. */
 bool range_server_stop(struct range_server *server);
-
-/* Returns the binary that a path of the simulator's names. binary_close() must follow. */
-struct binary binary_at_path(struct arena *arena, const char *path);

@@ -73,6 +73,9 @@ struct live_mapping {
     uint64_t start, end;
 };
 
+/* Stands for whatever file has that path now. It is opened on first need. */
+struct binary binary_at_path(struct arena *arena, const char *path);
+
 /* Takes hold of the file if it is the one that was mapped, or else sets `name_problem`. */
 void binary_open(struct binary *binary, struct live_mapping mapping);
 

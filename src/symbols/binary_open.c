@@ -15,6 +15,7 @@
 
 #include "symbols/binary.h"
 #include "symbols/loaded_image.h"
+#include "sys/clock.h"
 #include "sys/memory_limits.h"
 
 /* A small file is copied, which keeps it safe from being overwritten. A build makes many such. */
@@ -23,11 +24,6 @@ enum { MAX_COPIED_SIZE = 64 << 10, SPARE_MEMORY = 16 << 20 };
 static const char changed[] = "it was rebuilt or changed after it started";
 static const char deleted[] = "it was deleted";
 static const char corrupt[] = "it is corrupt, or no ELF file";
-
-static bool is_later(struct timespec a, struct timespec b)
-{
-    return a.tv_sec > b.tv_sec || (a.tv_sec == b.tv_sec && a.tv_nsec > b.tv_nsec);
-}
 
 static void drop_image(struct binary *b)
 {
@@ -47,7 +43,8 @@ static bool parse_image(struct binary *b)
     if (!b->elf || dw->elf_kind(b->elf) != ELF_K_ELF || dw->elf_getphdrnum(b->elf, &count) < 0)
         return false;
     for (size_t i = 0; i < count && dw->gelf_getphdr(b->elf, (int)i, &segment); i++)
-        if (segment.p_type == PT_LOAD || segment.p_type == PT_GNU_EH_FRAME)
+        if (segment.p_type == PT_LOAD || segment.p_type == PT_GNU_EH_FRAME ||
+            segment.p_type == PT_INTERP)
             VEC_ADD(b->arena, &b->segments, segment);
     return b->segments.count > 0;
 }
@@ -100,8 +97,8 @@ static bool load_image(struct binary *b, int fd)
  */
 static bool may_be_same_file(const struct binary *b, int fd, bool is_proc_link)
 {
-    bool was_changed = is_later(b->status.st_ctim, b->mapped_at);
-    bool was_written = was_changed && is_later(b->status.st_mtim, b->mapped_at);
+    bool was_changed = time_is_later(b->status.st_ctim, b->mapped_at);
+    bool was_written = was_changed && time_is_later(b->status.st_mtim, b->mapped_at);
     struct statfs system;
 
     if (b->identity.build_id_size)
@@ -209,11 +206,18 @@ void binary_open(struct binary *b, struct live_mapping mapping)
         b->name_problem = open_file(b, mapping);
 }
 
+struct binary binary_at_path(struct arena *arena, const char *path)
+{
+    /* As if it was mapped at the end of time, so that no change to the file counts against it. */
+    return (struct binary){arena, strcmp(path, "[vdso]") == 0 ? BINARY_VDSO : BINARY_FILE, path,
+                           .mapped_at.tv_sec = INT64_MAX};
+}
+
 bool binary_was_overwritten(const struct binary *b)
 {
     struct stat now;
 
     return b->path && stat(b->path, &now) == 0 && now.st_dev == b->status.st_dev &&
            now.st_ino == b->status.st_ino &&
-           (now.st_size != b->status.st_size || is_later(now.st_mtim, b->status.st_mtim));
+           (now.st_size != b->status.st_size || time_is_later(now.st_mtim, b->status.st_mtim));
 }
