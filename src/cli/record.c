@@ -6,7 +6,6 @@
 #include "cli/launch.h"
 #include "cli/profile_outputs.h"
 #include "cli/target_options.h"
-#include "plan/probe.h"
 #include "run/record.h"
 
 enum { KEY_CALL_GRAPH = 0x200, KEY_LINES, KEY_DEBUGINFOD, KEY_TIMEOUT, KEY_OFF_CPU };
@@ -145,45 +144,21 @@ static enum outcome run(struct cli *cli, struct record_options *options, struct 
     return record(runner, &launch->plan, &launch->options.run, options, profile, &cli->error);
 }
 
-static int plan_event(struct cli *cli, const struct record_options *options, struct launch *launch)
-{
-    struct measure_options wanted = cli->options;
-    const char *event = wanted.simulate == SIMULATE_ALWAYS ? "instructions" : "cycles";
-    const char *note = NULL;
-
-    wanted.needs_counters = true;
-    wanted.run.per_thread = false; /* Each sample names its thread, so the plan need not. */
-    wanted.simulates_only_if_asked = options->period || options->frequency || options->is_off_cpu;
-    if (wanted.request.list.specs.count)
-        return launch_plan(cli, &wanted, launch);
-    if (options->is_off_cpu) {
-        event = "cpu-clock";
-    } else if (wanted.simulate != SIMULATE_ALWAYS && !probe_samples_cycles()) {
-        event = "cpu-clock";
-        note = "Cycles cannot be sampled here, so the event is cpu-clock.";
-    }
-
-    int rc = request_add_events(&cli->arena, &wanted.request, event, &cli->error);
-    if (rc == 0)
-        rc = launch_plan(cli, &wanted, launch);
-    if (rc == 0 && note)
-        VEC_ADD(&cli->arena, &launch->plan.notes, note);
-    return rc;
-}
-
 int cli_record(struct cli *cli, int argc, char **argv)
 {
     struct record_options options = {0};
     struct profile profile = {0};
     struct launch launch;
-    int rc = cli_parse(cli, &argp, "record", &options, argc, argv);
 
-    if (rc == 0)
-        rc = plan_event(cli, &options, &launch);
-    if (rc == 0)
-        rc = profile_outputs_open(cli);
-    if (rc != 0)
-        return rc;
+    if (cli_parse(cli, &argp, "record", &options, argc, argv) < 0)
+        return -EINVAL;
+    cli->options.purpose = PURPOSE_PROFILE;
+    if (options.is_off_cpu)
+        cli->options.purpose = PURPOSE_OFF_CPU_PROFILE;
+    else if (options.period || options.frequency)
+        cli->options.purpose = PURPOSE_PROFILE_AT_RATE;
+    if (launch_plan(cli, &cli->options, &launch) < 0 || profile_outputs_open(cli) < 0)
+        return -EINVAL;
 
     enum outcome outcome = run(cli, &options, &launch, &profile);
     if (outcome != OUTCOME_COUNTED)

@@ -17,10 +17,8 @@ _Static_assert((int)HWCOUNT_UNAVAILABLE == STATUS_UNAVAILABLE &&
 static int plan_set(struct hwcount_set *set, const char *events, struct self_target target,
                     struct request *request, struct error *error)
 {
-    const struct plan_options options = {
-        .simulate = simulator_ask(SIM_WATCH, 0, 0) ? SIMULATE_INSIDE : SIMULATE_NEVER,
-        .is_in_library = true,
-        .has_rusage = target_is_caller(target)};
+    const struct plan_options options = {.is_in_library = true,
+                                         .has_rusage = target_is_caller(target)};
     int rc = request_add_events(&set->arena, request, events, error);
 
     if (rc < 0)
@@ -68,11 +66,13 @@ static int describe_value(struct hwcount_set *set, size_t index, struct word wor
 static int describe_values(struct hwcount_set *set, const struct request *request,
                            const struct reading_table *readings, struct error *error)
 {
-    int rc = 0;
+    for (size_t i = 0; i < set->size; i++) {
+        int rc = describe_value(set, i, request->list.specs.items[i].whole, readings, error);
 
-    for (size_t i = 0; i < set->size && rc == 0; i++)
-        rc = describe_value(set, i, request->list.specs.items[i].whole, readings, error);
-    return rc;
+        if (rc < 0)
+            return rc;
+    }
+    return 0;
 }
 
 static void unmap_pages(struct hwcount_set *set)
@@ -148,18 +148,20 @@ static int build_set(struct hwcount_set *set, const char *events, struct self_ta
     if (!set->values)
         return ERROR_NO_MEMORY(error);
     rc = describe_values(set, &request, NULL, error);
-    if (rc == 0)
-        rc = open_counters(set, target, error);
+    if (rc < 0)
+        return rc;
+    rc = open_counters(set, target, error);
+    if (rc < 0)
+        return rc;
     /* The kernel may have refused a counter that the plan took for granted. */
-    if (rc == 0)
-        rc = describe_values(set, &request, &set->self.counters.readings, error);
-    if (rc == 0) {
-        set->before = self_counters_new_snapshot(&set->self);
-        set->after = self_counters_new_snapshot(&set->self);
-        set->discarded = arena_array(&set->arena, set->size, sizeof(int64_t));
-        prepare_fast_path(set);
-    }
-    return set->arena.failed ? ERROR_NO_MEMORY(error) : rc;
+    rc = describe_values(set, &request, &set->self.counters.readings, error);
+    if (rc < 0)
+        return rc;
+    set->before = self_counters_new_snapshot(&set->self);
+    set->after = self_counters_new_snapshot(&set->self);
+    set->discarded = arena_array(&set->arena, set->size, sizeof(int64_t));
+    prepare_fast_path(set);
+    return 0;
 }
 
 /* Fills in the caller's `public_error`, which may be NULL, and returns `rc`. */
@@ -196,7 +198,10 @@ int set_open(struct hwcount_set **opened, const char *events, struct self_target
     set->machine.arena = &set->arena;
     set->leader = -1;
 
-    int rc = export_error(build_set(set, events, target, &error), &error, events, public_error);
+    int rc = build_set(set, events, target, &error);
+    if (set->arena.failed)
+        rc = ERROR_NO_MEMORY(&error);
+    export_error(rc, &error, events, public_error);
     if (rc == 0)
         *opened = set;
     else

@@ -22,13 +22,13 @@ int measure_plan(struct machine *machine, const struct measure_options *options,
 {
     const struct run_options *run = &options->run;
     bool is_launch = run->command && !run_attaches(run);
-    bool is_profile = purpose_is_profile(options->purpose) || options->needs_counters;
+    bool is_profile = purpose_is_profile(options->purpose);
     const struct plan_options wanted = {
         .purpose = options->purpose,
         .simulate = options->simulate,
         .simulator = options->simulator,
         .obstacle = find_obstacle(run),
-        .simulates_only_if_asked = options->simulates_only_if_asked || run->is_strict,
+        .simulates_only_if_asked = run->is_strict,
         .has_rusage = is_launch && !is_profile && !run->delay_ns && !run->no_inherit,
         .in_passes = run->in_passes,
         /* Each sample names its thread, so a profile needs nothing more. */

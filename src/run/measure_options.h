@@ -9,9 +9,7 @@ struct measure_options {
     enum purpose purpose;
     enum simulate simulate;
     struct simulator_options simulator;
-    bool simulates_only_if_asked;
     bool has_chosen_stable; /* The user gave --stable or --no-stable. */
-    bool needs_counters;    /* rusage cannot stand in for a counter, as in a profile. */
     struct run_options run;
     struct series_options series;
 };
