@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "analyze/conditions.h"
 #include "analyze/merge_remarks.h"
 #include "analyze/merge_samples.h"
 
@@ -29,11 +30,6 @@ struct addition {
     size_t earlier;         /* How many results had these totals or this region before. */
     const char *first_file; /* The first of them, or this file. */
 };
-
-static bool is_same_text(const char *a, const char *b)
-{
-    return a && b ? strcmp(a, b) == 0 : a == b;
-}
 
 static void refuse(struct value *sum, struct reason reason)
 {
@@ -76,8 +72,8 @@ static const char *difference(const struct addition *add, const struct value *su
     if (value->source != sum->source || value->scope != sum->scope ||
         (value->source == SOURCE_MODELLED && !add->has_same_model))
         return "source, scope or cache model";
-    if (!is_same_text(value->unit, sum->unit) || !is_same_text(value->filter, sum->filter) ||
-        (sum->is_own_metric && !is_same_text(value->formula, sum->formula)))
+    if (!texts_equal(value->unit, sum->unit) || !texts_equal(value->filter, sum->filter) ||
+        (sum->is_own_metric && !texts_equal(value->formula, sum->formula)))
         return "unit, filter or formula";
     return NULL;
 }
@@ -117,7 +113,7 @@ static void add_value(const struct addition *add, struct merged_value *merged,
                               "count it the same way everywhere"));
         return;
     }
-    if (!is_same_text(value->via, sum->via))
+    if (!texts_equal(value->via, sum->via))
         keep_note(arena, sum, "not every result counted it through the same event or formula");
     VEC_FOR (note, &value->notes)
         keep_note(arena, sum, *note);
@@ -243,7 +239,7 @@ void merge_add(struct arena *arena, struct merged *merged, const char *file,
                                  .state = state,
                                  .file = file,
                                  .has_same_model =
-                                     is_same_text(state->cache_model, run->cache_model),
+                                     texts_equal(state->cache_model, run->cache_model),
                                  .earlier = merged->results,
                                  .first_file = state->origins.items[0].file};
     add_value(&add, &merged->elapsed, &elapsed);

@@ -1,5 +1,6 @@
 #include "cli/diff.h"
 
+#include "cli/outputs.h"
 #include "cli/profile_outputs.h"
 #include "report/diff.h"
 #include "saved/check.h"
@@ -36,12 +37,10 @@ static int load_document(struct saved *saved, struct side *side)
 static int load_side(struct cli *cli, const char *file, struct side *side)
 {
     struct saved saved;
-    int rc = saved_open(&saved, &cli->arena, file, &cli->error);
+    bool is_read =
+        saved_open(&saved, &cli->arena, file, &cli->error) == 0 && saved_skip_ticks(&saved) == 0;
+    int rc = is_read ? load_document(&saved, side) : -EINVAL;
 
-    if (rc == 0)
-        rc = saved_skip_ticks(&saved);
-    if (rc == 0)
-        rc = load_document(&saved, side);
     saved_close(&saved);
     return rc;
 }
@@ -82,37 +81,21 @@ static int check_outputs(struct cli *cli, const struct side *newer)
     return profile_outputs_open(cli);
 }
 
-static int draw(struct cli *cli, const struct diff *diff, const struct profile *older,
-                const struct profile *newer)
-{
-    struct destination *file = &cli->profile_outputs->files[OUTPUT_FLAMEGRAPH];
-    struct report_buffer out;
-
-    if (!report_open(&out, &cli->arena, file->terminal))
-        return ERROR_NO_MEMORY(&cli->error);
-    diff_flamegraph(&out, diff, older, newer, &cli->profile_outputs->view);
-
-    int rc = destination_write(file, &out, &cli->error);
-    return rc < 0 ? rc : destination_close(file, &cli->error);
-}
-
 int diff_show(struct cli *cli, struct report_buffer *out, const char *old_file,
               const char *new_file)
 {
+    struct profile_outputs *outputs = cli->profile_outputs;
     struct diff diff = {.old_file = old_file, .new_file = new_file};
     struct side older = {0};
     struct side newer = {0};
-    int rc = load_side(cli, old_file, &older);
 
-    if (rc == 0)
-        rc = load_side(cli, new_file, &newer);
-    if (rc == 0)
-        rc = compare_sides(cli, &older, &newer, &diff);
-    if (rc == 0)
-        rc = check_outputs(cli, &newer);
-    if (rc == 0 && cli->profile_outputs->names[OUTPUT_FLAMEGRAPH])
-        rc = draw(cli, &diff, &older.profile, &newer.profile);
-    if (rc == 0)
-        diff_report(out, cli->format, &diff, cli->profile_outputs->top);
-    return rc;
+    if (load_side(cli, old_file, &older) < 0 || load_side(cli, new_file, &newer) < 0 ||
+        compare_sides(cli, &older, &newer, &diff) < 0 || check_outputs(cli, &newer) < 0)
+        return -EINVAL;
+    diff_report(out, cli->format, &diff, outputs->top);
+    if (!outputs->names[OUTPUT_FLAMEGRAPH])
+        return 0;
+    return cli_write_file(
+        cli, &outputs->files[OUTPUT_FLAMEGRAPH], diff_flamegraph,
+        &(struct diff_picture){&diff, &older.profile, &newer.profile, &outputs->view});
 }

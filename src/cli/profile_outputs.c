@@ -191,9 +191,9 @@ static void print_report(struct report_buffer *out, enum report_format format, c
             rows = profile_rows(out->arena, report->profile, &report->view, 0);
         if (report->notes.count)
             print_remarks(out, &report->notes, &(string_vec){0});
-        profile_json_with(out, report->profile,
-                          (struct profile_json_options){
-                              .rows = has_other_rows || report->has_answers ? &rows : NULL});
+        profile_json(out, report->profile,
+                     (struct profile_json_options){
+                         .rows = has_other_rows || report->has_answers ? &rows : NULL});
     } else {
         profile_text(out, report);
     }

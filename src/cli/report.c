@@ -79,11 +79,11 @@ static const struct argp argp = {
                                             {0}},
 };
 
-static int take_tick(struct cli *cli, struct reporting *r, struct saved *saved)
+/* Takes the next document too. What is allocated for the tick goes to `scratch`. */
+static int take_tick(struct cli *cli, struct reporting *r, struct saved *saved,
+                     struct arena *scratch)
 {
-    struct arena scratch = {0};
-
-    saved->reader.arena = r->out.arena = &scratch;
+    saved->reader.arena = r->out.arena = scratch;
 
     struct tick tick = stat_load_tick(&saved->document);
     const value_vec *values = &tick.counts.values;
@@ -92,14 +92,13 @@ static int take_tick(struct cli *cli, struct reporting *r, struct saved *saved)
 
     int rc = saved_status(saved);
     saved->reader.arena = r->out.arena = &cli->arena;
-    if (rc == 0)
-        rc = saved_next(saved);
+    if (rc < 0 || saved_next(saved) < 0)
+        return -EINVAL;
     /* The last tick is short, and would look like a fall. */
-    for (size_t i = 0; i < values->count && rc == 0 && saved_is(saved, "interval"); i++)
+    for (size_t i = 0; i < values->count && saved_is(saved, "interval"); i++)
         if (i < r->trends.count || VEC_ADD(&cli->arena, &r->trends, (struct trend){0}))
             trend_add(&r->trends.items[i], &values->items[i]);
-    arena_free(&scratch);
-    return rc;
+    return 0;
 }
 
 static int refuse_drawing(struct cli *cli)
@@ -112,16 +111,13 @@ static int refuse_drawing(struct cli *cli)
 static int show_profile(struct cli *cli, struct reporting *r, struct saved *saved)
 {
     struct profile profile = profile_load(&saved->document);
-    int rc = saved_status(saved);
 
-    /*
-     * Otherwise glibc raises this limit when the text is freed, and then copies a growing report.
-     */
+    /* Otherwise glibc raises this limit when the text is freed, and copies a growing report. */
     mallopt(M_MMAP_THRESHOLD, 128 << 10);
     saved_free_text(saved);
-    if (rc == 0)
-        rc = profile_outputs_open(cli);
-    return rc < 0 ? rc : profile_outputs_show(cli, &r->out, &profile);
+    if (saved_status(saved) < 0 || profile_outputs_open(cli) < 0)
+        return -EINVAL;
+    return profile_outputs_show(cli, &r->out, &profile);
 }
 
 static int show_document(struct cli *cli, struct reporting *r, struct saved *saved)
@@ -168,19 +164,26 @@ static int show_document(struct cli *cli, struct reporting *r, struct saved *sav
     return saved_status(saved);
 }
 
+static int show_file(struct cli *cli, struct reporting *r, struct saved *saved)
+{
+    if (saved_open(saved, &cli->arena, r->files.items[0], &cli->error) < 0 || saved_next(saved) < 0)
+        return -EINVAL;
+    while (saved_is(saved, "interval")) {
+        struct arena scratch = {0};
+        int rc = take_tick(cli, r, saved, &scratch);
+
+        arena_free(&scratch);
+        if (rc < 0)
+            return rc;
+    }
+    return tracker_outputs_write_saved(cli, saved) < 0 ? -EINVAL : show_document(cli, r, saved);
+}
+
 static int show(struct cli *cli, struct reporting *r)
 {
     struct saved saved;
-    int rc = saved_open(&saved, &cli->arena, r->files.items[0], &cli->error);
+    int rc = show_file(cli, r, &saved);
 
-    if (rc == 0)
-        rc = saved_next(&saved);
-    while (rc == 0 && saved_is(&saved, "interval"))
-        rc = take_tick(cli, r, &saved);
-    if (rc == 0)
-        rc = tracker_outputs_write_saved(cli, &saved);
-    if (rc == 0)
-        rc = show_document(cli, r, &saved);
     r->is_cut_short = saved.is_cut_short;
     saved_close(&saved);
     return rc;
@@ -203,26 +206,22 @@ static int merge(struct cli *cli, struct reporting *r)
 int cli_report(struct cli *cli, int argc, char **argv)
 {
     struct reporting r = {0};
-    int rc = cli_parse(cli, &argp, "report", &r, argc, argv);
+    int rc;
 
-    for (size_t i = 0; i < r.files.count && rc == 0; i++)
-        rc = cli_protect_input(cli, r.files.items[i]);
-    if (rc == 0)
-        rc = cli_open_report(cli, &r.out);
-    if (rc != 0)
-        return rc;
+    if (cli_parse(cli, &argp, "report", &r, argc, argv) < 0)
+        return -EINVAL;
+    VEC_FOR (file, &r.files)
+        if (cli_protect_input(cli, *file) < 0)
+            return -EINVAL;
+    if (cli_open_report(cli, &r.out) < 0)
+        return -EINVAL;
     if (r.shows_diff)
         rc = diff_show(cli, &r.out, r.files.items[0], r.files.items[1]);
     else
         rc = r.files.count == 1 ? show(cli, &r) : merge(cli, &r);
-    if (rc == 0)
-        return destination_write(&cli->destination, &r.out, &cli->error);
     /* The ticks of a run that was killed are whole, though its totals are missing. */
-    if (r.ticks && r.is_cut_short) {
-        int written = destination_write(&cli->destination, &r.out, &cli->error);
-
-        return written < 0 ? written : rc;
-    }
+    if (rc == 0 || (r.ticks && r.is_cut_short))
+        return destination_write(&cli->destination, &r.out, &cli->error) < 0 ? -EIO : rc;
     report_finish(&r.out);
     report_free(&r.out);
     return rc;

@@ -141,11 +141,6 @@ bool stacks_add_sample(struct stacks *s, uint32_t thread, const struct frame *fr
            add_coarsely(s, thread, frames, depth, end, amounts);
 }
 
-void stacks_add(struct stacks *s, const struct frame *frames, size_t depth, uint64_t weight)
-{
-    stacks_add_exact(s, frames, depth, weight, 0);
-}
-
 void stacks_add_exact(struct stacks *s, const struct frame *frames, size_t depth, uint64_t weight,
                       uint64_t calls)
 {

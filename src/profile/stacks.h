@@ -27,7 +27,7 @@ struct stacks {
     struct map leaves;     /* From a struct leaf_key to a struct leaf_amounts. */
     struct map thread_ids; /* From a thread's ids and names to its position in `threads`. */
     VEC(struct profile_thread) threads;
-    uint32_t thread; /* The thread that stacks_add() and stacks_add_exact() charge. */
+    uint32_t thread; /* The thread that stacks_add_exact() charges. */
     uint64_t weight;
 
     uint64_t memory_used, memory_budget; /* In bytes. A budget of 0 is worked out on first need. */
@@ -50,7 +50,6 @@ void stacks_set_thread(struct stacks *stacks, pid_t pid, pid_t tid, const char *
  */
 bool stacks_add_sample(struct stacks *stacks, uint32_t thread, const struct frame *frames,
                        size_t depth, enum stack_end end, uint64_t weight);
-void stacks_add(struct stacks *stacks, const struct frame *frames, size_t depth, uint64_t weight);
 
 /* `calls` is how often the innermost frame's function was entered through these callers. */
 void stacks_add_exact(struct stacks *stacks, const struct frame *frames, size_t depth,

@@ -310,8 +310,3 @@ void profile_symbolize(struct profile *profile, struct stacks *stacks,
     s.arena->failed = has_failed(&s);
     arena_free(&s.scratch);
 }
-
-void profile_name(struct profile *profile, struct stacks *stacks, bool lists_lines)
-{
-    profile_symbolize(profile, stacks, (struct symbolizer_options){.lists_lines = lists_lines});
-}

@@ -15,6 +15,3 @@ struct symbolizer_options {
  */
 void profile_symbolize(struct profile *profile, struct stacks *stacks,
                        struct symbolizer_options options);
-
-/* The same with all debug data. */
-void profile_name(struct profile *profile, struct stacks *stacks, bool lists_lines);

@@ -307,9 +307,6 @@ static void warn_of_limits(struct collector *c, const struct regions *r)
     warn(c,
          "the command marked no region; call hwcount_region_begin(), and keep " REGION_SHM_VARIABLE
          " in the environment");
-    if (is_cut)
-        warn(c, "libhwcount 0.1.0 marks nothing under this limit on file sizes; raise it with "
-                "'ulimit -f'");
 }
 
 static void warn_of_misuse(struct collector *c, const struct region *region)

@@ -76,6 +76,7 @@ static void add_change(struct table *table, const struct change *change)
     bool has_rise = change->has_before && change->has_after &&
                     number_apply('-', change->after, change->before, &rise);
     bool has_risen = number_to_double(rise) > 0;
+    const char *sign = has_risen ? "+" : "";
 
     table_add(table, STYLE_PLAIN,
               change->has_before ? number_text_with_unit(arena, change->before, change->unit)
@@ -84,9 +85,9 @@ static void add_change(struct table *table, const struct change *change)
               change->has_after ? number_text_with_unit(arena, change->after, change->unit)
                                 : unknown);
     table_add(table, has_risen ? STYLE_BAD : STYLE_GOOD,
-              has_rise ? arena_printf(arena, "%s%s", has_risen ? "+" : "",
-                                      number_text_with_unit(arena, rise, change->unit))
-                       : NULL);
+              has_rise
+                  ? arena_join(arena, sign, "", number_text_with_unit(arena, rise, change->unit))
+                  : NULL);
     table_add(table, STYLE_PLAIN,
               has_rise ? percent_change_text(arena, change->before, change->after) : NULL);
     table_add(table, STYLE_BOLD, change->name);

@@ -8,7 +8,11 @@
 void diff_report(struct report_buffer *out, enum report_format format, const struct diff *diff,
                  size_t top);
 
-/* Draws the new profile, coloured by how each path of calls has changed since the old. */
-void diff_flamegraph(struct report_buffer *out, const struct diff *diff,
-                     const struct profile *older, const struct profile *newer,
-                     const struct profile_view *view);
+struct diff_picture {
+    const struct diff *diff;
+    const struct profile *older, *newer;
+    const struct profile_view *view;
+};
+
+/* Draws the newer profile of a struct diff_picture, red where it grew and blue where it shrank. */
+void diff_flamegraph(struct report_buffer *out, const void *subject);

@@ -43,13 +43,13 @@ static struct profile with_stable_names(struct arena *arena, const struct profil
     return copy;
 }
 
-void diff_flamegraph(struct report_buffer *out, const struct diff *diff,
-                     const struct profile *older, const struct profile *newer,
-                     const struct profile_view *view)
+void diff_flamegraph(struct report_buffer *out, const void *subject)
 {
+    const struct diff_picture *picture = subject;
+    const struct diff *diff = picture->diff;
     struct arena *arena = out->arena;
-    struct profile before = with_stable_names(arena, older);
-    struct profile after = with_stable_names(arena, newer);
+    struct profile before = with_stable_names(arena, picture->older);
+    struct profile after = with_stable_names(arena, picture->newer);
     const struct flame_style style = {
         .title = arena_printf(arena, "Changes in %s from %s to %s", diff->event, diff->old_file,
                               diff->new_file),
@@ -57,13 +57,13 @@ void diff_flamegraph(struct report_buffer *out, const struct diff *diff,
             arena_printf(arena,
                          "%s in all, was %s. Width is the new share; red grew, blue "
                          "shrank; what is gone has no box.",
-                         number_text_with_unit(arena, newer->event.number, newer->event.unit),
-                         number_text_with_unit(arena, older->event.number, older->event.unit)),
+                         number_text_with_unit(arena, after.event.number, after.event.unit),
+                         number_text_with_unit(arena, before.event.number, before.event.unit)),
         .baseline = &before,
         .paint = paint,
         .context = &after};
 
     after.run.warnings = diff->warnings;
     if (!arena->failed)
-        flamegraph_draw(out, &after, view, &style);
+        flamegraph_draw(out, &after, picture->view, &style);
 }

@@ -79,7 +79,7 @@ static void print_profile(struct report_buffer *out, const struct profile_report
 
     /* A page gets passed around, so it carries nothing that it does not show, such as --env. */
     shown.run = (struct run_info){.rank = -1};
-    profile_json_with(out, &shown, (struct profile_json_options){.omits_stacks = true});
+    profile_json(out, &shown, (struct profile_json_options){.omits_stacks = true});
 }
 
 /* In JSON, "<" occurs only inside strings. Escaped there, no name can end the script element. */

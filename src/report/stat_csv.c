@@ -47,22 +47,29 @@ static void put_owner(struct report_buffer *out, const struct line_owner *at, co
         csv_count(out, is_total && at->result->run.has_resources,
                   is_total ? (uint64_t)at->result->run.times[time] : 0);
     csv_text(out, at->region ? at->region->name : NULL);
-    csv_count(out, at->region, at->row ? at->row->calls : at->region ? at->region->calls : 0);
+
+    const struct row *called = at->row ? at->row : at->region;
+    csv_count(out, at->region, called ? called->calls : 0);
+}
+
+/* Returns a kind such as "total", "thread" or "interval-cpu". */
+static const char *kind_of_line(struct arena *arena, const struct line_owner *at, const char *pmu)
+{
+    const char *whole = at->region ? "region" : NULL;
+
+    if (at->tick)
+        whole = "interval";
+    if (pmu)
+        return arena_join(arena, whole, "-", "part");
+    if (at->row)
+        return arena_join(arena, whole, "-", at->counts->has_cpus ? "cpu" : "thread");
+    return whole ? whole : "total";
 }
 
 static void put_line(struct report_buffer *out, const struct line_owner *at,
                      const struct value *value, const char *pmu)
 {
-    const char *breakdown = pmu                    ? "part"
-                            : !at->row             ? NULL
-                            : at->counts->has_cpus ? "cpu"
-                                                   : "thread";
-
-    const char *whole = at->tick ? "interval" : at->region ? "region" : NULL;
-
-    csv_begin(out, breakdown ? arena_join(out->arena, whole, "-", breakdown)
-                   : whole   ? whole
-                             : "total");
+    csv_begin(out, kind_of_line(out->arena, at, pmu));
     value_csv(out, VALUE_COLUMNS "," VALUE_DETAIL_COLUMNS, value);
     put_owner(out, at, pmu);
     put_spread(out, &value->samples);

@@ -205,12 +205,14 @@ void stat_text_tick(struct report_buffer *out, const struct tick *tick)
         table_add_headings(&table, (const char *[]){"time", NULL, "value", NULL, "event", NULL});
     }
     add_tick_lines(&table, tick, counts->rows.count ? "total" : NULL, &counts->values);
-    VEC_FOR (row, &counts->rows)
+    VEC_FOR (row, &counts->rows) {
+        const char *name = row->name ? row->name : "";
+
         add_tick_lines(&table, tick,
                        counts->has_cpus ? arena_printf(out->arena, "CPU %ld", row->id)
-                                        : arena_printf(out->arena, "%ld %s", row->id,
-                                                       row->name ? row->name : ""),
+                                        : arena_printf(out->arena, "%ld %s", row->id, name),
                        &row->values);
+    }
     table_print(&table);
 }
 

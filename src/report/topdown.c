@@ -139,20 +139,16 @@ static void add_node(struct table *table, const node_vec *nodes, const struct no
     struct arena *arena = table->out->arena;
     const struct node *next = node + 1 < nodes->items + nodes->count ? node + 1 : NULL;
     bool is_child = node->event->parent != DB_NONE;
-    const char *branch = !is_child                                            ? ""
-                         : next && next->event->parent == node->event->parent ? "├ "
-                                                                              : "└ ";
+    const char *branch = next && next->event->parent == node->event->parent ? "├ " : "└ ";
+    enum text_style bar_style = is_child ? STYLE_DIM : STYLE_PLAIN;
     enum text_style style = matters ? STYLE_BOLD : STYLE_PLAIN;
 
-    table_add(table, style, arena_join(arena, branch, "", db_string(node->event->name)));
+    table_add(table, style,
+              arena_join(arena, is_child ? branch : NULL, "", db_string(node->event->name)));
     table_add(table, style,
               arena_printf(arena, "%s%.1f%%", node->value.match == MATCH_APPROXIMATE ? "~" : "",
                            100 * share_of(node)));
-    table_add(table,
-              matters    ? STYLE_WARNING
-              : is_child ? STYLE_DIM
-                         : STYLE_PLAIN,
-              bar_of(arena, share_of(node)));
+    table_add(table, matters ? STYLE_WARNING : bar_style, bar_of(arena, share_of(node)));
     table_add(table, STYLE_WARNING, matters ? "<- look here" : NULL);
 
     /* The formulas are long, and `explain` has them. */

@@ -67,7 +67,7 @@ void simulator_add_instructions(struct recording *r, struct journal journal, con
     struct graph g = graph_of(r, journal);
 
     while (read_next(&g, SIM_SITE))
-        stacks_add(g.stacks, &g.reader.frame, 1, site_weight(&g, terms));
+        stacks_add_exact(g.stacks, &g.reader.frame, 1, site_weight(&g, terms), 0);
 }
 
 static struct function_sites *sites_of_function(struct graph *g, struct frame frame)

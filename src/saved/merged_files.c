@@ -33,20 +33,23 @@ struct file_merger {
     int rc;
 };
 
-static int load_result(struct loaded_file *loaded, const char *file)
+static int load_result(struct loaded_file *loaded, struct saved *saved)
+{
+    if (!saved_is(saved, "stat"))
+        return ERROR(&loaded->error, EINVAL,
+                     "%s: .kind is '%s', and only 'stat' results can be merged", saved->reader.file,
+                     saved->kind);
+    loaded->result = stat_load(&saved->document);
+    return saved_status(saved);
+}
+
+static int load_file(struct loaded_file *loaded, const char *file)
 {
     struct saved saved;
-    int rc = saved_open(&saved, &loaded->arena, file, &loaded->error);
+    bool is_read = saved_open(&saved, &loaded->arena, file, &loaded->error) == 0 &&
+                   saved_skip_ticks(&saved) == 0;
+    int rc = is_read ? load_result(loaded, &saved) : -EINVAL;
 
-    if (rc == 0)
-        rc = saved_skip_ticks(&saved);
-    if (rc == 0 && !saved_is(&saved, "stat"))
-        rc = ERROR(&loaded->error, EINVAL,
-                   "%s: .kind is '%s', and only 'stat' results can be merged", file, saved.kind);
-    if (rc == 0) {
-        loaded->result = stat_load(&saved.document);
-        rc = saved_status(&saved);
-    }
     saved_close(&saved);
     return rc;
 }
@@ -86,7 +89,7 @@ static void *load_and_add(void *shared)
         size_t index = job->next_to_load++;
         struct loaded_file *loaded = &job->loaded[index % FILES_AHEAD];
         pthread_mutex_unlock(&job->lock);
-        loaded->rc = load_result(loaded, job->files->items[index]);
+        loaded->rc = load_file(loaded, job->files->items[index]);
         pthread_mutex_lock(&job->lock);
         loaded->is_ready = true;
         add_ready_files(job);

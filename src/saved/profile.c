@@ -228,8 +228,8 @@ static void print_path(struct report_buffer *out, const struct call_path *path)
     fputs("]}", out->stream);
 }
 
-void profile_json_with(struct report_buffer *out, const struct profile *profile,
-                       struct profile_json_options options)
+void profile_json(struct report_buffer *out, const struct profile *profile,
+                  struct profile_json_options options)
 {
     print_head(out, profile, options.rows);
     begin_array(out, "functions");

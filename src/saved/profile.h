@@ -9,8 +9,8 @@ struct profile_json_options {
     bool omits_stacks;           /* They follow from the paths. */
 };
 
-void profile_json_with(struct report_buffer *out, const struct profile *profile,
-                       struct profile_json_options options);
+void profile_json(struct report_buffer *out, const struct profile *profile,
+                  struct profile_json_options options);
 
 /* A profile whose figures contradict each other makes the reader fail. */
 struct profile profile_load(const struct node *document);

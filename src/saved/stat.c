@@ -58,9 +58,8 @@ static void put_counts(struct arena *arena, json_t *document, const struct count
 {
     put_values(arena, document, &counts->values, detail);
 
-    json_t *rows = counts->has_threads || counts->has_cpus
-                       ? put_array(document, counts->has_threads ? "threads" : "cpus")
-                       : NULL;
+    const char *key = counts->has_threads ? "threads" : "cpus";
+    json_t *rows = counts->has_threads || counts->has_cpus ? put_array(document, key) : NULL;
     VEC_FOR (row, &counts->rows)
         put_row(arena, append_object(rows), row, counts->has_threads, false);
 

@@ -197,8 +197,3 @@ const char *symbol_name(const struct binary *b, struct symbol symbol)
         return demangle(b->arena, symbol.name);
     return arena_keep(b->arena, symbol.name);
 }
-
-const char *frame_function_name(struct frame frame)
-{
-    return symbol_name(frame.binary, frame_function(frame));
-}

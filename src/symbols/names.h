@@ -14,4 +14,3 @@ struct symbol frame_function(struct frame frame);
 
 /* Returns the demangled name, or else the binary and the offset, in the binary's arena. */
 const char *symbol_name(const struct binary *binary, struct symbol symbol);
-const char *frame_function_name(struct frame frame);

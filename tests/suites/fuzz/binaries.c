@@ -53,7 +53,7 @@ void fuzz(struct input *in)
         state.registers.values[REGISTER_PC] = BASE + offset;
         stack.depth = 0;
         unwind(&context, &state, &stack);
-        frame_function_name(stack.frames[0]);
+        symbol_name(stack.frames[0].binary, frame_function(stack.frames[0]));
         debug_info_places(binary, offset, places);
     }
     address_spaces_close(&spaces);

@@ -27,7 +27,8 @@ void fuzz(struct input *in)
         return;
     binary.jit->dump_fd = file_of(in, header, sizeof(header));
     symbols_add_perf_map(&binary.tables, &binary.symbols, file_of(in, "", 0));
-    frame_function_name((struct frame){&binary, jit_offset_of(binary.jit, 0x1000, in->size)});
+    symbol_name(&binary, frame_function(
+                             (struct frame){&binary, jit_offset_of(binary.jit, 0x1000, in->size)}));
     binary_close(&binary);
     name_matches_pattern(in->bytes, "a*b");
 }

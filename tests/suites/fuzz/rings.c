@@ -35,7 +35,7 @@ void fuzz(struct input *in)
     }
     recorder_finish(&recorder, UINT32_MAX);
     recorder_close(&recorder);
-    profile_name(&profile, &stacks, true);
+    profile_symbolize(&profile, &stacks, (struct symbolizer_options){.lists_lines = true});
     profile_text(&in->out, &report);
     profile_flamegraph(&in->out, &report);
     profile_callgrind(&in->out, &report);
