@@ -15,9 +15,9 @@ struct region_state {
 
 struct merge_state {
     VEC(struct origin) origins;
-    struct map positions; /* Maps an event's name to one more than its position. */
-    struct map regions;   /* Maps a region's name to its region_state. */
-    const char *cache_model;
+    struct map positions;               /* Maps an event's name to one more than its position. */
+    struct map regions;                 /* Maps a region's name to its region_state. */
+    const char *cache_model, *settings; /* Those of the first result. */
     struct merge_remarks remarks;
 };
 
@@ -26,7 +26,7 @@ struct addition {
     struct arena *arena;
     struct merge_state *state;
     const char *file;
-    bool has_same_model;
+    bool has_same_model, has_same_settings;
     size_t earlier;         /* How many results had these totals or this region before. */
     const char *first_file; /* The first of them, or this file. */
 };
@@ -72,6 +72,8 @@ static const char *difference(const struct addition *add, const struct value *su
     if (value->source != sum->source || value->scope != sum->scope ||
         (value->source == SOURCE_MODELLED && !add->has_same_model))
         return "source, scope or cache model";
+    if (!add->has_same_settings)
+        return "--inside, --delay, --no-inherit or simulated CPU";
     if (!texts_equal(value->unit, sum->unit) || !texts_equal(value->filter, sum->filter) ||
         (sum->is_own_metric && !texts_equal(value->formula, sum->formula)))
         return "unit, filter or formula";
@@ -218,6 +220,16 @@ static void add_region(struct addition add, struct merged *merged, const struct 
     add_values(&add, &region->values, &row->values, &counts->values);
 }
 
+/* Returns a text that differs between results that counted different parts of their runs. */
+static const char *settings_of(struct arena *arena, const struct result *result)
+{
+    const char *inside = inside_text(arena, &result->run);
+    const char *cpu = result->run.engine.cpu;
+
+    return arena_printf(arena, "%d %lld %s\n%s", result->no_inherit, (long long)result->delay_ns,
+                        cpu ? cpu : "", inside ? inside : "");
+}
+
 void merge_add(struct arena *arena, struct merged *merged, const char *file,
                const struct result *result)
 {
@@ -231,8 +243,12 @@ void merge_add(struct arena *arena, struct merged *merged, const char *file,
     if (arena->failed || !VEC_ADD(arena, &state->origins,
                                   (struct origin){file, arena_keep(arena, run->host), run->rank}))
         return;
-    if (!merged->results)
+
+    const char *settings = settings_of(arena, result);
+    if (!merged->results) {
         state->cache_model = arena_keep(arena, run->cache_model);
+        state->settings = settings;
+    }
     remarks_add(arena, &state->remarks, file, result);
 
     const struct addition add = {.arena = arena,
@@ -240,6 +256,7 @@ void merge_add(struct arena *arena, struct merged *merged, const char *file,
                                  .file = file,
                                  .has_same_model =
                                      texts_equal(state->cache_model, run->cache_model),
+                                 .has_same_settings = texts_equal(state->settings, settings),
                                  .earlier = merged->results,
                                  .first_file = state->origins.items[0].file};
     add_value(&add, &merged->elapsed, &elapsed);

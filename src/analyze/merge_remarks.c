@@ -1,7 +1,8 @@
 #include "analyze/merge_remarks.h"
 
-#include <inttypes.h>
 #include <string.h>
+
+#include "analyze/conditions.h"
 
 /* A warning that names a pid differs in each of thousands of ranks. */
 enum { MAX_DISTINCT = 50 };
@@ -37,29 +38,11 @@ static uint64_t command_hash(const struct run_info *run)
     return hash;
 }
 
-static const char *inside_list(struct arena *arena, const struct run_info *run)
-{
-    const char *list = NULL;
-
-    VEC_FOR (function, &run->inside)
-        list = arena_join(arena, list, ", ", function->name);
-    return list;
-}
-
-static const char *settings_key(struct arena *arena, const struct result *result)
-{
-    const char *inside = inside_list(arena, &result->run);
-    const char *cpu = result->run.engine.cpu;
-
-    return arena_printf(arena, "%d %" PRId64 " %s\n%s", result->no_inherit, result->delay_ns,
-                        cpu ? cpu : "", inside ? inside : "");
-}
-
 /* A single result shows these in its heading, which a merged one does not have. */
 static void note_settings(struct arena *arena, struct arena *scratch, struct merge_remarks *remarks,
                           const char *file, const struct result *result)
 {
-    const char *inside = inside_list(scratch, &result->run);
+    const char *inside = inside_text(scratch, &result->run);
     struct map *notes = &remarks->notes;
 
     if (inside)
@@ -79,18 +62,14 @@ void remarks_add(struct arena *arena, struct merge_remarks *remarks, const char 
     const struct run_info *run = &result->run;
     struct arena scratch = {0};
     uint64_t command = command_hash(run);
-    const char *settings = settings_key(&scratch, result);
     bool *has_rank = run->rank < 0 ? NULL : MAP_GET(arena, &remarks->ranks, run->rank, bool);
 
     if (!remarks->results++) {
         remarks->first_file = file;
         remarks->command = command;
-        remarks->settings = arena_keep(arena, settings);
     }
     if (command != remarks->command)
         count_in(&remarks->other_commands, file);
-    if (strcmp(settings, remarks->settings) != 0)
-        count_in(&remarks->other_settings, file);
     if (has_rank && *has_rank)
         count_in(&remarks->repeated_ranks, file);
     if (has_rank)
@@ -136,13 +115,6 @@ static void warn_of_differences(struct arena *arena, const struct merge_remarks 
                              "than %s did, the first in %s; to compare two, use 'report --diff'",
                              remarks->other_commands.count, remarks->first_file,
                              remarks->other_commands.first_file));
-    if (remarks->other_settings.count)
-        VEC_ADD(arena, warnings,
-                arena_printf(arena,
-                             "%zu of the results differ from %s in --inside, --delay, --no-inherit "
-                             "or the simulated CPU, the first in %s",
-                             remarks->other_settings.count, remarks->first_file,
-                             remarks->other_settings.first_file));
 }
 
 void remarks_finish(struct arena *arena, const struct merge_remarks *remarks, string_vec *warnings,

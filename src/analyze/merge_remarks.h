@@ -19,10 +19,10 @@ struct merge_remarks {
     struct map ranks;
 
     /* The others are compared with the first result. */
-    const char *first_file, *settings;
+    const char *first_file;
     uint64_t command;
 
-    struct occurrence failures, repeated_ranks, other_commands, other_settings;
+    struct occurrence failures, repeated_ranks, other_commands;
 };
 
 void remarks_add(struct arena *arena, struct merge_remarks *remarks, const char *file,

@@ -20,7 +20,7 @@ struct address_spaces {
     VEC(struct binary *) binaries; /* All but the next two. */
     VEC(int) debug_folders;        /* Descriptors of those in containers. */
     struct binary kernel, unknown;
-    time_t jit_since;   /* JIT maps from before this are stale. 0 when attaching. */
+    time_t jit_since;   /* JIT maps from before this are stale. 0 for each process's start. */
     bool opens_nothing; /* For tests: no file that a record names is read. */
 };
 

@@ -65,6 +65,24 @@ static int open_foreign_tmp(pid_t tid)
     return open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
 }
 
+/* Returns when the process started, by the wall clock and rounded down; or 0. */
+static time_t start_of(pid_t pid)
+{
+    enum { FIELDS_TO_START_TIME = 20 };
+    struct arena scratch = {0};
+    const char *text = file_text(&scratch, arena_printf(&scratch, "/proc/%d/stat", pid));
+    const char *at = text ? strrchr(text, ')') : NULL;
+    struct timespec uptime;
+
+    for (int i = 0; at && i < FIELDS_TO_START_TIME; i++)
+        at = strchr(at + 1, ' ');
+    clock_gettime(CLOCK_BOOTTIME, &uptime);
+
+    time_t start = at ? time(NULL) - uptime.tv_sec + atoll(at) / sysconf(_SC_CLK_TCK) - 2 : 0;
+    arena_free(&scratch);
+    return start;
+}
+
 struct jit *jit_new(struct binary *binary, pid_t pid, pid_t tid, time_t not_before)
 {
     struct jit *jit = ARENA_NEW(binary->arena, struct jit);
@@ -73,7 +91,7 @@ struct jit *jit_new(struct binary *binary, pid_t pid, pid_t tid, time_t not_befo
         *jit = (struct jit){.binary = binary,
                             .own_pid = tid ? own_pid_of(tid, pid) : pid,
                             .tmp_fd = tid ? open_foreign_tmp(tid) : -1,
-                            .not_before = not_before,
+                            .not_before = tid && !not_before ? start_of(pid) : not_before,
                             .dump_fd = -1};
     return jit;
 }

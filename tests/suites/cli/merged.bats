@@ -109,3 +109,10 @@ job() {
     json report first second
     holds '.results == 2'
 }
+
+@test "parts of runs are not added to whole ones" {
+    hwcount --json -o whole -e faults true
+    hwcount --json -o part -e faults --no-inherit true
+    json report whole part
+    holds '.events[0] | .value == null and (.reason | test("--no-inherit"))'
+}

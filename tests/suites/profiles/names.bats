@@ -236,3 +236,30 @@ start_waiting() {
     look_at saved
     holds 'any(.functions[]; .name == "hot" and .self == 50)'
 }
+
+@test "a map that an earlier process of the same id left behind names nothing" {
+    needs_x86_64
+    cat >spin.c <<'END'
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+int main(void)
+{
+    void *code = memcpy(mmap(0, 4096, 7, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), "\xeb\xfe", 2);
+    printf("%lx 2 spin\n", (long)code);
+    fflush(stdout);
+    ((void (*)(void))code)();
+}
+END
+    gcc spin.c -o spin
+    start ./spin >map
+    await test -s map
+    cp map "/tmp/perf-$pid.map"
+    json record -e cpu-clock -p "$pid" --timeout 300
+    cp report fresh
+    touch -d '1 hour ago' "/tmp/perf-$pid.map"
+    json record -e cpu-clock -p "$pid" --timeout 300
+    rm "/tmp/perf-$pid.map"
+    holds '.samples > 0 and all(.functions[]; .name != "spin")'
+    jq -e 'any(.functions[]; .name == "spin")' fresh
+}
