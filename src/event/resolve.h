@@ -5,7 +5,7 @@
 #include "event/db.h"
 #include "event/spec.h"
 #include "sys/kernel.h"
-#include "sys/machine.h"
+#include "sys/pmu.h"
 
 /* The members of perf_event_attr that say which event is meant. */
 struct encoding {

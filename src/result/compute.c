@@ -10,26 +10,11 @@
 
 #define DID_NOT_RUN reason_of("the program did not run in this time", "count a longer time")
 
-void value_refuse(struct value *value, struct reason reason)
-{
-    if (value->reason.cause)
-        return;
-    value->status = STATUS_UNAVAILABLE;
-    value->reason = reason;
-}
-
 void value_refuse_operand(struct value *value, const struct planned_event *operand,
                           struct reason reason)
 {
     reason.operand = value->formula ? operand->def.name : NULL;
     value_refuse(value, reason);
-}
-
-/* The value's notes start as the plan's, which later evaluations share. */
-void value_add_note(struct arena *arena, struct value *value, const char *note)
-{
-    value->notes.capacity = value->notes.count;
-    strings_intern(arena, &value->notes, note);
 }
 
 static struct number in_units(const struct planned_event *operand, uint64_t count)

@@ -1,7 +1,7 @@
 /* How a run's time was divided among the kinds of core of a hybrid CPU. Private to result/. */
 #pragma once
 
-#include "result/compute.h"
+#include "result/evaluation.h"
 
 struct core_time {
     bool is_known; /* A region has no clocks, and so cannot tell. */

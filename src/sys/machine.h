@@ -2,7 +2,11 @@
 #pragma once
 
 #include "base/arena.h"
-#include "sys/pmu.h"
+#include "base/text.h"
+
+enum { HIGHEST_CPU = 65535 };
+
+typedef VEC(const struct pmu *) pmu_vec;
 
 /* What perf_event_open lets this process count. */
 enum perf_access { ACCESS_UNKNOWN, ACCESS_NONE, ACCESS_USER, ACCESS_ALL };

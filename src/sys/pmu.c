@@ -5,7 +5,6 @@
 
 #include "sys/files.h"
 #include "sys/kernel.h"
-#include "sys/machine.h"
 
 #define DEVICES "/sys/bus/event_source/devices"
 

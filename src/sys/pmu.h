@@ -1,11 +1,7 @@
 /* The PMUs that the kernel publishes in sysfs. */
 #pragma once
 
-#include "base/text.h"
-
-struct machine;
-
-enum { HIGHEST_CPU = 65535 };
+#include "sys/machine.h"
 
 struct pmu {
     const char *name;
@@ -15,7 +11,6 @@ struct pmu {
     bool is_offline;  /* It is for a kind of core of which no CPU is online. */
     range_vec cpus;   /* also the cores of its kind, where a CPU has several kinds */
 };
-typedef VEC(const struct pmu *) pmu_vec;
 
 const pmu_vec *pmu_list(struct machine *machine);
 const struct pmu *pmu_by_name(struct machine *machine, const char *name);
