@@ -191,7 +191,7 @@ END
     seq 100000 | gzip >numbers.gz
     for event in instructions PAPI_LD_INS PAPI_L1_DCM cache-misses branch-misses; do
         json --stable --simulate -e $event -- gzip -t numbers.gz
-        whole=$(query '.events[0].value')
+        whole=$(query '.events[0].value | numbers')
         json record --stable --simulate -g -e $event -- gzip -t numbers.gz
         assert_equal "$event $(query '[.stacks[].value] | add')" "$event $whole"
     done

@@ -10,7 +10,8 @@ setup() {
 
 # edit FILTER: changes the baseline.
 edit() {
-    jq "$1" base.json >edited && mv edited base.json
+    jq "$1" base.json >edited
+    mv edited base.json
 }
 
 @test "an unchanged program passes, and 3% more page faults do not, every time" {

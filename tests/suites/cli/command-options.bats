@@ -68,7 +68,7 @@ setup() {
     says "--repeat is given twice; using '3', not '2'"
     says "--output is given twice; using 'two', not 'one'"
     refute_output --partial "--event"
-    run hwcount -r2 -r 2 -o one sh -r 1 -r 2
+    run -0 hwcount -r2 -r 2 -o one true -r 1 -r 2
     refute_output --partial twice
 }
 

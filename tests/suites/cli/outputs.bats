@@ -115,11 +115,11 @@ setup() {
     touch mounted
     run unshare -m bash -ec '
         mount -t tmpfs -o size=64k none disk
-        cp kept disk/a; cp kept disk/b; ! cat /dev/zero >disk/fill
+        cp kept disk/a; cp kept disk/b; cat /dev/zero >disk/fill && exit 1
         mount --bind disk/a mounted
         chmod 555 disk
-        ! hwcount --json -o mounted -r 50 true
-        ! setpriv --bounding-set=-dac_override hwcount --json -o disk/b -r 50 true
+        hwcount --json -o mounted -r 50 true && exit 1
+        setpriv --bounding-set=-dac_override hwcount --json -o disk/b -r 50 true && exit 1
         cmp kept disk/a; cmp kept disk/b
         rm disk/fill
         hwcount --json -o mounted -r 50 true; jq .runs disk/a

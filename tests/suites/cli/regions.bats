@@ -140,9 +140,9 @@ regions_are() {
     json --simulate --regions -e instructions,branches -- marked +a +b +c empty=10000 -c -b -a
     # What remains is the calls themselves, and the loop around them.
     holds '.regions[3] | .name == "empty" and .events[0].value / .calls < 15'
-    holds '.regions[0].events[0].value < 10000 * 30'
+    holds '.regions[0].events[0].value | . > 10000 and . < 10000 * 30'
     run -0 hwcount --simulate -o counts -- marked idle=instructions
-    ((output < 15))
+    ((output > 0 && output < 15))
 }
 
 @test "in the simulator, a whole-process set counts a thread that already runs" {

@@ -41,7 +41,7 @@ print(json.dumps(list(csv.DictReader(open(sys.argv[1], newline=""), strict=True)
 
 @test "JSON starts with its format and kind, and names the host and the rank" {
     PMI_RANK=3 json -e faults -- true
-    holds 'keys_unsorted[:2] == ["format", "kind"] and .rank == 3'
+    jq -e 'keys_unsorted[:2] == ["format", "kind"] and .rank == 3' report
     holds --arg name "$(uname -n)" --arg kernel "$(uname -r)" '.host | .name == $name and .kernel == $kernel'
 }
 
@@ -82,11 +82,11 @@ print(json.dumps(list(csv.DictReader(open(sys.argv[1], newline=""), strict=True)
 }
 
 @test "colour appears only on a terminal, and not under NO_COLOR" {
-    run hwcount -e faults -- true
+    run -0 hwcount -e faults -- true
     refute_output --partial $'\e'
     run on_terminal 'env -u NO_COLOR hwcount -e faults -- true'
     assert_output --partial $'\e[1m'
-    run on_terminal 'NO_COLOR=1 hwcount -e faults -- true'
+    run -0 on_terminal 'NO_COLOR=1 hwcount -e faults -- true'
     refute_output --partial $'\e'
 }
 
@@ -113,12 +113,14 @@ print(json.dumps(list(csv.DictReader(open(sys.argv[1], newline=""), strict=True)
 @test "symlinks, FIFOs and devices are written through" {
     ln -s real link
     hwcount -o link -e faults -- true
-    [[ -L link ]] && grep -q faults real
+    [[ -L link ]]
+    grep -q faults real
     mkfifo fifo
     start cat fifo >piped
     hwcount -o fifo -e faults -- true
     wait "$pid"
-    [[ -p fifo ]] && grep -q faults piped
+    [[ -p fifo ]]
+    grep -q faults piped
     refused "No space left" -o /dev/full -e faults -- true
     { echo before && hwcount -o /dev/stdout -e faults -- true && echo after; } >shared
     assert_equal "$(grep -Eo 'before|faults|after' shared | uniq | xargs)" "before faults after"

@@ -53,8 +53,9 @@ steady_text() {
 @test "reformatting, CRLF, a byte order mark and unknown fields change nothing" {
     hwcount --json -o saved -r 2 -e faults --metric 'one=faults / faults' true
     jq -S '.extra = [1] | .events[0].extra = {}' saved | sed '1s/^/\xef\xbb\xbf/; s/$/\r/' >mangled
-    assert_equal "$(hwcount report mangled)" "$(hwcount report saved)"
-    assert_equal "$(jq -c . saved | hwcount report -)" "$(hwcount report saved)"
+    hwcount report saved >expected
+    hwcount report mangled | diff expected -
+    jq -c . saved | hwcount report - | diff expected -
 }
 
 @test "the lines of -I read as their totals, also as a baseline" {

@@ -64,7 +64,7 @@ is_null() {
     is_null --passes
     holds '[.events[].value] == [null, 2004, null, null]'
     json --simulate --passes -e faults,instructions ./loop
-    holds '.passes == 2 and .elapsed_ns > 0 and .events[0].value < 10 and .events[1].value == 2004'
+    holds '.passes == 2 and .elapsed_ns > 0 and (.events[0].value | . > 0 and . < 10) and .events[1].value == 2004'
 }
 
 @test "a fork is not counted twice, and an exec loses nothing, failed or not" {

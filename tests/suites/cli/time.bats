@@ -35,7 +35,7 @@ setup() {
 @test "a sparkline is drawn on a terminal only" {
     run on_terminal 'hwcount -I 10 -e faults -- sh -c "sleep 0.1; known pages 3000; sleep 0.1"'
     assert_output --regexp '▁.*█.*▁'
-    run hwcount -I 10 -e faults -- sleep 0.05
+    run -0 hwcount -I 10 -e faults -- sleep 0.05
     refute_output --partial ▁
 }
 

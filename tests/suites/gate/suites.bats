@@ -236,7 +236,9 @@ three_benchmarks() {
     await test -s pid
     started+=("$(cat pid)")
     kill -TERM "$pid"
-    wait "$pid" || assert_equal "$?" 143
+    local status=0
+    wait "$pid" || status=$?
+    assert_equal "$status" 143
     has_ended() { ! grep -qs '^State:.[RS]' "/proc/$1/status"; }
     await has_ended "$(cat pid)"
     cmp before base.json

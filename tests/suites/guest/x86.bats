@@ -175,7 +175,7 @@ raw_events_are_right() {
         holds '.runs == 2'
         result topdown-compare
         has_shares big 4 '.results[]'
-        holds '[.comparisons[] | select(.event | startswith("tma-")) | .ratio // 1] | length >= 4 and all(. - 1 | fabs < 0.01)'
+        holds '[.comparisons[] | select(.event | startswith("tma-")) | .ratio] | length >= 4 and all(. - 1 | fabs < 0.01)'
     done
 }
 

@@ -117,7 +117,7 @@ needs_simulator() {
     run -0 hwcount --simulate -e instructions -o counts -- program rates
     assert_output '1000 2000 -1 1000 1000 timed'
     run -0 hwcount --simulate -e instructions -o counts -- program read
-    ((output < 15))
+    ((output > 0 && output < 15))
 }
 
 @test "CMake finds both packages, and their examples count" {

@@ -28,6 +28,7 @@ typed() {
     local script subcommands sets
     subcommands=$(hwcount --help | sed -n '/^Subcommands/,$s/^  \([a-z]*\) .*/\1/p' | xargs)
     sets=$(hwcount list --json --family metric | jq -r '[.sets[].name] | join(" ")')
+    [[ $subcommands == stat* && $sets == ipc* ]]
     for script in "$tests"/../completions/*; do
         grep -qF "$subcommands" "$script"
         grep -qF "$sets" "$script"
