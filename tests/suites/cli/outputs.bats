@@ -141,7 +141,7 @@ setup() {
 }
 
 @test "the whole ticks of a run that was killed are still shown" {
-    hwcount --json -o lines -I 5 -e faults sleep 0.2
+    hwcount --json -o lines -I 5 -e faults sh -c 'until sed -n 4p lines | grep -q .; do sleep 0.01; done'
     head -n 3 lines >whole
     head -n 4 lines | head -c -9 >torn
     local file

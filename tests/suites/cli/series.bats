@@ -20,19 +20,25 @@ setup() {
     same_thrice grep -E '^(Sig(Blk|Ign|Pnd)|ShdPnd)' /proc/self/status
 }
 
-@test "a late run's peak memory is an early one's, and no more than a single run's" {
+@test "a late run's peak memory is an early one's, and a single run's" {
     [[ -z ${HWCOUNT_PLAIN_BUILD-} ]] || skip "a sanitizer's memory is in the figure"
-    json -r 1500 -e faults,cs,minor-faults,major-faults,task-clock,cpu-clock -- known writes 1
+    # The kernel adds each CPU's pages to the figure 32 at a time, and maps files in aligned stretches.
+    # On one CPU and at fixed addresses, equal runs have equal figures.
+    hwcount="taskset -c $(first_cpu) setarch -R hwcount"
+    json -r 1000 -e faults,cs,minor-faults,major-faults,task-clock,cpu-clock -- known pages 1
+    holds 'def median: sort | .[length / 2 | floor];
+        .times.max_rss_bytes.samples | (.[-99:] | median) == (.[:99] | median)'
+    # That command is smaller than the process from which it starts. This one's peak is its own.
+    json -e faults -- known pages 100
     local once
-    once=$(hwcount --json -e faults true | jq .max_rss_bytes)
-    # The kernel adds each CPU's pages to the figure 32 at a time, so it moves in steps.
-    holds --argjson once "$once" --argjson step $((32 * $(getconf PAGESIZE))) 'def median: sort | .[length / 2 | floor];
-        .times.max_rss_bytes.samples | (.[-99:] | median) as $late
-        | $late <= (.[:99] | median) + 2 * $step and $late <= $once + 3 * $step'
+    once=$(query '.max_rss_bytes | numbers')
+    json -r 9 -e faults -- known pages 100
+    holds ".times.max_rss_bytes.median == $once"
 }
 
 @test "a series notices what outlives a run, and a command that cannot be run" {
-    json -r 2 -e faults -- sh -c 'sleep 0.5 &'
+    json -r 2 -e faults -- sh -c 'sleep 600 3>&- & echo $! >>pids'
+    mapfile -t started <pids
     holds '.warnings[0] | contains("descendants outlived")'
     json -r 5 -e faults -- sleep 0.01
     holds 'all(.warnings[]; contains("outlived") | not)'

@@ -79,9 +79,11 @@ heaviest() {
 
 @test "the top functions of a real program are those that perf finds" {
     local query='with recursive n(i) as (select 1 union all select i + 1 from n limit 3000000) select sum(i % 7) from n'
-    perf record -q -N -e cpu-clock:u -F 4000 sqlite3 :memory: "$query" >/dev/null
-    DEBUGINFOD_URLS='' perf report --stdio --sort symbol 2>/dev/null | awk '/\[\.\] sqlite3/ { print $3, $1 + 0 }' >theirs
-    json record -e cpu-clock:u -- sqlite3 :memory: "$query"
+    # Both sample the same run, since the shares of two runs differ with the machine's load.
+    hwcount='perf record -q -N -e cpu-clock:u -F 4000 -o perf.data hwcount' \
+        json record -e cpu-clock:u -- sqlite3 :memory: "$query"
+    DEBUGINFOD_URLS='' perf report -i perf.data --stdio --comms sqlite3 --percentage relative --sort symbol 2>/dev/null |
+        awk '/\[\.\] sqlite3/ { print $3, $1 + 0 }' >theirs
     assert_equal "$(query '.functions[0].name')" "$(awk '{ print $1; exit }' theirs)"
     while read -r name share; do
         holds --arg name "$name" ".sum.value as \$all | any(.functions[]; .name == \$name and (100 * .self / \$all - $share | fabs) < 8)"

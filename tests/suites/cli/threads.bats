@@ -76,8 +76,11 @@ start_waiters() {
 @test "30 of 30 attaches to a process with churning threads succeed" {
     start behave churn >ready
     await test -s ready
+    # Each count lasts until the process has run: a thread has come, and then another.
+    local until_it_ran='for _ in 1 2; do
+        before=$(ls "$0"); until ls "$0" | grep -qvxF "$before"; do :; done; done'
     for _ in {1..30}; do
-        json -p "$pid" -e '{task-clock,page-faults}' --timeout 30
+        json -p "$pid" -e '{task-clock,page-faults}' -- sh -c "$until_it_ran" "/proc/$pid/task"
         holds '.events[0].value > 0 and .events[1].status == "counted"'
     done
 }

@@ -60,7 +60,8 @@ setup() {
 }
 
 @test "--timeout kills a command that ignores SIGTERM" {
-    json_exits 124 --timeout 200 -e faults -- env --ignore-signal=TERM sleep 600
+    # The command inherits the disposition, so it has it however late it starts.
+    hwcount='env --ignore-signal=TERM hwcount' json_exits 124 --timeout 200 -e faults -- sleep 600
     holds '.exit.signal == 9'
 }
 

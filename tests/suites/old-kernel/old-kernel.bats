@@ -10,10 +10,12 @@ setup() {
 }
 
 @test "-p ends when the process does, reaped or not" {
-    start sh -c 'sleep 0.5 & echo $! >pid; exec sleep 100'
+    # The process ends at the first tick, which shows that hwcount has attached.
+    start sh -c 'until [ -s report ]; do sleep 0.01; done & echo $! >pid; exec sleep 100'
     await test -s pid
-    json -e task-clock -p "$(cat pid)"
-    holds '.events[0].status == "counted"'
+    started+=("$(cat pid)")
+    json -e task-clock -I 10 -p "$(cat pid)"
+    holds -s '.[-1] | .kind == "stat" and .events[0].status == "counted"'
 }
 
 @test "a pipe ends though a process is left to close a tracepoint" {
