@@ -2,73 +2,12 @@ hwcount-check(1)
 
 # NAME
 
-hwcount-check - compare commands, and guard programs against regressions
+hwcount-check - guard programs against regressions
 
 # SYNOPSIS
 
-*hwcount compare* [_option_...] '_command_'...++
 *hwcount check* *--baseline* _file_ [_option_...] *--* _command_++
-*hwcount check* *--suite* _file_ *--baseline* _file_ [_option_...] [_name_...]++
-*hwcount report* *--diff* _old_ _new_
-
-# COMPARE
-
-*compare* runs each command once a round, in shuffled order, so that drift hits all
-alike. For elapsed time, peak memory and each event it gives the mean, the median,
-the minimum, the ratio of the means to the first command's, Fieller's 95% interval
-over the rounds, and a verdict. *higher* and *lower* need the whole interval beyond
-the threshold, and *same* needs it wholly inside; otherwise it is *inconclusive*.
-One command alone is measured, and compared with nothing. Peak memory is in JSON and
-CSV comparisons only with *-e max-rss*.
-
-Without *-r*, it stops when every interval is within half the threshold of its ratio
-at two looks running, when nothing varies at all, or when the budget is spent, but
-not before three rounds. It looks at round 10, and then each time that there are
-half as many rounds again. A command that fails, or a signal, ends it with that
-status and a report of the rounds before.
-
-A run that is 15 median absolute deviations from the median, and moves the mean by
-5%, is pointed out as an outlier. It stays in the mean.
-
-*--threshold* _percent_
-	The least difference that matters; 1% by default.
-
-*--max-increase* [_event_=]_percent_
-	Judge the later commands against the first, and exit as *check* does. A limit
-	without a name holds for the events that you ask for, or for elapsed time if you
-	ask for none. *elapsed=5%* adds the time to them.
-
-*--budget* _time_
-	Start no round after this long; 5s by default.
-
-*--runs* _n_, *-w* _n_, *-i*
-	hyperfine's names for *-r*, *--warmup* and *--ignore-failure*.
-
-*--shell*[=_shell_]
-	Give each command to *sh -c*, or to _shell_ *-c*. Otherwise, and with *-N* or
-	*--shell=none*, quotes and backslashes are heeded and nothing is expanded.
-
-*-n*, *--command-name* _name_
-	What to call the next command in the report.
-
-*-L*, *--parameter-list* _name_ _value_,_value_...
-	Make a command for each value, which replaces {_name_} in the commands, in their
-	names and in the three options below. Several lists give every combination.
-
-*-p*, *--prepare* '_command_'
-	Run this, untimed, before each run. Give one for all commands, or one for each.
-
-*-s*, *--setup* '_command_', *-c*, *--cleanup* '_command_'
-	Run these before and after all the runs of each command, in a shell unless *-N*
-	is given. The commands are then measured one after another, as often as the first,
-	and so drift no longer cancels.
-
-*--regions*
-	Also compare each region that the commands mark.
-
-*--show-output*
-	Do not discard what the commands print. It is discarded through /dev/zero, since
-	grep, tar and others skip their work when they write to /dev/null.
+*hwcount check* *--suite* _file_ *--baseline* _file_ [_option_...] [_name_...]
 
 # CHECK
 
@@ -202,21 +141,9 @@ leaves the baseline as it was.
 :  It could not be judged
 :  125
 
-# DIFFERENCES
-
-*report --diff* _old_ _new_ shows what changed between two results, two suites or two
-profiles, the largest change first. It matches functions as *check* does. For profiles,
-*--flamegraph* draws the new one, red where it grew and blue where it shrank.
-
 # JSON
 
 A document whose ratios, intervals and verdicts contradict its results is refused.
-
-*compare*
-	*commands*, their *names*, *threshold*, whether they were *interleaved*, *results* (a
-	*stat* for each), the *verdict* of *--max-increase* or null, and *comparisons*:
-	*command*, its *index*, *event*, *region*, *ratio*, *ci95*, *verdict*, *threshold*,
-	*reason*.
 
 *check*
 	*verdict*, the name of the *baseline*, *updated*, the new *result*, *causes*, and
@@ -230,10 +157,6 @@ A document whose ratios, intervals and verdicts contradict its results is refuse
 	adds the names of the *suite* and the *baseline*, *updated*, the *update_command*
 	to which names can be added, and the *reason* why a benchmark failed.
 
-*diff*
-	The files' names as *old* and *new*, *warnings*, and *events* or *functions* or both,
-	each with its *name*, *old* and *new*. The functions' counts are of one *event*.
-
 # EXIT STATUS
 
 *check* exits 0 for a pass, 1 for a regression and 2 if that is inconclusive. It
@@ -243,4 +166,4 @@ suite exits with the worst of its benchmarks' statuses: 125, then 1, then 2.
 
 # SEE ALSO
 
-*hwcount*(1), for the events, repeats and reports; *hwcount-simulator*(7)
+*hwcount*(1), for the events, repeats and reports; *hwcount-compare*(1), *hwcount-simulator*(7)

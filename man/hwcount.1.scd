@@ -22,8 +22,8 @@ descendants. Each value says how it was obtained. What was not counted is null,
 with the cause and the remedy. *hwcount-events*(7) describes the events.
 
 This page covers *stat* and *report*, and the options that all subcommands share.
-*hwcount-check*(1) covers *compare* and *check*; *hwcount-record*(1) covers *record*;
-and *hwcount-list*(1) covers *list*, *explain* and *doctor*.
+*hwcount-compare*(1), *hwcount-check*(1) and *hwcount-record*(1) cover the subcommands of
+those names, and *hwcount-list*(1) covers *list*, *explain* and *doctor*.
 
 A subcommand is recognised only as the first argument, and whatever follows *--*
 is the program. *--help* and *--version* work everywhere. Where an option that takes
@@ -196,8 +196,11 @@ fields do not matter. A file whose figures contradict each other is refused.
 	Print the ticks that *-I* saved, too. If the run was killed, the whole ticks are
 	printed, and the exit status is 125.
 
-*--diff*, *--bencher*, *--benchmark-action*
-	See *hwcount-check*(1). The views of a profile are in *hwcount-record*(1).
+*--bencher* _file_, *--benchmark-action* _file_
+	Also write a saved check's values for a service that charts them, as
+	*hwcount-check*(1) describes.
+
+*--diff* is in *hwcount-compare*(1), and the views of a profile are in *hwcount-record*(1).
 
 Given several results of *stat*, it merges their totals: the sum, minimum, mean and
 maximum of each event, and which result lies furthest from the median. A ratio has
@@ -375,5 +378,5 @@ hwcount report --csv run.json
 
 # SEE ALSO
 
-*hwcount-check*(1), *hwcount-record*(1), *hwcount-list*(1), *hwcount-events*(7),
-*hwcount-simulator*(7), *hwcount*(3), *perf_event_open*(2)
+*hwcount-compare*(1), *hwcount-check*(1), *hwcount-record*(1), *hwcount-list*(1),
+*hwcount-events*(7), *hwcount-simulator*(7), *hwcount*(3), *perf_event_open*(2)
