@@ -18,8 +18,8 @@ hwcount - count, compare and profile a program's hardware events
 # DESCRIPTION
 
 hwcount counts events from a command's exec to its exit, in all its threads and
-descendants. Each value says how it was obtained. What was not counted is null,
-with the cause and the remedy. *hwcount-events*(7) describes the events.
+descendants. Each value says how it was obtained. A value that could not be counted is
+null, and comes with the cause and the remedy. *hwcount-events*(7) describes the events.
 
 This page covers *stat* and *report*, and the options that all subcommands share.
 *hwcount-compare*(1), *hwcount-check*(1) and *hwcount-record*(1) cover the subcommands of
@@ -30,11 +30,11 @@ is the program. *--help* and *--version* work everywhere. Where an option that t
 one value is given twice, the later wins, and hwcount says so.
 
 The command gets the environment, descriptors, signal mask, dispositions and
-limits that it would get without hwcount. A signal that would kill hwcount
-reaches the command once instead, whether it was sent to hwcount or to the process
-group, and the counts so far are reported. To tell the two apart, hwcount
-starts a process named signal-witness after 2 ms; before that, a signal to the
-group may be delivered twice.
+limits that it would get without hwcount. A signal that would kill hwcount goes to the
+command instead, and the counts so far are reported. The command gets the signal once,
+whether it was sent to hwcount alone or to the whole process group. To tell those two
+apart, hwcount starts a helper named signal-witness after 2 ms. Until then, a signal to
+the group may be delivered twice.
 
 # WHAT TO COUNT
 
@@ -46,11 +46,14 @@ group may be delivered twice.
 
 *-M*, *--metrics* _set_
 	A set of metrics, with advice on reading it: *ipc*, *branch*, *cache*, *tlb*,
-	*flops*, *os*, *topdown* or *topdown2*. *--topdown* is the same as *-M topdown*.
+	*flops*, *os*, *topdown* or *topdown2*.
+
+*--topdown*
+	Show where the core's time goes. It is the same as *-M topdown*.
 
 *-d*, *--detailed*
-	Add events of the first-level and last-level caches; twice, of the instruction cache
-	and the TLBs; and three times, of prefetches.
+	Add the events of the first-level and last-level data caches. *-dd* also adds those
+	of the instruction cache and the TLBs, and *-ddd* those of prefetches.
 
 *--filter* _expression_, *--event-files* _folder_
 	See *hwcount-events*(7).
@@ -59,35 +62,36 @@ group may be delivered twice.
 	A metric of your own, as in 'per-ms=page-faults / (task-clock / 1e6)'.
 
 *--passes*
-	Find out which events fit together, and run the command as often as needed to
-	multiplex nothing. The first run that fails ends it, and times are those of the
-	first.
+	Find out which events fit on the counters together, and run the command as often as
+	it takes to count each event for a whole run. hwcount stops after a run that fails.
+	The times in the report are those of the first run.
 
 *--strict*
-	Exit 125 unless each event is counted as asked: none unavailable, substituted,
-	narrowed to user mode, or simulated unasked.
+	Exit 125 if any event is unavailable, is replaced by an equivalent, can be counted
+	only in user mode, or would be simulated without *--simulate*.
 
 *--simulate*[=always|auto|never], *--cache-model* _parts_
 	See *hwcount-simulator*(7).
 
-With more events than counters, the kernel rotates them. Each value is then scaled
-by its own times and marked *scaled*. One that ran for under a tenth of the time,
-or under 20 ms, carries a warning; one that never ran is null. A group in braces is
-never split: if it does not fit, all of it is null. Where a counter is timed by
-another, as on a hybrid CPU, a gap below 1% or 100 µs does not count as scaling.
+With more events than counters, the kernel lets them take turns, which is called
+multiplexing. Each value is then scaled up to the whole run, and marked *scaled*. An event
+that was counted for under a tenth of the time, or under 20 ms, carries a warning, and one
+that never had a turn is null. A group in braces is never split: if it does not fit, all
+of it is null. On a hybrid CPU, and wherever else a second counter supplies the length of
+the run, a gap below 1% or 100 µs does not count as scaling.
 
-A user who may count only user mode gets values marked so, and context switches
-from *getrusage*(2).
+If the kernel lets you count only user mode, the values are marked so, and context
+switches come from *getrusage*(2).
 
 # WHERE AND WHEN
 
 *-p*, *--pid* _pids_
-	Count in running processes: all their threads, and those started later. It
-	ends when they have exited, on a signal, or with _command_, which then only
-	sets the duration.
+	Count in running processes, with all their threads and any that they start later.
+	Counting ends when they have exited, or on a signal. If a _command_ is given too, it
+	is not counted, and counting ends when it does.
 
 *-t*, *--tid* _tids_
-	The same for single threads, without those that they start.
+	Count in these running threads, but not in threads that they start.
 
 *-a*, *--all-cpus*; *-C*, *--cpu* _cpus_; *-G*, *--cgroup* _cgroup_
 	Count everything on all CPUs, on some (as in 0-3,8), or in a cgroup.
@@ -96,8 +100,8 @@ from *getrusage*(2).
 	Leave out threads and processes that are started later.
 
 *-D*, *--delay* _ms_
-	Start counting late. *elapsed_ns* is still that of the whole run; rates and
-	formulas use the rest.
+	Start counting after this long. *elapsed_ns* is still that of the whole run, but
+	rates and formulas use only the time after the delay.
 
 *--timeout* _ms_
 	Stop early. The command and every process that it has started get SIGTERM, also
@@ -105,12 +109,12 @@ from *getrusage*(2).
 	SIGKILL.
 
 *-r*, *--repeat* _n_; *--warmup* _n_
-	Run _n_ times, after so many runs that are not kept. Each value is then a mean,
-	with the standard deviation, Student's 95% interval, the minimum and the
-	maximum. A ratio is worked out for each run, and outliers are pointed out.
-	A run that fails ends the series with its status, and is left out unless it is the
-	first. They cannot go with *-I*, *--per-thread* or *--per-cpu*. A region that some
-	runs do not enter is null.
+	*-r* runs the command _n_ times, and *--warmup* first runs it _n_ times without
+	counting. Each value is then a mean, with the standard deviation, Student's 95%
+	interval, the minimum and the maximum. A ratio is worked out for each run, and
+	outliers are pointed out. A run that fails ends the series with its status, and is
+	left out of the mean unless it is the first. A region that some runs do not enter is
+	null. These options cannot go with *-I*, *--per-thread* or *--per-cpu*.
 
 *--ignore-failure*
 	A status other than 0 does not end the passes, a series, a comparison or a check.
@@ -140,8 +144,8 @@ the command does not read, and never waits for one.
 # THE REPORT
 
 *-j*, *--json*; *--csv*; *--markdown*
-	See JSON and CSV below. Markdown is for *compare*, *check*, *record* and
-	*report*.
+	Report in that format, and not as text. JSON and CSV have their sections below.
+	Markdown is for *compare*, *check*, *record* and *report*.
 
 *-o*, *--output* _file_
 	Where the report goes; - is standard output. *%r* is the rank (0 without one),
@@ -163,9 +167,10 @@ the command does not read, and never waits for one.
 	Keep a label in the result's *tags*. May be repeated.
 
 *-I*, *--interval* _ms_
-	Also report each tick, on absolute deadlines. The ticks sum to the total; under
-	multiplexing that holds for *raw*. On a terminal the total has a sparkline.
-	While the reader does not read, ticks are left out, and the next is longer.
+	Also report what was counted in each interval of this length, which is called a tick.
+	Ticks do not drift, and they add up to the total; under multiplexing, it is their
+	*raw* counts that do. On a terminal the total has a sparkline. If the program that
+	reads the report falls behind, ticks are left out, and the next one covers their time.
 
 *--per-thread*
 	Add a row for each thread; the rows sum to the total. With *-p*, a thread that
@@ -228,29 +233,30 @@ installed as share/hwcount/hwcount.schema.json. What is not known is null.
 	The name is as typed.
 
 *status*, *reason*, *missing*
-	*counted*, *scaled* (an estimate), or *unavailable*, with the cause and remedy,
-	and the operand that they are about.
+	The status is *counted*, *scaled* (an estimate) or *unavailable*. For the last, *reason*
+	has the cause and the remedy, and *missing* the operand that could not be counted.
 
 *source*, *scope*
-	*hardware*, *software*, *rusage*, *simulated* or *modelled*; and *all*, *user* or
-	*kernel*, as really counted.
+	The source is *hardware*, *software*, *rusage*, *simulated* or *modelled*. The scope is
+	the modes that were really counted: *all*, *user* or *kernel*.
 
 *via*, *match*, *formula*, *notes*
-	What stood for the name, *exact* or *approximate*; the same in the events that
-	were counted; and remarks on it.
+	*via* is the equivalent that was counted in place of the name, and *match* says if it
+	is *exact* or *approximate*. *formula* spells it out in the events that were really
+	counted. *notes* are remarks on the value.
 
 *raw*, *enabled_ns*, *running_ns*, *pass*
 	The count before scaling, and its times. A formula has those of the operand that
 	ran least.
 
 *ratio*, *parts*
-	A *value* and its *label*, such as instructions per cycle; and on a hybrid CPU,
-	the *value* and *status* of each *pmu*. A top-down node adds the *time_share*
-	of the run that was spent there.
+	*ratio* is a *value* with a *label*, such as instructions per cycle. On a hybrid CPU,
+	*parts* has the *value* and *status* for each *pmu*, and for a top-down node also the
+	*time_share* of the run that was spent on that kind of core.
 
 *modifiers*, *own_metric*, *is_ratio*
-	Those of its group; whether *--metric* defined it; and whether it is a ratio or a
-	rate, which has no sum.
+	The modifiers of its group; whether *--metric* defined it; and whether it is a ratio
+	or a rate, which cannot be added up.
 
 *label*, *filter*, *parent*
 	What *name=* called it, its *--filter*, and the top-down node above it.
@@ -259,7 +265,7 @@ installed as share/hwcount/hwcount.schema.json. What is not known is null.
 	In a simulated baseline, the *name*, *file* and own *value* of its functions.
 
 *samples*, *stddev*, *ci95*, *min*, *median*, *max*
-	With *-r*.
+	With *-r*, the value of each run, and their statistics.
 
 ## The kinds
 
@@ -333,8 +339,8 @@ The kernel stops counting a process when it runs a setuid program. hwcount notic
 that of the command itself, and of descendants that take much of the time, but not
 of short ones. Work done after the command's exit is not counted, with a warning.
 
-The kernel takes some 70 ms to close a tracepoint. A process that hwcount leaves
-behind for that long does the waiting.
+The kernel takes some 70 ms to close a tracepoint. So that you need not wait for that,
+hwcount leaves a process behind which does.
 
 # EXAMPLES
 

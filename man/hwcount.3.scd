@@ -42,14 +42,16 @@ initialise. A call that is refused leaves the set as it was.
 
 ## Sets
 
-*hwcount_open*() takes a list of events, as in *hwcount-events*(7). Each must be a whole
-count that is available here. *hwcount_query*() only tries that. _error_ may be NULL;
-otherwise it gets the *code*, the *offset* of the faulty piece or -1, and a *message*.
+*hwcount_open*() makes a set from a list of events, written as in *hwcount-events*(7). Each
+event must be available on this machine, and must be a count and not a ratio.
+*hwcount_query*() says whether that would succeed, without making a set. _error_ may be
+NULL. Otherwise a failure fills in its *code*, a *message*, and the *offset* of the faulty
+piece of the list or -1.
 *hwcount_counters*() returns how many hardware events can be counted at once.
 *hwcount_close*() frees a set, running or not, and takes NULL.
 
-A set belongs to the thread that opened it. Any other thread, and a forked child, can
-only close it. It counts that thread. With the flag HWCOUNT_THREADS, it also counts the
+A set belongs to the thread that opened it, and counts that thread. Any other thread, and
+a forked child, can only close it. With the flag HWCOUNT_THREADS, it also counts the
 threads that this one starts later, and those that they start. With HWCOUNT_PROCESS, it
 counts every thread, including those that already run, such as an OpenMP pool.
 
@@ -57,17 +59,17 @@ HWCOUNT_PROCESS needs /proc, and takes a descriptor for each event and running t
 Neither flag counts child processes. Linux before 5.13 cannot leave them out, so there the
 values are unavailable once the process has a child, or while it ignores SIGCHLD.
 
-*hwcount_start*() counts from zero. *hwcount_read*() stores the counts and goes on from
-zero, *hwcount_accum*() adds them and goes on from zero, and *hwcount_stop*() stores them
-and stops. No event falls between two intervals. _values_ has room for _n_, at least
-*hwcount_size*().
+*hwcount_start*() starts counting from zero. *hwcount_read*() stores the counts in _values_,
+and *hwcount_accum*() adds them to _values_. Both then begin a new interval from zero, and
+no event is lost between two intervals. *hwcount_stop*() stores the counts and stops. _n_ is
+the length of _values_, and must be at least *hwcount_size*().
 
 A read neither allocates nor locks. Hardware events that fit the PMU together are read
 from user space where the kernel allows it; *hwcount doctor* says whether it does.
-Otherwise it takes one system call for all software events, and one for each group of
-hardware events, which on a hybrid CPU is one for each kind of core. An interval in which
-a hybrid CPU's group had to wait takes one more for each CPU.
-Each interval includes the instructions of one read.
+Otherwise a read makes one system call for all the software events, and one for each group
+of hardware events. On a hybrid CPU it makes one for each kind of core, and if the group
+had to wait for counters, one more for each CPU. The counts of an interval include the
+instructions of one read.
 
 *hwcount_describe*() gives a value's *name*, *via*, *match*, *source* and *scope*, and its
 *status* in the last interval: HWCOUNT_COUNTED, HWCOUNT_SCALED for an estimate under
@@ -76,9 +78,10 @@ multiplexing, or HWCOUNT_UNAVAILABLE.
 ## Overflow
 
 *hwcount_on_overflow*() calls _fn_(_index_, _address_, _arg_) after every _threshold_
-events while the set runs; 0 removes it. _address_ is where the thread was interrupted.
-It takes one more counter or breakpoint slot, so the set's own counts stay right. If no
-counter is free, the kernel rotates the two: callbacks are then missed, and counts scaled.
+events while the set runs. A threshold of 0 removes the callback.
+_address_ is where the thread was interrupted.
+The callback has a counter or breakpoint slot of its own, so the set's counts stay right.
+If no counter is free, the kernel rotates the two: callbacks are then missed, and counts scaled.
 On a hybrid CPU, each kind of core counts towards the threshold by itself.
 
 The callback runs in a signal handler. It may call only async-signal-safe functions, and
@@ -96,38 +99,39 @@ so an overflow during an exec does not kill the new program.
 the program runs under *hwcount --regions*, which chooses the events and reports calls and
 counts for each name, over all threads and child processes.
 
-Regions nest, up to 64 deep, and end innermost first on the thread where they began. A
-region includes those within it; within itself, it is counted once. A forked child starts
-with none open. Names have up to 127 bytes, and there may be 131,072 pairs of a thread and
-a name. What closed before a crash is reported. An unclosed or mismatched region is a
-warning.
+Regions nest, up to 64 deep. They must end innermost first, on the thread where they began.
+A region's counts include those of the regions within it, and a region that is entered
+again while it is open is not counted twice. A forked child starts with no region open.
+Names have up to 127 bytes, and there may be 131,072 pairs of a thread and a name. If the
+program crashes, the regions that had ended are still reported. An unclosed or mismatched
+region gets a warning.
 
 The report shows each region under the innermost one that enclosed all its calls, on every
 thread. A region counts only the thread that marks it, so in OpenMP the markers belong
 inside the parallel section. *hwcount report* merges the regions of several ranks.
 A tracepoint with a *--filter* is null in regions.
 
-The markers find hwcount through HWCOUNT_REGIONS in the environment, and need to be the
-same user. The memory that they share counts as a file, so a low *ulimit -f* leaves room
+The markers find hwcount through HWCOUNT_REGIONS in the environment, and the program must
+run as the same user. The memory that the two share counts as a file, so a low *ulimit -f* leaves room
 for fewer pairs.
 
-Each thread keeps a descriptor for each event. These lie above the program's soft limit,
-which is raised for a moment to put them there. If the hard limit leaves no room, they
-take at most the upper half of the range, and a marker takes one more system call, to
-check them. A thread that finds no room, or whose descriptors the program closed, makes
-its regions null.
+Each thread keeps a file descriptor for each event. So that the program loses none of its
+own, these get numbers above its soft limit, which is raised for a moment to allow that.
+If the hard limit leaves no room there, they take at most the upper half of the program's
+numbers, and each marker makes one more system call to check that they are still its own.
+A region is null if one of its threads found no room, or had its descriptors closed.
 
 ## In the simulator
 
 Under *hwcount --simulate*, sets and regions read the simulator's counts, for any event
 that it has. The library's own work in a start, a read, a stop or a marker is left out,
-except for about five instructions of the call; what it evicts from the modelled caches is
-not. The totals of the command include it. Kernel events and overflow are refused there,
+except for about five instructions of the call. That work can still evict the program's
+data from the modelled caches, and the totals of the whole command include it. Kernel events and overflow are refused there,
 as is everything under *hwcount record --simulate*.
 
 # C++
 
-_hwcount.hpp_ needs C++11, and is only a header.
+_hwcount.hpp_ wraps the C calls in two classes. It needs C++11, and no other library.
 
 ```
 hwcount::region guard("solve");      // until the end of the scope
@@ -165,7 +169,8 @@ installed beside it.
 There is one component, perf_event. An event is a preset, or any one name of
 *hwcount-events*(7), libpfm4's included. PAPI_strerror() gives the cause and remedy of the
 thread's last error, such as to run the program under *hwcount --simulate*. With
-PAPI_set_debug(), an event that is refused is also printed; no level ends the program.
+PAPI_set_debug(), an event that is refused is also printed, but no level of debugging ends
+the program.
 
 ## Differences
 
@@ -256,6 +261,45 @@ that off.
 *-ENAMETOOLONG*, *-EOVERFLOW*, *-ENOSPC*
 	Past a limit of regions. *-ENOSPC* also means that no breakpoint slot is left for a
 	callback.
+
+# EXAMPLES
+
+This program counts the page faults of one call, and also marks the call as a region:
+
+```
+#include <hwcount.h>
+#include <stdio.h>
+#include <string.h>
+
+char table[1 << 20];
+
+int main(void)
+{
+	struct hwcount_error error;
+	struct hwcount_set *set;
+	int64_t faults;
+
+	if (hwcount_open(&set, "page-faults", 0, &error) < 0) {
+		puts(error.message);
+		return 1;
+	}
+	hwcount_region_begin("fill");
+	hwcount_start(set);
+	memset(table, 1, sizeof(table));
+	if (hwcount_stop(set, &faults, 1) == 0)
+		printf("%ld page faults\\n", (long)faults);
+	hwcount_region_end("fill");
+	hwcount_close(set);
+}
+```
+
+Build it, and run it alone. Then have hwcount count other events in its region:
+
+```
+cc fill.c $(pkg-config --cflags --libs hwcount) -o fill
+./fill
+hwcount --regions -e task-clock,minor-faults -- ./fill
+```
 
 # SEE ALSO
 

@@ -168,6 +168,18 @@ END
     g++ -fno-exceptions -fsyntax-only -x c++ $(pkg-config --cflags hwcount) - <<<'#include <hwcount.hpp>'
 }
 
+@test "the example of hwcount(3) counts" {
+    # example NUMBER: that literal block of its EXAMPLES.
+    example() {
+        sed '1,/^# EXAMPLES$/d; s/\\\\/\\/g' "$tests/../man/hwcount.3.scd" |
+            awk -v wanted="$1" '/^```$/ { fences++; next } fences == 2 * wanted - 1'
+    }
+    example 1 >fill.c
+    run -0 bash -ec "$(example 2)"
+    assert_line --index 0 --regexp '^(25[5-8]|1[5-8]) page faults$'
+    assert_line --regexp '^  fill +1 '
+}
+
 @test "the Fortran module marks regions" {
     # shellcheck disable=SC2046 # pkg-config prints several words
     gfortran -std=f2003 -Wall -Wextra -Werror "$(pkg-config --variable=fortran_module hwcount)" \
