@@ -12,6 +12,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 BUILD = Path(os.environ["HWCOUNT_BUILD"])
@@ -63,12 +64,16 @@ if platform.machine() == "x86_64":
     SCENARIOS.append(("--json -o out --simulate -e instructions ./fixed", counts(5007)))
 
 
-def has_survivors(group):
-    try:
-        os.killpg(group, 0)
-    except ProcessLookupError:
-        return False
-    return True
+def has_survivors(group, patience):
+    deadline = time.monotonic() + patience
+    while True:
+        try:
+            os.killpg(group, 0)
+        except ProcessLookupError:
+            return False
+        if time.monotonic() >= deadline:
+            return True
+        time.sleep(0.01)
 
 
 def attempt(arguments, is_sound, fault, old):
@@ -86,12 +91,14 @@ def attempt(arguments, is_sound, fault, old):
     report = Path("out").read_text()
     if set(os.listdir()) != files:
         return f"it left {set(os.listdir()) - files}", said
-    if has_survivors(run.pid):
+    # glibc ends the process itself if a loaded library's thread-local data cannot be had. hwcount then
+    # cannot wait for its children, which end a moment later.
+    is_aborted = said.endswith("thread-local data: ABORT\n")
+    if has_survivors(run.pid, patience=30 if is_aborted else 0):
         return "it left a process", said
     if run.returncode == 0:
         return None if is_sound(json.loads(report)) else f"a false report: {report}", said
-    # glibc ends the process itself if a loaded library's thread-local data cannot be had.
-    if said.endswith("thread-local data: ABORT\n") and report == old:
+    if is_aborted and report == old:
         return None, said
     if run.returncode != 125 or "hwcount" not in said or not fault:
         return f"status {run.returncode}", said
