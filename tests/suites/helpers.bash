@@ -1,10 +1,14 @@
 # shellcheck shell=bash
 # What the bats tests share. $HWCOUNT_BUILD is the build folder to test.
 bats_require_minimum_version 1.5.0
-bats_load_library bats-support
-bats_load_library bats-assert
+# Every test loads this file anew. bats_load_library would start 15 processes, which is most of the
+# time of a short test.
+for library in "${BATS_LIB_PATH%%:*}"/bats-{support,assert}/src/*.bash; do
+    # shellcheck source=/dev/null
+    source "$library"
+done
 
-tests=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
+tests=$(realpath "${BASH_SOURCE[0]%/*}/..")
 PATH=$HWCOUNT_BUILD/src:$HWCOUNT_BUILD/tests:$HWCOUNT_BUILD/tests/fixtures/workloads:$PATH
 hwcount=hwcount
 started=()
@@ -24,7 +28,7 @@ teardown_file() {
 
 # Makes FILE the document that `holds` and `query` look at.
 look_at() {
-    document=$(mktemp -p "$BATS_FILE_TMPDIR" --suffix=.json)
+    document=$BATS_FILE_TMPDIR/$BASHPID-$EPOCHREALTIME.json
     cp "$1" "$document"
 }
 
@@ -41,14 +45,16 @@ json_exits() {
     look_at report
 }
 
+# These two use gojq, which starts in a tenth of the time of jq 1.6.
 query() {
-    jq -r "$@" "$document"
+    gojq -r "$@" "$document"
 }
 
+# holds [OPTION...] EXPRESSION: it gives at least one answer, and none of them is false or null.
 holds() {
-    # Before jq 1.7, everything is true of no input.
-    [[ -s $document ]] || fail "the document is empty"
-    jq -e "$@" "$document" >/dev/null || fail "false: $*"$'\n'"$(jq -c . "$document" | head -c 3000)"
+    local answers
+    answers=$(gojq -c "$@" "$document") && [[ $answers && ! $'\n'$answers$'\n' =~ $'\n'(false|null)$'\n' ]] ||
+        fail "false: $*"$'\n'"$(gojq -c . "$document" | head -c 3000)"
 }
 
 # holds_all_of FILE: the document has every field of FILE, with its value. A spread is worked out

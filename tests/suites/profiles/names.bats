@@ -132,7 +132,7 @@ func main() {
 }
 END
     for flags in exe: 'exe:-s -w' 'pie:-s -w'; do
-        GOCACHE=$PWD/cache GOFLAGS='' go build -buildmode="${flags%:*}" -ldflags="${flags#*:}" -o program main.go
+        GOCACHE=$HWCOUNT_BUILD/go-cache GOFLAGS='' go build -buildmode="${flags%:*}" -ldflags="${flags#*:}" -o program main.go
         GODEBUG=asyncpreemptoff=1 faults --lines ./program
         stack_has '^runtime.goexit[.a-z0-9]*;runtime.main;main.main;main.caller;main.touch;main.pokeAt;main.poke' 300
         holds '.functions[] | select(.name == "main.touch") | .lines[0] | .line == 3 and (.file | test("main.go"))'

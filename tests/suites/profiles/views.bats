@@ -68,7 +68,7 @@ save_shares() {
     hwcount report --pprof again saved
     cmp direct again
     gzip -t again
-    run -0 env GOCACHE="$PWD/cache" go tool pprof -top -lines -symbolize=none again
+    run -0 env GOCACHE="$HWCOUNT_BUILD/go-cache" go tool pprof -top -lines -symbolize=none again
     assert_line --regexp "^ +300 .* 300 .* leaf .*inlined.c:$(line_of inlined '= 1;')"
     assert_line --regexp "^ +0 .* 400 .* main .*inlined.c:$(line_of inlined 'outer(fresh')"
 }

@@ -6,7 +6,7 @@ load ../helpers
 fault() {
     printf '%s\n' 'family f | F' 'layout type=4' 'field mask bits=0-3 | M' 'event e | E' \
         '  mask a bit=0 | A' "${@:2}" >table.txt
-    run -1 python3 -B "$tests/../eventdb/compiler" out.c presets.h table.txt
+    run -1 /usr/bin/python3 -B "$tests/../eventdb/compiler" out.c presets.h table.txt
     assert_output "table.txt:$((4 + $#)): $1"
     [[ ! -e out.c ]]
 }
@@ -42,8 +42,8 @@ fault() {
 
 @test "a table saved with CRLF and a byte order mark compiles alike" {
     local tables=("$tests"/../eventdb/{cpus,generic}.txt)
-    python3 -B "$tests/../eventdb/compiler" plain.c presets.h "${tables[@]}"
+    /usr/bin/python3 -B "$tests/../eventdb/compiler" plain.c presets.h "${tables[@]}"
     sed '1s/^/\xef\xbb\xbf/; s/$/\r/' "${tables[1]}" >windows.txt
-    python3 -B "$tests/../eventdb/compiler" windows.c presets.h "${tables[0]}" windows.txt
+    /usr/bin/python3 -B "$tests/../eventdb/compiler" windows.c presets.h "${tables[0]}" windows.txt
     cmp plain.c windows.c
 }
