@@ -90,9 +90,7 @@ on_atom='.parts[] | select(.pmu == "cpu_atom").value'
     result passes
     holds '.passes == 2 and all(.events[]; .status == "counted")'
     near '.events[0].value' $((0x1e0 * 20))
-    # The second pass also starts taskset, and the E-core counts on while the P-core has its turn.
-    # The next event's count is 11% away.
-    near '.events[7].value' $((0x8e0 * 20)) 0.05
+    near '.events[7].value' $((0x8e0 * 20))
 }
 
 @test "a group that needs the watchdog's counter is refused, and --passes plans around it" {

@@ -19,7 +19,7 @@ extern struct operations cpu_operations;
 extern u32 lapic_timer_period;
 /* NOLINTBEGIN(bugprone-reserved-identifier): these are the kernel's names */
 extern uint8_t __entry_text_start[], __entry_text_end[], __noinstr_text_start[],
-    __noinstr_text_end[], ret_from_fork[];
+    __noinstr_text_end[], ret_from_fork[], default_idle_call[];
 /* NOLINTEND(bugprone-reserved-identifier) */
 void model_cpuid(u32 *a, u32 *b, u32 *c, u32 *d);
 void native_cpuid(u32 *a, u32 *b, u32 *c, u32 *d);
@@ -27,6 +27,7 @@ long syscall_enter_from_user_mode(struct regs *regs, long number);
 void syscall_exit_to_user_mode(struct regs *regs);
 bool irqentry_enter(struct regs *regs);
 void irqentry_exit(struct regs *regs, bool state);
+void arch_cpu_idle(void);
 void exc_invalid_op(struct regs *regs);
 void exc_nmi(struct regs *regs);
 
@@ -91,8 +92,16 @@ static void share_time(void)
 
     if (SMP > 1 && this_cpu() == 0 && __builtin_ia32_rdtsc() - last > 7 * MILLION) {
         last = __builtin_ia32_rdtsc();
+        pmu_note_running(1);
         __builtin_ia32_pause();
+        pmu_note_running(0);
     }
+}
+
+static void on_idle(void)
+{
+    pmu_note_running(!this_cpu());
+    arch_cpu_idle();
 }
 
 static bool on_interrupt(struct regs *regs)
@@ -142,6 +151,7 @@ static void redirect_calls(uint8_t *from, const uint8_t *to)
         {irqentry_exit, after_interrupt},
         {exc_invalid_op, on_invalid_opcode},
         {exc_nmi, on_nmi},
+        {arch_cpu_idle, on_idle},
     };
 
     for (uint8_t *p = from; p < to; p++) {
@@ -165,6 +175,7 @@ void model_cpuid(u32 *a, u32 *b, u32 *c, u32 *d)
         redirect_calls(__entry_text_start, __entry_text_end);
         redirect_calls(__noinstr_text_start, __noinstr_text_end);
         redirect_calls(ret_from_fork, ret_from_fork + 64);
+        redirect_calls(default_idle_call, default_idle_call + 128);
     }
     /*
      * A 1 GHz timer and Debian's 250 ticks a second: measuring that would double the boot's time.

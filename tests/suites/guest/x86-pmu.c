@@ -18,6 +18,7 @@ static struct core {
     struct counter counters[COUNTERS];
     u64 fixed_control, enabled, status;
     u64 since, spent[2]; /* time that the counters have yet to be given, by mode */
+    u64 run, run_seen;   /* instructions that this CPU has run, and how many of them are in `spent` */
     u64 alarm;
     int mode;
     bool is_sampling, owes_nmi;
@@ -56,14 +57,30 @@ static void decode_controls(struct core *core)
     }
 }
 
+/* QEMU runs the CPUs in turn on one clock, so the TSC also advances by the other's instructions. */
+void pmu_note_running(int cpu)
+{
+    static u64 last;
+    static int running;
+    u64 now = __builtin_ia32_rdtsc();
+    u64 before = __atomic_exchange_n(&last, now, __ATOMIC_RELAXED);
+
+    __atomic_fetch_add(&cores[running].run, now - before, __ATOMIC_RELAXED);
+    running = SMP > 1 ? cpu : 0;
+}
+
 static void switch_mode(struct core *core, int mode)
 {
-    u64 now = __builtin_ia32_rdtsc();
-
     core->is_busy = true;
     __asm__ volatile("" ::: "memory");
-    core->spent[core->mode] += now > core->since ? now - core->since : 0;
-    core->since = now;
+    pmu_note_running(this_cpu());
+
+    u64 run = core->run;
+    if (run > core->run_seen) {
+        core->spent[core->mode] += run - core->run_seen;
+        core->run_seen = run;
+    }
+    core->since = __builtin_ia32_rdtsc();
     core->mode = mode;
     __asm__ volatile("" ::: "memory");
     core->is_busy = false;

@@ -6,7 +6,7 @@
 
 x86_cache=$cache/x86
 kernel_symbols=(_etext pv_ops cpu_number native_cpuid ioremap lapic_timer_period ret_from_fork
-    exc_{nmi,invalid_op} irqentry_{enter,exit} syscall_{enter_from,exit_to}_user_mode
+    arch_cpu_idle default_idle_call exc_{nmi,invalid_op} irqentry_{enter,exit} syscall_{enter_from,exit_to}_user_mode
     __{entry,noinstr}_text_{start,end})
 
 # Family, model and stepping; the PMU's version, general counters, fixed counters and slots a cycle.
@@ -38,7 +38,7 @@ number_at() {
 # Leaves the kernel's ELF file and the addresses of its symbols in $x86_cache.
 unpack_kernel() {
     local image=$cache/amd64/kernel start
-    [[ ! -s $x86_cache/symbols ]] || return 0
+    [[ ! $x86_cache/symbols -nt ${BASH_SOURCE[0]} ]] || return 0
     mkdir -p "$x86_cache"
     # The boot header says where the compressed file is. Its last four bytes are its size.
     start=$((($(number_at "$image" 0x1f1 1) + 1) * 512 + $(number_at "$image" 0x248 4)))
@@ -155,7 +155,7 @@ library_counted() {
     local first total calls
     outcome "$1"
     { read -r first total _ && read -r calls; } <<<"$output"
-    ((first / 20000 == 100 && total / 60000 == 100)) || fail "$output"
+    ((first / 10000 == 200 && total / 10000 == 600)) || fail "$output"
     assert_equal "$calls" '0 10'
 }
 
