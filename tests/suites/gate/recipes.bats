@@ -89,9 +89,12 @@ follow() {
     CI_MERGE_REQUEST_EVENT_TYPE=detached job gitlab-base-branch 0
 }
 
-@test "hwcount's own suite passes against itself" {
-    local gate=(check --suite "$tests/suites/gate/hwcount.suite" --baseline own.json --jobs 2 --define "BUILD=$HWCOUNT_BUILD")
-    json "${gate[@]}" --update
-    json "${gate[@]}" --strict
-    holds '.benchmarks | length >= 5 and all(.[]; .verdict == "pass")'
+@test "each benchmark of hwcount's own suite notices a build that does more work" {
+    local gate=(check --suite "$tests/suites/gate/hwcount.suite" --baseline own.json --simulate -e instructions)
+    mkdir -p slower/src
+    printf '#!/bin/sh\n"%s" "$@"; exec "%s" "$@"\n' "$HWCOUNT_BUILD/src/hwcount"{,} >slower/src/hwcount
+    chmod +x slower/src/hwcount
+    json "${gate[@]}" --define "BUILD=$HWCOUNT_BUILD" --update
+    json_exits 1 "${gate[@]}" --define "BUILD=$PWD/slower"
+    holds '.benchmarks | length >= 5 and all(.verdict == "regression" and .comparisons[0].ratio > 2)'
 }
