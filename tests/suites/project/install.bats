@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# bats file_tags=long
 # Installed copies, each built from this tree in its own way, and used with its source gone.
 load ../helpers
 
