@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# bats file_tags=long
 # The hardware path, on an emulated arm64 machine whose PMU counts instructions exactly.
 load ../helpers
 load common

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# bats file_tags=long
 # Pentium 4 events, given to Linux's real Netburst driver.
 load ../helpers
 load common

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# bats file_tags=long
 # The command on Linux's own Intel and AMD drivers, on CPUs with one kind of core. x86.job has the cases.
 load ../helpers
 load common
