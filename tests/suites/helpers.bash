@@ -53,7 +53,8 @@ query() {
 # holds [OPTION...] EXPRESSION: it gives at least one answer, and none of them is false or null.
 holds() {
     local answers
-    answers=$(gojq -c "$@" "$document") && [[ $answers && ! $'\n'$answers$'\n' =~ $'\n'(false|null)$'\n' ]] ||
+    answers=$(gojq -c "$@" "$document") || answers=false
+    [[ $answers && ! $'\n'$answers$'\n' =~ $'\n'(false|null)$'\n' ]] ||
         fail "false: $*"$'\n'"$(gojq -c . "$document" | head -c 3000)"
 }
 

@@ -24,6 +24,7 @@ setup() {
     [[ -z ${HWCOUNT_PLAIN_BUILD-} ]] || skip "a sanitizer's memory is in the figure"
     # The kernel adds each CPU's pages to the figure 32 at a time, and maps files in aligned stretches.
     # On one CPU and at fixed addresses, equal runs have equal figures.
+    # shellcheck disable=SC2034 # used by the helpers
     hwcount="taskset -c $(first_cpu) setarch -R hwcount"
     json -r 1000 -e faults,cs,minor-faults,major-faults,task-clock,cpu-clock -- known pages 1
     holds 'def median: sort | .[length / 2 | floor];
@@ -38,6 +39,7 @@ setup() {
 
 @test "a series notices what outlives a run, and a command that cannot be run" {
     json -r 2 -e faults -- sh -c 'sleep 600 3>&- & echo $! >>pids'
+    # shellcheck disable=SC2034 # teardown ends them
     mapfile -t started <pids
     holds '.warnings[0] | contains("descendants outlived")'
     json -r 5 -e faults -- sleep 0.01

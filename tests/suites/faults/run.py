@@ -91,8 +91,8 @@ def attempt(arguments, is_sound, fault, old):
     report = Path("out").read_text()
     if set(os.listdir()) != files:
         return f"it left {set(os.listdir()) - files}", said
-    # glibc ends the process itself if a loaded library's thread-local data cannot be had. hwcount then
-    # cannot wait for its children, which end a moment later.
+    # glibc ends the process itself if a loaded library's thread-local data cannot be had. hwcount
+    # then cannot wait for its children, which end a moment later.
     is_aborted = said.endswith("thread-local data: ABORT\n")
     if has_survivors(run.pid, patience=30 if is_aborted else 0):
         return "it left a process", said

@@ -18,7 +18,7 @@ static struct core {
     struct counter counters[COUNTERS];
     u64 fixed_control, enabled, status;
     u64 since, spent[2]; /* time that the counters have yet to be given, by mode */
-    u64 run, run_seen;   /* instructions that this CPU has run, and how many of them are in `spent` */
+    u64 run, run_seen;   /* instructions that this CPU has run; those already put in `spent` */
     u64 alarm;
     int mode;
     bool is_sampling, owes_nmi;

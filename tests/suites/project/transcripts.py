@@ -1,7 +1,7 @@
-"""transcripts.py [--update]: runs the `console` blocks of the tutorial and the README, in one shell.
+"""transcripts.py [--update]: runs the `console` blocks of the tutorial and the README.
 
-Each command must print what its page shows. The numbers depend a little on the environment, so they
-may differ by 5%. With --update, the pages get what the commands print now.
+They run in one shell, and each must print what its page shows. The numbers depend a little on the
+environment, so they may differ by 5%. With --update, the pages get what the commands print now.
 """
 
 import math
@@ -21,10 +21,10 @@ NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 
 def outputs_of(commands):
     # The separator must not hide a status from a later `echo $?`.
-    script = "".join(f"{command}\nstatus=$?; printf '\\0'; (exit $status)\n" for command in commands)
+    script = "".join(f"{line}\nstatus=$?; printf '\\0'; (exit $status)\n" for line in commands)
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(ROOT / "examples/tutorial", folder, dirs_exist_ok=True)
-        done = subprocess.run(["bash", "-c", script], cwd=folder, text=True, stdin=subprocess.DEVNULL,
+        done = subprocess.run(["bash", "-c", script], cwd=folder, text=True, input="",
                               stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
     return [re.sub(r" +$", "", text.strip("\n") + "\n", flags=re.MULTILINE).lstrip("\n")
             for text in done.stdout.split("\0")[:-1]]
@@ -54,7 +54,8 @@ def main():
     assert steps and len(outputs) == len(steps)
     if sys.argv[1:] == ["--update"]:
         for page, text in zip(PAGES, texts):
-            page.write_text(COMMAND.sub(lambda step: f"$ {step[1]}\n{outputs.pop(0)}", text), encoding="utf-8")
+            text = COMMAND.sub(lambda step: f"$ {step[1]}\n{outputs.pop(0)}", text)
+            page.write_text(text, encoding="utf-8")
         return None
     faults = [f"$ {command}\n-- the page shows:\n{shown}-- it prints:\n{printed}"
               for (command, shown), printed in zip(steps, outputs) if not agree(shown, printed)]
