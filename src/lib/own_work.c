@@ -69,7 +69,7 @@ static void measure_overhead(struct own_work *work)
     own_work_run(&trial, after, sizeof(after), copy_program_counts);
     own_work = outer;
     for (size_t i = 0; i < SIM_QUANTITIES; i++)
-        work->overhead[i] = i < SIM_FIRST_MODELLED ? after[i] - before[i] : 0;
+        work->overhead[i] = sim_class_of(i) == SIM_BY_MODEL ? 0 : after[i] - before[i];
 }
 
 static void forget_thread(void *work)

@@ -278,7 +278,8 @@ void planned_event_for_simulator(struct machine *machine, struct planned_event *
              (struct counter){.name = event->def.name,
                               .builtin = quantity,
                               .encoding.config = quantity->config,
-                              .source = quantity->config < SIM_FIRST_MODELLED ? SOURCE_SIMULATED
-                                                                              : SOURCE_MODELLED,
+                              .source = sim_class_of(quantity->config) == SIM_BY_MODEL
+                                            ? SOURCE_MODELLED
+                                            : SOURCE_SIMULATED,
                               .scope = SCOPE_USER});
 }

@@ -3,7 +3,10 @@
 
 #include <stdint.h>
 
-/* eventdb/sim.txt gives each a name and its meaning, by this number. */
+/*
+ * eventdb/sim.txt gives each a name and its meaning, by this number. Released libraries rely on the
+ * numbers, so a new quantity goes at the end, and gets a row in sim_class_of().
+ */
 enum sim_quantity {
     SIM_INSTRUCTIONS,
     SIM_BRANCHES,
@@ -24,8 +27,7 @@ enum sim_quantity {
     SIM_FMA,
     SIM_SINGLE_OPS,
     SIM_DOUBLE_OPS,
-    SIM_FIRST_MODELLED,
-    SIM_L1_FETCH_MISSES = SIM_FIRST_MODELLED,
+    SIM_L1_FETCH_MISSES,
     SIM_L1_LOAD_MISSES,
     SIM_L1_STORE_MISSES,
     SIM_LL_FETCH_MISSES,
@@ -42,6 +44,55 @@ enum sim_quantity {
 };
 
 #define SIM_BIT(quantity) (UINT64_C(1) << (quantity))
+
+_Static_assert(SIM_QUANTITIES < 64, "a set of quantities is one word");
+
+/* How a quantity is counted. All but the last are exact. */
+enum sim_class {
+    SIM_BY_TRACE = 1, /* it follows from which instructions ran */
+    SIM_BY_ENGINE,    /* the engine counts each event as it happens */
+    SIM_BY_MODEL,     /* it depends on a model of the hardware, which reads the log */
+};
+
+static inline enum sim_class sim_class_of(enum sim_quantity quantity)
+{
+    static const uint8_t classes[SIM_QUANTITIES] = {
+        [SIM_INSTRUCTIONS] = SIM_BY_TRACE,
+        [SIM_BRANCHES] = SIM_BY_TRACE,
+        [SIM_CONDITIONAL] = SIM_BY_TRACE,
+        [SIM_TAKEN] = SIM_BY_TRACE,
+        [SIM_NOT_TAKEN] = SIM_BY_TRACE,
+        [SIM_JUMPS] = SIM_BY_TRACE,
+        [SIM_CALLS] = SIM_BY_TRACE,
+        [SIM_RETURNS] = SIM_BY_TRACE,
+        [SIM_INDIRECT] = SIM_BY_TRACE,
+        [SIM_LOADS] = SIM_BY_TRACE,
+        [SIM_STORES] = SIM_BY_TRACE,
+        [SIM_SCALAR_SINGLE] = SIM_BY_TRACE,
+        [SIM_SCALAR_DOUBLE] = SIM_BY_TRACE,
+        [SIM_PACKED_SINGLE] = SIM_BY_TRACE,
+        [SIM_PACKED_DOUBLE] = SIM_BY_TRACE,
+        [SIM_X87] = SIM_BY_TRACE,
+        [SIM_FMA] = SIM_BY_TRACE,
+        [SIM_SINGLE_OPS] = SIM_BY_TRACE,
+        [SIM_DOUBLE_OPS] = SIM_BY_TRACE,
+        [SIM_L1_FETCH_MISSES] = SIM_BY_MODEL,
+        [SIM_L1_LOAD_MISSES] = SIM_BY_MODEL,
+        [SIM_L1_STORE_MISSES] = SIM_BY_MODEL,
+        [SIM_LL_FETCH_MISSES] = SIM_BY_MODEL,
+        [SIM_LL_LOAD_MISSES] = SIM_BY_MODEL,
+        [SIM_LL_STORE_MISSES] = SIM_BY_MODEL,
+        [SIM_TLB_FETCH_MISSES] = SIM_BY_MODEL,
+        [SIM_TLB_LOAD_MISSES] = SIM_BY_MODEL,
+        [SIM_TLB_STORE_MISSES] = SIM_BY_MODEL,
+        [SIM_MISSED_TAKEN] = SIM_BY_MODEL,
+        [SIM_MISSED_NOT_TAKEN] = SIM_BY_MODEL,
+        [SIM_MISSED_INDIRECT] = SIM_BY_MODEL,
+        [SIM_MISSED_RETURNS] = SIM_BY_MODEL,
+    };
+
+    return (enum sim_class)classes[quantity];
+}
 
 enum sim_cache { SIM_L1I, SIM_L1D, SIM_LL, SIM_ITLB, SIM_DTLB, SIM_CACHES };
 
@@ -165,13 +216,19 @@ struct sim_path {
     uint64_t is_folded; /* the calls between its parent and it are left out */
 };
 
-/* What a simulated program can ask, in the form of Valgrind's client requests. */
+/*
+ * What a simulated program can ask, in the form of Valgrind's client requests. The upper half of a
+ * request's first word is the number of quantities that the program has room for. The libraries of
+ * the first releases leave that 0, and have room for SIM_FIRST_QUANTITIES.
+ */
 enum sim_request {
     /* (quantities): counts these too from now on. Answers with a moment, for SIM_READ. */
     SIM_WATCH = 'H' << 24 | 'W' << 16,
     /* (counts, moment): this thread's, and unless `moment` is 0, those of threads begun since. */
     SIM_READ,
 };
+
+enum { SIM_FIRST_QUANTITIES = 32 };
 
 /* A moment for SIM_READ that stands for every thread of the process, running or ended. */
 #define SIM_ALL_THREADS UINT64_MAX

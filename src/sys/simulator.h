@@ -18,7 +18,7 @@ static inline uint64_t simulator_ask(enum sim_request request, uint64_t first, u
     volatile uint64_t words[6];
     uint64_t reply = 0;
 
-    words[0] = request;
+    words[0] = (uint64_t)SIM_QUANTITIES << 32 | request;
     words[1] = first;
     words[2] = second;
 #ifdef __x86_64__

@@ -113,7 +113,7 @@ static int64_t cost_of(const int64_t *counts)
 {
     int64_t cost = 0;
 
-    for (unsigned i = 0; i < SIM_FIRST_MODELLED; i++)
+    for (unsigned i = 0; i < SIM_QUANTITIES; i++)
         cost += counts[i] * settings.weights[i];
     return cost;
 }
@@ -149,7 +149,7 @@ void count_plan(struct trace *trace, unsigned step, struct increments *increment
     ends[step] = 1;
     weigh_trace(trace, ends, counts, true);
     add_increment(increments, offsetof(struct thread, cost), cost_of(counts));
-    for (unsigned i = 0; keeps_totals && i < SIM_FIRST_MODELLED; i++)
+    for (unsigned i = 0; keeps_totals && i < SIM_QUANTITIES; i++)
         if (wants(i, i))
             add_increment(increments, offsetof(struct thread, counts) + i * sizeof(uint64_t),
                           counts[i]);
@@ -167,7 +167,7 @@ void count_keep_totals(uint64_t quantities)
 
 static void add_totals(struct thread *thread, const int64_t *counts)
 {
-    for (unsigned i = 0; i < SIM_FIRST_MODELLED; i++)
+    for (unsigned i = 0; i < SIM_QUANTITIES; i++)
         thread->counts[i] += (uint64_t)counts[i];
 }
 

@@ -12,7 +12,7 @@ struct increments {
     struct {
         uint32_t offset;
         int32_t amount;
-    } items[SIM_FIRST_MODELLED + 2];
+    } items[SIM_QUANTITIES + 2];
 };
 
 /* For the side exit of `step`; or for the whole path, if that is the trace's step count. */

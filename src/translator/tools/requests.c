@@ -94,13 +94,17 @@ void requests_answer(struct thread *t)
 
     if (!user_read(words, t->regs[RAX], sizeof(words)))
         return;
-    if (words[0] == SIM_WATCH)
+
+    uint32_t request = (uint32_t)words[0];
+    size_t room = words[0] >> 32 ? words[0] >> 32 : SIM_FIRST_QUANTITIES;
+
+    if (request == SIM_WATCH)
         t->regs[RDX] = watch(t, words[1]);
-    if (words[0] != SIM_READ)
+    if (request != SIM_READ)
         return;
     memcpy(counts, t->counts, sizeof(counts));
     if (words[2])
         add_others(t, words[2], counts);
-    if (user_write(words[1], counts, sizeof(counts)))
+    if (user_write(words[1], counts, MIN(room, SIM_QUANTITIES) * sizeof(*counts)))
         t->regs[RDX] = 1;
 }

@@ -48,7 +48,7 @@ static inline unsigned entry_size(uint32_t info)
 
 static inline bool log_is_on(void)
 {
-    return wants(SIM_FIRST_MODELLED, SIM_QUANTITIES - 1) || settings.options & SIM_CALL_GRAPH;
+    return wants(SIM_L1_FETCH_MISSES, SIM_MISSED_RETURNS) || settings.options & SIM_CALL_GRAPH;
 }
 
 /* Whether a trace that uses these registers, and has logged `*entries`, can take `in` too. */

@@ -114,6 +114,22 @@ damage() {
         "4007 3000 1000 999 1 0 1000 1000 0 2000 1000 0 1000 0 0 0 0 0 1000 0 0 0 0 0 0 0 0 0 0 0 0 0 42"
 }
 
+@test "a request that gives its size is answered with no more quantities than that" {
+    assemble sized <<'END'
+#define ASK(request) mov $request,%eax; rol $3,%rdi; rol $13,%rdi; rol $61,%rdi; rol $51,%rdi; xchg %rbx,%rbx
+START ASK(watch); jmp 1f
+1: ASK(read)
+ mov $1,%eax; mov $1,%edi; mov $counts,%esi; mov $24,%edx; syscall
+EXIT
+.data
+watch: .quad 0x248570000, 3, 0
+read: .quad 0x248570001, counts, 0
+counts: .quad 42, 42, 42
+END
+    hwcount --simulate -e instructions -o counts ./sized >answer
+    assert_equal "$(od -An -vtu8 answer | xargs)" "13 1 42"
+}
+
 @test "a count does not depend on where the engine is, though the program reads its own mappings" {
     local script='while read -r _; do :; done </proc/self/maps'
     json --simulate --stable -e instructions -- sh -c "$script"
