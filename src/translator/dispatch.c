@@ -1,5 +1,6 @@
 #include "translator/dispatch.h"
 
+#include "translator/cache/capacity.h"
 #include "translator/cache/pages.h"
 #include "translator/linux/native.h"
 #include "translator/linux/syscalls.h"

@@ -8,6 +8,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
+#include "translator/cache/capacity.h"
 #include "translator/cache/code_cache.h"
 #include "translator/cache/mappings.h"
 #include "translator/linux/exe_link.h"
@@ -16,6 +17,7 @@
 #include "translator/linux/loader.h"
 #include "translator/linux/process.h"
 #include "translator/linux/signals.h"
+#include "translator/tools/counts.h"
 #include "translator/tools/models.h"
 
 enum { FIRST_FLAGS = 0x202, FAILURE = 125 };
@@ -70,7 +72,7 @@ static _Noreturn void run_natively(const struct handover *handover, const char *
     /* A script's arguments already name its interpreter, which is the file that is open. */
     path_of_descriptor(handover->program_fd, path);
     if (SYSCALL(fstat, handover->program_fd, &opened) == 0)
-        SYSCALL(stat, name, &named);
+        SYSCALL(newfstatat, AT_FDCWD, name, &named);
     SYSCALL(close, handover->program_fd);
     startup->envp[startup->envc] = NULL;
     SYSCALL(execve, named.st_ino == opened.st_ino ? name : path, startup->argv, startup->envp);
@@ -111,7 +113,7 @@ static _Noreturn void run(struct thread *t, const struct handover *handover, con
 
     memcpy(name, given_name, MIN(strlen(given_name) + 1, sizeof(name) - 1));
     models_prepare();
-    if (!is_limit_ample() || !cache_start() || !mappings_make_room(1) ||
+    if (!is_limit_ample() || !capacity_start(count_collect_all) || !mappings_make_room(1) ||
         !loader_start(t, handover->program_fd, name, startup))
         run_natively(handover, name, startup);
     identity_start(handover->program_fd, name);
@@ -144,7 +146,7 @@ static _Noreturn void begin(struct startup *startup)
         fail("this is hwcount's simulator; run 'hwcount --simulate' instead\n");
     put_text(handover.journal_path, startup->argv[1]);
 
-    long fd = SYSCALL(open, handover.journal_path, O_RDWR);
+    long fd = SYSCALL(openat, AT_FDCWD, handover.journal_path, O_RDWR);
     if (fd < 0 || !journal_map((int)fd))
         fail("hwcount's simulator cannot open its journal\n");
     SYSCALL(close, fd);

@@ -28,6 +28,7 @@ engine_sources = files(
   'base/runtime.c',
   'base/user.c',
   'thread/thread.c',
+  'cache/capacity.c',
   'cache/code_cache.c',
   'cache/mappings.c',
   'cache/pages.c',
@@ -47,6 +48,7 @@ engine_sources = files(
   'x86/gate.S',
   'x86/increments.c',
   'x86/log_writer.c',
+  'x86/runtime.c',
   'x86/stack_switch.c',
   'x86/translate.c',
   'linux/actions.c',
@@ -68,12 +70,15 @@ engine_sources = files(
   'main.c',
 )
 
-# The engine shares a process with the program, whose libc, %fs and vector registers are not its own.
+checks_assertions = get_option('tests') or get_option('buildtype') == 'debug'
+
+# The engine shares a process with the program, whose libc and vector registers are not its own.
 simulator = executable('hwcount-sim', decoder_sources, engine_sources,
   include_directories: includes,
   implicit_include_directories: false, # or linux/ would hide the kernel's headers
   c_args: ['-O2', '-fPIE', '-ffreestanding', '-mgeneral-regs-only', '-fno-stack-protector',
     '-fno-strict-aliasing', '-fno-sanitize=all', '-U_FORTIFY_SOURCE', '-fvisibility=hidden',
+    '-DCHECKS_ASSERTIONS=@0@'.format(checks_assertions.to_int()),
     cc.get_supported_arguments('-fcf-protection=none')],
   link_args: ['-static-pie', '-nostdlib', '-fno-sanitize=all'],
   override_options: unchecked + ['b_pie=false', 'b_lundef=false'],

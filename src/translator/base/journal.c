@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <sys/mman.h>
 
-#include "translator/base/memory.h"
+#include "translator/base/layout.h"
 
 struct sim_settings settings;
 
@@ -116,4 +116,12 @@ void journal_abort(enum sim_record_kind kind, uint64_t address, const char *text
     SYSCALL(kill, pid, SIGKILL);
     for (;;)
         SYSCALL(exit_group, 125);
+}
+
+void journal_assertion_failed(const char *file, unsigned line, const char *condition)
+{
+    char text[1024], *end = put_text(put_text(text, base_name(file)), ":");
+
+    put_text(put_text(put_number(end, line), " asserts "), condition);
+    journal_abort(SIM_ENGINE_FAULT, (uint64_t)__builtin_return_address(0), text);
 }

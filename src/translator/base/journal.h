@@ -36,3 +36,17 @@ static inline void journal_note(enum sim_variation variation)
     if (!(*variations & SIM_BIT(variation)))
         __atomic_fetch_or(variations, SIM_BIT(variation), __ATOMIC_RELAXED);
 }
+
+/*
+ * States an invariant. In a debug build or a build with tests, one that does not hold is reported
+ * as a fault of the engine's, and the process is killed.
+ */
+#define ASSERT(condition)                                                                          \
+    do {                                                                                           \
+        if (CHECKS_ASSERTIONS && !(condition))                                                     \
+            journal_assertion_failed(__FILE__, __LINE__, #condition);                              \
+    } while (0)
+#ifndef CHECKS_ASSERTIONS
+#define CHECKS_ASSERTIONS 0
+#endif
+_Noreturn void journal_assertion_failed(const char *file, unsigned line, const char *condition);

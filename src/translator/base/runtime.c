@@ -5,14 +5,6 @@
 #include <sys/resource.h>
 #include <time.h>
 
-void *memcpy(void *to, const void *from, size_t size)
-{
-    void *start = to;
-
-    __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
-    return start;
-}
-
 void *memmove(void *to, const void *from, size_t size)
 {
     char *target = to;
@@ -27,14 +19,6 @@ void *memmove(void *to, const void *from, size_t size)
     while (size--)
         target[size] = source[size];
     return to;
-}
-
-void *memset(void *to, int byte, size_t size)
-{
-    void *start = to;
-
-    __asm__ volatile("rep stosb" : "+D"(to), "+c"(size) : "a"(byte) : "memory");
-    return start;
 }
 
 int memcmp(const void *a, const void *b, size_t size)
@@ -124,7 +108,7 @@ void path_of_descriptor(int fd, char *path)
 
     put_number(put_text(link, "/proc/thread-self/fd/"), (uint64_t)fd);
 
-    long length = SYSCALL(readlink, link, path, PATH_SIZE - 1);
+    long length = SYSCALL(readlinkat, AT_FDCWD, link, path, PATH_SIZE - 1);
     path[MAX(length, 0)] = '\0';
 }
 
@@ -147,7 +131,7 @@ void lock(struct lock *lock)
         if (!__atomic_load_n(&lock->state, __ATOMIC_RELAXED) &&
             __sync_bool_compare_and_swap(&lock->state, 0, 1))
             return;
-        __builtin_ia32_pause();
+        pause_in_spin_loop();
     }
     while (__atomic_exchange_n(&lock->state, 2, __ATOMIC_ACQUIRE))
         SYSCALL(futex, &lock->state, FUTEX_WAIT_PRIVATE, 2, &patience);

@@ -1,6 +1,11 @@
 /*
- * What the engine has in place of libc. It shares a process with the program, so it uses no
- * thread-local storage, no break and no vector register.
+ * base/ is what the engine has in place of a C library: system calls, locks and text (this file),
+ * its own memory (memory.h, layout.h), reading the program's (user.h), and the journal.
+ *
+ * The engine shares a process with the program, and must leave no trace that the program could see.
+ * So it uses no thread-local storage, no break and no vector register, and it keeps no descriptor
+ * open. It takes memory only at addresses of its own, so that the program's mappings lie where
+ * they would without it. Errors are negated errno values, as the kernel returns them.
  */
 #pragma once
 
@@ -8,7 +13,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <sys/syscall.h>
+
+#include "translator/base/syscall_numbers.h"
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -24,16 +30,13 @@ enum { PATH_SIZE = 4096 };
 #define SYSCALL_PADDED(number, a, b, c, d, e, f, ...)                                              \
     system_call(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 
-static inline long system_call(long number, long a, long b, long c, long d, long e, long f)
-{
-    register long r10 __asm__("r10") = d, r8 __asm__("r8") = e, r9 __asm__("r9") = f;
-
-    __asm__ volatile("syscall"
-                     : "+a"(number)
-                     : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
-                     : "rcx", "r11", "memory");
-    return number;
-}
+/* The CPU's folder defines these five. */
+long system_call(long number, long a, long b, long c, long d, long e, long f);
+/* Returns how many bytes were left to copy when it met a fault. */
+size_t copy_until_fault(void *to, const void *from, size_t size);
+void pause_in_spin_loop(void);
+void *memcpy(void *to, const void *from, size_t size);
+void *memset(void *to, int byte, size_t size);
 
 static inline bool is_error(long result)
 {
@@ -60,9 +63,7 @@ static inline bool fits_32_bits(int64_t value)
     return value == (int32_t)value;
 }
 
-void *memcpy(void *to, const void *from, size_t size);
 void *memmove(void *to, const void *from, size_t size);
-void *memset(void *to, int byte, size_t size);
 int memcmp(const void *a, const void *b, size_t size);
 size_t strlen(const char *text);
 
@@ -87,3 +88,9 @@ struct lock {
 
 void lock(struct lock *lock);
 void unlock(struct lock *lock);
+
+/* For assertions. It does not tell which thread holds it. */
+static inline bool is_locked(const struct lock *lock)
+{
+    return __atomic_load_n(&lock->state, __ATOMIC_RELAXED);
+}

@@ -1,8 +1,6 @@
 #include "translator/cache/code_cache.h"
 
 #include "translator/base/memory.h"
-#include "translator/cache/pages.h"
-#include "translator/tools/counts.h"
 
 /* When any of these is reached the cache is emptied, which bounds the engine's memory. */
 #define MAX_CODE (64 * MIB)
@@ -64,7 +62,7 @@ size_t cache_add_counter(struct trace *trace, unsigned step)
     return offsetof(struct thread, counters) + index * sizeof(uint64_t);
 }
 
-static bool has_room(void)
+bool cache_has_room(void)
 {
     size_t exit_count = cache.exit_count + TRACE_EXITS;
 
@@ -74,8 +72,7 @@ static bool has_room(void)
            pool_reserve(&traces, (cache.trace_count + 1) * sizeof(struct trace)) &&
            pool_reserve(&steps, (cache.step_count + MAX_STEPS) * sizeof(struct step)) &&
            pool_reserve(&exits, exit_count * sizeof(struct exit)) &&
-           table_reserve(&trace_by_pc, 1) && pages_make_room() &&
-           cache.counter_count + 2 <= MAX_COUNTERS &&
+           table_reserve(&trace_by_pc, 1) && cache.counter_count + 2 <= MAX_COUNTERS &&
            pool_reserve(&counters, (cache.counter_count + 2) * sizeof(struct counter));
 }
 
@@ -115,18 +112,10 @@ bool cache_start(void)
                            .counters = (struct counter *)counters.start,
                            .landings = {(const uint8_t **)landings.start,
                                         (const uint8_t **)landings.start + LANDINGS}};
-    if (!has_room() || !pool_reserve(&landings, landings.capacity))
+    if (!cache_has_room() || !pool_reserve(&landings, landings.capacity))
         return false;
     begin_generation();
     return true;
-}
-
-bool cache_make_room(void)
-{
-    if (has_room())
-        return true;
-    cache_empty();
-    return has_room();
 }
 
 void cache_link(uint32_t index, struct trace *target)
@@ -171,13 +160,10 @@ void cache_stop_threads(void)
         SYSCALL(sched_yield, 0);
 }
 
-void cache_empty(void)
+void cache_clear(void)
 {
-    cache_stop_threads();
-    FOR_THREADS (each)
-        count_collect(each);
+    ASSERT(!is_any_thread_in_cache());
     table_clear(&trace_by_pc);
-    pages_clear();
     begin_generation();
 }
 

@@ -89,12 +89,12 @@ struct cache {
 extern struct cache cache;
 
 bool cache_start(void);
-/* Makes room for one more trace and its stubs, by emptying the cache if need be. */
-bool cache_make_room(void);
+/* Whether one more trace and its stubs fit. */
+bool cache_has_room(void);
 /* Returns once no thread runs translated code. None can until engine_lock is released. */
 void cache_stop_threads(void);
-/* Keeps all counts. */
-void cache_empty(void);
+/* Forgets every trace. Use cache_empty() of capacity.h, which keeps the counts. */
+void cache_clear(void);
 
 struct trace *cache_find(uint64_t pc, bool is_inside);
 void cache_publish(struct trace *trace);

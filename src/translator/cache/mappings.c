@@ -5,7 +5,6 @@
 
 #include "translator/base/journal.h"
 #include "translator/base/memory.h"
-#include "translator/cache/pages.h"
 
 /* The highest first, because the kernel hands addresses out downwards. */
 static struct mapping *list;
@@ -99,8 +98,6 @@ void mappings_remove(uint64_t start, uint64_t end)
 {
     size_t first = split(end), last = split(start);
 
-    for (size_t i = first; i < last; i++)
-        pages_forget(list[i].start, list[i].end);
     erase(first, last);
 }
 
@@ -115,24 +112,6 @@ void mappings_add(struct mapping mapping)
     join_with_next(at);
     if (at)
         join_with_next(at - 1);
-}
-
-void mappings_protect(uint64_t start, uint64_t end, int protection)
-{
-    while (start < end) {
-        const struct mapping *next = mapping_from(start);
-        struct mapping part = {.end = next ? next->start : end};
-
-        if (next && next->start <= start)
-            part = *next;
-        part.start = start;
-        part.end = start = MIN(part.end, end);
-        /* Code that cannot be written, and still cannot, keeps its translations. */
-        if (part.protection == protection && !(protection & PROT_WRITE))
-            continue;
-        part.protection = (uint8_t)protection;
-        mappings_add(part);
-    }
 }
 
 uint64_t mappings_room_for_library(uint64_t size)

@@ -37,10 +37,9 @@ const struct mapping *mapping_from(uint64_t address);
 /* Whether so many more can be listed. Adding one without room ends the process. */
 bool mappings_make_room(size_t more);
 
-/* Each of these also drops the translations of the code in the range. */
+/* These two leave the traces of the range alone. pages.h has the versions that drop them. */
 void mappings_add(struct mapping mapping);
 void mappings_remove(uint64_t start, uint64_t end);
-void mappings_protect(uint64_t start, uint64_t end, int protection);
 
 /* Where a library of this size can lie near the code cache, or 0. */
 uint64_t mappings_room_for_library(uint64_t size);

@@ -127,6 +127,44 @@ void pages_forget(uint64_t start, uint64_t end)
     for_pages(start, end, forget);
 }
 
+static void forget_listed(uint64_t start, uint64_t end)
+{
+    for (const struct mapping *each; (each = mapping_from(start)) && each->start < end;) {
+        pages_forget(MAX(start, each->start), MIN(end, each->end));
+        start = each->end;
+    }
+}
+
+void pages_map(struct mapping mapping)
+{
+    forget_listed(mapping.start, mapping.end);
+    mappings_add(mapping);
+}
+
+void pages_unmap(uint64_t start, uint64_t end)
+{
+    forget_listed(start, end);
+    mappings_remove(start, end);
+}
+
+void pages_protect(uint64_t start, uint64_t end, int protection)
+{
+    while (start < end) {
+        const struct mapping *next = mapping_from(start);
+        struct mapping part = {.end = next ? next->start : end};
+
+        if (next && next->start <= start)
+            part = *next;
+        part.start = start;
+        part.end = start = MIN(part.end, end);
+        /* Code that cannot be written, and still cannot, keeps its translations. */
+        if (part.protection == protection && !(protection & PROT_WRITE))
+            continue;
+        part.protection = (uint8_t)protection;
+        pages_map(part);
+    }
+}
+
 bool pages_unguard(uint64_t start, uint64_t end)
 {
     size_t before = guarded_count;
@@ -159,4 +197,18 @@ void pages_clear(void)
     pages_unguard(0, UINT64_MAX);
     table_clear(&pages);
     user_count = 1;
+}
+
+bool user_write(uint64_t to, const void *from, size_t size)
+{
+    if (copy_until_fault(pointer(to), from, size) == 0)
+        return true;
+    if (!pages_are_guarded())
+        return false;
+    lock(&engine_lock);
+    pages_unguard(to, to + size);
+
+    bool is_written = copy_until_fault(pointer(to), from, size) == 0;
+    unlock(&engine_lock);
+    return is_written;
 }

@@ -16,6 +16,11 @@ void page_add_trace(uint64_t address, uint32_t trace);
 /* A trace that checks this page's bytes has been found running. */
 void page_is_busy(uint64_t address);
 
+/* Each of these changes the list of mappings, and drops the traces of the code in the range. */
+void pages_map(struct mapping mapping);
+void pages_unmap(uint64_t start, uint64_t end);
+void pages_protect(uint64_t start, uint64_t end, int protection);
+
 /* Drops the range's traces. For use once its mapping or protection has been replaced. */
 void pages_forget(uint64_t start, uint64_t end);
 /* Lets the range be written again. Returns whether any of it was guarded. */
@@ -26,3 +31,6 @@ bool page_allow_write(uint64_t address);
 bool pages_are_guarded(void);
 /* Forgets every trace, as the cache is emptied. */
 void pages_clear(void);
+
+/* Writes to the program's memory. It takes engine_lock itself if it meets a guarded page. */
+bool user_write(uint64_t to, const void *from, size_t size);

@@ -2,6 +2,7 @@
 #include "translator/linux/signals.h"
 
 #include "translator/base/user.h"
+#include "translator/cache/pages.h"
 
 enum { SIGNALS = _NSIG - 1 };
 

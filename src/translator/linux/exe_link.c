@@ -56,7 +56,7 @@ const char *identity_program(void)
 
 void identity_link(char *text)
 {
-    long length = SYSCALL(readlink, by_mapping, text, PATH_SIZE - 1);
+    long length = SYSCALL(readlinkat, AT_FDCWD, by_mapping, text, PATH_SIZE - 1);
 
     if (length > 0)
         text[length] = '\0';
@@ -71,7 +71,7 @@ bool identity_is_another_process(const char *path)
 
     if (!digits || *digits < '0' || *digits > '9')
         return false;
-    SYSCALL(readlink, "/proc/self", own, sizeof(own) - 1);
+    SYSCALL(readlinkat, AT_FDCWD, "/proc/self", own, sizeof(own) - 1);
 
     const char *rest = text_after(digits, own);
     return !rest || *rest != '/';
@@ -86,7 +86,8 @@ bool identity_is_link(int at, const char *path)
 
     long length = SYSCALL(readlinkat, at, path, target, sizeof(target));
     return length > 0 &&
-           length == SYSCALL(readlink, "/proc/thread-self/exe", engine, sizeof(engine)) &&
+           length ==
+               SYSCALL(readlinkat, AT_FDCWD, "/proc/thread-self/exe", engine, sizeof(engine)) &&
            memcmp(target, engine, (size_t)length) == 0;
 }
 
@@ -97,7 +98,7 @@ void identity_redirect(char *path)
 
     if (*by_descriptor)
         put_text(path, by_descriptor);
-    else if (SYSCALL(stat, by_mapping, &status) == 0)
+    else if (SYSCALL(newfstatat, AT_FDCWD, by_mapping, &status) == 0)
         put_text(path, by_mapping);
     else
         identity_link(path);

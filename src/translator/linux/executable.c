@@ -36,9 +36,9 @@ bool elf_open_loader(const struct elf *elf, struct elf *loader)
     if (!named)
         return true;
     SYSCALL(pread64, elf->fd, path, MIN(named->p_filesz, sizeof(path) - 1), named->p_offset);
-    if (SYSCALL(access, path, X_OK) != 0)
+    if (SYSCALL(faccessat, AT_FDCWD, path, X_OK) != 0)
         return false;
-    loader->fd = (int)SYSCALL(open, path, O_RDONLY | O_CLOEXEC);
+    loader->fd = (int)SYSCALL(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
     if (loader->fd >= 0 && elf_read(loader))
         return true;
     SYSCALL(close, loader->fd);
@@ -107,7 +107,7 @@ static enum sim_record_kind judge(struct elf *elf, const struct stat *status)
     if (status->st_mode & S_ISUID || !(~status->st_mode & (S_ISGID | S_IXGRP)) ||
         SYSCALL(fgetxattr, elf->fd, "security.capability", NULL, 0) > 0)
         return SIM_PRIVILEGED;
-    SYSCALL(stat, "/proc/thread-self/exe", &engine);
+    SYSCALL(newfstatat, AT_FDCWD, "/proc/thread-self/exe", &engine);
     return engine.st_ino == status->st_ino && engine.st_dev == status->st_dev ? SIM_NESTED : 0;
 }
 

@@ -8,6 +8,7 @@
 #include "translator/base/journal.h"
 #include "translator/base/memory.h"
 #include "translator/cache/mappings.h"
+#include "translator/cache/pages.h"
 #include "translator/linux/memory_calls.h"
 #include "translator/linux/random.h"
 #include "translator/x86/cpuid.h"
@@ -59,9 +60,9 @@ static void add_vdso(uint64_t address)
 
     for (unsigned i = 0; i < header->e_phnum; i++)
         if (segments[i].p_type == PT_LOAD)
-            mappings_add((struct mapping){address, address + page_up(segments[i].p_memsz),
-                                          PROT_READ | PROT_EXEC,
-                                          .module = module_named("[vdso]", address)});
+            pages_map((struct mapping){address, address + page_up(segments[i].p_memsz),
+                                       PROT_READ | PROT_EXEC,
+                                       .module = module_named("[vdso]", address)});
 }
 
 /* Returns how many words it has, with the two that end it. */

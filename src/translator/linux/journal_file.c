@@ -12,7 +12,7 @@ int journal_file_open(const struct process *process)
 {
     long fd = process->journal_fd
                   ? SYSCALL(fcntl, process->journal_fd, F_DUPFD, 0)
-                  : SYSCALL(open, journal_file_path, O_RDWR | O_NONBLOCK | O_NOCTTY);
+                  : SYSCALL(openat, AT_FDCWD, journal_file_path, O_RDWR | O_NONBLOCK | O_NOCTTY);
     uint64_t token = 0;
 
     /* Under another /proc, the same path can lead to some other process's file. */
@@ -54,7 +54,7 @@ bool journal_file_is_at_risk(const struct process *process, long number)
     case SYS_chroot:
     case SYS_pivot_root:
     case SYS_mount:
-    case CALL_LANDLOCK_RESTRICT:
+    case CALL_LANDLOCK_RESTRICT_SELF:
         return !process->journal_fd && filter_allows_files();
     default:
         return false;

@@ -4,6 +4,7 @@
 
 #include "translator/base/memory.h"
 #include "translator/cache/mappings.h"
+#include "translator/cache/pages.h"
 #include "translator/linux/executable.h"
 #include "translator/linux/first_stack.h"
 #include "translator/linux/memory_calls.h"
@@ -29,13 +30,13 @@ static bool map_segment(int fd, const Elf64_Phdr *segment, uint64_t bias)
             return false;
         if (segment->p_memsz > segment->p_filesz && protection & PROT_WRITE)
             memset(pointer(file_end), 0, zeros - file_end);
-        mappings_add((struct mapping){start, zeros, (uint8_t)protection, .has_file = true,
-                                      .module = module_of_descriptor(fd, start - offset)});
+        pages_map((struct mapping){start, zeros, (uint8_t)protection, .has_file = true,
+                                   .module = module_of_descriptor(fd, start - offset)});
     }
     if (end <= zeros)
         return true;
     protection |= PROT_READ | PROT_WRITE;
-    mappings_add((struct mapping){zeros, end, .protection = (uint8_t)protection});
+    pages_map((struct mapping){zeros, end, .protection = (uint8_t)protection});
     return !is_error(
         SYSCALL(mmap, zeros, end - zeros, protection, MAP_PRIVATE | MAP_FIXED | MAP_ANONYMOUS, -1));
 }

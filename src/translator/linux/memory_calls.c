@@ -26,8 +26,8 @@ void memory_set_stack(uint64_t start, uint64_t end, bool is_executable)
 {
     stack_start = start;
     stack_end = end;
-    mappings_add((struct mapping){
-        start, end, PROT_READ | PROT_WRITE | (is_executable ? PROT_EXEC : 0), .is_shared = true});
+    pages_map((struct mapping){start, end, PROT_READ | PROT_WRITE | (is_executable ? PROT_EXEC : 0),
+                               .is_shared = true});
     if (is_executable)
         SYSCALL(mprotect, end - PAGE, PAGE, ACCESS | PROT_GROWSDOWN);
 }
@@ -78,7 +78,7 @@ static long map(uint64_t *a)
         mapping.module = module_of_descriptor((int)a[4], mapping.start - a[5]);
     if (mapping.has_file && !mapping.is_shared && !(flags & MAP_DENYWRITE))
         mapping.is_shared = is_plain_file((int)a[4]);
-    mappings_add(mapping);
+    pages_map(mapping);
     return result;
 }
 
@@ -93,7 +93,7 @@ static long protect(long number, uint64_t *a)
     if (protection & PROT_GROWSDOWN && start >= stack_start && start < stack_end)
         start = stack_start;
     if (result == 0)
-        mappings_protect(start, end, (int)(protection & ACCESS));
+        pages_protect(start, end, (int)(protection & ACCESS));
     return result;
 }
 
@@ -111,11 +111,11 @@ static long remap(const uint64_t *a)
     if (a[3] & KEEPS_OLD_MAPPING)
         pages_forget(a[0], a[0] + page_up(a[1]));
     else
-        mappings_remove(a[0], a[0] + page_up(a[1]));
+        pages_unmap(a[0], a[0] + page_up(a[1]));
     moved.start = (uint64_t)result;
     moved.end = moved.start + page_up(a[2]);
     moved.module = module_moved(moved.module, moved.start - a[0]);
-    mappings_add(moved);
+    pages_map(moved);
     return result;
 }
 
@@ -141,10 +141,10 @@ static long attach(const uint64_t *a)
     struct shmid_ds segment = {0};
 
     if (!is_error(result) && SYSCALL(shmctl, a[0], IPC_STAT, &segment) == 0)
-        mappings_add((struct mapping){
-            (uint64_t)result, (uint64_t)result + page_up(segment.shm_segsz),
-            PROT_READ | (a[2] & SHM_RDONLY ? 0 : PROT_WRITE) | (a[2] & SHM_EXEC ? PROT_EXEC : 0),
-            .is_shared = true});
+        pages_map((struct mapping){(uint64_t)result, (uint64_t)result + page_up(segment.shm_segsz),
+                                   PROT_READ | (a[2] & SHM_RDONLY ? 0 : PROT_WRITE) |
+                                       (a[2] & SHM_EXEC ? PROT_EXEC : 0),
+                                   .is_shared = true});
     return result;
 }
 
@@ -155,14 +155,14 @@ static long move_break(uint64_t address)
     if (is_break_real) {
         break_end = (uint64_t)SYSCALL(brk, address);
         if (page_up(break_end) < old)
-            mappings_remove(page_up(break_end), old);
+            pages_unmap(page_up(break_end), old);
         return (long)break_end;
     }
     if (address < break_start || new < address)
         return (long)break_end;
     if (new < old) {
         SYSCALL(munmap, new, old - new);
-        mappings_remove(new, old);
+        pages_unmap(new, old);
     } else if (new > old) {
         long result =
             SYSCALL(mmap, old, new - old, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
@@ -185,7 +185,7 @@ static long change(long number, uint64_t *a)
     case SYS_munmap:
         result = call(number, a);
         if (result == 0)
-            mappings_remove(a[0], a[0] + page_up(a[1]));
+            pages_unmap(a[0], a[0] + page_up(a[1]));
         return result;
     case SYS_mremap:
         return remap(a);

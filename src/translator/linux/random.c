@@ -5,6 +5,7 @@
 
 #include "translator/base/journal.h"
 #include "translator/base/user.h"
+#include "translator/cache/pages.h"
 
 enum { DEVICE_RANDOM = 1 << 8 | 8, DEVICE_URANDOM = 1 << 8 | 9 };
 

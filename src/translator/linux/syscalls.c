@@ -279,7 +279,7 @@ static long make_plain_call(struct thread *t, long number, const uint64_t *a)
         journal_note(SIM_USED_CLOCK);
         return pass_on(number, a);
     /* The kernel would look for a restartable sequence at addresses that never run. */
-    case CALL_RSEQ:
+    case SYS_rseq:
     case CALL_MAP_SHADOW_STACK:
         return -ENOSYS;
     default:
@@ -327,7 +327,7 @@ static long make_call(struct thread *t, long number, const uint64_t *a)
     case CALL_EPOLL_PWAIT2:
         return wait_with_mask(t, number, a, a[4]);
     case SYS_pselect6:
-    case CALL_IO_PGETEVENTS:
+    case SYS_io_pgetevents:
         return wait_with_packed_mask(t, number, a);
     case SYS_arch_prctl:
         return set_architecture(t, a);

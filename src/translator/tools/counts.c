@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/prctl.h>
 
+#include "translator/cache/capacity.h"
 #include "translator/tools/callgraph.h"
 #include "translator/tools/models.h"
 #include "translator/tools/sites.h"
@@ -256,6 +257,12 @@ void count_collect(struct thread *thread)
         add_totals(thread, counts);
 }
 
+void count_collect_all(void)
+{
+    FOR_THREADS (each)
+        count_collect(each);
+}
+
 static void read_name(const struct thread *thread, char name[32])
 {
     char path[64];
@@ -266,7 +273,7 @@ static void read_name(const struct thread *thread, char name[32])
     }
     put_text(put_number(put_text(path, "/proc/self/task/"), (uint64_t)thread->tid), "/comm");
 
-    long fd = SYSCALL(open, path, O_RDONLY | O_CLOEXEC);
+    long fd = SYSCALL(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return;
 

@@ -37,5 +37,6 @@ void count_event(struct thread *thread, const struct step *step, enum sim_quanti
 
 /* Moves the thread's counters into its counts. */
 void count_collect(struct thread *thread);
+void count_collect_all(void);
 /* Writes to the journal what the thread has counted since the last time. */
 void count_write(struct thread *thread);

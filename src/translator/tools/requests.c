@@ -2,6 +2,7 @@
 
 #include "translator/base/memory.h"
 #include "translator/base/user.h"
+#include "translator/cache/pages.h"
 #include "translator/tools/counts.h"
 
 /* Made once the program has asked for counts, and kept, since a set can include later threads. */

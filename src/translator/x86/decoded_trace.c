@@ -31,7 +31,8 @@ static enum fetch turn_to(struct reader *reader, uint64_t address)
 
     *reader = (struct reader){.page = page_down(address)};
     /* A mapping can reach past the end of its file. */
-    if (!mapping || !(mapping->protection & PROT_EXEC) || gate_copy(&byte, pointer(address), 1))
+    if (!mapping || !(mapping->protection & PROT_EXEC) ||
+        copy_until_fault(&byte, pointer(address), 1))
         return FETCH_FAILED;
     reader->module = mapping->module;
     reader->is_shared = mapping->is_shared;
@@ -55,8 +56,8 @@ static enum fetch fetch(struct reader *reader, uint64_t pc, struct instruction *
         return state;
     }
 
-    size_t missing = gate_copy(in->bytes, pointer(pc), in_page);
-    missing += gate_copy(in->bytes + in_page, pointer(pc + in_page), 16 - in_page);
+    size_t missing = copy_until_fault(in->bytes, pointer(pc), in_page);
+    missing += copy_until_fault(in->bytes + in_page, pointer(pc + in_page), 16 - in_page);
     memset(in->bytes + 16 - missing, 0, missing);
     decode(in);
     if (in->length <= in_page)
@@ -76,7 +77,7 @@ static void notice_request(struct instruction *in)
     uint8_t bytes[sizeof(request)];
 
     if (in->opcode == 0x87 && in->reg == RBX && in->rm == RBX &&
-        !gate_copy(bytes, pointer(instruction_end(in) - sizeof(bytes)), sizeof(bytes)) &&
+        !copy_until_fault(bytes, pointer(instruction_end(in) - sizeof(bytes)), sizeof(bytes)) &&
         memcmp(bytes, request, sizeof(bytes)) == 0)
         in->kind = KIND_REQUEST;
 }
@@ -92,7 +93,7 @@ static void resolve_slot(struct instruction *in)
 
     const struct mapping *mapping = mapping_at(slot);
     if (!mapping || mapping->is_shared || mapping->protection != PROT_READ ||
-        gate_copy(&target, pointer(slot), sizeof(target)))
+        copy_until_fault(&target, pointer(slot), sizeof(target)))
         return;
     page_add_trace(slot, cache.trace_count);
     in->kind = in->kind == KIND_INDIRECT_JUMP ? KIND_JUMP : KIND_CALL;
@@ -156,7 +157,7 @@ static bool is_jump_through_slot(uint64_t address)
     const uint8_t *at = bytes;
 
     if (!mapping || !mapping->has_file || !(mapping->protection & PROT_EXEC) ||
-        gate_copy(bytes, pointer(address), sizeof(bytes)))
+        copy_until_fault(bytes, pointer(address), sizeof(bytes)))
         return false;
     at += memcmp(at, endbr64, sizeof(endbr64)) == 0 ? sizeof(endbr64) : 0;
     at += *at == 0xf2; /* bnd */

@@ -142,7 +142,7 @@ LABEL(gate_exit)
     movb $0, (%rdx)
     syscall
 
-LABEL(gate_copy)
+LABEL(copy_until_fault)
     mov %rdx, %rcx
 LABEL(gate_copy_access)
     rep movsb

@@ -50,8 +50,7 @@ long gate_clone(long number, const uint64_t arguments[6], struct thread *child, 
 /* Clears `*is_used`, and ends the thread without touching its stack. */
 _Noreturn void gate_exit(long number, long status, bool *is_used);
 
-/* Returns how many bytes were left when it met a fault. */
-size_t gate_copy(void *to, const void *from, size_t size);
+/* In copy_until_fault(): the instruction that can fault, and where to go on if it does. */
 extern const char gate_copy_access[], gate_copy_done[];
 
 /* The handler of every signal, which calls signal_arrived(); and its restorer. */

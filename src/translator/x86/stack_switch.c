@@ -67,7 +67,7 @@ static uint32_t look_ahead(uint64_t pc)
 
     for (int i = 0; i < MAX_LOOKAHEAD; i++) {
         in.pc = pc;
-        gate_copy(in.bytes, pointer(pc), MAX_LENGTH);
+        copy_until_fault(in.bytes, pointer(pc), MAX_LENGTH);
         decode(&in);
         if (in.kind == KIND_CALL || in.kind == KIND_INDIRECT_CALL)
             return SWITCH_CALLS;
