@@ -1,20 +1,15 @@
-#include "translator/dispatch.h"
-
+/* The engine's main loop: from an exit of translated code to the trace that comes next. */
 #include "translator/cache/capacity.h"
 #include "translator/cache/pages.h"
+#include "translator/linux/delivery.h"
 #include "translator/linux/native.h"
 #include "translator/linux/syscalls.h"
 #include "translator/tools/counts.h"
 #include "translator/tools/inside.h"
-#include "translator/tools/models.h"
 #include "translator/tools/requests.h"
-#include "translator/x86/cpuid.h"
-#include "translator/x86/frame.h"
-#include "translator/x86/log_writer.h"
-#include "translator/x86/stack_switch.h"
-#include "translator/x86/translate.h"
+#include "translator/tools/tools.h"
 
-enum { CHECKS_BETWEEN_LOOKS = 1024, LAHF_FLAGS = 0xd5, FLAG_OVERFLOW = 0x800 };
+enum { CHECKS_BETWEEN_LOOKS = 1024 };
 
 /* How a thread left translated code. The copies hold even if the cache is emptied meanwhile. */
 struct departure {
@@ -24,15 +19,7 @@ struct departure {
     struct step last_step;
 };
 
-static void return_pair(struct thread *t)
-{
-    t->regs[RAX] = t->spills[SPILL_RAX];
-    t->regs[RCX] = t->spills[SPILL_RCX];
-}
-
-/*
- * Completes the program's state and counts. It takes no lock, so that other threads can wait on it.
- */
+/* Completes the program's state and counts. The thread is still in the cache. */
 static void finish_exit(struct thread *t, struct departure *from)
 {
     const struct exit *exit = &from->exit;
@@ -40,67 +27,63 @@ static void finish_exit(struct thread *t, struct departure *from)
 
     t->pc = exit->target;
     t->is_inside = exit->is_inside;
-    switch ((enum exit_kind)exit->kind) {
-    case EXIT_DIRECT:
-        break;
+    arch_finish_exit(t, exit);
+    switch (exit->kind) {
     case EXIT_SIDE:
-        log_end_stopped(t, trace, exit->logged);
         count_side_exit(t, trace, exit->step);
         break;
     case EXIT_UNWOUND:
         t->is_inside = inside_is_on_other_stack(t);
-        /* fallthrough */
-    case EXIT_LOOKUP:
-        t->pc = t->regs[RAX];
-        return_pair(t);
         break;
-    case EXIT_EMULATE:
-        from->last_step = trace_steps(trace)[trace->step_count - 1];
-        if (trace->repeat_offset)
-            count_repeats(t, trace);
+    case EXIT_SYSCALL:
+        from->last_step = *trace_last_step(trace);
         break;
     case EXIT_STALE:
     case EXIT_BUSY:
-        t->flags &= ~(uint64_t)(LAHF_FLAGS | FLAG_OVERFLOW);
-        t->flags |= (t->regs[RAX] >> 8 & LAHF_FLAGS) | (t->regs[RAX] & 1 ? FLAG_OVERFLOW : 0);
-        return_pair(t);
         t->checks_left = CHECKS_BETWEEN_LOOKS;
         break;
-    case EXIT_LOG_FULL:
-        t->regs[RCX] = t->regs[trace->temporary_reg];
-        t->regs[trace->temporary_reg] = t->spills[SPILL_TEMPORARY];
+    default:
         break;
     }
 }
 
-static void emulate(struct thread *t, const struct departure *from)
+/* Does what the exit asks for that can wait, or take engine_lock. The thread has left the cache. */
+static void serve_exit(struct thread *t, const struct departure *from)
 {
-    if (from->exit.step == KIND_SYSCALL)
-        syscalls_emulate(t, &from->last_step);
-    else if (from->exit.step == KIND_CPUID)
-        cpu_emulate_cpuid(t);
-    else if (from->exit.step == KIND_XGETBV)
-        cpu_emulate_xgetbv(t);
-    else if (from->exit.step == KIND_REQUEST)
+    switch (from->exit.kind) {
+    case EXIT_SYSCALL:
+        syscalls_make(t, &from->last_step);
+        break;
+    case EXIT_REQUEST:
         requests_answer(t);
-    else if (!(from->last_step.flags & STEP_REPEATED))
-        stack_switch_follow(t);
+        break;
+    case EXIT_STACK_SWITCH:
+        lock(&engine_lock);
+        tools_switch_stack(t);
+        unlock(&engine_lock);
+        break;
+    default:
+        break;
+    }
 }
 
-/*
- * Returns the exit to link to the next trace, or NO_EXIT. A stub that is new falls into that trace.
- */
+/* These exits are never linked, and nearly always go on at the same trace as the last time. */
+static bool remembers_next_trace(const struct exit *exit)
+{
+    return exit->kind == EXIT_SYSCALL || exit->kind == EXIT_REQUEST || exit->kind == EXIT_EMULATE ||
+           exit->kind == EXIT_STACK_SWITCH || exit->kind == EXIT_LOG_FULL;
+}
+
+/* Returns the exit to link to the next trace, or NO_EXIT. A new stub falls into that trace. */
 static uint32_t prepare_link(const struct thread *t, const struct departure *from)
 {
-    if (from->index == NO_EXIT || from->generation != cache.generation)
-        return NO_EXIT;
     switch (from->exit.kind) {
     case EXIT_DIRECT:
         return from->index;
     case EXIT_SIDE:
-        return cache.exits[from->index].is_linked ? NO_EXIT : translate_side_stub(from->index);
+        return cache.exits[from->index].is_linked ? NO_EXIT : arch_emit_side_stub(from->index);
     case EXIT_LOOKUP:
-        return translate_landing(t->pc, t->is_inside);
+        return arch_emit_landing(t->pc, t->is_inside);
     case EXIT_STALE:
         cache_drop(&cache.traces[from->exit.trace]);
         return NO_EXIT;
@@ -112,66 +95,57 @@ static uint32_t prepare_link(const struct thread *t, const struct departure *fro
     }
 }
 
-/* Returns false if there is no trace to run; `refused` is then the instruction in the way. */
-static bool enter_trace(struct thread *t, const struct departure *from, struct instruction *refused)
+/* Returns false if there is no trace to run. The thread's refusal then says why, if it is known. */
+static bool enter_trace(struct thread *t, const struct departure *from)
 {
     if (!cache_make_room())
-        t->refusal = SIM_NO_MEMORY;
-    if (t->refusal || native_has_begun(t))
+        t->refusal.kind = SIM_NO_MEMORY;
+    if (t->refusal.kind || native_has_begun(t))
         return false;
 
-    uint32_t link = prepare_link(t, from);
+    bool has_exit = from->index != NO_EXIT && from->generation == cache.generation;
+    uint32_t link = has_exit ? prepare_link(t, from) : NO_EXIT;
     struct trace *trace = cache_find(t->pc, t->is_inside);
 
     if (!trace)
-        trace = translate(t->pc, t->is_inside, refused);
+        trace = arch_translate(t->pc, t->is_inside, &t->refusal.kind);
     if (!trace)
         return false;
     if (link != NO_EXIT)
         cache_link(link, trace);
-    t->resume = (uint64_t)trace_entry(trace);
-    t->is_in_cache = true;
+    if (has_exit && remembers_next_trace(&from->exit))
+        __atomic_store_n(&cache.exits[from->index].next_trace, trace_index(trace),
+                         __ATOMIC_RELEASE);
+    cache_enter(t, trace);
     return true;
-}
-
-/*
- * The CPU faults at a branch to any other address, and the engine no longer knows which that was.
- */
-static bool is_canonical(uint64_t address)
-{
-    return (int64_t)(address << 16) >> 16 == (int64_t)address;
 }
 
 void dispatch(struct thread *t)
 {
     struct departure from = {.index = t->exit, .generation = cache.generation};
-    struct instruction refused;
 
     t->exit = NO_EXIT;
     if (from.index != NO_EXIT) {
+        ASSERT(t->is_in_cache && from.index < cache.exit_count);
         from.exit = cache.exits[from.index];
         finish_exit(t, &from);
     }
-    if (t->log_offset != -LOG_SIZE)
-        models_read_log(t);
+    if (t->tools.log_offset != -LOG_SIZE)
+        tools_read_log(t);
     __atomic_store_n(&t->is_in_cache, false, __ATOMIC_RELEASE);
-    if (from.exit.kind == EXIT_EMULATE)
-        emulate(t, &from);
+    serve_exit(t, &from);
     if (t->has_signal)
-        frame_deliver(t);
+        delivery_begin(t);
+    if (remembers_next_trace(&from.exit) && from.exit.next_trace && !t->refusal.kind &&
+        cache_try_to_enter(t, from.exit.next_trace, from.generation))
+        return;
     lock(&engine_lock);
 
-    bool has_trace = enter_trace(t, &from, &refused);
+    bool has_trace = enter_trace(t, &from);
     unlock(&engine_lock);
     if (has_trace)
         return;
-    if (t->refusal || native_has_begun(t))
+    if (t->refusal.kind || native_has_begun(t))
         native_continue(t);
-    if (!is_canonical(t->pc))
-        t->refusal = SIM_WILD_BRANCH;
-    else if (refused.kind == KIND_UNKNOWN)
-        native_probe(t);
-    else
-        t->refusal = refused.kind == KIND_USES_GS ? SIM_USES_GS : SIM_UNKNOWN;
-    native_continue(t);
+    native_probe(t);
 }

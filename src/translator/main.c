@@ -9,7 +9,6 @@
 #include <sys/stat.h>
 
 #include "translator/cache/capacity.h"
-#include "translator/cache/code_cache.h"
 #include "translator/cache/mappings.h"
 #include "translator/linux/exe_link.h"
 #include "translator/linux/exec.h"
@@ -17,17 +16,14 @@
 #include "translator/linux/loader.h"
 #include "translator/linux/process.h"
 #include "translator/linux/signals.h"
-#include "translator/tools/counts.h"
-#include "translator/tools/models.h"
+#include "translator/tools/tools.h"
 
-enum { FIRST_FLAGS = 0x202, FAILURE = 125 };
+enum { FAILURE = 125 };
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker gives these names */
 extern const Elf64_Dyn _DYNAMIC[] __attribute__((visibility("hidden")));
 extern char __ehdr_start[] __attribute__((visibility("hidden")));
 /* NOLINTEND(bugprone-reserved-identifier) */
-
-_Noreturn void engine_main(uint64_t *stack);
 
 /* Nothing has loaded the engine but the kernel, so it sets its own pointers. */
 static void relocate(void)
@@ -89,9 +85,9 @@ static struct thread *start_thread(const struct handover *handover, const char *
     t->process = process_create();
     t->process->serial = handover->serial;
     t->process->pid = (int)SYSCALL(getpid, 0);
-    t->signal_mask = handover->signal_mask;
-    t->random_state = handover->random_state;
-    t->flags = FIRST_FLAGS;
+    t->signals.mask = handover->signal_mask;
+    t->os.random_state = handover->random_state;
+    arch_reset_registers(t);
     thread_attach(t);
     memcpy(journal_file_path, handover->journal_path, sizeof(journal_file_path));
     return t;
@@ -112,14 +108,14 @@ static _Noreturn void run(struct thread *t, const struct handover *handover, con
     char name[PATH_SIZE] = "";
 
     memcpy(name, given_name, MIN(strlen(given_name) + 1, sizeof(name) - 1));
-    models_prepare();
-    if (!is_limit_ample() || !capacity_start(count_collect_all) || !mappings_make_room(1) ||
+    tools_plan();
+    if (!is_limit_ample() || !capacity_start(tools_empty_cache) || !mappings_make_room(1) ||
         !loader_start(t, handover->program_fd, name, startup))
         run_natively(handover, name, startup);
-    identity_start(handover->program_fd, name);
+    exe_link_start(handover->program_fd, name);
     signals_start(t, handover->ignored_signals);
     signals_unblock(t);
-    gate_dispatch();
+    arch_dispatch();
 }
 
 /*
@@ -169,8 +165,10 @@ static _Noreturn void begin(struct startup *startup)
         run(t, &handover, name, startup);
     }
     signals_start(t, 0);
-    exec_call(t, SYS_execve,
-              (uint64_t[6]){(uint64_t)name, (uint64_t)startup->argv, (uint64_t)startup->envp});
+    exec_call(&(struct system_call){
+        .thread = t,
+        .number = SYS_execve,
+        .arguments = {(uint64_t)name, (uint64_t)startup->argv, (uint64_t)startup->envp}});
     journal_tell(SIM_FOREIGN, handover.serial, name);
     fail("hwcount's simulator cannot start the program\n");
 }

@@ -9,7 +9,7 @@ enum { MAX_ALL_STEPS = 3 << 20, MAX_EXITS = 3 << 19, MAX_TRACES = 1 << 20 };
 /* The most that one trace and its stubs can take. */
 enum { TRACE_CODE = UINT16_MAX, TRACE_EXITS = MAX_STEPS + 8 };
 
-enum { EXIT_CODE_SIZE = 17, LANDINGS = 1 << 16 };
+enum { LANDINGS = 1 << 16 };
 
 _Static_assert(MAX_ALL_STEPS <= 1 << STEP_BITS, "the log names a step in these bits");
 
@@ -18,31 +18,25 @@ struct cache cache;
 static struct pool code, exit_code, constants, traces, steps, exits, counters, landings;
 static struct table trace_by_pc;
 static size_t constant_count;
-static const uint8_t *to_engine;
+static const uint8_t *way_out;
 
 static uint8_t *code_of_exit(uint32_t exit)
 {
-    return exit_code.start + (size_t)exit * EXIT_CODE_SIZE;
+    return exit_code.start + (size_t)exit * arch.exit_stub_size;
 }
 
 const uint8_t *cache_add_exit(struct exit exit)
 {
     uint32_t index = cache.exit_count++;
-    struct code c = {code_of_exit(index)};
 
     cache.exits[index] = exit;
-    emit_store_32(&c, AT_FIELD(exit), index);
-    emit_jump(&c, ALWAYS, to_engine);
+    arch_emit_exit_stub(code_of_exit(index), index, way_out);
     return code_of_exit(index);
 }
 
-void cache_emit_exit(struct code *c, enum condition condition, struct exit exit)
+const uint8_t *cache_next_exit_code(void)
 {
-    uint8_t *end = emit_patchable_jump(c, condition, code_of_exit(cache.exit_count));
-
-    exit.jump_end = (uint32_t)(end - cache.code);
-    exit.is_conditional = condition != ALWAYS;
-    cache_add_exit(exit);
+    return code_of_exit(cache.exit_count);
 }
 
 const void *cache_add_constant(uint64_t value)
@@ -67,7 +61,7 @@ bool cache_has_room(void)
     size_t exit_count = cache.exit_count + TRACE_EXITS;
 
     return pool_reserve(&code, (size_t)(cache.next.at - cache.code) + TRACE_CODE) &&
-           pool_reserve(&exit_code, exit_count * EXIT_CODE_SIZE) &&
+           pool_reserve(&exit_code, exit_count * arch.exit_stub_size) &&
            pool_reserve(&constants, (constant_count + MAX_STEPS) * sizeof(uint64_t)) &&
            pool_reserve(&traces, (cache.trace_count + 1) * sizeof(struct trace)) &&
            pool_reserve(&steps, (cache.step_count + MAX_STEPS) * sizeof(struct step)) &&
@@ -82,8 +76,8 @@ static void begin_generation(void)
     cache.trace_count = cache.step_count = cache.exit_count = cache.counter_count = 1;
     constant_count = 0;
     cache.generation++;
-    to_engine = cache.next.at;
-    emit_far_jump(&cache.next, (uint64_t)gate_enter);
+    way_out = cache.next.at;
+    arch_emit_way_out();
     for (int is_inside = 0; is_inside <= !!(settings.options & SIM_INSIDE); is_inside++) {
         const uint8_t *missed =
             cache_add_exit((struct exit){.kind = EXIT_LOOKUP, .is_inside = is_inside});
@@ -97,7 +91,7 @@ static void begin_generation(void)
 bool cache_start(void)
 {
     code = pool_create(CODE_BASE, MAX_CODE);
-    exit_code = pool_create(CODE_BASE + 128 * MIB, (size_t)MAX_EXITS * EXIT_CODE_SIZE);
+    exit_code = pool_create(CODE_BASE + 128 * MIB, (size_t)MAX_EXITS * arch.exit_stub_size);
     constants = pool_create(CODE_BASE + 192 * MIB, MAX_ALL_STEPS * sizeof(uint64_t));
     traces = pool_create(0, MAX_TRACES * sizeof(struct trace));
     steps = pool_create(0, MAX_ALL_STEPS * sizeof(struct step));
@@ -127,7 +121,7 @@ void cache_link(uint32_t index, struct trace *target)
     exit->is_linked = true;
     exit->next_incoming = target->incoming;
     target->incoming = index;
-    patch_jump(cache.code + exit->jump_end, exit->is_conditional, trace_entry(target));
+    arch_patch_jump(cache.code + exit->jump_end, exit->is_conditional, trace_entry(target));
 }
 
 static void unlink_from(struct trace *trace)
@@ -136,15 +130,15 @@ static void unlink_from(struct trace *trace)
         struct exit *exit = &cache.exits[trace->incoming];
 
         exit->is_linked = false;
-        patch_jump(cache.code + exit->jump_end, exit->is_conditional,
-                   code_of_exit(trace->incoming));
+        arch_patch_jump(cache.code + exit->jump_end, exit->is_conditional,
+                        code_of_exit(trace->incoming));
     }
 }
 
 static bool is_any_thread_in_cache(void)
 {
     FOR_THREADS (each)
-        if (__atomic_load_n(&each->is_in_cache, __ATOMIC_ACQUIRE))
+        if (__atomic_load_n(&each->is_in_cache, __ATOMIC_SEQ_CST))
             return true;
     return false;
 }
@@ -152,6 +146,8 @@ static bool is_any_thread_in_cache(void)
 /* Every way into a trace is a link, so without links each thread stops within one trace. */
 void cache_stop_threads(void)
 {
+    ASSERT(is_locked(&engine_lock));
+    __atomic_store_n(&cache.is_closed, true, __ATOMIC_SEQ_CST);
     if (!is_any_thread_in_cache())
         return;
     for (uint32_t i = 1; i < cache.trace_count; i++)
@@ -160,9 +156,33 @@ void cache_stop_threads(void)
         SYSCALL(sched_yield, 0);
 }
 
+void cache_enter(struct thread *t, const struct trace *trace)
+{
+    ASSERT(is_locked(&engine_lock) && !trace->is_dropped);
+    __atomic_store_n(&cache.is_closed, false, __ATOMIC_RELEASE);
+    t->resume = (uint64_t)trace_entry(trace);
+    t->is_in_cache = true;
+}
+
+/* The thread says that it is in the cache before it looks, so whoever closes that waits for it. */
+bool cache_try_to_enter(struct thread *t, uint32_t index, uint64_t generation)
+{
+    const struct trace *trace = &cache.traces[index];
+
+    __atomic_store_n(&t->is_in_cache, true, __ATOMIC_SEQ_CST);
+    if (__atomic_load_n(&cache.is_closed, __ATOMIC_SEQ_CST) || cache.generation != generation ||
+        t->process->is_native || trace->is_dropped || trace_steps(trace)->pc != t->pc ||
+        trace->is_entered_inside != t->is_inside) {
+        __atomic_store_n(&t->is_in_cache, false, __ATOMIC_RELEASE);
+        return false;
+    }
+    t->resume = (uint64_t)trace_entry(trace);
+    return true;
+}
+
 void cache_clear(void)
 {
-    ASSERT(!is_any_thread_in_cache());
+    ASSERT(cache.is_closed);
     table_clear(&trace_by_pc);
     begin_generation();
 }
@@ -185,6 +205,8 @@ struct trace *cache_find(uint64_t pc, bool is_inside)
 
 void cache_publish(struct trace *trace)
 {
+    ASSERT(trace == &cache.traces[cache.trace_count] && trace->step_count <= MAX_STEPS);
+    ASSERT(cache.next.at - cache.code - trace->code <= TRACE_CODE);
     *table_at(&trace_by_pc, key_of(trace_steps(trace)->pc, trace->is_entered_inside)) =
         trace_index(trace);
     cache.step_count += trace->step_count;

@@ -6,27 +6,25 @@
 #pragma once
 
 #include "translator/base/journal.h"
-#include "translator/x86/emit.h"
+#include "translator/thread/thread.h"
 
-enum { MAX_STEPS = 96, STEP_BITS = 22 };
+enum { MAX_STEPS = 96, STEP_BITS = 22, NO_EXIT = 0 };
 
 enum step_flag {
-    STEP_TAKEN = 1 << 0,        /* a conditional branch that the trace follows */
-    STEP_UNCOUNTED = 1 << 1,    /* it is outside the functions to count inside */
-    STEP_BORROWS_PAIR = 1 << 2, /* %rax and %rcx are in their spills when it can fault */
-    STEP_ENTERS = 1 << 3,       /* the first instruction of a function to count inside */
-    STEP_REENTERS = 1 << 4,     /* a branch from such a function to its own start */
-    STEP_COMPARES = 1 << 5,     /* running its copy again only sets the same flags again */
-    STEP_REPEATED = 1 << 6,     /* a string instruction under rep */
-    STEP_SHORT_COUNT = 1 << 7,  /* such a one that counts in %ecx */
+    STEP_TAKEN = 1 << 0,          /* a conditional branch that the trace follows */
+    STEP_UNCOUNTED = 1 << 1,      /* it is outside the functions to count inside */
+    STEP_ENTERS = 1 << 2,         /* the first instruction of a function to count inside */
+    STEP_REENTERS = 1 << 3,       /* a branch from such a function to its own start */
+    STEP_REPEATED = 1 << 4,       /* it copies, fills or compares any number of elements */
+    STEP_FIRST_CPU_FLAG = 1 << 5, /* this bit and those above are for the CPU's folder */
 };
 
 struct step {
-    uint64_t pc : 48, form : 16;
+    uint64_t pc : 48, type : 16;
     uint16_t offset; /* of its code in the trace. The program's state is whole there */
     uint16_t module;
     uint8_t length, flags;
-    uint8_t borrowed; /* the register in SPILL_SCRATCH when it can fault, or NO_REG */
+    uint8_t borrowed; /* the CPU's number for a register that it borrows, or for none */
     uint8_t logged;   /* how many entries the trace has logged before it */
 };
 
@@ -40,18 +38,21 @@ struct trace {
     uint8_t entry_offset;
     uint8_t step_count;
     uint8_t counted_before;         /* the step before which the whole path is counted */
-    uint8_t log_reg, temporary_reg; /* borrowed all through it, or NO_REG */
+    uint8_t log_reg, temporary_reg; /* the CPU's numbers for the registers that the log borrows */
     bool is_entered_inside, is_inside, is_dropped;
 };
 
 enum exit_kind {
-    EXIT_DIRECT,  /* it is already counted, and can be linked to its target */
-    EXIT_SIDE,    /* the other way of a conditional branch; it needs a stub that counts it */
-    EXIT_LOOKUP,  /* an indirect branch found no landing */
-    EXIT_UNWOUND, /* an indirect branch found the stack above the function to count inside */
-    EXIT_EMULATE, /* the engine has to finish the trace's last step */
-    EXIT_STALE,   /* the program's code has changed */
-    EXIT_BUSY,    /* self-checking traces have run for a while */
+    EXIT_DIRECT,       /* it is already counted, and can be linked to its target */
+    EXIT_SIDE,         /* the other way of a conditional branch; it needs a stub that counts it */
+    EXIT_LOOKUP,       /* an indirect branch found no landing */
+    EXIT_UNWOUND,      /* an indirect branch found the stack above the function to count inside */
+    EXIT_SYSCALL,      /* the engine has to make the system call that ends the trace */
+    EXIT_REQUEST,      /* the same for a request to the simulator */
+    EXIT_STACK_SWITCH, /* the last step has loaded the stack pointer */
+    EXIT_EMULATE,      /* the CPU's folder has to finish the last step */
+    EXIT_STALE,        /* the program's code has changed */
+    EXIT_BUSY,         /* self-checking traces have run for a while */
     EXIT_LOG_FULL,
 };
 
@@ -59,9 +60,12 @@ struct exit {
     uint64_t target;
     uint32_t jump_end; /* of the jump that linking changes */
     uint32_t trace;
-    uint32_t next_incoming;
+    union {
+        uint32_t next_incoming; /* of a linked exit */
+        uint32_t next_trace;    /* of one that always goes to the engine: what ran after it last */
+    };
     uint8_t kind;
-    uint8_t step; /* for EXIT_SIDE, its index; for EXIT_EMULATE, its kind */
+    uint8_t step; /* for EXIT_SIDE, the index of the branch */
     bool is_conditional : 1, is_inside : 1, is_linked : 1;
     uint8_t logged; /* entries that the trace has logged by then */
 };
@@ -70,6 +74,11 @@ struct exit {
 struct counter {
     uint32_t trace, next;
     uint8_t step; /* the side exit of this step; or the whole path, if it is the step count */
+};
+
+/* Where the next byte goes. Whoever emits may write up to 16 bytes beyond the last. */
+struct code {
+    uint8_t *at;
 };
 
 /* In each array, index 0 stands for none. */
@@ -82,6 +91,7 @@ struct cache {
     struct counter *counters;
     uint32_t trace_count, step_count, exit_count, counter_count;
     uint64_t generation; /* how often it has been emptied */
+    bool is_closed;      /* threads have been stopped, and need engine_lock to come back */
     /* For each value of a target's low 16 bits, the first landing to try; outside, then inside. */
     const uint8_t **landings[2];
     const uint8_t *unwound; /* the code of EXIT_UNWOUND */
@@ -96,6 +106,14 @@ void cache_stop_threads(void);
 /* Forgets every trace. Use cache_empty() of capacity.h, which keeps the counts. */
 void cache_clear(void);
 
+/* Has the thread go on in the trace. */
+void cache_enter(struct thread *thread, const struct trace *trace);
+/*
+ * The same without engine_lock, for a trace of the given generation. Returns false if that is gone
+ * or does not start where the thread is, or if threads are being stopped.
+ */
+bool cache_try_to_enter(struct thread *thread, uint32_t trace, uint64_t generation);
+
 struct trace *cache_find(uint64_t pc, bool is_inside);
 void cache_publish(struct trace *trace);
 /* No thread enters it again. Those that are in it go on to an exit. */
@@ -106,10 +124,10 @@ bool cache_holds(uint64_t address);
 
 /* Adds an exit, and returns code that enters the engine by it. */
 const uint8_t *cache_add_exit(struct exit exit);
-/* Emits the jump of an exit that can be linked. */
-void cache_emit_exit(struct code *c, enum condition condition, struct exit exit);
+/* The code that cache_add_exit() will return next. */
+const uint8_t *cache_next_exit_code(void);
 void cache_link(uint32_t exit, struct trace *target);
-/* Eight bytes that translated code can read relative to rip. */
+/* Eight bytes that lie near enough for translated code to read. */
 const void *cache_add_constant(uint64_t value);
 /* Its offset in struct thread. */
 size_t cache_add_counter(struct trace *trace, unsigned step);
@@ -122,6 +140,16 @@ static inline const uint8_t *trace_entry(const struct trace *trace)
 static inline struct step *trace_steps(const struct trace *trace)
 {
     return &cache.steps[trace->first_step];
+}
+
+static inline struct step *trace_last_step(const struct trace *trace)
+{
+    return trace_steps(trace) + trace->step_count - 1;
+}
+
+static inline const struct instruction_type *step_type(const struct step *step)
+{
+    return &instruction_types[step->type];
 }
 
 static inline uint32_t trace_index(const struct trace *trace)

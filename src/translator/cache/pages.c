@@ -27,6 +27,8 @@ static struct table pages; /* by address + 1 */
 static struct pool user_pool;
 static uint32_t user_count = 1;
 static size_t guarded_count;
+static struct span guarded = {UINT64_MAX, 0}; /* holds every page that has ever been guarded */
+static bool may_guard = true;
 
 static union page *page_at(uint64_t address)
 {
@@ -74,6 +76,30 @@ static void drop_traces(union page *page)
         cache_drop(&cache.traces[users[page->users].trace]);
 }
 
+static bool overlaps(const struct span *span, uint64_t start, uint64_t end)
+{
+    return __atomic_load_n(&span->start, __ATOMIC_RELAXED) < end &&
+           __atomic_load_n(&span->end, __ATOMIC_RELAXED) > start;
+}
+
+/*
+ * This and pages_open_for_kernel() each announce a range, and then look at the other's. So at least
+ * one of them sees the conflict, though the other takes no lock.
+ */
+static bool claim_for_guard(uint64_t page)
+{
+    guarded = (struct span){MIN(guarded.start, page), MAX(guarded.end, page + PAGE)};
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    FOR_THREADS (each) {
+        const struct kernel_writes *writes = &each->kernel_writes;
+
+        for (unsigned i = __atomic_load_n(&writes->count, __ATOMIC_ACQUIRE); i--;)
+            if (overlaps(&writes->spans[i], page, page + PAGE))
+                return false;
+    }
+    return may_guard;
+}
+
 void page_is_busy(uint64_t address)
 {
     const struct mapping *mapping = mapping_at(address);
@@ -83,7 +109,8 @@ void page_is_busy(uint64_t address)
         ++page->heat < FIRST_HEAT << page->failures)
         return;
     page->heat = 0;
-    if (SYSCALL(mprotect, page_down(address), PAGE, PROT_READ | PROT_EXEC) != 0)
+    if (!claim_for_guard(page_down(address)) ||
+        SYSCALL(mprotect, page_down(address), PAGE, PROT_READ | PROT_EXEC) != 0)
         return;
     page->is_guarded = true;
     guarded_count++;
@@ -185,9 +212,43 @@ bool page_allow_write(uint64_t address)
            SYSCALL(mprotect, page_down(address), PAGE, PROT_READ | PROT_WRITE | PROT_EXEC) == 0;
 }
 
-bool pages_are_guarded(void)
+static bool pages_are_guarded(void)
 {
     return __atomic_load_n(&guarded_count, __ATOMIC_RELAXED);
+}
+
+void pages_open_for_kernel(struct thread *t, uint64_t start, uint64_t end)
+{
+    struct kernel_writes *writes = &t->kernel_writes;
+    struct span *last = &writes->spans[ARRAY_SIZE(writes->spans) - 1];
+
+    if (writes->count == ARRAY_SIZE(writes->spans)) {
+        *last = (struct span){MIN(last->start, start), MAX(last->end, end)};
+    } else {
+        writes->spans[writes->count] = (struct span){start, end};
+        __atomic_store_n(&writes->count, writes->count + 1, __ATOMIC_RELEASE);
+    }
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    if (!overlaps(&guarded, start, end))
+        return;
+    lock(&engine_lock);
+    pages_unguard(start, end);
+    unlock(&engine_lock);
+}
+
+void pages_close_for_kernel(struct thread *t)
+{
+    __atomic_store_n(&t->kernel_writes.count, 0, __ATOMIC_RELEASE);
+}
+
+void pages_stop_guarding(void)
+{
+    if (!__atomic_load_n(&may_guard, __ATOMIC_ACQUIRE))
+        return;
+    lock(&engine_lock);
+    pages_unguard(0, UINT64_MAX);
+    __atomic_store_n(&may_guard, false, __ATOMIC_RELEASE);
+    unlock(&engine_lock);
 }
 
 void pages_clear(void)

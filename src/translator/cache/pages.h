@@ -7,6 +7,7 @@
 #pragma once
 
 #include "translator/cache/mappings.h"
+#include "translator/thread/thread.h"
 
 /* Whether the bytes at `address`, which is in `mapping`, can change without the engine's notice. */
 bool page_can_change(const struct mapping *mapping, uint64_t address);
@@ -27,10 +28,15 @@ void pages_forget(uint64_t start, uint64_t end);
 bool pages_unguard(uint64_t start, uint64_t end);
 /* After a write fault: whether the program itself may write there. If so, it now can. */
 bool page_allow_write(uint64_t address);
-/* This one needs no lock. */
-bool pages_are_guarded(void);
 /* Forgets every trace, as the cache is emptied. */
 void pages_clear(void);
 
-/* Writes to the program's memory. It takes engine_lock itself if it meets a guarded page. */
+/* The rest take engine_lock themselves, and only if they meet a guarded page. */
+
+/* The kernel cannot write to a guarded page. This keeps the range open until the second call. */
+void pages_open_for_kernel(struct thread *thread, uint64_t start, uint64_t end);
+void pages_close_for_kernel(struct thread *thread);
+/* For a program that has the kernel write to it at any time, as through io_uring. */
+void pages_stop_guarding(void);
+/* Writes to the program's memory. */
 bool user_write(uint64_t to, const void *from, size_t size);

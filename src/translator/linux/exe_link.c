@@ -39,7 +39,7 @@ static void keep_mapping(int fd)
     put_address(put_text(end, "-"), address + PAGE);
 }
 
-void identity_start(int fd, const char *name)
+void exe_link_start(int fd, const char *name)
 {
     put_text(program, name);
     path_of_descriptor(fd, first_link);
@@ -49,12 +49,12 @@ void identity_start(int fd, const char *name)
     SYSCALL(prctl, PR_SET_NAME, base_name(name));
 }
 
-const char *identity_program(void)
+const char *exe_link_program(void)
 {
     return program;
 }
 
-void identity_link(char *text)
+void exe_link_read(char *text)
 {
     long length = SYSCALL(readlinkat, AT_FDCWD, by_mapping, text, PATH_SIZE - 1);
 
@@ -64,7 +64,7 @@ void identity_link(char *text)
         put_text(text, first_link);
 }
 
-bool identity_is_another_process(const char *path)
+bool is_proc_of_another_process(const char *path)
 {
     const char *digits = text_after(path, "/proc/");
     char own[24] = "";
@@ -77,11 +77,11 @@ bool identity_is_another_process(const char *path)
     return !rest || *rest != '/';
 }
 
-bool identity_is_link(int at, const char *path)
+bool exe_link_is(int at, const char *path)
 {
     char target[PATH_SIZE], engine[PATH_SIZE];
 
-    if (!text_equal(base_name(path), "exe") || !*first_link || identity_is_another_process(path))
+    if (!text_equal(base_name(path), "exe") || !*first_link || is_proc_of_another_process(path))
         return false;
 
     long length = SYSCALL(readlinkat, at, path, target, sizeof(target));
@@ -92,7 +92,7 @@ bool identity_is_link(int at, const char *path)
 }
 
 /* Anyone may read a mapping's link, but only root may follow it. */
-void identity_redirect(char *path)
+void exe_link_redirect(char *path)
 {
     struct stat status;
 
@@ -101,5 +101,5 @@ void identity_redirect(char *path)
     else if (SYSCALL(newfstatat, AT_FDCWD, by_mapping, &status) == 0)
         put_text(path, by_mapping);
     else
-        identity_link(path);
+        exe_link_read(path);
 }

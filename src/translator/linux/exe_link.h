@@ -4,13 +4,13 @@
 #include "translator/base/runtime.h"
 
 /* `fd` is the program's file, and is closed; `name` is what exec was given. */
-void identity_start(int fd, const char *name);
-const char *identity_program(void);
+void exe_link_start(int fd, const char *name);
+const char *exe_link_program(void);
 
 /* Whether `path` is in the folder that /proc has for some other process. */
-bool identity_is_another_process(const char *path);
+bool is_proc_of_another_process(const char *path);
 /* Whether `path`, from the folder `at`, is this process's link to its executable. */
-bool identity_is_link(int at, const char *path);
+bool exe_link_is(int at, const char *path);
 /* These write up to PATH_SIZE bytes: what that link should read, and a path to the same file. */
-void identity_link(char *text);
-void identity_redirect(char *path);
+void exe_link_read(char *text);
+void exe_link_redirect(char *path);

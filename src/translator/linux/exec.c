@@ -8,7 +8,6 @@
 #include "translator/base/user.h"
 #include "translator/linux/exe_link.h"
 #include "translator/linux/executable.h"
-#include "translator/linux/native.h"
 #include "translator/linux/process.h"
 #include "translator/linux/seccomp.h"
 #include "translator/linux/signals.h"
@@ -62,13 +61,13 @@ static const char **make_lists(struct thread *t, const struct request *request,
     if (argc < 0 || envc < 0)
         return NULL;
     /* The parent of a vfork frees this, if the exec succeeds. */
-    memory_unmap(t->exec_memory, t->exec_size);
-    t->exec_size = (size_t)(argc + envc + executable->word_count + 4) * sizeof(char *);
-    t->exec_memory = memory_map(t->exec_size);
-    if (!t->exec_memory)
+    memory_unmap(t->os.exec_memory, t->os.exec_size);
+    t->os.exec_size = (size_t)(argc + envc + executable->word_count + 4) * sizeof(char *);
+    t->os.exec_memory = memory_map(t->os.exec_size);
+    if (!t->os.exec_memory)
         return NULL;
 
-    const char **argv = t->exec_memory, **own = argv + executable->word_count;
+    const char **argv = t->os.exec_memory, **own = argv + executable->word_count;
     memcpy(argv, executable->words, executable->word_count * sizeof(char *));
     user_read(own, request->argv, (size_t)argc * sizeof(char *));
     if (executable->word_count)
@@ -88,9 +87,9 @@ static long run_engine(struct thread *t, const struct request *request,
     struct handover handover = {executable->elf.fd,
                                 journal_fd,
                                 t->process->serial,
-                                t->signal_mask,
+                                t->signals.mask,
                                 ignored_signals(t->process),
-                                .random_state = t->random_state,
+                                .random_state = t->os.random_state,
                                 .keeps_journal = t->process->journal_fd};
     const char **envp, **argv = make_lists(t, request, executable, variable, &envp);
 
@@ -131,16 +130,16 @@ static long run_natively(struct thread *t, const struct request *request,
     uint64_t ignored = ignored_signals(t->process) & FAULT_SIGNALS;
 
     signals_uninstall(t->process, ignored);
-    gate_call(SYS_rt_sigprocmask,
-              (uint64_t[6]){SIG_SETMASK, (uint64_t)&t->signal_mask, 0, sizeof(t->signal_mask)});
+    arch_syscall(SYS_rt_sigprocmask, (uint64_t[6]){SIG_SETMASK, (uint64_t)&t->signals.mask, 0,
+                                                   sizeof(t->signals.mask)});
 
     long result =
         request->at == AT_FDCWD && !request->flags
-            ? gate_call(SYS_execve,
-                        (uint64_t[6]){(uint64_t)request->path, request->argv, request->envp})
-            : gate_call(SYS_execveat,
-                        (uint64_t[6]){(uint64_t)request->at, (uint64_t)request->path, request->argv,
-                                      request->envp, (uint64_t)request->flags});
+            ? arch_syscall(SYS_execve,
+                           (uint64_t[6]){(uint64_t)request->path, request->argv, request->envp})
+            : arch_syscall(SYS_execveat,
+                           (uint64_t[6]){(uint64_t)request->at, (uint64_t)request->path,
+                                         request->argv, request->envp, (uint64_t)request->flags});
     for (int signal = 1; signal < _NSIG; signal++)
         if (ignored & SIGNAL_BIT(signal))
             signals_install(t->process, signal);
@@ -164,8 +163,8 @@ static bool read_request(struct request *request, long number, const uint64_t *a
         name = put_text(name, *request->path ? "/" : "");
     }
     put_text(name, request->path);
-    if (identity_is_link(request->at, request->path))
-        identity_redirect(request->path);
+    if (exe_link_is(request->at, request->path))
+        exe_link_redirect(request->path);
     return true;
 }
 
@@ -196,17 +195,20 @@ static long follow(struct thread *t, const struct request *request, enum sim_rec
     return result;
 }
 
-long exec_call(struct thread *t, long number, const uint64_t *arguments)
+long exec_call(const struct system_call *call)
 {
+    struct thread *t = call->thread;
+    const uint64_t *arguments = call->arguments;
+    long number = call->number;
     enum sim_record_kind refusal = SIM_FILTERED;
     struct request request;
 
     if (!read_request(&request, number, arguments))
-        return gate_call(number, arguments);
+        return arch_syscall(number, arguments);
     if (!signals_block(t))
         return CALL_NOT_MADE;
 
-    long result = filter_allows_files() ? follow(t, &request, &refusal) : 0;
+    long result = seccomp_allows_files() ? follow(t, &request, &refusal) : 0;
     if (result == 0)
         result = run_natively(t, &request, refusal);
     signals_unblock(t);

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "translator/base/system_call.h"
 #include "translator/linux/journal_file.h"
 
 struct handover {
@@ -18,4 +19,4 @@ struct handover {
 const char *exec_take_handover(const char *variable, struct handover *handover);
 
 /* execve and execveat. */
-long exec_call(struct thread *thread, long number, const uint64_t *arguments);
+long exec_call(const struct system_call *call);

@@ -4,13 +4,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "translator/arch.h"
+
 bool elf_read(struct elf *elf)
 {
     const Elf64_Ehdr *header = &elf->header;
 
     if (SYSCALL(pread64, elf->fd, header, sizeof(*header), 0) != sizeof(*header) ||
         memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 || header->e_ident[EI_CLASS] != ELFCLASS64 ||
-        header->e_machine != EM_X86_64 || (header->e_type != ET_EXEC && header->e_type != ET_DYN) ||
+        header->e_machine != arch.elf_machine ||
+        (header->e_type != ET_EXEC && header->e_type != ET_DYN) ||
         header->e_phentsize != sizeof(Elf64_Phdr) || header->e_phnum > MAX_SEGMENTS)
         return false;
 

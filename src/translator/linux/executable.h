@@ -29,7 +29,7 @@ struct executable {
 enum sim_record_kind executable_open(struct executable *executable, int at, const char *path,
                                      int flags);
 
-/* Reads the headers from `elf->fd`. False unless it is a program for x86-64. */
+/* Reads the headers from `elf->fd`. False unless it is a program for this CPU. */
 bool elf_read(struct elf *elf);
 const Elf64_Phdr *elf_segment(const struct elf *elf, uint32_t type);
 /* Opens and reads the program's loader; `loader->fd` is -1 if it has none. False on failure. */

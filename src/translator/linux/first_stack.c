@@ -11,7 +11,6 @@
 #include "translator/cache/pages.h"
 #include "translator/linux/memory_calls.h"
 #include "translator/linux/random.h"
-#include "translator/x86/cpuid.h"
 
 enum { MAX_AUXILIARY = 64, RANDOM_BYTES = 16 };
 enum { AUX_RSEQ_SIZE = 27, AUX_RSEQ_ALIGNMENT = 28, AUX_MIN_SIGNAL_STACK = 51 };
@@ -21,8 +20,6 @@ enum { AUX_RSEQ_SIZE = 27, AUX_RSEQ_ALIGNMENT = 28, AUX_MIN_SIGNAL_STACK = 51 };
 #define PART_STEP (16 * KIB)
 #define FIRST_STACK_SIZE (128 * KIB)
 enum { TEXT_ALIGNMENT = 64 };
-
-static const char platform[] = "x86_64";
 
 /* Where each part goes. */
 struct layout {
@@ -85,7 +82,7 @@ static size_t make_auxiliary(uint64_t *to, const uint64_t *from, const struct la
                          type == AUX_RSEQ_ALIGNMENT || type == AUX_MIN_SIGNAL_STACK))
             continue;
         if (is_fixed && type == AT_HWCAP)
-            value = cpu_fixed_capabilities();
+            value = arch_fixed_capabilities();
         for (size_t i = 0; i < ARRAY_SIZE(changes); i += 2)
             value = changes[i] == type ? changes[i + 1] : value;
         to[count++] = type;
@@ -138,7 +135,7 @@ static struct layout lay_out(const char *name, const struct startup *startup,
         if (l.name + strlen(name) >= l.top)
             l.name = l.arguments - strlen(name) - 1;
     }
-    l.platform = (MIN(l.arguments, l.name) & -(uint64_t)16) - sizeof(platform);
+    l.platform = (MIN(l.arguments, l.name) & -(uint64_t)16) - (strlen(arch.platform) + 1);
     l.random = l.platform - RANDOM_BYTES;
     return l;
 }
@@ -233,9 +230,9 @@ void stack_build(struct thread *t, const char *name, const struct startup *start
     if (!l.stack_pointer)
         l.stack_pointer = (l.random - words * sizeof(uint64_t)) & -(uint64_t)16;
     put_text(pointer(l.name), name);
-    put_text(pointer(l.platform), platform);
+    put_text(pointer(l.platform), arch.platform);
     memcpy(pointer(l.random), random, sizeof(random));
-    if (settings.options & SIM_SEEDED_HASHES)
+    if (settings.options & (SIM_SEEDED | SIM_SEEDED_HASHES))
         random_replace(t, l.random, sizeof(random));
 
     uint64_t *next = pointer(l.stack_pointer);
@@ -249,5 +246,5 @@ void stack_build(struct thread *t, const char *name, const struct startup *start
     memcpy(next, auxv, auxiliary_count * sizeof(*auxv));
     tell_kernel(&l, program, l.stack_pointer, auxv, auxiliary_count);
     note_stack(l.top, program->has_executable_stack);
-    t->regs[RSP] = l.stack_pointer;
+    arch_set_stack_pointer(t, l.stack_pointer);
 }

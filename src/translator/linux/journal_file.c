@@ -4,7 +4,6 @@
 
 #include "translator/base/journal.h"
 #include "translator/linux/seccomp.h"
-#include "translator/linux/syscalls.h"
 
 char journal_file_path[JOURNAL_PATH_SIZE];
 
@@ -32,53 +31,29 @@ void journal_file_keep(struct process *process, int fd)
     SYSCALL(close, fd);
 }
 
-bool journal_file_is_at_risk(const struct process *process, long number)
-{
-    switch (number) {
-    case SYS_close:
-    case SYS_dup2:
-    case SYS_dup3:
-    case CALL_CLOSE_RANGE:
-        return process->journal_fd;
-    case SYS_setuid:
-    case SYS_setgid:
-    case SYS_setreuid:
-    case SYS_setregid:
-    case SYS_setresuid:
-    case SYS_setresgid:
-    case SYS_setfsuid:
-    case SYS_setfsgid:
-    case SYS_capset:
-    case SYS_unshare:
-    case SYS_setns:
-    case SYS_chroot:
-    case SYS_pivot_root:
-    case SYS_mount:
-    case CALL_LANDLOCK_RESTRICT_SELF:
-        return !process->journal_fd && filter_allows_files();
-    default:
-        return false;
-    }
-}
-
 static long close_around(uint32_t kept, uint32_t first, uint32_t last, uint64_t flags)
 {
     long result = 0;
 
     if (first < kept)
-        result = gate_call(CALL_CLOSE_RANGE, (uint64_t[6]){first, kept - 1, flags});
+        result = arch_syscall(CALL_CLOSE_RANGE, (uint64_t[6]){first, kept - 1, flags});
     if (last > kept && result == 0)
-        result = gate_call(CALL_CLOSE_RANGE, (uint64_t[6]){kept + 1, last, flags});
+        result = arch_syscall(CALL_CLOSE_RANGE, (uint64_t[6]){kept + 1, last, flags});
     return result;
 }
 
-static long change_access(struct process *process, long number, const uint64_t *arguments)
+long journal_file_change_access(const struct system_call *call)
 {
+    struct process *process = call->thread->process;
+
+    if (process->journal_fd || !seccomp_allows_files())
+        return arch_syscall(call->number, call->arguments);
+
     int before = journal_file_open(process), aside = descriptor_set_aside(before);
 
     SYSCALL(close, before);
 
-    long result = gate_call(number, arguments);
+    long result = arch_syscall(call->number, call->arguments);
     int after = journal_file_open(process);
 
     SYSCALL(close, after);
@@ -87,17 +62,30 @@ static long change_access(struct process *process, long number, const uint64_t *
     return result;
 }
 
-long journal_file_call(struct process *process, long number, const uint64_t *a)
+long journal_file_close(const struct system_call *call)
 {
-    uint32_t kept = (uint32_t)process->journal_fd, first = (uint32_t)a[0], second = (uint32_t)a[1];
+    int kept = call->thread->process->journal_fd;
 
-    if (!kept)
-        return change_access(process, number, a);
-    if (number == SYS_close && first == kept)
+    if (kept && (int)call->arguments[0] == kept)
         return -EBADF;
-    if (number == CALL_CLOSE_RANGE && first <= kept && kept <= second)
-        return close_around(kept, first, second, a[2]);
-    if ((number == SYS_dup2 || number == SYS_dup3) && second == kept)
+    return arch_syscall(call->number, call->arguments);
+}
+
+long journal_file_close_range(const struct system_call *call)
+{
+    uint32_t kept = (uint32_t)call->thread->process->journal_fd;
+    uint32_t first = (uint32_t)call->arguments[0], last = (uint32_t)call->arguments[1];
+
+    if (kept && first <= kept && kept <= last)
+        return close_around(kept, first, last, call->arguments[2]);
+    return arch_syscall(call->number, call->arguments);
+}
+
+long journal_file_dup(const struct system_call *call)
+{
+    struct process *process = call->thread->process;
+
+    if ((int)call->arguments[1] == process->journal_fd)
         process->journal_fd = 0;
-    return gate_call(number, a);
+    return arch_syscall(call->number, call->arguments);
 }

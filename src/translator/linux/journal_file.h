@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "translator/base/system_call.h"
 #include "translator/thread/thread.h"
 
 enum { JOURNAL_PATH_SIZE = 64 };
@@ -15,7 +16,9 @@ int journal_file_open(const struct process *process);
 /* Takes `fd` for the process to keep, and closes it under that number. */
 void journal_file_keep(struct process *process, int fd);
 
-/* Whether the call can put the path out of reach, or close the descriptor that is kept. */
-bool journal_file_is_at_risk(const struct process *process, long number);
-/* Makes such a call. */
-long journal_file_call(struct process *process, long number, const uint64_t *arguments);
+/* The handler of the calls that can put the path out of reach, such as setuid and chroot. */
+long journal_file_change_access(const struct system_call *call);
+/* The handlers of those that could close the descriptor that is kept. */
+long journal_file_close(const struct system_call *call);
+long journal_file_close_range(const struct system_call *call);
+long journal_file_dup(const struct system_call *call);

@@ -49,7 +49,7 @@ void maps_file_replace(int fd, const char *path)
     struct rlimit limit = {0};
 
     if (!text_equal(base_name(path), "maps") || !text_after(path, "/proc/") ||
-        identity_is_another_process(path) || !filter_allows_files())
+        is_proc_of_another_process(path) || !seccomp_allows_files())
         return;
     /* Writing past a limit would raise a signal. */
     if (SYSCALL(getrlimit, RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur < 64 * MIB)

@@ -7,7 +7,6 @@
 
 #include "translator/base/memory.h"
 #include "translator/cache/pages.h"
-#include "translator/linux/syscalls.h"
 
 enum { ACCESS = PROT_READ | PROT_WRITE | PROT_EXEC, KEEPS_OLD_MAPPING = 4 /* MREMAP_DONTUNMAP */ };
 enum { ADVICE_DISCARD_LOCKED = 24, ADVICE_GUARD = 102, MAX_NEW_MAPPINGS = 256 };
@@ -32,7 +31,7 @@ void memory_set_stack(uint64_t start, uint64_t end, bool is_executable)
         SYSCALL(mprotect, end - PAGE, PAGE, ACCESS | PROT_GROWSDOWN);
 }
 
-static long call(long number, const uint64_t *a)
+static long make(long number, const uint64_t *a)
 {
     return system_call(number, (long)a[0], (long)a[1], (long)a[2], (long)a[3], (long)a[4],
                        (long)a[5]);
@@ -67,7 +66,7 @@ static long map(uint64_t *a)
         a[0] = mappings_room_for_library(size);
     a[2] = readable(protection);
 
-    long result = call(SYS_mmap, a);
+    long result = make(SYS_mmap, a);
     if (is_error(result))
         return result;
 
@@ -89,7 +88,7 @@ static long protect(long number, uint64_t *a)
     a[2] = readable(protection);
     pages_unguard(start, end);
 
-    long result = call(number, a);
+    long result = make(number, a);
     if (protection & PROT_GROWSDOWN && start >= stack_start && start < stack_end)
         start = stack_start;
     if (result == 0)
@@ -105,7 +104,7 @@ static long remap(const uint64_t *a)
     /* Guards split a mapping, and mremap takes only a whole one. */
     pages_unguard(a[0], a[0] + a[1]);
 
-    long result = call(SYS_mremap, a);
+    long result = make(SYS_mremap, a);
     if (is_error(result))
         return result;
     if (a[3] & KEEPS_OLD_MAPPING)
@@ -137,7 +136,7 @@ static long advise(const uint64_t *a)
 
 static long attach(const uint64_t *a)
 {
-    long result = call(SYS_shmat, a);
+    long result = make(SYS_shmat, a);
     struct shmid_ds segment = {0};
 
     if (!is_error(result) && SYSCALL(shmctl, a[0], IPC_STAT, &segment) == 0)
@@ -183,7 +182,7 @@ static long change(long number, uint64_t *a)
     case SYS_mmap:
         return map(a);
     case SYS_munmap:
-        result = call(number, a);
+        result = make(number, a);
         if (result == 0)
             pages_unmap(a[0], a[0] + page_up(a[1]));
         return result;
@@ -196,7 +195,7 @@ static long change(long number, uint64_t *a)
     case SYS_shmdt: {
         const struct mapping *mapping = mapping_at(a[0]);
 
-        result = call(number, a);
+        result = make(number, a);
         if (result == 0 && mapping)
             pages_forget(a[0], mapping->end);
         return result;
@@ -215,16 +214,18 @@ static bool is_of_no_interest(long number, const uint64_t *a)
            (a[3] & (MAP_TYPE | MAP_FIXED | MAP_ANONYMOUS)) == (MAP_PRIVATE | MAP_ANONYMOUS);
 }
 
-long memory_call(struct thread *t, long number, const uint64_t *arguments)
+long memory_call(const struct system_call *call)
 {
+    struct thread *t = call->thread;
+    long number = call->number;
     uint64_t a[6];
 
-    memcpy(a, arguments, sizeof(a));
+    memcpy(a, call->arguments, sizeof(a));
     if ((number == SYS_munmap || (number == SYS_mmap && a[3] & MAP_FIXED)) &&
         memory_is_ours(a[0], a[0] + a[1]))
-        return syscalls_refuse(t, SIM_NO_MEMORY);
+        return thread_refuse_call(t, SIM_NO_MEMORY);
     if (is_of_no_interest(number, a))
-        return gate_call(number, a);
+        return arch_syscall(number, a);
     lock(&engine_lock);
 
     bool has_room = mappings_make_room(MAX_NEW_MAPPINGS);
@@ -232,6 +233,6 @@ long memory_call(struct thread *t, long number, const uint64_t *arguments)
 
     unlock(&engine_lock);
     if (!has_room)
-        return syscalls_refuse(t, SIM_NO_MEMORY);
-    return number == SYS_madvise ? gate_call(number, a) : result;
+        return thread_refuse_call(t, SIM_NO_MEMORY);
+    return number == SYS_madvise ? arch_syscall(number, a) : result;
 }

@@ -1,6 +1,7 @@
 /* Running the program's own code, where the engine cannot translate it. */
 #pragma once
 
+#include "translator/base/system_call.h"
 #include "translator/thread/thread.h"
 
 /*
@@ -14,6 +15,9 @@ _Noreturn void native_probe(struct thread *thread);
  * threads of the process follow as they next come to the engine.
  */
 _Noreturn void native_continue(struct thread *thread);
+
+/* The handler of ptrace. A program that asks to be traced goes on natively. */
+long native_ptrace(const struct system_call *call);
 
 static inline bool native_has_begun(const struct thread *thread)
 {

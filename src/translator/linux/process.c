@@ -4,17 +4,13 @@
 
 #include "translator/base/memory.h"
 #include "translator/base/user.h"
+#include "translator/cache/pages.h"
 #include "translator/linux/exe_link.h"
 #include "translator/linux/journal_file.h"
 #include "translator/linux/random.h"
 #include "translator/linux/seccomp.h"
 #include "translator/linux/signals.h"
-#include "translator/linux/syscalls.h"
-#include "translator/tools/callgraph.h"
-#include "translator/tools/counts.h"
-#include "translator/tools/models.h"
-#include "translator/tools/requests.h"
-#include "translator/tools/sites.h"
+#include "translator/tools/tools.h"
 
 #define CLEARS_HANDLERS UINT64_C(0x100000000) /* CLONE_CLEAR_SIGHAND */
 
@@ -25,11 +21,24 @@ struct clone_request {
 
 static bool read_request(long number, const uint64_t *arguments, struct clone_request *request)
 {
-    *request = (struct clone_request){.flags = number == SYS_vfork ? CLONE_VM | CLONE_VFORK : 0};
+    *request = (struct clone_request){0};
+#ifdef SYS_vfork
+    if (number == SYS_vfork)
+        request->flags = CLONE_VM | CLONE_VFORK;
+#endif
     if (number == SYS_clone)
         *request = (struct clone_request){(uint32_t)arguments[0], .stack = arguments[1],
-                                          .tls = arguments[4]};
+                                          .tls = arguments[arch.clone_tls_argument]};
     return number != CALL_CLONE3 || user_read(request, arguments[0], sizeof(*request));
+}
+
+/* The table of system calls cannot describe these, as they lie in clone3's struct. */
+static void open_outputs(struct thread *t, const struct clone_request *request)
+{
+    const uint64_t addresses[] = {request->pidfd, request->child_tid, request->parent_tid};
+
+    for (size_t i = 0; i < ARRAY_SIZE(addresses); i++)
+        pages_open_for_kernel(t, addresses[i], addresses[i] + sizeof(int));
 }
 
 struct process *process_create(void)
@@ -46,40 +55,54 @@ static void begin_process(struct thread *t)
     bool was_first = process->pid == 1;
 
     process->pid = (int)SYSCALL(getpid, 0);
-    process->shares_descriptors = t->clone_flags & CLONE_FILES;
-    if (!(t->clone_flags & CLEARS_HANDLERS) && !was_first && process->pid != 1)
+    process->shares_descriptors = t->birth.flags & CLONE_FILES;
+    if (!(t->birth.flags & CLEARS_HANDLERS) && !was_first && process->pid != 1)
         return;
     for (int signal = 1; signal < _NSIG; signal++) {
         struct action *action = &process->actions[signal];
 
-        if (t->clone_flags & CLEARS_HANDLERS)
+        if (t->birth.flags & CLEARS_HANDLERS)
             *action = (struct action){.handler = action->handler == HANDLER_IGNORE};
         signals_install(process, signal);
     }
 }
 
+static void unlist(struct thread *t)
+{
+    tools_end_thread(t);
+    thread_unlist(t);
+}
+
+/* The child has a copy of the engine, with the locks that its parent took, and one thread. */
+static void begin_after_fork(struct thread *t)
+{
+    journal_unlock();
+    tools_unlock();
+    t->process->serial = t->birth.serial;
+    t->os.random_state = t->birth.random_state;
+    tools_after_fork(t);
+    for (struct thread *each = all_threads; each; each = each->next) {
+        if (each != t && each->is_listed)
+            unlist(each);
+        each->is_used = each == t;
+    }
+    unlock(&engine_lock);
+}
+
 void thread_begin(struct thread *t, uint64_t stack)
 {
     thread_attach(t);
-    if (!(t->clone_flags & CLONE_VM)) {
-        engine_lock = callgraph_lock = profile_lock = (struct lock){0};
-        journal_unlock();
-        t->process->serial = t->child_serial;
-        t->random_state = t->child_random_state;
-        thread_forget_others(t);
-        models_after_fork();
-        sites_clear();
-        callgraph_after_fork(t);
-    }
-    if (!(t->clone_flags & CLONE_THREAD))
+    if (!(t->birth.flags & CLONE_VM))
+        begin_after_fork(t);
+    if (!(t->birth.flags & CLONE_THREAD))
         begin_process(t);
-    if (t->has_new_stack)
-        t->regs[RSP] = stack;
-    if (t->clone_flags & CLONE_SETTLS)
-        t->fs_base = t->child_fs_base;
-    syscalls_set_result(t, 0);
+    if (t->birth.has_new_stack)
+        arch_set_stack_pointer(t, stack);
+    if (t->birth.flags & CLONE_SETTLS)
+        arch_note_thread_pointer(t, t->birth.thread_pointer);
+    arch_set_call_result(t, 0);
     signals_unblock(t);
-    gate_dispatch();
+    arch_dispatch();
 }
 
 /* For a child that shares the memory, and so needs state of its own. */
@@ -89,28 +112,25 @@ static struct thread *prepare_child(struct thread *parent, uint64_t flags)
 
     if (!child)
         return NULL;
-    memcpy(child->regs, parent->regs, sizeof(child->regs));
-    child->flags = parent->flags;
+    child->cpu = parent->cpu;
     child->pc = parent->pc;
-    child->fs_base = parent->fs_base;
-    child->signal_mask = parent->signal_mask;
-    child->random_state = parent->child_random_state;
+    child->signals.mask = parent->signals.mask;
+    child->os.random_state = parent->birth.random_state;
     if (flags & CLONE_VFORK)
-        child->signal_stack = parent->signal_stack;
+        child->signals.stack = parent->signals.stack;
     if (flags & CLONE_THREAD) {
         child->process = parent->process;
-        requests_thread_begins(child, parent);
         journal_note(SIM_USED_THREADS);
         return child;
     }
 
     /* Any other process can outlive its first thread, so its record is kept for good. */
-    child->is_vfork_child = flags & CLONE_VFORK;
-    child->process = child->is_vfork_child ? &child->own_process : process_create();
+    child->birth.is_vfork_child = flags & CLONE_VFORK;
+    child->process = child->birth.is_vfork_child ? &child->birth.own_process : process_create();
 
     struct process *process = child->process;
     *process = *parent->process;
-    process->serial = parent->child_serial;
+    process->serial = parent->birth.serial;
     if (!(flags & CLONE_SIGHAND))
         process->actions =
             memcpy(process->own_actions, parent->process->actions, sizeof(process->own_actions));
@@ -119,18 +139,17 @@ static struct thread *prepare_child(struct thread *parent, uint64_t flags)
 
 static long clone_with_memory(struct thread *child, long number, const uint64_t *arguments)
 {
-    bool is_vfork = child->is_vfork_child;
+    bool is_vfork = child->birth.is_vfork_child;
 
     unlock(&engine_lock);
 
-    long result = gate_clone(number, arguments, child, child->stack);
+    long result = arch_clone(number, arguments, child, child->stack);
     if (result >= 0 && !is_vfork)
         return result;
     /* There is no child, or it has left this memory. It may have been killed in translated code. */
     __atomic_store_n(&child->is_in_cache, false, __ATOMIC_RELEASE);
     lock(&engine_lock);
-    count_collect(child);
-    thread_unlist(child);
+    unlist(child);
     child->is_used = false;
     unlock(&engine_lock);
     return result;
@@ -139,29 +158,33 @@ static long clone_with_memory(struct thread *child, long number, const uint64_t 
 /* With all locks held, the child's copy of the engine is in order. */
 static long clone_with_copy(struct thread *t, long number, const uint64_t *arguments)
 {
-    lock(&callgraph_lock);
-    lock(&profile_lock);
+    tools_lock();
     journal_lock();
 
-    long result = gate_clone(number, arguments, t, t->stack);
+    long result = arch_clone(number, arguments, t, t->stack);
     journal_unlock();
-    unlock(&profile_lock);
-    unlock(&callgraph_lock);
+    tools_unlock();
     unlock(&engine_lock);
     return result;
 }
 
-long process_clone(struct thread *t, long number, const uint64_t *arguments)
+long process_clone(const struct system_call *call)
 {
+    struct thread *t = call->thread;
+    const uint64_t *arguments = call->arguments;
+    long number = call->number;
     struct clone_request request;
     uint64_t began = 0;
     long result = -ENOMEM;
 
     if (!read_request(number, arguments, &request))
-        return gate_call(number, arguments);
-    if (request.flags & CLONE_NEWUSER && filter_allows_files())
+        return arch_syscall(number, arguments);
+    if (number == CALL_CLONE3)
+        open_outputs(t, &request);
+    if (request.flags & CLONE_NEWUSER && seccomp_allows_files())
         journal_file_keep(t->process, journal_file_open(t->process));
-    /* The child starts with every signal blocked, until it has a handler's stack and %gs. */
+    /* The child starts with every signal blocked, until it has a handler's stack and its own state.
+     */
     signals_set_mask(UINT64_MAX);
     if (t->has_signal) {
         signals_set_mask(~FAULT_SIGNALS);
@@ -169,18 +192,20 @@ long process_clone(struct thread *t, long number, const uint64_t *arguments)
     }
     /* The parent writes this, so that it is there even if the child is slow to start. */
     if (!(request.flags & CLONE_THREAD)) {
-        t->child_serial = journal_serial();
-        began = journal_tell(SIM_BEGAN, t->child_serial, identity_program());
+        t->birth.serial = journal_serial();
+        began = journal_tell(SIM_BEGAN, t->birth.serial, exe_link_program());
     }
-    t->child_random_state = random_seed_for_child(t);
+    t->birth.random_state = random_seed_for_child(t);
     lock(&engine_lock);
 
     struct thread *child = request.flags & CLONE_VM ? prepare_child(t, request.flags) : t;
     if (child) {
-        child->clone_flags = request.flags;
-        child->has_new_stack = request.stack;
-        child->child_fs_base = request.tls;
+        child->birth.flags = request.flags;
+        child->birth.has_new_stack = request.stack;
+        child->birth.thread_pointer = request.tls;
     }
+    if (child && child != t)
+        tools_start_thread(child, t);
     if (!child)
         unlock(&engine_lock);
     else if (child == t)
@@ -206,9 +231,8 @@ bool process_write_counts(struct thread *t)
         cache_stop_threads();
     FOR_THREADS (each)
         if (each->process == t->process)
-            count_write(each);
-    sites_write();
-    callgraph_write();
+            tools_write_thread(each);
+    tools_write_process();
     if (!is_alone)
         unlock(&engine_lock);
     return is_alone;
@@ -224,7 +248,7 @@ void process_end(struct thread *t)
     lock(&engine_lock);
     FOR_THREADS (each)
         if (each->process == t->process)
-            thread_unlist(each);
+            unlist(each);
     unlock(&engine_lock);
 }
 
@@ -237,22 +261,24 @@ static bool end_thread(struct thread *t)
     FOR_THREADS (each)
         has_others |= each != t && each->process == t->process;
     if (has_others) {
-        count_write(t);
-        thread_unlist(t);
+        tools_write_thread(t);
+        unlist(t);
     }
     unlock(&engine_lock);
     return has_others;
 }
 
-long process_exit(struct thread *t, long number, long status)
+long process_exit(const struct system_call *call)
 {
+    struct thread *t = call->thread;
     bool unused;
 
     if (!signals_block(t))
         return CALL_NOT_MADE;
-    if (number == SYS_exit_group || !end_thread(t))
+    if (call->number == SYS_exit_group || !end_thread(t))
         process_end(t);
     signals_set_mask(UINT64_MAX);
     /* The parent of a vfork frees the child's state itself. */
-    gate_exit(number, status, t->is_vfork_child ? &unused : &t->is_used);
+    arch_exit(call->number, (long)call->arguments[0],
+              t->birth.is_vfork_child ? &unused : &t->is_used);
 }

@@ -1,16 +1,15 @@
 /* Threads and processes beginning and ending. */
 #pragma once
 
+#include "translator/base/system_call.h"
 #include "translator/thread/thread.h"
 
 struct process *process_create(void);
 
 /* fork, vfork, clone and clone3. */
-long process_clone(struct thread *thread, long number, const uint64_t *arguments);
-/* Called by gate_clone in the child. */
-_Noreturn void thread_begin(struct thread *thread, uint64_t stack);
+long process_clone(const struct system_call *call);
 /* exit and exit_group. It returns only if a signal has to be delivered first. */
-long process_exit(struct thread *thread, long number, long status);
+long process_exit(const struct system_call *call);
 
 /*
  * Writes the counts of all threads of the process, before it ends or runs another program. Unless

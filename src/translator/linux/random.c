@@ -1,10 +1,8 @@
 #include "translator/linux/random.h"
 
 #include <sys/stat.h>
-#include <sys/uio.h>
 
 #include "translator/base/journal.h"
-#include "translator/base/user.h"
 #include "translator/cache/pages.h"
 
 enum { DEVICE_RANDOM = 1 << 8 | 8, DEVICE_URANDOM = 1 << 8 | 9 };
@@ -12,7 +10,7 @@ enum { DEVICE_RANDOM = 1 << 8 | 8, DEVICE_URANDOM = 1 << 8 | 9 };
 /* Steele, Lea and Flood's SplitMix64. */
 static uint64_t next_word(struct thread *t)
 {
-    uint64_t word = t->random_state += UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t word = t->os.random_state += UINT64_C(0x9e3779b97f4a7c15);
 
     word = (word ^ word >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
     word = (word ^ word >> 27) * UINT64_C(0x94d049bb133111eb);
@@ -37,15 +35,25 @@ void random_replace(struct thread *t, uint64_t address, size_t size)
     }
 }
 
-void random_after_getrandom(struct thread *t, const uint64_t *arguments, size_t size)
+static void replace_buffer(const struct system_call *call, uint64_t address, uint64_t size)
+{
+    random_replace(call->thread, address, size);
+}
+
+long random_getrandom(const struct system_call *call)
 {
     enum { NOT_FOR_KEYS = 4 }; /* GRND_INSECURE, of Linux 5.6 */
+    long result = arch_syscall(call->number, call->arguments);
 
-    if (settings.options & (arguments[2] & NOT_FOR_KEYS ? SIM_SEEDED_HASHES : SIM_SEEDED))
-        random_replace(t, arguments[0], size);
+    if (result <= 0)
+        return result;
+    if (settings.options & SIM_SEEDED ||
+        (settings.options & SIM_SEEDED_HASHES && call->arguments[2] & NOT_FOR_KEYS))
+        random_replace(call->thread, call->arguments[0], (size_t)result);
     /* glibc's malloc takes one word in every program, which changes no count. */
-    else if (size > sizeof(uint64_t))
+    else if (result > (long)sizeof(uint64_t))
         journal_note(SIM_USED_RANDOM);
+    return result;
 }
 
 static bool is_random_device(int fd)
@@ -62,16 +70,13 @@ void random_after_open(int fd)
         journal_note(SIM_USED_RANDOM);
 }
 
-void random_after_read(struct thread *t, long number, const uint64_t *arguments, size_t size)
+long random_read(const struct system_call *call)
 {
-    struct iovec part = {pointer(arguments[1]), size};
+    struct system_call made = *call;
 
-    if (!(settings.options & SIM_SEEDED) || !is_random_device((int)arguments[0]))
-        return;
-    for (uint64_t list = arguments[1]; size; list += sizeof(part)) {
-        if (number == SYS_readv && !user_read(&part, list, sizeof(part)))
-            return;
-        random_replace(t, (uint64_t)part.iov_base, MIN(size, part.iov_len));
-        size -= MIN(size, part.iov_len);
-    }
+    made.result = arch_syscall(call->number, call->arguments);
+    if (settings.options & SIM_SEEDED && made.result > 0 &&
+        is_random_device((int)call->arguments[0]))
+        call_visit_written(&made, replace_buffer);
+    return made.result;
 }

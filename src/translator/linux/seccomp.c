@@ -1,7 +1,6 @@
 #include "translator/linux/seccomp.h"
 
 #include <fcntl.h>
-#include <linux/audit.h>
 #include <linux/filter.h>
 #include <linux/futex.h>
 #include <linux/seccomp.h>
@@ -11,6 +10,7 @@
 
 #include "translator/base/memory.h"
 #include "translator/base/user.h"
+#include "translator/thread/thread.h"
 
 enum { PRIVATE = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
 
@@ -32,7 +32,9 @@ static const struct own_call vital_calls[] = {
     {SYS_rt_sigaction, {SIGSEGV}},
     {SYS_rt_sigreturn, {0}},
     {SYS_sigaltstack, {0}},
+#ifdef SYS_arch_prctl
     {SYS_arch_prctl, {0}},
+#endif
     {SYS_prctl, {PR_GET_NAME}},
     {SYS_gettid, {0}},
     {SYS_getpid, {0}},
@@ -106,7 +108,7 @@ static bool allows(const struct sock_fprog *program, const struct seccomp_data *
 static bool allows_all(const struct sock_fprog *program, const struct own_call *calls, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        struct seccomp_data call = {.nr = calls[i].number, .arch = AUDIT_ARCH_X86_64};
+        struct seccomp_data call = {.nr = calls[i].number, .arch = arch.audit_arch};
 
         memcpy(call.args, calls[i].arguments, sizeof(calls[i].arguments));
         if (!allows(program, &call))
@@ -115,7 +117,8 @@ static bool allows_all(const struct sock_fprog *program, const struct own_call *
     return true;
 }
 
-bool filter_allows_engine(uint64_t address)
+/* `address` is that of the program's struct sock_fprog. */
+static bool filter_allows_engine(uint64_t address)
 {
     struct sock_fprog program;
 
@@ -126,7 +129,39 @@ bool filter_allows_engine(uint64_t address)
     return allows_all(&program, vital_calls, ARRAY_SIZE(vital_calls));
 }
 
-bool filter_allows_files(void)
+bool seccomp_allows_files(void)
 {
     return !forbids_files;
+}
+
+static long restrict_calls(const struct system_call *call, uint64_t mode)
+{
+    if (mode == SECCOMP_MODE_STRICT ||
+        (mode == SECCOMP_MODE_FILTER && !filter_allows_engine(call->arguments[2])))
+        return thread_refuse_call(call->thread, SIM_FILTERED);
+    return arch_syscall(call->number, call->arguments);
+}
+
+long seccomp_call(const struct system_call *call)
+{
+    const uint64_t *a = call->arguments;
+
+    if (a[0] == SECCOMP_SET_MODE_FILTER)
+        return restrict_calls(call, SECCOMP_MODE_FILTER);
+    /* With flags, a request for strict mode is only libseccomp looking for an error. */
+    if (a[0] == SECCOMP_SET_MODE_STRICT && !a[1])
+        return restrict_calls(call, SECCOMP_MODE_STRICT);
+    return arch_syscall(call->number, a);
+}
+
+long seccomp_prctl(const struct system_call *call)
+{
+    enum { SET_USER_DISPATCH = 59 }; /* PR_SET_SYSCALL_USER_DISPATCH, of Linux 5.11 */
+    const uint64_t *a = call->arguments;
+
+    if (a[0] == SET_USER_DISPATCH && a[1])
+        return thread_refuse_call(call->thread, SIM_FILTERED);
+    if (a[0] == PR_SET_SECCOMP)
+        return restrict_calls(call, a[1]);
+    return arch_syscall(call->number, a);
 }

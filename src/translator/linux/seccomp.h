@@ -1,9 +1,11 @@
 /* Whether a seccomp filter that the program installs would leave the engine able to work. */
 #pragma once
 
-#include "translator/base/runtime.h"
+#include "translator/base/system_call.h"
 
-/* `program` is the address of the program's struct sock_fprog. */
-bool filter_allows_engine(uint64_t program);
+/* The handlers of seccomp and of prctl. They give up counting before a filter that would not. */
+long seccomp_call(const struct system_call *call);
+long seccomp_prctl(const struct system_call *call);
+
 /* Whether the filters so far let the engine open files, as it must to follow an exec. */
-bool filter_allows_files(void);
+bool seccomp_allows_files(void);

@@ -1,230 +1,146 @@
 #include "translator/linux/signals.h"
 
-#include "translator/linux/native.h"
-#include "translator/tools/counts.h"
-#include "translator/x86/frame.h"
-#include "translator/x86/log_writer.h"
+#include "translator/base/user.h"
+#include "translator/cache/pages.h"
 
-enum { TRAP_OVERFLOW = 4 }; /* `int $4` raises SIGSEGV once it has run */
-enum { CODE_PERF_EVENT = 6 };
+enum { SIGNALS = _NSIG - 1 };
 
-static const uint8_t place_in_context[NO_REG] = {
-    REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP, REG_RSI, REG_RDI,
-    REG_R8,  REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15};
-
-void context_save(struct context *context, const struct thread *thread)
+bool signal_is_fatal(int signal)
 {
-    for (int i = 0; i < NO_REG; i++)
-        context->gregs[place_in_context[i]] = thread->regs[i];
-    context->gregs[REG_EFL] = thread->flags;
-    context->gregs[REG_RIP] = thread->pc;
+    return !(SIGNAL_BIT(signal) & (SIGNAL_BIT(SIGCHLD) | SIGNAL_BIT(SIGCONT) | SIGNAL_BIT(SIGURG) |
+                                   SIGNAL_BIT(SIGWINCH) | SIGNAL_BIT(SIGTSTP) |
+                                   SIGNAL_BIT(SIGTTIN) | SIGNAL_BIT(SIGTTOU)));
 }
 
-void context_load(struct thread *thread, const struct context *context)
+static void set_action(int signal, const struct action *action)
 {
-    for (int i = 0; i < NO_REG; i++)
-        thread->regs[i] = context->gregs[place_in_context[i]];
-    thread->flags = context->gregs[REG_EFL];
-    thread->pc = context->gregs[REG_RIP];
-}
-
-static bool is_between(uint64_t address, const char *start, const char *end)
-{
-    return address >= (uint64_t)start && address < (uint64_t)end;
-}
-
-/* The engine leaves the vector registers alone, so they are always the program's. */
-static void hold_vector_state(struct thread *t, const struct context *context)
-{
-    const uint8_t *state = pointer(context->vector_state);
-
-    t->signal.vector_size = state ? MIN(frame_vector_size(state), MAX_VECTOR_STATE) : 0;
-    memcpy(t->signal.vector_state, state, t->signal.vector_size);
-}
-
-static void hold(struct thread *t, const siginfo_t *info, struct context *context, bool is_fault)
-{
-    t->signal.info = *info;
-    t->signal.context_flags = context->flags;
-    t->signal.segments = context->gregs[REG_CSGSFS];
-    t->signal.error_code = context->gregs[REG_ERR];
-    t->signal.trap_number = context->gregs[REG_TRAPNO];
-    t->signal.fault_address = context->gregs[REG_CR2];
-    t->signal.is_fault = is_fault;
-    hold_vector_state(t, context);
-    t->has_signal = true;
-    context->mask = ~FAULT_SIGNALS;
-}
-
-static void go_to_engine(struct thread *t, struct context *context)
-{
-    t->is_stepping = false;
-    t->flags &= ~(uint64_t)FLAG_TRAP;
-    t->exit = NO_EXIT;
-    context->gregs[REG_EFL] &= ~(uint64_t)FLAG_TRAP;
-    context->gregs[REG_RIP] = (uint64_t)gate_dispatch;
-}
-
-static bool is_at_pushf(const struct trace *trace, const struct step *step, uint64_t offset)
-{
-    if (!(forms[step->form].traits & TRAIT_PUSHES_FLAGS))
-        return false;
-
-    struct instruction in = {0};
-    memcpy(in.bytes, cache.code + trace->code + offset, MIN(step->length, trace->size - offset));
-    decode(&in);
-    return in.form == step->form;
+    SYSCALL(rt_sigaction, signal, action, NULL, sizeof(action->mask));
 }
 
 /*
- * Takes the program's state from a thread that stopped in a trace, and counts what it ran there.
- * Unless it has faulted, that is possible only where a step starts, at a repeated instruction, or
- * at pushf, which would show the program the trap flag if it were stepped over.
+ * A signal that would kill is caught too, so that the counts are written first. The first process
+ * of a pid namespace is not killed by those.
  */
-static bool leave_trace(struct thread *t, struct context *context, bool has_faulted)
+void signals_install(const struct process *process, int signal)
 {
-    const struct trace *trace = cache_trace_at(context->gregs[REG_RIP]);
+    struct action action = process->actions[signal];
+    bool is_handled = action.handler > HANDLER_IGNORE;
 
-    if (!trace)
-        return false;
-
-    uint64_t offset = context->gregs[REG_RIP] - (uint64_t)cache.code - trace->code;
-    const struct step *steps = trace_steps(trace);
-    unsigned index = trace->step_count;
-
-    while (index && steps[index - 1].offset > offset)
-        index--;
-    if (!index--)
-        return false;
-
-    const struct step *step = &steps[index];
-    bool is_at_start = offset == step->offset;
-    bool is_repeating = trace->repeat_offset && offset == trace->repeat_offset;
-
-    if (!is_at_start && !is_repeating && !has_faulted && !is_at_pushf(trace, step, offset))
-        return false;
-    context_load(t, context);
-    t->pc = step->pc;
-    t->is_inside = trace->is_inside;
-    if (!is_at_start && step->borrowed != NO_REG)
-        t->regs[step->borrowed] = t->spills[SPILL_SCRATCH];
-    if (!is_at_start && step->flags & STEP_BORROWS_PAIR) {
-        t->regs[RAX] = t->spills[SPILL_RAX];
-        t->regs[RCX] = t->spills[SPILL_RCX];
-    }
-    log_end_stopped(t, trace, step->logged);
-    count_stopped(t, trace, index, index + !is_at_start > trace->counted_before);
-    if (is_repeating)
-        count_repeats(t, trace);
-    go_to_engine(t, context);
-    return true;
-}
-
-/* Brings a thread that holds a signal to the engine, by single steps if it cannot stop here. */
-static void stop_soon(struct thread *t, struct context *context)
-{
-    uint64_t *gregs = context->gregs, at = gregs[REG_RIP];
-
-    if (cache_holds(at)) {
-        if (leave_trace(t, context, false))
-            return;
-        t->is_stepping = true;
-        gregs[REG_EFL] |= FLAG_TRAP;
+    if (SIGNAL_BIT(signal) & UNBLOCKABLE_SIGNALS)
         return;
+    if (is_handled || SIGNAL_BIT(signal) & FAULT_SIGNALS ||
+        (action.handler == HANDLER_DEFAULT && signal_is_fatal(signal) && process->pid != 1)) {
+        action.handler = (uint64_t)arch_signal_entry;
+        action.flags &= SA_RESTART | SA_NOCLDSTOP | SA_NOCLDWAIT;
+        action.flags |=
+            SA_SIGINFO | SA_ONSTACK | ACTION_HAS_RESTORER | (is_handled ? 0 : SA_RESTART);
+        action.restorer = (uint64_t)arch_signal_return;
+        action.mask = UINT64_MAX;
     }
-    t->is_stepping = false;
-    gregs[REG_EFL] &= ~(uint64_t)FLAG_TRAP;
-    if (is_between(at, gate_resume, gate_resume_end)) {
-        gregs[REG_RIP] = (uint64_t)gate_dispatch;
-    } else if (is_between(at, gate_call_check, gate_call_made)) {
-        gregs[REG_RAX] = (uint64_t)(gregs[REG_RCX] ? CALL_TO_RESTART : CALL_NOT_MADE);
-        gregs[REG_RIP] = (uint64_t)gate_call_done;
+    set_action(signal, &action);
+}
+
+void signals_uninstall(const struct process *process, uint64_t signals)
+{
+    for (int signal = 1; signal <= SIGNALS; signal++)
+        if (SIGNAL_BIT(signal) & signals)
+            set_action(signal, &process->actions[signal]);
+}
+
+void signals_start(struct thread *thread, uint64_t ignored)
+{
+    for (int signal = 1; signal <= SIGNALS; signal++) {
+        struct action *action = &thread->process->actions[signal];
+
+        SYSCALL(rt_sigaction, signal, NULL, action, sizeof(action->mask));
+        if (ignored & SIGNAL_BIT(signal))
+            action->handler = HANDLER_IGNORE;
+        /* Setting an action that ignores a signal would discard one that is pending. */
+        if (SIGNAL_BIT(signal) & FAULT_SIGNALS ||
+            (action->handler == HANDLER_DEFAULT && signal_is_fatal(signal)))
+            signals_install(thread->process, signal);
     }
 }
 
-static _Noreturn void report_own_fault(const struct thread *t, uint64_t address)
+void signals_set_mask(uint64_t mask)
 {
-    char text[128], *end = put_text(text, "at the program's 0x");
-    uint64_t big_endian = __builtin_bswap64(t->pc);
+    SYSCALL(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof(mask));
+}
 
+bool signals_block(const struct thread *thread)
+{
     signals_set_mask(~FAULT_SIGNALS);
-    end = put_text(put_hex(end, &big_endian, sizeof(big_endian)), ": ");
-    native_spell_bytes(end, address);
-    journal_abort(SIM_ENGINE_FAULT, address, text);
+    return !thread->has_signal;
 }
 
-static void on_fault(struct thread *t, siginfo_t *info, struct context *context)
+void signals_unblock(const struct thread *thread)
 {
-    uint64_t at = context->gregs[REG_RIP];
+    uint64_t mask = thread->signals.mask & ~FAULT_SIGNALS;
 
-    if (at == (uint64_t)gate_copy_access) {
-        context->gregs[REG_RIP] = (uint64_t)gate_copy_done;
-        return;
-    }
-    if (!cache_holds(at) || !leave_trace(t, context, true))
-        report_own_fault(t, at);
-    /* If a signal is held already, that goes first, and the instruction then faults again. */
-    if (t->has_signal) {
-        hold_vector_state(t, context);
-        return;
-    }
-    if ((uint64_t)info->si_addr == at)
-        info->si_addr = pointer(t->pc);
-    hold(t, info, context, true);
+    /* If a signal is held by now, its delivery sets the mask. */
+    arch_syscall(SYS_rt_sigprocmask, (uint64_t[6]){SIG_SETMASK, (uint64_t)&mask, 0, sizeof(mask)});
 }
 
-/* The program's own instruction at `pc` has been run with the trap flag, and has faulted or not. */
-static void end_probe(struct thread *t, const siginfo_t *info, struct context *context)
+void signal_resend(const struct thread *thread, const siginfo_t *info)
 {
-    bool has_faulted = context->gregs[REG_RIP] == t->pc && info->si_signo != SIGTRAP;
-
-    t->is_probing = false;
-    if (has_faulted) {
-        hold(t, info, context, true);
-    } else {
-        t->refusal = SIM_UNKNOWN;
-        t->refused_at = t->pc;
-    }
-    context_load(t, context);
-    go_to_engine(t, context);
+    SYSCALL(rt_tgsigqueueinfo, thread->process->pid, thread->tid, info->si_signo, info);
 }
 
-static void on_step(struct thread *t, const siginfo_t *info, struct context *context)
+long signals_sigaction(const struct system_call *call)
 {
-    if (!t->is_stepping) {
-        t->refusal = SIM_DEBUGGED;
-        t->was_stepping_itself = true;
-        if (!t->has_signal)
-            hold(t, info, context, true);
+    struct thread *thread = call->thread;
+    const uint64_t *arguments = call->arguments;
+
+    /* The flags that the kernel keeps; it drops the rest, so that programs can test for them. */
+    const uint64_t known = SA_NOCLDSTOP | SA_NOCLDWAIT | SA_SIGINFO | SA_ONSTACK | SA_RESTART |
+                           SA_NODEFER | SA_RESETHAND | ACTION_HAS_RESTORER | 0x800;
+    int signal = (int)arguments[0];
+    struct action new, old;
+
+    if (arguments[3] != sizeof(new.mask))
+        return -EINVAL;
+    if (arguments[1] && !user_read(&new, arguments[1], sizeof(new)))
+        return -EFAULT;
+    if (signal < 1 || signal > SIGNALS ||
+        (arguments[1] && SIGNAL_BIT(signal) & UNBLOCKABLE_SIGNALS))
+        return -EINVAL;
+    lock(&engine_lock);
+    old = thread->process->actions[signal];
+    if (arguments[1]) {
+        new.flags &= known;
+        new.mask &= ~UNBLOCKABLE_SIGNALS;
+        thread->process->actions[signal] = new;
+        signals_install(thread->process, signal);
     }
-    hold_vector_state(t, context);
-    stop_soon(t, context);
+    unlock(&engine_lock);
+    return arguments[2] && !user_write(arguments[2], &old, sizeof(old)) ? -EFAULT : 0;
 }
 
-void signal_arrived(int signal, siginfo_t *info, struct context *context)
+long signals_sigprocmask(const struct system_call *call)
 {
-    struct thread *t = thread_self();
-    uint64_t trap = context->gregs[REG_TRAPNO];
-    bool is_own_doing = SIGNAL_BIT(signal) & FAULT_SIGNALS && info->si_code > 0 &&
-                        !(signal == SIGBUS && info->si_code == BUS_MCEERR_AO) &&
-                        !(signal == SIGTRAP && info->si_code == CODE_PERF_EVENT);
+    struct thread *thread = call->thread;
+    const uint64_t *arguments = call->arguments;
+    uint64_t old = thread->signals.mask, given;
+    int how = (int)arguments[0];
 
-    if (is_own_doing && t->is_probing) {
-        end_probe(t, info, context);
-    } else if (is_own_doing && signal == SIGTRAP && info->si_code == TRAP_TRACE) {
-        on_step(t, info, context);
-    } else if (is_own_doing && signal != SIGTRAP && trap != TRAP_OVERFLOW) {
-        on_fault(t, info, context);
-    } else if (!is_own_doing && (t->has_signal || t->is_probing ||
-                                 SIGNAL_BIT(signal) & FAULT_SIGNALS &
-                                     (t->wait_mask ? *t->wait_mask : t->signal_mask))) {
-        /* One of the fault signals was sent, and must wait. Until then it is really blocked. */
-        if (signal != SIGTRAP || !t->is_stepping) {
-            signal_resend(t, info);
-            context->mask |= SIGNAL_BIT(signal);
+    if (arguments[3] != sizeof(old))
+        return -EINVAL;
+    if (arguments[1]) {
+        if (!user_read(&given, arguments[1], sizeof(given)))
+            return -EFAULT;
+        if (how != SIG_BLOCK && how != SIG_UNBLOCK && how != SIG_SETMASK)
+            return -EINVAL;
+        if (how != SIG_SETMASK)
+            given = how == SIG_BLOCK ? old | given : old & ~given;
+        thread->signals.mask = given & ~UNBLOCKABLE_SIGNALS;
+        given &= ~FAULT_SIGNALS;
+
+        long result = arch_syscall(SYS_rt_sigprocmask,
+                                   (uint64_t[6]){SIG_SETMASK, (uint64_t)&given, 0, sizeof(given)});
+        if (result != 0) {
+            thread->signals.mask = old;
+            return result;
         }
-    } else {
-        hold(t, info, context, is_own_doing);
-        stop_soon(t, context);
     }
+    return arguments[2] && !user_write(arguments[2], &old, sizeof(old)) ? -EFAULT : 0;
 }

@@ -1,11 +1,7 @@
-/*
- * The engine's handler, and the program's actions and mask. A signal is held until the thread is
- * between two of the program's instructions; frame.h then delivers it.
- */
+/* The program's signal actions and mask, and what the kernel is given in their place. */
 #pragma once
 
-#include <sys/ucontext.h>
-
+#include "translator/base/system_call.h"
 #include "translator/thread/thread.h"
 
 #define SIGNAL_BIT(signal) (UINT64_C(1) << ((signal)-1))
@@ -14,24 +10,6 @@
     (SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGILL) | SIGNAL_BIT(SIGFPE) |          \
      SIGNAL_BIT(SIGTRAP))
 #define UNBLOCKABLE_SIGNALS (SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP))
-
-enum { HANDLER_DEFAULT, HANDLER_IGNORE, FLAG_RESTORER = 0x04000000 };
-
-/* The kernel's ucontext, which is shorter than libc's. */
-struct context {
-    uint64_t flags, link;
-    stack_t stack;
-    uint64_t gregs[NGREG];
-    uint64_t vector_state;
-    uint64_t reserved[8];
-    uint64_t mask;
-};
-
-void context_save(struct context *context, const struct thread *thread);
-void context_load(struct thread *thread, const struct context *context);
-
-/* Called by gate_signal. */
-void signal_arrived(int signal, siginfo_t *info, struct context *context);
 
 /* Learns which signals are ignored, adding those in `ignored`, and installs the handler. */
 void signals_start(struct thread *thread, uint64_t ignored);
@@ -49,5 +27,5 @@ void signals_unblock(const struct thread *thread);
 /* Makes a signal pending again for this thread. */
 void signal_resend(const struct thread *thread, const siginfo_t *info);
 
-long signals_sigaction(struct thread *thread, const uint64_t *arguments);
-long signals_sigprocmask(struct thread *thread, const uint64_t *arguments);
+long signals_sigaction(const struct system_call *call);
+long signals_sigprocmask(const struct system_call *call);

@@ -1,100 +1,102 @@
-/* The engine's state for each thread of the program, which translated code reaches through %gs. */
+/*
+ * thread/ holds the engine's state for each of the program's threads, and the list of them.
+ *
+ * A thread's state is in parts, and each part has one owner, which alone changes it. The state lies
+ * in one mapping with the thread's log and the engine's two stacks, and is never unmapped: once a
+ * thread has ended, the next new one takes its place.
+ *
+ * A thread is either in the cache or in the engine. In the cache it runs translated code or reads
+ * its log, takes no engine_lock, and is alone in changing its counts. Whoever holds engine_lock can
+ * bring all threads out of the cache (cache/code_cache.h), and may then use their counts. So a
+ * thread must never wait for engine_lock while it is in the cache, and must never hold that lock
+ * over a system call that waits for the program.
+ */
 #pragma once
 
-#include <signal.h>
+#include "translator/arch.h"
+#include "translator/thread/signal_state.h"
+#include "translator/thread/tool_state.h"
 
-#include "sys/sim_protocol.h"
-#include "translator/thread/stack_state.h"
-#include "translator/x86/form.h"
-#include "translator/x86/gate.h"
-
-enum { MAX_COUNTERS = 1 << 20, LOG_SIZE = 1 << 15, MAX_VECTOR_STATE = 1 << 14 };
-
-/* The argument of rt_sigaction. */
-struct action {
-    uint64_t handler, flags, restorer, mask;
-};
+enum { MAX_COUNTERS = 1 << 20, LOG_SIZE = 1 << 15, LOG_OVERFLOW = 1 << 12 };
 
 /* Several can share the engine's memory, as after vfork. */
 struct process {
     uint32_t serial; /* its number in the journal */
     int pid;
-    int journal_fd;          /* or 0, which is usual; see journal_file.h */
+    int journal_fd;          /* or 0, which is usual; see linux/journal_file.h */
     bool shares_descriptors; /* with its parent */
     bool is_native;          /* it has left the simulator */
     struct action *actions;
     struct action own_actions[_NSIG];
 };
 
-/* A signal that has arrived and awaits delivery. Others stay blocked until then. */
-struct held_signal {
-    siginfo_t info;
-    uint64_t context_flags, segments, error_code, trap_number, fault_address;
-    bool is_fault; /* the instruction at the thread's `pc` raised it */
-    uint32_t vector_size;
-    uint8_t vector_state[MAX_VECTOR_STATE];
+/* The program's registers, and whatever else the CPU's folder keeps. Only that knows the layout. */
+struct cpu_state {
+    uint64_t words[64];
 };
 
-/* Where translated code keeps a register that it borrows. */
-enum spill { SPILL_RAX, SPILL_RCX, SPILL_SCRATCH, SPILL_LOG, SPILL_TEMPORARY, SPILLS };
-
-struct thread {
-    uint8_t log_overflow[THREAD_REGS]; /* the log lies just before the struct */
-
-    /* The program's state, while the thread is in the engine. gate.h gives these offsets. */
-    uint64_t regs[NO_REG], flags, pc;
-    struct thread *self;
-    uint64_t stack, resume, call_stack;
-    uint32_t exit; /* by which it left translated code */
-    volatile bool has_signal;
-
-    /* Used by translated code. */
-    uint64_t spills[SPILLS];
-    int64_t log_offset; /* of the next entry, from the struct; the log is full at 0 */
-    uint64_t fs_base;
-    uint64_t repeats;          /* %rcx before a repeated string instruction */
-    uint64_t not_inside_stack; /* ~%rsp on entering the function to count inside */
-    uint64_t cost;             /* of all exact quantities so far, for the call graph */
-    int64_t checks_left; /* runs of self-checking traces before the engine looks for hot ones */
-    uint64_t counts[SIM_QUANTITIES];
-    uint64_t vector[8];
-
-    /* While this is set, the cache is not emptied, and the thread alone changes its counts. */
-    bool is_in_cache;
-    bool is_inside;
-    bool is_stepping, is_probing;
-    bool was_stepping_itself; /* the program has set the trap flag */
-    bool is_used;             /* cleared as the thread's last act */
-    bool is_listed;
-    enum sim_record_kind refusal; /* why it must leave the simulator, or 0 */
-    uint64_t refused_at;          /* the instruction that is the cause, if that is not at `pc` */
-    int tid;
-    struct process *process;
-    struct process own_process; /* of a child of vfork */
-    struct thread *next;
-
-    uint64_t signal_mask;       /* as the program believes it to be */
-    const uint64_t *wait_mask;  /* replaces it during a call such as sigsuspend */
-    uint64_t wait_mask_storage; /* what wait_mask points to */
-    stack_t signal_stack;       /* the program's */
-
-    /* For the child of a clone to read as it begins. */
-    uint64_t clone_flags, child_fs_base, child_random_state;
-    uint32_t child_serial;
+/* What a parent leaves for its child to read as it begins. linux/process.c owns it. */
+struct birth {
+    uint64_t flags, thread_pointer, random_state;
+    uint32_t serial;
     bool has_new_stack, is_vfork_child;
+    struct process own_process; /* of a child of vfork */
+};
 
+/* What the rest of linux/ keeps for a thread. */
+struct linux_state {
+    uint64_t random_state;
     void *exec_memory;
     size_t exec_size;
+};
 
-    uint64_t random_state;
-    uint64_t written[SIM_QUANTITIES];
-    struct lineage *lineage;
-    struct models *models;
-    struct call_stack calls;
-    struct stack_state stacks;
-    struct held_signal signal;
+/* Where a system call that the thread is in may write. cache/pages.c owns it. */
+struct kernel_writes {
+    unsigned count;
+    struct span {
+        uint64_t start, end;
+    } spans[4];
+};
 
-    uint64_t counters[MAX_COUNTERS];
+/* Why a thread must leave the simulator. */
+struct refusal {
+    enum sim_record_kind kind; /* or 0 */
+    uint64_t address;          /* of the instruction that is the cause, if that is not at `pc` */
+};
+
+struct thread {
+    /* The log lies just before the struct, and the trace that fills it goes on into this. */
+    uint8_t log_overflow[LOG_OVERFLOW];
+
+    /* The way between translated code and the engine. The CPU's assembly knows these offsets. */
+    struct thread *self;
+    uint64_t pc;     /* the program's, while the thread is in the engine */
+    uint64_t stack;  /* the top of the engine's */
+    uint64_t resume; /* the translated code to run next */
+    uint32_t exit;   /* by which it left translated code */
+    volatile bool has_signal;
+    bool is_in_cache;
+    bool is_inside;      /* a function of --inside */
+    int64_t checks_left; /* runs of self-checking traces before the engine looks for hot ones */
+
+    struct cpu_state cpu;
+    struct tool_state tools;
+    struct signal_state signals;
+    struct kernel_writes kernel_writes;
+    struct linux_state os;
+    struct birth birth;
+    struct refusal refusal;
+
+    struct process *process;
+    int tid;
+    bool is_used; /* cleared as the thread's last act */
+    bool is_listed;
+
+    /* What follows is not cleared when the state goes to a new thread. */
+    struct thread *next;
+    struct models *models; /* tools/models.c */
+    struct held_signal held;
+    uint64_t counters[MAX_COUNTERS]; /* tools/counts.c */
 };
 
 /* Guards the code cache, the list of mappings and the list of threads. */
@@ -105,21 +107,18 @@ extern struct thread *all_threads;
     for (struct thread *each = all_threads; each; each = each->next)                               \
         if (each->is_listed)
 
-/* These two need engine_lock. The first gives NULL without memory. */
+/* These two need engine_lock, once there is a thread. The first gives NULL without memory. */
 struct thread *thread_create(void);
 /* Its counts must have been written. The memory is used again once `is_used` is clear. */
 void thread_unlist(struct thread *thread);
 
-/* Makes it the calling thread's: sets %gs, and the stack for the engine's signal handler. */
+/* Makes it the calling thread's, and sets up the stack of the engine's signal handler. */
 void thread_attach(struct thread *thread);
 stack_t thread_handler_stack(const struct thread *thread);
-/* In the child of a fork: forgets all other threads, and all counts. */
-void thread_forget_others(struct thread *survivor);
 
-static inline struct thread *thread_self(void)
+/* Has the program make its present system call natively, and go on so. */
+static inline long thread_refuse_call(struct thread *thread, enum sim_record_kind why)
 {
-    struct thread *self;
-
-    __asm__ volatile("mov %%gs:%c1, %0" : "=r"(self) : "i"(THREAD_SELF));
-    return self;
+    thread->refusal.kind = why;
+    return CALL_NOT_MADE;
 }

@@ -204,7 +204,7 @@ static void write_path(struct call_path *path)
     struct sim_path payload = {path->serial, path->parent ? path->parent->serial : 0, path->calls,
                                path->cost, path->is_folded};
     journal_add((struct sim_record){.kind = SIM_PATH,
-                                    .pid = (uint32_t)thread_self()->process->pid,
+                                    .pid = (uint32_t)arch_current_thread()->process->pid,
                                     .id = module_serial(path->module),
                                     .address = path->function - module_at(path->module)->base},
                 &payload, sizeof(payload), "");

@@ -1,4 +1,4 @@
-/* The tree of call paths, which all threads share. All needs callgraph_lock. */
+/* The tree of call paths, which all threads share. All needs the call graph's lock. */
 #pragma once
 
 #include "translator/base/runtime.h"

@@ -5,10 +5,13 @@
 #include "translator/tools/call_paths.h"
 #include "translator/tools/ranges.h"
 
-/* A jump with %rsp further than this below the frame has gone to another stack. */
+/* A jump with the stack pointer further than this below the frame has gone to another stack. */
 #define LARGEST_JUMP_FRAME (4 * KIB)
 
 enum { MAX_PARKED = 1 << 16, RECENTLY_PARKED = 256, ROOT_SLACK = 64 };
+
+/* The values of a call stack's `branch` that are no enum flow. */
+enum { NO_BRANCH = 0, RETURN_FROM_HANDLER = FLOWS };
 
 /* A call that has not returned. A tail call adds one with the same `stack`. */
 struct call {
@@ -23,10 +26,10 @@ struct call {
     bool is_resolver; /* the dynamic linker, which is no caller of what it jumps to */
 };
 
-struct lock callgraph_lock;
+static struct lock callgraph_lock;
 
 static struct call *free_calls, *last_made;
-/* Stacks that have been switched away from, in a ring; the table finds one by its %rsp. */
+/* Stacks that have been switched away from, in a ring; the table finds one by its stack pointer. */
 static struct call *parked[MAX_PARKED];
 static size_t parked_count;
 static struct table parked_by_stack;
@@ -34,6 +37,18 @@ static struct table parked_by_stack;
 static bool is_on(void)
 {
     return settings.options & SIM_CALL_GRAPH;
+}
+
+bool callgraph_leaves_function(const struct step *step, uint64_t address)
+{
+    if (!is_on())
+        return false;
+
+    const struct mapping *mapping = mapping_at(address);
+    uint16_t module = mapping ? mapping->module : 0;
+
+    return module != step->module ||
+           range_function(module, address) != range_function(module, step->pc);
 }
 
 static struct call *push(struct call_stack *s, const struct arrival *at, uint64_t stack,
@@ -207,24 +222,26 @@ static void resume_goroutine(struct call_stack *s, uint64_t pc, uint64_t stack)
 }
 
 /* A handler can send the thread elsewhere. Go's makes it call a function, to preempt it. */
-static enum kind kind_of_resumption(const struct call_stack *s, uint64_t pc, uint64_t stack)
+static unsigned flow_after_handler(const struct call_stack *s, uint64_t pc, uint64_t stack)
 {
     if (pc == s->return_address && stack == s->resumed_stack)
-        return KIND_UNKNOWN;
-    return stack + sizeof(uint64_t) == s->resumed_stack ? KIND_CALL : KIND_INDIRECT_JUMP;
+        return NO_BRANCH;
+    return stack + sizeof(uint64_t) == s->resumed_stack ? FLOW_CALL : FLOW_INDIRECT_JUMP;
 }
 
 static inline __attribute__((always_inline)) void arrive(struct thread *t, uint16_t module,
                                                          uint64_t pc, uint64_t stack)
 {
-    struct call_stack *s = &t->calls;
-    enum kind kind = s->branch;
+    struct call_stack *s = &t->tools.calls;
+    unsigned flow = s->branch;
     struct call *top = s->top;
 
-    s->branch = KIND_UNKNOWN;
-    if (kind == KIND_TRAP && !(kind = kind_of_resumption(s, pc, stack)) && top)
+    s->branch = NO_BRANCH;
+    if (flow == RETURN_FROM_HANDLER)
+        flow = flow_after_handler(s, pc, stack);
+    if (flow == NO_BRANCH && top)
         return;
-    if (kind == KIND_CALL || kind == KIND_INDIRECT_CALL) {
+    if (flow == FLOW_CALL || flow == FLOW_INDIRECT_CALL) {
         /* `call 1f; 1: pop` only finds its own address. */
         if (top && pc == s->return_address)
             return;
@@ -235,16 +252,16 @@ static inline __attribute__((always_inline)) void arrive(struct thread *t, uint1
     }
     if (s->next_goroutine && top == s->last_before_goroutine) {
         resume_goroutine(s, pc, stack);
-    } else if (top && kind == KIND_RETURN && stack - top->stack - sizeof(uint64_t) <= s->released) {
+    } else if (top && flow == FLOW_RETURN && stack - top->stack - sizeof(uint64_t) <= s->released) {
         uint64_t frame = top->stack, expected = top->return_address;
 
         while (s->top && s->top->stack == frame)
             pop_to(&s->top, s->top->outer);
         if (s->top && pc == expected)
             return;
-    } else if (top && kind == KIND_RETURN) {
+    } else if (top && flow == FLOW_RETURN) {
         find_stack(s, stack, is_function_entry(module, pc));
-    } else if (top && kind == KIND_INDIRECT_JUMP &&
+    } else if (top && flow == FLOW_INDIRECT_JUMP &&
                (stack > top->stack || (top->stack - stack > LARGEST_JUMP_FRAME &&
                                        top->at.end != top->at.start && !holds(top, pc)))) {
         find_stack(s, stack, false);
@@ -257,24 +274,24 @@ static inline __attribute__((always_inline)) void arrive(struct thread *t, uint1
 
 void callgraph_add(struct thread *t, int64_t cost)
 {
-    if (t->calls.top)
-        t->calls.top->at.path->cost += cost;
+    if (t->tools.calls.top)
+        t->tools.calls.top->at.path->cost += cost;
 }
 
 static void settle(struct thread *t, uint64_t cost)
 {
-    callgraph_add(t, (int64_t)(cost - t->calls.cost));
-    t->calls.cost = cost;
+    callgraph_add(t, (int64_t)(cost - t->tools.calls.cost));
+    t->tools.calls.cost = cost;
 }
 
 static void depart(struct thread *t, const struct step *branch, uint64_t cost)
 {
-    const struct form *form = &forms[branch->form];
+    const struct instruction_type *type = step_type(branch);
 
     settle(t, cost);
-    t->calls.branch = form->kind;
-    t->calls.return_address = branch->pc + branch->length;
-    t->calls.released = form->immediate_size ? UINT16_MAX : 0;
+    t->tools.calls.branch = type->flow;
+    t->tools.calls.return_address = branch->pc + branch->length;
+    t->tools.calls.released = type->pops_arguments ? UINT16_MAX : 0;
 }
 
 /* The calls of all threads and of all parked stacks point to paths. */
@@ -297,7 +314,7 @@ const struct entry *callgraph_read(struct thread *t, const struct entry *entry,
             depart(t, step, entry->value);
         else if (entry_kind(entry->info) != ENTRY_ARRIVAL)
             break;
-        else if (t->calls.branch || !t->calls.top)
+        else if (t->tools.calls.branch || !t->tools.calls.top)
             arrive(t, step->module, step->pc, entry->value);
     }
     return entry;
@@ -312,9 +329,9 @@ static uint16_t module_around(uint64_t pc)
 }
 
 /* The handler counts as called by the function that it interrupts. */
-void callgraph_enter_handler(struct thread *t, uint64_t pc, uint64_t stack)
+static void enter_handler(struct thread *t, uint64_t pc, uint64_t stack)
 {
-    struct call_stack *s = &t->calls;
+    struct call_stack *s = &t->tools.calls;
 
     if (!is_on())
         return;
@@ -324,39 +341,40 @@ void callgraph_enter_handler(struct thread *t, uint64_t pc, uint64_t stack)
     lock(&callgraph_lock);
     if (s->branch || !s->top)
         arrive(t, interrupted, pc, stack);
-    settle(t, t->cost);
-    push(s, &(struct arrival){.path = s->top->at.path}, t->regs[RSP] + sizeof(uint64_t), pc);
+    settle(t, t->tools.cost);
+    push(s, &(struct arrival){.path = s->top->at.path}, arch_stack_pointer(t) + sizeof(uint64_t),
+         pc);
     s->top->left_stack = stack;
     s->top->is_signal = true;
-    push(s, enter(s->top->at.path, handler, t->pc, true), t->regs[RSP], 0);
+    push(s, enter(s->top->at.path, handler, t->pc, true), arch_stack_pointer(t), 0);
     unlock(&callgraph_lock);
     unlock(&engine_lock);
 }
 
-void callgraph_leave_handler(struct thread *t)
+static void leave_handler(struct thread *t)
 {
-    struct call *mark = t->calls.top;
+    struct call *mark = t->tools.calls.top;
 
     if (!is_on())
         return;
     lock(&callgraph_lock);
-    settle(t, t->cost);
+    settle(t, t->tools.cost);
     while (mark && !mark->is_signal)
         mark = mark->outer;
-    t->calls.branch = mark ? KIND_TRAP : KIND_INDIRECT_JUMP;
+    t->tools.calls.branch = mark ? RETURN_FROM_HANDLER : FLOW_INDIRECT_JUMP;
     if (mark) {
-        t->calls.return_address = mark->return_address;
-        t->calls.resumed_stack = mark->left_stack;
-        pop_to(&t->calls.top, mark->outer);
+        t->tools.calls.return_address = mark->return_address;
+        t->tools.calls.resumed_stack = mark->left_stack;
+        pop_to(&t->tools.calls.top, mark->outer);
     }
     unlock(&callgraph_lock);
 }
 
 /* A function that is called on another stack is still a callee. */
-void callgraph_switch(struct thread *t, uint64_t from, bool is_for_call)
+static void change_stack(struct thread *t, uint64_t from, bool is_for_call)
 {
-    struct call_stack *s = &t->calls;
-    uint64_t to = t->regs[RSP];
+    struct call_stack *s = &t->tools.calls;
+    uint64_t to = arch_stack_pointer(t);
 
     if (!s->top)
         return;
@@ -370,48 +388,46 @@ void callgraph_switch(struct thread *t, uint64_t from, bool is_for_call)
     unlock(&callgraph_lock);
 }
 
-void callgraph_leave_goroutine(struct thread *t, struct goroutine *g)
+static void leave_goroutine(struct thread *t, struct goroutine *g)
 {
-    if (!is_on())
-        return;
     lock(&callgraph_lock);
-    settle(t, t->cost);
+    settle(t, t->tools.cost);
     pop_to(&g->calls, NULL);
-    g->calls = t->calls.top;
-    t->calls.top = NULL;
+    g->calls = t->tools.calls.top;
+    t->tools.calls.top = NULL;
     unlock(&callgraph_lock);
 }
 
-void callgraph_enter_goroutine(struct thread *t, struct goroutine *g, uint64_t distance)
+/* Its stack has moved by `distance` from the bounds that it still has. */
+static void enter_goroutine(struct thread *t, struct goroutine *g, uint64_t distance)
 {
-    bool is_running = g == t->stacks.goroutine;
+    bool is_running = g == t->tools.stacks.goroutine;
 
-    if (!is_on())
-        return;
     if (is_running)
-        callgraph_switch(t, t->stacks.left_stack, false);
-    for (struct call *call = is_running ? t->calls.top : g->calls; call && distance;
+        change_stack(t, t->tools.stacks.left_stack, false);
+    for (struct call *call = is_running ? t->tools.calls.top : g->calls; call && distance;
          call = call->outer)
         call->stack += is_in_goroutine(call, g) ? distance : 0;
-    t->calls.next_goroutine = is_running ? NULL : g;
-    t->calls.last_before_goroutine = t->calls.top;
+    t->tools.calls.next_goroutine = is_running ? NULL : g;
+    t->tools.calls.last_before_goroutine = t->tools.calls.top;
 }
 
-void callgraph_settle(struct thread *t)
+/* Gives the current path the cost that it has run up so far. */
+static void write_thread(struct thread *t)
 {
     lock(&callgraph_lock);
-    settle(t, t->cost);
+    settle(t, t->tools.cost);
     unlock(&callgraph_lock);
 }
 
-void callgraph_reset(struct thread *t)
+static void end_thread(struct thread *t)
 {
     lock(&callgraph_lock);
-    pop_to(&t->calls.top, NULL);
+    pop_to(&t->tools.calls.top, NULL);
     unlock(&callgraph_lock);
 }
 
-void callgraph_write(void)
+static void write_process(void)
 {
     lock(&callgraph_lock);
     /* Once paths are inexact anyway, fewer are quicker to read. */
@@ -421,8 +437,38 @@ void callgraph_write(void)
     unlock(&callgraph_lock);
 }
 
-void callgraph_after_fork(struct thread *t)
+static void after_fork(struct thread *t)
 {
-    t->calls.cost = t->cost;
+    t->tools.calls.cost = t->tools.cost;
     call_paths_clear();
 }
+
+static void switch_stack(struct thread *t, const struct stack_switch *change)
+{
+    if (!is_on())
+        return;
+    if (change->kind == SWITCH_TO_GOROUTINE)
+        enter_goroutine(t, change->goroutine, change->distance);
+    else if (change->kind == SWITCH_TO_SCHEDULER)
+        leave_goroutine(t, change->goroutine);
+    else
+        change_stack(t, change->from, change->kind == SWITCH_FOR_CALL);
+}
+
+static void plan(struct probes *wanted)
+{
+    wanted->logs_calls |= is_on();
+    wanted->reports_stacks |= is_on();
+}
+
+const struct tool callgraph_tool = {
+    .lock = &callgraph_lock,
+    .plan = plan,
+    .enter_handler = enter_handler,
+    .leave_handler = leave_handler,
+    .switch_stack = switch_stack,
+    .end_thread = end_thread,
+    .after_fork = after_fork,
+    .write_thread = write_thread,
+    .write_process = write_process,
+};

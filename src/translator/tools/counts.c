@@ -1,13 +1,12 @@
 #include "translator/tools/counts.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 
 #include "translator/cache/capacity.h"
 #include "translator/tools/callgraph.h"
-#include "translator/tools/models.h"
 #include "translator/tools/sites.h"
-#include "translator/x86/log_writer.h"
 
 static bool keeps_totals;
 
@@ -16,59 +15,54 @@ static bool needs_counters(void)
     return !keeps_totals || settings.options & (SIM_BY_SITE | SIM_INSIDE);
 }
 
-bool count_needs_repeats(void)
-{
-    return wants(SIM_LOADS, SIM_STORES) || models_need_data();
-}
-
 /* What a run of steps adds up to. It is kept so that adding a step takes next to no branch. */
 struct tally {
-    int64_t by_kind[KIND_RETURN + 2], taken, loads, stores;
+    int64_t by_flow[FLOWS], taken, loads, stores;
 };
 
-static void add_arithmetic(const struct form *form, int64_t times, int64_t *counts)
+static void add_arithmetic(const struct instruction_type *type, int64_t times, int64_t *counts)
 {
-    counts[form->arithmetic] += times;
-    counts[SIM_FMA] += form->traits & TRAIT_FMA ? times : 0;
-    if (form->arithmetic == SIM_SCALAR_SINGLE || form->arithmetic == SIM_PACKED_SINGLE)
-        counts[SIM_SINGLE_OPS] += times * form->operations;
-    else if (form->arithmetic != SIM_X87)
-        counts[SIM_DOUBLE_OPS] += times * form->operations;
+    counts[type->arithmetic] += times;
+    counts[SIM_FMA] += type->is_fma ? times : 0;
+    if (type->arithmetic == SIM_SCALAR_SINGLE || type->arithmetic == SIM_PACKED_SINGLE)
+        counts[SIM_SINGLE_OPS] += times * type->operations;
+    else if (type->arithmetic != SIM_X87)
+        counts[SIM_DOUBLE_OPS] += times * type->operations;
 }
 
 /* The step ran `times` times, and of those it left the trace `left` times. */
 static inline void tally_step(struct tally *tally, const struct step *step, int64_t times,
                               int64_t left, int64_t *counts)
 {
-    const struct form *form = &forms[step->form];
+    const struct instruction_type *type = step_type(step);
     int64_t accesses = step->flags & STEP_REPEATED ? 0 : times;
 
     if (step->flags & STEP_UNCOUNTED)
         return;
     counts[SIM_INSTRUCTIONS] += times;
-    tally->by_kind[MIN(form->kind, KIND_RETURN + 1)] += times;
+    tally->by_flow[type->flow] += times;
     tally->taken += step->flags & STEP_TAKEN ? times - left : left;
-    tally->loads += accesses * !!(form->traits & TRAIT_LOADS);
-    tally->stores += accesses * !!(form->traits & TRAIT_STORES);
-    if (form->operations)
-        add_arithmetic(form, times, counts);
+    tally->loads += accesses * type->loads;
+    tally->stores += accesses * type->stores;
+    if (type->operations)
+        add_arithmetic(type, times, counts);
 }
 
 static void add_tally(const struct tally *tally, int64_t *counts)
 {
-    const int64_t *of = tally->by_kind;
-    int64_t conditional = of[KIND_CONDITIONAL] + of[KIND_LOOP];
-    int64_t jumps = of[KIND_JUMP] + of[KIND_INDIRECT_JUMP];
-    int64_t calls = of[KIND_CALL] + of[KIND_INDIRECT_CALL];
+    const int64_t *of = tally->by_flow;
+    int64_t conditional = of[FLOW_CONDITIONAL];
+    int64_t jumps = of[FLOW_JUMP] + of[FLOW_INDIRECT_JUMP];
+    int64_t calls = of[FLOW_CALL] + of[FLOW_INDIRECT_CALL];
 
-    counts[SIM_BRANCHES] += conditional + jumps + calls + of[KIND_RETURN];
+    counts[SIM_BRANCHES] += conditional + jumps + calls + of[FLOW_RETURN];
     counts[SIM_CONDITIONAL] += conditional;
     counts[SIM_TAKEN] += tally->taken;
     counts[SIM_NOT_TAKEN] += conditional - tally->taken;
     counts[SIM_JUMPS] += jumps;
     counts[SIM_CALLS] += calls;
-    counts[SIM_RETURNS] += of[KIND_RETURN];
-    counts[SIM_INDIRECT] += of[KIND_INDIRECT_JUMP] + of[KIND_INDIRECT_CALL];
+    counts[SIM_RETURNS] += of[FLOW_RETURN];
+    counts[SIM_INDIRECT] += of[FLOW_INDIRECT_JUMP] + of[FLOW_INDIRECT_CALL];
     counts[SIM_LOADS] += tally->loads;
     counts[SIM_STORES] += tally->stores;
 }
@@ -81,14 +75,14 @@ static void weigh(const struct step *step, int64_t times, int64_t left, int64_t 
     add_tally(&tally, counts);
 }
 
-/* How often each step left by its side exit, and in the last place, how often the path counted. */
-typedef int64_t path_counts[MAX_STEPS + 1];
+/* How many runs left by each step's side exit; and last, how many were counted as whole. */
+typedef int64_t run_counts[MAX_STEPS + 1];
 
 /*
- * Adds up the quantities, and unless it is only `planning`, tells the sites. Where the whole path
- * is counted before a side exit, a run that leaves there takes the rest of the path back.
+ * Adds up the quantities, and tells the sites unless it `is_planning`. The counter of whole runs
+ * can stand before a side exit. A run that leaves there then takes the remaining steps back.
  */
-static void weigh_trace(const struct trace *trace, const path_counts ends, int64_t *counts,
+static void weigh_trace(const struct trace *trace, const run_counts ends, int64_t *counts,
                         bool is_planning)
 {
     const struct step *steps = trace_steps(trace);
@@ -145,44 +139,34 @@ void count_plan(struct trace *trace, unsigned step, struct increments *increment
         return;
 
     int64_t counts[SIM_QUANTITIES] = {0};
-    path_counts ends = {0};
+    run_counts ends = {0};
 
     ends[step] = 1;
     weigh_trace(trace, ends, counts, true);
-    add_increment(increments, offsetof(struct thread, cost), cost_of(counts));
+    add_increment(increments, offsetof(struct thread, tools.cost), cost_of(counts));
     for (unsigned i = 0; keeps_totals && i < SIM_QUANTITIES; i++)
         if (wants(i, i))
-            add_increment(increments, offsetof(struct thread, counts) + i * sizeof(uint64_t),
+            add_increment(increments, offsetof(struct thread, tools.counts) + i * sizeof(uint64_t),
                           counts[i]);
-}
-
-void count_keep_totals(uint64_t quantities)
-{
-    if (!quantities || (keeps_totals && !(quantities & ~settings.quantities)))
-        return;
-    cache_empty();
-    keeps_totals = true;
-    settings.quantities |= quantities;
-    models_prepare();
 }
 
 static void add_totals(struct thread *thread, const int64_t *counts)
 {
     for (unsigned i = 0; i < SIM_QUANTITIES; i++)
-        thread->counts[i] += (uint64_t)counts[i];
+        thread->tools.counts[i] += (uint64_t)counts[i];
 }
 
 static void add_now(struct thread *thread, const int64_t *counts)
 {
     add_totals(thread, counts);
     if (settings.options & SIM_CALL_GRAPH)
-        thread->cost += (uint64_t)cost_of(counts);
+        thread->tools.cost += (uint64_t)cost_of(counts);
 }
 
 void count_side_exit(struct thread *thread, const struct trace *trace, unsigned step)
 {
     int64_t counts[SIM_QUANTITIES] = {0};
-    path_counts ends;
+    run_counts ends;
 
     for (unsigned i = 0; i <= trace->step_count; i++)
         ends[i] = i == step;
@@ -206,40 +190,44 @@ void count_stopped(struct thread *thread, const struct trace *trace, unsigned st
         count_step(thread, &trace_steps(trace)[i], has_counted ? -1 : 1);
 }
 
-void count_repeats(struct thread *thread, const struct trace *trace)
+static void after_repeat(struct thread *thread, const struct step *step,
+                         const struct repeat *repeat)
 {
-    const struct step *step = &trace_steps(trace)[trace->step_count - 1];
-    uint16_t traits = forms[step->form].traits;
-    uint64_t elements = thread->repeats - thread->regs[RCX];
-    int64_t counts[SIM_QUANTITIES] = {0};
+    if (step_type(step)->loads)
+        count_amount(thread, step, SIM_LOADS, (int64_t)repeat->elements);
+    if (step_type(step)->stores)
+        count_amount(thread, step, SIM_STORES, (int64_t)repeat->elements);
+}
 
-    if (step->flags & STEP_SHORT_COUNT)
-        elements = (uint32_t)elements;
-    if (!(step->flags & STEP_UNCOUNTED)) {
-        counts[SIM_LOADS] = traits & TRAIT_LOADS ? (int64_t)elements : 0;
-        counts[SIM_STORES] = traits & TRAIT_STORES ? (int64_t)elements : 0;
-        sites_add(step, counts);
-        add_now(thread, counts);
-    }
-    models_repeat(thread, step, elements);
+void count_amount(struct thread *thread, const struct step *step, enum sim_quantity quantity,
+                  int64_t amount)
+{
+    if (step->flags & STEP_UNCOUNTED)
+        return;
+    thread->tools.counts[quantity] += (uint64_t)amount;
+    thread->tools.cost += (uint64_t)(amount * settings.weights[quantity]);
+    if (settings.options & SIM_BY_SITE)
+        sites_add_event(step, quantity, amount);
 }
 
 void count_event(struct thread *thread, const struct step *step, enum sim_quantity quantity)
 {
     if (step->flags & STEP_UNCOUNTED)
         return;
-    thread->counts[quantity]++;
+    thread->tools.counts[quantity]++;
     if (settings.options & SIM_BY_SITE)
-        sites_add_event(step, quantity);
+        sites_add_event(step, quantity, 1);
     if (settings.weights[quantity])
         callgraph_add(thread, settings.weights[quantity]);
 }
 
-void count_collect(struct thread *thread)
+/* Moves the thread's counters into its counts. */
+static void collect(struct thread *thread)
 {
     int64_t counts[SIM_QUANTITIES] = {0};
-    path_counts ends;
+    run_counts ends;
 
+    ASSERT(is_locked(&engine_lock));
     for (uint32_t first = 1; first < cache.counter_count; first++) {
         if (!thread->counters[first])
             continue;
@@ -257,17 +245,28 @@ void count_collect(struct thread *thread)
         add_totals(thread, counts);
 }
 
-void count_collect_all(void)
+static void collect_all(void)
 {
     FOR_THREADS (each)
-        count_collect(each);
+        collect(each);
+}
+
+void count_keep_totals(uint64_t quantities)
+{
+    if (!quantities || (keeps_totals && !(quantities & ~settings.quantities)))
+        return;
+    cache_stop_threads();
+    collect_all();
+    keeps_totals = true;
+    settings.quantities |= quantities;
+    cache_empty();
 }
 
 static void read_name(const struct thread *thread, char name[32])
 {
     char path[64];
 
-    if (thread == thread_self()) {
+    if (thread == arch_current_thread()) {
         SYSCALL(prctl, PR_GET_NAME, name);
         return;
     }
@@ -282,18 +281,18 @@ static void read_name(const struct thread *thread, char name[32])
     SYSCALL(close, fd);
 }
 
-void count_write(struct thread *thread)
+/* Writes to the journal what the thread has counted since the last time. */
+static void write_thread(struct thread *thread)
 {
     uint64_t news[SIM_QUANTITIES];
     char name[32] = "";
 
     if (!thread->tid)
         return;
-    count_collect(thread);
-    callgraph_settle(thread);
+    collect(thread);
     for (unsigned i = 0; i < SIM_QUANTITIES; i++) {
-        news[i] = thread->counts[i] - thread->written[i];
-        thread->written[i] = thread->counts[i];
+        news[i] = thread->tools.counts[i] - thread->tools.written[i];
+        thread->tools.written[i] = thread->tools.counts[i];
     }
     read_name(thread, name);
     journal_add((struct sim_record){.kind = SIM_THREAD,
@@ -302,3 +301,40 @@ void count_write(struct thread *thread)
                                     .quantities = SIM_BIT(SIM_QUANTITIES) - 1},
                 news, sizeof(news), name);
 }
+
+static void clear_counters(struct thread *thread)
+{
+    uint64_t start = (uint64_t)thread->counters, end = start + sizeof(thread->counters);
+
+    memset(thread->counters, 0, page_up(start) - start);
+    SYSCALL(madvise, page_up(start), page_up(end) - page_up(start), MADV_DONTNEED);
+}
+
+/* What has been counted so far is the parent's to write. */
+static void after_fork(struct thread *survivor)
+{
+    FOR_THREADS (each)
+        clear_counters(each);
+    memcpy(survivor->tools.written, survivor->tools.counts, sizeof(survivor->tools.counts));
+}
+
+/* A child of vfork that was killed has not written its counts, and its counters must be all 0. */
+static void end_thread(struct thread *thread)
+{
+    if (thread->birth.is_vfork_child)
+        collect(thread);
+}
+
+static void plan(struct probes *wanted)
+{
+    wanted->reports_repeats |= wants(SIM_LOADS, SIM_STORES);
+}
+
+const struct tool counts_tool = {
+    .plan = plan,
+    .after_repeat = after_repeat,
+    .empty_cache = collect_all,
+    .end_thread = end_thread,
+    .after_fork = after_fork,
+    .write_thread = write_thread,
+};

@@ -2,9 +2,10 @@
 
 #include "translator/base/memory.h"
 #include "translator/base/user.h"
-#include "translator/x86/frame.h"
+#include "translator/cache/mappings.h"
+#include "translator/tools/ranges.h"
 
-/* A move of %rsp by less than the first stays on its stack; no stack is deeper than the second. */
+/* A smaller move than the first stays on its stack, and no stack is deeper than the second. */
 #define SMALL_MOVE (4 * KIB)
 #define DEEPEST_STACK (8 * MIB)
 /* A longjmp that goes up by less than this is taken to leave its frames for good. */
@@ -23,14 +24,38 @@ struct paused_call {
 /* From where a stack was left, in units of LONGJMP_SLACK, to a struct paused_call. */
 static struct table paused_calls;
 
+bool inside_mark_step(struct inside_marks *marks, struct step *step, bool is_first, bool is_call,
+                      uint64_t jump_target)
+{
+    const struct sim_range *range = range_inside(step->module, step->pc);
+    uint64_t entry = range ? range->entry + module_at(step->module)->base : 0;
+    bool is_inlined = range && range->kind == SIM_RANGE_INLINED;
+    bool is_outside = !marks->is_entered_inside && !marks->enters;
+
+    if (range && step->pc == entry) {
+        if (is_outside && !is_inlined && !is_first)
+            return false;
+        marks->enters |= is_outside && !is_inlined;
+        step->flags |= STEP_ENTERS;
+    }
+    if (range && jump_target == entry)
+        step->flags |= STEP_REENTERS;
+    if (marks->is_entered_inside || marks->enters)
+        return true;
+    if (!is_inlined)
+        step->flags |= STEP_UNCOUNTED;
+    marks->calls_from_inlined = is_inlined && is_call;
+    return true;
+}
+
 static uint64_t frame_of(const struct thread *t)
 {
-    return ~t->not_inside_stack;
+    return ~t->tools.not_inside_stack;
 }
 
 static struct stack_state *state_of_call(struct thread *t)
 {
-    struct stack_state *s = &t->stacks;
+    struct stack_state *s = &t->tools.stacks;
 
     if (s->inside_frame != frame_of(t)) {
         s->inside_frame = s->deepest = frame_of(t);
@@ -41,13 +66,13 @@ static struct stack_state *state_of_call(struct thread *t)
 
 static bool is_in_handler_elsewhere(const struct thread *t, uint64_t stack)
 {
-    return frame_is_on_signal_stack(t, stack) && !frame_is_on_signal_stack(t, frame_of(t));
+    return is_on_signal_stack(&t->signals, stack) && !is_on_signal_stack(&t->signals, frame_of(t));
 }
 
 bool inside_is_on_other_stack(const struct thread *t)
 {
-    const struct stack_state *s = &t->stacks;
-    uint64_t stack = t->regs[RSP];
+    const struct stack_state *s = &t->tools.stacks;
+    uint64_t stack = arch_stack_pointer(t);
 
     return is_in_handler_elsewhere(t, stack) ||
            (s->inside_frame == frame_of(t) && s->other_stack &&
@@ -55,9 +80,9 @@ bool inside_is_on_other_stack(const struct thread *t)
             stack - frame_of(t) > LONGJMP_SLACK);
 }
 
-void inside_call_on_stack(struct thread *t, uint64_t from)
+static void call_on_stack(struct thread *t, uint64_t from)
 {
-    uint64_t to = t->regs[RSP];
+    uint64_t to = arch_stack_pointer(t);
 
     if (t->is_inside && (to > frame_of(t) || to + SMALL_MOVE < from))
         state_of_call(t)->other_stack = to;
@@ -112,7 +137,7 @@ static bool resume_call(struct thread *t, uint64_t to)
         struct paused_call *call = key ? pointer(table_get(&paused_calls, key)) : NULL;
 
         if (call && is_resumed(call, to)) {
-            t->not_inside_stack = ~call->frame;
+            t->tools.not_inside_stack = ~call->frame;
             call->frame = 0;
             return true;
         }
@@ -120,9 +145,9 @@ static bool resume_call(struct thread *t, uint64_t to)
     return false;
 }
 
-void inside_transfer(struct thread *t, uint64_t from)
+static void transfer(struct thread *t, uint64_t from)
 {
-    uint64_t to = t->regs[RSP];
+    uint64_t to = arch_stack_pointer(t);
 
     if (t->is_inside && stays_within_call(t, from, to))
         return;
@@ -132,16 +157,43 @@ void inside_transfer(struct thread *t, uint64_t from)
     t->is_inside = resume_call(t, to) || (t->is_inside && to > frame_of(t));
 }
 
-void inside_leave_goroutine(struct thread *t, struct goroutine *g)
+static void leave_goroutine(struct thread *t, struct goroutine *g)
 {
     g->inside_frame = t->is_inside && frame_of(t) - g->low < g->high - g->low ? frame_of(t) : 0;
     t->is_inside = false;
 }
 
 /* It goes on above the frame if it has recovered from a panic, or if it is a new goroutine. */
-void inside_enter_goroutine(struct thread *t, const struct goroutine *g, uint64_t distance)
+static void enter_goroutine(struct thread *t, const struct goroutine *g, uint64_t distance)
 {
-    t->not_inside_stack = ~(g->inside_frame + distance);
-    t->is_inside = g->inside_frame && t->regs[RSP] <= frame_of(t);
-    t->stacks.inside_frame = 0;
+    t->tools.not_inside_stack = ~(g->inside_frame + distance);
+    t->is_inside = g->inside_frame && arch_stack_pointer(t) <= frame_of(t);
+    t->tools.stacks.inside_frame = 0;
 }
+
+static void switch_stack(struct thread *t, const struct stack_switch *change)
+{
+    switch (change->kind) {
+    case SWITCH_FOR_CALL:
+        call_on_stack(t, change->from);
+        break;
+    case SWITCH_FOR_TRANSFER:
+        transfer(t, change->from);
+        break;
+    case SWITCH_TO_GOROUTINE:
+        if (change->goroutine == t->tools.stacks.goroutine)
+            leave_goroutine(t, change->goroutine);
+        enter_goroutine(t, change->goroutine, change->distance);
+        break;
+    case SWITCH_TO_SCHEDULER:
+        leave_goroutine(t, change->goroutine);
+        break;
+    }
+}
+
+static void plan(struct probes *wanted)
+{
+    wanted->reports_stacks |= (settings.options & SIM_INSIDE) != 0;
+}
+
+const struct tool inside_tool = {.plan = plan, .switch_stack = switch_stack};

@@ -1,20 +1,28 @@
 /*
- * Whether a thread is inside a function of --inside, where its stack pointer alone does not tell.
- * A function is left when its stack is, and goes on when that stack is resumed, on any thread.
+ * Counting only inside the functions that --inside names. Code is translated twice: outside without
+ * counters, and inside with them. Mostly the stack pointer alone tells when a function has ended.
+ * This tool deals with the rest: a function is left when its stack is, and goes on when that stack
+ * is resumed, on any thread.
  */
 #pragma once
 
-#include "translator/thread/thread.h"
+#include "translator/tools/tool.h"
+
+extern const struct tool inside_tool;
+
+/* What is known of a trace as its steps are marked. */
+struct inside_marks {
+    bool is_entered_inside;
+    bool enters;             /* it is entered outside, at the start of a function to count inside */
+    bool calls_from_inlined; /* it ends in a call that is made by an inlined copy of one */
+};
 
 /*
- * A return or a jump has landed above the function's frame, and it was not the function's return.
+ * Sets the flags of a new trace's next step. `jump_target` is 0 unless it is a direct branch other
+ * than a call. Returns false if the step has to start a trace of its own.
  */
-bool inside_is_on_other_stack(const struct thread *thread);
+bool inside_mark_step(struct inside_marks *marks, struct step *step, bool is_first, bool is_call,
+                      uint64_t jump_target);
 
-/* The rest need engine_lock. The thread has just loaded %rsp, which was `from`. */
-void inside_call_on_stack(struct thread *thread, uint64_t from);
-void inside_transfer(struct thread *thread, uint64_t from);
-void inside_leave_goroutine(struct thread *thread, struct goroutine *goroutine);
-/* Its stack has moved by `distance` since it last ran. */
-void inside_enter_goroutine(struct thread *thread, const struct goroutine *goroutine,
-                            uint64_t distance);
+/* After EXIT_UNWOUND: whether the thread is above the function's frame only by changing stacks. */
+bool inside_is_on_other_stack(const struct thread *thread);

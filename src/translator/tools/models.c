@@ -3,10 +3,8 @@
 #include <sys/mman.h>
 
 #include "translator/base/memory.h"
-#include "translator/tools/callgraph.h"
 #include "translator/tools/counts.h"
 #include "translator/tools/predictor.h"
-#include "translator/x86/log_writer.h"
 
 enum { HINTS = 1 << 15, MAX_PENDING = 256, WAY_BITS = 12 };
 
@@ -54,7 +52,12 @@ static void *map_or_end(size_t size)
     return memory;
 }
 
-void models_prepare(void)
+static bool needs_branches(void)
+{
+    return wants(SIM_MISSED_TAKEN, SIM_MISSED_RETURNS);
+}
+
+static void plan(struct probes *wanted)
 {
     /* Code and data share the last level, so either's misses depend on both. */
     is_needed[SIM_LL] = wants(SIM_LL_FETCH_MISSES, SIM_LL_STORE_MISSES);
@@ -64,6 +67,18 @@ void models_prepare(void)
     is_needed[SIM_DTLB] = wants(SIM_TLB_LOAD_MISSES, SIM_TLB_STORE_MISSES);
     if (is_needed[SIM_LL] && !last_level)
         last_level = map_or_end(line_count(SIM_LL) * sizeof(*last_level));
+
+    uint64_t line = settings.caches[SIM_L1I].block, page = settings.caches[SIM_ITLB].block;
+
+    if (is_needed[SIM_L1I])
+        wanted->fetch_size = line;
+    if (is_needed[SIM_ITLB])
+        wanted->fetch_size = is_needed[SIM_L1I] ? MIN(line, page) : page;
+    if (is_needed[SIM_L1D] || is_needed[SIM_DTLB]) {
+        wanted->data_size = MIN(settings.caches[SIM_L1D].block, settings.caches[SIM_DTLB].block);
+        wanted->reports_repeats = true;
+    }
+    wanted->logs_branches |= needs_branches();
 }
 
 /* Returns the end of the memory that it takes. */
@@ -97,39 +112,12 @@ static struct models *models_of(struct thread *t)
     return m;
 }
 
-void models_reset(struct thread *t)
+static void start_thread(struct thread *child, const struct thread *parent)
 {
-    if (t->models)
-        SYSCALL(madvise, t->models, t->models->size, MADV_DONTNEED);
-}
-
-void models_after_fork(void)
-{
-    last_level_lock = (struct lock){0};
-}
-
-uint64_t models_fetch_size(void)
-{
-    uint64_t line = settings.caches[SIM_L1I].block, page = settings.caches[SIM_ITLB].block;
-
-    if (!is_needed[SIM_ITLB])
-        return is_needed[SIM_L1I] ? line : 0;
-    return is_needed[SIM_L1I] ? MIN(line, page) : page;
-}
-
-uint64_t models_data_block_size(void)
-{
-    return MIN(settings.caches[SIM_L1D].block, settings.caches[SIM_DTLB].block);
-}
-
-bool models_need_data(void)
-{
-    return is_needed[SIM_L1D] || is_needed[SIM_DTLB];
-}
-
-bool models_need_branches(void)
-{
-    return wants(SIM_MISSED_TAKEN, SIM_MISSED_RETURNS);
+    (void)parent;
+    /* The models of an earlier thread are emptied, and used again. */
+    if (child->models)
+        SYSCALL(madvise, child->models, child->models->size, MADV_DONTNEED);
 }
 
 /* Returns the block's line, or else the one in its set that has gone unused for longest. */
@@ -258,7 +246,7 @@ model_accesses(struct thread *t, struct first_level *level, const struct entry *
 static void model_level(struct thread *t, struct first_level *level, const struct entry *start,
                         const struct entry *end)
 {
-    if (models_need_branches())
+    if (probes.logs_branches)
         model_accesses(t, level, start, end, false);
     else
         model_accesses(t, level, start, end, true);
@@ -291,59 +279,14 @@ static void run_models(struct thread *t, const struct entry *start, const struct
         model_level(t, &m->caches, start, end);
     if (is_needed[SIM_DTLB] || is_needed[SIM_ITLB])
         model_level(t, &m->tlbs, start, end);
-    if (models_need_branches())
+    if (needs_branches())
         model_branches(t, start, end);
     finish_pending(t, m);
 }
 
-/* A miss belongs to the path that is current, so the models run between changes of the path. */
-static void read_with_graph(struct thread *t, const struct entry *entry, const struct entry *end)
-{
-    lock(&callgraph_lock);
-    while ((entry = callgraph_read(t, entry, end)) < end) {
-        const struct entry *start = entry;
-
-        while (entry < end && entry_kind(entry->info) < ENTRY_COST)
-            entry++;
-        run_models(t, start, entry);
-    }
-    unlock(&callgraph_lock);
-}
-
-void models_read_log(struct thread *t)
-{
-    struct entry *start = (struct entry *)((uint8_t *)t - LOG_SIZE);
-    struct entry *end = (struct entry *)((uint8_t *)t + t->log_offset);
-
-    t->log_offset = -LOG_SIZE;
-    if (settings.options & SIM_CALL_GRAPH)
-        read_with_graph(t, start, end);
-    else
-        run_models(t, start, end);
-}
-
-/* Only the first element in each line, and any that spans two, can miss. */
-void models_repeat(struct thread *t, const struct step *step, uint64_t elements)
-{
-    const struct implied_access *operands = forms[step->form].implied;
-    uint64_t line = models_data_block_size();
-    bool is_downward = t->flags & FLAG_DIRECTION;
-    uint64_t size = operands->size, stride = is_downward ? -size : size;
-
-    for (uint64_t left = models_need_data() ? elements : 0, same; left; left -= same) {
-        same = left;
-        for (int i = 1; i >= 0; i--) {
-            if (!operands[i].size)
-                continue;
-
-            uint64_t address = t->regs[operands[i].base] - left * stride, into = address % line;
-            if (t->log_offset >= 0)
-                models_read_log(t);
-            *(struct entry *)((uint8_t *)t + t->log_offset) = (struct entry){
-                address, entry_info(step, operands[i].is_store ? ENTRY_STORE : ENTRY_LOAD, size),
-                0};
-            t->log_offset += sizeof(struct entry);
-            same = MIN(same, MAX(1, is_downward ? into / size + 1 : (line - into) / size));
-        }
-    }
-}
+const struct tool models_tool = {
+    .lock = &last_level_lock,
+    .plan = plan,
+    .read_log = run_models,
+    .start_thread = start_thread,
+};

@@ -65,11 +65,11 @@ static bool misses_indirect(struct predictor *p, uint64_t branch, uint64_t targe
 
 enum sim_quantity predict_target(struct predictor *p, const struct step *step, uint64_t target)
 {
-    enum kind kind = forms[step->form].kind;
+    enum flow flow = step_type(step)->flow;
 
-    if (kind == KIND_RETURN)
+    if (flow == FLOW_RETURN)
         return p->returns[--p->depth % RETURN_DEPTH] != target ? SIM_MISSED_RETURNS : 0;
-    if (kind != KIND_INDIRECT_JUMP)
+    if (flow != FLOW_INDIRECT_JUMP)
         p->returns[p->depth++ % RETURN_DEPTH] = step->pc + step->length;
-    return kind != KIND_CALL && misses_indirect(p, step->pc, target) ? SIM_MISSED_INDIRECT : 0;
+    return flow != FLOW_CALL && misses_indirect(p, step->pc, target) ? SIM_MISSED_INDIRECT : 0;
 }

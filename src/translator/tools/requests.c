@@ -5,7 +5,10 @@
 #include "translator/cache/pages.h"
 #include "translator/tools/counts.h"
 
-/* Made once the program has asked for counts, and kept, since a set can include later threads. */
+/*
+ * A thread's place in the family tree of threads. It is made once the program has asked for counts,
+ * and outlives the thread, because an event set can include the threads that were started later.
+ */
 struct lineage {
     struct lineage *older, *parent;
     uint64_t birth;
@@ -29,10 +32,10 @@ static struct lineage *add_lineage(const struct thread *thread, struct lineage *
     return youngest = lineage;
 }
 
-void requests_thread_begins(struct thread *child, const struct thread *parent)
+static void start_thread(struct thread *child, const struct thread *parent)
 {
-    if (parent->lineage)
-        child->lineage = add_lineage(child, parent->lineage);
+    if (parent->tools.lineage && child->process == parent->process)
+        child->tools.lineage = add_lineage(child, parent->tools.lineage);
 }
 
 static void add_counts(uint64_t *sum, const uint64_t *counts)
@@ -41,14 +44,14 @@ static void add_counts(uint64_t *sum, const uint64_t *counts)
         sum[i] += __atomic_load_n(&counts[i], __ATOMIC_RELAXED);
 }
 
-void requests_thread_ends(struct thread *thread)
+static void end_thread(struct thread *thread)
 {
-    if (!thread->is_vfork_child)
-        add_counts(of_ended_threads, thread->counts);
-    if (!thread->lineage)
+    if (!thread->birth.is_vfork_child)
+        add_counts(of_ended_threads, thread->tools.counts);
+    if (!thread->tools.lineage)
         return;
-    memcpy(thread->lineage->counts, thread->counts, sizeof(thread->counts));
-    thread->lineage->thread = NULL;
+    memcpy(thread->tools.lineage->counts, thread->tools.counts, sizeof(thread->tools.counts));
+    thread->tools.lineage->thread = NULL;
 }
 
 static void add_descendants(const struct thread *t, uint64_t moment, uint64_t *sum)
@@ -58,8 +61,8 @@ static void add_descendants(const struct thread *t, uint64_t moment, uint64_t *s
 
         while (ancestor && ancestor->birth >= moment)
             ancestor = ancestor->parent;
-        if (ancestor && ancestor == t->lineage)
-            add_counts(sum, each->thread ? each->thread->counts : each->counts);
+        if (ancestor && ancestor == t->tools.lineage)
+            add_counts(sum, each->thread ? each->thread->tools.counts : each->counts);
     }
 }
 
@@ -70,7 +73,7 @@ static void add_others(const struct thread *t, uint64_t moment, uint64_t *sum)
         add_counts(sum, of_ended_threads);
         FOR_THREADS (each)
             if (each != t && each->process == t->process)
-                add_counts(sum, each->counts);
+                add_counts(sum, each->tools.counts);
     } else {
         add_descendants(t, moment, sum);
     }
@@ -81,8 +84,8 @@ static uint64_t watch(struct thread *t, uint64_t quantities)
 {
     lock(&engine_lock);
     count_keep_totals(quantities & (SIM_BIT(SIM_QUANTITIES) - 1));
-    if (!t->lineage)
-        t->lineage = add_lineage(t, NULL);
+    if (!t->tools.lineage)
+        t->tools.lineage = add_lineage(t, NULL);
 
     uint64_t moment = moment_now();
     unlock(&engine_lock);
@@ -93,19 +96,21 @@ void requests_answer(struct thread *t)
 {
     uint64_t words[3], counts[SIM_QUANTITIES];
 
-    if (!user_read(words, t->regs[RAX], sizeof(words)))
+    if (!user_read(words, arch_request_address(t), sizeof(words)))
         return;
 
     uint32_t request = (uint32_t)words[0];
     size_t room = words[0] >> 32 ? words[0] >> 32 : SIM_FIRST_QUANTITIES;
 
     if (request == SIM_WATCH)
-        t->regs[RDX] = watch(t, words[1]);
+        arch_answer_request(t, watch(t, words[1]));
     if (request != SIM_READ)
         return;
-    memcpy(counts, t->counts, sizeof(counts));
+    memcpy(counts, t->tools.counts, sizeof(counts));
     if (words[2])
         add_others(t, words[2], counts);
     if (user_write(words[1], counts, MIN(room, SIM_QUANTITIES) * sizeof(*counts)))
-        t->regs[RDX] = 1;
+        arch_answer_request(t, 1);
 }
+
+const struct tool requests_tool = {.start_thread = start_thread, .end_thread = end_thread};

@@ -4,13 +4,30 @@
 #include "translator/cache/mappings.h"
 #include "translator/tools/ranges.h"
 
-struct lock profile_lock;
+static struct lock sites_lock;
 
-static struct table sites; /* from the module and the address to an index in `cells` */
-static struct table calls; /* from twice the name, plus 1 if it is inlined, plus 2 */
-static struct pool cells;  /* for each site, a count for each of `quantities` */
+/* The key is an instruction's module and address. The value is 1 more than an index in `cells`. */
+static struct table sites;
+/* Each site has a row of cells here, with one count for each of `quantities`. */
+static struct pool cells;
 static size_t cell_count;
 static uint64_t quantities;
+
+/* How often each name of --inside was entered, by calls_key(). */
+static struct table calls;
+
+/* Inlined copies are counted apart from real calls. A table's key cannot be 0. */
+static uint64_t calls_key(const struct sim_range *range)
+{
+    return 2 * ((uint64_t)range->name + 1) + (range->kind == SIM_RANGE_INLINED);
+}
+
+static void clear(void)
+{
+    table_clear(&sites);
+    table_clear(&calls);
+    cell_count = 0;
+}
 
 static int64_t *cells_of(const struct step *step)
 {
@@ -35,7 +52,7 @@ static int64_t *cells_of(const struct step *step)
 static void add_calls(const struct step *step, const int64_t *counts)
 {
     const struct sim_range *range = range_inside(step->module, step->pc);
-    uint64_t *count = table_at(&calls, 2 * range->name + (range->kind == SIM_RANGE_INLINED) + 2);
+    uint64_t *count = table_at(&calls, calls_key(range));
 
     if (step->flags & STEP_ENTERS)
         *count += (uint64_t)counts[SIM_INSTRUCTIONS];
@@ -49,7 +66,7 @@ void sites_add(const struct step *step, const int64_t *counts)
 
     if (step->flags & STEP_UNCOUNTED || !(has_calls || settings.options & SIM_BY_SITE))
         return;
-    lock(&profile_lock);
+    lock(&sites_lock);
     if (has_calls)
         add_calls(step, counts);
     if (settings.options & SIM_BY_SITE) {
@@ -58,17 +75,17 @@ void sites_add(const struct step *step, const int64_t *counts)
         for (uint64_t left = quantities; left; left &= left - 1)
             *cell++ += counts[__builtin_ctzll(left)];
     }
-    unlock(&profile_lock);
+    unlock(&sites_lock);
 }
 
-void sites_add_event(const struct step *step, enum sim_quantity quantity)
+void sites_add_event(const struct step *step, enum sim_quantity quantity, int64_t amount)
 {
-    lock(&profile_lock);
+    lock(&sites_lock);
 
     int64_t *cell = cells_of(step);
     for (uint64_t left = quantities; left; left &= left - 1)
-        *cell++ += (unsigned)__builtin_ctzll(left) == quantity;
-    unlock(&profile_lock);
+        *cell++ += (unsigned)__builtin_ctzll(left) == quantity ? amount : 0;
+    unlock(&sites_lock);
 }
 
 static void write_site(uint64_t key, const int64_t *cell)
@@ -81,16 +98,16 @@ static void write_site(uint64_t key, const int64_t *cell)
         any |= cell[count++];
     if (any)
         journal_add((struct sim_record){.kind = SIM_SITE,
-                                        .pid = (uint32_t)thread_self()->process->pid,
+                                        .pid = (uint32_t)arch_current_thread()->process->pid,
                                         .id = module_serial(module),
                                         .address = (key << 16 >> 16) - module_at(module)->base,
                                         .quantities = quantities},
                     cell, count * sizeof(*cell), "");
 }
 
-void sites_write(void)
+static void write_sites(void)
 {
-    lock(&profile_lock);
+    lock(&sites_lock);
     for (struct table_entry *each = sites.entries; each < sites.entries + sites.capacity; each++)
         if (each->key)
             write_site(each->key, (int64_t *)cells.start + each->value - 1);
@@ -100,13 +117,18 @@ void sites_write(void)
                                             .id = (uint32_t)each->key / 2 - 1,
                                             .address = each->value},
                         NULL, 0, each->key % 2 ? "inlined" : "");
-    sites_clear();
-    unlock(&profile_lock);
+    clear();
+    unlock(&sites_lock);
 }
 
-void sites_clear(void)
+static void after_fork(struct thread *survivor)
 {
-    table_clear(&sites);
-    table_clear(&calls);
-    cell_count = 0;
+    (void)survivor;
+    clear();
 }
+
+const struct tool sites_tool = {
+    .lock = &sites_lock,
+    .after_fork = after_fork,
+    .write_process = write_sites,
+};

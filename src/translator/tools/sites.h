@@ -1,15 +1,13 @@
-/* All threads' counts for each instruction, called a site, and the calls for --inside. */
+/*
+ * The counts of each instruction, which is called a site, added up over all threads; and how often
+ * each function of --inside was entered.
+ */
 #pragma once
 
-#include "translator/cache/code_cache.h"
+#include "translator/tools/tool.h"
 
-/* Guards the sites. It is taken after engine_lock and callgraph_lock. */
-extern struct lock profile_lock;
+extern const struct tool sites_tool;
 
 /* `counts` has the step's own amount of each quantity. */
 void sites_add(const struct step *step, const int64_t *counts);
-void sites_add_event(const struct step *step, enum sim_quantity quantity);
-/* Writes all to the journal, and starts again from nothing. Needs engine_lock. */
-void sites_write(void);
-/* Starts again from nothing, in the child of a fork. */
-void sites_clear(void);
+void sites_add_event(const struct step *step, enum sim_quantity quantity, int64_t amount);

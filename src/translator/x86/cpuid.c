@@ -96,9 +96,9 @@ static struct leaf ask_fixed(uint32_t leaf, uint32_t subleaf)
     return (struct leaf){0};
 }
 
-void cpu_emulate_cpuid(struct thread *t)
+void cpuid_emulate(struct cpu *cpu)
 {
-    uint32_t leaf = (uint32_t)t->regs[RAX], subleaf = (uint32_t)t->regs[RCX];
+    uint32_t leaf = (uint32_t)cpu->regs[RAX], subleaf = (uint32_t)cpu->regs[RCX];
     struct leaf answer =
         settings.options & SIM_NATIVE_CPU ? ask_host(leaf, subleaf) : ask_fixed(leaf, subleaf);
 
@@ -110,27 +110,27 @@ void cpu_emulate_cpuid(struct thread *t)
     /* The engine cannot run transactions. */
     if (leaf == LEAF_MORE_FEATURES && !subleaf)
         answer.ebx &= ~(uint32_t)bit_RTM;
-    t->regs[RAX] = answer.eax;
-    t->regs[RBX] = answer.ebx;
-    t->regs[RCX] = answer.ecx;
-    t->regs[RDX] = answer.edx;
+    cpu->regs[RAX] = answer.eax;
+    cpu->regs[RBX] = answer.ebx;
+    cpu->regs[RCX] = answer.ecx;
+    cpu->regs[RDX] = answer.edx;
 }
 
 /* The trace has run the real instruction, and so has raised any fault. */
-void cpu_emulate_xgetbv(struct thread *t)
+void cpuid_emulate_xgetbv(struct cpu *cpu)
 {
     if (settings.options & SIM_NATIVE_CPU)
         return;
-    t->regs[RAX] &= AVX_STATE;
-    t->regs[RDX] = 0;
+    cpu->regs[RAX] &= AVX_STATE;
+    cpu->regs[RDX] = 0;
 }
 
-uint64_t cpu_fixed_capabilities(void)
+uint64_t arch_fixed_capabilities(void)
 {
     return fixed[LEAF_FEATURES].edx;
 }
 
-bool cpu_has_fast_loop(void)
+bool cpuid_has_fast_loop(void)
 {
     return ask_host_once(0).ebx == signature_AMD_ebx;
 }

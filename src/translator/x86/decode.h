@@ -19,7 +19,7 @@ struct instruction {
     uint64_t pc;
     struct address address; /* if has_address; one relative to rip is made absolute */
     int64_t immediate;      /* of a branch, an interrupt or a return */
-    uint32_t stack_switch;  /* see stack_switch.h; the decoder does not set it */
+    uint32_t stack_load;    /* see stack_load.h; the decoder does not set it */
     uint16_t form, traits;
     uint16_t registers; /* a bit for each general register that it may use */
     uint8_t kind, length, opcode, modrm_at;

@@ -3,10 +3,9 @@
 #include <sys/mman.h>
 
 #include "translator/cache/pages.h"
-#include "translator/tools/counts.h"
-#include "translator/tools/ranges.h"
+#include "translator/tools/callgraph.h"
 #include "translator/x86/log_writer.h"
-#include "translator/x86/stack_switch.h"
+#include "translator/x86/stack_load.h"
 
 /* Past this many instructions a trace ends at the next branch, as few runs get so far. */
 enum { ENOUGH_STEPS = 10 };
@@ -100,10 +99,10 @@ static void resolve_slot(struct instruction *in)
     in->immediate = (int64_t)(target - instruction_end(in));
 }
 
-bool path_needs_engine(const struct instruction *in)
+bool instruction_needs_engine(const struct instruction *in)
 {
-    return (in->kind >= KIND_SYSCALL && in->kind <= KIND_REQUEST) || in->stack_switch ||
-           (in->is_repeated && count_needs_repeats());
+    return (in->kind >= KIND_SYSCALL && in->kind <= KIND_REQUEST) || in->stack_load ||
+           (in->is_repeated && probes.reports_repeats);
 }
 
 static bool is_direct_branch(const struct instruction *in)
@@ -111,41 +110,13 @@ static bool is_direct_branch(const struct instruction *in)
     return in->kind >= KIND_CONDITIONAL && in->kind <= KIND_CALL;
 }
 
-/* Returns false if the instruction has to start a trace of its own. */
-static bool place_inside(struct path *path, const struct instruction *in, struct step *step,
-                         bool is_inside)
+static bool mark_inside(struct decoded_trace *decoded, const struct instruction *in,
+                        struct step *step)
 {
-    const struct sim_range *range = range_inside(step->module, in->pc);
-    uint64_t entry = range ? range->entry + module_at(step->module)->base : 0;
-    bool is_inlined = range && range->kind == SIM_RANGE_INLINED;
+    bool is_call = in->kind == KIND_CALL || in->kind == KIND_INDIRECT_CALL;
 
-    if (range && in->pc == entry) {
-        if (!is_inside && !path->enters && !is_inlined && path->count)
-            return false;
-        path->enters |= !is_inside && !is_inlined;
-        step->flags |= STEP_ENTERS;
-    }
-    if (range && is_direct_branch(in) && in->kind != KIND_CALL && branch_target(in) == entry)
-        step->flags |= STEP_REENTERS;
-    if (is_inside || path->enters)
-        return true;
-    if (!is_inlined)
-        step->flags |= STEP_UNCOUNTED;
-    path->calls_from_inlined =
-        is_inlined && (in->kind == KIND_CALL || in->kind == KIND_INDIRECT_CALL);
-    return true;
-}
-
-static bool is_in_other_function(const struct step *step, uint64_t address)
-{
-    if (!(settings.options & SIM_CALL_GRAPH))
-        return false;
-
-    const struct mapping *mapping = mapping_at(address);
-    uint16_t module = mapping ? mapping->module : 0;
-
-    return module != step->module ||
-           range_function(module, address) != range_function(module, step->pc);
+    return inside_mark_step(&decoded->inside, step, !decoded->count, is_call,
+                            is_direct_branch(in) && !is_call ? branch_target(in) : 0);
 }
 
 /* The stub of a library's function is so short that it is worth copying for each caller. */
@@ -164,63 +135,64 @@ static bool is_jump_through_slot(uint64_t address)
     return at[0] == 0xff && at[1] == 0x25;
 }
 
-/* Sets `path->next`, and returns whether the trace goes on there. */
-static bool follow(struct path *path, const struct instruction *in, struct step *step)
+/* Sets `decoded->next`, and returns whether the trace goes on there. */
+static bool follow(struct decoded_trace *decoded, const struct instruction *in, struct step *step)
 {
-    bool is_long = path->count >= ENOUGH_STEPS;
+    bool is_long = decoded->count >= ENOUGH_STEPS;
 
-    path->next = instruction_end(in);
+    decoded->next = instruction_end(in);
     if (in->kind == KIND_PLAIN)
-        return !path_needs_engine(in);
+        return !instruction_needs_engine(in);
     if (!is_direct_branch(in))
         return false;
 
     uint64_t target = branch_target(in);
     if (in->kind == KIND_CONDITIONAL || in->kind == KIND_LOOP) {
         /* A branch back to the start of the trace is most likely a loop that goes on. */
-        if (target != path->instructions[0].pc && !is_in_other_function(step, target))
+        if (target != decoded->instructions[0].pc && !callgraph_leaves_function(step, target))
             return !is_long;
         step->flags |= STEP_TAKEN;
     }
-    path->next = target;
-    if (step->flags & STEP_TAKEN || path->is_checked || is_long)
+    decoded->next = target;
+    if (step->flags & STEP_TAKEN || decoded->is_checked || is_long)
         return false;
     if (in->kind == KIND_CALL)
-        return !path->calls_from_inlined && !(settings.options & SIM_CALL_GRAPH) &&
+        return !decoded->inside.calls_from_inlined && !probes.logs_calls &&
                is_jump_through_slot(target);
-    return target != path->instructions[0].pc;
+    return target != decoded->instructions[0].pc;
 }
 
 /* In code that can change, a store could change the very next instruction. */
-static bool may_rewrite_path(const struct path *path, const struct reader *reader,
-                             const struct instruction *in)
+static bool may_rewrite_trace(const struct decoded_trace *decoded, const struct reader *reader,
+                              const struct instruction *in)
 {
-    if (!path->is_checked || !(in->traits & (TRAIT_WRITES_OPERAND | TRAIT_STRING)))
+    if (!decoded->is_checked || !(in->traits & (TRAIT_WRITES_OPERAND | TRAIT_STRING)))
         return false;
     return reader->is_shared || in->address.base != RSP;
 }
 
-void path_choose(struct path *path, uint64_t pc, bool is_inside)
+void decode_trace(struct decoded_trace *decoded, uint64_t pc, bool is_inside)
 {
     struct reader reader = {.page = 1};
     unsigned entries = 0;
     bool goes_on = true;
 
-    path->steps = &cache.steps[cache.step_count];
-    path->count = path->registers = 0;
-    path->next = pc;
-    path->enters = path->calls_from_inlined = path->leaves_function = false;
-    while (goes_on && path->count < MAX_STEPS) {
-        struct instruction *in = &path->instructions[path->count];
-        struct step *step = &path->steps[path->count];
-        enum fetch state = fetch(&reader, path->next, in);
+    decoded->steps = &cache.steps[cache.step_count];
+    decoded->count = decoded->registers = 0;
+    decoded->next = pc;
+    decoded->inside = (struct inside_marks){.is_entered_inside = is_inside};
+    decoded->leaves_function = false;
+    while (goes_on && decoded->count < MAX_STEPS) {
+        struct instruction *in = &decoded->instructions[decoded->count];
+        struct step *step = &decoded->steps[decoded->count];
+        enum fetch state = fetch(&reader, decoded->next, in);
 
-        if (!path->count)
-            path->is_checked = state == FETCH_CHANGING;
+        if (!decoded->count)
+            decoded->is_checked = state == FETCH_CHANGING;
         if (in->kind == KIND_UNKNOWN || in->kind >= KIND_USES_GS ||
-            (state == FETCH_CHANGING && !path->is_checked))
+            (state == FETCH_CHANGING && !decoded->is_checked))
             return;
-        if (log_is_on() && !log_has_room(path->registers | in->registers, &entries, in))
+        if (log_is_on() && !log_has_room(decoded->registers | in->registers, &entries, in))
             return;
         *step = (struct step){in->pc, in->form, .module = reader.module, .length = in->length,
                               .borrowed = NO_REG};
@@ -228,13 +200,13 @@ void path_choose(struct path *path, uint64_t pc, bool is_inside)
             step->flags = STEP_REPEATED | (in->address.is_short ? STEP_SHORT_COUNT : 0);
         notice_request(in);
         resolve_slot(in);
-        in->stack_switch = stack_switch_of(path->instructions, path->count + 1);
-        if (settings.options & SIM_INSIDE && !place_inside(path, in, step, is_inside))
+        in->stack_load = stack_load_of(decoded->instructions, decoded->count + 1);
+        if (settings.options & SIM_INSIDE && !mark_inside(decoded, in, step))
             return;
-        path->count++;
-        path->registers |= in->registers;
-        goes_on = follow(path, in, step) && !may_rewrite_path(path, &reader, in);
-        path->leaves_function = is_in_other_function(step, path->next);
-        goes_on &= !path->leaves_function;
+        decoded->count++;
+        decoded->registers |= in->registers;
+        goes_on = follow(decoded, in, step) && !may_rewrite_trace(decoded, &reader, in);
+        decoded->leaves_function = callgraph_leaves_function(step, decoded->next);
+        goes_on &= !decoded->leaves_function;
     }
 }

@@ -1,25 +1,25 @@
 /* Chooses and decodes the instructions of a new trace. */
 #pragma once
 
-#include "translator/cache/code_cache.h"
+#include "translator/tools/inside.h"
+#include "translator/x86/emit.h"
 
-struct path {
+struct decoded_trace {
     struct instruction instructions[MAX_STEPS + 1];
     struct step *steps; /* in the cache, as far as decoding can fill them */
     unsigned count;
-    uint64_t next;           /* where it leads, unless its last instruction decides that */
-    uint16_t registers;      /* a bit for each that it uses */
-    bool is_checked;         /* it must check its bytes, which follow one another in memory */
-    bool enters;             /* it is entered outside, at the start of a function to count inside */
-    bool calls_from_inlined; /* it ends in a call that is made by an inlined copy of one */
-    bool leaves_function;    /* `next` is in another function, which a call graph has to know */
+    uint64_t next;        /* where it leads, unless its last instruction decides that */
+    uint16_t registers;   /* a bit for each that it uses */
+    bool is_checked;      /* its code can change, so it must compare its bytes before each run */
+    bool leaves_function; /* `next` is in another function, which a call graph has to know */
+    struct inside_marks inside;
 };
 
 /*
  * The count is 0 if the instruction at `pc` cannot be translated. Its kind then says why; that is
  * KIND_UNKNOWN also if it cannot be fetched.
  */
-void path_choose(struct path *path, uint64_t pc, bool is_inside);
+void decode_trace(struct decoded_trace *decoded, uint64_t pc, bool is_inside);
 
 /* Whether the engine has to finish the instruction, and so the trace ends with it. */
-bool path_needs_engine(const struct instruction *in);
+bool instruction_needs_engine(const struct instruction *in);

@@ -3,7 +3,6 @@
 enum opcode {
     OP_COMPARE_REGISTERS = 0x39,
     OP_ADD_TO_AL = 0x04,
-    OP_PUSH = 0x50,
     OP_POP = 0x58,
     OP_LOAD_SIGNED = 0x63,
     OP_PUSH_CONSTANT = 0x68,
@@ -200,11 +199,6 @@ void emit_sign_of_rcx(struct code *c)
     with_register(c, 0, OP_LOAD_BYTE, RCX, RCX);
 }
 
-void emit_push(struct code *c, enum reg reg)
-{
-    with_register_in_opcode(c, 0, OP_PUSH, reg);
-}
-
 void emit_push_32(struct code *c, int32_t value)
 {
     put(c, OP_PUSH_CONSTANT, 1);
@@ -292,7 +286,7 @@ uint8_t *emit_patchable_jump(struct code *c, enum condition condition, const uin
     return c->at;
 }
 
-void patch_jump(uint8_t *end, bool is_conditional, const uint8_t *target)
+void arch_patch_jump(uint8_t *end, bool is_conditional, const uint8_t *target)
 {
     unsigned size = is_conditional ? 4 : 5;
     uint8_t *start = end - size;

@@ -1,13 +1,8 @@
 /* An assembler for the few instructions that the engine adds. Unless noted, flags are kept. */
 #pragma once
 
-#include "translator/thread/thread.h"
+#include "translator/x86/cpu.h"
 #include "translator/x86/decode.h"
-
-/* Where the next byte goes. Helpers may write up to 16 bytes beyond what they emit. */
-struct code {
-    uint8_t *at;
-};
 
 enum condition { IF_EQUAL = 4, IF_NOT_EQUAL = 5, IF_NEGATIVE = 8, ALWAYS = 16 };
 
@@ -22,10 +17,11 @@ static inline struct address at_thread(size_t offset)
 }
 
 #define AT_FIELD(field) at_thread(offsetof(struct thread, field))
+#define AT_CPU(field) at_thread(CPU_OFFSET(field))
 
 static inline struct address at_spill(enum spill spill)
 {
-    return at_thread(offsetof(struct thread, spills) + spill * sizeof(uint64_t));
+    return at_thread(CPU_OFFSET(spills) + spill * sizeof(uint64_t));
 }
 
 /* Up to 16 bytes, all of which must be readable. */
@@ -49,7 +45,6 @@ void emit_constant(struct code *c, enum reg to, uint64_t value);
 void emit_not(struct code *c, enum reg reg);
 /* Leaves %rcx 0 if it was positive or 0. */
 void emit_sign_of_rcx(struct code *c);
-void emit_push(struct code *c, enum reg reg);
 void emit_push_32(struct code *c, int32_t value);
 void emit_push_from(struct code *c, const void *near_address);
 void emit_pop(struct code *c, enum reg reg);
@@ -64,9 +59,8 @@ void emit_restore_flags(struct code *c);
 
 /* The nearest encoding. */
 void emit_jump(struct code *c, enum condition condition, const uint8_t *target);
-/* A jump that patch_jump() can redirect while other threads run it. Returns its end. */
+/* A jump that arch_patch_jump() can redirect while other threads run it. Returns its end. */
 uint8_t *emit_patchable_jump(struct code *c, enum condition condition, const uint8_t *target);
-void patch_jump(uint8_t *end, bool is_conditional, const uint8_t *target);
 void emit_far_jump(struct code *c, uint64_t target);
 void emit_jump_through(struct code *c, struct address address);
 void emit_jump_if_rcx_zero(struct code *c, const uint8_t *near_target);

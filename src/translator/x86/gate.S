@@ -61,7 +61,7 @@ LABEL(gate_enter)
     mov %rax, %gs:THREAD_FLAGS
     test $(FLAG_DIRECTION | FLAG_ALIGNMENT), %eax
     jz 1f
-LABEL(gate_dispatch)
+LABEL(arch_dispatch)
     mov %gs:THREAD_STACK, %rsp
     clear_flags
 1:  mov %gs:THREAD_SELF, %rdi
@@ -69,7 +69,7 @@ LABEL(gate_dispatch)
 LABEL(gate_resume)
     mov %gs:THREAD_STACK, %rsp
     cmpb $0, %gs:THREAD_HAS_SIGNAL
-    jne gate_dispatch
+    jne arch_dispatch
     pushq %gs:THREAD_FLAGS
     popfq
     for_registers restore
@@ -79,7 +79,7 @@ LABEL(gate_resume)
 LABEL(gate_resume_end)
 
 /* Only iretq sets the stack, the flags and the address at once, as the trap flag needs. */
-LABEL(gate_run_natively)
+LABEL(arch_run_natively)
     mov %ss, %eax
     push %rax
     pushq SAVED(4)(%rdi)
@@ -92,7 +92,7 @@ LABEL(gate_run_natively)
     iretq
 
 /* A tracer that looks for pointers, as LeakSanitizer does, finds the program's own registers. */
-LABEL(gate_call)
+LABEL(arch_syscall)
     .irp register, rbx, rbp, r12, r13, r14, r15
     push %\register
     .endr
@@ -111,7 +111,7 @@ LABEL(gate_call_check)
     syscall
 LABEL(gate_call_made)
     jmp gate_call_done
-1:  mov $CALL_NOT_MADE, %rax
+1:  mov $GATE_CALL_NOT_MADE, %rax
 LABEL(gate_call_done)
     mov %gs:THREAD_CALL_STACK, %rsp
     .irp register, r15, r14, r13, r12, rbp, rbx
@@ -119,7 +119,7 @@ LABEL(gate_call_done)
     .endr
     ret
 
-LABEL(gate_clone)
+LABEL(arch_clone)
     push %rbx
     push %rbp
     mov %rdx, %rbx
@@ -136,7 +136,7 @@ LABEL(gate_clone)
     mov %rbp, %rsp
     call thread_begin
 
-LABEL(gate_exit)
+LABEL(arch_exit)
     mov %rdi, %rax
     mov %rsi, %rdi
     movb $0, (%rdx)
@@ -150,13 +150,13 @@ LABEL(gate_copy_done)
     mov %rcx, %rax
     ret
 
-LABEL(gate_signal)
+LABEL(arch_signal_entry)
     clear_flags
     jmp signal_arrived
 
 LABEL(gate_load_context)
     mov %rdi, %rsp
-LABEL(gate_restorer)
+LABEL(arch_signal_return)
     mov $__NR_rt_sigreturn, %eax
     syscall
 

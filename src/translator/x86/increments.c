@@ -2,20 +2,21 @@
 
 #include "translator/x86/log_writer.h"
 
-/* Something that can fault lends neither, since a handler would see the difference. */
-static bool lends_flags(const struct instruction *in)
+/*
+ * Just before an instruction that overwrites the flags or a register, a counter can use them at no
+ * cost. That does not hold if the instruction can fault, as a handler would then see the old value.
+ */
+static bool overwrites_flags(const struct instruction *in)
 {
     return in->traits & TRAIT_SETS_FLAGS && !in->has_address && in->bytes[0] != 0xf0;
 }
 
-static enum reg lent_register(const struct instruction *in)
+static enum reg overwritten_register(const struct instruction *in)
 {
     if (in->traits & TRAIT_SETS_REG && in->reg != in->rm && in->reg != in->address.base &&
         in->reg != in->address.index && (in->has_address || in->reg != (in->rm & 3)))
         return in->reg == RSP ? NO_REG : in->reg;
-    /*
-     * Where the opcode takes an immediate, ModRM's reg is no register, and this is only cautious.
-     */
+    /* With an immediate, ModRM's reg names no register, and the comparison is only cautious. */
     if (in->traits & TRAIT_SETS_RM && in->reg != in->rm)
         return in->rm == RSP ? NO_REG : in->rm;
     return NO_REG;
@@ -26,39 +27,39 @@ static bool is_conditional(const struct instruction *in)
     return in->kind == KIND_CONDITIONAL || in->kind == KIND_LOOP;
 }
 
-/* The last step in [first, end) that lends the flags, or else a register; or `end`. */
-static unsigned find_lender(const struct path *path, unsigned first, unsigned end)
+/* The last step in [first, end) that overwrites the flags, or else a register; or `end`. */
+static unsigned find_free_place(const struct decoded_trace *decoded, unsigned first, unsigned end)
 {
     for (unsigned i = end; i-- > first;)
-        if (lends_flags(&path->instructions[i]))
+        if (overwrites_flags(&decoded->instructions[i]))
             return i;
     for (unsigned i = end; i-- > first;)
-        if (lent_register(&path->instructions[i]) != NO_REG)
+        if (overwritten_register(&decoded->instructions[i]) != NO_REG)
             return i;
     return end;
 }
 
 /* The first step of the straight run that ends before `end`. */
-static unsigned start_of_run(const struct path *path, unsigned end)
+static unsigned start_of_run(const struct decoded_trace *decoded, unsigned end)
 {
-    while (end && !is_conditional(&path->instructions[end - 1]))
+    while (end && !is_conditional(&decoded->instructions[end - 1]))
         end--;
     return end;
 }
 
-/* A run that leaves after the place is counted twice, so the later the place, the better. */
-unsigned counters_choose_place(const struct path *path)
+/* A run that takes a side exit after this place adds to two counters, so later is better. */
+unsigned increments_choose_place(const struct decoded_trace *decoded)
 {
-    const struct instruction *last = &path->instructions[path->count - 1];
-    unsigned end = path->count - is_conditional(last), start = start_of_run(path, end);
+    const struct instruction *last = &decoded->instructions[decoded->count - 1];
+    unsigned end = decoded->count - is_conditional(last), start = start_of_run(decoded, end);
 
     if (log_is_on())
-        return path->count;
+        return decoded->count;
 
-    unsigned place = find_lender(path, start, end);
+    unsigned place = find_free_place(decoded, start, end);
     if (place < end || is_conditional(last))
         return place;
-    return path->count;
+    return decoded->count;
 }
 
 static void emit_with_flags(struct code *c, const struct increments *increments)
@@ -83,18 +84,18 @@ static void emit_with_register(struct code *c, const struct increments *incremen
         emit_load(c, reg, at_spill(SPILL_SCRATCH));
 }
 
-void counters_emit_before(struct code *c, struct trace *trace, const struct instruction *in)
+void increments_emit_before(struct code *c, struct trace *trace, const struct instruction *in)
 {
     struct increments increments;
 
     count_plan(trace, trace->step_count, &increments);
-    if (lends_flags(in))
+    if (overwrites_flags(in))
         emit_with_flags(c, &increments);
     else
-        emit_with_register(c, &increments, lent_register(in));
+        emit_with_register(c, &increments, overwritten_register(in));
 }
 
-void counters_emit_at_end(struct code *c, struct trace *trace, enum reg free)
+void increments_emit_at_end(struct code *c, struct trace *trace, enum reg free)
 {
     struct increments increments;
 
@@ -109,17 +110,17 @@ static bool is_taken_if_equal(const struct exit *exit)
 }
 
 /* The flags can be overwritten if they can then be made again as they were. */
-void counters_emit_side_exit(struct code *c, struct trace *trace, const struct exit *exit)
+void increments_emit_side_exit(struct code *c, struct trace *trace, const struct exit *exit)
 {
     const struct step *first = trace_steps(trace), *setter = first + exit->step;
     struct increments increments;
 
     count_plan(trace, exit->step, &increments);
-    while (setter > first && forms[setter->form].kind == KIND_CONDITIONAL)
+    while (setter > first && forms[setter->type].kind == KIND_CONDITIONAL)
         setter--;
     if (!increments.count || trace->temporary_reg != NO_REG) {
         emit_with_register(c, &increments, trace->temporary_reg);
-    } else if (forms[setter->form].traits & TRAIT_ZERO_IS_EQUAL && is_taken_if_equal(exit)) {
+    } else if (forms[setter->type].traits & TRAIT_ZERO_IS_EQUAL && is_taken_if_equal(exit)) {
         emit_with_flags(c, &increments);
         emit_compare_equal(c);
     } else if (setter->flags & STEP_COMPARES) {

@@ -4,10 +4,10 @@
 #include "translator/tools/counts.h"
 #include "translator/x86/decoded_trace.h"
 
-/* The step before which to count the whole path; the step count stands for its very end. */
-unsigned counters_choose_place(const struct path *path);
-/* Counts the whole path, just before `in`. */
-void counters_emit_before(struct code *c, struct trace *trace, const struct instruction *in);
+/* The step before which to count the whole run; the step count stands for its very end. */
+unsigned increments_choose_place(const struct decoded_trace *decoded);
+/* Counts the whole run, just before `in`. */
+void increments_emit_before(struct code *c, struct trace *trace, const struct instruction *in);
 /* The same at its end, where `free` can be overwritten unless it is NO_REG. */
-void counters_emit_at_end(struct code *c, struct trace *trace, enum reg free);
-void counters_emit_side_exit(struct code *c, struct trace *trace, const struct exit *exit);
+void increments_emit_at_end(struct code *c, struct trace *trace, enum reg free);
+void increments_emit_side_exit(struct code *c, struct trace *trace, const struct exit *exit);

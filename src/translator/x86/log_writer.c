@@ -1,8 +1,6 @@
 #include "translator/x86/log_writer.h"
 
-#include "translator/tools/models.h"
-
-enum { MAX_ENTRIES = THREAD_REGS / sizeof(struct entry) - 1, ENTRIES_AT_END = 3 };
+enum { MAX_ENTRIES = LOG_OVERFLOW / sizeof(struct entry) - 1, ENTRIES_AT_END = 3 };
 
 /* No instruction names part of these without naming the whole, as it can with %ah. */
 enum { BORROWABLE = 0xff00 | 1 << RBP | 1 << RSI | 1 << RDI };
@@ -61,11 +59,11 @@ struct logger log_begin(struct code *c, struct trace *trace, uint16_t registers,
         trace->entry_offset = (uint8_t)(c->at - when_full);
     emit_store(c, at_spill(SPILL_TEMPORARY), temporary);
     emit_move(c, temporary, RCX);
-    emit_load_byte(c, RCX, at_thread(offsetof(struct thread, log_offset) + 7));
+    emit_load_byte(c, RCX, at_thread(offsetof(struct thread, tools.log_offset) + 7));
     emit_jump_if_rcx_zero(c, when_full);
     emit_move(c, RCX, temporary);
     emit_store(c, at_spill(SPILL_LOG), log);
-    emit_load(c, log, AT_FIELD(log_offset));
+    emit_load(c, log, AT_FIELD(tools.log_offset));
     return (struct logger){.code = c, .trace = trace};
 }
 
@@ -74,7 +72,7 @@ void log_end(struct code *c, const struct trace *trace, unsigned count)
     if (count) {
         emit_lea(c, trace->log_reg,
                  at_register(trace->log_reg, (int64_t)(count * sizeof(struct entry))));
-        emit_store(c, AT_FIELD(log_offset), trace->log_reg);
+        emit_store(c, AT_FIELD(tools.log_offset), trace->log_reg);
     }
     emit_load(c, trace->log_reg, at_spill(SPILL_LOG));
     emit_load(c, trace->temporary_reg, at_spill(SPILL_TEMPORARY));
@@ -84,9 +82,9 @@ void log_end_stopped(struct thread *thread, const struct trace *trace, unsigned 
 {
     if (trace->log_reg == NO_REG)
         return;
-    thread->log_offset += (int64_t)(count * sizeof(struct entry));
-    thread->regs[trace->log_reg] = thread->spills[SPILL_LOG];
-    thread->regs[trace->temporary_reg] = thread->spills[SPILL_TEMPORARY];
+    thread->tools.log_offset += (int64_t)(count * sizeof(struct entry));
+    cpu_of(thread)->regs[trace->log_reg] = cpu_of(thread)->spills[SPILL_LOG];
+    cpu_of(thread)->regs[trace->temporary_reg] = cpu_of(thread)->spills[SPILL_TEMPORARY];
 }
 
 static void add_access(struct logger *log, struct address address, uint32_t info)
@@ -97,7 +95,7 @@ static void add_access(struct logger *log, struct address address, uint32_t info
 
     address.segment = 0;
     if (is_in_fs) {
-        emit_load(c, temporary, AT_FIELD(fs_base));
+        emit_load(c, temporary, AT_CPU(fs_base));
         emit_lea(c, temporary,
                  (struct address){(int32_t)address.displacement, temporary, address.index,
                                   .shift = address.shift});
@@ -121,12 +119,12 @@ static void add_lanes(struct logger *log, const struct instruction *in, uint32_t
     enum reg temporary = log->trace->temporary_reg;
     struct address address = in->address;
 
-    emit_store_vector(log->code, AT_FIELD(vector), address.index + (in->has_high_index ? 16 : 0),
+    emit_store_vector(log->code, AT_CPU(vector), address.index + (in->has_high_index ? 16 : 0),
                       MAX(16, form->lanes * size));
     address.index = temporary;
     address.segment = 0;
     for (size_t lane = 0; lane < form->lanes; lane++) {
-        struct address index = at_thread(offsetof(struct thread, vector) + lane * size);
+        struct address index = at_thread(CPU_OFFSET(vector) + lane * size);
 
         if (size == 8)
             emit_load(log->code, temporary, index);
@@ -163,7 +161,7 @@ static void add_accesses(struct logger *log, const struct instruction *in, const
 /* 1 for an instruction whose only access is to push a word, -1 to pop one, and else 0. */
 static int stack_direction(const struct step *step)
 {
-    const struct form *form = &forms[step->form];
+    const struct form *form = &forms[step->type];
     struct implied_access access = form->implied[0];
 
     if (form->traits & (TRAIT_READS_OPERAND | TRAIT_WRITES_OPERAND) || form->implied[1].size ||
@@ -180,21 +178,21 @@ static bool is_within_run(const struct logger *log, const struct step *step)
 
     return direction && step > first && step + 1 < first + log->trace->step_count &&
            stack_direction(step - 1) == direction && stack_direction(step + 1) == direction &&
-           (log->skipped + 2) * sizeof(uint64_t) <= models_data_block_size();
+           (log->skipped + 2) * sizeof(uint64_t) <= probes.data_size;
 }
 
 void log_instruction(struct logger *log, const struct instruction *in, const struct step *step)
 {
-    uint64_t block = models_fetch_size();
+    uint64_t block = probes.fetch_size;
 
-    if (settings.options & SIM_CALL_GRAPH && step == trace_steps(log->trace))
+    if (probes.logs_calls && step == trace_steps(log->trace))
         add_entry(log, RSP, entry_info(step, ENTRY_ARRIVAL, 1));
     for (uint64_t at = in->pc & -block; block && at < instruction_end(in); at += block) {
         if (log->fetched != at + 1)
             add_constant(log, at | CODE_MARK, entry_info(step, ENTRY_FETCH, 1));
         log->fetched = at + 1;
     }
-    if (!models_need_data())
+    if (!probes.data_size)
         return;
     log->skipped = is_within_run(log, step) ? log->skipped + 1 : 0;
     if (!log->skipped && !in->is_repeated)
@@ -203,7 +201,7 @@ void log_instruction(struct logger *log, const struct instruction *in, const str
 
 void log_direction(struct logger *log, const struct step *step, bool is_taken, bool again)
 {
-    if (!models_need_branches())
+    if (!probes.logs_branches)
         return;
     log->count -= again;
     add_entry(log, NO_REG, entry_info(step, ENTRY_NOT_TAKEN + is_taken, 1));
@@ -211,15 +209,15 @@ void log_direction(struct logger *log, const struct step *step, bool is_taken, b
 
 void log_transfer(struct logger *log, const struct step *step, uint64_t target, bool ends_function)
 {
-    enum kind kind = forms[step->form].kind;
+    enum kind kind = forms[step->type].kind;
     bool is_predicted = kind >= KIND_CALL && kind <= KIND_RETURN;
-    bool is_in_graph = settings.options & SIM_CALL_GRAPH && (is_predicted || ends_function);
+    bool is_in_graph = probes.logs_calls && (is_predicted || ends_function);
 
     if (is_in_graph) {
-        emit_load(log->code, log->trace->temporary_reg, AT_FIELD(cost));
+        emit_load(log->code, log->trace->temporary_reg, AT_FIELD(tools.cost));
         add_entry(log, log->trace->temporary_reg, entry_info(step, ENTRY_COST, 1));
     }
-    if (!is_predicted || !models_need_branches())
+    if (!is_predicted || !probes.logs_branches)
         return;
     if (target)
         add_constant(log, target, entry_info(step, ENTRY_TRANSFER, 1));

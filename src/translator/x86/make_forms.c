@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "translator/base/instruction_type.h"
 #include "translator/x86/describe.h"
 
 enum { MAX_FORMS = 1 << 12, MAX_ROWS = 1 << 13 };
@@ -136,9 +137,37 @@ static void fill_vector(unsigned pp, unsigned w)
                                      .mask_at = 3});
 }
 
+static enum flow flow_of(enum kind kind)
+{
+    static const uint8_t flows[KIND_UNSUPPORTED + 1] = {
+        [KIND_CONDITIONAL] = FLOW_CONDITIONAL,
+        [KIND_LOOP] = FLOW_CONDITIONAL,
+        [KIND_JUMP] = FLOW_JUMP,
+        [KIND_CALL] = FLOW_CALL,
+        [KIND_INDIRECT_JUMP] = FLOW_INDIRECT_JUMP,
+        [KIND_INDIRECT_CALL] = FLOW_INDIRECT_CALL,
+        [KIND_RETURN] = FLOW_RETURN,
+    };
+
+    return flows[kind] ? flows[kind] : FLOW_NEXT;
+}
+
+/* What the tools may know of each form, under the same index. */
+static void print_types(void)
+{
+    puts("const struct instruction_type instruction_types[] = {");
+    for (const struct form *f = found_forms; f < found_forms + form_count; f++)
+        printf("{%u,%d,%d,%d,%d,%u,%u},\n", flow_of(f->kind), !!(f->traits & TRAIT_LOADS),
+               !!(f->traits & TRAIT_STORES), !!(f->traits & TRAIT_FMA),
+               f->kind == KIND_RETURN && f->immediate_size, f->arithmetic, f->operations);
+    puts("};");
+}
+
 static void print_tables(void)
 {
-    puts("#include \"translator/x86/form.h\"\nconst struct form forms[] = {");
+    puts("#include \"translator/base/instruction_type.h\"\n#include \"translator/x86/form.h\"");
+    print_types();
+    puts("const struct form forms[] = {");
     for (const struct form *f = found_forms; f < found_forms + form_count; f++)
         printf("{%u,%u,%u,%u,%u,%u,%u,%u,%u,0,{{%u,%u,%u},{%u,%u,%u}}},\n", f->traits,
                f->implied_registers, f->kind, f->immediate_size, f->operand_size,

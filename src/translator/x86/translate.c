@@ -1,15 +1,15 @@
-#include "translator/x86/translate.h"
-
+/* Emits traces, and the stubs that lead to them. */
 #include "translator/x86/cpuid.h"
+#include "translator/x86/exits.h"
 #include "translator/x86/increments.h"
 #include "translator/x86/log_writer.h"
-#include "translator/x86/stack_switch.h"
+#include "translator/x86/stack_load.h"
 
 /* The state of emitting one trace. */
 struct builder {
     struct code *code;
     struct trace *trace;
-    const struct path *path;
+    const struct decoded_trace *decoded;
     struct logger log; /* its `trace` is NULL if nothing is logged */
 };
 
@@ -41,14 +41,14 @@ static void return_pair(struct code *c)
 /* Compares the program's bytes with those that were translated, in aligned pieces. */
 static void emit_check(struct builder *b)
 {
-    const struct path *path = b->path;
-    uint64_t start = path->instructions[0].pc;
+    const struct decoded_trace *decoded = b->decoded;
+    uint64_t start = decoded->instructions[0].pc;
     uint8_t bytes[MAX_STEPS * MAX_LENGTH + 16];
     struct code copy = {bytes}, *c = b->code;
     struct exit exit = exit_to(b, EXIT_STALE, start);
 
-    for (unsigned i = 0; i < path->count; i++)
-        emit_bytes(&copy, path->instructions[i].bytes, path->instructions[i].length);
+    for (unsigned i = 0; i < decoded->count; i++)
+        emit_bytes(&copy, decoded->instructions[i].bytes, decoded->instructions[i].length);
     exit.is_inside = b->trace->is_entered_inside;
 
     const uint8_t *when_stale = cache_add_exit(exit);
@@ -77,7 +77,7 @@ static void emit_enter_inside(struct code *c)
     emit_store(c, at_spill(SPILL_SCRATCH), R11);
     emit_move(c, R11, RSP);
     emit_not(c, R11);
-    emit_store(c, AT_FIELD(not_inside_stack), R11);
+    emit_store(c, AT_FIELD(tools.not_inside_stack), R11);
     emit_load(c, R11, at_spill(SPILL_SCRATCH));
 }
 
@@ -92,7 +92,7 @@ static void emit_lookup(struct code *c, bool is_inside)
 /* %rsp less the noted one, less 1, plus `more`. */
 static void emit_stack_height(struct code *c, int more)
 {
-    emit_load(c, RCX, AT_FIELD(not_inside_stack));
+    emit_load(c, RCX, AT_FIELD(tools.not_inside_stack));
     emit_lea(c, RCX, (struct address){more, .base = RSP, .index = RCX});
 }
 
@@ -159,29 +159,29 @@ static bool is_indirect(const struct instruction *in)
 
 static void emit_side_exit(struct builder *b, enum condition condition, unsigned index)
 {
-    const struct instruction *in = &b->path->instructions[index];
-    bool stays_if_taken = b->path->steps[index].flags & STEP_TAKEN;
+    const struct instruction *in = &b->decoded->instructions[index];
+    bool stays_if_taken = b->decoded->steps[index].flags & STEP_TAKEN;
     struct exit exit =
         exit_to(b, EXIT_SIDE, stays_if_taken ? instruction_end(in) : branch_target(in));
 
     exit.step = (uint8_t)index;
     exit.logged = (uint8_t)b->log.count;
-    cache_emit_exit(b->code, condition, exit);
+    emit_exit(b->code, condition, exit);
 }
 
 /* Returns whether it has also emitted the trace's final exit. */
 static bool emit_conditional(struct builder *b, unsigned index)
 {
-    const struct instruction *in = &b->path->instructions[index];
-    const struct step *step = &b->path->steps[index];
+    const struct instruction *in = &b->decoded->instructions[index];
+    const struct step *step = &b->decoded->steps[index];
     bool is_taken = step->flags & STEP_TAKEN;
     enum condition condition = in->opcode & 15;
     struct code *c = b->code;
 
     /* A loop that is already counted closes with one jump. */
-    if (in->kind == KIND_CONDITIONAL && is_taken && index + 1 == b->path->count &&
+    if (in->kind == KIND_CONDITIONAL && is_taken && index + 1 == b->decoded->count &&
         b->trace->counted_before <= index) {
-        cache_emit_exit(c, condition, exit_to(b, EXIT_DIRECT, b->path->next));
+        emit_exit(c, condition, exit_to(b, EXIT_DIRECT, b->decoded->next));
         emit_side_exit(b, ALWAYS, index);
         return true;
     }
@@ -208,12 +208,12 @@ static bool emit_conditional(struct builder *b, unsigned index)
 
 static void emit_plain(struct builder *b, const struct instruction *in, struct step *step)
 {
-    if (in->is_repeated && path_needs_engine(in)) {
-        emit_store(b->code, AT_FIELD(repeats), RCX);
+    if (in->is_repeated && instruction_needs_engine(in)) {
+        emit_store(b->code, AT_CPU(repeats), RCX);
         b->trace->repeat_offset = offset_in_trace(b);
     }
-    if (in->stack_switch)
-        stack_switch_emit(b->code, in->stack_switch);
+    if (in->stack_load)
+        stack_load_emit(b->code, in->stack_load);
     step->borrowed = emit_copy(b->code, in);
     if (in->traits & TRAIT_COMPARES && !in->has_address)
         step->flags |= STEP_COMPARES;
@@ -222,13 +222,13 @@ static void emit_plain(struct builder *b, const struct instruction *in, struct s
 /* Returns whether it has also emitted the trace's final exit. */
 static bool emit_step(struct builder *b, unsigned index)
 {
-    const struct instruction *in = &b->path->instructions[index];
-    struct step *step = &b->path->steps[index];
+    const struct instruction *in = &b->decoded->instructions[index];
+    struct step *step = &b->decoded->steps[index];
 
     step->offset = offset_in_trace(b);
     step->logged = (uint8_t)b->log.count;
     if (index == b->trace->counted_before)
-        counters_emit_before(b->code, b->trace, in);
+        increments_emit_before(b->code, b->trace, in);
     if (b->log.trace)
         log_instruction(&b->log, in, step);
     if (in->kind == KIND_PLAIN || in->kind == KIND_TRAP || in->kind == KIND_XGETBV) {
@@ -241,45 +241,65 @@ static bool emit_step(struct builder *b, unsigned index)
         step->flags |= STEP_BORROWS_PAIR;
         emit_indirect(b->code, in);
     }
-    if (b->log.trace && index + 1 < b->path->count)
+    if (b->log.trace && index + 1 < b->decoded->count)
         log_transfer(&b->log, step, in[1].pc, false);
     return false;
 }
 
+static enum exit_kind exit_after(const struct instruction *last)
+{
+    if (last->kind == KIND_SYSCALL)
+        return EXIT_SYSCALL;
+    if (last->kind == KIND_REQUEST)
+        return EXIT_REQUEST;
+    if (last->stack_load)
+        return EXIT_STACK_SWITCH;
+    return instruction_needs_engine(last) ? EXIT_EMULATE : EXIT_DIRECT;
+}
+
 static void emit_end(struct builder *b)
 {
-    const struct path *path = b->path;
-    const struct instruction *last = &path->instructions[path->count - 1];
-    struct exit exit = exit_to(b, path_needs_engine(last) ? EXIT_EMULATE : EXIT_DIRECT, path->next);
+    const struct decoded_trace *decoded = b->decoded;
+    const struct instruction *last = &decoded->instructions[decoded->count - 1];
+    struct exit exit = exit_to(b, exit_after(last), decoded->next);
     struct code *c = b->code;
 
-    if (b->trace->counted_before == path->count)
-        counters_emit_at_end(c, b->trace, is_indirect(last) ? RCX : b->trace->temporary_reg);
+    if (b->trace->counted_before == decoded->count)
+        increments_emit_at_end(c, b->trace, is_indirect(last) ? RCX : b->trace->temporary_reg);
     if (b->log.trace) {
-        log_transfer(&b->log, &path->steps[path->count - 1], is_indirect(last) ? 0 : path->next,
-                     path->leaves_function);
+        log_transfer(&b->log, &decoded->steps[decoded->count - 1],
+                     is_indirect(last) ? 0 : decoded->next, decoded->leaves_function);
         log_end(c, b->trace, b->log.count);
     }
-    if (path->calls_from_inlined) {
+    if (decoded->inside.calls_from_inlined) {
         emit_enter_inside(c);
         exit.is_inside = true;
     }
-    exit.step = last->kind;
     if (is_indirect(last) && b->trace->is_inside && last->kind != KIND_INDIRECT_CALL)
         emit_lookup_inside(c);
     else if (is_indirect(last))
         emit_lookup(c, exit.is_inside);
-    else if (exit.kind == EXIT_EMULATE)
+    else if (exit.kind != EXIT_DIRECT)
         emit_jump(c, ALWAYS, cache_add_exit(exit));
     else
-        cache_emit_exit(c, ALWAYS, exit);
+        emit_exit(c, ALWAYS, exit);
 }
 
-struct trace *translate(uint64_t pc, bool is_inside, struct instruction *refused)
+static enum sim_record_kind refusal_for(const struct instruction *in)
 {
-    static struct path path;
+    /* The CPU faults at the branch to such an address, and the engine no longer knows which. */
+    if ((int64_t)(in->pc << 16) >> 16 != (int64_t)in->pc)
+        return SIM_WILD_BRANCH;
+    if (in->kind == KIND_UNKNOWN)
+        return 0;
+    return in->kind == KIND_USES_GS ? SIM_USES_GS : SIM_UNKNOWN;
+}
+
+struct trace *arch_translate(uint64_t pc, bool is_inside, enum sim_record_kind *refusal)
+{
+    static struct decoded_trace decoded;
     struct trace *trace = &cache.traces[cache.trace_count];
-    struct builder b = {.code = &cache.next, .trace = trace, .path = &path};
+    struct builder b = {.code = &cache.next, .trace = trace, .decoded = &decoded};
     bool has_ended = false;
 
     *trace = (struct trace){.code = (uint32_t)(cache.next.at - cache.code),
@@ -287,21 +307,22 @@ struct trace *translate(uint64_t pc, bool is_inside, struct instruction *refused
                             .log_reg = NO_REG,
                             .temporary_reg = NO_REG,
                             .is_entered_inside = is_inside};
-    path_choose(&path, pc, is_inside);
-    if (!path.count) {
-        *refused = path.instructions[0];
+    decode_trace(&decoded, pc, is_inside);
+    if (!decoded.count) {
+        *refusal = refusal_for(decoded.instructions);
         return NULL;
     }
-    trace->step_count = (uint8_t)path.count;
-    trace->counted_before = (uint8_t)counters_choose_place(&path);
-    trace->is_inside = is_inside || path.enters;
-    if (path.is_checked)
+    trace->step_count = (uint8_t)decoded.count;
+    trace->counted_before = (uint8_t)increments_choose_place(&decoded);
+    trace->is_inside = is_inside || decoded.inside.enters;
+    if (decoded.is_checked)
         emit_check(&b);
-    if (path.enters)
+    if (decoded.inside.enters)
         emit_enter_inside(b.code);
     if (log_is_on())
-        b.log = log_begin(b.code, trace, path.registers, path.is_checked || path.enters);
-    for (unsigned i = 0; i < path.count; i++)
+        b.log = log_begin(b.code, trace, decoded.registers,
+                          decoded.is_checked || decoded.inside.enters);
+    for (unsigned i = 0; i < decoded.count; i++)
         has_ended = emit_step(&b, i);
     if (!has_ended)
         emit_end(&b);
@@ -312,24 +333,24 @@ struct trace *translate(uint64_t pc, bool is_inside, struct instruction *refused
 
 static uint32_t emit_stub_exit(uint64_t target, bool is_inside)
 {
-    cache_emit_exit(&cache.next, ALWAYS,
-                    (struct exit){.target = target, .kind = EXIT_DIRECT, .is_inside = is_inside});
+    emit_exit(&cache.next, ALWAYS,
+              (struct exit){.target = target, .kind = EXIT_DIRECT, .is_inside = is_inside});
     return cache.exit_count - 1;
 }
 
-uint32_t translate_side_stub(uint32_t index)
+uint32_t arch_emit_side_stub(uint32_t index)
 {
     struct exit *exit = &cache.exits[index];
     struct trace *trace = &cache.traces[exit->trace];
     const uint8_t *stub = cache.next.at;
 
-    counters_emit_side_exit(&cache.next, trace, exit);
+    increments_emit_side_exit(&cache.next, trace, exit);
     if (trace->log_reg != NO_REG)
         log_end(&cache.next, trace, exit->logged);
 
     uint32_t onward = emit_stub_exit(exit->target, exit->is_inside);
     exit->is_linked = true;
-    patch_jump(cache.code + exit->jump_end, exit->is_conditional, stub);
+    arch_patch_jump(cache.code + exit->jump_end, exit->is_conditional, stub);
     return onward;
 }
 
@@ -348,13 +369,13 @@ static void emit_difference(struct code *c, uint64_t value)
  * Only loop and jrcxz can test without the flags. With loop, the right address takes no jump, but
  * it is fast only on AMD's CPUs. Any other address goes on to the landing that was there before.
  */
-uint32_t translate_landing(uint64_t pc, bool is_inside)
+uint32_t arch_emit_landing(uint64_t pc, bool is_inside)
 {
     const uint8_t **slot = &cache.landings[is_inside][(uint16_t)pc];
     struct code *c = &cache.next;
     const uint8_t *landing = c->at;
 
-    if (cpu_has_fast_loop()) {
+    if (cpuid_has_fast_loop()) {
         const uint8_t *when_other = c->at;
 
         emit_jump(c, ALWAYS, *slot);

@@ -178,7 +178,7 @@ END
 @test "a fault in the engine is reported as ours, with the address and the bytes, after one run" {
     assemble asks <<<'START mov $1,%eax; mov $1,%edi; mov $a,%esi; mov $4,%edx; syscall; cpuid; EXIT
         a: .ascii "run\n"'
-    damage cpu_emulate_cpuid 0 '\x0f\x0b'
+    damage cpuid_emulate 0 '\x0f\x0b'
     json_exits 137 --simulate ./asks
     holds '.events[0] | .value == null and (.reason | test("simulator, not the program, faulted at 0x.*: 0f 0b"))'
     assert_equal "$(grep -cx run errors)" 1

@@ -7,8 +7,6 @@
 #include "translator/x86/emit.h"
 
 /* Looks at the last of `count` instructions of a trace. Returns 0 unless it can change stacks. */
-uint32_t stack_switch_of(const struct instruction *instructions, unsigned count);
+uint32_t stack_load_of(const struct instruction *instructions, unsigned count);
 /* The code that goes before the instruction. */
-void stack_switch_emit(struct code *c, uint32_t how);
-/* Once it has run. */
-void stack_switch_follow(struct thread *thread);
+void stack_load_emit(struct code *c, uint32_t how);

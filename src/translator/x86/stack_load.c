@@ -1,9 +1,7 @@
-#include "translator/x86/stack_switch.h"
+#include "translator/x86/stack_load.h"
 
-#include "translator/base/memory.h"
 #include "translator/base/user.h"
-#include "translator/tools/callgraph.h"
-#include "translator/tools/inside.h"
+#include "translator/tools/probes.h"
 
 /* What the code does next tells what the new stack is for. The register of the operand follows. */
 enum {
@@ -17,12 +15,9 @@ enum {
 enum { MOVE_TO_RM = 0x89, MOVE_TO_REG = 0x8b, LOAD_ADDRESS = 0x8d, LEAVE = 0xc9, POP_RBP = 0x5d };
 
 /* In Go's `g`, the bounds of the stack come first, and the saved %rsp at this offset. */
-enum { SAVED_STACK_IN_G = 56, SMALLEST_GO_STACK = 2048 };
+enum { SAVED_STACK_IN_G = 56 };
 
 enum { MAX_LOOKAHEAD = 64 };
-
-/* From the address of a saved %rsp to its struct goroutine. It needs engine_lock. */
-static struct table goroutines;
 
 static bool is_wide(const struct instruction *in, uint8_t opcode)
 {
@@ -81,12 +76,11 @@ static uint32_t look_ahead(uint64_t pc)
     return 0;
 }
 
-uint32_t stack_switch_of(const struct instruction *instructions, unsigned count)
+uint32_t stack_load_of(const struct instruction *instructions, unsigned count)
 {
     const struct instruction *in = &instructions[count - 1];
 
-    if (!(settings.options & (SIM_CALL_GRAPH | SIM_INSIDE)) || !writes(in, RSP) ||
-        stays_in_frame(instructions, count))
+    if (!probes.reports_stacks || !writes(in, RSP) || stays_in_frame(instructions, count))
         return 0;
 
     uint32_t how = look_ahead(instruction_end(in));
@@ -97,77 +91,22 @@ uint32_t stack_switch_of(const struct instruction *instructions, unsigned count)
     return how | (uint32_t)in->address.base << SWITCH_REGISTER_SHIFT;
 }
 
-void stack_switch_emit(struct code *c, uint32_t how)
+void stack_load_emit(struct code *c, uint32_t how)
 {
-    emit_store(c, AT_FIELD(stacks.left_stack), RSP);
-    emit_store_32(c, AT_FIELD(stacks.how), how);
+    emit_store(c, AT_FIELD(tools.stacks.left_stack), RSP);
+    emit_store_32(c, AT_CPU(stack_load), how);
 }
 
-static enum reg base_of(uint32_t how)
+struct stack_load arch_stack_load(const struct thread *t)
 {
-    return how >> SWITCH_REGISTER_SHIFT;
-}
+    uint32_t how = cpu_of(t)->stack_load;
+    enum reg base = how >> SWITCH_REGISTER_SHIFT;
+    struct stack_load load = {.is_for_call = how & SWITCH_CALLS};
 
-/* Returns the goroutine whose saved %rsp has just been loaded, with its stack's present bounds. */
-static struct goroutine *find_goroutine(const struct thread *t, uint64_t bounds[2])
-{
-    uint32_t how = t->stacks.how;
-
-    if (!(how & SWITCH_TRANSFERS) || !(how & (SWITCH_FROM_BASE | SWITCH_FROM_G)))
-        return NULL;
-
-    uint64_t g = t->regs[base_of(how)] - (how & SWITCH_FROM_BASE ? SAVED_STACK_IN_G : 0);
-    if (!user_read(bounds, g, 2 * sizeof(*bounds)))
-        return NULL;
-
-    uint64_t size = bounds[1] - bounds[0];
-    if (size < SMALLEST_GO_STACK || size & (size - 1) || bounds[0] % SMALLEST_GO_STACK ||
-        t->regs[RSP] - bounds[0] >= size)
-        return NULL;
-
-    uint64_t *known = table_at(&goroutines, g);
-    if (!*known)
-        *known = (uint64_t)memory_keep(sizeof(struct goroutine));
-    return pointer(*known);
-}
-
-/* Of Go's calls on the thread's own stack, these are mcall and morestack, which do not return. */
-static bool enters_scheduler(const struct stack_state *s)
-{
-    return s->goroutine && s->how & SWITCH_CALLS && s->how & SWITCH_FROM_G &&
-           (base_of(s->how) == R14 || base_of(s->how) == RBX);
-}
-
-static void follow(struct thread *t)
-{
-    struct stack_state *s = &t->stacks;
-    uint64_t bounds[2];
-    struct goroutine *next = find_goroutine(t, bounds);
-
-    if (next) {
-        if (next == s->goroutine)
-            inside_leave_goroutine(t, next);
-        inside_enter_goroutine(t, next, bounds[1] - next->high);
-        callgraph_enter_goroutine(t, next, bounds[1] - next->high);
-        next->low = bounds[0];
-        next->high = bounds[1];
-        s->goroutine = next;
-    } else if (enters_scheduler(s)) {
-        inside_leave_goroutine(t, s->goroutine);
-        callgraph_leave_goroutine(t, s->goroutine);
-        s->goroutine = NULL;
-    } else {
-        if (s->how & SWITCH_CALLS)
-            inside_call_on_stack(t, s->left_stack);
-        else
-            inside_transfer(t, s->left_stack);
-        callgraph_switch(t, s->left_stack, s->how & SWITCH_CALLS);
-    }
-}
-
-void stack_switch_follow(struct thread *t)
-{
-    lock(&engine_lock);
-    follow(t);
-    unlock(&engine_lock);
+    /* Of Go's calls on the thread's own stack, these are mcall and morestack. */
+    load.may_enter_scheduler =
+        load.is_for_call && how & SWITCH_FROM_G && (base == R14 || base == RBX);
+    if (how & SWITCH_TRANSFERS && how & (SWITCH_FROM_BASE | SWITCH_FROM_G))
+        load.goroutine = cpu_of(t)->regs[base] - (how & SWITCH_FROM_BASE ? SAVED_STACK_IN_G : 0);
+    return load;
 }

@@ -1,0 +1,16 @@
+/* The handlers of the calls on files, some of which in /proc would show the engine or its code. */
+#pragma once
+
+#include "translator/base/system_call.h"
+
+long files_open(const struct system_call *call);
+long files_openat(const struct system_call *call);
+long files_openat2(const struct system_call *call);
+long files_stat(const struct system_call *call);
+long files_newfstatat(const struct system_call *call);
+long files_statx(const struct system_call *call);
+long files_readlink(const struct system_call *call);
+long files_readlinkat(const struct system_call *call);
+/* For write and writev, and for the calls that take an offset as their fourth argument. */
+long files_write(const struct system_call *call);
+long files_write_at(const struct system_call *call);

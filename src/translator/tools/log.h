@@ -1,0 +1,47 @@
+/*
+ * For the models and the call graph, translated code appends what it does to a log in each thread.
+ * The tools read it in batches: when it is full, and whenever the thread enters the engine.
+ */
+#pragma once
+
+#include "translator/cache/code_cache.h"
+
+enum entry_kind {
+    ENTRY_FETCH, /* the first three have an address, and go in the order of their quantities */
+    ENTRY_LOAD,
+    ENTRY_STORE,
+    ENTRY_NOT_TAKEN,
+    ENTRY_TAKEN,
+    ENTRY_TRANSFER, /* the target of a call, a return or a jump */
+    ENTRY_COST,     /* the thread's `cost`, before a transfer that the call graph has to know */
+    ENTRY_ARRIVAL,  /* the stack pointer at the start of a trace, for the call graph */
+};
+
+/* Set in the address of a fetch, so that no block of code passes for one of data. */
+#define CODE_MARK (UINT64_C(1) << 63)
+
+struct entry {
+    uint64_t value;
+    uint32_t info; /* from the top: the step, 3 bits of kind, and 7 bits of size less 1 */
+    uint32_t unused;
+};
+
+static inline uint32_t entry_info(const struct step *step, enum entry_kind kind, unsigned size)
+{
+    return (uint32_t)(step - cache.steps) << 10 | kind << 7 | (size - 1);
+}
+
+static inline const struct step *entry_step(uint32_t info)
+{
+    return &cache.steps[info >> 10];
+}
+
+static inline enum entry_kind entry_kind(uint32_t info)
+{
+    return info >> 7 & 7;
+}
+
+static inline unsigned entry_size(uint32_t info)
+{
+    return (info & 127) + 1;
+}

@@ -1,0 +1,9 @@
+/* The ways out of a trace: emitting them, and completing the program's state after one. */
+#pragma once
+
+#include "translator/x86/emit.h"
+
+/* Emits the jump of an exit that can be linked. */
+void emit_exit(struct code *c, enum condition condition, struct exit exit);
+/* Tells the tools of the repeated instruction that ends the trace, as far as it has got. */
+void exits_finish_repeat(struct thread *thread, const struct trace *trace);

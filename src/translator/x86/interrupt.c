@@ -1,0 +1,113 @@
+/* Brings a thread that a signal has interrupted to the engine, with the program's exact state. */
+#include "translator/tools/counts.h"
+#include "translator/x86/context.h"
+#include "translator/x86/exits.h"
+#include "translator/x86/log_writer.h"
+
+static bool is_between(uint64_t address, const char *start, const char *end)
+{
+    return address >= (uint64_t)start && address < (uint64_t)end;
+}
+
+static void go_to_engine(struct thread *t, struct context *context)
+{
+    t->signals.is_stepping = false;
+    cpu_of(t)->flags &= ~(uint64_t)FLAG_TRAP;
+    t->exit = NO_EXIT;
+    context->gregs[REG_EFL] &= ~(uint64_t)FLAG_TRAP;
+    context->gregs[REG_RIP] = (uint64_t)arch_dispatch;
+}
+
+static bool is_at_pushf(const struct trace *trace, const struct step *step, uint64_t offset)
+{
+    if (!(forms[step->type].traits & TRAIT_PUSHES_FLAGS))
+        return false;
+
+    struct instruction in = {0};
+    memcpy(in.bytes, cache.code + trace->code + offset, MIN(step->length, trace->size - offset));
+    decode(&in);
+    return in.form == step->type;
+}
+
+/*
+ * Takes the program's state from a thread that stopped in a trace, and counts what it ran there.
+ * Unless it has faulted, that is possible only where a step starts, at a repeated instruction, or
+ * at pushf, which would show the program the trap flag if it were stepped over.
+ */
+static bool leave_trace(struct thread *t, struct context *context, bool has_faulted)
+{
+    const struct trace *trace = cache_trace_at(context->gregs[REG_RIP]);
+
+    if (!trace)
+        return false;
+
+    uint64_t offset = context->gregs[REG_RIP] - (uint64_t)cache.code - trace->code;
+    const struct step *steps = trace_steps(trace);
+    unsigned index = trace->step_count;
+
+    while (index && steps[index - 1].offset > offset)
+        index--;
+    if (!index--)
+        return false;
+
+    const struct step *step = &steps[index];
+    bool is_at_start = offset == step->offset;
+    bool is_repeating = trace->repeat_offset && offset == trace->repeat_offset;
+
+    if (!is_at_start && !is_repeating && !has_faulted && !is_at_pushf(trace, step, offset))
+        return false;
+    context_load(t, context);
+    t->pc = step->pc;
+    t->is_inside = trace->is_inside;
+    if (!is_at_start && step->borrowed != NO_REG)
+        cpu_of(t)->regs[step->borrowed] = cpu_of(t)->spills[SPILL_SCRATCH];
+    if (!is_at_start && step->flags & STEP_BORROWS_PAIR)
+        cpu_return_pair(cpu_of(t));
+    log_end_stopped(t, trace, step->logged);
+    count_stopped(t, trace, index, index + !is_at_start > trace->counted_before);
+    if (is_repeating)
+        exits_finish_repeat(t, trace);
+    go_to_engine(t, context);
+    return true;
+}
+
+/* In a trace it takes single steps, until the thread is at a place where it can stop. */
+void arch_stop_soon(struct thread *t, struct context *context)
+{
+    uint64_t *gregs = context->gregs, at = gregs[REG_RIP];
+
+    if (cache_holds(at)) {
+        if (leave_trace(t, context, false))
+            return;
+        t->signals.is_stepping = true;
+        gregs[REG_EFL] |= FLAG_TRAP;
+        return;
+    }
+    t->signals.is_stepping = false;
+    gregs[REG_EFL] &= ~(uint64_t)FLAG_TRAP;
+    if (is_between(at, gate_resume, gate_resume_end)) {
+        gregs[REG_RIP] = (uint64_t)arch_dispatch;
+    } else if (is_between(at, gate_call_check, gate_call_made)) {
+        gregs[REG_RAX] = (uint64_t)(gregs[REG_RCX] ? CALL_TO_RESTART : CALL_NOT_MADE);
+        gregs[REG_RIP] = (uint64_t)gate_call_done;
+    }
+}
+
+bool arch_abandon_copy(struct context *context)
+{
+    if (context->gregs[REG_RIP] != (uint64_t)gate_copy_access)
+        return false;
+    context->gregs[REG_RIP] = (uint64_t)gate_copy_done;
+    return true;
+}
+
+bool arch_recover_from_fault(struct thread *t, struct context *context)
+{
+    return cache_holds(context->gregs[REG_RIP]) && leave_trace(t, context, true);
+}
+
+void arch_end_native_step(struct thread *t, struct context *context)
+{
+    context_load(t, context);
+    go_to_engine(t, context);
+}
