@@ -266,7 +266,7 @@ int hwcount_counters(void)
 {
     struct hwcount_set *set;
 
-    /* Instructions may have a counter of their own, so they are the last resort. */
+    /* Many CPUs count instructions in a fixed counter, so that event is tried last. */
     if (hwcount_open(&set, "branch-misses:u", 0, NULL) != 0)
         hwcount_open(&set, "instructions:u", 0, NULL);
     if (!set)

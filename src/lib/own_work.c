@@ -16,7 +16,8 @@ struct own_work {
 
 THREAD_LOCAL struct own_work *own_work;
 
-/* This holds the accounts inside own_work_run() too, and frees them when the thread ends. */
+/* Unlike `own_work`, this key stays set inside own_work_run(). It frees the counts when the thread
+ * ends. */
 static pthread_key_t key;
 static bool has_key;
 

@@ -9,11 +9,11 @@
 
 #include "lib/owner.h"
 
-/* The calling thread's accounts. It is NULL outside the simulator, and inside own_work_run(). */
+/* The calling thread's counts. It is NULL outside the simulator, and inside own_work_run(). */
 extern THREAD_LOCAL struct own_work *own_work;
 
 /*
- * Begins the accounts of this thread, or adapts them after the simulator was asked for more
+ * Begins to keep this thread's counts apart, or adapts them after the simulator was asked for more
  * quantities. Returns the program's count of each quantity as of the latest own_work_run(), or NULL
  * without memory. The array lasts as long as the thread.
  */

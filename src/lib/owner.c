@@ -40,7 +40,8 @@ void owner_lock(void)
     take_lock();
 }
 
-/* The advice covers forks that bypass libc. Where it is refused, start_child() covers the rest. */
+/* MADV_WIPEONFORK also covers forks that bypass libc. Where it is refused, start_child() covers
+ * those that do not. */
 static uint64_t *map_wiped_page(void)
 {
     size_t size = (size_t)getpagesize();

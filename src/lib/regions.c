@@ -61,7 +61,7 @@ static struct {
     pthread_key_t key;
 } process;
 
-/* It is set once it is known that nobody collects the regions. */
+/* Nobody collects the regions, so the markers can return at once. */
 static bool is_idle;
 static THREAD_LOCAL struct thread_state *this_thread;
 

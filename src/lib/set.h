@@ -38,7 +38,8 @@ struct hwcount_set {
     uint64_t *buffer;       /* The latest read of the group. */
     uint64_t *previous;     /* The read with which the interval began. */
     bool is_previous_timed; /* It is false after a read from user space, which has no times. */
-    bool took_fast_path;    /* The values' statuses are stale: all were counted. */
+    bool took_fast_path; /* All values were counted, and their statuses have not been updated to say
+                            so. */
     const struct perf_event_mmap_page *only_page; /* Set while a direct set of one member runs. */
 
     struct self_counters self;

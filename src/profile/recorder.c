@@ -175,7 +175,7 @@ static uint64_t fingerprint_of(const struct sample *sample)
     return map_hash(parts, sizeof(parts));
 }
 
-/* Twins come one after the other, in either order, unless one was lost. */
+/* A sample and its twin (see enum stream) come in either order, unless one was lost. */
 static void pair_sample(struct recorder *r, struct thread *thread, enum stream stream,
                         const struct record *record)
 {

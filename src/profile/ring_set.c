@@ -37,7 +37,7 @@ static uint64_t size_for_each_cpu(const struct ring_set *set)
     return size;
 }
 
-/* Halves the largest ring. Mappings come in bursts, but are small, so theirs stays a fraction. */
+/* Halves the largest ring. The ring for mappings stays smaller, as their records are small. */
 static bool shrink(struct ring_set *set)
 {
     size_t largest = 0;

@@ -33,7 +33,7 @@ static bool copies_stacks(const struct sampler *s)
     return how == CALLS_BY_TABLES || how == CALLS_AUTO;
 }
 
-/* Two events fire together only if they count in step. */
+/* A sample and its twin are taken at the same moment only if their two events count in step. */
 static bool wants_twins(const struct sampler *s)
 {
     const struct sampling *how = &s->sampling;
@@ -58,7 +58,7 @@ static void choose_ring_sizes(struct sampler *s)
         sizes[STREAM_SAMPLES] = 16 << 20;
 }
 
-/* Small rings get smaller copies, and then fewer of them. */
+/* Where the rings are small, less of each stack is copied, and then the rate is lowered. */
 static void fit_copies_to_ring(struct sampler *s, size_t ring_size)
 {
     struct sampling *how = &s->sampling;
@@ -98,7 +98,7 @@ static void choose_formats(struct sampler *s)
     formats[copying].stack_size = s->sampling.stack_size;
 }
 
-/* It asks for nothing that an old kernel lacks. */
+/* The attributes are those that every supported kernel knows. */
 static struct perf_event_attr sampling_attr(const struct sampler *s, const struct counter *counter,
                                             enum stream stream)
 {
@@ -196,7 +196,8 @@ static int open_on_ring(struct sampler *s, pid_t task, const struct stream_ring 
     int fd = open_event(s, counter, task, ring);
     if (fd == -ESRCH)
         return 0;
-    /* Without a free breakpoint, a twin is done without, and a late thread has inherited one. */
+    /* With no breakpoint free, a sample goes without its twin, and a late thread needs no new
+     * event, as it has inherited one. */
     if (fd == -ENOSPC && (ring->stream == STREAM_TWINS || s->recorder->may_have_duplicates))
         return 0;
     if (fd < 0)
@@ -356,7 +357,7 @@ void sampler_finish(struct sampler *s)
     if (s->recorder->has_dropped_duplicates)
         s->counted = 0;
     s->may_sample_kernel = machine_access(s->machine) == ACCESS_ALL;
-    /* A task's event is enabled on every CPU, and runs on one. */
+    /* A task has an event on each CPU. All are enabled at once, but only one of them runs. */
     s->was_multiplexed = first_counter(s)->source == SOURCE_HARDWARE &&
                          running < enabled / (s->is_cpu_wide ? 1 : s->cpu_count) / 10 * 9;
 }

@@ -153,9 +153,7 @@ static void read_all_processes(struct sampler_collector *c, struct arena *arena)
             threads_add_running(&c->recorder.threads, (pid_t)strtol(*name, NULL, 10));
 }
 
-/*
- * Learns what ran before the events were opened.
- */
+/* Learns what ran before the events were opened. */
 static void read_proc(struct sampler_collector *c, struct session *s)
 {
     struct threads *threads = &c->recorder.threads;

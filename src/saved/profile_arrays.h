@@ -1,6 +1,6 @@
 /*
  * Leaves a saved profile's large arrays as text, and parses one item at a time. jansson's tree of
- * the whole would take many times the file's size.
+ * the whole takes four times the memory and twice the time; see docs/benchmarks.md.
  */
 #pragma once
 

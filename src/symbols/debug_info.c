@@ -11,7 +11,7 @@
 
 enum { MAX_NESTING = 256, MAX_ORIGIN_LINKS = 8, EXPANSION = 8 };
 
-/* Ranges of addresses, each of which belongs to the item whose position is its rank. */
+/* Ranges of addresses. The `rank` of each is the position of the item that it belongs to. */
 typedef symbol_vec range_index;
 
 struct unit {

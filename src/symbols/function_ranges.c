@@ -10,9 +10,10 @@
 struct search {
     struct binary *binary;
     const char *pattern;
-    const char *word; /* Each symbol that matches contains it. */
+    const char *word; /* Every mangled name that can match contains this text. */
     struct suggestions *near;
-    struct map verdicts; /* From the pointer to an inlined function's name, to its verdict. */
+    struct map
+        verdicts; /* From the pointer to an inlined function's name, to whether it matches. */
     function_range_vec ranges;
 };
 
@@ -69,7 +70,7 @@ enum range_role role_of_symbol(const char *symbol)
     return part && isdigit((unsigned char)part[6]) ? ROLE_PART : ROLE_FUNCTION;
 }
 
-/* The range comes with addresses. */
+/* The range is given in the binary's addresses, and is stored as offsets in its file. */
 static void add_range(struct search *s, struct function_range range)
 {
     uint64_t offset;
