@@ -56,11 +56,26 @@ def compare(name, command, folder):
     show(f"{name}: share in stacks cut short", profile["truncated"] / profile["sum"]["value"], 0.05)
 
 
+def large_profile(command, folder):
+    """With its keys escaped, a profile's large arrays are not recognised, and are parsed whole."""
+    output_of(f"hwcount record --simulate -g --json -o {folder}/large -- {command}")
+    text = Path(folder, "large").read_text()
+    for key in "functions", "stacks", "locations", "paths":
+        text = text.replace(f'\n  "{key}": [', f'\n  "\\u{ord(key[0]):04x}{key[1:]}": [')
+    Path(folder, "whole").write_text(text)
+    items, whole = race(3, f"hwcount report {folder}/large", f"hwcount report {folder}/whole")
+    show("an exact profile of cc1plus, MB", len(text) / 1e6)
+    show("reading it: peak memory, MB", items.kib / 1024)
+    show("reading it as one JSON tree: times that memory", whole.kib / items.kib)
+    show("reading it as one JSON tree: times the time", whole.ms / items.ms)
+
+
 def run():
     print("record: stacks and inlined frames, cpu-clock at 4,000 Hz")
     os.environ.pop("DEBUGINFOD_URLS", None)
     with tempfile.TemporaryDirectory() as folder:
         for name, command in workloads(folder).items():
             compare(name, command, folder)
+        large_profile(workloads(folder)["cc1plus"], folder)
     short, long = race(1, *(f"hwcount record -g -e cpu-clock shares time {n}" for n in (50, 500)))
     show("peak memory of a run ten times as long: times the short one's", long.kib / short.kib, 1.1)
