@@ -6,183 +6,266 @@ hwcount-record - show which functions cause an event, or where a program waits
 
 # SYNOPSIS
 
-*hwcount record* [_option_...] *--* _command_++
-*hwcount record* [_option_...] *-p* _pids_ [*--* _command_]++
-*hwcount report* [_option_...] _profile.json_
+*hwcount record* [_option_...] *--* _command_ [_arg_...]++
+*hwcount record* [_option_...] *-p* _pids_ [*--* _command_]
 
 # DESCRIPTION
 
-*record* shows which functions cause one event. The default event is cycles, or else
-cpu-clock. Samples are added up as they arrive, so memory follows the distinct stacks
-and not the length of the run. A profile with any threshold but 1 is an estimate. With
-*--simulate* nothing is sampled: each instruction has its own count, by default of
-instructions, and *-g* gives the exact call graph with each function's calls.
+*record* runs a command, and prints a table of the functions that caused one event, the
+heaviest first. By default that event is CPU cycles, or cpu-clock on a machine without
+hardware counters, so the table shows where the time goes.
 
-Every profile gives the run's times, and says what it did not see and what to change:
-time in the kernel or spent blocked, lost samples, throttling, code without names, and
-stacks that were cut short.
+There are two ways to get a profile:
 
-A profile saved with *--json* keeps addresses, lines and threads, so *report* can answer
-every question and write every format below from it. *report* refuses one whose
-figures contradict each other.
+- *Sampling* is the default. The kernel interrupts the program at intervals and notes
+  where it is. The program runs at nearly its full speed, and the figures are estimates.
+- With *--simulate*, the command runs in the simulator, which counts every instruction
+  that is executed. It is slower, but the figures are exact, and with *-g* so is the
+  number of calls of each function. See *hwcount-simulator*(7).
 
-# RECORDING
+Samples are added up as they arrive, so the memory that *record* needs depends on the
+number of different stacks and not on the length of the run.
 
-*-c*, *--count* _threshold_; *-F*, *--frequency* _hz_
-	A sample after so many events, or so many times a second. The default is 4000
-	Hz for hardware events and clocks, and every event for the others. Where little
-	memory may be locked (*ulimit -l*), *-g* lowers the default rate and says so.
+Below the table, the report says what the profile did not see and what to do about it:
+time that was spent in the kernel or blocked, samples that were lost, code without
+names, and stacks that were cut short.
 
-*-g*; *--call-graph* auto|fp|dwarf[,_bytes_]
-	Find the callers. *auto*, which *-g* means, and *dwarf* copy the top of the stack
-	and walk it by .eh_frame, .debug_frame or Go's table, through signal frames.
-	Past the copy, frame pointers go on for as long as the tables say that they are
-	kept. The copy is 32 KiB, or 16 KiB in small buffers and for counted events such
-	as page faults; _bytes_ sets it, up to 65528. *fp* follows only frame pointers,
-	which costs least, up to kernel.perf_event_max_stack of them. The tables are
-	used for 64-bit programs on x86-64 and arm64. A stack keeps 1,024 frames.
+Save a profile with *--json*, and *hwcount report* can later show it in every way that
+*record* can. The options that choose a view or write a file, such as *--callers*,
+*--annotate*, *--html* and *--flamegraph*, are the same for both, and are described in
+*hwcount-report*(1). If one of them has no answer, because no function has that name for
+instance, *record* still writes its usual report, and exits with 125.
+
+# OPTIONS
+
+## What to record
+
+*-e*, *--event* _event_
+	The event to profile, such as *page-faults* or *cache-misses*; see
+	*hwcount-events*(7). With *--simulate* the default is *instructions*.
+
+*-F*, *--frequency* _hz_
+	Take so many samples in each second of CPU time. For hardware events and clocks,
+	the default is 4000. If the user may lock only a little memory (*ulimit -l*), *-g*
+	lowers that default, and the report says so.
+
+*-c*, *--count* _threshold_
+	Take a sample each time that the event has happened so often. For events that the
+	kernel counts itself, such as page faults, the default is 1, which makes the profile
+	exact. An event can also carry its own rate, as in *-e cycles/period=5000/* or
+	*freq=*, and then neither *-c* nor *-F* may be given.
 
 *--off-cpu*
-	Profile the time from each moment that a thread blocks until it runs again, in
-	nanoseconds, summed over the threads. Being preempted is not blocking. It implies
-	*-g*, and charges the user's code. It needs no privilege: a user who may not
-	sample the kernel gets each stack from /proc during the wait, so waits of under a
-	millisecond may be charged to "[stack not seen]".
+	Show where the program waits, in place of where it runs. The amount is the time from
+	each moment that a thread blocks until it runs again, added up over all threads. The
+	time that a preempted thread waits for a CPU is not included. This option implies
+	*-g*, and charges each wait to the program's own code and not to the kernel's.
 
-*-p*, *-t*, *-a*, *-C*, *-G*, *-D*
-	As for counting; see *hwcount*(1).
+	It needs no privilege. If the user may not sample the kernel, hwcount reads the stack
+	of a blocked thread from /proc. It can then miss the stack of a wait that lasts under
+	a millisecond, and charges that wait to *[stack not seen]*.
 
-*--per-thread*
-	Show each thread, with its own five heaviest functions.
+*--simulate*[=always|auto|never], *--cache-model* _parts_, *--simulated-cpu* _cpu_
+	Count in the simulator; see *hwcount-simulator*(7).
+
+*--inside* _function_
+	Profile only what happens while this function runs, including all that it calls.
+	That leaves out a program's start-up, or the harness around a benchmark. The name may
+	contain \* as a wildcard, and the option may be repeated. It implies *--simulate*.
+
+*--timeout* _ms_
+	End the command, or stop watching a running process, after this time.
+
+*-p*, *--pid* _pids_; *-t*, *--tid* _tids_
+	Profile processes or threads that are already running. A _command_ then only sets how
+	long that lasts.
+
+*-a*, *--all-cpus*; *-C*, *--cpu* _cpus_; *-G*, *--cgroup* _cgroup_
+	Profile everything that runs on all CPUs, on some, or in a cgroup.
+
+*-D*, *--delay* _ms_
+	Begin to record after this time.
+
+*--input*, *--env*, *--stable*, *--no-stable*, *--ignore-failure*, *--tag*
+	These set up the command and label the result, as in *hwcount*(1).
+
+## Callers
+
+*-g*
+	Also record each function's callers. This gives the table a *total* column, and is
+	what flame graphs are drawn from. Every option that needs callers implies it.
+
+*--call-graph* auto|fp|dwarf[,_bytes_]
+	Choose how the callers are found when sampling.
+
+	With *auto*, which is what *-g* means, and with *dwarf*, each sample copies the top
+	of the stack. hwcount walks through the copy with the unwinding tables that compilers
+	put in every binary (.eh_frame, .debug_frame or Go's own), so the program needs no
+	frame pointers. If the stack is deeper than the copy, hwcount follows frame pointers
+	from there, and stops at the first function that was compiled without one.
+
+	The copy is 32 KiB. It is 16 KiB where the kernel's buffers are small, and for
+	events such as page faults of which every one is sampled. _bytes_ sets another size,
+	up to 65528. The tables are used for 64-bit programs on x86-64 and arm64; elsewhere
+	*auto* is the same as *fp*.
+
+	*fp* only follows frame pointers, up to kernel.perf_event_max_stack of them. That
+	slows the program least, but all of it must be built with -fno-omit-frame-pointer.
+
+## The report
 
 *--lines*
-	Break each function down by source line.
+	Show the heaviest source lines under each function. The program must have been
+	compiled with *-g*.
+
+*--per-thread*
+	Show each thread, with its five heaviest functions.
 
 *--debuginfod*
-	Fetch missing symbols from the servers in DEBUGINFOD_URLS. Otherwise none is
-	contacted.
+	Fetch missing symbols and debug data from the servers that DEBUGINFOD_URLS names.
+	Without this option, hwcount contacts no server.
 
-# QUESTIONS
+*-j*, *--json*; *--csv*; *--markdown*; *-o*, *--output* _file_; *--export-json*, *--export-csv*, *--export-markdown*
+	These choose the report's format and where it goes, as in *hwcount*(1).
 
-A _function_ is a demangled name, with or without its arguments and template
-arguments, in which \* is wild. It may have been inlined.
+# NAMES OF FUNCTIONS
 
-*--top* _n_
-	Show so many rows, with long C++ names abbreviated; 20 by default. 0 shows all,
-	with whole names. A function's row includes the code that was inlined into it,
-	whose heaviest functions are listed below it.
+Names come from a binary's symbol tables, its separate debug file, Go's own table, the
+vDSO and /proc/kallsyms. The names of C++ and Rust are demangled. Source lines and
+inlined functions come from DWARF data, which may be compressed or split into .dwo files.
 
-*--sort* self|total
-	Order the rows by their own amount, or by that with their callees.
+hwcount opens each binary within about 10 ms of its being mapped, and through the
+process's own root folder. So a program keeps its names when it runs in a container or a
+chroot, and when its file is deleted or replaced during the run. A file that is damaged,
+or gone before hwcount could open it, has no names, and the report warns of that.
 
-*--by* function|binary|process|thread
-	Choose the rows. A process or thread also becomes the root of its stacks.
+These names are not those of ordinary functions:
 
-*--callers* _function_
-	Show who called it and what it called, as shares of its total.
+_name_*@plt*
+	The stub through which a function of a shared library is called.
 
-*--annotate* _function_
-	Show its source lines and, on x86-64, its instructions, with their own amounts.
-	A sample may be charged to the instruction after the one that caused it; with
-	*--simulate* the counts are exact. The binary must still be the one that ran, by
-	its build id or else a checksum of its code.
+_binary_*+0x*_offset_
+	Code that has no symbol. Where the unwinding tables tell where its function starts,
+	the offset is that of the start.
 
-*--no-inline*
-	Leave inlined functions out of tables, graphs and folded stacks.
+*[truncated]*
+	The outermost frame of a stack whose further callers are not known. A warning gives
+	the cause.
 
-If a question has no answer, *record* writes its usual report and exits with 125.
+*[folded]*
+	Callers that the simulator has left out; see LIMITS.
 
-# FILES TO WRITE
+## Java, JavaScript and Python
 
-Each implies *-g*, as do *--callers* and *--sort total*. A stack that was cut short
-starts with the frame "[truncated]".
+A runtime that generates code must tell profilers what it has generated. hwcount reads
+both of the usual files, /tmp/perf-_pid_.map and jitdump. Start the runtime like this:
 
-*--html* _file_
-	One page that works offline: a flame graph with zoom and search, a table of
-	functions, callers, callees, and a choice of thread. It has the names of
-	source files and line numbers, and shows their text once you pick the folder in
-	the browser.
+Java
+	*java -XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit*.
+	The first option lets the callers of compiled methods be
+	found, and the other two write the map as the program ends, from JDK 17 on. For a
+	process that keeps running, *jcmd* _pid_ *Compiler.perfmap* writes it. Methods that
+	have not been compiled yet all appear as *Interpreter*.
 
-*--source*
-	Put the source lines near each sample and call into the page of *--html*.
+Node
+	*node --perf-basic-prof*, or *node --perf-prof* for a jitdump.
 
-*--flamegraph* _file_
-	A picture in SVG. Stacks of several programs have each one's name as their root.
+Python
+	*python3 -X perf*, from Python 3.12 on.
 
-*--folded* _file_
-	The stacks, for speedscope or flamegraph.pl. A ; in a name becomes a colon.
-
-*--pprof* _file_
-	For *go tool pprof*, with the program and thread as labels.
-
-*--callgrind* _file_
-	For KCachegrind and *callgrind_annotate*. Calls that were not counted are given
-	as 1.
-
-# NAMES
-
-Names come from symbol tables, separate debug files, Go's own table, the vDSO and
-/proc/kallsyms. C++ and both of Rust's manglings are decoded. A stub in the linkage
-table is _name_@plt. Lines and inlined functions come from DWARF data, which may be
-compressed or split into .dwo files. Code without a symbol is shown as binary and
-offset: that of its function's start, where the unwinding tables tell it.
-
-Generated code is named from /tmp/perf-_pid_.map or from a jitdump file, as
-*node --perf-basic-prof* and *node --perf-prof* write them.
-
-A binary is opened within about 10 ms of being mapped, through the process's own root,
-so it keeps its names in a container or chroot, and after it has been deleted or
-replaced. One that is gone before then, or is damaged, has no names and gives a
-warning.
+A map that is older than the process, or that belongs to another user, is ignored.
 
 # LIMITS
 
-When memory runs short, new stacks keep only their innermost frames, and the report
-says so. After 2,048 threads with samples, further ones are told apart only by name.
+A stack keeps its innermost 1,024 frames. If memory runs short, new stacks keep only their
+innermost few, and the report says so.
+
+The first 2,048 threads that have samples are kept apart. Later threads of the same name
+are added together. The simulator adds together all the threads of a process.
+
+A call path is one chain of calls from the start of a thread to a function. The simulator
+keeps up to 131,072 of them for each process. A program that has more, such as a compiler,
+gets *[folded]* in place of some callers on its lightest paths. Each function's own count
+and its number of calls stay exact, but the totals of the callers that were left out are
+too low. Use *--inside* to record a smaller part of such a program.
 
 # JSON
 
-*record*
-	*event*, its *sum* as a value, *source*, *period* or *frequency*, *call_graph*
-	(fp, dwarf, auto, exact or null), *off_cpu*, *samples*, *lost*, *throttled*, the
-	run's times, and *truncated*, the amount in stacks that were cut short.
+A profile is a document of the kind *record*. It describes the run as a *stat* does (see
+*hwcount*(1)), and adds the fields below. It names source files, but holds none of their
+text.
+
+*event*, *sum*, *source*
+	The event's name, its total as a value, and how it was counted.
+
+*period*, *frequency*, *call_graph*, *off_cpu*
+	How it was recorded. *call_graph* is fp, dwarf, auto, exact or null.
+
+*samples*, *lost*, *throttled*, *truncated*
+	How many samples were taken and lost, how often the kernel slowed the sampling, and
+	the amount that is in stacks that were cut short.
 
 *functions*
-	The heaviest first: *name*, *file*, *self*, *total*, *calls* where they are exact,
-	and *lines* of *file*, *line* and *self*. Inlined code counts as its caller's.
+	The functions, the heaviest first. Each has its *name*, its binary as *file*, its
+	*self* and *total* amounts, and its *calls* if those were counted. With *--lines* it
+	has *lines*, each with a *file*, a *line* and *self*. Inlined code counts as part of
+	the function that it was inlined into.
 
 *stacks*
-	Positions in *functions*, the outermost first, and a *value*.
+	Each different stack, as a list of positions in *functions* with the outermost first,
+	and its *value*. This is all that most scripts need.
 
 *paths*
-	The same in full detail: a position in threads as *thread*, *callers* as
-	positions in locations, the outermost first, *truncated*, and *leaves*. A leaf is
-	an array of a location, its amount, and any calls.
+	The same stacks, down to the instruction. A path has its *thread*, as a position in
+	*threads*; its *callers*, as positions in *locations* with the outermost first;
+	whether it was *truncated*; and its *leaves*. A leaf is an array that holds the
+	location that was running, its amount, and the number of calls if there were any.
 
 *locations*
-	An instruction: its *function*, its *binary* and *address* there, and its *source*
-	and *line*. Each function that was *inlined* at it follows, the outermost first,
-	with a position in *inlined_functions*, a position in *sources*, and a line.
+	Each instruction that occurs in a path, with its *function*, its *binary* and its
+	*address* there, and its *source* and *line*. *inlined* lists the functions that were
+	inlined at it, the outermost first, each with a position in *inlined_functions*, a
+	position in *sources*, and a line.
 
 *binaries*
-	*path*, *build_id* or *checksum*, and the *start*, *end* and file *offset* of the
-	code.
+	Each file that code ran from: its *path*, its *build_id* or else a *checksum* of its
+	code, and the *start*, *end* and file *offset* of that code.
 
 *threads*
-	*pid*, *tid*, *program*, *name* and *value*. A thread that is renamed has several.
+	Each thread's *pid*, *tid*, *program*, *name* and *value*. A thread that changes its
+	name has an entry for each name.
 
 *rows*
-	What *--by*, *--per-thread*, *--callers* or *--annotate* asked for: *kind*, *name*,
-	*file*, *line*, *address*, *self* and *total*. CSV has the same rows.
+	The table that *--by*, *--per-thread*, *--callers* or *--annotate* asked for. A row
+	has its *kind*, *name*, *file*, *line*, *address*, *self* and *total*. CSV has the
+	same rows.
 
 # EXAMPLES
 
-Save a profile with its stacks, and then explore it:
+See where a program spends its time, down to the line:
+
+```
+hwcount record --lines -- ./prog
+```
+
+Save a profile with its callers, and then explore it in the terminal and in a browser:
 
 ```
 hwcount record -g --json -o profile.json -- ./prog
 hwcount report --sort total profile.json
-hwcount report --by process --html profile.html profile.json
+hwcount report --html profile.html profile.json
+```
+
+Find the code that takes page faults:
+
+```
+hwcount record -e page-faults -g -- ./prog
+```
+
+Count exactly what happens inside one function:
+
+```
+hwcount record -g --inside malloc -- ls
 ```
 
 Find where a program waits:
@@ -193,4 +276,4 @@ hwcount record --off-cpu -- sleep 0.1
 
 # SEE ALSO
 
-*hwcount*(1), *hwcount-simulator*(7)
+*hwcount*(1), *hwcount-report*(1), *hwcount-simulator*(7)

@@ -21,9 +21,9 @@ hwcount counts events from a command's exec to its exit, in all its threads and
 descendants. Each value says how it was obtained. A value that could not be counted is
 null, and comes with the cause and the remedy. *hwcount-events*(7) describes the events.
 
-This page covers *stat* and *report*, and the options that all subcommands share.
-*hwcount-compare*(1), *hwcount-check*(1) and *hwcount-record*(1) cover the subcommands of
-those names, and *hwcount-list*(1) covers *list*, *explain* and *doctor*.
+This page covers *stat*, and the options that all subcommands share.
+*hwcount-compare*(1), *hwcount-check*(1), *hwcount-record*(1) and *hwcount-report*(1)
+cover the subcommands of those names, and *hwcount-list*(1) covers *list*, *explain* and *doctor*.
 
 A subcommand is recognised only as the first argument, and whatever follows *--*
 is the program. *--help* and *--version* work everywhere. Where an option that takes
@@ -191,35 +191,6 @@ goes to standard output, and the command's own standard output is then joined to
 standard error. If standard output is a file and the command does write, hwcount says
 so. Colour and progress appear only on a terminal.
 
-# REPORT
-
-*report* prints a saved result of *stat*, *compare*, *check*, *record* or *report*
-in any format; - is standard input. The order of keys, white space and unknown
-fields do not matter. A file whose figures contradict each other is refused.
-
-*--ticks*
-	Print the ticks that *-I* saved, too. If the run was killed, the whole ticks are
-	printed, and the exit status is 125.
-
-*--bencher* _file_, *--benchmark-action* _file_
-	Also write a saved check's values for a service that charts them, as
-	*hwcount-check*(1) describes.
-
-*--diff* is in *hwcount-compare*(1), and the views of a profile are in *hwcount-record*(1).
-
-Given several results of *stat*, it merges their totals: the sum, minimum, mean and
-maximum of each event, and which result lies furthest from the median. A ratio has
-no sum. An event that is missing from any file, or was obtained in different ways,
-is null. Each region is merged in the same way over the *results* that have it, and
-is shown under its *parent*, the innermost region that encloses all its calls.
-Results of different commands are summed with a warning. Threads and CPUs are not
-merged.
-
-Results that have ranks must all be of one job, so that files which an earlier job left
-behind are not added in. *report* refuses, and names, those whose job differs from the
-newest result's in its id or its number of ranks. Where the launcher gives no id, it also
-refuses a repeated rank, and one that ended over a minute before the newest started.
-
 # JSON
 
 A document is UTF-8, and the same in every locale. It starts with *format* (1),
@@ -285,10 +256,6 @@ installed as share/hwcount/hwcount.schema.json. What is not known is null.
 
 *interval*
 	*time_ns* since the start, the tick's own *elapsed_ns*, and its *events*.
-
-*report*
-	The number of *results*, *elapsed* and *events*. Each *value* is a sum, beside
-	*min*, *max*, *mean* and the *outlier* (*rank*, *host*, *file*, *value*).
 
 The other kinds are described with their subcommands.
 
@@ -384,5 +351,5 @@ hwcount report --csv run.json
 
 # SEE ALSO
 
-*hwcount-compare*(1), *hwcount-check*(1), *hwcount-record*(1), *hwcount-list*(1),
-*hwcount-events*(7), *hwcount-simulator*(7), *hwcount*(3), *perf_event_open*(2)
+*hwcount-compare*(1), *hwcount-check*(1), *hwcount-record*(1), *hwcount-report*(1),
+*hwcount-list*(1), *hwcount-events*(7), *hwcount-simulator*(7), *hwcount*(3), *perf_event_open*(2)

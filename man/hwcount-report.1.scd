@@ -1,0 +1,163 @@
+hwcount-report(1)
+
+# NAME
+
+hwcount-report - show saved results and profiles, compare two, or merge many
+
+# SYNOPSIS
+
+*hwcount report* [_option_...] _file_++
+*hwcount report* [_option_...] _file_ _file_...++
+*hwcount report* *--diff* [_option_...] _old_ _new_
+
+# DESCRIPTION
+
+*report* reads what another subcommand has saved with *--json*. Given one file, it prints
+that again, as text or in any other format. Given several results of *stat*, it merges
+them. With *--diff*, it shows what changed from one file to another. A _file_ of *-* is
+standard input.
+
+A file may have been reformatted: white space, the order of keys and unknown fields do not
+matter. *report* refuses a file whose figures contradict each other, and one that holds
+the markers of a merge conflict.
+
+# OPTIONS
+
+*-j*, *--json*; *--csv*; *--markdown*; *-o*, *--output* _file_
+	These choose the format and where the report goes, as in *hwcount*(1).
+
+*--ticks*
+	Also print each interval that *-I* saved. If the run was killed before it could save
+	its totals, the complete intervals are printed, and the exit status is 125.
+
+*--diff*
+	Show what changed between two results, two suites or two profiles; see
+	*hwcount-compare*(1).
+
+*--bencher* _file_, *--benchmark-action* _file_
+	Also write the values for a service that charts them; see *hwcount-check*(1).
+
+# VIEWS OF A PROFILE
+
+The options in this section and the next work in *hwcount record* too.
+
+The table has a row for each function. Its *self* column is what the function caused
+itself, and *total* adds all that it called. Code that the compiler inlined into a
+function counts in that function's *self*. The heaviest of the inlined functions are
+listed, indented, under its row, and are parts of it.
+
+*--callers*, flame graphs and the page treat an inlined function as if it had been called.
+There, *self* is only what is left after the inlined code has been taken out, so it can be
+smaller than in the table. With *--no-inline*, the two are the same.
+
+Where an option takes a _function_, give its demangled name, with or without its
+parameters and template arguments. \* in it is a wildcard. It may be an inlined function.
+
+*--top* _n_
+	Show the _n_ heaviest rows, with long C++ names abbreviated. The default is 20. With
+	0, all rows are shown, and with their whole names.
+
+*--sort* self|total
+	Order the rows by that column. The default is *self*.
+
+*--by* function|binary|process|thread
+	Choose what a row stands for. In flame graphs and folded stacks, each process or
+	thread then also becomes the root of its own stacks.
+
+*--callers* _function_
+	Show which functions called this one and which it called, as shares of its total.
+
+*--annotate* _function_
+	Show the function's source lines and, on x86-64, its instructions, each with its own
+	amount. A sample may be charged to the instruction after the one that caused it; with
+	*--simulate* the counts are exact. The binary must still be the one that ran.
+
+*--no-inline*
+	Leave inlined functions out of tables, graphs and folded stacks.
+
+# FILES FOR OTHER VIEWERS
+
+Each of these is written in addition to the report.
+
+*--html* _file_
+	Write one page that works without a network. It has a flame graph that can be zoomed
+	and searched, a table of functions, and each function's callers, callees and lines.
+	The page holds the command line, the names of functions and files, and line numbers,
+	but no source text. To see that, pick the source's folder on the page.
+
+*--source*
+	Put the source lines around each sample and each call into the page of *--html*.
+	Whoever gets the page can then read them.
+
+*--flamegraph* _file_
+	Draw a flame graph in SVG. If several programs ran, each one's name is the root of
+	its stacks.
+
+*--folded* _file_
+	Write one line for each stack, as speedscope and flamegraph.pl read them. That format
+	separates names by semicolons, so a semicolon in a name becomes a colon.
+
+*--pprof* _file_
+	Write the profile for *go tool pprof*, with the program and the thread as labels.
+
+*--callgrind* _file_
+	Write the profile for KCachegrind and *callgrind_annotate*. Sampling does not count
+	calls, so in a sampled profile each number of calls is given as 1.
+
+# MERGING
+
+Given several results of *stat*, such as one from each rank of an MPI job, *report* shows
+each event's sum, minimum, mean and maximum, and names the result that lies furthest from
+the median. A ratio has all of these but the sum. The rows of single threads and CPUs are
+not merged.
+
+Each region is merged in the same way, over the results that have it. It is shown under
+its parent, which is the innermost region that encloses all of its calls.
+
+An event is null, with the reason, if adding it up would give a false number. That is so
+if a file lacks it, if it was counted in different ways (in hardware and in the simulator,
+say), or if the results differ in *--inside*, *--delay* or *--no-inherit*. Results of
+different commands are added up, with a warning, since one job may run several programs.
+
+A job with fewer ranks than the one before leaves some of the old files behind. So that
+these are not added in, all results that have a rank must be of the same job as the newest
+one, and *report* refuses and names those that are not. It compares the job's id and its
+number of ranks. Where the launcher gives no id, it also refuses two runs of the same
+rank, and a rank that ended over a minute before the newest one started. If some of the
+job's ranks are missing, it warns of that.
+
+# JSON
+
+Merged results are a document of the kind *report*. It has the number of *results*, their
+*elapsed* time, and the *events*. The *value* of each is the sum, beside its *min*, *max*
+and *mean*, and the *outlier* with its *rank*, *host*, *file* and *value*. Each of the
+*regions* has its *name*, its *parent*, the number of *results* that have it, its *calls*
+and its own *events*.
+
+# EXAMPLES
+
+Turn a saved result into CSV:
+
+```
+hwcount --json -o run.json -e page-faults,task-clock -- ./prog
+hwcount report --csv run.json
+```
+
+See who calls a function, and draw a flame graph:
+
+```
+hwcount record --simulate -g --json -o profile.json -- ls
+hwcount report --callers malloc profile.json
+hwcount report --flamegraph profile.svg profile.json
+```
+
+Merge the results of four ranks:
+
+```
+mpirun -n 4 hwcount --json -o 'out.%r.json' -e task-clock -- ./solver
+hwcount report out.\*.json
+```
+
+# SEE ALSO
+
+*hwcount*(1), *hwcount-record*(1), *hwcount-compare*(1), *hwcount-check*(1)
