@@ -23,10 +23,11 @@ on() {
 }
 
 # A raw event counts its own code in each million instructions.
+code='(.name | capture("^r(?<hex>[0-9a-f]{3})").hex | explode
+    | reduce .[] as $digit (0; 16 * . + $digit - (if $digit > 57 then 87 else 48 end)))'
+
 raw_events_are_right() {
-    holds --argjson millions "$1" '[.events[] | (.name | capture("^r(?<hex>[0-9a-f]{3})").hex | explode
-        | reduce .[] as $digit (0; 16 * . + $digit - (if $digit > 57 then 87 else 48 end))) as $code
-        | .value / $code / $millions] | length > 3 and all(. - 1 | fabs < 0.02)'
+    holds "[.events[] | .value / $code / $1] | length > 3 and all(. - 1 | fabs < 0.02)"
 }
 
 @test "a group counts each generic event" {
@@ -68,8 +69,9 @@ raw_events_are_right() {
         result children
         # The children execute 120 million instructions, of a nanosecond each.
         holds '[.events[1:][] | select(.value)] | length > 3 and all(.enabled_ns > 120e6)'
-        holds 'any(.events[]; .status == "scaled")'
-        holds 'all(.events[1] | select(.status == "counted"); .value > 0.97 * 120 * 480)'
+        # The raw count shows how many of them an event missed. The manual lets 1% of the run go unscaled.
+        holds ".events[1:] | map(select(.value and (120 - .raw / $code) * 1e6 > 0.01 * .enabled_ns))
+            | length > 0 and all(.status == \"scaled\")"
     done
 }
 
