@@ -60,16 +60,17 @@ needs_simulator() {
     (($(wc -l <built) >= 80))
 }
 
-@test "a sample of them passes in the simulator; ./dev papi runs them all" {
+@test "the quick ones pass in the simulator; ./dev papi runs them all" {
     local name
     [[ -d $papi_examples ]] || skip "needs papi-examples"
     needs_simulator
     build_testlib
-    for name in describe eventname code2name johnmay2 failed_events fork2 version; do
-        build_with_testlib "$name"
-        run -0 hwcount --simulate -e instructions -o counts -- "./$name"
-        assert_line --partial PASSED
+    for name in $(tests_in simulator); do
+        build_with_helpers "$name"
+        run hwcount --simulate -e instructions -o counts -- "./$name"
+        has_passed "$status" <(echo "$output") || fail "$name: $output"
     done
+    [[ $name ]]
 }
 
 @test "PAPI's regions go into the report of --regions, with the events of PAPI_EVENTS" {
