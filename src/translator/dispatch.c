@@ -1,4 +1,5 @@
 /* The engine's main loop: from an exit of translated code to the trace that comes next. */
+#include "translator/base/memory.h"
 #include "translator/cache/capacity.h"
 #include "translator/cache/pages.h"
 #include "translator/linux/delivery.h"
@@ -134,6 +135,8 @@ void dispatch(struct thread *t)
         tools_read_log(t);
     __atomic_store_n(&t->is_in_cache, false, __ATOMIC_RELEASE);
     serve_exit(t, &from);
+    if (memory_is_short)
+        t->refusal.kind = SIM_NO_MEMORY;
     if (t->has_signal)
         delivery_begin(t);
     if (remembers_next_trace(&from.exit) && from.exit.next_trace && !t->refusal.kind &&

@@ -8,6 +8,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
+#include "translator/base/memory.h"
 #include "translator/cache/capacity.h"
 #include "translator/cache/mappings.h"
 #include "translator/linux/exe_link.h"
@@ -108,6 +109,7 @@ static _Noreturn void run(struct thread *t, const struct handover *handover, con
     char name[PATH_SIZE] = "";
 
     memcpy(name, given_name, MIN(strlen(given_name) + 1, sizeof(name) - 1));
+    memory_take_reserve();
     tools_plan();
     if (!is_limit_ample() || !capacity_start(tools_empty_cache) || !mappings_make_room(1) ||
         !loader_start(t, handover->program_fd, name, startup))

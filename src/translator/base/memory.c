@@ -5,10 +5,14 @@
 #include "translator/base/journal.h"
 
 #define HUGE_PAGE (2 * MIB)
+#define RESERVE_SIZE (2 * MIB)
 
 enum { PRIVATE = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
 enum { ADVICE_POPULATE = 23 }; /* MADV_POPULATE_WRITE, of Linux 5.14 */
 
+bool memory_is_short;
+
+static void *reserve;
 static uint64_t next_pool = DATA_BASE;
 static uint64_t next_mapping = DATA_BASE + 16384 * MIB;
 static uint64_t next_thread = THREADS_BASE;
@@ -45,6 +49,21 @@ void memory_unmap(void *memory, size_t size)
         SYSCALL(munmap, memory, size);
 }
 
+void memory_take_reserve(void)
+{
+    reserve = memory_map(RESERVE_SIZE);
+}
+
+void memory_use_reserve(void)
+{
+    void *taken = __atomic_exchange_n(&reserve, NULL, __ATOMIC_RELAXED);
+
+    if (!taken)
+        journal_abort(SIM_NO_MEMORY, 0, "");
+    memory_is_short = true;
+    memory_unmap(taken, RESERVE_SIZE);
+}
+
 static void *map_large(size_t size)
 {
     void *memory = memory_map(size);
@@ -64,9 +83,8 @@ void *memory_keep(size_t size)
     lock(&guard);
     if (size > left) {
         left = MAX(page_up(size), 256 * KIB);
-        next = map_large(left);
-        if (!next)
-            journal_abort(SIM_NO_MEMORY, 0, "");
+        while (!(next = map_large(left)))
+            memory_use_reserve();
     }
 
     void *memory = next;
@@ -158,8 +176,8 @@ bool table_grow(struct table *table)
 
 uint64_t *table_at(struct table *table, uint64_t key)
 {
-    if (!table_reserve(table, 1))
-        journal_abort(SIM_NO_MEMORY, 0, "");
+    while (!table_reserve(table, 1))
+        memory_use_reserve();
 
     struct table_entry *entry = find_entry(table, key);
     table->count += !entry->key;

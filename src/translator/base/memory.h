@@ -8,9 +8,18 @@ void *memory_map(size_t size);
 void memory_unmap(void *memory, size_t size);
 /* The same for a thread's state. Each follows the last, so that all make one mapping. */
 void *memory_map_thread(size_t size);
-/* Zeroed, and never freed. Without memory the process ends, with the cause in the journal. */
+/* Zeroed, and never freed. Without memory it uses the reserve. */
 void *memory_keep(size_t size);
 bool memory_is_ours(uint64_t start, uint64_t end);
+
+/*
+ * A program can use up all its addresses, and must still run to its end. So the engine holds some
+ * back. Whoever cannot do without memory frees them and tries again. That sets `memory_is_short`,
+ * on which the program leaves the simulator. A second time, the process is killed.
+ */
+void memory_take_reserve(void);
+void memory_use_reserve(void);
+extern bool memory_is_short;
 
 /* An array that never moves, and takes address space only as it fills. */
 struct pool {
@@ -38,7 +47,7 @@ struct table {
 
 bool table_grow(struct table *table);
 
-/* Whether a few more keys can be added. Adding one without room ends the process. */
+/* Whether a few more keys can be added. Adding one without room uses the reserve. */
 static inline bool table_reserve(struct table *table, size_t more)
 {
     return table->count + more <= table->capacity / 4 * 3 || table_grow(table);

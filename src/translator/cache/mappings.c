@@ -56,8 +56,8 @@ bool mappings_make_room(size_t more)
 
 static void insert(size_t at, struct mapping mapping)
 {
-    if (!mappings_make_room(1))
-        journal_abort(SIM_NO_MEMORY, 0, "");
+    while (!mappings_make_room(1))
+        memory_use_reserve();
     memmove(&list[at + 1], &list[at], (count++ - at) * sizeof(*list));
     list[at] = mapping;
 }

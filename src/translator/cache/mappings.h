@@ -34,7 +34,7 @@ const struct mapping *mapping_at(uint64_t address);
 /* The first that ends above `address`, or NULL. */
 const struct mapping *mapping_from(uint64_t address);
 
-/* Whether so many more can be listed. Adding one without room ends the process. */
+/* Whether so many more can be listed. Adding one without room uses the reserve of memory. */
 bool mappings_make_room(size_t more);
 
 /* These two leave the traces of the range alone. pages.h has the versions that drop them. */

@@ -40,8 +40,9 @@ static int64_t *cells_of(const struct step *step)
     if (!*index) {
         *index = cell_count + 1;
         for (uint64_t left = quantities; left; left &= left - 1) {
-            if (!pool_reserve(&cells, ++cell_count * sizeof(int64_t)))
-                journal_abort(SIM_NO_MEMORY, 0, "");
+            cell_count++;
+            while (!pool_reserve(&cells, cell_count * sizeof(int64_t)))
+                memory_use_reserve();
             ((int64_t *)cells.start)[cell_count - 1] = 0;
         }
     }
