@@ -85,7 +85,7 @@ stepped() {
     for program in pattern calls; do
         assemble $program
         json --simulate -e branch-miss-ratio ./$program
-        holds '.events[0].value < 0.005'
+        holds '.events[0].value | type == "number" and . < 0.005'
     done
 }
 

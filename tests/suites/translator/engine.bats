@@ -198,6 +198,6 @@ END
     unshare --mount true || skip "it may not make namespaces"
     run -0 unshare --mount sh -ec 'for folder in / /tmp /dev/shm .; do
         ! mountpoint -q $folder || mount -o remount,bind,ro $folder; done
-        ! touch written; hwcount --simulate -e instructions ./loop'
+        if touch written; then exit 1; fi; hwcount --simulate -e instructions ./loop'
     says 2,004
 }

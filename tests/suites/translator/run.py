@@ -1,4 +1,4 @@
-"""run.py [NAME...]: runs each function of scenarios/ natively and simulated, in TAP."""
+"""run.py [NAME...]: runs each function of scenarios/ natively and in each of MODES, in TAP."""
 
 import json
 import os
@@ -14,6 +14,16 @@ HERE = BUILD / "tests/suites/translator"
 SKIPPED = 77
 ENVIRONMENT = {"PATH": "/usr/bin:/bin"}
 
+# The engine emits other code, or starts the program in another way, in each of these. The events
+# are more to count besides the instructions, or None if the mode takes only one.
+MODES = {
+    "plain": (["--simulate"], []),
+    "models": (["--simulate"], ["sim-loads", "cache-misses", "dTLB-load-misses", "branch-misses"]),
+    "call graph": (["record", "--simulate", "-g"], None),
+    "inside": (["--inside", "main"], []),
+    "stable": (["--simulate", "--stable"], []),
+}
+
 
 class Skipped(Exception):
     pass
@@ -28,11 +38,16 @@ def run(folder, *command):
     return done.stdout, done.returncode if done.returncode >= 0 else 128 - done.returncode
 
 
-def simulate(folder, command, native, events, *options):
-    result = run(folder, BUILD / "src" / "hwcount", "--simulate", "--json", "-o", folder / "counts",
+def simulate(folder, command, native, mode, events, *options):
+    """Returns the counts of the events that the mode can take."""
+    words, more = MODES[mode]
+    events = events[:1] if more is None else list(dict.fromkeys([*events, *more]))
+    result = run(folder, BUILD / "src" / "hwcount", *words, "--json", "-o", folder / "counts",
                  "-e", ",".join(events), *options, "--", *command)
-    assert result == native, f"natively {native}, but simulated {result}"
-    return json.loads((folder / "counts").read_text())["events"]
+    assert result == native, f"natively {native}, but in the mode {mode} {result}"
+    counts = json.loads((folder / "counts").read_text())
+    (folder / "counts").unlink()
+    return [counts["sum"]] if more is None else counts["events"]
 
 
 def compare_with_stepping(folder, command, native):
@@ -40,15 +55,25 @@ def compare_with_stepping(folder, command, native):
     assert result == native, f"natively {native}, but stepped {result}"
     lines = (folder / "stepped").read_text().splitlines()
     stepped = {name: int(count) for name, count in map(str.split, lines)}
-    # Loads and stores, and the models, each make the simulator emit other code.
-    for events in (list(stepped)[:-2], list(stepped), [*stepped, "cache-misses"]):
-        for each in simulate(folder, command, native, events, "--simulated-cpu=native"):
+    # The last two are loads and stores, which also make the simulator emit other code.
+    runs = [("plain", list(stepped)[:-2])]
+    runs += [(mode, list(stepped)) for mode in ("plain", "models", "call graph")]
+    for mode, events in runs:
+        for each in simulate(folder, command, native, mode, events, "--simulated-cpu=native"):
             expected = stepped.get(each["name"], each["value"])
-            assert each["value"] == expected, f"{each}, but stepping gives {expected}"
+            assert each["value"] == expected, f"{mode}: {each}, but stepping gives {expected}"
+
+
+def check_counted(folder, command, native, mode, expectation):
+    event = simulate(folder, command, native, mode, ["instructions"])[0]
+    if expectation.startswith("refused "):
+        assert event["value"] is None and expectation[8:] in event["reason"], f"{mode}: {event}"
+    elif expectation != "unchanged":
+        assert event["value"], f"{mode}: {event}"
 
 
 def check(folder, name, expectation):
-    for linking in ("static", "dynamic"):
+    for linking, modes in (("static", ["plain"]), ("dynamic", MODES)):
         command = [HERE / f"scenarios-{linking}", name]
         native = run(folder, *command)
         if native[1] == SKIPPED:
@@ -57,11 +82,8 @@ def check(folder, name, expectation):
         if expectation == "stepped" and linking == "static":
             compare_with_stepping(folder, command, native)
             continue
-        [event] = simulate(folder, command, native, ["instructions"])
-        if expectation.startswith("refused "):
-            assert event["value"] is None and expectation[8:] in event["reason"], event
-        elif expectation != "unchanged":
-            assert event["value"], event
+        for mode in modes:
+            check_counted(folder, command, native, mode, expectation)
 
 
 def main():
