@@ -2,76 +2,182 @@ hwcount-simulator(7)
 
 # NAME
 
-hwcount-simulator - counting where there is no PMU
+hwcount-simulator - count instructions, branches and misses without hardware counters
 
 # DESCRIPTION
 
-The simulator runs an x86-64 command from a copy of its code, to which it has added
-counters. Threads run in parallel, and the program behaves as it does natively. It is used with
-*--simulate*, or by default when events were named, none of them can be counted
-otherwise, and at least one can be simulated. One line on standard error then says
-so.
+Most virtual machines and CI runners have no performance monitoring unit (PMU), which
+is the part of a CPU that counts events. The simulator gives counts there too. It runs an
+x86-64 command from a copy of its code, to which it has added counters. It follows every
+thread and every child process, and the program gives the same output and status as it
+does natively. The program does not have to be built in any special way.
 
-Instructions, branches, loads, stores and floating-point operations are exact, and
-marked *simulated*. Misses are marked *modelled*: they come from least-recently-used
-caches and TLBs without prefetching, and from a predictor that matches histories of
-8, 24 and 64 branches. Threads share the last-level cache. Each has its own first-level
-caches, TLBs and predictor, as if it had a core to itself. An exec empties them all. Cycles
-cannot be simulated.
+hwcount uses the simulator when you give *--simulate*. It also does so by itself when you
+have named events, none of them can be counted in another way, and at least one can be
+simulated. One line on standard error then says so.
 
-*--cache-model* changes parts of the default geometry, which is the same on every
-machine. Caches have a size and ways, TLBs entries and ways, and the number of sets
-must be a power of two:
+Each value is marked with how far you can trust it:
 
-	l1i=32K:8,l1d=32K:8,ll=8M:16,itlb=128:8,dtlb=64:4,line=64,page=4K
+*simulated*
+	The count is exact: it is the number of instructions, branches, loads, stores or
+	floating-point operations that the program executed in user mode.
 
-Kernel events and times would describe the simulator, so they are null, unless
-*--passes* allows a native run too. Simulated and measured values never mix in a
-formula. *-p*, *-t*, *-a*, *-C*, *-G*, *-I*, *-D* and *--no-inherit* are refused.
+*modelled*
+	The count comes from a model of the hardware, which is the same on every machine.
+	It is good for comparing two versions of a program, but it is not what your own
+	CPU would count. See *THE MODELS*.
+
+Times and the kernel's events, such as page faults, would describe the simulator and
+not the program. They are therefore null, unless *--passes* allows a native run beside the
+simulated one. A formula never mixes simulated and measured values. The simulator has to
+start the command itself and count all of it, so *-p*, *-t*, *-a*, *-C*, *-G*, *-I*, *-D* and
+*--no-inherit* are refused.
 
 # OPTIONS
 
+*--simulate*[=always|auto|never]
+	When to use the simulator. *--simulate* alone means *always*. The default is *auto*,
+	which uses it only where nothing else can count the events.
+
+*--inside* _function_
+	Count only while _function_ runs, together with all that it calls. This leaves out
+	the start of the program, its set-up and its output. It implies *--simulate*. See
+	*COUNTING INSIDE A FUNCTION*.
+
+*--cache-model* _parts_
+	Change parts of the modelled caches. _parts_ is a list with commas, and what it
+	leaves out keeps its default. A cache is given by its size and its ways, and a TLB
+	by its entries and its ways. The number of sets must be a power of two. The
+	default is:
+
+	l1i=32K:8,l1d=32K:8,ll=8M:16,itlb=128:8,dtlb=64:4,line=64,page=4K
+
 *--simulated-cpu* fixed|native
-	What CPUID tells the program. *fixed*, the default, is one AVX2 model with the
-	same caches on every host and no vDSO, so that libraries take the same paths
-	everywhere. A host without AVX2 hides what it lacks. *native* is the host's CPU
-	and vDSO. Any instruction that the host has runs either way, AVX-512 included.
+	What the program is told about the CPU. Libraries choose their code by that, so
+	it changes the counts. *fixed*, the default, is one model with AVX2 and without a
+	vDSO, so that counts are the same on every host. A host without AVX2 hides what it
+	lacks. *native* shows the host's own CPU and vDSO. Either way, a program can use
+	any instruction that the host has, AVX-512 included.
 
-A result's *engine* gives the simulator's *name*, *version* and *cpu*.
+The field *engine* of a JSON result has the simulator's *name*, *version* and *cpu*.
 
-Under *--stable* the random bytes of *getrandom*(2), /dev/random, /dev/urandom and
-AT_RANDOM are the same in every run, and CPUID hides RDRAND and RDSEED. Keys that
-a program makes then are not secret.
+# COUNTING INSIDE A FUNCTION
 
-# WHAT GIVES NULL
+Give *--inside* a function's name as *hwcount record* shows it, such as *parse*,
+*shop::Till::total* or *main.job*. The parameters of a C++ function can be left out, and
+a \* stands for any text. The function can be in the program or in a library, but it needs
+a symbol or debug data. It is an error if no function of that name ran.
 
-All counts are null, with the cause, if any process is killed by SIGKILL or outlives
-the command. They are null too, and the process goes on natively with its own result, if it:
+The option can be given up to 64 times. Work that lies inside two of the functions is
+counted once. The result says how often each was called.
 
-- is setuid or 32-bit, or is the simulator itself;
-- uses %gs, as Wine does;
-- meets an instruction that the simulator does not know (APX), a far branch, a
-  transaction, or a 32-bit system call;
-- installs a seccomp filter that forbids the simulator's own system calls;
-- asks to be traced, or sets the trap flag.
+Counting stops when the function returns, or is left by an exception or by *longjmp*(3).
+It pauses while a coroutine or a goroutine is switched away from. A signal handler that
+interrupts the function counts as inside it. The models also see what runs outside, so
+the caches are as warm as they would be.
+
+If the compiler has inlined the function, its copies are found from the debug data.
+That is approximate, and the value is marked so. Declare the function *noinline* for an
+exact count.
+
+# THE CALL GRAPH
+
+*hwcount record --simulate -g* follows every call, and so needs neither samples nor
+frame pointers. A call path is the chain of functions by which one was reached. The
+simulator keeps a count for up to 131,072 paths in each process. Past that, it merges the
+lightest ones, and a frame named *[folded]* stands for the callers that it left out. Each
+function's own count and its number of calls stay exact, but totals can then be too low,
+and a warning says so. Use *--inside* to record a part of such a program.
+
+# PROGRAMS THAT GENERATE CODE
+
+Java, Node and other runtimes with a just-in-time compiler run in the simulator as they
+are, and the code that they generate is counted too. They compile and collect garbage on
+other threads and by the clock, so their counts vary from run to run. In a profile, generated
+code has names only if the runtime writes /tmp/perf-_pid_.map, as *node --perf-basic-prof*
+and *java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit* do.
+
+# THE MODELS
+
+Caches and TLBs evict the entry that was used least recently, and do no prefetching.
+All threads share the last-level cache. Each thread has its own first-level caches, TLBs
+and branch predictor, as if it had a core to itself. The predictor matches the last 8, 24
+and 64 branches against what it has seen before. An exec empties all of them.
+
+# COUNTS THAT REPEAT
+
+A program can do different work in each run, because its hash tables are seeded at
+random, or because its stack lies elsewhere. *--stable*, which *hwcount*(1) describes, removes
+these causes at one of two levels.
+
+At the level *safe*, the simulator seeds only the random bytes that are not meant for
+keys: those of AT_RANDOM, and of *getrandom*(2) with GRND_INSECURE. At the level *full* it also
+seeds the rest of *getrandom*(2), /dev/random and /dev/urandom, and hides the instructions
+RDRAND and RDSEED. *Keys that a program makes at the level full are not secret.*
+
+At both levels, each process starts with the same stack pointer, whatever the size of its
+environment, its arguments and its path. The first argument has a fixed address, and each
+environment variable is aligned. A program that changes its title for *ps*(1) may then have
+only the room of its arguments for that.
+
+# WHEN THE COUNTS ARE NULL
+
+The simulator never reports a count that misses part of the work. All counts are null,
+with the cause, if any process is killed by SIGKILL or outlives the command.
+
+They are also null if a process does one of the things below. That process then goes on
+natively, so the command still gives its usual result.
+
+- It is setuid or 32-bit, or it is the simulator itself.
+- It uses the register %gs, as Wine does.
+- It meets an instruction that the simulator does not know (those of APX), a far
+  branch, a transaction, or a 32-bit system call.
+- It installs a seccomp filter that forbids the simulator's own system calls.
+- It asks to be traced, or sets the trap flag.
 
 # DIFFERENCES FROM A NATIVE RUN
 
-- Only user mode is counted.
 - Addresses are not randomised, and libraries lie just below the program. Where a
   container forbids *personality*(2), the stack and anonymous memory still move, and
   modelled counts vary a little.
-- The size of the environment changes the work of starting a program.
+- A larger environment is more work for a program as it starts.
 - Threads that run in parallel can do different work in each run.
-- *rseq*(2) and shadow stacks are refused, as by an older kernel.
+- *rseq*(2) and shadow stacks are refused, as an older kernel would refuse them.
 - The simulator's memory is in the same process. It counts against *ulimit -v*, with
-  8 MiB of addresses for each thread. It is left out of /proc/self/maps, but shows
+  8 MiB of addresses for each thread. It is left out of /proc/self/maps, but it shows
   in smaps, and to other processes.
-- A process that changes its user or root, or mounts another /proc, has one more
-  descriptor, just below 1024, through which its counts reach hwcount. If it replaces
-  that with *dup2*(2) and then runs another program, the counts are null.
-- Other processes see the simulator as /proc/PID/exe.
+- A process that changes its user or its root, or mounts another /proc, has one more
+  descriptor, just below 1024. Its counts reach hwcount through that. If it replaces
+  the descriptor with *dup2*(2) and then runs another program, the counts are null.
+- Other processes see the simulator as /proc/_pid_/exe.
+
+# EXAMPLES
+
+Count instructions and branches exactly, on any machine:
+
+```
+hwcount --simulate -e instructions,branches -- ./prog
+```
+
+Count only the work of allocating memory, and see how often *malloc*(3) was called:
+
+```
+hwcount --inside malloc -e instructions -- sort somefile >/dev/null
+```
+
+See how a first-level data cache of 48 KiB would change the misses:
+
+```
+hwcount --simulate -e L1-dcache-load-misses -- ./prog
+hwcount --simulate --cache-model l1d=48K:12 -e L1-dcache-load-misses -- ./prog
+```
+
+Find which functions execute the instructions, and who calls them:
+
+```
+hwcount record --simulate -g -- ./prog
+```
 
 # SEE ALSO
 
-*hwcount*(1), *hwcount-events*(7)
+*hwcount*(1), *hwcount-record*(1), *hwcount-events*(7)

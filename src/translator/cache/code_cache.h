@@ -1,7 +1,13 @@
 /*
- * The code cache. A trace is a copy of one path through the program, with one entry and several
- * exits. A step is one of its instructions. A landing is the code at which indirect branches enter
- * a trace. All that changes the cache needs engine_lock.
+ * cache/ keeps the translated code, and knows when it has become stale. It knows no instruction.
+ *
+ * A trace is a copy of a short run of the program's code, with one entry and several exits. A step
+ * is one of its instructions. An exit first leads to the engine, which then links it straight to
+ * the next trace. A landing is the code at which indirect branches enter a trace.
+ *
+ * Nothing in the cache is freed by itself, so a thread can always finish the trace that it is in. A
+ * stale trace is only unlinked and marked as dropped (pages.h). When the cache is full, all threads
+ * are stopped and it is emptied at once (capacity.h). All that changes it needs engine_lock.
  */
 #pragma once
 
@@ -37,7 +43,7 @@ struct trace {
     uint16_t repeat_offset; /* of a repeated string instruction that the engine must count, or 0 */
     uint8_t entry_offset;
     uint8_t step_count;
-    uint8_t counted_before;         /* the step before which the whole path is counted */
+    uint8_t counted_before;         /* the step before which a whole run is counted */
     uint8_t log_reg, temporary_reg; /* the CPU's numbers for the registers that the log borrows */
     bool is_entered_inside, is_inside, is_dropped;
 };
@@ -73,7 +79,7 @@ struct exit {
 /* What one of each thread's counters stands for. */
 struct counter {
     uint32_t trace, next;
-    uint8_t step; /* the side exit of this step; or the whole path, if it is the step count */
+    uint8_t step; /* the side exit of this step; or a whole run, if it is the step count */
 };
 
 /* Where the next byte goes. Whoever emits may write up to 16 bytes beyond the last. */
