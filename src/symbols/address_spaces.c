@@ -1,10 +1,12 @@
 #include "symbols/address_spaces.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/uio.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -13,6 +15,7 @@
 
 /* A process may have only 65,530 mappings. Binaries beyond these are opened on first need. */
 enum { MAX_OPENED_EARLY = 20000, MAX_DEBUG_FOLDERS = 16 };
+enum { COMPARED_BYTES = 64 };
 
 static const char deleted_mark[] = " (deleted)";
 
@@ -179,7 +182,50 @@ struct binary *address_spaces_binary(struct address_spaces *s, const struct mapp
 
     if (kind == BINARY_UNKNOWN)
         return &s->unknown;
+    /* A memfd may hold a packed program, or be a JIT's second view of its code. */
+    if (starts_with(m->name, "/memfd:")) {
+        struct binary *file = file_binary(s, m, BINARY_FILE);
+
+        if (!file || file->elf || m->identity.build_id_size || !m->tid)
+            return file;
+    }
     return kind == BINARY_JIT ? jit_binary(s, m) : file_binary(s, m, kind);
+}
+
+enum code_comparison { CODE_SAME, CODE_DIFFERENT, CODE_UNKNOWN };
+
+/* Compares the start of the mapping, as it is now, with the binary's bytes at `offset`. */
+static enum code_comparison compare_code(const struct mapped *m, const struct binary *b,
+                                         uint64_t offset)
+{
+    static const char zeros[COMPARED_BYTES];
+    const uint8_t *expected = binary_bytes(b, offset, COMPARED_BYTES);
+    char found[COMPARED_BYTES];
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    struct iovec theirs = {(void *)(uintptr_t)m->start, sizeof(found)};
+
+    if (!expected || !m->tid || binary_was_overwritten(b) ||
+        process_vm_readv(m->tid, &(struct iovec){found, sizeof(found)}, 1, &theirs, 1, 0) !=
+            sizeof(found) ||
+        memcmp(found, zeros, sizeof(found)) == 0)
+        return CODE_UNKNOWN;
+    return memcmp(found, expected, sizeof(found)) == 0 ? CODE_SAME : CODE_DIFFERENT;
+}
+
+/*
+ * To get huge pages, a program replaces its code with a copy at the same address. The kernel does
+ * not report munmap(), so that looks like a JIT that took the place of an unloaded library, and the
+ * bytes must decide. Where they cannot be seen, only the program itself is sure to be still there.
+ */
+static bool is_copy_in_place(const struct address_space *space, const struct mapped *m)
+{
+    const struct mapping *old = mappings_find(&space->mappings, m->start);
+
+    if (!old || !old->binary->elf || m->size > old->end - m->start)
+        return false;
+
+    enum code_comparison code = compare_code(m, old->binary, m->start - old->start + old->offset);
+    return code == CODE_SAME || (code == CODE_UNKNOWN && old->binary == space->program);
 }
 
 void address_spaces_map(struct address_spaces *s, const struct mapped *m)
@@ -190,6 +236,10 @@ void address_spaces_map(struct address_spaces *s, const struct mapped *m)
 
     if (!space || !binary)
         return;
+    if (!binary->elf && is_copy_in_place(space, m))
+        return;
+    if (!space->mappings.count && binary->kind == BINARY_FILE)
+        space->program = binary;
     if (is_dump && binary->jit)
         jit_open_dump(binary->jit, m->tid, m->name);
 
@@ -207,8 +257,10 @@ void address_spaces_fork(struct address_spaces *s, pid_t parent, pid_t child)
     address_spaces_forget(s, child);
 
     struct address_space *to = from ? find_or_add(s, child) : NULL;
-    if (to)
-        mappings_copy(&to->mappings, &from->mappings);
+    if (!to)
+        return;
+    mappings_copy(&to->mappings, &from->mappings);
+    to->program = from->program;
 }
 
 static void free_space(void *space)
@@ -237,21 +289,44 @@ void address_spaces_forget(struct address_spaces *s, pid_t pid)
 struct proc_reader {
     struct address_spaces *spaces;
     struct mapped mapped;
+    struct mapped last_file; /* The last mapping of a file, be it of code or not. */
+    char last_name[PATH_MAX];
 };
+
+/* In /proc, code that was copied in place is a hole that follows the rest of its file. */
+static bool map_as_copy(struct address_spaces *s, struct mapped file, const struct mapped *m)
+{
+    if (!file.name || file.start + file.size != m->start)
+        return false;
+    file.offset += file.size;
+
+    const struct binary *binary = address_spaces_binary(s, &file);
+    if (!binary || !binary->elf || compare_code(m, binary, file.offset) != CODE_SAME)
+        return false;
+    file.start = m->start;
+    file.size = m->size;
+    address_spaces_map(s, &file);
+    return true;
+}
 
 static void add_proc_mapping(const struct proc_mapping *line, void *context)
 {
-    const struct proc_reader *reader = context;
+    struct proc_reader *reader = context;
     struct mapped m = reader->mapped;
 
-    if (!line->is_executable)
-        return;
     m.start = line->start;
     m.size = line->end - line->start;
     m.offset = line->offset;
     m.name = line->name;
     m.identity = (struct identity){.device = line->device, .inode = line->inode};
-    address_spaces_map(reader->spaces, &m);
+    if (line->is_executable &&
+        (kind_of(&m) != BINARY_JIT || !map_as_copy(reader->spaces, reader->last_file, &m)))
+        address_spaces_map(reader->spaces, &m);
+    if (kind_of(&m) != BINARY_FILE)
+        return;
+    reader->last_file = m;
+    reader->last_file.name = reader->last_name;
+    snprintf(reader->last_name, sizeof(reader->last_name), "%s", m.name);
 }
 
 bool address_spaces_read_proc(struct address_spaces *s, pid_t pid, pid_t tid)

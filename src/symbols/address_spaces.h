@@ -10,7 +10,8 @@
 struct address_space {
     pid_t pid;
     struct mappings mappings;
-    struct binary *jit; /* Stands for all of its anonymous code, or is NULL. */
+    struct binary *program; /* The file that it mapped first, or NULL. */
+    struct binary *jit;     /* Stands for all of its anonymous code, or is NULL. */
 };
 
 struct address_spaces {

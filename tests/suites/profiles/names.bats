@@ -263,3 +263,19 @@ END
     holds '.samples > 0 and all(.functions[]; .name != "spin")'
     jq -e 'any(.functions[]; .name == "spin")' fresh
 }
+
+@test "code keeps its names in a memfd, and when it is copied in place" {
+    needs_x86_64
+    build moved -O1 -D_GNU_SOURCE -fno-toplevel-reorder
+    local how
+    for how in memfd copy; do
+        json record -e faults:u ./moved $how 5
+        holds '.functions[0] | .name == "hot" and .self == 1500'
+    done
+    json record -e faults:u ./moved other 5
+    holds 'all(.functions[]; .name != "hot")'
+    start ./moved copy 600 >ready
+    await test -s ready
+    json record -e faults:u -p "$pid" --timeout 500
+    holds '.functions[0].name == "hot"'
+}
