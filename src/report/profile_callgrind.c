@@ -85,18 +85,25 @@ static int by_key(const void *a, const void *b)
     return 0;
 }
 
-/* `prefix` is "c" for a callee. A name is spelled out once, and goes by its number after that. */
-static void put_function(struct writer *w, const char *prefix, uint32_t index)
+/*
+ * Names a function, or with a `caller` a callee. A name is spelled out once, and goes by its number
+ * after that. A callee's file is left out where it is the caller's: callgrind_annotate shortens the
+ * one and not the other, and would take them for two functions.
+ */
+static void put_function(struct writer *w, uint32_t index, const struct function_state *caller)
 {
     struct arena *arena = w->out->arena;
     const struct function *function = &w->profile->functions.items[index];
     struct function_state *state = &w->functions[index];
+    const char *prefix = caller ? "c" : "";
     const char *source =
         state->source == NO_INDEX ? "???" : w->profile->sources.items[state->source];
 
-    fprintf(w->out->stream, "%sob=%s\n%sfl=%s\n%sfn=(%" PRIu32 ")%s%s\n", prefix,
-            escape_for_terminal(arena, function->file), prefix, escape_for_terminal(arena, source),
-            prefix, index + 1, state->is_named ? "" : " ",
+    fprintf(w->out->stream, "%sob=%s\n", prefix, escape_for_terminal(arena, function->file));
+    if (!caller || caller->source != state->source)
+        fprintf(w->out->stream, "%sfl=%s\n", prefix, escape_for_terminal(arena, source));
+    fprintf(w->out->stream, "%sfn=(%" PRIu32 ")%s%s\n", prefix, index + 1,
+            state->is_named ? "" : " ",
             state->is_named ? "" : escape_for_terminal(arena, function->name));
     state->is_named = true;
 }
@@ -152,11 +159,11 @@ void profile_callgrind(struct report_buffer *out, const struct profile_report *r
 
         if (key->function != current) {
             report_blank(out);
-            put_function(&w, "", key->function);
+            put_function(&w, key->function, NULL);
         }
         current = key->function;
         if (key->callee != NO_INDEX) {
-            put_function(&w, "c", key->callee);
+            put_function(&w, key->callee, &w.functions[current]);
             fprintf(out->stream, "calls=%" PRIu64 " 0\n", MAX(cost->calls, 1));
         }
         fprintf(out->stream, "%" PRIu32 " %" PRIu64 "\n", key->line, cost->weight);
