@@ -31,7 +31,7 @@ time that was spent in the kernel or blocked, samples that were lost, code witho
 names, and stacks that were cut short.
 
 Save a profile with *--json*, and *hwcount report* can later show it in every way that
-*record* can. The options that choose a view or write a file, such as *--callers*,
+*record* can. The options that choose a view or write a file, such as *--lines*, *--callers*,
 *--annotate*, *--html* and *--flamegraph*, are the same for both, and are described in
 *hwcount-report*(1). If one of them has no answer, because no function has that name for
 instance, *record* still writes its usual report, and exits with 125.
@@ -114,13 +114,6 @@ instance, *record* still writes its usual report, and exits with 125.
 
 ## The report
 
-*--lines*
-	Show the heaviest source lines under each function. The program must have been
-	compiled with *-g*.
-
-*--per-thread*
-	Show each thread, with its five heaviest functions.
-
 *--debuginfod*
 	Fetch missing symbols and debug data from the servers that DEBUGINFOD_URLS names.
 	Without this option, hwcount contacts no server.
@@ -136,7 +129,8 @@ inlined functions come from DWARF data, which may be compressed or split into .d
 
 hwcount opens each binary within about 10 ms of its being mapped, and through the
 process's own root folder. So a program keeps its names when it runs in a container or a
-chroot, and when its file is deleted or replaced during the run. A file that is damaged,
+chroot, when its file is deleted or replaced during the run, when it is run from a memfd,
+and when it moves its code to huge pages. A file that is damaged,
 or gone before hwcount could open it, has no names, and the report warns of that.
 
 These names are not those of ordinary functions:
@@ -193,7 +187,7 @@ too low. Use *--inside* to record a smaller part of such a program.
 
 A profile is a document of the kind *record*. It describes the run as a *stat* does (see
 *hwcount*(1)), and adds the fields below. It names source files, but holds none of their
-text.
+text unless *--source* is given.
 
 *event*, *sum*, *source*
 	The event's name, its total as a value, and how it was counted.
@@ -226,6 +220,11 @@ text.
 	*address* there, and its *source* and *line*. *inlined* lists the functions that were
 	inlined at it, the outermost first, each with a position in *inlined_functions*, a
 	position in *sources*, and a line.
+
+*source_checksums*, *source_lines*
+	For each of the *sources*, a checksum by which *report* knows whether the file has been
+	edited. With *--source*, the lines that were kept, each with its *source*, *line* and
+	*text*.
 
 *binaries*
 	Each file that code ran from: its *path*, its *build_id* or else a *checksum* of its

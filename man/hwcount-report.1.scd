@@ -32,7 +32,10 @@ the markers of a merge conflict.
 
 *--diff*
 	Show what changed between two results, two suites or two profiles; see
-	*hwcount-compare*(1).
+	*hwcount-compare*(1). For profiles it compares each function's own amount, or with
+	*--sort total* or *--sort calls* that figure. *--lines* adds the lines of the functions
+	that changed. Lines are matched by their numbers, so one that an edit has moved
+	appears both as a fall and as a rise. In JSON, these add *measure* and *lines*.
 
 *--bencher* _file_, *--benchmark-action* _file_
 	Also write the values for a service that charts them; see *hwcount-check*(1).
@@ -57,8 +60,16 @@ parameters and template arguments. \* in it is a wildcard. It may be an inlined 
 	Show the _n_ heaviest rows, with long C++ names abbreviated. The default is 20. With
 	0, all rows are shown, and with their whole names.
 
-*--sort* self|total
-	Order the rows by that column. The default is *self*.
+*--sort* self|total|calls
+	Order the rows by that column. The default is *self*. Only *record --simulate -g*
+	counts calls.
+
+*--lines*
+	Show the heaviest source lines under each function. The program must have been
+	compiled with *-g*.
+
+*--per-thread*
+	Show each thread, with its five heaviest functions.
 
 *--by* function|binary|process|thread
 	Choose what a row stands for. In flame graphs and folded stacks, each process or
@@ -70,7 +81,12 @@ parameters and template arguments. \* in it is a wildcard. It may be an inlined 
 *--annotate* _function_
 	Show the function's source lines and, on x86-64, its instructions, each with its own
 	amount. A sample may be charged to the instruction after the one that caused it; with
-	*--simulate* the counts are exact. The binary must still be the one that ran.
+	*--simulate* the counts are exact.
+
+	A saved profile holds the lines and their amounts, so they are still shown after the
+	program has been rebuilt; only the instructions need the binary that ran. The text of a
+	source file that has been edited since is left out, as its lines may have moved,
+	unless the profile was recorded with *--source*.
 
 *--no-inline*
 	Leave inlined functions out of tables, graphs and folded stacks.
@@ -86,8 +102,8 @@ Each of these is written in addition to the report.
 	but no source text. To see that, pick the source's folder on the page.
 
 *--source*
-	Put the source lines around each sample and each call into the page of *--html*.
-	Whoever gets the page can then read them.
+	Put the source lines around each sample and each call into the page of *--html*,
+	and into a profile in JSON. Whoever gets that file can then read them.
 
 *--flamegraph* _file_
 	Draw a flame graph in SVG. If several programs ran, each one's name is the root of

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "analyze/conditions.h"
 #include "base/map.h"
@@ -181,18 +182,113 @@ void diff_suites(struct arena *arena, const struct suite_result *older,
     changes_sort(&diff->functions);
 }
 
-/* Returns the profile as a result with one value, which has each function's own count. */
-static struct result result_of_profile(struct arena *arena, const struct profile *profile)
+/*
+ * Returns the amounts of each name that builds share, under the first function that has it. A
+ * function and its clone, such as f and f.part.0, are one, so a call between them adds to no total.
+ */
+static const struct function_amounts *amounts_by_name(struct arena *arena,
+                                                      const struct profile *profile)
 {
+    uint32_t *first_of = arena_array(arena, profile->functions.count, sizeof(*first_of));
+    struct profile merged = *profile;
+    struct map firsts = {0};
+
+    merged.locations.count = merged.locations.capacity = 0;
+    for (uint32_t i = 0; first_of && i < profile->functions.count; i++) {
+        const char *name = function_stable_name(arena, profile->functions.items[i].name);
+        uint32_t *after = map_value(map_entry(arena, &firsts, name, strlen(name), sizeof(*after)));
+
+        if (after && !*after)
+            *after = i + 1;
+        first_of[i] = after ? *after - 1 : i;
+    }
+    for (size_t i = 0; first_of && i < profile->locations.count; i++)
+        VEC_ADD(arena, &merged.locations,
+                (struct location){.function = first_of[profile->locations.items[i].function]});
+    return arena->failed ? NULL : profile_amounts(arena, &merged, NULL);
+}
+
+/* Returns the profile as a result with one value, which has that measure of each function. */
+static struct result result_of_profile(struct arena *arena, const struct profile *profile,
+                                       enum profile_order measure)
+{
+    const struct function_amounts *amounts = amounts_by_name(arena, profile);
     struct result result = {.run = profile->run};
     struct value value = profile->event;
 
     memset(&value.functions, 0, sizeof(value.functions));
-    VEC_FOR (function, &profile->functions)
+    if (measure == ORDER_CALLS)
+        value.unit = NULL;
+    for (size_t i = 0; amounts && i < profile->functions.count; i++) {
+        const struct function *function = &profile->functions.items[i];
+        const uint64_t figures[ORDERS] = {function->self, amounts[i].total, function->calls};
+
         VEC_ADD(arena, &value.functions,
-                (struct function_count){function->name, function->file, (int64_t)function->self});
+                (struct function_count){function->name, function->file, (int64_t)figures[measure]});
+    }
     VEC_ADD(arena, &result.counts.values, value);
     return result;
+}
+
+/* Returns a value whose "functions" are the lines of the functions whose names are in `changed`. */
+static struct value lines_of(struct arena *arena, const struct profile *profile,
+                             const struct map *changed)
+{
+    struct value value = {.name = profile->event.name, .unit = profile->event.unit};
+
+    VEC_FOR (function, &profile->functions) {
+        const char *name = function_stable_name(arena, function->name);
+
+        if (!map_find(changed, name, strlen(name)))
+            continue;
+        VEC_FOR (line, &function->lines)
+            VEC_ADD(
+                arena, &value.functions,
+                (struct function_count){arena_printf(arena, "%s:%lld in %s", basename(line->file),
+                                                     (long long)line->number, name),
+                                        function->file, (int64_t)line->self});
+    }
+    return value;
+}
+
+static void warn_of_edits(struct arena *arena, const struct profile *older,
+                          const struct profile *newer, struct diff *diff)
+{
+    struct map checksums = {0}; /* It has each old file's name, and that with its checksum. */
+
+    for (size_t i = 0; i < MIN(older->source_checksums.count, older->sources.count); i++) {
+        const char *name = basename(older->sources.items[i]);
+        const char *key = arena_join(arena, name, "/", older->source_checksums.items[i]);
+
+        map_entry(arena, &checksums, name, strlen(name), 1);
+        map_entry(arena, &checksums, key, strlen(key), 1);
+    }
+    for (size_t i = 0; i < MIN(newer->source_checksums.count, newer->sources.count); i++) {
+        const char *name = basename(newer->sources.items[i]);
+        const char *key = arena_join(arena, name, "/", newer->source_checksums.items[i]);
+
+        if (map_find(&checksums, name, strlen(name)) && !map_find(&checksums, key, strlen(key)))
+            VEC_ADD(arena, &diff->warnings,
+                    arena_printf(arena,
+                                 "%s was edited, so a line that has moved appears twice: "
+                                 "as a fall and as a rise",
+                                 name));
+    }
+}
+
+/* An edit moves every line below it, so the lines of unchanged functions are left out. */
+static void add_lines(struct arena *arena, const struct profile *older, const struct profile *newer,
+                      struct diff *diff)
+{
+    struct map changed = {0};
+
+    VEC_FOR (change, &diff->functions)
+        map_entry(arena, &changed, change->name, strlen(change->name), 1);
+
+    struct value before = lines_of(arena, older, &changed);
+    struct value after = lines_of(arena, newer, &changed);
+    diff->lines = function_changes(arena, &before, &after);
+    warn_of_edits(arena, older, newer, diff);
 }
 
 /* Returns the event's name without its modifiers, whose effect shows as the value's scope. */
@@ -206,10 +302,10 @@ static const char *bare_name(struct arena *arena, const char *name)
 }
 
 int diff_profiles(struct arena *arena, const struct profile *older, const struct profile *newer,
-                  struct diff *diff, struct error *error)
+                  bool has_lines, struct diff *diff, struct error *error)
 {
-    struct result before = result_of_profile(arena, older);
-    struct result after = result_of_profile(arena, newer);
+    struct result before = result_of_profile(arena, older, diff->measure);
+    struct result after = result_of_profile(arena, newer, diff->measure);
     bool are_times = unit_is_time(older->event.unit) && unit_is_time(newer->event.unit);
 
     if (arena->failed)
@@ -224,12 +320,20 @@ int diff_profiles(struct arena *arena, const struct profile *older, const struct
     if (older->event.reason.cause || newer->event.reason.cause)
         return ERROR(error, ENODATA, "%s holds no counts",
                      older->event.reason.cause ? diff->old_file : diff->new_file);
+    if (diff->measure == ORDER_TOTAL && (!older->call_graph || !newer->call_graph))
+        return ERROR(error, ENODATA, "%s has no callers, and so no totals; record it with -g",
+                     older->call_graph ? diff->new_file : diff->old_file);
+    if (diff->measure == ORDER_CALLS &&
+        (older->call_graph != CALLS_EXACT || newer->call_graph != CALLS_EXACT))
+        return ERROR(error, ENODATA, "only 'record --simulate -g' counts calls");
     add_event(arena, diff, NULL, &older->event, &newer->event);
     diff->has_functions = true;
     diff->event = newer->event.name;
     diff->functions =
         function_changes(arena, before.counts.values.items, after.counts.values.items);
     changes_warn_if_unnamed(arena, &diff->functions, &diff->warnings);
+    if (has_lines)
+        add_lines(arena, older, newer, diff);
     if (!source_is_simulator(older->event.source) || !source_is_simulator(newer->event.source))
         VEC_ADD(arena, &diff->warnings,
                 "sampled figures are estimates, so a small change may be chance; "

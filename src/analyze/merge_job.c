@@ -5,6 +5,7 @@
 
 #include "base/map.h"
 #include "sys/clock.h"
+#include "sys/host.h"
 
 /*
  * How many seconds a rank may end before another starts. A launcher's name for a job nearly proves
@@ -19,15 +20,12 @@ void job_add(struct arena *arena, job_member_vec *members, const char *file,
     const struct run_info *run = &result->run;
     struct job_member member = {file, arena_keep(arena, run->job ? run->job : ""), run->rank,
                                 run->ranks, .elapsed_ns = run->times[TIME_ELAPSED]};
-    struct tm parts = {0};
+    double runs = MAX(result->runs, 1) * (double)MAX(result->passes, 1);
 
-    if (run->started && strptime(run->started, "%FT%TZ", &parts)) {
-        double runs = MAX(result->runs, 1) * (double)MAX(result->passes, 1);
-
-        member.start = timegm(&parts);
+    member.start = host_time_of(run->started);
+    if (member.start)
         member.end =
             member.start + (int64_t)MIN((double)member.elapsed_ns / SECOND * runs, INT32_MAX);
-    }
     if (run->rank >= 0)
         VEC_ADD(arena, members, member);
 }

@@ -3,6 +3,7 @@
 #include "cli/outputs.h"
 #include "cli/profile_outputs.h"
 #include "report/diff.h"
+#include "result/profile_functions.h"
 #include "saved/check.h"
 #include "saved/file.h"
 #include "saved/profile.h"
@@ -45,16 +46,21 @@ static int load_side(struct cli *cli, const char *file, struct side *side)
     return rc;
 }
 
-static int compare_sides(struct cli *cli, const struct side *older, const struct side *newer,
-                         struct diff *diff)
+static int compare_sides(struct cli *cli, struct side *older, struct side *newer, struct diff *diff)
 {
     static const char *const kinds[] = {"a result", "a suite", "a profile"};
+    bool has_lines = cli->profile_outputs->view.shows_lines;
 
     if (older->kind != newer->kind)
         return ERROR(&cli->error, EINVAL, "%s is %s and %s is %s; --diff takes two of a kind",
                      diff->old_file, kinds[older->kind], diff->new_file, kinds[newer->kind]);
+    if (older->kind == SIDE_PROFILE && has_lines) {
+        profile_list_lines(&cli->arena, &older->profile);
+        profile_list_lines(&cli->arena, &newer->profile);
+    }
     if (older->kind == SIDE_PROFILE)
-        return diff_profiles(&cli->arena, &older->profile, &newer->profile, diff, &cli->error);
+        return diff_profiles(&cli->arena, &older->profile, &newer->profile, has_lines, diff,
+                             &cli->error);
     if (older->kind == SIDE_SUITE)
         diff_suites(&cli->arena, &older->suite, &newer->suite, diff);
     else
@@ -62,12 +68,13 @@ static int compare_sides(struct cli *cli, const struct side *older, const struct
     return 0;
 }
 
-/* Of the options for a profile, only --flamegraph has a meaning for two. */
+/* Of the options for a profile, only --sort, --lines and --flamegraph have a meaning for two. */
 static int check_outputs(struct cli *cli, const struct side *newer)
 {
     const struct profile_outputs *outputs = cli->profile_outputs;
     bool has_other = cli->tracker_outputs || outputs->callers || outputs->annotate ||
-                     outputs->view.grouping != BY_FUNCTION || outputs->view.is_per_thread;
+                     outputs->view.grouping != BY_FUNCTION || outputs->view.is_per_thread ||
+                     outputs->view.has_source_text;
 
     for (size_t i = 0; i < PROFILE_OUTPUTS; i++)
         has_other |= i != OUTPUT_FLAMEGRAPH && outputs->names[i];
@@ -75,9 +82,10 @@ static int check_outputs(struct cli *cli, const struct side *newer)
         return ERROR(&cli->error, EINVAL,
                      "--diff shows a table of functions, and draws a --flamegraph; the other views "
                      "are of one file");
-    if (outputs->names[OUTPUT_FLAMEGRAPH] && newer->kind != SIDE_PROFILE)
+    if (profile_outputs_are_asked(cli) && newer->kind != SIDE_PROFILE)
         return ERROR(&cli->error, EINVAL,
-                     "--flamegraph needs two profiles, saved by 'hwcount record -g --json'");
+                     "--flamegraph, --sort and --lines need two profiles, saved by 'hwcount record "
+                     "-g --json'");
     return profile_outputs_open(cli);
 }
 
@@ -85,7 +93,7 @@ int diff_show(struct cli *cli, struct report_buffer *out, const char *old_file,
               const char *new_file)
 {
     struct profile_outputs *outputs = cli->profile_outputs;
-    struct diff diff = {.old_file = old_file, .new_file = new_file};
+    struct diff diff = {.old_file = old_file, .new_file = new_file, .measure = outputs->view.order};
     struct side older = {0};
     struct side newer = {0};
 

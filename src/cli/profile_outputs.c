@@ -6,7 +6,9 @@
 #include "format/print_error.h"
 #include "profile/annotate.h"
 #include "profile/callers.h"
+#include "profile/source_files.h"
 #include "report/profile.h"
+#include "result/profile_functions.h"
 #include "saved/profile.h"
 
 enum {
@@ -17,6 +19,7 @@ enum {
     KEY_CALLERS,
     KEY_ANNOTATE,
     KEY_NO_INLINE,
+    KEY_LINES,
     KEY_SOURCE
 };
 
@@ -24,10 +27,10 @@ static int parse_sort(struct cli *cli, const char *text, struct profile_view *vi
 {
     struct word word = option_word(cli, text);
 
-    view->sorts_by_total = name_equal(word.text, "total");
-    if (!name_in_list(word.text, "self,total"))
-        return ERROR_AT(&cli->error, word, "--sort is self or total, not '%s'", word.text);
-    return 0;
+    for (view->order = 0; view->order < ORDERS; view->order++)
+        if (name_equal(word.text, order_names[view->order]))
+            return 0;
+    return ERROR_AT(&cli->error, word, "--sort is self, total or calls, not '%s'", word.text);
 }
 
 static int parse_grouping(struct cli *cli, const char *text, struct profile_view *view)
@@ -47,6 +50,22 @@ static int parse_pattern(struct cli *cli, const char *option, const char *text,
 {
     *pattern = option_word(cli, text).text;
     return **pattern ? 0 : ERROR(&cli->error, EINVAL, "%s takes the name of a function", option);
+}
+
+static int check_together(struct cli *cli, const struct profile_outputs *outputs)
+{
+    const struct profile_view *view = &outputs->view;
+    const struct option_rule rules[] = {
+        {view->has_source_text && !outputs->names[OUTPUT_HTML] &&
+             !cli_writes_format(cli, FORMAT_JSON),
+         "--source goes with --html FILE or --json"},
+        {view->is_per_thread && view->grouping == BY_BINARY,
+         "--per-thread cannot go with --by binary"},
+        {view->order == ORDER_CALLS && view->grouping != BY_FUNCTION,
+         "--sort calls orders functions, so it cannot go with --by"},
+    };
+
+    return option_check_rules(cli, rules, ARRAY_SIZE(rules));
 }
 
 static error_t parse(int key, char *text, struct argp_state *state)
@@ -77,10 +96,12 @@ static error_t parse(int key, char *text, struct argp_state *state)
     case KEY_SOURCE:
         outputs->view.has_source_text = true;
         return 0;
-    case ARGP_KEY_END:
-        if (outputs->view.has_source_text && !outputs->names[OUTPUT_HTML])
-            return to_argp_error(ERROR(&cli->error, EINVAL, "--source goes with --html FILE"));
+    case KEY_LINES:
+        outputs->view.shows_lines = true;
         return 0;
+    case ARGP_KEY_END:
+        outputs->view.is_per_thread = cli->options.run.per_thread;
+        return to_argp_error(check_together(cli, outputs));
     default:
         if (key < KEY_FIRST_FILE || key >= KEY_TOP)
             return ARGP_ERR_UNKNOWN;
@@ -94,12 +115,13 @@ const struct argp profile_outputs_argp = {
     .options =
         (const struct argp_option[]){
             {"top", KEY_TOP, "N", 0, "Show a profile's N heaviest functions (20); 0 for all", 0},
-            {"sort", KEY_SORT, "ORDER", 0, "Sort functions by self, or by total with their callees",
-             0},
+            {"sort", KEY_SORT, "ORDER", 0,
+             "Sort functions by self, by total with their callees, or by calls", 0},
             {"by", KEY_BY, "WHAT", 0, "Give a row to each function, binary, process or thread", 0},
             {"callers", KEY_CALLERS, "FUNCTION", 0, "Show a function's callers and callees", 0},
             {"annotate", KEY_ANNOTATE, "FUNCTION", 0, "Show a function's source and instructions",
              0},
+            {"lines", KEY_LINES, NULL, 0, "Break each function down by source line", 0},
             {"no-inline", KEY_NO_INLINE, NULL, 0, "Leave out functions that were inlined", 0},
             {"folded", KEY_FIRST_FILE + OUTPUT_FOLDED, "FILE", 0,
              "Also write the stacks, for speedscope or flamegraph.pl", 0},
@@ -107,7 +129,8 @@ const struct argp profile_outputs_argp = {
              "Also draw a flame graph, in SVG", 0},
             {"html", KEY_FIRST_FILE + OUTPUT_HTML, "FILE", 0,
              "Also write the profile as a page to explore", 0},
-            {"source", KEY_SOURCE, NULL, 0, "Put source text in the page of --html", 0},
+            {"source", KEY_SOURCE, NULL, 0, "Put source text in the page of --html, and in JSON",
+             0},
             {"pprof", KEY_FIRST_FILE + OUTPUT_PPROF, "FILE", 0, "Also write the profile for pprof",
              0},
             {"callgrind", KEY_FIRST_FILE + OUTPUT_CALLGRIND, "FILE", 0,
@@ -123,22 +146,25 @@ bool profile_outputs_need_stacks(const struct cli *cli)
     for (size_t i = 0; i < PROFILE_OUTPUTS; i++)
         if (outputs->names[i])
             return true;
-    return outputs->callers || outputs->view.sorts_by_total;
+    return outputs->callers || outputs->view.order != ORDER_SELF;
 }
 
 bool profile_outputs_are_asked(const struct cli *cli)
 {
+    const struct profile_view *view = &cli->profile_outputs->view;
+
     return profile_outputs_need_stacks(cli) || cli->profile_outputs->annotate ||
-           cli->profile_outputs->view.grouping != BY_FUNCTION;
+           view->grouping != BY_FUNCTION || view->is_per_thread || view->shows_lines ||
+           view->has_source_text;
 }
 
 bool profile_outputs_need_debug_data(const struct cli *cli)
 {
     const struct profile_outputs *outputs = cli->profile_outputs;
 
-    return !outputs->view.hides_inlined || outputs->annotate || outputs->names[OUTPUT_HTML] ||
-           outputs->names[OUTPUT_PPROF] || outputs->names[OUTPUT_CALLGRIND] ||
-           cli_writes_format(cli, FORMAT_JSON);
+    return !outputs->view.hides_inlined || outputs->view.shows_lines || outputs->annotate ||
+           outputs->names[OUTPUT_HTML] || outputs->names[OUTPUT_PPROF] ||
+           outputs->names[OUTPUT_CALLGRIND] || cli_writes_format(cli, FORMAT_JSON);
 }
 
 int profile_outputs_open(struct cli *cli)
@@ -202,33 +228,41 @@ static void print_report(struct report_buffer *out, enum report_format format, c
 /*
  * Fills in the report. If a question has no answer, it is the usual report, and `error` says why.
  */
-static int ask(struct cli *cli, const struct profile *profile, struct profile_report *report,
+static int ask(struct cli *cli, struct profile *profile, struct profile_report *report,
                struct error *error)
 {
     const struct profile_outputs *outputs = cli->profile_outputs;
-    int rc = 0;
+    const struct profile_view *view = &outputs->view;
 
-    *report = (struct profile_report){profile, outputs->view, .top = outputs->top};
-    if (outputs->view.grouping >= BY_PROCESS && !profile->has_truncated)
-        return ERROR(
-            error, ENOENT,
-            "this profile was saved by version 0.1.0, which kept no threads; record again");
-    if (outputs->callers && !profile->call_graph)
-        return ERROR(error, ENOENT, "this profile has no callers; record it again with -g");
-    if (outputs->callers)
-        rc = profile_callers(&cli->arena, profile, &outputs->view, outputs->callers,
-                             &report->answers, error);
-    if (outputs->annotate && rc == 0)
-        rc = profile_annotate(&cli->arena, profile, outputs->annotate, &report->answers,
-                              &report->notes, error);
-    report->has_answers = rc == 0 && report->answers.count;
+    *report = (struct profile_report){profile, *view, .top = outputs->top};
+    if (view->shows_lines)
+        profile_list_lines(&cli->arena, profile);
+    if (view->has_source_text)
+        profile_keep_source(&cli->arena, profile, &report->notes);
     if (!profile->call_graph && profile_outputs_need_stacks(cli))
         VEC_ADD(&cli->arena, &report->notes,
                 "This profile has no callers; record with -g for them.");
-    return rc;
+    if ((view->grouping >= BY_PROCESS || view->is_per_thread) && !profile->has_truncated)
+        return ERROR(
+            error, ENOENT,
+            "this profile was saved by version 0.1.0, which kept no threads; record again");
+    if (view->order == ORDER_CALLS && profile->call_graph != CALLS_EXACT) {
+        report->view.order = ORDER_SELF;
+        return ERROR(error, ENOENT, "only 'record --simulate -g' counts calls");
+    }
+    if (outputs->callers && !profile->call_graph)
+        return ERROR(error, ENOENT, "this profile has no callers; record it again with -g");
+    if (outputs->callers &&
+        profile_callers(&cli->arena, profile, view, outputs->callers, &report->answers, error) < 0)
+        return -ENOENT;
+    if (outputs->annotate && profile_annotate(&cli->arena, profile, outputs->annotate,
+                                              &report->answers, &report->notes, error) < 0)
+        return -ENOENT;
+    report->has_answers = report->answers.count;
+    return 0;
 }
 
-int profile_outputs_show(struct cli *cli, struct report_buffer *out, const struct profile *profile)
+int profile_outputs_show(struct cli *cli, struct report_buffer *out, struct profile *profile)
 {
     struct profile_report report;
 
@@ -243,7 +277,7 @@ int profile_outputs_show(struct cli *cli, struct report_buffer *out, const struc
     return rc < 0 ? rc : write_files(cli, &report);
 }
 
-int profile_outputs_write(struct cli *cli, const struct profile *profile)
+int profile_outputs_write(struct cli *cli, struct profile *profile)
 {
     struct profile_report report;
     struct error unanswered = {0};

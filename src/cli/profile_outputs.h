@@ -35,7 +35,7 @@ bool profile_outputs_need_debug_data(const struct cli *cli);
 int profile_outputs_open(struct cli *cli);
 
 /* For a saved profile: writes the files, and puts the report in `out`. */
-int profile_outputs_show(struct cli *cli, struct report_buffer *out, const struct profile *profile);
+int profile_outputs_show(struct cli *cli, struct report_buffer *out, struct profile *profile);
 
 /* For a new profile, which must not be lost: writes all that it can, even if something fails. */
-int profile_outputs_write(struct cli *cli, const struct profile *profile);
+int profile_outputs_write(struct cli *cli, struct profile *profile);

@@ -8,7 +8,7 @@
 #include "cli/target_options.h"
 #include "run/record.h"
 
-enum { KEY_CALL_GRAPH = 0x200, KEY_LINES, KEY_DEBUGINFOD, KEY_TIMEOUT, KEY_OFF_CPU };
+enum { KEY_CALL_GRAPH = 0x200, KEY_DEBUGINFOD, KEY_TIMEOUT, KEY_OFF_CPU };
 
 enum { MIN_STACK_SIZE = 64, MAX_STACK_SIZE = 65528 };
 
@@ -50,8 +50,6 @@ static int check_together(struct cli *cli, const struct record_options *options)
         {options->is_off_cpu && (o->request.list.specs.count || options->period ||
                                  options->frequency || o->simulate == SIMULATE_ALWAYS),
          "--off-cpu times every wait, so -e, -c, -F and --simulate cannot go with it"},
-        {o->run.per_thread && cli->profile_outputs->view.grouping == BY_BINARY,
-         "--per-thread cannot go with --by binary"},
     };
 
     return option_check_rules(cli, rules, ARRAY_SIZE(rules));
@@ -78,9 +76,6 @@ static error_t parse(int key, char *text, struct argp_state *state)
         return to_argp_error(set_call_graph(cli, options, text));
     case KEY_OFF_CPU:
         options->is_off_cpu = true;
-        return 0;
-    case KEY_LINES:
-        options->with_lines = true;
         return 0;
     case KEY_DEBUGINFOD:
         options->may_download = true;
@@ -112,7 +107,6 @@ static const struct argp argp = {
             {"call-graph", KEY_CALL_GRAPH, "HOW", 0, "Find callers by auto, fp or dwarf[,BYTES]",
              0},
             {"off-cpu", KEY_OFF_CPU, NULL, 0, "Profile the time that is spent blocked", 0},
-            {"lines", KEY_LINES, NULL, 0, "Break each function down by source line", 0},
             {"debuginfod", KEY_DEBUGINFOD, NULL, 0,
              "Fetch symbols from the servers in DEBUGINFOD_URLS", 0},
             {"timeout", KEY_TIMEOUT, "MS", 0, "Stop after MS milliseconds", 0},
@@ -137,8 +131,7 @@ static enum outcome run(struct cli *cli, struct record_options *options, struct 
         return OUTCOME_ERROR;
     if (!options->call_graph && (profile_outputs_need_stacks(cli) || options->is_off_cpu))
         options->call_graph = CALLS_AUTO;
-    options->skips_debug_data = !options->with_lines && !profile_outputs_need_debug_data(cli);
-    cli->profile_outputs->view.is_per_thread = cli->options.run.per_thread;
+    options->skips_debug_data = !profile_outputs_need_debug_data(cli);
     for (size_t i = 0; i < PROFILE_OUTPUTS; i++)
         launch->options.run.joins_stdout |= cli->profile_outputs->files[i].fd == STDOUT_FILENO;
     return record(runner, &launch->plan, &launch->options.run, options, profile, &cli->error);

@@ -18,7 +18,7 @@
 #include "saved/profile.h"
 #include "saved/stat.h"
 
-enum { KEY_TICKS = 0x200, KEY_DIFF };
+enum { KEY_TICKS = 0x200, KEY_DIFF, KEY_PER_THREAD };
 
 struct reporting {
     string_vec files;
@@ -51,6 +51,8 @@ static error_t parse(int key, char *text, struct argp_state *state)
         r->shows_ticks = true;
     else if (key == KEY_DIFF)
         r->shows_diff = true;
+    else if (key == KEY_PER_THREAD)
+        cli->options.run.per_thread = true;
     else if (key == ARGP_KEY_ARG)
         VEC_ADD(&cli->arena, &r->files, text);
     else if (key == ARGP_KEY_END)
@@ -69,6 +71,7 @@ static const struct argp argp = {
         (const struct argp_option[]){
             {"ticks", KEY_TICKS, NULL, 0, "Show the ticks that -I saved, too", 0},
             {"diff", KEY_DIFF, NULL, 0, "Show what changed from the first FILE to the second", 0},
+            {"per-thread", KEY_PER_THREAD, NULL, 0, "Show each thread of a profile", 0},
             {0},
         },
     .children = (const struct argp_child[]){{.argp = &profile_outputs_argp},

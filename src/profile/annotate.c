@@ -6,12 +6,13 @@
 
 #include "profile/callers.h"
 #include "profile/source_files.h"
+#include "result/profile_functions.h"
 #include "symbols/debug_info.h"
 #include "symbols/demangle.h"
 #include "symbols/disassemble.h"
 #include "symbols/names.h"
 
-enum { CONTEXT_LINES = 2, MAX_FUNCTIONS = 16, MAX_CODE_SIZE = 1 << 20 };
+enum { MAX_FUNCTIONS = 16, MAX_CODE_SIZE = 1 << 20 };
 
 /* The amount at one of the subject's locations. */
 struct hit {
@@ -28,7 +29,7 @@ struct annotation {
     const char *pattern;
     profile_row_vec *rows;
     string_vec *notes;
-    struct map source_files;
+    struct source_files sources;
     const bool *inlined_matches;
     const uint64_t *self_of_location;
 
@@ -38,27 +39,21 @@ struct annotation {
     struct binary binary;
 };
 
-static bool is_same_text(const char *a, const char *b)
-{
-    return a && b && strcmp(a, b) == 0;
-}
-
-static int open_binary(struct annotation *a, struct error *error)
+/* Returns why the binary's instructions cannot be shown, or NULL. */
+static const char *open_binary(struct annotation *a)
 {
     const struct profile_binary *ran = &a->profile->binaries.items[a->binary_index];
     struct binary *b = &a->binary;
 
     *b = binary_at_path(a->arena, ran->path);
     if (!binary_is_readable(b))
-        return ERROR(error, ENOENT, "cannot annotate code of %s: %s", ran->path, b->name_problem);
-    if (ran->build_id ? is_same_text(ran->build_id, binary_build_id(b))
-                      : is_same_text(ran->checksum, binary_code_checksum(b)))
-        return 0;
+        return arena_printf(a->arena, "%s cannot be read: %s", ran->path, b->name_problem);
 
-    int rc = ERROR(error, ESTALE,
-                   "cannot annotate code of %s: it has changed since it was profiled", ran->path);
-    error_hint(error, "put back the build that ran, or record again");
-    return rc;
+    const char *was = ran->build_id ? ran->build_id : ran->checksum;
+    const char *is = ran->build_id ? binary_build_id(b) : binary_code_checksum(b);
+    if (!was || !is || strcmp(was, is) != 0)
+        return arena_printf(a->arena, "%s has changed since it was profiled", ran->path);
+    return disassembler_problem(b);
 }
 
 /* Returns the position among the location's places of the subject's own line, or -1. */
@@ -109,24 +104,19 @@ static int by_line(const void *a, const void *b)
     return (x->line > y->line) - (x->line < y->line);
 }
 
-static void add_source_row(struct annotation *a, const char *path, uint64_t line, uint64_t self,
-                           bool is_context)
+static void add_source_row(struct annotation *a, const struct hit *hit, uint64_t line,
+                           uint64_t self, bool is_context)
 {
-    const struct source_file *file = source_file_read(a->arena, &a->source_files, path);
-    const char *text = source_file_line(file, line);
+    const char *text = source_files_line(&a->sources, hit->place.source, line);
+    const char *problem =
+        text || is_context ? NULL : source_files_problem(&a->sources, hit->place.source);
 
-    if (!file->lines.count)
-        strings_intern(a->arena, a->notes, arena_printf(a->arena, "%s cannot be read.", path));
-    else if (file->modified > a->binary.status.st_mtime && !strstr(a->binary.name, "/usr/lib"))
-        strings_intern(a->arena, a->notes,
-                       arena_printf(a->arena,
-                                    "%s is newer than the binary, so its lines may have "
-                                    "moved.",
-                                    path));
+    if (problem)
+        strings_intern(a->arena, a->notes, problem);
     if (text || !is_context)
         VEC_ADD(a->arena, a->rows,
-                (struct profile_row){ROW_SOURCE, text ? text : "", path, self, .has_self = true,
-                                     .line = line});
+                (struct profile_row){ROW_SOURCE, text ? text : "", hit->file, self,
+                                     .has_self = true, .line = line});
 }
 
 static void add_source(struct annotation *a)
@@ -148,13 +138,13 @@ static void add_source(struct annotation *a)
         for (next = hit; next < end && by_line(hit, next) == 0; next++)
             self += next->self;
         for (shown = MAX(shown + 1, line - MIN(line, CONTEXT_LINES)); shown < line; shown++)
-            add_source_row(a, hit->file, shown, 0, true);
-        add_source_row(a, hit->file, line, self, false);
+            add_source_row(a, hit, shown, 0, true);
+        add_source_row(a, hit, line, self, false);
 
         bool is_last = next == end || next->file != hit->file;
         for (shown = line;
              shown < line + CONTEXT_LINES && (is_last || shown + 1 < next->place.line);)
-            add_source_row(a, hit->file, ++shown, 0, true);
+            add_source_row(a, hit, ++shown, 0, true);
         if (is_last)
             shown = 0;
     }
@@ -211,39 +201,33 @@ static void add_instructions(struct annotation *a)
     }
 }
 
-static int annotate_one(struct annotation *a, struct error *error)
+static void annotate_one(struct annotation *a)
 {
     const struct function *function = &a->profile->functions.items[a->function];
     struct profile_row subject = {ROW_SUBJECT, function->name, function->file, .has_self = true};
 
     collect_hits(a, &subject);
     if (!a->hits.count || !VEC_ADD(a->arena, a->rows, subject))
-        return 0;
+        return;
 
-    int rc = open_binary(a, error);
-    const char *problem = rc == 0 ? disassembler_problem(&a->binary) : NULL;
-    if (rc == 0)
-        add_source(a);
+    const char *problem = open_binary(a);
+    add_source(a);
     if (problem)
         strings_intern(a->arena, a->notes,
                        arena_printf(a->arena, "No instructions are shown: %s.", problem));
-    else if (rc == 0)
+    else
         add_instructions(a);
     binary_close(&a->binary);
-    return rc;
 }
 
 static bool prepare(struct annotation *a)
 {
     const struct profile *profile = a->profile;
-    uint64_t *self = arena_array(a->arena, profile->locations.count, sizeof(*self));
+    uint64_t *self = profile_location_amounts(a->arena, profile);
     bool *matches = arena_array(a->arena, profile->inlined_functions.count, sizeof(*matches));
 
     if (!self || !matches)
         return false;
-    VEC_FOR (path, &profile->paths)
-        for (size_t i = 0; i < path->leaf_count; i++)
-            self[path->leaves[i].location] += path->leaves[i].weight;
     for (size_t i = 0; i < profile->inlined_functions.count; i++)
         matches[i] = name_matches_pattern(profile->inlined_functions.items[i], a->pattern);
     a->self_of_location = self;
@@ -293,11 +277,10 @@ static const struct function *find_subjects(struct annotation *a, struct map *su
 int profile_annotate(struct arena *arena, const struct profile *profile, const char *pattern,
                      profile_row_vec *rows, string_vec *notes, struct error *error)
 {
-    struct annotation a = {arena, profile, pattern, rows, .notes = notes};
+    struct annotation a = {arena, profile, pattern, rows, notes, .sources = {arena, profile}};
     struct map subjects = {0};
     const struct function *fileless = prepare(&a) ? find_subjects(&a, &subjects) : NULL;
     size_t count = subjects.entries.count;
-    int rc = 0;
 
     if (arena->failed)
         return ERROR_NO_MEMORY(error);
@@ -315,13 +298,13 @@ int profile_annotate(struct arena *arena, const struct profile *profile, const c
                 arena_printf(arena,
                              "Only the heaviest %d of the %zu functions that match are shown.",
                              MAX_FUNCTIONS, count));
-    for (size_t i = 0; i < MIN(count, MAX_FUNCTIONS) && rc == 0; i++) {
+    for (size_t i = 0; i < MIN(count, MAX_FUNCTIONS); i++) {
         const struct subject *subject = subjects.entries.items[i]->key;
 
         a.function = subject->function;
         a.binary_index = subject->binary;
         a.is_inlined = subject->is_inlined;
-        rc = annotate_one(&a, error);
+        annotate_one(&a);
     }
-    return rc;
+    return 0;
 }

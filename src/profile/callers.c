@@ -67,7 +67,7 @@ static void add_neighbours(struct arena *arena, const struct named_stacks *named
                                          .has_total = true,
                                          .is_inlined = frame->kind == FRAME_INLINED});
     }
-    profile_rows_sort(rows->items + first, rows->count - first, true);
+    profile_rows_sort(rows->items + first, rows->count - first, ORDER_TOTAL);
 }
 
 int profile_callers(struct arena *arena, const struct profile *profile,

@@ -1,18 +1,31 @@
-/* Reads the source files that a profile names, to show their lines. */
+/* Gives the text of a profile's source lines, but never that of a file which has changed since. */
 #pragma once
 
-#include <time.h>
+#include "result/profile.h"
+#include "symbols/binary.h"
 
-#include "base/map.h"
+enum { CONTEXT_LINES = 2 }; /* How many are shown on each side of a line that has an amount. */
 
-struct source_file {
-    string_vec lines; /* Empty if it cannot be read. Tabs have become spaces. */
-    time_t modified;
+/* Zeroed but for its first two members, it is ready. */
+struct source_files {
+    struct arena *arena;
+    const struct profile *profile;
+    struct map files;  /* From the position of a source to what has been read of it. */
+    struct map kept;   /* From a source and a line to the text that the profile holds. */
+    size_t kept_count; /* How many of the profile's lines are in that map so far. */
 };
 
-/* `cache` keeps each file, so that it is read once. Never returns NULL. */
-const struct source_file *source_file_read(struct arena *arena, struct map *cache,
-                                           const char *path);
+/*
+ * Returns what a profile keeps to know the file again: a checksum of its lines; "" if it cannot be
+ * read; or "newer" if it was edited after the binary was built.
+ */
+const char *source_checksum(struct arena *arena, const char *path, const struct binary *binary);
 
-/* Lines count from 1. Returns NULL if it has no such line. */
-const char *source_file_line(const struct source_file *file, uint64_t number);
+/* Lines count from 1. Returns NULL if the text is not known. Tabs have become spaces. */
+const char *source_files_line(struct source_files *files, uint32_t source, uint64_t line);
+
+/* Returns a sentence that says why the file's text is not known, or NULL. */
+const char *source_files_problem(struct source_files *files, uint32_t source);
+
+/* Puts the lines around each location into the profile. Adds a note for each changed file. */
+void profile_keep_source(struct arena *arena, struct profile *profile, string_vec *notes);

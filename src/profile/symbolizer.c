@@ -6,6 +6,8 @@
 #include <sys/param.h>
 
 #include "profile/remarks.h"
+#include "profile/source_files.h"
+#include "result/profile_functions.h"
 #include "symbols/debug_info.h"
 #include "symbols/names.h"
 
@@ -95,6 +97,11 @@ static void add_places(struct symbolizer *s, struct binary *binary, struct locat
             intern(s, &s->inlined_ids, &profile->inlined_functions, found[i].function),
             intern(s, &s->source_ids, &profile->sources, found[i].file),
             found[i].file ? found[i].line : 0};
+    while (profile->source_checksums.count < profile->sources.count && !s->arena->failed) {
+        const char *path = profile->sources.items[profile->source_checksums.count];
+
+        VEC_ADD(s->arena, &profile->source_checksums, source_checksum(s->arena, path, binary));
+    }
 }
 
 static const struct frame *frame_of(const struct map_entry *entry)
@@ -203,88 +210,6 @@ static bool build_paths(struct symbolizer *s)
     return true;
 }
 
-static int heavier_first(uint64_t a, uint64_t b)
-{
-    return (a < b) - (a > b);
-}
-
-static int by_weight(const void *a, const void *b)
-{
-    const struct function *x = *(const struct function *const *)a;
-    const struct function *y = *(const struct function *const *)b;
-
-    if (x->self != y->self)
-        return heavier_first(x->self, y->self);
-    return x->total != y->total ? heavier_first(x->total, y->total) : strcmp(x->name, y->name);
-}
-
-static void total_and_sort_functions(struct symbolizer *s)
-{
-    struct profile *profile = s->profile;
-    size_t count = profile->functions.count;
-    const struct function_amounts *amounts = profile_amounts(&s->scratch, profile, NULL);
-    struct function *unsorted = arena_array(&s->scratch, count, sizeof(*unsorted));
-    const struct function **order = arena_array(&s->scratch, count, sizeof(*order));
-    uint32_t *new_position = arena_array(&s->scratch, count, sizeof(*new_position));
-
-    if (s->scratch.failed)
-        return;
-    for (size_t i = 0; i < count; i++) {
-        unsorted[i] = profile->functions.items[i];
-        unsorted[i].self = amounts[i].self;
-        unsorted[i].total = amounts[i].total;
-        unsorted[i].calls = amounts[i].calls;
-        order[i] = &unsorted[i];
-    }
-    qsort(order, count, sizeof(*order), by_weight);
-    for (size_t i = 0; i < count; i++) {
-        profile->functions.items[i] = *order[i];
-        new_position[order[i] - unsorted] = (uint32_t)i;
-    }
-    VEC_FOR (location, &profile->locations)
-        location->function = new_position[location->function];
-}
-
-static int by_line_weight(const void *a, const void *b)
-{
-    const struct source_line *x = a;
-    const struct source_line *y = b;
-
-    return x->self != y->self ? heavier_first(x->self, y->self) : (int)(x->number - y->number);
-}
-
-static void list_lines(struct symbolizer *s)
-{
-    struct profile *profile = s->profile;
-    struct map sums = {0};
-
-    for (size_t i = 0; i < profile->locations.count; i++) {
-        const struct location *location = &profile->locations.items[i];
-        const struct place *place = &location->places[location->place_count - 1];
-        const uint32_t key[] = {location->function, place->source, place->line};
-        uint64_t *sum = place->source != NO_INDEX && s->self_of_frame[i]
-                            ? MAP_GET(&s->scratch, &sums, key, uint64_t)
-                            : NULL;
-
-        if (sum)
-            *sum += s->self_of_frame[i];
-    }
-    VEC_FOR (entry, &sums.entries) {
-        const uint32_t *key = (*entry)->key;
-
-        VEC_ADD(s->arena, &profile->functions.items[key[0]].lines,
-                (struct source_line){profile->sources.items[key[1]], key[2],
-                                     *(const uint64_t *)(*entry)->value});
-    }
-    VEC_FOR (function, &profile->functions)
-        if (function->lines.count)
-            qsort(function->lines.items, function->lines.count, sizeof(struct source_line),
-                  by_line_weight);
-    if (!sums.entries.count && profile->functions.count)
-        VEC_ADD(s->arena, &profile->run.warnings,
-                "no source lines were found; compile with -g, or install debug symbols");
-}
-
 static bool has_failed(const struct symbolizer *s)
 {
     return s->arena->failed || s->scratch.failed;
@@ -300,13 +225,11 @@ void profile_symbolize(struct profile *profile, struct stacks *stacks,
     if (build_paths(&s))
         locate_all(&s);
     if (!has_failed(&s))
-        total_and_sort_functions(&s);
+        profile_sum_functions(s.arena, profile);
     if (!has_failed(&s)) {
         remark_on_names(s.arena, profile, &s.coverage);
         remark_on_stacks(s.arena, profile, stacks, options.stack_size);
     }
-    if (!has_failed(&s) && options.lists_lines)
-        list_lines(&s);
     s.arena->failed = has_failed(&s);
     arena_free(&s.scratch);
 }

@@ -4,7 +4,6 @@
 #include "profile/stacks.h"
 
 struct symbolizer_options {
-    bool lists_lines;      /* Each function gets its `lines`. */
     bool skips_debug_data; /* Neither lines nor inlined functions are wanted. */
     uint32_t stack_size;   /* The bytes of each stack that were copied, for a warning's advice. */
 };

@@ -4,49 +4,13 @@
 #include <string.h>
 
 #include "format/json.h"
-#include "profile/source_files.h"
 #include "report/profile.h"
 #include "saved/profile.h"
 #include "symbols/demangle.h"
 
-enum { CONTEXT_LINES = 2 };
-
 /* The build makes this of the page, its style and its script. The data goes at the marker. */
 extern const char profile_page[];
 static const char marker[] = "<!-- data -->";
-
-static void add_line(struct arena *arena, json_t *lines, const struct source_file *file,
-                     uint64_t number)
-{
-    const char *text = source_file_line(file, number);
-    char key[24];
-
-    snprintf(key, sizeof(key), "%llu", (unsigned long long)number);
-    if (text && !json_object_get(lines, key))
-        put_text(arena, lines, key, text);
-}
-
-/* For each source, an object from the numbers of the lines near its locations to their text. */
-static void put_source_lines(struct arena *arena, json_t *document, const struct profile *profile)
-{
-    json_t *sources = put_array(document, "source_lines");
-    struct map cache = {0};
-
-    for (size_t i = 0; i < profile->sources.count; i++)
-        append_object(sources);
-    VEC_FOR (location, &profile->locations) {
-        for (const struct place *p = location->places; p < location->places + location->place_count;
-             p++) {
-            if (p->source == NO_INDEX)
-                continue;
-
-            const struct source_file *file =
-                source_file_read(arena, &cache, profile->sources.items[p->source]);
-            for (int i = -CONTEXT_LINES; i <= CONTEXT_LINES; i++)
-                add_line(arena, json_array_get(sources, p->source), file, p->line + (uint64_t)i);
-        }
-    }
-}
 
 static void print_page_data(struct report_buffer *out, const struct profile_report *report)
 {
@@ -62,14 +26,12 @@ static void print_page_data(struct report_buffer *out, const struct profile_repo
     put_text(arena, document, "title", profile_title(arena, profile));
     put(document, "remarks", document_texts(arena, &remarks));
     put(document, "hides_inlined", json_boolean(report->view.hides_inlined));
-    put(document, "sorts_by_total", json_boolean(report->view.sorts_by_total));
+    put_text(arena, document, "order", order_names[report->view.order]);
     VEC_FOR (function, &profile->functions)
         document_append(functions,
                         document_text(arena, name_abbreviated_if_long(arena, function->name)));
     VEC_FOR (name, &profile->inlined_functions)
         document_append(inlined, document_text(arena, name_abbreviated_if_long(arena, *name)));
-    if (report->view.has_source_text)
-        put_source_lines(arena, document, profile);
     document_print(out, document, true);
 }
 
@@ -79,6 +41,8 @@ static void print_profile(struct report_buffer *out, const struct profile_report
 
     /* A page gets passed around, so it carries nothing that it does not show, such as --env. */
     shown.run = (struct run_info){.rank = -1};
+    if (!report->view.has_source_text)
+        shown.source_lines.count = 0;
     profile_json(out, &shown, (struct profile_json_options){.omits_stacks = true});
 }
 

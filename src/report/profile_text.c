@@ -86,7 +86,9 @@ const char *profile_row_name(struct arena *arena, const struct profile_row *row,
 
 static uint64_t sort_key(const struct printer *p, const struct profile_row *row)
 {
-    return p->report->view.sorts_by_total && row->has_total ? row->total : row->self;
+    if (p->report->view.order == ORDER_CALLS && row->function)
+        return row->calls;
+    return p->report->view.order == ORDER_TOTAL && row->has_total ? row->total : row->self;
 }
 
 static void add_row(struct printer *p, const struct profile_row *row)
@@ -108,7 +110,7 @@ static void add_row(struct printer *p, const struct profile_row *row)
                   ? number_text_share(arena, row->total, profile_sum(profile))
                   : NULL);
     table_add(table, STYLE_PLAIN,
-              has_calls ? number_text_grouped(arena, number_of_count(row->function->calls)) : NULL);
+              has_calls ? number_text_grouped(arena, number_of_count(row->calls)) : NULL);
     table_add(table, is_dim ? STYLE_PLAIN : STYLE_BOLD,
               profile_row_name(arena, row, !p->report->top));
     table_add(table, STYLE_DIM, row->function ? basename(row->file) : NULL);

@@ -4,6 +4,7 @@ common_sources += files(
   'evaluate.c',
   'outliers.c',
   'profile.c',
+  'profile_functions.c',
   'profile_rows.c',
   'profile_stacks.c',
   'ratios.c',

@@ -1,5 +1,7 @@
 #include "result/profile.h"
 
+const char *const order_names[ORDERS] = {"self", "total", "calls"};
+
 uint64_t path_weight(const struct call_path *path)
 {
     uint64_t weight = 0;

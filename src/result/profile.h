@@ -28,6 +28,11 @@ struct function {
     uint64_t calls;                /* Known only with CALLS_EXACT. */
 };
 
+struct kept_line {
+    unsigned source, line;
+    const char *text;
+};
+
 /* A file that code ran from, and what is needed to know it again. */
 struct profile_binary {
     const char *path;
@@ -86,6 +91,9 @@ struct profile {
     VEC(struct function) functions; /* The heaviest comes first. */
     VEC(struct profile_binary) binaries;
     string_vec inlined_functions, sources;
+    string_vec
+        source_checksums; /* One for each source, as source_checksum() gives them; or none. */
+    VEC(struct kept_line) source_lines; /* The text that --source has put in the profile. */
     VEC(struct location) locations;
     VEC(struct profile_thread) threads;
     VEC(struct call_path) paths;
@@ -93,12 +101,15 @@ struct profile {
 
 /* How the user wants a profile shown. Zeroed, it is the default. */
 struct profile_view {
-    bool sorts_by_total;
+    enum profile_order { ORDER_SELF, ORDER_TOTAL, ORDER_CALLS, ORDERS } order;
     enum grouping { BY_FUNCTION, BY_BINARY, BY_PROCESS, BY_THREAD } grouping;
     bool is_per_thread; /* Each thread gets a table of functions. */
     bool hides_inlined;
-    bool has_source_text; /* The HTML page carries it. */
+    bool shows_lines;
+    bool has_source_text; /* The page and the JSON carry it. */
 };
+
+extern const char *const order_names[ORDERS];
 
 static inline uint64_t profile_sum(const struct profile *profile)
 {

@@ -34,10 +34,20 @@ static int by_total(const void *a, const void *b)
     return compare_rows(x->total, y->total, x, y);
 }
 
-void profile_rows_sort(struct profile_row *rows, size_t count, bool is_by_total)
+static int by_calls(const void *a, const void *b)
 {
+    const struct profile_row *x = a;
+    const struct profile_row *y = b;
+
+    return compare_rows(x->calls, y->calls, x, y);
+}
+
+void profile_rows_sort(struct profile_row *rows, size_t count, enum profile_order order)
+{
+    static const comparison_fn_t comparisons[ORDERS] = {by_self, by_total, by_calls};
+
     if (count)
-        qsort(rows, count, sizeof(*rows), is_by_total ? by_total : by_self);
+        qsort(rows, count, sizeof(*rows), comparisons[order]);
 }
 
 /* A row that is being summed. Recursion adds to its total only once for each stack. */
@@ -129,15 +139,16 @@ static profile_row_vec binary_rows(struct arena *arena, const struct profile *pr
 
     VEC_FOR (entry, &sums.entries)
         VEC_ADD(arena, &rows, ((const struct sum *)(*entry)->value)->row);
-    profile_rows_sort(rows.items, rows.count, view->sorts_by_total);
+    profile_rows_sort(rows.items, rows.count, view->order);
     return rows;
 }
 
-static struct profile_row row_of(enum row_kind kind, const struct function *function, uint64_t self,
-                                 uint64_t total)
+static struct profile_row row_of(enum row_kind kind, const struct function *function,
+                                 struct function_amounts amounts)
 {
-    return (struct profile_row){kind,  function->name, function->file, self,
-                                total, true,           true,           .function = function};
+    return (struct profile_row){kind,         function->name,         function->file,
+                                amounts.self, amounts.total,          true,
+                                true,         .calls = amounts.calls, .function = function};
 }
 
 static void add_parts(struct arena *arena, profile_row_vec *rows, const struct function *function,
@@ -169,13 +180,16 @@ static profile_row_vec function_rows(struct arena *arena, const struct profile *
         VEC_ADD(arena, &inlined[sum->function], sum->row);
     }
     VEC_FOR (function, &profile->functions)
-        VEC_ADD(arena, &functions, row_of(ROW_FUNCTION, function, function->self, function->total));
-    if (view->sorts_by_total)
-        profile_rows_sort(functions.items, functions.count, true);
+        VEC_ADD(
+            arena, &functions,
+            row_of(ROW_FUNCTION, function,
+                   (struct function_amounts){function->self, function->total, function->calls}));
+    if (view->order != ORDER_SELF)
+        profile_rows_sort(functions.items, functions.count, view->order);
     VEC_FOR (row, &functions) {
         profile_row_vec *parts = &inlined[row->function - profile->functions.items];
 
-        profile_rows_sort(parts->items, parts->count, view->sorts_by_total);
+        profile_rows_sort(parts->items, parts->count, view->order);
         VEC_ADD(arena, &rows, *row);
         add_parts(arena, &rows, row->function, parts);
     }
@@ -219,8 +233,7 @@ static void add_thread_functions(struct arena *arena, const struct profile *prof
     for (size_t i = 0; !scratch.failed && i < profile->functions.count; i++)
         if (amounts[i].total)
             VEC_ADD(arena, rows,
-                    row_of(ROW_THREAD_FUNCTION, &profile->functions.items[i], amounts[i].self,
-                           amounts[i].total));
+                    row_of(ROW_THREAD_FUNCTION, &profile->functions.items[i], amounts[i]));
     arena->failed |= scratch.failed;
     arena_free(&scratch);
 }
@@ -245,13 +258,13 @@ static profile_row_vec task_rows(struct arena *arena, const struct profile *prof
         VEC_ADD(arena, &tasks,
                 (struct profile_row){by_process ? ROW_PROCESS : ROW_THREAD, (*entry)->key,
                                      .self = *(const uint64_t *)(*entry)->value, .has_self = true});
-    profile_rows_sort(tasks.items, tasks.count, false);
+    profile_rows_sort(tasks.items, tasks.count, ORDER_SELF);
     for (size_t i = 0; i < tasks.count && VEC_ADD(arena, &rows, tasks.items[i]); i++) {
         size_t first = rows.count;
 
         if (view->is_per_thread && (!top || i < top))
             add_thread_functions(arena, profile, labels, tasks.items[i].name, &rows);
-        profile_rows_sort(rows.items + first, rows.count - first, view->sorts_by_total);
+        profile_rows_sort(rows.items + first, rows.count - first, view->order);
     }
     return rows;
 }

@@ -31,12 +31,13 @@ struct profile_row {
     bool has_self, has_total;
     uint64_t line, address; /* Each is 0 if it has none. */
     bool is_inlined;
+    uint64_t calls;
     const struct function *function; /* Only for ROW_FUNCTION. */
 };
 typedef VEC(struct profile_row) profile_row_vec;
 
 /* Sorts the rows, the heaviest first. */
-void profile_rows_sort(struct profile_row *rows, size_t count, bool by_total);
+void profile_rows_sort(struct profile_row *rows, size_t count, enum profile_order order);
 
 /*
  * Returns the rows that the view asks for, each followed by its parts. Only the first `top` threads

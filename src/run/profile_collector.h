@@ -9,7 +9,7 @@ struct record_options {
     enum call_graph call_graph;
     uint64_t stack_size; /* The bytes of each stack to copy, or 0 for the default. */
     bool is_off_cpu; /* The plan's event is then a clock, and only shows what the user may do. */
-    bool with_lines, skips_debug_data;
+    bool skips_debug_data;
     bool may_download; /* Debug data may be fetched from debuginfod servers. */
 };
 

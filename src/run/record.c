@@ -47,8 +47,7 @@ enum outcome record(struct runner *runner, const struct plan *plan, const struct
     enum outcome outcome = collect(runner, &r, error);
     if (outcome == OUTCOME_COUNTED)
         profile_symbolize(profile, &r.stacks,
-                          (struct symbolizer_options){options->with_lines,
-                                                      options->skips_debug_data, r.stack_size});
+                          (struct symbolizer_options){options->skips_debug_data, r.stack_size});
     address_spaces_close(&r.stacks.spaces);
     return outcome != OUTCOME_ERROR && arena->failed ? outcome_of(ERROR_NO_MEMORY(error)) : outcome;
 }

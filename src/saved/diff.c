@@ -28,6 +28,10 @@ json_t *diff_document(struct arena *arena, const struct diff *diff)
     FIELDS_PUT_ALL(arena, put_array(document, "events"), change_fields, &diff->events);
     if (diff->has_functions)
         FIELDS_PUT_ALL(arena, put_array(document, "functions"), change_fields, &diff->functions);
+    if (diff->measure != ORDER_SELF)
+        put_text(arena, document, "measure", order_names[diff->measure]);
+    if (diff->lines.count)
+        FIELDS_PUT_ALL(arena, put_array(document, "lines"), change_fields, &diff->lines);
     return document;
 }
 
@@ -43,5 +47,10 @@ struct diff diff_load(const struct node *document)
     FIELDS_LOAD_ALL(functions, change_fields, &diff.functions);
     VEC_FOR (function, &diff.functions)
         function->event = diff.event;
+    FIELDS_LOAD_ALL(node_member(document, "lines"), change_fields, &diff.lines);
+    VEC_FOR (line, &diff.lines)
+        line->event = diff.event;
+    if (!node_is_null(node_member(document, "measure")))
+        diff.measure = node_choice(node_member(document, "measure"), order_names, ORDERS);
     return diff;
 }

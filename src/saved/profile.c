@@ -43,6 +43,13 @@ const struct field profile_thread_fields[] = {
     {0},
 };
 
+const struct field profile_line_fields[] = {
+    {FIELD("source", struct kept_line, source), .is_required = true},
+    {FIELD("line", struct kept_line, line), .is_required = true},
+    {FIELD("text", struct kept_line, text), .is_never_null = true},
+    {0},
+};
+
 static const struct field row_fields[] = {
     {FIELD("kind", struct profile_row, kind), CHOICES(row_kind_names)},
     {FIELD("name", struct profile_row, name)},
@@ -89,6 +96,9 @@ static void print_head(struct report_buffer *out, const struct profile *profile,
     FIELDS_PUT_ALL(arena, put_array(document, "binaries"), profile_binary_fields,
                    &profile->binaries);
     put_threads(arena, document, profile);
+    if (profile->source_lines.count)
+        FIELDS_PUT_ALL(arena, put_array(document, "source_lines"), profile_line_fields,
+                       &profile->source_lines);
     if (!report_open(&head, arena, out->terminal)) {
         arena->failed = true;
         json_decref(document);
@@ -242,6 +252,7 @@ void profile_json(struct report_buffer *out, const struct profile *profile,
         print_stacks(out, profile);
     print_strings(out, "inlined_functions", &profile->inlined_functions);
     print_strings(out, "sources", &profile->sources);
+    print_strings(out, "source_checksums", &profile->source_checksums);
     begin_array(out, "locations");
     for (size_t i = 0; i < profile->locations.count; i++) {
         begin_item(out, i);

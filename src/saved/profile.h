@@ -16,4 +16,5 @@ void profile_json(struct report_buffer *out, const struct profile *profile,
 struct profile profile_load(const struct node *document);
 
 /* The writer and the reader share these. */
-extern const struct field profile_fields[], profile_binary_fields[], profile_thread_fields[];
+extern const struct field profile_fields[], profile_binary_fields[], profile_thread_fields[],
+    profile_line_fields[];

@@ -277,6 +277,19 @@ static void check_threads(struct loader *l)
     }
 }
 
+static void load_sources(struct loader *l)
+{
+    struct profile *profile = &l->profile;
+
+    profile->sources = node_texts(node_member(l->document, "sources"));
+    profile->source_checksums = node_texts(node_member(l->document, "source_checksums"));
+    FIELDS_LOAD_ALL(node_member(l->document, "source_lines"), profile_line_fields,
+                    &profile->source_lines);
+    VEC_FOR (line, &profile->source_lines)
+        if (line->source >= profile->sources.count)
+            fail_member(l, "source_lines", "a list of lines of the .sources");
+}
+
 struct profile profile_load(const struct node *document)
 {
     struct node sum = node_required(document, "sum");
@@ -295,7 +308,7 @@ struct profile profile_load(const struct node *document)
         FIELDS_LOAD_ALL(node_member(document, "binaries"), profile_binary_fields,
                         &profile->binaries);
         FIELDS_LOAD_ALL(node_member(document, "threads"), profile_thread_fields, &profile->threads);
-        profile->sources = node_texts(node_member(document, "sources"));
+        load_sources(&l);
         profile->inlined_functions = node_texts(node_member(document, "inlined_functions"));
         load_each(&l, "locations", load_location);
         load_each(&l, "paths", load_path);

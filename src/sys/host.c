@@ -55,3 +55,10 @@ const char *host_time_text(struct arena *arena, time_t when)
 
     return arena_copy(arena, text, strftime(text, sizeof(text), "%FT%TZ", gmtime_r(&when, &parts)));
 }
+
+time_t host_time_of(const char *text)
+{
+    struct tm parts = {0};
+
+    return text && strptime(text, "%FT%TZ", &parts) ? timegm(&parts) : 0;
+}

@@ -16,3 +16,5 @@ struct host host_describe(struct arena *arena);
 
 /* Returns the time in UTC, as in 2026-01-31T12:00:00Z. */
 const char *host_time_text(struct arena *arena, time_t when);
+/* The inverse. Returns 0 for NULL, or for any other text. */
+time_t host_time_of(const char *text);

@@ -10,10 +10,10 @@ const byId = (id) => document.getElementById(id);
 const page = JSON.parse(byId("page-data").textContent);
 const profile = JSON.parse(byId("profile-data").textContent);
 const model = new Model(profile, page);
-const sources = new Sources(profile.sources, page.source_lines);
+const sources = new Sources(profile.sources, profile.source_lines ?? []);
 const state = {
   rows: [], matches: null, chosen: null, limit: ROWS_AT_A_TIME,
-  sortKey: page.sorts_by_total ? "total" : "self", isDescending: true,
+  sortKey: page.order, isDescending: true,
 };
 const threadChoices = [];
 

@@ -5,10 +5,10 @@
 const MAX_SOURCE_BYTES = 32 << 20;
 
 class Sources {
-  /** `embedded` has, for each path, an object from line numbers to their text; or is undefined. */
-  constructor(paths, embedded) {
+  constructor(paths, keptLines) {
     this.paths = paths;
-    this.lines = embedded ?? paths.map(() => ({}));
+    this.lines = paths.map(() => ({}));
+    for (const {source, line, text} of keptLines) this.lines[source][line] = text;
   }
 
   /** Returns undefined if the text is not known. */

@@ -5,6 +5,7 @@
 #include "profile/recorder.h"
 #include "profile/symbolizer.h"
 #include "report/profile.h"
+#include "result/profile_functions.h"
 
 /* Each record follows a word whose first byte is its length. The input's size picks the format. */
 void fuzz(struct input *in)
@@ -35,7 +36,8 @@ void fuzz(struct input *in)
     }
     recorder_finish(&recorder, UINT32_MAX);
     recorder_close(&recorder);
-    profile_symbolize(&profile, &stacks, (struct symbolizer_options){.lists_lines = true});
+    profile_symbolize(&profile, &stacks, (struct symbolizer_options){0});
+    profile_list_lines(stacks.spaces.arena, &profile);
     profile_text(&in->out, &report);
     profile_flamegraph(&in->out, &report);
     profile_callgrind(&in->out, &report);

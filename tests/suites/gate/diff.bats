@@ -85,3 +85,30 @@ for box in tree.parse("diff.svg").findall(".//{*}g"):
     refused "overwrite" report --diff old.json new.json --flamegraph old.json
     refused "other views" report --diff old.json new.json --folded x
 }
+
+@test "--sort compares totals or calls, and --lines the lines" {
+    cat >calls.c <<'END'
+#define APART __attribute__((noipa))
+APART void leaf(void) { __asm__("nop"); }
+APART void inner(void) __asm__("culprit.part.0");
+APART void inner(void) { for (int i = 0; i < N; i++)
+    leaf(); }
+APART void culprit(void) { inner(); __asm__("nop"); }
+int main(void) { culprit(); }
+END
+    local n
+    for n in 1000 9000; do
+        gcc -O1 -g -DN=$n calls.c -o calls
+        hwcount record --simulate -g --json -o $n ./calls
+    done
+    # A turn of the loop is a call, a nop, a return, a subtraction and a branch.
+    json report --diff --sort total 1000 9000
+    holds '.measure == "total" and [.functions[] | select(.name | IN("main", "culprit")) | .new - .old] == [40000, 40000]'
+    json report --diff --sort calls 1000 9000
+    holds '[.functions[] | [.name, .old, .new]] == [["leaf", 1000, 9000]]'
+    json report --diff --lines 1000 9000
+    holds '[.lines[] | [.name, .new - .old]] | sort == [["calls.c:2 in leaf", 16000], ["calls.c:4 in culprit", 16000], ["calls.c:5 in culprit", 8000]]'
+    assert_equal "$(hwcount report "$document")" "$(hwcount report --diff --lines 1000 9000)"
+    hwcount record --simulate --json -o flat ./calls
+    refused "flat has no callers" report --diff --sort total 1000 flat
+}

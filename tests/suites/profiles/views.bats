@@ -37,7 +37,7 @@ save_shares() {
     jq -e '.functions[0].self == 400' kept
 }
 
-@test "--annotate gives lines and instructions, and refuses a binary that has changed" {
+@test "--annotate gives lines and instructions, and after a rebuild still the lines" {
     local id
     for id in sha1 none; do
         build inlined -O2 -g -Wl,--build-id=$id
@@ -48,9 +48,52 @@ save_shares() {
         [[ $(uname -m) != x86_64 ]] ||
             holds '[.rows[] | select(.kind == "instruction" and .self > 0) | select(.name | test("^movb .0x01")) | .self] | add == 300'
         build inlined -O1 -g -Wl,--build-id=$id
-        refused "has changed since" report --annotate outer saved
+        json report --annotate leaf saved
+        holds '[.rows[] | select(.self > 0) | [.kind, .self]] == [["subject", 300], ["source", 300]]'
     done
     refused "version 0.1.0" report --annotate many "$tests/fixtures/format-1/record.json"
+}
+
+@test "the text of a source that was edited is never shown for the old lines" {
+    cp "$here"/{inlined.c,pages.h} .
+    gcc -O2 -g inlined.c -o inlined
+    hwcount record --json -o plain -e faults:u ./inlined
+    hwcount record --json -o kept --source -e faults:u ./inlined
+    sed -i '1i /* edited */' inlined.c
+    gcc -O2 -g inlined.c -o inlined
+    run -0 hwcount report --annotate leaf plain
+    assert_line --regexp " 300 +inlined.c:$(line_of inlined '= 1;')\$"
+    says "inlined.c has changed since"
+    run -0 hwcount report --annotate leaf kept
+    assert_line --regexp " 300 +inlined.c:$(line_of inlined '= 1;') .*= 1;"
+    hwcount report --html page --source plain
+    hwcount report --html unasked kept
+    run -1 grep -l 'u003c 16' page unasked
+    touch -d '1 hour ago' inlined
+    run -0 hwcount record --annotate leaf -e faults:u ./inlined
+    says "inlined.c was newer than the binary"
+    refute_output --partial '= 1;'
+}
+
+@test "report answers --lines and --per-thread from a profile that was saved without them" {
+    build inlined -O2 -g
+    hwcount record --json -o saved -e faults:u ./inlined
+    json report --lines saved
+    holds --argjson line "$(line_of inlined '= 1;')" '.functions[0].lines | .[0].line == $line and map(.self) == [300, 100]'
+    hwcount record --json -o saved -e faults:u shares threads
+    json report --per-thread saved
+    holds '[.rows[0, 1] | .kind] == ["thread", "thread-function"] and (.rows[1] | .name == "many" and .self == 9000)'
+    hwcount --json -o counts -e faults true
+    refused "need one profile" report --lines counts
+    refused "counts calls" report --sort calls saved
+}
+
+@test "callgrind_annotate lists a function once when it is run beside the source" {
+    needs_program callgrind_annotate
+    cp "$here"/{inlined.c,pages.h} .
+    gcc -O2 -g inlined.c -o inlined
+    faults --callgrind calls ./inlined
+    assert_equal "$(callgrind_annotate --inclusive=yes --auto=no calls | grep -c 'inlined.c:outer')" 1
 }
 
 @test "under --simulate, each instruction has its exact count, at objdump's address" {
