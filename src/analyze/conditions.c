@@ -89,12 +89,12 @@ static const char *engine_warning(struct arena *arena, const struct run_info *ol
 static const char *environment_warning(struct arena *arena, const struct run_info *older,
                                        const char *old_name, const struct run_info *newer)
 {
-    if (older->is_stable != newer->is_stable)
-        return arena_printf(arena, "the environment differs: %s was measured %s --stable", old_name,
-                            older->is_stable ? "with" : "without");
+    if (older->stability != newer->stability)
+        return arena_printf(arena, "the level of --stable is %s, and that of %s was %s",
+                            stability_names[newer->stability], old_name, stability_names[older->stability]);
     if (!lists_equal(&older->environment, &newer->environment))
         return arena_printf(arena, "the environment differs: %s had other --env options", old_name);
-    if (newer->is_stable || !older->environment_digest || !newer->environment_digest ||
+    if (newer->stability || !older->environment_digest || !newer->environment_digest ||
         strcmp(older->environment_digest, newer->environment_digest) == 0)
         return NULL;
     return arena_printf(arena,

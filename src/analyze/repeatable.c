@@ -71,16 +71,17 @@ static bool has_run(const struct result *result, const char *const *patterns)
 static const char *likely_cause(struct arena *arena, const struct result *result)
 {
     static const char *const clocks[] = {"*clock_gettime*", "*gettimeofday", "__vdso_time", NULL};
-    static const char random[] = "random bytes and addresses, which --stable fixes";
     const struct run_info *run = &result->run;
-    const char *causes = run->used.random_bytes ? random : NULL;
+    const char *causes = NULL;
 
+    if (run->used.random_bytes)
+        causes = "random bytes, which --stable=full seeds";
     if (run->used.threads)
         causes = arena_join(arena, causes, ", or ", "the order of its threads");
     if (run->used.clock || has_run(result, clocks))
         causes = arena_join(arena, causes, ", or ", "the clock, which it reads");
-    if (!run->is_stable && !run->used.random_bytes)
-        causes = arena_join(arena, causes, ", or ", random);
+    if (run->stability == STABILITY_OFF)
+        causes = arena_join(arena, causes, ", or ", "random addresses, which --stable fixes");
     return causes ? causes : "the clock, its pid, other processes, or a file that it changes";
 }
 

@@ -5,4 +5,5 @@ enum stability {
     STABILITY_OFF,
     STABILITY_SAFE, /* Only what no program relies on. Random bytes for keys stay real. */
     STABILITY_FULL, /* All random bytes too, and nearly the whole environment. */
+    STABILITIES
 };

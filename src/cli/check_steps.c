@@ -80,7 +80,7 @@ int check_choose_options(struct cli *cli, const struct check_options *options,
 
     *wanted = cli->options;
     if (!wanted->has_chosen_stable)
-        wanted->run.is_stable = followed ? followed->run.is_stable : options->suite != NULL;
+        wanted->run.stability = followed ? followed->run.stability : STABILITY_SAFE;
     if (followed) {
         wanted->run.has_regions |= followed->counts.has_regions;
         wanted->run.user_environment =
@@ -148,15 +148,15 @@ static const char *digest_of(struct arena *arena, char **environment)
 static void describe(struct cli *cli, const struct launch *launch, struct result *result)
 {
     const struct run_options *run = &launch->options.run;
-    string_vec changes = environment_of_user(&cli->arena, &run->user_environment, run->is_stable);
-    char **environment = environment_apply(&cli->arena, &changes, run->is_stable);
+    string_vec changes = environment_of_user(&cli->arena, &run->user_environment, run->stability, run->command);
+    char **environment = environment_apply(&cli->arena, &changes, run->stability);
     const char *warning = result_is_simulated(result) ? variation_warning(&cli->arena, result)
                                                       : outliers_warning(&cli->arena, result);
 
     launch_describe(cli, launch, result);
     if (cli->arena.failed)
         return;
-    if (!run->is_stable)
+    if (!run->stability)
         result->run.environment_digest = digest_of(&cli->arena, environment);
     libraries_find(&cli->arena, run->command[0], environment, &result->run);
     if (warning)

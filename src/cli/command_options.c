@@ -72,7 +72,9 @@ static error_t parse(int key, char *text, struct argp_state *state)
         return to_argp_error(add_variable(cli, text));
     case KEY_STABLE:
     case KEY_NO_STABLE:
-        run->is_stable = key == KEY_STABLE;
+        run->stability = key == KEY_STABLE ? STABILITY_FULL : STABILITY_OFF;
+        if (text && name_equal(text, "safe"))
+            run->stability = STABILITY_SAFE;
         cli->options.has_chosen_stable = true;
         return 0;
     case KEY_IGNORE_FAILURE:
@@ -97,7 +99,7 @@ const struct argp command_argp = {
         (const struct argp_option[]){
             {"input", KEY_INPUT, "FILE", 0, "Give each run FILE as its standard input", 0},
             {"env", KEY_ENV, "NAME[=VALUE]", 0, "Set a variable, or pass it on under --stable", 0},
-            {"stable", KEY_STABLE, NULL, 0,
+            {"stable", KEY_STABLE, "LEVEL", OPTION_ARG_OPTIONAL,
              "Take out what makes counts vary: most variables, random addresses, and in the "
              "simulator random bytes",
              0},

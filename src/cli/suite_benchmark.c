@@ -90,7 +90,7 @@ static bool needs_new_entry(const struct benchmark_job *job, const struct check_
     const struct result *old = &job->old->checked.result;
     const struct result *newer = &checked->result;
     return check_has_moved(old, newer) || engines_differ(&old->run, &newer->run) ||
-           old->run.is_stable != newer->run.is_stable ||
+           old->run.stability != newer->run.stability ||
            !lists_equal(&old->run.environment, &newer->run.environment);
 }
 

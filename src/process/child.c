@@ -33,8 +33,7 @@ static _Noreturn void become_command(int channel, const struct child_options *op
     if (read(channel, &go, 1) == 1) {
         getrusage(RUSAGE_SELF, &report.usage);
         send(channel, &report, sizeof(report), MSG_NOSIGNAL);
-        execvp(options->command[0], options->command);
-        report.exec_errno = errno;
+        report.exec_errno = exec_command(options);
         send(channel, &report, sizeof(report), MSG_NOSIGNAL);
     }
     _exit(EXIT_FAILURE);
@@ -85,10 +84,15 @@ static int fork_child(struct child *child, const struct child_options *options, 
     return 0;
 }
 
+char **child_environment(struct arena *arena, const struct child_options *options)
+{
+    return environment_apply(arena, &options->environment, options->stability != STABILITY_OFF);
+}
+
 int child_start(struct child *child, struct arena *arena, const struct child_options *options,
                 struct signals *signals, struct spawner *spawner, struct error *error)
 {
-    char **environment = environment_apply(arena, &options->environment, options->is_stable);
+    char **environment = child_environment(arena, options);
 
     *child = (struct child){.signals = signals, .spawner = spawner, .input = options->input};
     if (arena->failed)

@@ -30,6 +30,9 @@ struct child {
     pid_vec earlier_processes;  /* hwcount's descendants from before, such as those of --setup. */
 };
 
+/* Returns the whole environment that a child with these options gets. */
+char **child_environment(struct arena *arena, const struct child_options *options);
+
 /* Starts the child, which waits for child_release() before it executes the command. */
 int child_start(struct child *child, struct arena *arena, const struct child_options *options,
                 struct signals *signals, struct spawner *spawner, struct error *error);

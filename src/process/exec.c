@@ -20,8 +20,14 @@ void exec_prepare(const struct child_options *options, char **environment,
         dup2(sink, STDERR_FILENO);
     }
     signals_restore(signals);
-    if (options->is_stable)
+    if (options->stability != STABILITY_OFF)
         report->stays_randomised =
             personality(ADDR_NO_RANDOMIZE | (unsigned)personality(UINT32_MAX)) < 0;
     environ = environment;
+}
+
+int exec_command(const struct child_options *options)
+{
+    execvp(options->program ? options->program : options->command[0], options->command);
+    return errno;
 }

@@ -9,10 +9,10 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "process/environment.h"
 
-static const char *search(struct arena *arena, const char *name, int mode)
+static const char *search(struct arena *arena, const char *name, const char *folders, int mode)
 {
-    const char *folders = getenv("PATH");
     struct stat status;
 
     if (strchr(name, '/'))
@@ -31,7 +31,12 @@ static const char *search(struct arena *arena, const char *name, int mode)
 
 const char *executable_find(struct arena *arena, const char *name)
 {
-    return search(arena, name, X_OK);
+    return search(arena, name, getenv("PATH"), X_OK);
+}
+
+const char *executable_find_in(struct arena *arena, const char *name, char *const *environment)
+{
+    return search(arena, name, environment_value(environment, "PATH"), X_OK);
 }
 
 /* Copies one word to `copy`, and returns where it ends: at a quote that is never closed, if any. */
@@ -99,14 +104,14 @@ static union head head_of(const char *path)
     return head;
 }
 
-int executable_check(struct arena *arena, const char *name, const char **program)
+int executable_check(struct arena *arena, const char *name, char *const *environment, const char **program)
 {
     enum { MAX_INTERPRETERS = 4 };
     struct stat status;
 
-    *program = executable_find(arena, name);
+    *program = executable_find_in(arena, name, environment);
     if (!*program)
-        return search(arena, name, F_OK) ? EACCES : ENOENT;
+        return search(arena, name, environment_value(environment, "PATH"), F_OK) ? EACCES : ENOENT;
     for (int i = 0; i <= MAX_INTERPRETERS; i++) {
         if (access(*program, X_OK) < 0 || stat(*program, &status) < 0)
             return errno;
@@ -120,6 +125,11 @@ int executable_check(struct arena *arena, const char *name, const char **program
         *program = arena_copy(arena, interpreter, strcspn(interpreter, " \t\n"));
     }
     return ELOOP;
+}
+
+bool executable_is_elf(const char *path)
+{
+    return memcmp(head_of(path).text, ELFMAG, SELFMAG) == 0;
 }
 
 bool executable_is_foreign(const char *path)

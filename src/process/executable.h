@@ -5,6 +5,8 @@
 
 /* Returns the file that execvp() would run, or NULL. */
 const char *executable_find(struct arena *arena, const char *name);
+/* The same for a process that has this environment, whose PATH --env may have changed. */
+const char *executable_find_in(struct arena *arena, const char *name, char *const *environment);
 
 /*
  * Splits a line into words. It heeds quotes and backslashes as a shell does, but expands nothing.
@@ -20,7 +22,9 @@ bool executable_is_privileged(const char *path);
  * Returns the errno that exec would give, or 0. Sets `program` to the file that would really run:
  * for a script, its interpreter.
  */
-int executable_check(struct arena *arena, const char *name, const char **program);
+int executable_check(struct arena *arena, const char *name, char *const *environment, const char **program);
+
+bool executable_is_elf(const char *path);
 
 /* Is it an ELF file for anything but x86-64? */
 bool executable_is_foreign(const char *path);

@@ -3,7 +3,9 @@ command_sources += files(
   'environment.c',
   'exec.c',
   'executable.c',
+  'incidental_variables.c',
   'input.c',
   'signals.c',
   'spawner.c',
+  'stack_padding.c',
 )

@@ -85,10 +85,8 @@ ON_BORROWED_STACK static int run_child(void *context)
                  &request->report);
     getrusage(RUSAGE_SELF, &request->report.usage);
     request->report.reached_exec = true;
-    if (!request->report.exec_errno) {
-        execvp(request->options.command[0], request->options.command);
-        request->report.exec_errno = errno;
-    }
+    if (!request->report.exec_errno)
+        request->report.exec_errno = exec_command(&request->options);
     return EXIT_FAILURE;
 }
 
@@ -199,6 +197,8 @@ pid_t spawner_take_child(struct spawner *s, const struct child_options *options,
         return 0;
     await_next_child(s);
     *request = (struct spawn_request){.options = *options, .free = request->room};
+    if (options->program)
+        request->options.program = *share_words(request, (char *[]){(char *)options->program, NULL});
     request->options.command = share_words(request, options->command);
     if (environment != environ)
         request->environment = share_words(request, environment);

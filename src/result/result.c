@@ -1,5 +1,6 @@
 #include "result/result.h"
 
+const char *const stability_names[STABILITIES] = {"off", "safe", "full"};
 const char *const status_names[] = {"counted", "scaled", "unavailable"};
 const char *const source_names[] = {NULL,       "rusage",    "software",
                                     "hardware", "simulated", "modelled"};

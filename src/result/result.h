@@ -135,6 +135,7 @@ static inline int result_status(const struct result *result)
 }
 
 /* The names that JSON and CSV use. NULL stands for null. */
+extern const char *const stability_names[STABILITIES];
 extern const char *const status_names[STATUS_UNAVAILABLE + 1];
 extern const char *const source_names[SOURCE_MODELLED + 1];
 extern const char *const scope_names[SCOPE_ALL + 1];

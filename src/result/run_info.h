@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/stability.h"
 #include "process/exit_info.h"
 
 enum time { TIME_ELAPSED, TIME_USER, TIME_SYSTEM, TIME_PEAK_MEMORY, TIMES };
@@ -43,7 +44,7 @@ struct run_info {
     const char *input; /* The file of --input, or NULL. */
     /* The arguments of --env. It holds no value that the user did not type. */
     string_vec environment;
-    bool is_stable;
+    enum stability stability;
     const char *environment_digest; /* Only `check` fills in this and the libraries. */
     VEC(struct library) libraries;
     const char *subject; /* What hwcount attached to, or NULL if it measured the command. */

@@ -13,7 +13,7 @@ struct run_options {
     /* What hwcount adds for its own ends: NAME=VALUE, or NAME to take out. */
     string_vec environment;
     string_vec user_environment; /* As given to --env: NAME=VALUE to set, or NAME to pass on. */
-    bool is_stable;              /* --stable: a small environment, and fixed addresses. */
+    enum stability stability;
     bool ignores_failure;        /* A status other than 0 does not end a series. */
     bool ends_on_signal; /* A signal that stops hwcount ends the command as --timeout does. */
 

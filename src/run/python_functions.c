@@ -9,14 +9,10 @@
 
 #define PREFIX "py::"
 
-bool python_functions_are_wanted(const string_vec *environment)
+bool python_functions_are_wanted(char *const *environment)
 {
-    static const char name[] = "PYTHONPERFSUPPORT";
-    const char *value = NULL;
+    const char *value = environment_value(environment, "PYTHONPERFSUPPORT");
 
-    VEC_FOR (setting, environment)
-        if (setting_has_name(*setting, name))
-            value = strchr(*setting, '=') ? *setting + sizeof(name) : getenv(name);
     return value && strtol(value, NULL, 10) != 0;
 }
 

@@ -8,8 +8,8 @@
 #include "result/result.h"
 #include "simulate/launch.h"
 
-/* `environment` is what --env gave. */
-bool python_functions_are_wanted(const string_vec *environment);
+/* `environment` is the one that the command gets. */
+bool python_functions_are_wanted(char *const *environment);
 
 /*
  * Has the simulator charge each instruction to the innermost generated code that has not returned.

@@ -6,6 +6,7 @@
 #include "count/descriptors.h"
 #include "process/environment.h"
 #include "process/executable.h"
+#include "process/stack_padding.h"
 
 #define TIME_TO_DIE (2 * SECOND)
 #define KILL_INTERVAL (20 * MILLISECOND)
@@ -76,16 +77,18 @@ static enum outcome start_child(struct session *s, struct error *error)
     struct child_options child = {.command = options->command,
                                   .is_silenced = options->is_silenced,
                                   .joins_stdout = options->joins_stdout,
-                                  .environment = environment_of_user(
-                                      s->arena, &options->user_environment, options->is_stable),
-                                  .is_stable = options->is_stable};
+                                  .stability = options->stability};
 
+    child.environment = environment_of_user(s->arena, &options->user_environment, options->stability, options->command);
     VEC_FOR (setting, &options->environment)
         VEC_ADD(s->arena, &child.environment, *setting);
     if (calls_of(s)->wrap && calls_of(s)->wrap(s->collector, s, &child, error) < 0)
         return OUTCOME_ERROR;
     if (s->exec_errno)
         return refuse_command(s, s->exec_errno, error);
+    /* The simulator lays out the program's stack itself. */
+    if (!s->wrapper)
+        stack_pad(s->arena, &child);
     if (s->arena->failed)
         return outcome_of(ERROR_NO_MEMORY(error));
     if (input_begin_run(&s->runner->input, options->input, s->runner->is_repeated, &child.input,
@@ -290,7 +293,7 @@ struct run_info run_info_of(struct arena *arena, const struct run_options *optio
     struct run_info run = {.rank = -1,
                            .input = options->input,
                            .environment = options->user_environment,
-                           .is_stable = options->is_stable};
+                           .stability = options->stability};
 
     for (char **word = options->command; word && *word; word++)
         VEC_ADD(arena, &run.command, *word);

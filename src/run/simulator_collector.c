@@ -43,11 +43,11 @@ static int wrap(struct collector *collector, struct session *s, struct child_opt
 
     c->keeps_functions = s->options->keeps_functions;
     c->python_output = -1;
-    if (c->keeps_functions && python_functions_are_wanted(&s->options->user_environment))
+    if (c->keeps_functions && python_functions_are_wanted(child_environment(s->arena, child)))
         c->python_output = python_functions_prepare(s->arena, c->base.plan, &settings);
 
     int rc = simulation_open(&c->simulation, s->arena, c->base.plan, child,
-                             child->is_stable ? STABILITY_FULL : STABILITY_OFF, settings, error);
+                             child->stability, settings, error);
     s->wrapper = "the simulator";
     s->exec_errno = c->simulation.exec_errno;
     return rc;

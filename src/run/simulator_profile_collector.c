@@ -28,7 +28,7 @@ static int wrap(struct collector *collector, struct session *s, struct child_opt
         simulation_ask_for_paths(&settings, &c->terms);
 
     int rc = simulation_open(&c->simulation, s->arena, c->recording->plan, child,
-                             child->is_stable ? STABILITY_FULL : STABILITY_OFF, settings, error);
+                             child->stability, settings, error);
     s->wrapper = "the simulator";
     s->exec_errno = c->simulation.exec_errno;
     take_reason(c);

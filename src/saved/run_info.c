@@ -5,6 +5,7 @@
 #include "format/escape.h"
 #include "format/fields.h"
 #include "format/json.h"
+#include "result/result.h"
 
 static const struct field host_fields[] = {
     {FIELD("name", struct run_info, host)},
@@ -12,6 +13,29 @@ static const struct field host_fields[] = {
     {FIELD("kernel", struct run_info, kernel)},
     {0},
 };
+
+static struct field_value is_fully_stable(struct arena *arena, const void *record)
+{
+    (void)arena;
+    return (struct field_value){.kind = VALUE_FLAG,
+                                .flag = ((const struct run_info *)record)->stability == STABILITY_FULL};
+}
+
+static struct field_value stability_name(struct arena *arena, const void *record)
+{
+    (void)arena;
+    return field_value_of_text(stability_names[((const struct run_info *)record)->stability]);
+}
+
+/* Version 0.1.0 had only the full level, and saved only "stable". */
+static enum stability load_stability(const struct node *document)
+{
+    struct node level = node_member(document, "stability");
+
+    if (!node_is_null(level))
+        return (enum stability)node_choice(level, stability_names, STABILITIES);
+    return node_flag(node_member(document, "stable")) ? STABILITY_FULL : STABILITY_OFF;
+}
 
 static const struct field command_fields[] = {
     {FIELD("rank", struct run_info, rank), .is_null_below_zero = true},
@@ -21,7 +45,8 @@ static const struct field command_fields[] = {
     {FIELD("command", struct run_info, command), .is_required = true},
     {FIELD("input", struct run_info, input), .is_optional = true},
     {FIELD("env", struct run_info, environment), .is_optional = true},
-    {FIELD("stable", struct run_info, is_stable)},
+    {"stable", .compute = is_fully_stable},
+    {"stability", .compute = stability_name},
     {FIELD("environment_digest", struct run_info, environment_digest), .is_optional = true},
     {FIELD("subject", struct run_info, subject)},
     {0},
@@ -124,6 +149,7 @@ struct run_info run_info_load(const struct node *document)
 
     fields_load(&host, host_fields, &run);
     fields_load(document, command_fields, &run);
+    run.stability = load_stability(document);
     run.tags = load_tags(node_member(document, "tags"));
     FIELDS_LOAD_ALL(node_member(document, "libraries"), library_fields, &run.libraries);
     run.exit = load_exit(node_required(document, "exit"));

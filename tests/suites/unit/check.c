@@ -185,7 +185,7 @@ static void the_cause_of_a_varying_count_follows_from_what_ran(void **state)
 
     assert_null(variation_warning(*state, &steady));
     assert_non_null(strstr(variation_warning(*state, &result), "random bytes"));
-    result.run.is_stable = true;
+    result.run.stability = STABILITY_FULL;
     result.run.used.threads = true;
     assert_non_null(strstr(variation_warning(*state, &result), "threads"));
     assert_null(strstr(variation_warning(*state, &result), "random bytes"));
