@@ -92,7 +92,7 @@ void libraries_find(struct arena *arena, const char *command, char **environment
     const char *program;
     int ends[2];
 
-    if (executable_check(arena, command, &program) != 0)
+    if (executable_check(arena, command, environment, &program) != 0)
         return;
 
     const char *loader = loader_of(arena, program);

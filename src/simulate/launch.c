@@ -30,9 +30,9 @@ static bool needs_shell(const char *program)
     return is_read && memcmp(head, ELFMAG, SELFMAG) != 0 && memcmp(head, "#!", 2) != 0;
 }
 
-static char **command_line(struct arena *arena, char **command, const char *journal)
+static char **command_line(struct arena *arena, char **command, const char *program, const char *journal)
 {
-    const char *path = simulator_find(arena), *program = executable_find(arena, command[0]);
+    const char *path = simulator_find(arena);
     string_vec words = {0};
 
     VEC_ADD(arena, &words, path ? path : "hwcount-sim");
@@ -109,12 +109,14 @@ int simulation_open(struct simulation *s, struct arena *arena, const struct plan
     const char *journal = proc_descriptor_path(arena, s->fd);
     if (!journal)
         return ERROR(error, ENOENT, "the simulator needs a /proc that shows hwcount; mount one");
-    s->exec_errno = executable_check(arena, child->command[0], &program);
+
+    char **environment = child_environment(arena, child);
+    s->exec_errno = executable_check(arena, child->command[0], environment, &program);
     if (!s->exec_errno && executable_is_privileged(program))
         s->reason = journal_refusal(arena, SIM_PRIVILEGED, 0, program);
     else if (!s->exec_errno && executable_is_foreign(program))
         s->reason = journal_refusal(arena, SIM_FOREIGN, 0, program);
-    child->command = command_line(arena, child->command, journal);
+    child->command = command_line(arena, child->command, executable_find_in(arena, child->command[0], environment), journal);
     return arena->failed ? ERROR_NO_MEMORY(error) : 0;
 }
 
