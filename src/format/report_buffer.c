@@ -51,12 +51,29 @@ bool report_open(struct report_buffer *out, struct arena *arena, struct terminal
     return out->stream;
 }
 
+/* GitHub drops the whole summary of a step if that is over 1 MiB. The rest is room for other text.
+ */
+static void limit_markdown(struct report_buffer *out)
+{
+    enum { MAX_MARKDOWN_BYTES = 1000000 };
+    static const char notice[] =
+        "\n\n**The report is cut here, at 1 MB. As text or JSON it is whole.**\n";
+
+    if (!out->terminal.is_markdown || out->length <= MAX_MARKDOWN_BYTES)
+        return;
+
+    const char *end = memrchr(out->text, '\n', MAX_MARKDOWN_BYTES - strlen(notice));
+    out->length = end ? (size_t)(end - out->text) : 0;
+    append(out, notice, strlen(notice));
+}
+
 bool report_finish(struct report_buffer *out)
 {
     bool is_whole = !ferror(out->stream);
 
     is_whole &= fclose(out->stream) == 0;
     append(out, "", 0);
+    limit_markdown(out);
     return is_whole && out->text && !out->arena->failed;
 }
 
