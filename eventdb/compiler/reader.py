@@ -9,7 +9,7 @@ from model import (Database, Event, Field, Formula, Layout, Mask, MaskGroup, Nee
                    Ratio, Set, place_in)
 from source import Record, check_new, fold
 
-TRAITS = ("any-mode", "kernel-only", "default", "signed", "common")
+TRAITS = ("any-mode", "kernel-only", "default", "signed", "common", "noisy")
 USAGES = ("cpu-time", "faults", "switches", "user-time", "system-time", "max-rss")
 MAX_BITS_IN_A_SET = 32
 

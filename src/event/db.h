@@ -144,6 +144,7 @@ struct db_event {
     bool is_any_mode;    /* the kernel ignores the choice of user or kernel mode */
     bool is_kernel_only; /* it happens in the kernel, so user mode would read 0 */
     bool is_default;     /* counted when no event is named */
+    bool is_noisy;       /* It varies with what else the machine is doing. */
     bool is_signed;      /* a formula that may be negative */
     bool is_quantity;    /* the simulator counts it; `config` is its number */
 };
