@@ -19,6 +19,32 @@ bool lists_equal(const string_vec *a, const string_vec *b)
     return a->count == b->count;
 }
 
+string_vec names_not_in(struct arena *arena, const string_vec *names, const string_vec *others)
+{
+    struct map set = {0};
+    string_vec rest = {0};
+
+    VEC_FOR (other, others)
+        map_entry(arena, &set, *other, strlen(*other), 1);
+    VEC_FOR (name, names)
+        if (!map_find(&set, *name, strlen(*name)))
+            VEC_ADD(arena, &rest, *name);
+    return rest;
+}
+
+const char *names_text(struct arena *arena, const string_vec *names)
+{
+    enum { ROOM = 700 };
+    const char *text = NULL;
+    size_t shown = 0;
+
+    while (shown < names->count && (!text || strlen(text) < ROOM))
+        text = arena_join(arena, text, ", ", names->items[shown++]);
+    if (shown < names->count)
+        return arena_printf(arena, "%s and %zu more", text, names->count - shown);
+    return text;
+}
+
 const char *inside_text(struct arena *arena, const struct run_info *run)
 {
     const char *text = NULL;
@@ -91,16 +117,31 @@ static const char *environment_warning(struct arena *arena, const struct run_inf
 {
     if (older->stability != newer->stability)
         return arena_printf(arena, "the level of --stable is %s, and that of %s was %s",
-                            stability_names[newer->stability], old_name, stability_names[older->stability]);
+                            stability_names[newer->stability], old_name,
+                            stability_names[older->stability]);
     if (!lists_equal(&older->environment, &newer->environment))
         return arena_printf(arena, "the environment differs: %s had other --env options", old_name);
-    if (newer->stability || !older->environment_digest || !newer->environment_digest ||
-        strcmp(older->environment_digest, newer->environment_digest) == 0)
+    return NULL;
+}
+
+static const char *variables_warning(struct arena *arena, const struct run_info *older,
+                                     const char *old_name, const struct run_info *newer)
+{
+    string_vec added = names_not_in(arena, &newer->variables, &older->variables);
+    string_vec gone = names_not_in(arena, &older->variables, &newer->variables);
+    const char *list = NULL;
+
+    if (!older->variables.count || !newer->variables.count || older->stability != newer->stability)
         return NULL;
-    return arena_printf(arena,
-                        "the environment is not that of %s, and each variable costs start-up work; "
-                        "a baseline made with --stable does not depend on it",
-                        old_name);
+    if (added.count)
+        list = arena_join(arena, "new", ": ", names_text(arena, &added));
+    if (gone.count)
+        list = arena_join(arena, list, "; ",
+                          arena_join(arena, "gone", ": ", names_text(arena, &gone)));
+    if (!list)
+        return NULL;
+    return arena_printf(arena, "the environment's variables are not those of %s (%s)", old_name,
+                        list);
 }
 
 static const struct library *find_library(const struct run_info *run, const char *name)
@@ -159,6 +200,7 @@ void warn_of_other_conditions(struct arena *arena, const struct result *older, c
 {
     const char *found[] = {engine_warning(arena, &older->run, old_name, &newer->run),
                            environment_warning(arena, &older->run, old_name, &newer->run),
+                           variables_warning(arena, &older->run, old_name, &newer->run),
                            libraries_warning(arena, &older->run, old_name, &newer->run)};
 
     for (size_t i = 0; i < ARRAY_SIZE(found); i++)

@@ -23,3 +23,9 @@ const char *inside_text(struct arena *arena, const struct run_info *run);
 /* Are both NULL, or the same text? */
 bool texts_equal(const char *a, const char *b);
 bool lists_equal(const string_vec *a, const string_vec *b);
+
+/* Returns those of `names` that are not among `others`. */
+string_vec names_not_in(struct arena *arena, const string_vec *names, const string_vec *others);
+
+/* Returns the names with commas between them, as many as a message has room for; or NULL. */
+const char *names_text(struct arena *arena, const string_vec *names);

@@ -1,8 +1,10 @@
 #include "format/escape.h"
 
+#include <ctype.h>
 #include <iconv.h>
 #include <locale.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
 
@@ -76,7 +78,8 @@ const char *escape_to_utf8(struct arena *arena, const char *text)
     return rewrite(arena, text, false);
 }
 
-const char *escape_for_markdown(struct arena *arena, const char *text)
+static const char *put_backslash_before(struct arena *arena, const char *characters,
+                                        const char *text)
 {
     char *copy = arena_array(arena, strlen(text) + 1, 2);
     char *end = copy;
@@ -84,11 +87,38 @@ const char *escape_for_markdown(struct arena *arena, const char *text)
     if (!copy)
         return "";
     for (; *text; text++) {
-        if (strchr("\\`*_[]<>|&~#$@!", *text))
+        if (strchr(characters, *text))
             *end++ = '\\';
         *end++ = *text;
     }
     return copy;
+}
+
+const char *escape_for_markdown(struct arena *arena, const char *text)
+{
+    return put_backslash_before(arena, "\\`*_[]<>|&~#$@!", text);
+}
+
+const char *escape_reversibly(struct arena *arena, const char *text)
+{
+    return escape_for_terminal(arena, put_backslash_before(arena, "\\", text));
+}
+
+const char *escape_undo(struct arena *arena, const char *text)
+{
+    char *copy = arena_array(arena, strlen(text) + 1, 1);
+
+    for (char *end = copy; end && *text; text++) {
+        if (text[0] == '\\' && text[1] == 'x' && isxdigit((unsigned char)text[2]) &&
+            isxdigit((unsigned char)text[3])) {
+            *end++ = (char)strtol((char[]){text[2], text[3], '\0'}, NULL, 16);
+            text += 3;
+        } else {
+            text += text[0] == '\\' && text[1] == '\\';
+            *end++ = *text;
+        }
+    }
+    return copy ? copy : "";
 }
 
 static char *put_quoted(struct arena *arena, char *end, const char *word)

@@ -6,6 +6,10 @@
 /* Control characters and bytes that are not UTF-8 become \xNN. */
 const char *escape_for_terminal(struct arena *arena, const char *text);
 
+/* The same, but each backslash is doubled too, so that escape_undo() can restore the bytes. */
+const char *escape_reversibly(struct arena *arena, const char *text);
+const char *escape_undo(struct arena *arena, const char *text);
+
 /* Bytes that are not UTF-8 become U+FFFD. */
 const char *escape_to_utf8(struct arena *arena, const char *text);
 

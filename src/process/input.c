@@ -164,8 +164,6 @@ int input_begin_run(struct input_source *in, const char *path, bool is_repeated,
     int ends[2];
 
     *fd = -1;
-    if (!path && !is_repeated)
-        return 0;
 
     int rc = in->is_open && in->path == path ? 0 : open_source(in, path, error);
     if (rc < 0)
@@ -186,6 +184,23 @@ int input_begin_run(struct input_source *in, const char *path, bool is_repeated,
     fcntl(in->writer, F_SETFL, O_NONBLOCK);
     fcntl(in->writer, F_SETPIPE_SZ, in->is_wanted ? LARGE_PIPE : 1);
     return input_feed(in, error);
+}
+
+int64_t input_bytes_read(const struct input_source *in, bool *has_run_out)
+{
+    struct stat status;
+
+    if (in->is_feeding) {
+        *has_run_out = in->has_ended;
+        return (int64_t)(in->size + (in->offered ? in->offered - unread_bytes(in) : 0));
+    }
+    if (!in->is_open || fstat(in->fd, &status) < 0)
+        return 0;
+
+    /* A device such as /dev/null or a terminal has no size, and so counts as empty. */
+    off_t offset = S_ISREG(status.st_mode) ? lseek(in->fd, 0, SEEK_CUR) : in->start;
+    *has_run_out = offset >= status.st_size || !S_ISREG(status.st_mode);
+    return MAX(offset - in->start, 0);
 }
 
 void input_end_run(struct input_source *in)

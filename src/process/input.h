@@ -44,5 +44,11 @@ struct pollfd input_poll(const struct input_source *input);
 /* Moves what can be moved without waiting. Fails past MAX_KEPT_INPUT. */
 int input_feed(struct input_source *input, struct error *error);
 
+/*
+ * Returns how much the run that has just ended took from a file, or from a pipe that was fed to it.
+ * Sets `has_run_out` if there is no more.
+ */
+int64_t input_bytes_read(const struct input_source *input, bool *has_run_out);
+
 void input_end_run(struct input_source *input);
 void input_close(struct input_source *input);

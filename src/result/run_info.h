@@ -45,10 +45,16 @@ struct run_info {
     /* The arguments of --env. It holds no value that the user did not type. */
     string_vec environment;
     enum stability stability;
-    const char *environment_digest; /* Only `check` fills in this and the libraries. */
+    string_vec options; /* Those that a check measures and judges with again, in their long form. */
+    int64_t input_bytes; /* How much it read of hwcount's own standard input, as far as is known. */
+    bool input_ran_out;  /* That had no more. This is not saved. */
+    const char *environment_digest; /* Only version 0.1.0 saved this. */
+    string_vec
+        variables; /* The names of its variables. Only `check` fills in these and the libraries. */
     VEC(struct library) libraries;
     const char *subject; /* What hwcount attached to, or NULL if it measured the command. */
     struct exit_info exit;
+    unsigned runs_with_survivors; /* In so many runs, descendants outlived the command. */
 
     bool has_elapsed;     /* False if the times would have been the simulator's. */
     bool has_resources;   /* The other three figures are known too. */

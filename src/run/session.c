@@ -7,6 +7,7 @@
 #include "process/environment.h"
 #include "process/executable.h"
 #include "process/stack_padding.h"
+#include "run/variables.h"
 
 #define TIME_TO_DIE (2 * SECOND)
 #define KILL_INTERVAL (20 * MILLISECOND)
@@ -79,7 +80,8 @@ static enum outcome start_child(struct session *s, struct error *error)
                                   .joins_stdout = options->joins_stdout,
                                   .stability = options->stability};
 
-    child.environment = environment_of_user(s->arena, &options->user_environment, options->stability, options->command);
+    child.environment = environment_of_user(s->arena, &options->user_environment,
+                                            options->stability, options->command);
     VEC_FOR (setting, &options->environment)
         VEC_ADD(s->arena, &child.environment, *setting);
     if (calls_of(s)->wrap && calls_of(s)->wrap(s->collector, s, &child, error) < 0)
@@ -232,6 +234,14 @@ static int wait_until_over(struct session *s, struct error *error)
     return 0;
 }
 
+static void warn_of_variables_left_out(const struct session *s, struct run_info *run)
+{
+    const char *warning = variables_left_out(s->arena, s->options);
+
+    if (warning)
+        strings_intern(s->arena, &run->warnings, warning);
+}
+
 static void describe(const struct session *s, struct run_info *run)
 {
     const struct resources *used = &s->child.resources;
@@ -240,6 +250,13 @@ static void describe(const struct session *s, struct run_info *run)
     run->exit =
         s->child.has_ended && !s->outlived_subject ? child_exit(&s->child) : (struct exit_info){0};
     run->exit.timed_out = s->timed_out;
+    if (s->survivors.count && !s->options->no_inherit)
+        run->runs_with_survivors = 1;
+    if (s->options->command && !s->options->input)
+        run->input_bytes = input_bytes_read(&s->runner->input, &run->input_ran_out);
+    if (exit_status_of(run->exit) && !s->options->ignores_failure &&
+        s->options->stability == STABILITY_SAFE)
+        warn_of_variables_left_out(s, run);
     if (s->attachment.warning)
         VEC_ADD(s->arena, &run->warnings, s->attachment.warning);
     if (s->child.exec.stays_randomised)

@@ -17,8 +17,8 @@ static const struct field host_fields[] = {
 static struct field_value is_fully_stable(struct arena *arena, const void *record)
 {
     (void)arena;
-    return (struct field_value){.kind = VALUE_FLAG,
-                                .flag = ((const struct run_info *)record)->stability == STABILITY_FULL};
+    return (struct field_value){
+        .kind = VALUE_FLAG, .flag = ((const struct run_info *)record)->stability == STABILITY_FULL};
 }
 
 static struct field_value stability_name(struct arena *arena, const void *record)
@@ -44,16 +44,21 @@ static const struct field command_fields[] = {
     {FIELD("started", struct run_info, started)},
     {FIELD("command", struct run_info, command), .is_required = true},
     {FIELD("input", struct run_info, input), .is_optional = true},
+    {FIELD("input_bytes", struct run_info, input_bytes), .is_optional = true,
+     .is_null_at_zero = true},
     {FIELD("env", struct run_info, environment), .is_optional = true},
     {"stable", .compute = is_fully_stable},
     {"stability", .compute = stability_name},
     {FIELD("environment_digest", struct run_info, environment_digest), .is_optional = true},
+    {FIELD("variables", struct run_info, variables), .is_optional = true},
     {FIELD("subject", struct run_info, subject)},
     {0},
 };
 
 static const struct field outcome_fields[] = {
     {FIELD("timed_out", struct run_info, exit.timed_out)},
+    {FIELD("runs_with_survivors", struct run_info, runs_with_survivors), .is_optional = true,
+     .is_null_at_zero = true},
     {FIELD("elapsed_ns", struct run_info, times[TIME_ELAPSED]),
      KNOWN_IF(struct run_info, has_elapsed)},
     {FIELD("user_ns", struct run_info, times[TIME_USER]), KNOWN_IF(struct run_info, has_resources)},
@@ -126,10 +131,29 @@ static tag_vec load_tags(struct node object)
     return tags;
 }
 
+/* A value such as a file's name need not be UTF-8, and must come back byte for byte. */
+static void put_options(struct arena *arena, json_t *document, const string_vec *options)
+{
+    json_t *array = options->count ? put_array(document, "options") : NULL;
+
+    VEC_FOR (option, options)
+        document_append(array, document_text(arena, escape_reversibly(arena, *option)));
+}
+
+static string_vec load_options(struct node array)
+{
+    string_vec options = node_texts(array);
+
+    VEC_FOR (option, &options)
+        *option = escape_undo(array.reader->arena, *option);
+    return options;
+}
+
 void run_info_put(struct arena *arena, json_t *document, const struct run_info *run)
 {
     fields_put(arena, put_object(document, "host"), host_fields, run);
     fields_put(arena, document, command_fields, run);
+    put_options(arena, document, &run->options);
     put_tags(arena, put_object(document, "tags"), &run->tags);
     if (run->libraries.count)
         FIELDS_PUT_ALL(arena, put_array(document, "libraries"), library_fields, &run->libraries);
@@ -150,6 +174,7 @@ struct run_info run_info_load(const struct node *document)
     fields_load(&host, host_fields, &run);
     fields_load(document, command_fields, &run);
     run.stability = load_stability(document);
+    run.options = load_options(node_member(document, "options"));
     run.tags = load_tags(node_member(document, "tags"));
     FIELDS_LOAD_ALL(node_member(document, "libraries"), library_fields, &run.libraries);
     run.exit = load_exit(node_required(document, "exit"));
