@@ -1,24 +1,27 @@
 #include "analyze/compare.h"
 
 #include <math.h>
+#include <string.h>
 #include <sys/param.h>
 
 compare_row_vec compare_rows(struct arena *arena, const struct compare_result *compared)
 {
     const struct result *first = &compared->results.items[0];
     compare_row_vec rows = {0};
-    string_vec regions = {0};
+    const value_vec *values = &first->counts.values;
+    struct map regions = {0};
 
     if (result_has_time(first, TIME_ELAPSED))
         VEC_ADD(arena, &rows, (struct compare_row){.event = "elapsed"});
-    VEC_FOR (value, &first->counts.values)
-        VEC_ADD(arena, &rows, (struct compare_row){.event = value->name});
+    VEC_FOR (value, values)
+        VEC_ADD(arena, &rows, (struct compare_row){.event = value_key(arena, values, value)});
     VEC_FOR (result, &compared->results)
         VEC_FOR (region, &result->counts.regions)
-            strings_intern(arena, &regions, region->name);
-    VEC_FOR (region, &regions)
-        VEC_FOR (value, &first->counts.values)
-            VEC_ADD(arena, &rows, (struct compare_row){*region, value->name});
+            map_entry(arena, &regions, region->name, strlen(region->name), 1);
+    VEC_FOR (region, &regions.entries)
+        VEC_FOR (value, values)
+            VEC_ADD(arena, &rows,
+                    (struct compare_row){(*region)->key, value_key(arena, values, value)});
     return rows;
 }
 
@@ -27,7 +30,7 @@ static struct comparison compare_row(const struct compare_result *compared, size
 {
     struct value base = result_value(&compared->results.items[0], row->region, row->event);
     struct value other = result_value(&compared->results.items[index], row->region, row->event);
-    const struct limit *limit = limit_for(&compared->limits, row->region, row->event);
+    const struct limit *limit = limit_for(&compared->limits, row->region, base.name);
 
     if (base.reason.cause || other.reason.cause)
         limit = NULL;
@@ -35,6 +38,7 @@ static struct comparison compare_row(const struct compare_result *compared, size
     struct comparison c = comparison_of(&base, &other, compared->is_interleaved,
                                         limit ? limit->share : compared->threshold);
     c.command = compared->commands.items[index];
+    c.event = row->event;
     c.index = index;
     c.region = row->region;
     if (limit)

@@ -106,26 +106,57 @@ bool comparisons_have_improved(const comparison_vec *comparisons)
     return false;
 }
 
-const struct value *values_find(const value_vec *values, const char *name)
-{
-    const struct value *alike = NULL;
+#define BEFORE_MODIFIERS ":"
+#define BEFORE_FILTER " if "
 
-    /* Some modifiers differ by their letter case alone. */
-    VEC_FOR (value, values) {
-        if (strcmp(value->name, name) == 0)
-            return value;
-        if (!alike && name_equal(value->name, name))
-            alike = value;
+const char *value_key(struct arena *arena, const value_vec *values, const struct value *value)
+{
+    const char *key = value->name;
+    size_t namesakes = 0;
+
+    VEC_FOR (other, values)
+        namesakes += strcmp(other->name, value->name) == 0;
+    if (namesakes > 1 && value->modifiers)
+        key = arena_join(arena, key, BEFORE_MODIFIERS, value->modifiers);
+    if (namesakes > 1 && value->filter)
+        key = arena_join(arena, key, BEFORE_FILTER, value->filter);
+    return key;
+}
+
+static bool has_full_key(const struct value *value, const char *key)
+{
+    const char *pieces[] = {value->name, value->modifiers ? BEFORE_MODIFIERS : NULL,
+                            value->modifiers, value->filter ? BEFORE_FILTER : NULL, value->filter};
+
+    for (size_t i = 0; i < ARRAY_SIZE(pieces); i++) {
+        if (pieces[i] && strncmp(key, pieces[i], strlen(pieces[i])) != 0)
+            return false;
+        key += pieces[i] ? strlen(pieces[i]) : 0;
     }
-    return alike;
+    return !*key;
+}
+
+const struct value *values_find(const value_vec *values, const char *key)
+{
+    VEC_FOR (value, values)
+        if (has_full_key(value, key))
+            return value;
+    /* Some modifiers differ by their letter case alone, so the exact spelling goes first. */
+    VEC_FOR (value, values)
+        if (strcmp(value->name, key) == 0)
+            return value;
+    VEC_FOR (value, values)
+        if (name_equal(value->name, key))
+            return value;
+    return NULL;
 }
 
 const struct row *result_region(const struct result *result, const char *name)
 {
-    VEC_FOR (region, &result->counts.regions)
-        if (strcmp(region->name, name) == 0)
-            return region;
-    return NULL;
+    const struct counts *counts = &result->counts;
+    const size_t *position = map_find(&counts->region_positions, name, strlen(name));
+
+    return position ? &counts->regions.items[*position] : NULL;
 }
 
 struct value result_value(const struct result *result, const char *region, const char *event)

@@ -47,10 +47,16 @@ enum check_verdict comparisons_verdict(const comparison_vec *comparisons);
 /* Did any that is judged fall by more than its limit? */
 bool comparisons_have_improved(const comparison_vec *comparisons);
 
-/* Returns the value with that name, an exact spelling first; or NULL. */
-const struct value *values_find(const value_vec *values, const char *name);
+/*
+ * Returns the value's name. If several of `values` have that name, it is followed by what tells
+ * them apart: the modifiers of the value's group, and its filter.
+ */
+const char *value_key(struct arena *arena, const value_vec *values, const struct value *value);
 
-/* Returns the region with that name, or NULL. */
+/* Returns the value with that name or key, or NULL. */
+const struct value *values_find(const value_vec *values, const char *key);
+
+/* Returns the region with that name, or NULL. The result is of a series, or was loaded. */
 const struct row *result_region(const struct result *result, const char *name);
 
 /*

@@ -62,9 +62,9 @@ static void add_events(struct arena *arena, struct diff *diff, const char *prefi
                        const value_vec *older, const value_vec *newer)
 {
     VEC_FOR (value, newer)
-        add_event(arena, diff, prefix, values_find(older, value->name), value);
+        add_event(arena, diff, prefix, values_find(older, value_key(arena, newer, value)), value);
     VEC_FOR (value, older)
-        if (!values_find(newer, value->name))
+        if (!values_find(newer, value_key(arena, older, value)))
             add_event(arena, diff, prefix, value, NULL);
 }
 

@@ -156,12 +156,17 @@ void repeats_add(struct arena *arena, struct repeats *repeats, const struct resu
     total->runs = ++repeats->added;
     for (size_t i = 0; i < run->counts.regions.count; i++)
         add_region(arena, repeats, &run->counts.regions.items[i], i);
+    counts_index_regions(arena, &total->counts);
     refuse_irregular_regions(arena, repeats);
     add_values(arena, &total->counts.values, repeats->sums, &run->counts.values);
     for (enum time time = 0; time < TIMES; time++)
         if (result_has_time(run, time))
             VEC_ADD(arena, &total->time_samples[time],
                     (struct number){.integer = run->run.times[time]});
+    if (repeats->added > 1)
+        total->run.runs_with_survivors += run->run.runs_with_survivors;
+    if (!result_status(total) || run->run.exit.signal)
+        total->run.exit = run->run.exit;
     add_remarks(arena, &total->run.warnings, &run->run.warnings);
     total->run.used.threads |= run->run.used.threads;
     total->run.used.clock |= run->run.used.clock;

@@ -1,5 +1,7 @@
 #include "result/result.h"
 
+#include <string.h>
+
 const char *const stability_names[STABILITIES] = {"off", "safe", "full"};
 const char *const status_names[] = {"counted", "scaled", "unavailable"};
 const char *const source_names[] = {NULL,       "rusage",    "software",
@@ -76,4 +78,16 @@ void value_add_note(struct arena *arena, struct value *value, const char *note)
 {
     value->notes.capacity = value->notes.count;
     strings_intern(arena, &value->notes, note);
+}
+
+void counts_index_regions(struct arena *arena, struct counts *counts)
+{
+    for (size_t i = counts->region_positions.entries.count; i < counts->regions.count; i++) {
+        const char *name = counts->regions.items[i].name;
+        size_t *position = map_value(
+            map_entry(arena, &counts->region_positions, name, strlen(name), sizeof(*position)));
+
+        if (position)
+            *position = i;
+    }
 }

@@ -1,6 +1,7 @@
 /* The result of counting: each value with how it was obtained. A report sees nothing else. */
 #pragma once
 
+#include "base/map.h"
 #include "base/number.h"
 #include "plan/counter.h"
 #include "result/run_info.h"
@@ -80,7 +81,11 @@ struct counts {
     value_vec values;
     bool has_threads, has_cpus, has_regions;
     row_vec rows, regions;
+    struct map region_positions; /* From a region's name to its position, once it is indexed. */
 };
+
+/* Lets the regions be found by their names. More may be added, and it is then called again. */
+void counts_index_regions(struct arena *arena, struct counts *counts);
 
 /* What was counted in one interval of -I, which ended `time_ns` after the start. */
 struct tick {

@@ -155,6 +155,7 @@ static struct counts load_counts(const struct node *document)
     counts.rows = counts.has_threads ? load_rows(threads, "tid", &counts.values)
                                      : load_rows(cpus, "cpu", &counts.values);
     counts.regions = load_rows(regions, NULL, &counts.values);
+    counts_index_regions(document->reader->arena, &counts);
     return counts;
 }
 
