@@ -7,6 +7,7 @@
 struct series_options {
     unsigned runs; /* 0 without -r. */
     unsigned warmups;
+    bool has_chosen_warmups; /* --warmup was given, if only with 0. */
     /* `share` is the part of the whole work that is done. The function may be NULL. */
     void (*on_progress)(unsigned runs, double share, int64_t elapsed_ns);
 };

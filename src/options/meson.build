@@ -1,0 +1,5 @@
+command_sources += files(
+  'lists.c',
+  'table.c',
+  'values.c',
+)
