@@ -4,38 +4,12 @@
 
 #include "cli/other_tools.h"
 #include "format/print_error.h"
-
-#define EVERYWHERE "help,usage,version,json,output,"
-#define SIMULATING "simulate,cache-model,"
-#define COUNTING "event,metrics,metric,repeat,warmup,passes,strict,timeout,csv,"
-#define PROFILES "top,folded,flamegraph,csv,markdown,"
-
-static const struct subcommand_syntax {
-    const char *name;
-    bool ends_at_command;         /* All that follows the first plain argument is a command. */
-    const char *released_options; /* Those of release 0.1.0. Never add to these lists. */
-} syntaxes[] = {
-    {"stat", true,
-     EVERYWHERE SIMULATING COUNTING
-     "pid,tid,all-cpus,cpu,cgroup,no-inherit,interval,delay,per-thread,regions,per-cpu"},
-    {"list", false, EVERYWHERE SIMULATING "available,family,complete"},
-    {"explain", false, EVERYWHERE SIMULATING "event,metrics,metric"},
-    {"doctor", false, EVERYWHERE},
-    {"compare", false,
-     EVERYWHERE SIMULATING COUNTING "markdown,shell,show-output,prepare,threshold,budget"},
-    {"check", true, EVERYWHERE SIMULATING COUNTING "markdown,baseline,max-increase,update"},
-    {"record", true,
-     EVERYWHERE SIMULATING PROFILES
-     "event,count,frequency,pid,call-graph,lines,debuginfod,timeout"},
-    {"report", false, EVERYWHERE PROFILES "ticks"},
-};
+#include "options/table.h"
 
 /* Each value of these adds to the earlier ones. Their own parsers mind any that conflict. */
 static const char repeatable_options[] =
-    "event,metrics,metric,filter,event-files,cache-model,inside,pid,tid,cpu,cgroup,env,tag,"
-    "export-json,export-csv,export-markdown,max-increase,define,prepare,setup,cleanup,command-name,"
-    "parameter-"
-    "list";
+    "pid,tid,cpu,cgroup,export-json,export-csv,export-markdown,define,prepare,setup,cleanup,"
+    "command-name,parameter-list";
 
 struct given_option {
     const struct argp_option *option;
@@ -43,9 +17,10 @@ struct given_option {
 };
 
 struct review {
-    struct cli *cli;
+    struct arena *arena;
+    struct error *error;
     const struct argp *argp;
-    const struct subcommand_syntax *syntax;
+    const char *subcommand;
     char **at, **end; /* The argument that is being looked at, and the end of them all. */
     VEC(struct given_option) given;
 };
@@ -77,44 +52,32 @@ static void search_options(const struct argp *argp, struct search *s)
         search_options(child->argp, s);
 }
 
-/* Returns the released option that `name` alone stands for, or else `name`. */
-static const char *spell_out(struct review *r, const char *name)
+void warn_of_repeated_option(const char *option, const char *earlier, const char *later)
 {
-    const char *list = r->syntax->released_options;
-    const char *found = NULL;
-    size_t length = strlen(name);
-
-    for (const char *at = list; length && (at = strstr(at, name)); at++) {
-        if (at != list && at[-1] != ',')
-            continue;
-        if (found || !at[length] || at[length] == ',')
-            return name;
-        found = at;
-    }
-    return found ? arena_copy(&r->cli->arena, found, strcspn(found, ",")) : name;
+    print_notice("%s is given twice; using '%s', not '%s'", option, later, earlier);
 }
 
 static void note_value(struct review *r, const struct argp_option *option, const char *value)
 {
     const char *name = option->name ? option->name : "";
 
-    if (!value || name_in_list(name, repeatable_options))
+    /* cli_take_option() gives the warning for those in the table. */
+    if (!value || name_in_list(name, repeatable_options) || option_find(name))
         return;
     VEC_FOR (earlier, &r->given) {
         if (earlier->option != option)
             continue;
         if (strcmp(earlier->value, value) != 0)
-            cli_warn_repeated(r->cli, arena_join(&r->cli->arena, "--", "", name), earlier->value,
-                              value);
+            warn_of_repeated_option(arena_join(r->arena, "--", "", name), earlier->value, value);
         earlier->value = value;
         return;
     }
-    VEC_ADD(&r->cli->arena, &r->given, (struct given_option){option, value});
+    VEC_ADD(r->arena, &r->given, (struct given_option){option, value});
 }
 
 static void give_hint(struct review *r, const char *option, const char *value)
 {
-    const char *hint = value ? other_tools_hint(r->syntax->name, option, value) : NULL;
+    const char *hint = value ? other_tools_hint(r->subcommand, option, value) : NULL;
 
     if (hint)
         print_notice("%s", hint);
@@ -141,26 +104,22 @@ static void take_value(struct review *r, const struct argp_option *option, const
 /* Returns 1 to leave the rest to argp, which refuses the option in its own words. */
 static int refuse_unknown(struct review *r, const char *typed)
 {
-    const char *advice = other_tools_option(&r->cli->arena, r->syntax->name, typed);
+    const char *advice = other_tools_option(r->arena, r->subcommand, typed);
 
     if (!advice)
         return 1;
-    return ERROR(&r->cli->error, EINVAL, "%s", advice);
+    return ERROR(r->error, EINVAL, "%s", advice);
 }
 
 static int review_long(struct review *r)
 {
-    struct arena *arena = &r->cli->arena;
     const char *text = *r->at + 2;
     const char *equals = text + strcspn(text, "=");
-    const char *typed = arena_copy(arena, text, (size_t)(equals - text));
-    struct search search = {.name = spell_out(r, typed)};
+    struct search search = {.name = arena_copy(r->arena, text, (size_t)(equals - text))};
 
-    if (search.name != typed)
-        *r->at = (char *)arena_printf(arena, "--%s%s", search.name, equals);
     search_options(r->argp, &search);
     if (search.matches != 1)
-        return refuse_unknown(r, arena_printf(arena, "--%s", search.name));
+        return refuse_unknown(r, arena_printf(r->arena, "--%s", search.name));
     take_value(r, search.found, *equals ? equals + 1 : NULL);
     return 0;
 }
@@ -181,14 +140,13 @@ static int review_short(struct review *r)
     return 0;
 }
 
-int arguments_review(struct cli *cli, const struct argp *argp, const char *name, int argc,
-                     char **argv)
+int arguments_review(struct arena *arena, const struct argp *argp, const char *subcommand, int argc,
+                     char **argv, struct error *error)
 {
-    struct review r = {cli, argp, syntaxes, argv + 1, argv + argc, {0}};
+    struct review r = {arena, error, argp, subcommand, argv + 1, argv + argc, {0}};
+    bool takes_command = name_in_list(subcommand, "stat,check,record");
     int rc = 0;
 
-    while (r.syntax < syntaxes + ARRAY_SIZE(syntaxes) - 1 && strcmp(r.syntax->name, name) != 0)
-        r.syntax++;
     for (; rc == 0 && r.at < r.end && strcmp(*r.at, "--") != 0; r.at++) {
         const char *text = *r.at;
 
@@ -196,12 +154,12 @@ int arguments_review(struct cli *cli, const struct argp *argp, const char *name,
             rc = review_long(&r);
         else if (text[0] == '-' && text[1])
             rc = review_short(&r);
-        else if (r.syntax->ends_at_command)
+        else if (takes_command)
             break;
         else
             give_hint(&r, "", text);
     }
-    if (cli->arena.failed)
-        return ERROR_NO_MEMORY(&cli->error);
+    if (arena->failed)
+        return ERROR_NO_MEMORY(error);
     return rc < 0 ? rc : 0;
 }

@@ -1,12 +1,16 @@
 /* A look at a subcommand's arguments before argp parses them. */
 #pragma once
 
-#include "cli/cli.h"
+#include <argp.h>
+
+#include "base/error.h"
 
 /*
- * Spells out each abbreviation that release 0.1.0 accepted, so that later options do not make it
- * ambiguous. Warns of an option whose earlier value is lost. Refuses an option of perf or hyperfine
- * that hwcount lacks, and names the equivalent.
+ * Warns of an option whose earlier value is lost. Refuses an option of perf or hyperfine that
+ * hwcount lacks, and names the equivalent.
  */
-int arguments_review(struct cli *cli, const struct argp *argp, const char *name, int argc,
-                     char **argv);
+int arguments_review(struct arena *arena, const struct argp *argp, const char *subcommand, int argc,
+                     char **argv, struct error *error);
+
+/* Tells the user that an option's later value takes the place of an earlier one. */
+void warn_of_repeated_option(const char *option, const char *earlier, const char *later);

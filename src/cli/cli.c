@@ -7,7 +7,7 @@
 #include "format/escape.h"
 #include "format/print_error.h"
 
-enum { KEY_CSV = 0x100, KEY_MARKDOWN };
+enum { KEY_CSV = 0x100, KEY_MARKDOWN, KEY_EXPORT };
 
 static int set_format(struct cli *cli, enum report_format format)
 {
@@ -30,6 +30,12 @@ static error_t parse_shared(int key, char *text, struct argp_state *state)
         return to_argp_error(set_format(cli, FORMAT_MARKDOWN));
     case 'o':
         cli->output = text;
+        return 0;
+    case KEY_EXPORT + FORMAT_JSON:
+    case KEY_EXPORT + FORMAT_CSV:
+    case KEY_EXPORT + FORMAT_MARKDOWN:
+        VEC_ADD(&cli->arena, &cli->exports,
+                (struct export_file){.format = key - KEY_EXPORT, .pattern = text});
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -59,6 +65,19 @@ const struct argp cli_markdown_argp = {
     .options =
         (const struct argp_option[]){{"markdown", KEY_MARKDOWN, NULL, 0, "Report in Markdown", 0},
                                      {0}},
+};
+
+const struct argp cli_export_argp = {
+    .parser = parse_shared,
+    .options =
+        (const struct argp_option[]){
+            {"export-json", KEY_EXPORT + FORMAT_JSON, "FILE", 0, "Also write the report in JSON",
+             0},
+            {"export-csv", KEY_EXPORT + FORMAT_CSV, "FILE", 0, "Also write the report in CSV", 0},
+            {"export-markdown", KEY_EXPORT + FORMAT_MARKDOWN, "FILE", 0,
+             "Also write the report in Markdown", 0},
+            {0},
+        },
 };
 
 error_t cli_default(int key, struct argp_state *state)
@@ -94,7 +113,7 @@ static ssize_t write_escaped(void *real_stream, const char *text, size_t length)
 int cli_parse(struct cli *cli, const struct argp *argp, const char *name, void *own, int argc,
               char **argv)
 {
-    int rc = arguments_review(cli, argp, name ? name : "stat", argc, argv);
+    int rc = arguments_review(&cli->arena, argp, name ? name : "stat", argc, argv, &cli->error);
 
     if (rc < 0)
         return rc;
@@ -117,10 +136,4 @@ int cli_parse(struct cli *cli, const struct argp *argp, const char *name, void *
     if (failure == ECANCELED)
         return -EINVAL;
     return failure || cli->arena.failed ? ERROR_NO_MEMORY(&cli->error) : 0;
-}
-
-void cli_warn_repeated(struct cli *cli, const char *option, const char *earlier, const char *later)
-{
-    if (!cli->allows_repeated_options)
-        print_notice("%s is given twice; using '%s', not '%s'", option, later, earlier);
 }

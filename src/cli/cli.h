@@ -39,15 +39,14 @@ struct cli {
     struct arena arena;
     struct machine machine;
     struct error error;
-    char **arguments;             /* hwcount's whole argv. */
-    bool allows_repeated_options; /* A later option is meant to override an earlier one. */
+    char **arguments; /* hwcount's whole argv. */
 
     /* The option parsers fill these in, and nothing changes them afterwards. */
     struct measure_options options;
+    string_vec given; /* The same options, as a list of options/lists.h. */
     enum report_format format;
     const char *output;
     VEC(struct export_file) exports;
-    tag_vec tags;
     struct profile_outputs *profile_outputs; /* NULL unless the subcommand has those options. */
     struct tracker_outputs *tracker_outputs; /* NULL unless --bencher or the like is given. */
     void *own; /* The subcommand's own options, while they are parsed. */
@@ -67,9 +66,7 @@ subcommand cli_stat, cli_list, cli_explain, cli_doctor, cli_compare, cli_check, 
 
 /* Children for a subcommand's argp. Every parser's input is the struct cli. */
 extern const struct argp cli_report_argp; /* --json and -o */
-extern const struct argp cli_csv_argp, cli_markdown_argp;
-extern const struct argp cli_events_argp;   /* What to count, such as -e. */
-extern const struct argp cli_simulate_argp; /* --simulate, and the simulator's options. */
+extern const struct argp cli_csv_argp, cli_markdown_argp, cli_export_argp;
 
 /* A parser returns this for a negative errno; cli_parse() turns it back. */
 static inline error_t to_argp_error(int rc)
@@ -83,9 +80,6 @@ error_t cli_default(int key, struct argp_state *state);
 /* `name` is the subcommand's, for the usage line, or NULL. Its parser finds `own` in the cli. */
 int cli_parse(struct cli *cli, const struct argp *argp, const char *name, void *own, int argc,
               char **argv);
-
-/* Tells the user that an option's later value takes the place of an earlier one. */
-void cli_warn_repeated(struct cli *cli, const char *option, const char *earlier, const char *later);
 
 /* Begins a report for the destination. If that is not open yet, its default is standard output. */
 int cli_open_report(struct cli *cli, struct report_buffer *out);

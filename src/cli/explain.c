@@ -1,4 +1,4 @@
-#include "cli/cli.h"
+#include "cli/table_options.h"
 #include "report/inspect.h"
 
 static error_t parse(int key, char *text, struct argp_state *state)

@@ -3,66 +3,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/command_options.h"
 #include "cli/output_watch.h"
 #include "format/print_error.h"
-
 #include "format/progress.h"
+#include "options/lists.h"
 #include "regions/papi_events.h"
 #include "report/stat.h"
-#include "sys/host.h"
-
-enum { KEY_WARMUP = 0x180, KEY_PASSES, KEY_STRICT, KEY_TIMEOUT };
-
-static error_t parse(int key, char *text, struct argp_state *state)
-{
-    struct cli *cli = state->input;
-    uint64_t count = 0;
-    int rc = 0;
-
-    if (key == ARGP_KEY_INIT) {
-        state->child_inputs[0] = cli;
-    } else if (key == 'r') {
-        rc = option_count(cli, "-r", text, 1, MAX_RUNS, &count);
-        cli->options.series.runs = (unsigned)count;
-    } else if (key == KEY_WARMUP) {
-        rc = option_count(cli, "--warmup", text, 0, MAX_RUNS, &count);
-        cli->options.series.warmups = (unsigned)count;
-    } else if (key == KEY_TIMEOUT) {
-        rc = option_time(cli, "--timeout", text, false, &cli->options.run.timeout_ns);
-    } else if (key == KEY_PASSES) {
-        cli->options.run.in_passes = true;
-    } else if (key == KEY_STRICT) {
-        cli->options.run.is_strict = true;
-    } else {
-        return ARGP_ERR_UNKNOWN;
-    }
-    return to_argp_error(rc);
-}
-
-const struct argp launch_argp = {
-    .parser = parse,
-    .children = (const struct argp_child[]){{.argp = &command_argp}, {0}},
-    .options =
-        (const struct argp_option[]){
-            {"repeat", 'r', "N", 0, "Run N times, and report means and their spread", 0},
-            {"warmup", KEY_WARMUP, "N", 0, "First run N times without counting them", 0},
-            {"passes", KEY_PASSES, NULL, 0,
-             "Run the command as often as needed to multiplex nothing", 0},
-            {"strict", KEY_STRICT, NULL, 0, "Exit 125 unless each event is counted just as asked",
-             0},
-            {"timeout", KEY_TIMEOUT, "MS", 0, "Stop a run after MS milliseconds", 0},
-            {0},
-        },
-};
-
-const struct argp_child launch_judging_children[] = {{.argp = &cli_events_argp},
-                                                     {.argp = &cli_simulate_argp},
-                                                     {.argp = &launch_argp},
-                                                     {.argp = &cli_report_argp},
-                                                     {.argp = &cli_csv_argp},
-                                                     {.argp = &cli_markdown_argp},
-                                                     {0}};
+#include "run/describe.h"
 
 error_t launch_take_command(struct cli *cli, struct argp_state *state)
 {
@@ -144,31 +91,17 @@ enum outcome launch_series(struct cli *cli, const struct launch *launch, struct 
 
 void launch_describe_run(struct cli *cli, struct run_info *run, bool is_saved)
 {
-    struct host host = host_describe(&cli->arena);
-
     output_watch_close(cli);
-
-    run->host = host.name;
-    run->kernel = host.kernel;
-    run->rank = host.rank;
-    run->ranks = host.ranks;
-    run->job = host.job;
-    run->tags = cli->tags;
-    /*
-     * Reading /proc/cpuinfo is slow enough for a launch to feel, and text shows neither of these.
-     */
-    if (is_saved || cli_writes_format(cli, FORMAT_JSON)) {
-        run->cpu = machine_cpu_name(&cli->machine);
-        run->started = host_time_text(&cli->arena, cli->started);
-    }
+    describe_host(&cli->machine, &cli->options, run);
+    if (is_saved || cli_writes_format(cli, FORMAT_JSON))
+        describe_for_saving(&cli->machine, cli->started, run);
 }
 
 void launch_describe(struct cli *cli, const struct launch *launch, struct result *result)
 {
     launch_describe_run(cli, &result->run, result->runs);
-    VEC_FOR (set, &launch->options.request.sets)
-        VEC_ADD(&cli->arena, &result->guides,
-                (struct guide){db_string((*set)->name), db_string((*set)->guide)});
+    describe_sets(&cli->arena, &launch->options.request, result);
+    result->run.options = options_to_keep(&cli->arena, &cli->given);
 }
 
 static int report_failures(struct cli *cli, const struct result *result, const char *message)

@@ -1,13 +1,9 @@
 /* What the subcommands that run a command share. */
 #pragma once
 
-#include "cli/option_values.h"
 #include "cli/outputs.h"
-
-/* -r, --warmup, --passes, --strict and --timeout, and the options of command_argp. */
-extern const struct argp launch_argp;
-/* That, and all the other options that `compare` and `check` share. */
-extern const struct argp_child launch_judging_children[];
+#include "cli/table_options.h"
+#include "options/values.h"
 
 /* For ARGP_KEY_ARG: this argument and all that follow are the command. */
 error_t launch_take_command(struct cli *cli, struct argp_state *state);

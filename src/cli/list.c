@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "cli/cli.h"
-#include "cli/event_options.h"
+#include "cli/table_options.h"
 #include "event/complete.h"
 #include "report/inspect.h"
 

@@ -5,6 +5,7 @@
 #include "base/suggest.h"
 #include "cli/other_tools.h"
 #include "cli/outputs.h"
+#include "cli/table_options.h"
 #include "format/print_error.h"
 #include "process/executable.h"
 
@@ -72,6 +73,7 @@ int main(int argc, char **argv)
     if (argc < 1)
         return EXIT_TROUBLE;
     fill_standard_descriptors();
+    table_options_prepare();
 
     if (dispatch(&cli, argc, argv) < 0)
         fail(&cli);

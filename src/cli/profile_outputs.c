@@ -25,7 +25,7 @@ enum {
 
 static int parse_sort(struct cli *cli, const char *text, struct profile_view *view)
 {
-    struct word word = option_word(cli, text);
+    struct word word = option_word(&cli->arena, text);
 
     for (view->order = 0; view->order < ORDERS; view->order++)
         if (name_equal(word.text, order_names[view->order]))
@@ -36,7 +36,7 @@ static int parse_sort(struct cli *cli, const char *text, struct profile_view *vi
 static int parse_grouping(struct cli *cli, const char *text, struct profile_view *view)
 {
     static const char *const names[] = {"function", "binary", "process", "thread"};
-    struct word word = option_word(cli, text);
+    struct word word = option_word(&cli->arena, text);
 
     for (view->grouping = 0; view->grouping < ARRAY_SIZE(names); view->grouping++)
         if (name_equal(word.text, names[view->grouping]))
@@ -48,7 +48,7 @@ static int parse_grouping(struct cli *cli, const char *text, struct profile_view
 static int parse_pattern(struct cli *cli, const char *option, const char *text,
                          const char **pattern)
 {
-    *pattern = option_word(cli, text).text;
+    *pattern = option_word(&cli->arena, text).text;
     return **pattern ? 0 : ERROR(&cli->error, EINVAL, "%s takes the name of a function", option);
 }
 
@@ -81,7 +81,8 @@ static error_t parse(int key, char *text, struct argp_state *state)
         cli->profile_outputs->top = 20;
         return 0;
     case KEY_TOP:
-        return to_argp_error(option_count(cli, "--top", text, 0, INT32_MAX, &outputs->top));
+        return to_argp_error(
+            option_count(&cli->arena, "--top", text, 0, INT32_MAX, &outputs->top, &cli->error));
     case KEY_SORT:
         return to_argp_error(parse_sort(cli, text, &outputs->view));
     case KEY_BY:

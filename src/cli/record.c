@@ -2,7 +2,6 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "cli/command_options.h"
 #include "cli/launch.h"
 #include "cli/profile_outputs.h"
 #include "cli/target_options.h"
@@ -26,12 +25,13 @@ static int set_call_graph(struct cli *cli, struct record_options *options, const
     else
         words.count = 0;
     if (words.count != 1 && words.count != 2)
-        return ERROR_AT(&cli->error, option_word(cli, text),
+        return ERROR_AT(&cli->error, option_word(&cli->arena, text),
                         "--call-graph is auto, fp or dwarf[,BYTES], not '%s'", text);
 
-    int rc = words.count == 2 ? option_count(cli, "--call-graph's size", words.items[1].text,
-                                             MIN_STACK_SIZE, MAX_STACK_SIZE, &options->stack_size)
-                              : 0;
+    int rc = words.count == 2
+                 ? option_count(&cli->arena, "--call-graph's size", words.items[1].text,
+                                MIN_STACK_SIZE, MAX_STACK_SIZE, &options->stack_size, &cli->error)
+                 : 0;
     /* The kernel copies whole words. */
     options->stack_size = roundup(options->stack_size, sizeof(uint64_t));
     return rc;
@@ -52,7 +52,7 @@ static int check_together(struct cli *cli, const struct record_options *options)
          "--off-cpu times every wait, so -e, -c, -F and --simulate cannot go with it"},
     };
 
-    return option_check_rules(cli, rules, ARRAY_SIZE(rules));
+    return option_check_rules(rules, ARRAY_SIZE(rules), &cli->error);
 }
 
 static error_t parse(int key, char *text, struct argp_state *state)
@@ -62,12 +62,13 @@ static error_t parse(int key, char *text, struct argp_state *state)
 
     switch (key) {
     case 'e':
-        return to_argp_error(
-            request_add_events(&cli->arena, &cli->options.request, text, &cli->error));
+        return cli_take_option(cli, "event", text);
     case 'c':
-        return to_argp_error(option_count(cli, "-c", text, 1, INT64_MAX, &options->period));
+        return to_argp_error(
+            option_count(&cli->arena, "-c", text, 1, INT64_MAX, &options->period, &cli->error));
     case 'F':
-        return to_argp_error(option_count(cli, "-F", text, 1, INT32_MAX, &options->frequency));
+        return to_argp_error(
+            option_count(&cli->arena, "-F", text, 1, INT32_MAX, &options->frequency, &cli->error));
     case 'g':
         if (!options->call_graph)
             options->call_graph = CALLS_AUTO;
@@ -81,8 +82,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
         options->may_download = true;
         return 0;
     case KEY_TIMEOUT:
-        return to_argp_error(
-            option_time(cli, "--timeout", text, false, &cli->options.run.timeout_ns));
+        return cli_take_option(cli, "timeout", text);
     case ARGP_KEY_ARG:
         return launch_take_command(cli, state);
     case ARGP_KEY_END:
@@ -113,7 +113,8 @@ static const struct argp argp = {
             {0},
         },
     .children = (const struct argp_child[]){{.argp = &target_argp},
-                                            {.argp = &command_argp},
+                                            {.argp = &cli_command_argp},
+                                            {.argp = &cli_export_argp},
                                             {.argp = &cli_simulate_argp},
                                             {.argp = &profile_outputs_argp},
                                             {.argp = &cli_report_argp},

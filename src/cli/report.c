@@ -1,10 +1,10 @@
 #include <malloc.h>
 
 #include "cli/diff.h"
-#include "cli/option_values.h"
 #include "cli/outputs.h"
 #include "cli/profile_outputs.h"
 #include "cli/tracker_outputs.h"
+#include "options/values.h"
 #include "report/check.h"
 #include "report/compare.h"
 #include "report/diff.h"
@@ -39,7 +39,7 @@ static int check_together(struct cli *cli, const struct reporting *r)
          "--bencher and --benchmark-action take one file"},
     };
 
-    return option_check_rules(cli, rules, ARRAY_SIZE(rules));
+    return option_check_rules(rules, ARRAY_SIZE(rules), &cli->error);
 }
 
 static error_t parse(int key, char *text, struct argp_state *state)

@@ -31,7 +31,7 @@ static int check_together(struct cli *cli, const struct run_options *o)
          "--regions cannot go with --passes: each pass has regions of its own"},
     };
 
-    return option_check_rules(cli, rules, ARRAY_SIZE(rules));
+    return option_check_rules(rules, ARRAY_SIZE(rules), &cli->error);
 }
 
 static error_t parse(int key, char *text, struct argp_state *state)
@@ -41,7 +41,8 @@ static error_t parse(int key, char *text, struct argp_state *state)
 
     switch (key) {
     case 'I':
-        return to_argp_error(option_time(cli, "-I", text, false, &options->interval_ns));
+        return to_argp_error(
+            option_time(&cli->arena, "-I", text, false, &options->interval_ns, &cli->error));
     case KEY_PER_CPU:
         options->per_cpu = true;
         return 0;
@@ -49,8 +50,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
         options->no_inherit = true;
         return 0;
     case KEY_REGIONS:
-        options->has_regions = true;
-        return 0;
+        return cli_take_option(cli, "regions", NULL);
     case ARGP_KEY_ARG:
         return launch_take_command(cli, state);
     case ARGP_KEY_END:
@@ -86,7 +86,7 @@ static const struct argp argp = {
              0},
 
             {"interval", 'I', "MS", 0, "Also report every MS milliseconds", 0},
-            {NULL, 0, NULL, 0, "Breakdowns:", 6},
+            {NULL, 0, NULL, 0, "Breakdowns:", 7},
             {"regions", KEY_REGIONS, NULL, 0, "Add a row for each region that the program marks",
              0},
             {"per-cpu", KEY_PER_CPU, NULL, 0, "Add a row for each CPU", 0},
@@ -95,9 +95,11 @@ static const struct argp argp = {
     .children = (const struct argp_child[]){{&cli_events_argp, 0, NULL, 1},
                                             {&cli_simulate_argp, 0, "Without a PMU:", 2},
                                             {&target_argp, 0, NULL, 4},
-                                            {&launch_argp, 0, "How often:", 5},
-                                            {&cli_report_argp, 0, "The report:", 7},
-                                            {&cli_csv_argp, 0, NULL, 8},
+                                            {&cli_series_argp, 0, "How often:", 5},
+                                            {&cli_command_argp, 0, "The command:", 6},
+                                            {&cli_report_argp, 0, "The report:", 8},
+                                            {&cli_csv_argp, 0, NULL, 9},
+                                            {&cli_export_argp, 0, NULL, 9},
                                             {0}},
 };
 

@@ -1,8 +1,32 @@
 #include "cli/target_options.h"
 
-#include "cli/option_values.h"
+#include <limits.h>
+#include <string.h>
+
+#include "options/values.h"
 
 enum { KEY_PER_THREAD = 0x100 };
+
+/* Separated by commas, or by white space as pidof and pgrep print them. */
+static int option_ids(struct cli *cli, const char *option, const char *text, pid_vec *ids)
+{
+    static const char separators[] = "," TEXT_SPACES;
+    size_t at = strspn(text, separators);
+
+    do {
+        size_t end = at + strcspn(text + at, separators);
+        struct word word = word_slice(&cli->arena, word_of(text), at, end);
+        uint64_t id;
+
+        if (*word.text == '0' || text_to_u64(word.text, &id) < 0 || id > INT_MAX)
+            return ERROR_AT(&cli->error, word, "%s takes ids, as in 1234,1240, not '%s'", option,
+                            word.text);
+        if (!pids_contain(ids, (pid_t)id))
+            VEC_ADD(&cli->arena, ids, (pid_t)id);
+        at = end + strspn(text + end, separators);
+    } while (text[at]);
+    return 0;
+}
 
 static int read_cpus(struct cli *cli, const char *text, range_vec *cpus)
 {
@@ -30,7 +54,7 @@ static int check_together(struct cli *cli, const struct run_options *o)
          "-D must be shorter than --timeout, or nothing would be counted"},
     };
 
-    return option_check_rules(cli, rules, ARRAY_SIZE(rules));
+    return option_check_rules(rules, ARRAY_SIZE(rules), &cli->error);
 }
 
 static error_t parse(int key, char *text, struct argp_state *state)
@@ -41,7 +65,8 @@ static error_t parse(int key, char *text, struct argp_state *state)
     options->on_cpus |= key == 'a' || key == 'C' || key == 'G';
     switch (key) {
     case 'D':
-        return to_argp_error(option_time(cli, "-D", text, true, &options->delay_ns));
+        return to_argp_error(
+            option_time(&cli->arena, "-D", text, true, &options->delay_ns, &cli->error));
     case 'p':
         return to_argp_error(option_ids(cli, "-p", text, &options->pids));
     case 't':

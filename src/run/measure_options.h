@@ -1,6 +1,7 @@
 /* Everything that describes one measurement, and the plan that is made from it. */
 #pragma once
 
+#include "analyze/limits.h"
 #include "event/request.h"
 #include "run/series.h"
 
@@ -9,9 +10,10 @@ struct measure_options {
     enum purpose purpose;
     enum simulate simulate;
     struct simulator_options simulator;
-    bool has_chosen_stable; /* The user gave --stable or --no-stable. */
     struct run_options run;
     struct series_options series;
+    limit_vec limits; /* Those of --max-increase. */
+    tag_vec tags;
 };
 
 /* Plans the request, which must name at least one event, for the way that it will be run. */

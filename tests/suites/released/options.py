@@ -162,16 +162,13 @@ def report_meanings():
 
 
 def spellings(row, value):
-    """Each prefix with its value after '=', the shortest with the value apart, and the letter."""
-    prefixes = [row["option"][:length]
-                for length in range(len(row["shortest"]), len(row["option"]) + 1)]
-    letters = [row["letter"]] if row["letter"] != "-" else []
+    """The option with its value after '=' and with the value apart, and the letter."""
+    words = [row["option"]] + ([row["letter"]] if row["letter"] != "-" else [])
     if value is None:
-        return [[word] for word in prefixes + letters]
+        return [[word] for word in words]
     if value.startswith("="):
-        return [[prefix + value] for prefix in prefixes]
-    return ([[f"{prefix}={value}"] for prefix in prefixes]
-            + [[word, value] for word in prefixes[:1] + letters])
+        return [[row["option"] + value]]
+    return [[f"{row['option']}={value}"]] + [[word, value] for word in words]
 
 
 def is_true(meaning, run):
