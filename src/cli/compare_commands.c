@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-#include "cli/suite_file.h"
-#include "process/executable.h"
+#include "process/command_line.h"
 
 struct maker {
     struct arena *arena;
@@ -38,26 +37,44 @@ int compare_add_parameter(struct arena *arena, struct compare_texts *texts, cons
     return arena->failed ? ERROR_NO_MEMORY(error) : 0;
 }
 
+/* The word would reach the program as it stands, and the wrong work would be measured. */
+static int check_no_shell_is_needed(const command_word_vec *words, struct error *error)
+{
+    VEC_FOR (word, words) {
+        if (!word_has_shell_syntax(word) && !word_has_shell_pattern(word) &&
+            (word != words->items || !word_is_assignment(word)))
+            continue;
+
+        int rc = ERROR(error, EINVAL,
+                       "no shell runs the commands, so '%s' would be passed on as it stands",
+                       word->text);
+        error_hint(error, "give --shell; or if that is meant, put it in single quotes or give -N");
+        return rc;
+    }
+    return 0;
+}
+
 /* Returns the arguments that run `line`, in `shell` unless that is NULL. */
 static char **to_arguments(struct maker *m, const char *line, const char *shell)
 {
-    string_vec words = {0};
-    bool needs_shell = false;
+    command_word_vec words = {0};
+    string_vec arguments = {0};
 
-    if (m->rc == 0)
-        m->rc = command_split(m->arena, shell ? shell : line, &words, &needs_shell, m->error);
+    if (m->rc < 0)
+        return NULL;
+    m->rc = command_split(m->arena, shell ? shell : line, false, &words, m->error);
+    if (m->rc == 0 && !words.count)
+        m->rc = ERROR(m->error, EINVAL, "a command is empty");
+    if (m->rc == 0 && !shell && !m->texts->forbids_shell)
+        m->rc = check_no_shell_is_needed(&words, m->error);
+    VEC_FOR (word, &words)
+        VEC_ADD(m->arena, &arguments, word->text);
     if (shell) {
-        VEC_ADD(m->arena, &words, "-c");
-        VEC_ADD(m->arena, &words, line);
-    } else if (needs_shell) {
-        strings_intern(m->arena, &m->compared->warnings,
-                       arena_printf(m->arena,
-                                    "no shell ran '%s', so its special characters were plain "
-                                    "arguments; use --shell if that was not meant",
-                                    line));
+        VEC_ADD(m->arena, &arguments, "-c");
+        VEC_ADD(m->arena, &arguments, line);
     }
-    VEC_ADD(m->arena, &words, NULL);
-    return (char **)words.items;
+    VEC_ADD(m->arena, &arguments, NULL);
+    return (char **)arguments.items;
 }
 
 /* Returns the untimed command that goes with the command at `index`, or NULL if there is none. */

@@ -8,7 +8,6 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include "base/text.h"
 #include "process/environment.h"
 
 static const char *search(struct arena *arena, const char *name, const char *folders, int mode)
@@ -39,44 +38,6 @@ const char *executable_find_in(struct arena *arena, const char *name, char *cons
     return search(arena, name, environment_value(environment, "PATH"), X_OK);
 }
 
-/* Copies one word to `copy`, and returns where it ends: at a quote that is never closed, if any. */
-static const char *take_word(const char *at, char *copy, bool *needs_shell)
-{
-    const char *quote = NULL;
-
-    for (; *at && (quote || !text_is_space(*at)); at++) {
-        if (quote ? *at == *quote : *at == '\'' || *at == '"') {
-            quote = quote ? NULL : at;
-        } else if (*at == '\\' && at[1] && (!quote || (*quote == '"' && strchr("\"\\$`", at[1])))) {
-            *copy++ = *++at;
-        } else {
-            *needs_shell |= !quote && strchr("|&;<>$`*", *at);
-            *copy++ = *at;
-        }
-    }
-    return quote ? quote : at;
-}
-
-int command_split(struct arena *arena, const char *line, string_vec *words, bool *needs_shell,
-                  struct error *error)
-{
-    char *copy = arena_array(arena, strlen(line) + 1, 1);
-
-    if (!copy)
-        return ERROR_NO_MEMORY(error);
-    for (const char *at = line; *(at += strspn(at, TEXT_SPACES)); copy += strlen(copy) + 1) {
-        at = take_word(at, copy, needs_shell);
-        if (*at && !text_is_space(*at))
-            return ERROR_AT(
-                error,
-                word_slice(arena, word_of(line), (size_t)(at - line), (size_t)(at - line) + 1),
-                "this quote is never closed");
-        if (!VEC_ADD(arena, words, copy))
-            return ERROR_NO_MEMORY(error);
-    }
-    return words->count ? 0 : ERROR(error, EINVAL, "a command is empty");
-}
-
 bool executable_is_privileged(const char *path)
 {
     struct stat status;
@@ -104,7 +65,8 @@ static union head head_of(const char *path)
     return head;
 }
 
-int executable_check(struct arena *arena, const char *name, char *const *environment, const char **program)
+int executable_check(struct arena *arena, const char *name, char *const *environment,
+                     const char **program)
 {
     enum { MAX_INTERPRETERS = 4 };
     struct stat status;

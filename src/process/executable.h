@@ -1,4 +1,4 @@
-/* Splits a command line, and examines the program that it names without running it. */
+/* Examines the program that a command names, without running it. */
 #pragma once
 
 #include "base/error.h"
@@ -8,13 +8,6 @@ const char *executable_find(struct arena *arena, const char *name);
 /* The same for a process that has this environment, whose PATH --env may have changed. */
 const char *executable_find_in(struct arena *arena, const char *name, char *const *environment);
 
-/*
- * Splits a line into words. It heeds quotes and backslashes as a shell does, but expands nothing.
- * Sets `needs_shell` if a shell would have done more.
- */
-int command_split(struct arena *arena, const char *line, string_vec *words, bool *needs_shell,
-                  struct error *error);
-
 /* Does the kernel raise the privilege of whoever runs it, or keep it from being read? */
 bool executable_is_privileged(const char *path);
 
@@ -22,7 +15,8 @@ bool executable_is_privileged(const char *path);
  * Returns the errno that exec would give, or 0. Sets `program` to the file that would really run:
  * for a script, its interpreter.
  */
-int executable_check(struct arena *arena, const char *name, char *const *environment, const char **program);
+int executable_check(struct arena *arena, const char *name, char *const *environment,
+                     const char **program);
 
 bool executable_is_elf(const char *path);
 

@@ -1,5 +1,6 @@
 command_sources += files(
   'child.c',
+  'command_line.c',
   'environment.c',
   'exec.c',
   'executable.c',

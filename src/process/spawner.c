@@ -198,7 +198,8 @@ pid_t spawner_take_child(struct spawner *s, const struct child_options *options,
     await_next_child(s);
     *request = (struct spawn_request){.options = *options, .free = request->room};
     if (options->program)
-        request->options.program = *share_words(request, (char *[]){(char *)options->program, NULL});
+        request->options.program =
+            *share_words(request, (char *[]){(char *)options->program, NULL});
     request->options.command = share_words(request, options->command);
     if (environment != environ)
         request->environment = share_words(request, environment);

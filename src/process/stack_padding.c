@@ -65,7 +65,8 @@ void stack_pad(struct arena *arena, struct child_options *options)
     if (options->stability == STABILITY_OFF)
         return;
 
-    const char *program = executable_find_in(arena, options->command[0], child_environment(arena, options));
+    const char *program =
+        executable_find_in(arena, options->command[0], child_environment(arena, options));
     if (program && options->stability == STABILITY_SAFE)
         pad_with_variable(arena, options, program);
     else if (program)

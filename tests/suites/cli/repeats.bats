@@ -69,9 +69,8 @@ setup() {
 }
 
 @test "there is no shell, and no output, unless asked for" {
-    run -0 hwcount compare -r 1 'echo secret >file' "printf '%s|' 'a b' \"c\\\"d\" e\\ f ''"
+    run -0 hwcount compare -r 1 -N 'echo secret >file' "printf '%s|' 'a b' \"c\\\"d\" e\\ f ''"
     [[ ! -e file ]]
-    says "use --shell"
     refute_line --regexp '^secret'
     run -0 hwcount compare -r 1 --show-output true "printf '%s|' 'a b' \"c\\\"d\" e\\ f ''"
     says 'a b|c"d|e f||'
@@ -93,7 +92,7 @@ setup() {
 }
 
 @test "Markdown is a table in which a command stays text" {
-    run -0 --separate-stderr hwcount compare --markdown -r 3 -e "$(watch)" 'known writes 10' 'known writes 20 <b>|*'
+    run -0 --separate-stderr hwcount compare --markdown -N -r 3 -e "$(watch)" 'known writes 10' 'known writes 20 <b>|*'
     assert_line '2. known writes 20 \<b\>\|\*'
     assert_line --regexp '^\| +\| 2 \| 20 \|.*\| higher \|'
 }
@@ -181,9 +180,9 @@ setup() {
 }
 
 @test "CSV leaves the notes and the warnings on standard error" {
-    run -0 --separate-stderr hwcount compare --csv -r 1 'true *' true
+    run -0 --separate-stderr hwcount compare --csv -r 1 -i false true
     # shellcheck disable=SC2154 # set by run
-    [[ $stderr == *"no shell ran"* ]]
+    [[ $stderr == *"because of --ignore-failure"* ]]
 }
 
 @test "a saved comparison whose figures contradict each other is refused" {

@@ -1,6 +1,6 @@
 #include "event/resolve.h"
 #include "fuzz.h"
-#include "process/executable.h"
+#include "process/command_line.h"
 
 /* An event is only resolved, and never opened. */
 void fuzz(struct input *in)
@@ -8,11 +8,10 @@ void fuzz(struct input *in)
     struct cli *cli = &in->cli;
     struct event_def def;
     struct cache_model model;
-    string_vec words = {0};
-    bool needs_shell = false;
+    command_word_vec words = {0};
 
     model_parse(&cli->arena, in->bytes, &model, &cli->error);
-    command_split(&cli->arena, in->bytes, &words, &needs_shell, &cli->error);
+    command_split(&cli->arena, in->bytes, true, &words, &cli->error);
     if (request_add_events(&cli->arena, &cli->options.request, in->bytes, &cli->error) < 0)
         return;
     /* A miss is slow, since it searches all of libpfm4 for a hint; most are left out. */

@@ -2,7 +2,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "cli/check_options.h"
+#include "check/choose_options.h"
+#include "check/suite_file.h"
 #include "fuzz.h"
 
 void fuzz(struct input *in)
@@ -10,7 +11,6 @@ void fuzz(struct input *in)
     struct cli *cli = &in->cli;
     struct substitution define = {"BUILD", "{BUILD}/x"};
     const substitution_vec defines = {.items = &define, .count = 1};
-    const struct measure_options common = cli->options;
     suite_line_vec lines = {0};
 
     if (suite_parse(&cli->arena, "suite", in->bytes, in->size, &defines, &lines, &cli->error) < 0) {
@@ -19,13 +19,18 @@ void fuzz(struct input *in)
         return;
     }
     VEC_FOR (line, &lines) {
-        struct check_options options = {0};
+        struct option_sources sources = {.command = line->command,
+                                         .is_in_suite = true,
+                                         .line = line->options,
+                                         .old_line =
+                                             suite_line_options(&cli->arena, line->definition)};
+        struct check_setup setup;
 
         if (!text_matches_wildcards(line->name, line->name) ||
             !text_matches_wildcards(line->name, "*"))
             abort();
-        if (check_options_parse_line(cli, line, &options) == 0 && !cli->options.run.command[0])
+        if (check_choose_options(&cli->machine, &sources, &setup, &cli->error) == 0 &&
+            !setup.options.run.command[0])
             abort();
-        cli->options = common;
     }
 }
