@@ -1,14 +1,16 @@
 #include "analyze/check.h"
 
 #include <math.h>
+#include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "analyze/conditions.h"
 #include "analyze/repeatable.h"
+#include "base/text.h"
+#include "event/db.h"
 
-/* The runs that show whether a simulated count repeats, and that measure one that does not. */
-enum { RUNS_TO_SEE_REPEAT = 3, RUNS_IF_VARYING = 10, MIN_NATIVE_RUNS = 5 };
 enum { MAX_CAUSES = 10 };
 
 int check_accept(struct arena *arena, const struct check_task *task, struct error *error)
@@ -23,34 +25,99 @@ int check_accept(struct arena *arena, const struct check_task *task, struct erro
         return ERROR(error, EINVAL,
                      "the baseline is of a run that failed; make it again with --update, or give "
                      "--ignore-failure");
-    return limits_check_names(&task->limits, &names, "the baseline", error);
+    return limits_check_names(&task->own_limits, &names, "the baseline", error);
 }
 
-int check_request(struct arena *arena, const struct result *baseline, struct request *request,
-                  struct error *error)
+/* A shell tells of a command that a signal killed by a status of 128 more than the signal. */
+static bool is_crash(struct exit_info exit)
 {
-    VEC_FOR (value, &baseline->counts.values) {
-        const char *text = value->name;
-        int rc;
+    int signal = exit.code - 128;
 
-        if (value->modifiers)
-            text = arena_printf(arena, "{%s}:%s", value->name, value->modifiers);
-        if (value->is_own_metric && value->formula)
-            rc = request_add_metric(arena, request,
-                                    arena_join(arena, value->name, "=", value->formula), error);
-        else
-            rc = request_add_events(arena, request, text, error);
-        if (rc < 0)
-            return rc;
-    }
-    return 0;
+    return exit.signal || signal == SIGILL || signal == SIGABRT || signal == SIGBUS ||
+           signal == SIGFPE || signal == SIGKILL || signal == SIGSEGV;
 }
 
-int check_all_counted(struct arena *arena, const struct result *result, const char *whose,
-                      const limit_vec *limits, struct error *error)
+bool check_accepts_exit(const struct check_task *task, struct exit_info so_far,
+                        struct exit_info exit)
 {
-    VEC_FOR (value, &result->counts.values) {
-        if (!value->reason.cause || !limit_for(limits, NULL, value->name))
+    int status = exit_status_of(exit);
+
+    if (!status || (task->baseline && status == result_status(task->baseline)))
+        return true;
+    if (task->baseline && !task->updates)
+        return false;
+    return !is_crash(exit) && (!exit_status_of(so_far) || status == exit_status_of(so_far));
+}
+
+static bool varies_with_load(const struct value *value)
+{
+    char name[64];
+
+    snprintf(name, sizeof(name), "%.*s", (int)strcspn(value->name, ":"), value->name);
+
+    const struct db_event *event = db_find(name);
+    return !source_is_simulator(value->source) &&
+           (unit_is_time(value->unit) || (event && event->is_noisy));
+}
+
+/* Every later baseline keeps its options or the names of its variables. */
+static bool follows_first_version(const struct check_task *task)
+{
+    return task->baseline && !task->updates && !task->baseline->run.options.count &&
+           !task->baseline->run.variables.count;
+}
+
+static bool needs_named_limit(const struct check_task *task, const value_vec *values,
+                              const struct value *value)
+{
+    bool has_steady_count = false;
+
+    if (!value_is_ratio(value) && !varies_with_load(value))
+        return false;
+    VEC_FOR (other, values)
+        has_steady_count |= !value_is_ratio(other) && !varies_with_load(other);
+    if (has_steady_count)
+        return true;
+    /*
+     * Whoever counts nothing else means to guard it. A ratio can still rise as a program improves,
+     * so that holds for one only in a baseline of version 0.1.0, which keeps its verdicts.
+     */
+    return value_is_ratio(value) && !follows_first_version(task);
+}
+
+const struct limit *check_limit_of(const struct check_task *task, const char *region,
+                                   const value_vec *values, const struct value *value)
+{
+    if (!limits_find(&task->limits, value->name) && needs_named_limit(task, values, value))
+        return NULL;
+    return limit_for(&task->limits, region, value->name);
+}
+
+static int refuse_nothing_to_judge(const struct result *result, struct error *error)
+{
+    int rc = ERROR(error, EINVAL, "no event has a limit, so there is nothing to judge");
+
+    VEC_FOR (value, &result->counts.values)
+        if (value_is_ratio(value))
+            error_hint(error,
+                       "a ratio is judged only if a limit names it, as in --max-increase '%s=2%%'",
+                       value->name);
+    return rc;
+}
+
+int check_all_counted(struct arena *arena, const struct check_task *task,
+                      const struct result *result, const char *whose, struct error *error)
+{
+    const value_vec *values = &result->counts.values;
+    bool has_limit = limits_find(&task->limits, "elapsed");
+
+    VEC_FOR (value, values) {
+        bool is_judged = check_limit_of(task, NULL, values, value);
+
+        has_limit |= is_judged;
+        VEC_FOR (region, &result->counts.regions)
+            has_limit = has_limit || check_limit_of(task, region->name, values, value);
+        if (!value->reason.cause || !is_judged)
             continue;
 
         int rc = ERROR(error, ENODATA, "%s is missing from %s", value->name, whose);
@@ -58,7 +125,7 @@ int check_all_counted(struct arena *arena, const struct result *result, const ch
                    reason_full_text(arena, value->reason), value->name);
         return rc;
     }
-    return 0;
+    return has_limit ? 0 : refuse_nothing_to_judge(result, error);
 }
 
 static int refuse_difference(const struct value *value, const char *what, const char *before,
@@ -85,6 +152,8 @@ static int check_alike(struct arena *arena, const struct result *baseline,
     if (before->scope != after->scope)
         return refuse_difference(after, "scope", scope_names[before->scope],
                                  scope_names[after->scope], error);
+    if (!texts_equal(before->filter, after->filter))
+        return refuse_difference(after, "--filter", before->filter, after->filter, error);
     if (!texts_equal(inside_before, inside_after))
         return refuse_difference(after, "--inside", inside_before, inside_after, error);
     if (after->source == SOURCE_MODELLED &&
@@ -118,25 +187,75 @@ static void accept_single_run(struct comparison *c, const struct value *before,
     }
 }
 
+/* Returns what the variables that are new since the baseline cost, as a share of `before`. */
+static double cost_of_new_variables(const struct check_task *task, const char *region,
+                                    const char *key, const struct value *before,
+                                    const struct value *after)
+{
+    if (!task->with_more_variables || number_to_double(before->number) <= 0)
+        return 0;
+
+    struct value more = result_value(task->with_more_variables, region, key);
+    if (comparison_of(after, &more, false, 0).verdict != VERDICT_HIGHER)
+        return 0;
+    return (number_to_double(more.number) - number_to_double(after->number)) /
+           number_to_double(before->number);
+}
+
 static void judge_value(struct arena *arena, const struct check_task *task,
-                        struct check_result *checked, const char *region, const char *event,
+                        struct check_result *checked, const char *region, const char *key,
                         double limit)
 {
-    struct value before = result_value(task->baseline, region, event);
-    struct value after = result_value(&checked->result, region, event);
+    struct value before = result_value(task->baseline, region, key);
+    struct value after = result_value(&checked->result, region, key);
     double tolerance = engine_tolerance(task->baseline, &before, &checked->result);
-    struct comparison c = comparison_of(&before, &after, false, MAX(tolerance, limit));
+    double allowance = cost_of_new_variables(task, region, key, &before, &after);
+    struct comparison c = comparison_of(&before, &after, false, MAX(tolerance, limit) + allowance);
 
     c.region = region;
+    c.event = key;
     accept_single_run(&c, &before, &after);
     comparison_judge(&c);
     VEC_ADD(arena, &checked->comparisons, c);
+}
+
+/* Returns the name by which one of the run's totals is found in both results. */
+static const char *key_of(struct arena *arena, const struct check_task *task,
+                          const struct result *result, const struct value *value)
+{
+    const char *key = value_key(arena, &result->counts.values, value);
+
+    return key != value->name ? key : value_key(arena, &task->baseline->counts.values, value);
+}
+
+static int judge_total(struct arena *arena, const struct check_task *task,
+                       struct check_result *checked, const struct value *after, struct error *error)
+{
+    const struct result *result = &checked->result;
+    const struct limit *limit = check_limit_of(task, NULL, &result->counts.values, after);
+    const char *key = key_of(arena, task, result, after);
+    const struct value *before = values_find(&task->baseline->counts.values, key);
+
+    /* A set of metrics, or -d, can have more events on this machine than on the baseline's. */
+    if (!limit || (!before && !task->picks_events))
+        return 0;
+    if (!before || before->reason.cause)
+        return ERROR(error, ENODATA, "%s is missing from the baseline; add it with --update", key);
+    if (after->reason.cause)
+        return check_all_counted(arena, task, result, "this run", error);
+
+    int rc = check_alike(arena, task->baseline, before, result, after, error);
+    if (rc < 0)
+        return rc;
+    judge_value(arena, task, checked, NULL, key, limit->share);
+    return 0;
 }
 
 static int judge_totals(struct arena *arena, const struct check_task *task,
                         struct check_result *checked, struct error *error)
 {
     const struct result *result = &checked->result;
+    const value_vec *old_values = &task->baseline->counts.values;
     const struct limit *limit = limits_find(&task->limits, "elapsed");
 
     if (limit && !limit->is_none) {
@@ -144,22 +263,16 @@ static int judge_totals(struct arena *arena, const struct check_task *task,
             return ERROR(error, EINVAL, "elapsed time has a limit, and a simulated run has none");
         judge_value(arena, task, checked, NULL, "elapsed", limit->share);
     }
+    VEC_FOR (before, old_values)
+        if (!task->picks_events && check_limit_of(task, NULL, old_values, before) &&
+            !values_find(&result->counts.values, before->name))
+            return ERROR(error, ENODATA, "%s of the baseline is missing from this run",
+                         before->name);
     VEC_FOR (after, &result->counts.values) {
-        const struct value *before = values_find(&task->baseline->counts.values, after->name);
+        int rc = judge_total(arena, task, checked, after, error);
 
-        limit = limit_for(&task->limits, NULL, after->name);
-        if (!limit)
-            continue;
-        if (!before || before->reason.cause)
-            return ERROR(error, ENODATA, "%s is missing from the baseline; add it with --update",
-                         after->name);
-        if (after->reason.cause)
-            return check_all_counted(arena, result, "this run", &task->limits, error);
-
-        int rc = check_alike(arena, task->baseline, before, result, after, error);
         if (rc < 0)
             return rc;
-        judge_value(arena, task, checked, NULL, after->name, limit->share);
     }
     return 0;
 }
@@ -167,15 +280,18 @@ static int judge_totals(struct arena *arena, const struct check_task *task,
 static int judge_region(struct arena *arena, const struct check_task *task,
                         struct check_result *checked, const struct row *region, struct error *error)
 {
-    VEC_FOR (total, &checked->result.counts.values) {
-        const struct limit *limit = limit_for(&task->limits, region->name, total->name);
-        const struct value *before = values_find(&region->values, total->name);
+    const value_vec *totals = &checked->result.counts.values;
+
+    VEC_FOR (total, totals) {
+        const struct limit *limit = check_limit_of(task, region->name, totals, total);
+        const char *key = key_of(arena, task, &checked->result, total);
+        const struct value *before = values_find(&region->values, key);
 
         /* Some events, such as those from rusage, exist only for the whole run. */
         if (!limit || !before || before->reason.cause)
             continue;
 
-        struct value after = result_value(&checked->result, region->name, total->name);
+        struct value after = result_value(&checked->result, region->name, key);
         if (after.reason.cause) {
             int rc = ERROR(error, ENODATA, "region '%s' of the baseline cannot be judged: %s",
                            region->name,
@@ -187,7 +303,7 @@ static int judge_region(struct arena *arena, const struct check_task *task,
                        region->name);
             return rc;
         }
-        judge_value(arena, task, checked, region->name, total->name, limit->share);
+        judge_value(arena, task, checked, region->name, key, limit->share);
     }
     return 0;
 }
@@ -211,56 +327,38 @@ static void find_causes(struct arena *arena, const struct result *baseline,
     }
 }
 
+/* Work that has moved to a process in the background is not counted, and would pass. */
+static int check_no_work_escaped(const struct check_task *task, const struct result *result,
+                                 struct error *error)
+{
+    if (result->run.runs_with_survivors < MAX(result->runs, 1) ||
+        task->baseline->run.runs_with_survivors || follows_first_version(task))
+        return 0;
+
+    int rc = ERROR(error, EINVAL,
+                   "the command left processes running, unlike the baseline's, so "
+                   "not all of its work was counted");
+    error_hint(error, "make the command wait for them, or accept that with --update");
+    return rc;
+}
+
 int check_judge(struct arena *arena, const struct check_task *task, struct check_result *checked,
                 struct error *error)
 {
-    int rc = judge_totals(arena, task, checked, error);
+    int rc = check_no_work_escaped(task, &checked->result, error);
 
-    VEC_FOR (region, &task->baseline->counts.regions)
-        if (rc == 0)
-            rc = judge_region(arena, task, checked, region, error);
-    if (rc < 0)
+    if (rc < 0 || (rc = judge_totals(arena, task, checked, error)) < 0)
         return rc;
+    VEC_FOR (region, &task->baseline->counts.regions)
+        if ((rc = judge_region(arena, task, checked, region, error)) < 0)
+            return rc;
     if (arena->failed)
         return ERROR_NO_MEMORY(error);
     if (!checked->comparisons.count)
-        return ERROR(error, EINVAL, "no event has a limit, so there is nothing to judge");
+        return refuse_nothing_to_judge(&checked->result, error);
     checked->verdict = comparisons_verdict(&checked->comparisons);
     find_causes(arena, task->baseline, checked);
     return 0;
-}
-
-/* Would more runs be wasted? They are if the runs so far pass, or cannot be judged at all. */
-static bool is_settled(const struct check_task *task, const struct result *so_far)
-{
-    struct check_result checked = {.result = *so_far};
-    struct arena scratch = {0};
-    struct error ignored;
-    int rc = check_judge(&scratch, task, &checked, &ignored);
-
-    arena_free(&scratch);
-    return rc < 0 || checked.verdict == CHECK_PASS;
-}
-
-unsigned check_runs_needed(const struct check_task *task, const struct result *so_far)
-{
-    unsigned baseline_runs = task->baseline ? task->baseline->runs : 0;
-    unsigned runs = so_far->runs;
-
-    if (!result_is_simulated(so_far))
-        return task->runs ? task->runs : MAX(baseline_runs, MIN_NATIVE_RUNS);
-    if (task->runs > 1 || (task->runs && task->updates))
-        return task->runs;
-    if (task->updates || !task->baseline)
-        return result_varies(so_far) ? RUNS_IF_VARYING : RUNS_TO_SEE_REPEAT;
-
-    bool baseline_varies = result_varies(task->baseline);
-    if (runs == 1)
-        return (task->runs || !baseline_varies) && is_settled(task, so_far) ? 1
-                                                                            : RUNS_TO_SEE_REPEAT;
-    if (is_settled(task, so_far) || (!baseline_varies && !result_varies(so_far)))
-        return runs;
-    return MAX(baseline_varies ? baseline_runs : 0, RUNS_IF_VARYING);
 }
 
 static bool values_have_moved(const value_vec *before, const value_vec *after)

@@ -4,6 +4,7 @@ command_sources += files(
   'comparison.c',
   'conditions.c',
   'diff.c',
+  'enough_runs.c',
   'functions.c',
   'limits.c',
   'merge.c',

@@ -30,3 +30,9 @@ enum benchmark_verdict suite_verdict(const struct suite_result *suite, bool is_s
         return BENCHMARK_REGRESSION;
     return suite_count(suite, BENCHMARK_INCONCLUSIVE) ? BENCHMARK_INCONCLUSIVE : BENCHMARK_PASS;
 }
+
+bool suite_compared_nothing(const struct suite_result *suite)
+{
+    return suite_count(suite, BENCHMARK_NEW) + suite_count(suite, BENCHMARK_REMOVED) ==
+           suite->benchmarks.count;
+}

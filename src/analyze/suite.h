@@ -21,6 +21,7 @@ enum { MAX_BENCHMARKS = 10000 };
 struct benchmark {
     const char *name;
     const char *definition; /* Its line after the name, before --define is applied; or NULL. */
+    string_vec defines;     /* The names in that line that --define gave a value. */
     enum benchmark_verdict verdict;
     const char *reason; /* Why it failed, if so. */
     bool has_result;    /* False if it failed or was removed. */
@@ -40,6 +41,9 @@ enum benchmark_verdict benchmark_verdict_of(const struct check_result *checked);
 
 /* Returns the worst verdict. If `is_strict`, a benchmark that is new or removed fails the suite. */
 enum benchmark_verdict suite_verdict(const struct suite_result *suite, bool is_strict);
+
+/* Was no benchmark both in the suite and in the baseline? */
+bool suite_compared_nothing(const struct suite_result *suite);
 
 /* Returns how many benchmarks have that verdict. */
 size_t suite_count(const struct suite_result *suite, enum benchmark_verdict verdict);

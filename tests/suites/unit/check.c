@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analyze/check.h"
+#include "analyze/enough_runs.h"
 #include "analyze/repeatable.h"
 #include "base/text.h"
 
@@ -184,11 +184,11 @@ static void the_cause_of_a_varying_count_follows_from_what_ran(void **state)
     struct result result = SIMULATED(1000, 1100);
 
     assert_null(variation_warning(*state, &steady));
-    assert_non_null(strstr(variation_warning(*state, &result), "random bytes"));
+    assert_non_null(strstr(variation_warning(*state, &result), "random addresses"));
     result.run.stability = STABILITY_FULL;
     result.run.used.threads = true;
     assert_non_null(strstr(variation_warning(*state, &result), "threads"));
-    assert_null(strstr(variation_warning(*state, &result), "random bytes"));
+    assert_null(strstr(variation_warning(*state, &result), "random"));
 }
 
 static void only_a_star_is_wild_in_a_name(void **state)

@@ -5,8 +5,8 @@
 #include "run/measure_options.h"
 
 /*
- * With OUTCOME_COUNTED, `result` has the means of all the runs, and the functions' counts of one.
- * With any other outcome, it is the run that was refused or that failed.
+ * With OUTCOME_COUNTED, `result` has the means of the runs, and the functions' counts of one. With
+ * any other outcome, it is the run that was refused, or that failed otherwise than the baseline's.
  */
 enum outcome check_run(struct runner *runner, const struct plan *plan,
                        const struct measure_options *options, const struct check_task *task,
