@@ -132,13 +132,13 @@ takes() {
     takes 1 0 101000
     takes 3 1 103000
     takes 3 1 103000 -r 1
-    takes 10 2 "103000 98000 99000 100000 97000"
+    takes 10 2 "103000 97000 101000 100000 98000"
 }
 
 @test "a count that varies is measured until its spread is known, and the likely cause is named" {
     make_varying
     takes 10 0 "90000 110000 100000" --update --simulate
-    holds '.result.warnings | any(test("varies by .* --stable"))'
+    holds '.result.warnings | any(test("varies by .* likely cause is the clock"))'
     jq -e '.events[0].samples | length == 10' base.json
     takes 10 2 "110000 90000 100000"
     takes 10 1 "150000 140000 160000"
@@ -219,13 +219,13 @@ C
     MORE=0 json check --baseline base.json -- sh -c 'read n; known writes $n$MORE'
     holds '.result.stable and .comparisons[0].value == 100'
     MORE=0 json_exits 1 check --baseline base.json --no-stable -- sh -c 'read n; known writes $n$MORE'
-    holds '.result.warnings | any(test("with --stable"))'
+    holds '.result.warnings | any(test("--stable is off, and that of the baseline was full"))'
 }
 
 @test "a limit that is given twice says so, and notes are shown with --update and in CSV" {
     hwcount --json -o base.json -e "$(watch)" -- known writes 100
     run -0 hwcount check --baseline base.json --max-increase 1% --max-increase 50% -- known writes 120
-    says "given twice for all events; using '50%'"
+    says "given twice; using '50%', not '1%'"
     run -0 hwcount check --update --ignore-failure --baseline new.json -e faults false
     says "because of --ignore-failure"
     run -0 hwcount check --update --csv --ignore-failure --baseline new.json false

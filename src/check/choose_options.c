@@ -1,0 +1,198 @@
+#include "check/choose_options.h"
+
+#include <string.h>
+
+#include "options/lists.h"
+#include "plan/cache_model.h"
+
+/* Of the default events of `stat`, most vary too much to guard anything. */
+#define DEFAULT_EVENT "instructions:u"
+
+static string_vec default_options(struct arena *arena)
+{
+    string_vec list = {0};
+
+    options_add(arena, &list, "event", DEFAULT_EVENT);
+    options_add(arena, &list, "stable", stability_names[STABILITY_SAFE]);
+    options_add(arena, &list, "max-increase", "2%");
+    return list;
+}
+
+static void add_events_of(struct arena *arena, const struct result *result, string_vec *list)
+{
+    VEC_FOR (value, &result->counts.values) {
+        if (value->is_own_metric && value->formula)
+            options_add(arena, list, "metric", arena_join(arena, value->name, "=", value->formula));
+        else if (value->modifiers)
+            options_add(arena, list, "event",
+                        arena_printf(arena, "{%s}:%s", value->name, value->modifiers));
+        else
+            options_add(arena, list, "event", value->name);
+        if (value->filter)
+            options_add(arena, list, "filter", value->filter);
+    }
+}
+
+static bool has_own_cache_model(struct arena *arena, const struct run_info *run)
+{
+    struct cache_model usual;
+    struct error ignored;
+
+    model_parse(arena, NULL, &usual, &ignored);
+    return run->cache_model && strcmp(run->cache_model, model_text(arena, &usual)) != 0;
+}
+
+/*
+ * Returns the options that give such a result. They stand in for those that a baseline does not
+ * keep: the defaults of its day, those of a suite's line that has changed since, and all of them if
+ * version 0.1.0 saved it.
+ */
+static string_vec options_shown_by(struct arena *arena, const struct result *result)
+{
+    const struct run_info *run = &result->run;
+    string_vec list = {0};
+
+    add_events_of(arena, result, &list);
+    options_add(arena, &list, "stable", stability_names[run->stability]);
+    VEC_FOR (setting, &run->environment)
+        options_add(arena, &list, "env", *setting);
+    VEC_FOR (function, &run->inside)
+        options_add(arena, &list, "inside", function->name);
+    if (run->input)
+        options_add(arena, &list, "input", run->input);
+    if (has_own_cache_model(arena, run))
+        options_add(arena, &list, "cache-model", run->cache_model);
+    if (run->engine.cpu && strcmp(run->engine.cpu, "native") == 0)
+        options_add(arena, &list, "simulated-cpu", run->engine.cpu);
+    if (result->passes)
+        options_add(arena, &list, "passes", NULL);
+    if (result->counts.has_regions)
+        options_add(arena, &list, "regions", NULL);
+    return list;
+}
+
+static bool has_default_events(const struct option_sources *sources)
+{
+    const value_vec *values = &sources->baseline->counts.values;
+    bool is_detailed = options_have(&sources->baseline->run.options, "detailed") ||
+                       options_have(&sources->old_line, "detailed");
+
+    return strcmp(values->items[0].name, DEFAULT_EVENT) == 0 && (values->count == 1 || is_detailed);
+}
+
+/* An update moves on to today's defaults, and drops what has been taken out of a suite's line. */
+static string_vec without_outdated(struct arena *arena, const struct option_sources *sources,
+                                   const string_vec *shown)
+{
+    enum stability old_default = sources->is_in_suite ? STABILITY_FULL : STABILITY_OFF;
+    string_vec list = options_without(arena, shown, &sources->old_line);
+
+    if (sources->baseline->run.stability == old_default)
+        list = options_without_setting(arena, &list, "stable");
+    if (has_default_events(sources))
+        list = options_without_setting(arena, &list, "event");
+    return list;
+}
+
+/* A baseline has {NAME} for a value of --define, so such an option cannot be given again. */
+static string_vec without_concealed(struct arena *arena, const string_vec *shown,
+                                    const string_vec *old_line)
+{
+    string_vec with_braces = {0};
+
+    VEC_FOR (option, old_line)
+        if (strchr(*option, '{') && !options_have(&(string_vec){option, 1, 0}, "event"))
+            VEC_ADD(arena, &with_braces, *option);
+    return options_without(arena, shown, &with_braces);
+}
+
+static string_vec options_to_follow(struct arena *arena, const struct option_sources *sources)
+{
+    string_vec shown = options_shown_by(arena, sources->baseline);
+
+    if (sources->updates)
+        return without_outdated(arena, sources, &shown);
+    return without_concealed(arena, &shown, &sources->old_line);
+}
+
+static string_vec options_kept_by(struct arena *arena, const struct option_sources *sources)
+{
+    string_vec kept = sources->baseline ? sources->baseline->run.options : (string_vec){0};
+
+    /* Whoever names events wants those alone. */
+    if (options_have(&sources->given, "event"))
+        kept = options_without_setting(arena, &kept, "detailed");
+    return options_merge(arena, &kept, &sources->given);
+}
+
+static bool is_simulated(const struct result *result)
+{
+    VEC_FOR (value, &result->counts.values)
+        if (source_is_simulator(value->source))
+            return true;
+    return false;
+}
+
+static void follow_way_of_counting(const struct result *baseline, struct measure_options *options)
+{
+    options->purpose =
+        is_simulated(baseline) ? PURPOSE_SIMULATED_BASELINE : PURPOSE_NATIVE_BASELINE;
+    /* Only `stat` has these two options, and they cannot go with the simulator. */
+    if (options->simulate != SIMULATE_ALWAYS && !options->simulator.inside.count) {
+        options->run.no_inherit = baseline->no_inherit;
+        options->run.delay_ns = baseline->delay_ns;
+    }
+}
+
+static bool keeps_way_of_counting(const struct option_sources *sources)
+{
+    /* A new baseline with other events may well need another way of counting them. */
+    if (sources->baseline && sources->updates)
+        return !options_have(&sources->given, "event") &&
+               (!sources->is_in_suite || sources->has_same_line);
+    return sources->baseline;
+}
+
+static int parse(struct machine *machine, const string_vec *list, struct measure_options *options,
+                 struct error *error)
+{
+    *options = (struct measure_options){.simulate = SIMULATE_AUTO};
+    machine->event_files = NULL;
+    return options_parse(&(struct option_parser){machine, options, error}, list);
+}
+
+int check_choose_options(struct machine *machine, const struct option_sources *sources,
+                         struct check_setup *setup, struct error *error)
+{
+    struct arena *arena = machine->arena;
+    struct measure_options *options = &setup->options;
+    const string_vec *own = sources->is_in_suite ? &sources->line : &sources->given;
+    string_vec followed = sources->baseline ? options_to_follow(arena, sources) : (string_vec){0};
+    string_vec common = options_kept_by(arena, sources);
+    string_vec chosen = options_merge(arena, &followed, &common);
+    string_vec defaults = default_options(arena);
+    int rc = parse(machine, own, options, error);
+    limit_vec own_limits = options->limits;
+
+    chosen = options_merge(arena, &chosen, &sources->line);
+
+    string_vec all = options_merge(arena, &defaults, &chosen);
+    if (rc < 0 || (rc = parse(machine, &all, options, error)) < 0)
+        return rc;
+    options->run.command = sources->command;
+    if (keeps_way_of_counting(sources))
+        follow_way_of_counting(sources->baseline, options);
+    else if (sources->is_in_suite && !options_have(&chosen, "event"))
+        options->purpose = PURPOSE_SUITE;
+    setup->kept = options_to_keep(arena, &common);
+    setup->task = (struct check_task){.baseline = sources->baseline,
+                                      .limits = options->limits,
+                                      .own_limits = own_limits,
+                                      .updates = sources->updates,
+                                      .picks_events = options_have(&sources->given, "event") ||
+                                                      options_have(&sources->line, "event"),
+                                      .compares_commands = !sources->is_in_suite,
+                                      .ignores_failure = options->run.ignores_failure,
+                                      .runs = options->series.runs};
+    return 0;
+}
