@@ -19,6 +19,7 @@ static const struct field suite_fields[] = {
 static const struct field benchmark_fields[] = {
     {FIELD("name", struct benchmark, name), .is_never_null = true},
     {FIELD("definition", struct benchmark, definition)},
+    {FIELD("defines", struct benchmark, defines), .is_optional = true},
     {FIELD("verdict", struct benchmark, verdict), CHOICES(benchmark_verdict_names)},
     {FIELD("updated", struct benchmark, checked.is_updated), .is_optional = true},
     {FIELD("reason", struct benchmark, reason), .is_optional = true},
@@ -106,81 +107,11 @@ struct suite_result suite_load(const struct node *document)
     return suite;
 }
 
-static bool is_container(const json_t *json)
+json_t *baseline_document(json_t *entries)
 {
-    return json_is_object(json) || json_is_array(json);
-}
+    json_t *document = document_new("suite");
 
-/* Returns whether it holds no array or object, and so goes on one line. */
-static bool is_flat(json_t *json)
-{
-    for (void *at = json_object_iter(json); at; at = json_object_iter_next(json, at))
-        if (is_container(json_object_iter_value(at)))
-            return false;
-    for (size_t i = 0; i < json_array_size(json); i++)
-        if (is_container(json_array_get(json, i)))
-            return false;
-    return true;
-}
-
-static void print_flat(struct report_buffer *out, const json_t *json)
-{
-    size_t flags = JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15);
-
-    out->arena->failed |= json_dumpf(json, out->stream, flags) < 0;
-}
-
-static void print_nested(struct report_buffer *out, json_t *json, int indent)
-{
-    const char *separator = "";
-
-    if (is_flat(json)) {
-        print_flat(out, json);
-        return;
-    }
-    fputc(json_is_object(json) ? '{' : '[', out->stream);
-    for (void *at = json_object_iter(json); at; at = json_object_iter_next(json, at)) {
-        json_t *name = json_string_nocheck(json_object_iter_key(at));
-
-        fprintf(out->stream, "%s\n%*s", separator, indent + 2, "");
-        print_flat(out, name);
-        json_decref(name);
-        fputs(": ", out->stream);
-        print_nested(out, json_object_iter_value(at), indent + 2);
-        separator = ",";
-    }
-    for (size_t i = 0; i < json_array_size(json); i++) {
-        fprintf(out->stream, "%s\n%*s", i ? "," : "", indent + 2, "");
-        print_nested(out, json_array_get(json, i), indent + 2);
-    }
-    fprintf(out->stream, "\n%*s%c", indent, "", json_is_object(json) ? '}' : ']');
-}
-
-const char *baseline_entry_text(struct arena *arena, json_t *entry)
-{
-    struct report_buffer out;
-    const char *text = "";
-
-    if (!report_open(&out, arena, (struct terminal_style){0})) {
-        arena->failed = true;
-        return text;
-    }
-    print_nested(&out, entry, 4);
-    if (report_finish(&out))
-        text = arena_copy(arena, out.text, out.length);
-    else
-        arena->failed = true;
-    report_free(&out);
-    return text;
-}
-
-void baseline_print(struct report_buffer *out, const string_vec *entries)
-{
-    fprintf(out->stream,
-            "{\n  \"format\": %d,\n  \"kind\": \"suite\",\n  \"version\": \"%s\",\n"
-            "  \"verdict\": \"pass\",\n  \"benchmarks\": [",
-            FORMAT_VERSION, HWCOUNT_VERSION);
-    for (size_t i = 0; i < entries->count; i++)
-        fprintf(out->stream, "%s\n    %s", i ? "," : "", entries->items[i]);
-    fputs("\n  ]\n}\n", out->stream);
+    put(document, "verdict", json_string(benchmark_verdict_names[BENCHMARK_PASS]));
+    put(document, "benchmarks", entries);
+    return document;
 }

@@ -3,7 +3,6 @@
 
 #include "analyze/suite.h"
 #include "format/json_reader.h"
-#include "format/report_buffer.h"
 
 json_t *suite_document(struct arena *arena, const struct suite_result *suite);
 struct suite_result suite_load(const struct node *document);
@@ -12,9 +11,5 @@ struct suite_result suite_load(const struct node *document);
 json_t *benchmark_object(struct arena *arena, const struct benchmark *benchmark);
 struct benchmark benchmark_load(const struct node *object);
 
-/*
- * A baseline is laid out for a diff, with each function's count on a line of its own. It is put
- * together from the texts of its entries, so that an entry can be carried over exactly as it was.
- */
-const char *baseline_entry_text(struct arena *arena, json_t *entry);
-void baseline_print(struct report_buffer *out, const string_vec *entries);
+/* Returns the document of a baseline, which takes over the array of its entries. */
+json_t *baseline_document(json_t *entries);
