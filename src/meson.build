@@ -21,6 +21,8 @@ subdir('inspect')
 subdir('format')
 subdir('saved')
 subdir('report')
+subdir('options')
+subdir('check')
 subdir('cli')
 
 # These two stay out of the library, so that tests can link others in their place.

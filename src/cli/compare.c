@@ -3,9 +3,8 @@
 
 #include <string.h>
 
-#include "cli/check_steps.h"
 #include "cli/compare_commands.h"
-#include "cli/limit_option.h"
+#include "cli/launch.h"
 #include "format/progress.h"
 #include "result/outliers.h"
 
@@ -25,7 +24,6 @@ struct comparing {
     int64_t budget_ns;
     struct launch launch;
     struct compare_result compared;
-    limit_vec limits; /* As they were given. */
 };
 
 static void set_shell(struct compare_texts *texts, const char *shell)
@@ -45,19 +43,6 @@ static int add_parameter(struct cli *cli, struct compare_texts *texts, const cha
         return ERROR(&cli->error, EINVAL,
                      "--parameter-list takes a name and its values, as in: -L size 1,10,100");
     return compare_add_parameter(&cli->arena, texts, name, state->argv[state->next++], &cli->error);
-}
-
-/* These are hyperfine's names for options that every subcommand has under others. */
-static int set_count(struct cli *cli, const char *option, const char *text, unsigned min,
-                     unsigned *count)
-{
-    uint64_t value = 0;
-    int rc = option_count(cli, option, text, min, MAX_RUNS, &value);
-
-    if (rc == 0 && *count && *count != value)
-        cli_warn_repeated(cli, option, arena_printf(&cli->arena, "%u", *count), text);
-    *count = (unsigned)value;
-    return rc;
 }
 
 static string_vec *list_for(struct compare_texts *texts, int key)
@@ -95,24 +80,24 @@ static error_t parse(int key, char *text, struct argp_state *state)
         cli->options.run.is_silenced = false;
         return 0;
     case KEY_REGIONS:
-        cli->options.run.has_regions = true;
-        return 0;
+        return cli_take_option(cli, "regions", NULL);
     case 'i':
-        cli->options.run.ignores_failure = true;
-        return 0;
+        return cli_take_option(cli, "ignore-failure", NULL);
     case 'L':
         return to_argp_error(add_parameter(cli, &c->texts, text, state));
     case KEY_RUNS:
-        return to_argp_error(set_count(cli, "--runs", text, 1, &cli->options.series.runs));
+        return cli_take_option(cli, "repeat", text);
     case 'w':
-        return to_argp_error(set_count(cli, "-w", text, 0, &cli->options.series.warmups));
+        return cli_take_option(cli, "warmup", text);
     case KEY_THRESHOLD:
-        return to_argp_error(
-            option_percent(cli, "--threshold", option_word(cli, text), &c->compared.threshold));
+        return to_argp_error(option_percent(&cli->arena, "--threshold",
+                                            option_word(&cli->arena, text), &c->compared.threshold,
+                                            &cli->error));
     case KEY_MAX_INCREASE:
-        return to_argp_error(option_limit(cli, text, &c->limits, 0));
+        return cli_take_option(cli, "max-increase", text);
     case KEY_BUDGET:
-        return to_argp_error(option_time(cli, "--budget", text, false, &c->budget_ns));
+        return to_argp_error(
+            option_time(&cli->arena, "--budget", text, false, &c->budget_ns, &cli->error));
     default:
         return cli_default(key, state);
     }
@@ -146,7 +131,15 @@ static const struct argp argp = {
             {NULL, 'i', NULL, 0, "The same as --ignore-failure", 0},
             {0},
         },
-    .children = launch_judging_children,
+    .children = (const struct argp_child[]){{.argp = &cli_events_argp},
+                                            {.argp = &cli_simulate_argp},
+                                            {.argp = &cli_series_argp},
+                                            {.argp = &cli_command_argp},
+                                            {.argp = &cli_report_argp},
+                                            {.argp = &cli_csv_argp},
+                                            {.argp = &cli_markdown_argp},
+                                            {.argp = &cli_export_argp},
+                                            {0}},
 };
 
 /*
@@ -158,11 +151,11 @@ static int choose_limits(struct cli *cli, struct comparing *c)
     const struct plan *plan = &c->launch.plan;
     bool is_timed = plan_pass_kind(plan, 0) == PASS_KERNEL;
     bool names_events = cli->options.request.list.specs.count;
-    const struct limit *general = limits_find(&c->limits, NULL);
+    const struct limit *general = limits_find(&cli->options.limits, NULL);
     limit_vec *chosen = &c->compared.limits;
     string_vec names = {0};
 
-    if (!c->limits.count)
+    if (!cli->options.limits.count)
         return 0;
     if (c->compared.commands.count < 2)
         return ERROR(&cli->error, EINVAL, "--max-increase needs a second command to judge");
@@ -174,13 +167,13 @@ static int choose_limits(struct cli *cli, struct comparing *c)
         if (names_events ? i >= is_timed : i == 0)
             VEC_ADD(&cli->arena, chosen,
                     (struct limit){word_of(names.items[i]), general->is_none, general->share});
-    VEC_FOR (limit, &c->limits)
+    VEC_FOR (limit, &cli->options.limits)
         if (limit->name.text)
             VEC_ADD(&cli->arena, chosen, *limit);
     /* The names of regions are not known until the commands have run. */
     return cli->options.run.has_regions
                ? 0
-               : limits_check_names(&c->limits, &names, "the comparison", &cli->error);
+               : limits_check_names(&cli->options.limits, &names, "the comparison", &cli->error);
 }
 
 static int prepare(struct cli *cli, struct comparing *c)
@@ -250,10 +243,8 @@ static void print_report(struct report_buffer *out, enum report_format format, c
     compare_report(out, format, compared);
 }
 
-static void print_verdict(struct report_buffer *out, enum report_format format,
-                          const void *compared)
+static void print_verdict(struct report_buffer *out, const void *compared)
 {
-    (void)format;
     compare_print_verdict(out, compared, "hwcount: ");
 }
 
@@ -262,8 +253,18 @@ static int check_gate(struct cli *cli, struct comparing *c)
 {
     const struct compare_result *compared = &c->compared;
     string_vec names = limit_names_of(&cli->arena, compared->results.items);
-    int rc = limits_check_names(&c->limits, &names, "the comparison", &cli->error);
+    int rc = limits_check_names(&cli->options.limits, &names, "the comparison", &cli->error);
 
+    /* A command that crashes or gives up early does less work, and would pass. */
+    for (size_t i = 1; i < compared->results.count && rc == 0; i++) {
+        int status = result_status(&compared->results.items[i]);
+
+        if (status && status != result_status(compared->results.items))
+            rc =
+                ERROR(&cli->error, ECHILD,
+                      "'%s' ended with status %d, unlike the first command, so it cannot be judged",
+                      compared->names.items[i], status);
+    }
     VEC_FOR (each, &compared->comparisons)
         if (rc == 0 && !each->is_judged && !each->region &&
             limit_for(&compared->limits, NULL, each->event))
@@ -276,14 +277,14 @@ static int check_gate(struct cli *cli, struct comparing *c)
 
 static int conclude(struct cli *cli, struct comparing *c)
 {
-    int rc = c->limits.count ? check_gate(cli, c) : 0;
+    int rc = cli->options.limits.count ? check_gate(cli, c) : 0;
 
     for (size_t i = 0; i < c->compared.results.count && rc == 0 && !cli->exit_status; i++)
         rc = enforce_strict(cli, &c->compared.results.items[i]);
     if (rc < 0 || cli->exit_status || !c->compared.is_judged)
         return rc;
     cli->exit_status = (int)c->compared.verdict;
-    return check_log_verdict(cli, print_verdict, &c->compared);
+    return cli_log_verdict(cli, print_verdict, &c->compared);
 }
 
 int cli_compare(struct cli *cli, int argc, char **argv)
@@ -311,7 +312,7 @@ int cli_compare(struct cli *cli, int argc, char **argv)
     else
         rc = report_not_run(cli, outcome, &last);
     /* A command's own status of 1 or 2 would look like a verdict. */
-    if (c.limits.count)
+    if (cli->options.limits.count)
         cli->exit_status = EXIT_TROUBLE;
     return rc;
 }

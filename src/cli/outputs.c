@@ -271,6 +271,22 @@ bool cli_takes_stdout(const struct cli *cli)
     return cli->destination.fd == STDOUT_FILENO;
 }
 
+int cli_log_verdict(struct cli *cli, file_printer *print, const void *subject)
+{
+    struct destination errors;
+    struct report_buffer out;
+
+    if (cli->destination.fd == STDERR_FILENO)
+        return 0;
+    if (destination_open(&errors, &cli->arena, NULL, STDERR_FILENO, false, &cli->error) < 0 ||
+        !report_open(&out, &cli->arena, errors.terminal))
+        return ERROR_NO_MEMORY(&cli->error);
+    print(&out, subject);
+    /* The verdict stands even if standard error is closed. */
+    destination_write(&errors, &out, &cli->error);
+    return 0;
+}
+
 int cli_close_destinations(struct cli *cli)
 {
     int failure = destination_close(&cli->destination, &cli->error);

@@ -50,4 +50,7 @@ bool cli_writes_format(const struct cli *cli, enum report_format format);
 /* Does the report or an export go to standard output? */
 bool cli_takes_stdout(const struct cli *cli);
 
+/* Prints a verdict on standard error, unless the whole report goes there. */
+int cli_log_verdict(struct cli *cli, file_printer *print, const void *subject);
+
 int cli_close_destinations(struct cli *cli);

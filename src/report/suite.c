@@ -25,6 +25,9 @@ static const enum text_style styles[BENCHMARK_VERDICTS] = {
 /* A remark that many benchmarks share names only this many of them. */
 enum { NAMES_SHOWN = 3 };
 
+/* Markdown has a limit on its size, and gives the causes of this many regressions. */
+enum { CAUSES_IN_MARKDOWN = 100 };
+
 static struct table table_for(struct report_buffer *out)
 {
     struct table table = {.out = out, .columns = "llrrrrll"};
@@ -121,12 +124,21 @@ static void print_failure(struct report_buffer *out, const struct benchmark *ben
     }
 }
 
-static void print_details(struct report_buffer *out, const struct suite_result *suite)
+static void print_details(struct report_buffer *out, const struct suite_result *suite,
+                          size_t most_causes)
 {
+    size_t regressions = 0;
+
     VEC_FOR (benchmark, &suite->benchmarks)
-        if (benchmark->verdict == BENCHMARK_REGRESSION)
+        if (benchmark->verdict == BENCHMARK_REGRESSION && regressions++ < most_causes)
             check_print_causes(out, &benchmark->checked,
                                arena_printf(out->arena, "  %s: ", benchmark->name));
+    if (regressions > most_causes)
+        report_wrap(
+            out, STYLE_PLAIN, "  ",
+            arena_printf(out->arena,
+                         "The causes of %zu more regressions are in the report as text or JSON.",
+                         regressions - most_causes));
     VEC_FOR (benchmark, &suite->benchmarks) {
         if (benchmark->verdict != BENCHMARK_FAILED)
             continue;
@@ -206,7 +218,9 @@ static const char *verdict_text(struct arena *arena, const struct suite_result *
     if (suite->is_updated)
         return arena_join(arena, suite->verdict == BENCHMARK_PASS ? "updated" : word, ": ",
                           update_tally_of(arena, suite));
-    if (suite->verdict == BENCHMARK_FAILED && !suite_count(suite, BENCHMARK_FAILED))
+    if (suite->verdict == BENCHMARK_FAILED && suite_compared_nothing(suite))
+        word = "failed, as no benchmark is both in the suite and in the baseline";
+    else if (suite->verdict == BENCHMARK_FAILED && !suite_count(suite, BENCHMARK_FAILED))
         word = "failed, as --strict allows no new or removed benchmark";
     return arena_join(arena, word, ": ", tally_of(arena, suite));
 }
@@ -254,7 +268,7 @@ static void print_text(struct report_buffer *out, const struct suite_result *sui
                  ? arena_printf(arena, "Check of %s against %s", suite->suite, suite->baseline)
                  : "The baseline of a suite");
     print_table(out, suite, 0, ARRAY_SIZE(order));
-    print_details(out, suite);
+    print_details(out, suite, SIZE_MAX);
     print_advice(out, suite);
     report_put(out, STYLE_PLAIN, "  ");
     report_line(out, styles[suite->verdict], verdict_text(arena, suite));
@@ -270,7 +284,7 @@ static void print_markdown(struct report_buffer *out, const struct suite_result 
 
     report_heading(out, arena_join(arena, "hwcount", " ", verdict_text(arena, suite)));
     print_table(out, suite, 0, ARRAY_SIZE(order) - 1);
-    print_details(out, suite);
+    print_details(out, suite, CAUSES_IN_MARKDOWN);
     print_advice(out, suite);
     report_remarks(out, &notes, &warnings);
     if (!passed)

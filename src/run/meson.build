@@ -1,8 +1,8 @@
 command_sources += files(
   'attach.c',
-  'check_run.c',
   'compare_run.c',
   'deferred_close.c',
+  'describe.c',
   'kernel_collector.c',
   'libraries.c',
   'measure.c',
@@ -20,5 +20,5 @@ command_sources += files(
   'simulator_profile_collector.c',
   'thread_tracer.c',
   'ticker.c',
-  'workers.c',
+  'variables.c',
 )

@@ -14,8 +14,8 @@ struct run_options {
     string_vec environment;
     string_vec user_environment; /* As given to --env: NAME=VALUE to set, or NAME to pass on. */
     enum stability stability;
-    bool ignores_failure;        /* A status other than 0 does not end a series. */
-    bool ends_on_signal; /* A signal that stops hwcount ends the command as --timeout does. */
+    bool ignores_failure; /* A status other than 0 does not end a series. */
+    bool ends_on_signal;  /* A signal that stops hwcount ends the command as --timeout does. */
 
     pid_vec pids, tids;
     range_vec cpus;

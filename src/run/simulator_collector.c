@@ -46,8 +46,8 @@ static int wrap(struct collector *collector, struct session *s, struct child_opt
     if (c->keeps_functions && python_functions_are_wanted(child_environment(s->arena, child)))
         c->python_output = python_functions_prepare(s->arena, c->base.plan, &settings);
 
-    int rc = simulation_open(&c->simulation, s->arena, c->base.plan, child,
-                             child->stability, settings, error);
+    int rc = simulation_open(&c->simulation, s->arena, c->base.plan, child, child->stability,
+                             settings, error);
     s->wrapper = "the simulator";
     s->exec_errno = c->simulation.exec_errno;
     return rc;

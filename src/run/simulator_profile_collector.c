@@ -27,8 +27,8 @@ static int wrap(struct collector *collector, struct session *s, struct child_opt
     if (c->recording->options->call_graph)
         simulation_ask_for_paths(&settings, &c->terms);
 
-    int rc = simulation_open(&c->simulation, s->arena, c->recording->plan, child,
-                             child->stability, settings, error);
+    int rc = simulation_open(&c->simulation, s->arena, c->recording->plan, child, child->stability,
+                             settings, error);
     s->wrapper = "the simulator";
     s->exec_errno = c->simulation.exec_errno;
     take_reason(c);

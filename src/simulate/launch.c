@@ -30,7 +30,8 @@ static bool needs_shell(const char *program)
     return is_read && memcmp(head, ELFMAG, SELFMAG) != 0 && memcmp(head, "#!", 2) != 0;
 }
 
-static char **command_line(struct arena *arena, char **command, const char *program, const char *journal)
+static char **command_line(struct arena *arena, char **command, const char *program,
+                           const char *journal)
 {
     const char *path = simulator_find(arena);
     string_vec words = {0};
@@ -116,7 +117,8 @@ int simulation_open(struct simulation *s, struct arena *arena, const struct plan
         s->reason = journal_refusal(arena, SIM_PRIVILEGED, 0, program);
     else if (!s->exec_errno && executable_is_foreign(program))
         s->reason = journal_refusal(arena, SIM_FOREIGN, 0, program);
-    child->command = command_line(arena, child->command, executable_find_in(arena, child->command[0], environment), journal);
+    child->command = command_line(
+        arena, child->command, executable_find_in(arena, child->command[0], environment), journal);
     return arena->failed ? ERROR_NO_MEMORY(error) : 0;
 }
 

@@ -32,7 +32,7 @@ three_benchmarks() {
     three_benchmarks
     verdicts a:new b:new c:new
     look_at base.json
-    holds '[.benchmarks[].result | .stable and .events[0].source == "simulated"] | all'
+    holds '[.benchmarks[].result | .stability == "safe" and .events[0].source == "simulated"] | all'
     json "${suite[@]}"
     holds '[.benchmarks[] | .comparisons[0].value, .result.runs] == [1004, 1, 2004, 1, 3004, 1]'
     build a 1030
@@ -100,14 +100,14 @@ three_benchmarks() {
     mkdir -p bench/{old,new}
     build bench/old/app 1000
     build bench/new/app 1100
-    printf '%s\n' 'app -- {BUILD}/app' "env -e faults --env A=line -- sh -c 'echo \$A \$B \$C >seen'" \
+    printf '%s\n' 'app -- {BUILD}/app' "env -e faults --stable --env A=line -- sh -c 'echo \$A \$B \$C >seen'" \
         "next -e faults --no-stable -- sh -c 'echo \$A \$B \$C >seen-next'" >bench/suite
     local nested=(check --suite bench/suite --baseline base.json --max-increase faults=1000%)
     C=outer json "${nested[@]}" --update --define BUILD=old --env A=common --env B=common
     assert_equal "$(cat bench/seen bench/seen-next | xargs)" "line common common common outer"
     json_exits 1 "${nested[@]}" --define BUILD=new app
     holds '.benchmarks[0].result.warnings | all(test("another command") | not)'
-    refused "no event 'fualts'" "${nested[@]}" --max-increase fualts=1%
+    refused "no event 'fualts'" "${nested[@]}" --max-increase fualts=1% env
 }
 
 @test "an option that leaves a line leaves its baseline at the next update" {
@@ -156,7 +156,7 @@ three_benchmarks() {
     bad "--max-increase takes a percentage" 'x --max-increase much true'
     bad "unknown event" 'x -e instrutcions true'
     bad "no shell runs this line" 'x sort < in'
-    bad "an export is of the whole suite" 'x --export-json f true'
+    bad "'--export-json' is not an option" 'x --export-json f true'
     bad "the name" $'caf\xe9 true'
     printf 'x true\0\n' >suite
     refused "suite:1: this line holds a zero byte" "${suite[@]}" --update

@@ -1,4 +1,4 @@
-#include "run/workers.h"
+#include "check/workers.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -12,12 +12,18 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "sys/clock.h"
+
 enum { KEPT_ERROR_BYTES = 1024 };
+
+/* A job that has run for this long is pointed out, as SIGKILL would leave no time to name it. */
+#define PATIENCE (10 * SECOND)
 
 struct worker {
     size_t job;
     size_t errors_size;
-    pid_t pid; /* 0 for a free slot. */
+    int64_t slow_at; /* When it will be pointed out as slow, or NEVER once it has been. */
+    pid_t pid;       /* 0 for a free slot. */
     int answer_fd;
     int errors_fd; /* -1 once the pipe has ended. */
     char errors[KEPT_ERROR_BYTES + 1];
@@ -101,6 +107,7 @@ static int start_worker(struct pool *pool, size_t job, struct error *error)
     /* Both sides do this, as either may be the first to need the group. */
     setpgid(pid, pid);
     worker->pid = pid;
+    worker->slow_at = clock_now() + PATIENCE;
     pool->running++;
     return 0;
 }
@@ -150,12 +157,32 @@ static void receive(struct pool *pool, struct worker *worker, int status)
  */
 static _Noreturn void die_with_workers(const struct pool *pool, int number)
 {
-    for (size_t i = 0; i < pool->slots; i++)
-        if (pool->workers[i].pid)
-            kill(-pool->workers[i].pid, number);
+    for (size_t i = 0; i < pool->slots; i++) {
+        if (!pool->workers[i].pid)
+            continue;
+        kill(-pool->workers[i].pid, number);
+        pool->calls->still_runs(pool->workers[i].job, number, pool->calls->context);
+    }
     restore_signals(pool);
     raise(number);
     _exit(128 + number);
+}
+
+/* Returns the milliseconds until the next job will be slow, or -1. */
+static int point_out_slow_jobs(struct pool *pool)
+{
+    int64_t now = clock_now();
+    int64_t next = NEVER;
+
+    for (struct worker *worker = pool->workers; worker < pool->workers + pool->slots; worker++) {
+        if (worker->pid && worker->slow_at <= now) {
+            pool->calls->still_runs(worker->job, 0, pool->calls->context);
+            worker->slow_at = NEVER;
+        }
+        if (worker->pid && worker->slow_at < next)
+            next = worker->slow_at;
+    }
+    return next == NEVER ? -1 : (int)((next - now) / MILLISECOND) + 1;
 }
 
 /* Returns when something has happened, having received each worker that has ended. */
@@ -169,7 +196,7 @@ static void await_workers(struct pool *pool)
         polls[i] = (struct pollfd){.fd = pool->workers[i].pid ? pool->workers[i].errors_fd : -1,
                                    .events = POLLIN};
     polls[pool->slots] = (struct pollfd){.fd = pool->signal_fd, .events = POLLIN};
-    poll(polls, pool->slots + 1, -1);
+    poll(polls, pool->slots + 1, point_out_slow_jobs(pool));
 
     bool has_signal = read(pool->signal_fd, &info, sizeof(info)) > 0;
     if (has_signal && info.ssi_signo != SIGCHLD)

@@ -22,6 +22,8 @@ struct worker_calls {
     int (*work)(size_t job, int answer_fd, void *context);
     /* Runs in the parent, when the worker has ended. */
     void (*receive)(size_t job, const struct worker_output *output, void *context);
+    /* Runs in the parent: once for a job that is slow, with 0, and when a signal ends the job. */
+    void (*still_runs)(size_t job, int signal, void *context);
     void *context;
 };
 
