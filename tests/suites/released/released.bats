@@ -28,7 +28,7 @@ setup() {
     assert_output 3.000
 }
 
-@test "every prefix of an option keeps its meaning" {
+@test "every option keeps its meaning" {
     local command
     for command in stat list explain doctor compare check record report; do
         /usr/bin/python3 "$here/options.py" "$command"
@@ -54,7 +54,8 @@ assert old and old == [row[:len(old[0])] for row in new], (old, new)' "$file" no
         echo "$file"
         json check --baseline "$file" -- ./fixed
         holds --slurpfile old "$file" '.verdict == "pass"
-            and [.comparisons[].event] == [$old[-1].events[].name]
+            and [.result.events[] | [.name, .value]] == [$old[-1].events[] | [.name, .value]]
+            and [.comparisons[].event] == ([.result.events[] | select(.is_ratio | not).name] | select(. != []) // ["per-k"])
             and all(.comparisons[]; .baseline == .value)'
         json_exits 1 check --baseline "$file" -- ./fixed twice
         holds '.verdict == "regression"'
@@ -68,4 +69,21 @@ assert old and old == [row[:len(old[0])] for row in new], (old, new)' "$file" no
         look_at again
         holds_all_of "$file"
     done
+}
+
+@test "a saved suite gives the verdicts that it gave, and an update moves it to today's defaults" {
+    cp "$here"/saved-suite/* .
+    local file suite=(check --suite suite --baseline baseline.json)
+    for file in baseline.json report.json; do
+        json report "$file"
+        holds_all_of "$file"
+    done
+    json "${suite[@]}" --define MORE=x
+    holds '[.benchmarks[].result.stability] == ["full", "full", "full", "off"] and all(.benchmarks[].comparisons[]; .ratio == 1)'
+    refused "suite:1: {MORE} has no value" "${suite[@]}"
+    sed 's/^1: /1: nop; /' "$here/fixed.S" | gcc -nostdlib -static -Wl,-Tdata=0x600000 -o fixed -x assembler-with-cpp -
+    json_exits 1 "${suite[@]}" --define MORE=x
+    holds 'all(.benchmarks[]; .verdict == "regression")'
+    json "${suite[@]}" --update --define MORE=x
+    jq -e '[.benchmarks[].result | .stability, .command[1]] == ["safe", "{MORE}", "safe", "{MORE}", "safe", "{MORE}", "off", "{MORE}"]' baseline.json
 }
