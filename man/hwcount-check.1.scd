@@ -9,41 +9,74 @@ hwcount-check - guard programs against regressions
 *hwcount check* *--baseline* _file_ [_option_...] *--* _command_++
 *hwcount check* *--suite* _file_ *--baseline* _file_ [_option_...] [_name_...]
 
-# CHECK
+# DESCRIPTION
 
-*check* measures a command as a baseline was measured: its events, metrics and
-modifiers, its regions, passes and delay, *--stable* and *--env*, and the simulator
-with its CPU, its cache model and *--inside*. What you give goes first.
+*check* measures a command and compares it with a saved result, the baseline. With
+*--update* it makes the baseline, which you commit. Without, it exits with a status
+that tells CI whether anything rose. A suite does that for many commands at once.
 
-An event is a *regression* if the 95% interval of its ratio lies wholly above the
-limit, and a *pass* if none of it does. Each region is judged as the total is. Only a
-rise is judged, so guard cpi and not ipc. The interval cannot see how a machine's
-speed has drifted since the baseline, so times are better judged by *compare*.
-Whatever the format and the file of the report, the verdict is also on standard error.
+An event is a *regression* if the 95% interval of its ratio to the baseline lies wholly
+above the limit, a *pass* if none of it does, and otherwise *inconclusive*. Each region
+that the program marks is judged as the total is. Whatever the format and the file of
+the report, the verdict is also on standard error.
 
 *--baseline* _file_
-	A file made by *--update*, or any result that *stat* saved with *--json*. *-e*
-	picks some of its events.
+	A file made by *--update*, or any result that *stat* saved with *--json*.
+
+*--update*
+	Replace the baseline in one step, or make it, and exit 0. A failed run or a damaged
+	file changes nothing. Neither does an update that overlaps another of the same
+	file: it fails, so that no update is lost.
 
 *--max-increase* [_name_=]_percent_
 	The limit for one event or region, or for all others; 2% by default. *none*
-	leaves it out. Elapsed time is judged only if it is named: *elapsed=10%*.
-
-*--update*
-	Replace the baseline in one step, or make it, and exit 0. With *-e*, the new
-	one has those events instead; a first one has instructions:u by default. A failed
-	run or a damaged file changes nothing.
+	leaves it out.
 
 *--regions*
-	Also count the regions that the command marks, for a new baseline.
-
-*--no-stable*
-	Turn off *--stable*, where a baseline or a suite would turn it on.
+	Also count the regions that the command marks.
 
 *--bencher* _file_, *--benchmark-action* _file_
 	Also write the new values in version 0 of the Bencher Metric Format, or as
-	github-action-benchmark's customSmallerIsBetter, which leaves out ratios and rates,
-	as less is not always better for them. *report* takes these too.
+	github-action-benchmark's customSmallerIsBetter. The latter leaves out ratios and
+	rates, for which smaller need not be better.
+
+The options for events, repeats, the command's input and environment, and the report
+are those of *hwcount*(1), and the simulator's are in *hwcount-simulator*(7). A new
+baseline counts instructions:u, under *--stable=safe*, unless you choose otherwise.
+
+## What is judged
+
+Only a rise is judged. Two kinds of value are judged only if a limit names them, as in
+*--max-increase cpi=5%*:
+
+- Ratios and rates. A miss rate rises when a program sheds work that never missed.
+- Elapsed time, and what varies with the machine's load: CPU time, context switches,
+  migrations and major faults. A check that counts nothing else does judge these
+  events. The interval cannot see how a machine's speed has drifted since the
+  baseline, so times are better judged by *hwcount-compare*(1).
+
+## The options that a baseline keeps
+
+A baseline keeps every option that shapes the measurement or the verdict, so a check
+needs only the baseline and the command. An option that you give replaces the kept one,
+and *--update* saves it. For *--env*, *--max-increase* and *--cache-model* it replaces
+only the variable, the limit or the part that it names. *-e* picks some of the
+baseline's events, and with *--update* replaces them. To drop an option, delete the
+baseline and make it again. *--tag* is not kept, and *-r* only as the least number of
+runs where counts vary. A path into the working folder is kept as a relative one.
+
+Where you chose nothing, a check follows the defaults that the baseline was made with,
+and *--update* moves on to today's.
+
+A run must also be like the baseline's in these ways, or it cannot be judged:
+
+- Under *--ignore-failure*, it must end with status 0 or with the baseline's status. A
+  program that gives up early does less work, and would pass. *--update* accepts a new
+  status, but no crash.
+- If the baseline's run read standard input, this one must be given at least as much.
+  *--input* saves you from redirecting it each time.
+- If the baseline's run left no process behind, this one must not either, since the
+  work of such a process is not all counted.
 
 ## How often it runs
 
@@ -53,7 +86,7 @@ show that, so no rise is called a regression from one run, even with *-r 1*.
 [[ *Case*
 :[ *Runs*
 |  *--update*, simulated
-:  3; or 10 if they do not repeat
+:  3; or if they do not repeat, as many as the baseline and at least 10
 |  Simulated, and the baseline repeats or has one run
 :  1 if that passes; otherwise 3; or 10 if they do not repeat
 |  Simulated, and the baseline varies
@@ -61,32 +94,41 @@ show that, so no rise is called a regression from one run, even with *-r 1*.
 |  Native
 :  As many as the baseline, and at least 5
 
+A first run often fills a cache, such as Python's .pyc files. If it lies over three times
+as far from the others as they lie from each other, the runs are made again from the
+start. Any *--warmup*, even 0, turns that off.
+
 A baseline of one run is taken to vary as the new runs do. Where a simulated count
 varies, a warning names the likely cause, going by what the program used: threads,
 the clock or random bytes.
 
 ## Causes
 
-A simulated baseline keeps, for each event, the own counts of its 64 heaviest
-functions, and the sum of the rest as *[other]*. A regression names those that moved
-most. Functions are matched by name, without the suffixes that change from build to
-build, such as .constprop.0. An inlined function counts as its caller. One without a
-name is matched by its address.
+A simulated baseline keeps, for each event, the counts of its 64 heaviest functions
+without their callees, and the sum of the rest as *[other]*. A regression names those
+that moved most. Functions are matched by name, without the suffixes that change from
+build to build, such as .constprop.0. An inlined function counts as its caller. One
+without a name is matched by its address.
 
-A script's functions count as those of its interpreter. To have Python's own named, as
-in *py::parse:reader.py*, give *--env PYTHONPERFSUPPORT=1*. Each then has, for the first
-simulated event, what the interpreter and C code do on its behalf. That needs Python
-3.12, which leaves a /tmp/perf-_PID_.map after each run. The run that names them is as
-slow as *record --simulate -g*.
+The work of a script shows under the functions of its interpreter. To have Python's own
+functions named, as in *py::parse:reader.py*, set PYTHONPERFSUPPORT=1, for example with
+*--env*. The first simulated event is then shared out among them, and each is charged
+with what the interpreter and C code do while it is the innermost one. That needs Python
+3.12 or later, which leaves a file /tmp/perf-_PID_.map after each run. The one run that
+names them is as slow as *record --simulate -g*.
 
 ## What differs from the baseline
 
 A verdict says so if the command, the engine, the libraries that the program is linked
-with, or without *--stable* the environment, are not the baseline's. A baseline holds
-one digest of the whole environment, and no variable's value unless *--env*
-_name_=_value_ set it.
+with, or the names of the environment's variables are not the baseline's. A baseline
+holds no variable's value, unless *--env* _name_=_value_ set it.
 
-Against a baseline from another engine, such as that of release 0.1.0, a limit is at
+Each variable costs a program work as it starts, and a check allows for that. If some are
+new and the check would not pass, it runs the command again with as many more, and raises
+the limit by what those cost. For each variable _NAME_ that is gone, the safe level sets
+a stand-in, \__NAME_.
+
+Against a baseline from another engine, such as Valgrind in version 0.1.0, a limit is at
 least what the engines can differ by, and a warning says when that raises it. For an
 exact count this is 1%, or in a dynamically linked program 15,000 events up to 5%. For
 a modelled one it is 10%, and in such a program 2,000 events more. A built-in metric or
@@ -94,36 +136,51 @@ preset whose formula has changed is judged, with a warning.
 
 # SUITES
 
-A suite is a text file with one benchmark a line: its name, then what would follow
-*hwcount check* on a command line. Quotes and backslashes work as in *compare*, and a
-word that begins with # starts a comment. It may hold 10,000 benchmarks.
+A suite is a text file with one benchmark a line: its name, then any options that say how
+to measure and to judge, then its command. A word that begins with # starts a comment. A
+suite may hold 10,000 benchmarks.
 
 ```
-start-up     -- ./app --version
-parse-field  --inside parse_field --max-increase 0.5% -- ./bench 'big file.json'
-script       --env PYTHONPERFSUPPORT=1 -- python3 job.py
+start-up     -- {BUILD}/app --version
+parse-field  --inside parse_field --max-increase 0.5% -- {BUILD}/bench 'big file.json'
+pipeline     -- sh -c 'sort <words | uniq -c'
 ```
+
+Quotes and backslashes work as in a shell, but no shell runs the line. So a word that a
+shell would have changed, such as >log, $HOME, ~/data or \*.json, is refused. Put it in
+single quotes to pass it on as it stands, or run the command with *sh -c*.
 
 Commands run in the suite file's folder, with no input unless *--input* gives some.
 Their output is discarded, but for the last lines of one that fails. Options on the
-command line hold for every benchmark, unless its line says otherwise. *--stable* is
-the default, and so is the simulator if no event is named. A bad line stops everything
-before anything runs; a benchmark that fails stops no other. A signal ends them all, and
-leaves the baseline as it was.
+command line hold for every benchmark, unless its line says otherwise. If no event is
+named, the simulator counts, so that machines with and without a PMU can share the
+baseline.
+
+A bad line stops everything before anything runs, while a benchmark that fails stops no
+other. One that has run for ten seconds is named on standard error. A signal ends all
+benchmarks, names those that were running, and leaves the baseline as it was.
 
 *--suite* _file_
 	The suite. Each _name_ after the options picks benchmarks, and \* in it is wild.
 
 *--define* _name_=_value_
-	Replace {_name_} in the suite's lines, as for a build folder.
+	Replace {_name_} in the suite's lines, as for a build folder or a password. The
+	baseline and the reports hold {_name_} and never the value, so the *--update*
+	command that a report prints takes the value from the shell's variable _name_.
+
+	It is an error if no line has {_name_}, or if a line that is to run has one
+	without a value. In
+	quotes, as in awk '{print}', braces are left alone unless that name had a value
+	when the baseline was made.
 
 *--jobs* _n_
 	Run up to _n_ simulated benchmarks at once. Any other runs alone.
 
 *--update*
-	Replace the entries whose counts have moved by over 0.01%, or whose line or
-	engine has changed; add the new ones and drop the removed ones. Every other entry
-	stays as it is, and so does that of a benchmark that fails.
+	Replace the entries whose counts have moved by over 0.01%, or whose line, options
+	or engine have changed; add the new ones and drop the removed ones. Every other
+	entry stays as it is, and so does that of a benchmark that fails. An option that
+	is taken out of a line leaves the baseline at this point.
 
 [[ *Verdict*
 :[ *Meaning*
@@ -136,10 +193,13 @@ leaves the baseline as it was.
 :  0
 |  *new*, *removed*
 :  Only in the suite, or only in the baseline
-:  0; 125 with *--strict*
+:  0; 125 with *--strict*, or if all are
 |  *failed*
 :  It could not be judged
 :  125
+
+GitHub drops a summary of over 1 MiB. So Markdown has the worst benchmarks first, gives
+the causes of at most 100 regressions, and is cut at 1 MB.
 
 # JSON
 
@@ -147,23 +207,45 @@ A document whose ratios, intervals and verdicts contradict its results is refuse
 
 *check*
 	*verdict*, the name of the *baseline*, *updated*, the new *result*, *causes*, and
-	*comparisons*, which add *baseline*, *value*, *unit*, and their own verdict as
-	*check*. A cause has a function's *name* and *file*, the *event*, and its count in the
-	*baseline* and as *value* now, either of which is null if it was too small to be kept.
+	*comparisons*. Those are as in *hwcount-compare*(1), and add *baseline*, *value*,
+	*unit*, and their own verdict as *check*. Where two events have one name, *event*
+	also has the modifiers of the group and the filter. A cause has a function's *name*
+	and *file*, the *event*, and its count in the *baseline* and as *value* now, either
+	of which is null if it was too small to be kept.
 
 *suite*
 	Both the baseline and the report: *verdict*, and *benchmarks*, each with its *name*,
-	its line as *definition*, *verdict*, *result*, *comparisons* and *causes*. A report
-	adds the names of the *suite* and the *baseline*, *updated*, the *update_command*
-	to which names can be added, and the *reason* why a benchmark failed.
+	its line as *definition*, the names that had values as *defines*, *verdict*,
+	*result*, *comparisons* and *causes*. A report adds the names of the *suite* and the
+	*baseline*, *updated*, the *update_command* to which names can be added, and the
+	*reason* why a benchmark failed.
 
 # EXIT STATUS
 
-*check* exits 0 for a pass, 1 for a regression and 2 if that is inconclusive. It
-exits 125 if it cannot judge: the command failed, an event or a region is missing, or
-its source, scope, own formula, *--inside* or cache model is not the baseline's. A
+*check* exits 0 for a pass, 1 for a regression and 2 if that is inconclusive. It exits
+125 if it cannot judge: the command failed, an event or a region is missing, or its
+source, scope, filter, own formula, *--inside* or cache model is not the baseline's. A
 suite exits with the worst of its benchmarks' statuses: 125, then 1, then 2.
+
+# EXAMPLES
+
+Make a baseline that allows a rise of 1%, and check against it later:
+
+```
+hwcount check --baseline prog.json --update --max-increase 1% -- ./prog
+hwcount check --baseline prog.json -- ./prog
+```
+
+Judge a branch against its base, without a baseline in the repository, and write the
+report for a pull request:
+
+```
+echo 'compress -- ./{BUILD}' >bench.suite
+hwcount check --suite bench.suite --baseline base.json --define BUILD=old --update
+hwcount check --suite bench.suite --baseline base.json --define BUILD=new \\
+	--export-markdown summary.md
+```
 
 # SEE ALSO
 
-*hwcount*(1), for the events, repeats and reports; *hwcount-compare*(1), *hwcount-simulator*(7)
+*hwcount*(1), *hwcount-compare*(1), *hwcount-report*(1), *hwcount-simulator*(7)

@@ -133,13 +133,27 @@ the command does not read, and never waits for one.
 	Give each run this file as its standard input.
 
 *--env* _name_[=_value_]
-	Set a variable, or under *--stable* pass it on. May be repeated.
+	Set a variable, or keep one that *--stable* leaves out. May be repeated.
 
-*--stable*, *--no-stable*
-	Take out what makes counts vary between runs and between machines. The
-	environment is only PATH, HOME, LD_LIBRARY_PATH and what *--env* names, and
-	addresses are not randomised. In the simulator, the random bytes that the kernel
-	hands out are seeded too, so *keys that are made under it are not secret*.
+*--stable*[=safe|full], *--no-stable*
+	Take out what makes counts vary between runs and between machines. At both levels,
+	addresses are not randomised, and the stack starts at the same place whatever the
+	size of the environment. *--stable* alone is *full*. *check* uses *safe* by default,
+	and the other subcommands use neither.
+
+	*safe* changes nothing that a program relies on. It leaves out the variables that
+	only describe a CI job (CI, CI\_\*, GITHUB\_\*, RUNNER\_\* and the like), a terminal
+	(TERM, TMUX, LS_COLORS) or a login (SHLVL, OLDPWD, SSH_TTY), and names them if the
+	command fails. It keeps those among them that hold a folder or a token, and any that
+	the command's words refer to as $_NAME_. It sets PYTHONHASHSEED and PERL_HASH_SEED
+	where they are unset. Outside the simulator it adds HWCOUNT_STACK_PADDING, which
+	brings the arguments and the environment to a multiple of 16 KiB. Random bytes for
+	keys are real.
+
+	*full* leaves only PATH, HOME, LD_LIBRARY_PATH and what *--env* names. In the
+	simulator, all the random bytes that the kernel hands out are seeded, so *keys that
+	are made under it are not secret*. Outside the simulator it fixes the stack of the
+	command alone, to a multiple of 4 KiB, and not that of a script.
 
 # THE REPORT
 
@@ -245,14 +259,19 @@ installed as share/hwcount/hwcount.schema.json. What is not known is null.
 	*job* where the launcher gives them, *command*, *subject* (what was attached
 	to), *exit* (*code*, *signal*), *timed_out*, *elapsed_ns*, *user_ns*,
 	*system_ns*, *max_rss_bytes*, *delay_ns*, *no_inherit*, *passes*, *runs*,
-	*started* (in UTC), *tags*, *input*, *env* (as typed), *stable*, *engine* (*name*,
+	*started* (in UTC), *tags*, *input*, *env* (as typed), *stability* (off, safe or full),
+	*stable* (true for full), *engine* (*name*,
 	*version*, *cpu*), *inside* (*name*, *calls*), *cache_model*, *warnings*, *notes*,
 	*sets* (*name*, *guide*), and the values as
 	*events*. With *-r*, *times* has the spread of the four figures. *threads*
 	(*tid*, *name*), *cpus* (*cpu*) and *regions* (*name*, *parent*, *calls*, *threads*) are
 	lists whose members have *events* of their own.
 
-	A baseline adds an *environment_digest*, and its *libraries* (*name*, *id*).
+	Where they apply, it has the *options* that a check would use again, the
+	*input_bytes* that the command read of hwcount's standard input, and the
+	*runs_with_survivors*, in which descendants outlived it. A baseline adds the names of
+	its *variables* and its *libraries* (*name*, *id*); one from version 0.1.0 has an
+	*environment_digest* in the place of the names.
 
 *interval*
 	*time_ns* since the start, the tick's own *elapsed_ns*, and its *events*.
