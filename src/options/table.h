@@ -26,10 +26,10 @@ struct option_parser {
 
 struct option_row {
     const char *name;
-    char letter;            /* 0 if it has no short form. */
+    char letter; /* 0 if it has no short form. */
+    enum option_group group;
     const char *value_name; /* NULL if it takes no value. */
     const char *help;
-    enum option_group group;
     int (*parse)(const struct option_parser *parser, const char *value);
 
     /* An option replaces an earlier one that has the same setting. By default that is its name. */

@@ -42,6 +42,7 @@ setup() {
 
 @test "a word that a shell would have changed is refused, with both remedies" {
     local words
+    # shellcheck disable=SC2088 # The tilde is meant to stay.
     for words in '<data' '>/dev/null' '2>&1' 'x|wc' 'x; true' 'x&' '$N' '"$N"' '${N}' '$(date)' '`date`' '"`date`"' '*.json' \
         'a?' '[ab]' '{a,b}' '{1..3}' '~/data' 'A=~/data' $'\t<\tdata' '(x)' "x \\" "\$'\\n'"; do
         echo "a -- true $words" >suite
