@@ -65,7 +65,7 @@ static int check_together(struct cli *cli, const struct profile_outputs *outputs
          "--sort calls orders functions, so it cannot go with --by"},
     };
 
-    return option_check_rules(cli, rules, ARRAY_SIZE(rules));
+    return option_check_rules(rules, ARRAY_SIZE(rules), &cli->error);
 }
 
 static error_t parse(int key, char *text, struct argp_state *state)
