@@ -61,7 +61,7 @@ static bool varies_with_load(const struct value *value)
 }
 
 /* Every later baseline keeps its options or the names of its variables. */
-static bool follows_first_version(const struct check_task *task)
+bool check_follows_first_version(const struct check_task *task)
 {
     return task->baseline && !task->updates && !task->baseline->run.options.count &&
            !task->baseline->run.variables.count;
@@ -82,7 +82,7 @@ static bool needs_named_limit(const struct check_task *task, const value_vec *va
      * Whoever counts nothing else means to guard it. A ratio can still rise as a program improves,
      * so that holds for one only in a baseline of version 0.1.0, which keeps its verdicts.
      */
-    return value_is_ratio(value) && !follows_first_version(task);
+    return value_is_ratio(value) && !check_follows_first_version(task);
 }
 
 const struct limit *check_limit_of(const struct check_task *task, const char *region,
@@ -332,7 +332,7 @@ static int check_no_work_escaped(const struct check_task *task, const struct res
                                  struct error *error)
 {
     if (result->run.runs_with_survivors < MAX(result->runs, 1) ||
-        task->baseline->run.runs_with_survivors || follows_first_version(task))
+        task->baseline->run.runs_with_survivors || check_follows_first_version(task))
         return 0;
 
     int rc = ERROR(error, EINVAL,

@@ -31,6 +31,9 @@ struct check_result {
 /* Fails unless the baseline is a sound run of a command, and has all that the limits name. */
 int check_accept(struct arena *arena, const struct check_task *task, struct error *error);
 
+/* Is it judged against a baseline of version 0.1.0? Such a baseline keeps its verdicts. */
+bool check_follows_first_version(const struct check_task *task);
+
 /*
  * May a run that ended so be judged or saved? A program that crashes or gives up early does less
  * work, so --ignore-failure covers only the way in which it failed before: in the baseline, or for

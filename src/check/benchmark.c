@@ -66,7 +66,7 @@ static bool needs_new_entry(const struct benchmark_job *job)
     const struct run_info *newer = &checked->result.run;
     return check_has_moved(&job->old->checked.result, &checked->result) ||
            engines_differ(old, newer) || old->stability != newer->stability ||
-           exit_status_of(old->exit) != exit_status_of(newer->exit) ||
+           exit_status_of(old->exit) != exit_status_of(newer->exit) || !old->variables.count ||
            !old->runs_with_survivors != !newer->runs_with_survivors ||
            !lists_equal(&old->options, &newer->options) ||
            !lists_equal(&old->command, &newer->command) ||

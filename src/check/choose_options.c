@@ -194,5 +194,6 @@ int check_choose_options(struct machine *machine, const struct option_sources *s
                                       .compares_commands = !sources->is_in_suite,
                                       .ignores_failure = options->run.ignores_failure,
                                       .runs = options->series.runs};
+    options->run.leaves_stack = check_follows_first_version(&setup->task);
     return 0;
 }

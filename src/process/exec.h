@@ -13,6 +13,7 @@ struct child_options {
     string_vec environment; /* Each is NAME=VALUE to add, or NAME to take out. */
     /* Unless this is off, its environment starts empty and its addresses are not randomised. */
     enum stability stability;
+    bool fixes_stack; /* Its stack starts at one place, whatever the size of its environment. */
 };
 
 /* What the child tells hwcount. */

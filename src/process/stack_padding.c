@@ -62,7 +62,7 @@ static void pad_with_slashes(struct arena *arena, struct child_options *options,
 
 void stack_pad(struct arena *arena, struct child_options *options)
 {
-    if (options->stability == STABILITY_OFF)
+    if (!options->fixes_stack)
         return;
 
     const char *program =

@@ -8,7 +8,7 @@
 #include "process/child.h"
 
 /*
- * Brings what lies above the stack pointer to a round size, unless the stability is off. The safe
+ * Brings what lies above the stack pointer to a round size, if `fixes_stack` is set. The safe
  * level adds a variable for that. The full level promises an exact environment, so there the path
  * of an ELF file gets more slashes instead.
  */

@@ -14,6 +14,7 @@ struct run_options {
     string_vec environment;
     string_vec user_environment; /* As given to --env: NAME=VALUE to set, or NAME to pass on. */
     enum stability stability;
+    bool leaves_stack; /* --stable does not fix the stack, as it did not for a baseline of 0.1.0. */
     bool ignores_failure; /* A status other than 0 does not end a series. */
     bool ends_on_signal;  /* A signal that stops hwcount ends the command as --timeout does. */
 

@@ -97,7 +97,8 @@ int simulation_open(struct simulation *s, struct arena *arena, const struct plan
     clock_gettime(CLOCK_REALTIME, &s->began);
     settings.quantities = simulate_quantities(plan);
     settings.options |= plan->simulator.has_native_cpu ? SIM_NATIVE_CPU : 0;
-    settings.options |= stability != STABILITY_OFF ? SIM_SEEDED_HASHES | SIM_FIXED_STACK : 0;
+    settings.options |= stability != STABILITY_OFF ? SIM_SEEDED_HASHES : 0;
+    settings.options |= child->fixes_stack ? SIM_FIXED_STACK : 0;
     settings.options |= stability == STABILITY_FULL ? SIM_SEEDED : 0;
     settings.options |= plan->simulator.inside.count ? SIM_INSIDE : 0;
     s->server.lists_functions = settings.options & SIM_CALL_GRAPH;

@@ -87,3 +87,13 @@ assert old and old == [row[:len(old[0])] for row in new], (old, new)' "$file" no
     json "${suite[@]}" --update --define MORE=x
     jq -e '[.benchmarks[].result | .stability, .command[1]] == ["safe", "{MORE}", "safe", "{MORE}", "safe", "{MORE}", "off", "{MORE}"]' baseline.json
 }
+
+@test "against a baseline of the release, the stack still follows the environment as it did" {
+    gcc -o where -x c - <<<'#include <stdio.h>
+int main(int argc, char **argv) { printf("%p\n", (void *)&argv); }'
+    local path
+    for path in /bin "/bin:$(printf %0100d 0)"; do
+        hwcount check --baseline "$here/saved/stable.json" --max-increase 1e9% --env "PATH=$path" ./where
+    done >seen
+    assert_equal "$(sort -u seen | wc -l)" 2
+}
