@@ -221,8 +221,9 @@ unless *-e* does. Otherwise the program counts PAPI_EVENTS itself, or without th
 time, instructions, cycles and floating-point work that are available. As it exits, it
 saves _papi_hl_output/rank_N.json_, or outside an MPI job _process_PID.json_, under
 PAPI_OUTPUT_DIRECTORY or the current folder. These are hwcount's results and not PAPI's
-format: *hwcount report papi_hl_output/\** shows and merges them. PAPI_EVENTS=NONE turns
-that off.
+format: *hwcount report papi_hl_output/\** shows and merges them. An earlier run's
+results move to _papi_hl_output-TIME_, so that they are neither overwritten nor merged with
+the new ones. Saving needs libjansson.so.4, and PAPI_EVENTS=NONE turns it off.
 
 # ERRORS
 
