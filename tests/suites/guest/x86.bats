@@ -178,7 +178,9 @@ raw_events_are_right() {
         holds '.runs == 2'
         result topdown-compare
         has_shares big 4 '.results[]'
-        holds '[.comparisons[] | select(.event | startswith("tma-")) | .ratio] | length >= 4 and all(. - 1 | fabs < 0.01)'
+        # The model gives the other thread of a core no slots, and there is no ratio to 0.
+        holds '[.comparisons[] | select(.event | startswith("tma-") and . != "tma-smt-contention") | .ratio]
+            | length == 4 and all(. - 1 | fabs < 0.01)'
     done
 }
 
