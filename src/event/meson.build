@@ -22,5 +22,4 @@ common_sources += files(
   'vendor.c',
   'vendor_files.c',
   'vendor_json.c',
-  'vendor_text.c',
 )

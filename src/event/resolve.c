@@ -44,8 +44,9 @@ static int unknown_event(struct machine *machine, const struct spec *spec, struc
     error_describe(error, spec->name, "unknown event '%s'", spec->name.text);
     if (why_perf_only(spec->name.text))
         error_hint(error, "%s", why_perf_only(spec->name.text));
-    else if (!vendor_hint(machine, error) &&
-             !native_hint(machine, spec->name.text, suggest_is_typo(&near), error) &&
+    else if (vendor_files_lacking(machine))
+        error_hint(error, "%s", vendor_files_lacking(machine));
+    else if (!native_hint(machine, spec->name.text, suggest_is_typo(&near), error) &&
              !suggest_hint(&near, error))
         error_hint(error, "'hwcount list PATTERN' searches the names and descriptions");
     return -ENOENT;

@@ -7,14 +7,11 @@
 #include "base/map.h"
 #include "event/terms.h"
 #include "event/vendor_json.h"
-#include "event/vendor_text.h"
 
-/* jansson reads some 50 MB a second, and Intel's largest files have 2.5 MB. */
-enum { MAX_PARSED_WHOLE = 512 << 10 };
-
-/* `list` resolves thousands of names, so all the events that it has read are kept for that. */
-struct vendor_events {
-    vendor_event_vec all;
+/* What has been read from one folder. Each file is parsed at most once. */
+struct vendor_store {
+    struct vendor_files files;
+    vendor_event_vec events, standard_events;
 };
 
 static const char *nonempty(const char *variable)
@@ -42,66 +39,92 @@ static const char *cache_folder(struct arena *arena)
                                                                                       : NULL;
 }
 
-static int read_file(struct arena *arena, struct vendor_file file, const char *name,
-                     vendor_event_vec *events, struct error *error)
+static int open_store(struct machine *machine, struct error *error)
 {
-    size_t length;
-    char *text;
-    int rc = vendor_file_read(file.path, &text, &length, error);
+    struct arena *arena = machine->arena;
 
-    if (rc == 0 && (!name || vendor_text_holds(arena, text, name))) {
-        if (name && length > MAX_PARSED_WHOLE)
-            length = vendor_text_keep_only(arena, text, name);
-        rc = vendor_json_parse(arena, file, text, length, name, events, error);
-    }
-    free(text);
-    return rc;
-}
+    if (machine->vendor_store)
+        return 0;
 
-static int fill_from_standard(struct arena *arena, const struct vendor_files *files,
-                              const char *name, vendor_event_vec *events, struct error *error)
-{
-    vendor_event_vec standard = {0};
-    size_t kept = 0;
+    const char *folder = named_folder(machine) ? named_folder(machine) : cache_folder(arena);
+    struct vendor_store *store = ARENA_NEW(arena, struct vendor_store);
+    if (!store)
+        return ERROR_NO_MEMORY(error);
 
-    VEC_FOR (path, &files->standard) {
-        int rc = read_file(arena, (struct vendor_file){*path, NULL}, name, &standard, error);
-
-        if (rc < 0)
+    int rc = folder ? vendor_files_find(machine, folder, &store->files, error) : 0;
+    if (rc < 0)
+        return rc;
+    VEC_FOR (path, &store->files.standard)
+        if ((rc = vendor_json_read(arena, (struct vendor_file){.path = *path}, NULL,
+                                   &store->standard_events, error)) < 0)
             return rc;
-    }
-    VEC_FOR (event, events) {
-        for (size_t i = 0; i < standard.count && !event->terms; i++) {
-            if (!name_equal(standard.items[i].name, event->name))
-                continue;
-            event->terms = standard.items[i].terms;
-            if (!event->description)
-                event->description = standard.items[i].description;
-        }
-        if (event->terms)
-            events->items[kept++] = *event;
-    }
-    events->count = kept;
+    machine->vendor_store = store;
     return 0;
 }
 
-/* Collects the folder's events for this CPU: all of them, or those called `name`. */
-static int read_folder(struct machine *machine, const char *folder, const char *name,
-                       vendor_event_vec *events, struct error *error)
+static vendor_event_vec events_named(struct arena *arena, const vendor_event_vec *all,
+                                     const char *name)
 {
-    struct vendor_files files = {0};
-    int rc = folder ? vendor_files_find(machine, folder, &files, error) : 0;
+    vendor_event_vec events = {0};
 
-    for (size_t i = 0; i < files.own.count && rc == 0; i++) {
-        struct vendor_file file = files.own.items[i];
+    VEC_FOR (event, all)
+        if (native_name_equal(name, event->name))
+            VEC_ADD(arena, &events, *event);
+    return events;
+}
 
-        /* These are by far the largest, and repeat no name of another file. */
-        if (!(name && events->count && strstr(strrchr(file.path, '/'), "uncore")))
-            rc = read_file(machine->arena, file, name, events, error);
+/* Adds the file's events to the store, unless its text lacks `name`. That may be NULL. */
+static int load_file(struct arena *arena, struct vendor_store *store, struct vendor_file *file,
+                     const char *name, struct error *error)
+{
+    vendor_event_vec events = {0};
+    int rc = file->is_loaded ? 0 : vendor_json_read(arena, *file, name, &events, error);
+
+    if (rc <= 0)
+        return rc;
+    file->is_loaded = true;
+    VEC_FOR (event, &events) {
+        vendor_event_vec standard = {0};
+
+        if (!event->terms)
+            standard = events_named(arena, &store->standard_events, event->name);
+        VEC_FOR (each, &standard) {
+            event->terms = each->terms;
+            event->description = event->description ? event->description : each->description;
+        }
+        if (event->terms)
+            VEC_ADD(arena, &store->events, *event);
     }
-    if (rc == 0)
-        rc = fill_from_standard(machine->arena, &files, name, events, error);
-    return rc == -ENOENT ? -EINVAL : rc;
+    return 0;
+}
+
+static bool is_uncore_file(const struct vendor_file *file)
+{
+    return strstr(strrchr(file->path, '/'), "uncore");
+}
+
+/* The uncore's files are by far the largest, so they are parsed only if they may hold the name. */
+static int find_events(struct machine *machine, const char *name, vendor_event_vec *events,
+                       struct error *error)
+{
+    struct arena *arena = machine->arena;
+    int rc = open_store(machine, error);
+    struct vendor_store *store = machine->vendor_store;
+
+    if (rc < 0)
+        return rc;
+    VEC_FOR (file, &store->files.own)
+        if (!is_uncore_file(file) && (rc = load_file(arena, store, file, NULL, error)) < 0)
+            return rc;
+    *events = events_named(arena, &store->events, name);
+    VEC_FOR (file, &store->files.own) {
+        if (events->count || file->is_loaded)
+            continue;
+        if ((rc = load_file(arena, store, file, name, error)) < 0)
+            return rc;
+        *events = events_named(arena, &store->events, name);
+    }
+    return 0;
 }
 
 static bool is_for_cores(const struct vendor_event *event)
@@ -160,21 +183,12 @@ static void add_instances(struct machine *machine, const struct spec *spec,
     }
 }
 
-static int resolve_in(struct machine *machine, const char *folder, const struct spec *spec,
-                      struct event_def *def, struct error *error)
+static int resolve_vendor(struct machine *machine, const struct spec *spec, struct event_def *def,
+                          struct error *error)
 {
     vendor_event_vec events = {0};
-    const char *name = spec_native_name(machine->arena, spec);
-    int rc = 0;
+    int rc = find_events(machine, spec_native_name(machine->arena, spec), &events, error);
 
-    if (!folder)
-        return NOT_MINE;
-    if (!machine->vendor_events)
-        rc = read_folder(machine, folder, name, &events, error);
-    else
-        VEC_FOR (event, &machine->vendor_events->all)
-            if (native_name_equal(name, event->name))
-                VEC_ADD(machine->arena, &events, *event);
     if (rc < 0 || !events.count)
         return rc < 0 ? rc : NOT_MINE;
     VEC_FOR (event, &events)
@@ -198,56 +212,48 @@ static int resolve_in(struct machine *machine, const char *folder, const struct 
 int resolve_named_vendor(struct machine *machine, const struct spec *spec, struct event_def *def,
                          struct error *error)
 {
-    return resolve_in(machine, named_folder(machine), spec, def, error);
+    return named_folder(machine) ? resolve_vendor(machine, spec, def, error) : NOT_MINE;
 }
 
 int resolve_cached_vendor(struct machine *machine, const struct spec *spec, struct event_def *def,
                           struct error *error)
 {
-    if (named_folder(machine))
-        return NOT_MINE;
-    return resolve_in(machine, cache_folder(machine->arena), spec, def, error);
+    return named_folder(machine) ? NOT_MINE : resolve_vendor(machine, spec, def, error);
 }
 
 int vendor_catalog(struct machine *machine, catalog *entries, struct error *error)
 {
-    const char *folder =
-        named_folder(machine) ? named_folder(machine) : cache_folder(machine->arena);
-    vendor_event_vec events = {0};
+    struct arena *arena = machine->arena;
     struct map seen = {0};
-    int rc = read_folder(machine, folder, NULL, &events, error);
+    int rc = open_store(machine, error);
+    struct vendor_store *store = machine->vendor_store;
 
-    for (size_t i = 0; i < events.count && rc == 0; i++) {
-        const struct vendor_event *event = &events.items[i];
+    if (rc < 0)
+        return rc;
+    VEC_FOR (file, &store->files.own)
+        if ((rc = load_file(arena, store, file, NULL, error)) < 0)
+            return rc;
+    VEC_FOR (event, &store->events) {
         size_t length = strlen(event->name);
 
         /* A name that holds these would be read as a list, or as masks. */
         if (strpbrk(event->name, ":=,") || map_find(&seen, event->name, length))
             continue;
-        map_entry(machine->arena, &seen, event->name, length, 1);
+        map_entry(arena, &seen, event->name, length, 1);
         VEC_ADD(
-            machine->arena, entries,
+            arena, entries,
             (struct catalog_entry){.name = event->name,
                                    .family = "vendor",
                                    .description = event->description ? event->description : ""});
     }
-    if (rc == 0 && folder) {
-        machine->vendor_events = ARENA_NEW(machine->arena, struct vendor_events);
-        if (machine->vendor_events)
-            machine->vendor_events->all = events;
-    }
-    return rc;
+    return 0;
 }
 
-bool vendor_hint(struct machine *machine, struct error *error)
+const char *vendor_files_lacking(struct machine *machine)
 {
-    struct vendor_files files = {0};
-    struct error ignored;
-
-    if (!named_folder(machine) ||
-        vendor_files_find(machine, named_folder(machine), &files, &ignored) < 0 || files.own.count)
-        return false;
-    error_hint(error, "%s has no event files for this CPU, %s", named_folder(machine),
-               vendor_cpu_name(machine));
-    return true;
+    if (!named_folder(machine) || !machine->vendor_store || machine->vendor_store->files.own.count)
+        return NULL;
+    return arena_printf(machine->arena,
+                        "by its mapfile.csv, %s has no event files for this CPU, %s",
+                        named_folder(machine), vendor_cpu_name(machine));
 }

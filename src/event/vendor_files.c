@@ -7,11 +7,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/string_buffer.h"
 #include "sys/files.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-enum { COLUMN_CPU, COLUMN_FILE = 2, COLUMN_KIND, COLUMN_ROLE = 6, COLUMNS };
+enum { COLUMN_CPU, COLUMN_FILE, COLUMN_KIND, COLUMN_ROLE, COLUMNS };
 enum { MAX_PATTERN_LENGTH = 256 };
 
 static int read_open_file(int fd, char **text, size_t *length)
@@ -50,6 +51,9 @@ int vendor_file_read(const char *path, char **text, size_t *length, struct error
                      MAX_VENDOR_FILE_BYTES >> 20);
     if (rc < 0 || !*text)
         return ERROR(error, EIO, "cannot read %s: %s", path, strerror(-rc));
+    if (strlen(*text) < *length)
+        return ERROR(error, EINVAL, "%s:1: it holds zero bytes, as UTF-16 does; save it as UTF-8",
+                     path);
     return 0;
 }
 
@@ -149,7 +153,7 @@ static bool add_row(struct machine *machine, const char *folder, const char *con
     const char *path =
         arena_join(arena, folder, *row[COLUMN_FILE] == '/' ? "" : "/", row[COLUMN_FILE]);
 
-    if (!strstr(row[COLUMN_FILE], ".json")) {
+    if (!strcasestr(row[COLUMN_FILE], ".json")) {
         string_vec paths = json_files_in(arena, path);
 
         VEC_FOR (each, &paths)
@@ -166,35 +170,84 @@ static bool add_row(struct machine *machine, const char *folder, const char *con
     return false;
 }
 
-static void split_row(struct arena *arena, const char *line, const char **row)
+/* Reads a cell without its quotes and the spaces around it, and moves `*at` past it. */
+static const char *read_cell(struct arena *arena, const char **at, const char *ends)
 {
-    for (size_t i = 0; i < COLUMNS; i++) {
-        size_t length = strcspn(line, ",\n");
+    struct string_buffer cell = {0};
+    bool is_quoted = false;
 
-        row[i] = word_slice(arena, word_of(line), 0, length).text;
-        line += length + (line[length] == ',');
+    for (const char *c; *(c = *at) && (is_quoted || !strchr(ends, *c)); (*at)++) {
+        /* No name of a CPU or of a file holds a quote, so a doubled one needs no care. */
+        if (*c == '"')
+            is_quoted = !is_quoted;
+        else
+            string_buffer_add(arena, &cell, c, 1);
     }
+    return is_quoted ? NULL
+                     : word_slice(arena, word_of(string_buffer_text(&cell)), 0, cell.length).text;
+}
+
+/* Spreadsheets also put ';' or a tab between cells. Returns false if a quote is never closed. */
+static bool read_row(struct arena *arena, const char **at, string_vec *cells)
+{
+    const char *line = *at + strspn(*at, " \"");
+    size_t length = strcspn(line, "\r\n");
+    const char *ends = "\t\r\n";
+
+    if (*line == '#') {
+        *at = line + length;
+        return true;
+    }
+    if (strcspn(line, ",;") < length)
+        ends = line[strcspn(line, ",;")] == ';' ? ";\r\n" : ",\r\n";
+    for (;; (*at)++) {
+        const char *cell = read_cell(arena, at, ends);
+
+        if (!cell || !VEC_ADD(arena, cells, cell) || **at != *ends)
+            return cell;
+    }
+}
+
+/* If the row is the header, this notes where it has each column. */
+static bool read_header(const string_vec *cells, size_t *positions)
+{
+    static const char *const names[COLUMNS] = {"Family-model", "Filename", "EventType",
+                                               "Core Role Name"};
+
+    if (!name_find(cells, names[COLUMN_CPU]))
+        return false;
+    for (size_t column = 0; column < COLUMNS; column++)
+        for (size_t i = 0; i < cells->count; i++)
+            if (name_equal(cells->items[i], names[column]))
+                positions[column] = i;
+    return true;
 }
 
 int vendor_files_from_map(struct machine *machine, const char *folder, const char *map,
                           struct vendor_files *files, struct error *error)
 {
-    const char *row[COLUMNS];
+    size_t positions[COLUMNS] = {0, 2, 3, 6};
 
-    for (size_t number = 1; *map && !machine->arena->failed; number++) {
-        split_row(machine->arena, map, row);
-        map = strchrnul(map, '\n');
+    for (size_t line = 1; *map && !machine->arena->failed; line++) {
+        const char *row[COLUMNS];
+        string_vec cells = {0};
+        bool is_whole = read_row(machine->arena, &map, &cells);
+
+        map += *map == '\r';
         map += *map == '\n';
-        if (!*row[COLUMN_CPU] || *row[COLUMN_CPU] == '#')
+        for (size_t i = 0; i < COLUMNS; i++)
+            row[i] = positions[i] < cells.count ? cells.items[positions[i]] : "";
+        if (is_whole && (!*row[COLUMN_CPU] || name_starts_with(row[COLUMN_CPU], "sep=") ||
+                         read_header(&cells, positions)))
             continue;
-        if (!*row[COLUMN_FILE] || !*row[COLUMN_KIND])
-            return ERROR(error, EINVAL, "%s/mapfile.csv:%zu: a row is CPU,VERSION,FILE,KIND",
-                         folder, number);
+        if (!is_whole || !*row[COLUMN_FILE] || !*row[COLUMN_KIND])
+            return ERROR(error, EINVAL, "%s/mapfile.csv:%zu: %s", folder, line,
+                         is_whole ? "a row is CPU,VERSION,FILE,KIND" : "a quote is never closed");
 
         int matches = match_cpu(machine, row[COLUMN_CPU]);
         if (matches < 0)
             return ERROR(error, EINVAL, "%s/mapfile.csv:%zu: '%.60s' is no pattern for a CPU",
-                         folder, number, row[COLUMN_CPU]);
+                         folder, line, row[COLUMN_CPU]);
         if (matches && add_row(machine, folder, row, files))
             break;
     }
@@ -223,7 +276,7 @@ int vendor_files_find(struct machine *machine, const char *folder, struct vendor
         return rc;
     }
 
-    int rc = ERROR(error, ENOENT, "%s holds no event files: it has no mapfile.csv", folder);
+    int rc = ERROR(error, EINVAL, "%s holds no event files: it has no mapfile.csv", folder);
     error_hint(error, "name a clone of intel/perfmon, perf's pmu-events/arch, or pmu-tools' cache");
     return rc;
 }

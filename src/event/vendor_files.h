@@ -10,6 +10,7 @@
 struct vendor_file {
     const char *path;
     const char *pmu; /* The PMU of the events that name none, or NULL for the only kind of core. */
+    bool is_loaded;
 };
 
 struct vendor_files {
@@ -17,7 +18,7 @@ struct vendor_files {
     string_vec standard; /* Arm's architectural events, which the CPU's own files refer to. */
 };
 
-/* A folder that has no files for this CPU is no error; one that has no mapfile.csv is -ENOENT. */
+/* A folder that has no files for this CPU is no error, but one without a mapfile.csv is. */
 int vendor_files_find(struct machine *machine, const char *folder, struct vendor_files *files,
                       struct error *error);
 

@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 #include <jansson.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "event/resolvers.h"
 #include "sys/loading.h"
 
 /* libhwcount does not link jansson, so it is loaded when the first file is read. */
@@ -68,23 +68,51 @@ static void add_term(struct converter *c, const char *term, uint64_t value)
                                     arena_printf(c->arena, "%s=0x%" PRIx64, term, value));
 }
 
-/* The files give events of fixed counters made-up codes. These are the ones that Linux takes. */
-static const char *fixed_counter_terms(const char *name)
+/* Some of Intel's files number the fixed counters from 32. */
+static bool is_on_fixed_counter(const struct converter *c)
 {
-    static const char *const events[][2] = {
-        {"inst_retired.any", "event=0xc0"},
-        {"cpu_clk_unhalted.thread,cpu_clk_unhalted.core", "event=0x3c"},
-        {"cpu_clk_unhalted.thread_any", "event=0x3c,any=1"},
-        {"cpu_clk_unhalted.ref", "event=0,umask=3"},
-        {"topdown_bad_speculation.all", "event=0x73"},
-        {"topdown_fe_bound.all", "event=0x9c,umask=1"},
-        {"topdown_retiring.all", "event=0xc2,umask=2"},
-    };
+    const char *counter = text_of(c, "Counter");
+    const char *type = text_of(c, "CounterType");
 
-    for (size_t i = 0; i < ARRAY_SIZE(events); i++)
-        if (name_in_list(name, events[i][0]))
-            return events[i][1];
-    return NULL;
+    return (type && name_equal(type, "FIXED")) ||
+           (counter && (name_starts_with(counter, "fixed") || strtoul(counter, NULL, 10) >= 32));
+}
+
+/*
+ * A core's fixed counter has no event code, so the files make one up: 0 with a mask that numbers
+ * the counter, or in old files 0 or 0xa alone. Linux would count some other event for most of
+ * these.
+ */
+static void replace_stand_in(struct converter *c, uint64_t *code, uint64_t *mask)
+{
+    static const struct {
+        const char *names;
+        uint8_t stand_in_mask, code, mask;
+    } events[] = {
+        {"inst_retired.any", 1, 0xc0, 0},
+        {"cpu_clk_unhalted.thread,cpu_clk_unhalted.core,cpu_clk_unhalted.thread_any", 2, 0x3c, 0},
+        {"cpu_clk_unhalted.ref,cpu_clk_unhalted.ref_tsc", 3, 0, 3},
+        {"topdown.slots", 4, 0, 4},
+        {"topdown_bad_speculation.all", 5, 0x73, 0},
+        {"topdown_fe_bound.all", 6, 0x9c, 1},
+        {"topdown_retiring.all", 7, 0xc2, 2},
+        {"inst_retired.prec_dist", 1, 0, 1},
+    };
+    bool is_fixed = is_on_fixed_counter(c);
+    size_t row = 0;
+
+    while (row < ARRAY_SIZE(events) && !name_in_list(c->event.name, events[row].names))
+        row++;
+    if (row == ARRAY_SIZE(events) && is_fixed && !*code)
+        for (row = 0; row < ARRAY_SIZE(events) && events[row].stand_in_mask != *mask;)
+            row++;
+    if (row < ARRAY_SIZE(events) && (is_fixed || *code == 0 || *code == 0xa)) {
+        *code = events[row].code;
+        *mask = events[row].mask;
+    } else if (is_fixed) {
+        c->event.unsupported =
+            "it has a fixed counter for which hwcount does not know Linux's code";
+    }
 }
 
 static void add_extra_register(struct converter *c)
@@ -117,7 +145,7 @@ static void add_uncore_filter(struct converter *c)
         add_term(c, "config1", value << 32);
     else if (value)
         c->event.unsupported = "it needs a filter register for which hwcount knows no term";
-    if (counter && name_equal(counter, "FIXED"))
+    if (is_on_fixed_counter(c) && c->event.pmu && !name_starts_with(c->event.pmu, "cpu_"))
         c->event.terms = "event=0xff";
     if (counter && name_equal(counter, "FREERUN"))
         c->event.unsupported = "it has a free-running counter, which Linux gives a PMU of its own";
@@ -129,7 +157,6 @@ static void add_terms(struct converter *c)
         {"CounterMask", "cmask"},
         {"EdgeDetect", "edge"},
         {"Invert", "inv"},
-        {"AnyThread", "any"},
         {"Equal", "eq"},
         {"PortMask", "ch_mask"},
         {"FCMask", "fc_mask"},
@@ -141,20 +168,23 @@ static void add_terms(struct converter *c)
         {"ThreadMask", "threadmask"},
     };
     uint64_t code = number_of(c, "EventCode") | number_of(c, "ExtSel") << 8;
+    uint64_t mask = number_of(c, "UMask");
     uint64_t extension = number_of(c, "UMaskExt");
 
-    if (!code && (c->event.terms = fixed_counter_terms(c->event.name)))
-        return;
     /* Where an event has these two masks, UMaskExt only repeats them. */
     if (number_of(c, "PortMask") || number_of(c, "FCMask"))
         extension = 0;
+    if (!c->event.pmu || name_starts_with(c->event.pmu, "cpu_"))
+        replace_stand_in(c, &code, &mask);
     if (text_of(c, "ConfigCode"))
         add_term(c, "config", number_of(c, "ConfigCode"));
     else if (text_of(c, "EventidCode"))
         add_term(c, "eventid", number_of(c, "EventidCode"));
     else
         add_term(c, "event", code);
-    add_term(c, "umask", number_of(c, "UMask") | extension << 8);
+    add_term(c, "umask", mask | extension << 8);
+    add_term(c, "any",
+             number_of(c, "AnyThread") || name_equal(c->event.name, "cpu_clk_unhalted.thread_any"));
     for (size_t i = 0; i < ARRAY_SIZE(plain); i++)
         add_term(c, plain[i][1], number_of(c, plain[i][0]));
     add_extra_register(c);
@@ -218,8 +248,7 @@ static int report_bad_field(const struct converter *c, const char *path, const c
 }
 
 static int read_events(struct arena *arena, struct vendor_file file, const json_t *list,
-                       const char *text, const char *name, vendor_event_vec *events,
-                       struct error *error)
+                       const char *text, vendor_event_vec *events, struct error *error)
 {
     struct converter c;
 
@@ -231,7 +260,7 @@ static int read_events(struct arena *arena, struct vendor_file file, const json_
         c.event.name = text_of(&c, "EventName");
         if (!c.event.name && !text_of(&c, "MetricName") && !text_of(&c, "MetricExpr"))
             c.event.name = text_of(&c, "ArchStdEvent");
-        if (!c.event.name || (name && !native_name_equal(name, c.event.name)))
+        if (!c.event.name)
             continue;
         convert(&c, file.pmu);
         if (c.bad_field)
@@ -242,7 +271,7 @@ static int read_events(struct arena *arena, struct vendor_file file, const json_
 }
 
 int vendor_json_parse(struct arena *arena, struct vendor_file file, const char *text, size_t length,
-                      const char *name, vendor_event_vec *events, struct error *error)
+                      vendor_event_vec *events, struct error *error)
 {
     json_error_t failure;
     int rc;
@@ -257,10 +286,38 @@ int vendor_json_parse(struct arena *arena, struct vendor_file file, const char *
 
     const json_t *list = json_is_array(root) ? root : json.object_get(root, "Events");
     if (json_is_array(list))
-        rc = read_events(arena, file, list, text, name, events, error);
+        rc = read_events(arena, file, list, text, events, error);
     else
         rc = ERROR(error, EINVAL, "%s:1: it is neither a list of events nor has \"Events\"",
                    file.path);
     json.delete(root);
     return rc;
+}
+
+/* A user may type ':' for a '.', and '-' for a '_'. */
+static bool may_hold(struct arena *arena, const char *text, const char *name)
+{
+    char *usual = arena_array(arena, strlen(name) + 1, 1);
+
+    for (size_t i = 0; usual && name[i]; i++) {
+        usual[i] = name[i];
+        if (name[i] == ':' || name[i] == '-')
+            usual[i] = name[i] == ':' ? '.' : '_';
+    }
+    return usual &&
+           (strcasestr(text, usual) || (strcmp(usual, name) != 0 && strcasestr(text, name)));
+}
+
+int vendor_json_read(struct arena *arena, struct vendor_file file, const char *name,
+                     vendor_event_vec *events, struct error *error)
+{
+    size_t length;
+    char *text;
+    int rc = vendor_file_read(file.path, &text, &length, error);
+    bool is_wanted = rc == 0 && (!name || may_hold(arena, text, name));
+
+    if (is_wanted)
+        rc = vendor_json_parse(arena, file, text, length, events, error);
+    free(text);
+    return rc < 0 ? rc : is_wanted;
 }

@@ -12,6 +12,10 @@ struct vendor_event {
 };
 typedef VEC(struct vendor_event) vendor_event_vec;
 
-/* Appends the events of the file's text: all of them, or with `name` only those of that name. */
+/* Appends the events of the file's text. */
 int vendor_json_parse(struct arena *arena, struct vendor_file file, const char *text, size_t length,
-                      const char *name, vendor_event_vec *events, struct error *error);
+                      vendor_event_vec *events, struct error *error);
+
+/* Reads and parses the file, and returns 1. With a `name` that its text lacks, it returns 0. */
+int vendor_json_read(struct arena *arena, struct vendor_file file, const char *name,
+                     vendor_event_vec *events, struct error *error);

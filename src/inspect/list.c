@@ -71,6 +71,8 @@ static int list_family(struct machine *machine, const struct listing_filter *fil
 
     if (rc < 0 && is_vendors)
         return rc;
+    if (is_vendors && vendor_files_lacking(machine))
+        VEC_ADD(arena, &listing->warnings, vendor_files_lacking(machine));
     if (rc < 0 && (filter->family || (filter->pattern && strchr(filter->pattern, ':'))))
         VEC_ADD(arena, &listing->warnings, reason_text(arena, tracefs_advice(machine, rc)));
     VEC_FOR (entry, &entries) {

@@ -33,7 +33,7 @@ struct machine {
     const char *tracefs;
     int tracefs_errno;
     struct tracefs_folder *tracefs_folders;
-    struct vendor_events *vendor_events;
+    struct vendor_store *vendor_store;
     struct cpu_id cpu_id;
     uint64_t cpus_checked, cpus_found; /* Sets of the kinds of CPU that event/cpus.c looks for. */
 };

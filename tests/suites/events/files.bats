@@ -112,12 +112,59 @@ encodes() {
     refused "intel/GNR holds no event files: it has no mapfile.csv" --event-files intel/GNR -e a.b -- true
     cpuinfo GenuineIntel 6 0x55 4
     refused "intel has no event files for this CPU, GenuineIntel-6-55-4" --event-files intel -e a.b -- true
+    json list --event-files intel --family vendor
+    holds '.warnings[0] | test("mapfile.csv, intel has no event files")'
 }
 
-@test "CRLF and a byte order mark do no harm" {
+@test "a mapfile is read as people and spreadsheets save it" {
     granite_rapids
-    sed -i 's/$/\r/; 1s/^/\xef\xbb\xbf/' intel/mapfile.csv intel/GNR/core.json
-    encodes intel uops_issued.any 0x1ae
+    local change
+    sed -i 's/$/\r/; 1s/^/\xef\xbb\xbf/' intel/GNR/core.json
+    while read -r change; do
+        sed -E "$change" "$tests/suites/events/files/intel/mapfile.csv" >intel/mapfile.csv
+        encodes intel uops_issued.any 0x1ae
+    done <<'END'
+s/$/\r/; 1s/^/\xef\xbb\xbf/
+s/[^,]*/"&"/g
+s/[^,]+/ "&" /g; s/$/\r/
+s/V1/"V1, a ""draft"""/
+y/,/;/; 1isep=;
+y/,/\t/
+1!G; 1a,,,,,,
+1i"# a comment, as a spreadsheet saves it",,,
+1i# a comment with a " in it
+s/^([^,]*),([^,]*),([^,]*)/\3,\1,\2/
+s/GenuineIntel-6-AD/genuineintel-6-ad/; s/,core,/,Core,/
+:a; N; $!ba; y/\n/\r/
+END
+}
+
+# fixed NAME FIELDS CONFIG: the event with these fields gets that encoding.
+fixed() {
+    echo "[{\"EventName\": \"$1\", $2}]" >intel/GNR/core.json
+    encodes intel "$1" "$3"
+}
+
+# The expected codes are those of FIXED_EVENT_CONSTRAINT in Linux's arch/x86/events/intel/core.c.
+@test "an event of a fixed counter gets Linux's code, whatever its file has instead" {
+    granite_rapids
+    pmu cpu 4 format/any=config:21
+    fixed INST_RETIRED.ANY '"EventCode": "0xA", "UMask": "0x0", "Counter": "Fixed counter 1"' 0xc0
+    fixed CPU_CLK_UNHALTED.CORE '"EventCode": "0xA"' 0x3c
+    fixed CPU_CLK_UNHALTED.REF '"EventCode": "0xA", "Counter": "Fixed counter 3"' 0x300
+    fixed CPU_CLK_UNHALTED.THREAD '"EventCode": "0x77", "UMask": "0x2", "Counter": "33"' 0x3c
+    fixed CPU_CLK_UNHALTED.THREAD_ANY '"UMask": "0x2", "AnyThread": "1"' 0x20003c
+    fixed CPU_CLK_UNHALTED.REF_TSC '"EventCode": "0xA", "Counter": "Fixed counter 2"' 0x300
+    fixed INST_RETIRED.PREC_DIST '"EventCode": "0", "UMask": "1", "Counter": "Fixed counter 0"' 0x100
+    fixed TOPDOWN_FE_BOUND.ALL '"EventCode": "0", "UMask": "6", "Counter": "Fixed counter 5"' 0x19c
+    fixed RENAMED.CYCLES '"EventCode": "0", "UMask": "2", "CounterType": "FIXED"' 0x3c
+    # On other CPUs, the same names are ordinary events.
+    fixed CPU_CLK_UNHALTED.REF '"EventCode": "0x3c", "UMask": "1", "Counter": "0,1,2,3"' 0x13c
+    fixed TOPDOWN_FE_BOUND.ALL '"EventCode": "0x71", "Counter": "0,1,2,3"' 0x71
+    echo '[{"EventName": "NEW.ONE", "EventCode": "0", "UMask": "9", "Counter": "Fixed counter 8"}]' >intel/GNR/core.json
+    refused "does not know Linux's code" --event-files intel -e new.one -- true
+    pmu uncore_clock 20 cpumask=0 format/{event=config:0-7,umask=config:8-15}
+    fixed UNC_CLOCK.SOCKET '"Unit": "NCU", "EventCode": "0", "UMask": "1", "Counter": "Fixed"' 0xff
 }
 
 # damaged SED-SCRIPT MESSAGE
@@ -149,19 +196,10 @@ damaged() {
     refused "intel/mapfile.csv:2: 'GenuineIntel-6-55-[0' is no pattern" --event-files intel -e a.b -- true
     sed -i '2s/.*/nonsense/' intel/mapfile.csv
     refused "intel/mapfile.csv:2: a row is" --event-files intel -e a.b -- true
-}
-
-@test "a large file is not parsed whole, and its damage keeps its line" {
-    granite_rapids
-    seq -f '{"EventName": "FILLER.%g", "EventCode": "0x01",
-        "BriefDescription": "braces } { and a quote \" in a text"},' 8000 >filler
-    sed -i '3r filler' intel/GNR/core.json
-    encodes intel uops_issued.any 0x1ae
-    encodes intel filler.8000 0x1
-    sed -i '16005s/0xae/0xzz/' intel/GNR/core.json
-    refused "core.json:16005: the EventCode" --event-files intel -e uops_issued.any -- true
-    sed -i '16009,$d' intel/GNR/core.json
-    refused "core.json:16009:0:" --event-files intel -e rs.empty_count -- true
+    sed -i '2s/^/"/' intel/mapfile.csv
+    refused "intel/mapfile.csv:2: a quote is never closed" --event-files intel -e a.b -- true
+    iconv -t UTF-16 "$tests/suites/events/files/intel/mapfile.csv" >intel/mapfile.csv
+    refused "save it as UTF-8" --event-files intel -e a.b -- true
 }
 
 @test "a launch that names no vendor's event reads no event file" {
