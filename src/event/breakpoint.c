@@ -3,7 +3,7 @@
 #include <linux/hw_breakpoint.h>
 #include <string.h>
 
-#include "event/resolvers.h"
+#include "event/resolver.h"
 #include "sys/kernel.h"
 
 static int read_access(struct word word, uint32_t *access, struct error *error)

@@ -3,7 +3,7 @@
 #include <linux/perf_event.h>
 #include <string.h>
 
-#include "event/resolvers.h"
+#include "event/resolver.h"
 
 struct builder {
     struct arena *arena;

@@ -2,20 +2,8 @@
 #pragma once
 
 #include "base/suggest.h"
-#include "event/db.h"
+#include "event/catalog_entry.h"
 #include "sys/machine.h"
-
-struct catalog_mask {
-    const char *name, *description;
-    const char *refusal; /* why Linux cannot program it, or NULL */
-};
-
-struct catalog_entry {
-    const char *name, *family, *description;
-    const struct db_event *builtin;
-    VEC(struct catalog_mask) masks;
-};
-typedef VEC(struct catalog_entry) catalog;
 
 struct catalog_family {
     const char *name, *description;

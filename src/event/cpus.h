@@ -1,7 +1,7 @@
 /* Recognises this machine's CPU among the kinds that the event tables know. */
 #pragma once
 
-#include "event/resolve.h"
+#include "event/definition.h"
 
 /*
  * Returns the model of core that a PMU counts for, or NULL if the tables do not know it. `core`

@@ -50,17 +50,18 @@ static void decode_builtin(struct arena *arena, const struct event_def *def, fie
 
 static void decode_breakpoint(struct arena *arena, struct encoding encoding, field_vec *fields)
 {
-    const char *access = encoding.bp_type == HW_BREAKPOINT_X    ? "execution"
-                         : encoding.bp_type == HW_BREAKPOINT_RW ? "reads and writes"
-                         : encoding.bp_type == HW_BREAKPOINT_W  ? "writes"
-                                                                : "reads";
+    static const char accesses[][17] = {[HW_BREAKPOINT_R] = "reads",
+                                        [HW_BREAKPOINT_W] = "writes",
+                                        [HW_BREAKPOINT_RW] = "reads and writes",
+                                        [HW_BREAKPOINT_X] = "execution"};
 
     VEC_ADD(arena, fields,
             (struct decoded_field){"address", "config1", number(arena, encoding.config1), NULL});
     VEC_ADD(arena, fields,
             (struct decoded_field){"length", "config2", number(arena, encoding.config2), "bytes"});
     VEC_ADD(arena, fields,
-            (struct decoded_field){"access", "bp_type", number(arena, encoding.bp_type), access});
+            (struct decoded_field){"access", "bp_type", number(arena, encoding.bp_type),
+                                   accesses[encoding.bp_type]});
 }
 
 static void decode_formats(struct machine *machine, const struct pmu *pmu, struct encoding encoding,
@@ -79,14 +80,9 @@ static void decode_formats(struct machine *machine, const struct pmu *pmu, struc
 
 field_vec event_decode(struct machine *machine, const struct event_def *def)
 {
-    const pmu_vec *cores = pmu_cores(machine);
-    const struct pmu *pmu = def->pmu;
+    const struct pmu *pmu = format_pmu_of(machine, def);
     field_vec fields = {0};
 
-    if (!pmu && def->instances.count)
-        pmu = def->instances.items[0].pmu;
-    if (!pmu && def->encoding.type == PERF_TYPE_RAW && cores->count)
-        pmu = cores->items[0];
     if (def->builtin)
         decode_builtin(machine->arena, def, &fields);
     else if (def->encoding.type == PERF_TYPE_BREAKPOINT)

@@ -1,7 +1,7 @@
 /* An encoding taken apart, for people. */
 #pragma once
 
-#include "event/resolve.h"
+#include "event/definition.h"
 
 struct decoded_field {
     const char *name;

@@ -29,6 +29,13 @@ static const char *const x86_formats[][2] = {
     {"ldlat", "config1:0-15"},     {"frontend", "config1:0-23"},
 };
 
+const struct pmu *format_pmu_of(struct machine *machine, const struct event_def *def)
+{
+    if (!event_first_pmu(def) && def->encoding.type == PERF_TYPE_RAW && pmu_cores(machine)->count)
+        return pmu_cores(machine)->items[0];
+    return event_first_pmu(def);
+}
+
 string_vec format_names(struct machine *machine, const struct pmu *pmu)
 {
     string_vec names = {0};

@@ -1,14 +1,17 @@
 /* A PMU's format files, which say where each term goes: "config:0-7,32-35". */
 #pragma once
 
-#include "event/resolve.h"
+#include "event/definition.h"
 
 struct format {
-    unsigned word; /* 0 for config, 1 for config1, 2 for config2 */
+    unsigned word; /* It is 0 for config, 1 for config1 and 2 for config2. */
     uint64_t bits;
 };
 
 int format_parse(struct arena *arena, const char *text, struct format *format);
+
+/* Returns the PMU whose formats describe the event's encoding, or NULL. */
+const struct pmu *format_pmu_of(struct machine *machine, const struct event_def *def);
 
 /* Lists the PMU's formats. For a NULL PMU, these two use the formats that x86 cores have. */
 string_vec format_names(struct machine *machine, const struct pmu *pmu);

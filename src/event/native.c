@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "event/resolvers.h"
+#include "event/resolver.h"
 #include "sys/pfm.h"
 
 /* The installed library may know more PMUs than the header that we were built with. */

@@ -3,7 +3,8 @@
 
 #include "base/error.h"
 #include "base/reason.h"
-#include "event/catalog.h"
+#include "event/catalog_entry.h"
+#include "sys/machine.h"
 
 /* The name and description of the core PMU that libpfm4 finds; NULL if it knows none here. */
 const char *native_core(struct machine *machine);

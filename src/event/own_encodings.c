@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "event/cpus.h"
-#include "event/resolvers.h"
+#include "event/resolver.h"
 #include "sys/kernel.h"
 
 int resolve_own_encoding(struct machine *machine, const struct spec *spec, struct event_def *def,

@@ -1,7 +1,7 @@
 /* Raw encodings, written as in r01c4. */
 #include <inttypes.h>
 
-#include "event/resolvers.h"
+#include "event/resolver.h"
 #include "sys/kernel.h"
 
 int resolve_raw(struct machine *machine, const struct spec *spec, struct event_def *def,

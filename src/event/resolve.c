@@ -4,7 +4,7 @@
 
 #include "event/catalog.h"
 #include "event/native.h"
-#include "event/resolvers.h"
+#include "event/resolver.h"
 #include "event/vendor.h"
 
 /* Returns why a name that perf may take is no event here, or NULL if it is not one of those. */
@@ -52,30 +52,12 @@ static int unknown_event(struct machine *machine, const struct spec *spec, struc
     return -ENOENT;
 }
 
-int resolve_name(struct machine *machine, const struct spec *spec, struct event_def *def,
-                 struct error *error)
-{
-    static resolver *const resolvers[] = {
-        resolve_builtin,      resolve_raw,          resolve_tracepoint,
-        resolve_core_alias,   resolve_named_vendor, resolve_native,
-        resolve_own_encoding, resolve_any_alias,    resolve_cached_vendor};
-    int rc = NOT_MINE;
-
-    if (spec->shape == SHAPE_NATIVE)
-        return resolve_native(machine, spec, def, error);
-    for (size_t i = 0; i < ARRAY_SIZE(resolvers) && rc == NOT_MINE; i++)
-        rc = resolvers[i](machine, spec, def, error);
-    return rc;
-}
-
 static int resolve_by_shape(struct machine *machine, const struct spec *spec, struct event_def *def,
                             struct error *error)
 {
     *def = (struct event_def){.modifiers = spec->modifiers};
     if (spec->shape == SHAPE_SYSFS)
         return resolve_sysfs(machine, spec, def, error);
-    if (spec->shape == SHAPE_BREAKPOINT)
-        return resolve_breakpoint(machine, spec, def, error);
     return resolve_name(machine, spec, def, error);
 }
 
@@ -127,11 +109,11 @@ int event_resolve(struct machine *machine, const struct spec *spec, struct event
 
     if (machine->arena->failed)
         return ERROR_NO_MEMORY(error);
-    if (rc == 0 && def->modifiers.refused)
-        rc = refuse_modifier(spec, def->modifiers.refused, error);
-    if (rc == 0 && spec->filter)
-        rc = add_filter(spec, def, error);
     if (rc < 0)
+        return rc;
+    if (def->modifiers.refused)
+        return refuse_modifier(spec, def->modifiers.refused, error);
+    if (spec->filter && (rc = add_filter(spec, def, error)) < 0)
         return rc;
 
     /* software/config=3/ has the same traps as context-switches. */
@@ -156,12 +138,4 @@ int event_resolve_operand(struct machine *machine, const struct spec *spec, cons
     if (rc == 0 && core && event_is_on_cores(def))
         def->pmu = core;
     return rc;
-}
-
-bool event_is_on_cores(const struct event_def *def)
-{
-    const struct pmu *pmu = def->instances.count ? def->instances.items[0].pmu : def->pmu;
-
-    return pmu ? pmu->is_core
-               : type_is_generic(def->encoding.type) || def->encoding.type == PERF_TYPE_RAW;
 }

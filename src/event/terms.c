@@ -90,39 +90,30 @@ static int apply_common(const struct term_target *t, const struct qualifier *ter
 
 int term_apply(const struct term_target *t, const struct qualifier *term)
 {
-    string_vec formats = {0};
+    struct arena *arena = t->machine->arena;
+    const char *key = term->key.text;
+    string_vec names = {0};
+    int rc;
 
     /* A generic event's config is the kernel's number for it, which has no fields. */
     if (!type_is_generic(t->encoding->type) && (t->pmu || t->encoding->type == PERF_TYPE_RAW))
-        formats = format_names(t->machine, t->pmu);
-
-    const char *format = name_find(&formats, term->key.text);
-    if (format)
-        return store(t, format, term->key, term->value);
-    return term_is_common(term->key.text) ? apply_common(t, term) : NOT_MINE;
-}
-
-int term_apply_or_fail(const struct term_target *t, const struct qualifier *term)
-{
-    struct arena *arena = t->machine->arena;
-    const char *key = term->key.text;
-    int rc = term_apply(t, term);
-
-    if (rc != NOT_MINE)
-        return rc;
+        names = format_names(t->machine, t->pmu);
+    if (name_find(&names, key))
+        return store(t, name_find(&names, key), term->key, term->value);
+    if (term_is_common(key))
+        return apply_common(t, term);
     if (!t->pmu || type_is_generic(t->encoding->type)) {
         rc = ERROR_AT(t->error, term->key, "this event has no term '%s'", key);
         error_hint(t->error, "it takes name=, period= and freq=");
         return rc;
     }
 
-    string_vec all = format_names(t->machine, t->pmu);
     string_vec events = pmu_names(t->machine, t->pmu, "events");
     VEC_FOR (name, &events)
-        VEC_ADD(arena, &all, *name);
-    VEC_ADD(arena, &all, "config");
+        VEC_ADD(arena, &names, *name);
+    VEC_ADD(arena, &names, "config");
     rc = ERROR_AT(t->error, term->key, "PMU '%s' has no event or term '%s'", t->pmu->name, key);
-    suggest_choices(arena, t->error, key, "it has", &all);
+    suggest_choices(arena, t->error, key, "it has", &names);
     return rc;
 }
 
@@ -158,6 +149,37 @@ int terms_apply_definition(const struct term_target *t, const char *definition,
         if (rc < 0)
             return rc;
         at += length;
+    }
+    return 0;
+}
+
+static int apply_to_instances(struct machine *machine, const struct qualifier *term,
+                              struct event_def *def, struct error *error)
+{
+    struct term_target target = {machine, format_pmu_of(machine, def), &def->encoding, def, error};
+    int rc = term_apply(&target, term);
+
+    for (size_t i = 0; i < def->instances.count && rc >= 0; i++) {
+        target.pmu = def->instances.items[i].pmu;
+        target.encoding = &def->instances.items[i].encoding;
+        rc = term_apply(&target, term);
+    }
+    return rc;
+}
+
+int event_apply_terms(struct machine *machine, const qualifier_vec *terms, struct event_def *def,
+                      struct error *error)
+{
+    VEC_FOR (term, terms) {
+        /* The tables describe these events by their encodings, which must therefore stay. */
+        if (def->builtin &&
+            (name_starts_with(term->key.text, "config") || !term_is_common(term->key.text)))
+            return ERROR_AT(error, term->key, "'%s' takes only the terms name, period and freq",
+                            def->name);
+
+        int rc = apply_to_instances(machine, term, def, error);
+        if (rc < 0)
+            return rc;
     }
     return 0;
 }

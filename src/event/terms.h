@@ -1,7 +1,7 @@
 /* The terms between an event's slashes, as in cpu/event=0xc4,name=branches/. Private to event/. */
 #pragma once
 
-#include "event/resolvers.h"
+#include "event/resolver.h"
 
 /* An encoding that is being built for one PMU, and the event that it belongs to. */
 struct term_target {
@@ -12,11 +12,12 @@ struct term_target {
     struct error *error;
 };
 
-/* Applies a term of the PMU's format, or one that perf takes on any event. May return NOT_MINE. */
+/* Applies a term of the PMU's format, or one that perf takes on any event. */
 int term_apply(const struct term_target *target, const struct qualifier *term);
 
-/* The same, but an unknown term is an error that lists the PMU's terms and events. */
-int term_apply_or_fail(const struct term_target *target, const struct qualifier *term);
+/* Applies terms, such as cmask=1 or name=x, to an event that has been resolved. */
+int event_apply_terms(struct machine *machine, const qualifier_vec *terms, struct event_def *def,
+                      struct error *error);
 
 /*
  * Applies the terms that define an event in sysfs or in a vendor's file. A value of "?" must be

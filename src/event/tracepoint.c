@@ -2,8 +2,8 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "event/resolvers.h"
-#include "sys/kernel.h"
+#include "event/resolve.h"
+#include "event/resolver.h"
 #include "sys/tracefs.h"
 
 #define WILDCARDS "*?[]"

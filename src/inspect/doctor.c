@@ -9,8 +9,8 @@
 
 #include "event/cpus.h"
 #include "event/native.h"
+#include "plan/build.h"
 #include "plan/diagnose.h"
-#include "plan/plan.h"
 #include "plan/probe.h"
 #include "sys/files.h"
 #include "sys/host.h"

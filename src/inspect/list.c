@@ -4,7 +4,9 @@
 #include <sys/param.h>
 
 #include "event/vendor.h"
+#include "plan/build.h"
 #include "plan/choose.h"
+#include "plan/expand.h"
 #include "sys/tracefs.h"
 
 /* An event that needs masks is tried with the first of each kind. */

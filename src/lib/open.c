@@ -5,6 +5,7 @@
 
 #include "lib/own_work.h"
 #include "lib/set.h"
+#include "plan/build.h"
 #include "plan/probe.h"
 #include "result/evaluate.h"
 #include "sys/pfm.h"

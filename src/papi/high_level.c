@@ -11,6 +11,7 @@
 #include "papi/library.h"
 #include "papi/region_file.h"
 #include "papi/thread_state.h"
+#include "plan/build.h"
 #include "regions/collect.h"
 #include "regions/papi_events.h"
 #include "sys/pfm.h"

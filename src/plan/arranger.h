@@ -26,5 +26,5 @@ void groups_move_members(struct arranger *a, struct group *into, struct group *f
 /* Moves the members of `from` if they fit. Returns whether they did. */
 bool groups_try_merge(struct arranger *a, struct group *into, struct group *from);
 
-/* Gives each group its pass, its turn and its clock, and puts it in the plan. */
+/* In schedule.c: gives each group its pass, its turn and its clock, and puts it in the plan. */
 void schedule_groups(struct arranger *a);

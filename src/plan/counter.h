@@ -1,8 +1,7 @@
 /* One thing that the kernel is asked to count, and the groups that it is opened in. */
 #pragma once
 
-#include "event/resolve.h"
-#include "sys/kernel.h"
+#include "event/definition.h"
 
 /* A formula has the last of its operands' sources. */
 enum source {

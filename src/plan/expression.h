@@ -25,7 +25,7 @@ struct expression {
     struct reason reason; /* Why it cannot be counted, if so. */
 
     const char *formula; /* Its text, in the names of the events counted. NULL for one event. */
-    const char *via;     /* The graded formula that was chosen, as its table has it. */
+    const char *via;     /* The preset's or equivalent's formula, as its table has it. */
     enum match match;
     bool is_equivalent; /* Another CPU's event stands in, for it or for an operand. */
     string_vec notes;
@@ -47,23 +47,15 @@ struct planner {
     bool simulates;         /* The expressions are for the simulator. */
     const struct pmu *core; /* The one kind of core that is being planned for, or NULL. */
     size_t terms, depth;
-    /* Those being expanded, outermost first. */
+    /* The user's metrics that are being expanded, the outermost first. */
     const struct metric *open_metrics[MAX_NESTED_METRICS];
     size_t open_count;
 };
 
 #define NOT_SIMULATED reason_of("the simulator cannot count it", NULL)
 
-/*
- * These fail only for bad input. What cannot be counted comes back with a reason. For an event
- * that may have formulas to choose from, call expression_of_event() in plan/choose.h.
- */
-int expression_of_counter(struct planner *planner, const struct event_def *def,
-                          struct expression *expression);
-int expression_of_metric(struct planner *planner, const struct metric *metric,
-                         struct expression *expression);
-int expression_of_formula(struct planner *planner, const struct event_def *def,
-                          const struct db_formula *row, struct expression *expression);
-
 /* Returns the event if the expression is just one event, and otherwise NULL. */
-const struct planned_event *expression_single(const struct expression *expression);
+static inline const struct planned_event *expression_single(const struct expression *expression)
+{
+    return expression->root.event;
+}

@@ -34,13 +34,6 @@ struct plan {
     const char *notice; /* A line to print before the run, or NULL. */
 };
 
-int plan_build(struct machine *machine, const struct request *request,
-               const struct plan_options *options, struct plan *plan, struct error *error);
-
-/* The same for a list of events, as -e takes it. */
-int plan_events(struct machine *machine, const char *list, const struct plan_options *options,
-                struct plan *plan, struct error *error);
-
 /* What does the counting in a pass. */
 enum pass_kind { PASS_KERNEL, PASS_SIMULATOR, PASS_KINDS };
 

@@ -23,7 +23,7 @@ static struct counter counter_of(struct machine *machine, const struct event_def
     };
 
     if (counter.source == SOURCE_HARDWARE && !event_is_on_cores(def))
-        counter.pmu = def->instances.count ? def->instances.items[0].pmu : def->pmu;
+        counter.pmu = event_first_pmu(def);
     /* A system call's tracepoint fires with the user's registers, and :k would read 0. */
     if (def->is_any_mode && !unit_is_time(def->unit))
         counter.excludes.user = false;

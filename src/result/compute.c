@@ -79,12 +79,12 @@ static uint64_t sum_parts(const struct window *w, const struct planned_event *op
 
     VEC_FOR (part, &operand->parts) {
         struct estimate estimate = scale_counter(w->evaluation->readings, *part, w->first, w->end);
-        enum status status = estimate.is_starved  ? STATUS_UNAVAILABLE
-                             : estimate.is_scaled ? STATUS_SCALED
-                                                  : STATUS_COUNTED;
+        enum status status = estimate.is_scaled ? STATUS_SCALED : STATUS_COUNTED;
 
-        if (estimate.is_starved)
+        if (estimate.is_starved) {
+            status = STATUS_UNAVAILABLE;
             value_refuse_operand(value, operand, why_starved(w->evaluation));
+        }
         value->status = MAX(value->status, status);
         if (value->has_raw && counter_is_hybrid(*part) && estimate.sum.is_present &&
             (operand->parts.count > 1 || operand->missing.cause))

@@ -7,6 +7,6 @@
 void compute_value(const struct window *window, const struct expression *expression,
                    struct value *value);
 
-/* As value_refuse(), for a reason that is about one event of its formula. */
+/* Makes the value unavailable for a reason that is about one event of its formula. */
 void value_refuse_operand(struct value *value, const struct planned_event *operand,
                           struct reason reason);

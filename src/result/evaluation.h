@@ -1,4 +1,4 @@
-/* What values are worked out from. */
+/* All that values are computed from. */
 #pragma once
 
 #include "count/reading_table.h"
@@ -7,8 +7,8 @@
 struct evaluation {
     struct arena *arena;
     const struct plan *plan;
-    const struct reading_table *readings; /* with its clocks applied */
-    const struct resources *resources;    /* NULL unless they cover just what `readings` does */
+    const struct reading_table *readings; /* Its clocks must have been applied. */
+    const struct resources *resources;    /* NULL unless they cover the same as `readings`. */
     int64_t elapsed_ns;
     bool per_thread, per_cpu;
     bool is_region;          /* It has no elapsed time, and rusage is among its readings. */

@@ -10,6 +10,21 @@ const char *const scope_names[] = {NULL, "user", "kernel", "all"};
 const char *const match_names[] = {NULL, "exact", "approximate"};
 const char *const time_keys[] = {"elapsed_ns", "user_ns", "system_ns", "max_rss_bytes"};
 
+void value_refuse(struct value *value, struct reason reason)
+{
+    if (value->reason.cause)
+        return;
+    value->status = STATUS_UNAVAILABLE;
+    value->reason = reason;
+}
+
+/* The value's notes start as the plan's, which later evaluations share. */
+void value_add_note(struct arena *arena, struct value *value, const char *note)
+{
+    value->notes.capacity = value->notes.count;
+    strings_intern(arena, &value->notes, note);
+}
+
 const char *value_strict_failure(struct arena *arena, const struct value *value)
 {
     if (value->reason.cause)

@@ -111,6 +111,11 @@ struct result {
     VEC(struct guide) guides;
 };
 
+/* Makes the value unavailable, unless it already is. */
+void value_refuse(struct value *value, struct reason reason);
+
+void value_add_note(struct arena *arena, struct value *value, const char *note);
+
 /* Returns why --strict does not accept the value, or NULL if it does. */
 const char *value_strict_failure(struct arena *arena, const struct value *value);
 

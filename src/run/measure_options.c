@@ -1,4 +1,5 @@
 #include "run/measure_options.h"
+#include "plan/build.h"
 
 static struct simulator_obstacle find_obstacle(const struct run_options *run)
 {

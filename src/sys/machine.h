@@ -1,11 +1,18 @@
 /* Facts about this machine. Each is read on first need, because launch cost matters. */
 #pragma once
 
-#include "base/arena.h"
 #include "base/text.h"
 
 enum { HIGHEST_CPU = 65535 };
 
+struct pmu {
+    const char *name;
+    uint32_t type;
+    bool is_core;     /* It belongs to CPU cores, and counts the generic and raw events. */
+    bool is_cpu_wide; /* It cannot follow a program, and counts all that happens. */
+    bool is_offline;  /* It is for a kind of core of which no CPU is online. */
+    range_vec cpus;   /* Where it is opened if it is CPU-wide, or else the cores of its kind. */
+};
 typedef VEC(const struct pmu *) pmu_vec;
 
 /* What perf_event_open lets this process count. */
@@ -23,11 +30,11 @@ struct machine {
 
     /* Caches for the functions below, and for those of pmu.h and tracefs.h. */
     enum perf_access access;
-    int access_errno; /* why access is less than ACCESS_ALL */
+    int access_errno; /* Why access is less than ACCESS_ALL. */
     const char *cpuinfo;
     const char *status;
     const char *paranoid;
-    const char *hypervisor; /* "" on bare metal */
+    const char *hypervisor; /* It is "" on bare metal. */
     bool pmus_listed, cores_listed;
     pmu_vec pmus, cores;
     const char *tracefs;

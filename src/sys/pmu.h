@@ -3,15 +3,6 @@
 
 #include "sys/machine.h"
 
-struct pmu {
-    const char *name;
-    uint32_t type;
-    bool is_core;     /* counts for a CPU core: the home of generic and raw events */
-    bool is_cpu_wide; /* cannot follow a program: it counts all that happens, on `cpus` */
-    bool is_offline;  /* It is for a kind of core of which no CPU is online. */
-    range_vec cpus;   /* also the cores of its kind, where a CPU has several kinds */
-};
-
 const pmu_vec *pmu_list(struct machine *machine);
 const struct pmu *pmu_by_name(struct machine *machine, const char *name);
 

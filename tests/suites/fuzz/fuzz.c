@@ -1,6 +1,7 @@
 /* libFuzzer's entry to a target. */
 #include "fuzz.h"
 
+#include "plan/build.h"
 #include "report/stat.h"
 #include "result/evaluate.h"
 

@@ -1,9 +1,13 @@
-#include "plan/expression.h"
+#include "plan/expand.h"
 
 #include <string.h>
 
 #include "event/cpus.h"
+#include "event/resolve.h"
 #include "plan/choose.h"
+#include "plan/diagnose.h"
+#include "plan/per_core.h"
+#include "plan/probe.h"
 
 /* A formula that is being expanded into an expression. */
 struct expansion {
@@ -11,16 +15,16 @@ struct expansion {
     struct expression *expression;
     struct modifiers modifiers; /* Those of the name that the formula defines. */
     bool is_users;              /* It may name the user's metrics, and its errors are the user's. */
-    bool is_graded;
-    bool writes_out; /* Its operands' own formulas replace their names in the text. */
-    size_t written;  /* How much of a table's formula expression->formula covers. */
+    bool is_graded;             /* Its table calls it exact or approximate. */
+    bool writes_out;            /* Its operands' own formulas replace their names in the text. */
+    size_t written;             /* How much of a table's formula expression->formula covers. */
 };
 
 static int expand_metric(struct planner *planner, const struct metric *metric, struct word use,
                          struct modifiers modifiers, struct expression *expression);
 
-int expression_of_counter(struct planner *planner, const struct event_def *def,
-                          struct expression *expression)
+static int expression_of_counter(struct planner *planner, const struct event_def *def,
+                                 struct expression *expression)
 {
     struct arena *arena = planner->machine->arena;
     struct planned_event *event = ARENA_NEW(arena, struct planned_event);
@@ -52,7 +56,7 @@ static struct modifiers inherit_modifiers(struct modifiers own, struct modifiers
     return own;
 }
 
-/* A graded formula is no better than the generic events that it rests on. */
+/* A preset is only approximate where a generic event that it rests on is not what its name says. */
 static void add_differences(struct planner *planner, const struct db_event *event,
                             struct expression *expression)
 {
@@ -82,11 +86,11 @@ static int expression_of_operand(struct expansion *x, const struct formula *oper
         x->is_users || planner->simulates
             ? event_resolve(planner->machine, &spec, &def, planner->error)
             : event_resolve_operand(planner->machine, &spec, planner->core, &def, planner->error);
-    if (rc == 0)
-        rc = expression_of_event(planner, &def, expression);
-    if (rc == 0 && x->is_graded && def.builtin && !planner->simulates)
+    if (rc < 0 || (rc = expression_of_event(planner, &def, expression)) < 0)
+        return rc;
+    if (x->is_graded && def.builtin && !planner->simulates)
         add_differences(planner, def.builtin, expression);
-    return rc;
+    return 0;
 }
 
 /* Adds the table's text up to `operand` to the expression's, and then the operand's own formula. */
@@ -251,7 +255,127 @@ int expression_of_formula(struct planner *planner, const struct event_def *def,
     return rc;
 }
 
-const struct planned_event *expression_single(const struct expression *expression)
+static struct reason why_no_equivalent(struct arena *arena, const struct event_def *def,
+                                       const struct expression *equivalent)
 {
-    return expression->root.event;
+    const char *more = arena_printf(arena, "nor can its equivalent, %s, be counted: %s",
+                                    equivalent->via, reason_text(arena, equivalent->reason));
+
+    return reason_of(def->reason.cause, arena_join(arena, def->reason.remedy, "; ", more));
+}
+
+/* Takes the first formula that can be counted; failing that, the first, for its reason. */
+static int choose_formula(struct planner *planner, const struct event_def *def,
+                          struct expression *expression)
+{
+    struct arena *arena = planner->machine->arena;
+    bool has_tried = false;
+
+    DB_FOR (row, db_formulas, def->builtin->formulas) {
+        struct expression tried;
+
+        if (!formula_is_for_event(def, row) || !formula_is_for_machine(planner, row))
+            continue;
+        int rc = expression_of_formula(planner, def, row, &tried);
+        if (!has_tried || !tried.reason.cause)
+            *expression = tried;
+        if (rc == 0 && row->match == MATCH_APPROXIMATE && !row->cpus &&
+            formula_lacks_cpu(planner, def))
+            VEC_ADD(arena, &expression->notes, diagnose_unknown_cpu(planner->machine).cause);
+        if (rc < 0 || !tried.reason.cause)
+            return rc;
+        has_tried = true;
+    }
+    if (!has_tried)
+        *expression =
+            (struct expression){.reason = formula_why_none(planner, def), .unit = def->unit};
+    else if (def->reason.cause)
+        *expression = (struct expression){.reason = why_no_equivalent(arena, def, expression)};
+    return 0;
+}
+
+static int choose_for_core(struct planner *planner, const struct event_def *def,
+                           struct core_expression *chosen)
+{
+    const struct event_def slots = {.builtin = &db_events[def->builtin->weight],
+                                    .modifiers = def->modifiers};
+
+    planner->core = chosen->core;
+
+    int rc = choose_formula(planner, def, &chosen->value);
+    if (rc == 0 && def->builtin->is_node && !chosen->value.reason.cause) {
+        rc = choose_formula(planner, &slots, &chosen->weight);
+        chosen->value.reason = chosen->weight.reason;
+    }
+    planner->core = NULL;
+    return rc;
+}
+
+static int choose_for_each_core(struct planner *planner, const struct event_def *def,
+                                struct expression *expression)
+{
+    core_expression_vec cores = {0};
+
+    VEC_FOR (core, pmu_cores(planner->machine)) {
+        struct core_expression chosen = {.core = *core};
+        int rc = choose_for_core(planner, def, &chosen);
+
+        if (rc < 0)
+            return rc;
+        VEC_ADD(planner->machine->arena, &cores, chosen);
+    }
+    return per_core_join(planner, def, cores, expression);
+}
+
+static int expression_on_own_cpu(struct planner *planner, const struct event_def *def,
+                                 struct expression *expression)
+{
+    const struct db_formula *row =
+        def->masks || def->reason.cause ? NULL : formula_of_own_masks(def);
+
+    if (!row)
+        return expression_of_counter(planner, def, expression);
+    if (row->config == def->encoding.config)
+        return expression_of_formula(planner, def, row, expression);
+    expression->reason =
+        reason_of("it is computed from several counters, so a qualifier would change its meaning",
+                  "name one of them by its mask");
+    return 0;
+}
+
+/* Which of a node's events is missing does not matter where all are. */
+static struct reason why_no_topdown(struct machine *machine)
+{
+    return reason_append(machine->arena, diagnose_no_pmu(machine),
+                         "Top-down analysis is never modelled, but 'hwcount --simulate -M "
+                         "branch,cache,tlb' estimates the misses that cause most stalls");
+}
+
+int expression_of_event(struct planner *planner, const struct event_def *def,
+                        struct expression *expression)
+{
+    const struct db_cpu *home = cpu_of_event(def);
+
+    if (planner->simulates) {
+        struct exclusions excludes = exclusions_of(def->modifiers);
+
+        if (!def->builtin || excludes.user || excludes.host) {
+            expression->reason = NOT_SIMULATED;
+            return 0;
+        }
+        if (def->builtin->is_quantity)
+            return expression_of_counter(planner, def, expression);
+    } else if (!def->builtin || event_is_resource(def->builtin) ||
+               (db_layout_of(def->builtin) && !home)) {
+        return expression_of_counter(planner, def, expression);
+    } else if (home && cpu_is_among(planner->machine, NULL, cpu_bit(home))) {
+        return expression_on_own_cpu(planner, def, expression);
+    }
+    if (def->builtin->is_node && !planner->simulates && !probe_has_pmu(planner->machine)) {
+        *expression = (struct expression){.reason = why_no_topdown(planner->machine)};
+        return 0;
+    }
+    if (formula_differs_by_core(planner, def))
+        return choose_for_each_core(planner, def, expression);
+    return choose_formula(planner, def, expression);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/suggest.h"
-#include "event/resolve.h"
+#include "event/definition.h"
 
 enum { NOT_MINE = 1 };
 
@@ -16,7 +16,7 @@ typedef int resolver(struct machine *machine, const struct spec *spec, struct ev
 resolver resolve_builtin, resolve_raw, resolve_sysfs, resolve_breakpoint, resolve_tracepoint,
     resolve_native, resolve_own_encoding;
 
-/* Tries each kind of plain name in turn. */
+/* Takes any event that has no slashes, by trying each of the others in turn. */
 resolver resolve_name;
 
 /* These look in the folder of event files that the user named, or in pmu-tools' cache. */
@@ -27,10 +27,6 @@ resolver resolve_core_alias, resolve_any_alias;
 
 /* Takes a name that is shaped like a tracepoint's, while tracefs cannot be read to tell. */
 resolver resolve_hidden_tracepoint;
-
-/* Applies terms, such as cmask=1 or name=x, to an event that has been resolved. */
-int event_apply_terms(struct machine *machine, const qualifier_vec *terms, struct event_def *def,
-                      struct error *error);
 
 /* Fails if the event has masks, from field `first` on, or qualifiers. */
 int refuse_extras(const struct spec *spec, size_t first, struct error *error);

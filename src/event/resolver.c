@@ -1,5 +1,5 @@
 /* The helpers that the resolvers share. */
-#include "event/resolvers.h"
+#include "event/resolver.h"
 
 #include <inttypes.h>
 

@@ -1,9 +1,11 @@
-#include "plan/plan.h"
+#include "plan/build.h"
 
 #include <stdlib.h>
 
+#include "event/resolve.h"
 #include "plan/choose.h"
 #include "plan/event_constraints.h"
+#include "plan/expand.h"
 #include "plan/groups.h"
 #include "plan/probe.h"
 #include "plan/simulate.h"
