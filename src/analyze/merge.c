@@ -62,7 +62,7 @@ static struct value describe_sum(struct arena *arena, const struct value *value)
                           .via = arena_keep(arena, value->via),
                           .formula = arena_keep(arena, value->formula),
                           .is_own_metric = value->is_own_metric,
-                          .is_ratio = value_is_ratio(value)};
+                          .is_ratio = value->is_ratio};
 }
 
 /* Returns what makes the two unfit to be added, or NULL. */
@@ -289,7 +289,7 @@ static void finish_value(struct arena *arena, const struct merge_state *state,
         value->outlying = is_max ? value->max : value->min;
         value->outlier = state->origins.items[is_max ? samples->max_origin : samples->min_origin];
     }
-    if (value_is_ratio(sum)) {
+    if (sum->is_ratio) {
         sum->status = STATUS_UNAVAILABLE;
         sum->reason =
             reason_of("ratios do not add up", "see the mean, or merge the events that it divides");

@@ -53,8 +53,9 @@ bool number_apply(char op, struct number a, struct number b, struct number *answ
     *answer = (struct number){0};
     if (!a.is_real && !b.is_real && apply_exactly(op, a.integer, b.integer, &answer->integer))
         return true;
-    if (op == '/' && y == 0)
-        return false;
-    *answer = number_of_real(op == '+' ? x + y : op == '-' ? x - y : op == '*' ? x * y : x / y);
+    if (op == '+' || op == '-')
+        *answer = number_of_real(op == '+' ? x + y : x - y);
+    else
+        *answer = number_of_real(op == '*' ? x * y : x / y);
     return isfinite(answer->real);
 }

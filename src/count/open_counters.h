@@ -6,10 +6,10 @@
 struct open_options {
     unsigned pass;
     bool starts_on_exec;
-    bool is_own;        /* a thread reads its own: inheritance is by threads only */
-    bool inherits;      /* follows the threads and children that a task starts */
-    bool reports_exits; /* each of those writes its own count to a ring as it ends */
-    bool has_cgroup;    /* on a CPU, counts only the tasks of `cgroup` */
+    bool is_own;        /* A program counts itself, so only threads inherit the counters. */
+    bool inherits;      /* The threads and children that a task starts are counted too. */
+    bool reports_exits; /* Each of those writes its own count to a ring as it ends. */
+    bool has_cgroup;    /* On a CPU, only the tasks of `cgroup` are counted. */
     int cgroup;
 };
 
@@ -22,7 +22,7 @@ struct open_group {
     const struct group *group;
     size_t row;
     int cpu;
-    VEC(struct descriptor) members; /* the leader first */
+    VEC(struct descriptor) members; /* The leader is first. */
     bool reads_as_one;
 };
 
@@ -33,10 +33,10 @@ struct open_counters {
     struct open_options options;
 
     VEC(struct open_group) groups;
-    range_vec cpus; /* those online, with reports_exits */
+    range_vec cpus; /* The online CPUs. They are listed only for reports_exits. */
     struct reading_table readings;
-    unsigned turn;    /* 0 until counting has started */
-    bool broke_group; /* a member that opens alone was refused by its group */
+    unsigned turn;    /* It is 0 until counting has started. */
+    bool broke_group; /* A counter that opens alone was refused in its group. */
     uint64_t *buffer;
 };
 
@@ -56,7 +56,6 @@ void counters_end_task(struct open_counters *counters, size_t row);
 void counters_start(struct open_counters *counters);
 void counters_next_turn(struct open_counters *counters);
 
-/* The kernel refuses to read an inherited group while a thread of it starts or ends. */
 ssize_t counters_read_with_retries(int fd, uint64_t *buffer, size_t words);
 
 /* These two are shared by open.c and read.c. */

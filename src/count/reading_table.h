@@ -21,7 +21,7 @@ struct reading_table {
     task_or_cpu_vec targets;
     size_t columns;
     struct reading *cells;
-    size_t room;            /* in `cells`, as a number of rows */
+    size_t room;            /* How many rows `cells` can hold. */
     struct reason *reasons; /* For each column, why it has no count. */
 };
 

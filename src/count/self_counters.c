@@ -151,17 +151,16 @@ int self_counters_open(struct self_counters *self, struct machine *machine, cons
                                .is_simulated = plan->is_simulated};
 
     int rc = self->is_simulated ? open_in_simulator(self, error) : 0;
-    if (rc == 0)
-        rc = open_on_target(self, error);
-    if (rc == 0 && is_own && inherits && has_refusal(counters)) {
+    if (rc < 0 || (rc = open_on_target(self, error)) < 0)
+        return rc;
+    if (is_own && inherits && has_refusal(counters)) {
         counters_close(counters);
         counters->options.is_own = false;
         self->follows_children_unasked = true;
         self->child_faults = reaped_child_faults();
-        rc = open_on_target(self, error);
+        if ((rc = open_on_target(self, error)) < 0)
+            return rc;
     }
-    if (rc < 0)
-        return rc;
     if (target.tid && !counters->groups.count && !has_refusal(counters))
         return ERROR(error, ESRCH, "there is no thread %d", target.tid);
     self->clock_lead = arena_array(machine->arena, plan->counters.count, sizeof(int64_t));

@@ -9,7 +9,7 @@
 
 struct exit_ring {
     struct ring ring;
-    size_t column; /* of the counts that it takes */
+    size_t column; /* The counter whose final counts it receives. */
 };
 
 struct thread_exits {

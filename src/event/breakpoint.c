@@ -1,4 +1,4 @@
-/* mem:ADDRESS[/LENGTH][:ACCESS] */
+/* Hardware breakpoints, written as mem:ADDRESS[/LENGTH][:ACCESS]. */
 #include <inttypes.h>
 #include <linux/hw_breakpoint.h>
 #include <string.h>
@@ -8,20 +8,11 @@
 
 static int read_access(struct word word, uint32_t *access, struct error *error)
 {
-    static const struct {
-        const char *name;
-        uint32_t access;
-    } kinds[] = {{"r", HW_BREAKPOINT_R},
-                 {"w", HW_BREAKPOINT_W},
-                 {"rw", HW_BREAKPOINT_RW},
-                 {"wr", HW_BREAKPOINT_RW},
-                 {"x", HW_BREAKPOINT_X}};
-
-    for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
-        if (name_equal(word.text, kinds[i].name)) {
-            *access = kinds[i].access;
-            return 0;
-        }
+    if (name_in_list(word.text, "r,w,rw,wr,x")) {
+        *access = (strpbrk(word.text, "rR") ? HW_BREAKPOINT_R : 0) |
+                  (strpbrk(word.text, "wW") ? HW_BREAKPOINT_W : 0) |
+                  (strpbrk(word.text, "xX") ? HW_BREAKPOINT_X : 0);
+        return 0;
     }
 
     int rc = ERROR_AT(error, word, "a breakpoint's access is r, w, rw or x, not '%s'", word.text);
@@ -60,16 +51,16 @@ int resolve_breakpoint(struct machine *machine, const struct spec *spec, struct 
                        struct error *error)
 {
     struct encoding *encoding = &def->encoding;
-    int rc = refuse_extras(spec, 2, error);
+    int rc;
 
     *encoding = (struct encoding){.type = PERF_TYPE_BREAKPOINT, .bp_type = HW_BREAKPOINT_RW};
     if (!spec->fields.count)
         return ERROR_AT(error, spec->whole, "a breakpoint needs an address");
-    if (rc == 0 && spec->fields.count > 1)
-        rc = read_access(spec->fields.items[1], &encoding->bp_type, error);
-    if (rc < 0)
+    if ((rc = refuse_extras(spec, 2, error)) < 0)
         return rc;
-
+    if (spec->fields.count > 1 &&
+        (rc = read_access(spec->fields.items[1], &encoding->bp_type, error)) < 0)
+        return rc;
     encoding->config2 = encoding->bp_type == HW_BREAKPOINT_X ? sizeof(long) : HW_BREAKPOINT_LEN_4;
     rc = read_place(machine->arena, spec->fields.items[0], encoding, error);
     def->name =

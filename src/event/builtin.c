@@ -11,7 +11,7 @@ struct builder {
     const struct db_mask *masks;
     struct event_def *def;
     struct error *error;
-    string_vec qualifier_names, qualifier_texts; /* the last value of each, for the full name */
+    string_vec qualifier_names, qualifier_texts; /* The full name shows the last value of each. */
 };
 
 static bool is_named(const char *name, db_text first, db_text second)
@@ -219,11 +219,13 @@ int resolve_builtin(struct machine *machine, const struct spec *spec, struct eve
 
     def->encoding = (struct encoding){.type = layout->type, .config = event->config};
     int rc = apply_masks(&b, spec);
-    for (size_t i = 0; i < spec->qualifiers.count && rc == 0; i++)
-        rc = apply_qualifier(&b, &spec->qualifiers.items[i]);
+    if (rc < 0)
+        return rc;
+    VEC_FOR (qualifier, &spec->qualifiers)
+        if ((rc = apply_qualifier(&b, qualifier)) < 0)
+            return rc;
     VEC_FOR (text, &b.qualifier_texts)
         def->name = arena_join(b.arena, def->name, ",", *text);
-    if (rc == 0)
-        check_encoding(&b);
-    return rc;
+    check_encoding(&b);
+    return 0;
 }

@@ -53,16 +53,16 @@ static void add_sysfs(struct machine *machine, catalog *entries)
         string_vec names = pmu_names(machine, *pmu, "events");
 
         VEC_FOR (name, &names) {
-            const char *terms = pmu_text(machine, *pmu, "events", *name, "");
+            const char *text = pmu_text(machine, *pmu, "events", *name, "");
             const char *unit = pmu_text(machine, *pmu, "events", *name, ".unit");
 
-            VEC_ADD(arena, entries,
-                    (struct catalog_entry){
-                        .name = arena_printf(arena, "%s/%s/", (*pmu)->name, *name),
-                        .family = "sysfs",
-                        .description = arena_printf(arena, "%s%s%s%s", terms ? terms : "",
-                                                    unit ? "; in " : "", unit ? unit : "",
-                                                    (*pmu)->is_cpu_wide ? "; CPU-wide" : "")});
+            text = unit ? arena_join(arena, text, "; in ", unit) : text;
+            text = (*pmu)->is_cpu_wide ? arena_join(arena, text, "; ", "CPU-wide") : text;
+            VEC_ADD(
+                arena, entries,
+                (struct catalog_entry){.name = arena_printf(arena, "%s/%s/", (*pmu)->name, *name),
+                                       .family = "sysfs",
+                                       .description = text ? text : ""});
         }
     }
 }
@@ -151,15 +151,12 @@ static bool word_matches(struct arena *scratch, const struct catalog_entry *entr
 bool catalog_matches(struct arena *arena, const struct catalog_entry *entry, const char *pattern)
 {
     struct arena scratch = {0};
+    word_vec words = word_split(&scratch, word_of(name_folded(&scratch, pattern)), TEXT_SPACES);
     bool matches = true;
 
-    while (matches && *(pattern += strspn(pattern, TEXT_SPACES))) {
-        int length = (int)strcspn(pattern, TEXT_SPACES);
-        const char *glob = arena_printf(&scratch, "*%.*s*", length, pattern);
-
-        matches = word_matches(&scratch, entry, name_folded(&scratch, glob));
-        pattern += length;
-    }
+    VEC_FOR (word, &words)
+        matches =
+            matches && word_matches(&scratch, entry, arena_printf(&scratch, "*%s*", word->text));
     arena->failed |= scratch.failed;
     arena_free(&scratch);
     return matches;
@@ -171,13 +168,11 @@ void catalog_suggest(struct machine *machine, struct suggestions *near)
     const string_vec *subsystems;
 
     DB_FOR (event, db_events, db_all_events) {
-        suggest_consider(near, db_string(event->name));
-        for (const char *alias = db_string(event->aliases); alias && *alias;) {
-            size_t length = strcspn(alias, ",");
+        word_vec aliases = word_split(machine->arena, word_of(db_pool + event->aliases), ",");
 
-            suggest_consider(near, arena_copy(machine->arena, alias, length));
-            alias += length + (alias[length] == ',');
-        }
+        suggest_consider(near, db_string(event->name));
+        VEC_FOR (alias, &aliases)
+            suggest_consider(near, alias->text);
     }
     add_native(machine, false, &others);
     add_sysfs(machine, &others);

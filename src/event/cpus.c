@@ -8,15 +8,11 @@
 static bool has_formats(struct machine *machine, const char *formats)
 {
     const pmu_vec *cores = pmu_cores(machine);
+    word_vec names = word_split(machine->arena, word_of(formats), ",");
 
-    for (const char *name = formats; cores->count && *name;) {
-        size_t length = strcspn(name, ",");
-
-        if (!pmu_text(machine, cores->items[0], "format", arena_copy(machine->arena, name, length),
-                      ""))
+    VEC_FOR (name, &names)
+        if (cores->count && !pmu_text(machine, cores->items[0], "format", name->text, ""))
             return false;
-        name += length + (name[length] == ',');
-    }
     return cores->count > 0;
 }
 

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-typedef uint32_t db_text; /* an offset into db_pool; 0 is no text */
+typedef uint32_t db_text; /* An offset into db_pool, or 0 for no text. */
 
 enum { DB_NONE = UINT16_MAX };
 
@@ -75,12 +75,12 @@ enum smt { SMT_ANY, SMT_ON, SMT_OFF };
 struct db_field {
     uint64_t bits;
     db_text name, description;
-    db_text format; /* where drivers differ: the sysfs format that says where the field goes */
+    db_text format; /* If drivers differ, the sysfs format that says where the field goes. */
 };
 
 struct db_layout {
     uint32_t type;
-    uint16_t cpu; /* the only one that may be given these encodings, or DB_NONE for any */
+    uint16_t cpu; /* The only CPU that may be given these encodings, or DB_NONE for any. */
     struct db_range fields, qualifiers;
 };
 
@@ -93,21 +93,22 @@ struct db_qualifier {
 
 struct db_mask {
     uint64_t bits;
-    uint32_t siblings, excludes; /* sets of the event's masks, by position */
+    uint32_t siblings, excludes; /* Each has a bit for each of the event's masks. */
     db_text name, alias, group, description, refused;
-    bool is_default;  /* applies when no sibling was chosen */
-    bool is_required; /* a sibling must be chosen */
+    bool is_default;  /* It applies when no mask of its group was chosen. */
+    bool is_noisy;       /* It varies with what else the machine is doing. */
+    bool is_required; /* A mask of its group must be chosen. */
 };
 
 /* A formula that defines an event, or an equivalent that stands in for it on other CPUs. */
 struct db_formula {
-    uint64_t config; /* the encoding that it is for */
-    uint64_t cpus;   /* a set of db_cpus; empty for any */
+    uint64_t config; /* The formula holds for the event with just these masks. */
+    uint64_t cpus;   /* A bit for each of db_cpus that it is for, or 0 for any. */
     db_text text, note;
     uint8_t match;
     uint8_t smt; /* Whether it is for cores that run two threads, for others, or for any. */
     bool is_equivalent;
-    bool is_simulated; /* it is for the simulator alone */
+    bool is_simulated; /* It is for the simulator alone. */
 };
 
 /* The event counts only if its own config, or another event's, has `value` (0: any) in `field`. */
@@ -124,33 +125,32 @@ struct db_fact {
 struct db_event {
     uint64_t config;
     db_text name, aliases, description, unit;
-    db_text mode;     /* events of one layout whose modes differ cannot be mixed */
-    db_text refused;  /* why Linux has no encoding for it */
-    db_text unusable; /* why its encoding must not be opened */
-    db_text caveat;   /* what to add when the kernel refuses it */
+    db_text mode;     /* Events of one layout whose modes differ cannot be mixed. */
+    db_text refused;  /* Why Linux has no encoding for it. */
+    db_text unusable; /* Why its encoding must not be opened. */
+    db_text caveat;   /* What to add to the reason when the kernel refuses it. */
     struct db_range masks, qualifiers, formulas, needs, facts, differences;
-    db_text advice,
-        next_command; /* For a top-down node: what a high value means, and what to run. */
-    uint16_t parent;  /* For a top-down node: an event, or DB_NONE on level 1. */
-    uint16_t weight;  /* For a top-down node: the event that counts the core's slots. */
-    bool is_common;   /* It is a top-down node that nearly every CPU has. */
-    bool is_node;     /* It is a node of the top-down tree. */
+    db_text advice, next_command; /* What a top-down node's high value means, and what to run. */
+    uint16_t parent;              /* For a top-down node: an event, or DB_NONE on level 1. */
+    uint16_t weight;              /* For a top-down node: the event that counts the core's slots. */
+    bool is_common;               /* It is a top-down node that nearly every CPU has. */
+    bool is_node;                 /* It is a node of the top-down tree. */
     uint16_t family;
     uint16_t layout; /* DB_NONE for a derived event */
     uint8_t usage;
     uint8_t detail;      /* If not 0, it is added by this many -d options. */
-    uint8_t reach;       /* if not 0, only this many of the first counters can count it */
-    uint8_t peak;        /* if not 0, the most that it can count in one cycle */
-    bool is_any_mode;    /* the kernel ignores the choice of user or kernel mode */
-    bool is_kernel_only; /* it happens in the kernel, so user mode would read 0 */
-    bool is_default;     /* counted when no event is named */
+    uint8_t reach;       /* If not 0, only so many of the first counters can count it. */
+    uint8_t peak;        /* If not 0, the most that it can count in one cycle. */
+    bool is_any_mode;    /* The kernel ignores the choice of user or kernel mode. */
+    bool is_kernel_only; /* It happens in the kernel, so user mode would read 0. */
+    bool is_default;     /* It is counted when no event is named. */
     bool is_noisy;       /* It varies with what else the machine is doing. */
-    bool is_signed;      /* a formula that may be negative */
-    bool is_quantity;    /* the simulator counts it; `config` is its number */
+    bool is_signed;      /* It is a formula that may be negative. */
+    bool is_quantity;    /* The simulator counts it, under the number in `config`. */
 };
 
 struct db_name {
-    db_text name; /* folded; the table is sorted by it */
+    db_text name; /* As name_folded() gives it. The table is sorted by it. */
     uint16_t event;
 };
 
@@ -162,7 +162,7 @@ struct db_set {
 struct db_ratio {
     db_text label;
     uint32_t factor;
-    uint16_t numerator, denominator; /* events; DB_NONE is the elapsed time in nanoseconds */
+    uint16_t numerator, denominator; /* Events, or DB_NONE for the elapsed time in nanoseconds. */
 };
 
 #define DB_TABLE(type, table)                                                                      \

@@ -5,13 +5,13 @@
 
 struct decoded_field {
     const char *name;
-    const char *bits; /* as "config:41-56"; NULL for a fact that is not part of the encoding */
+    const char *bits; /* As in "config:41-56". It is NULL for a fact that is in no bits. */
     const char *value;
-    const char *meaning; /* may be NULL */
+    const char *meaning; /* It may be NULL. */
 };
 typedef VEC(struct decoded_field) field_vec;
 
 field_vec event_decode(struct machine *machine, const struct event_def *def);
 
-/* "raw", "software", or the name of the PMU. */
+/* Returns a name for attr.type: "raw", "software" and so on, or that of the PMU. */
 const char *event_type_name(struct machine *machine, uint32_t type);

@@ -88,9 +88,7 @@ static int add_child(struct parser *p, struct formula *parent, char symbol, pars
     int rc = parse(p, &child);
 
     child.symbol = symbol;
-    if (rc == 0 && !VEC_ADD(p->arena, &parent->children, child))
-        return ERROR_NO_MEMORY(p->error);
-    return rc;
+    return VEC_ADD(p->arena, &parent->children, child) ? rc : ERROR_NO_MEMORY(p->error);
 }
 
 /* Replaces `formula` with a new parent, whose first child it becomes. */
@@ -173,11 +171,11 @@ static int parse_arguments(struct parser *p, struct word name, struct formula *f
 {
     int rc = add_child(p, formula, 0, parse_nested);
 
-    if (rc == 0 && symbol_among(p, ","))
-        rc = add_child(p, formula, 0, parse_nested);
-    if (rc == 0 && symbol_among(p, formula->children.count == 2 ? "," : ")"))
+    if (rc < 0 || (symbol_among(p, ",") && (rc = add_child(p, formula, 0, parse_nested)) < 0))
+        return rc;
+    if (symbol_among(p, formula->children.count == 2 ? "," : ")"))
         return ERROR_AT(p->error, p->token, "%s takes two arguments", name.text);
-    return rc;
+    return 0;
 }
 
 /* min and max are functions only before a '(', so they remain free as names of metrics. */
@@ -227,13 +225,15 @@ static int parse_chain(struct parser *p, struct formula *formula, const char *op
 {
     int rc = parse(p, formula);
 
-    if (rc == 0 && symbol_among(p, operators))
-        push_down(p, formula, FORMULA_ARITHMETIC);
-    for (char symbol; rc == 0 && (symbol = symbol_among(p, operators));) {
+    if (rc < 0 || !symbol_among(p, operators))
+        return rc;
+    push_down(p, formula, FORMULA_ARITHMETIC);
+    for (char symbol; (symbol = symbol_among(p, operators));) {
         advance(p);
-        rc = add_child(p, formula, symbol, parse);
+        if ((rc = add_child(p, formula, symbol, parse)) < 0)
+            return rc;
     }
-    return rc;
+    return 0;
 }
 
 static int parse_product(struct parser *p, struct formula *formula)

@@ -34,12 +34,6 @@ static bool event_info(const struct pfm *pfm, int index, pfm_event_info_t *info)
     return pfm->get_event_info(index, PFM_OS_PERF_EVENT, info) == PFM_SUCCESS;
 }
 
-/* The library's strings go when it is unloaded. */
-static const char *kept(struct arena *arena, const char *text)
-{
-    return arena_printf(arena, "%s", text ? text : "");
-}
-
 static void add_masks(struct arena *arena, const struct pfm *pfm, const pfm_event_info_t *event,
                       struct catalog_entry *entry)
 {
@@ -49,7 +43,8 @@ static void add_masks(struct arena *arena, const struct pfm *pfm, const pfm_even
         if (pfm->get_event_attr_info(event->idx, i, PFM_OS_PERF_EVENT, &attr) == PFM_SUCCESS &&
             attr.type == PFM_ATTR_UMASK)
             VEC_ADD(arena, &entry->masks,
-                    (struct catalog_mask){kept(arena, attr.name), kept(arena, attr.desc), NULL});
+                    (struct catalog_mask){arena_keep(arena, attr.name),
+                                          arena_keep(arena, attr.desc), NULL});
     }
 }
 
@@ -76,11 +71,11 @@ void native_catalog(struct machine *machine, bool with_masks, catalog *entries)
             continue;
         for (int i = pmu.first_event; i >= 0 && event_info(pfm, i, &event);
              i = pfm->get_event_next(i)) {
-            struct catalog_entry entry = {.family = "native",
-                                          .description = kept(arena, event.desc)};
+            struct catalog_entry entry = {
+                .family = "native", .description = arena_keep(arena, event.desc ? event.desc : "")};
             bool is_bare = pmu.type == PFM_PMU_TYPE_CORE && pmu.is_dfl && !db_find(event.name);
 
-            entry.name = is_bare ? kept(arena, event.name)
+            entry.name = is_bare ? arena_keep(arena, event.name)
                                  : arena_printf(arena, "%s::%s", pmu.name, event.name);
             if (with_masks)
                 add_masks(arena, pfm, &event, &entry);
@@ -360,7 +355,7 @@ int resolve_native(struct machine *machine, const struct spec *spec, struct even
         return ERROR_AT(error, spec->whole, "with neither user nor kernel mode, it counts nothing");
 
     def->family = "native";
-    def->description = kept(machine->arena, event.desc);
+    def->description = arena_keep(machine->arena, event.desc);
     def->has_encoding = !wrong.cause;
     def->encoding = encoding;
     def->reason = wrong;

@@ -19,9 +19,10 @@ int request_add_events(struct arena *arena, struct request *request, const char 
 {
     int rc = spend_text(request, list, error);
 
+    if (rc < 0)
+        return rc;
     request->last_list = request->list.specs.count;
-    if (rc == 0)
-        rc = spec_split(arena, word_of(list), &request->list, error);
+    rc = spec_split(arena, word_of(list), &request->list, error);
     request->last_list_end = request->list.specs.count;
     return rc;
 }
@@ -42,14 +43,9 @@ int request_add_filter(struct arena *arena, struct request *request, const char 
     return spend_text(request, filter, error);
 }
 
-static int add_name(struct arena *arena, struct request *request, struct word name,
-                    struct error *error)
+static void add_name(struct arena *arena, struct spec_list *list, struct word name)
 {
-    if (request->list.specs.count >= MAX_EVENTS)
-        return ERROR(error, E2BIG, "too many events: the limit is %d", MAX_EVENTS);
-    if (!VEC_ADD(arena, &request->list.specs, (struct spec){.whole = name, .name = name}))
-        return ERROR_NO_MEMORY(error);
-    return 0;
+    VEC_ADD(arena, &list->specs, (struct spec){.whole = name, .name = name});
 }
 
 static bool is_asked(const struct request *request, const char *name)
@@ -102,17 +98,13 @@ static int add_set_named(struct arena *arena, struct request *request, struct wo
 int request_add_sets(struct arena *arena, struct request *request, const char *names,
                      struct error *error)
 {
-    int rc = spend_text(request, names, error);
+    word_vec list = word_split(arena, word_of(names), ",");
+    int rc;
 
-    for (size_t start = 0; rc == 0;) {
-        size_t end = start + strcspn(names + start, ",");
-
-        rc = add_set_named(arena, request, word_slice(arena, word_of(names), start, end), error);
-        if (!names[end])
-            break;
-        start = end + 1;
-    }
-    return rc;
+    VEC_FOR (name, &list)
+        if ((rc = add_set_named(arena, request, *name, error)) < 0)
+            return rc;
+    return spend_text(request, names, error);
 }
 
 int request_add_metric(struct arena *arena, struct request *request, const char *definition,
@@ -136,21 +128,20 @@ int request_add_metric(struct arena *arena, struct request *request, const char 
 
     struct word formula = word_slice(arena, whole, equals + 1, strlen(definition));
     metric.text = formula.source + formula.offset;
-    rc = formula_parse(arena, formula, &metric.formula, error);
-    if (rc == 0 && !VEC_ADD(arena, &request->metrics, metric))
-        return ERROR_NO_MEMORY(error);
-    return rc < 0 ? rc : add_name(arena, request, metric.name, error);
+    if ((rc = formula_parse(arena, formula, &metric.formula, error)) < 0)
+        return rc;
+    VEC_ADD(arena, &request->metrics, metric);
+    add_name(arena, &request->list, metric.name);
+    return arena->failed ? ERROR_NO_MEMORY(error) : 0;
 }
 
 int request_add_defaults(struct arena *arena, struct request *request, struct error *error)
 {
-    int rc = 0;
-
     request->is_default = true;
     DB_FOR (event, db_events, db_all_events)
-        if (event->is_default && rc == 0)
-            rc = add_name(arena, request, word_of(db_string(event->name)), error);
-    return rc;
+        if (event->is_default)
+            add_name(arena, &request->list, word_of(db_string(event->name)));
+    return arena->failed ? ERROR_NO_MEMORY(error) : 0;
 }
 
 struct spec_list request_details(struct arena *arena, const struct request *request)

@@ -8,7 +8,7 @@ struct metric {
     struct word name;
     const char *text; /* The formula, as typed. */
     struct formula formula;
-    size_t position; /* of its entry in the request's list */
+    size_t position; /* Where its name stands in the request's list. */
 };
 
 struct request {
@@ -18,7 +18,7 @@ struct request {
     size_t text_length;
     size_t last_list, last_list_end; /* The positions of the events that were added last. */
     unsigned detail;                 /* How often -d was given. */
-    bool is_default; /* nothing was named: events that this machine lacks are left out */
+    bool is_default; /* No event was named, so those that this machine lacks are left out. */
 };
 
 enum { MAX_EVENT_TEXT = 65536 };

@@ -15,8 +15,8 @@ struct splitter {
     struct spec_list *list;
     struct word text;
     size_t at;
-    struct spec *open; /* the event that a qualifier would belong to */
-    bool in_masks;     /* the last piece was mask= or +x */
+    struct spec *open; /* The event that a qualifier would belong to. */
+    bool in_masks;     /* The last piece was mask=X or +X. */
 };
 
 void modifiers_merge(struct modifiers *into, struct modifiers more)
@@ -170,17 +170,20 @@ static int parse_sysfs(struct splitter *s, struct word piece, struct spec *spec)
     if (!*spec->name.text)
         return ERROR_AT(s->error, piece, "the name of a PMU must come before the '/'");
 
-    int rc = second == first + 1
-                 ? 0
-                 : cut(s, before(s, piece, second), (size_t)(first + 1 - piece.text), ',',
-                       "an event or a term", &terms);
-    for (size_t i = 0; i < terms.count && rc == 0; i++) {
+    int rc = 0;
+    if (second > first + 1)
+        rc = cut(s, before(s, piece, second), (size_t)(first + 1 - piece.text), ',',
+                 "an event or a term", &terms);
+    if (rc < 0)
+        return rc;
+    VEC_FOR (text, &terms) {
         struct qualifier term;
 
-        rc = to_qualifier(s, terms.items[i], &term);
+        if ((rc = to_qualifier(s, *text, &term)) < 0)
+            return rc;
         VEC_ADD(s->arena, &spec->terms, term);
     }
-    return rc < 0 ? rc : take_suffix(s, after(s, piece, second), &spec->modifiers);
+    return take_suffix(s, after(s, piece, second), &spec->modifiers);
 }
 
 static int parse_name(struct splitter *s, struct word piece, struct spec *spec)

@@ -7,8 +7,9 @@
 
 enum { MAX_PRECISE = 3 };
 
+/* The letters after an event's last colon, as perf-list(1) defines them. */
 struct modifiers {
-    bool user, kernel, hypervisor; /* None of the three means all of them. */
+    bool user, kernel, hypervisor; /* The modes to count in. If none is set, all are counted. */
     bool guest, host, non_idle;
     bool pinned, exclusive;
     bool weak; /* A group that does not fit is taken apart. */
@@ -17,7 +18,7 @@ struct modifiers {
     char refused; /* A letter that perf takes and hwcount does not, or 0. */
 };
 
-/* `key` or `key=value`; value.text is NULL for the first. */
+/* A `key=value`, or a `key` alone, whose value.text is then NULL. */
 struct qualifier {
     struct word key, value;
 };
@@ -25,19 +26,20 @@ typedef VEC(struct qualifier) qualifier_vec;
 
 enum spec_shape { SHAPE_NAME, SHAPE_SYSFS, SHAPE_BREAKPOINT, SHAPE_NATIVE };
 
+/* One event of a list, split into its parts. */
 struct spec {
-    struct word whole; /* as typed */
+    struct word whole; /* All of its text, as it was typed. */
     enum spec_shape shape;
-    struct word name;    /* up to the first ':'; the PMU of pmu/.../; both halves of pmu::name */
-    word_vec fields;     /* the ':' fields, then the names given with mask= */
-    qualifier_vec terms; /* between the slashes of pmu/.../ */
+    struct word name;    /* What precedes the first ':' or '/'. All of pmu::name is the name. */
+    word_vec fields;     /* What follows each ':', and then the names in mask=. */
+    qualifier_vec terms; /* What stands between the slashes of pmu/.../. */
     qualifier_vec qualifiers;
-    struct modifiers modifiers;  /* with those of its group, and usr and os */
+    struct modifiers modifiers;  /* Its own, its group's, and the qualifiers usr and os. */
     const char *filter;          /* From --filter, or NULL. */
     bool is_detail;              /* -d asked for it. */
     bool is_in_set;              /* -M asked for it. */
-    unsigned group;              /* 0 outside braces */
-    const char *group_modifiers; /* as typed after the braces, or NULL */
+    unsigned group;              /* The number of its braces, from 1; or 0. */
+    const char *group_modifiers; /* The text after the braces, or NULL. */
 };
 
 struct spec_list {

@@ -129,26 +129,21 @@ int terms_apply_definition(const struct term_target *t, const char *definition,
                            const struct spec *spec, struct word name)
 {
     struct arena *arena = t->machine->arena;
+    word_vec terms = word_split(arena, word_of(definition), ",");
 
-    for (const char *at = definition; *at; at += *at == ',') {
-        size_t length = strcspn(at, ",");
-        size_t equals = strcspn(at, "=,");
-        const char *term = arena_copy(arena, at, equals);
-        struct word value = name;
-        int rc = 0;
+    VEC_FOR (each, &terms) {
+        const char *equals = strchrnul(each->text, '=');
+        const char *term = arena_copy(arena, each->text, (size_t)(equals - each->text));
+        struct word value = {*equals ? equals + 1 : NULL, name.source, name.offset};
+        bool is_open = strcmp(equals, "=?") == 0;
+        int rc;
 
-        value.text =
-            equals < length ? arena_copy(arena, at + equals + 1, length - equals - 1) : NULL;
-        if (value.text && strcmp(value.text, "?") == 0) {
-            if (!is_given(spec, term))
-                return ERROR_AT(t->error, name, "'%s' needs a value for '%s': write %s/%s,%s=N/",
-                                name.text, term, t->pmu ? t->pmu->name : "cpu", name.text, term);
-        } else if (!name_in_list(term, "period,name")) {
-            rc = store(t, term, name, value);
-        }
-        if (rc < 0)
+        if (is_open && !is_given(spec, term))
+            return ERROR_AT(t->error, name, "'%s' needs a value for '%s': write %s/%s,%s=N/",
+                            name.text, term, t->pmu ? t->pmu->name : "cpu", name.text, term);
+        if (*term && !is_open && !name_in_list(term, "period,name") &&
+            (rc = store(t, term, name, value)) < 0)
             return rc;
-        at += length;
     }
     return 0;
 }

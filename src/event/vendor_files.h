@@ -29,7 +29,8 @@ int vendor_files_from_map(struct machine *machine, const char *folder, const cha
 /* Returns this CPU as a mapfile names it, as in "GenuineIntel-6-8F-8". */
 const char *vendor_cpu_name(struct machine *machine);
 
-enum { MAX_VENDOR_FILE_BYTES = 64 << 20 };
+/* Intel's largest file has 2.6 MB, and jansson may need 30 times a file's size. */
+enum { MAX_VENDOR_FILE_BYTES = 8 << 20 };
 
 /* Reads a whole file, less its byte order mark, and puts a 0 after it. The caller frees `*text`. */
 int vendor_file_read(const char *path, char **text, size_t *length, struct error *error);

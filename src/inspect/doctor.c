@@ -3,10 +3,10 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "count/ring.h"
 #include "event/cpus.h"
 #include "event/native.h"
 #include "plan/build.h"
@@ -157,21 +157,16 @@ static void check_pmus(struct doctor *d)
 static bool reads_in_user_space(const struct counter *counter)
 {
     struct perf_event_attr attr = counter_attr(counter, false);
-    size_t size = (size_t)getpagesize();
-    bool does = false;
-    void *memory;
+    struct ring ring;
 
     user_read_request(&attr);
 
     int fd = kernel_perf_open(&attr, 0, -1, -1, 0);
     if (fd < 0)
         return false;
-    if (kernel_perf_map(fd, size, &memory) == 0) {
-        const struct perf_event_mmap_page *page = memory;
 
-        does = page->cap_user_rdpmc && page->index;
-        munmap(memory, size);
-    }
+    bool does = ring_map(&ring, fd, 0) == 0 && ring.page->cap_user_rdpmc && ring.page->index;
+    ring_close(&ring);
     kernel_perf_close(fd);
     return does;
 }

@@ -14,7 +14,7 @@ struct finding {
 
 struct pmu_finding {
     const struct pmu *pmu;
-    long counters; /* how many events ran at once; -1 where there is no limit, or nothing to try */
+    long counters; /* How many events ran at once; -1 if there is no limit, or no event to try. */
 };
 
 struct doctor_findings {

@@ -45,9 +45,8 @@ static int describe_value(struct hwcount_set *set, size_t index, struct word wor
                                                 (enum hwcount_source)prospect.source,
                                                 (enum hwcount_scope)prospect.scope,
                                                 (enum hwcount_match)prospect.match}};
-    if (value_is_ratio(&prospect) ||
-        (!prospect.reason.cause &&
-         !linear_terms(&set->arena, &output->expression, &value->terms))) {
+    if (prospect.is_ratio || (!prospect.reason.cause &&
+                              !linear_terms(&set->arena, &output->expression, &value->terms))) {
         error_describe(error, word,
                        "%s is not a whole count; put the events that it is made of in the set",
                        output->name);

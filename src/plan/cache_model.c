@@ -13,7 +13,7 @@ static const char *const names[PARTS] = {"l1i", "l1d", "ll", "itlb", "dtlb", "li
 static const char units[] = "kmg";
 
 struct part {
-    uint64_t size, ways; /* a TLB's size is in entries */
+    uint64_t size, ways; /* A cache's size is in bytes, and a TLB's in entries. */
     struct word word;
 };
 
@@ -29,7 +29,7 @@ static bool take_size(const char **text, uint64_t *size)
     const char *unit = *end ? strchr(units, name_fold(*end)) : NULL;
     if (unit) {
         *size <<= 10 * (unit - units + 1);
-        end += name_starts_with(end + 1, "ib") ? 3 : name_starts_with(end + 1, "b") ? 2 : 1;
+        end += name_starts_with(end + 1, "ib") ? 3 : 1 + name_starts_with(end + 1, "b");
     }
     *text = end + strspn(end, TEXT_SPACES);
     return true;
@@ -101,19 +101,16 @@ int model_parse(struct arena *arena, const char *text, struct cache_model *model
                                 [SIM_LL] = {8 << 20, 16, {0}},  [SIM_ITLB] = {128, 8, {0}},
                                 [SIM_DTLB] = {64, 4, {0}},      [LINE].size = 64,
                                 [PAGE].size = 4 << 10};
-    int rc = 0;
+    word_vec given = text ? word_split(arena, word_of(text), ",") : (word_vec){0};
+    int rc;
 
-    for (size_t start = 0; text && rc == 0; start++) {
-        size_t end = start + strcspn(text + start, ",");
-
-        rc = take_part(arena, word_slice(arena, word_of(text), start, end), parts, error);
-        start = end;
-        if (!text[end])
-            break;
-    }
-    for (enum sim_cache which = 0; which < SIM_CACHES && rc == 0; which++)
-        rc = shape(parts, which, &model->caches[which], error);
-    return rc;
+    VEC_FOR (word, &given)
+        if ((rc = take_part(arena, *word, parts, error)) < 0)
+            return rc;
+    for (enum sim_cache which = 0; which < SIM_CACHES; which++)
+        if ((rc = shape(parts, which, &model->caches[which], error)) < 0)
+            return rc;
+    return 0;
 }
 
 static const char *size_text(struct arena *arena, uint64_t size)

@@ -3,7 +3,7 @@
 
 #include "event/definition.h"
 
-/* A formula has the last of its operands' sources. */
+/* Where a value comes from. A formula whose operands differ reports the latest in this list. */
 enum source {
     SOURCE_NONE,
     SOURCE_RUSAGE,
@@ -18,7 +18,7 @@ static inline bool source_is_simulator(enum source source)
     return source >= SOURCE_SIMULATED;
 }
 
-/* A set of modes. SCOPE_NONE is for what no choice of mode affects, such as a clock. */
+/* The CPU modes that a count covers. SCOPE_NONE is for events that ignore modes, as clocks do. */
 enum scope { SCOPE_NONE, SCOPE_USER, SCOPE_KERNEL, SCOPE_ALL };
 
 struct exclusions {
@@ -34,18 +34,18 @@ struct counter {
     struct exclusions excludes;
     enum source source;
     enum scope scope;
-    bool is_narrowed; /* to user mode, for lack of privilege */
+    bool is_narrowed; /* It leaves out kernel mode only because this user may not count that. */
     bool is_pinned, is_exclusive;
     bool is_weak;       /* Its group is taken apart if it does not fit. */
     const char *filter; /* A tracepoint's filter, or NULL. */
     bool needs_slots;   /* Intel's `slots` must lead its group. */
 
-    const struct pmu *pmu; /* NULL for software, and for the cores where all are of one kind */
-    bool is_spread;        /* opened once for each CPU of `pmu`, also to follow a task */
+    const struct pmu *pmu; /* NULL for software events, and for a CPU with one kind of core. */
+    bool is_spread;        /* It is opened on each CPU of `pmu`, even to follow a task. */
 
-    size_t index; /* in the plan */
+    size_t index; /* Its position among the plan's counters. */
     unsigned user_group;
-    struct group *group;  /* NULL when nothing is opened */
+    struct group *group;  /* NULL if the kernel does not count it. */
     struct reason reason; /* Why its group cannot be counted, if so. */
 };
 typedef VEC(struct counter *) counter_vec;
@@ -54,21 +54,20 @@ struct group {
     counter_vec members;
     unsigned pass;
     unsigned bundle; /* While passes are planned, groups with one number must share a pass. */
-    unsigned turn;   /* from 1, for a group that hwcount itself switches on and off */
+    unsigned turn;   /* If hwcount itself switches it on and off, its turn from 1; or else 0. */
 
     /*
-     * A group's enabled time is no base for scaling if it waits for its turn, covers one kind of
-     * core, stops for good as a pinned one does, or is read thread by thread, where the kernel
-     * gives one thread another's enabled time. Nor is it if the group is multiplexed: the kernel
-     * loses the last of it when a child exits between turns. The time that this counter ran is.
+     * A dummy event whose running time replaces the group's enabled time for scaling, or NULL. The
+     * kernel's enabled time is wrong for a group that waits for its turn, covers one kind of core,
+     * is pinned and stops for good, is read thread by thread, or is multiplexed as a child exits.
      */
     const struct counter *clock;
-    bool is_own_clock; /* it takes no hardware counter, and so runs whenever it is enabled */
+    bool is_own_clock; /* It takes no hardware counter, and so runs whenever it is enabled. */
     bool is_clock;     /* Its only member is the clock of other groups. */
 };
 typedef VEC(struct group *) group_vec;
 
-/* Disabled, and read with both times. */
+/* A leader starts disabled, and every counter is read with its enabled and running times. */
 struct perf_event_attr counter_attr(const struct counter *counter, bool is_leader);
 
 /* Gives an open descriptor the counter's filter, if any. Returns 0 or a negative errno. */

@@ -247,12 +247,12 @@ int expression_of_formula(struct planner *planner, const struct event_def *def,
         VEC_ADD(arena, &expression->notes, db_string(row->note));
 
     int rc = formula_parse(arena, word_of(text), &formula, planner->error);
-    if (rc == 0)
-        rc = expand(&x, &formula);
+    if (rc < 0 || (rc = expand(&x, &formula)) < 0)
+        return rc;
     expression->formula = arena_join(arena, expression->formula, "", text + x.written);
     if (expression->match)
         expression->via = text;
-    return rc;
+    return 0;
 }
 
 static struct reason why_no_equivalent(struct arena *arena, const struct event_def *def,
@@ -277,13 +277,14 @@ static int choose_formula(struct planner *planner, const struct event_def *def,
         if (!formula_is_for_event(def, row) || !formula_is_for_machine(planner, row))
             continue;
         int rc = expression_of_formula(planner, def, row, &tried);
+        if (rc < 0)
+            return rc;
         if (!has_tried || !tried.reason.cause)
             *expression = tried;
-        if (rc == 0 && row->match == MATCH_APPROXIMATE && !row->cpus &&
-            formula_lacks_cpu(planner, def))
+        if (row->match == MATCH_APPROXIMATE && !row->cpus && formula_lacks_cpu(planner, def))
             VEC_ADD(arena, &expression->notes, diagnose_unknown_cpu(planner->machine).cause);
-        if (rc < 0 || !tried.reason.cause)
-            return rc;
+        if (!tried.reason.cause)
+            return 0;
         has_tried = true;
     }
     if (!has_tried)

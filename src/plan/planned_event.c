@@ -70,24 +70,11 @@ static void add_part(struct machine *machine, struct planned_event *event, struc
         *part = counter;
 }
 
-/* Apple's cores cannot count in guests, and refuse an event that does not exclude them. */
-static int probe_excluding_guests(struct counter *counter)
-{
-    int rc = probe_counter(counter);
-    struct counter hosts = *counter;
-
-    hosts.excludes.guest = true;
-    if (rc != -EOPNOTSUPP || counter->excludes.host || probe_counter(&hosts) < 0)
-        return rc;
-    *counter = hosts;
-    return 0;
-}
-
 static int probe_on_core(struct machine *machine, struct counter *counter, const struct pmu *core)
 {
     counter->needs_slots =
         core && counter_has_topdown_code(counter) && pmu_text(machine, core, "events", "slots", "");
-    return probe_excluding_guests(counter);
+    return probe_and_adapt(counter);
 }
 
 /* Arm kernels before 6.6 ignore the PMU in a generic event's config, but go by its CPU. */
@@ -101,11 +88,11 @@ static int bind_to_core(struct machine *machine, struct counter *counter, const 
 
     struct counter typed = *counter;
     typed.encoding.config |= (uint64_t)core->type << PERF_PMU_TYPE_SHIFT;
-    int rc = probe_excluding_guests(&typed);
+    int rc = probe_and_adapt(&typed);
     /* x86 does heed the PMU, and would give the untyped event to its P-cores. */
     if (rc == -ENOENT && !name_starts_with(core->name, "cpu_")) {
         counter->is_spread = true;
-        return probe_excluding_guests(counter);
+        return probe_and_adapt(counter);
     }
     *counter = typed;
     return rc;
@@ -164,7 +151,7 @@ static struct reason add_one_part(struct machine *machine, const struct plan_opt
     if (event_is_on_cores(&event->def) && pmu_cores(machine)->count)
         rc = probe_on_core(machine, &counter, pmu_cores(machine)->items[0]);
     else if (counter.source == SOURCE_HARDWARE || options->probes_all)
-        rc = probe_counter(&counter);
+        rc = probe_and_adapt(&counter);
     if (rc < 0)
         return diagnose_open(machine, &counter, rc, counter_is_cpu_wide(&counter));
     add_part(machine, event, counter);

@@ -160,25 +160,30 @@ size_t probe_capacity(struct counter *counter)
     return count;
 }
 
+int probe_and_adapt(struct counter *counter)
+{
+    int rc = probe_counter(counter);
+    struct counter hosts = *counter;
+
+    hosts.excludes.guest = true;
+    if (rc != -EOPNOTSUPP || counter->excludes.host || probe_counter(&hosts) < 0)
+        return rc;
+    *counter = hosts;
+    return 0;
+}
+
 static bool opens_cycles(uint64_t period)
 {
-    struct perf_event_attr attr = {.size = sizeof(attr),
-                                   .type = PERF_TYPE_HARDWARE,
-                                   .config = PERF_COUNT_HW_CPU_CYCLES,
-                                   .sample_period = period,
-                                   .disabled = 1,
-                                   .exclude_kernel = 1,
-                                   .exclude_hv = 1};
-    int fd = kernel_perf_open(&attr, 0, -1, -1, 0);
+    struct counter cycles = {
+        .encoding = {.type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_CPU_CYCLES},
+        .excludes = {.kernel = true, .hypervisor = true}};
 
-    /* Apple's cores refuse an event that does not exclude guests. */
-    if (fd == -EOPNOTSUPP) {
-        attr.exclude_guest = 1;
-        fd = kernel_perf_open(&attr, 0, -1, -1, 0);
-    }
-    if (fd >= 0)
-        kernel_perf_close(fd);
-    return fd >= 0;
+    if (probe_and_adapt(&cycles) < 0)
+        return false;
+
+    struct perf_event_attr attr = counter_attr(&cycles, true);
+    attr.sample_period = period;
+    return !period || probe_attr(&cycles, &attr) == 0;
 }
 
 bool probe_cycles(void)

@@ -3,8 +3,11 @@
 
 #include "plan/counter.h"
 
-/* 0, or the negative errno of the open. */
+/* Returns 0, or the negative errno of the open. */
 int probe_counter(const struct counter *counter);
+
+/* The same, but makes the counter exclude guests if the PMU demands that, as Apple's do. */
+int probe_and_adapt(struct counter *counter);
 
 /* The same with an attr of the caller's, such as one that samples. */
 int probe_attr(const struct counter *counter, struct perf_event_attr *attr);

@@ -114,7 +114,7 @@ void benchmark_action_print(struct report_buffer *out, const void *results)
         const struct value *value = &point->value;
 
         /* More is better for ipc, and a miss rate rises when an optimisation removes hits. */
-        if (value_is_ratio(value))
+        if (value->is_ratio)
             continue;
 
         json_t *entry = append_object(document);

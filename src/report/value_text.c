@@ -38,7 +38,7 @@ struct number_text value_comment(struct arena *arena, const struct value *value,
     if (value->ratio_label)
         return (struct number_text){number_text_grouped(arena, number_of_real(value->ratio)),
                                     value->ratio_label};
-    if (value->reason.cause || value->unit || value_is_ratio(value) ||
+    if (value->reason.cause || value->unit || value->is_ratio ||
         number_to_double(value->number) == 0 || elapsed_ns <= 0 ||
         source_is_simulator(value->source) || (!value->has_raw && !value->via))
         return (struct number_text){0};

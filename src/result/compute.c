@@ -266,7 +266,7 @@ static struct number compute(const struct window *w, const struct expression_nod
 void compute_value(const struct window *window, const struct expression *expression,
                    struct value *value)
 {
-    value->has_raw = expression_single(expression) != NULL;
+    value->has_raw = expression->root.kind == FORMULA_EVENT;
     if (expression->root.kind == FORMULA_PER_CORE)
         value->number = compute_per_core(window, expression->root.per_core, true, value);
     else

@@ -111,23 +111,14 @@ static struct value value_of_output(const struct window *w, const struct output 
     value_settle(&value);
     if (!value.reason.cause)
         return value;
-    return (struct value){.name = value.name,
-                          .unit = value.unit,
-                          .status = STATUS_UNAVAILABLE,
-                          .reason = value.reason,
-                          .formula = value.formula,
-                          .modifiers = value.modifiers,
-                          .is_own_metric = value.is_own_metric,
-                          .label = value.label,
-                          .filter = value.filter,
-                          .parent = value.parent,
-                          .is_ratio = value.is_ratio,
-                          .parts = output_is_topdown(output) || has_counted_part(&value)
-                                       ? value.parts
-                                       : (__typeof__(value.parts)){0},
-                          .has_times = value.has_times,
-                          .enabled = value.enabled,
-                          .running = value.running};
+
+    struct value missing = value_without_number(&value, value.reason);
+    if (output_is_topdown(output) || has_counted_part(&value))
+        missing.parts = value.parts;
+    missing.has_times = value.has_times;
+    missing.enabled = value.enabled;
+    missing.running = value.running;
+    return missing;
 }
 
 static value_vec values_of(const struct window *w)

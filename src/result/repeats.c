@@ -17,28 +17,8 @@ struct region_sums {
 /* A mean of the runs that happened to give a number would be no mean of the runs. */
 static void refuse(struct arena *arena, struct value *total, struct reason reason)
 {
-    if (total->reason.cause)
-        return;
-    *total = (struct value){.name = total->name,
-                            .unit = total->unit,
-                            .formula = total->formula,
-                            .modifiers = total->modifiers,
-                            .label = total->label,
-                            .parent = total->parent,
-                            .filter = total->filter,
-                            .is_own_metric = total->is_own_metric,
-                            .is_ratio = total->is_ratio,
-                            .status = STATUS_UNAVAILABLE,
-                            .reason = reason_copy(arena, reason)};
-}
-
-/* A ratio of one kind of core, such as a top-down node, holds even where there is no total. */
-static void refuse_total(struct arena *arena, struct value *total, struct reason reason)
-{
-    __typeof__(total->parts) parts = total->parts;
-
-    refuse(arena, total, reason);
-    total->parts = parts;
+    if (!total->reason.cause)
+        *total = value_without_number(total, reason_copy(arena, reason));
 }
 
 static void add_part(struct arena *arena, struct value *total, struct part part)
@@ -67,10 +47,12 @@ static void add_values(struct arena *arena, value_vec *totals, struct reading *s
 
         for (size_t j = 0; j < value->parts.count; j++)
             add_part(arena, total, value->parts.items[j]);
-        if (value->reason.cause)
-            refuse_total(arena, total, value->reason);
-        if (total->reason.cause) {
-            total->parts.count = total->is_ratio ? total->parts.count : 0;
+        if (value->reason.cause || total->reason.cause) {
+            __typeof__(total->parts) parts = total->parts;
+
+            refuse(arena, total, value->reason);
+            /* A ratio of one kind of core, such as a top-down node, holds even with no total. */
+            total->parts = total->is_ratio ? parts : (__typeof__(parts)){0};
             continue;
         }
         total->status = MAX(total->status, value->status);
@@ -183,8 +165,7 @@ static void take_means(value_vec *values, const struct reading *sums, unsigned a
         /* An amount's parts must add up to its mean, and a ratio is unknown where nothing ran. */
         VEC_FOR (part, &value->parts) {
             if (part->runs)
-                part->number =
-                    number_of_real(part->sum / (value_is_ratio(value) ? part->runs : added));
+                part->number = number_of_real(part->sum / (value->is_ratio ? part->runs : added));
             part->time_share = part->time_share_sum / added;
         }
         if (value->reason.cause)

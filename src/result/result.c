@@ -18,6 +18,21 @@ void value_refuse(struct value *value, struct reason reason)
     value->reason = reason;
 }
 
+struct value value_without_number(const struct value *value, struct reason reason)
+{
+    return (struct value){.name = value->name,
+                          .unit = value->unit,
+                          .status = STATUS_UNAVAILABLE,
+                          .reason = reason,
+                          .formula = value->formula,
+                          .modifiers = value->modifiers,
+                          .is_own_metric = value->is_own_metric,
+                          .label = value->label,
+                          .filter = value->filter,
+                          .parent = value->parent,
+                          .is_ratio = value->is_ratio};
+}
+
 /* The value's notes start as the plan's, which later evaluations share. */
 void value_add_note(struct arena *arena, struct value *value, const char *note)
 {
@@ -39,15 +54,10 @@ const char *value_strict_failure(struct arena *arena, const struct value *value)
     return NULL;
 }
 
-bool value_is_ratio(const struct value *value)
-{
-    return value->is_ratio;
-}
-
 void value_settle(struct value *value)
 {
-    value->number = value_is_ratio(value) ? number_of_real(number_to_double(value->number))
-                                          : number_whole(value->number);
+    value->number = value->is_ratio ? number_of_real(number_to_double(value->number))
+                                    : number_whole(value->number);
 }
 
 struct value result_time(const struct result *result, enum time time)

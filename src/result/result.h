@@ -114,13 +114,13 @@ struct result {
 /* Makes the value unavailable, unless it already is. */
 void value_refuse(struct value *value, struct reason reason);
 
+/* Returns what still describes a value that has no number, with that reason. */
+struct value value_without_number(const struct value *value, struct reason reason);
 void value_add_note(struct arena *arena, struct value *value, const char *note);
 
 /* Returns why --strict does not accept the value, or NULL if it does. */
 const char *value_strict_failure(struct arena *arena, const struct value *value);
 
-/* Is it a ratio or a rate? Such a value is no count, whatever its digits. */
-bool value_is_ratio(const struct value *value);
 /* Makes the number a real for a ratio, and otherwise an integer if it can be one. */
 void value_settle(struct value *value);
 

@@ -5,9 +5,9 @@
 
 struct estimate {
     uint64_t count;
-    struct reading sum; /* of the readings, unscaled */
+    struct reading sum; /* The sum of the readings, before scaling. */
     bool is_scaled;
-    bool is_starved; /* it was wanted and never ran, so there is no count */
+    bool is_starved; /* It was enabled and never got a counter, so there is no count. */
 };
 
 /* Over rows `first` up to `end`. Each is scaled by its own times. */

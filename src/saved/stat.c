@@ -179,7 +179,7 @@ static bool rows_exceed_total(const struct counts *counts, size_t event)
     const struct value *total = &counts->values.items[event];
     double sum = 0;
 
-    if (total->status != STATUS_COUNTED || !total->has_raw || value_is_ratio(total))
+    if (total->status != STATUS_COUNTED || !total->has_raw || total->is_ratio)
         return false;
     VEC_FOR (row, &counts->rows)
         if (row->values.items[event].status == STATUS_COUNTED)

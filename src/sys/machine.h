@@ -1,6 +1,7 @@
 /* Facts about this machine. Each is read on first need, because launch cost matters. */
 #pragma once
 
+#include "base/map.h"
 #include "base/text.h"
 
 enum { HIGHEST_CPU = 65535 };
@@ -39,7 +40,7 @@ struct machine {
     pmu_vec pmus, cores;
     const char *tracefs;
     int tracefs_errno;
-    struct tracefs_folder *tracefs_folders;
+    struct map tracefs_folders;
     struct vendor_store *vendor_store;
     struct cpu_id cpu_id;
     uint64_t cpus_checked, cpus_found; /* Sets of the kinds of CPU that event/cpus.c looks for. */

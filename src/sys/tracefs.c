@@ -27,39 +27,26 @@ static int find_tracefs(struct machine *machine)
 }
 
 /* A folder is read once: a list may name thousands of the tracepoints in it. */
-struct tracefs_folder {
-    struct tracefs_folder *next;
-    const char *subsystem;
-    string_vec names;
-};
-
 int tracefs_names(struct machine *machine, const char *subsystem, const string_vec **names)
 {
     struct arena *arena = machine->arena;
-    struct tracefs_folder *folder = machine->tracefs_folders;
+    const char *key = subsystem ? subsystem : "";
     string_vec all = {0};
+    int rc;
 
-    subsystem = subsystem ? subsystem : "";
-    while (folder && strcmp(folder->subsystem, subsystem) != 0)
-        folder = folder->next;
-    if (!folder) {
-        int rc = find_tracefs(machine);
+    if ((*names = map_find(&machine->tracefs_folders, key, strlen(key))))
+        return 0;
+    if ((rc = find_tracefs(machine)) < 0 ||
+        (rc = file_names(arena, arena_join(arena, machine->tracefs, "/", key), &all)) < 0)
+        return rc;
 
-        if (rc == 0)
-            rc = file_names(arena, arena_printf(arena, "%s/%s", machine->tracefs, subsystem), &all);
-        if (rc < 0)
-            return rc;
-        folder = ARENA_NEW(arena, struct tracefs_folder);
-        if (!folder)
-            return -ENOMEM;
-        *folder = (struct tracefs_folder){.next = machine->tracefs_folders, .subsystem = subsystem};
-        machine->tracefs_folders = folder;
-        VEC_FOR (name, &all)
-            if (!name_in_list(*name, "enable,filter,header_page,header_event"))
-                VEC_ADD(arena, &folder->names, *name);
-    }
-    *names = &folder->names;
-    return 0;
+    string_vec *kept =
+        map_value(map_entry(arena, &machine->tracefs_folders, key, strlen(key), sizeof(all)));
+    VEC_FOR (name, &all)
+        if (kept && !name_in_list(*name, "enable,filter,header_page,header_event"))
+            VEC_ADD(arena, kept, *name);
+    *names = kept;
+    return kept ? 0 : -ENOMEM;
 }
 
 long tracefs_id(struct machine *machine, const char *subsystem, const char *name)
