@@ -4,12 +4,17 @@ hwcount-events(7)
 
 hwcount-events - the events that hwcount knows, and how they are written
 
-# NAMES
+# DESCRIPTION
+
+An event is something that can be counted while a program runs, such as an instruction,
+a cache miss or a page fault. The CPU's performance monitoring unit (PMU) counts some,
+the kernel counts others, and hwcount's simulator counts many where there is no PMU.
+*hwcount list* finds events, and *hwcount explain* shows what a name means here.
+
+These are the families of events, with examples of their names:
 
 ```
 software, generic  page-faults  instructions:u  L1-dcache-load-misses
-p4                 p4-branch-retired,mask=+mmnp,+mmnm
-merced, l2unit     merced-l3-reads:data:miss  l2unit-misses
 preset, metric     PAPI_BR_NTK  ipc
 topdown            tma-backend-bound
 process            duration_time  user_time  system_time  max-rss
@@ -19,99 +24,148 @@ vendor             uops_issued.any
 raw, sysfs         r01c4  cpu/event=0xc4,umask=1/u  msr/tsc/
 tracepoint         syscalls:sys_enter_write  sched:sched_wak*
 breakpoint         mem:0x404018/8:w
+p4                 p4-branch-retired,mask=+mmnp,+mmnm
+merced, l2unit     merced-l3-reads:data:miss  l2unit-misses
 ```
 
-Built-in names and masks ignore letter case, and take - and \_ alike. The prefix p4-
-is required, so that cycles, instructions and branches keep perf's meanings. A
-breakpoint is an address, a length of 1, 2, 4 (the default) or 8, and r, w, rw (the
-default) or x. pmcstat's unhalted-cycles, branch-mispredicts, dc-misses and ic-misses
-name the generic events.
+In the names and masks that are built in, letter case does not matter, and - is the same
+as \_. The generic events also have the names that FreeBSD's pmcstat gives them:
+unhalted-cycles, branch-mispredicts, dc-misses and ic-misses.
 
-# GRAMMAR
+A breakpoint counts accesses to an address. After the address may come a length of 1, 2,
+4 or 8 bytes, and an access of r, w, rw or x. The defaults are 4 and rw.
 
-Splitting a list consults neither a table nor the machine. Spaces around commas do
-not matter.
+A tracepoint's name may hold the wildcards \*, ? and [...], and then gives a value for
+each tracepoint that matches. A PMU's name may hold them too, and may leave out the prefix
+uncore\_ and the unit's number. Then the counts are summed, so that imc/cas_count_read/
+covers all memory controllers.
 
-. What is between two slashes is opaque, but for a breakpoint's length. Braces make
-  a group, which is counted all together or not at all. They do not nest, and may be
-  followed by modifiers.
-. Any other comma starts a new event, unless the next piece starts with + or with
-  _word_=, or is one of usr, os, edge, inv, complement, cascade and precise. Such a
-  piece qualifies the event before it.
-. +_x_ may only follow mask= or another +_x_. mask=+a,+b and mask=a+b and :a:b are the
-  same.
-. The last field after a colon is a set of modifiers if it is made of the letters
-  below, in that case, with only p repeated. The event's own masks and libpfm4's
-  modifiers win over I, P, S, W and e.
-. _pmu_/.../, mem: and _pmu_::_name_ are known by their shape. Any other name is tried
-  in the built-in tables, as rHEX, as a tracepoint, among the core's sysfs events, in
-  *--event-files*, in libpfm4, among the presets' own events, among other PMUs' sysfs
-  events, and in the cache of pmu-tools.
+# LISTS OF EVENTS
 
-A formula is events, numbers, *elapsed* (in seconds), parentheses, + - \* / < > with a
-space on each side, min(_a_, _b_), max(_a_, _b_), and _a_ if _c_ else _b_. Operands that
-are shared are counted once, and those of one formula run together where the PMU
-allows. Sums of counts stay exact integers. A missing operand or a division by zero
-makes it null.
+Commas separate the events of a list, and spaces around them do not matter. Events in
+braces form a group, which is counted all together or not at all. Groups cannot be nested.
+Modifiers after the closing brace apply to each member.
 
-# MODIFIERS AND TERMS
+A mask selects a variant of an event. The forms _event_:a:b, _event_,mask=a+b and
+_event_,mask=+a,+b all mean the same. A comma therefore does not always start a new event.
+It does not between two slashes, or if the text after it starts with + or with _word_=,
+or is one of usr, os, edge, inv, complement, cascade and precise. Such text qualifies the
+event before it.
 
-They are those of *perf-list*(1).
+The forms _pmu_/.../, mem:... and _pmu_::_name_ are known by their shape. hwcount looks
+for any other name in these places, in this order:
 
-*u*, *k*, *h*; *G*, *H*; *I*
-	Only user, kernel or hypervisor mode; only guests, or the host; not while idle.
+. its own tables;
+. raw encodings, which are r and a hexadecimal number;
+. tracepoints;
+. the events that the core's PMU publishes in sysfs;
+. the folder of *--event-files*;
+. libpfm4;
+. the CPU's events that hwcount's presets are made of;
+. the events that other PMUs publish;
+. the cache of pmu-tools.
 
-*D*, *e*, *W*, *S*
-	Pinned; alone on the PMU; a weak group, which is taken apart if it does not fit;
-	read as a group, which counting does anyway.
+# MODIFIERS
+
+Modifiers are letters after an event's last colon, or after its closing slash, as in
+*perf-list*(1). Their case matters, and only p may be repeated. If the event has a mask or
+a libpfm4 modifier called I, P, S, W or e, the letter means that instead.
+
+*u*, *k*, *h*
+	Count only in user mode, kernel mode or hypervisor mode. They can be combined. Clocks,
+	and the events of the family process, cover all modes whatever is asked, and a note
+	says so. *hwcount record* does sample a clock only in the chosen mode.
+
+*G*, *H*
+	Count only in virtual machines' guests, or only in the host. Only the CPU's own
+	counters can count in guests, so any other event with *G* is null.
+
+*I*
+	Leave out idle time. Linux heeds this only when it samples a clock.
+
+*D*
+	Pin the event, so that it never gives up its counter to another.
+
+*e*
+	Have the PMU to itself while it counts.
+
+*W*
+	Make a group weak: if it does not fit the PMU, its members are counted separately.
+
+*S*
+	Read a group's members together. hwcount always does.
 
 *p*, *pp*, *ppp*, *P*
-	Precise samples, or the most precise that the CPU has. *hwcount record* honours them,
-	or fails with the reason; AMD's IBS cannot be limited to a mode. A count is the same
-	without them, and a note says so.
+	Take precise samples, at that level or with *P* at the highest that the CPU has.
+	*hwcount record* does so, or fails with the reason. AMD's precise sampling (IBS)
+	cannot be limited to a mode. A count is the same without them, and a note says so.
 
-*name=*_label_, *period=*_N_, *freq=*_N_
-	Between slashes, after a PMU or any event: cycles/name=work/u. The label is shown in
-	place of the name. The other two are for *hwcount record*.
+# TERMS
+
+Terms stand between slashes after a PMU or an event, as in cycles/name=work/u. A PMU's own
+terms, such as umask= and cmask=, are the files of its format folder in sysfs. Any event
+takes these:
+
+*name=*_label_
+	Show the label in place of the event's name.
+
+*period=*_N_, *freq=*_N_
+	Have *hwcount record* take a sample every _N_ events, or _N_ samples a second. They
+	stand in for its options *-c* and *-F*, and change no count.
+
+hwcount refuses these forms of perf's, and says why: the modifiers b, R and X; the terms
+percore, cpu, inherit, metric-id and config3, and those that shape perf's own file of
+samples; groups with a name; %probes; BPF programs; and the cache events that begin with
+L2-, for which perf really counts the last level.
+
+# OPTIONS
 
 *--filter* _expression_
-	Count the tracepoints of the *-e* before it only where this holds, as in
-	'count > 100'. The fields are in the tracepoint's format file.
+	Count only those hits of a tracepoint for which the expression holds, as in
+	'count > 100'. It applies to all the events of the *-e* before it, which must be
+	tracepoints. The tracepoint's file named format, in tracefs, lists its fields.
 
-A tracepoint's name may hold \*, ? and [...], and gives a value for each match. So may a
-PMU's, which can also lack uncore\_ and its number: imc/cas_count_read/ is the sum over
-all memory controllers.
+*--event-files* _folder_
+	Take more names from the CPU vendor's files in this folder. See VENDORS' FILES. The
+	variable HWCOUNT_EVENT_FILES does the same.
 
-These forms of perf's are refused, each with its reason: the modifiers b, R and X;
-the terms percore, cpu, inherit, metric-id and config3, and those that shape perf's
-samples; named groups; %probes; BPF programs; and cache names that begin with L2-,
-under which perf counts the last level.
+# FORMULAS
+
+The option *--metric* takes a formula. It is made of events, numbers, *elapsed* (the
+run's time in seconds), parentheses, and the operators + - \* / < and >. Names hold dashes
+and slashes, so an operator needs a space on each side. There are also min(_a_, _b_),
+max(_a_, _b_) and _a_ if _c_ else _b_.
+
+An event that several formulas share is counted once. The events of one formula are
+counted at the same time if the PMU has room for them. Sums of counts stay exact integers.
+A formula is null if it lacks an operand, or divides by zero.
 
 # HOW A NAME IS COUNTED
 
-. As itself, on the CPU that it belongs to. An encoding is never opened on another,
-  which would accept it and count something unrelated.
-. Through an equivalent on this CPU, graded exact or approximate. An approximate
-  value is marked in every format, in text with a ~.
-. In the simulator; see *hwcount*(1).
-. Otherwise it is unavailable, with the cause and the remedy.
+hwcount takes the first of these ways that works:
 
-*hwcount explain* shows which it is.
+. It counts the event itself, if the event belongs to this CPU. It never gives one CPU's
+  encoding to another, which would accept it and count something unrelated.
+. It counts an equivalent that this CPU has. Each is graded exact or approximate. Every
+  format marks an approximate value, and text does so with a ~.
+. It counts the event in the simulator; see *hwcount-simulator*(7).
+. It reports the value as null, with the cause and a remedy.
 
 # HYBRID CPUS
 
-An event is counted on each kind of core, and the parts are shown under their sum. A
-preset has a formula for each kind. If one kind lacks the event, the value is null
-unless the program stayed off those cores; if it spent under 1% of the run there, the
-value is approximate.
+Some CPUs have two kinds of core, such as Intel's P-cores and E-cores. hwcount counts an
+event on each kind, and shows the parts under their sum. A preset has a formula for each
+kind. If one kind lacks the event and the program ran there, the value is null. If that
+was for less than 1% of the run, the value is approximate instead.
 
 cpu_core/_event_/ and cpu_atom/_event_/ count on one kind alone. A note says how much of
 the run that covers, and the value is null if the program never ran there.
 
 # TOP-DOWN ANALYSIS
 
-Each cycle, a core has a few slots in which to start work. *-M topdown* shows where
-they went, and *-M topdown2* splits each share by its cause:
+In each cycle, a core has a few slots in which to start work. *-M topdown* shows what
+share of them did useful work, and what wasted the others. *-M topdown2* divides each
+share further by its cause:
 
 ```
 tma-retiring              40.0%  ██████████
@@ -131,31 +185,34 @@ The core waits for memory; smaller data, visited in order, helps.
 Next: hwcount record -e cache-misses -- ./prog
 ```
 
-The mark goes to the largest stall if that takes a fifth of the slots, and otherwise to
-the largest share. Each node is also an event for *-e* and *--metric*, whose value is a
-fraction of 1. The formulas are the vendors', and *hwcount explain* shows them.
+The arrow points at the largest stall if that takes at least a fifth of the slots, and
+otherwise at the largest share. Each node of the tree is also an event for *-e* and
+*--metric*, with a value between 0 and 1. The formulas are the vendors', and *hwcount
+explain* shows them. The CPUs differ in what they offer:
 
-- Skylake to Granite Rapids, and P-cores, have both levels. With SMT, Skylake's shares
-  are approximate.
-- E-cores and Sierra Forest have both, with tma-resource-bound in place of
-  tma-memory-bound, and no parts of tma-retiring.
-- Zen 4 and 5 have both, and also tma-smt-contention.
-- Neoverse N2, V1 and V2 have the first. N1 has two shares of stalled cycles instead.
+- Skylake to Granite Rapids, and P-cores, have both levels. On Skylake with
+  Hyper-Threading, the shares are approximate.
+- E-cores and Sierra Forest have both levels. They have tma-resource-bound in place of
+  tma-memory-bound, and do not divide tma-retiring.
+- Zen 4 and Zen 5 have both levels, and also tma-smt-contention.
+- Neoverse N2, V1 and V2 have the first level. N1 has two shares of stalled cycles instead.
 
-Where the counters allow, level 1 is one group, and failing that each node is, so that
-a fraction comes from one stretch of time. Intel's *slots* and *topdown-\** events can
-be named anywhere in a list: hwcount has *slots* lead their group.
+A share is sound only if its events were counted at the same time. hwcount therefore puts
+all of the first level in one group if the counters suffice, and otherwise the events of
+each node. Intel's topdown-\* events must be in a group that slots leads. hwcount sees to
+that, so you can name them anywhere in a list.
 
-A hybrid CPU gets a tree for each kind of core, the one that ran most first. A node's
-own value weighs the kinds by their slots. With no PMU the nodes are null, since the
-simulator does not model a pipeline.
+A hybrid CPU gets a tree for each kind of core, starting with the kind that ran the most.
+A node's own value is the mean over the kinds, weighted by their slots. Without a PMU the
+nodes are null, because the simulator has no model of a pipeline's slots.
 
-# VENDORS' EVENT FILES
+# VENDORS' FILES
 
-*--event-files* _folder_, or HWCOUNT_EVENT_FILES, adds the vendor's names for this CPU,
-however new it is. The folder is a clone of intel/perfmon, perf's pmu-events/arch, or
-the cache of pmu-tools. Without either, that cache is looked in: $CACHEDIR, or
-pmu-events in $XDG_CACHE_HOME or ~/.cache. hwcount downloads nothing.
+CPU vendors publish their events as JSON files, which cover CPUs that are newer than
+hwcount and libpfm4. *--event-files* names a folder of such files. It may be a clone of
+the repository intel/perfmon, the folder tools/perf/pmu-events/arch of Linux's source, or
+the cache of pmu-tools. Without the option, hwcount looks for that cache in $CACHEDIR, or
+else as pmu-events in $XDG_CACHE_HOME or ~/.cache. hwcount downloads nothing.
 
 ```
 git clone --depth 1 https://github.com/intel/perfmon
@@ -163,96 +220,140 @@ hwcount list --event-files perfmon --family vendor stall
 hwcount --event-files perfmon -e uops_issued.any:u -- ./prog
 ```
 
-Core and uncore events are read, and metrics are not. An event that needs a term which
-the kernel lacks is null. A damaged file is an error, with its name and position. To
-find a name quickly, only the files that hold it are parsed, and of a file above 512 KiB
-only its outline and the events that hold it.
+The folder's mapfile.csv says which files belong to which CPU. Its cells may be quoted,
+and separated by commas, semicolons or tabs. All files must be UTF-8, and of at most 8 MiB.
+A damaged file is an error that gives its name and the position. No file is read unless a
+name has to be looked for there.
 
-# PENTIUM 4
-
-The names, masks and qualifiers are those of FreeBSD's hwpmc, as PAPI's map-p4.c
-uses them. The spellings of Valve's EventMasks.h work too. With no mask, an event
-has its default ones. The qualifiers are usr, os, threshold=, edge, complement, tag=,
-active=any, busreqtype=, and metric= for p4-replay-event.
-
-- Names that Linux cannot program, such as p4-x87-simd-moves-uop and cascade, are
-  known, and unavailable.
-- The masks of p4-machine-clear are bits 0, 2 and 6, as in EventMasks.h and libpfm4.
-  FreeBSD has 0, 2 and 3, and Linux 0, 1 and 2.
-- hwpmc has no way to name a replay metric, so metric= is hwcount's own.
-- Three events count only what another tags, or need a metric. hwcount warns if that
-  is missing.
-- Events that share a selection register collide silently in the kernel. hwcount
-  gives them turns of 10 ms, or passes.
-- With Hyper-Threading, some events need CAP_PERFMON, and eight fail even then.
-
-# ITANIUM (MERCED)
-
-69 monitored and 63 derived events, after Microsoft's merced.h. *hwcount list* also
-finds them by Intel's mnemonics. The encoding is the PMC register without its
-privilege bits. Mainline Linux has no driver; on one that publishes the fields event,
-umask and thres, hwcount places them as it says.
-
-merced.h has slips. Retired instructions are event 0x08, not 0x09; RSE loads are 0x72,
-not 0x32; floating-point operations are four times event 0x0a plus event 0x09; and
-0x2f counts all stops. Of the derived events, 29 stand as written, 26 are corrected or
-filled in, and 8 need matchers that no driver offers. The corrections rest on libpfm4
-and on PAPI's presets, not on Intel's manual. merced-branch-path-prediction has no
-equivalent, since branch-misses is the sum of two of its masks.
-
-# BLUE GENE/Q L2 UNIT
-
-32 events, with their BGPM ids. Sixteen are summed over the cache's slices and sixteen
-are not, and the two kinds cannot be mixed. That machine has no perf_event, so the
-encodings are for reference. Its L2 is the last level, and so are the equivalents.
+Events of the cores and of the uncore are read. The files give made-up codes to the events
+of fixed counters, and hwcount replaces them with the codes that Linux takes. An event is
+null if it needs a term that the kernel lacks, or a register that hwcount does not know.
 
 # PRESETS
 
-All 108 of PAPI's names are known. PAPI_BR_TKN and PAPI_BR_NTK mean conditional
-branches. A CPU is recognised by its vendor, family and model, and needs no libpfm4:
+hwcount knows all 108 preset names of the PAPI library. PAPI_BR_TKN and PAPI_BR_NTK count
+conditional branches only. The presets need no libpfm4. They have formulas for these CPUs,
+which are recognised by their vendor, family and model:
 
 Intel
 	Skylake to Comet Lake; Ice, Tiger and Rocket Lake; Alder, Raptor, Meteor, Lunar and
-	Arrow Lake; Sapphire, Emerald and Granite Rapids; Sierra Forest; the Pentium 4.
+	Arrow Lake; Sapphire, Emerald and Granite Rapids; Sierra Forest; and the Pentium 4.
 
 AMD
-	Zen 2 to 5. There, cache-misses are misses in L2, and branches include interrupts
-	and exceptions.
+	Zen 2 to Zen 5. On these, cache-misses are misses in L2, and branches include
+	interrupts and exceptions.
 
 Arm
-	Neoverse N1, N2, V1 and V2. On arm64, branch-misses include speculative ones.
+	Neoverse N1, N2, V1 and V2. On arm64, branch-misses include branches on paths that
+	were executed speculatively and thrown away.
 
-Any other CPU gets the presets that the kernel's generic events can give, and a note
-that it is unknown.
+Any other CPU gets the presets that the kernel's generic events can give, with a note that
+hwcount does not know it.
 
-# LIBPFM4'S WRONG ENCODINGS
+# LIBPFM4
 
-libpfm4 4.13, as Debian 12 and 13 have it, gives some Intel names the bits of other
-events: TOPDOWN:BAD_SPEC_SLOTS on Sapphire Rapids would count all slots. hwcount uses
-Intel's bits for those that differ from its tables. Mixed with other masks or with
-libpfm4's modifiers, such a name is null; TOPDOWN:BAD_SPEC_SLOTS/cmask=1/ works.
+The family native has the names that the library libpfm4 gives to each CPU's own events.
+Its version 4.13, which Debian 12 and 13 have, gives some of Intel's names the encoding of
+another event. For example, TOPDOWN:BAD_SPEC_SLOTS would count all slots on Sapphire
+Rapids. hwcount uses Intel's own encoding for those names. It cannot do so if you add
+other masks or libpfm4's modifiers, and the value is then null. Terms do work, as in
+TOPDOWN:BAD_SPEC_SLOTS/cmask=1/.
 
-# THE SIMULATOR
+# EVENTS IN THE SIMULATOR
 
-A rep instruction counts once, with a load or a store for each element. Any other
-instruction is at most one load and one store. Floating-point arithmetic is addition,
-subtraction, multiplication, division, minimum, maximum, roots, reciprocals and dot
-products; a fused multiply-add is two operations a lane. cache-references are the
-misses of the first level, and cache-misses those of the last.
+An instruction with a rep prefix counts as one instruction, with a load or a store for each
+element. Any other instruction counts as at most one load and one store.
+
+Floating-point operations are additions, subtractions, multiplications, divisions, minima,
+maxima, roots, reciprocals and dot products. A fused multiply-add counts as two operations
+for each element of its vector.
+
+cache-references are the misses of the modelled first-level caches, and cache-misses are
+those of the last level.
+
+# PENTIUM 4
+
+The names, masks and qualifiers are those of FreeBSD's hwpmc, as PAPI's map-p4.c uses them.
+The spellings of Valve's EventMasks.h work too. Each name needs the prefix p4-, so that
+cycles, instructions and branches keep their usual meanings. An event that is given no mask
+has its default masks. The qualifiers are usr, os, threshold=, edge, complement, tag=,
+active=any and busreqtype=. p4-replay-event also takes metric=, which hwpmc lacks.
+
+- Linux cannot program some names, such as p4-x87-simd-moves-uop and the qualifier cascade.
+  hwcount knows them, and reports them as null.
+- The masks of p4-machine-clear are bits 0, 2 and 6, as in EventMasks.h and libpfm4.
+  FreeBSD uses bits 0, 2 and 3, and Linux bits 0, 1 and 2.
+- p4-front-end-event and p4-execution-event count only what another event tags, and
+  p4-replay-event needs a metric=. Without that they are null.
+- The kernel lets two events that share a selection register overwrite each other. hwcount
+  avoids that by giving them turns of 10 ms, or separate runs with *--passes*.
+- With Hyper-Threading, some events need CAP_PERFMON, and eight fail even with it.
+
+# ITANIUM (MERCED)
+
+The 69 monitored and 63 derived events follow Microsoft's merced.h, and *hwcount list* also
+finds them by Intel's mnemonics. An encoding is the value of the PMC register without its
+privilege bits. Mainline Linux has no driver for this CPU. If a driver publishes the fields
+event, umask and thres, hwcount puts them where it says.
+
+merced.h has mistakes, which hwcount corrects. Retired instructions are event 0x08 and not
+0x09. RSE loads are 0x72 and not 0x32. Floating-point operations are four times event 0x0a
+plus event 0x09. Event 0x2f counts all stops. Of the derived events, 29 stand as written, 26
+are corrected or completed, and 8 need address or opcode matchers that no driver offers. The
+corrections rest on libpfm4 and PAPI's presets, and not on Intel's manual.
+
+merced-branch-path-prediction has no equivalent on other CPUs, because branch-misses is the
+sum of two of its masks.
+
+# BLUE GENE/Q L2 UNIT
+
+There are 32 events, with the numbers that IBM's BGPM library gives them. Sixteen are summed
+over the cache's slices and sixteen are not, and the two kinds cannot be mixed in one run.
+That machine has no perf_event, so the encodings are only for reference. Its L2 is the last
+level of cache, and so the equivalents on other CPUs count their last level.
 
 # WHAT HAS NOT BEEN CHECKED
 
-Nothing has run on real counters. Under QEMU, over a model of the counters, Linux 6.1's
-own drivers have run hwcount for Skylake server, Ice Lake server, Sapphire Rapids, Alder
-Lake, Zen 3 and Zen 4. Its arm64 driver has counted QEMU's instructions and cycles, and
-its Pentium 4 driver accepts every encoding that was tried. Other CPUs, uncore PMUs,
-PEBS, IBS and Apple's cores were tested only against a scripted kernel.
+hwcount has not run on real hardware counters. Linux 6.1's own drivers have run it under
+QEMU, over a model of the counters, for Skylake server, Ice Lake server, Sapphire Rapids,
+Alder Lake, Zen 3 and Zen 4. The arm64 driver has counted QEMU's instructions and cycles,
+and the Pentium 4 driver has accepted every encoding that was tried. Other CPUs, uncore
+PMUs, PEBS, IBS and Apple's cores were tested only against a scripted stand-in for the
+kernel.
 
-Each encoding of the presets and top-down nodes agrees with a second table, but for two
-of Zen 5's, which rest on perf's alone: de_src_op_disp.all, in tma-bad-speculation, and
-ex_no_retire.load_not_complete, in tma-memory-bound and tma-core-bound. The grades exact
-and approximate are model-labelled.
+Each encoding that the presets and top-down nodes use agrees with a second published table.
+Two of Zen 5's rest on perf's table alone: de_src_op_disp.all, in tma-bad-speculation, and
+ex_no_retire.load_not_complete, in tma-memory-bound and tma-core-bound.
+
+The grades exact and approximate are model-labelled: a language model gave them from the
+vendors' descriptions of the events, and no person has checked them.
+
+# EXAMPLES
+
+Count page faults in user mode only, under a label of your own:
+
+```
+hwcount -e page-faults/name=faults/u -- ./prog
+```
+
+Count two events as a group, so that they cover the same time:
+
+```
+hwcount -e '{task-clock,minor-faults}' -- ./prog
+```
+
+Count a preset. Where there is no PMU, the simulator counts it:
+
+```
+hwcount -e PAPI_BR_NTK -- ./prog
+```
+
+See what a Pentium 4 event encodes to, and what stands for it on this machine:
+
+```
+hwcount explain p4-branch-retired,mask=+mmnp,+mmnm
+```
 
 # SEE ALSO
 
-*hwcount*(1), *hwcount-list*(1), *hwcount*(3), *perf-list*(1)
+*hwcount*(1), *hwcount-list*(1), *hwcount-simulator*(7), *hwcount*(3), *perf-list*(1)

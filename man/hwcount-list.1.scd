@@ -6,61 +6,153 @@ hwcount-list - find events, and see what this machine can count
 
 # SYNOPSIS
 
-*hwcount list* [*--available*] [*--family* _F_] [_pattern_...]++
-*hwcount explain* _event_...++
-*hwcount doctor*
+*hwcount list* [_option_...] [_pattern_...]++
+*hwcount explain* [_option_...] _event_...++
+*hwcount doctor* [_option_...]
 
 # DESCRIPTION
 
-*list* shows the events whose names, descriptions or masks hold each word of
-_pattern_, in which \* and ? are wild. It marks those that really open here, and
-those that can be simulated. Tracepoints appear only for a pattern, or as a family.
+These three subcommands measure no program. *list* finds the name of an event,
+*explain* shows what a name means on this machine, and *doctor* finds out why
+something cannot be counted. *hwcount-events*(7) describes the events themselves.
+
+# LIST
+
+*list* prints events, family by family. With a _pattern_, it prints those in whose
+name, description or masks every word of the pattern occurs. Letter case does not
+matter, and \* and ? are wildcards. There are thousands of tracepoints, so they appear
+only if you give a pattern or ask for their family.
+
+hwcount tries each event before it prints it. A *+* marks one that the kernel counts
+here, an *s* one that the simulator can count, and a *-* one that cannot be counted,
+with the cause in a footnote.
 
 *--available*
-	Only what can be counted or simulated.
+	Leave out the events that can be neither counted nor simulated here.
 
-*--family* _F_
-	Only software, process, generic, p4, merced, l2unit, preset, metric, topdown, sim,
-	native, vendor, sysfs or tracepoint.
-
-*--event-files* _folder_
-	Add the vendor's names for this CPU, as the family vendor; *explain* takes it too.
-	See *hwcount-events*(7).
+*--family* _name_
+	Print only one family: software, process, generic, p4, merced, l2unit, preset,
+	metric, topdown, sim, native, vendor, sysfs or tracepoint.
 
 *--complete* _text_
-	Print each way to finish an event list. The shells' completion uses it.
+	Take _text_ as an unfinished list of events, and print each way to finish its last
+	name. The completion scripts for bash, zsh and fish use this. It cannot go with a
+	pattern, *--available*, *--family* or *--json*.
 
-*explain* shows a name's own encoding or formula, and how it would be counted here.
-It exits 0 for any known name.
+# EXPLAIN
 
-*doctor* probes what this machine can count, and gives the remedy for the rest. It
-says whether the presets and libpfm4 know this CPU, how many counters each kind of core
-has free, and whether the library reads them without a system call. It changes nothing.
+For each event, *explain* prints the fields of its *perf_event_attr* or its formula,
+and then how it would be counted here: as itself, through an equivalent, in the
+simulator, or not at all. The exit status is 0 for any name that hwcount knows, even
+if this machine cannot count it.
 
-# EXAMPLES
+The events are given as arguments, or with the options that a measurement takes:
 
-```
-hwcount list --available --family preset branch
-hwcount list --family topdown
-hwcount explain PAPI_BR_NTK tma-memory-bound
-```
+*-e*, *--event* _list_
+	Explain these events, as if they were arguments.
+
+*-M*, *--metrics* _set_
+	Explain each member of a set of metrics.
+
+*--topdown*
+	The same as *-M topdown*.
+
+*-d*, *--detailed*
+	Also explain the cache events that *-d* adds to a measurement.
+
+*--metric* '_name_=_formula_'
+	Explain a formula of your own.
+
+*--filter* _expression_
+	Show the tracepoints of the *-e* before it with this filter.
+
+# OPTIONS OF LIST AND EXPLAIN
+
+*--event-files* _folder_
+	Also know the names in the CPU vendor's files. They are the family vendor. See
+	*hwcount-events*(7).
+
+*--simulate*[=always|auto|never]
+	Answer for a measurement that has this option. With always, only what the simulator
+	can count is available, and with never, only what the kernel can.
+
+*--inside* _function_
+	Answer for a measurement that has this option, which is always simulated.
+
+*--cache-model* _parts_, *--simulated-cpu* _cpu_
+	These are checked as they are in a measurement, so that its options can be pasted
+	here. They do not change which events are available.
+
+# DOCTOR
+
+*doctor* tries each thing that hwcount needs from the machine, and gives a remedy for
+each that fails. It changes no setting. It reports:
+
+- what the kernel lets this user count, and whether a container's filter is in the way;
+- how many hardware counters each kind of core has free;
+- whether a program can read its own counters without a system call;
+- whether software events, breakpoints and tracepoints work;
+- whether hwcount's presets and libpfm4 know this CPU;
+- whether the simulator is installed and starts.
+
+# OPTIONS OF ALL THREE
+
+*-j*, *--json*
+	Print the JSON that is described below.
+
+*-o*, *--output* _file_
+	Write to this file instead of standard output. See *hwcount*(1).
 
 # JSON
 
 *list*
-	*events*: *name*, *family*, *description*, *masks*, *available*, *source*, *via*,
-	*match*, *reason*.
+	*events* has an object for each event, with its *name*, *family*, *description* and
+	*masks*. If it is *available*, *source* says what would count it, and *via* and
+	*match* name the formula that stands for it and say how well. If not, *reason* says
+	why. *sets* has the *name*, *events* and *guide* of each set for *-M*.
 
 *explain*
-	*events*, as in *list*, with the *canonical* name; its own *attr* (*type*,
-	*config*, *config1*, *config2*, *bp_type*, *exclude_user*, *exclude_kernel*) or
-	*formula*; its *fields* (*bits*, *value*, *meaning*); what it is *counted_as*, and
-	those *operands*; and all *alternatives* (*formula*, *note*, *equivalent*,
-	*simulated*, *cpus*, *suits_here*).
+	*events* has the same members but for the masks, and adds the *canonical* spelling of
+	the name. *attr* is the event's own encoding: *type*, *config*, *config1*, *config2*,
+	*bp_type*, *exclude_user*, *exclude_kernel*, and the names of all the *flags* that
+	its modifiers set. *fields* takes that apart into *bits*, *value* and *meaning*. A
+	derived event has a *formula* instead.
+
+	*counted_as* is the formula that would be computed here, and *operands* are the events
+	in it. *alternatives* lists every formula that hwcount has for the name, each with its
+	*formula* and *note*, the *cpus* that it is for, whether it is an *equivalent* on
+	other CPUs or is *simulated*, and whether it *suits_here*.
 
 *doctor*
-	*findings* (*name*, *status*, *value*, *remedy*) and *pmus* (*name*, *type*,
-	*kind*, usable *counters*).
+	Each of the *findings* has a *name*, a *status* (info, ok, limited or missing), a
+	*value* and a *remedy*. Each of the *pmus* has a *name*, a *type*, a *kind* and the
+	number of usable *counters*.
+
+# EXAMPLES
+
+Find the presets about branches that can be counted here:
+
+```
+hwcount list --available --family preset branch
+```
+
+See how a preset and a top-down node would be counted:
+
+```
+hwcount explain PAPI_BR_NTK tma-memory-bound
+```
+
+See what the simulator would count for cache-misses:
+
+```
+hwcount explain --simulate cache-misses
+```
+
+Save what this machine can do, to attach it to a bug report:
+
+```
+hwcount doctor --json -o doctor.json
+```
 
 # SEE ALSO
 
