@@ -1,33 +1,13 @@
 #include "event/vendor_json.h"
 
 #include <inttypes.h>
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "sys/loading.h"
+#include "sys/jansson_loader.h"
 
-/* libhwcount does not link jansson, so it is loaded when the first file is read. */
-static struct {
-    __typeof__(json_loadb) *loadb;
-    __typeof__(json_delete) *delete;
-    __typeof__(json_object_get) *object_get;
-    __typeof__(json_array_get) *array_get;
-    __typeof__(json_string_value) *string_value;
-    __typeof__(json_integer_value) *integer_value;
-} json;
-
-#define BIND(name) load_function(library, &json.name, "json_" #name)
-
-static bool load_jansson(void)
-{
-    if (json.loadb)
-        return true;
-
-    void *library = dlopen("libjansson.so.4", RTLD_LAZY | RTLD_LOCAL);
-    return library && BIND(delete) && BIND(object_get) && BIND(array_get) && BIND(string_value) &&
-           BIND(integer_value) && BIND(loadb);
-}
+/* It is loaded when the first file is parsed. */
+static const struct jansson *json;
 
 /* One event that is being turned into terms. */
 struct converter {
@@ -39,7 +19,7 @@ struct converter {
 
 static const char *text_of(const struct converter *c, const char *field)
 {
-    const char *text = json.string_value(json.object_get(c->object, field));
+    const char *text = json->json_string_value(json->json_object_get(c->object, field));
 
     return text && !name_in_list(text, "null,na") && *text ? text : NULL;
 }
@@ -47,12 +27,12 @@ static const char *text_of(const struct converter *c, const char *field)
 /* A field that is missing is 0. Of a list such as "0xB7, 0xBB", any would do. */
 static uint64_t number_of(struct converter *c, const char *field)
 {
-    const json_t *value = json.object_get(c->object, field);
+    const json_t *value = json->json_object_get(c->object, field);
     const char *text = text_of(c, field);
     uint64_t number = 0;
 
-    if (json_is_integer(value) && json.integer_value(value) >= 0)
-        return (uint64_t)json.integer_value(value);
+    if (json_is_integer(value) && json->json_integer_value(value) >= 0)
+        return (uint64_t)json->json_integer_value(value);
     if (!value || json_is_null(value) || (json_is_string(value) && !text))
         return 0;
     if (!text ||
@@ -213,7 +193,7 @@ static bool has_code(const struct converter *c)
                                          "Counter"};
 
     for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
-        if (json.object_get(c->object, fields[i]))
+        if (json->json_object_get(c->object, fields[i]))
             return true;
     return false;
 }
@@ -252,8 +232,8 @@ static int read_events(struct arena *arena, struct vendor_file file, const json_
 {
     struct converter c;
 
-    for (size_t i = 0; (c = (struct converter){arena, .object = json.array_get(list, i)}).object;
-         i++) {
+    for (size_t i = 0;
+         (c = (struct converter){arena, .object = json->json_array_get(list, i)}).object; i++) {
         if (!json_is_object(c.object))
             return ERROR(error, EINVAL, "%s: entry %zu of the events is not an object", file.path,
                          i + 1);
@@ -276,21 +256,21 @@ int vendor_json_parse(struct arena *arena, struct vendor_file file, const char *
     json_error_t failure;
     int rc;
 
-    if (!load_jansson())
+    if (!(json = jansson_load()))
         return ERROR(error, EINVAL, "reading %s needs the library libjansson.so.4", file.path);
 
-    json_t *root = json.loadb(text, length, 0, &failure);
+    json_t *root = json->json_loadb(text, length, 0, &failure);
     if (!root)
         return ERROR(error, EINVAL, "%s:%d:%d: %s", file.path, failure.line, failure.column,
                      failure.text);
 
-    const json_t *list = json_is_array(root) ? root : json.object_get(root, "Events");
+    const json_t *list = json_is_array(root) ? root : json->json_object_get(root, "Events");
     if (json_is_array(list))
         rc = read_events(arena, file, list, text, events, error);
     else
         rc = ERROR(error, EINVAL, "%s:1: it is neither a list of events nor has \"Events\"",
                    file.path);
-    json.delete(root);
+    json->json_delete(root);
     return rc;
 }
 

@@ -90,21 +90,6 @@ string_vec result_all_notes(struct arena *arena, const struct result *result)
     return notes;
 }
 
-void value_refuse(struct value *value, struct reason reason)
-{
-    if (value->reason.cause)
-        return;
-    value->status = STATUS_UNAVAILABLE;
-    value->reason = reason;
-}
-
-/* The value's notes start as the plan's, which later evaluations share. */
-void value_add_note(struct arena *arena, struct value *value, const char *note)
-{
-    value->notes.capacity = value->notes.count;
-    strings_intern(arena, &value->notes, note);
-}
-
 void counts_index_regions(struct arena *arena, struct counts *counts)
 {
     for (size_t i = counts->region_positions.entries.count; i < counts->regions.count; i++) {

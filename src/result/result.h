@@ -124,11 +124,6 @@ const char *value_strict_failure(struct arena *arena, const struct value *value)
 /* Makes the number a real for a ratio, and otherwise an integer if it can be one. */
 void value_settle(struct value *value);
 
-/* Makes the value unavailable, unless it already is. */
-void value_refuse(struct value *value, struct reason reason);
-
-void value_add_note(struct arena *arena, struct value *value, const char *note);
-
 static inline bool result_has_time(const struct result *result, enum time time)
 {
     return time == TIME_ELAPSED ? result->run.has_elapsed : result->run.has_resources;
