@@ -7,8 +7,8 @@ enum { MAX_HARDWARE_MEMBERS = 64 };
 
 static int open_here(const struct counter *counter, struct perf_event_attr *attr, int leader)
 {
-    bool is_bound =
-        (counter->is_spread || counter_is_cpu_wide(counter)) && counter->pmu->cpus.count;
+    bool is_bound = counter->pmu && (counter->is_spread || counter->pmu->is_cpu_wide) &&
+                    counter->pmu->cpus.count;
 
     return kernel_perf_open(attr, counter_is_cpu_wide(counter) ? -1 : 0,
                             is_bound ? (int)counter->pmu->cpus.items[0] : -1, leader, 0);
