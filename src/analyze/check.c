@@ -72,17 +72,17 @@ static bool needs_named_limit(const struct check_task *task, const value_vec *va
 {
     bool has_steady_count = false;
 
-    if (!value_is_ratio(value) && !varies_with_load(value))
+    if (!value->is_ratio && !varies_with_load(value))
         return false;
     VEC_FOR (other, values)
-        has_steady_count |= !value_is_ratio(other) && !varies_with_load(other);
+        has_steady_count |= !other->is_ratio && !varies_with_load(other);
     if (has_steady_count)
         return true;
     /*
      * Whoever counts nothing else means to guard it. A ratio can still rise as a program improves,
      * so that holds for one only in a baseline of version 0.1.0, which keeps its verdicts.
      */
-    return value_is_ratio(value) && !check_follows_first_version(task);
+    return value->is_ratio && !check_follows_first_version(task);
 }
 
 const struct limit *check_limit_of(const struct check_task *task, const char *region,
@@ -98,7 +98,7 @@ static int refuse_nothing_to_judge(const struct result *result, struct error *er
     int rc = ERROR(error, EINVAL, "no event has a limit, so there is nothing to judge");
 
     VEC_FOR (value, &result->counts.values)
-        if (value_is_ratio(value))
+        if (value->is_ratio)
             error_hint(error,
                        "a ratio is judged only if a limit names it, as in --max-increase '%s=2%%'",
                        value->name);
