@@ -96,7 +96,7 @@ struct db_mask {
     uint32_t siblings, excludes; /* Each has a bit for each of the event's masks. */
     db_text name, alias, group, description, refused;
     bool is_default;  /* It applies when no mask of its group was chosen. */
-    bool is_noisy;       /* It varies with what else the machine is doing. */
+    bool is_noisy;    /* It varies with what else the machine is doing. */
     bool is_required; /* A mask of its group must be chosen. */
 };
 

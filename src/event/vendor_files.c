@@ -42,6 +42,7 @@ int vendor_file_read(const char *path, char **text, size_t *length, struct error
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 
     *text = NULL;
+    *length = 0;
 
     int rc = fd < 0 ? -errno : read_open_file(fd, text, length);
     if (fd >= 0)
