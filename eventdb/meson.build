@@ -11,3 +11,11 @@ eventdb = custom_target('eventdb',
     'compiler/emit.py', 'compiler/model.py', 'compiler/reader.py', 'compiler/source.py'),
   install: true,
   install_dir: [false, get_option('includedir') / 'hwcount-papi'])
+
+core_table = custom_target('core_table',
+  input: 'core.txt',
+  output: 'core_table.h',
+  command: [find_program('python3'), '-B', files('compiler/core.py'), '@INPUT@'],
+  depend_files: files('compiler/source.py'),
+  capture: true)
+core_table_includes = include_directories('.')
