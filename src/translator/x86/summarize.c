@@ -1,0 +1,172 @@
+#include "translator/x86/summarize.h"
+
+enum { PREFIX_LOCK = 0xf0, VECTOR_REGISTERS = 32, MASK_REGISTERS = 8 };
+
+/* Operands this near %rsp are taken to hit, and need no address. The bounds are in bytes. */
+enum { RED_ZONE = 128, NEAR_STACK_SIZE = 1024 };
+
+enum {
+    PLACE_X87 = FIRST_CPU_PLACE,
+    FIRST_GENERAL,
+    FIRST_VECTOR = FIRST_GENERAL + NO_REG,
+    FIRST_MASK = FIRST_VECTOR + VECTOR_REGISTERS,
+    FIRST_STACK_SLOT = FIRST_MASK + MASK_REGISTERS,
+};
+
+_Static_assert(FIRST_STACK_SLOT + NEAR_STACK_SIZE / 8 <= PLACES, "a place must fit in a byte");
+
+/* A core follows %rsp as it decodes, so nothing waits for that. */
+static unsigned general(unsigned reg)
+{
+    return reg == NO_REG || reg == RSP ? NO_PLACE : FIRST_GENERAL + reg;
+}
+
+/* The number in a field, with the fifth bit that EVEX gives it. A VEX prefix ends with vvvv. */
+static unsigned number_in(const struct instruction *in, enum field field)
+{
+    const uint8_t *opcode = &in->bytes[in->modrm_at - 1];
+
+    if (field == FIELD_REG)
+        return in->reg | (in->is_evex && !(opcode[-3] & 0x10) ? 16 : 0);
+    if (field == FIELD_RM)
+        return in->rm | (in->is_evex && in->rex & REX_X ? 16 : 0);
+    return (~opcode[in->is_evex ? -2 : -1] >> 3 & 15) | (in->has_high_index ? 16 : 0);
+}
+
+static unsigned place_in(const struct instruction *in, enum field field, unsigned role)
+{
+    unsigned number = number_in(in, field);
+
+    if (role & ROLE_VECTOR)
+        return FIRST_VECTOR + number;
+    if (role & ROLE_MASK)
+        return FIRST_MASK + number % MASK_REGISTERS;
+    /* Without a REX prefix, the bytes 4 to 7 are %ah to %bh. */
+    if (role & ROLE_BYTE && !in->rex && in->bytes[0] != 0x40)
+        return general(number % 4);
+    return general(number % NO_REG);
+}
+
+static void add_registers(const struct instruction *in, const struct dataflow *flow,
+                          struct instruction_summary *s)
+{
+    for (enum field field = 0; field < FIELDS; field++) {
+        unsigned role = flow->roles[field];
+
+        if (role & ROLE_READ)
+            places_add(&s->sources, place_in(in, field, role));
+        if (role & ROLE_WRITTEN)
+            places_add(&s->results, place_in(in, field, role));
+    }
+    if (flow->effects & EFFECT_CLEARS_IF_SAME && s->sources.count == 2 &&
+        s->sources.items[0] == s->sources.items[1]) {
+        s->class = CLASS_NOTHING;
+        s->sources.count = 0;
+    }
+    for (unsigned left = flow->implied_reads; left; left &= left - 1)
+        places_add(&s->sources, general((unsigned)__builtin_ctz(left)));
+    for (unsigned left = flow->implied_writes; left; left &= left - 1)
+        places_add(&s->results, general((unsigned)__builtin_ctz(left)));
+    s->reads_flags = flow->effects & EFFECT_READS_FLAGS;
+    s->writes_flags = flow->effects & EFFECT_WRITES_FLAGS;
+    places_add(&s->sources, flow->effects & EFFECT_READS_X87 ? PLACE_X87 : NO_PLACE);
+    places_add(&s->results, flow->effects & EFFECT_WRITES_X87 ? PLACE_X87 : NO_PLACE);
+}
+
+static void use_place(struct instruction_summary *s, unsigned place, bool reads, bool writes)
+{
+    if (reads) {
+        s->load = OPERAND_IN_PLACE;
+        places_add(&s->sources, place);
+    }
+    if (writes) {
+        s->store = OPERAND_IN_PLACE;
+        places_add(&s->results, place);
+    }
+}
+
+static void add_operand(const struct instruction *in, const struct dataflow *flow,
+                        struct instruction_summary *s)
+{
+    const struct address *address = &in->address;
+    bool reads = in->traits & TRAIT_READS_OPERAND, writes = in->traits & TRAIT_WRITES_OPERAND;
+    uint64_t height = (uint64_t)address->displacement + RED_ZONE;
+
+    s->base = (uint8_t)general(address->base);
+    s->index = (uint8_t)general(address->index);
+    if (flow->effects & EFFECT_COMPUTES_ADDRESS) {
+        s->class = address->shift && s->index ? CLASS_ADDRESS : CLASS_INTEGER;
+        places_add(&s->sources, s->base);
+        places_add(&s->sources, s->index);
+    } else if (in->traits & TRAIT_VECTOR_INDEX) {
+        places_add(&s->sources, FIRST_VECTOR + address->index);
+    } else if (flow->effects & EFFECT_PREFETCHES) {
+        s->load = OPERAND_LOGGED;
+        s->is_prefetch = true;
+    } else if (address->base == RSP && address->index == NO_REG && height < NEAR_STACK_SIZE) {
+        use_place(s, FIRST_STACK_SLOT + (unsigned)height / 8, reads, writes);
+    } else {
+        s->load = reads ? OPERAND_LOGGED : OPERAND_NONE;
+        s->store = writes ? OPERAND_LOGGED : OPERAND_NONE;
+    }
+}
+
+/* These mostly save and restore a register, so a pop must not cut the chain that runs through it.
+ */
+static void push_or_pop(struct instruction_summary *s, bool is_push)
+{
+    s->load = is_push ? OPERAND_NONE : OPERAND_IN_PLACE;
+    s->store = is_push ? OPERAND_IN_PLACE : OPERAND_NONE;
+    s->sources.count = s->results.count = 0;
+}
+
+static bool has_lock_prefix(const struct instruction *in)
+{
+    for (unsigned i = 0; i + 1 < in->modrm_at && in->bytes[i] != 0x0f; i++)
+        if (in->bytes[i] == PREFIX_LOCK)
+            return true;
+    return false;
+}
+
+static enum operation_kind branch_of(const struct instruction *in, bool is_taken)
+{
+    switch (forms[in->form].kind) {
+    case KIND_CONDITIONAL:
+    case KIND_LOOP:
+        return is_taken ? OPERATION_TAKEN : OPERATION_NOT_TAKEN;
+    case KIND_JUMP:
+    case KIND_CALL:
+    case KIND_RETURN:
+        return OPERATION_JUMP;
+    case KIND_INDIRECT_JUMP:
+    case KIND_INDIRECT_CALL:
+        return OPERATION_INDIRECT;
+    default:
+        return OPERATION_COMPUTE;
+    }
+}
+
+struct instruction_summary summarize(const struct instruction *in, bool is_taken)
+{
+    const struct form *form = &forms[in->form];
+    struct instruction_summary s = {in->pc, form->dataflow.class,
+                                    .branch = branch_of(in, is_taken)};
+    struct implied_access implied = form->implied[0];
+
+    add_registers(in, &form->dataflow, &s);
+    if (in->has_address)
+        add_operand(in, &form->dataflow, &s);
+    if (in->is_repeated)
+        s.class = CLASS_STRING;
+    else if (s.store && !in->is_evex && has_lock_prefix(in) && s.load)
+        s.class = CLASS_ATOMIC;
+
+    /* The address that a call stores to shows how far the stack grows. */
+    if (in->kind == KIND_CALL || in->kind == KIND_INDIRECT_CALL)
+        s.store = OPERAND_LOGGED;
+    else if (implied.size && implied.base == RSP && !in->has_address && !s.branch)
+        push_or_pop(&s, implied.is_store);
+    else if (in->rm == RSP && s.class == CLASS_INTEGER && !s.sources.count && !s.results.count)
+        s.writes_flags = false;
+    return s;
+}
