@@ -1,0 +1,206 @@
+#include "translator/tools/cycles/page_use.h"
+
+#include "translator/base/journal.h"
+#include "translator/base/memory.h"
+
+#define CHUNK_SPAN (1024 * MIB)
+#define ADDRESS_LIMIT (UINT64_C(1) << 47)
+
+/* A page's state. From WRITTEN up, it tells after how many forks the page was last written. */
+enum { UNUSED, READ, WRITTEN_SHARED, WRITTEN };
+
+struct range {
+    uint64_t start, end;
+};
+
+struct lock page_use_lock;
+uint32_t page_use_generation;
+
+static uint8_t *chunks[ADDRESS_LIMIT / CHUNK_SPAN]; /* each has a state for each of its pages */
+static uint8_t written_state = WRITTEN;
+static uint64_t held_bytes;
+static struct pool shared_pool; /* the ranges that are shared, in no order */
+static size_t shared_count;
+
+static uint8_t state_of(uint64_t address)
+{
+    const uint8_t *chunk =
+        __atomic_load_n(&chunks[address % ADDRESS_LIMIT / CHUNK_SPAN], __ATOMIC_ACQUIRE);
+
+    return chunk ? __atomic_load_n(&chunk[address % CHUNK_SPAN / PAGE], __ATOMIC_RELAXED) : UNUSED;
+}
+
+static void set_state(uint64_t address, uint8_t state)
+{
+    uint8_t **chunk = &chunks[address % ADDRESS_LIMIT / CHUNK_SPAN];
+
+    while (!*chunk) {
+        __atomic_store_n(chunk, memory_map(CHUNK_SPAN / PAGE), __ATOMIC_RELEASE);
+        if (!*chunk)
+            memory_use_reserve();
+    }
+    __atomic_store_n(&(*chunk)[address % CHUNK_SPAN / PAGE], state, __ATOMIC_RELAXED);
+}
+
+/* The first page in [address, end) that has been used, or `end` if there is none. */
+static uint64_t next_used(uint64_t address, uint64_t end)
+{
+    while (address < MIN(end, ADDRESS_LIMIT)) {
+        if (!chunks[address / CHUNK_SPAN])
+            address += CHUNK_SPAN - address % CHUNK_SPAN;
+        else if (state_of(address) == UNUSED)
+            address += PAGE;
+        else
+            return address;
+    }
+    return end;
+}
+
+static bool is_shared(uint64_t address)
+{
+    const struct range *ranges = (struct range *)shared_pool.start;
+
+    for (size_t i = 0; i < shared_count; i++)
+        if (address >= ranges[i].start && address < ranges[i].end)
+            return true;
+    return false;
+}
+
+static void add_shared(uint64_t start, uint64_t end)
+{
+    if (start >= end)
+        return;
+    if (!shared_pool.start)
+        shared_pool = pool_create(0, 64 * MIB);
+    while (!pool_reserve(&shared_pool, (shared_count + 1) * sizeof(struct range)))
+        memory_use_reserve();
+    ((struct range *)shared_pool.start)[shared_count++] = (struct range){start, end};
+}
+
+static void remove_shared(uint64_t start, uint64_t end)
+{
+    struct range *ranges = (struct range *)shared_pool.start;
+
+    for (size_t i = shared_count; i-- > 0;) {
+        struct range old = ranges[i];
+
+        if (old.start >= end || old.end <= start)
+            continue;
+        ranges[i] = ranges[--shared_count];
+        add_shared(old.start, start);
+        add_shared(end, old.end);
+    }
+}
+
+/* Counts add up over processes, so each adds only what takes it above the largest so far. */
+static uint64_t raise_peak(void)
+{
+    uint64_t *peak = &journal_header()->peak_memory;
+    uint64_t old = __atomic_load_n(peak, __ATOMIC_RELAXED);
+
+    while (old < held_bytes)
+        if (__atomic_compare_exchange_n(peak, &old, held_bytes, true, __ATOMIC_RELAXED,
+                                        __ATOMIC_RELAXED))
+            return held_bytes - old;
+    return 0;
+}
+
+bool page_use_read(uint64_t address, struct costs *costs)
+{
+    if (state_of(address) != UNUSED)
+        return false;
+    lock(&page_use_lock);
+    if (state_of(address) == UNUSED)
+        set_state(address, READ);
+    unlock(&page_use_lock);
+    costs->kernel_ticks += TICKS_PAGE_READ;
+    return true;
+}
+
+static bool is_writable(uint8_t state)
+{
+    return state == written_state || state == WRITTEN_SHARED;
+}
+
+static void add_written(uint64_t address, struct costs *costs)
+{
+    costs->kernel_ticks += TICKS_PAGE_WRITE;
+    if (is_shared(address)) {
+        set_state(address, WRITTEN_SHARED);
+        return;
+    }
+    held_bytes += state_of(address) < WRITTEN ? PAGE : 0;
+    set_state(address, written_state);
+    costs->page_faults++;
+    costs->peak_growth += raise_peak();
+}
+
+bool page_use_write(uint64_t address, struct costs *costs)
+{
+    if (is_writable(state_of(address)))
+        return false;
+    lock(&page_use_lock);
+
+    bool is_first = !is_writable(state_of(address));
+    if (is_first)
+        add_written(address, costs);
+    unlock(&page_use_lock);
+    return is_first;
+}
+
+static void forget(uint64_t start, uint64_t end)
+{
+    for (uint64_t page = next_used(start, end); page < end; page = next_used(page + PAGE, end)) {
+        held_bytes -= state_of(page) >= WRITTEN ? PAGE : 0;
+        set_state(page, UNUSED);
+        __atomic_store_n(&page_use_generation, page_use_generation + 1, __ATOMIC_RELAXED);
+    }
+}
+
+void page_use_discard(uint64_t start, uint64_t end)
+{
+    lock(&page_use_lock);
+    forget(start, end);
+    unlock(&page_use_lock);
+}
+
+void page_use_release(uint64_t start, uint64_t end)
+{
+    lock(&page_use_lock);
+    forget(start, end);
+    remove_shared(start, end);
+    unlock(&page_use_lock);
+}
+
+void page_use_share(uint64_t start, uint64_t end)
+{
+    lock(&page_use_lock);
+    add_shared(start, end);
+    unlock(&page_use_lock);
+}
+
+void page_use_move(uint64_t from, uint64_t old_size, uint64_t to, uint64_t new_size)
+{
+    uint64_t end = from + MIN(old_size, new_size);
+
+    page_use_release(end, from + old_size);
+    page_use_release(to == from ? end : to, to + new_size);
+    lock(&page_use_lock);
+    if (is_shared(from)) {
+        remove_shared(from, end);
+        add_shared(to, to + new_size);
+    }
+    for (uint64_t page = to == from ? end : next_used(from, end); page < end;
+         page = next_used(page + PAGE, end)) {
+        set_state(page - from + to, state_of(page));
+        set_state(page, UNUSED);
+    }
+    __atomic_store_n(&page_use_generation, page_use_generation + 1, __ATOMIC_RELAXED);
+    unlock(&page_use_lock);
+}
+
+void page_use_after_fork(void)
+{
+    written_state = written_state == UINT8_MAX ? WRITTEN : written_state + 1;
+    page_use_generation++;
+}

@@ -1,0 +1,27 @@
+/*
+ * Which pages a process has used. A private page costs a fault and takes memory when it is first
+ * written, and keeps that memory until it is unmapped or discarded.
+ */
+#pragma once
+
+#include "translator/base/runtime.h"
+#include "translator/tools/cycles/costs.h"
+
+/* The functions take it themselves. */
+extern struct lock page_use_lock;
+/* Goes up whenever a page that was written could fault again. */
+extern uint32_t page_use_generation;
+
+/* Each returns whether it was the first such use of the page around `address`. */
+bool page_use_read(uint64_t address, struct costs *costs);
+bool page_use_write(uint64_t address, struct costs *costs);
+
+/* These take addresses that are multiples of a page. */
+void page_use_release(uint64_t start, uint64_t end);
+void page_use_share(uint64_t start, uint64_t end);
+void page_use_move(uint64_t from, uint64_t old_size, uint64_t to, uint64_t new_size);
+/* The pages are released, and stay shared if they were. */
+void page_use_discard(uint64_t start, uint64_t end);
+
+/* In the child, each page faults once more, to be copied. */
+void page_use_after_fork(void);
