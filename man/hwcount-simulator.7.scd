@@ -102,7 +102,10 @@ and *java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit* do.
 Caches and TLBs evict the entry that was used least recently, and do no prefetching.
 All threads share the last-level cache. Each thread has its own first-level caches, TLBs
 and branch predictor, as if it had a core to itself. The predictor matches the last 8, 24
-and 64 branches against what it has seen before. An exec empties all of them.
+and 64 branches against what it has seen before. An exec empties all of them. A line
+that another thread has written misses in the first level when it is next used.
+
+*sim-cycles*, which estimates CPU time, has a fuller model of its own; see *hwcount-cost*(7).
 
 # COUNTS THAT REPEAT
 

@@ -8,6 +8,7 @@
 #include "plan/diagnose.h"
 #include "plan/per_core.h"
 #include "plan/probe.h"
+#include "sys/sim_protocol.h"
 
 /* A formula that is being expanded into an expression. */
 struct expansion {
@@ -344,12 +345,31 @@ static int expression_on_own_cpu(struct planner *planner, const struct event_def
     return 0;
 }
 
+/* The simulator counts user mode alone, but for the kernel's part of sim-cycles. :u makes that 0.
+ */
+static int expression_of_quantity(struct planner *planner, const struct event_def *def,
+                                  struct expression *expression)
+{
+    struct expression_node product = {.kind = FORMULA_ARITHMETIC};
+    const struct expression_node times_zero = {.kind = FORMULA_NUMBER, .symbol = '*'};
+    int rc = expression_of_counter(planner, def, expression);
+
+    if (rc < 0 || def->builtin->config != SIM_CYCLES_KERNEL ||
+        !exclusions_of(def->modifiers).kernel)
+        return rc;
+    if (!VEC_ADD(planner->machine->arena, &product.children, expression->root) ||
+        !VEC_ADD(planner->machine->arena, &product.children, times_zero))
+        return ERROR_NO_MEMORY(planner->error);
+    expression->root = product;
+    return 0;
+}
+
 /* Which of a node's events is missing does not matter where all are. */
 static struct reason why_no_topdown(struct machine *machine)
 {
     return reason_append(machine->arena, diagnose_no_pmu(machine),
-                         "Top-down analysis is never modelled, but 'hwcount --simulate -M "
-                         "branch,cache,tlb' estimates the misses that cause most stalls");
+                         "Top-down analysis is never modelled, but 'hwcount -M cost' estimates "
+                         "where the time goes");
 }
 
 int expression_of_event(struct planner *planner, const struct event_def *def,
@@ -365,7 +385,7 @@ int expression_of_event(struct planner *planner, const struct event_def *def,
             return 0;
         }
         if (def->builtin->is_quantity)
-            return expression_of_counter(planner, def, expression);
+            return expression_of_quantity(planner, def, expression);
     } else if (!def->builtin || event_is_resource(def->builtin) ||
                (db_layout_of(def->builtin) && !home)) {
         return expression_of_counter(planner, def, expression);

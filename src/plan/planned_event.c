@@ -260,6 +260,8 @@ void planned_event_for_kernel(struct machine *machine, const struct plan_options
 void planned_event_for_simulator(struct machine *machine, struct planned_event *event)
 {
     const struct db_event *quantity = event->def.builtin;
+    bool is_time = quantity->config >= SIM_CYCLES_CORE && quantity->config <= SIM_CYCLES_KERNEL;
+    bool is_user_only = exclusions_of(event->def.modifiers).kernel;
 
     add_part(machine, event,
              (struct counter){.name = event->def.name,
@@ -268,5 +270,5 @@ void planned_event_for_simulator(struct machine *machine, struct planned_event *
                               .source = sim_class_of(quantity->config) == SIM_BY_MODEL
                                             ? SOURCE_MODELLED
                                             : SOURCE_SIMULATED,
-                              .scope = SCOPE_USER});
+                              .scope = is_time && !is_user_only ? SCOPE_ALL : SCOPE_USER});
 }

@@ -161,6 +161,15 @@ static int copy_records(struct simulation *s, struct arena *arena, uint64_t used
     return 0;
 }
 
+/* sim-cycles has caches of its own, for which a reader would take those of --cache-model. */
+static bool names_cache_model(const struct plan *plan)
+{
+    uint64_t quantities = simulate_quantities(plan);
+
+    return !(quantities & SIM_CYCLE_MODEL_BITS) || quantities & SIM_MISS_MODEL_BITS ||
+           plan->simulator.cache_model;
+}
+
 int simulation_collect(struct simulation *s, struct arena *arena, struct run_info *run,
                        struct error *error)
 {
@@ -174,7 +183,8 @@ int simulation_collect(struct simulation *s, struct arena *arena, struct run_inf
     note_variations(s->header->variations, run);
     run->engine = (struct engine){"translator", SIM_ENGINE_VERSION,
                                   s->plan->simulator.has_native_cpu ? "native" : "fixed"};
-    run->cache_model = model_text(arena, &s->plan->model);
+    if (names_cache_model(s->plan))
+        run->cache_model = model_text(arena, &s->plan->model);
     if (fstat(s->fd, &file) < 0)
         return ERROR(error, errno, "cannot read the simulator's journal: %m");
     if (used < sizeof(*s->header) || used > (uint64_t)file.st_size) {

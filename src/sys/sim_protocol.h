@@ -40,12 +40,27 @@ enum sim_quantity {
     SIM_MISSED_NOT_TAKEN,
     SIM_MISSED_INDIRECT,
     SIM_MISSED_RETURNS,
+    SIM_SYSCALLS,
+    SIM_REP_BYTES,
+    SIM_CYCLES_CORE,
+    SIM_CYCLES_BRANCH,
+    SIM_CYCLES_MEMORY,
+    SIM_CYCLES_KERNEL,
+    SIM_PAGE_FAULTS,
+    SIM_PEAK_MEMORY,
+    SIM_L2_LOAD_MISSES,
+    SIM_L2_STORE_MISSES,
+    SIM_SHARING_MISSES,
     SIM_QUANTITIES,
 };
 
 #define SIM_BIT(quantity) (UINT64_C(1) << (quantity))
 
 _Static_assert(SIM_QUANTITIES < 64, "a set of quantities is one word");
+
+/* Those that come from the caches and the predictor of --cache-model, and those of sim-cycles. */
+#define SIM_MISS_MODEL_BITS (SIM_BIT(SIM_MISSED_RETURNS + 1) - SIM_BIT(SIM_L1_FETCH_MISSES))
+#define SIM_CYCLE_MODEL_BITS (SIM_BIT(SIM_SHARING_MISSES + 1) - SIM_BIT(SIM_CYCLES_CORE))
 
 /* How a quantity is counted. All but the last are exact. */
 enum sim_class {
@@ -89,6 +104,17 @@ static inline enum sim_class sim_class_of(enum sim_quantity quantity)
         [SIM_MISSED_NOT_TAKEN] = SIM_BY_MODEL,
         [SIM_MISSED_INDIRECT] = SIM_BY_MODEL,
         [SIM_MISSED_RETURNS] = SIM_BY_MODEL,
+        [SIM_SYSCALLS] = SIM_BY_ENGINE,
+        [SIM_REP_BYTES] = SIM_BY_ENGINE,
+        [SIM_CYCLES_CORE] = SIM_BY_MODEL,
+        [SIM_CYCLES_BRANCH] = SIM_BY_MODEL,
+        [SIM_CYCLES_MEMORY] = SIM_BY_MODEL,
+        [SIM_CYCLES_KERNEL] = SIM_BY_MODEL,
+        [SIM_PAGE_FAULTS] = SIM_BY_MODEL,
+        [SIM_PEAK_MEMORY] = SIM_BY_MODEL,
+        [SIM_L2_LOAD_MISSES] = SIM_BY_MODEL,
+        [SIM_L2_STORE_MISSES] = SIM_BY_MODEL,
+        [SIM_SHARING_MISSES] = SIM_BY_MODEL,
     };
 
     return (enum sim_class)classes[quantity];
@@ -163,7 +189,8 @@ struct sim_journal {
     uint64_t size;
     uint64_t used;   /* a writer takes its room by adding to this; above `size`, records are lost */
     uint64_t serial; /* the last number given to a process, a file or a path */
-    uint64_t variations; /* a SIM_BIT for each sim_variation that a process has met */
+    uint64_t variations;  /* a SIM_BIT for each sim_variation that a process has met */
+    uint64_t peak_memory; /* the most bytes that any one process has held so far */
     struct sim_settings settings;
     struct sim_mailbox mailbox;
 };

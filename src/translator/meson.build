@@ -12,9 +12,9 @@ if not zydis.found()
 endif
 
 unchecked = ['b_sanitize=none', 'b_lto=false', 'b_coverage=false']
-describe_source = files('x86/describe.c')
+describe_source = [files('x86/describe.c', 'x86/describe_dataflow.c'), core_table]
 make_forms = executable('make_forms', 'x86/make_forms.c', describe_source,
-  include_directories: includes,
+  include_directories: [includes, core_table_includes],
   c_args: '-D_GNU_SOURCE',
   dependencies: zydis,
   override_options: unchecked,
@@ -36,13 +36,23 @@ engine_sources = files(
   'tools/call_paths.c',
   'tools/callgraph.c',
   'tools/counts.c',
+  'tools/cycles/cycles.c',
+  'tools/cycles/data_caches.c',
+  'tools/cycles/front_end.c',
+  'tools/cycles/kernel.c',
+  'tools/cycles/operations.c',
+  'tools/cycles/page_use.c',
+  'tools/cycles/pipeline.c',
+  'tools/cycles/resident.c',
   'tools/inside.c',
   'tools/models.c',
   'tools/predictor.c',
   'tools/ranges.c',
   'tools/requests.c',
+  'tools/sharing.c',
   'tools/sites.c',
   'tools/stack_switch.c',
+  'tools/system_calls.c',
   'tools/tools.c',
   'x86/context.c',
   'x86/cpuid.c',
@@ -57,6 +67,7 @@ engine_sources = files(
   'x86/runtime.c',
   'x86/signal_frame.c',
   'x86/stack_load.c',
+  'x86/summarize.c',
   'x86/translate.c',
   'linux/delivery.c',
   'linux/exe_link.c',
@@ -84,8 +95,8 @@ engine_sources = files(
 checks_assertions = get_option('tests') or get_option('buildtype') == 'debug'
 
 # The engine shares a process with the program, whose libc and vector registers are not its own.
-simulator = executable('hwcount-sim', decoder_sources, engine_sources,
-  include_directories: includes,
+simulator = executable('hwcount-sim', decoder_sources, engine_sources, core_table,
+  include_directories: [includes, core_table_includes],
   implicit_include_directories: false, # or linux/ would hide the kernel's headers
   c_args: ['-O2', '-fPIE', '-ffreestanding', '-mgeneral-regs-only', '-fno-stack-protector',
     '-fno-strict-aliasing', '-fno-sanitize=all', '-U_FORTIFY_SOURCE', '-fvisibility=hidden',

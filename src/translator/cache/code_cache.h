@@ -37,8 +37,9 @@ struct step {
 struct trace {
     uint32_t code; /* like every place in the cache, an offset from `cache.code` */
     uint32_t first_step;
-    uint32_t incoming; /* a list of the exits linked to it */
-    uint32_t counters; /* a list in `cache.counters` */
+    uint32_t first_operation; /* if its runs are logged; see tools/cycles/operations.h */
+    uint32_t incoming;        /* a list of the exits linked to it */
+    uint32_t counters;        /* a list in `cache.counters` */
     uint16_t size;
     uint16_t repeat_offset; /* of a repeated string instruction that the engine must count, or 0 */
     uint8_t entry_offset;

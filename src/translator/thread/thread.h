@@ -94,7 +94,8 @@ struct thread {
 
     /* What follows is not cleared when the state goes to a new thread. */
     struct thread *next;
-    struct models *models; /* tools/models.c */
+    struct models *models;           /* tools/models.c */
+    struct cycle_model *cycle_model; /* tools/cycles/cycles.c */
     struct held_signal held;
     uint64_t counters[MAX_COUNTERS]; /* tools/counts.c */
 };

@@ -197,6 +197,7 @@ static void after_repeat(struct thread *thread, const struct step *step,
         count_amount(thread, step, SIM_LOADS, (int64_t)repeat->elements);
     if (step_type(step)->stores)
         count_amount(thread, step, SIM_STORES, (int64_t)repeat->elements);
+    count_amount(thread, step, SIM_REP_BYTES, (int64_t)(repeat->elements * repeat->element_size));
 }
 
 void count_amount(struct thread *thread, const struct step *step, enum sim_quantity quantity,
@@ -210,15 +211,16 @@ void count_amount(struct thread *thread, const struct step *step, enum sim_quant
         sites_add_event(step, quantity, amount);
 }
 
-void count_event(struct thread *thread, const struct step *step, enum sim_quantity quantity)
+void count_events(struct thread *thread, const struct step *step, enum sim_quantity quantity,
+                  int64_t amount)
 {
     if (step->flags & STEP_UNCOUNTED)
         return;
-    thread->tools.counts[quantity]++;
+    thread->tools.counts[quantity] += (uint64_t)amount;
     if (settings.options & SIM_BY_SITE)
-        sites_add_event(step, quantity, 1);
+        sites_add_event(step, quantity, amount);
     if (settings.weights[quantity])
-        callgraph_add(thread, settings.weights[quantity]);
+        callgraph_add(thread, amount * settings.weights[quantity]);
 }
 
 /* Moves the thread's counters into its counts. */
@@ -327,7 +329,7 @@ static void end_thread(struct thread *thread)
 
 static void plan(struct probes *wanted)
 {
-    wanted->reports_repeats |= wants(SIM_LOADS, SIM_STORES);
+    wanted->reports_repeats |= wants(SIM_LOADS, SIM_STORES) || wants(SIM_REP_BYTES, SIM_REP_BYTES);
 }
 
 const struct tool counts_tool = {

@@ -33,8 +33,9 @@ void count_stopped(struct thread *thread, const struct trace *trace, unsigned st
                    bool has_counted);
 void count_step(struct thread *thread, const struct step *step, int64_t times);
 
-/* One event of a model. Only a `read_log` hook may call it. */
-void count_event(struct thread *thread, const struct step *step, enum sim_quantity quantity);
+/* Events of a model. Only a `read_log` hook may call it. */
+void count_events(struct thread *thread, const struct step *step, enum sim_quantity quantity,
+                  int64_t amount);
 /* Any amount, from any other hook that the thread itself calls. */
 void count_amount(struct thread *thread, const struct step *step, enum sim_quantity quantity,
                   int64_t amount);

@@ -10,12 +10,16 @@ enum entry_kind {
     ENTRY_FETCH, /* the first three have an address, and go in the order of their quantities */
     ENTRY_LOAD,
     ENTRY_STORE,
-    ENTRY_NOT_TAKEN,
-    ENTRY_TAKEN,
-    ENTRY_TRANSFER, /* the target of a call, a return or a jump */
-    ENTRY_COST,     /* the thread's `cost`, before a transfer that the call graph has to know */
-    ENTRY_ARRIVAL,  /* the stack pointer at the start of a trace, for the call graph */
+    ENTRY_UPDATE,  /* a load, and then a store to the same address */
+    ENTRY_BRANCH,  /* its size is an `enum branch_entry` */
+    ENTRY_RUN,     /* a word of a run of a trace; its size is an `enum run_entry` */
+    ENTRY_COST,    /* the thread's `cost`, before a transfer that the call graph has to know */
+    ENTRY_ARRIVAL, /* the stack pointer at the start of a trace, for the call graph */
 };
+
+/* The value of a BRANCH_TRANSFER is the target of a call, a return or a jump. */
+enum branch_entry { BRANCH_NOT_TAKEN = 1, BRANCH_TAKEN, BRANCH_TRANSFER };
+enum run_entry { RUN_START = 1, RUN_VALUE };
 
 /* Set in the address of a fetch, so that no block of code passes for one of data. */
 #define CODE_MARK (UINT64_C(1) << 63)
@@ -44,4 +48,9 @@ static inline enum entry_kind entry_kind(uint32_t info)
 static inline unsigned entry_size(uint32_t info)
 {
     return (info & 127) + 1;
+}
+
+static inline bool entry_begins_run(uint32_t info)
+{
+    return entry_kind(info) == ENTRY_RUN && entry_size(info) == RUN_START;
 }

@@ -5,6 +5,7 @@
 #include "translator/base/memory.h"
 #include "translator/tools/counts.h"
 #include "translator/tools/predictor.h"
+#include "translator/tools/sharing.h"
 
 enum { HINTS = 1 << 15, MAX_PENDING = 256, WAY_BITS = 12 };
 
@@ -27,6 +28,7 @@ struct models {
     uint64_t clock;
     struct first_level caches, tlbs;
     struct predictor predictor;
+    struct last_writes seen_writes;
 
     /* Misses that have yet to go to the last level, which is shared and so costs a lock. */
     unsigned pending_count;
@@ -36,6 +38,7 @@ struct models {
 /* For each set, its blocks with the newest first. */
 static uint64_t *last_level;
 static struct lock last_level_lock;
+static struct last_writes last_writes;
 static bool is_needed[SIM_CACHES];
 
 static size_t line_count(enum sim_cache which)
@@ -45,10 +48,10 @@ static size_t line_count(enum sim_cache which)
 
 static void *map_or_end(size_t size)
 {
-    void *memory = memory_map(size);
+    void *memory;
 
-    if (!memory)
-        journal_abort(SIM_NO_MEMORY, 0, "");
+    while (!(memory = memory_map(size)))
+        memory_use_reserve();
     return memory;
 }
 
@@ -184,6 +187,15 @@ static bool misses_last_level(const struct entry *access, unsigned shift)
     return has_missed;
 }
 
+/* `for_fetch` is the first of a level's three quantities. An update misses as a load. */
+static void count_miss(struct thread *t, const struct entry *access, enum sim_quantity for_fetch)
+{
+    enum entry_kind kind = entry_kind(access->info);
+
+    count_events(t, entry_step(access->info),
+                 for_fetch + (kind == ENTRY_UPDATE ? ENTRY_LOAD : kind), 1);
+}
+
 static void finish_pending(struct thread *t, struct models *m)
 {
     if (!m->pending_count)
@@ -191,7 +203,7 @@ static void finish_pending(struct thread *t, struct models *m)
     lock(&last_level_lock);
     for (const struct entry *each = m->pending; each < m->pending + m->pending_count; each++)
         if (misses_last_level(each, m->caches.shift))
-            count_event(t, entry_step(each->info), SIM_LL_FETCH_MISSES + entry_kind(each->info));
+            count_miss(t, each, SIM_LL_FETCH_MISSES);
     unlock(&last_level_lock);
     m->pending_count = 0;
 }
@@ -204,8 +216,7 @@ static __attribute__((noinline)) void access_slowly(struct thread *t, struct fir
 
     if (!misses_first_level(level, access, &m->clock))
         return;
-    count_event(t, entry_step(access->info),
-                (is_tlb ? SIM_TLB_FETCH_MISSES : SIM_L1_FETCH_MISSES) + entry_kind(access->info));
+    count_miss(t, access, is_tlb ? SIM_TLB_FETCH_MISSES : SIM_L1_FETCH_MISSES);
     if (is_tlb || !last_level)
         return;
     __builtin_prefetch(last_level_set(access->value >> level->shift));
@@ -224,7 +235,7 @@ model_accesses(struct thread *t, struct first_level *level, const struct entry *
     unsigned shift = level->shift;
 
     for (; entry < end; entry++) {
-        if (!are_all_accesses && entry_kind(entry->info) > ENTRY_STORE)
+        if (!are_all_accesses && entry_kind(entry->info) > ENTRY_UPDATE)
             continue;
 
         uint64_t address = entry->value, number = address >> shift;
@@ -246,7 +257,7 @@ model_accesses(struct thread *t, struct first_level *level, const struct entry *
 static void model_level(struct thread *t, struct first_level *level, const struct entry *start,
                         const struct entry *end)
 {
-    if (probes.logs_branches)
+    if (probes.logs_branches || probes.logs_runs)
         model_accesses(t, level, start, end, false);
     else
         model_accesses(t, level, start, end, true);
@@ -257,24 +268,47 @@ static void model_branches(struct thread *t, const struct entry *entry, const st
     struct predictor *predictor = &t->models->predictor;
 
     for (; entry < end; entry++) {
-        enum entry_kind kind = entry_kind(entry->info);
-        const struct step *step = entry_step(entry->info);
-        enum sim_quantity missed = 0;
+        if (entry_kind(entry->info) != ENTRY_BRANCH)
+            continue;
 
-        if (kind == ENTRY_TRANSFER)
-            missed = predict_target(predictor, step, entry->value);
-        else if (kind > ENTRY_STORE)
-            missed = predict_direction(predictor, step->pc, kind == ENTRY_TAKEN);
+        const struct step *step = entry_step(entry->info);
+        enum branch_entry way = entry_size(entry->info);
+        enum sim_quantity missed =
+            way == BRANCH_TRANSFER ? predict_target(predictor, step, entry->value)
+                                   : predict_direction(predictor, step->pc, way == BRANCH_TAKEN);
         if (missed)
-            count_event(t, step, missed);
+            count_events(t, step, missed, 1);
+    }
+}
+
+/* Drops from the first level each line of the batch that another thread has written meanwhile. */
+static void drop_stale_lines(struct models *m, const struct entry *entry, const struct entry *end)
+{
+    struct first_level *level = &m->caches;
+
+    for (; entry < end; entry++) {
+        enum entry_kind kind = entry_kind(entry->info);
+        uint64_t number = entry->value >> level->shift;
+
+        if (kind == ENTRY_FETCH || kind > ENTRY_UPDATE ||
+            !sharing_access(&last_writes, &m->seen_writes, number, kind != ENTRY_LOAD))
+            continue;
+
+        uint32_t line = search(level, ~number, false);
+        if (level->blocks[line] == ~number)
+            level->blocks[line] = level->last_uses[line] = 0;
     }
 }
 
 /* The models know nothing of each other, so each has a loop of its own. */
 static void run_models(struct thread *t, const struct entry *start, const struct entry *end)
 {
-    struct models *m = models_of(t);
+    if (!(settings.quantities & SIM_MISS_MODEL_BITS))
+        return;
 
+    struct models *m = models_of(t);
+    if (is_needed[SIM_L1D] && sharing_has_threads)
+        drop_stale_lines(m, start, end);
     if (is_needed[SIM_L1D] || is_needed[SIM_L1I])
         model_level(t, &m->caches, start, end);
     if (is_needed[SIM_DTLB] || is_needed[SIM_ITLB])

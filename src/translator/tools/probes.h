@@ -7,6 +7,7 @@ struct probes {
     uint64_t fetch_size;  /* log the fetch of each block of code of this size, unless it is 0 */
     uint64_t data_size;   /* log loads and stores; of those in one such block, the first will do */
     bool logs_branches;   /* log each branch's direction or target */
+    bool logs_runs;       /* log each run of a trace, for tools/cycles/operations.h */
     bool logs_calls;      /* log what the call graph needs, and end a trace with its function */
     bool reports_repeats; /* leave the trace after a repeated instruction, for after_repeat() */
     bool reports_stacks;  /* leave it after a load of the stack pointer, for switch_stack() */
@@ -15,7 +16,18 @@ struct probes {
 /* It changes only while the cache is empty. tools.c fills it in. */
 extern struct probes probes;
 
-static inline bool log_is_on(void)
+static inline bool log_has_entries(void)
 {
     return probes.fetch_size || probes.data_size || probes.logs_branches || probes.logs_calls;
+}
+
+/* The log then holds the runs' words alone, with no `struct entry` around each. */
+static inline bool log_is_only_runs(void)
+{
+    return probes.logs_runs && !log_has_entries();
+}
+
+static inline bool log_is_on(void)
+{
+    return probes.logs_runs || log_has_entries();
 }

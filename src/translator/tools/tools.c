@@ -2,15 +2,19 @@
 
 #include "translator/tools/callgraph.h"
 #include "translator/tools/counts.h"
+#include "translator/tools/cycles/cycles.h"
 #include "translator/tools/inside.h"
 #include "translator/tools/models.h"
 #include "translator/tools/requests.h"
+#include "translator/tools/sharing.h"
 #include "translator/tools/sites.h"
+#include "translator/tools/system_calls.h"
 
 /* Hooks are called in this order. So a tool that adds to the counts late goes before counts_tool.
  */
 static const struct tool *const tools[] = {
-    &inside_tool, &callgraph_tool, &models_tool, &requests_tool, &counts_tool, &sites_tool,
+    &inside_tool,       &callgraph_tool, &sharing_tool, &models_tool, &cycles_tool,
+    &system_calls_tool, &requests_tool,  &counts_tool,  &sites_tool,
 };
 
 #define FOR_TOOLS(tool, hook)                                                                      \
@@ -100,6 +104,9 @@ static void log_repeat(struct thread *t, const struct step *step, const struct r
 
 void tools_after_repeat(struct thread *t, const struct step *step, const struct repeat *repeat)
 {
+    /* The runs before the instruction must be replayed before it. */
+    if (probes.logs_runs)
+        tools_read_log(t);
     FOR_TOOLS (tool, after_repeat)
         (*tool)->after_repeat(t, step, repeat);
     if (probes.data_size)

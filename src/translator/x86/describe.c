@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "sys/sim_protocol.h"
+#include "translator/x86/describe_dataflow.h"
 
 /* `words` has a space before and after each. */
 static bool is_among(const char *word, size_t length, const char *words)
@@ -194,7 +195,8 @@ struct form describe(const ZydisDecodedInstruction *in, const ZydisDecodedOperan
 {
     struct form form = {.kind = kind_of(in, operands),
                         .immediate_size = (in->raw.imm[0].size + in->raw.imm[1].size) / 8,
-                        .displacement_scale = 1};
+                        .displacement_scale = 1,
+                        .dataflow = describe_dataflow(in, operands)};
 
     for (unsigned i = 0; i < in->operand_count; i++)
         describe_operand(in, &operands[i], &form);

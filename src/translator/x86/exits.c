@@ -73,7 +73,7 @@ void arch_finish_exit(struct thread *t, const struct exit *exit)
 
     switch (exit->kind) {
     case EXIT_SIDE:
-        log_end_stopped(t, trace, exit->logged);
+        log_end_stopped(t, trace, log_extent_of(exit));
         break;
     case EXIT_UNWOUND:
     case EXIT_LOOKUP:

@@ -6,6 +6,8 @@
 
 #include <stdint.h>
 
+#include "translator/x86/dataflow.h"
+
 /* In the order of their encoding. */
 enum reg { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15, NO_REG };
 
@@ -67,6 +69,7 @@ struct form {
     uint8_t lanes; /* of a gather or a scatter */
     uint8_t padding;
     struct implied_access implied[2];
+    struct dataflow dataflow;
 };
 
 /*

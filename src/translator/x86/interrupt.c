@@ -63,7 +63,7 @@ static bool leave_trace(struct thread *t, struct context *context, bool has_faul
         cpu_of(t)->regs[step->borrowed] = cpu_of(t)->spills[SPILL_SCRATCH];
     if (!is_at_start && step->flags & STEP_BORROWS_PAIR)
         cpu_return_pair(cpu_of(t));
-    log_end_stopped(t, trace, step->logged);
+    log_end_stopped(t, trace, (struct log_extent){step->logged, index, false});
     count_stopped(t, trace, index, index + !is_at_start > trace->counted_before);
     if (is_repeating)
         exits_finish_repeat(t, trace);

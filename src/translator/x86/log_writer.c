@@ -1,6 +1,8 @@
 #include "translator/x86/log_writer.h"
 
-enum { MAX_ENTRIES = LOG_OVERFLOW / sizeof(struct entry) - 1, ENTRIES_AT_END = 3 };
+#include "translator/x86/summarize.h"
+
+enum { MAX_ENTRIES = LOG_OVERFLOW / sizeof(struct entry) - 1, ENTRIES_AT_END = 6 };
 
 /* No instruction names part of these without naming the whole, as it can with %ah. */
 enum { BORROWABLE = 0xff00 | 1 << RBP | 1 << RSI | 1 << RDI };
@@ -9,18 +11,33 @@ bool log_has_room(uint16_t registers, unsigned *entries, const struct instructio
 {
     unsigned unused = ~registers & BORROWABLE;
 
-    /* Two fetches, two accesses and a branch. */
-    *entries += 5 + forms[in->form].lanes;
+    /* Two fetches, two accesses, a branch, and for a run the operand once more. */
+    *entries += 6 + forms[in->form].lanes;
     return (unused & (unused - 1)) && *entries + ENTRIES_AT_END <= MAX_ENTRIES;
+}
+
+static int64_t size_of_entries(unsigned count)
+{
+    return (int64_t)(count * (log_is_only_runs() ? sizeof(uint64_t) : sizeof(struct entry)));
+}
+
+static struct address at_log(const struct trace *trace, int64_t offset)
+{
+    struct address address = at_register(trace->log_reg, offset);
+
+    address.segment = PREFIX_GS;
+    return address;
 }
 
 static struct address at_entry(const struct logger *log, size_t field)
 {
-    struct address address =
-        at_register(log->trace->log_reg, (int64_t)(log->count * sizeof(struct entry) + field));
+    return at_log(log->trace, size_of_entries(log->count) + (int64_t)field);
+}
 
-    address.segment = PREFIX_GS;
-    return address;
+/* Only the call graph has an entry before it. */
+static int64_t offset_of_run(void)
+{
+    return size_of_entries(probes.logs_calls);
 }
 
 /* `value` is the register that holds the entry's value, or NO_REG if it has none. */
@@ -28,7 +45,8 @@ static void add_entry(struct logger *log, enum reg value, uint32_t info)
 {
     if (value != NO_REG)
         emit_store(log->code, at_entry(log, offsetof(struct entry, value)), value);
-    emit_store_32(log->code, at_entry(log, offsetof(struct entry, info)), info);
+    if (!log_is_only_runs())
+        emit_store_32(log->code, at_entry(log, offsetof(struct entry, info)), info);
     log->count++;
 }
 
@@ -46,6 +64,8 @@ struct logger log_begin(struct code *c, struct trace *trace, uint16_t registers,
     uint8_t *over = follows_code ? emit_skip(c) : NULL;
     const uint8_t *when_full = c->at;
 
+    if (probes.logs_runs)
+        trace->first_operation = operations_begin_trace(trace->first_step);
     trace->log_reg = log;
     trace->temporary_reg = temporary;
     emit_jump(c, ALWAYS,
@@ -67,22 +87,40 @@ struct logger log_begin(struct code *c, struct trace *trace, uint16_t registers,
     return (struct logger){.code = c, .trace = trace};
 }
 
-void log_end(struct code *c, const struct trace *trace, unsigned count)
+static uint64_t run_of(const struct trace *trace, struct log_extent extent)
 {
-    if (count) {
-        emit_lea(c, trace->log_reg,
-                 at_register(trace->log_reg, (int64_t)(count * sizeof(struct entry))));
+    return operations_run(trace->first_operation, extent.steps, extent.is_side_exit);
+}
+
+void log_end(struct code *c, const struct trace *trace, struct log_extent extent)
+{
+    if (probes.logs_runs) {
+        emit_constant(c, trace->temporary_reg, run_of(trace, extent));
+        emit_store(c, at_log(trace, offset_of_run()), trace->temporary_reg);
+    }
+    if (extent.entries) {
+        emit_lea(c, trace->log_reg, at_register(trace->log_reg, size_of_entries(extent.entries)));
         emit_store(c, AT_FIELD(tools.log_offset), trace->log_reg);
     }
     emit_load(c, trace->log_reg, at_spill(SPILL_LOG));
     emit_load(c, trace->temporary_reg, at_spill(SPILL_TEMPORARY));
 }
 
-void log_end_stopped(struct thread *thread, const struct trace *trace, unsigned count)
+void log_finish(struct logger *log)
+{
+    if (probes.logs_runs)
+        operations_end_trace();
+    log_end(log->code, log->trace, (struct log_extent){log->count, log->trace->step_count, false});
+}
+
+void log_end_stopped(struct thread *thread, const struct trace *trace, struct log_extent extent)
 {
     if (trace->log_reg == NO_REG)
         return;
-    thread->tools.log_offset += (int64_t)(count * sizeof(struct entry));
+    if (probes.logs_runs)
+        *(uint64_t *)((uint8_t *)thread + thread->tools.log_offset + offset_of_run()) =
+            run_of(trace, extent);
+    thread->tools.log_offset += size_of_entries(extent.entries);
     cpu_of(thread)->regs[trace->log_reg] = cpu_of(thread)->spills[SPILL_LOG];
     cpu_of(thread)->regs[trace->temporary_reg] = cpu_of(thread)->spills[SPILL_TEMPORARY];
 }
@@ -134,14 +172,19 @@ static void add_lanes(struct logger *log, const struct instruction *in, uint32_t
     }
 }
 
-/* Writing back what it has just read is sure to hit, so that is logged as one load. */
+static enum entry_kind kind_of_operand(const struct instruction *in)
+{
+    if (!(in->traits & TRAIT_WRITES_OPERAND))
+        return ENTRY_LOAD;
+    return in->traits & TRAIT_READS_OPERAND ? ENTRY_UPDATE : ENTRY_STORE;
+}
+
 static void add_accesses(struct logger *log, const struct instruction *in, const struct step *step)
 {
     const struct form *form = &forms[in->form];
 
     if (in->traits & (TRAIT_READS_OPERAND | TRAIT_WRITES_OPERAND)) {
-        uint32_t info = entry_info(
-            step, in->traits & TRAIT_READS_OPERAND ? ENTRY_LOAD : ENTRY_STORE, form->operand_size);
+        uint32_t info = entry_info(step, kind_of_operand(in), form->operand_size);
 
         if (in->traits & TRAIT_VECTOR_INDEX)
             add_lanes(log, in, info);
@@ -181,12 +224,31 @@ static bool is_within_run(const struct logger *log, const struct step *step)
            (log->skipped + 2) * sizeof(uint64_t) <= probes.data_size;
 }
 
+/* Makes the instruction's operations, and logs the addresses that they take. */
+static void add_to_run(struct logger *log, const struct instruction *in, const struct step *step)
+{
+    struct instruction_summary summary = summarize(in, step->flags & STEP_TAKEN);
+    uint32_t info = entry_info(step, ENTRY_RUN, RUN_VALUE);
+    unsigned index = (unsigned)(step - trace_steps(log->trace));
+
+    /* The run's first word is written when it ends. */
+    if (!index)
+        add_entry(log, NO_REG, entry_info(step, ENTRY_RUN, RUN_START));
+    operations_add(&summary, index);
+    if (summary.load == OPERAND_LOGGED || (summary.store == OPERAND_LOGGED && !summary.branch))
+        add_access(log, in->address, info);
+    if (summary.store == OPERAND_LOGGED && summary.branch)
+        add_access(log, at_register(RSP, -(int64_t)sizeof(uint64_t)), info);
+}
+
 void log_instruction(struct logger *log, const struct instruction *in, const struct step *step)
 {
     uint64_t block = probes.fetch_size;
 
     if (probes.logs_calls && step == trace_steps(log->trace))
         add_entry(log, RSP, entry_info(step, ENTRY_ARRIVAL, 1));
+    if (probes.logs_runs)
+        add_to_run(log, in, step);
     for (uint64_t at = in->pc & -block; block && at < instruction_end(in); at += block) {
         if (log->fetched != at + 1)
             add_constant(log, at | CODE_MARK, entry_info(step, ENTRY_FETCH, 1));
@@ -204,7 +266,15 @@ void log_direction(struct logger *log, const struct step *step, bool is_taken, b
     if (!probes.logs_branches)
         return;
     log->count -= again;
-    add_entry(log, NO_REG, entry_info(step, ENTRY_NOT_TAKEN + is_taken, 1));
+    add_entry(log, NO_REG, entry_info(step, ENTRY_BRANCH, BRANCH_NOT_TAKEN + is_taken));
+}
+
+static void add_target(struct logger *log, uint64_t target, uint32_t info)
+{
+    if (target)
+        add_constant(log, target, info);
+    else
+        add_entry(log, RAX, info);
 }
 
 void log_transfer(struct logger *log, const struct step *step, uint64_t target, bool ends_function)
@@ -213,14 +283,12 @@ void log_transfer(struct logger *log, const struct step *step, uint64_t target, 
     bool is_predicted = kind >= KIND_CALL && kind <= KIND_RETURN;
     bool is_in_graph = probes.logs_calls && (is_predicted || ends_function);
 
+    if (probes.logs_runs && (kind == KIND_INDIRECT_JUMP || kind == KIND_INDIRECT_CALL))
+        add_target(log, target, entry_info(step, ENTRY_RUN, RUN_VALUE));
     if (is_in_graph) {
         emit_load(log->code, log->trace->temporary_reg, AT_FIELD(tools.cost));
         add_entry(log, log->trace->temporary_reg, entry_info(step, ENTRY_COST, 1));
     }
-    if (!is_predicted || !probes.logs_branches)
-        return;
-    if (target)
-        add_constant(log, target, entry_info(step, ENTRY_TRANSFER, 1));
-    else
-        add_entry(log, RAX, entry_info(step, ENTRY_TRANSFER, 1));
+    if (is_predicted && probes.logs_branches)
+        add_target(log, target, entry_info(step, ENTRY_BRANCH, BRANCH_TRANSFER));
 }

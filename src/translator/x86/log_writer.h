@@ -25,7 +25,20 @@ void log_instruction(struct logger *log, const struct instruction *in, const str
 void log_direction(struct logger *log, const struct step *step, bool is_taken, bool again);
 /* After a branch to `target`, or to the address in %rax if that is 0. */
 void log_transfer(struct logger *log, const struct step *step, uint64_t target, bool ends_function);
-/* Keeps the first `count` entries, and gives the registers back. */
-void log_end(struct code *c, const struct trace *trace, unsigned count);
+/* How far a run of a trace has come. */
+struct log_extent {
+    unsigned entries, steps;
+    bool is_side_exit;
+};
+
+static inline struct log_extent log_extent_of(const struct exit *side_exit)
+{
+    return (struct log_extent){side_exit->logged, side_exit->step + 1U, true};
+}
+
+/* After the last instruction: ends a whole run. */
+void log_finish(struct logger *log);
+/* Keeps the entries of the extent, and gives the registers back. */
+void log_end(struct code *c, const struct trace *trace, struct log_extent extent);
 /* The same, done by the engine for a thread that stopped within the trace. */
-void log_end_stopped(struct thread *thread, const struct trace *trace, unsigned count);
+void log_end_stopped(struct thread *thread, const struct trace *trace, struct log_extent extent);

@@ -168,12 +168,16 @@ static void print_tables(void)
     puts("#include \"translator/base/instruction_type.h\"\n#include \"translator/x86/form.h\"");
     print_types();
     puts("const struct form forms[] = {");
-    for (const struct form *f = found_forms; f < found_forms + form_count; f++)
-        printf("{%u,%u,%u,%u,%u,%u,%u,%u,%u,0,{{%u,%u,%u},{%u,%u,%u}}},\n", f->traits,
+    for (const struct form *f = found_forms; f < found_forms + form_count; f++) {
+        printf("{%u,%u,%u,%u,%u,%u,%u,%u,%u,0,{{%u,%u,%u},{%u,%u,%u}},", f->traits,
                f->implied_registers, f->kind, f->immediate_size, f->operand_size,
                f->displacement_scale, f->arithmetic, f->operations, f->lanes, f->implied[0].size,
                f->implied[0].base, f->implied[0].is_store, f->implied[1].size, f->implied[1].base,
                f->implied[1].is_store);
+        printf("{%u,%u,{%u,%u,%u},%u,%u,0}},\n", f->dataflow.implied_reads,
+               f->dataflow.implied_writes, f->dataflow.roles[0], f->dataflow.roles[1],
+               f->dataflow.roles[2], f->dataflow.effects, f->dataflow.class);
+    }
     puts("};\nconst struct form_row form_rows[] = {");
     for (const struct form_row *row = found_rows; row < found_rows + row_count; row++) {
         printf("{%u,{", row->has_modrm);

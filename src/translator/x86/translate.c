@@ -269,7 +269,7 @@ static void emit_end(struct builder *b)
     if (b->log.trace) {
         log_transfer(&b->log, &decoded->steps[decoded->count - 1],
                      is_indirect(last) ? 0 : decoded->next, decoded->leaves_function);
-        log_end(c, b->trace, b->log.count);
+        log_finish(&b->log);
     }
     if (decoded->inside.calls_from_inlined) {
         emit_enter_inside(c);
@@ -346,7 +346,7 @@ uint32_t arch_emit_side_stub(uint32_t index)
 
     increments_emit_side_exit(&cache.next, trace, exit);
     if (trace->log_reg != NO_REG)
-        log_end(&cache.next, trace, exit->logged);
+        log_end(&cache.next, trace, log_extent_of(exit));
 
     uint32_t onward = emit_stub_exit(exit->target, exit->is_inside);
     exit->is_linked = true;

@@ -15,12 +15,12 @@ neutral_files() {
     run -0 awk -F'"' -v order="base arch.h thread cache tools x86 linux" '
         function folder(path) { sub(/^translator\//, "", path); sub(/\/.*/, "", path); return path }
         BEGIN { for (count = split(order, names, " "); count; count--) rank[names[count]] = count }
-        /^#include "/ && $2 != "sys/sim_protocol.h" {
+        /^#include "/ && $2 != "sys/sim_protocol.h" && $2 != "core_table.h" {
             from = folder(FILENAME); to = folder($2); seen++
             if (!(to in rank) || (from in rank && rank[to] > rank[from]) || (to == "x86" && from != to))
                 print FILENAME " includes " $2
         }
-        END { if (seen < 100) print "too few includes" }' {main,dispatch}.c arch.h {base,thread,cache,tools,x86,linux}/*.[ch] x86/*.S
+        END { if (seen < 100) print "too few includes" }' {main,dispatch}.c arch.h {base,thread,cache,tools,x86,linux}/*.[ch] tools/*/*.[ch] x86/*.S
     assert_output ""
     assert_equal "$(echo ./*/ ./*.[ch])" "./base/ ./cache/ ./linux/ ./thread/ ./tools/ ./x86/ ./arch.h ./dispatch.c ./main.c"
 }
@@ -44,7 +44,7 @@ neutral_files() {
     command -v $compiler || skip "needs $compiler"
     # shellcheck disable=SC2046 # no name has a space
     $compiler -fsyntax-only -std=gnu11 -Wall -Wextra -Wno-missing-field-initializers -Werror -D_GNU_SOURCE \
-        -ffreestanding -mgeneral-regs-only -I.. $(neutral_files | grep '\.c$')
+        -ffreestanding -mgeneral-regs-only -I.. -I"$HWCOUNT_BUILD/eventdb" $(neutral_files | grep '\.c$')
 }
 
 @test "every system call in the kernel's headers has a row in the table" {

@@ -24,5 +24,5 @@ executable('plugins', 'plugins.c', dependencies: dl)
 executable('start', 'start.c', dependencies: threads)
 
 executable('decoding', 'decoding.c', decoder_sources, describe_source,
-  include_directories: includes,
+  include_directories: [includes, core_table_includes],
   dependencies: zydis)

@@ -19,6 +19,7 @@ ENVIRONMENT = {"PATH": "/usr/bin:/bin"}
 MODES = {
     "plain": (["--simulate"], []),
     "models": (["--simulate"], ["sim-loads", "cache-misses", "dTLB-load-misses", "branch-misses"]),
+    "cycles": (["--simulate"], ["sim-cycles", "sim-syscalls"]),
     "call graph": (["record", "--simulate", "-g"], None),
     "inside": (["--inside", "main"], []),
     "stable": (["--simulate", "--stable"], []),

@@ -1,0 +1,114 @@
+hwcount-cost(7)
+
+# NAME
+
+hwcount-cost - a repeatable estimate of CPU time and memory
+
+# DESCRIPTION
+
+Instructions do not follow time: a cache miss, a division and a system call each count
+as one. *sim-cycles* estimates the time itself. The simulator replays the program on a
+model of one fixed core, so the value is the same on every host and under any load. It
+is always marked *modelled*. It is for comparing two versions of a program, and for
+finding where the time goes; it is not the cycles of any real CPU.
+
+These events work wherever another does: in *stat*, *compare*, *check* and *record*,
+with *--inside* and *--regions*, and in the library.
+
+*sim-cycles*
+	The CPU time of all threads and processes, the kernel's included, in cycles. It is
+	the sum of the next four, and *sim-cycles:u* that of the first three.
+	*-M cost* shows them with their shares, and so does
+	*--topdown* where there is no PMU.
+
+*sim-cycles-core*
+	Issuing instructions, and waiting for the results of earlier ones.
+
+*sim-cycles-branch*
+	Recovering from mispredicted branches.
+
+*sim-cycles-memory*
+	Waiting for data or code that the first-level caches lack.
+
+*sim-cycles-kernel*
+	System calls, page faults, and starting threads, processes and programs.
+
+*sim-syscalls*
+	System calls, as a native run would make them: one that the vDSO answers is left
+	out. It is exact.
+
+*sim-rep-bytes*
+	Bytes that rep instructions moved, stored or compared. It is exact.
+
+*sim-page-faults*
+	First writes to private pages of 4 KiB, by the program or by a call such as
+	*read*(2). A page faults again once it has been unmapped or discarded, and in
+	the child of a fork.
+
+*sim-peak-memory*
+	The most bytes of such pages that one process held at once. Code, files that are
+	only read, and shared memory are left out, so it is below the resident size. For a
+	function or a region, it is how far that raised the peak.
+
+*sim-l2-load-misses*, *sim-l2-store-misses*
+	Loads and stores that missed the second level of the model's caches.
+
+*sim-sharing-misses*
+	Accesses to a line that another thread had written since this one last used it.
+
+# WHAT THE MODEL KNOWS
+
+The core issues about four instructions a cycle, in order, and starts each when its
+operands are ready. It follows chains of dependence through registers, flags and memory,
+across branches and calls. Each of some twenty classes of instruction has a latency and
+a throughput. About 200 instructions can be in flight, so independent work hides behind
+a slow instruction, and independent misses overlap.
+
+The predictor matches the last 8 and the last 48 taken branches. A branch that waits for
+a slow result costs more when it is mispredicted.
+
+There are caches of 32 KiB, 1 MiB and 4 MiB, of which threads share the last, and a TLB
+of 2,048 pages. The prefetcher follows neighbouring lines, and constant strides of up to
+2 KiB. A miss that it foresaw costs only bandwidth. Prefetch instructions work.
+*--cache-model* changes none of this, and the other miss events come from the simpler
+models of *hwcount-simulator*(7).
+
+A system call has a flat cost by its kind, and one for each byte that it moves. The
+costs of calls and of page faults are those of a virtual machine; bare metal is cheaper.
+
+Code is measured in branches and never by its addresses, so that a change in one
+function does not move the estimate for another.
+
+# WHAT IT DOES NOT KNOW
+
+- Waiting: for a disk, the network, a lock or the clock.
+- What a system call really does. A write costs the same to /dev/null as to a file.
+- Huge pages, NUMA, other programs' use of the caches, and two threads on one core.
+- Alignment of code or data, denormal numbers, the operands of a division, mispredicted
+  returns, and forwarding between a store and a load of different addresses.
+- How often threads that run at the same time take a line from each other. Each thread
+  is modelled in batches of some thousands of instructions, and a line changes hands at
+  most once in a batch. False sharing therefore shows, but costs too little, and its
+  count varies with the scheduling.
+
+A function's share is the time by which it held back the end of all work so far. A short
+function that runs behind its caller's cache miss can cost nothing.
+
+# EXAMPLES
+
+See which part takes the time, and then which lines:
+
+```
+hwcount -M cost -- ./prog
+hwcount record -e sim-cycles-memory --by line -- ./prog
+```
+
+Compare two builds, in one function alone:
+
+```
+hwcount compare -e sim-cycles,sim-peak-memory --inside parse -- ./old -- ./new
+```
+
+# SEE ALSO
+
+*hwcount*(1), *hwcount-check*(1), *hwcount-simulator*(7)

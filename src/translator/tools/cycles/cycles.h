@@ -1,0 +1,16 @@
+/*
+ * The tool behind sim-cycles, and behind the counts of pages and of second-level misses. It replays
+ * each run of a trace on a model of one core, whose numbers are in eventdb/core.txt.
+ *
+ *   operations   what a trace's instructions come down to, worked out when it is translated
+ *   pipeline     when each operation starts and finishes
+ *   front_end    the branch predictor, and the cache of code
+ *   data_caches  three levels of cache, the TLB and the prefetcher
+ *   page_use     which pages have been written, and so take memory
+ *   kernel       what system calls cost
+ */
+#pragma once
+
+#include "translator/tools/tool.h"
+
+extern const struct tool cycles_tool;

@@ -1,0 +1,233 @@
+#!/usr/bin/env bats
+# sim-cycles and the events that come with it. Each expected value is worked out from the program
+# and from the numbers in eventdb/core.txt.
+load ../helpers
+load ../../fixtures/simulated/programs
+
+parts=sim-cycles-core,sim-cycles-branch,sim-cycles-memory,sim-cycles-kernel
+
+setup_file() {
+    needs_simulator
+    gcc -O1 -g -D_GNU_SOURCE -pthread -o "$BATS_FILE_TMPDIR/costs" "$tests/fixtures/simulated/costs.c"
+}
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    PATH=$BATS_FILE_TMPDIR:$PATH
+}
+
+# number NAME [KEY]: from the table of the core.
+number() {
+    grep -oP "^(number|class) $1 .*?\b${2-(cycles|count)}=\K[\d.]+" "$tests/../eventdb/core.txt"
+}
+
+# growth EVENTS 'SMALLER COMMAND' 'LARGER COMMAND': looks at a list of how much each event grew.
+growth() {
+    local smaller larger
+    read -ra smaller <<<"$2"
+    read -ra larger <<<"$3"
+    json --simulate -e "$1" -- "${smaller[@]}"
+    mv report smaller
+    json --simulate -e "$1" -- "${larger[@]}"
+    jq -s 'map([.events[].value | numbers]) | transpose | map(.[1] - .[0])' smaller report >grown
+    document=grown
+}
+
+# in_loop EVENTS BODY [SETUP]: looks at a list of what one more round of the loop adds to each event.
+in_loop() {
+    local rounds
+    for rounds in 40000 80000; do
+        assemble "loop-$rounds" <<END
+START
+ mov \$$rounds,%r15d; lea data(%rip),%rsi; mov \$1,%eax; mov \$3,%ebx; ${3-}
+.Lloop: $2
+ dec %r15d; jnz .Lloop
+EXIT
+.bss
+.balign 4096
+data: .skip 64 << 20
+END
+    done
+    growth "$1" ./loop-40000 ./loop-80000
+    jq 'map(. / 40000)' grown >each
+    document=each
+}
+
+# near EXPRESSION [FRACTION]: the first value is within a hundredth, or this fraction, of it.
+near() {
+    holds "(.[0] / ($1) - 1 | fabs) <= ${2-0.01}"
+}
+
+@test "a chain costs its latencies, and independent work what it takes to issue" {
+    in_loop sim-cycles '.rept 4; imul %rbx,%rax; .endr'
+    near "4 * $(number multiply latency)"
+    in_loop sim-cycles 'imul %rbx,%rax; imul %rbx,%rcx; imul %rbx,%rdx; imul %rbx,%rdi'
+    near "$(number multiply latency)"
+    in_loop sim-cycles '.rept 40; lea 1(%rbx),%rax; .endr'
+    near "41 * $(number integer issue) + $(number branch issue) + $(number taken-branch)"
+    in_loop sim-cycles 'xor %edx,%edx; div %rbx'
+    near "$(number divide-64 latency)"
+    in_loop sim-cycles 'vaddsd %xmm1,%xmm9,%xmm2; vmulsd %xmm2,%xmm1,%xmm9'
+    near "$(number float-add latency) + $(number float-multiply latency)"
+    in_loop sim-cycles 'lock incq (%rsi)'
+    near "$(number atomic busy)"
+}
+
+@test "a chain is followed through branches, calls, flags and memory, and clearing a register ends it" {
+    local chain='.rept 5; imul %rbx,%rax; .endr;' time
+    time="5 * $(number multiply latency)"
+    in_loop sim-cycles "$chain test %ebx,%ebx; jnz 1f; ud2; 1: call 2f; jmp 3f; 2: push %rax; pop %rax; ret; 3: $chain"
+    near "2 * $time"
+    in_loop sim-cycles "$chain cmp %rbx,%rax; mov \$5,%eax; cmove %rbx,%rax"
+    near "$time + 2 * $(number integer latency)"
+    in_loop sim-cycles "mov (%rsi),%rax; $chain mov %rax,(%rsi)"
+    near "$time + $(number forward-latency)"
+    in_loop sim-cycles "mov -8(%rsp),%rax; $chain mov %rax,-8(%rsp)"
+    near "$time + $(number forward-latency)"
+    in_loop sim-cycles "$chain xor %eax,%eax"
+    holds ".[0] < $time / 4"
+}
+
+@test "a random branch is mispredicted half the time, and a periodic one never" {
+    local random='imul %rdi,%rax; inc %rax' seed="movabs \$6364136223846793005,%rdi"
+    in_loop sim-cycles-branch "$random; test %rax,%rax; js 1f; nop; 1:" "$seed"
+    near "$(number mispredict) / 2" 0.05
+    in_loop sim-cycles-branch "test \$5,%r15b; jz 1f; nop; 1:"
+    holds '.[0] == 0'
+}
+
+@test "misses that wait for each other cost their latency, others overlap, and a stream costs least" {
+    local next="imul \$1664525,%eax,%eax; add \$1013904223,%eax; and \$(1 << 20) - 1,%eax"
+    local load="mov %eax,%ecx; shl \$6,%ecx; mov (%rsi,%rcx),%edx"
+    local sweep="mov \$1 << 20,%ecx; mov %rsi,%rdi; 1: mov (%rdi),%edx; add \$64,%rdi; loop 1b"
+    # All of 64 MiB has been read once. The last level holds little of it, and the TLB an eighth.
+    in_loop sim-cycles "$next; $load; add %edx,%eax" "$sweep"
+    near "$(number memory-latency) + $(number tlb-latency)" 0.15
+    in_loop sim-cycles "$next; $load" "$sweep"
+    near "$(number memory-gap) + $(number tlb-gap)" 0.15
+    in_loop sim-cycles "add (%rsi),%rsi; add \$64,%rsi" "$sweep"
+    near "$(number memory-stream)" 0.05
+}
+
+@test "the second level holds a mebibyte" {
+    local events=sim-l2-load-misses,sim-l2-store-misses size
+    for size in 19 21; do
+        in_loop $events "add \$64,%eax; and \$(1 << $size) - 1,%eax; mov (%rsi,%rax),%edx"
+        holds ". == [$((size > 20)), 0]"
+        in_loop $events "add \$64,%eax; and \$(1 << $size) - 1,%eax; mov %edx,(%rsi,%rax)"
+        holds ". == [0, $((size > 20))]"
+    done
+}
+
+@test "the bytes of rep instructions are counted, and cost time" {
+    in_loop sim-rep-bytes "mov %rsi,%rdi; mov \$100,%ecx; rep stosq; mov %rsi,%rdi; mov \$9,%ecx; repne scasb"
+    holds '. == [800 + 1]' # the first byte that is compared matches
+    in_loop sim-cycles "mov %rsi,%rdi; mov \$6400,%ecx; rep stosb"
+    near "100 * $(number rep-line) + $(number string issue)" 0.05
+}
+
+@test "system calls are counted as a native run would make them" {
+    growth sim-syscalls,sim-cycles-kernel 'costs calls 1000' 'costs calls 3000'
+    holds ". == [2000, 2000 * $(number other-call)]"
+    growth sim-syscalls 'costs clocks 1000' 'costs clocks 3000'
+    holds '. == [0]'
+    growth sim-syscalls 'costs cpu_clocks 1000' 'costs cpu_clocks 3000'
+    holds '. == [2000]'
+    assemble loop
+    json -e sim-syscalls ./loop
+    holds '.events[0] | .value == 1 and .source == "simulated"'
+}
+
+@test "pages fault when they are first written, and are held until they are given back" {
+    local work faults held
+    while read -r work faults held; do
+        growth sim-page-faults,sim-peak-memory "costs $work 100" "costs $work 300" </dev/null
+        assert_equal "$work $(query -c .)" "$work [$((200 * faults)),$((200 * held * 4096))]"
+    done <<END
+leak 10 10
+unmap 10 1
+discard 10 1
+shrink_break 10 1
+move 2 2
+only_read 0 0
+share 0 0
+populate 1 1
+read_into 1 1
+copy_on_write 2 1
+END
+}
+
+@test "the peak is that of the largest process" {
+    printf '#!/bin/sh\ncosts leak 100; costs leak $%s; costs leak 100\n' 1 >three
+    chmod +x three
+    growth sim-peak-memory './three 200' './three 300'
+    holds '. == [1000 * 4096]'
+}
+
+@test "threads that take turns on one line miss at each turn, and not with a line each" {
+    local events=sim-sharing-misses,L1-dcache-load-misses
+    growth $events 'costs one_line 1000' 'costs one_line 3000'
+    holds 'all(. - 4000 | fabs < 40)'
+    growth $events 'costs two_lines 1000' 'costs two_lines 3000'
+    holds 'all(fabs < 40)'
+}
+
+@test "the parts add up, are modelled, and do not depend on what else is asked for" {
+    local total
+    json -e "sim-cycles,$parts" costs mixed 100000
+    holds '[.events[].value] | .[0] == (.[1:] | add) and all(. > 0)'
+    holds 'all(.events[]; .source == "modelled")'
+    total=$(query '.events[0].value')
+    json --simulate --cache-model l1d=8K -e sim-cycles,cache-misses,branch-misses,dTLB-load-misses costs mixed 100000
+    holds ".events[0].value / $total - 1 | fabs < 0.001"
+    query -c '[.events[1:][].value]' >together
+    json --simulate --cache-model l1d=8K -e cache-misses,branch-misses,dTLB-load-misses costs mixed 100000
+    assert_equal "$(query -c '[.events[].value]')" "$(cat together)"
+}
+
+@test "-M cost shows the parts and their shares, and so does --topdown in the simulator" {
+    json --simulate --topdown -M topdown2 -e sim-cycles-core costs calls 10
+    assert_equal "$(query '[.events[].name] | sort | join(",")')" \
+        sim-cycles,sim-cycles-branch,sim-cycles-core,sim-cycles-kernel,sim-cycles-memory
+    holds '[.sets[].name] == ["cost"] and all(.events[]; .value > 0)'
+    run -0 hwcount -M cost costs calls 100000
+    assert_line --regexp 'sim-cycles-kernel +9[0-9.]+ % of sim-cycles +modelled$'
+    refute_output --partial 'Cache model'
+    json -e sim-cycles,sim-cycles:u,sim-cycles-kernel costs calls 10
+    holds '.events | .[0].value == .[1].value + .[2].value and map(.scope) == ["all", "user", "all"]'
+}
+
+@test "moving the code changes nothing" {
+    local shift
+    for shift in 64 16 1000 4000; do
+        assemble moved <<END
+.text; .skip $shift
+START
+ mov \$2000,%ecx
+1:
+ .rept 1500; imul \$1664525,%eax,%eax; add \$1013904223,%eax; js 2f; nop; 2:
+ .endr
+ sub \$100,%ecx; jnz 1b
+EXIT
+END
+        json -e "$parts" ./moved
+        query -c '[.events[].value]' >>values
+    done
+    assert_equal "$(sort -u values | wc -l)" 1
+    holds 'all(.events[]; .value > 10000)'
+}
+
+@test "--inside, profiles and call graphs give a function its own cycles" {
+    local time option
+    time=$((1000000 * $(number multiply latency)))
+    json --inside multiply -e sim-cycles costs mixed 1000000
+    holds ".events[0].value / $time - 1 | fabs < 0.001"
+    json --inside calls -e sim-syscalls costs mixed 1000000
+    holds '.events[0].value == 1000'
+    for option in --simulate -g; do
+        json record --simulate $option -e sim-cycles costs mixed 1000000
+        holds "(.functions[] | select(.name == \"multiply\") | .self) / $time - 1 | fabs < 0.001"
+        json record --simulate $option -e sim-page-faults costs mixed 1000000
+        holds '.functions[0] | .name == "touch" and .self == 1000'
+    done
+}
