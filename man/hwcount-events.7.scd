@@ -204,7 +204,8 @@ that, so you can name them anywhere in a list.
 
 A hybrid CPU gets a tree for each kind of core, starting with the kind that ran the most.
 A node's own value is the mean over the kinds, weighted by their slots. Without a PMU the
-nodes are null, because the simulator has no model of a pipeline's slots.
+nodes are null, and both sets give the four parts of *sim-cycles* instead; see
+*hwcount-cost*(7).
 
 # VENDORS' FILES
 

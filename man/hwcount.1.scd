@@ -46,10 +46,11 @@ the group may be delivered twice.
 
 *-M*, *--metrics* _set_
 	A set of metrics, with advice on reading it: *ipc*, *branch*, *cache*, *tlb*,
-	*flops*, *os*, *topdown* or *topdown2*.
+	*flops*, *os*, *cost*, *topdown* or *topdown2*.
 
 *--topdown*
-	Show where the core's time goes. It is the same as *-M topdown*.
+	Show where the core's time goes. It is the same as *-M topdown*. With no PMU,
+	or with *--simulate*, both give *-M cost*; see *hwcount-cost*(7).
 
 *-d*, *--detailed*
 	Add the events of the first-level and last-level data caches. *-dd* also adds those

@@ -134,8 +134,8 @@ static void make_names_savable(struct arena *arena, struct result *result)
     counts_index_regions(arena, &result->counts);
 }
 
-static void describe(struct machine *machine, const struct check_setup *setup, time_t started,
-                     struct result *result)
+static void describe(struct machine *machine, const struct plan *plan,
+                     const struct check_setup *setup, time_t started, struct result *result)
 {
     struct arena *arena = machine->arena;
     const struct run_options *run = &setup->options.run;
@@ -145,7 +145,7 @@ static void describe(struct machine *machine, const struct check_setup *setup, t
 
     describe_host(machine, &setup->options, &result->run);
     describe_for_saving(machine, started, &result->run);
-    describe_sets(arena, &setup->options.request, result);
+    describe_sets(arena, plan, result);
     if (arena->failed)
         return;
     result->run.options = setup->kept;
@@ -205,7 +205,7 @@ int check_measure(struct runner *runner, const struct plan *plan, struct check_s
         (rc = check_all_counted(arena, task, result, "this run", error)) < 0 ||
         (is_judged && (rc = weigh_new_variables(runner, plan, options, task, result, error)) < 0))
         return rc;
-    describe(runner->machine, setup, started, result);
+    describe(runner->machine, plan, setup, started, result);
     return arena->failed ? ERROR_NO_MEMORY(error) : 0;
 }
 

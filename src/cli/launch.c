@@ -100,7 +100,7 @@ void launch_describe_run(struct cli *cli, struct run_info *run, bool is_saved)
 void launch_describe(struct cli *cli, const struct launch *launch, struct result *result)
 {
     launch_describe_run(cli, &result->run, result->runs);
-    describe_sets(&cli->arena, &launch->options.request, result);
+    describe_sets(&cli->arena, &launch->plan, result);
     result->run.options = options_to_keep(&cli->arena, &cli->given);
 }
 

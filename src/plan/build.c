@@ -4,6 +4,7 @@
 
 #include "event/resolve.h"
 #include "plan/choose.h"
+#include "plan/cost_for_topdown.h"
 #include "plan/event_constraints.h"
 #include "plan/expand.h"
 #include "plan/groups.h"
@@ -68,7 +69,12 @@ static int resolve_request(struct planner *planner, struct plan *plan)
         if (rc < 0)
             return rc;
     }
-    return add_outputs(planner, &details, plan);
+    VEC_FOR (set, &request->sets)
+        VEC_ADD(planner->machine->arena, &plan->sets, *set);
+
+    struct spec_list cost = cost_for_topdown(planner, plan);
+    int rc = add_outputs(planner, &cost, plan);
+    return rc < 0 ? rc : add_outputs(planner, &details, plan);
 }
 
 static bool is_default_hardware(const struct output *output)

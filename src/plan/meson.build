@@ -3,6 +3,7 @@ common_sources += files(
   'build.c',
   'cache_model.c',
   'choose.c',
+  'cost_for_topdown.c',
   'counter.c',
   'diagnose.c',
   'event_constraints.c',

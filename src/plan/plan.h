@@ -21,7 +21,8 @@ static inline bool output_has_rate(const struct output *output)
 
 struct plan {
     VEC(struct output) outputs;
-    counter_vec counters; /* Each is here once, however many outputs use it. */
+    VEC(const struct db_set *) sets; /* Those of -M that the outputs come from. */
+    counter_vec counters;            /* Each is here once, however many outputs use it. */
     group_vec groups;
     counter_vec core_clocks; /* On a hybrid CPU, these run while a task is on each kind of core. */
     unsigned passes, turns;

@@ -96,7 +96,10 @@ static void choose(const struct planner *planner, struct output *output,
             why);
         native->reason.operand = simulated->reason.operand;
     } else if (why.cause) {
-        if (!output_is_topdown(output))
+        if (output->def.builtin == db_find("cycles"))
+            native->reason = reason_append(
+                arena, why, "Nor can the simulator count it, but sim-cycles is an estimate");
+        else if (!output_is_topdown(output))
             native->reason = reason_append(arena, why, "Nor can the simulator count it");
     } else if (!planner->options->in_passes) {
         *native = (struct expression){.unit = native->unit,
@@ -130,6 +133,10 @@ void simulate_choose(const struct planner *planner, struct plan *plan,
             choose(planner, &plan->outputs.items[i], &simulated[i]);
         else if (mode == SIMULATE_ALWAYS)
             *native = (struct expression){.reason = simulator_advice(), .unit = native->unit};
+        else if (native->reason.cause && has_simulator &&
+                 plan->outputs.items[i].def.builtin == db_find("cycles"))
+            native->reason = reason_append(arena, native->reason,
+                                           "Or count sim-cycles, the simulator's estimate");
         else if (native->reason.cause && !simulated[i].reason.cause)
             native->reason =
                 reason_append(arena, native->reason,
@@ -152,15 +159,13 @@ uint64_t simulate_quantities(const struct plan *plan)
 void simulate_add_pass(struct arena *arena, struct plan *plan)
 {
     bool has_native = false;
-    bool has_modelled = false;
 
     VEC_FOR (counter, &plan->counters) {
         plan->is_simulated |= source_is_simulator((*counter)->source);
         has_native |= !source_is_simulator((*counter)->source);
-        has_modelled |= (*counter)->source == SOURCE_MODELLED;
     }
     plan->passes += plan->is_simulated && has_native;
-    if (plan->simulator.cache_model && !has_modelled)
+    if (plan->simulator.cache_model && !(simulate_quantities(plan) & SIM_MISS_MODEL_BITS))
         VEC_ADD(arena, &plan->warnings,
                 plan->is_simulated ? "--cache-model changes none of these events"
                                    : "--cache-model changes nothing without --simulate");

@@ -21,9 +21,9 @@ void describe_for_saving(struct machine *machine, time_t started, struct run_inf
     run->started = host_time_text(machine->arena, started);
 }
 
-void describe_sets(struct arena *arena, const struct request *request, struct result *result)
+void describe_sets(struct arena *arena, const struct plan *plan, struct result *result)
 {
-    VEC_FOR (set, &request->sets)
+    VEC_FOR (set, &plan->sets)
         VEC_ADD(arena, &result->guides,
                 (struct guide){db_string((*set)->name), db_string((*set)->guide)});
 }

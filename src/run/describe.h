@@ -14,4 +14,4 @@ void describe_host(struct machine *machine, const struct measure_options *option
 void describe_for_saving(struct machine *machine, time_t started, struct run_info *run);
 
 /* Adds how to read each set of metrics that was asked for. */
-void describe_sets(struct arena *arena, const struct request *request, struct result *result);
+void describe_sets(struct arena *arena, const struct plan *plan, struct result *result);

@@ -109,11 +109,11 @@ sampled_as() {
     holds '.events[0].value == 5'
 }
 
-@test "with no PMU, top-down analysis is not modelled, and the simulator's measures are named" {
+@test "with no PMU, top-down's nodes are not modelled, and the simulator's estimate is named" {
     machine
-    refused "no PMU" -M topdown -- true
-    says "'hwcount --simulate -M branch,cache,tlb' estimates the misses"
-    json -e faults -M topdown2 -- true
+    refused "no PMU" --simulate=never -M topdown -- true
+    says "'hwcount -M cost' estimates where the time goes"
+    json --simulate=never -e faults -M topdown2 -- true
     holds '.events[1:] | length == 4 and all(.value == null and (.reason | test("never modelled")))'
 }
 
