@@ -267,6 +267,7 @@ void planned_event_for_simulator(struct machine *machine, struct planned_event *
              (struct counter){.name = event->def.name,
                               .builtin = quantity,
                               .encoding.config = quantity->config,
+                              .excludes.kernel = is_time && is_user_only,
                               .source = sim_class_of(quantity->config) == SIM_BY_MODEL
                                             ? SOURCE_MODELLED
                                             : SOURCE_SIMULATED,

@@ -32,7 +32,7 @@ template <typename Container> static uint64_t fill_and_sum()
         Container items;
 
         for (int i = 0; i < 100000; i++)
-            items.push_back(i);
+            items.push_back(i); // NOLINT(performance-inefficient-vector-operation)
         for (int pass = 0; pass < 10; pass++)
             sum += std::accumulate(items.begin(), items.end(), uint64_t{0});
     }

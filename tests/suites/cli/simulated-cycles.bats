@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2034 # `holds` and `query` read $document
 # sim-cycles and the events that come with it. Each expected value is worked out from the program
 # and from the numbers in eventdb/core.txt.
 load ../helpers
