@@ -79,6 +79,7 @@ engine_sources = files(
   'linux/loader.c',
   'linux/maps_file.c',
   'linux/memory_calls.c',
+  'linux/memory_locks.c',
   'linux/native.c',
   'linux/process.c',
   'linux/random.c',

@@ -5,6 +5,7 @@
 #include "translator/base/journal.h"
 
 #define HUGE_PAGE (2 * MIB)
+#define THREADS_HEADROOM (65536 * MIB)
 #define RESERVE_SIZE (2 * MIB)
 
 enum { PRIVATE = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
@@ -26,8 +27,8 @@ void *memory_map(size_t size)
 {
     /* The address is a hint. It keeps the program's own mappings where they would be without us. */
     uint64_t hint = __atomic_fetch_add(&next_mapping, page_up(size), __ATOMIC_RELAXED);
-    long address =
-        SYSCALL(mmap, hint < FILE_PAGE ? hint : 0, size, PROT_READ | PROT_WRITE, PRIVATE, -1);
+    long address = SYSCALL(mmap, hint < LAST_CODE_BASE - 1024 * MIB ? hint : 0, size,
+                           PROT_READ | PROT_WRITE, PRIVATE, -1);
 
     return is_error(address) ? NULL : pointer((uint64_t)address);
 }
@@ -94,20 +95,42 @@ void *memory_keep(size_t size)
     return memory;
 }
 
-bool memory_is_ours(uint64_t start, uint64_t end)
+bool memory_is_fixed(uint64_t start, uint64_t end)
 {
-    return (start < CODE_BASE + CODE_SIZE && end > CODE_BASE) ||
-           (start < next_thread && end > DATA_BASE) ||
+    return memory_is_set_aside(start, end) ||
            (start < (uint64_t)_end && end > (uint64_t)__ehdr_start);
+}
+
+bool memory_is_set_aside(uint64_t start, uint64_t end)
+{
+    return start < next_thread + THREADS_HEADROOM && end > DATA_BASE;
+}
+
+bool memory_is_free(uint64_t start, size_t size)
+{
+    long address = SYSCALL(mmap, start, size, PROT_NONE, PRIVATE, -1);
+
+    if (!is_error(address))
+        SYSCALL(munmap, address, size);
+    return (uint64_t)address == start;
 }
 
 struct pool pool_create(uint64_t address, size_t capacity)
 {
+    struct pool pool = {.start = pointer(address), .capacity = capacity, .is_code = address};
+
     if (!address) {
-        address = next_pool;
+        pool.start = pointer(next_pool);
         next_pool += (capacity + HUGE_PAGE - 1) & -HUGE_PAGE;
     }
-    return (struct pool){.start = pointer(address), .capacity = capacity};
+    return pool;
+}
+
+static size_t growth_unit(const struct pool *pool, size_t size)
+{
+    if (size > HUGE_PAGE)
+        return HUGE_PAGE;
+    return pool->mapped < 256 * KIB ? 32 * KIB : 128 * KIB;
 }
 
 /*
@@ -118,9 +141,9 @@ bool pool_grow(struct pool *pool, size_t size)
 {
     uint64_t end = (uint64_t)pool->start + pool->mapped;
     bool is_small = size <= HUGE_PAGE;
-    size_t unit = !is_small ? HUGE_PAGE : pool->mapped < 256 * KIB ? 32 * KIB : 128 * KIB;
+    size_t unit = growth_unit(pool, size);
     size_t more = ((size + unit - 1) & -unit) - pool->mapped;
-    int protection = PROT_READ | PROT_WRITE | (end < DATA_BASE ? PROT_EXEC : 0);
+    int protection = PROT_READ | PROT_WRITE | (pool->is_code ? PROT_EXEC : 0);
 
     if (size > pool->capacity)
         return false;
@@ -128,7 +151,8 @@ bool pool_grow(struct pool *pool, size_t size)
     long address =
         SYSCALL(mmap, end, more, protection, PRIVATE | (is_small ? MAP_POPULATE : 0), -1);
     if ((uint64_t)address != end) {
-        if (!is_error(address))
+        pool->is_blocked = !is_error(address);
+        if (pool->is_blocked)
             SYSCALL(munmap, address, more);
         return false;
     }

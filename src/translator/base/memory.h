@@ -10,7 +10,13 @@ void memory_unmap(void *memory, size_t size);
 void *memory_map_thread(size_t size);
 /* Zeroed, and never freed. Without memory it uses the reserve. */
 void *memory_keep(size_t size);
-bool memory_is_ours(uint64_t start, uint64_t end);
+
+/* Whether the range reaches into the addresses that are set aside for the engine's data. */
+bool memory_is_set_aside(uint64_t start, uint64_t end);
+/* The same, or into the engine's own code: all that it cannot move out of a program's way. */
+bool memory_is_fixed(uint64_t start, uint64_t end);
+/* Whether nothing is mapped in the range. */
+bool memory_is_free(uint64_t start, size_t size);
 
 /*
  * A program can use up all its addresses, and must still run to its end. So the engine holds some
@@ -25,6 +31,8 @@ extern bool memory_is_short;
 struct pool {
     uint8_t *start;
     size_t mapped, capacity;
+    bool is_code;
+    bool is_blocked; /* it could not grow, because the program has a mapping in the way */
 };
 
 /* At `address`, which is then executable; or anywhere, if that is 0. */

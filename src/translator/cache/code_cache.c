@@ -4,6 +4,7 @@
 
 /* When any of these is reached the cache is emptied, which bounds the engine's memory. */
 #define MAX_CODE (64 * MIB)
+#define MAX_CONSTANTS (24 * MIB)
 enum { MAX_ALL_STEPS = 3 << 20, MAX_EXITS = 3 << 19, MAX_TRACES = 1 << 20 };
 
 /* The most that one trace and its stubs can take. */
@@ -88,24 +89,60 @@ static void begin_generation(void)
     cache.unwound = cache_add_exit((struct exit){.kind = EXIT_UNWOUND, .is_inside = true});
 }
 
+/* These three must lie near each other. */
+static struct pool *const code_pools[] = {&code, &exit_code, &constants};
+
+static void place_code(uint64_t base)
+{
+    for (size_t i = 0; i < ARRAY_SIZE(code_pools); i++)
+        memory_unmap(code_pools[i]->start, code_pools[i]->mapped);
+    code = pool_create(base, MAX_CODE);
+    exit_code = pool_create(base + MAX_CODE, (size_t)MAX_EXITS * arch.exit_stub_size);
+    constants = pool_create(base + CODE_SIZE - MAX_CONSTANTS, MAX_CONSTANTS);
+    ASSERT(exit_code.start + exit_code.capacity <= constants.start);
+    cache.code = cache.next.at = code.start;
+}
+
+bool cache_has_mapped(uint64_t start, uint64_t end)
+{
+    for (size_t i = 0; i < ARRAY_SIZE(code_pools); i++) {
+        uint64_t pool = (uint64_t)code_pools[i]->start;
+
+        if (code_pools[i]->mapped && start < pool + code_pools[i]->mapped && end > pool)
+            return true;
+    }
+    return false;
+}
+
+bool cache_is_blocked(void)
+{
+    return code.is_blocked || exit_code.is_blocked || constants.is_blocked;
+}
+
+bool cache_move(uint64_t base)
+{
+    ASSERT(cache.is_closed && cache.trace_count == 1);
+    place_code(base);
+    if (!cache_has_room())
+        return false;
+    begin_generation();
+    return true;
+}
+
 bool cache_start(void)
 {
-    code = pool_create(CODE_BASE, MAX_CODE);
-    exit_code = pool_create(CODE_BASE + 128 * MIB, (size_t)MAX_EXITS * arch.exit_stub_size);
-    constants = pool_create(CODE_BASE + 192 * MIB, MAX_ALL_STEPS * sizeof(uint64_t));
     traces = pool_create(0, MAX_TRACES * sizeof(struct trace));
     steps = pool_create(0, MAX_ALL_STEPS * sizeof(struct step));
     exits = pool_create(0, MAX_EXITS * sizeof(struct exit));
     counters = pool_create(0, MAX_COUNTERS * sizeof(struct counter));
     landings = pool_create(0, sizeof(void *) * 2 * LANDINGS);
-    cache = (struct cache){.code = code.start,
-                           .next = {code.start},
-                           .traces = (struct trace *)traces.start,
+    cache = (struct cache){.traces = (struct trace *)traces.start,
                            .steps = (struct step *)steps.start,
                            .exits = (struct exit *)exits.start,
                            .counters = (struct counter *)counters.start,
                            .landings = {(const uint8_t **)landings.start,
                                         (const uint8_t **)landings.start + LANDINGS}};
+    place_code(CODE_BASE);
     if (!cache_has_room() || !pool_reserve(&landings, landings.capacity))
         return false;
     begin_generation();
@@ -221,12 +258,12 @@ void cache_drop(struct trace *trace)
 
 bool cache_holds(uint64_t address)
 {
-    return address - CODE_BASE < CODE_SIZE;
+    return address - (uint64_t)cache.code < CODE_SIZE;
 }
 
 const struct trace *cache_trace_at(uint64_t address)
 {
-    uint64_t offset = address - CODE_BASE;
+    uint64_t offset = address - (uint64_t)cache.code;
     uint32_t low = 0, high = __atomic_load_n(&cache.trace_count, __ATOMIC_ACQUIRE);
 
     while (high - low > 1) {

@@ -113,6 +113,12 @@ void cache_stop_threads(void);
 /* Forgets every trace. Use cache_empty() of capacity.h, which keeps the counts. */
 void cache_clear(void);
 
+/* Whether the cache has mapped any of the range, and whether the program keeps it from growing. */
+bool cache_has_mapped(uint64_t start, uint64_t end);
+bool cache_is_blocked(void);
+/* Moves the cache, which must be empty. Returns false if there is no memory for it there. */
+bool cache_move(uint64_t base);
+
 /* Has the thread go on in the trace. */
 void cache_enter(struct thread *thread, const struct trace *trace);
 /*

@@ -82,6 +82,18 @@ static bool overlaps(const struct span *span, uint64_t start, uint64_t end)
            __atomic_load_n(&span->end, __ATOMIC_RELAXED) > start;
 }
 
+static bool is_open_for_kernel(uint64_t page)
+{
+    FOR_THREADS (each) {
+        const struct kernel_writes *writes = &each->kernel_writes;
+
+        for (unsigned i = __atomic_load_n(&writes->count, __ATOMIC_ACQUIRE); i--;)
+            if (overlaps(&writes->spans[i], page, page + PAGE))
+                return true;
+    }
+    return false;
+}
+
 /*
  * This and pages_open_for_kernel() each announce a range, and then look at the other's. So at least
  * one of them sees the conflict, though the other takes no lock.
@@ -90,14 +102,7 @@ static bool claim_for_guard(uint64_t page)
 {
     guarded = (struct span){MIN(guarded.start, page), MAX(guarded.end, page + PAGE)};
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
-    FOR_THREADS (each) {
-        const struct kernel_writes *writes = &each->kernel_writes;
-
-        for (unsigned i = __atomic_load_n(&writes->count, __ATOMIC_ACQUIRE); i--;)
-            if (overlaps(&writes->spans[i], page, page + PAGE))
-                return false;
-    }
-    return may_guard;
+    return may_guard && !is_open_for_kernel(page);
 }
 
 void page_is_busy(uint64_t address)
@@ -207,8 +212,11 @@ bool page_allow_write(uint64_t address)
 
     if (!mapping || mapping->is_shared || ~mapping->protection & (PROT_WRITE | PROT_EXEC))
         return false;
-    /* If it is not guarded, another thread has just met the same fault. */
-    return pages_unguard(address, address + 1) ||
+    /*
+     * If it is not guarded, another thread has just lifted the guard, or is changing the page's
+     * protection. Trying the write again then shows which.
+     */
+    return pages_unguard(address, address + 1) || is_open_for_kernel(page_down(address)) ||
            SYSCALL(mprotect, page_down(address), PAGE, PROT_READ | PROT_WRITE | PROT_EXEC) == 0;
 }
 

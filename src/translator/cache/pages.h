@@ -33,7 +33,10 @@ void pages_clear(void);
 
 /* The rest take engine_lock themselves, and only if they meet a guarded page. */
 
-/* The kernel cannot write to a guarded page. This keeps the range open until the second call. */
+/*
+ * Keeps guards out of a range until the second call, while the kernel writes there or changes the
+ * mapping. It could not write to a guarded page.
+ */
 void pages_open_for_kernel(struct thread *thread, uint64_t start, uint64_t end);
 void pages_close_for_kernel(struct thread *thread);
 /* For a program that has the kernel write to it at any time, as through io_uring. */

@@ -115,6 +115,18 @@ long files_readlinkat(const struct system_call *call)
     return read_link(call, PATH_SECOND);
 }
 
+long files_read(const struct system_call *call)
+{
+    maps_file_before_read((int)call->arguments[0], -1);
+    return random_read(call);
+}
+
+long files_read_at(const struct system_call *call)
+{
+    maps_file_before_read((int)call->arguments[0], (int64_t)call->arguments[3]);
+    return random_read(call);
+}
+
 /* An offset of -1 stands for the descriptor's own. */
 static long write_file(const struct system_call *call, int64_t offset)
 {

@@ -11,6 +11,9 @@ long files_newfstatat(const struct system_call *call);
 long files_statx(const struct system_call *call);
 long files_readlink(const struct system_call *call);
 long files_readlinkat(const struct system_call *call);
-/* For write and writev, and for the calls that take an offset as their fourth argument. */
+
+/* The second of each pair is for the calls that take an offset as their fourth argument. */
+long files_read(const struct system_call *call);
+long files_read_at(const struct system_call *call);
 long files_write(const struct system_call *call);
 long files_write_at(const struct system_call *call);

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "translator/base/memory.h"
+#include "translator/cache/capacity.h"
 #include "translator/cache/mappings.h"
 #include "translator/cache/pages.h"
 #include "translator/linux/executable.h"
@@ -41,11 +42,10 @@ static bool map_segment(int fd, const Elf64_Phdr *segment, uint64_t bias)
         SYSCALL(mmap, zeros, end - zeros, protection, MAP_PRIVATE | MAP_FIXED | MAP_ANONYMOUS, -1));
 }
 
-/* QEMU's user mode puts the engine itself, and its stack, where the kernel would put the program.
- */
+/* QEMU's user mode puts the engine and its stack where the kernel would put the program. */
 static uint64_t room_for_program(uint64_t size)
 {
-    return PROGRAM_BASE + (memory_is_ours(PROGRAM_BASE, PROGRAM_BASE + size) ? 256 * MIB : 0);
+    return PROGRAM_BASE + (memory_is_fixed(PROGRAM_BASE, PROGRAM_BASE + size) ? 256 * MIB : 0);
 }
 
 static bool map_image(const struct elf *elf, bool is_loader, struct image *image)
@@ -74,8 +74,11 @@ static bool map_image(const struct elf *elf, bool is_loader, struct image *image
     image->entry = elf->header.e_entry + image->bias;
     image->start = start + image->bias;
     image->end = end + image->bias;
-    if (memory_is_ours(image->start, image->end))
+    if (memory_is_fixed(image->start, image->end))
         return false;
+    lock(&engine_lock);
+    cache_give_way(image->start, image->end, true);
+    unlock(&engine_lock);
     for (const Elf64_Phdr *each = elf->segments; each < last; each++)
         if (each->p_type == PT_LOAD && !map_segment(elf->fd, each, image->bias))
             return false;

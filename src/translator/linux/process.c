@@ -7,6 +7,8 @@
 #include "translator/cache/pages.h"
 #include "translator/linux/exe_link.h"
 #include "translator/linux/journal_file.h"
+#include "translator/linux/memory_calls.h"
+#include "translator/linux/memory_locks.h"
 #include "translator/linux/random.h"
 #include "translator/linux/seccomp.h"
 #include "translator/linux/signals.h"
@@ -86,6 +88,8 @@ static void begin_after_fork(struct thread *t)
             unlist(each);
         each->is_used = each == t;
     }
+    memory_after_fork();
+    memory_locks_after_fork();
     unlock(&engine_lock);
 }
 
@@ -183,8 +187,7 @@ long process_clone(const struct system_call *call)
         open_outputs(t, &request);
     if (request.flags & CLONE_NEWUSER && seccomp_allows_files())
         journal_file_keep(t->process, journal_file_open(t->process));
-    /* The child starts with every signal blocked, until it has a handler's stack and its own state.
-     */
+    /* The child starts with every signal blocked, until thread_attach(). */
     signals_set_mask(UINT64_MAX);
     if (t->has_signal) {
         signals_set_mask(~FAULT_SIGNALS);

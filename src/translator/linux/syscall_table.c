@@ -22,6 +22,7 @@
 #include "translator/linux/file_calls.h"
 #include "translator/linux/journal_file.h"
 #include "translator/linux/memory_calls.h"
+#include "translator/linux/memory_locks.h"
 #include "translator/linux/native.h"
 #include "translator/linux/process.h"
 #include "translator/linux/random.h"
@@ -71,6 +72,14 @@ static long control_device(const struct system_call *call)
     return pass_on(call);
 }
 
+/* The engine could never lift its guard from a page that is sealed. */
+static long seal(const struct system_call *call)
+{
+    pages_open_for_kernel(call->thread, call->arguments[0],
+                          call->arguments[0] + call->arguments[1]);
+    return pass_on(call);
+}
+
 /* After these the kernel can write to the program's memory at any time. */
 static long write_later(const struct system_call *call)
 {
@@ -96,30 +105,30 @@ static long ask_cpu(const struct system_call *call)
 #endif
 
 static const struct call_type types[CALL_NUMBERS] = {
-    [SYS_read] = {random_read, BLOCKS, {BYTES(1, 2)}},
+    [SYS_read] = {files_read, BLOCKS, {BYTES(1, 2)}},
     [SYS_write] = {files_write, BLOCKS},
     [SYS_close] = {journal_file_close, BLOCKS},
     [SYS_fstat] = {pass_on, 0, {OBJECT(1, struct stat)}},
     [SYS_lseek] = {pass_on},
-    [SYS_mmap] = {memory_call, BLOCKS},
-    [SYS_mprotect] = {memory_call, BLOCKS},
-    [SYS_munmap] = {memory_call, BLOCKS},
-    [SYS_brk] = {memory_call, BLOCKS},
+    [SYS_mmap] = {memory_mmap, BLOCKS},
+    [SYS_mprotect] = {memory_mprotect, BLOCKS},
+    [SYS_munmap] = {memory_munmap, BLOCKS},
+    [SYS_brk] = {memory_brk, BLOCKS},
     [SYS_rt_sigaction] = {signals_sigaction, 0, {OBJECT(2, struct action)}},
     [SYS_rt_sigprocmask] = {signals_sigprocmask, 0, {OBJECT(2, uint64_t)}},
     [SYS_rt_sigreturn] = {delivery_sigreturn, CALL_MAY_NOT_RETURN},
     [SYS_ioctl] = {control_device, BLOCKS, {PERHAPS(2, char[TERMINAL_BYTES])}},
-    [SYS_pread64] = {random_read, BLOCKS, {BYTES(1, 2)}},
+    [SYS_pread64] = {files_read_at, BLOCKS, {BYTES(1, 2)}},
     [SYS_pwrite64] = {files_write_at, BLOCKS},
-    [SYS_readv] = {random_read, BLOCKS, {VECTOR(1, 2)}},
+    [SYS_readv] = {files_read, BLOCKS, {VECTOR(1, 2)}},
     [SYS_writev] = {files_write, BLOCKS},
     [SYS_sched_yield] = {pass_on, BLOCKS},
-    [SYS_mremap] = {memory_call, BLOCKS},
+    [SYS_mremap] = {memory_mremap, BLOCKS},
     [SYS_msync] = {pass_on, BLOCKS},
     [SYS_mincore] = {pass_on, 0, {PAGES(2, 1)}},
-    [SYS_madvise] = {memory_call, BLOCKS},
+    [SYS_madvise] = {memory_madvise, BLOCKS},
     [SYS_shmget] = {pass_on},
-    [SYS_shmat] = {memory_call, BLOCKS},
+    [SYS_shmat] = {memory_shmat, BLOCKS},
     [SYS_shmctl] = {pass_on, 0, {PERHAPS(2, char[IPC_BYTES])}},
     [SYS_dup] = {pass_on},
     [SYS_nanosleep] = {pass_on, BLOCKS, {OBJECT(1, struct timespec)}},
@@ -151,7 +160,7 @@ static const struct call_type types[CALL_NUMBERS] = {
     [SYS_semget] = {pass_on},
     [SYS_semop] = {pass_on, BLOCKS},
     [SYS_semctl] = {pass_on, ANYWHERE},
-    [SYS_shmdt] = {memory_call, BLOCKS},
+    [SYS_shmdt] = {memory_shmdt, BLOCKS},
     [SYS_msgget] = {pass_on},
     [SYS_msgsnd] = {pass_on, BLOCKS},
     [SYS_msgrcv] = {pass_on, BLOCKS | ANYWHERE},
@@ -219,8 +228,8 @@ static const struct call_type types[CALL_NUMBERS] = {
     [SYS_sched_rr_get_interval] = {pass_on, 0, {OBJECT(1, struct timespec)}},
     [SYS_mlock] = {pass_on, BLOCKS},
     [SYS_munlock] = {pass_on},
-    [SYS_mlockall] = {pass_on, BLOCKS},
-    [SYS_munlockall] = {pass_on},
+    [SYS_mlockall] = {memory_mlockall, BLOCKS},
+    [SYS_munlockall] = {memory_munlockall},
     [SYS_vhangup] = {pass_on},
     [SYS_pivot_root] = {journal_file_change_access},
     [SYS_prctl] = {seccomp_prctl, 0, {PERHAPS(1, char[PAGE]), PERHAPS(2, long), PERHAPS(4, long)}},
@@ -339,7 +348,7 @@ static const struct call_type types[CALL_NUMBERS] = {
     [SYS_dup3] = {journal_file_dup},
     [SYS_pipe2] = {pass_on, 0, {OBJECT(0, int[2])}},
     [SYS_inotify_init1] = {pass_on},
-    [SYS_preadv] = {random_read, BLOCKS, {VECTOR(1, 2)}},
+    [SYS_preadv] = {files_read_at, BLOCKS, {VECTOR(1, 2)}},
     [SYS_pwritev] = {files_write_at, BLOCKS},
     [SYS_rt_tgsigqueueinfo] = {pass_on},
     [SYS_perf_event_open] = {pass_on, 0, {PERHAPS(0, int[2])}},
@@ -373,9 +382,9 @@ static const struct call_type types[CALL_NUMBERS] = {
     [SYS_membarrier] = {pass_on},
     [SYS_mlock2] = {pass_on, BLOCKS},
     [SYS_copy_file_range] = {pass_on, BLOCKS, {OBJECT(1, off_t), OBJECT(3, off_t)}},
-    [SYS_preadv2] = {random_read, BLOCKS, {VECTOR(1, 2)}},
+    [SYS_preadv2] = {files_read_at, BLOCKS, {VECTOR(1, 2)}},
     [SYS_pwritev2] = {files_write_at, BLOCKS},
-    [SYS_pkey_mprotect] = {memory_call, BLOCKS},
+    [SYS_pkey_mprotect] = {memory_mprotect, BLOCKS},
     [SYS_pkey_alloc] = {pass_on},
     [SYS_pkey_free] = {pass_on},
     [SYS_statx] = {files_statx, 0, {OBJECT(4, char[STATX_BYTES])}},
@@ -397,7 +406,7 @@ static const struct call_type types[CALL_NUMBERS] = {
     [CALL_OPENAT2] = {files_openat2, BLOCKS},
     [CALL_PIDFD_GETFD] = {pass_on},
     [CALL_FACCESSAT2] = {pass_on},
-    [CALL_PROCESS_MADVISE] = {pass_on, BLOCKS},
+    [CALL_PROCESS_MADVISE] = {memory_process_madvise, BLOCKS},
     [CALL_EPOLL_PWAIT2] = {waits_epoll, BLOCKS, {FILLED(1, 2, struct epoll_event)}},
     [CALL_MOUNT_SETATTR] = {pass_on},
     [CALL_QUOTACTL_FD] = {pass_on, ANYWHERE},
@@ -419,7 +428,7 @@ static const struct call_type types[CALL_NUMBERS] = {
     [CALL_LSM_GET_SELF_ATTR] = {pass_on, ANYWHERE},
     [CALL_LSM_SET_SELF_ATTR] = {pass_on},
     [CALL_LSM_LIST_MODULES] = {pass_on, ANYWHERE},
-    [CALL_MSEAL] = {pass_on},
+    [CALL_MSEAL] = {seal},
     [CALL_SETXATTRAT] = {pass_on},
     [CALL_GETXATTRAT] = {pass_on, ANYWHERE},
     [CALL_LISTXATTRAT] = {pass_on, 0, {BYTES(3, 4)}},

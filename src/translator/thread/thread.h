@@ -19,6 +19,10 @@
 
 enum { MAX_COUNTERS = 1 << 20, LOG_SIZE = 1 << 15, LOG_OVERFLOW = 1 << 12 };
 
+struct span {
+    uint64_t start, end;
+};
+
 /* Several can share the engine's memory, as after vfork. */
 struct process {
     uint32_t serial; /* its number in the journal */
@@ -48,14 +52,13 @@ struct linux_state {
     uint64_t random_state;
     void *exec_memory;
     size_t exec_size;
+    struct span unmapping; /* what a call that it is in may have unmapped already */
 };
 
 /* Where a system call that the thread is in may write. cache/pages.c owns it. */
 struct kernel_writes {
     unsigned count;
-    struct span {
-        uint64_t start, end;
-    } spans[4];
+    struct span spans[4];
 };
 
 /* Why a thread must leave the simulator. */

@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 
-#include "translator/base/memory.h"
+#include "translator/cache/capacity.h"
 #include "translator/tools/cycles/page_use.h"
 
 enum { PAGES_AT_ONCE = 4096 };
@@ -35,7 +35,7 @@ static void adopt_mapping(const char *line)
     uint64_t start, end;
     const char *permissions = take_address(take_address(line, &start), &end);
 
-    if (memory_is_ours(start, start + 1))
+    if (engine_owns(start))
         return;
     if (permissions[3] == 's')
         page_use_share(start, end);

@@ -1,9 +1,12 @@
 /* Code that is made or changed while the program runs. */
 #include <fcntl.h>
+#include <linux/io_uring.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/shm.h>
+#include <sys/socket.h>
 #include <sys/uio.h>
+#include <sys/wait.h>
 
 #include "scenario.h"
 
@@ -186,6 +189,148 @@ COUNTED(hot_code_written_by_the_kernel)
     expect(code, 2, 4 * HOT);
     mprotect(pages, PAGE, PROT_READ | PROT_WRITE);
     CHECK(read(zeros, pages, PAGE + 8) == PAGE + 8);
+}
+
+/* Returns room for data in a page whose code is hot. */
+static void *beside_hot_code(void)
+{
+    uint8_t *code = map_pages(1, ALL);
+
+    expect(put_function(code, 1), 1, HOT);
+    return code + PAGE / 2;
+}
+
+/* Each of these calls takes something before it writes, and would lose it if it were made twice. */
+COUNTED(results_written_beside_hot_code)
+{
+    socklen_t size = 64;
+    char text[8];
+    int ends[2];
+
+    CHECK(socketpair(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK, 0, ends) == 0);
+    CHECK(bind(ends[0], &(struct sockaddr){AF_UNIX}, sizeof(sa_family_t)) == 0);
+    CHECK(send(ends[0], "a", 1, 0) == 1 && send(ends[0], "b", 1, 0) == 1);
+    CHECK(recvfrom(ends[1], text, sizeof(text), 0, beside_hot_code(), &size) == 1 && *text == 'a');
+
+    struct iovec part = {beside_hot_code(), 8};
+    struct mmsghdr message = {{.msg_iov = &part, .msg_iovlen = 1}};
+    CHECK(recvmmsg(ends[1], &message, 1, 0, NULL) == 1 && *(char *)part.iov_base == 'b');
+
+    pid_t child = fork();
+    if (child == 0)
+        _exit(5);
+    siginfo_t *info = beside_hot_code();
+    CHECK(waitid(P_PID, (id_t)child, info, WEXITED) == 0 && info->si_status == 5);
+
+    sigset_t all;
+    sigfillset(&all);
+    change_mask(SIG_BLOCK, SIGUSR1);
+    raise(SIGUSR1);
+    CHECK(sigtimedwait(&all, beside_hot_code(), &(struct timespec){0}) == SIGUSR1);
+}
+
+struct reading {
+    int fd;
+    uint8_t *buffer;
+};
+
+static void *read_one_byte(void *argument)
+{
+    const struct reading *reading = argument;
+
+    CHECK(recv(reading->fd, reading->buffer, 1, 0) == 1 && *reading->buffer == 'x');
+    return NULL;
+}
+
+COUNTED(code_that_gets_hot_during_a_call)
+{
+    uint8_t *code = put_function(map_pages(1, ALL), 1);
+    pthread_t thread;
+    int ends[2];
+
+    CHECK(socketpair(AF_UNIX, SOCK_DGRAM, 0, ends) == 0);
+    pthread_create(&thread, NULL, read_one_byte, &(struct reading){ends[1], code + PAGE / 2});
+    usleep(20000);
+    expect(code, 1, HOT);
+    CHECK(send(ends[0], "x", 1, 0) == 1);
+    pthread_join(thread, NULL);
+}
+
+COUNTED(hot_code_written_by_io_uring)
+{
+    struct io_uring_params p = {0};
+    int ring = (int)syscall(SYS_io_uring_setup, 1, &p), ends[2];
+
+    if (ring < 0)
+        skip("needs io_uring");
+
+    uint8_t bytes[FUNCTION_SIZE], *code = map_pages(1, ALL);
+    uint8_t *queue = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, ring, IORING_OFF_SQ_RING);
+    struct io_uring_sqe *entry =
+        mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, ring, IORING_OFF_SQES);
+
+    CHECK(pipe(ends) == 0);
+    expect(put_function(code, 1), 1, HOT);
+    *entry = (struct io_uring_sqe){IORING_OP_READ, .fd = ends[0], .off = UINT64_MAX,
+                                   .addr = (uintptr_t)code, .len = sizeof(bytes)};
+    __atomic_store_n((unsigned *)(queue + p.sq_off.tail), 1, __ATOMIC_RELEASE);
+    CHECK(syscall(SYS_io_uring_enter, ring, 1, 0, 0, NULL, 0) == 1);
+    expect(code, 1, 4 * HOT);
+    CHECK(write(ends[1], put_function(bytes, 2), sizeof(bytes)) > 0);
+    CHECK(syscall(SYS_io_uring_enter, ring, 0, 1, IORING_ENTER_GETEVENTS, NULL, 0) == 0);
+    expect(code, 2, 1);
+}
+
+COUNTED(hot_code_sealed)
+{
+    enum { MSEAL = 462 };
+    uint8_t *code = map_pages(1, ALL);
+
+    expect(put_function(code, 1), 1, HOT);
+    if (syscall(MSEAL, code, PAGE, 0) != 0)
+        skip("needs mseal");
+    rewrite(code, code, 4 * HOT);
+}
+
+STEPPED(code_changed_after_an_mprotect_that_met_a_hole)
+{
+    uint8_t *code = map_pages(3, ALL);
+
+    mprotect(put_function(code, 1), PAGE, RUNNABLE);
+    expect(code, 1, 3);
+    munmap(code + PAGE, PAGE);
+    CHECK(mprotect(code, 3 * PAGE, ALL) < 0);
+    rewrite(code, code, 3);
+}
+
+static uint8_t *code_for_child;
+
+static void run_code_for_child(void)
+{
+    _exit(call_code(code_for_child));
+}
+
+COUNTED(code_that_is_no_longer_there)
+{
+    const int advices[] = {MADV_DONTFORK, MADV_WIPEONFORK};
+
+    for (size_t i = 0; i < COUNT_OF(advices); i++) {
+        code_for_child = put_function(map_pages(1, ALL), 8);
+        mprotect(code_for_child, PAGE, RUNNABLE);
+        expect(code_for_child, 8, 3);
+        CHECK(madvise(code_for_child, PAGE, advices[i]) == 0);
+        CHECK(status_of_running(run_code_for_child) == 128 + SIGSEGV);
+    }
+
+    int id = shmget(IPC_PRIVATE, PAGE, 0700);
+    uint8_t *old = shmat(id, NULL, SHM_EXEC);
+
+    shmctl(id, IPC_RMID, NULL);
+    shmdt(old);
+    code_for_child =
+        mmap(old, PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    put_function(code_for_child, 2);
+    CHECK(status_of_running(run_code_for_child) == 128 + SIGSEGV);
 }
 
 static int one(void)
