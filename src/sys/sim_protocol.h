@@ -180,6 +180,15 @@ struct sim_mailbox {
     char path[4096];
 };
 
+/* The files that simulated processes are running. Only they use this. */
+struct sim_running {
+    uint32_t count; /* of the slots that have ever been used */
+    struct {
+        int32_t pid; /* or 0 if the slot is free */
+        uint64_t device, inode;
+    } slots[1024];
+};
+
 /*
  * The journal is a sparse file that hwcount and every simulated process map. This is its start, and
  * records follow. The simulator is run as `hwcount-sim JOURNAL PROGRAM ARGV0 ARGUMENT...`.
@@ -193,6 +202,7 @@ struct sim_journal {
     uint64_t peak_memory; /* the most bytes that any one process has held so far */
     struct sim_settings settings;
     struct sim_mailbox mailbox;
+    struct sim_running running;
 };
 
 /* The journal is whole if each process that began also ended, and none gave up. */

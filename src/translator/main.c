@@ -11,6 +11,7 @@
 #include "translator/base/memory.h"
 #include "translator/cache/capacity.h"
 #include "translator/cache/mappings.h"
+#include "translator/linux/busy_files.h"
 #include "translator/linux/exe_link.h"
 #include "translator/linux/exec.h"
 #include "translator/linux/executable.h"
@@ -114,6 +115,7 @@ static _Noreturn void run(struct thread *t, const struct handover *handover, con
     if (!is_limit_ample() || !capacity_start(tools_empty_cache) || !mappings_make_room(1) ||
         !loader_start(t, handover->program_fd, name, startup))
         run_natively(handover, name, startup);
+    busy_files_start(t->process, handover->program_fd);
     exe_link_start(handover->program_fd, name);
     signals_start(t, handover->ignored_signals);
     signals_unblock(t);

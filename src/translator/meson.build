@@ -69,6 +69,7 @@ engine_sources = files(
   'x86/stack_load.c',
   'x86/summarize.c',
   'x86/translate.c',
+  'linux/busy_files.c',
   'linux/delivery.c',
   'linux/exe_link.c',
   'linux/exec.c',

@@ -6,6 +6,7 @@
 #include "translator/base/journal.h"
 #include "translator/base/memory.h"
 #include "translator/base/user.h"
+#include "translator/linux/busy_files.h"
 #include "translator/linux/exe_link.h"
 #include "translator/linux/executable.h"
 #include "translator/linux/process.h"
@@ -208,9 +209,15 @@ long exec_call(const struct system_call *call)
     if (!signals_block(t))
         return CALL_NOT_MADE;
 
+    bool was_listed = t->process->running_slot;
+
+    busy_files_remove(t->process);
+
     long result = seccomp_allows_files() ? follow(t, &request, &refusal) : 0;
     if (result == 0)
         result = run_natively(t, &request, refusal);
+    if (was_listed)
+        busy_files_add(t->process);
     signals_unblock(t);
     return result;
 }

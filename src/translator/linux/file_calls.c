@@ -5,9 +5,11 @@
 
 #include "translator/base/user.h"
 #include "translator/cache/pages.h"
+#include "translator/linux/busy_files.h"
 #include "translator/linux/exe_link.h"
 #include "translator/linux/maps_file.h"
 #include "translator/linux/random.h"
+#include "translator/linux/seccomp.h"
 
 /* Which argument is the path. In the second case, the first is the folder that it starts from. */
 enum path_place { PATH_FIRST, PATH_SECOND };
@@ -57,11 +59,36 @@ static long get_status(const struct system_call *call, enum path_place place, ui
     return follow_path(call, place, !(flags & AT_SYMLINK_NOFOLLOW), path);
 }
 
-static long open_path(const struct system_call *call, enum path_place place, uint64_t flags)
+static bool is_busy(const struct system_call *call, enum path_place place, bool follows_links,
+                    char *path)
+{
+    if (!seccomp_allows_files())
+        return false;
+    if (names_exe_link(call, place, path) && follows_links)
+        exe_link_redirect(path);
+    return busy_files_has(place == PATH_SECOND ? (int)call->arguments[0] : AT_FDCWD, path,
+                          follows_links ? 0 : AT_SYMLINK_NOFOLLOW);
+}
+
+long files_truncate(const struct system_call *call)
 {
     char path[PATH_SIZE];
-    long result = follow_path(call, place, !(flags & O_NOFOLLOW), path);
 
+    if (is_busy(call, PATH_FIRST, true, path))
+        return -ETXTBSY;
+    return arch_syscall(call->number, call->arguments);
+}
+
+static long open_path(const struct system_call *call, enum path_place place, uint64_t flags)
+{
+    bool is_new = (flags & (O_CREAT | O_EXCL)) == (O_CREAT | O_EXCL);
+    char path[PATH_SIZE];
+
+    if (flags & (O_ACCMODE | O_TRUNC) && !is_new && !(flags & (O_PATH | O_DIRECTORY)) &&
+        is_busy(call, place, !(flags & O_NOFOLLOW), path))
+        return -ETXTBSY;
+
+    long result = follow_path(call, place, !(flags & O_NOFOLLOW), path);
     if (result < 0)
         return result;
     if (text_equal(base_name(path), "mem"))

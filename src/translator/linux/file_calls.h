@@ -11,6 +11,8 @@ long files_newfstatat(const struct system_call *call);
 long files_statx(const struct system_call *call);
 long files_readlink(const struct system_call *call);
 long files_readlinkat(const struct system_call *call);
+/* For truncate and creat. */
+long files_truncate(const struct system_call *call);
 
 /* The second of each pair is for the calls that take an offset as their fourth argument. */
 long files_read(const struct system_call *call);

@@ -6,6 +6,7 @@
 #include "translator/base/user.h"
 #include "translator/cache/code_cache.h"
 #include "translator/cache/pages.h"
+#include "translator/linux/busy_files.h"
 #include "translator/linux/signals.h"
 
 void native_probe(struct thread *t)
@@ -35,6 +36,7 @@ static void begin(struct thread *t)
     native_spell_bytes(text, address);
     journal_add((struct sim_record){.kind = t->refusal.kind, .address = address}, NULL, 0, text);
     t->process->is_native = true;
+    busy_files_remove(t->process);
     cache_stop_threads();
     pages_unguard(0, UINT64_MAX);
     signals_uninstall(t->process, ~UNBLOCKABLE_SIGNALS);

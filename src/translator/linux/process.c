@@ -5,6 +5,7 @@
 #include "translator/base/memory.h"
 #include "translator/base/user.h"
 #include "translator/cache/pages.h"
+#include "translator/linux/busy_files.h"
 #include "translator/linux/exe_link.h"
 #include "translator/linux/journal_file.h"
 #include "translator/linux/memory_calls.h"
@@ -58,6 +59,7 @@ static void begin_process(struct thread *t)
 
     process->pid = (int)SYSCALL(getpid, 0);
     process->shares_descriptors = t->birth.flags & CLONE_FILES;
+    busy_files_add(process);
     if (!(t->birth.flags & CLEARS_HANDLERS) && !was_first && process->pid != 1)
         return;
     for (int signal = 1; signal < _NSIG; signal++) {
@@ -245,6 +247,7 @@ void process_end(struct thread *t)
 {
     bool has_lock = process_write_counts(t);
 
+    busy_files_remove(t->process);
     journal_tell(SIM_ENDED, t->process->serial, "");
     if (has_lock)
         return;

@@ -52,6 +52,7 @@ static const struct own_call vital_calls[] = {
 static const struct own_call file_calls[] = {
     {SYS_openat, {0, 0, O_RDWR | O_NONBLOCK | O_NOCTTY}},
     {SYS_faccessat, {0}},
+    {SYS_getpgid, {0}},
     {SYS_fgetxattr, {0}},
     {SYS_fcntl, {0, F_SETFD}},
     {SYS_getrlimit, {0}},

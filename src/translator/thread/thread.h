@@ -30,6 +30,7 @@ struct process {
     int journal_fd;          /* or 0, which is usual; see linux/journal_file.h */
     bool shares_descriptors; /* with its parent */
     bool is_native;          /* it has left the simulator */
+    uint32_t running_slot;   /* or 0; see linux/busy_files.h */
     struct action *actions;
     struct action own_actions[_NSIG];
 };

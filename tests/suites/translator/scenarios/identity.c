@@ -159,3 +159,37 @@ STEPPED(long_double)
         turns++;
     CHECK(turns == 64);
 }
+
+HELPER(wait_for_input)
+{
+    char byte;
+
+    CHECK(write(STDOUT_FILENO, "x", 1) == 1);
+    CHECK(read(STDIN_FILENO, &byte, 1) == 1);
+}
+
+COUNTED(running_file_is_busy)
+{
+    static char bytes[1 << 22];
+    int in[2], out[2];
+
+    write_file("copy", bytes, read_file(own_path, bytes, sizeof(bytes)), 0700);
+    CHECK(pipe(in) == 0 && pipe(out) == 0);
+
+    pid_t child = fork();
+    if (child == 0) {
+        dup2(in[0], STDIN_FILENO);
+        dup2(out[1], STDOUT_FILENO);
+        execl("./copy", "copy", "wait_for_input", NULL);
+        _exit(1);
+    }
+    close(out[1]);
+    if (read(out[0], bytes, 1) != 1)
+        skip("the folder's files cannot be run");
+    CHECK(open("copy", O_WRONLY | O_TRUNC) < 0 && errno == ETXTBSY);
+    CHECK(open("copy", O_RDWR) < 0 && errno == ETXTBSY);
+    CHECK(truncate("copy", 0) < 0 && errno == ETXTBSY);
+    CHECK(open("copy", O_RDONLY) >= 0);
+    CHECK(write(in[1], "x", 1) == 1 && status_of(child) == 0);
+    CHECK(open("copy", O_WRONLY | O_TRUNC) >= 0);
+}
