@@ -128,15 +128,17 @@ void arch_hold_vector_state(struct thread *thread, const struct context *context
 /* Whether the fault that the thread holds came from a write. */
 bool arch_held_fault_is_write(const struct thread *thread);
 
-/* Each of these four changes where the thread goes on when the engine's handler returns. */
+/* Each of these five changes where the thread goes on when the engine's handler returns. */
 
-/* If copy_until_fault() has faulted: ends that copy, and returns true. */
-bool arch_abandon_copy(struct context *context);
+/* If the fault is in copy_until_fault() or a trace's check: makes that fail, and returns true. */
+bool arch_abandon_read(struct context *context);
 /* After a fault in a trace: counts the part that ran, and goes to the engine. False if elsewhere.
  */
 bool arch_recover_from_fault(struct thread *thread, struct context *context);
 /* Brings the thread to the engine as soon as the program's state is exact. */
 void arch_stop_soon(struct thread *thread, struct context *context);
+/* The same only if the state is exact already, as it is where the thread waits for a page. */
+void arch_stop_if_exact(struct thread *thread, struct context *context);
 /* Takes the program's state after arch_step_natively(), and goes to the engine. */
 void arch_end_native_step(struct thread *thread, struct context *context);
 

@@ -1,5 +1,6 @@
 /* The engine's main loop: from an exit of translated code to the trace that comes next. */
 #include "translator/base/memory.h"
+#include "translator/base/user.h"
 #include "translator/cache/capacity.h"
 #include "translator/cache/pages.h"
 #include "translator/linux/delivery.h"
@@ -142,6 +143,8 @@ void dispatch(struct thread *t)
     if (remembers_next_trace(&from.exit) && from.exit.next_trace && !t->refusal.kind &&
         cache_try_to_enter(t, from.exit.next_trace, from.generation))
         return;
+    /* The code's page may have to be brought in by another thread, which may need the lock. */
+    user_read(&(char){0}, t->pc, 1);
     lock(&engine_lock);
 
     bool has_trace = enter_trace(t, &from);

@@ -89,6 +89,7 @@ engine_sources = files(
   'linux/signals.c',
   'linux/syscall_table.c',
   'linux/syscalls.c',
+  'linux/vfork.c',
   'linux/waits.c',
   'dispatch.c',
   'main.c',

@@ -1,5 +1,8 @@
 #include "translator/cache/code_cache.h"
 
+#include <linux/futex.h>
+#include <time.h>
+
 #include "translator/base/memory.h"
 
 /* When any of these is reached the cache is emptied, which bounds the engine's memory. */
@@ -9,6 +12,9 @@ enum { MAX_ALL_STEPS = 3 << 20, MAX_EXITS = 3 << 19, MAX_TRACES = 1 << 20 };
 
 /* The most that one trace and its stubs can take. */
 enum { TRACE_CODE = UINT16_MAX, TRACE_EXITS = MAX_STEPS + 8 };
+
+/* Waiting for threads to stop: so many yields, and then a nudge after so many milliseconds. */
+enum { QUICK_TRIES = 1000, SLOW_TRIES = 50 };
 
 enum { LANDINGS = 1 << 16 };
 
@@ -180,17 +186,35 @@ static bool is_any_thread_in_cache(void)
     return false;
 }
 
+/* A thread can wait in a page fault for ever, as under userfaultfd. Only a signal gets it out. */
+static void nudge_threads(void)
+{
+    siginfo_t info = {.si_signo = NUDGE_SIGNAL, .si_code = NUDGE_CODE};
+
+    FOR_THREADS (each)
+        if (__atomic_load_n(&each->is_in_cache, __ATOMIC_ACQUIRE))
+            SYSCALL(rt_tgsigqueueinfo, each->process->pid, each->tid, NUDGE_SIGNAL, &info);
+}
+
 /* Every way into a trace is a link, so without links each thread stops within one trace. */
 void cache_stop_threads(void)
 {
+    const struct timespec millisecond = {.tv_nsec = 1000000};
+
     ASSERT(is_locked(&engine_lock));
     __atomic_store_n(&cache.is_closed, true, __ATOMIC_SEQ_CST);
     if (!is_any_thread_in_cache())
         return;
     for (uint32_t i = 1; i < cache.trace_count; i++)
         unlink_from(&cache.traces[i]);
-    while (is_any_thread_in_cache())
-        SYSCALL(sched_yield, 0);
+    for (unsigned tries = 1; is_any_thread_in_cache(); tries++) {
+        if (tries < QUICK_TRIES)
+            SYSCALL(sched_yield, 0);
+        else
+            SYSCALL(futex, &(int){0}, FUTEX_WAIT_PRIVATE, 0, &millisecond);
+        if (tries > QUICK_TRIES && tries % SLOW_TRIES == 0)
+            nudge_threads();
+    }
 }
 
 void cache_enter(struct thread *t, const struct trace *trace)

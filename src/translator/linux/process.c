@@ -13,6 +13,7 @@
 #include "translator/linux/random.h"
 #include "translator/linux/seccomp.h"
 #include "translator/linux/signals.h"
+#include "translator/linux/vfork.h"
 #include "translator/tools/tools.h"
 
 #define CLEARS_HANDLERS UINT64_C(0x100000000) /* CLONE_CLEAR_SIGHAND */
@@ -83,6 +84,7 @@ static void begin_after_fork(struct thread *t)
     journal_unlock();
     tools_unlock();
     t->process->serial = t->birth.serial;
+    t->birth.is_waited_for = 0;
     t->os.random_state = t->birth.random_state;
     tools_after_fork(t);
     for (struct thread *each = all_threads; each; each = each->next) {
@@ -143,14 +145,15 @@ static struct thread *prepare_child(struct thread *parent, uint64_t flags)
     return child;
 }
 
-static long clone_with_memory(struct thread *child, long number, const uint64_t *arguments)
+static long clone_with_memory(const struct system_call *call, struct thread *child)
 {
     bool is_vfork = child->birth.is_vfork_child;
 
     unlock(&engine_lock);
 
-    long result = arch_clone(number, arguments, child, child->stack);
-    if (result >= 0 && !is_vfork)
+    long result = is_vfork ? vfork_make(call, child->birth.flags, child)
+                           : arch_clone(call->number, call->arguments, child, child->stack);
+    if (result >= 0 && (!is_vfork || child->birth.is_waited_for))
         return result;
     /* There is no child, or it has left this memory. It may have been killed in translated code. */
     __atomic_store_n(&child->is_in_cache, false, __ATOMIC_RELEASE);
@@ -216,7 +219,7 @@ long process_clone(const struct system_call *call)
     else if (child == t)
         result = clone_with_copy(t, number, arguments);
     else
-        result = clone_with_memory(child, number, arguments);
+        result = clone_with_memory(call, child);
     if (result < 0)
         journal_retract(began);
     signals_unblock(t);

@@ -32,7 +32,7 @@ static void on_fault(struct thread *t, siginfo_t *info, struct context *context)
 {
     uint64_t at = arch_context_pc(context);
 
-    if (arch_abandon_copy(context))
+    if (arch_abandon_read(context))
         return;
     if (!arch_recover_from_fault(t, context))
         report_own_fault(t, at);
@@ -79,18 +79,26 @@ static bool is_raised_here(int signal, const siginfo_t *info)
 
 static void on_sent_signal(struct thread *t, const siginfo_t *info, struct context *context)
 {
-    uint64_t bit = SIGNAL_BIT(info->si_signo);
+    int signal = info->si_signo;
+    bool is_hidden = SIGNAL_BIT(signal) & signals_hidden(t);
 
-    if (!t->has_signal && !t->signals.is_probing &&
-        !(bit & FAULT_SIGNALS & mask_in_force(&t->signals))) {
+    if (signal == NUDGE_SIGNAL && info->si_code == NUDGE_CODE) {
+        t->signals.was_disturbed = true;
+        arch_stop_if_exact(t, context);
+        return;
+    }
+    if (!t->has_signal && !t->signals.is_probing && !is_hidden) {
         hold(t, info, context, false);
         arch_stop_soon(t, context);
         return;
     }
-    /* One of the fault signals was sent, and must wait. Until then it is really blocked. */
-    if (info->si_signo != SIGTRAP || !t->signals.is_stepping) {
+    t->signals.was_disturbed = true;
+    if (is_hidden && !(SIGNAL_BIT(signal) & mask_in_force(&t->signals)))
+        return;
+    /* It must wait, or go to another thread. Until then this one really blocks it. */
+    if (signal != SIGTRAP || !t->signals.is_stepping) {
         signal_resend(t, info);
-        *arch_context_mask(context) |= bit;
+        *arch_context_mask(context) |= SIGNAL_BIT(signal);
     }
 }
 

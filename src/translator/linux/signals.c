@@ -83,7 +83,31 @@ void signals_unblock(const struct thread *thread)
 
 void signal_resend(const struct thread *thread, const siginfo_t *info)
 {
-    SYSCALL(rt_tgsigqueueinfo, thread->process->pid, thread->tid, info->si_signo, info);
+    /* Given a thread's own id, the first call sends to its process, and keeps the sender's name. */
+    if (info->si_code == SI_USER || info->si_code == SI_QUEUE)
+        SYSCALL(rt_sigqueueinfo, thread->tid, info->si_signo, info);
+    else
+        SYSCALL(rt_tgsigqueueinfo, thread->process->pid, thread->tid, info->si_signo, info);
+}
+
+uint64_t signals_hidden(const struct thread *thread)
+{
+    uint64_t hidden = FAULT_SIGNALS & mask_in_force(&thread->signals);
+
+    for (uint64_t rest = FAULT_SIGNALS; rest; rest &= rest - 1)
+        if (thread->process->actions[__builtin_ctzll(rest) + 1].handler == HANDLER_IGNORE)
+            hidden |= rest & -rest;
+    return hidden;
+}
+
+uint64_t signals_that_kill(const struct thread *thread)
+{
+    uint64_t fatal = 0;
+
+    for (int signal = 1; signal <= SIGNALS && thread->process->pid != 1; signal++)
+        if (thread->process->actions[signal].handler == HANDLER_DEFAULT && signal_is_fatal(signal))
+            fatal |= SIGNAL_BIT(signal);
+    return fatal & ~thread->signals.mask;
 }
 
 long signals_sigaction(const struct system_call *call)

@@ -24,8 +24,12 @@ void signals_set_mask(uint64_t mask);
 bool signals_block(const struct thread *thread);
 /* Back to the program's mask. */
 void signals_unblock(const struct thread *thread);
-/* Makes a signal pending again for this thread. */
+/* Makes a signal pending again, for the whole process if it was sent to that. */
 void signal_resend(const struct thread *thread, const siginfo_t *info);
+/* Those of FAULT_SIGNALS that the program blocks or ignores, but that the engine still gets. */
+uint64_t signals_hidden(const struct thread *thread);
+/* Those that would end the process if they came to this thread now. */
+uint64_t signals_that_kill(const struct thread *thread);
 
 long signals_sigaction(const struct system_call *call);
 long signals_sigprocmask(const struct system_call *call);

@@ -12,12 +12,18 @@ static void open_buffer(const struct system_call *call, uint64_t address, uint64
 
 static void make(struct system_call *call, const struct step *step)
 {
+    struct thread *t = call->thread;
+
     if (call->type->traits & CALL_READS_CLOCK)
         journal_note(SIM_USED_CLOCK);
     tools_before_call(call, step);
     call_visit_outputs(call, open_buffer);
-    call->result = call->type->handler(call);
-    pages_close_for_kernel(call->thread);
+    /* A signal that the program does not see must not end its call. */
+    do {
+        t->signals.was_disturbed = false;
+        call->result = call->type->handler(call);
+    } while (call->result == -EINTR && t->signals.was_disturbed && !t->has_signal);
+    pages_close_for_kernel(t);
     tools_after_call(call, step);
 }
 

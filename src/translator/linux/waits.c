@@ -2,6 +2,7 @@
 
 #include "translator/base/user.h"
 #include "translator/cache/pages.h"
+#include "translator/linux/signals.h"
 
 /* A handler that ends the wait runs under the wait's mask, and returns to the usual one. */
 static long wait_with_mask(const struct system_call *call, uint64_t mask)
@@ -10,12 +11,28 @@ static long wait_with_mask(const struct system_call *call, uint64_t mask)
 
     if (t->has_signal)
         return CALL_NOT_MADE;
-    if (mask && user_read(&t->signals.wait_mask_storage, mask, sizeof(uint64_t)))
+    if (!mask)
+        return waits_sleep(call);
+    if (user_read(&t->signals.wait_mask_storage, mask, sizeof(uint64_t)))
         t->signals.wait_mask = &t->signals.wait_mask_storage;
 
     long result = arch_syscall(call->number, call->arguments);
     if (result != -EINTR || !t->has_signal)
         t->signals.wait_mask = NULL;
+    return result;
+}
+
+/* Starting the wait again after a hidden signal would also start its time again. */
+long waits_sleep(const struct system_call *call)
+{
+    uint64_t hidden = signals_hidden(call->thread);
+
+    if (!hidden)
+        return arch_syscall(call->number, call->arguments);
+    SYSCALL(rt_sigprocmask, SIG_BLOCK, &hidden, NULL, sizeof(hidden));
+
+    long result = arch_syscall(call->number, call->arguments);
+    SYSCALL(rt_sigprocmask, SIG_UNBLOCK, &hidden, NULL, sizeof(hidden));
     return result;
 }
 

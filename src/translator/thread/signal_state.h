@@ -7,19 +7,23 @@
 
 enum { HANDLER_DEFAULT, HANDLER_IGNORE, ACTION_HAS_RESTORER = 0x04000000 /* SA_RESTORER */ };
 
+/* How the engine signals one of its threads. The kernel gives no meaning to this code. */
+enum { NUDGE_SIGNAL = SIGFPE, NUDGE_CODE = -0x4857 };
+
 /* The argument of rt_sigaction. */
 struct action {
     uint64_t handler, flags, restorer, mask;
 };
 
 struct signal_state {
-    uint64_t mask;              /* as the program believes it to be */
-    const uint64_t *wait_mask;  /* replaces it during a call such as sigsuspend */
-    uint64_t wait_mask_storage; /* what wait_mask points to */
-    stack_t stack;              /* the program's alternate stack */
-    bool is_stepping;           /* the engine single-steps translated code, to deliver a signal */
-    bool is_probing;            /* it runs one of the program's instructions where that lies */
-    bool was_stepping_itself;   /* the program has turned single-stepping on */
+    uint64_t mask;               /* as the program believes it to be */
+    const uint64_t *wait_mask;   /* replaces it during a call such as sigsuspend */
+    uint64_t wait_mask_storage;  /* what wait_mask points to */
+    stack_t stack;               /* the program's alternate stack */
+    bool is_stepping;            /* the engine single-steps translated code, to deliver a signal */
+    bool is_probing;             /* it runs one of the program's instructions where that lies */
+    volatile bool was_disturbed; /* by a signal that natively would not have woken it */
+    bool was_stepping_itself;    /* the program has turned single-stepping on */
 };
 
 /* A signal that has arrived and awaits delivery. Others stay blocked until then. */

@@ -44,6 +44,7 @@ struct cpu_state {
 struct birth {
     uint64_t flags, thread_pointer, random_state;
     uint32_t serial;
+    uint32_t is_waited_for; /* by its parent, on this futex; see linux/vfork.h */
     bool has_new_stack, is_vfork_child;
     struct process own_process; /* of a child of vfork */
 };

@@ -4,6 +4,8 @@
 #include "translator/x86/exits.h"
 #include "translator/x86/log_writer.h"
 
+enum { FLAG_ZERO = 0x40 };
+
 static bool is_between(uint64_t address, const char *start, const char *end)
 {
     return address >= (uint64_t)start && address < (uint64_t)end;
@@ -18,21 +20,31 @@ static void go_to_engine(struct thread *t, struct context *context)
     context->gregs[REG_RIP] = (uint64_t)arch_dispatch;
 }
 
-static bool is_at_pushf(const struct trace *trace, const struct step *step, uint64_t offset)
+static struct instruction instruction_at(uint64_t address)
 {
-    if (!(forms[step->type].traits & TRAIT_PUSHES_FLAGS))
-        return false;
+    struct instruction in = {.pc = address};
 
-    struct instruction in = {0};
-    memcpy(in.bytes, cache.code + trace->code + offset, MIN(step->length, trace->size - offset));
+    memcpy(in.bytes, pointer(address), MAX_LENGTH);
     decode(&in);
-    return in.form == step->type;
+    return in;
+}
+
+/*
+ * Whether the instruction at `address` in a step reaches the program's memory, and so could fault.
+ * The engine's own memory is reached through %gs, or by the jump through the table of landings.
+ */
+static bool could_fault(uint64_t address)
+{
+    struct instruction in = instruction_at(address);
+
+    return in.kind == KIND_PLAIN && in.traits & (TRAIT_LOADS | TRAIT_STORES);
 }
 
 /*
  * Takes the program's state from a thread that stopped in a trace, and counts what it ran there.
- * Unless it has faulted, that is possible only where a step starts, at a repeated instruction, or
- * at pushf, which would show the program the trap flag if it were stepped over.
+ * That is possible where a step starts, and at any instruction that faults or could. The thread
+ * must not be stepped over such a one: it can wait there for a page, or be a pushf, which would
+ * show the program the trap flag.
  */
 static bool leave_trace(struct thread *t, struct context *context, bool has_faulted)
 {
@@ -54,7 +66,7 @@ static bool leave_trace(struct thread *t, struct context *context, bool has_faul
     bool is_at_start = offset == step->offset;
     bool is_repeating = trace->repeat_offset && offset == trace->repeat_offset;
 
-    if (!is_at_start && !is_repeating && !has_faulted && !is_at_pushf(trace, step, offset))
+    if (!is_at_start && !has_faulted && !could_fault(context->gregs[REG_RIP]))
         return false;
     context_load(t, context);
     t->pc = step->pc;
@@ -93,12 +105,27 @@ void arch_stop_soon(struct thread *t, struct context *context)
     }
 }
 
-bool arch_abandon_copy(struct context *context)
+bool arch_abandon_read(struct context *context)
 {
-    if (context->gregs[REG_RIP] != (uint64_t)gate_copy_access)
+    uint64_t at = context->gregs[REG_RIP];
+    const struct trace *trace = cache_holds(at) ? cache_trace_at(at) : NULL;
+
+    if (at == (uint64_t)gate_copy_access) {
+        context->gregs[REG_RIP] = (uint64_t)gate_copy_done;
+        return true;
+    }
+    if (!trace || at - (uint64_t)cache.code - trace->code >= trace_steps(trace)->offset)
         return false;
-    context->gregs[REG_RIP] = (uint64_t)gate_copy_done;
+    /* Before its first step a trace reads only its own bytes. It now finds that they differ. */
+    context->gregs[REG_RIP] += instruction_at(at).length;
+    context->gregs[REG_EFL] &= ~(uint64_t)FLAG_ZERO;
     return true;
+}
+
+void arch_stop_if_exact(struct thread *t, struct context *context)
+{
+    if (cache_holds(context->gregs[REG_RIP]))
+        leave_trace(t, context, false);
 }
 
 bool arch_recover_from_fault(struct thread *t, struct context *context)

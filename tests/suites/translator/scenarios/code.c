@@ -333,6 +333,19 @@ COUNTED(code_that_is_no_longer_there)
     CHECK(status_of_running(run_code_for_child) == 128 + SIGSEGV);
 }
 
+COUNTED(code_whose_file_is_cut_short)
+{
+    uint8_t bytes[FUNCTION_SIZE];
+    int fd = empty_file();
+
+    CHECK(write(fd, put_function(bytes, 1), sizeof(bytes)) > 0);
+
+    const uint8_t *code = mmap(NULL, PAGE, RUNNABLE, MAP_SHARED, fd, 0);
+    expect(code, 1, 3);
+    CHECK(ftruncate(fd, 0) == 0);
+    call_code(code);
+}
+
 static int one(void)
 {
     return 1;

@@ -177,6 +177,37 @@ COUNTED(calls_that_wait_for_a_userfaultfd)
     CHECK(munmap(pages + 2 * PAGE, PAGE) == 0);
 }
 
+static void *touch(void *page)
+{
+    /* A call through memory stops in the middle of what the engine has made of it. */
+    (*(void (**)(void))page)();
+    return page;
+}
+
+static void start_thread_that_waits_for_a_page(void)
+{
+    uint8_t *page = map_pages(1, WRITABLE);
+    int fd = watch_faults(page, 1, 0);
+    pthread_t thread;
+
+    pthread_create(&thread, NULL, touch, page);
+    read_event(fd);
+}
+
+COUNTED(exit_while_a_thread_waits_for_a_page)
+{
+    start_thread_that_waits_for_a_page();
+}
+
+COUNTED(killed_while_waiting_for_a_page)
+{
+    uint8_t *page = map_pages(1, WRITABLE);
+
+    watch_faults(page, 1, 0);
+    ualarm(20000, 0);
+    touch(page);
+}
+
 static void *map_run_and_unmap(void *unused)
 {
     for (int i = 0; i < 1500; i++) {

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/select.h>
 #include <sys/signalfd.h>
 #include <sys/time.h>
@@ -313,4 +314,77 @@ STEPPED(signals_across_exec)
     raise(SIGTERM);
     raise(SIGFPE);
     become("describe_signals");
+}
+
+static void *wait_for_trap(void *unused)
+{
+    siginfo_t info;
+    sigset_t set;
+
+    sigemptyset(&set);
+    sigaddset(&set, SIGTRAP);
+    CHECK(sigtimedwait(&set, &info, &(struct timespec){5}) == SIGTRAP && info.si_pid == getpid());
+    return unused;
+}
+
+COUNTED(fault_signal_sent_to_a_thread_that_waits_for_it)
+{
+    pthread_t thread;
+
+    change_mask(SIG_BLOCK, SIGTRAP);
+    pthread_create(&thread, NULL, wait_for_trap, NULL);
+    usleep(10000);
+    kill(getpid(), SIGTRAP);
+    pthread_join(thread, NULL);
+}
+
+/* The signals go on until the parent ends, so a wait that began again each time would never end. */
+COUNTED(hidden_fault_signals_end_no_wait)
+{
+    pid_t parent = getpid();
+    int data[2], stop[2];
+    sigset_t only_fpe;
+    char byte;
+
+    signal(SIGTRAP, SIG_IGN);
+    change_mask(SIG_BLOCK, SIGFPE);
+    CHECK(pipe(data) == 0 && pipe(stop) == 0);
+
+    pid_t child = fork();
+    if (child == 0) {
+        for (int i = 0; poll(&(struct pollfd){stop[0], POLLIN}, 1, 2) == 0; i++) {
+            kill(parent, i % 2 ? SIGTRAP : SIGFPE);
+            CHECK(i != 10 || write(data[1], "x", 1) == 1);
+        }
+        _exit(0);
+    }
+    sigemptyset(&only_fpe);
+    sigaddset(&only_fpe, SIGFPE);
+    CHECK(read(data[0], &byte, 1) == 1);
+    CHECK(poll(NULL, 0, 10) == 0 && usleep(10000) == 0);
+    CHECK(ppoll(NULL, 0, &(struct timespec){0, 10000000}, &only_fpe) == 0);
+    CHECK(write(stop[1], "x", 1) == 1 && status_of(child) == 0);
+}
+
+COUNTED(killed_during_vfork)
+{
+    int started[2], release[2];
+    char byte;
+
+    CHECK(pipe(started) == 0 && pipe(release) == 0 && prctl(PR_SET_CHILD_SUBREAPER, 1) == 0);
+
+    pid_t parent = fork();
+    if (parent == 0) {
+        /* NOLINTBEGIN(clang-analyzer-*): the child is meant to keep its parent waiting */
+        if (vfork() == 0) {
+            raw_call(SYS_write, started[1], (long)"x", 1);
+            raw_call(SYS_read, release[0], (long)&byte, 1);
+        }
+        /* NOLINTEND(clang-analyzer-*) */
+        _exit(0);
+    }
+    CHECK(read(started[0], &byte, 1) == 1);
+    kill(parent, SIGTERM);
+    CHECK(status_of(parent) == 128 + SIGTERM);
+    CHECK(write(release[1], "x", 1) == 1 && wait(NULL) > 0);
 }
