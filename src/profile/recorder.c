@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "sys/clock.h"
 #include "sys/files.h"
@@ -35,6 +36,7 @@ void recorder_open(struct recorder *r, struct stacks *stacks)
 
     *r = (struct recorder){
         .stacks = stacks,
+        .to = UINT64_MAX,
         .max_chain = (size_t)file_number(arena, "/proc/sys/kernel/perf_event_max_stack", 127),
         .clock_offset = time_namespace_offset(arena),
         .threads = {stacks, .may_read_proc = !stacks->spaces.opens_nothing && !proc_is_foreign()},
@@ -147,10 +149,16 @@ static void complete_start_up(struct thread *thread, struct call_stack *stack)
 }
 
 static void add_stack(struct recorder *r, struct thread *thread, const struct frame *frames,
-                      size_t depth, enum stack_end end, uint64_t weight)
+                      size_t depth, enum stack_end end, struct timed_amount amount)
 {
+    /* A CPU that was sampled just before the start has its sample in the first slice. */
+    amount.time = MAX(amount.time, r->began);
+    if (amount.time < r->from || amount.time >= r->to)
+        return;
+    r->ended = MAX(r->ended, amount.time + (amount.wait ? amount.weight : 0));
+    amount.time -= r->from;
     if (stacks_add_sample(r->stacks, threads_id_of(&r->threads, thread), frames, depth, end,
-                          weight))
+                          amount))
         r->samples++;
     else
         r->lost[STREAM_SAMPLES]++;
@@ -162,7 +170,8 @@ static void release_held(struct recorder *r, struct thread *thread)
     struct held_sample *held = &thread->held;
 
     if (held->is_counted && held->frames && !r->is_off_cpu)
-        add_stack(r, thread, held->frames, held->depth, held->end, held->weight);
+        add_stack(r, thread, held->frames, held->depth, held->end,
+                  (struct timed_amount){held->time, held->weight, 0});
     held_sample_clear(held);
 }
 
@@ -192,6 +201,7 @@ static void pair_sample(struct recorder *r, struct thread *thread, enum stream s
         held_sample_set(held, &stack);
     }
     held->fingerprint = fingerprint;
+    held->time = record->time;
     held->weight = record->sample.weight;
     held->has_copy |= is_copy;
     held->is_counted |= !is_copy;
@@ -245,25 +255,29 @@ static void take_sample(struct recorder *r, enum stream stream, const struct rec
     }
     build_stack(r, record, &stack);
     complete_start_up(thread, &stack);
-    add_stack(r, thread, stack.frames, stack.depth, stack.end, record->sample.weight);
+    add_stack(r, thread, stack.frames, stack.depth, stack.end,
+              (struct timed_amount){record->time, record->sample.weight, 0});
 }
 
 static void end_wait(struct recorder *r, struct thread *thread, uint64_t time)
 {
     const struct held_sample *held = &thread->held;
     const struct frame unseen = {&r->unseen_waits, 0};
+    uint64_t from = MAX(thread->blocked_at, r->from);
+    uint64_t to = MIN(time, r->to);
+    const struct timed_amount wait = {from, to - from, time - thread->blocked_at};
 
-    if (thread->is_blocked && time > thread->blocked_at) {
-        uint64_t length = time - thread->blocked_at;
-
+    if (to > from && thread->is_preempted) {
+        r->cpu_wait += wait.weight;
+    } else if (to > from && thread->is_blocked) {
         if (held->frames && thread->peek != PEEK_UNCONFIRMED) {
-            add_stack(r, thread, held->frames, held->depth, held->end, length);
+            add_stack(r, thread, held->frames, held->depth, held->end, wait);
         } else {
-            add_stack(r, thread, &unseen, 1, END_WHOLE, length);
-            r->unseen_weight += length;
+            add_stack(r, thread, &unseen, 1, END_WHOLE, wait);
+            r->unseen_weight += wait.weight;
         }
     }
-    thread->is_blocked = false;
+    thread->is_blocked = thread->is_preempted = false;
     thread->peek = PEEK_NONE;
     release_held(r, thread);
 }
@@ -281,6 +295,7 @@ static void take_switch(struct recorder *r, const struct record *record)
         return;
     }
     thread->is_blocked = record->kind == RECORD_BLOCKED && !thread->has_exited;
+    thread->is_preempted = record->kind == RECORD_PREEMPTED && !thread->has_exited;
     thread->blocked_at = record->time;
     thread->peek = thread->is_blocked && !thread->held.frames ? PEEK_WANTED : PEEK_NONE;
     r->wants_peek |= thread->peek == PEEK_WANTED;
@@ -359,6 +374,7 @@ static void finish_thread(struct thread *thread, void *context)
 
 void recorder_finish(struct recorder *r, uint64_t time)
 {
+    r->ended = MAX(r->ended, time);
     threads_visit(&r->threads, finish_thread, &(struct ending){r, time});
 }
 

@@ -27,11 +27,15 @@ struct recorder {
     bool may_have_duplicates, has_dropped_duplicates;
     size_t ring_count;
 
+    /* On the records' clock: when the recording began and ended, and the stretch that is kept. */
+    uint64_t began, ended, from, to;
+
     struct threads threads;
     uint64_t samples, throttles;
     uint64_t lost[STREAMS];
     struct binary unseen_waits; /* Stands for the waits whose stacks were not seen. */
     uint64_t unseen_weight;
+    uint64_t cpu_wait; /* How long threads that were preempted have waited to run again. */
     bool was_peek_refused;
     bool wants_peek; /* A thread has blocked since off_cpu_peek() was last called. */
 };

@@ -331,10 +331,11 @@ void sampler_finish(struct sampler *s)
     uint64_t lost[STREAMS] = {0};
     uint64_t enabled = 0;
     uint64_t running = 0;
-    uint64_t end = recorder_now(s->recorder);
 
     VEC_FOR (event, &s->events)
         kernel_perf_disable(event->fd);
+
+    uint64_t end = recorder_now(s->recorder);
     ring_set_drain(&s->rings, s->recorder, SIZE_MAX);
     recorder_finish(s->recorder, end);
     VEC_FOR (event, &s->events) {

@@ -42,7 +42,7 @@ static void warn_of_losses(struct arena *arena, struct profile *p, const struct 
                              p->throttles));
     /* A clock's count includes the time that it may not sample. */
     if (!p->event.unit && !p->lost && !p->throttles && p->samples >= 20 &&
-        weight < s->counted / 10 * 9)
+        !p->timeline.is_stretch && weight < s->counted / 10 * 9)
         VEC_ADD(arena, warnings,
                 arena_printf(arena,
                              "the samples stand for only %.0f%% of the %" PRIu64
@@ -89,7 +89,7 @@ static void note_unseen_time(struct arena *arena, struct profile *p, const struc
         p->run.has_resources ? (uint64_t)(times[TIME_USER] + times[TIME_SYSTEM]) : s->cpu_time;
     bool follows_time = unit_is_time(p->event.unit) || p->frequency;
 
-    if (s->is_cpu_wide)
+    if (s->is_cpu_wide || p->timeline.is_stretch)
         return;
     if (follows_time || p->event.is_narrowed)
         note_kernel_time(arena, p, s, cpu_time);

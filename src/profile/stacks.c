@@ -7,11 +7,20 @@
 
 enum { MAX_THREADS = 2048, COARSE_DEPTH = 8 };
 
+/* A timeline with more leaves than this gets wider slices, down to so few of them. */
+enum { MAX_TIMED_LEAVES = 400000, MIN_SLICES = 50 };
+
 /*
  * The costs are in bytes, and include what a profile and its saved file later make of a stack. The
  * largest budget keeps that file small enough to be read again.
  */
-enum { ENTRY_COST = 160, CALLER_COST = 16, SHARE_OF_MEMORY = 5, MAX_BUDGET = 256 << 20 };
+enum {
+    ENTRY_COST = 160,
+    LEAF_COST = 96,
+    CALLER_COST = 16,
+    SHARE_OF_MEMORY = 5,
+    MAX_BUDGET = 256 << 20
+};
 
 uint32_t stacks_thread(struct stacks *s, pid_t pid, pid_t tid, const char *program,
                        const char *name)
@@ -85,23 +94,33 @@ static struct chain *find_chain(struct stacks *s, uint32_t thread, const struct 
     return chain;
 }
 
-static bool add_leaf(struct stacks *s, struct chain *chain, struct frame frame,
-                     struct leaf_amounts amounts, bool may_add)
+static bool add_amounts(struct stacks *s, struct leaf_key key, struct leaf_amounts amounts,
+                        bool may_add)
 {
-    struct leaf_key key = {.chain = chain ? chain->id : 0};
-
-    if (!chain || !find_frame(s, frame, may_add, &key.frame))
-        return false;
-
     struct leaf_amounts *sum = map_find(&s->leaves, &key, sizeof(key));
-    if (!sum && may_add && (sum = MAP_GET(s->spaces.arena, &s->leaves, key, struct leaf_amounts))) {
-        chain->leaf_count++;
-        s->memory_used += ENTRY_COST / 2;
+
+    if (!sum && may_add && (sum = MAP_GET(&s->leaf_arena, &s->leaves, key, struct leaf_amounts))) {
+        ((struct chain *)s->chains.entries.items[key.chain]->value)->leaf_count++;
+        s->memory_used += LEAF_COST;
     }
+    s->spaces.arena->failed |= s->leaf_arena.failed;
     if (!sum)
         return false;
     sum->weight += amounts.weight;
     sum->calls += amounts.calls;
+    sum->samples += amounts.samples;
+    sum->longest = MAX(sum->longest, amounts.longest);
+    return true;
+}
+
+static bool add_leaf(struct stacks *s, const struct chain *chain, struct frame frame,
+                     uint32_t slice, struct leaf_amounts amounts, bool may_add)
+{
+    struct leaf_key key = {.chain = chain ? chain->id : 0, .slice = slice};
+
+    if (!chain || !find_frame(s, frame, may_add, &key.frame) ||
+        !add_amounts(s, key, amounts, may_add))
+        return false;
     s->weight += amounts.weight;
     return true;
 }
@@ -118,27 +137,76 @@ static bool is_within(struct stacks *s, unsigned quarters_of_budget)
 
 /* As memory runs short, a new stack keeps its innermost frames, and then only one. */
 static bool add_coarsely(struct stacks *s, uint32_t thread, const struct frame *frames,
-                         size_t depth, enum stack_end end, struct leaf_amounts amounts)
+                         size_t depth, enum stack_end end, uint32_t slice,
+                         struct leaf_amounts amounts)
 {
     size_t kept = MIN(depth, is_within(s, 4) ? COARSE_DEPTH : 1);
 
     if (kept < depth)
         end = END_NO_MEMORY;
-    return add_leaf(s, find_chain(s, thread, frames + 1, kept - 1, end, true), frames[0], amounts,
-                    true);
+    return add_leaf(s, find_chain(s, thread, frames + 1, kept - 1, end, true), frames[0], slice,
+                    amounts, true);
+}
+
+/* The widths go 1, 5, 10, 50 ms and so on, so that the slices begin at round times. */
+static void widen_slices(struct stacks *s)
+{
+    struct arena old_arena = s->leaf_arena;
+    struct map old = s->leaves;
+    uint64_t digits = s->slice_ns;
+
+    while (digits % 10 == 0)
+        digits /= 10;
+
+    unsigned factor = digits == 1 ? 5 : 2;
+    s->slice_ns *= factor;
+    s->leaf_arena = (struct arena){0};
+    s->leaves = (struct map){0};
+    s->memory_used -= old.entries.count * LEAF_COST;
+    VEC_FOR (chain, &s->chains.entries)
+        ((struct chain *)(*chain)->value)->leaf_count = 0;
+    VEC_FOR (entry, &old.entries) {
+        struct leaf_key key = *(const struct leaf_key *)(*entry)->key;
+
+        key.slice /= factor;
+        add_amounts(s, key, *(const struct leaf_amounts *)(*entry)->value, true);
+    }
+    arena_free(&old_arena);
+}
+
+void stacks_extend_timeline(struct stacks *s, uint64_t time)
+{
+    while (s->slice_ns && time / s->slice_ns >= MIN_SLICES &&
+           (time / s->slice_ns >= MAX_SLICES || s->leaves.entries.count > MAX_TIMED_LEAVES ||
+            !is_within(s, 2)))
+        widen_slices(s);
 }
 
 bool stacks_add_sample(struct stacks *s, uint32_t thread, const struct frame *frames, size_t depth,
-                       enum stack_end end, uint64_t weight)
+                       enum stack_end end, struct timed_amount amount)
 {
-    const struct leaf_amounts amounts = {weight, 0};
-    bool may_add = is_within(s, 3);
-
-    if (weight > INT64_MAX - s->weight)
+    if (amount.weight > INT64_MAX - s->weight)
         return false;
-    return add_leaf(s, find_chain(s, thread, frames + 1, depth - 1, end, may_add), frames[0],
-                    amounts, may_add) ||
-           add_coarsely(s, thread, frames, depth, end, amounts);
+    stacks_extend_timeline(s, amount.time + (amount.wait ? amount.weight : 0));
+
+    bool may_add = is_within(s, 3);
+    const struct chain *chain = find_chain(s, thread, frames + 1, depth - 1, end, may_add);
+    struct leaf_amounts part = {.samples = s->slice_ns != 0, .longest = amount.wait};
+    /* A wait is shared out among the slices that it lasts through. */
+    do {
+        uint32_t slice = s->slice_ns ? (uint32_t)(amount.time / s->slice_ns) : 0;
+
+        part.weight = amount.weight;
+        if (amount.wait && s->slice_ns)
+            part.weight = MIN(amount.weight, s->slice_ns - amount.time % s->slice_ns);
+        if (!add_leaf(s, chain, frames[0], slice, part, may_add) &&
+            !add_coarsely(s, thread, frames, depth, end, slice, part))
+            return false;
+        part.samples = 0;
+        amount.time += part.weight;
+        amount.weight -= part.weight;
+    } while (amount.weight);
+    return true;
 }
 
 void stacks_add_exact(struct stacks *s, const struct frame *frames, size_t depth, uint64_t weight,
@@ -161,6 +229,12 @@ void stacks_add_exact(struct stacks *s, const struct frame *frames, size_t depth
         s->last_depth = depth;
         memcpy(s->last_callers, frames + 1, callers * sizeof(*frames));
     }
-    if (!add_leaf(s, s->last_chain, frames[0], amounts, may_add))
-        add_coarsely(s, s->thread, frames, callers + 1, end, amounts);
+    if (!add_leaf(s, s->last_chain, frames[0], 0, amounts, may_add))
+        add_coarsely(s, s->thread, frames, callers + 1, end, 0, amounts);
+}
+
+void stacks_close(struct stacks *s)
+{
+    address_spaces_close(&s->spaces);
+    arena_free(&s->leaf_arena);
 }

@@ -199,7 +199,8 @@ static bool build_paths(struct symbolizer *s)
         struct call_path *path = &paths[key->chain];
 
         path->leaves[path->leaf_count++] =
-            (struct path_leaf){key->frame, amounts->weight, amounts->calls};
+            (struct path_leaf){key->frame,     key->slice,       amounts->weight,
+                               amounts->calls, amounts->samples, amounts->longest};
         s->self_of_frame[key->frame] += amounts->weight;
     }
     profile->paths.items = paths;

@@ -12,7 +12,7 @@ struct held_sample {
     struct frame *frames; /* On the heap. NULL if none is held. */
     size_t depth;
     enum stack_end end;
-    uint64_t weight, fingerprint;
+    uint64_t time, weight, fingerprint;
     bool is_counted, has_copy; /* These say which of the two twins have come. */
 };
 
@@ -27,8 +27,8 @@ struct thread {
     uint64_t *event_ids;
 
     /* These serve --off-cpu. */
-    bool is_blocked;
-    uint64_t blocked_at;
+    bool is_blocked, is_preempted;
+    uint64_t blocked_at; /* When it last left its CPU, for either reason. */
     enum { PEEK_NONE, PEEK_WANTED, PEEK_UNCONFIRMED } peek;
 };
 

@@ -1,5 +1,7 @@
 #include "result/profile.h"
 
+#include <sys/param.h>
+
 const char *const order_names[ORDERS] = {"self", "total", "calls"};
 
 uint64_t path_weight(const struct call_path *path)
@@ -30,6 +32,8 @@ static void add_path(const struct profile *profile, const struct call_path *path
 
         function->self += leaf->weight;
         function->calls += leaf->calls;
+        function->samples += leaf->samples;
+        function->longest = MAX(function->longest, leaf->longest);
         if (function->last_path != number)
             function->total += leaf->weight;
     }

@@ -59,13 +59,33 @@ struct location {
 struct profile_thread {
     long pid, tid; /* 0 if unknown, or if it stands for many threads of the same name. */
     const char *program, *name;
+    bool is_idle; /* With --off-cpu: a single wait of it took nearly the whole recording. */
 };
 
+/* With a timeline, a location has a leaf for each slice in which it occurs. */
 struct path_leaf {
-    uint32_t location;
+    uint32_t location, slice;
     uint64_t weight;
-    uint64_t calls; /* How often the location's function was entered along this path. */
+    uint64_t calls;   /* How often the location's function was entered along this path. */
+    uint64_t samples; /* Known only with a timeline. A wait counts in the slice where it began. */
+    uint64_t longest; /* The whole length of the longest wait that reaches into the slice. */
 };
+
+/* Times are in nanoseconds from the start of the recording. */
+struct timeline {
+    uint64_t from, to;
+    uint64_t slice;  /* The length of each, or 0 if the profile has no timeline. */
+    bool is_stretch; /* --time has left out the rest of the recording. */
+};
+
+enum { MAX_SLICES = 2000 };
+
+static inline size_t timeline_slices(const struct timeline *timeline)
+{
+    uint64_t length = timeline->to - timeline->from;
+
+    return timeline->slice ? (length + timeline->slice - 1) / timeline->slice : 0;
+}
 
 /* One thread's chain of callers, and the instructions that were running at its end. */
 struct call_path {
@@ -83,7 +103,9 @@ struct profile {
     uint64_t period, frequency; /* At least one is 0. */
     uint64_t samples, lost, throttles;
     enum call_graph call_graph;
-    bool is_off_cpu; /* A sample is then one wait. */
+    bool is_off_cpu;   /* A sample is then one wait. */
+    uint64_t cpu_wait; /* With --off-cpu, how long preempted threads waited for a CPU; or 0. */
+    struct timeline timeline;
 
     bool has_truncated; /* Profiles of version 0.1.0 do not say. */
     uint64_t truncated; /* The amount in paths that were cut short. */
@@ -105,7 +127,7 @@ struct profile_view {
     enum grouping { BY_FUNCTION, BY_BINARY, BY_PROCESS, BY_THREAD } grouping;
     bool is_per_thread; /* Each thread gets a table of functions. */
     bool hides_inlined;
-    bool shows_lines;
+    bool shows_lines, shows_timeline;
     bool has_source_text; /* The page and the JSON carry it. */
 };
 
@@ -122,6 +144,7 @@ uint64_t path_weight(const struct call_path *path);
 /* What one function amounts to, by a walk over the paths. */
 struct function_amounts {
     uint64_t self, total, calls;
+    uint64_t samples, longest; /* Those of its own leaves. */
     size_t last_path; /* It counts from 1, and keeps recursion from adding to the total twice. */
 };
 

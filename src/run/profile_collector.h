@@ -10,7 +10,9 @@ struct record_options {
     uint64_t stack_size; /* The bytes of each stack to copy, or 0 for the default. */
     bool is_off_cpu; /* The plan's event is then a clock, and only shows what the user may do. */
     bool skips_debug_data;
-    bool may_download; /* Debug data may be fetched from debuginfod servers. */
+    bool has_timeline;
+    uint64_t from_ns, to_ns; /* The stretch of --time. `to_ns` is 0 without that option. */
+    bool may_download;       /* Debug data may be fetched from debuginfod servers. */
 };
 
 /* What such a collector is asked for, and where it puts what it finds. */
@@ -23,6 +25,7 @@ struct recording {
     struct timespec began; /* By the wall clock. */
     struct profile *profile;
     struct stacks stacks;
+    uint64_t length_ns;  /* How long the sampling lasted, in or out of the stretch. */
     uint32_t stack_size; /* The bytes of each stack that the collector copied, if it did. */
 };
 

@@ -48,6 +48,6 @@ enum outcome record(struct runner *runner, const struct plan *plan, const struct
     if (outcome == OUTCOME_COUNTED)
         profile_symbolize(profile, &r.stacks,
                           (struct symbolizer_options){options->skips_debug_data, r.stack_size});
-    address_spaces_close(&r.stacks.spaces);
+    stacks_close(&r.stacks);
     return outcome != OUTCOME_ERROR && arena->failed ? outcome_of(ERROR_NO_MEMORY(error)) : outcome;
 }

@@ -172,6 +172,25 @@ static void read_proc(struct sampler_collector *c, struct session *s)
             threads_add_running(threads, task_process(s->arena, *tid));
 }
 
+static void begin_timeline(struct recorder *r, const struct record_options *options)
+{
+    r->began = recorder_now(r);
+    r->from = r->began + options->from_ns;
+    r->to = options->to_ns ? r->began + options->to_ns : UINT64_MAX;
+    r->stacks->slice_ns = options->has_timeline ? MILLISECOND : 0;
+}
+
+static struct timeline end_timeline(struct recorder *r, const struct record_options *options)
+{
+    uint64_t end = MAX(MIN(r->ended + 1, r->to), r->from + 1);
+
+    if (!r->stacks->slice_ns)
+        return (struct timeline){0};
+    stacks_extend_timeline(r->stacks, end - r->from);
+    return (struct timeline){options->from_ns, end - r->began, r->stacks->slice_ns,
+                             options->to_ns != 0};
+}
+
 static void start(struct collector *collector, struct session *s, int64_t now)
 {
     struct sampler_collector *c = (struct sampler_collector *)collector;
@@ -180,6 +199,7 @@ static void start(struct collector *collector, struct session *s, int64_t now)
     read_proc(c, s);
     if (s->options->delay_ns)
         sampler_drain(&c->sampler);
+    begin_timeline(&c->recorder, c->recording->options);
     sampler_start(&c->sampler);
     /* On whole CPUs, the threads that sleep throughout would swamp all else. */
     if (c->recorder.is_off_cpu && !s->options->on_cpus &&
@@ -226,6 +246,9 @@ static int finish(struct collector *collector, struct session *s, struct run_inf
 
     (void)error;
     sampler_finish(&c->sampler);
+    profile->timeline = end_timeline(&c->recorder, r->options);
+    profile->cpu_wait = c->recorder.cpu_wait;
+    r->length_ns = c->recorder.ended - c->recorder.began;
     r->stack_size = c->sampler.sampling.stack_size;
     profile->frequency = c->sampler.sampling.frequency;
     profile->samples = c->recorder.samples;

@@ -22,6 +22,15 @@ const struct field profile_fields[] = {
     {FIELD("lost", struct profile, lost), .is_required = true},
     {FIELD("throttled", struct profile, throttles)},
     {FIELD("truncated", struct profile, truncated), KNOWN_IF(struct profile, has_truncated)},
+    {FIELD("cpu_wait_ns", struct profile, cpu_wait), .is_null_at_zero = true, .is_optional = true},
+    {0},
+};
+
+const struct field profile_timeline_fields[] = {
+    {FIELD("from_ns", struct timeline, from), .is_required = true},
+    {FIELD("to_ns", struct timeline, to), .is_required = true},
+    {FIELD("slice_ns", struct timeline, slice), .is_required = true},
+    {FIELD("stretch", struct timeline, is_stretch)},
     {0},
 };
 
@@ -40,6 +49,7 @@ const struct field profile_thread_fields[] = {
     {FIELD("tid", struct profile_thread, tid), .is_null_at_zero = true},
     {FIELD("program", struct profile_thread, program)},
     {FIELD("name", struct profile_thread, name)},
+    {FIELD("idle", struct profile_thread, is_idle), .is_optional = true},
     {0},
 };
 
@@ -91,6 +101,9 @@ static void print_head(struct report_buffer *out, const struct profile *profile,
     value_put(arena, put_object(document, "sum"), &profile->event, true);
     put_text(arena, document, "source", source_names[profile->event.source]);
     fields_put(arena, document, profile_fields, profile);
+    if (profile->timeline.slice)
+        fields_put(arena, put_object(document, "timeline"), profile_timeline_fields,
+                   &profile->timeline);
     if (rows)
         FIELDS_PUT_ALL(arena, put_array(document, "rows"), row_fields, rows);
     FIELDS_PUT_ALL(arena, put_array(document, "binaries"), profile_binary_fields,
@@ -228,11 +241,15 @@ static void print_path(struct report_buffer *out, const struct call_path *path)
     fputs(", \"leaves\": [", out->stream);
     for (size_t i = 0; i < path->leaf_count; i++) {
         const struct path_leaf *leaf = &path->leaves[i];
+        const uint64_t figures[] = {leaf->weight, leaf->calls, leaf->slice, leaf->samples,
+                                    leaf->longest};
+        size_t count = ARRAY_SIZE(figures);
 
-        fprintf(out->stream, "%s[%" PRIu32 ", %" PRIu64, i ? ", " : "", leaf->location,
-                leaf->weight);
-        if (leaf->calls)
-            fprintf(out->stream, ", %" PRIu64, leaf->calls);
+        while (count > 1 && !figures[count - 1])
+            count--;
+        fprintf(out->stream, "%s[%" PRIu32, i ? ", " : "", leaf->location);
+        for (size_t j = 0; j < count; j++)
+            fprintf(out->stream, ", %" PRIu64, figures[j]);
         fputc(']', out->stream);
     }
     fputs("]}", out->stream);

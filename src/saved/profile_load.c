@@ -145,6 +145,12 @@ static void load_path(struct loader *l, const struct node *node)
         path.leaves[i].weight =
             add_weight(l, node->parent, (uint64_t)node_count(node_item(&leaf, 1), 0));
         path.leaves[i].calls = (uint64_t)node_count(node_item(&leaf, 2), 0);
+        if (!node_is_null(node_item(&leaf, 3)))
+            path.leaves[i].slice =
+                load_index(node_item(&leaf, 3), timeline_slices(&profile->timeline),
+                           "a slice of the .timeline");
+        path.leaves[i].samples = (uint64_t)node_count(node_item(&leaf, 4), 0);
+        path.leaves[i].longest = (uint64_t)node_count(node_item(&leaf, 5), 0);
     }
     VEC_ADD(l->arena, &profile->paths, path);
 }
@@ -167,7 +173,7 @@ static struct call_path load_stack(struct loader *l, struct arena *arena, const 
     l->arena->failed |= arena->failed;
     if (has_failed(l) || !frames || !leaf || !depth)
         return (struct call_path){0};
-    *leaf = (struct path_leaf){frames[depth - 1], weight, 0};
+    *leaf = (struct path_leaf){frames[depth - 1], .weight = weight};
     return (struct call_path){frames, (uint32_t)depth - 1, .leaves = leaf, .leaf_count = 1};
 }
 
@@ -277,6 +283,19 @@ static void check_threads(struct loader *l)
     }
 }
 
+static void load_timeline(struct loader *l)
+{
+    struct node node = node_member(l->document, "timeline");
+    struct timeline *timeline = &l->profile.timeline;
+
+    if (node_is_null(node))
+        return;
+    fields_load(&node, profile_timeline_fields, timeline);
+    if (timeline->from >= timeline->to || timeline->slice > INT64_MAX / MAX_SLICES / 10 ||
+        !timeline_slices(timeline) || timeline_slices(timeline) > MAX_SLICES)
+        node_fail(&node, "a stretch of 1 to 2,000 slices");
+}
+
 static void load_sources(struct loader *l)
 {
     struct profile *profile = &l->profile;
@@ -309,6 +328,7 @@ struct profile profile_load(const struct node *document)
                         &profile->binaries);
         FIELDS_LOAD_ALL(node_member(document, "threads"), profile_thread_fields, &profile->threads);
         load_sources(&l);
+        load_timeline(&l);
         profile->inlined_functions = node_texts(node_member(document, "inlined_functions"));
         load_each(&l, "locations", load_location);
         load_each(&l, "paths", load_path);

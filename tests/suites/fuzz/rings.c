@@ -16,7 +16,7 @@ void fuzz(struct input *in)
     bool copies = profile.call_graph == CALLS_BY_TABLES;
     const struct sample_format format = {in->size % 2, profile.call_graph,
                                          copies ? unwind_sampled_registers() : 0, copies};
-    struct stacks stacks = {.memory_budget = 1 << 16};
+    struct stacks stacks = {.memory_budget = 1 << 16, .slice_ns = in->size % 2 * 1000000};
     struct recorder recorder;
 
     address_spaces_open(&stacks.spaces, &in->cli.arena, 0);
@@ -41,5 +41,5 @@ void fuzz(struct input *in)
     profile_text(&in->out, &report);
     profile_flamegraph(&in->out, &report);
     profile_callgrind(&in->out, &report);
-    address_spaces_close(&stacks.spaces);
+    stacks_close(&stacks);
 }
