@@ -4,10 +4,13 @@
 #include <string.h>
 
 #include "base/map.h"
+#include "base/string_buffer.h"
+#include "result/profile_stacks.h"
+#include "symbols/demangle.h"
 
 const char *const row_kind_names[ROW_KINDS] = {
-    "function",        "inlined", "line",   "binary", "process", "thread",
-    "thread-function", "subject", "caller", "callee", "source",  "instruction"};
+    "function", "inlined", "line",   "binary", "process",     "thread", "thread-function",
+    "subject",  "caller",  "callee", "source", "instruction", "stack",  "slice"};
 
 static int compare_rows(uint64_t first_a, uint64_t first_b, const struct profile_row *a,
                         const struct profile_row *b)
@@ -146,9 +149,17 @@ static profile_row_vec binary_rows(struct arena *arena, const struct profile *pr
 static struct profile_row row_of(enum row_kind kind, const struct function *function,
                                  struct function_amounts amounts)
 {
-    return (struct profile_row){kind,         function->name,         function->file,
-                                amounts.self, amounts.total,          true,
-                                true,         .calls = amounts.calls, .function = function};
+    return (struct profile_row){kind,
+                                function->name,
+                                function->file,
+                                amounts.self,
+                                amounts.total,
+                                true,
+                                true,
+                                .calls = amounts.calls,
+                                .waits = amounts.longest ? amounts.samples : 0,
+                                .longest = amounts.longest,
+                                .function = function};
 }
 
 static void add_parts(struct arena *arena, profile_row_vec *rows, const struct function *function,
@@ -162,32 +173,71 @@ static void add_parts(struct arena *arena, profile_row_vec *rows, const struct f
                                      .has_self = true, .line = (uint64_t)line->number});
 }
 
+/* Every wait ends in the C library, so of its frames only the one that the program called is named.
+ */
+static const char *callers_text(struct arena *arena, const struct named_stacks *named,
+                                const struct named_stack *stack)
+{
+    const struct named_frame *frames = named->frames.items;
+    const char *file = frames[stack->frames[stack->depth - 1]].file;
+    struct string_buffer text = {0};
+    size_t at = stack->depth - 1;
+
+    while (at > 1 && strstr(file, "/libc.so") &&
+           strcmp(frames[stack->frames[at - 1]].file, file) == 0 &&
+           strcmp(frames[stack->frames[at - 2]].file, file) == 0)
+        at--;
+    for (const char *lead = "from "; at--; lead = " < ") {
+        string_buffer_put(arena, &text, lead);
+        string_buffer_put(arena, &text, name_abbreviated(arena, frames[stack->frames[at]].name));
+        if (strcmp(frames[stack->frames[at]].name, "main") == 0)
+            break;
+    }
+    return string_buffer_text(&text);
+}
+
+/* `parts` has a list for each function. */
+static void add_stacks(struct arena *arena, const struct profile *profile, profile_row_vec *parts)
+{
+    struct named_stacks named = profile_named_stacks(arena, profile, (struct stack_naming){0});
+
+    VEC_FOR (stack, &named.stacks)
+        if (stack->depth > 1)
+            VEC_ADD(arena, &parts[stack->frames[stack->depth - 1]],
+                    (struct profile_row){ROW_STACK, callers_text(arena, &named, stack),
+                                         .self = stack->weight, .has_self = true,
+                                         .waits = stack->samples, .longest = stack->longest});
+}
+
 static profile_row_vec function_rows(struct arena *arena, const struct profile *profile,
                                      const struct profile_view *view)
 {
-    profile_row_vec *inlined = arena_array(arena, profile->functions.count, sizeof(*inlined));
+    profile_row_vec *parts_of = arena_array(arena, profile->functions.count, sizeof(*parts_of));
+    const struct function_amounts *amounts = profile_amounts(arena, profile, NULL);
     profile_row_vec functions = {0};
     profile_row_vec rows = {0};
     struct map sums = {0};
 
-    if (!inlined)
+    if (!parts_of || !amounts)
         return rows;
-    if (!view->hides_inlined && profile->inlined_functions.count)
+    if (!view->hides_inlined && !profile->is_off_cpu && profile->inlined_functions.count)
         sums = sum_locations(arena, profile, add_inlined);
     VEC_FOR (entry, &sums.entries) {
         const struct sum *sum = (*entry)->value;
 
-        VEC_ADD(arena, &inlined[sum->function], sum->row);
+        VEC_ADD(arena, &parts_of[sum->function], sum->row);
     }
-    VEC_FOR (function, &profile->functions)
-        VEC_ADD(
-            arena, &functions,
-            row_of(ROW_FUNCTION, function,
-                   (struct function_amounts){function->self, function->total, function->calls}));
+    if (profile->is_off_cpu)
+        add_stacks(arena, profile, parts_of);
+    /* In a part of a profile, some functions do not occur. */
+    for (size_t i = 0; i < profile->functions.count; i++)
+        if (amounts[i].total || amounts[i].calls)
+            VEC_ADD(arena, &functions,
+                    row_of(ROW_FUNCTION, &profile->functions.items[i], amounts[i]));
     if (view->order != ORDER_SELF)
         profile_rows_sort(functions.items, functions.count, view->order);
     VEC_FOR (row, &functions) {
-        profile_row_vec *parts = &inlined[row->function - profile->functions.items];
+        profile_row_vec *parts = &parts_of[row->function - profile->functions.items];
 
         profile_rows_sort(parts->items, parts->count, view->order);
         VEC_ADD(arena, &rows, *row);

@@ -16,6 +16,8 @@ enum row_kind {
     ROW_CALLEE,
     ROW_SOURCE,
     ROW_INSTRUCTION,
+    ROW_STACK, /* It is the part of an earlier function's waits that has these callers. */
+    ROW_SLICE, /* It is a stretch of the timeline. */
     ROW_KINDS
 };
 
@@ -32,6 +34,9 @@ struct profile_row {
     uint64_t line, address; /* Each is 0 if it has none. */
     bool is_inlined;
     uint64_t calls;
+    uint64_t waits, longest; /* Only with --off-cpu. `longest` is 0 if they are not known. */
+    bool is_timed;           /* It is a ROW_SLICE, and has these two. */
+    uint64_t from, to;
     const struct function *function; /* Only for ROW_FUNCTION. */
 };
 typedef VEC(struct profile_row) profile_row_vec;

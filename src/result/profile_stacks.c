@@ -1,6 +1,7 @@
 #include "result/profile_stacks.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/map.h"
 
@@ -71,7 +72,7 @@ static void push_location(struct builder *b, uint32_t index)
     }
 }
 
-static void add_stack(struct builder *b, uint64_t weight)
+static void add_stack(struct builder *b, const struct path_leaf *leaf)
 {
     struct map_entry *entry = map_entry(b->arena, &b->stack_ids, b->stack.items,
                                         b->stack.count * sizeof(uint32_t), sizeof(size_t));
@@ -80,8 +81,13 @@ static void add_stack(struct builder *b, uint64_t weight)
     if (id && !*id &&
         VEC_ADD(b->arena, &b->result.stacks, (struct named_stack){entry->key, b->stack.count, 0}))
         *id = b->result.stacks.count;
-    if (id && *id)
-        b->result.stacks.items[*id - 1].weight += weight;
+    if (!id || !*id)
+        return;
+
+    struct named_stack *stack = &b->result.stacks.items[*id - 1];
+    stack->weight += leaf->weight;
+    stack->samples += leaf->samples;
+    stack->longest = MAX(stack->longest, leaf->longest);
 }
 
 static void add_path(struct builder *b, const struct call_path *path)
@@ -108,7 +114,7 @@ static void add_path(struct builder *b, const struct call_path *path)
         b->stack.count = depth;
         push_location(b, path->leaves[i].location);
         if (path->leaves[i].weight && !b->arena->failed)
-            add_stack(b, path->leaves[i].weight);
+            add_stack(b, &path->leaves[i]);
     }
 }
 

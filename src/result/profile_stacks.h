@@ -11,7 +11,7 @@ struct named_frame {
 struct named_stack {
     const uint32_t *frames; /* The outermost comes first. */
     size_t depth;
-    uint64_t weight;
+    uint64_t weight, samples, longest; /* As in struct path_leaf. */
 };
 
 struct named_stacks {

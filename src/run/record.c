@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "result/evaluate.h"
+#include "result/profile_parts.h"
 
 static enum outcome collect(struct runner *runner, struct recording *r, struct error *error)
 {
@@ -48,6 +49,8 @@ enum outcome record(struct runner *runner, const struct plan *plan, const struct
     if (outcome == OUTCOME_COUNTED)
         profile_symbolize(profile, &r.stacks,
                           (struct symbolizer_options){options->skips_debug_data, r.stack_size});
+    if (outcome == OUTCOME_COUNTED && !arena->failed)
+        profile_mark_idle_threads(profile, r.length_ns);
     stacks_close(&r.stacks);
     return outcome != OUTCOME_ERROR && arena->failed ? outcome_of(ERROR_NO_MEMORY(error)) : outcome;
 }

@@ -68,6 +68,13 @@ static const struct field row_fields[] = {
     {FIELD("address", struct profile_row, address), .is_null_at_zero = true},
     {FIELD("self", struct profile_row, self), KNOWN_IF(struct profile_row, has_self)},
     {FIELD("total", struct profile_row, total), KNOWN_IF(struct profile_row, has_total)},
+    {FIELD("waits", struct profile_row, waits), .is_null_at_zero = true, .is_optional = true},
+    {FIELD("longest_ns", struct profile_row, longest), .is_null_at_zero = true,
+     .is_optional = true},
+    {FIELD("from_ns", struct profile_row, from), KNOWN_IF(struct profile_row, is_timed),
+     .is_optional = true},
+    {FIELD("to_ns", struct profile_row, to), KNOWN_IF(struct profile_row, is_timed),
+     .is_optional = true},
     {0},
 };
 
@@ -203,7 +210,11 @@ static void print_stacks(struct report_buffer *out, const struct profile *profil
         begin_item(out, i);
         fputs("{\"functions\": ", out->stream);
         print_indices(out, stack->frames, stack->depth);
-        fprintf(out->stream, ", \"value\": %" PRIu64 "}", stack->weight);
+        fprintf(out->stream, ", \"value\": %" PRIu64, stack->weight);
+        if (stack->longest)
+            fprintf(out->stream, ", \"waits\": %" PRIu64 ", \"longest_ns\": %" PRIu64,
+                    stack->samples, stack->longest);
+        fputc('}', out->stream);
     }
     end_array(out, named.stacks.count);
     out->arena->failed |= scratch.failed;
