@@ -54,6 +54,9 @@ static int compare_sides(struct cli *cli, struct side *older, struct side *newer
     if (older->kind != newer->kind)
         return ERROR(&cli->error, EINVAL, "%s is %s and %s is %s; --diff takes two of a kind",
                      diff->old_file, kinds[older->kind], diff->new_file, kinds[newer->kind]);
+    if (older->kind == SIDE_PROFILE && (profile_outputs_cut(cli, &older->profile) < 0 ||
+                                        profile_outputs_cut(cli, &newer->profile) < 0))
+        return -EINVAL;
     if (older->kind == SIDE_PROFILE && has_lines) {
         profile_list_lines(&cli->arena, &older->profile);
         profile_list_lines(&cli->arena, &newer->profile);
@@ -68,13 +71,14 @@ static int compare_sides(struct cli *cli, struct side *older, struct side *newer
     return 0;
 }
 
-/* Of the options for a profile, only --sort, --lines and --flamegraph have a meaning for two. */
+/* Of the options for a profile, only --sort, --lines, --time and --flamegraph have a meaning for
+ * two. */
 static int check_outputs(struct cli *cli, const struct side *newer)
 {
     const struct profile_outputs *outputs = cli->profile_outputs;
     bool has_other = cli->tracker_outputs || outputs->callers || outputs->annotate ||
                      outputs->view.grouping != BY_FUNCTION || outputs->view.is_per_thread ||
-                     outputs->view.has_source_text;
+                     outputs->view.has_source_text || outputs->view.shows_timeline;
 
     for (size_t i = 0; i < PROFILE_OUTPUTS; i++)
         has_other |= i != OUTPUT_FLAMEGRAPH && outputs->names[i];
@@ -83,9 +87,10 @@ static int check_outputs(struct cli *cli, const struct side *newer)
                      "--diff shows a table of functions, and draws a --flamegraph; the other views "
                      "are of one file");
     if (profile_outputs_are_asked(cli) && newer->kind != SIDE_PROFILE)
-        return ERROR(&cli->error, EINVAL,
-                     "--flamegraph, --sort and --lines need two profiles, saved by 'hwcount record "
-                     "-g --json'");
+        return ERROR(
+            &cli->error, EINVAL,
+            "--flamegraph, --sort, --lines and --time need two profiles, saved by 'hwcount record "
+            "-g --json'");
     return profile_outputs_open(cli);
 }
 

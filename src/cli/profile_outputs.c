@@ -1,6 +1,7 @@
 #include "cli/profile_outputs.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/launch.h"
 #include "format/print_error.h"
@@ -9,6 +10,7 @@
 #include "profile/source_files.h"
 #include "report/profile.h"
 #include "result/profile_functions.h"
+#include "result/profile_parts.h"
 #include "saved/profile.h"
 
 enum {
@@ -20,6 +22,8 @@ enum {
     KEY_ANNOTATE,
     KEY_NO_INLINE,
     KEY_LINES,
+    KEY_TIMELINE,
+    KEY_TIME,
     KEY_SOURCE
 };
 
@@ -50,6 +54,31 @@ static int parse_pattern(struct cli *cli, const char *option, const char *text,
 {
     *pattern = option_word(&cli->arena, text).text;
     return **pattern ? 0 : ERROR(&cli->error, EINVAL, "%s takes the name of a function", option);
+}
+
+/* Either end may be left out. In "1-2s", the unit holds for both. */
+static int parse_stretch(struct cli *cli, const char *text, struct profile_outputs *outputs)
+{
+    word_vec ends = word_split(&cli->arena, word_of(text), "-");
+    int64_t from = 0;
+    int64_t to = INT64_MAX;
+
+    if (ends.count == 2) {
+        const char *first = ends.items[0].text;
+        const char *last = ends.items[1].text;
+
+        if (text_made_of(first, TEXT_DIGITS "."))
+            first = arena_join(&cli->arena, first, "", last + strspn(last, TEXT_DIGITS "."));
+        if ((*first && option_time(&cli->arena, "--time", first, true, &from, &cli->error) < 0) ||
+            (*last && option_time(&cli->arena, "--time", last, true, &to, &cli->error) < 0))
+            return -EINVAL;
+    }
+    if (ends.count != 2 || from >= to)
+        return ERROR_AT(&cli->error, option_word(&cli->arena, text),
+                        "--time takes a start and a later end, as in 1.2s-1.5s");
+    outputs->from_ns = (uint64_t)from;
+    outputs->to_ns = (uint64_t)to;
+    return 0;
 }
 
 static int check_together(struct cli *cli, const struct profile_outputs *outputs)
@@ -97,6 +126,11 @@ static error_t parse(int key, char *text, struct argp_state *state)
     case KEY_SOURCE:
         outputs->view.has_source_text = true;
         return 0;
+    case KEY_TIMELINE:
+        outputs->view.shows_timeline = true;
+        return 0;
+    case KEY_TIME:
+        return to_argp_error(parse_stretch(cli, text, outputs));
     case KEY_LINES:
         outputs->view.shows_lines = true;
         return 0;
@@ -123,6 +157,10 @@ const struct argp profile_outputs_argp = {
             {"annotate", KEY_ANNOTATE, "FUNCTION", 0, "Show a function's source and instructions",
              0},
             {"lines", KEY_LINES, NULL, 0, "Break each function down by source line", 0},
+            {"timeline", KEY_TIMELINE, NULL, 0, "Show the heaviest function in each slice of time",
+             0},
+            {"time", KEY_TIME, "FROM-TO", 0,
+             "Keep only this stretch of the recording, as in 1.2s-1.5s", 0},
             {"no-inline", KEY_NO_INLINE, NULL, 0, "Leave out functions that were inlined", 0},
             {"folded", KEY_FIRST_FILE + OUTPUT_FOLDED, "FILE", 0,
              "Also write the stacks, for speedscope or flamegraph.pl", 0},
@@ -150,13 +188,18 @@ bool profile_outputs_need_stacks(const struct cli *cli)
     return outputs->callers || outputs->view.order != ORDER_SELF;
 }
 
+bool profile_outputs_need_times(const struct cli *cli)
+{
+    return cli->profile_outputs->view.shows_timeline || cli->profile_outputs->to_ns;
+}
+
 bool profile_outputs_are_asked(const struct cli *cli)
 {
     const struct profile_view *view = &cli->profile_outputs->view;
 
     return profile_outputs_need_stacks(cli) || cli->profile_outputs->annotate ||
            view->grouping != BY_FUNCTION || view->is_per_thread || view->shows_lines ||
-           view->has_source_text;
+           view->has_source_text || profile_outputs_need_times(cli);
 }
 
 bool profile_outputs_need_debug_data(const struct cli *cli)
@@ -216,11 +259,12 @@ static void print_report(struct report_buffer *out, enum report_format format, c
     } else if (format == FORMAT_JSON) {
         if (has_other_rows && !report->has_answers)
             rows = profile_rows(out->arena, report->profile, &report->view, 0);
+        profile_add_timeline_rows(out->arena, report, &rows);
         if (report->notes.count)
             print_remarks(out, &report->notes, &(string_vec){0});
-        profile_json(out, report->profile,
-                     (struct profile_json_options){
-                         .rows = has_other_rows || report->has_answers ? &rows : NULL});
+        profile_json(
+            out, report->profile,
+            (struct profile_json_options){.rows = has_other_rows || rows.count ? &rows : NULL});
     } else {
         profile_text(out, report);
     }
@@ -263,12 +307,30 @@ static int ask(struct cli *cli, struct profile *profile, struct profile_report *
     return 0;
 }
 
+int profile_outputs_cut(struct cli *cli, struct profile *profile)
+{
+    const struct profile_outputs *outputs = cli->profile_outputs;
+
+    if (profile_outputs_need_times(cli) && !profile->timeline.slice)
+        return ERROR(&cli->error, ENOENT, "this profile has no timeline: %s",
+                     source_is_simulator(profile->event.source)
+                         ? "the simulator does not keep the program's time; record without it"
+                         : "an earlier release saved it; record again");
+    if (!outputs->to_ns)
+        return 0;
+    return profile_cut_to_stretch(&cli->arena, profile, outputs->from_ns, outputs->to_ns,
+                                  &cli->error);
+}
+
 int profile_outputs_show(struct cli *cli, struct report_buffer *out, struct profile *profile)
 {
     struct profile_report report;
 
     /* Only `record --debuginfod` may contact a server. */
     unsetenv("DEBUGINFOD_URLS");
+
+    if (profile_outputs_cut(cli, profile) < 0)
+        return -EINVAL;
 
     int rc = ask(cli, profile, &report, &cli->error);
     if (rc < 0)

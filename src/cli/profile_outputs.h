@@ -16,7 +16,8 @@ enum {
 struct profile_outputs {
     uint64_t top;
     struct profile_view view;
-    const char *callers, *annotate;     /* Each is a pattern of names, or NULL. */
+    uint64_t from_ns, to_ns;        /* The stretch of --time. `to_ns` is 0 without that option. */
+    const char *callers, *annotate; /* Each is a pattern of names, or NULL. */
     const char *names[PROFILE_OUTPUTS]; /* NULL for a file that is not wanted. */
     struct destination files[PROFILE_OUTPUTS];
 };
@@ -30,6 +31,12 @@ bool profile_outputs_are_asked(const struct cli *cli);
 /* Tells whether anything was asked for that needs the callers, or the debug data. */
 bool profile_outputs_need_stacks(const struct cli *cli);
 bool profile_outputs_need_debug_data(const struct cli *cli);
+
+/* Tells whether --timeline or --time was given. */
+bool profile_outputs_need_times(const struct cli *cli);
+
+/* Applies --time to a saved profile. Fails if that or --timeline needs times that it lacks. */
+int profile_outputs_cut(struct cli *cli, struct profile *profile);
 
 /* Checks that the files can be written. */
 int profile_outputs_open(struct cli *cli);

@@ -132,6 +132,11 @@ static enum outcome run(struct cli *cli, struct record_options *options, struct 
         return OUTCOME_ERROR;
     if (!options->call_graph && (profile_outputs_need_stacks(cli) || options->is_off_cpu))
         options->call_graph = CALLS_AUTO;
+    options->has_timeline = profile_outputs_need_times(cli) || options->is_off_cpu ||
+                            cli->profile_outputs->names[OUTPUT_HTML] ||
+                            cli_writes_format(cli, FORMAT_JSON);
+    options->from_ns = cli->profile_outputs->from_ns;
+    options->to_ns = cli->profile_outputs->to_ns;
     options->skips_debug_data = !profile_outputs_need_debug_data(cli);
     for (size_t i = 0; i < PROFILE_OUTPUTS; i++)
         launch->options.run.joins_stdout |= cli->profile_outputs->files[i].fd == STDOUT_FILENO;
@@ -149,10 +154,14 @@ int cli_record(struct cli *cli, int argc, char **argv)
     cli->options.purpose = PURPOSE_PROFILE;
     if (options.is_off_cpu)
         cli->options.purpose = PURPOSE_OFF_CPU_PROFILE;
-    else if (options.period || options.frequency)
+    else if (options.period || options.frequency || profile_outputs_need_times(cli))
         cli->options.purpose = PURPOSE_PROFILE_AT_RATE;
     if (launch_plan(cli, &cli->options, &launch) < 0 || profile_outputs_open(cli) < 0)
         return -EINVAL;
+    if (profile_outputs_need_times(cli) && plan_pass_kind(&launch.plan, 0) == PASS_SIMULATOR)
+        return ERROR(&cli->error, EINVAL,
+                     "--timeline and --time cannot go with the simulator, whose time is not the "
+                     "program's");
 
     enum outcome outcome = run(cli, &options, &launch, &profile);
     if (outcome != OUTCOME_COUNTED)

@@ -8,6 +8,7 @@
 #include "format/escape.h"
 #include "format/number_text.h"
 #include "report/profile.h"
+#include "result/profile_parts.h"
 #include "result/profile_stacks.h"
 #include "symbols/demangle.h"
 
@@ -257,7 +258,20 @@ static struct flame_paint paint_by_origin(struct arena *arena, const struct flam
 
 void profile_flamegraph(struct report_buffer *out, const struct profile_report *report)
 {
+    size_t idle_threads = report->view.grouping == BY_THREAD || report->view.is_per_thread
+                              ? 0
+                              : profile_idle_threads(report->profile);
+    struct profile busy;
     const struct profile *profile = report->profile;
+
+    if (idle_threads) {
+        busy = profile_of_threads(out->arena, profile, false);
+        VEC_ADD(out->arena, &busy.run.notes,
+                arena_printf(out->arena, "%zu idle threads are left out; --by thread draws them.",
+                             idle_threads));
+        profile = &busy;
+    }
+
     const struct flame_style style = {
         .title = profile_title(out->arena, profile),
         .subtitle = arena_printf(out->arena, "%s. Width is the share; callers are below.",

@@ -18,6 +18,10 @@ struct profile_report {
 void profile_text(struct report_buffer *out, const struct profile_report *report);
 void profile_csv(struct report_buffer *out, const struct profile_report *report);
 
+/* With --timeline, appends a row for each slice, as JSON and CSV have them. */
+void profile_add_timeline_rows(struct arena *arena, const struct profile_report *report,
+                               profile_row_vec *rows);
+
 /* Writes the answers as text. profile_text() calls it. */
 void profile_answers_text(struct report_buffer *out, const struct profile_report *report);
 

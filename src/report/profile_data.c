@@ -6,6 +6,18 @@
 #include "format/print_error.h"
 #include "report/profile.h"
 #include "result/profile_stacks.h"
+#include "result/profile_timeline.h"
+
+void profile_add_timeline_rows(struct arena *arena, const struct profile_report *report,
+                               profile_row_vec *rows)
+{
+    if (!report->view.shows_timeline)
+        return;
+
+    profile_row_vec slices = profile_timeline_rows(arena, report->profile, 0);
+    VEC_FOR (slice, &slices)
+        VEC_ADD(arena, rows, *slice);
+}
 
 static void put_row(struct report_buffer *out, const struct profile *profile,
                     const struct profile_row *row)
@@ -22,6 +34,10 @@ static void put_row(struct report_buffer *out, const struct profile *profile,
     csv_text(out, profile->event.unit);
     csv_text(out, source_names[profile->event.source]);
     csv_text(out, scope_names[profile->event.scope]);
+    csv_count(out, row->longest, row->waits);
+    csv_count(out, row->longest, row->longest);
+    csv_count(out, row->is_timed, row->from);
+    csv_count(out, row->is_timed, row->to);
     csv_end(out);
 }
 
@@ -36,10 +52,13 @@ void profile_csv(struct report_buffer *out, const struct profile_report *report)
 
     profile_row_vec rows =
         report->has_answers ? report->answers : profile_rows(out->arena, profile, &view, 0);
+    profile_add_timeline_rows(out->arena, report, &rows);
     print_remarks(out, &profile->event.notes, &none);
     print_remarks(out, &report->notes, &none);
     print_remarks(out, &profile->run.notes, &profile->run.warnings);
-    csv_begin(out, "kind,name,value,total,file,line,event,unit,source,scope");
+    csv_begin(
+        out,
+        "kind,name,value,total,file,line,event,unit,source,scope,waits,longest_ns,from_ns,to_ns");
     csv_end(out);
     VEC_FOR (row, &rows)
         put_row(out, profile, row);

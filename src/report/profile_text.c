@@ -8,9 +8,13 @@
 #include "report/profile.h"
 #include "report/stat.h"
 #include "report/value_text.h"
+#include "result/profile_parts.h"
+#include "result/profile_timeline.h"
 #include "symbols/demangle.h"
+#include "sys/clock.h"
 
 enum { BAR_WIDTH = 10, MAX_PARTS = 5, MAX_INLINED = 3, MAX_NAME_WIDTH = 52 };
+enum { MAX_TIMELINE_ROWS = 40, MAX_IDLE_ROWS = 3 };
 
 struct printer {
     struct table table;
@@ -33,7 +37,8 @@ const char *profile_bar(struct arena *arena, uint64_t part, uint64_t whole)
 
 static bool is_part(const struct profile_row *row)
 {
-    return row->kind == ROW_INLINED || row->kind == ROW_LINE || row->kind == ROW_THREAD_FUNCTION;
+    return row->kind == ROW_INLINED || row->kind == ROW_LINE || row->kind == ROW_THREAD_FUNCTION ||
+           row->kind == ROW_STACK;
 }
 
 /* Turns Rust's "<a::B as c::D>::f" into "<B as D>::f". */
@@ -79,6 +84,8 @@ const char *profile_row_name(struct arena *arena, const struct profile_row *row,
 
     if (row->kind == ROW_LINE)
         return arena_printf(arena, "  %s:%" PRIu64, basename(row->file), row->line);
+    if (!is_whole && row->kind == ROW_STACK)
+        name = escape_shorten(arena, name, width);
     if (!is_whole && row->kind != ROW_BINARY && escape_width(name) > width)
         name = fit_name(arena, name, width);
     return arena_printf(arena, "%s%s%s", indent, name, suffix);
@@ -97,20 +104,25 @@ static void add_row(struct printer *p, const struct profile_row *row)
     struct table *table = &p->table;
     struct arena *arena = table->out->arena;
     bool is_dim = is_part(row);
+    enum text_style style = is_dim ? STYLE_DIM : STYLE_PLAIN;
     bool has_calls = row->kind == ROW_FUNCTION && profile->call_graph == CALLS_EXACT;
 
     table_add(table, is_dim ? STYLE_DIM : STYLE_BOLD,
               number_text_share(arena, row->self, profile_sum(profile)));
     table_add(table, is_dim ? STYLE_DIM : STYLE_WARNING,
               profile_bar(arena, sort_key(p, row), p->heaviest));
-    table_add(table, is_dim ? STYLE_DIM : STYLE_PLAIN,
+    table_add(table, style,
               number_text_with_unit(arena, number_of_count(row->self), profile->event.unit));
-    table_add(table, is_dim ? STYLE_DIM : STYLE_PLAIN,
+    table_add(table, style,
               p->shows_total && row->has_total
                   ? number_text_share(arena, row->total, profile_sum(profile))
                   : NULL);
     table_add(table, STYLE_PLAIN,
               has_calls ? number_text_grouped(arena, number_of_count(row->calls)) : NULL);
+    table_add(table, style,
+              row->longest ? number_text_grouped(arena, number_of_count(row->waits)) : NULL);
+    table_add(table, style,
+              row->longest ? number_text_duration(arena, (double)row->longest) : NULL);
     table_add(table, is_dim ? STYLE_PLAIN : STYLE_BOLD,
               profile_row_name(arena, row, !p->report->top));
     table_add(table, STYLE_DIM, row->function ? basename(row->file) : NULL);
@@ -131,6 +143,8 @@ static void add_headings(struct printer *p, enum row_kind kind)
     const struct profile_report *report = p->report;
     bool has_functions = kind == ROW_FUNCTION || report->view.is_per_thread;
     bool has_calls = kind == ROW_FUNCTION && report->profile->call_graph == CALLS_EXACT;
+    bool has_waits =
+        has_functions && report->profile->is_off_cpu && report->profile->timeline.slice;
 
     p->shows_total = report->profile->call_graph && (has_functions || kind == ROW_BINARY);
 
@@ -139,6 +153,8 @@ static void add_headings(struct printer *p, enum row_kind kind)
                                     NULL,
                                     p->shows_total ? "total" : NULL,
                                     has_calls ? "calls" : NULL,
+                                    has_waits ? "waits" : NULL,
+                                    has_waits ? "longest" : NULL,
                                     row_kind_names[kind],
                                     has_functions ? "binary" : NULL};
     table_add_headings(&p->table, headings);
@@ -151,7 +167,7 @@ static void print_table(struct report_buffer *out, const struct profile_report *
                                                    [ROW_PROCESS] = "processes",
                                                    [ROW_THREAD] = "threads"};
     profile_row_vec rows = profile_rows(out->arena, report->profile, &report->view, report->top);
-    struct printer p = {{.out = out, .columns = "rLrrrll"}, .report = report};
+    struct printer p = {{.out = out, .columns = "rLrrrrrll"}, .report = report};
     size_t count = 0;
     size_t rank = 0;
     uint64_t rest = 0;
@@ -175,6 +191,77 @@ static void print_table(struct report_buffer *out, const struct profile_report *
                     arena_printf(out->arena, "%s is in %zu more %s; --top 0 shows all.",
                                  number_text_share(out->arena, rest, profile_sum(report->profile)),
                                  count - report->top, plurals[rows.items->kind]));
+}
+
+static const char *seconds_text(struct arena *arena, uint64_t ns)
+{
+    return arena_printf(arena, "%" PRIu64 ".%03" PRIu64 "s", ns / SECOND,
+                        ns % SECOND / MILLISECOND);
+}
+
+/* It is in the form that --time takes. */
+static const char *stretch_text(struct arena *arena, uint64_t from, uint64_t to)
+{
+    return arena_join(arena, seconds_text(arena, from), "-",
+                      seconds_text(arena, roundup(to, MILLISECOND)));
+}
+
+static void print_timeline(struct report_buffer *out, const struct profile_report *report)
+{
+    struct arena *arena = out->arena;
+    profile_row_vec rows =
+        profile_timeline_rows(arena, report->profile, report->top ? MAX_TIMELINE_ROWS : 0);
+    struct table table = {.out = out, .columns = "rrLrll"};
+    uint64_t heaviest = 0;
+
+    VEC_FOR (row, &rows)
+        heaviest = MAX(heaviest, row->total);
+    table_add_headings(
+        &table, (const char *[]){"time", "amount", NULL, "share", "heaviest function", "binary"});
+    VEC_FOR (row, &rows) {
+        table_add(&table, STYLE_DIM, stretch_text(arena, row->from, row->to));
+        table_add(
+            &table, STYLE_PLAIN,
+            number_text_with_unit(arena, number_of_count(row->total), report->profile->event.unit));
+        table_add(&table, STYLE_WARNING, profile_bar(arena, row->total, heaviest));
+        table_add(&table, STYLE_PLAIN,
+                  row->total ? number_text_share(arena, row->self, row->total) : NULL);
+        table_add(&table, STYLE_BOLD, profile_row_name(arena, row, !report->top));
+        table_add(&table, STYLE_DIM, row->file ? basename(row->file) : NULL);
+    }
+    table_print(&table);
+    report_blank(out);
+}
+
+static void print_views(struct report_buffer *out, const struct profile_report *report)
+{
+    if (report->view.shows_timeline)
+        print_timeline(out, report);
+    if (report->has_answers)
+        profile_answers_text(out, report);
+    else
+        print_table(out, report);
+}
+
+/* The waits of a pool that has no work would otherwise take nearly all of every share. */
+static void print_busy_and_idle(struct report_buffer *out, const struct profile_report *report,
+                                size_t idle_threads)
+{
+    struct profile busy = profile_of_threads(out->arena, report->profile, false);
+    struct profile idle = profile_of_threads(out->arena, report->profile, true);
+    struct profile_report part = *report;
+
+    part.profile = &busy;
+    print_views(out, &part);
+    report_wrap(out, STYLE_PLAIN, "  ",
+                arena_printf(out->arena,
+                             "%zu idle threads are left out above. Each spent nearly the whole "
+                             "recording in one wait:",
+                             idle_threads));
+    report_blank(out);
+    part.profile = &idle;
+    part.top = MIN(report->top, MAX_IDLE_ROWS);
+    print_table(out, &part);
 }
 
 static const char *sampling_of(struct arena *arena, const struct profile *profile)
@@ -232,12 +319,20 @@ const char *profile_times(struct arena *arena, const struct profile *profile)
                         number_text_bytes(arena, (double)times[TIME_PEAK_MEMORY]));
 }
 
+static const char *cpu_wait_text(struct arena *arena, const struct profile *profile)
+{
+    return arena_printf(arena, "Besides blocking, threads that were preempted waited %s for a CPU.",
+                        number_text_duration(arena, (double)profile->cpu_wait));
+}
+
 string_vec profile_remarks(struct arena *arena, const struct profile *profile)
 {
     const char *times = profile_times(arena, profile);
     string_vec remarks = {0};
 
     VEC_ADD(arena, &remarks, profile_method(arena, profile));
+    if (profile->cpu_wait)
+        VEC_ADD(arena, &remarks, cpu_wait_text(arena, profile));
     if (times)
         VEC_ADD(arena, &remarks, times);
     if (profile->run.cache_model && profile->event.source == SOURCE_MODELLED)
@@ -253,9 +348,14 @@ string_vec profile_remarks(struct arena *arena, const struct profile *profile)
 
 const char *profile_title(struct arena *arena, const struct profile *profile)
 {
-    return arena_printf(arena, "%s in %s", profile->event.name,
-                        profile->run.subject ? profile->run.subject
-                                             : escape_command(arena, &profile->run.command));
+    const struct timeline *timeline = &profile->timeline;
+    const char *title = arena_join(
+        arena, profile->event.name, " in ",
+        profile->run.subject ? profile->run.subject : escape_command(arena, &profile->run.command));
+
+    if (!timeline->is_stretch)
+        return title;
+    return arena_join(arena, title, ", during ", stretch_text(arena, timeline->from, timeline->to));
 }
 
 static void print_summary(struct report_buffer *out, const struct profile *profile)
@@ -267,9 +367,11 @@ static void print_summary(struct report_buffer *out, const struct profile *profi
 
     if (event->reason.cause)
         report_line(out, STYLE_WARNING, arena_printf(arena, "  not counted %s", marks));
-    else if (!profile->samples && profile->is_off_cpu)
+    else if (!profile_sum(profile) && profile->timeline.is_stretch)
+        report_wrap(out, STYLE_PLAIN, "  ", "Nothing was recorded in that stretch.");
+    else if (!profile_sum(profile) && profile->is_off_cpu)
         report_wrap(out, STYLE_PLAIN, "  ", "No thread blocked.");
-    else if (!profile->samples && !source_is_simulator(event->source))
+    else if (!profile->samples && !profile->is_off_cpu && !source_is_simulator(event->source))
         report_wrap(
             out, STYLE_PLAIN, "  ",
             "No samples: the event was too rare, or the run too short; lower -c or raise -F.");
@@ -277,6 +379,8 @@ static void print_summary(struct report_buffer *out, const struct profile *profi
         report_wrap(out, STYLE_PLAIN, "  ",
                     arena_printf(arena, "%s%s%s", sum_and_sampling(arena, profile),
                                  marks ? "; " : "", marks ? marks : ""));
+    if (profile->cpu_wait)
+        report_wrap(out, STYLE_PLAIN, "  ", cpu_wait_text(arena, profile));
     if (profile->truncated)
         report_wrap(
             out, STYLE_PLAIN, "  ",
@@ -292,14 +396,17 @@ static void print_summary(struct report_buffer *out, const struct profile *profi
 void profile_text(struct report_buffer *out, const struct profile_report *report)
 {
     const struct profile *profile = report->profile;
+    bool is_of_functions =
+        report->view.grouping == BY_FUNCTION && !report->view.is_per_thread && !report->has_answers;
+    size_t idle_threads = is_of_functions ? profile_idle_threads(profile) : 0;
     string_vec notes = {0};
 
     report_heading(out,
                    arena_printf(out->arena, "Profile of %s", profile_title(out->arena, profile)));
-    if (report->has_answers)
-        profile_answers_text(out, report);
+    if (idle_threads)
+        print_busy_and_idle(out, report, idle_threads);
     else
-        print_table(out, report);
+        print_views(out, report);
     print_summary(out, profile);
     stat_text_exit(out, profile->run.exit);
     report_footnotes(out);
