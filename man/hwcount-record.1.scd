@@ -57,9 +57,19 @@ instance, *record* still writes its usual report, and exits with 125.
 
 *--off-cpu*
 	Show where the program waits, in place of where it runs. The amount is the time from
-	each moment that a thread blocks until it runs again, added up over all threads. The
-	time that a preempted thread waits for a CPU is not included. This option implies
-	*-g*, and charges each wait to the program's own code and not to the kernel's.
+	each moment that a thread blocks until it runs again, added up over all threads. This
+	option implies *-g*, and charges each wait to the program's own code and not to the
+	kernel's. Under each function, the table lists its heaviest stacks, with the number
+	of waits and the longest of them.
+
+	The time that a preempted thread waits for a CPU is not blocking, and is given by
+	itself below the table. The short time from a thread's being woken until it runs
+	counts as part of its wait.
+
+	A thread is idle if one wait takes over 90% of the recording, as in a pool that has no
+	work. If several idle threads outweigh the rest, the table lists them separately, the
+	flame graph leaves them out, and the page opens without them. All other formats, and
+	*--by thread*, include them.
 
 	It needs no privilege. If the user may not sample the kernel, hwcount reads the stack
 	of a blocked thread from /proc. It can then miss the stack of a wait that lasts under
@@ -199,6 +209,15 @@ text unless *--source* is given.
 	How many samples were taken and lost, how often the kernel slowed the sampling, and
 	the amount that is in stacks that were cut short.
 
+*timeline*
+	The time that the profile covers, as *from_ns* and *to_ns* after the start of the
+	recording, the length of a slice as *slice_ns*, and whether *--time* has cut it to a
+	*stretch*. It is absent from the simulator's profiles.
+
+*cpu_wait_ns*
+	With *--off-cpu*, how long preempted threads waited for a CPU. It is absent if none
+	did, and after *report --time*.
+
 *functions*
 	The functions, the heaviest first. Each has its *name*, its binary as *file*, its
 	*self* and *total* amounts, and its *calls* if those were counted. With *--lines* it
@@ -207,13 +226,15 @@ text unless *--source* is given.
 
 *stacks*
 	Each different stack, as a list of positions in *functions* with the outermost first,
-	and its *value*. This is all that most scripts need.
+	and its *value*. This is all that most scripts need. With *--off-cpu*, a stack also has
+	the number of *waits* that began in it, and the longest as *longest_ns*.
 
 *paths*
 	The same stacks, down to the instruction. A path has its *thread*, as a position in
 	*threads*; its *callers*, as positions in *locations* with the outermost first;
 	whether it was *truncated*; and its *leaves*. A leaf is an array that holds the
-	location that was running, its amount, and the number of calls if there were any.
+	location that was running, its amount, its calls, its slice of the timeline, its samples
+	and its longest wait. Zeros at the end of that array are left out.
 
 *locations*
 	Each instruction that occurs in a path, with its *function*, its *binary* and its
@@ -231,13 +252,15 @@ text unless *--source* is given.
 	code, and the *start*, *end* and file *offset* of that code.
 
 *threads*
-	Each thread's *pid*, *tid*, *program*, *name* and *value*. A thread that changes its
-	name has an entry for each name.
+	Each thread's *pid*, *tid*, *program*, *name* and *value*, and whether it is *idle*.
+	A thread that changes its name has an entry for each name.
 
 *rows*
-	The table that *--by*, *--per-thread*, *--callers* or *--annotate* asked for. A row
-	has its *kind*, *name*, *file*, *line*, *address*, *self* and *total*. CSV has the
-	same rows.
+	The table that *--by*, *--per-thread*, *--callers*, *--annotate* or *--timeline* asked
+	for. A row has its *kind*, *name*, *file*, *line*, *address*, *self* and *total*, and
+	with *--off-cpu* its *waits* and *longest_ns*. A row of the kind *slice* covers the
+	time from *from_ns* to *to_ns*: *total* is its whole amount, and *name* and *self* are
+	those of its heaviest function. CSV has the same rows.
 
 # EXAMPLES
 

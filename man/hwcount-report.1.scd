@@ -88,6 +88,22 @@ parameters and template arguments. \* in it is a wildcard. It may be an inlined 
 	source file that has been edited since is left out, as its lines may have moved,
 	unless the profile was recorded with *--source*.
 
+*--timeline*
+	Before the table, show the recording as up to 40 stretches of time, each with its
+	amount and the function that has the largest own share of it. *--top 0*, JSON and CSV
+	give every slice that the profile has.
+
+	A sampled profile that is saved as JSON or as a page always has its timeline. Its
+	slices are 1 ms long at first, and become 5, 10, 50 ms and so on as the recording
+	grows, so that there are never more than 2,000. They also become longer if the program
+	has very many different stacks. The simulator's profiles have no timeline.
+
+*--time* _from_-_to_
+	Keep only this stretch, counted from the start of the recording, as in *1.2s-1.5s* or
+	*1.2-1.5s*. Either end may be left out. Every view and file is then of that stretch
+	alone. *record* cuts at exactly those times. *report* keeps whole slices, and its
+	heading gives the stretch that they cover.
+
 *--no-inline*
 	Leave inlined functions out of tables, graphs and folded stacks.
 
@@ -165,6 +181,14 @@ See who calls a function, and draw a flame graph:
 hwcount record --simulate -g --json -o profile.json -- ls
 hwcount report --callers malloc profile.json
 hwcount report --flamegraph profile.svg profile.json
+```
+
+Find out when a program was busy, and then what it did in its first 20 ms:
+
+```
+hwcount record -g --json -o profile.json -- ./prog
+hwcount report --timeline profile.json
+hwcount report --time 0-20ms --sort total profile.json
 ```
 
 Merge the results of four ranks:
