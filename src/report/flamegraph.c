@@ -1,5 +1,6 @@
 #include "report/flamegraph.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -14,7 +15,10 @@
 
 enum { WIDTH = 1000, MARGIN = 10, ROW = 18, HEAD = 50, FONT_SIZE = 12, LINE_LENGTH = 132 };
 #define LETTER_WIDTH (0.61 * FONT_SIZE)
-#define MIN_BOX_WIDTH 0.3
+#define MIN_BOX_WIDTH 0.1
+
+/* The build makes this of profile_page/svg.js. */
+extern const char flamegraph_script[];
 
 /*
  * A stack of the profile or of the baseline. Frames of the same name have the same number in both.
@@ -59,7 +63,10 @@ static void paint_box(struct painter *p, const struct flame_box *box, size_t dep
     double width = width_of(p, box->weight);
     size_t y = HEAD + (p->rows - 1 - depth) * ROW;
 
-    fputs("<g><title>", out->stream);
+    fprintf(out->stream, "<g data-start=\"%" PRIu64 "\" data-weight=\"%" PRIu64 "\" data-name=\"",
+            left, box->weight);
+    put_text(out, name_abbreviated_if_long(arena, box->name));
+    fputs("\"><title>", out->stream);
     put_text(out, paint.tooltip);
     fprintf(out->stream, "</title><rect x=\"%.1f\" y=\"%zu\" width=\"%.1f\" height=\"%d\" fill=\"",
             x, y, width, ROW);
@@ -195,15 +202,18 @@ static void paint_frame(const struct painter *p, const struct profile *profile)
         add_wrapped(arena, &remarks, "", *note);
     VEC_FOR (warning, &profile->run.warnings)
         add_wrapped(arena, &remarks, "warning: ", *warning);
-    fprintf(
-        out->stream,
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 %d %zu\" "
-        "font-family=\"monospace\" font-size=\"%d\">\n"
-        "<style>g rect { stroke: white; stroke-width: 0.5 } g:hover rect { fill: gold }</style>\n"
-        "<rect width=\"100%%\" height=\"100%%\" fill=\"white\"/>\n<text x=\"%d\" y=\"22\" "
-        "font-size=\"15\" font-weight=\"bold\">",
-        WIDTH, bottom + remarks.count * ROW + MARGIN, FONT_SIZE, MARGIN);
-    put_text(out, escape_shorten(arena, escape_for_terminal(arena, p->style->title), 100));
+
+    size_t height = bottom + remarks.count * ROW + MARGIN;
+    fprintf(out->stream,
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%zu\" "
+            "viewBox=\"0 0 %d %zu\" "
+            "font-family=\"monospace\" font-size=\"%d\">\n"
+            "<style>g rect { stroke: white; stroke-width: 0.5 } g:hover > rect { fill: gold } "
+            "g, #reset, #search { cursor: pointer } .match rect { fill: #f28fe8 }</style>\n"
+            "<rect width=\"100%%\" height=\"100%%\" fill=\"white\"/>\n<text x=\"%d\" y=\"22\" "
+            "font-size=\"15\" font-weight=\"bold\">",
+            WIDTH, height, WIDTH, height, FONT_SIZE, MARGIN);
+    put_text(out, escape_shorten(arena, escape_for_terminal(arena, p->style->title), 82));
     fprintf(out->stream, "</text>\n<text x=\"%d\" y=\"40\" fill=\"#555\">", MARGIN);
     put_text(out, p->style->subtitle);
     fputs("</text>\n", out->stream);
@@ -227,9 +237,15 @@ void flamegraph_draw(struct report_buffer *out, const struct profile *profile,
         paint_level(&p, p.stacks.items, p.stacks.items + p.stacks.count, 0, 0);
     p.is_measuring = false;
     paint_frame(&p, profile);
+    fprintf(out->stream,
+            "<text id=\"reset\" x=\"%d\" y=\"22\" fill=\"#0b57d0\"/>\n"
+            "<text id=\"search\" x=\"%d\" y=\"22\" fill=\"#0b57d0\" text-anchor=\"end\"/>\n"
+            "<metadata id=\"scale\" data-left=\"%d\" data-width=\"%d\" data-sum=\"%" PRIu64
+            "\"/>\n",
+            WIDTH - 210, WIDTH - MARGIN, MARGIN, WIDTH - 2 * MARGIN, p.sum);
     if (!is_empty)
         paint_level(&p, p.stacks.items, p.stacks.items + p.stacks.count, 0, 0);
-    fputs("</svg>\n", out->stream);
+    fprintf(out->stream, "<script><![CDATA[\n%s]]></script>\n</svg>\n", flamegraph_script);
 }
 
 /*

@@ -1,6 +1,4 @@
-/*
- * Draws a profile as one SVG file without scripts. Each function is a box on top of its caller's.
- */
+/* Draws a profile as one SVG file. Each function is a box on top of its caller's. */
 #pragma once
 
 #include "format/report_buffer.h"

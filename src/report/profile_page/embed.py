@@ -1,4 +1,4 @@
-"""Joins the page, its style and its scripts into one C string: embed.py OUTPUT PAGE."""
+"""embed.py NAME.c FILE: makes the C string NAME of a file, with its styles and scripts in it."""
 
 import re
 import sys
@@ -18,7 +18,8 @@ def inline(page: Path) -> str:
 
 def main() -> None:
     numbers = ",".join(f"'\\{byte:o}'" for byte in inline(Path(sys.argv[2])).encode())
-    Path(sys.argv[1]).write_text(f"const char profile_page[] = {{{numbers}, 0}};\n")
+    output = Path(sys.argv[1])
+    output.write_text(f"const char {output.stem}[] = {{{numbers}, 0}};\n")
 
 
 main()

@@ -1,6 +1,11 @@
-# The page of --html is joined into one C string.
-command_sources += custom_target('profile_page',
-  input: 'page.html',
-  output: 'profile_page.c',
-  depend_files: ['page.css', 'model.js', 'sources.js', 'flame.js', 'page.js'],
-  command: [find_program('python3'), files('embed.py'), '@OUTPUT@', '@INPUT@'])
+# The page of --html, and the script of --flamegraph, each become one C string.
+foreach name, sources : {
+  'profile_page': ['page.html', 'page.css', 'flame.js', 'model.js', 'page.js',
+    'sources.js'],
+  'flamegraph_script': ['svg.js'],
+}
+  command_sources += custom_target(name,
+    input: sources,
+    output: name + '.c',
+    command: [find_program('python3'), files('embed.py'), '@OUTPUT@', '@INPUT0@'])
+endforeach
