@@ -114,6 +114,10 @@ Each of these is written in addition to the report.
 *--html* _file_
 	Write one page that works without a network. It has a flame graph that can be zoomed
 	and searched, a table of functions, and each function's callers, callees and lines.
+	A sampled profile has a strip of time for each thread, in which a stretch can be
+	dragged out. All figures follow the chosen thread, stretch and zoom. The view is kept
+	in the URL, so Back returns to the one before, and a link opens the same one.
+
 	The page holds the command line, the names of functions and files, and line numbers,
 	but no source text. To see that, pick the source's folder on the page.
 
@@ -122,7 +126,8 @@ Each of these is written in addition to the report.
 	and into a profile in JSON. Whoever gets that file can then read them.
 
 *--flamegraph* _file_
-	Draw a flame graph in SVG. If several programs ran, each one's name is the root of
+	Draw a flame graph in SVG. Opened in a browser, it zooms on a click, and / or Ctrl-F
+	searches the boxes that are drawn. If several programs ran, each one's name is the root of
 	its stacks.
 
 *--folded* _file_

@@ -5,6 +5,7 @@
 
 #include "format/json.h"
 #include "report/profile.h"
+#include "result/profile_parts.h"
 #include "saved/profile.h"
 #include "symbols/demangle.h"
 
@@ -26,6 +27,7 @@ static void print_page_data(struct report_buffer *out, const struct profile_repo
     put_text(arena, document, "title", profile_title(arena, profile));
     put(document, "remarks", document_texts(arena, &remarks));
     put(document, "hides_inlined", json_boolean(report->view.hides_inlined));
+    put_count(document, "idle_threads", true, profile_idle_threads(profile));
     put_text(arena, document, "order", order_names[report->view.order]);
     VEC_FOR (function, &profile->functions)
         document_append(functions,

@@ -8,6 +8,7 @@ const MIN_BOX_PIXELS = 2;
 const MIN_LABEL_PIXELS = 24;
 const LETTER_PIXELS = 7.3;
 const MAX_BOXES = 4000;
+const ANCESTORS_IN_VIEW = 8;
 
 /** The program's own code is warm, libraries are green, the kernel is blue and a JIT's code violet. */
 function hueOf({name, file}) {
@@ -29,7 +30,7 @@ function labelOf(name, pixels) {
 }
 
 class FlameGraph {
-  /** `listener` has describe(node), which returns a text, point(node) and choose(frame). */
+  /** `listener` has describe(node), which returns a text, point(node) and open(node). */
   constructor(element, model, listener) {
     Object.assign(this, {element, model, listener, matches: [], boxes: new Map(), nodes: new WeakMap()});
 
@@ -37,7 +38,7 @@ class FlameGraph {
       const node = this.nodes.get(event.target);
       if (node) handle(node, event);
     });
-    onBox("click", (node) => this.open(node));
+    onBox("click", (node) => this.listener.open(node));
     onBox("keydown", (node, event) => this.press(node, event));
     onBox("focusin", (node) => listener.point(node));
     onBox("mouseover", (node, event) => {
@@ -47,22 +48,14 @@ class FlameGraph {
     window.addEventListener("resize", () => this.draw());
   }
 
-  show(root) {
-    this.root = root;
-    this.zoom(root);
-  }
-
   zoom(node) {
     const hadFocus = this.element.contains(document.activeElement);
+
     this.zoomed = this.current = node;
     this.draw();
+    this.element.scrollTop = (node.depth - ANCESTORS_IN_VIEW) * ROW_HEIGHT;
     this.listener.point(node);
     if (hadFocus) this.boxes.get(node).focus();
-  }
-
-  open(node) {
-    this.zoom(node);
-    this.listener.choose(node.frame);
   }
 
   /** Returns the boxes of at least a weight, or null if there are too many to stay quick. */
@@ -88,7 +81,6 @@ class FlameGraph {
     box.classList.toggle("root", Boolean(frame.isRoot));
     box.classList.toggle("inlined", Boolean(frame.isInlined));
     box.classList.toggle("ancestor", node.depth < this.zoomed.depth);
-    box.classList.toggle("match", Boolean(this.matches[node.frame]));
     box.style.cssText = `left: ${left * 100}%; width: ${width * 100}%; ` +
       `top: ${node.depth * ROW_HEIGHT}px; --hue: ${hueOf(frame)}`;
     box.tabIndex = node === this.current ? 0 : -1;
@@ -119,12 +111,16 @@ class FlameGraph {
     const rows = placed[placed.length - 1].node.depth + 1;
     this.element.style.height = `${rows * ROW_HEIGHT + 2}px`;
     this.element.replaceChildren(fragment);
+    this.highlight(this.matches, this.chosen);
   }
 
-  /** `matches` has a flag for each frame. */
-  highlight(matches) {
-    this.matches = matches;
-    for (const [node, box] of this.boxes) box.classList.toggle("match", Boolean(matches[node.frame]));
+  /** `matches` has a flag for each frame, and `chosen` is a frame or undefined. */
+  highlight(matches, chosen) {
+    Object.assign(this, {matches, chosen});
+    for (const [node, box] of this.boxes) {
+      box.classList.toggle("match", Boolean(matches[node.frame]));
+      box.classList.toggle("chosen", node.frame === chosen);
+    }
   }
 
   neighbour(node, key) {
@@ -141,7 +137,7 @@ class FlameGraph {
 
   press(node, event) {
     if (event.key === "Enter" || event.key === " ") {
-      this.open(node);
+      this.listener.open(node);
     } else if (event.key.startsWith("Arrow")) {
       const next = this.neighbour(node, event.key) ?? node;
       this.boxes.get(this.current).tabIndex = -1;

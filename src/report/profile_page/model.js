@@ -8,13 +8,19 @@ class Model {
     this.profile = profile;
     this.page = page;
     this.frames = profile.functions.map((each, i) => ({
-      name: each.name, short: page.short_functions[i], file: each.file, calls: each.calls,
+      name: each.name, short: page.short_functions[i], file: each.file,
     }));
     this.ids = new Map();
     this.framesOfLocation = profile.locations.map((location) => [
       location.function,
       ...(location.inlined ?? []).map((place) => this.inlinedFrame(location, place)),
     ]);
+    // The URL holds frames by number, so all must be numbered before any is chosen.
+    for (const name of ["all", "[truncated]", ...profile.threads.map(Model.programOf)]) this.rootFrame(name);
+  }
+
+  static programOf(thread) {
+    return thread.program ?? "[unknown]";
   }
 
   intern(key, frame) {
@@ -35,27 +41,39 @@ class Model {
     return this.intern(`root ${name}`, {name, short: name, file: "", isRoot: true});
   }
 
-  /** Keeps the paths of the threads that `isChosen` accepts, and works out their frames. */
-  select(isChosen, showsInlined) {
+  /**
+   * Works out the stacks of the threads for which `chosen` has a flag. `slices` is the first slice of
+   * the timeline to keep and the one after the last, or null for all.
+   */
+  select(chosen, slices, showsInlined) {
     const {threads, paths} = this.profile;
-    const chosen = threads.map(isChosen);
-    const programs = new Set(threads.filter((_, i) => chosen[i]).map((each) => each.program));
+    const programs = new Set(threads.filter((_, i) => chosen[i]).map(Model.programOf));
 
     this.expansions = this.framesOfLocation.map((ids) => showsInlined ? ids : ids.slice(0, 1));
-    this.paths = [];
     this.stacks = [];
     this.sum = 0;
     for (const path of paths) {
       if (!chosen[path.thread]) continue;
       const callers = [];
-      if (programs.size > 1) callers.push(this.rootFrame(threads[path.thread].program ?? "[unknown]"));
+      const byLocation = new Map();
+      if (programs.size > 1) callers.push(this.rootFrame(Model.programOf(threads[path.thread])));
       if (path.truncated) callers.push(this.rootFrame("[truncated]"));
       for (const location of path.callers) {
         for (const id of this.expansions[location]) callers.push(id);
       }
-      this.paths.push(path);
-      for (const [location, weight] of path.leaves) {
-        if (weight) this.stacks.push({callers, leaf: this.expansions[location], weight});
+      for (const [location, weight, calls = 0, slice = 0, samples = 0, longest = 0] of path.leaves) {
+        if (slices && (slice < slices[0] || slice >= slices[1])) continue;
+        let stack = byLocation.get(location);
+        if (!stack) {
+          const leaf = this.expansions[location];
+          stack = {path, location, callers, leaf, weight: 0, calls: 0, samples: 0, longest: 0};
+          byLocation.set(location, stack);
+          this.stacks.push(stack);
+        }
+        stack.weight += weight;
+        stack.calls += calls;
+        stack.samples += samples;
+        stack.longest = Math.max(stack.longest, longest);
         this.sum += weight;
       }
     }
@@ -86,62 +104,75 @@ class Model {
       child.weight += stack.weight;
       child.stacks.push(stack);
     }
-    node.stacks = null;
     node.children = [...byFrame.values()].sort((a, b) => b.weight - a.weight);
     return node.children;
   }
 
-  /** Returns a row for each function that occurs. Recursion adds to a total once for each stack. */
-  functionRows() {
-    const self = new Float64Array(this.frames.length);
-    const total = new Float64Array(this.frames.length);
-    const lastStack = new Int32Array(this.frames.length).fill(-1);
+  /** Returns a row for each function in the stacks. Recursion adds to a total once for each stack. */
+  functionRows(stacks) {
+    const rows = this.frames.map((frame, id) =>
+      ({...frame, id, self: 0, total: 0, calls: 0, waits: 0, longest: 0, lastStack: null}));
 
-    this.stacks.forEach((stack, number) => {
+    for (const stack of stacks) {
       for (const frames of [stack.callers, stack.leaf]) {
         for (const id of frames) {
-          if (lastStack[id] !== number) total[id] += stack.weight;
-          lastStack[id] = number;
+          const row = rows[id];
+          if (row.lastStack === stack) continue;
+          row.lastStack = stack;
+          row.total += stack.weight;
+          row.waits += stack.samples;
+          row.longest = Math.max(row.longest, stack.longest);
         }
       }
-      self[stack.leaf[stack.leaf.length - 1]] += stack.weight;
-    });
-    return this.frames.map((frame, id) => ({...frame, id, self: self[id], total: total[id]}))
-      .filter((row) => row.total && !row.isRoot);
+      rows[stack.leaf[0]].calls += stack.calls;
+      rows[stack.leaf[stack.leaf.length - 1]].self += stack.weight;
+    }
+    return rows.filter((row) => (row.total || row.calls) && !row.isRoot);
   }
 
-  /** Returns the weight of the stacks that hold any frame for which `matches` is true. */
-  weightOf(matches) {
+  /** Returns the weight of the stacks that hold any frame for which `matches` has a flag. */
+  static weightOf(stacks, matches) {
     const isMatch = (id) => matches[id];
     let weight = 0;
-    for (const stack of this.stacks) {
+    for (const stack of stacks) {
       if (stack.leaf.some(isMatch) || stack.callers.some(isMatch)) weight += stack.weight;
     }
     return weight;
   }
 
-  /** Returns a frame's callers and callees, each as pairs of a frame and a weight. */
-  neighboursOf(subject) {
-    const sides = [-1, 1].map((step) => ({step, sums: new Map()}));
+  /**
+   * Returns a frame's callers and its callees. A stack's weight goes to the caller of the frame's
+   * outermost call, and to the callee of its innermost, so that the shares add up. The calls between
+   * those two are recursion, and their weight is summed apart.
+   */
+  static neighboursOf(stacks, subject) {
+    const [callers, callees] = [new Map(), new Map()];
+    const entry = (side, id) => {
+      if (!side.has(id)) side.set(id, {id, weight: 0, inRecursion: 0, calls: 0});
+      return side.get(id);
+    };
+    const addSide = (side, stack, [direct, ...recursive]) => {
+      if (direct !== undefined) entry(side, direct).weight += stack.weight;
+      for (const id of new Set(recursive)) entry(side, id).inRecursion += stack.weight;
+    };
 
-    for (const stack of this.stacks) {
+    for (const stack of stacks) {
       if (!stack.leaf.includes(subject) && !stack.callers.includes(subject)) continue;
       const frames = stack.callers.concat(stack.leaf);
-      for (const {step, sums} of sides) {
-        const seen = [subject, undefined];
-        for (let at = frames.indexOf(subject); at >= 0; at = frames.indexOf(subject, at + 1)) {
-          const id = frames[at + step];
-          if (seen.includes(id)) continue;
-          seen.push(id);
-          sums.set(id, (sums.get(id) ?? 0) + stack.weight);
-        }
-      }
+      const places = frames.flatMap((id, at) => id === subject ? [at] : []);
+      const [caller, callee] = [frames[stack.callers.length - 1], stack.leaf[0]];
+
+      addSide(callers, stack, places.map((at) => frames[at - 1]));
+      addSide(callees, stack, places.reverse().map((at) => frames[at + 1]));
+      if (callee === subject && caller !== undefined) entry(callers, caller).calls += stack.calls;
+      if (caller === subject) entry(callees, callee).calls += stack.calls;
     }
-    return sides.map(({sums}) => [...sums].sort((a, b) => b[1] - a[1]));
+    return [callers, callees].map((side) =>
+      [...side.values()].sort((a, b) => b.weight - a.weight || b.inRecursion - a.inRecursion));
   }
 
   /** Returns a frame's source lines in order. A line's total includes what it calls. */
-  linesOf(subject) {
+  linesOf(stacks, subject) {
     const lines = new Map();
     const lineOfLocation = this.expansions.map((ids, i) => {
       const location = this.profile.locations[i];
@@ -152,20 +183,18 @@ class Model {
       if (!lines.has(key)) lines.set(key, {source: place.source, line: place.line, self: 0, total: 0});
       return lines.get(key);
     });
+    let path = null;
+    let calling = [];
 
-    for (const path of this.paths) {
-      const calling = [];
-      for (const location of path.callers) {
-        const line = lineOfLocation[location];
-        if (line && !calling.includes(line)) calling.push(line);
+    for (const stack of stacks) {
+      const line = lineOfLocation[stack.location];
+      if (stack.path !== path) {
+        path = stack.path;
+        calling = [...new Set(path.callers.map((location) => lineOfLocation[location]).filter(Boolean))];
       }
-      for (const [location, weight] of path.leaves) {
-        const line = lineOfLocation[location];
-        const ids = this.expansions[location];
-        for (const each of calling) each.total += weight;
-        if (line && !calling.includes(line)) line.total += weight;
-        if (line && ids[ids.length - 1] === subject) line.self += weight;
-      }
+      for (const each of calling) each.total += stack.weight;
+      if (line && !calling.includes(line)) line.total += stack.weight;
+      if (line && stack.leaf[stack.leaf.length - 1] === subject) line.self += stack.weight;
     }
     return [...lines.values()].filter((line) => line.total)
       .sort((a, b) => a.source - b.source || a.line - b.line);

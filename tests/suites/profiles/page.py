@@ -22,7 +22,7 @@ def test_table_and_details(browser):
     browser.click("#functions td button", "all_three")
     assert names(browser, "callers") == ["main"]
     assert names(browser, "callees") == ["many", "some", "few"]
-    assert "9,000" in browser.texts("#callees tr")[0]
+    assert "9,000" in browser.texts("#callees tbody tr")[0]
 
 
 def test_zoom_and_search(browser):
