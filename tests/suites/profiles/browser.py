@@ -35,8 +35,7 @@ class Browser:
         for domain in "Page", "Runtime", "Network":
             self.call(f"{domain}.enable")
         self.call("Emulation.setFocusEmulationEnabled", enabled=True)
-        self.call("Emulation.setDeviceMetricsOverride", width=1300, height=1100,
-                  deviceScaleFactor=1, mobile=False)
+        self.resize(1300, 1100)
 
     def close(self):
         os.killpg(self.pid, signal.SIGKILL)
@@ -71,6 +70,42 @@ class Browser:
         self.call("Page.navigate", url=f"file://{os.path.abspath(path)}")
         while not self.seen("Page.loadEventFired") or self.value("location.protocol") != "file:":
             self.receive()
+
+    def reload(self):
+        self.events = []
+        self.call("Page.reload")
+        while not self.seen("Page.loadEventFired"):
+            self.receive()
+
+    def go(self, step):
+        """Presses Back for -1, or Forward for 1."""
+        history = self.call("Page.getNavigationHistory")
+        entry = history["entries"][history["currentIndex"] + step]
+        self.events = []
+        self.call("Page.navigateToHistoryEntry", entryId=entry["id"])
+        while not self.seen("Page.navigatedWithinDocument") + self.seen("Page.frameNavigated"):
+            self.receive()
+        self.wait_for("document.readyState === 'complete'")
+        self.call("Runtime.evaluate", awaitPromise=True,
+                  expression="new Promise((done) => requestAnimationFrame(done))")
+
+    def resize(self, width, height):
+        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height,
+                  deviceScaleFactor=1, mobile=False)
+
+    def choose(self, selector, index):
+        self.value(f"""{{
+            const menu = document.querySelector({json.dumps(selector)});
+            menu.selectedIndex = {index};
+            menu.dispatchEvent(new Event("change")) }}""")
+
+    def drag(self, selector, start, end):
+        """From one share of the element's width to another."""
+        box = self.value(f"document.querySelector({json.dumps(selector)})"
+                         ".getBoundingClientRect().toJSON()")
+        for kind, share in ("mousePressed", start), ("mouseMoved", end), ("mouseReleased", end):
+            self.call("Input.dispatchMouseEvent", type=kind, x=box["x"] + share * box["width"],
+                      y=box["y"] + box["height"] / 2, button="left", clickCount=1)
 
     def value(self, expression):
         result = self.call("Runtime.evaluate", expression=expression, returnByValue=True)

@@ -8,6 +8,13 @@ load common
     hwcount record -o /dev/null -e faults:u --html threads.html shares threads
     build inlined -O2 -g
     hwcount record -o /dev/null -e faults:u --html inlined.html ./inlined
+    g++ -O0 -g "$here/shapes.cc" -o shapes
+    hwcount record -o /dev/null -e faults:u --no-inline --source --html shapes.html --flamegraph shapes.svg ./shapes
+    [[ $(uname -m) != x86_64 ]] || hwcount record -o /dev/null --simulate --no-inline --html exact.html ./shapes
+    hwcount record -o /dev/null -e faults:u --html runs.html sh -c 'for i in 1 2 3; do ./inlined; done; true'
+    build phases -O1 -pthread
+    hwcount record -o /dev/null -e faults:u --html spike.html ./phases spike
+    hwcount record -o /dev/null --off-cpu --html pool.html ./phases pool
     mkdir -p checkout/profiles checkout/other
     cp "$here/inlined.c" checkout/profiles
     echo other >checkout/other/inlined.c

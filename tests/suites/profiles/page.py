@@ -56,6 +56,156 @@ def test_threads_and_inlined_functions(browser):
     assert names(browser)[0] == "outer" and "leaf" not in browser.texts(".box")
 
 
+def cells(browser, table):
+    return browser.value(f"[...document.querySelectorAll('#{table} tr')]"
+                         ".map((row) => [...row.cells].map((cell) => cell.textContent))")
+
+
+def is_in_view(browser, selector, frame):
+    return browser.value(f"""{{
+        const [inner, outer] = [{selector!r}, {frame!r}]
+            .map((each) => document.querySelector(each).getBoundingClientRect());
+        inner.top >= outer.top && inner.bottom <= outer.bottom }}""")
+
+
+def test_back_forward_and_reload_keep_the_view(browser):
+    def view():
+        return (browser.value("document.getElementById('thread').selectedOptions[0].text"),
+                browser.value("document.getElementById('search').value"),
+                browser.texts(".box, #chosen, #total"), names(browser))
+
+    browser.open("threads.html")
+    views = [view()]
+    browser.choose("#thread", 2)
+    views.append(view())
+    browser.click(".box", "some")
+    views.append(view())
+    browser.click("#search")
+    browser.press(*"som")
+    views.append(view())
+    assert len({repr(each) for each in views}) == 4
+    browser.reload()
+    assert view() == views[3]
+    for step, expected in (-1, 2), (-1, 1), (-1, 0), (1, 1), (1, 2):
+        browser.go(step)
+        assert view() == views[expected]
+    browser.open("shares.html")
+    browser.go(-1)
+    assert view() == views[2]
+
+
+def test_figures_follow_the_zoom(browser):
+    browser.open("shapes.html")
+    browser.click(".box", "second")
+    assert cells(browser, "functions")[1][:5] == ["100.0%", "800", "100.0%", "800", "walk"]
+    assert browser.texts("#total")[0].startswith("Shown: 800,") and "first" not in names(browser)
+    browser.click("#search")
+    browser.press(*"visit")
+    assert browser.texts("#matched") == ["75.0% matches"]
+
+
+def test_callers_add_up_and_show_recursion(browser):
+    browser.open("shapes.html")
+    browser.click("#functions td button", "walk")
+    assert cells(browser, "callers") == [
+        ["Share", "faults:u", "In recursion", "Function", "Binary"],
+        ["66.7%", "800", "", "second", "shapes"], ["33.3%", "400", "", "first", "shapes"],
+        ["", "", "900", "visit(int)", "shapes"]]
+    assert set(browser.texts(".box.chosen")) <= {"walk", "w…", ""}
+    assert len(browser.texts(".box.chosen")) == 8
+    if os.path.exists("exact.html"):
+        browser.open("exact.html")
+        browser.click("#search")
+        browser.press(*"walk")
+        browser.click("#functions td button", "walk")
+        assert [row[3:5] for row in cells(browser, "callers")] == [
+            ["Calls", "Function"], ["2", "second"], ["1", "first"], ["9", "visit(int)"]]
+
+
+def test_search_and_details_use_names_as_shown(browser):
+    browser.open("shapes.html")
+    shown, = [name for name in names(browser) if "fill" in name]
+    browser.click("#search")
+    browser.press(*"allocator")
+    assert not any("fill" in name for name in names(browser))
+    browser.press("Escape", *shown)
+    assert names(browser) == [shown] and browser.texts("#chosen") == [shown]
+    assert "allocator" not in browser.value("document.getElementById('details').innerText")
+    assert "allocator" in browser.texts("#full-name")[0]
+
+
+def test_small_screen(browser):
+    browser.resize(400, 200)
+    browser.open("shapes.html")
+    assert browser.value("document.querySelector('#functions .name').offsetWidth") >= 200
+    assert browser.value("document.documentElement.scrollWidth") <= 400
+    browser.click("#functions td button", "main")
+    assert is_in_view(browser, "#lines .heaviest", "#details .scroll")
+    assert "second();" in browser.texts("#lines .heaviest")[0]
+    browser.click(".box", "visit")
+    browser.value("document.getElementById('flame').scrollTop = 99")
+    browser.click("#reset")
+    assert is_in_view(browser, ".box.root", "#flame")
+    browser.resize(1300, 1100)
+
+
+def test_the_table_is_one_stop_for_the_keyboard(browser):
+    browser.open("shares.html")
+    browser.click("#functions td button", "many")
+    browser.press("ArrowDown", "Enter")
+    assert browser.texts("#chosen") == ["some"]
+    browser.press("Tab")
+    assert browser.value("document.getElementById('details').contains(document.activeElement)")
+
+
+def test_a_program_is_chosen_with_all_its_runs(browser):
+    browser.open("runs.html")
+    labels = [text.split(":")[0] for text in browser.texts("#thread option")]
+    browser.choose("#thread", labels.index("inlined (all 3 runs)"))
+    assert cells(browser, "functions")[1][1::3] == ["900", "leaf (inlined)"]
+    assert len(browser.texts("#strips canvas")) == 3
+
+
+def test_a_stretch_is_dragged_out(browser):
+    browser.open("spike.html")
+    seconds = browser.value("document.getElementById('to').valueAsNumber")
+    browser.drag("#strips", 0.01, 1 - 0.25 / seconds)
+    assert cells(browser, "functions")[1][1::3] == ["2,000", "spike"]
+    assert "after" not in names(browser)
+    browser.reload()
+    assert "after" not in names(browser)
+    assert browser.value("!document.getElementById('stretch').hidden")
+    browser.click("#strips")
+    assert "after" in names(browser)
+
+
+def test_idle_threads_are_left_out_at_first(browser):
+    browser.open("pool.html")
+    assert "idle" not in names(browser)
+    assert [row[4] for row in cells(browser, "functions") if row[6] == "lengthy"] == ["1"]
+    browser.choose("#thread", 1)
+    assert "idle" in names(browser)
+
+
+def test_the_picture_has_a_size_and_is_zoomed_and_searched(browser):
+    def width_of(name):
+        return browser.value(f"document.querySelector('[data-name={name}] rect')"
+                             ".getBoundingClientRect().width")
+
+    browser.resize(500, 1100)
+    browser.open("shapes.svg")
+    assert browser.value("document.documentElement.getBoundingClientRect().width") == 1000
+    browser.resize(1300, 1100)
+    browser.click("[data-name=second] rect")
+    assert round(width_of("second")) == round(width_of("main")) == 980
+    assert width_of("first") == 0
+    browser.value("window.prompt = () => 'VISIT'")
+    browser.click("#search")
+    assert browser.texts("#search") == ["75.0% matches"]
+    browser.click("#reset")
+    assert round(width_of("second") / width_of("first"), 2) == 2
+
+
 def test_source_from_a_folder(browser):
     browser.open("inlined.html")
     assert "inlined.c:" in browser.texts("#lines tbody tr")[0]
