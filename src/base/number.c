@@ -1,6 +1,7 @@
 #include "base/number.h"
 
 #include <math.h>
+#include <string.h>
 
 struct number number_of_count(uint64_t count)
 {
@@ -45,6 +46,29 @@ static bool apply_exactly(char op, int64_t a, int64_t b, int64_t *answer)
     }
 }
 
+static bool whole_part(struct number number, int64_t *whole)
+{
+    if (number.is_real && !(fabs(number.real) < 0x1p63))
+        return false;
+    *whole = number.is_real ? (int64_t)number.real : number.integer;
+    return true;
+}
+
+static bool apply_to_whole_parts(char op, struct number a, struct number b, int64_t *answer)
+{
+    int64_t x, y;
+
+    if (!whole_part(a, &x) || !whole_part(b, &y) || (op == '%' && !y))
+        return false;
+    if (op == '%')
+        *answer = y == -1 ? 0 : x % y;
+    else if (op == '^')
+        *answer = x ^ y;
+    else
+        *answer = op == '&' ? x & y : x | y;
+    return true;
+}
+
 bool number_apply(char op, struct number a, struct number b, struct number *answer)
 {
     double x = number_to_double(a);
@@ -53,6 +77,8 @@ bool number_apply(char op, struct number a, struct number b, struct number *answ
     *answer = (struct number){0};
     if (!a.is_real && !b.is_real && apply_exactly(op, a.integer, b.integer, &answer->integer))
         return true;
+    if (strchr("%&|^", op))
+        return apply_to_whole_parts(op, a, b, &answer->integer);
     if (op == '+' || op == '-')
         *answer = number_of_real(op == '+' ? x + y : x - y);
     else

@@ -17,5 +17,8 @@ double number_to_double(struct number number);
 struct number number_whole(struct number number);
 bool number_is_less(struct number a, struct number b);
 
-/* Computes `a op b` for one of + - * /. Returns false if there is no finite answer. */
+/*
+ * Computes `a op b` for one of + - * /, or for one of % & | ^, which drop their operands'
+ * fractions. Returns false if there is no finite answer.
+ */
 bool number_apply(char op, struct number a, struct number b, struct number *answer);

@@ -1,10 +1,13 @@
 /*
  * A recursive-descent parser for this grammar:
  *
- *   choice     = comparison [ "if" comparison "else" choice ]
+ *   choice     = either [ "if" either "else" choice ]
+ *   either     = one_of { "|" one_of }
+ *   one_of     = both { "^" both }
+ *   both       = comparison { "&" comparison }
  *   comparison = sum [ ("<" | ">") sum ]
  *   sum        = product { ("+" | "-") product }
- *   product    = operand { ("*" | "/") operand }
+ *   product    = operand { ("*" | "/" | "%") operand }
  *   operand    = NUMBER | "elapsed" | EVENT | "(" choice ")"
  *              | ("min" | "max") "(" choice "," choice ")"
  *
@@ -17,7 +20,7 @@
 
 #include "base/text.h"
 
-#define OPERATORS "+-*/<>"
+#define OPERATORS "+-*/<>%&|^"
 
 struct parser {
     struct arena *arena;
@@ -104,7 +107,7 @@ static int operator_is_missing(struct parser *p)
 {
     int rc = ERROR_AT(p->error, p->token, "an operator is missing before '%s'", p->token.text);
 
-    error_hint(p->error, "the operators are + - * / < >, with a space on each side");
+    error_hint(p->error, "the operators are + - * / %% < > & ^ |, with a space on each side");
     return rc;
 }
 
@@ -114,7 +117,7 @@ static int parse_event(struct parser *p, struct formula *formula)
     struct spec_list list = {0};
     int rc;
 
-    if (strchr(OPERATORS, *text) || strpbrk(text, "*<>") ||
+    if (strchr(OPERATORS, *text) || strpbrk(text, "*<>&|^") ||
         (strchr(text, '+') && !strchr(text, '='))) {
         rc = ERROR_AT(p->error, p->token, "'%s' is neither an event nor a number", text);
         error_hint(p->error, "put spaces around each of + - * / < >");
@@ -238,7 +241,7 @@ static int parse_chain(struct parser *p, struct formula *formula, const char *op
 
 static int parse_product(struct parser *p, struct formula *formula)
 {
-    return parse_chain(p, formula, "*/", parse_operand);
+    return parse_chain(p, formula, "*/%", parse_operand);
 }
 
 static int parse_sum(struct parser *p, struct formula *formula)
@@ -260,16 +263,31 @@ static int parse_comparison(struct parser *p, struct formula *formula)
     return rc;
 }
 
+static int parse_both(struct parser *p, struct formula *formula)
+{
+    return parse_chain(p, formula, "&", parse_comparison);
+}
+
+static int parse_one_of(struct parser *p, struct formula *formula)
+{
+    return parse_chain(p, formula, "^", parse_both);
+}
+
+static int parse_either(struct parser *p, struct formula *formula)
+{
+    return parse_chain(p, formula, "|", parse_one_of);
+}
+
 static int parse_choice(struct parser *p, struct formula *formula)
 {
-    int rc = parse_comparison(p, formula);
+    int rc = parse_either(p, formula);
     struct word keyword = p->token;
 
     if (rc < 0 || !name_equal(keyword.text, "if"))
         return rc;
     push_down(p, formula, FORMULA_IF);
     advance(p);
-    rc = add_child(p, formula, 0, parse_comparison);
+    rc = add_child(p, formula, 0, parse_either);
     if (rc < 0)
         return rc;
     if (name_equal(p->token.text, "else"))

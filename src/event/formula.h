@@ -19,7 +19,7 @@ enum formula_kind {
 
 struct formula {
     enum formula_kind kind;
-    char symbol;              /* In arithmetic, the + - * or / before it; 0 for the first child. */
+    char symbol;              /* In arithmetic, the operator before it; 0 for the first child. */
     struct word word;         /* The text of a number, of `elapsed` or of an event. */
     struct number number;     /* Only for FORMULA_NUMBER. */
     const struct spec *event; /* Only for FORMULA_EVENT. */

@@ -42,7 +42,7 @@ static bool add_product(struct arena *arena, const struct expression_node *produ
     const struct expression_node *variable = NULL;
 
     VEC_FOR (child, &product->children) {
-        if (child->symbol == '/')
+        if (child->symbol && child->symbol != '*')
             return false;
         if (child->kind != FORMULA_NUMBER && !variable)
             variable = child;
