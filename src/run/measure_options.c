@@ -35,5 +35,6 @@ int measure_plan(struct machine *machine, const struct measure_options *options,
         /* Each sample names its thread, so a profile needs nothing more. */
         .by_thread = is_launch && !is_profile && run->per_thread};
 
+    machine->counts_all_cpus = run->on_cpus && !run->cpus.count && !run->cgroup;
     return plan_build(machine, &options->request, &wanted, plan, error);
 }

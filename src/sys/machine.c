@@ -182,3 +182,37 @@ range_vec machine_cpus(struct machine *machine)
         cpus.count = 0;
     return cpus;
 }
+
+unsigned machine_count_parts(struct machine *machine, const char *topology_file)
+{
+    struct arena *arena = machine->arena;
+    range_vec cpus = machine_cpus(machine);
+    string_vec lists = {0};
+
+    VEC_FOR (cpu, &cpus) {
+        const char *list =
+            file_text(arena, arena_printf(arena, "/sys/devices/system/cpu/cpu%u/topology/%s", *cpu,
+                                          topology_file));
+
+        if (!list)
+            return 0;
+        strings_intern(arena, &lists, list);
+    }
+    return (unsigned)lists.count;
+}
+
+/* Intel names the nominal rate, as in "@ 2.10GHz". Linux derives its BogoMIPS from the rate. */
+uint64_t machine_tsc_hz(struct machine *machine)
+{
+    const char *at = strstr(machine_cpu_field(machine, "model name"), "@ ");
+    double value;
+
+    if (at && strstr(at, "GHz") &&
+        text_to_double(arena_copy(machine->arena, at + 2, strcspn(at + 2, "G")), &value) == 0 &&
+        value > 0 && value < 1e3)
+        return (uint64_t)(value * 1e9 + 0.5);
+    if (text_to_double(machine_cpu_field(machine, "bogomips"), &value) == 0 && value > 0 &&
+        value < 1e6)
+        return (uint64_t)(value * 1e6 / 2 + 0.5);
+    return 0;
+}

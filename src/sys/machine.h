@@ -28,6 +28,7 @@ struct cpu_id {
 struct machine {
     struct arena *arena;
     const char *event_files; /* The folder of vendors' event files that the user named, or NULL. */
+    bool counts_all_cpus;    /* The run covers every CPU, which some vendors' formulas ask about. */
 
     /* Caches for the functions below, and for those of pmu.h and tracefs.h. */
     enum perf_access access;
@@ -42,6 +43,7 @@ struct machine {
     int tracefs_errno;
     struct map tracefs_folders;
     struct vendor_store *vendor_store;
+    struct map vendor_operands; /* What each event in the vendors' formulas resolved to. */
     struct cpu_id cpu_id;
     uint64_t cpus_checked, cpus_found; /* Sets of the kinds of CPU that event/cpus.c looks for. */
 };
@@ -50,6 +52,12 @@ enum perf_access machine_access(struct machine *machine);
 
 /* The CPUs that are online; none if sysfs is not mounted. */
 range_vec machine_cpus(struct machine *machine);
+
+/* Counts the cores, dies or packages: the distinct texts of that file of each CPU's topology. */
+unsigned machine_count_parts(struct machine *machine, const char *topology_file);
+
+/* Returns the rate of x86's time stamp counter in Hz, or 0 if it is not known. */
+uint64_t machine_tsc_hz(struct machine *machine);
 
 const char *machine_cpu_name(struct machine *machine);
 
