@@ -4,6 +4,7 @@
 #include "base/reason.h"
 #include "event/db.h"
 #include "event/spec.h"
+#include "event/vendor_records.h"
 #include "sys/kernel.h"
 #include "sys/pmu.h"
 
@@ -43,6 +44,15 @@ struct event_def {
     const char *filter;         /* A tracepoint's filter, or NULL. */
     uint64_t period, frequency; /* From period= and freq=, or 0. They matter only to sampling. */
 
+    /* A vendor's metric has formulas in hwcount's syntax, and no encoding. */
+    struct {
+        const struct vendor_metric *metric; /* NULL for anything else. */
+        const char *formula;
+        const char *threshold; /* It is NULL if there is none, or none that can be counted. */
+        bool is_ungrouped;     /* Its events are not to be put in one group. */
+    } vendor;
+
+    const char *note; /* A remark for the value's notes, or NULL. */
     const char *unit;
     double scale; /* What one count is worth in `unit`, or 0 if it is not scaled. */
     bool is_any_mode, is_kernel_only;

@@ -24,4 +24,6 @@ common_sources += files(
   'vendor.c',
   'vendor_files.c',
   'vendor_json.c',
+  'vendor_json_metrics.c',
+  'vendor_store.c',
 )

@@ -6,6 +6,7 @@
 #include "event/native.h"
 #include "event/resolver.h"
 #include "event/vendor.h"
+#include "event/vendor_store.h"
 
 /* Returns why a name that perf may take is no event here, or NULL if it is not one of those. */
 static const char *why_perf_only(const char *name)

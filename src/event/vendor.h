@@ -7,6 +7,3 @@
 
 /* Appends the events of the folder that the user named, or else of pmu-tools' cache. */
 int vendor_catalog(struct machine *machine, catalog *entries, struct error *error);
-
-/* After vendor_catalog(): says that the user's folder has no files for this CPU, or gives NULL. */
-const char *vendor_files_lacking(struct machine *machine);

@@ -113,7 +113,7 @@ static string_vec json_files_in(struct arena *arena, const char *folder)
     VEC_FOR (name, &names) {
         const char *suffix = strrchr(*name, '.');
 
-        if (suffix && strcmp(suffix, ".json") == 0 && !strstr(*name, "metric"))
+        if (suffix && strcmp(suffix, ".json") == 0 && strcmp(*name, "metricgroups.json") != 0)
             VEC_ADD(arena, &paths, arena_join(arena, folder, "/", *name));
     }
     return paths;
@@ -158,16 +158,19 @@ static bool add_row(struct machine *machine, const char *folder, const char *con
         string_vec paths = json_files_in(arena, path);
 
         VEC_FOR (each, &paths)
-            VEC_ADD(arena, &files->own, (struct vendor_file){*each, NULL});
+            VEC_ADD(arena, &files->own,
+                    (struct vendor_file){*each, NULL, strstr(strrchr(*each, '/'), "metric")});
         files->standard = json_files_in(arena, folder);
         return true;
     }
-    if (!name_in_list(row[COLUMN_KIND], "core,hybridcore,uncore,uncore experimental"))
+    if (!name_in_list(row[COLUMN_KIND], "core,hybridcore,uncore,uncore experimental,metrics"))
         return false;
     if (access(path, F_OK) < 0)
         path = cached_path(machine, folder, row);
     if (path)
-        VEC_ADD(arena, &files->own, (struct vendor_file){path, pmu_of_role(row[COLUMN_ROLE])});
+        VEC_ADD(arena, &files->own,
+                (struct vendor_file){path, pmu_of_role(row[COLUMN_ROLE]),
+                                     name_equal(row[COLUMN_KIND], "metrics")});
     return false;
 }
 

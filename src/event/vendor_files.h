@@ -10,6 +10,7 @@
 struct vendor_file {
     const char *path;
     const char *pmu; /* The PMU of the events that name none, or NULL for the only kind of core. */
+    bool has_only_metrics;
     bool is_loaded;
 };
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "event/vendor_json_metrics.h"
 #include "sys/jansson_loader.h"
 
 /* It is loaded when the first file is parsed. */
@@ -12,7 +13,7 @@ static const struct jansson *json;
 /* One event that is being turned into terms. */
 struct converter {
     struct arena *arena;
-    const json_t *object;
+    json_t *object;
     struct vendor_event event;
     const char *bad_field; /* The first that holds no number though it should. */
 };
@@ -149,7 +150,8 @@ static void add_terms(struct converter *c)
     };
     uint64_t code = number_of(c, "EventCode") | number_of(c, "ExtSel") << 8;
     uint64_t mask = number_of(c, "UMask");
-    uint64_t extension = number_of(c, "UMaskExt");
+    /* Intel has announced that it will rename the first of these to the second. */
+    uint64_t extension = number_of(c, "UMaskExt") | number_of(c, "UMask2");
 
     /* Where an event has these two masks, UMaskExt only repeats them. */
     if (number_of(c, "PortMask") || number_of(c, "FCMask"))
@@ -198,6 +200,94 @@ static bool has_code(const struct converter *c)
     return false;
 }
 
+static int compare_fields(const void *a, const void *b)
+{
+    return strcasecmp(a, b);
+}
+
+/* These fields are read above, or are advice that changes no count. */
+static bool is_known_field(const char *field)
+{
+    static const char sorted[][23] = {"AnyThread",
+                                      "ArchStdEvent",
+                                      "CollectPEBSRecord",
+                                      "Compat",
+                                      "ConfigCode",
+                                      "Counter",
+                                      "CounterHTOff",
+                                      "CounterMask",
+                                      "CounterType",
+                                      "Data_LA",
+                                      "DefaultMetricgroupName",
+                                      "Deprecated",
+                                      "EdgeDetect",
+                                      "ELLC",
+                                      "EnAllCores",
+                                      "EnAllSlices",
+                                      "Equal",
+                                      "Errata",
+                                      "EventCode",
+                                      "EventidCode",
+                                      "EventName",
+                                      "Experimental",
+                                      "ExtSel",
+                                      "FCMask",
+                                      "Filter",
+                                      "FILTER_VALUE",
+                                      "Invert",
+                                      "L1_Hit_Indication",
+                                      "MSRIndex",
+                                      "MSRValue",
+                                      "NodeType",
+                                      "Offcore",
+                                      "Offmodule",
+                                      "PDIR_COUNTER",
+                                      "PDISTCounter",
+                                      "PEBS",
+                                      "PEBScounters",
+                                      "PerPkg",
+                                      "PortMask",
+                                      "Precise",
+                                      "PRECISE_STORE",
+                                      "ProgrammingRestriction",
+                                      "RdWrMask",
+                                      "SampleAfterValue",
+                                      "ScaleUnit",
+                                      "SliceId",
+                                      "Speculative",
+                                      "TakenAlone",
+                                      "ThreadMask",
+                                      "UMask",
+                                      "UMask2",
+                                      "UMaskExt",
+                                      "Unit"};
+
+    return bsearch(field, sorted, ARRAY_SIZE(sorted), sizeof(*sorted), compare_fields) ||
+           strstr(field, "Descri") || name_starts_with(field, "Metric") ||
+           name_starts_with(field, "RetirementLatency");
+}
+
+/* A number in a new field may be part of the encoding, without which another event is counted. */
+static void check_fields(struct converter *c)
+{
+    for (void *at = json->json_object_iter(c->object); at;
+         at = json->json_object_iter_next(c->object, at)) {
+        const char *field = json->json_object_iter_key(at);
+
+        if (is_known_field(field))
+            continue;
+
+        struct converter trial = *c;
+        uint64_t number = number_of(&trial, field);
+        const char *remark = arena_printf(
+            c->arena, "its file gives it the field %.60s, which hwcount does not know", field);
+        if (number || (trial.bad_field && !text_of(c, field)))
+            c->event.unsupported = remark;
+        else if (trial.bad_field)
+            c->event.note = remark;
+    }
+}
+
 static void convert(struct converter *c, const char *pmu)
 {
     const char *unit = text_of(c, "Unit");
@@ -212,46 +302,72 @@ static void convert(struct converter *c, const char *pmu)
         add_terms(c);
     else if (!text_of(c, "ArchStdEvent"))
         c->bad_field = "EventCode";
+    check_fields(c);
 }
 
-/* jansson keeps no positions, so this finds where the event's name stands in the text. */
-static int report_bad_field(const struct converter *c, const char *path, const char *text,
-                            struct error *error)
+static const char *position_in(struct arena *arena, const char *path, const char *text,
+                               const char *name)
 {
-    const char *name = strstr(text, arena_printf(c->arena, "\"%s\"", c->event.name));
+    const char *quoted = arena_printf(arena, "\"%s\"", name);
     size_t line = 1;
 
-    for (const char *at = text; name && at < name; at++)
-        line += *at == '\n';
-    return ERROR(error, EINVAL, "%s:%zu: the %s of %.100s is not a number", path, line,
-                 c->bad_field, c->event.name);
+    /* The name may stand in other entries too, but only its own has it after "...Name":. */
+    for (const char *at = text; (at = strstr(at, "Name\"")); at++) {
+        const char *value = at + strlen("Name\"");
+
+        if (strncmp(value + strspn(value, ":" TEXT_SPACES), quoted, strlen(quoted)) != 0)
+            continue;
+        while (text < at)
+            line += *text++ == '\n';
+        break;
+    }
+    return arena_printf(arena, "%s:%zu", path, line);
 }
 
-static int read_events(struct arena *arena, struct vendor_file file, const json_t *list,
-                       const char *text, vendor_event_vec *events, struct error *error)
+const char *vendor_json_position(struct arena *arena, const char *path, const char *name)
+{
+    struct error ignored;
+    size_t length;
+    char *text;
+    const char *position = vendor_file_read(path, &text, &length, &ignored) < 0
+                               ? path
+                               : position_in(arena, path, text, name);
+
+    free(text);
+    return position;
+}
+
+static int read_entries(struct arena *arena, struct vendor_file file, const json_t *list,
+                        const char *text, struct vendor_records *records, struct error *error)
 {
     struct converter c;
 
     for (size_t i = 0;
          (c = (struct converter){arena, .object = json->json_array_get(list, i)}).object; i++) {
         if (!json_is_object(c.object))
-            return ERROR(error, EINVAL, "%s: entry %zu of the events is not an object", file.path,
+            return ERROR(error, EINVAL, "%s: entry %zu of its list is not an object", file.path,
                          i + 1);
+
+        struct vendor_metric *metric = vendor_json_metric(arena, json, c.object, file);
+        if (metric)
+            VEC_ADD(arena, &records->metrics, metric);
         c.event.name = text_of(&c, "EventName");
-        if (!c.event.name && !text_of(&c, "MetricName") && !text_of(&c, "MetricExpr"))
+        if (!c.event.name && !metric)
             c.event.name = text_of(&c, "ArchStdEvent");
         if (!c.event.name)
             continue;
         convert(&c, file.pmu);
         if (c.bad_field)
-            return report_bad_field(&c, file.path, text, error);
-        VEC_ADD(arena, events, c.event);
+            return ERROR(error, EINVAL, "%s: the %s of %.100s is not a number",
+                         position_in(arena, file.path, text, c.event.name), c.bad_field,
+                         c.event.name);
+        VEC_ADD(arena, &records->events, c.event);
     }
     return 0;
 }
 
 int vendor_json_parse(struct arena *arena, struct vendor_file file, const char *text, size_t length,
-                      vendor_event_vec *events, struct error *error)
+                      struct vendor_records *records, struct error *error)
 {
     json_error_t failure;
     int rc;
@@ -264,12 +380,12 @@ int vendor_json_parse(struct arena *arena, struct vendor_file file, const char *
         return ERROR(error, EINVAL, "%s:%d:%d: %s", file.path, failure.line, failure.column,
                      failure.text);
 
-    const json_t *list = json_is_array(root) ? root : json->json_object_get(root, "Events");
+    const char *key = file.has_only_metrics ? "Metrics" : "Events";
+    const json_t *list = json_is_array(root) ? root : json->json_object_get(root, key);
     if (json_is_array(list))
-        rc = read_events(arena, file, list, text, events, error);
+        rc = read_entries(arena, file, list, text, records, error);
     else
-        rc = ERROR(error, EINVAL, "%s:1: it is neither a list of events nor has \"Events\"",
-                   file.path);
+        rc = ERROR(error, EINVAL, "%s:1: it is neither a list nor has \"%s\"", file.path, key);
     json->json_delete(root);
     return rc;
 }
@@ -289,7 +405,7 @@ static bool may_hold(struct arena *arena, const char *text, const char *name)
 }
 
 int vendor_json_read(struct arena *arena, struct vendor_file file, const char *name,
-                     vendor_event_vec *events, struct error *error)
+                     struct vendor_records *records, struct error *error)
 {
     size_t length;
     char *text;
@@ -297,7 +413,7 @@ int vendor_json_read(struct arena *arena, struct vendor_file file, const char *n
     bool is_wanted = rc == 0 && (!name || may_hold(arena, text, name));
 
     if (is_wanted)
-        rc = vendor_json_parse(arena, file, text, length, events, error);
+        rc = vendor_json_parse(arena, file, text, length, records, error);
     free(text);
     return rc < 0 ? rc : is_wanted;
 }

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "event/vendor.h"
+#include "event/vendor_store.h"
 #include "plan/build.h"
 #include "plan/choose.h"
 #include "plan/expand.h"

@@ -10,7 +10,8 @@
 #define JANSSON_CALLS(X) \
     X(json_loadb) X(json_dump_file) X(json_delete) X(json_pack) X(json_string) X(json_string_value) \
     X(json_integer) X(json_integer_value) X(json_real) X(json_object_get) X(json_array) \
-    X(json_array_get) X(json_array_append_new)
+    X(json_array_get) X(json_array_append_new) X(json_object_iter) \
+    X(json_object_iter_next) X(json_object_iter_key)
 /* clang-format on */
 
 struct jansson {

@@ -183,8 +183,8 @@ damaged() {
     damaged '5s/0xae/0xzz/' '5: the EventCode of UOPS_ISSUED.ANY is not a number'
     damaged '5s/"0x01"/[1]/' '5: the UMask of UOPS_ISSUED.ANY is not a number'
     damaged '5s/"0x01"/-1/' '5: the UMask of UOPS_ISSUED.ANY is not a number'
-    damaged 's/"Events"/"Evens"/' '1: it is neither a list of events nor'
-    damaged '4s/.*/7,/' ' entry 1 of the events is not an object'
+    damaged 's/"Events"/"Evens"/' '1: it is neither a list nor'
+    damaged '4s/.*/7,/' ' entry 1 of its list is not an object'
     rm intel/GNR/core.json
     mkdir intel/GNR/core.json
     refused "cannot read intel/GNR/core.json" --event-files intel -e uops_issued.any -- true

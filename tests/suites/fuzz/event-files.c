@@ -9,10 +9,10 @@ void fuzz(struct input *in)
     struct cli *cli = &in->cli;
     const struct vendor_file file = {.path = "file.json"};
     struct vendor_files files = {0};
-    vendor_event_vec events = {0};
+    struct vendor_records records = {0};
 
     vendor_files_from_map(&cli->machine, "/nonexistent", in->bytes, &files, &cli->error);
-    if (vendor_json_parse(&cli->arena, file, in->bytes, in->size, &events, &cli->error) < 0 &&
+    if (vendor_json_parse(&cli->arena, file, in->bytes, in->size, &records, &cli->error) < 0 &&
         strncmp(cli->error.message, "file.json:", strlen("file.json:")) != 0)
         abort();
 }
