@@ -25,5 +25,6 @@ common_sources += files(
   'vendor_files.c',
   'vendor_json.c',
   'vendor_json_metrics.c',
+  'vendor_operands.c',
   'vendor_store.c',
 )
