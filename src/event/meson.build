@@ -23,6 +23,7 @@ common_sources += files(
   'tracepoint.c',
   'vendor.c',
   'vendor_files.c',
+  'vendor_formula.c',
   'vendor_json.c',
   'vendor_json_metrics.c',
   'vendor_operands.c',

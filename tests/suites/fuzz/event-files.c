@@ -1,6 +1,8 @@
-/* A vendor's event file, and the mapfile.csv that names it. */
+/* A vendor's file of events and metrics, and the mapfile.csv that names it. */
 #include <string.h>
 
+#include "event/formula.h"
+#include "event/vendor_formula.h"
 #include "event/vendor_json.h"
 #include "fuzz.h"
 
@@ -15,4 +17,11 @@ void fuzz(struct input *in)
     if (vendor_json_parse(&cli->arena, file, in->bytes, in->size, &records, &cli->error) < 0 &&
         strncmp(cli->error.message, "file.json:", strlen("file.json:")) != 0)
         abort();
+    VEC_FOR (metric, &records.metrics) {
+        struct translation value = vendor_translate_value(&cli->machine, &records.metrics, *metric);
+        struct formula formula;
+
+        formula_parse(&cli->arena, word_of(value.text), &formula, &cli->error);
+        vendor_translate_threshold(&cli->machine, &records.metrics, *metric);
+    }
 }
