@@ -6,13 +6,14 @@
 #include "event/cpus.h"
 #include "event/native.h"
 #include "event/vendor.h"
+#include "event/vendor_metrics.h"
 #include "sys/tracefs.h"
 
 family_vec catalog_families(struct arena *arena)
 {
     static const struct catalog_family found_here[] = {
         {"native", "This CPU's own events, as libpfm4 names them"},
-        {"vendor", "This CPU's own events, from the files that --event-files names"},
+        {"vendor", "This CPU's own events and metrics, from the files that --event-files names"},
         {"sysfs", "Events that the kernel's PMUs publish"},
         {"tracepoint", "Tracepoints in the kernel"},
     };
@@ -112,6 +113,13 @@ static void add_native(struct machine *machine, bool with_masks, catalog *entrie
         add_own_encodings(machine, entries);
 }
 
+int catalog_add_vendors(struct machine *machine, catalog *entries, struct error *error)
+{
+    int rc = vendor_catalog(machine, entries, error);
+
+    return rc < 0 ? rc : vendor_metrics_catalog(machine, entries, NULL, error);
+}
+
 int catalog_add(struct machine *machine, const char *family, catalog *entries)
 {
     if (strcmp(family, "tracepoint") == 0)
@@ -119,7 +127,7 @@ int catalog_add(struct machine *machine, const char *family, catalog *entries)
     if (strcmp(family, "native") == 0)
         add_native(machine, true, entries);
     else if (strcmp(family, "vendor") == 0)
-        vendor_catalog(machine, entries, &(struct error){0});
+        catalog_add_vendors(machine, entries, &(struct error){0});
     else if (strcmp(family, "sysfs") == 0)
         add_sysfs(machine, entries);
     else
@@ -141,7 +149,7 @@ static bool word_matches(struct arena *scratch, const struct catalog_entry *entr
             text_matches(scratch, mask->description, glob))
             return true;
     if (!entry->builtin)
-        return false;
+        return entry->vendor_metric && text_matches(scratch, entry->vendor_metric->groups, glob);
     DB_FOR (fact, db_facts, entry->builtin->facts)
         if (text_matches(scratch, db_string(fact->value), glob))
             return true;

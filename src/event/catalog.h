@@ -16,6 +16,9 @@ family_vec catalog_families(struct arena *arena);
 /* Appends the events of one family. Returns 0, or why tracefs cannot be read. */
 int catalog_add(struct machine *machine, const char *family, catalog *entries);
 
+/* The same for the family vendor, whose files may be damaged. */
+int catalog_add_vendors(struct machine *machine, catalog *entries, struct error *error);
+
 /*
  * Does each word of `pattern` occur in the entry's names, descriptions or masks? * and ? are wild.
  */

@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "event/db.h"
+#include "event/vendor_records.h"
 
 struct catalog_mask {
     const char *name, *description;
@@ -12,6 +13,13 @@ struct catalog_mask {
 struct catalog_entry {
     const char *name, *family, *description;
     const struct db_event *builtin;
+    struct vendor_metric *vendor_metric;
     VEC(struct catalog_mask) masks;
 };
 typedef VEC(struct catalog_entry) catalog;
+
+/* A name that -M takes. */
+struct catalog_set {
+    const char *name, *members, *guide;
+};
+typedef VEC(struct catalog_set) catalog_set_vec;

@@ -78,12 +78,34 @@ static void decode_formats(struct machine *machine, const struct pmu *pmu, struc
                                            NULL});
 }
 
+static void decode_metric(struct arena *arena, const struct vendor_metric *metric,
+                          field_vec *fields)
+{
+    const struct decoded_field facts[] = {
+        {"file", .value = metric->path},
+        {"original", .value = metric->is_intels ? NULL : metric->formula.text},
+        {"unit", .value = metric->is_node ? "a fraction of 1" : metric->unit},
+        {"groups", .value = metric->groups},
+        {"threshold", .value = metric->threshold.text},
+        {"constraint", .value = metric->constraint}};
+
+    for (size_t i = 0; i < ARRAY_SIZE(facts); i++)
+        if (facts[i].value)
+            VEC_ADD(arena, fields, facts[i]);
+    VEC_FOR (alias, &metric->threshold.aliases)
+        VEC_ADD(arena, fields,
+                (struct decoded_field){arena_join(arena, "threshold's", " ", alias->alias),
+                                       .value = alias->name});
+}
+
 field_vec event_decode(struct machine *machine, const struct event_def *def)
 {
     const struct pmu *pmu = format_pmu_of(machine, def);
     field_vec fields = {0};
 
-    if (def->builtin)
+    if (def->vendor.metric)
+        decode_metric(machine->arena, def->vendor.metric, &fields);
+    else if (def->builtin)
         decode_builtin(machine->arena, def, &fields);
     else if (def->encoding.type == PERF_TYPE_BREAKPOINT)
         decode_breakpoint(machine->arena, def->encoding, &fields);

@@ -26,6 +26,7 @@ common_sources += files(
   'vendor_formula.c',
   'vendor_json.c',
   'vendor_json_metrics.c',
+  'vendor_metrics.c',
   'vendor_operands.c',
   'vendor_store.c',
 )

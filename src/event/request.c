@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/suggest.h"
 #include "base/text.h"
 
 static int spend_text(struct request *request, const char *text, struct error *error)
@@ -76,23 +75,16 @@ static int add_set(struct arena *arena, struct request *request, const struct db
     return rc;
 }
 
+/* --event-files may come later, so the vendors' sets are looked for when the plan is made. */
 static int add_set_named(struct arena *arena, struct request *request, struct word name,
                          struct error *error)
 {
-    string_vec names = {0};
-
-    DB_FOR (set, db_sets, db_all_sets) {
+    DB_FOR (set, db_sets, db_all_sets)
         if (name_equal(name.text, db_string(set->name)))
             return add_set(arena, request, set, error);
-        VEC_ADD(arena, &names, db_string(set->name));
-    }
-
-    int rc = ERROR_AT(error, name, "unknown set of metrics '%s'", name.text);
-    if (db_find(name.text))
-        error_hint(error, "that is a single event or metric: use -e %s", name.text);
-    else
-        suggest_choices(arena, error, name.text, "sets", &names);
-    return rc;
+    VEC_ADD(arena, &request->list.specs,
+            (struct spec){.whole = name, .name = name, .is_vendor_set = true});
+    return 0;
 }
 
 int request_add_sets(struct arena *arena, struct request *request, const char *names,

@@ -5,7 +5,7 @@
 #include "event/catalog.h"
 #include "event/native.h"
 #include "event/resolver.h"
-#include "event/vendor.h"
+#include "event/vendor_metrics.h"
 #include "event/vendor_store.h"
 
 /* Returns why a name that perf may take is no event here, or NULL if it is not one of those. */
@@ -31,7 +31,7 @@ static int unknown_event(struct machine *machine, const struct spec *spec, struc
 {
     struct suggestions near = {.typed = spec->name.text};
     catalog vendors = {0};
-    int rc = vendor_catalog(machine, &vendors, error);
+    int rc = catalog_add_vendors(machine, &vendors, error);
 
     /* The name may be in the part of a damaged file that is lost. */
     if (rc < 0)
@@ -53,13 +53,29 @@ static int unknown_event(struct machine *machine, const struct spec *spec, struc
     return -ENOENT;
 }
 
+/* hwcount spells its top-down nodes with dashes, and the vendors spell theirs with underscores. */
+static bool prefers_vendor_metric(struct machine *machine, const struct spec *spec)
+{
+    const struct db_event *builtin = strchr(spec->name.text, '_') ? db_find(spec->name.text) : NULL;
+
+    return spec->vendor_metric || (builtin && builtin->is_node && vendor_named_folder(machine));
+}
+
 static int resolve_by_shape(struct machine *machine, const struct spec *spec, struct event_def *def,
                             struct error *error)
 {
+    int rc;
+
     *def = (struct event_def){.modifiers = spec->modifiers};
-    if (spec->shape == SHAPE_SYSFS)
-        return resolve_sysfs(machine, spec, def, error);
-    return resolve_name(machine, spec, def, error);
+    if (prefers_vendor_metric(machine, spec) &&
+        (rc = resolve_vendor_metric(machine, spec, def, error)) != NOT_MINE)
+        return rc;
+    rc = (spec->shape == SHAPE_SYSFS ? resolve_sysfs : resolve_name)(machine, spec, def, error);
+    if (rc == 0 || (rc < 0 && spec->shape != SHAPE_SYSFS))
+        return rc;
+
+    int as_metric = resolve_vendor_metric(machine, spec, def, error);
+    return as_metric == NOT_MINE ? rc : as_metric;
 }
 
 /* A last field such as :S or :e is the event's own mask if it has one, and else perf's modifier. */

@@ -37,6 +37,12 @@ void modifiers_merge(struct modifiers *into, struct modifiers more)
         into->precise = more.precise;
 }
 
+bool modifiers_are_set(struct modifiers m)
+{
+    return m.user || m.kernel || m.hypervisor || m.guest || m.host || m.non_idle || m.pinned ||
+           m.exclusive || m.weak;
+}
+
 /* S asks perf to read a group with each sample, which counting does anyway. */
 bool modifiers_parse(const char *text, struct modifiers *into)
 {

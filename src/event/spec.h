@@ -34,12 +34,16 @@ struct spec {
     word_vec fields;     /* What follows each ':', and then the names in mask=. */
     qualifier_vec terms; /* What stands between the slashes of pmu/.../. */
     qualifier_vec qualifiers;
-    struct modifiers modifiers;  /* Its own, its group's, and the qualifiers usr and os. */
-    const char *filter;          /* From --filter, or NULL. */
-    bool is_detail;              /* -d asked for it. */
-    bool is_in_set;              /* -M asked for it. */
-    unsigned group;              /* The number of its braces, from 1; or 0. */
-    const char *group_modifiers; /* The text after the braces, or NULL. */
+    struct modifiers modifiers; /* Its own, its group's, and the qualifiers usr and os. */
+    const char *filter;         /* From --filter, or NULL. */
+    bool is_detail;             /* -d asked for it. */
+    bool is_in_set;             /* -M asked for it. */
+    bool is_vendor_set;         /* -M asked for it, and only the vendors' files can know it. */
+    struct vendor_metric *vendor_metric; /* The member of such a set that it stands for, or NULL. */
+    const char *tree_parent;             /* In a deep top-down tree, the node above it; or NULL. */
+    unsigned tree_level;                 /* Its level there, from 1; or 0. */
+    unsigned group;                      /* The number of its braces, from 1; or 0. */
+    const char *group_modifiers;         /* The text after the braces, or NULL. */
 };
 
 struct spec_list {
@@ -58,3 +62,4 @@ bool spec_is_qualifier(struct arena *arena, const char *piece);
 /* Adds the modifiers that `text` is made of. Returns false if it is something else. */
 bool modifiers_parse(const char *text, struct modifiers *into);
 void modifiers_merge(struct modifiers *into, struct modifiers more);
+bool modifiers_are_set(struct modifiers modifiers);

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "event/vendor.h"
+#include "event/vendor_metrics.h"
 #include "event/vendor_store.h"
 #include "plan/build.h"
 #include "plan/choose.h"
@@ -35,7 +35,20 @@ static int try_entry(struct machine *machine, const struct listing_filter *filte
                                          .probes_all = true};
     struct arena *arena = machine->arena;
     struct plan plan;
-    int rc = plan_events(machine, countable_name(arena, &listed->entry), &options, &plan, error);
+    struct request metric = {0};
+    int rc;
+
+    /* Its name may also be that of an event, or of one of hwcount's own metrics. */
+    if (listed->entry.vendor_metric) {
+        struct word name = word_of(listed->entry.name);
+
+        VEC_ADD(arena, &metric.list.specs,
+                (struct spec){
+                    .whole = name, .name = name, .vendor_metric = listed->entry.vendor_metric});
+        rc = plan_build(machine, &metric, &options, &plan, error);
+    } else {
+        rc = plan_events(machine, countable_name(arena, &listed->entry), &options, &plan, error);
+    }
 
     if (rc < 0) {
         listed->reason = reason_of(arena_keep(arena, error->message), NULL);
@@ -69,7 +82,7 @@ static int list_family(struct machine *machine, const struct listing_filter *fil
     struct listed tried[2] = {0};
     catalog entries = {0};
     bool is_vendors = strcmp(family->family.name, "vendor") == 0;
-    int rc = is_vendors ? vendor_catalog(machine, &entries, error)
+    int rc = is_vendors ? catalog_add_vendors(machine, &entries, error)
                         : catalog_add(machine, family->family.name, &entries);
 
     if (rc < 0 && is_vendors)
@@ -140,7 +153,11 @@ int list_events(struct machine *machine, const struct listing_filter *filter,
     }
     if (!filter->pattern && (!filter->family || name_equal(filter->family, "metric")))
         DB_FOR (set, db_sets, db_all_sets)
-            VEC_ADD(arena, &listing->sets, set);
+            VEC_ADD(arena, &listing->sets,
+                    (struct catalog_set){db_string(set->name), db_string(set->events),
+                                         db_string(set->guide)});
+    if (!filter->pattern && (!filter->family || name_equal(filter->family, "vendor")))
+        return vendor_metrics_catalog(machine, &(catalog){0}, &listing->sets, error);
     return 0;
 }
 

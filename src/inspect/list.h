@@ -20,7 +20,7 @@ struct listed_family {
 
 struct listing {
     VEC(struct listed_family) families;
-    VEC(const struct db_set *) sets;
+    catalog_set_vec sets;
     string_vec warnings;
 };
 

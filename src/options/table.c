@@ -241,8 +241,9 @@ const struct option_row option_table[] = {
     {"event", 'e', OPTIONS_EVENTS, "LIST", "Events, separated by commas; may be repeated",
      add_events, .adds_up = true},
     {"metrics", 'M', OPTIONS_EVENTS, "SET",
-     "A set of metrics: ipc, branch, cache, tlb, flops, os, cost, topdown or topdown2", add_sets,
-     .setting = "event", .adds_up = true},
+     "A set of metrics: ipc, branch, cache, tlb, flops, os, cost, topdown, topdown2 to topdown6, "
+     "or one of --event-files",
+     add_sets, .setting = "event", .adds_up = true},
     {"topdown", 0, OPTIONS_EVENTS, NULL, "Show where the core's time goes, as -M topdown",
      add_topdown, .setting = "event", .adds_up = true},
     {"metric", 0, OPTIONS_EVENTS, "NAME=FORMULA",

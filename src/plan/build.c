@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "event/resolve.h"
+#include "event/vendor_metrics.h"
 #include "plan/choose.h"
 #include "plan/cost_for_topdown.h"
 #include "plan/event_constraints.h"
@@ -20,6 +21,8 @@ static const struct metric *metric_at(const struct request *request, size_t posi
     return NULL;
 }
 
+static int add_vendor_set(struct planner *planner, const struct spec *set, struct plan *plan);
+
 static int add_output(struct planner *planner, const struct spec *spec, const struct metric *metric,
                       struct plan *plan)
 {
@@ -32,6 +35,8 @@ static int add_output(struct planner *planner, const struct spec *spec, const st
         return ERROR(planner->error, E2BIG, "too many events: the limit is %d", MAX_EVENTS);
 
     int rc = metric ? 0 : event_resolve(planner->machine, spec, &output.def, planner->error);
+    if (rc == -ENOTUNIQ && !planner->options->is_in_library)
+        return add_vendor_set(planner, spec, plan);
     if (rc == -ENOENT && request_find_metric(planner->request, spec->name.text))
         error_hint(planner->error, "--metric both defines and reports it: leave it out of -e");
     VEC_ADD(planner->machine->arena, &plan->outputs, output);
@@ -49,6 +54,25 @@ static int add_outputs(struct planner *planner, const struct spec_list *list, st
     return 0;
 }
 
+/* Sets overlap, and a row that is already there would only repeat. */
+static int add_vendor_set(struct planner *planner, const struct spec *set, struct plan *plan)
+{
+    struct spec_list members = {0};
+    int rc = vendor_expand_set(planner->machine, set, &members, planner->error);
+
+    if (rc < 0)
+        return rc;
+    VEC_FOR (member, &members.specs) {
+        bool is_new = true;
+
+        VEC_FOR (output, &plan->outputs)
+            is_new &= !name_equal(output->name, member->whole.text);
+        if ((is_new || member->tree_level) && (rc = add_output(planner, member, NULL, plan)) < 0)
+            return rc;
+    }
+    return 0;
+}
+
 /* Adds an output for each event of the request, for each match of a pattern, and for -d. */
 static int resolve_request(struct planner *planner, struct plan *plan)
 {
@@ -58,14 +82,18 @@ static int resolve_request(struct planner *planner, struct plan *plan)
     for (size_t i = 0; i < request->list.specs.count; i++) {
         const struct spec *spec = &request->list.specs.items[i];
         struct spec_list matches = {0};
+        int rc;
 
         event_expand_pattern(planner->machine, spec, &matches);
-        if (matches.specs.count && planner->options->is_in_library)
-            return ERROR_AT(planner->error, spec->whole,
-                            "a set has one value for each name, so it takes no patterns");
-
-        int rc = matches.specs.count ? add_outputs(planner, &matches, plan)
-                                     : add_output(planner, spec, metric_at(request, i), plan);
+        if (spec->is_vendor_set)
+            rc = add_vendor_set(planner, spec, plan);
+        else if (!matches.specs.count)
+            rc = add_output(planner, spec, metric_at(request, i), plan);
+        else if (planner->options->is_in_library)
+            rc = ERROR_AT(planner->error, spec->whole,
+                          "a set has one value for each name, so it takes no patterns");
+        else
+            rc = add_outputs(planner, &matches, plan);
         if (rc < 0)
             return rc;
     }
@@ -158,6 +186,7 @@ static bool uses_libpfm(const struct plan *plan)
 static int express(struct planner *planner, const struct output *output,
                    struct expression *expression)
 {
+    planner->is_in_braces = output->spec->group;
     return output->metric ? expression_of_metric(planner, output->metric, expression)
                           : expression_of_event(planner, &output->def, expression);
 }
@@ -257,6 +286,40 @@ static int choose_outputs(struct planner *planner, struct plan *plan)
     return 0;
 }
 
+static bool is_counted(const struct plan *plan, const struct expression *expression)
+{
+    VEC_FOR (event, &expression->operands)
+        VEC_FOR (part, &(*event)->parts)
+            if ((*part)->index >= plan->counters.count ||
+                plan->counters.items[(*part)->index] != *part)
+                return false;
+    return !expression->reason.cause;
+}
+
+/* A threshold is not worth a counter, so it is kept only if the outputs count all of its events. */
+static int add_thresholds(struct planner *planner, struct plan *plan)
+{
+    bool has_tree = false;
+
+    planner->simulates = planner->is_in_braces = false;
+    VEC_FOR (output, &plan->outputs) {
+        if (!output->def.vendor.threshold || output->expression.reason.cause)
+            continue;
+
+        struct expression *threshold = ARENA_NEW(planner->machine->arena, struct expression);
+        if (!threshold || expression_of_vendor_formula(planner, &output->def,
+                                                       output->def.vendor.threshold, threshold) < 0)
+            return ERROR_NO_MEMORY(planner->error);
+        output->threshold = is_counted(plan, threshold) ? threshold : NULL;
+        has_tree |= output->spec->tree_level > 0;
+    }
+    if (has_tree && plan->is_multiplexed)
+        VEC_ADD(planner->machine->arena, &plan->notes,
+                "The tree has more events than the CPU has counters, so its shares are estimates. "
+                "--passes runs the command as often as it takes to count them all.");
+    return 0;
+}
+
 int plan_build(struct machine *machine, const struct request *request,
                const struct plan_options *asked, struct plan *plan, struct error *error)
 {
@@ -279,6 +342,8 @@ int plan_build(struct machine *machine, const struct request *request,
     if (rc < 0 || (rc = choose_outputs(&planner, plan)) < 0 || arena->failed)
         return arena->failed ? ERROR_NO_MEMORY(error) : rc;
     groups_arrange(machine, &options, plan);
+    if ((rc = add_thresholds(&planner, plan)) < 0)
+        return rc;
     simulate_add_pass(arena, plan);
     plan->notice = notice_of(arena, plan, options.simulate);
     if (getenv("LIBPFM_FORCE_PMU") && uses_libpfm(plan))

@@ -16,8 +16,10 @@ struct expansion {
     struct expression *expression;
     struct modifiers modifiers; /* Those of the name that the formula defines. */
     bool is_users;              /* It may name the user's metrics, and its errors are the user's. */
+    bool is_vendors;            /* It is the formula of a vendor's metric. */
     bool is_graded;             /* Its table calls it exact or approximate. */
     bool writes_out;            /* Its operands' own formulas replace their names in the text. */
+    struct map own_operands;    /* As the planner's vendor_operands, if it cannot use those. */
     size_t written;             /* How much of a table's formula expression->formula covers. */
 };
 
@@ -33,6 +35,7 @@ static int expression_of_counter(struct planner *planner, const struct event_def
     if (!event)
         return ERROR_NO_MEMORY(planner->error);
     event->def = *def;
+    event->note = def->note;
     event->is_of_one_core = def->pmu && def->pmu->is_core && !planner->core;
     if (planner->simulates)
         planned_event_for_simulator(planner->machine, event);
@@ -84,7 +87,7 @@ static int expression_of_operand(struct expansion *x, const struct formula *oper
         return expand_metric(planner, metric, operand->word, spec.modifiers, expression);
 
     int rc =
-        x->is_users || planner->simulates
+        x->is_users || x->is_vendors || planner->simulates
             ? event_resolve(planner->machine, &spec, &def, planner->error)
             : event_resolve_operand(planner->machine, &spec, planner->core, &def, planner->error);
     if (rc < 0 || (rc = expression_of_event(planner, &def, expression)) < 0)
@@ -92,6 +95,34 @@ static int expression_of_operand(struct expansion *x, const struct formula *oper
     if (x->is_graded && def.builtin && !planner->simulates)
         add_differences(planner, def.builtin, expression);
     return 0;
+}
+
+static int expression_of_shared_operand(struct expansion *x, const struct formula *operand,
+                                        struct expression *expression)
+{
+    struct planner *planner = x->planner;
+    struct arena *arena = planner->machine->arena;
+    const char *key = operand->word.text;
+    bool is_shared = !planner->is_in_braces && !modifiers_are_set(x->modifiers);
+    struct expression *known =
+        map_value(map_entry(arena, is_shared ? &planner->vendor_operands : &x->own_operands, key,
+                            strlen(key), sizeof(*known)));
+
+    if (!known)
+        return ERROR_NO_MEMORY(planner->error);
+
+    int rc =
+        known->operands.count || known->reason.cause ? 0 : expression_of_operand(x, operand, known);
+    *expression = *known;
+    return rc;
+}
+
+static bool has_operand(const struct expression *expression, const struct planned_event *event)
+{
+    VEC_FOR (operand, &expression->operands)
+        if (*operand == event)
+            return true;
+    return false;
 }
 
 /* Adds the table's text up to `operand` to the expression's, and then the operand's own formula. */
@@ -115,14 +146,16 @@ static int expand_event(struct expansion *x, const struct formula *operand,
     struct arena *arena = x->planner->machine->arena;
     struct expression *outer = x->expression;
     struct expression inner = {0};
-    int rc = expression_of_operand(x, operand, &inner);
+    int rc =
+        (x->is_vendors ? expression_of_shared_operand : expression_of_operand)(x, operand, &inner);
 
     if (rc < 0)
         return rc;
     *node = inner.root;
     *dimension = inner.dimension;
     VEC_FOR (event, &inner.operands)
-        VEC_ADD(arena, &outer->operands, *event);
+        if (!x->is_vendors || !has_operand(outer, *event))
+            VEC_ADD(arena, &outer->operands, *event);
     VEC_FOR (note, &inner.notes)
         strings_intern(arena, &outer->notes, *note);
     if (inner.reason.cause && !outer->reason.cause) {
@@ -228,6 +261,36 @@ int expression_of_metric(struct planner *planner, const struct metric *metric,
                          struct expression *expression)
 {
     return expand_metric(planner, metric, metric->name, (struct modifiers){0}, expression);
+}
+
+int expression_of_vendor_formula(struct planner *planner, const struct event_def *def,
+                                 const char *text, struct expression *expression)
+{
+    struct expansion x = {.planner = planner,
+                          .expression = expression,
+                          .modifiers = def->modifiers,
+                          .is_vendors = true};
+    struct formula formula;
+
+    *expression = (struct expression){.reason = planner->simulates ? NOT_SIMULATED : def->reason,
+                                      .dimension = DIMENSION_RATIO,
+                                      .formula = text,
+                                      .unit = def->unit,
+                                      .is_ungrouped = def->vendor.is_ungrouped};
+    if (expression->reason.cause)
+        return 0;
+
+    /* A large set of metrics may have more terms in all than one of a user's formulas may. */
+    size_t terms = planner->terms;
+    int rc = formula_parse(planner->machine->arena, word_of(text), &formula, planner->error);
+    if (rc >= 0)
+        rc = expand(&x, &formula);
+    if (planner->depth == 0)
+        planner->terms = terms;
+    if (rc < 0 && rc != -ENOMEM)
+        expression->reason =
+            reason_of(arena_keep(planner->machine->arena, planner->error->message), NULL);
+    return rc == -ENOMEM ? rc : 0;
 }
 
 int expression_of_formula(struct planner *planner, const struct event_def *def,
@@ -377,6 +440,8 @@ int expression_of_event(struct planner *planner, const struct event_def *def,
 {
     const struct db_cpu *home = cpu_of_event(def);
 
+    if (def->vendor.metric)
+        return expression_of_vendor_formula(planner, def, def->vendor.formula, expression);
     if (planner->simulates) {
         struct exclusions excludes = exclusions_of(def->modifiers);
 

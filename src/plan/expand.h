@@ -13,3 +13,7 @@ int expression_of_metric(struct planner *planner, const struct metric *metric,
                          struct expression *expression);
 int expression_of_formula(struct planner *planner, const struct event_def *def,
                           const struct db_formula *row, struct expression *expression);
+
+/* `text` is the formula or the threshold of `def`, which is a vendor's metric. */
+int expression_of_vendor_formula(struct planner *planner, const struct event_def *def,
+                                 const char *text, struct expression *expression);

@@ -28,6 +28,7 @@ struct expression {
     const char *via;     /* The preset's or equivalent's formula, as its table has it. */
     enum match match;
     bool is_equivalent; /* Another CPU's event stands in, for it or for an operand. */
+    bool is_ungrouped;  /* A vendor's rule keeps its events from being put in one group. */
     string_vec notes;
     const char *unit;
 };
@@ -47,6 +48,9 @@ struct planner {
     bool simulates;         /* The expressions are for the simulator. */
     const struct pmu *core; /* The one kind of core that is being planned for, or NULL. */
     size_t terms, depth;
+    /* The expression of each event in the vendors' formulas, which name a few events many times. */
+    struct map vendor_operands;
+    bool is_in_braces; /* The output is in a user's group, and so cannot share those. */
     /* The user's metrics that are being expanded, the outermost first. */
     const struct metric *open_metrics[MAX_NESTED_METRICS];
     size_t open_count;

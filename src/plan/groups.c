@@ -199,7 +199,8 @@ void groups_arrange(struct machine *machine, const struct plan_options *options,
     VEC_FOR (counter, &plan->counters)
         tie_companions(&a, *counter);
     VEC_FOR (output, &plan->outputs)
-        if (!output->expression.reason.cause && output->expression.operands.count > 1)
+        if (!output->expression.reason.cause && output->expression.operands.count > 1 &&
+            !output->expression.is_ungrouped && !options->probes_all)
             tie_operands(&a, &output->expression);
     schedule_groups(&a);
 }

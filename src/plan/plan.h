@@ -11,6 +11,7 @@ struct output {
     const struct spec *spec;
     const struct metric *metric; /* The user's metric that it reports, or NULL. */
     struct expression expression;
+    const struct expression *threshold; /* A vendor's test of whether the value is high, or NULL. */
 };
 
 /* Do the terms period= or freq= say how often to sample it? */

@@ -13,8 +13,12 @@ static const char *description_of(struct report_buffer *out, const struct listed
 
     if (builtin && builtin->aliases)
         text = arena_printf(arena, "%s (also %s)", text, db_string(builtin->aliases));
+    if (event->entry.vendor_metric)
+        text = arena_join(arena, "A metric", ": ", event->entry.description);
     if (event->via)
         text = arena_printf(arena, "%s (%s, via %s)", text, match_names[event->match], event->via);
+    if (event->entry.vendor_metric && event->reason.operand)
+        text = arena_printf(arena, "%s (needs %s)", text, event->reason.operand);
     return event->reason.cause
                ? arena_join(arena, text, " ", report_note(out, reason_text(arena, event->reason)))
                : text;
@@ -76,9 +80,8 @@ void list_text(struct report_buffer *out, const struct listing *listing, bool de
         report_line(out, STYLE_BOLD, "Sets for -M");
         VEC_FOR (set, &listing->sets)
             add_line(&table, (struct cell){0},
-                     (struct cell){arena_printf(out->arena, "   %s", db_string((*set)->name)),
-                                   STYLE_BOLD},
-                     db_string((*set)->events));
+                     (struct cell){arena_printf(out->arena, "   %s", set->name), STYLE_BOLD},
+                     set->members);
         table_print(&table);
         report_blank(out);
     }
@@ -105,11 +108,13 @@ static void put_event(struct arena *arena, json_t *object, const struct listed *
         if (each->refusal)
             put_text(arena, mask, "reason", each->refusal);
     }
+    if (event->entry.vendor_metric)
+        put(object, "is_metric", json_true());
     put(object, "available", json_boolean(!event->reason.cause));
     put_text(arena, object, "source", source_names[event->source]);
     put_text(arena, object, "via", event->via);
     put_text(arena, object, "match", match_names[event->match]);
-    put_text(arena, object, "reason", reason_text(arena, event->reason));
+    put_text(arena, object, "reason", reason_full_text(arena, event->reason));
 }
 
 void list_json(struct report_buffer *out, const struct listing *listing)
@@ -127,9 +132,9 @@ void list_json(struct report_buffer *out, const struct listing *listing)
     VEC_FOR (each, &listing->sets) {
         json_t *set = append_object(sets);
 
-        put_text(arena, set, "name", db_string((*each)->name));
-        put_text(arena, set, "events", db_string((*each)->events));
-        put_text(arena, set, "guide", db_string((*each)->guide));
+        put_text(arena, set, "name", each->name);
+        put_text(arena, set, "events", each->members);
+        put_text(arena, set, "guide", each->guide);
     }
     document_print(out, document, false);
 }

@@ -79,7 +79,6 @@ encodes() {
     encodes perf de_no_dispatch_per_slot.smt_contention 0x1000060a0
     encodes perf/x86 l3_lookup_state.l3_miss 0x104
     holds '.events[0].attr.type == 11'
-    refused "unknown event 'all_slots'" --event-files perf -e all_slots -- true
 
     machine '* * * 1 1000'
     pmu armv8_pmuv3_0 8 cpus=0-1 format/event=config:0-15
@@ -88,7 +87,7 @@ encodes() {
     holds '.events[0].description == "Cycles stalled on memory"'
     # The architecture has this one, and the core does not.
     json list --event-files perf --family vendor
-    holds '[.events[].name] == ["STALL_BACKEND_MEM"]'
+    holds '[.events[] | select(.is_metric | not).name] == ["STALL_BACKEND_MEM"]'
 }
 
 @test "the cache of pmu-tools is used unasked" {
