@@ -33,7 +33,8 @@ typedef VEC(struct core) core_vec;
 
 static const struct db_event *node_event(const struct value *value)
 {
-    const struct db_event *event = value->is_own_metric ? NULL : db_find(value->name);
+    const struct db_event *event =
+        value->is_own_metric || value->level ? NULL : db_find(value->name);
 
     return event && event->is_node ? event : NULL;
 }
@@ -52,12 +53,17 @@ static bool is_of_unused_core(const struct value *value)
     return value->parts.count == 1 && !value->has_times;
 }
 
-bool topdown_text_shows(const struct result *result, const struct value *value)
+static bool is_in_own_tree(const struct result *result, const struct value *value)
 {
     VEC_FOR (guide, &result->guides)
         if (name_starts_with(guide->name, "topdown"))
             return node_event(value) && (has_number(value) || is_of_unused_core(value));
     return false;
+}
+
+bool topdown_text_shows(const struct result *result, const struct value *value)
+{
+    return value->level || is_in_own_tree(result, value);
 }
 
 static double share_of(const struct node *node)
@@ -73,7 +79,7 @@ static node_vec nodes_on(struct arena *arena, const struct result *result, const
     VEC_FOR (value, &result->counts.values) {
         struct node node = {node_event(value), *value};
 
-        if (!topdown_text_shows(result, value))
+        if (!is_in_own_tree(result, value))
             continue;
         if (!pmu && !value->reason.cause)
             VEC_ADD(arena, &nodes, node);
@@ -234,13 +240,80 @@ static core_vec cores_of(struct arena *arena, const struct result *result)
 
     VEC_FOR (value, &result->counts.values)
         VEC_FOR (part, &value->parts)
-            if (topdown_text_shows(result, value) && part->status != STATUS_UNAVAILABLE)
+            if (is_in_own_tree(result, value) && part->status != STATUS_UNAVAILABLE)
                 add_core(arena, &cores, part);
     if (cores.count)
         qsort(cores.items, cores.count, sizeof(*cores.items), compare_cores);
     else
         VEC_ADD(arena, &cores, (struct core){0});
     return cores;
+}
+
+/* Returns the next child of `parent`, or with NULL the next node of level 1, from `from` on. */
+static const struct value *next_child(const value_vec *values, const struct value *parent,
+                                      const struct value *from)
+{
+    for (; from < values->items + values->count; from++) {
+        if (from->level == (parent ? parent->level + 1 : 1))
+            return from;
+        if (parent && from->level <= parent->level)
+            break;
+    }
+    return NULL;
+}
+
+static bool has_threshold(const struct value *value, const char *side)
+{
+    return value->threshold && strcmp(value->threshold, side) == 0;
+}
+
+/* A node is followed by those below it. They are left out if it is null or under its threshold. */
+static void add_vendor_node(struct table *table, const value_vec *values, const struct value *node,
+                            const char *branch, const char *indent)
+{
+    enum { MAX_LEVEL = 8 };
+    struct arena *arena = table->out->arena;
+    bool is_open = !node->reason.cause && !has_threshold(node, "under") && node->level < MAX_LEVEL;
+    const struct value *child = is_open ? next_child(values, node, node + 1) : NULL;
+    double share = number_to_double(node->number);
+    bool matters = has_threshold(node, "over");
+    struct value marked = *node;
+
+    for (const struct value *each = child; each; each = next_child(values, node, each + 1))
+        matters &= !has_threshold(each, "over");
+    marked.threshold = NULL;
+    table_add(table, matters ? STYLE_BOLD : STYLE_PLAIN, arena_join(arena, branch, "", node->name));
+    table_add(table, STYLE_PLAIN,
+              node->reason.cause
+                  ? "not counted"
+                  : arena_printf(arena, "%s%.1f%%", node->match == MATCH_APPROXIMATE ? "~" : "",
+                                 100 * share));
+    table_add(table, has_threshold(node, "over") ? STYLE_WARNING : STYLE_DIM, bar_of(arena, share));
+    table_add(table, STYLE_WARNING, matters ? "<- look here" : NULL);
+    table_add(table, STYLE_WARNING, value_marks(table->out, &marked, true));
+    while (child) {
+        const struct value *next = next_child(values, node, child + 1);
+
+        add_vendor_node(table, values, child, arena_join(arena, indent, "", next ? "├ " : "└ "),
+                        arena_join(arena, indent, "", next ? "│ " : "  "));
+        child = next;
+    }
+}
+
+static void print_vendor_tree(struct report_buffer *out, const value_vec *values, bool follows_text)
+{
+    struct table table = {.out = out, .columns = "lrlll"};
+    const struct value *root = values->count ? next_child(values, NULL, values->items) : NULL;
+
+    if (!root)
+        return;
+    if (follows_text)
+        report_blank(out);
+    if (out->terminal.is_markdown)
+        table_add_headings(&table, (const char *[]){"node", "share", NULL, NULL, NULL});
+    for (; root; root = next_child(values, NULL, root + 1))
+        add_vendor_node(&table, values, root, "", "");
+    table_print(&table);
 }
 
 void topdown_text(struct report_buffer *out, const struct result *result)
@@ -256,6 +329,7 @@ void topdown_text(struct report_buffer *out, const struct result *result)
         if (follows_text && nodes_on(out->arena, result, core->pmu).count)
             report_blank(out);
         print_tree(out, result, core, !is_minor);
-        follows_text = true;
+        follows_text |= nodes_on(out->arena, result, core->pmu).count > 0;
     }
+    print_vendor_tree(out, &result->counts.values, follows_text);
 }

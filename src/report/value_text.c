@@ -69,6 +69,8 @@ const char *value_marks(struct report_buffer *out, const struct value *value, bo
                     ? arena_printf(arena, "scaled from %s",
                                    number_text_share(arena, value->running, value->enabled))
                     : "an estimate";
+    if (value->threshold && strcmp(value->threshold, "over") == 0)
+        marks = arena_join(arena, marks, ", ", "over its threshold");
     if (value->pass)
         marks = arena_join(arena, marks, ", ", arena_printf(arena, "pass %u", value->pass));
     if (value->source == SOURCE_RUSAGE)

@@ -9,7 +9,7 @@
 static const char *parent_of(const struct output *output)
 {
     if (!output_is_topdown(output) || output->def.builtin->parent == DB_NONE)
-        return NULL;
+        return output->spec->tree_parent;
     return db_string(db_events[output->def.builtin->parent].name);
 }
 
@@ -17,6 +17,7 @@ static const char *parent_of(const struct output *output)
 static bool is_ratio(const struct output *output)
 {
     return output_is_topdown(output) ||
+           (output->def.vendor.metric && output->def.vendor.metric->is_node) ||
            (output->expression.formula && dimension_is_ratio(output->expression.dimension));
 }
 
@@ -32,6 +33,7 @@ struct value evaluate_prospect(const struct output *output, const struct reading
                           .label = output->def.label,
                           .filter = output->def.filter,
                           .parent = parent_of(output),
+                          .level = output->spec->tree_level,
                           .is_ratio = is_ratio(output),
                           .match = expression->match,
                           .is_substitute =
@@ -93,6 +95,20 @@ static void note_unused_modifiers(struct arena *arena, const struct output *outp
         value_add_note(arena, value, "Linux heeds :I only where it samples a clock");
 }
 
+static const char *side_of_threshold(const struct window *w, const struct output *output)
+{
+    if (!output->threshold)
+        return NULL;
+
+    struct output test = {.spec = output->spec, .expression = *output->threshold};
+    struct value value = evaluate_prospect(&test, w->evaluation->readings);
+    if (!value.reason.cause)
+        compute_value(w, &test.expression, &value);
+    if (value.reason.cause)
+        return NULL;
+    return number_to_double(value.number) != 0 ? "over" : "under";
+}
+
 static struct value value_of_output(const struct window *w, const struct output *output)
 {
     struct value value = evaluate_prospect(output, w->evaluation->readings);
@@ -108,6 +124,7 @@ static struct value value_of_output(const struct window *w, const struct output 
         !output->expression.operands.count)
         value.number = number_of_count((uint64_t)(value.number.real + 0.5));
     note_unused_modifiers(w->evaluation->arena, output, &value);
+    value.threshold = side_of_threshold(w, output);
     value_settle(&value);
     if (!value.reason.cause)
         return value;

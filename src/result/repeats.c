@@ -56,6 +56,10 @@ static void add_values(struct arena *arena, value_vec *totals, struct reading *s
             continue;
         }
         total->status = MAX(total->status, value->status);
+        /* If the runs disagree, the mean may lie on either side. */
+        if (!value->threshold ||
+            (total->threshold && strcmp(total->threshold, value->threshold) != 0))
+            total->threshold = NULL;
         VEC_ADD(arena, &total->samples, value->number);
         reading_add(&sums[i],
                     (struct reading){.count = value->raw, value->enabled, value->running});

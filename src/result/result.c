@@ -30,6 +30,7 @@ struct value value_without_number(const struct value *value, struct reason reaso
                           .label = value->label,
                           .filter = value->filter,
                           .parent = value->parent,
+                          .level = value->level,
                           .is_ratio = value->is_ratio};
 }
 

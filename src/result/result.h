@@ -40,6 +40,8 @@ struct value {
     const char *modifiers; /* Those that it took from its group, or NULL. */
     const char *label;     /* The name that name= gave it, or NULL. */
     const char *parent;    /* The top-down node above it, or NULL. */
+    unsigned level;        /* In the tree of -M topdown3 and deeper, its level from 1; or 0. */
+    const char *threshold; /* "over" or "under" its vendor's threshold, or NULL. */
     const char *filter;    /* Its --filter, or NULL. */
     bool is_own_metric;
     bool is_ratio; /* It is a ratio or a rate, and so cannot be summed. */

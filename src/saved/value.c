@@ -55,6 +55,8 @@ static const struct field total_fields[] = {
     {FIELD("notes", struct value, notes)},
     {FIELD("modifiers", struct value, modifiers), .is_optional = true},
     {FIELD("filter", struct value, filter), .is_optional = true},
+    {FIELD("level", struct value, level), .is_null_at_zero = true, .is_optional = true},
+    {FIELD("threshold", struct value, threshold), .is_optional = true},
     {FIELD("own_metric", struct value, is_own_metric), .is_optional = true},
     {FIELD("pass", struct value, pass), .is_null_at_zero = true, .is_optional = true},
     {0},
