@@ -20,7 +20,7 @@ topdown            tma-backend-bound
 process            duration_time  user_time  system_time  max-rss
 sim                sim-calls  sim-packed-double
 native (libpfm4)   BR_INST_RETIRED:COND  skl::L2_RQSTS:MISS:c=1
-vendor             uops_issued.any
+vendor             uops_issued.any  tma_dram_bound  memory_bandwidth_read
 raw, sysfs         r01c4  cpu/event=0xc4,umask=1/u  msr/tsc/
 tracepoint         syscalls:sys_enter_write  sched:sched_wak*
 breakpoint         mem:0x404018/8:w
@@ -63,7 +63,8 @@ for any other name in these places, in this order:
 . libpfm4;
 . the CPU's events that hwcount's presets are made of;
 . the events that other PMUs publish;
-. the cache of pmu-tools.
+. the cache of pmu-tools;
+. the metrics of the vendor's files.
 
 # MODIFIERS
 
@@ -134,7 +135,8 @@ L2-, for which perf really counts the last level.
 The option *--metric* takes a formula. It is made of events, numbers, *elapsed* (the
 run's time in seconds), parentheses, and the operators + - \* / < and >. Names hold dashes
 and slashes, so an operator needs a space on each side. There are also min(_a_, _b_),
-max(_a_, _b_) and _a_ if _c_ else _b_.
+max(_a_, _b_) and _a_ if _c_ else _b_. The operators % & ^ and | work on whole numbers, and
+bind as in C.
 
 An event that several formulas share is counted once. The events of one formula are
 counted at the same time if the PMU has room for them. Sums of counts stay exact integers.
@@ -229,6 +231,67 @@ name has to be looked for there.
 Events of the cores and of the uncore are read. The files give made-up codes to the events
 of fixed counters, and hwcount replaces them with the codes that Linux takes. An event is
 null if it needs a term that the kernel lacks, or a register that hwcount does not know.
+It is also null if it has a number other than 0 in a field that hwcount does not know, since
+that may be part of its encoding. A text in such a field only gets a note.
+
+# VENDORS' METRICS
+
+The same files define metrics, such as memory bandwidth and the latency of cache misses, and
+put them in groups. hwcount reads perf's format and Intel's. *-e* and *--metric* take the name
+of a metric, and *-M* takes that of a metric or a group. *hwcount list --family vendor* shows
+them all, and *hwcount explain* shows a metric's formula as it is counted on this machine.
+
+```
+hwcount --event-files perfmon -M MemoryBW -- ./prog
+hwcount --event-files perfmon -e memory_bandwidth_read -a -- sleep 1
+hwcount --event-files perfmon -M topdown4 --passes -- ./prog
+```
+
+A metric's value is scaled as its file says, and has the file's unit. The nodes of the
+top-down tree are the exception: they are fractions of 1, as hwcount's own are. Intel's nodes
+can also be given perf's names, so that tma_l1_bound is L1_Bound.
+
+If a name is also one of hwcount's own, *-e* takes hwcount's and *-M* takes the vendor's,
+unless it is one of hwcount's sets. With *--event-files*, a top-down node that is written with
+underscores, as in tma_retiring, is the vendor's. On a hybrid CPU each kind of core has its own
+metrics, which are reported apart, as cpu_core/_name_/ and cpu_atom/_name_/.
+
+A metric is null, with the cause, if this machine lacks one of its events or does not tell a
+figure that it needs. So are those that need a sampled retire latency, or a sum over the threads
+of a core. A formula that cannot be read makes its metric null, and the cause gives the file,
+the line and the character. Events of the uncore count the work of the whole machine, and need
+the privilege to do so.
+
+hwcount fills in the constants of a formula from this machine, and does not count the events of
+a branch that they rule out. #core_wide is 1 only with *-a*. The rate of the time stamp counter
+comes from the CPU's name or its BogoMIPS in /proc/cpuinfo. For a user who cannot count
+msr/tsc/, the event TSC is that rate times task-clock.
+
+The events of one metric are counted as a group as far as the counters allow, unless its
+MetricConstraint forbids that. Metrics share the events that they have in common.
+
+Many metrics have a threshold, above which they deserve attention. A value then says whether it
+is over or under that. A threshold often refers to other metrics, and is judged only if their
+events are counted anyway.
+
+## The deeper top-down levels
+
+*-M topdown3* to *-M topdown6* count the vendor's tree down to that level. The text report
+opens a node, by showing those below it, unless it is under its threshold. An arrow marks each
+node that is over its threshold while none below it is. JSON and CSV have every node.
+
+```
+tma_retiring           40.0%  ██████████
+tma_backend_bound      30.0%  ███████▌
+└ tma_memory_bound     25.0%  ██████▎
+  ├ tma_l1_bound        5.3%  █▍
+  └ tma_dram_bound     18.0%  ████▌       <- look here
+```
+
+These trees need far more events than a CPU has counters. By default the events take turns
+within one run, and the shares are estimates. With *--passes*, hwcount runs the command as often
+as it takes to count each event for a whole run. It never does that unasked, since a command may
+not be safe to repeat.
 
 # PRESETS
 

@@ -69,7 +69,8 @@ The events are given as arguments, or with the options that a measurement takes:
 # OPTIONS OF LIST AND EXPLAIN
 
 *--event-files* _folder_
-	Also know the names in the CPU vendor's files. They are the family vendor. See
+	Also know the events and metrics in the CPU vendor's files. They are the family vendor,
+	and a pattern also finds a metric by the names of its groups. See
 	*hwcount-events*(7).
 
 *--simulate*[=always|auto|never]
@@ -109,7 +110,7 @@ each that fails. It changes no setting. It reports:
 	*events* has an object for each event, with its *name*, *family*, *description* and
 	*masks*. If it is *available*, *source* says what would count it, and *via* and
 	*match* name the formula that stands for it and say how well. If not, *reason* says
-	why. *sets* has the *name*, *events* and *guide* of each set for *-M*.
+	why. A vendor's metric has *is_metric*. *sets* has the *name*, *events* and *guide* of each set for *-M*.
 
 *explain*
 	*events* has the same members but for the masks, and adds the *canonical* spelling of

@@ -46,7 +46,8 @@ the group may be delivered twice.
 
 *-M*, *--metrics* _set_
 	A set of metrics, with advice on reading it: *ipc*, *branch*, *cache*, *tlb*,
-	*flops*, *os*, *cost*, *topdown* or *topdown2*.
+	*flops*, *os*, *cost*, *topdown* or *topdown2*. With *--event-files*, there are also
+	*topdown3* to *topdown6*, and the vendor's metrics and their groups.
 
 *--topdown*
 	Show where the core's time goes. It is the same as *-M topdown*. With no PMU,
@@ -246,6 +247,10 @@ installed as share/hwcount/hwcount.schema.json. What is not known is null.
 
 *label*, *filter*, *parent*
 	What *name=* called it, its *--filter*, and the top-down node above it.
+
+*level*, *threshold*
+	Its level in the tree of *-M topdown3* and deeper, and whether a vendor's metric is
+	*over* or *under* its threshold.
 
 *functions*
 	In a simulated baseline, the *name*, *file* and own *value* of its functions.

@@ -113,7 +113,7 @@ prepare_x86() {
     add_program '' "$HWCOUNT_BUILD/src/hwcount" "$(command -v known)" "$(command -v marked)"
     add_library '' libpfm.so.4
     add_library '' libjansson.so.4
-    cp -r "$guest/baselines" "$guest/../events/files/intel" "$root/"
+    cp -r "$guest/baselines" "$guest"/../events/files/{intel,perf} "$root/"
     for loop in 2m=1000000 20m=10000000 100m=50000000; do
         gcc -nostdlib -static -DROUNDS="${loop#*=}" -o "$root/bin/loop-${loop%=*}" "$guest/loop-x86.S"
     done

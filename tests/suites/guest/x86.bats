@@ -238,3 +238,15 @@ raw_events_are_right() {
             and all(.comparisons[]; .value / .baseline - 1 | fabs < 0.01)'
     done
 }
+
+# TEST.A, TEST.B, TEST.C and TEST.D have the codes 480, 736, 992 and 1248.
+@test "a vendor's metrics, and its tree with slots at the head of their group" {
+    on sapphirerapids
+    result metrics
+    near "$(value share)" '100 * 480 / (480 + 992)'
+    near "$(value among_events)" '736 / 480'
+    result deep-tree
+    near "$(value tma_memory_bound)" '60 / 255' 0.04
+    near "$(value tma_dram_bound)" '992 / 1248'
+    holds '[.events[] | select(.threshold == "over").name[4:]] == ["backend_bound", "memory_bound", "dram_bound", "mem_latency"]'
+}
