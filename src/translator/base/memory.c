@@ -163,12 +163,16 @@ bool pool_grow(struct pool *pool, size_t size)
 }
 
 /* Keys that differ only in their low bits lie side by side, and so are fetched together. */
-static struct table_entry *find_entry(const struct table *table, uint64_t key)
+static size_t home_of(uint64_t key)
 {
     enum { NEIGHBOURS = 4 };
-    size_t at = (key / NEIGHBOURS * UINT64_C(0x9e3779b97f4a7c15) >> 32) + key % NEIGHBOURS;
 
-    for (;; at++) {
+    return (key / NEIGHBOURS * UINT64_C(0x9e3779b97f4a7c15) >> 32) + key % NEIGHBOURS;
+}
+
+static struct table_entry *find_entry(const struct table *table, uint64_t key)
+{
+    for (size_t at = home_of(key);; at++) {
         struct table_entry *entry = &table->entries[at & (table->capacity - 1)];
 
         if (entry->key == key || !entry->key)
@@ -207,6 +211,28 @@ uint64_t *table_at(struct table *table, uint64_t key)
     table->count += !entry->key;
     entry->key = key;
     return &entry->value;
+}
+
+/* Each later entry whose search would pass the gap moves into it. */
+uint64_t table_remove(struct table *table, uint64_t key)
+{
+    struct table_entry *entries = table->entries;
+    const struct table_entry *found = table->count ? find_entry(table, key) : NULL;
+
+    if (!found || !found->key)
+        return 0;
+
+    uint64_t value = found->value;
+    size_t mask = table->capacity - 1, gap = (size_t)(found - entries);
+    for (size_t at = (gap + 1) & mask; entries[at].key; at = (at + 1) & mask) {
+        if (((at - home_of(entries[at].key)) & mask) >= ((at - gap) & mask)) {
+            entries[gap] = entries[at];
+            gap = at;
+        }
+    }
+    entries[gap] = (struct table_entry){0};
+    table->count--;
+    return value;
 }
 
 void table_clear(struct table *table)
