@@ -51,6 +51,10 @@ enum sim_quantity {
     SIM_L2_LOAD_MISSES,
     SIM_L2_STORE_MISSES,
     SIM_SHARING_MISSES,
+    SIM_ALLOCATIONS,
+    SIM_ALLOCATED_BYTES,
+    SIM_PEAK_HEAP,
+    SIM_LEAKED_BYTES,
     SIM_QUANTITIES,
 };
 
@@ -61,6 +65,7 @@ _Static_assert(SIM_QUANTITIES < 64, "a set of quantities is one word");
 /* Those that come from the caches and the predictor of --cache-model, and those of sim-cycles. */
 #define SIM_MISS_MODEL_BITS (SIM_BIT(SIM_MISSED_RETURNS + 1) - SIM_BIT(SIM_L1_FETCH_MISSES))
 #define SIM_CYCLE_MODEL_BITS (SIM_BIT(SIM_SHARING_MISSES + 1) - SIM_BIT(SIM_CYCLES_CORE))
+#define SIM_HEAP_BITS (SIM_BIT(SIM_LEAKED_BYTES + 1) - SIM_BIT(SIM_ALLOCATIONS))
 
 /* How a quantity is counted. All but the last are exact. */
 enum sim_class {
@@ -115,6 +120,10 @@ static inline enum sim_class sim_class_of(enum sim_quantity quantity)
         [SIM_L2_LOAD_MISSES] = SIM_BY_MODEL,
         [SIM_L2_STORE_MISSES] = SIM_BY_MODEL,
         [SIM_SHARING_MISSES] = SIM_BY_MODEL,
+        [SIM_ALLOCATIONS] = SIM_BY_ENGINE,
+        [SIM_ALLOCATED_BYTES] = SIM_BY_ENGINE,
+        [SIM_PEAK_HEAP] = SIM_BY_ENGINE,
+        [SIM_LEAKED_BYTES] = SIM_BY_ENGINE,
     };
 
     return (enum sim_class)classes[quantity];
@@ -139,6 +148,8 @@ enum sim_option {
     SIM_GENERATED_PATHS = 1 << 6, /* only generated code begins a path, and paths have no parents */
     SIM_SEEDED_HASHES = 1 << 7,   /* AT_RANDOM and GRND_INSECURE, which make no keys, are seeded */
     SIM_FIXED_STACK = 1 << 8,     /* the size of the environment does not move the stack */
+    SIM_FOLLOWS_HEAP = 1 << 24,   /* hook the allocators that hwcount names */
+    SIM_HEAP_STACKS = 1 << 25,    /* with a call graph: write SIM_HEAP and SIM_ORIGIN records too */
 };
 
 struct sim_settings {
@@ -156,6 +167,22 @@ enum sim_range_kind {
     SIM_RANGE_STUB,     /* code that only passes a call on, as in the PLT */
     SIM_RANGE_INSIDE,   /* a function to count inside */
     SIM_RANGE_INLINED,  /* a part of an inlined copy of one */
+    SIM_FIRST_HEAP_RANGE,
+    SIM_RANGE_ALLOCATOR =
+        SIM_FIRST_HEAP_RANGE, /* a function's first byte; see enum sim_allocator */
+};
+
+/* The `name` of a SIM_RANGE_ALLOCATOR: the function whose arguments and result it has. */
+enum sim_allocator {
+    SIM_MALLOC = 1,
+    SIM_CALLOC,
+    SIM_REALLOC,
+    SIM_REALLOCARRAY,
+    SIM_MEMALIGN,
+    SIM_POSIX_MEMALIGN,
+    SIM_FREE,
+    SIM_NEW,     /* as malloc, but it may leave the work to one of the others */
+    SIM_WRAPPER, /* it always does, and its caller is the one to blame */
 };
 
 /* Code in a file, by its offsets there. */
@@ -170,8 +197,8 @@ enum sim_mailbox_state { SIM_MAILBOX_FREE, SIM_MAILBOX_TAKEN, SIM_MAILBOX_ASKED,
 
 /*
  * How the simulator asks hwcount for a file's ranges. Each side waits on `state` as a futex. The
- * answer is a SIM_RANGES record with two lists, each sorted and without overlaps: `id` functions
- * and stubs, and then the ranges to count inside.
+ * answer is a SIM_RANGES record with three lists, each sorted and without overlaps: `id` functions
+ * and stubs, the ranges to count inside, and those for the heap.
  */
 struct sim_mailbox {
     uint32_t state;
@@ -200,6 +227,7 @@ struct sim_journal {
     uint64_t serial; /* the last number given to a process, a file or a path */
     uint64_t variations;  /* a SIM_BIT for each sim_variation that a process has met */
     uint64_t peak_memory; /* the most bytes that any one process has held so far */
+    uint64_t peak_heap;   /* the same for its heap */
     struct sim_settings settings;
     struct sim_mailbox mailbox;
     struct sim_running running;
@@ -217,6 +245,9 @@ enum sim_record_kind {
     SIM_PATH,   /* a function, placed as for SIM_SITE; a `struct sim_path` in place of counts */
     SIM_CALLS_INSIDE, /* the name `id` was entered `address` times; the text is "inlined" or "" */
     SIM_RANGES,       /* from hwcount: `address` ranges in place of counts; see sim_mailbox */
+    SIM_NO_ALLOCATOR, /* no file that the process ran has a function named malloc */
+    SIM_HEAP,   /* a `struct sim_heap` in place of counts. It replaces any with the same `id` */
+    SIM_ORIGIN, /* what the call path `address` has in the last SIM_HEAP with this `id` */
 
     /* Why a process was not counted to its end. Unless it says otherwise, it went on natively. */
     SIM_FIRST_REFUSAL,
@@ -253,6 +284,15 @@ struct sim_path {
     uint64_t is_folded; /* the calls between its parent and it are left out */
 };
 
+enum { SIM_HEAP_SLICES = 512 };
+
+/* One process's heap over time, which is measured in the instructions of all its threads. */
+struct sim_heap {
+    uint64_t peak;
+    uint64_t instructions, slice;
+    uint64_t held[SIM_HEAP_SLICES]; /* the most bytes during each slice */
+};
+
 /*
  * What a simulated program can ask, in the form of Valgrind's client requests. The upper half of a
  * request's first word is the number of quantities that the program has room for. The libraries of
@@ -263,6 +303,8 @@ enum sim_request {
     SIM_WATCH = 'H' << 24 | 'W' << 16,
     /* (counts, moment): this thread's, and unless `moment` is 0, those of threads begun since. */
     SIM_READ,
+    /* Answers with 1 if the heap has been followed from the start. */
+    SIM_KNOWS_HEAP,
 };
 
 enum { SIM_FIRST_QUANTITIES = 32 };

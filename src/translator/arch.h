@@ -73,6 +73,10 @@ _Noreturn void arch_step_natively(struct thread *thread);
 /* Raises a real SIGSEGV. */
 _Noreturn void arch_crash(void);
 
+/* At a function's first instruction, one of its first three arguments; and after its return. */
+uint64_t arch_function_argument(const struct thread *thread, unsigned index);
+uint64_t arch_function_result(const struct thread *thread);
+
 /* After EXIT_REQUEST: the address of the request's words, and the way to answer it. */
 uint64_t arch_request_address(const struct thread *thread);
 void arch_answer_request(struct thread *thread, uint64_t answer);

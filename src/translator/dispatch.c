@@ -7,6 +7,7 @@
 #include "translator/linux/native.h"
 #include "translator/linux/syscalls.h"
 #include "translator/tools/counts.h"
+#include "translator/tools/heap/heap.h"
 #include "translator/tools/inside.h"
 #include "translator/tools/requests.h"
 #include "translator/tools/tools.h"
@@ -55,6 +56,9 @@ static void serve_exit(struct thread *t, const struct departure *from)
     switch (from->exit.kind) {
     case EXIT_SYSCALL:
         syscalls_make(t, &from->last_step);
+        break;
+    case EXIT_HOOK:
+        heap_prepare_hook(t);
         break;
     case EXIT_REQUEST:
         requests_answer(t);
@@ -122,7 +126,23 @@ static bool enter_trace(struct thread *t, const struct departure *from)
     return true;
 }
 
-void dispatch(struct thread *t)
+/* Hooks come so often that the thread stays in the cache, and goes on in the same trace. */
+static bool pass_hook(struct thread *t, const struct exit *exit)
+{
+    const struct trace *trace = &cache.traces[exit->trace];
+
+    t->pc = exit->target;
+    t->is_inside = exit->is_inside;
+    if (t->tools.log_offset != -LOG_SIZE)
+        tools_read_log(t);
+    if (!heap_pass_hook(t, exit->step, trace_steps(trace)) || memory_is_short)
+        return false;
+    t->exit = NO_EXIT;
+    t->resume = (uint64_t)trace_entry(trace) + trace->hook_size;
+    return true;
+}
+
+static __attribute__((noinline)) void leave_cache(struct thread *t)
 {
     struct departure from = {.index = t->exit, .generation = cache.generation};
 
@@ -154,4 +174,11 @@ void dispatch(struct thread *t)
     if (t->refusal.kind || native_has_begun(t))
         native_continue(t);
     native_probe(t);
+}
+
+void dispatch(struct thread *t)
+{
+    if (t->exit == NO_EXIT || cache.exits[t->exit].kind != EXIT_HOOK ||
+        !pass_hook(t, &cache.exits[t->exit]))
+        leave_cache(t);
 }

@@ -43,6 +43,7 @@ struct trace {
     uint16_t size;
     uint16_t repeat_offset; /* of a repeated string instruction that the engine must count, or 0 */
     uint8_t entry_offset;
+    uint8_t hook_size; /* of the code for EXIT_HOOK with which it starts, or 0 */
     uint8_t step_count;
     uint8_t counted_before;         /* the step before which a whole run is counted */
     uint8_t log_reg, temporary_reg; /* the CPU's numbers for the registers that the log borrows */
@@ -61,6 +62,7 @@ enum exit_kind {
     EXIT_STALE,        /* the program's code has changed */
     EXIT_BUSY,         /* self-checking traces have run for a while */
     EXIT_LOG_FULL,
+    EXIT_HOOK, /* a tool wants to see the registers before the trace runs */
 };
 
 struct exit {
@@ -72,7 +74,7 @@ struct exit {
         uint32_t next_trace;    /* of one that always goes to the engine: what ran after it last */
     };
     uint8_t kind;
-    uint8_t step; /* for EXIT_SIDE, the index of the branch */
+    uint8_t step; /* for EXIT_SIDE, the index of the branch; for EXIT_HOOK, which hook */
     bool is_conditional : 1, is_inside : 1, is_linked : 1;
     uint8_t logged; /* entries that the trace has logged by then */
 };

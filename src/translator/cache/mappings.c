@@ -156,7 +156,7 @@ uint16_t module_of_descriptor(int fd, uint64_t base)
     char path[PATH_SIZE];
     struct stat status = {0};
 
-    if (!(settings.options & (SIM_BY_SITE | SIM_CALL_GRAPH | SIM_INSIDE)))
+    if (!(settings.options & (SIM_BY_SITE | SIM_CALL_GRAPH | SIM_INSIDE | SIM_FOLLOWS_HEAP)))
         return 0;
     path_of_descriptor(fd, path);
     SYSCALL(fstat, fd, &status);

@@ -26,6 +26,7 @@ struct file {
     uint32_t serial; /* its number in the journal, once it has been written there */
     bool has_ranges;
     size_t function_count, range_count; /* the functions come first */
+    size_t heap_range_count;            /* these follow the others */
     const struct sim_range *ranges;
 };
 

@@ -42,6 +42,32 @@ struct goroutine {
     uint64_t inside_frame; /* or 0 if it is outside the functions to count inside */
 };
 
+/* Where a call's return address lies, and what that is. */
+struct frame_mark {
+    uint64_t stack, return_address;
+};
+
+/* A call of malloc or its kin that has not returned. */
+struct allocator_call {
+    struct frame_mark frame;
+    uint64_t caller; /* an address in the instruction to blame */
+    uint64_t size;
+    uint64_t pointer; /* realloc's old block, or where posix_memalign puts its result */
+    uint64_t old_size;
+    uint32_t old_origin, path;
+    uint16_t module; /* the caller's */
+    uint8_t kind;    /* its enum sim_allocator, or 0 if there is none */
+    bool is_counted;
+};
+
+struct heap_state {
+    struct allocator_call call;
+    struct frame_mark wrapper;         /* the outermost `operator new` that has yet to allocate */
+    struct allocator_call interrupted; /* by a signal, which came at `interrupted_stack` */
+    uint64_t interrupted_stack;
+    uint64_t instructions; /* the thread's, as far as the heap's history has them */
+};
+
 struct tool_state {
     int64_t log_offset;        /* of the next entry, from struct thread; the log is full at 0 */
     uint64_t not_inside_stack; /* the stack pointer, inverted, on entering a function of --inside */
@@ -51,4 +77,5 @@ struct tool_state {
     struct lineage *lineage;
     struct call_stack calls;
     struct stack_state stacks;
+    struct heap_state heap;
 };

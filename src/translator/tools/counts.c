@@ -329,6 +329,8 @@ static void end_thread(struct thread *thread)
 
 static void plan(struct probes *wanted)
 {
+    /* The heap's history is told in instructions. */
+    keeps_totals |= (settings.options & SIM_HEAP_STACKS) != 0;
     wanted->reports_repeats |= wants(SIM_LOADS, SIM_STORES) || wants(SIM_REP_BYTES, SIM_REP_BYTES);
 }
 

@@ -86,6 +86,9 @@ static bool read_answer(struct file *file, uint64_t offset)
     file->ranges = ranges;
     file->function_count = record.id;
     file->range_count = record.address;
+    while (file->range_count && ranges[file->range_count - 1].kind >= SIM_FIRST_HEAP_RANGE)
+        file->range_count--;
+    file->heap_range_count = record.address - file->range_count;
     return true;
 }
 
@@ -133,4 +136,23 @@ const struct sim_range *range_inside(uint16_t module, uint64_t pc)
 
     ranges_load(module);
     return m->file ? search(m, m->file->function_count, m->file->range_count, pc) : NULL;
+}
+
+const struct sim_range *range_of_heap(uint16_t module, uint64_t pc)
+{
+    const struct module *m = module_at(module);
+    const struct file *file = m->file;
+
+    ranges_load(module);
+    return file ? search(m, file->range_count, file->range_count + file->heap_range_count, pc)
+                : NULL;
+}
+
+const struct sim_range *ranges_of_heap(uint16_t module, size_t *count)
+{
+    const struct file *file = module_at(module)->file;
+
+    ranges_load(module);
+    *count = file ? file->heap_range_count : 0;
+    return *count ? file->ranges + file->range_count : NULL;
 }

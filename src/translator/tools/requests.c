@@ -104,6 +104,8 @@ void requests_answer(struct thread *t)
 
     if (request == SIM_WATCH)
         arch_answer_request(t, watch(t, words[1]));
+    if (request == SIM_KNOWS_HEAP)
+        arch_answer_request(t, (settings.options & SIM_FOLLOWS_HEAP) != 0);
     if (request != SIM_READ)
         return;
     memcpy(counts, t->tools.counts, sizeof(counts));

@@ -3,6 +3,7 @@
 #include "translator/tools/callgraph.h"
 #include "translator/tools/counts.h"
 #include "translator/tools/cycles/cycles.h"
+#include "translator/tools/heap/heap.h"
 #include "translator/tools/inside.h"
 #include "translator/tools/models.h"
 #include "translator/tools/requests.h"
@@ -14,7 +15,7 @@
  */
 static const struct tool *const tools[] = {
     &inside_tool,       &callgraph_tool, &sharing_tool, &models_tool, &cycles_tool,
-    &system_calls_tool, &requests_tool,  &counts_tool,  &sites_tool,
+    &system_calls_tool, &requests_tool,  &counts_tool,  &heap_tool,   &sites_tool,
 };
 
 #define FOR_TOOLS(tool, hook)                                                                      \

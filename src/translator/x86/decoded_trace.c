@@ -4,6 +4,7 @@
 
 #include "translator/cache/pages.h"
 #include "translator/tools/callgraph.h"
+#include "translator/tools/heap/heap.h"
 #include "translator/x86/log_writer.h"
 #include "translator/x86/stack_load.h"
 
@@ -196,6 +197,8 @@ void decode_trace(struct decoded_trace *decoded, uint64_t pc, bool is_inside)
             return;
         *step = (struct step){in->pc, in->form, .module = reader.module, .length = in->length,
                               .borrowed = NO_REG};
+        if (decoded->count && heap_is_entry(step))
+            return;
         if (in->is_repeated)
             step->flags = STEP_REPEATED | (in->address.is_short ? STEP_SHORT_COUNT : 0);
         notice_request(in);

@@ -80,6 +80,18 @@ void arch_answer_request(struct thread *t, uint64_t answer)
     cpu_of(t)->regs[RDX] = answer;
 }
 
+uint64_t arch_function_argument(const struct thread *t, unsigned index)
+{
+    static const uint8_t places[] = {RDI, RSI, RDX};
+
+    return cpu_of(t)->regs[places[index]];
+}
+
+uint64_t arch_function_result(const struct thread *t)
+{
+    return cpu_of(t)->regs[RAX];
+}
+
 long arch_read_call(const struct thread *t, uint64_t arguments[6])
 {
     static const uint8_t places[6] = {RDI, RSI, RDX, R10, R8, R9};

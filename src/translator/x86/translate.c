@@ -1,4 +1,5 @@
 /* Emits traces, and the stubs that lead to them. */
+#include "translator/tools/heap/heap.h"
 #include "translator/x86/cpuid.h"
 #include "translator/x86/exits.h"
 #include "translator/x86/increments.h"
@@ -69,6 +70,17 @@ static void emit_check(struct builder *b)
     emit_jump(c, IF_NEGATIVE, cache_add_exit(exit));
     emit_restore_flags(c);
     return_pair(c);
+}
+
+static void emit_hook(struct builder *b)
+{
+    struct exit exit = exit_to(b, EXIT_HOOK, b->decoded->steps->pc);
+
+    exit.step = heap_hook_of(b->decoded->steps);
+    exit.is_inside = b->trace->is_entered_inside;
+    if (exit.step)
+        emit_jump(b->code, ALWAYS, cache_add_exit(exit));
+    b->trace->hook_size = (uint8_t)offset_in_trace(b);
 }
 
 /* Notes the stack pointer, above which the function to count inside has returned. */
@@ -315,13 +327,13 @@ struct trace *arch_translate(uint64_t pc, bool is_inside, enum sim_record_kind *
     trace->step_count = (uint8_t)decoded.count;
     trace->counted_before = (uint8_t)increments_choose_place(&decoded);
     trace->is_inside = is_inside || decoded.inside.enters;
+    emit_hook(&b);
     if (decoded.is_checked)
         emit_check(&b);
     if (decoded.inside.enters)
         emit_enter_inside(b.code);
     if (log_is_on())
-        b.log = log_begin(b.code, trace, decoded.registers,
-                          decoded.is_checked || decoded.inside.enters);
+        b.log = log_begin(b.code, trace, decoded.registers, offset_in_trace(&b) != 0);
     for (unsigned i = 0; i < decoded.count; i++)
         has_ended = emit_step(&b, i);
     if (!has_ended)
