@@ -106,6 +106,7 @@ and 64 branches against what it has seen before. An exec empties all of them. A 
 that another thread has written misses in the first level when it is next used.
 
 *sim-cycles*, which estimates CPU time, has a fuller model of its own; see *hwcount-cost*(7).
+*hwcount-heap*(7) describes the events of the heap.
 
 # COUNTS THAT REPEAT
 

@@ -38,7 +38,7 @@ static int expression_of_counter(struct planner *planner, const struct event_def
     event->note = def->note;
     event->is_of_one_core = def->pmu && def->pmu->is_core && !planner->core;
     if (planner->simulates)
-        planned_event_for_simulator(planner->machine, event);
+        planned_event_for_simulator(planner->machine, planner->options, event);
     else
         planned_event_for_kernel(planner->machine, planner->options, planner->request->is_default,
                                  event);

@@ -1,4 +1,5 @@
 #include "plan/planned_event.h"
+#include "sys/simulator.h"
 
 #include <string.h>
 
@@ -257,12 +258,29 @@ void planned_event_for_kernel(struct machine *machine, const struct plan_options
     add_rusage_part(machine, event);
 }
 
-void planned_event_for_simulator(struct machine *machine, struct planned_event *event)
+static struct reason why_not_from_within(enum sim_quantity quantity)
+{
+    if (quantity == SIM_LEAKED_BYTES)
+        return reason_of("what is never freed is known only when the program ends",
+                         "count it for the whole command, or with --inside");
+    if (SIM_BIT(quantity) & SIM_HEAP_BITS && simulator_ask(SIM_WATCH, 0, 0) &&
+        !simulator_ask(SIM_KNOWS_HEAP, 0, 0))
+        return reason_of("the simulator has not followed the heap from the start",
+                         "launch the program with 'hwcount -e sim-allocations'");
+    return NO_REASON;
+}
+
+void planned_event_for_simulator(struct machine *machine, const struct plan_options *options,
+                                 struct planned_event *event)
 {
     const struct db_event *quantity = event->def.builtin;
     bool is_time = quantity->config >= SIM_CYCLES_CORE && quantity->config <= SIM_CYCLES_KERNEL;
     bool is_user_only = exclusions_of(event->def.modifiers).kernel;
 
+    if (options->is_in_library)
+        event->reason = why_not_from_within(quantity->config);
+    if (event->reason.cause)
+        return;
     add_part(machine, event,
              (struct counter){.name = event->def.name,
                               .builtin = quantity,

@@ -42,4 +42,5 @@ static inline bool event_is_resource(const struct db_event *builtin)
 }
 
 /* Fills in the rest from event->def, for one of the simulator's quantities. */
-void planned_event_for_simulator(struct machine *machine, struct planned_event *event);
+void planned_event_for_simulator(struct machine *machine, const struct plan_options *options,
+                                 struct planned_event *event);

@@ -156,6 +156,17 @@ uint64_t simulate_quantities(const struct plan *plan)
     return quantities;
 }
 
+uint64_t simulate_quantities_of(const struct expression *expression)
+{
+    uint64_t quantities = 0;
+
+    VEC_FOR (event, &expression->operands)
+        VEC_FOR (counter, &(*event)->parts)
+            if (source_is_simulator((*counter)->source))
+                quantities |= SIM_BIT((*counter)->encoding.config);
+    return quantities;
+}
+
 void simulate_add_pass(struct arena *arena, struct plan *plan)
 {
     bool has_native = false;

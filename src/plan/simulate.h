@@ -21,3 +21,5 @@ void simulate_add_pass(struct arena *arena, struct plan *plan);
 
 /* The set of the simulator's quantities that the plan needs. */
 uint64_t simulate_quantities(const struct plan *plan);
+/* The same for the operands of one expression. */
+uint64_t simulate_quantities_of(const struct expression *expression);

@@ -226,6 +226,11 @@ static struct reason why_missing(struct collector *c, size_t column)
                      "keep the program from closing descriptors that are not its own");
 }
 
+static bool is_of_leaks(const struct counter *counter)
+{
+    return source_is_simulator(counter->source) && counter->encoding.config == SIM_LEAKED_BYTES;
+}
+
 static void fill_row(struct collector *c, struct reading_table *readings, size_t row,
                      struct region_slot *slot)
 {
@@ -236,6 +241,9 @@ static void fill_row(struct collector *c, struct reading_table *readings, size_t
 
         *reading_table_cell(readings, row, i) = (struct reading){
             cell.count, cell.enabled, cell.running, true, copy->timed_apart >> i & 1};
+        if (is_of_leaks(c->plan->counters.items[i]))
+            readings->reasons[i] = reason_of(
+                "what is never freed is known only when the program ends", "use --inside");
         if (!readings->reasons[i].cause && (c->reason.cause || copy->missing >> i & 1))
             readings->reasons[i] = c->reason.cause ? c->reason : why_missing(c, i);
     }

@@ -59,6 +59,14 @@ static void refuse_pass(struct simulator_collector *c)
                          c->simulation.reason);
 }
 
+static void refuse_heap_events(struct simulator_collector *c)
+{
+    VEC_FOR (counter, &c->base.plan->counters)
+        if (source_is_simulator((*counter)->source) &&
+            SIM_BIT((*counter)->encoding.config) & SIM_HEAP_BITS)
+            c->base.readings.reasons[(*counter)->index] = c->simulation.heap.reason;
+}
+
 static int open_on(struct collector *collector, struct session *s, task_or_cpu_vec targets,
                    struct error *error)
 {
@@ -68,7 +76,8 @@ static int open_on(struct collector *collector, struct session *s, task_or_cpu_v
         return ERROR_NO_MEMORY(error);
     if (c->simulation.reason.cause)
         refuse_pass(c);
-    if (c->base.plan->simulator.inside.count || c->python_output >= 0)
+    if (c->base.plan->simulator.inside.count || c->simulation.server.heap_options ||
+        c->python_output >= 0)
         hide_debug_servers(c, s->arena);
     return simulation_serve(&c->simulation, &s->runner->ranges, error);
 }
@@ -82,6 +91,8 @@ static int finish(struct collector *collector, struct session *s, struct run_inf
 
     if (rc < 0)
         return rc;
+    if (simulation->heap.reason.cause && !simulation->reason.cause)
+        refuse_heap_events(c);
     if (simulation->reason.cause)
         refuse_pass(c);
     else if (!journal_fill(s->arena, simulation->journal, c->base.plan, s->options->per_thread,
@@ -103,8 +114,9 @@ static int add_to_values(struct count_collector *collector, struct arena *arena,
 {
     struct simulator_collector *c = (struct simulator_collector *)collector;
 
-    VEC_FOR (value, totals)
-        simulator_mark_approximate(arena, &c->simulation, value);
+    for (size_t i = 0; i < totals->count; i++)
+        simulator_mark_approximate(arena, &c->simulation, &c->base.plan->outputs.items[i],
+                                   &totals->items[i]);
     if (c->keeps_functions && !c->simulation.reason.cause) {
         hide_debug_servers(c, arena);
         simulator_add_functions(arena, &c->simulation, totals);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "plan/simulate.h"
 #include "result/compute.h"
 #include "simulate/code_reader.h"
 #include "symbols/names.h"
@@ -71,11 +72,18 @@ void simulator_add_functions(struct arena *arena, const struct simulation *simul
     arena_free(&scratch);
 }
 
-void simulator_mark_approximate(struct arena *arena, const struct simulation *simulation,
-                                struct value *value)
+static void mark_approximate(struct arena *arena, struct value *value, const char *why)
 {
-    if (!simulation->approximation || value->reason.cause)
+    if (!why || value->reason.cause)
         return;
     value->match = MATCH_APPROXIMATE;
-    value_add_note(arena, value, simulation->approximation);
+    value_add_note(arena, value, why);
+}
+
+void simulator_mark_approximate(struct arena *arena, const struct simulation *simulation,
+                                const struct output *output, struct value *value)
+{
+    mark_approximate(arena, value, simulation->approximation);
+    if (simulate_quantities_of(&output->expression) & SIM_HEAP_BITS)
+        mark_approximate(arena, value, simulation->heap.approximation);
 }

@@ -13,4 +13,4 @@ void simulator_add_functions(struct arena *arena, const struct simulation *simul
 
 /* Marks the value, if a function of --inside was inlined. */
 void simulator_mark_approximate(struct arena *arena, const struct simulation *simulation,
-                                struct value *value);
+                                const struct output *output, struct value *value);

@@ -54,7 +54,8 @@ static int finish(struct collector *collector, struct session *s, struct run_inf
     take_reason(c);
     if (c->simulation.reason.cause)
         return 0;
-    simulator_mark_approximate(s->arena, &c->simulation, &c->recording->profile->event);
+    simulator_mark_approximate(s->arena, &c->simulation, c->recording->plan->outputs.items,
+                               &c->recording->profile->event);
     if (c->recording->options->call_graph)
         simulator_add_paths(c->recording, c->simulation.journal, &c->terms);
     else

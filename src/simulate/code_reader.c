@@ -24,7 +24,7 @@ static void note_thread(struct code_reader *r)
     const struct sim_record *head = &r->entry.head;
     const char **program = MAP_GET(r->spaces->arena, &r->programs, head->pid, const char *);
 
-    if (program && (head->id == head->pid || !*program))
+    if (program && *r->entry.text && (head->id == head->pid || !*program))
         *program = r->entry.text;
 }
 

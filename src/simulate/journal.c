@@ -5,11 +5,18 @@
 
 #include "base/map.h"
 
+static size_t counts_size(const struct sim_record *head)
+{
+    return (size_t)__builtin_popcountll(head->quantities) * sizeof(uint64_t);
+}
+
 static size_t payload_size(const struct sim_record *head)
 {
     if (head->kind == SIM_PATH)
         return sizeof(struct sim_path);
-    return (size_t)__builtin_popcountll(head->quantities) * sizeof(uint64_t);
+    if (head->kind == SIM_HEAP)
+        return sizeof(struct sim_heap);
+    return counts_size(head);
 }
 
 bool journal_next(struct journal journal, size_t *offset, struct journal_entry *entry)
@@ -22,10 +29,12 @@ bool journal_next(struct journal journal, size_t *offset, struct journal_entry *
 
     const char *at = journal.bytes + *offset, *payload = at + sizeof(*head);
     memcpy(&entry->head, at, sizeof(*head));
-    if (head->kind >= SIM_RECORD_KINDS || head->quantities >> SIM_QUANTITIES || head->size > left ||
+    if (head->kind >= SIM_RECORD_KINDS || head->quantities >> SIM_QUANTITIES ||
+        payload_size(head) < counts_size(head) || head->size > left ||
         head->size <= sizeof(*head) + payload_size(head) || at[head->size - 1])
         return false;
     entry->text = payload + payload_size(head);
+    entry->payload = payload;
     *offset += head->size;
     if (head->kind == SIM_PATH) {
         memcpy(&entry->path, payload, sizeof(entry->path));

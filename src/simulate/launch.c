@@ -101,6 +101,8 @@ int simulation_open(struct simulation *s, struct arena *arena, const struct plan
     settings.options |= child->fixes_stack ? SIM_FIXED_STACK : 0;
     settings.options |= stability == STABILITY_FULL ? SIM_SEEDED : 0;
     settings.options |= plan->simulator.inside.count ? SIM_INSIDE : 0;
+    settings.options |= settings.quantities & SIM_HEAP_BITS ? SIM_FOLLOWS_HEAP : 0;
+    s->server.heap_options = settings.options & SIM_FOLLOWS_HEAP;
     s->server.lists_functions = settings.options & SIM_CALL_GRAPH;
     memcpy(settings.caches, plan->model.caches, sizeof(settings.caches));
 
@@ -131,7 +133,9 @@ int simulation_serve(struct simulation *s, struct range_cache *cache, struct err
     server->inside = &s->plan->simulator.inside;
     server->journal = s->header;
     server->fd = s->fd;
-    return server->lists_functions || server->inside->count ? range_server_start(server, error) : 0;
+    return server->lists_functions || server->heap_options || server->inside->count
+               ? range_server_start(server, error)
+               : 0;
 }
 
 static void note_variations(uint64_t variations, struct run_info *run)
@@ -196,6 +200,8 @@ int simulation_collect(struct simulation *s, struct arena *arena, struct run_inf
     int rc = copy_records(s, arena, used, error);
     if (rc == 0)
         s->reason = journal_verify(arena, s->journal);
+    if (s->server.heap_options)
+        s->heap = allocators_coverage(arena, s->journal, &s->server);
     if (rc < 0 || s->reason.cause || !s->plan->simulator.inside.count)
         return rc;
     return inside_collect(arena, s->journal, &s->server, run, &s->approximation, error);

@@ -5,6 +5,7 @@
 #include "plan/linear.h"
 #include "process/child.h"
 #include "result/run_info.h"
+#include "simulate/allocators.h"
 #include "simulate/journal.h"
 #include "simulate/range_server.h"
 
@@ -18,6 +19,7 @@ struct simulation {
     struct range_server server;
     struct timespec began, ended; /* By the wall clock. */
     const char *approximation;    /* Why the counts of --inside are approximate, or NULL. */
+    struct heap_coverage heap;
 };
 
 /* Asks for a count for each call path, of the event that `terms` add up to. */

@@ -1,4 +1,5 @@
 command_sources += files(
+  'allocators.c',
   'code_reader.c',
   'inside.c',
   'journal.c',

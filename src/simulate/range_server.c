@@ -6,6 +6,9 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "simulate/allocators.h"
+#include "symbols/go_table.h"
+
 struct answer {
     struct served_file file;
     size_t function_count;
@@ -24,13 +27,18 @@ static void read_answer(struct range_server *s, const char *path, struct answer 
     if (binary.elf)
         range_table_add_inside(&cache->arena, &binary, s->inside, &cache->meanings,
                                &answer->ranges);
+
+    size_t inside_end = answer->ranges.count;
+    if (binary.elf && s->heap_options)
+        answer->file.has_malloc = allocators_add_ranges(&cache->arena, &binary, &answer->ranges);
+    answer->file.is_go = binary.elf && s->heap_options && go_table_of(&binary);
     answer->file.path = arena_keep(&cache->arena, path);
     answer->file.problem = arena_keep(&cache->arena, binary.name_problem ? binary.name_problem
                                                                          : binary.source_problem);
     binary_close(&binary);
     cache->arena.failed |= scratch.failed;
     arena_free(&scratch);
-    for (size_t i = answer->function_count; i < answer->ranges.count && !cache->arena.failed; i++)
+    for (size_t i = answer->function_count; i < inside_end && !cache->arena.failed; i++)
         answer->file.names |= cache->meanings.items[answer->ranges.items[i].name].names;
 }
 
@@ -40,9 +48,9 @@ static const struct answer *find_answer(struct range_server *s, const char *path
 
     stat(path, &file);
 
-    const char *key =
-        arena_printf(&s->arena, "%d %ju %jd.%ld %s", s->lists_functions, (uintmax_t)file.st_ino,
-                     (intmax_t)file.st_ctim.tv_sec, file.st_ctim.tv_nsec, path);
+    const char *key = arena_printf(&s->arena, "%d %u %ju %jd.%ld %s", s->lists_functions,
+                                   s->heap_options, (uintmax_t)file.st_ino,
+                                   (intmax_t)file.st_ctim.tv_sec, file.st_ctim.tv_nsec, path);
     VEC_FOR (name, s->inside)
         key = arena_join(&s->arena, key, "\n", *name);
 

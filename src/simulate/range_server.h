@@ -20,12 +20,14 @@ struct served_file {
     const char *path;
     const char *problem; /* Why its names or its debug data cannot be read, or NULL. */
     uint64_t names;      /* A bit for each name of --inside that it has. */
+    bool has_malloc, is_go;
 };
 
 struct range_server {
     struct range_cache *cache;
     const string_vec *inside; /* The names of --inside. */
     bool lists_functions;
+    uint32_t heap_options; /* Those of enum sim_option that call for ranges for the heap. */
     struct sim_journal *journal;
     int fd; /* The journal's. */
 

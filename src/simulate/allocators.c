@@ -1,0 +1,156 @@
+#include "simulate/allocators.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "symbols/names.h"
+
+/* jemalloc, Rust's build of it, tcmalloc and mimalloc can be built with these before each name. */
+static const char *const prefixes[] = {"je_", "_rjem_", "tc_", "mi_", "__libc_"};
+
+static const struct {
+    const char *pattern;
+    enum sim_allocator kind;
+} allocators[] = {
+    {"malloc", SIM_MALLOC},
+    {"valloc", SIM_MALLOC},
+    {"pvalloc", SIM_MALLOC},
+    {"calloc", SIM_CALLOC},
+    {"realloc", SIM_REALLOC},
+    {"reallocarray", SIM_REALLOCARRAY},
+    {"memalign", SIM_MEMALIGN},
+    {"aligned_alloc", SIM_MEMALIGN},
+    {"posix_memalign", SIM_POSIX_MEMALIGN},
+    {"free", SIM_FREE},
+    {"cfree", SIM_FREE},
+    {"free_sized", SIM_FREE},
+    {"free_aligned_sized", SIM_FREE},
+    /* jemalloc's own, and the first two without the flags that they add. */
+    {"mallocx", SIM_MALLOC},
+    {"rallocx", SIM_REALLOC},
+    {"dallocx", SIM_FREE},
+    {"sdallocx", SIM_FREE},
+    /* C++'s global new and delete. Those that place an object in given memory end in Pv or S_. */
+    {"_Zn?m", SIM_NEW},
+    {"_Zn?mRKSt9nothrow_t", SIM_NEW},
+    {"_Zn?mSt11align_val_t*", SIM_NEW},
+    {"_Zd?Pv", SIM_FREE},
+    {"_Zd?Pvm", SIM_FREE},
+    {"_Zd?PvRKSt9nothrow_t", SIM_FREE},
+    {"_Zd?Pv*St11align_val_t*", SIM_FREE},
+};
+
+/* mimalloc's own, which Rust's crate calls. Without their prefix the names are too common. */
+static const struct {
+    const char *name;
+    enum sim_allocator kind;
+} of_mimalloc[] = {
+    {"mi_zalloc", SIM_MALLOC},           {"mi_malloc_aligned", SIM_MALLOC},
+    {"mi_zalloc_aligned", SIM_MALLOC},   {"mi_calloc_aligned", SIM_CALLOC},
+    {"mi_realloc_aligned", SIM_REALLOC},
+};
+
+static const char *without_prefix(const char *name)
+{
+    for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+            return name + strlen(prefixes[i]);
+    return name;
+}
+
+enum sim_allocator allocator_of_symbol(const char *name)
+{
+    char plain[64];
+    const char *rest = without_prefix(name);
+    /* A version follows an @. */
+    size_t length = strcspn(rest, "@");
+
+    for (size_t i = 0; rest > name && i < ARRAY_SIZE(of_mimalloc); i++)
+        if (strcmp(name, of_mimalloc[i].name) == 0)
+            return of_mimalloc[i].kind;
+    if (length >= sizeof(plain))
+        return 0;
+    *(char *)mempcpy(plain, rest, length) = '\0';
+    for (size_t i = 0; i < ARRAY_SIZE(allocators); i++)
+        if (*plain == *allocators[i].pattern && fnmatch(allocators[i].pattern, plain, 0) == 0)
+            return allocators[i].kind;
+    return 0;
+}
+
+static bool defines_malloc(struct binary *b)
+{
+    VEC_FOR (symbol, binary_symbols(b))
+        if (symbol->name && allocator_of_symbol(symbol->name) == SIM_MALLOC &&
+            binary_is_code(b, symbol->start))
+            return true;
+    return false;
+}
+
+/*
+ * Only an allocator's own new and delete can do without malloc and free. A program's own may add a
+ * header or be inlined, so they are followed no further than to the C functions that they call.
+ */
+bool allocators_add_ranges(struct arena *arena, struct binary *b, sim_range_vec *ranges)
+{
+    bool has_malloc = defines_malloc(b);
+    size_t first = ranges->count;
+
+    VEC_FOR (symbol, binary_symbols(b)) {
+        enum sim_allocator kind = symbol->name ? allocator_of_symbol(symbol->name) : 0;
+        uint64_t entry;
+
+        if (!has_malloc)
+            kind = kind == SIM_NEW ? SIM_WRAPPER : 0;
+        if (kind && binary_is_code(b, symbol->start) &&
+            binary_offset_of(b, symbol->start, &entry) &&
+            (ranges->count == first || ranges->items[ranges->count - 1].start < entry))
+            VEC_ADD(arena, ranges,
+                    (struct sim_range){entry, entry + 1, entry, SIM_RANGE_ALLOCATOR, kind});
+    }
+    return has_malloc;
+}
+
+/* Returns the name of a process that had no allocator, or NULL. */
+static const char *program_without_malloc(struct arena *arena, struct journal journal)
+{
+    struct journal_entry entry;
+    struct map names = {0};
+
+    for (size_t offset = 0; journal_next(journal, &offset, &entry);) {
+        if (entry.head.kind != SIM_THREAD && entry.head.kind != SIM_NO_ALLOCATOR)
+            continue;
+
+        const char **name = MAP_GET(arena, &names, entry.head.pid, const char *);
+        if (name && entry.head.kind == SIM_NO_ALLOCATOR)
+            return *name ? *name : "a process";
+        if (name && *entry.text && (entry.head.id == entry.head.pid || !*name))
+            *name = entry.text;
+    }
+    return NULL;
+}
+
+struct heap_coverage allocators_coverage(struct arena *arena, struct journal journal,
+                                         const struct range_server *server)
+{
+    const char *unseen = program_without_malloc(arena, journal);
+    struct heap_coverage coverage = {0};
+    bool has_malloc = false;
+
+    VEC_FOR (file, &server->files) {
+        has_malloc |= file->has_malloc;
+        if (file->is_go)
+            coverage.approximation = arena_printf(
+                arena, "%s is written in Go, whose own heap is not counted", basename(file->path));
+    }
+    if (!unseen)
+        return coverage;
+
+    const char *cause = arena_printf(arena, "%s has no function named malloc", unseen);
+    if (has_malloc)
+        coverage.approximation = arena_printf(arena, "%s, so its heap is not counted", cause);
+    else
+        coverage.reason =
+            reason_of(cause, "do not strip a static program; for one that manages its "
+                             "own memory, as Go does, count sim-peak-memory");
+    return coverage;
+}
