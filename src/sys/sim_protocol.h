@@ -148,6 +148,9 @@ enum sim_option {
     SIM_GENERATED_PATHS = 1 << 6, /* only generated code begins a path, and paths have no parents */
     SIM_SEEDED_HASHES = 1 << 7,   /* AT_RANDOM and GRND_INSECURE, which make no keys, are seeded */
     SIM_FIXED_STACK = 1 << 8,     /* the size of the environment does not move the stack */
+    SIM_SECTIONS = 1 << 16,       /* with SIM_INSIDE: count in sections, and not inside functions */
+    SIM_SECTION_OPEN = 1 << 17,   /* a program starts in one, and Callgrind's requests are heeded */
+    SIM_AS_VALGRIND = 1 << 18,    /* a program that asks is told that Valgrind runs it */
     SIM_FOLLOWS_HEAP = 1 << 24,   /* hook the allocators that hwcount names */
     SIM_HEAP_STACKS = 1 << 25,    /* with a call graph: write SIM_HEAP and SIM_ORIGIN records too */
 };
@@ -167,6 +170,7 @@ enum sim_range_kind {
     SIM_RANGE_STUB,     /* code that only passes a call on, as in the PLT */
     SIM_RANGE_INSIDE,   /* a function to count inside */
     SIM_RANGE_INLINED,  /* a part of an inlined copy of one */
+    SIM_RANGE_HOOK, /* a function's first byte; `name` has an action for its entry and its return */
     SIM_FIRST_HEAP_RANGE,
     SIM_RANGE_ALLOCATOR =
         SIM_FIRST_HEAP_RANGE, /* a function's first byte; see enum sim_allocator */
@@ -184,6 +188,47 @@ enum sim_allocator {
     SIM_NEW,     /* as malloc, but it may leave the work to one of the others */
     SIM_WRAPPER, /* it always does, and its caller is the one to blame */
 };
+
+/* How a hook changes what is counted, with SIM_SECTIONS. */
+enum sim_change {
+    SIM_NO_CHANGE,
+    SIM_OPEN,  /* all threads are counted */
+    SIM_CLOSE, /* they no longer are */
+    SIM_JOIN,  /* this thread is counted, and while any has joined, so are those that never left */
+    SIM_LEAVE, /* this thread is not counted until it joins again */
+};
+
+/* What a SIM_MARK record says of the counts since the last one. */
+enum sim_mark {
+    SIM_NO_MARK,
+    SIM_MARK_ZERO,     /* they are not wanted */
+    SIM_MARK_DUMP,     /* they are those of the benchmark that the text names */
+    SIM_MARK_OVERHEAD, /* they are what measuring costs, and are taken off the next dump */
+    SIM_MARK_BEGIN,    /* these three mean what the framework that asked for them says */
+    SIM_MARK_CLOCK,
+    SIM_MARK_END,
+    SIM_MARKS,
+};
+
+struct sim_action {
+    enum sim_change change;
+    enum sim_mark mark;
+};
+
+/* A hook's `name` has the code of its entry's action in its lower half, and of its return's above.
+ */
+static inline uint16_t sim_action_code(struct sim_action action)
+{
+    return (uint16_t)(action.change | action.mark << 8);
+}
+
+static inline struct sim_action sim_action_of(uint16_t code)
+{
+    return (struct sim_action){code & 0xff, code >> 8};
+}
+
+/* A plug-in tests this path, followed by start, stop, overhead, dump/NAME or valgrind. */
+#define SIM_PLUGIN_PATH "/proc/hwcount/"
 
 /* Code in a file, by its offsets there. */
 struct sim_range {
@@ -248,6 +293,7 @@ enum sim_record_kind {
     SIM_NO_ALLOCATOR, /* no file that the process ran has a function named malloc */
     SIM_HEAP,   /* a `struct sim_heap` in place of counts. It replaces any with the same `id` */
     SIM_ORIGIN, /* what the call path `address` has in the last SIM_HEAP with this `id` */
+    SIM_MARK,   /* `id` is an enum sim_mark; `address` is the offset of standard output */
 
     /* Why a process was not counted to its end. Unless it says otherwise, it went on natively. */
     SIM_FIRST_REFUSAL,

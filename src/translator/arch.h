@@ -60,6 +60,8 @@ void arch_set_current_thread(struct thread *thread);
 struct thread *arch_current_thread(void);
 uint64_t arch_stack_pointer(const struct thread *thread);
 void arch_set_stack_pointer(struct thread *thread, uint64_t address);
+/* At a function's first instruction: the address to which it will return, or 0. */
+uint64_t arch_return_address(const struct thread *thread);
 /* The kernel has given the thread this pointer to its thread-local storage. */
 void arch_note_thread_pointer(struct thread *thread, uint64_t address);
 

@@ -10,6 +10,7 @@
 #include "translator/tools/heap/heap.h"
 #include "translator/tools/inside.h"
 #include "translator/tools/requests.h"
+#include "translator/tools/sections.h"
 #include "translator/tools/tools.h"
 
 enum { CHECKS_BETWEEN_LOOKS = 1024 };
@@ -51,7 +52,7 @@ static void finish_exit(struct thread *t, struct departure *from)
 }
 
 /* Does what the exit asks for that can wait, or take engine_lock. The thread has left the cache. */
-static void serve_exit(struct thread *t, const struct departure *from)
+static void serve_exit(struct thread *t, struct departure *from)
 {
     switch (from->exit.kind) {
     case EXIT_SYSCALL:
@@ -67,6 +68,13 @@ static void serve_exit(struct thread *t, const struct departure *from)
         lock(&engine_lock);
         tools_switch_stack(t);
         unlock(&engine_lock);
+        break;
+    case EXIT_DIRECT:
+    case EXIT_SIDE:
+    case EXIT_LOOKUP:
+        if (from->index != NO_EXIT && settings.options & SIM_SECTIONS &&
+            sections_pass(t, from->exit.kind == EXIT_LOOKUP))
+            from->index = NO_EXIT;
         break;
     default:
         break;
@@ -110,7 +118,9 @@ static bool enter_trace(struct thread *t, const struct departure *from)
         return false;
 
     bool has_exit = from->index != NO_EXIT && from->generation == cache.generation;
-    uint32_t link = has_exit ? prepare_link(t, from) : NO_EXIT;
+    /* A section may have begun or ended since, and an exit never leads to the other copy. */
+    bool may_link = has_exit && from->exit.is_inside == t->is_inside;
+    uint32_t link = may_link ? prepare_link(t, from) : NO_EXIT;
     struct trace *trace = cache_find(t->pc, t->is_inside);
 
     if (!trace)

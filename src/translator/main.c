@@ -18,6 +18,7 @@
 #include "translator/linux/loader.h"
 #include "translator/linux/process.h"
 #include "translator/linux/signals.h"
+#include "translator/tools/sections.h"
 #include "translator/tools/tools.h"
 
 enum { FAILURE = 125 };
@@ -89,6 +90,7 @@ static struct thread *start_thread(const struct handover *handover, const char *
     t->process->pid = (int)SYSCALL(getpid, 0);
     t->signals.mask = handover->signal_mask;
     t->os.random_state = handover->random_state;
+    sections_start(t, handover->is_inside, tools_write_process);
     arch_reset_registers(t);
     thread_attach(t);
     memcpy(journal_file_path, handover->journal_path, sizeof(journal_file_path));

@@ -91,7 +91,8 @@ static long run_engine(struct thread *t, const struct request *request,
                                 t->signals.mask,
                                 ignored_signals(t->process),
                                 .random_state = t->os.random_state,
-                                .keeps_journal = t->process->journal_fd};
+                                .keeps_journal = t->process->journal_fd,
+                                .is_inside = t->is_inside};
     const char **envp, **argv = make_lists(t, request, executable, variable, &envp);
 
     *refusal = SIM_NO_MEMORY;

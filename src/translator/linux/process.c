@@ -237,10 +237,7 @@ bool process_write_counts(struct thread *t)
     }
     if (has_others)
         cache_stop_threads();
-    FOR_THREADS (each)
-        if (each->process == t->process)
-            tools_write_thread(each);
-    tools_write_process();
+    tools_write_process(t);
     if (!is_alone)
         unlock(&engine_lock);
     return is_alone;

@@ -75,6 +75,8 @@ struct tool_state {
     uint64_t counts[SIM_QUANTITIES];
     uint64_t written[SIM_QUANTITIES]; /* the part of the counts that the journal has */
     struct lineage *lineage;
+    bool has_no_frame;        /* whether it is inside does not depend on its stack */
+    bool is_member, has_left; /* of a section; see enum sim_change */
     struct call_stack calls;
     struct stack_state stacks;
     struct heap_state heap;

@@ -48,6 +48,14 @@ bool inside_mark_step(struct inside_marks *marks, struct step *step, bool is_fir
     return true;
 }
 
+void inside_set_for_good(struct thread *t, bool is_inside)
+{
+    /* No stack lies above this frame. */
+    t->tools.not_inside_stack = ~(UINT64_C(1) << 62);
+    t->tools.has_no_frame = is_inside || settings.options & SIM_SECTIONS;
+    t->is_inside = is_inside;
+}
+
 static uint64_t frame_of(const struct thread *t)
 {
     return ~t->tools.not_inside_stack;
@@ -173,6 +181,8 @@ static void enter_goroutine(struct thread *t, const struct goroutine *g, uint64_
 
 static void switch_stack(struct thread *t, const struct stack_switch *change)
 {
+    if (t->tools.has_no_frame)
+        return;
     switch (change->kind) {
     case SWITCH_FOR_CALL:
         call_on_stack(t, change->from);
@@ -191,9 +201,27 @@ static void switch_stack(struct thread *t, const struct stack_switch *change)
     }
 }
 
+/* The threads of Go's runtime go on to run any goroutine, whichever one made them start. */
+static void start_thread(struct thread *child, const struct thread *parent)
+{
+    bool is_of_runtime = parent->tools.stacks.goroutine && child->process == parent->process;
+
+    if (parent->is_inside && !is_of_runtime)
+        inside_set_for_good(child, true);
+}
+
+static void after_fork(struct thread *survivor)
+{
+    if (survivor->is_inside)
+        inside_set_for_good(survivor, true);
+}
+
 static void plan(struct probes *wanted)
 {
     wanted->reports_stacks |= (settings.options & SIM_INSIDE) != 0;
 }
 
-const struct tool inside_tool = {.plan = plan, .switch_stack = switch_stack};
+const struct tool inside_tool = {.plan = plan,
+                                 .switch_stack = switch_stack,
+                                 .start_thread = start_thread,
+                                 .after_fork = after_fork};

@@ -2,7 +2,7 @@
  * Counting only inside the functions that --inside names. Code is translated twice: outside without
  * counters, and inside with them. Mostly the stack pointer alone tells when a function has ended.
  * This tool deals with the rest: a function is left when its stack is, and goes on when that stack
- * is resumed, on any thread.
+ * is resumed, on any thread. A thread or process that is started inside is counted to its end.
  */
 #pragma once
 
@@ -23,6 +23,9 @@ struct inside_marks {
  */
 bool inside_mark_step(struct inside_marks *marks, struct step *step, bool is_first, bool is_call,
                       uint64_t jump_target);
+
+/* Has the thread counted or not, wherever its stack goes. It must not be in the cache. */
+void inside_set_for_good(struct thread *thread, bool is_inside);
 
 /* After EXIT_UNWOUND: whether the thread is above the function's frame only by changing stacks. */
 bool inside_is_on_other_stack(const struct thread *thread);

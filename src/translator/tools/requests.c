@@ -4,6 +4,7 @@
 #include "translator/base/user.h"
 #include "translator/cache/pages.h"
 #include "translator/tools/counts.h"
+#include "translator/tools/sections.h"
 
 /*
  * A thread's place in the family tree of threads. It is made once the program has asked for counts,
@@ -98,6 +99,8 @@ void requests_answer(struct thread *t)
 
     if (!user_read(words, arch_request_address(t), sizeof(words)))
         return;
+
+    sections_answer(t, words[0], words[1]);
 
     uint32_t request = (uint32_t)words[0];
     size_t room = words[0] >> 32 ? words[0] >> 32 : SIM_FIRST_QUANTITIES;

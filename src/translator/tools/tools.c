@@ -7,6 +7,7 @@
 #include "translator/tools/inside.h"
 #include "translator/tools/models.h"
 #include "translator/tools/requests.h"
+#include "translator/tools/sections.h"
 #include "translator/tools/sharing.h"
 #include "translator/tools/sites.h"
 #include "translator/tools/system_calls.h"
@@ -14,8 +15,8 @@
 /* Hooks are called in this order. So a tool that adds to the counts late goes before counts_tool.
  */
 static const struct tool *const tools[] = {
-    &inside_tool,       &callgraph_tool, &sharing_tool, &models_tool, &cycles_tool,
-    &system_calls_tool, &requests_tool,  &counts_tool,  &heap_tool,   &sites_tool,
+    &inside_tool,       &sections_tool, &callgraph_tool, &sharing_tool, &models_tool, &cycles_tool,
+    &system_calls_tool, &requests_tool, &counts_tool,    &heap_tool,    &sites_tool,
 };
 
 #define FOR_TOOLS(tool, hook)                                                                      \
@@ -171,8 +172,11 @@ void tools_write_thread(struct thread *t)
         (*tool)->write_thread(t);
 }
 
-void tools_write_process(void)
+void tools_write_process(struct thread *t)
 {
+    FOR_THREADS (each)
+        if (each->process == t->process)
+            tools_write_thread(each);
     FOR_TOOLS (tool, write_process)
         (*tool)->write_process();
 }

@@ -31,7 +31,8 @@ void tools_start_thread(struct thread *child, const struct thread *parent);
 void tools_end_thread(struct thread *thread);
 void tools_after_fork(struct thread *survivor);
 void tools_write_thread(struct thread *thread);
-void tools_write_process(void);
+/* This one first writes each thread of the process of `thread`. */
+void tools_write_process(struct thread *thread);
 
 /* Around a fork. Parent and child both unlock. */
 void tools_lock(void);

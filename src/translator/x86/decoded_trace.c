@@ -5,6 +5,7 @@
 #include "translator/cache/pages.h"
 #include "translator/tools/callgraph.h"
 #include "translator/tools/heap/heap.h"
+#include "translator/tools/sections.h"
 #include "translator/x86/log_writer.h"
 #include "translator/x86/stack_load.h"
 
@@ -116,6 +117,10 @@ static bool mark_inside(struct decoded_trace *decoded, const struct instruction 
 {
     bool is_call = in->kind == KIND_CALL || in->kind == KIND_INDIRECT_CALL;
 
+    if (settings.options & SIM_SECTIONS) {
+        step->flags |= decoded->inside.is_entered_inside ? 0 : STEP_UNCOUNTED;
+        return !decoded->count || !sections_hook_step(step);
+    }
     return inside_mark_step(&decoded->inside, step, !decoded->count, is_call,
                             is_direct_branch(in) && !is_call ? branch_target(in) : 0);
 }

@@ -70,6 +70,14 @@ void arch_crash(void)
         __asm__ volatile("hlt");
 }
 
+uint64_t arch_return_address(const struct thread *t)
+{
+    uint64_t address = 0;
+
+    copy_until_fault(&address, pointer(arch_stack_pointer(t)), sizeof(address));
+    return address;
+}
+
 uint64_t arch_request_address(const struct thread *t)
 {
     return cpu_of(t)->regs[RAX];

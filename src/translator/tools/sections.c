@@ -1,0 +1,246 @@
+#include "translator/tools/sections.h"
+
+#include "translator/base/memory.h"
+#include "translator/base/syscall_numbers.h"
+#include "translator/base/user.h"
+#include "translator/cache/capacity.h"
+#include "translator/cache/mappings.h"
+#include "translator/tools/inside.h"
+#include "translator/tools/ranges.h"
+
+enum {
+    RUNNING_ON_VALGRIND = 0x1001,
+    CALLGRIND_DUMP = 'C' << 24 | 'T' << 16,
+    CALLGRIND_ZERO,
+    CALLGRIND_TOGGLE,
+    CALLGRIND_DUMP_AT,
+    CALLGRIND_START,
+    CALLGRIND_STOP,
+};
+
+/* All of this needs engine_lock. */
+static bool is_open;
+static unsigned members;      /* the threads that have joined */
+static bool has_goroutines;   /* the runtime's own threads are then not counted */
+static bool has_been_started; /* by one of Callgrind's requests */
+static bool counts_members_only;
+static bool poses_as_valgrind;
+
+/* From an address to which a hooked function returns, to what is done there. */
+static struct table return_hooks;
+
+static void (*write_counts)(struct thread *thread);
+
+static bool is_on(void)
+{
+    return settings.options & SIM_SECTIONS;
+}
+
+static void update(struct thread *t, bool runs_goroutine)
+{
+    bool is_wanted = counts_members_only ? is_open && t->tools.is_member : is_open || members;
+
+    inside_set_for_good(t, is_wanted && !t->tools.has_left && (runs_goroutine || !has_goroutines));
+}
+
+static void set_member(struct thread *t, bool is_member)
+{
+    members += (unsigned)is_member - t->tools.is_member;
+    t->tools.is_member = is_member;
+    t->tools.has_left = !is_member;
+}
+
+static void leave_mark(struct thread *t, enum sim_mark mark, const char *text)
+{
+    long output_offset = SYSCALL(lseek, 1, 0, SEEK_CUR);
+
+    write_counts(t);
+    journal_add((struct sim_record){.kind = SIM_MARK,
+                                    .pid = (uint32_t)t->process->pid,
+                                    .id = mark,
+                                    .address = (uint64_t)MAX(output_offset, 0)},
+                NULL, 0, text);
+}
+
+static void act(struct thread *t, struct sim_action action, const char *text)
+{
+    ASSERT(is_locked(&engine_lock));
+    cache_stop_threads();
+    if (action.change == SIM_OPEN || action.change == SIM_CLOSE)
+        is_open = action.change == SIM_OPEN;
+    if (action.change == SIM_JOIN || action.change == SIM_LEAVE)
+        set_member(t, action.change == SIM_JOIN);
+    FOR_THREADS (each)
+        update(each, each->tools.stacks.goroutine);
+    if (action.mark)
+        leave_mark(t, action.mark, text);
+}
+
+void sections_start(struct thread *t, bool was_counted, void (*writer)(struct thread *))
+{
+    write_counts = writer;
+    is_open = was_counted || settings.options & SIM_SECTION_OPEN;
+    poses_as_valgrind = settings.options & SIM_AS_VALGRIND;
+    if (is_on())
+        update(t, false);
+    else
+        inside_set_for_good(t, was_counted);
+}
+
+static const struct sim_range *hook_at(uint16_t module, uint64_t pc)
+{
+    const struct sim_range *range = range_inside(module, pc);
+
+    return range && range->entry + module_at(module)->base == pc ? range : NULL;
+}
+
+bool sections_hook_step(const struct step *step)
+{
+    return hook_at(step->module, step->pc);
+}
+
+static void hook_return(const struct thread *t, uint16_t action)
+{
+    uint64_t address = arch_return_address(t);
+
+    if (!address || table_get(&return_hooks, address))
+        return;
+    *table_at(&return_hooks, address) = action;
+    /* Another return may have come here before, and left a landing that goes past the engine. */
+    if (cache_find(address, false) || cache_find(address, true)) {
+        cache_stop_threads();
+        cache_empty();
+    }
+}
+
+bool sections_pass(struct thread *t, bool is_indirect)
+{
+    lock(&engine_lock);
+
+    const struct mapping *mapping = mapping_at(t->pc);
+    const struct sim_range *hook = mapping ? hook_at(mapping->module, t->pc) : NULL;
+    uint16_t at_return = is_indirect && t->pc ? (uint16_t)table_get(&return_hooks, t->pc) : 0;
+
+    if (at_return)
+        act(t, sim_action_of(at_return), "");
+    if (hook && hook->name >> 16)
+        hook_return(t, (uint16_t)(hook->name >> 16));
+    if (hook && (uint16_t)hook->name)
+        act(t, sim_action_of((uint16_t)hook->name), "");
+    unlock(&engine_lock);
+    return hook || at_return;
+}
+
+/* A program that starts or toggles the count itself is run with Callgrind's off at first. */
+static struct sim_action action_of_request(const struct thread *t, uint64_t request)
+{
+    bool is_first_start = !has_been_started, is_first_toggle = !counts_members_only;
+
+    has_been_started |= request == CALLGRIND_START || request == CALLGRIND_STOP;
+    counts_members_only |= request == CALLGRIND_TOGGLE;
+    switch (request) {
+    case CALLGRIND_START:
+        return (struct sim_action){SIM_OPEN, is_first_start ? SIM_MARK_ZERO : SIM_NO_MARK};
+    case CALLGRIND_STOP:
+        return (struct sim_action){SIM_CLOSE, SIM_NO_MARK};
+    case CALLGRIND_TOGGLE:
+        return (struct sim_action){t->tools.is_member ? SIM_LEAVE : SIM_JOIN,
+                                   is_first_toggle ? SIM_MARK_ZERO : SIM_NO_MARK};
+    case CALLGRIND_ZERO:
+        return (struct sim_action){SIM_NO_CHANGE, SIM_MARK_ZERO};
+    default:
+        return (struct sim_action){SIM_NO_CHANGE, SIM_MARK_DUMP};
+    }
+}
+
+void sections_answer(struct thread *t, uint64_t request, uint64_t argument)
+{
+    char name[PATH_SIZE] = "";
+
+    if (request == RUNNING_ON_VALGRIND && poses_as_valgrind)
+        arch_answer_request(t, 1);
+    if (request < CALLGRIND_DUMP || request > CALLGRIND_STOP)
+        return;
+    if (!poses_as_valgrind && !(settings.options & SIM_SECTION_OPEN))
+        return;
+    if (request == CALLGRIND_DUMP_AT && !user_read_text(name, argument, sizeof(name)))
+        name[sizeof(name) - 1] = '\0';
+    lock(&engine_lock);
+    act(t, action_of_request(t, request), name);
+    unlock(&engine_lock);
+}
+
+/* Returns what follows `prefix` in `text`, or NULL. */
+static const char *after(const char *text, const char *prefix)
+{
+    size_t length = strlen(prefix);
+
+    return strlen(text) >= length && memcmp(text, prefix, length) == 0 ? text + length : NULL;
+}
+
+/* A script asks by testing a path in /proc that does not exist, as every runtime can do that. */
+static const char *request_of_plugin(const struct system_call *call, char path[PATH_SIZE])
+{
+    uint64_t address = call->arguments[1];
+
+    if (!is_on())
+        return NULL;
+#ifdef SYS_access
+    if (call->number == SYS_access)
+        address = call->arguments[0];
+    else
+#endif
+        if (call->number != SYS_faccessat && call->number != CALL_FACCESSAT2)
+        return NULL;
+    return user_read_text(path, address, PATH_SIZE) ? after(path, SIM_PLUGIN_PATH) : NULL;
+}
+
+/* The call itself is counted neither when it stops the count nor when it starts it. */
+static void after_call(const struct system_call *call, const struct step *step)
+{
+    char path[PATH_SIZE];
+    const char *request = request_of_plugin(call, path);
+
+    (void)step;
+    if (!request || call->result == CALL_NOT_MADE)
+        return;
+    lock(&engine_lock);
+    if (after(request, "start"))
+        act(call->thread, (struct sim_action){SIM_OPEN, SIM_MARK_ZERO}, "");
+    else if (after(request, "stop"))
+        act(call->thread, (struct sim_action){SIM_CLOSE, SIM_NO_MARK}, "");
+    else if (after(request, "overhead"))
+        act(call->thread, (struct sim_action){SIM_NO_CHANGE, SIM_MARK_OVERHEAD}, "");
+    else if (after(request, "dump/"))
+        act(call->thread, (struct sim_action){SIM_NO_CHANGE, SIM_MARK_DUMP},
+            after(request, "dump/"));
+    else if (after(request, "valgrind"))
+        poses_as_valgrind = true;
+    unlock(&engine_lock);
+}
+
+static void switch_stack(struct thread *t, const struct stack_switch *change)
+{
+    if (!is_on() || (change->kind != SWITCH_TO_GOROUTINE && change->kind != SWITCH_TO_SCHEDULER))
+        return;
+    has_goroutines = true;
+    update(t, change->kind == SWITCH_TO_GOROUTINE);
+}
+
+static void start_thread(struct thread *child, const struct thread *parent)
+{
+    (void)parent;
+    if (is_on())
+        update(child, false);
+}
+
+static void end_thread(struct thread *t)
+{
+    if (t->tools.is_member)
+        set_member(t, false);
+}
+
+const struct tool sections_tool = {.after_call = after_call,
+                                   .switch_stack = switch_stack,
+                                   .start_thread = start_thread,
+                                   .end_thread = end_thread};

@@ -1,0 +1,32 @@
+/*
+ * Counting only in sections of a run, such as the timed loops of a benchmark framework.
+ *
+ * As for --inside, code is translated twice, and a thread runs the copy with counters while it is
+ * counted. Three things switch that: entering or returning from a function that hwcount has hooked,
+ * Callgrind's client requests, and the requests of hwcount's plug-ins for Python and Node. A switch
+ * may also leave a mark, which writes all counts so far to the journal. The engine knows no
+ * framework; hwcount works out from the marks which counts belong to which benchmark.
+ */
+#pragma once
+
+#include "translator/tools/tool.h"
+
+extern const struct tool sections_tool;
+
+/*
+ * Gives the program's first thread its part. `was_counted` if a counted thread has executed it.
+ * `write_counts` brings what every tool has counted in a thread's process into the journal.
+ */
+void sections_start(struct thread *thread, bool was_counted, void (*write_counts)(struct thread *));
+
+/* Must this step start a trace of its own, because its function is hooked? Needs engine_lock. */
+bool sections_hook_step(const struct step *step);
+
+/*
+ * Runs any hook for the place at which a thread has left the cache. Returns whether there was one,
+ * and so the way there must never be linked. It takes engine_lock.
+ */
+bool sections_pass(struct thread *thread, bool is_indirect);
+
+/* Heeds one of Callgrind's requests, or Valgrind's question whether it runs. Others do nothing. */
+void sections_answer(struct thread *thread, uint64_t request, uint64_t argument);
