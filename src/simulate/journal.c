@@ -96,7 +96,7 @@ struct process {
     bool has_ended;
 };
 
-struct reason journal_verify(struct arena *arena, struct journal journal)
+struct reason journal_verify(struct arena *arena, struct journal journal, bool may_lose_processes)
 {
     struct map processes = {0};
     struct journal_entry entry;
@@ -117,7 +117,7 @@ struct reason journal_verify(struct arena *arena, struct journal journal)
     VEC_FOR (each, &processes.entries) {
         const struct process *process = (*each)->value;
 
-        if (!process->has_ended)
+        if (!process->has_ended && !may_lose_processes)
             return reason_of(arena_printf(arena,
                                           "the counts of %s were lost: SIGKILL ended it, or it "
                                           "outlived the command",

@@ -22,7 +22,7 @@ struct journal {
 bool journal_next(struct journal journal, size_t *offset, struct journal_entry *entry);
 
 /* Returns why its counts are not the whole run's, if they are not. */
-struct reason journal_verify(struct arena *arena, struct journal journal);
+struct reason journal_verify(struct arena *arena, struct journal journal, bool may_lose_processes);
 
 /* Returns the reason that a record of this kind gives, if it gives any. */
 struct reason journal_refusal(struct arena *arena, enum sim_record_kind kind, uint64_t address,

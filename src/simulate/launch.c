@@ -116,6 +116,12 @@ int simulation_open(struct simulation *s, struct arena *arena, const struct plan
 
     char **environment = child_environment(arena, child);
     s->exec_errno = executable_check(arena, child->command[0], environment, &program);
+    if (child->starts_simulator) {
+        VEC_ADD(arena, &child->environment,
+                arena_printf(arena, "HWCOUNT_SIMULATOR=%s", simulator_find(arena)));
+        VEC_ADD(arena, &child->environment, arena_printf(arena, "HWCOUNT_JOURNAL=%s", journal));
+        return arena->failed ? ERROR_NO_MEMORY(error) : 0;
+    }
     if (!s->exec_errno && executable_is_privileged(program))
         s->reason = journal_refusal(arena, SIM_PRIVILEGED, 0, program);
     else if (!s->exec_errno && executable_is_foreign(program))
@@ -133,7 +139,7 @@ int simulation_serve(struct simulation *s, struct range_cache *cache, struct err
     server->inside = &s->plan->simulator.inside;
     server->journal = s->header;
     server->fd = s->fd;
-    return server->lists_functions || server->heap_options || server->inside->count
+    return server->lists_functions || server->heap_options || server->inside->count || server->hooks
                ? range_server_start(server, error)
                : 0;
 }
@@ -199,7 +205,7 @@ int simulation_collect(struct simulation *s, struct arena *arena, struct run_inf
 
     int rc = copy_records(s, arena, used, error);
     if (rc == 0)
-        s->reason = journal_verify(arena, s->journal);
+        s->reason = journal_verify(arena, s->journal, s->may_lose_processes);
     if (s->server.heap_options)
         s->heap = allocators_coverage(arena, s->journal, &s->server);
     if (rc < 0 || s->reason.cause || !s->plan->simulator.inside.count)

@@ -11,7 +11,8 @@
 
 struct simulation {
     int exec_errno; /* What the command's exec would fail with. It must not be started then. */
-    struct reason reason; /* Why there are no counts, if so. */
+    struct reason reason;    /* Why there are no counts, if so. */
+    bool may_lose_processes; /* Those that are killed, or live on, have written all that matters. */
     const struct plan *plan;
     struct sim_journal *header; /* Shared with the simulator. */
     struct journal journal;     /* A copy of the records, once the run is over. */

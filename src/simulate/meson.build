@@ -6,4 +6,5 @@ command_sources += files(
   'launch.c',
   'range_server.c',
   'range_table.c',
+  'segments.c',
 )

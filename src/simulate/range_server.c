@@ -24,7 +24,10 @@ static void read_answer(struct range_server *s, const char *path, struct answer 
     if (binary_is_readable(&binary) && s->lists_functions)
         range_table_add_functions(&cache->arena, &binary, &answer->ranges);
     answer->function_count = answer->ranges.count;
-    if (binary.elf)
+    if (binary.elf && s->hooks)
+        range_table_add_hooks(&cache->arena, &binary, s->hooks, &answer->ranges,
+                              &answer->file.names);
+    else if (binary.elf)
         range_table_add_inside(&cache->arena, &binary, s->inside, &cache->meanings,
                                &answer->ranges);
 
@@ -38,7 +41,8 @@ static void read_answer(struct range_server *s, const char *path, struct answer 
     binary_close(&binary);
     cache->arena.failed |= scratch.failed;
     arena_free(&scratch);
-    for (size_t i = answer->function_count; i < inside_end && !cache->arena.failed; i++)
+    for (size_t i = answer->function_count; i < inside_end && !s->hooks && !cache->arena.failed;
+         i++)
         answer->file.names |= cache->meanings.items[answer->ranges.items[i].name].names;
 }
 
@@ -48,8 +52,8 @@ static const struct answer *find_answer(struct range_server *s, const char *path
 
     stat(path, &file);
 
-    const char *key = arena_printf(&s->arena, "%d %u %ju %jd.%ld %s", s->lists_functions,
-                                   s->heap_options, (uintmax_t)file.st_ino,
+    const char *key = arena_printf(&s->arena, "%d %p %u %ju %jd.%ld %s", s->lists_functions,
+                                   (const void *)s->hooks, s->heap_options, (uintmax_t)file.st_ino,
                                    (intmax_t)file.st_ctim.tv_sec, file.st_ctim.tv_nsec, path);
     VEC_FOR (name, s->inside)
         key = arena_join(&s->arena, key, "\n", *name);

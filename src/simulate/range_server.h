@@ -19,13 +19,14 @@ struct range_cache {
 struct served_file {
     const char *path;
     const char *problem; /* Why its names or its debug data cannot be read, or NULL. */
-    uint64_t names;      /* A bit for each name of --inside that it has. */
+    uint64_t names;      /* A bit for each name of --inside, or each hook, that it has. */
     bool has_malloc, is_go;
 };
 
 struct range_server {
     struct range_cache *cache;
     const string_vec *inside; /* The names of --inside. */
+    const struct hook *hooks; /* With sections, in place of those names; otherwise NULL. */
     bool lists_functions;
     uint32_t heap_options; /* Those of enum sim_option that call for ranges for the heap. */
     struct sim_journal *journal;
@@ -40,7 +41,7 @@ struct range_server {
     bool is_running, must_stop;
 };
 
-/* The first five members must be set. */
+/* The first six members must be set. */
 int range_server_start(struct range_server *server, struct error *error);
 
 /* Does nothing unless it runs. Returns false if memory ran out, so that an answer was not whole. */

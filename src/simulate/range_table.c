@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "symbols/names.h"
 
 typedef VEC(uint64_t) offset_vec;
@@ -104,6 +105,29 @@ void range_table_add_functions(struct arena *arena, struct binary *b, sim_range_
         if (!function.name || role_of_symbol(function.name) != ROLE_COLD)
             binary_offset_of(b, function.start, &range.entry);
         add_or_extend(arena, ranges, first, range);
+    }
+}
+
+void range_table_add_hooks(struct arena *arena, struct binary *b, const struct hook *hooks,
+                           sim_range_vec *ranges, uint64_t *found)
+{
+    size_t first = ranges->count;
+
+    VEC_FOR (symbol, binary_symbols(b)) {
+        for (const struct hook *hook = hooks; symbol->name && hook->symbol; hook++) {
+            uint32_t actions =
+                (uint32_t)sim_action_code(hook->at_return) << 16 | sim_action_code(hook->at_entry);
+            uint64_t entry;
+
+            if (!text_matches_wildcards(symbol->name, hook->symbol) ||
+                role_of_symbol(symbol->name) == ROLE_COLD || !binary_is_code(b, symbol->start) ||
+                !binary_offset_of(b, symbol->start, &entry) ||
+                (ranges->count > first && ranges->items[ranges->count - 1].start >= entry))
+                continue;
+            *found |= UINT64_C(1) << (hook - hooks);
+            VEC_ADD(arena, ranges,
+                    (struct sim_range){entry, entry + 1, entry, SIM_RANGE_HOOK, actions});
+        }
     }
 }
 

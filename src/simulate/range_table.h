@@ -13,6 +13,16 @@ struct entry_meaning {
 };
 typedef VEC(struct entry_meaning) entry_meaning_vec;
 
+/* What the simulator does when a function is entered, and when it returns. */
+struct hook {
+    const char *symbol; /* As it stands in the file, where * is wild. NULL ends a list. */
+    struct sim_action at_entry, at_return;
+};
+
+/* Appends the entries of the functions that are hooked. Sets a bit in `found` for each hook. */
+void range_table_add_hooks(struct arena *arena, struct binary *binary, const struct hook *hooks,
+                           sim_range_vec *ranges, uint64_t *found);
+
 /* Appends every function and stub, divided as a profile divides them. */
 void range_table_add_functions(struct arena *arena, struct binary *binary, sim_range_vec *ranges);
 

@@ -12,7 +12,7 @@ void fuzz(struct input *in)
     request_add_events(&cli->arena, &cli->options.request, "sim-loads,sim-return-misses",
                        &cli->error);
     VEC_ADD(&cli->arena, &targets, (struct task_or_cpu){1, -1, NULL});
-    journal_verify(&cli->arena, journal);
+    journal_verify(&cli->arena, journal, false);
     if (make_plan(cli, SIMULATE_INSIDE, &plan) &&
         reading_table_create(&cli->arena, &plan, targets, &readings) &&
         journal_fill(&cli->arena, journal, &plan, in->size % 16, &readings))
