@@ -1,0 +1,20 @@
+// Gives whoever imports tinybench the classes that hwcount-node.cjs has changed.
+
+const MARK = '?hwcount';
+
+export async function resolve(specifier, context, next) {
+  const resolved = await next(specifier, context);
+  const isTinybench = specifier === 'tinybench' || /\/node_modules\/tinybench\/dist\/index\.m?js$/.test(specifier);
+  return isTinybench && !context.parentURL?.endsWith(MARK) ? { ...resolved, url: resolved.url + MARK } : resolved;
+}
+
+export async function load(url, context, next) {
+  if (!url.endsWith(MARK)) {
+    return next(url, context);
+  }
+  const real = JSON.stringify(url.slice(0, -MARK.length));
+  const source = `import * as real from ${real};
+    export * from ${real};
+    export const { Bench, Task } = globalThis[Symbol.for('hwcount.adapt')](real);`;
+  return { format: 'module', source, shortCircuit: true };
+}
