@@ -52,6 +52,7 @@ engine_sources = files(
   'tools/predictor.c',
   'tools/ranges.c',
   'tools/requests.c',
+  'tools/sections.c',
   'tools/sharing.c',
   'tools/sites.c',
   'tools/stack_switch.c',
@@ -112,3 +113,10 @@ simulator = executable('hwcount-sim', decoder_sources, engine_sources, core_tabl
   override_options: unchecked + ['b_pie=false', 'b_lundef=false'],
   install: true,
   install_dir: get_option('libexecdir') / 'hwcount')
+
+# hwcount finds the plug-ins beside the simulator, in the build folder too.
+install_data(plugins, install_dir: get_option('libexecdir') / 'hwcount' / 'plugins')
+custom_target('plugins',
+  output: 'plugins',
+  command: ['ln', '-sfn', meson.project_source_root() / 'src/frameworks/plugins', '@OUTPUT@'],
+  build_by_default: true)

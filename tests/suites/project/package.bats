@@ -20,7 +20,7 @@ strays() {
 
 @test "a folder includes only folders that come before it" {
     local folder allowed='' order=(base sys process symbols event plan count result simulate regions
-        analyze lib papi profile run inspect format saved report options check cli)
+        analyze frameworks lib papi profile run inspect format saved report options check cli)
     cd "$tests/../src"
     for folder in "${order[@]}"; do
         allowed+=${allowed:+|}$folder/
