@@ -55,8 +55,10 @@ static void put_owner(struct report_buffer *out, const struct line_owner *at, co
 /* Returns a kind such as "total", "thread" or "interval-cpu". */
 static const char *kind_of_line(struct arena *arena, const struct line_owner *at, const char *pmu)
 {
-    const char *whole = at->region ? "region" : NULL;
+    const char *whole = NULL;
 
+    if (at->region)
+        whole = at->counts->are_benchmarks ? "benchmark" : "region";
     if (at->tick)
         whole = "interval";
     if (pmu)

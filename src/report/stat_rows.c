@@ -75,7 +75,10 @@ static void print_regions(struct report_buffer *out, const struct counts *counts
         VEC_ADD(arena, &links, (struct region_link){region->name, region->parent});
 
     tree_row_vec tree = region_tree(arena, links.items, links.count);
-    add_headings(&table, "region", "calls", &counts->values, span);
+    if (counts->are_benchmarks)
+        add_headings(&table, "benchmark", "iterations", &counts->values, span);
+    else
+        add_headings(&table, "region", "calls", &counts->values, span);
     VEC_FOR (node, &tree) {
         const struct row *region = &counts->regions.items[node->index];
 

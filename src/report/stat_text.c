@@ -104,6 +104,10 @@ static void print_heading(struct report_buffer *out, const struct result *result
     if (result->delay_ns)
         text = arena_printf(arena, "%s, from %s on", text,
                             number_text_duration(arena, (double)result->delay_ns));
+    if (result->run.framework)
+        text = arena_printf(arena, "%s, for one iteration of each benchmark", text);
+    if (result->run.is_per_call)
+        text = arena_printf(arena, "%s, for one call", text);
     if (result->passes)
         text = arena_printf(arena, "%s, in %u pass%s", text, result->passes,
                             result->passes > 1 ? "es" : "");

@@ -102,3 +102,16 @@ void counts_index_regions(struct arena *arena, struct counts *counts)
             *position = i;
     }
 }
+
+void values_divide(value_vec *values, uint64_t divisor)
+{
+    VEC_FOR (value, values) {
+        if (value->reason.cause || value->is_ratio)
+            continue;
+        value->number =
+            number_whole(number_of_real(number_to_double(value->number) / (double)divisor));
+        value->has_raw = false;
+        VEC_FOR (function, &value->functions)
+            function->count = (function->count + (int64_t)divisor / 2) / (int64_t)divisor;
+    }
+}

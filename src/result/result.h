@@ -82,9 +82,15 @@ typedef VEC(struct row) row_vec;
 struct counts {
     value_vec values;
     bool has_threads, has_cpus, has_regions;
+    /* The regions are a framework's benchmarks, with iterations for calls and values for one of
+     * them. */
+    bool are_benchmarks;
     row_vec rows, regions;
     struct map region_positions; /* From a region's name to its position, once it is indexed. */
 };
+
+/* Divides each value that is no ratio, and the counts of its functions. */
+void values_divide(value_vec *values, uint64_t divisor);
 
 /* Lets the regions be found by their names. More may be added, and it is then called again. */
 void counts_index_regions(struct arena *arena, struct counts *counts);

@@ -63,6 +63,8 @@ struct run_info {
     struct engine engine;
     const char *cache_model; /* The simulator's geometry, or NULL if it was not used. */
     VEC(struct inside_function) inside;
+    bool is_per_call;      /* The values are for one call of those functions. */
+    const char *framework; /* The one whose benchmarks were counted, or NULL. */
     struct {
         bool threads, clock, random_bytes;
     } used; /* What the simulator saw that can make counts vary. It is not saved. */

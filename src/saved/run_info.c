@@ -67,6 +67,8 @@ static const struct field outcome_fields[] = {
     {FIELD("max_rss_bytes", struct run_info, times[TIME_PEAK_MEMORY]),
      KNOWN_IF(struct run_info, has_resources)},
     {FIELD("cache_model", struct run_info, cache_model)},
+    {FIELD("per_call", struct run_info, is_per_call), .is_optional = true},
+    {FIELD("framework", struct run_info, framework), .is_optional = true},
     {FIELD("warnings", struct run_info, warnings)},
     {FIELD("notes", struct run_info, notes)},
     {0},

@@ -63,13 +63,16 @@ static void put_counts(struct arena *arena, json_t *document, const struct count
     VEC_FOR (row, &counts->rows)
         put_row(arena, append_object(rows), row, counts->has_threads, false);
 
-    json_t *regions = counts->has_regions ? put_array(document, "regions") : NULL;
+    json_t *regions = counts->has_regions
+                          ? put_array(document, counts->are_benchmarks ? "benchmarks" : "regions")
+                          : NULL;
     VEC_FOR (each, &counts->regions) {
         json_t *region = append_object(regions);
 
         put_text(arena, region, "name", each->name);
-        put_text(arena, region, "parent", each->parent);
-        put_count(region, "calls", true, each->calls);
+        if (!counts->are_benchmarks)
+            put_text(arena, region, "parent", each->parent);
+        put_count(region, counts->are_benchmarks ? "iterations" : "calls", true, each->calls);
         put_values(arena, region, &each->values, detail == DETAIL_REPEATED ? detail : DETAIL_ROW);
 
         json_t *threads = counts->has_threads ? put_array(region, "threads") : NULL;
@@ -128,7 +131,8 @@ static row_vec load_rows(struct node list, const char *id, const value_vec *tota
 
         row.name =
             id ? node_text(node_member(&item, "name")) : node_name(node_member(&item, "name"));
-        row.calls = (uint64_t)node_count(node_member(&item, "calls"), 0);
+        row.calls = (uint64_t)node_count(node_member(&item, "calls"),
+                                         node_count(node_member(&item, "iterations"), 0));
         row.values = load_values(&item, totals);
         if (!id) {
             row_vec threads = load_rows(node_member(&item, "threads"), "tid", totals);
@@ -146,10 +150,12 @@ static struct counts load_counts(const struct node *document)
 {
     struct node threads = node_member(document, "threads");
     struct node cpus = node_member(document, "cpus");
-    struct node regions = node_member(document, "regions");
+    bool are_benchmarks = !node_is_null(node_member(document, "benchmarks"));
+    struct node regions = node_member(document, are_benchmarks ? "benchmarks" : "regions");
     struct counts counts = {.values = load_values(document, NULL),
                             .has_threads = !node_is_null(threads),
-                            .has_regions = !node_is_null(regions)};
+                            .has_regions = !node_is_null(regions),
+                            .are_benchmarks = are_benchmarks};
 
     counts.has_cpus = !counts.has_threads && !node_is_null(cpus);
     counts.rows = counts.has_threads ? load_rows(threads, "tid", &counts.values)
