@@ -202,6 +202,10 @@ the command does not read, and never waits for one.
 	Add a row for each region that the program marks; see *hwcount*(3). Regions
 	take counters and breakpoint slots of their own, beside those of the totals.
 
+*--benchmarks*[=_framework_], *--no-benchmarks*, *--per-call*
+	Give a row for each benchmark of a framework, with its values for one iteration; see
+	*hwcount-benchmarks*(7).
+
 When a command is launched, a text report goes to standard error. Any other format
 goes to standard output, and the command's own standard output is then joined to
 standard error. If standard output is a file and the command does write, hwcount says

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "frameworks/frameworks.h"
 #include "options/values.h"
 #include "process/environment.h"
 
@@ -86,6 +87,35 @@ static int set_simulated_cpu(const struct option_parser *p, const char *value)
 
     p->options->simulator.has_native_cpu = cpu == 1;
     return cpu < 0 ? cpu : 0;
+}
+
+static int count_benchmarks(const struct option_parser *p, const char *value)
+{
+    string_vec names = framework_names(p->machine->arena);
+    int choice = value ? option_choice(p->machine->arena, "--benchmarks", value, names.items,
+                                       names.count, p->error)
+                       : 0;
+
+    if (choice < 0)
+        return choice;
+    p->options->simulator.counts_benchmarks = true;
+    p->options->run.framework = value ? framework_named(names.items[choice]) : NULL;
+    return 0;
+}
+
+static int count_whole_command(const struct option_parser *p, const char *value)
+{
+    (void)value;
+    p->options->simulator.counts_benchmarks = false;
+    p->options->run.framework = NULL;
+    return 0;
+}
+
+static int set_per_call(const struct option_parser *p, const char *value)
+{
+    (void)value;
+    p->options->run.per_call = true;
+    return 0;
 }
 
 static int set_runs(const struct option_parser *p, const char *value)
@@ -296,6 +326,16 @@ const struct option_row option_table[] = {
      "Go on when a run exits with a status other than 0", ignore_failure},
     {"tag", 0, OPTIONS_COMMAND, "NAME=VALUE", "Keep a label in the result", add_tag,
      .part_of = name_before_value, .is_for_this_run = true},
+
+    {"benchmarks", 0, OPTIONS_COMMAND, "FRAMEWORK",
+     "Count each benchmark of a framework apart, for one iteration; check does so when it "
+     "recognises one",
+     count_benchmarks, .is_value_optional = true},
+    {"no-benchmarks", 0, OPTIONS_COMMAND, NULL,
+     "Count the whole command, even if it is a framework's", count_whole_command,
+     .setting = "benchmarks"},
+    {"per-call", 0, OPTIONS_COMMAND, NULL, "With --inside, give the values for one call",
+     set_per_call},
 
     {"max-increase", 0, OPTIONS_VERDICT, "[NAME=]PERCENT",
      "The rise that an event or a region is allowed (2%), or 'none'; may be repeated", add_limit,

@@ -44,7 +44,7 @@ struct option_row {
     bool is_for_this_run; /* A baseline does not keep it among its options. */
 };
 
-enum { MAX_OPTION_ROWS = 32 };
+enum { MAX_OPTION_ROWS = 40 };
 
 /* The table ends with a row that has no name. */
 extern const struct option_row option_table[];

@@ -19,28 +19,37 @@ static enum simulate mode_for_purpose(struct arena *arena, const struct plan_opt
     }
 }
 
+/* Returns the option that confines the count to a part of the run, as only the simulator can; or
+ * NULL. */
+static const char *confining_option(const struct plan_options *options)
+{
+    if (options->simulator.counts_benchmarks)
+        return "--benchmarks";
+    return options->simulator.inside.count ? "--inside" : NULL;
+}
+
 int simulate_settle_mode(struct arena *arena, struct plan_options *options, struct error *error)
 {
     struct simulator_obstacle obstacle = options->obstacle;
-    size_t inside = options->simulator.inside.count;
+    const char *confining = confining_option(options);
 
-    if (inside > MAX_INSIDE)
+    if (options->simulator.inside.count > MAX_INSIDE)
         return ERROR(error, E2BIG, "--inside takes at most %d names; a * stands for many",
                      MAX_INSIDE);
-    if (inside && options->simulate == SIMULATE_NEVER)
+    if (confining && options->simulate == SIMULATE_NEVER)
         obstacle = (struct simulator_obstacle){"--simulate=never", "it needs the simulator"};
-    if (inside && options->in_passes)
+    if (confining && options->in_passes)
         obstacle = (struct simulator_obstacle){
             "--passes", "a native run would count the whole program; use --regions for that"};
     if (options->is_in_library)
         options->simulate = simulator_ask(SIM_WATCH, 0, 0) ? SIMULATE_INSIDE : SIMULATE_NEVER;
-    else if (inside)
+    else if (confining)
         options->simulate = SIMULATE_ALWAYS;
     else if (options->simulate == SIMULATE_AUTO)
         options->simulate = mode_for_purpose(arena, options);
     if (options->simulate == SIMULATE_ALWAYS && obstacle.option)
-        return ERROR(error, EINVAL, "%s cannot go with %s: %s", inside ? "--inside" : "--simulate",
-                     obstacle.option, obstacle.why);
+        return ERROR(error, EINVAL, "%s cannot go with %s: %s",
+                     confining ? confining : "--simulate", obstacle.option, obstacle.why);
     return 0;
 }
 
@@ -63,6 +72,9 @@ static bool should_simulate(const struct planner *planner, const struct plan *pl
 
 static struct reason why_not_in_simulated_run(const struct plan_options *options)
 {
+    if (options->simulator.counts_benchmarks)
+        return reason_of("benchmarks are counted in the simulator, which cannot count it",
+                         "--no-benchmarks counts the whole command");
     if (options->simulator.inside.count)
         return reason_of("--inside needs the simulator, which cannot count it",
                          "mark the function as a region, and use --regions");

@@ -30,6 +30,7 @@ enum { MAX_INSIDE = 64 };
 
 struct simulator_options {
     string_vec inside;       /* The functions to count inside, as the user named them. */
+    bool counts_benchmarks;  /* Only the timed loops of a benchmark framework are counted. */
     const char *cache_model; /* As the user gave it, or NULL. */
     bool has_native_cpu;     /* The program is shown the host's CPU, and not the fixed one. */
 };

@@ -19,6 +19,8 @@ void exec_prepare(const struct child_options *options, char **environment,
         dup2(sink, STDOUT_FILENO);
         dup2(sink, STDERR_FILENO);
     }
+    if (options->output)
+        dup2(open(options->output, O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
     signals_restore(signals);
     if (options->stability != STABILITY_OFF)
         report->stays_randomised =

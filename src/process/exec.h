@@ -8,6 +8,8 @@ struct child_options {
     char **command;
     const char *program;    /* The file to execute, or NULL for the command's first word. */
     int input;              /* The descriptor for its standard input, or -1 for hwcount's own. */
+    const char *output;     /* The file that takes its standard output, or NULL. */
+    bool starts_simulator;  /* It runs natively, and is told how to start the simulator. */
     bool is_silenced;       /* Its output is discarded. */
     bool joins_stdout;      /* Its standard output goes to standard error. */
     string_vec environment; /* Each is NAME=VALUE to add, or NAME to take out. */

@@ -180,6 +180,14 @@ static char **share_words(struct spawn_request *request, char **words)
     return copies;
 }
 
+/* It is for a path or NULL, and comes first, when there is always room. */
+static const char *share_text(struct spawn_request *request, const char *text)
+{
+    char *copy = text ? reserve(request, strlen(text) + 1) : NULL;
+
+    return copy ? memcpy(copy, text, strlen(text) + 1) : NULL;
+}
+
 /* The spawner goes on, and the next child announces itself, when the last has executed or died. */
 static void await_next_child(struct spawner *s)
 {
@@ -197,9 +205,8 @@ pid_t spawner_take_child(struct spawner *s, const struct child_options *options,
         return 0;
     await_next_child(s);
     *request = (struct spawn_request){.options = *options, .free = request->room};
-    if (options->program)
-        request->options.program =
-            *share_words(request, (char *[]){(char *)options->program, NULL});
+    request->options.program = share_text(request, options->program);
+    request->options.output = share_text(request, options->output);
     request->options.command = share_words(request, options->command);
     if (environment != environ)
         request->environment = share_words(request, environment);

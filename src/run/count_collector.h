@@ -14,10 +14,10 @@ struct count_collector {
     struct trend *trends; /* With -I, one for each output; otherwise NULL. */
 
     /*
-     * If it is not NULL, it gets the run's totals, one for each output, after the collector is
-     * closed.
+     * If it is not NULL, it gets the run's counts, with a total for each output, after the
+     * collector is closed.
      */
-    int (*add_to_values)(struct count_collector *, struct arena *, value_vec *totals);
+    int (*add_to_values)(struct count_collector *, struct arena *, struct counts *counts);
 };
 
 /* Each returns NULL without memory. */

@@ -151,9 +151,20 @@ static int evaluate(struct measurement *m)
     evaluate_counts(&evaluation, &m->result->counts);
     warn_about_estimates(m->arena, m->result);
     if (m->arena->failed || (last && last->add_to_values &&
-                             last->add_to_values(last, m->arena, &m->result->counts.values) < 0))
+                             last->add_to_values(last, m->arena, &m->result->counts) < 0))
         return ERROR_NO_MEMORY(m->error);
     return 0;
+}
+
+static void divide_by_calls(struct result *result)
+{
+    uint64_t calls = 0;
+
+    VEC_FOR (function, &result->run.inside)
+        calls += function->calls;
+    result->run.is_per_call = true;
+    if (calls)
+        values_divide(&result->counts.values, calls);
 }
 
 enum outcome measure(struct runner *runner, struct arena *arena, const struct plan *plan,
@@ -181,6 +192,8 @@ enum outcome measure(struct runner *runner, struct arena *arena, const struct pl
         outcome = run_passes(&m);
     if (outcome == OUTCOME_COUNTED)
         outcome = outcome_of(evaluate(&m));
+    if (outcome == OUTCOME_COUNTED && options->per_call)
+        divide_by_calls(result);
     if (outcome == OUTCOME_COUNTED && options->has_regions)
         outcome = outcome_of(regions_collect(&regions, arena, plan, result, error));
     regions_close(&regions);

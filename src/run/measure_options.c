@@ -1,5 +1,9 @@
 #include "run/measure_options.h"
+
+#include "analyze/conditions.h"
+#include "frameworks/frameworks.h"
 #include "plan/build.h"
+#include "run/variables.h"
 
 static struct simulator_obstacle find_obstacle(const struct run_options *run)
 {
@@ -18,7 +22,47 @@ static struct simulator_obstacle find_obstacle(const struct run_options *run)
     return (struct simulator_obstacle){0};
 }
 
-int measure_plan(struct machine *machine, const struct measure_options *options, struct plan *plan,
+const struct framework *measure_recognise_framework(struct arena *arena,
+                                                    const struct run_options *run)
+{
+    return run->command ? framework_recognise(arena, run->command, variables_of_command(arena, run))
+                        : NULL;
+}
+
+static int settle_framework(struct arena *arena, struct measure_options *options,
+                            struct error *error)
+{
+    struct run_options *run = &options->run;
+
+    if (run->per_call && !options->simulator.inside.count)
+        return ERROR(error, EINVAL, "--per-call needs --inside");
+    if (!options->simulator.counts_benchmarks)
+        return 0;
+    if (options->simulator.inside.count || run->has_regions || run->per_thread)
+        return ERROR(error, EINVAL,
+                     "--benchmarks cannot go with --inside, --regions or --per-thread");
+    if (!run->framework)
+        run->framework = measure_recognise_framework(arena, run);
+    if (!run->framework) {
+        string_vec names = framework_names(arena);
+        int rc = ERROR(error, EINVAL,
+                       "--benchmarks: the command is of no framework that hwcount recognises");
+
+        error_hint(error, "if a script starts it, name it with --benchmarks=FRAMEWORK: %s",
+                   names_text(arena, &names));
+        return rc;
+    }
+    if (run->framework->refusal) {
+        int rc = ERROR(error, ENOTSUP, "the benchmarks of %s cannot be counted one by one",
+                       run->framework->name);
+
+        error_hint(error, "%s", run->framework->refusal);
+        return rc;
+    }
+    return 0;
+}
+
+int measure_plan(struct machine *machine, struct measure_options *options, struct plan *plan,
                  struct error *error)
 {
     const struct run_options *run = &options->run;
@@ -36,5 +80,8 @@ int measure_plan(struct machine *machine, const struct measure_options *options,
         .by_thread = is_launch && !is_profile && run->per_thread};
 
     machine->counts_all_cpus = run->on_cpus && !run->cpus.count && !run->cgroup;
-    return plan_build(machine, &options->request, &wanted, plan, error);
+
+    int rc = settle_framework(machine->arena, options, error);
+
+    return rc < 0 ? rc : plan_build(machine, &options->request, &wanted, plan, error);
 }

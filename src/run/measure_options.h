@@ -16,6 +16,11 @@ struct measure_options {
     tag_vec tags;
 };
 
-/* Plans the request, which must name at least one event, for the way that it will be run. */
-int measure_plan(struct machine *machine, const struct measure_options *options, struct plan *plan,
+/* Returns the framework whose benchmarks the command runs, or NULL. */
+const struct framework *measure_recognise_framework(struct arena *arena,
+                                                    const struct run_options *run);
+
+/* Plans the request, which must name at least one event, for the way that it will be run. It fills
+ * in the framework if --benchmarks named none. */
+int measure_plan(struct machine *machine, struct measure_options *options, struct plan *plan,
                  struct error *error);

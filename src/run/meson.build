@@ -1,5 +1,6 @@
 command_sources += files(
   'attach.c',
+  'benchmarks.c',
   'compare_run.c',
   'deferred_close.c',
   'describe.c',

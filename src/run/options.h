@@ -24,6 +24,8 @@ struct run_options {
     bool on_cpus; /* It counts on `cpus`, or on all CPUs if that is empty. */
 
     bool per_thread, per_cpu, no_inherit, in_passes, is_strict, has_regions;
+    const struct framework *framework; /* Each of its benchmarks gets a row. It may be NULL. */
+    bool per_call;                     /* With --inside, the values are for one call. */
     bool keeps_functions; /* Simulated totals also get their counts for each function. */
     int64_t interval_ns, delay_ns, timeout_ns; /* Each is 0 if it was not given. */
 

@@ -251,7 +251,7 @@ static void describe(const struct session *s, struct run_info *run)
     run->exit =
         s->child.has_ended && !s->outlived_subject ? child_exit(&s->child) : (struct exit_info){0};
     run->exit.timed_out = s->timed_out;
-    if (s->survivors.count && !s->options->no_inherit)
+    if (s->survivors.count && !s->options->no_inherit && !s->options->framework)
         run->runs_with_survivors = 1;
     if (s->options->command && !s->options->input)
         run->input_bytes = input_bytes_read(&s->runner->input, &run->input_ran_out);

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "process/environment.h"
+#include "run/benchmarks.h"
 #include "run/count_collector.h"
 #include "run/python_functions.h"
 #include "run/session.h"
@@ -10,7 +11,9 @@
 struct simulator_collector {
     struct count_collector base;
     struct simulation simulation;
+    struct benchmark_run benchmarks;
     bool keeps_functions;
+    function_sum_vec functions;
     int python_output;  /* The one that is shared out among a script's functions, or -1. */
     char **environment; /* hwcount's own, while it is set aside. */
 };
@@ -43,11 +46,13 @@ static int wrap(struct collector *collector, struct session *s, struct child_opt
 
     c->keeps_functions = s->options->keeps_functions;
     c->python_output = -1;
-    if (c->keeps_functions && python_functions_are_wanted(child_environment(s->arena, child)))
+    c->benchmarks.framework = s->options->framework;
+    if (c->keeps_functions && !s->options->framework &&
+        python_functions_are_wanted(child_environment(s->arena, child)))
         c->python_output = python_functions_prepare(s->arena, c->base.plan, &settings);
 
-    int rc = simulation_open(&c->simulation, s->arena, c->base.plan, child, child->stability,
-                             settings, error);
+    int rc = benchmarks_open_simulation(&c->benchmarks, &c->simulation, s->arena, c->base.plan,
+                                        child, settings, error);
     s->wrapper = "the simulator";
     s->exec_errno = c->simulation.exec_errno;
     return rc;
@@ -77,7 +82,7 @@ static int open_on(struct collector *collector, struct session *s, task_or_cpu_v
     if (c->simulation.reason.cause)
         refuse_pass(c);
     if (c->base.plan->simulator.inside.count || c->simulation.server.heap_options ||
-        c->python_output >= 0)
+        c->benchmarks.framework || c->python_output >= 0)
         hide_debug_servers(c, s->arena);
     return simulation_serve(&c->simulation, &s->runner->ranges, error);
 }
@@ -89,7 +94,7 @@ static int finish(struct collector *collector, struct session *s, struct run_inf
     struct simulation *simulation = &c->simulation;
     int rc = simulation_collect(simulation, s->arena, run, error);
 
-    if (rc < 0)
+    if (rc < 0 || (rc = benchmarks_find(&c->benchmarks, simulation, run, error)) < 0)
         return rc;
     if (simulation->heap.reason.cause && !simulation->reason.cause)
         refuse_heap_events(c);
@@ -98,6 +103,14 @@ static int finish(struct collector *collector, struct session *s, struct run_inf
     else if (!journal_fill(s->arena, simulation->journal, c->base.plan, s->options->per_thread,
                            &c->base.readings))
         return ERROR_NO_MEMORY(error);
+    /* The functions are named now, as a build tool's binaries go when the collector is closed. */
+    if (c->keeps_functions && !simulation->reason.cause) {
+        restore_environment(c);
+        hide_debug_servers(c, s->arena);
+        c->functions = simulator_sum_functions(
+            s->arena, simulation,
+            c->benchmarks.framework ? &c->benchmarks.findings.segments : NULL);
+    }
     return 0;
 }
 
@@ -107,19 +120,23 @@ static void close_all(struct collector *collector, struct session *s)
 
     (void)s;
     simulation_close(&c->simulation);
+    benchmarks_close(&c->benchmarks);
     restore_environment(c);
 }
 
-static int add_to_values(struct count_collector *collector, struct arena *arena, value_vec *totals)
+static int add_to_values(struct count_collector *collector, struct arena *arena,
+                         struct counts *counts)
 {
     struct simulator_collector *c = (struct simulator_collector *)collector;
+    value_vec *totals = &counts->values;
 
+    benchmarks_evaluate(&c->benchmarks, c->base.plan, counts);
     for (size_t i = 0; i < totals->count; i++)
         simulator_mark_approximate(arena, &c->simulation, &c->base.plan->outputs.items[i],
                                    &totals->items[i]);
     if (c->keeps_functions && !c->simulation.reason.cause) {
         hide_debug_servers(c, arena);
-        simulator_add_functions(arena, &c->simulation, totals);
+        simulator_add_functions(arena, &c->simulation, c->functions, counts);
         if (c->python_output >= 0)
             python_functions_replace(arena, &c->simulation, &totals->items[c->python_output]);
         restore_environment(c);

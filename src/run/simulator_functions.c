@@ -7,69 +7,86 @@
 #include "simulate/code_reader.h"
 #include "symbols/names.h"
 
-struct function_sums {
-    const char *name, *file;
-    uint64_t counts[SIM_QUANTITIES];
+struct function_key {
+    const struct binary *binary;
+    uint64_t start;
+    size_t benchmark;
 };
 
 /* Generated code lies at other addresses in each run, so all of it is one function. */
-static struct function_sums *sums_of(struct arena *arena, struct map *functions, struct frame frame)
+static struct function_sum *sum_of(struct arena *arena, struct map *functions, struct frame frame,
+                                   size_t benchmark)
 {
     struct binary *binary = frame.binary;
     bool has_file = binary->kind == BINARY_FILE || binary->kind == BINARY_VDSO;
     bool has_names = has_file && (binary->elf || binary_is_readable(binary));
     struct symbol symbol = has_names ? frame_function(frame) : (struct symbol){0};
-    struct frame key = {has_file ? binary : NULL, symbol.start};
-    struct function_sums *sums = MAP_GET(binary->arena, functions, key, struct function_sums);
+    struct function_key key = {has_file ? binary : NULL, symbol.start, benchmark};
+    struct function_sum *sum = MAP_GET(binary->arena, functions, key, struct function_sum);
 
-    if (!sums || sums->name)
-        return sums;
-    sums->file = has_file ? arena_keep(arena, binary->name) : NULL;
+    if (!sum || sum->name)
+        return sum;
+    sum->benchmark = benchmark;
+    sum->file = has_file ? arena_keep(arena, binary->name) : NULL;
     if (has_names)
-        sums->name = arena_keep(arena, symbol_name(binary, symbol));
+        sum->name = arena_keep(arena, symbol_name(binary, symbol));
     else
-        sums->name = has_file ? basename(sums->file) : "[generated code]";
-    return sums;
+        sum->name = has_file ? basename(sum->file) : "[generated code]";
+    return sum;
 }
 
-static void add_to_value(struct arena *arena, const struct map *functions,
-                         const struct output *output, struct value *value)
+function_sum_vec simulator_sum_functions(struct arena *arena, const struct simulation *simulation,
+                                         const struct segments *segments)
 {
-    term_vec terms = {0};
-
-    if (value->reason.cause || !source_is_simulator(value->source) ||
-        !linear_terms(arena, &output->expression, &terms))
-        return;
-    VEC_FOR (entry, &functions->entries) {
-        const struct function_sums *sums = (*entry)->value;
-        int64_t count = simulation_weigh(&terms, sums->counts);
-
-        if (count > 0)
-            VEC_ADD(arena, &value->functions,
-                    (struct function_count){sums->name, sums->file, count});
-    }
-}
-
-void simulator_add_functions(struct arena *arena, const struct simulation *simulation,
-                             value_vec *totals)
-{
+    static const struct segment whole_run = {.weight = 1};
     struct arena scratch = {0};
     struct address_spaces spaces;
     struct code_reader reader = {simulation->journal, &spaces, .began = simulation->ended};
     struct map functions = {0};
+    function_sum_vec sums = {0};
 
     address_spaces_open(&spaces, &scratch, simulation->ended.tv_sec);
     while (code_reader_next(&reader, SIM_SITE)) {
-        struct function_sums *sums = sums_of(arena, &functions, reader.frame);
+        const struct segment *segment =
+            segments ? segment_of_record(segments, reader.offset) : &whole_run;
+        struct function_sum *sum = segment && segment->weight
+                                       ? sum_of(arena, &functions, reader.frame, segment->benchmark)
+                                       : NULL;
 
-        for (uint64_t rest = reader.entry.head.quantities; sums && rest; rest &= rest - 1)
-            sums->counts[__builtin_ctzll(rest)] += reader.entry.counts[__builtin_ctzll(rest)];
+        for (uint64_t rest = reader.entry.head.quantities; sum && rest; rest &= rest - 1)
+            sum->counts[__builtin_ctzll(rest)] +=
+                (uint64_t)segment->weight * reader.entry.counts[__builtin_ctzll(rest)];
     }
-    for (size_t i = 0; i < totals->count; i++)
-        add_to_value(arena, &functions, &simulation->plan->outputs.items[i], &totals->items[i]);
+    VEC_FOR (entry, &functions.entries)
+        VEC_ADD(arena, &sums, *(const struct function_sum *)(*entry)->value);
     address_spaces_close(&spaces);
     arena->failed |= scratch.failed;
     arena_free(&scratch);
+    return sums;
+}
+
+void simulator_add_functions(struct arena *arena, const struct simulation *simulation,
+                             function_sum_vec sums, struct counts *counts)
+{
+    for (size_t i = 0; i < counts->values.count && !arena->failed; i++) {
+        const struct value *total = &counts->values.items[i];
+        term_vec terms = {0};
+
+        if (total->reason.cause || !source_is_simulator(total->source) ||
+            !linear_terms(arena, &simulation->plan->outputs.items[i].expression, &terms))
+            continue;
+        VEC_FOR (sum, &sums) {
+            const struct row *row =
+                counts->are_benchmarks ? &counts->regions.items[sum->benchmark] : NULL;
+            struct value *value = &(row ? row->values : counts->values).items[i];
+            int64_t iterations = row ? (int64_t)row->calls : 1;
+            int64_t count = (simulation_weigh(&terms, sum->counts) + iterations / 2) / iterations;
+
+            if (count > 0)
+                VEC_ADD(arena, &value->functions,
+                        (struct function_count){sum->name, sum->file, count});
+        }
+    }
 }
 
 static void mark_approximate(struct arena *arena, struct value *value, const char *why)

@@ -1,4 +1,5 @@
 /* Profiles an event by the simulator's count for each instruction, and for each call path. */
+#include "run/benchmarks.h"
 #include "run/simulator_functions.h"
 #include "run/simulator_paths.h"
 
@@ -7,6 +8,7 @@ struct simulator_profile_collector {
     struct recording *recording;
     term_vec terms; /* The event, as a weighted sum of the simulator's quantities. */
     struct simulation simulation;
+    struct benchmark_run benchmarks;
 };
 
 static void take_reason(struct simulator_profile_collector *c)
@@ -27,8 +29,10 @@ static int wrap(struct collector *collector, struct session *s, struct child_opt
     if (c->recording->options->call_graph)
         simulation_ask_for_paths(&settings, &c->terms);
 
-    int rc = simulation_open(&c->simulation, s->arena, c->recording->plan, child, child->stability,
-                             settings, error);
+    c->benchmarks.framework = s->options->framework;
+
+    int rc = benchmarks_open_simulation(&c->benchmarks, &c->simulation, s->arena,
+                                        c->recording->plan, child, settings, error);
     s->wrapper = "the simulator";
     s->exec_errno = c->simulation.exec_errno;
     take_reason(c);
@@ -49,11 +53,15 @@ static int finish(struct collector *collector, struct session *s, struct run_inf
     struct simulator_profile_collector *c = (struct simulator_profile_collector *)collector;
     int rc = simulation_collect(&c->simulation, s->arena, run, error);
 
-    if (rc < 0)
+    if (rc < 0 || (rc = benchmarks_find(&c->benchmarks, &c->simulation, run, error)) < 0)
         return rc;
     take_reason(c);
     if (c->simulation.reason.cause)
         return 0;
+    if (c->benchmarks.framework) {
+        segments_erase_rest(&c->benchmarks.findings.segments, c->simulation.journal);
+        VEC_ADD(s->arena, &run->notes, "Counted only in the timed loops of the benchmarks.");
+    }
     simulator_mark_approximate(s->arena, &c->simulation, c->recording->plan->outputs.items,
                                &c->recording->profile->event);
     if (c->recording->options->call_graph)
@@ -65,8 +73,11 @@ static int finish(struct collector *collector, struct session *s, struct run_inf
 
 static void close_all(struct collector *collector, struct session *s)
 {
+    struct simulator_profile_collector *c = (struct simulator_profile_collector *)collector;
+
     (void)s;
-    simulation_close(&((struct simulator_profile_collector *)collector)->simulation);
+    simulation_close(&c->simulation);
+    benchmarks_close(&c->benchmarks);
 }
 
 static int find_terms(struct recording *r, term_vec *terms, struct error *error)

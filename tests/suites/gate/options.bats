@@ -21,7 +21,7 @@ build() {
 kept=(--event=instructions --metrics=branch --topdown --metric=twice=sim-loads --filter=fd==1 --detailed
     --event-files=files --simulate=always --inside=_start --cache-model=ll=1M --simulated-cpu=native
     --warmup=1 --passes --strict --timeout=1min --input=data --env=A=b --stable=full --no-stable
-    --ignore-failure --max-increase=7% --regions)
+    --ignore-failure --max-increase=7% --regions --benchmarks=go --no-benchmarks --per-call)
 for_one_run=(--repeat=2 --tag=a=b)
 of_files_and_reports=(--baseline --update --suite --define --jobs --json --csv --markdown --output --export-json
     --export-csv --export-markdown --bencher --benchmark-action --help --usage --version)
@@ -40,8 +40,8 @@ of_files_and_reports=(--baseline --update --suite --define --jobs --json --csv -
     for option in "${kept[@]}" "${for_one_run[@]}"; do
         echo "$option"
         echo '{"format": 1, "kind": "suite", "verdict": "pass", "benchmarks": []}' >base.json
-        # These three need a PMU, a tracepoint or a function's size; the next tests have them.
-        [[ $option != --topdown && $option != --filter* && $option != --inside* ]] || continue
+        # These need a PMU, a tracepoint, a function's size or a framework; other tests have them.
+        [[ ! $option =~ ^--(topdown|filter|inside|per-call|benchmarks) ]] || continue
         json_exits 125 "${suite[@]}" "$option"
         holds --arg option "$option" '.update_command | endswith(" " + $option) or endswith(" \u0027\($option)\u0027")'
         eval "$(query .update_command)"

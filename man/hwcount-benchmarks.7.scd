@@ -1,0 +1,121 @@
+hwcount-benchmarks(7)
+
+# NAME
+
+hwcount-benchmarks - count and gate the benchmarks of a framework, unchanged
+
+# SYNOPSIS
+
+*hwcount check* *--baseline* _file_ [*--update*] -- _command_
+
+*hwcount* [*stat*|*compare*|*record*] *--benchmarks*[=_framework_] ...
+
+# DESCRIPTION
+
+A benchmark framework repeats each benchmark for a fixed time. Slower code then runs fewer
+iterations, so the count of the whole run says nothing about the code. With *--benchmarks*,
+hwcount has the framework run a fixed number of iterations in the simulator, and counts only its
+timed loops. Each benchmark gets a row, with its values for one iteration and without its set-up.
+The totals are the sums of those rows.
+
+*check* and suites do this by themselves when they make a baseline of a command that they
+recognise. Each benchmark then has its own verdict and causes, and the totals are not judged.
+*compare* sets the benchmarks of two builds side by side, and *record* profiles only the timed
+loops.
+
+The framework's own filter, such as *--benchmark_filter*, *-bench* or *-k*, chooses the benchmarks
+as usual. Its report is not shown unless it fails, since its times would be the simulator's.
+
+# OPTIONS
+
+*--benchmarks*[=_framework_]
+	Give a row for each benchmark. Name the _framework_ when hwcount cannot recognise the command,
+	as with a script that passes its arguments on to the program. It implies *--simulate*, and
+	cannot go with *--inside*, *--regions* or *--per-thread*.
+
+*--no-benchmarks*
+	Count the whole command, even if it is a framework's.
+
+*--per-call*
+	With *--inside*, divide the values by the number of calls. This is for a loop of your own that
+	runs for a fixed time.
+
+# FRAMEWORKS
+
+*google-benchmark*
+	The program, with the library shared or static. A static one must keep its symbols. Each
+	benchmark runs once to warm up, and once to be counted. One that sets *Iterations*() or
+	*MinTime*() keeps that. What lies between *PauseTiming*() and *ResumeTiming*() is left out.
+
+*go*
+	*go test -bench*, or a program from *go test -c* with *-test.bench*. The build runs natively and
+	is not counted. Each benchmark runs one iteration to warm up and four to be counted, on one
+	CPU, unless *-benchtime* gives a number such as *100x*. *ResetTimer*, *StopTimer* and
+	*StartTimer* are heeded. Tests run only if *-run* is given. The runtime's own threads are not
+	counted.
+
+*criterion*
+	*cargo bench*, or the program of one of its targets, which must keep its symbols. The build
+	runs natively and is not counted. Each benchmark runs one iteration, as with criterion's
+	*--test*, so whatever it sets up on first use inside the loop is counted. The set-up of
+	*iter_batched* is left out. criterion's saved results are not touched.
+
+*pytest-benchmark*
+	*pytest* or *python -m pytest*, if a test in the files takes the fixture *benchmark*. Only
+	those tests run. A plug-in calls each benchmark twice to warm up, and once to be counted, with
+	the collector of cycles off. With *--codspeed*, pytest-codspeed does the calling.
+
+*tinybench*, *vitest*
+	*node* with a script that imports tinybench, and *vitest bench*, in Node 18.19 or later. A
+	plug-in calls each benchmark three times to warm up, and once to be counted. Scripts stay in
+	V8's interpreter, since the moment of a compilation would otherwise decide the count.
+
+*callgrind*
+	A program that sends Callgrind's client requests from _valgrind/callgrind.h_, as the builds for
+	CodSpeed do. Each dump is a benchmark, and the dumps of one name are its iterations. A program
+	that only starts, stops or toggles the count has one benchmark, called _section_. A program that
+	dumps is told that it runs on Valgrind, and gets the variables that CodSpeed's runner sets.
+
+*catch2*, *jmh*
+	These are recognised and refused, with the remedy. Catch2 does not report where its iterations
+	begin, and JMH times code that has no symbols.
+
+A run in which no benchmark is found is an error, and so is a benchmark in which nothing was
+counted.
+
+# IN A SUITE
+
+The line *micro -- ./bench* becomes the benchmarks _micro/BM_parse/64_ and so on. Each has its own
+entry in the baseline, and can be new or removed. A _name_ on the command line picks among them,
+as in *micro/BM_parse\**, and *micro* picks them all. The whole command runs either way.
+
+# JSON
+
+A result has *framework*, and *benchmarks* with the *name*, *iterations* and *events* of each. In
+the comparisons and the causes of *check* and *compare*, *region* is the benchmark's name. An entry
+of a suite has the name of its *line*. With *--per-call*, a result has *per_call*.
+
+# EXAMPLES
+
+Print the table of a Google Benchmark program:
+
+```
+hwcount --benchmarks -e instructions,sim-cycles -- ./bench
+```
+
+Gate a package's benchmarks:
+
+```
+hwcount check --baseline bench.json --update -- go test -bench .
+hwcount check --baseline bench.json -- go test -bench .
+```
+
+Find where one benchmark spends its time:
+
+```
+hwcount record --benchmarks -e sim-cycles -g -- ./bench --benchmark_filter=parse
+```
+
+# SEE ALSO
+
+*hwcount*(1), *hwcount-check*(1), *hwcount-simulator*(7)
