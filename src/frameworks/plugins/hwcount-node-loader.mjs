@@ -1,11 +1,14 @@
 // Gives whoever imports tinybench the classes that hwcount-node.cjs has changed.
 
 const MARK = '?hwcount';
+const TINYBENCH = /^tinybench$|\/node_modules\/tinybench\/dist\/index\.m?js$/;
 
 export async function resolve(specifier, context, next) {
   const resolved = await next(specifier, context);
-  const isTinybench = specifier === 'tinybench' || /\/node_modules\/tinybench\/dist\/index\.m?js$/.test(specifier);
-  return isTinybench && !context.parentURL?.endsWith(MARK) ? { ...resolved, url: resolved.url + MARK } : resolved;
+  if (!TINYBENCH.test(specifier) || context.parentURL?.endsWith(MARK)) {
+    return resolved;
+  }
+  return { ...resolved, url: resolved.url + MARK };
 }
 
 export async function load(url, context, next) {

@@ -16,7 +16,9 @@ const FLAGS = process.env.HWCOUNT_NODE_FLAGS.split(' ');
 
 // The calls before the last one compile the function and fill its inline caches.
 const CALLS = 4;
-const FIXED = { time: 0, iterations: CALLS, warmup: false, warmupTime: 0, warmupIterations: 0, concurrency: null };
+const FIXED = {
+  time: 0, iterations: CALLS, warmup: false, warmupTime: 0, warmupIterations: 0, concurrency: null,
+};
 
 function callBetween(start, stop, fn, self, args) {
   existsSync(start);
@@ -36,7 +38,7 @@ const namesTaken = new Map();
 
 // vitest runs several files, whose benchmarks may have the same names.
 function uniqueName(name) {
-  const file = globalThis.__vitest_worker__?.filepath;
+  const file = global.__vitest_worker__?.filepath;
   const whole = file ? `${path.relative('.', file)}::${name}` : name;
   const uses = (namesTaken.get(whole) ?? 0) + 1;
   namesTaken.set(whole, uses);
@@ -48,7 +50,7 @@ function measure(name, fn, self, args) {
     existsSync(`${REQUEST}dump/${name.slice(0, 1000)}`);
     return result;
   };
-  globalThis.gc?.();
+  global.gc?.();
   // The first round after a collection fills caches again. The last shows what the requests cost.
   for (let i = 0; i < 3; i++) {
     callBetween(START, STOP, doNothing, self, args);
@@ -93,7 +95,7 @@ function adapt({ Bench, Task }) {
   };
 }
 
-globalThis[Symbol.for('hwcount.adapt')] = adapt;
+global[Symbol.for('hwcount.adapt')] = adapt;
 // Node runs a module's hooks in a thread of their own, which loads this file too.
 if (!process.env.HWCOUNT_IN_LOADER || require('worker_threads').isMainThread) {
   process.env.HWCOUNT_IN_LOADER = '1';
