@@ -93,6 +93,7 @@ engine_sources = files(
   'linux/signals.c',
   'linux/syscall_table.c',
   'linux/syscalls.c',
+  'linux/vdso.c',
   'linux/vfork.c',
   'linux/waits.c',
   'dispatch.c',

@@ -11,6 +11,7 @@
 #include "translator/cache/pages.h"
 #include "translator/linux/memory_calls.h"
 #include "translator/linux/random.h"
+#include "translator/linux/vdso.h"
 
 enum { MAX_AUXILIARY = 64, RANDOM_BYTES = 16 };
 enum { AUX_RSEQ_SIZE = 27, AUX_RSEQ_ALIGNMENT = 28, AUX_MIN_SIGNAL_STACK = 51 };
@@ -78,6 +79,8 @@ static size_t make_auxiliary(uint64_t *to, const uint64_t *from, const struct la
 
         if (type == AT_SYSINFO_EHDR)
             add_vdso(value);
+        if (type == AT_SYSINFO_EHDR && is_fixed)
+            vdso_start(value);
         if (is_fixed && (type == AT_SYSINFO_EHDR || type == AT_HWCAP2 || type == AUX_RSEQ_SIZE ||
                          type == AUX_RSEQ_ALIGNMENT || type == AUX_MIN_SIGNAL_STACK))
             continue;

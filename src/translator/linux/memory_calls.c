@@ -11,6 +11,7 @@
 #include "translator/cache/capacity.h"
 #include "translator/cache/pages.h"
 #include "translator/linux/memory_locks.h"
+#include "translator/linux/vdso.h"
 
 enum { ACCESS = PROT_READ | PROT_WRITE | PROT_EXEC, KEEPS_OLD_MAPPING = 4 /* MREMAP_DONTUNMAP */ };
 enum { MAP_AT_FREE_ADDRESS = 0x100000 /* MAP_FIXED_NOREPLACE */ };
@@ -86,6 +87,7 @@ static bool prepare(struct thread *t, struct span range, enum intent intent)
     if (intent != INTENT_CHANGE && memory_is_fixed(range.start, range.end))
         return false;
     pages_open_for_kernel(t, range.start, range.end);
+    vdso_give_way(range.start, range.end);
     lock(&engine_lock);
     cache_give_way(range.start, range.end, intent == INTENT_REPLACE);
 

@@ -28,6 +28,7 @@
 #include "translator/linux/random.h"
 #include "translator/linux/seccomp.h"
 #include "translator/linux/signals.h"
+#include "translator/linux/vdso.h"
 #include "translator/linux/vfork.h"
 #include "translator/linux/waits.h"
 
@@ -178,7 +179,7 @@ static const struct call_type types[CALL_NUMBERS] = {
     [SYS_fchmod] = {pass_on},
     [SYS_fchown] = {pass_on},
     [SYS_umask] = {pass_on},
-    [SYS_gettimeofday] = {pass_on,
+    [SYS_gettimeofday] = {vdso_gettimeofday,
                           CALL_READS_CLOCK | CALL_IN_VDSO,
                           {OBJECT(0, struct timeval), OBJECT(1, int[2])}},
     [SYS_getrlimit] = {pass_on, 0, {OBJECT(1, struct rlimit)}},
@@ -287,7 +288,9 @@ static const struct call_type types[CALL_NUMBERS] = {
     [SYS_timer_getoverrun] = {pass_on},
     [SYS_timer_delete] = {pass_on},
     [SYS_clock_settime] = {pass_on},
-    [SYS_clock_gettime] = {pass_on, CALL_READS_CLOCK | CALL_IN_VDSO, {OBJECT(1, struct timespec)}},
+    [SYS_clock_gettime] = {vdso_clock_gettime,
+                           CALL_READS_CLOCK | CALL_IN_VDSO,
+                           {OBJECT(1, struct timespec)}},
     [SYS_clock_getres] = {pass_on, CALL_IN_VDSO, {OBJECT(1, struct timespec)}},
     [SYS_clock_nanosleep] = {waits_sleep, BLOCKS, {OBJECT(3, struct timespec)}},
     [SYS_exit_group] = {process_exit, CALL_MAY_NOT_RETURN},
@@ -365,7 +368,7 @@ static const struct call_type types[CALL_NUMBERS] = {
     [SYS_syncfs] = {pass_on, BLOCKS},
     [SYS_sendmmsg] = {pass_on, BLOCKS, {FILLED(1, 2, struct mmsghdr)}},
     [SYS_setns] = {journal_file_change_access},
-    [SYS_getcpu] = {pass_on, CALL_IN_VDSO, {OBJECT(0, int), OBJECT(1, int)}},
+    [SYS_getcpu] = {vdso_getcpu, CALL_IN_VDSO, {OBJECT(0, int), OBJECT(1, int)}},
     [SYS_process_vm_readv] = {pass_on, 0, {VECTOR(1, 2)}},
     [SYS_process_vm_writev] = {pass_on, 0, {PERHAPS_VECTOR(3, 4)}},
     [SYS_kcmp] = {pass_on},
@@ -487,7 +490,7 @@ static const struct call_type types[CALL_NUMBERS] = {
     [SYS_afs_syscall] = {pass_on},
     [SYS_tuxcall] = {pass_on},
     [SYS_security] = {pass_on},
-    [SYS_time] = {pass_on, CALL_READS_CLOCK | CALL_IN_VDSO, {OBJECT(0, time_t)}},
+    [SYS_time] = {vdso_time, CALL_READS_CLOCK | CALL_IN_VDSO, {OBJECT(0, time_t)}},
     [SYS_set_thread_area] = {pass_on, 0, {OBJECT(0, int[4])}},
     [SYS_get_thread_area] = {pass_on, 0, {OBJECT(0, int[4])}},
     [SYS_epoll_create] = {pass_on},

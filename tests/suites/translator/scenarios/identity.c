@@ -7,6 +7,8 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/time.h>
+#include <time.h>
 
 #include "scenario.h"
 
@@ -192,4 +194,33 @@ COUNTED(running_file_is_busy)
     CHECK(open("copy", O_RDONLY) >= 0);
     CHECK(write(in[1], "x", 1) == 1 && status_of(child) == 0);
     CHECK(open("copy", O_WRONLY | O_TRUNC) >= 0);
+}
+
+static long nanoseconds(struct timespec time)
+{
+    return time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+/* The kernel writes the time of a file, so that tells whether the engine's answers are right. */
+COUNTED(clocks)
+{
+    struct timespec before, after;
+    struct timeval between;
+    struct stat file;
+    unsigned cpu = UINT32_MAX;
+
+    CHECK(syscall(SYS_clock_gettime, CLOCK_REALTIME_COARSE, &before) == 0);
+    write_file("file", "x", 1, 0600);
+    CHECK(stat("file", &file) == 0 && syscall(SYS_gettimeofday, &between, NULL) == 0);
+
+    long seconds = syscall(SYS_time, NULL);
+    CHECK(syscall(SYS_clock_gettime, CLOCK_REALTIME, &after) == 0);
+    CHECK(before.tv_sec - 1 <= file.st_mtim.tv_sec && file.st_mtim.tv_sec <= after.tv_sec + 60);
+    CHECK(before.tv_sec <= seconds && seconds <= after.tv_sec);
+    CHECK(nanoseconds(before) / 1000 <= between.tv_sec * 1000000 + between.tv_usec);
+    CHECK(between.tv_sec * 1000000 + between.tv_usec <= nanoseconds(after) / 1000);
+    CHECK(syscall(SYS_getcpu, &cpu, NULL, NULL) == 0 && cpu != UINT32_MAX);
+    CHECK(syscall(SYS_clock_gettime, CLOCK_THREAD_CPUTIME_ID, &after) == 0 && after.tv_sec < 60);
+    CHECK(syscall(SYS_clock_gettime, 1000, &after) < 0 && errno == EINVAL);
+    CHECK(syscall(SYS_clock_gettime, CLOCK_MONOTONIC, 8) < 0 && errno == EFAULT);
 }
