@@ -57,12 +57,12 @@ static uint64_t readable(uint64_t protection)
 static bool is_plain_file(int fd)
 {
     struct stat status = {0};
-    char head[SELFMAG] = "";
+    Elf64_Ehdr header = {0};
 
     if (SYSCALL(fstat, fd, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
-    SYSCALL(pread64, fd, head, sizeof(head), 0);
-    return memcmp(head, ELFMAG, SELFMAG) != 0;
+    SYSCALL(pread64, fd, &header, sizeof(header), 0);
+    return memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_type == ET_REL;
 }
 
 static bool overlaps(struct span a, struct span b)
@@ -159,18 +159,17 @@ long memory_mmap(const struct system_call *call)
     struct mapping mapping = {(uint64_t)result, (uint64_t)result + page_up(a[1]),
                               protection & ACCESS, .is_shared = (flags & MAP_TYPE) != MAP_PRIVATE,
                               .has_file = !(flags & MAP_ANONYMOUS)};
-    bool has_module = mapping.has_file && (protection & PROT_EXEC || !mapping.is_shared);
 
     if (!memory_lock_new(mapping.start, mapping.end)) {
         SYSCALL(munmap, result, a[1]);
         mapping = (struct mapping){mapping.start, mapping.end};
-        has_module = false;
         result = -EAGAIN;
     }
     if (mapping.has_file && !mapping.is_shared && !(flags & MAP_DENYWRITE))
         mapping.is_shared = is_plain_file((int)a[4]);
     lock(&engine_lock);
-    if (has_module)
+    /* A library's pages may become executable later. Other files can be many thousands. */
+    if (mapping.has_file && (protection & PROT_EXEC || !mapping.is_shared))
         mapping.module = module_of_descriptor((int)a[4], mapping.start - a[5]);
     list(mapping);
     unlock(&engine_lock);
