@@ -99,7 +99,12 @@ static uint32_t prepare_link(const struct thread *t, const struct departure *fro
     case EXIT_LOOKUP:
         return arch_emit_landing(t->pc, t->is_inside);
     case EXIT_STALE:
+        page_is_stale(t->pc);
         cache_drop(&cache.traces[from->exit.trace]);
+        return NO_EXIT;
+    case EXIT_SUSPENDED:
+        if (!page_resume(t->pc))
+            cache_drop(&cache.traces[from->exit.trace]);
         return NO_EXIT;
     case EXIT_BUSY:
         page_is_busy(t->pc);

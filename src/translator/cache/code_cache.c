@@ -25,7 +25,8 @@ struct cache cache;
 static struct pool code, exit_code, constants, traces, steps, exits, counters, landings;
 static struct table trace_by_pc;
 static size_t constant_count;
-static const uint8_t *way_out;
+static const uint8_t *way_out, *missed[2];
+static bool has_second_landings[2];
 
 static uint8_t *code_of_exit(uint32_t exit)
 {
@@ -46,7 +47,7 @@ const uint8_t *cache_next_exit_code(void)
     return code_of_exit(cache.exit_count);
 }
 
-const void *cache_add_constant(uint64_t value)
+void *cache_add_constant(uint64_t value)
 {
     uint64_t *constant = (uint64_t *)constants.start + constant_count++;
 
@@ -69,12 +70,39 @@ bool cache_has_room(void)
 
     return pool_reserve(&code, (size_t)(cache.next.at - cache.code) + TRACE_CODE) &&
            pool_reserve(&exit_code, exit_count * arch.exit_stub_size) &&
-           pool_reserve(&constants, (constant_count + MAX_STEPS) * sizeof(uint64_t)) &&
+           pool_reserve(&constants, (constant_count + MAX_STEPS + 1) * sizeof(uint64_t)) &&
            pool_reserve(&traces, (cache.trace_count + 1) * sizeof(struct trace)) &&
            pool_reserve(&steps, (cache.step_count + MAX_STEPS) * sizeof(struct step)) &&
            pool_reserve(&exits, exit_count * sizeof(struct exit)) &&
            table_reserve(&trace_by_pc, 1) && cache.counter_count + 2 <= MAX_COUNTERS &&
            pool_reserve(&counters, (cache.counter_count + 2) * sizeof(struct counter));
+}
+
+static void clear_landings(const uint8_t **table, bool is_inside)
+{
+    for (size_t i = 0; i < LANDINGS; i++)
+        table[i] = missed[is_inside];
+}
+
+/* Each is mapped only when it is needed. */
+static const uint8_t **landing_table(bool is_inside, bool is_second)
+{
+    size_t index = settings.options & SIM_INSIDE ? 2 * is_second + is_inside : is_second;
+
+    if (!pool_reserve(&landings, (index + 1) * LANDINGS * sizeof(void *)))
+        return NULL;
+    return (const uint8_t **)landings.start + index * LANDINGS;
+}
+
+const uint8_t **cache_second_landings(bool is_inside)
+{
+    const uint8_t **table = landing_table(is_inside, true);
+
+    if (table && !has_second_landings[is_inside]) {
+        clear_landings(table, is_inside);
+        has_second_landings[is_inside] = true;
+    }
+    return table;
 }
 
 static void begin_generation(void)
@@ -86,11 +114,10 @@ static void begin_generation(void)
     way_out = cache.next.at;
     arch_emit_way_out();
     for (int is_inside = 0; is_inside <= !!(settings.options & SIM_INSIDE); is_inside++) {
-        const uint8_t *missed =
+        missed[is_inside] =
             cache_add_exit((struct exit){.kind = EXIT_LOOKUP, .is_inside = is_inside});
-
-        for (size_t i = 0; i < LANDINGS; i++)
-            cache.landings[is_inside][i] = missed;
+        clear_landings(cache.landings[is_inside], is_inside);
+        has_second_landings[is_inside] = false;
     }
     cache.unwound = cache_add_exit((struct exit){.kind = EXIT_UNWOUND, .is_inside = true});
 }
@@ -141,15 +168,14 @@ bool cache_start(void)
     steps = pool_create(0, MAX_ALL_STEPS * sizeof(struct step));
     exits = pool_create(0, MAX_EXITS * sizeof(struct exit));
     counters = pool_create(0, MAX_COUNTERS * sizeof(struct counter));
-    landings = pool_create(0, sizeof(void *) * 2 * LANDINGS);
+    landings = pool_create(0, sizeof(void *) * 4 * LANDINGS);
     cache = (struct cache){.traces = (struct trace *)traces.start,
                            .steps = (struct step *)steps.start,
                            .exits = (struct exit *)exits.start,
                            .counters = (struct counter *)counters.start,
-                           .landings = {(const uint8_t **)landings.start,
-                                        (const uint8_t **)landings.start + LANDINGS}};
+                           .landings = {landing_table(false, false), landing_table(true, false)}};
     place_code(CODE_BASE);
-    if (!cache_has_room() || !pool_reserve(&landings, landings.capacity))
+    if (!cache_has_room() || !cache.landings[false] || !cache.landings[true])
         return false;
     begin_generation();
     return true;

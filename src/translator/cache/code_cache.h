@@ -42,8 +42,8 @@ struct trace {
     uint32_t counters;        /* a list in `cache.counters` */
     uint16_t size;
     uint16_t repeat_offset; /* of a repeated string instruction that the engine must count, or 0 */
+    uint16_t hook_size;     /* of its code up to the end of that for EXIT_HOOK */
     uint8_t entry_offset;
-    uint8_t hook_size; /* of the code for EXIT_HOOK with which it starts, or 0 */
     uint8_t step_count;
     uint8_t counted_before;         /* the step before which a whole run is counted */
     uint8_t log_reg, temporary_reg; /* the CPU's numbers for the registers that the log borrows */
@@ -61,6 +61,7 @@ enum exit_kind {
     EXIT_EMULATE,      /* the CPU's folder has to finish the last step */
     EXIT_STALE,        /* the program's code has changed */
     EXIT_BUSY,         /* self-checking traces have run for a while */
+    EXIT_SUSPENDED,    /* the protection of the trace's page has changed */
     EXIT_LOG_FULL,
     EXIT_HOOK, /* a tool wants to see the registers before the trace runs */
 };
@@ -143,7 +144,9 @@ const uint8_t *cache_add_exit(struct exit exit);
 const uint8_t *cache_next_exit_code(void);
 void cache_link(uint32_t exit, struct trace *target);
 /* Eight bytes that lie near enough for translated code to read. */
-const void *cache_add_constant(uint64_t value);
+void *cache_add_constant(uint64_t value);
+/* One more table like `landings`, for chains that grow too long. NULL if there is no memory. */
+const uint8_t **cache_second_landings(bool is_inside);
 /* Its offset in struct thread. */
 size_t cache_add_counter(struct trace *trace, unsigned step);
 

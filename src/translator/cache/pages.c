@@ -4,6 +4,7 @@
 
 #include "translator/base/memory.h"
 #include "translator/cache/code_cache.h"
+#include "translator/cache/snapshots.h"
 
 /* A page is guarded when it has been found busy this often, doubled for each guard that failed. */
 enum { FIRST_HEAT = 8, MAX_FAILURES = 10 };
@@ -15,7 +16,8 @@ union page {
         uint32_t users; /* the first of a list in `users`, or 0 */
         uint16_t heat;
         uint8_t failures;
-        bool is_guarded;
+        bool is_guarded : 1, is_settled : 1;
+        bool was_reprotected : 1; /* while it had traces */
     };
 };
 
@@ -68,6 +70,25 @@ void page_add_trace(uint64_t address, uint32_t trace)
     page->users = user_count++;
 }
 
+const void *page_start_trace(const struct mapping *mapping, uint64_t address, uint32_t trace)
+{
+    const void *is_suspended = NULL;
+
+    if (page_at(address)->was_reprotected && !(mapping->protection & PROT_WRITE))
+        is_suspended = snapshot_add_trace(mapping, address, trace);
+    if (!is_suspended)
+        page_add_trace(address, trace);
+    return is_suspended;
+}
+
+bool page_resume(uint64_t address)
+{
+    const struct mapping *mapping = mapping_at(address);
+
+    return mapping && (mapping->protection & (PROT_WRITE | PROT_EXEC)) == PROT_EXEC &&
+           snapshot_resume(mapping, address);
+}
+
 static void drop_traces(union page *page)
 {
     const struct user *users = (const struct user *)user_pool.start;
@@ -110,10 +131,15 @@ void page_is_busy(uint64_t address)
     const struct mapping *mapping = mapping_at(address);
     union page *page = page_at(address);
 
-    if (!mapping || mapping->is_shared || !(mapping->protection & PROT_WRITE) || page->is_guarded ||
-        ++page->heat < FIRST_HEAT << page->failures)
+    if (!mapping || mapping->is_shared == !!(mapping->protection & PROT_WRITE) ||
+        page->is_guarded || page->is_settled || ++page->heat < FIRST_HEAT << page->failures)
         return;
     page->heat = 0;
+    if (mapping->is_shared) {
+        page->is_settled = true;
+        drop_traces(page);
+        return;
+    }
     if (!claim_for_guard(page_down(address)) ||
         SYSCALL(mprotect, page_down(address), PAGE, PROT_READ | PROT_EXEC) != 0)
         return;
@@ -122,12 +148,41 @@ void page_is_busy(uint64_t address)
     drop_traces(page);
 }
 
-static void forget(uint64_t address, union page *page)
+void page_is_stale(uint64_t address)
 {
-    (void)address;
+    const struct mapping *mapping = mapping_at(address);
+
+    if (mapping && mapping->is_shared)
+        page_at(address)->heat = 0;
+}
+
+bool page_is_settled(const struct mapping *mapping, uint64_t address)
+{
+    return mapping->is_shared && !(mapping->protection & PROT_WRITE) &&
+           page_value(address).is_settled;
+}
+
+static void reset(union page *page)
+{
     drop_traces(page);
     guarded_count -= page->is_guarded;
     page->is_guarded = false;
+}
+
+static void forget(uint64_t address, union page *page)
+{
+    if (page->was_reprotected)
+        snapshot_forget(address);
+    page->was_reprotected = page->is_settled = false;
+    reset(page);
+}
+
+static void suspend(uint64_t address, union page *page)
+{
+    if (page->was_reprotected)
+        snapshot_suspend(address);
+    page->was_reprotected |= page->users != 0;
+    reset(page);
 }
 
 static void unguard(uint64_t address, union page *page)
@@ -193,7 +248,9 @@ void pages_protect(uint64_t start, uint64_t end, int protection)
         if (part.protection == protection && !(protection & PROT_WRITE))
             continue;
         part.protection = (uint8_t)protection;
-        pages_map(part);
+        if (next && next->start <= part.start)
+            for_pages(part.start, part.end, suspend);
+        mappings_add(part);
     }
 }
 
@@ -265,6 +322,7 @@ void pages_clear(void)
         ((union page *)&each->value)->users = 0;
     pages_unguard(0, UINT64_MAX);
     table_clear(&pages);
+    snapshots_clear();
     user_count = 1;
 }
 

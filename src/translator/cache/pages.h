@@ -14,8 +14,22 @@ bool page_can_change(const struct mapping *mapping, uint64_t address);
 /* For the pages of one more trace. */
 bool pages_make_room(void);
 void page_add_trace(uint64_t address, uint32_t trace);
+/*
+ * The same for the page in which a trace starts. Returns NULL, or a word that the trace must test:
+ * it leaves by EXIT_SUSPENDED unless that is 0. See snapshots.h.
+ */
+const void *page_start_trace(const struct mapping *mapping, uint64_t address, uint32_t trace);
+/* After that exit. Returns false if the page cannot be run as it was. */
+bool page_resume(uint64_t address);
 /* A trace that checks this page's bytes has been found running. */
 void page_is_busy(uint64_t address);
+/* Such a trace has found that they have changed. */
+void page_is_stale(uint64_t address);
+/*
+ * Whether the page is hot, and can change only through another mapping. Its traces then go on past
+ * a store. A CPU promises to notice such a change only at a serializing instruction.
+ */
+bool page_is_settled(const struct mapping *mapping, uint64_t address);
 
 /* Each of these changes the list of mappings, and drops the traces of the code in the range. */
 void pages_map(struct mapping mapping);

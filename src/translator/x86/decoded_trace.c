@@ -12,6 +12,8 @@
 /* Past this many instructions a trace ends at the next branch, as few runs get so far. */
 enum { ENOUGH_STEPS = 10 };
 
+enum { UNROLLED_STEPS = 24, NO_PAGE = 1 };
+
 enum fetch { FETCH_FAILED, FETCH_FIXED, FETCH_CHANGING };
 
 /* What is known of the page that was last read. */
@@ -19,7 +21,9 @@ struct reader {
     uint64_t page;
     enum fetch state;
     uint16_t module;
-    bool is_shared;
+    bool is_shared, is_settled;
+    uint64_t first_page;
+    const void *is_suspended; /* what the first page has for its traces to test */
 };
 
 static enum fetch turn_to(struct reader *reader, uint64_t address)
@@ -29,8 +33,10 @@ static enum fetch turn_to(struct reader *reader, uint64_t address)
 
     const struct mapping *mapping = mapping_at(address);
     uint8_t byte;
+    bool is_first = reader->page == NO_PAGE;
 
-    *reader = (struct reader){.page = page_down(address)};
+    reader->page = page_down(address);
+    reader->state = FETCH_FAILED;
     /* A mapping can reach past the end of its file. */
     if (!mapping || !(mapping->protection & PROT_EXEC) ||
         copy_until_fault(&byte, pointer(address), 1))
@@ -38,7 +44,11 @@ static enum fetch turn_to(struct reader *reader, uint64_t address)
     reader->module = mapping->module;
     reader->is_shared = mapping->is_shared;
     reader->state = page_can_change(mapping, address) ? FETCH_CHANGING : FETCH_FIXED;
-    page_add_trace(address, cache.trace_count);
+    reader->is_settled = page_is_settled(mapping, address);
+    if (is_first)
+        reader->is_suspended = page_start_trace(mapping, address, cache.trace_count);
+    else if (reader->page != reader->first_page || !reader->is_suspended)
+        page_add_trace(address, cache.trace_count);
     return reader->state;
 }
 
@@ -160,6 +170,9 @@ static bool follow(struct decoded_trace *decoded, const struct instruction *in, 
         step->flags |= STEP_TAKEN;
     }
     decoded->next = target;
+    /* Several rounds of a short loop share one check. */
+    if (decoded->is_settled && target == decoded->instructions[0].pc)
+        return decoded->count < UNROLLED_STEPS && !callgraph_leaves_function(step, target);
     if (step->flags & STEP_TAKEN || decoded->is_checked || is_long)
         return false;
     if (in->kind == KIND_CALL)
@@ -172,14 +185,15 @@ static bool follow(struct decoded_trace *decoded, const struct instruction *in, 
 static bool may_rewrite_trace(const struct decoded_trace *decoded, const struct reader *reader,
                               const struct instruction *in)
 {
-    if (!decoded->is_checked || !(in->traits & (TRAIT_WRITES_OPERAND | TRAIT_STRING)))
+    if (!decoded->is_checked || decoded->is_settled ||
+        !(in->traits & (TRAIT_WRITES_OPERAND | TRAIT_STRING)))
         return false;
     return reader->is_shared || in->address.base != RSP;
 }
 
 void decode_trace(struct decoded_trace *decoded, uint64_t pc, bool is_inside)
 {
-    struct reader reader = {.page = 1};
+    struct reader reader = {.page = NO_PAGE, .first_page = page_down(pc)};
     unsigned entries = 0;
     bool goes_on = true;
 
@@ -193,10 +207,14 @@ void decode_trace(struct decoded_trace *decoded, uint64_t pc, bool is_inside)
         struct step *step = &decoded->steps[decoded->count];
         enum fetch state = fetch(&reader, decoded->next, in);
 
-        if (!decoded->count)
+        if (!decoded->count) {
             decoded->is_checked = state == FETCH_CHANGING;
+            decoded->is_settled = reader.is_settled;
+            decoded->is_suspended = reader.is_suspended;
+        }
         if (in->kind == KIND_UNKNOWN || in->kind >= KIND_USES_GS ||
-            (state == FETCH_CHANGING && !decoded->is_checked))
+            (state == FETCH_CHANGING && !decoded->is_checked) ||
+            (decoded->is_settled && !reader.is_settled))
             return;
         if (log_is_on() && !log_has_room(decoded->registers | in->registers, &entries, in))
             return;

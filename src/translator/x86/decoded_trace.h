@@ -8,10 +8,12 @@ struct decoded_trace {
     struct instruction instructions[MAX_STEPS + 1];
     struct step *steps; /* in the cache, as far as decoding can fill them */
     unsigned count;
-    uint64_t next;        /* where it leads, unless its last instruction decides that */
-    uint16_t registers;   /* a bit for each that it uses */
-    bool is_checked;      /* its code can change, so it must compare its bytes before each run */
-    bool leaves_function; /* `next` is in another function, which a call graph has to know */
+    uint64_t next;      /* where it leads, unless its last instruction decides that */
+    uint16_t registers; /* a bit for each that it uses */
+    bool is_checked;    /* its code can change, so it must compare its bytes before each run */
+    bool is_settled;    /* such code is hot, but cannot be guarded; see page_is_settled() */
+    const void *is_suspended; /* a word that it must test before each run, or NULL; see pages.h */
+    bool leaves_function;     /* `next` is in another function, which a call graph has to know */
     struct inside_marks inside;
 };
 

@@ -128,6 +128,12 @@ void emit_load_byte(struct code *c, enum reg to, struct address from)
     with_memory(c, 0, OP_LOAD_BYTE, to, from);
 }
 
+void emit_load_16(struct code *c, enum reg to, struct address from)
+{
+    put(c, PREFIX_16_BITS, 1);
+    with_memory(c, 0, OP_LOAD, to, from);
+}
+
 void emit_store(struct code *c, struct address to, enum reg from)
 {
     with_memory(c, REX_W, OP_STORE, from, to);
@@ -215,6 +221,22 @@ void emit_push_from(struct code *c, const void *near_address)
 void emit_pop(struct code *c, enum reg reg)
 {
     with_register_in_opcode(c, 0, OP_POP, reg);
+}
+
+void emit_borrow_pair(struct code *c)
+{
+    emit_store(c, at_spill(SPILL_RAX), RAX);
+    emit_store(c, at_spill(SPILL_RCX), RCX);
+}
+
+/* AMD's Zen forwards a store to such a load at once, but takes 7 cycles if neither has a base. */
+void emit_return_pair(struct code *c)
+{
+    struct address first = at_spill(SPILL_RAX), second = at_spill(SPILL_RCX);
+
+    first.base = second.base = RCX;
+    emit_load(c, RAX, first);
+    emit_load(c, RCX, second);
 }
 
 void emit_add(struct code *c, struct address to, int32_t amount)

@@ -34,6 +34,8 @@ static inline void emit_bytes(struct code *c, const uint8_t *bytes, unsigned siz
 void emit_load(struct code *c, enum reg to, struct address from);
 void emit_load_signed_32(struct code *c, enum reg to, struct address from);
 void emit_load_byte(struct code *c, enum reg to, struct address from);
+/* It leaves the register's upper bits as they are. */
+void emit_load_16(struct code *c, enum reg to, struct address from);
 void emit_store(struct code *c, struct address to, enum reg from);
 void emit_store_32(struct code *c, struct address to, uint32_t value);
 /* Stores the vector register `number`, which has `size` bytes. */
@@ -48,6 +50,9 @@ void emit_sign_of_rcx(struct code *c);
 void emit_push_32(struct code *c, int32_t value);
 void emit_push_from(struct code *c, const void *near_address);
 void emit_pop(struct code *c, enum reg reg);
+/* %rax and %rcx, to and from their spills. The second needs %rcx to be 0. */
+void emit_borrow_pair(struct code *c);
+void emit_return_pair(struct code *c);
 
 /* These three change the flags. */
 void emit_add(struct code *c, struct address to, int32_t amount);

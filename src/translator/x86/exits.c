@@ -29,6 +29,13 @@ void emit_exit(struct code *c, enum condition condition, struct exit exit)
     cache_add_exit(exit);
 }
 
+uint32_t emit_stub_exit(uint64_t target, bool is_inside)
+{
+    emit_exit(&cache.next, ALWAYS,
+              (struct exit){.target = target, .kind = EXIT_DIRECT, .is_inside = is_inside});
+    return cache.exit_count - 1;
+}
+
 void exits_finish_repeat(struct thread *t, const struct trace *trace)
 {
     const struct cpu *cpu = cpu_of(t);
@@ -87,6 +94,9 @@ void arch_finish_exit(struct thread *t, const struct exit *exit)
     case EXIT_BUSY:
         restore_flags(cpu);
         cpu_return_pair(cpu);
+        break;
+    case EXIT_SUSPENDED:
+        cpu->regs[RCX] = cpu->spills[SPILL_RCX];
         break;
     case EXIT_LOG_FULL:
         cpu->regs[RCX] = cpu->regs[trace->temporary_reg];

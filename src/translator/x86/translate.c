@@ -1,8 +1,9 @@
 /* Emits traces, and the stubs that lead to them. */
 #include "translator/tools/heap/heap.h"
-#include "translator/x86/cpuid.h"
+#include "translator/x86/code_checks.h"
 #include "translator/x86/exits.h"
 #include "translator/x86/increments.h"
+#include "translator/x86/landings.h"
 #include "translator/x86/log_writer.h"
 #include "translator/x86/stack_load.h"
 
@@ -27,51 +28,6 @@ static struct exit exit_to(const struct builder *b, enum exit_kind kind, uint64_
                          .is_inside = b->trace->is_inside};
 }
 
-static void borrow_pair(struct code *c)
-{
-    emit_store(c, at_spill(SPILL_RAX), RAX);
-    emit_store(c, at_spill(SPILL_RCX), RCX);
-}
-
-static void return_pair(struct code *c)
-{
-    emit_load(c, RAX, at_spill(SPILL_RAX));
-    emit_load(c, RCX, at_spill(SPILL_RCX));
-}
-
-/* Compares the program's bytes with those that were translated, in aligned pieces. */
-static void emit_check(struct builder *b)
-{
-    const struct decoded_trace *decoded = b->decoded;
-    uint64_t start = decoded->instructions[0].pc;
-    uint8_t bytes[MAX_STEPS * MAX_LENGTH + 16];
-    struct code copy = {bytes}, *c = b->code;
-    struct exit exit = exit_to(b, EXIT_STALE, start);
-
-    for (unsigned i = 0; i < decoded->count; i++)
-        emit_bytes(&copy, decoded->instructions[i].bytes, decoded->instructions[i].length);
-    exit.is_inside = b->trace->is_entered_inside;
-
-    const uint8_t *when_stale = cache_add_exit(exit);
-    borrow_pair(c);
-    emit_save_flags(c);
-    emit_constant(c, RCX, start);
-    for (int64_t at = 0, end = copy.at - bytes, size; at < end; at += size) {
-        uint32_t expected;
-
-        for (size = 4; (start + at) % size || at + size > end;)
-            size /= 2;
-        __builtin_memcpy(&expected, bytes + at, sizeof(expected));
-        emit_compare(c, at_register(RCX, at), expected, (unsigned)size);
-        emit_jump(c, IF_NOT_EQUAL, when_stale);
-    }
-    exit.kind = EXIT_BUSY;
-    emit_add(c, AT_FIELD(checks_left), -1);
-    emit_jump(c, IF_NEGATIVE, cache_add_exit(exit));
-    emit_restore_flags(c);
-    return_pair(c);
-}
-
 static void emit_hook(struct builder *b)
 {
     struct exit exit = exit_to(b, EXIT_HOOK, b->decoded->steps->pc);
@@ -80,7 +36,7 @@ static void emit_hook(struct builder *b)
     exit.is_inside = b->trace->is_entered_inside;
     if (exit.step)
         emit_jump(b->code, ALWAYS, cache_add_exit(exit));
-    b->trace->hook_size = (uint8_t)offset_in_trace(b);
+    b->trace->hook_size = offset_in_trace(b);
 }
 
 /* Notes the stack pointer, above which the function to count inside has returned. */
@@ -91,14 +47,6 @@ static void emit_enter_inside(struct code *c)
     emit_not(c, R11);
     emit_store(c, AT_FIELD(tools.not_inside_stack), R11);
     emit_load(c, R11, at_spill(SPILL_SCRATCH));
-}
-
-/* Jumps to the first landing for the address in %rax. The table's alignment supplies the base. */
-static void emit_lookup(struct code *c, bool is_inside)
-{
-    emit_constant(c, RCX, (uint64_t)cache.landings[is_inside] / 8);
-    emit_move_16(c, RCX, RAX);
-    emit_jump_through(c, (struct address){.base = NO_REG, .index = RCX, .shift = 3});
 }
 
 /* %rsp less the noted one, less 1, plus `more`. */
@@ -117,14 +65,14 @@ static void emit_lookup_inside(struct code *c)
     emit_sign_of_rcx(c);
 
     uint8_t *when_above = emit_skip_if_rcx_zero(c);
-    emit_lookup(c, true);
+    landings_emit_lookup(c, true);
     land_here(c, when_above);
     emit_stack_height(c, 1 - (int)sizeof(uint64_t));
 
     uint8_t *when_returned = emit_skip_if_rcx_zero(c);
     emit_jump(c, ALWAYS, cache.unwound);
     land_here(c, when_returned);
-    emit_lookup(c, false);
+    landings_emit_lookup(c, false);
 }
 
 static void emit_push_return_address(struct code *c, const struct instruction *in)
@@ -144,7 +92,7 @@ static void emit_indirect(struct code *c, const struct instruction *in)
 {
     struct address address = in->address;
 
-    borrow_pair(c);
+    emit_borrow_pair(c);
     if (in->kind == KIND_RETURN) {
         emit_pop(c, RAX);
         if (in->immediate)
@@ -290,7 +238,7 @@ static void emit_end(struct builder *b)
     if (is_indirect(last) && b->trace->is_inside && last->kind != KIND_INDIRECT_CALL)
         emit_lookup_inside(c);
     else if (is_indirect(last))
-        emit_lookup(c, exit.is_inside);
+        landings_emit_lookup(c, exit.is_inside);
     else if (exit.kind != EXIT_DIRECT)
         emit_jump(c, ALWAYS, cache_add_exit(exit));
     else
@@ -327,9 +275,8 @@ struct trace *arch_translate(uint64_t pc, bool is_inside, enum sim_record_kind *
     trace->step_count = (uint8_t)decoded.count;
     trace->counted_before = (uint8_t)increments_choose_place(&decoded);
     trace->is_inside = is_inside || decoded.inside.enters;
+    code_checks_emit(b.code, trace, &decoded);
     emit_hook(&b);
-    if (decoded.is_checked)
-        emit_check(&b);
     if (decoded.inside.enters)
         emit_enter_inside(b.code);
     if (log_is_on())
@@ -341,13 +288,6 @@ struct trace *arch_translate(uint64_t pc, bool is_inside, enum sim_record_kind *
     trace->size = offset_in_trace(&b);
     cache_publish(trace);
     return trace;
-}
-
-static uint32_t emit_stub_exit(uint64_t target, bool is_inside)
-{
-    emit_exit(&cache.next, ALWAYS,
-              (struct exit){.target = target, .kind = EXIT_DIRECT, .is_inside = is_inside});
-    return cache.exit_count - 1;
 }
 
 uint32_t arch_emit_side_stub(uint32_t index)
@@ -363,47 +303,5 @@ uint32_t arch_emit_side_stub(uint32_t index)
     uint32_t onward = emit_stub_exit(exit->target, exit->is_inside);
     exit->is_linked = true;
     arch_patch_jump(cache.code + exit->jump_end, exit->is_conditional, stub);
-    return onward;
-}
-
-/* Leaves %rax less `value` in %rcx. */
-static void emit_difference(struct code *c, uint64_t value)
-{
-    if (fits_32_bits(-(int64_t)value)) {
-        emit_lea(c, RCX, at_register(RAX, -(int64_t)value));
-        return;
-    }
-    emit_constant(c, RCX, -value);
-    emit_lea(c, RCX, (struct address){.base = RCX, .index = RAX});
-}
-
-/*
- * Only loop and jrcxz can test without the flags. With loop, the right address takes no jump, but
- * it is fast only on AMD's CPUs. Any other address goes on to the landing that was there before.
- */
-uint32_t arch_emit_landing(uint64_t pc, bool is_inside)
-{
-    const uint8_t **slot = &cache.landings[is_inside][(uint16_t)pc];
-    struct code *c = &cache.next;
-    const uint8_t *landing = c->at;
-
-    if (cpuid_has_fast_loop()) {
-        const uint8_t *when_other = c->at;
-
-        emit_jump(c, ALWAYS, *slot);
-        landing = c->at;
-        emit_difference(c, pc - 1);
-        emit_loop(c, when_other);
-    } else {
-        emit_difference(c, pc);
-
-        uint8_t *when_same = emit_skip_if_rcx_zero(c);
-        emit_jump(c, ALWAYS, *slot);
-        land_here(c, when_same);
-    }
-    return_pair(c);
-
-    uint32_t onward = emit_stub_exit(pc, is_inside);
-    __atomic_store_n(slot, landing, __ATOMIC_RELEASE);
     return onward;
 }

@@ -4,6 +4,7 @@ endif
 
 executable('oracle', 'oracle.c', dependencies: zydis, override_options: 'b_sanitize=none')
 executable('busy', 'busy.c', dependencies: threads, override_options: 'b_sanitize=none')
+executable('cliffs', 'cliffs.c', override_options: 'b_sanitize=none')
 executable('emulated', 'emulated.c', include_directories: includes,
   override_options: 'b_sanitize=none')
 

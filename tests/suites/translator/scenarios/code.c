@@ -75,6 +75,88 @@ STEPPED(code_rewritten_between_mprotects)
     }
 }
 
+static uint8_t *code_for_child;
+
+static void run_code_for_child(void)
+{
+    call_code(code_for_child);
+}
+
+/* The functions lie across the end of a page. Each round adds one, and changes an old one. */
+static void grow_between_mprotects(uint8_t *pages, int while_writing)
+{
+    uint8_t *code = pages + PAGE - (size_t)3 * FUNCTION_SIZE - 4;
+    int values[7];
+
+    for (size_t count = 0; count < COUNT_OF(values); count++) {
+        CHECK(mprotect(pages, 2 * PAGE, while_writing) == 0);
+        put_function(code + count * FUNCTION_SIZE, values[count] = (int)count);
+        put_function(code + count / 2 * FUNCTION_SIZE, values[count / 2] += 11);
+        if (while_writing == ALL && count % 2)
+            expect(code, values[0], 1);
+        CHECK(mprotect(pages, 2 * PAGE, RUNNABLE) == 0);
+        for (size_t i = 0; i <= count; i++)
+            expect(code + i * FUNCTION_SIZE, values[i], 2);
+    }
+    code_for_child = code;
+}
+
+STEPPED(code_that_grows_between_mprotects)
+{
+    grow_between_mprotects(map_pages(2, PROT_NONE), PROT_READ | PROT_WRITE);
+    grow_between_mprotects(map_pages(2, PROT_NONE), ALL);
+    grow_between_mprotects(mmap(NULL, 2 * PAGE, PROT_NONE, MAP_SHARED | MAP_ANONYMOUS, -1, 0),
+                           PROT_READ | PROT_WRITE);
+}
+
+COUNTED(unchanged_code_runs_only_while_it_is_executable)
+{
+    uint8_t *pages = map_pages(2, PROT_NONE);
+
+    grow_between_mprotects(pages, PROT_READ | PROT_WRITE);
+    CHECK(mprotect(pages, 2 * PAGE, PROT_READ | PROT_WRITE) == 0);
+    CHECK(status_of_running(run_code_for_child) == 128 + SIGSEGV);
+    CHECK(munmap(pages, 2 * PAGE) == 0);
+    CHECK(status_of_running(run_code_for_child) == 128 + SIGSEGV);
+    CHECK(mmap(pages, PAGE, ALL, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == pages);
+    put_function(pages + (code_for_child - pages), 77);
+    CHECK(mprotect(pages, PAGE, RUNNABLE) == 0);
+    expect(code_for_child, 77, 2);
+}
+
+COUNTED(functions_whose_addresses_end_alike)
+{
+    enum { FUNCTIONS = 40, APART = 1 << 16 };
+    uint8_t *code = map_pages(APART / PAGE * FUNCTIONS, ALL);
+
+    for (int i = 0; i < FUNCTIONS; i++)
+        put_function(code + (size_t)i * APART, i);
+    for (int i = 0; i < 4 * FUNCTIONS; i++)
+        expect(code + (size_t)i % FUNCTIONS * APART, i % FUNCTIONS, 1);
+}
+
+COUNTED(hot_code_mapped_twice)
+{
+    /* mov $9, %ecx; xor %eax, %eax; 1: add $1, %eax; dec %ecx; jnz 1b; ret */
+    static const uint8_t loop[] = {0xb9, 9, 0,    0,    0,    0x31, 0xc0, 0x83,
+                                   0xc0, 1, 0xff, 0xc9, 0x75, 0xf9, 0xc3};
+    /* incb PAGE+1(%rip); mov $0, %eax; ret */
+    static const uint8_t changes_itself[] = {0xfe, 0x05, 1, 0x10, 0, 0, 0xb8, 0, 0, 0, 0, 0xc3};
+    uint8_t *code = map_pages(2, PROT_NONE), *writable = code + PAGE;
+    int fd = empty_file();
+
+    CHECK(mmap(code, PAGE, RUNNABLE, MAP_SHARED | MAP_FIXED, fd, 0) == code);
+    CHECK(mmap(writable, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, fd, 0) == writable);
+    memcpy(writable, changes_itself, sizeof(changes_itself));
+    for (int i = 1; i < HOT / 4; i++)
+        expect(code, i % 256, 1);
+    memcpy(writable, loop, sizeof(loop));
+    for (uint8_t step = 1; step < 4; step++) {
+        writable[9] = step;
+        expect(code, 9 * step, HOT);
+    }
+}
+
 STEPPED(code_mapped_twice)
 {
     int fd = empty_file();
@@ -301,13 +383,6 @@ STEPPED(code_changed_after_an_mprotect_that_met_a_hole)
     munmap(code + PAGE, PAGE);
     CHECK(mprotect(code, 3 * PAGE, ALL) < 0);
     rewrite(code, code, 3);
-}
-
-static uint8_t *code_for_child;
-
-static void run_code_for_child(void)
-{
-    _exit(call_code(code_for_child));
 }
 
 COUNTED(code_that_is_no_longer_there)

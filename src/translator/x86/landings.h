@@ -1,0 +1,10 @@
+/*
+ * How an indirect branch finds its trace. It jumps through a table, by the low 16 bits of its
+ * target, to a chain of landings. Each landing compares the target with its own address.
+ */
+#pragma once
+
+#include "translator/x86/emit.h"
+
+/* The target must be in %rax, and the program's %rax and %rcx in their spills. */
+void landings_emit_lookup(struct code *c, bool is_inside);
