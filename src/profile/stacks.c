@@ -58,6 +58,12 @@ void stacks_set_thread(struct stacks *s, pid_t pid, pid_t tid, const char *progr
     s->last_chain = NULL;
 }
 
+void stacks_begin_next_event(struct stacks *s)
+{
+    s->event++;
+    s->last_chain = NULL;
+}
+
 /* Returns false if the frame is new and may not be added. */
 static bool find_frame(struct stacks *s, struct frame frame, bool may_add, uint32_t *id)
 {
@@ -78,6 +84,7 @@ static struct chain *find_chain(struct stacks *s, uint32_t thread, const struct 
     uint32_t key[CHAIN_CALLERS + MAX_FRAMES];
     size_t size = (CHAIN_CALLERS + depth) * sizeof(key[0]);
 
+    key[CHAIN_EVENT] = s->event;
     key[CHAIN_THREAD] = thread;
     key[CHAIN_END] = end;
     for (size_t i = 0; i < depth; i++)
@@ -121,7 +128,7 @@ static bool add_leaf(struct stacks *s, const struct chain *chain, struct frame f
     if (!chain || !find_frame(s, frame, may_add, &key.frame) ||
         !add_amounts(s, key, amounts, may_add))
         return false;
-    s->weight += amounts.weight;
+    s->weight += s->event ? 0 : amounts.weight;
     return true;
 }
 

@@ -4,8 +4,8 @@
 #include "result/profile.h"
 #include "symbols/unwind.h"
 
-/* The key of a chain of callers is these two words, and then frames' ids, the outermost first. */
-enum { CHAIN_THREAD, CHAIN_END, CHAIN_CALLERS };
+/* The key of a chain of callers is these three words, and then frames' ids, the outermost first. */
+enum { CHAIN_EVENT, CHAIN_THREAD, CHAIN_END, CHAIN_CALLERS };
 
 struct chain {
     uint32_t id;
@@ -29,7 +29,8 @@ struct stacks {
     struct map thread_ids;   /* From a thread's ids and names to its position in `threads`. */
     VEC(struct profile_thread) threads;
     uint32_t thread; /* The thread that stacks_add_exact() charges. */
-    uint64_t weight;
+    uint32_t event;  /* The one that it charges. All stacks of one event come before the next's. */
+    uint64_t weight; /* Of the first event. */
     uint64_t slice_ns; /* 0 without a timeline. It grows as the recording does. */
 
     uint64_t memory_used, memory_budget; /* In bytes. A budget of 0 is worked out on first need. */
@@ -45,6 +46,8 @@ struct stacks {
 uint32_t stacks_thread(struct stacks *stacks, pid_t pid, pid_t tid, const char *program,
                        const char *name);
 void stacks_set_thread(struct stacks *stacks, pid_t pid, pid_t tid, const char *program);
+
+void stacks_begin_next_event(struct stacks *stacks);
 
 /* A sample, or a wait that lasts for its weight. */
 struct timed_amount {

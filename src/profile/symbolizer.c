@@ -170,6 +170,31 @@ static void locate_all(struct symbolizer *s)
     }
 }
 
+static uint32_t event_of_chain(const struct stacks *stacks, size_t chain)
+{
+    return ((const uint32_t *)stacks->chains.entries.items[chain]->key)[CHAIN_EVENT];
+}
+
+/* `paths` has one for each chain. */
+static void give_paths_to_events(struct symbolizer *s, struct call_path *paths)
+{
+    for (size_t i = 0; i < s->stacks->chains.entries.count; i++) {
+        uint32_t event = event_of_chain(s->stacks, i);
+        call_path_vec *own =
+            event ? &s->profile->other_events.items[event - 1].paths : &s->profile->paths;
+
+        if (!own->count++)
+            own->items = &paths[i];
+    }
+    VEC_FOR (other, &s->profile->other_events) {
+        uint64_t sum = 0;
+
+        VEC_FOR (path, &other->paths)
+            sum += path_weight(path);
+        other->event.number = number_of_count(sum);
+    }
+}
+
 /* A frame's id is its location's position, so the chains' keys serve as the paths' callers. */
 static bool build_paths(struct symbolizer *s)
 {
@@ -201,10 +226,9 @@ static bool build_paths(struct symbolizer *s)
         path->leaves[path->leaf_count++] =
             (struct path_leaf){key->frame,     key->slice,       amounts->weight,
                                amounts->calls, amounts->samples, amounts->longest};
-        s->self_of_frame[key->frame] += amounts->weight;
+        s->self_of_frame[key->frame] += event_of_chain(stacks, key->chain) ? 0 : amounts->weight;
     }
-    profile->paths.items = paths;
-    profile->paths.count = count;
+    give_paths_to_events(s, paths);
     profile->locations.count = stacks->frames.entries.count;
     VEC_FOR (thread, &stacks->threads)
         VEC_ADD(s->arena, &profile->threads, *thread);

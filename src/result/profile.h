@@ -7,8 +7,9 @@ enum call_graph {
     CALLS_NONE,
     CALLS_BY_FRAME_POINTER,
     CALLS_BY_TABLES,
-    CALLS_AUTO, /* The tables serve, and frame pointers where a copy of the stack falls short. */
-    CALLS_EXACT /* The simulator followed every call. */
+    CALLS_AUTO,  /* The tables serve, and frame pointers where a copy of the stack falls short. */
+    CALLS_EXACT, /* The simulator followed every call. */
+    CALLS_OF_ALLOCATIONS /* The same, but only the stacks that allocate are kept, with no calls. */
 };
 
 enum { MAX_STACK_DEPTH = 1024 };
@@ -97,6 +98,15 @@ struct call_path {
     size_t leaf_count;
 };
 
+typedef VEC(struct call_path) call_path_vec;
+
+/* A further event of a simulated profile. */
+struct other_event {
+    struct value event;
+    enum call_graph call_graph; /* The call graph follows one event, and the heap's. */
+    call_path_vec paths;
+};
+
 struct profile {
     struct value event; /* Its number is the sum over the functions. */
     struct run_info run;
@@ -118,7 +128,8 @@ struct profile {
     VEC(struct kept_line) source_lines; /* The text that --source has put in the profile. */
     VEC(struct location) locations;
     VEC(struct profile_thread) threads;
-    VEC(struct call_path) paths;
+    call_path_vec paths;
+    VEC(struct other_event) other_events;
 };
 
 /* How the user wants a profile shown. Zeroed, it is the default. */

@@ -38,8 +38,19 @@ struct profile_row {
     bool is_timed;           /* It is a ROW_SLICE, and has these two. */
     uint64_t from, to;
     const struct function *function; /* Only for ROW_FUNCTION. */
+    const uint64_t *others; /* Its own amount of each of the profile's other events; or NULL. */
 };
 typedef VEC(struct profile_row) profile_row_vec;
+
+/* Among `others`, an amount that is not known. */
+#define NO_AMOUNT UINT64_MAX
+
+/* Whether it belongs to an earlier row. */
+static inline bool profile_row_is_part(const struct profile_row *row)
+{
+    return row->kind == ROW_INLINED || row->kind == ROW_LINE || row->kind == ROW_THREAD_FUNCTION ||
+           row->kind == ROW_STACK;
+}
 
 /* Sorts the rows, the heaviest first. */
 void profile_rows_sort(struct profile_row *rows, size_t count, enum profile_order order);

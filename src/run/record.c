@@ -37,8 +37,17 @@ enum outcome record(struct runner *runner, const struct plan *plan, const struct
     *profile = (struct profile){.event = evaluate_prospect(&plan->outputs.items[0], NULL),
                                 .run = run_info_of(arena, run, plan),
                                 .call_graph = options->call_graph};
+    for (size_t i = 1; i < plan->outputs.count && !profile->event.reason.cause; i++) {
+        struct value event = evaluate_prospect(&plan->outputs.items[i], NULL);
+
+        if (event.reason.cause)
+            profile->event = event;
+        VEC_ADD(arena, &profile->other_events, (struct other_event){event});
+    }
     if (profile->event.reason.cause)
         return OUTCOME_REFUSED;
+    if (arena->failed)
+        return outcome_of(ERROR_NO_MEMORY(error));
     if (options->call_graph && source_is_simulator(profile->event.source))
         profile->call_graph = CALLS_EXACT;
     clock_gettime(CLOCK_REALTIME, &r.began);

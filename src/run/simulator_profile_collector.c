@@ -1,4 +1,5 @@
-/* Profiles an event by the simulator's count for each instruction, and for each call path. */
+/* Profiles events by the simulator's count for each instruction, and for each call path. */
+#include "result/profile_events.h"
 #include "run/benchmarks.h"
 #include "run/simulator_functions.h"
 #include "run/simulator_paths.h"
@@ -6,7 +7,7 @@
 struct simulator_profile_collector {
     struct collector collector;
     struct recording *recording;
-    term_vec terms; /* The event, as a weighted sum of the simulator's quantities. */
+    term_vec *terms; /* Each event, as a weighted sum of the simulator's quantities. */
     struct simulation simulation;
     struct benchmark_run benchmarks;
 };
@@ -27,7 +28,7 @@ static int wrap(struct collector *collector, struct session *s, struct child_opt
     struct sim_settings settings = {.options = SIM_BY_SITE};
 
     if (c->recording->options->call_graph)
-        simulation_ask_for_paths(&settings, &c->terms);
+        simulation_ask_for_paths(&settings, c->terms);
 
     c->benchmarks.framework = s->options->framework;
 
@@ -47,6 +48,21 @@ static int open_on(struct collector *collector, struct session *s, task_or_cpu_v
                             &s->runner->ranges, error);
 }
 
+static void add_event(struct simulator_profile_collector *c, size_t index)
+{
+    struct recording *r = c->recording;
+    struct value *event =
+        index ? &r->profile->other_events.items[index - 1].event : &r->profile->event;
+
+    simulator_mark_approximate(r->arena, &c->simulation, &r->plan->outputs.items[index], event);
+    if (index)
+        stacks_begin_next_event(&r->stacks);
+    if (!index && r->options->call_graph)
+        simulator_add_paths(r, c->simulation.journal, c->terms);
+    else
+        simulator_add_instructions(r, c->simulation.journal, &c->terms[index]);
+}
+
 static int finish(struct collector *collector, struct session *s, struct run_info *run,
                   struct error *error)
 {
@@ -62,12 +78,8 @@ static int finish(struct collector *collector, struct session *s, struct run_inf
         segments_erase_rest(&c->benchmarks.findings.segments, c->simulation.journal);
         VEC_ADD(s->arena, &run->notes, "Counted only in the timed loops of the benchmarks.");
     }
-    simulator_mark_approximate(s->arena, &c->simulation, c->recording->plan->outputs.items,
-                               &c->recording->profile->event);
-    if (c->recording->options->call_graph)
-        simulator_add_paths(c->recording, c->simulation.journal, &c->terms);
-    else
-        simulator_add_instructions(c->recording, c->simulation.journal, &c->terms);
+    for (size_t i = 0; i < c->recording->plan->outputs.count; i++)
+        add_event(c, i);
     return 0;
 }
 
@@ -80,17 +92,25 @@ static void close_all(struct collector *collector, struct session *s)
     benchmarks_close(&c->benchmarks);
 }
 
-static int find_terms(struct recording *r, term_vec *terms, struct error *error)
+static int find_terms(struct recording *r, term_vec **terms, struct error *error)
 {
-    if (r->options->period || r->options->frequency || output_has_rate(r->plan->outputs.items))
-        return ERROR(error, EINVAL,
-                     "the simulator takes no samples, so -c and -F cannot go with it, nor period= "
-                     "and freq=");
-    if (!linear_terms(r->arena, &r->plan->outputs.items[0].expression, terms))
-        return ERROR(
-            error, EINVAL,
-            "%s is a ratio, which cannot be shared out among functions; record what it divides",
-            r->profile->event.name);
+    *terms = arena_array(r->arena, r->plan->outputs.count, sizeof(**terms));
+    if (!*terms)
+        return ERROR_NO_MEMORY(error);
+    for (size_t i = 0; i < r->plan->outputs.count; i++) {
+        const struct output *output = &r->plan->outputs.items[i];
+
+        if (r->options->period || r->options->frequency || output_has_rate(output))
+            return ERROR(
+                error, EINVAL,
+                "the simulator takes no samples, so -c and -F cannot go with it, nor period= "
+                "and freq=");
+        if (!linear_terms(r->arena, &output->expression, &(*terms)[i]))
+            return ERROR(
+                error, EINVAL,
+                "%s is a ratio, which cannot be shared out among functions; record what it divides",
+                profile_event_at(r->profile, i)->name);
+    }
     return 0;
 }
 
