@@ -11,7 +11,7 @@
 #include "saved/run_info.h"
 #include "saved/value.h"
 
-static const char *const call_graph_names[] = {NULL, "fp", "dwarf", "auto", "exact"};
+static const char *const call_graph_names[] = {NULL, "fp", "dwarf", "auto", "exact", "allocations"};
 
 const struct field profile_fields[] = {
     {FIELD("period", struct profile, period), .is_null_at_zero = true},
@@ -31,6 +31,11 @@ const struct field profile_timeline_fields[] = {
     {FIELD("to_ns", struct timeline, to), .is_required = true},
     {FIELD("slice_ns", struct timeline, slice), .is_required = true},
     {FIELD("stretch", struct timeline, is_stretch)},
+    {0},
+};
+
+const struct field other_event_fields[] = {
+    {FIELD("call_graph", struct other_event, call_graph), CHOICES(call_graph_names)},
     {0},
 };
 
@@ -95,6 +100,33 @@ static void put_threads(struct arena *arena, json_t *document, const struct prof
     }
 }
 
+static void put_rows(struct arena *arena, json_t *array, const struct profile *profile,
+                     const profile_row_vec *rows)
+{
+    VEC_FOR (row, rows) {
+        json_t *object = append_object(array);
+        json_t *others = row->others ? put_array(object, "others") : NULL;
+
+        fields_put(arena, object, row_fields, row);
+        for (size_t i = 0; others && i < profile->other_events.count; i++)
+            document_append(others, row->others[i] == NO_AMOUNT
+                                        ? json_null()
+                                        : json_integer((json_int_t)row->others[i]));
+    }
+}
+
+static void put_other_events(struct arena *arena, json_t *document, const struct profile *profile)
+{
+    json_t *events = put_array(document, "other_events");
+
+    VEC_FOR (other, &profile->other_events) {
+        json_t *object = append_object(events);
+
+        value_put(arena, put_object(object, "sum"), &other->event, true);
+        fields_put(arena, object, other_event_fields, other);
+    }
+}
+
 /* Writes the small members, and leaves the document's object open. */
 static void print_head(struct report_buffer *out, const struct profile *profile,
                        const profile_row_vec *rows)
@@ -111,8 +143,10 @@ static void print_head(struct report_buffer *out, const struct profile *profile,
     if (profile->timeline.slice)
         fields_put(arena, put_object(document, "timeline"), profile_timeline_fields,
                    &profile->timeline);
+    if (profile->other_events.count)
+        put_other_events(arena, document, profile);
     if (rows)
-        FIELDS_PUT_ALL(arena, put_array(document, "rows"), row_fields, rows);
+        put_rows(arena, put_array(document, "rows"), profile, rows);
     FIELDS_PUT_ALL(arena, put_array(document, "binaries"), profile_binary_fields,
                    &profile->binaries);
     put_threads(arena, document, profile);
@@ -244,9 +278,10 @@ static void print_location(struct report_buffer *out, const struct location *loc
     fputs(location->place_count > 1 ? "]}" : "}", out->stream);
 }
 
+/* The caller has opened its object. */
 static void print_path(struct report_buffer *out, const struct call_path *path)
 {
-    fprintf(out->stream, "{\"thread\": %" PRIu32 ", %s\"callers\": ", path->thread,
+    fprintf(out->stream, "\"thread\": %" PRIu32 ", %s\"callers\": ", path->thread,
             path->is_truncated ? "\"truncated\": true, " : "");
     print_indices(out, path->callers, path->depth);
     fputs(", \"leaves\": [", out->stream);
@@ -264,6 +299,21 @@ static void print_path(struct report_buffer *out, const struct call_path *path)
         fputc(']', out->stream);
     }
     fputs("]}", out->stream);
+}
+
+static void print_other_paths(struct report_buffer *out, const struct profile *profile)
+{
+    size_t count = 0;
+
+    begin_array(out, "other_paths");
+    for (size_t i = 0; i < profile->other_events.count; i++) {
+        VEC_FOR (path, &profile->other_events.items[i].paths) {
+            begin_item(out, count++);
+            fprintf(out->stream, "{\"event\": %zu, ", i);
+            print_path(out, path);
+        }
+    }
+    end_array(out, count);
 }
 
 void profile_json(struct report_buffer *out, const struct profile *profile,
@@ -290,8 +340,11 @@ void profile_json(struct report_buffer *out, const struct profile *profile,
     begin_array(out, "paths");
     for (size_t i = 0; i < profile->paths.count; i++) {
         begin_item(out, i);
+        fputc('{', out->stream);
         print_path(out, &profile->paths.items[i]);
     }
     end_array(out, profile->paths.count);
+    if (profile->other_events.count)
+        print_other_paths(out, profile);
     fputs("\n}\n", out->stream);
 }

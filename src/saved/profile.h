@@ -17,4 +17,4 @@ struct profile profile_load(const struct node *document);
 
 /* The writer and the reader share these. */
 extern const struct field profile_fields[], profile_binary_fields[], profile_thread_fields[],
-    profile_line_fields[], profile_timeline_fields[];
+    profile_line_fields[], profile_timeline_fields[], other_event_fields[];

@@ -6,7 +6,8 @@
 #include "base/text.h"
 #include "format/json.h"
 
-static const char *const keys[UNPARSED_ARRAYS] = {"functions", "stacks", "locations", "paths"};
+static const char *const keys[UNPARSED_ARRAYS] = {"functions", "stacks", "locations", "paths",
+                                                  "other_paths"};
 
 static int position_of(const char *key, size_t length)
 {

@@ -6,9 +6,9 @@
 
 #include "format/json_reader.h"
 
-enum { UNPARSED_ARRAYS = 4 };
+enum { UNPARSED_ARRAYS = 5 };
 
-/* What lies between the brackets of "functions", "stacks", "locations" and "paths". */
+/* What lies between the brackets of "functions", "stacks", "locations", "paths" and their like. */
 struct unparsed_arrays {
     struct unparsed_array {
         const char *start, *end; /* NULL if the document has no such array. */

@@ -119,7 +119,7 @@ static void load_location(struct loader *l, const struct node *node)
     VEC_ADD(l->arena, &profile->locations, location);
 }
 
-static void load_path(struct loader *l, const struct node *node)
+static struct call_path path_of(struct loader *l, const struct node *node)
 {
     static const char expected[] = "the position of one of .locations";
     struct profile *profile = &l->profile;
@@ -152,7 +152,21 @@ static void load_path(struct loader *l, const struct node *node)
         path.leaves[i].samples = (uint64_t)node_count(node_item(&leaf, 4), 0);
         path.leaves[i].longest = (uint64_t)node_count(node_item(&leaf, 5), 0);
     }
-    VEC_ADD(l->arena, &profile->paths, path);
+    return path;
+}
+
+static void load_path(struct loader *l, const struct node *node)
+{
+    VEC_ADD(l->arena, &l->profile.paths, path_of(l, node));
+}
+
+static void load_other_path(struct loader *l, const struct node *node)
+{
+    uint32_t event = load_index(node_member(node, "event"), l->profile.other_events.count,
+                                "the position of one of .other_events");
+
+    if (!has_failed(l))
+        VEC_ADD(l->arena, &l->profile.other_events.items[event].paths, path_of(l, node));
 }
 
 /*
@@ -309,6 +323,31 @@ static void load_sources(struct loader *l)
             fail_member(l, "source_lines", "a list of lines of the .sources");
 }
 
+static void load_other_event(struct loader *l, const struct node *node)
+{
+    struct node sum = node_required(node, "sum");
+    struct other_event other = {value_load(&sum)};
+
+    fields_load(node, other_event_fields, &other);
+    VEC_ADD(l->arena, &l->profile.other_events, other);
+}
+
+static void load_other_events(struct loader *l)
+{
+    load_each(l, "other_events", load_other_event);
+    load_each(l, "other_paths", load_other_path);
+    VEC_FOR (other, &l->profile.other_events) {
+        struct number sum = number_whole(other->event.number);
+        uint64_t weight = 0;
+
+        VEC_FOR (path, &other->paths)
+            weight += has_failed(l) ? 0 : path_weight(path);
+        if (sum.is_real || (uint64_t)sum.integer != weight)
+            fail_member(l, "other_paths", "a list that adds up to each .sum of .other_events");
+        other->event.number = number_of_count(weight);
+    }
+}
+
 struct profile profile_load(const struct node *document)
 {
     struct node sum = node_required(document, "sum");
@@ -332,6 +371,7 @@ struct profile profile_load(const struct node *document)
         profile->inlined_functions = node_texts(node_member(document, "inlined_functions"));
         load_each(&l, "locations", load_location);
         load_each(&l, "paths", load_path);
+        load_other_events(&l);
     }
     if (has_paths && !has_failed(&l)) {
         check_amounts(&l, profile_amounts(l.arena, profile, NULL), "paths");
