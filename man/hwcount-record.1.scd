@@ -44,6 +44,12 @@ instance, *record* still writes its usual report, and exits with 125.
 	The event to profile, such as *page-faults* or *cache-misses*; see
 	*hwcount-events*(7). With *--simulate* the default is *instructions*.
 
+	A simulated profile can hold several events, as in *-e cache-misses,cache-references*.
+	The table then has a column for each, for every function and line, and one for a ratio
+	such as a miss rate if both its events are there. The first event orders the rows, but
+	a row with over 5% of another is never left out. Totals, *--callers*, *--annotate* and
+	the files for other viewers are of the first event; *report -e* puts another first.
+
 *-F*, *--frequency* _hz_
 	Take so many samples in each second of CPU time. For hardware events and clocks,
 	the default is 4000. If the user may lock only a little memory (*ulimit -l*), *-g*
@@ -254,6 +260,12 @@ text unless *--source* is given.
 *threads*
 	Each thread's *pid*, *tid*, *program*, *name* and *value*, and whether it is *idle*.
 	A thread that changes its name has an entry for each name.
+
+*other_events*, *other_paths*
+	With several events, each one after the first has its *sum* and its *call_graph*. Their
+	paths are as in *paths*, with a position in *other_events* as *event*. *rows* then has
+	the table, in which *others* holds a row's own amount of each, or null if that is not
+	known. In CSV, the rows of each event follow those of the one before.
 
 *rows*
 	The table that *--by*, *--per-thread*, *--callers*, *--annotate* or *--timeline* asked

@@ -26,6 +26,10 @@ the markers of a merge conflict.
 *-j*, *--json*; *--csv*; *--markdown*; *-o*, *--output* _file_
 	These choose the format and where the report goes, as in *hwcount*(1).
 
+*-e*, *--event* _event_
+	Of a profile's several events, put this one first. It then orders the table, and is the
+	one that graphs and other files show. The page of *--html* has a menu for that.
+
 *--ticks*
 	Also print each interval that *-I* saved. If the run was killed before it could save
 	its totals, the complete intervals are printed, and the exit status is 125.

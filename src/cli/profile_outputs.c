@@ -9,6 +9,7 @@
 #include "profile/callers.h"
 #include "profile/source_files.h"
 #include "report/profile.h"
+#include "result/profile_events.h"
 #include "result/profile_functions.h"
 #include "result/profile_parts.h"
 #include "saved/profile.h"
@@ -252,13 +253,14 @@ static void print_report(struct report_buffer *out, enum report_format format, c
 {
     const struct profile_report *report = subject;
     profile_row_vec rows = report->answers;
-    bool has_other_rows = report->view.grouping != BY_FUNCTION || report->view.is_per_thread;
+    bool has_other_rows = report->view.grouping != BY_FUNCTION || report->view.is_per_thread ||
+                          report->profile->other_events.count;
 
     if (format == FORMAT_CSV) {
         profile_csv(out, report);
     } else if (format == FORMAT_JSON) {
         if (has_other_rows && !report->has_answers)
-            rows = profile_rows(out->arena, report->profile, &report->view, 0);
+            rows = profile_rows_of_all_events(out->arena, report->profile, &report->view, 0);
         profile_add_timeline_rows(out->arena, report, &rows);
         if (report->notes.count)
             print_remarks(out, &report->notes, &(string_vec){0});

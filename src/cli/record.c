@@ -45,8 +45,6 @@ static int check_together(struct cli *cli, const struct record_options *options)
          "name a command, as in 'hwcount record -- ./prog', or a process with -p"},
         {options->period && options->frequency,
          "-c and -F cannot go together: choose a threshold or a frequency"},
-        {o->request.list.specs.count > 1,
-         "a profile is of one event; record each in a run of its own"},
         {options->is_off_cpu && (o->request.list.specs.count || options->period ||
                                  options->frequency || o->simulate == SIMULATE_ALWAYS),
          "--off-cpu times every wait, so -e, -c, -F and --simulate cannot go with it"},
@@ -100,7 +98,7 @@ static const struct argp argp = {
         "The default event is cycles, or cpu-clock without a PMU, or instructions with --simulate.",
     .options =
         (const struct argp_option[]){
-            {"event", 'e', "EVENT", 0, "The event", 0},
+            {"event", 'e', "EVENT", 0, "The event; with --simulate, any number of them", 0},
             {"count", 'c', "THRESHOLD", 0, "Take a sample after so many events", 0},
             {"frequency", 'F', "HZ", 0, "Take so many samples a second (4000)", 0},
             {NULL, 'g', NULL, 0, "Find each function's callers, with or without frame pointers", 0},
@@ -162,6 +160,10 @@ int cli_record(struct cli *cli, int argc, char **argv)
         return ERROR(&cli->error, EINVAL,
                      "--timeline and --time cannot go with the simulator, whose time is not the "
                      "program's");
+    if (launch.plan.outputs.count > 1 && !launch.plan.is_simulated)
+        return ERROR(&cli->error, EINVAL,
+                     "a sampled profile is of one event; record each in a run of its own, or add "
+                     "--simulate");
 
     enum outcome outcome = run(cli, &options, &launch, &profile);
     if (outcome != OUTCOME_COUNTED)

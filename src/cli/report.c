@@ -12,6 +12,7 @@
 #include "report/profile.h"
 #include "report/stat.h"
 #include "report/suite.h"
+#include "result/profile_events.h"
 #include "result/trend.h"
 #include "saved/file.h"
 #include "saved/merged_files.h"
@@ -22,6 +23,7 @@ enum { KEY_TICKS = 0x200, KEY_DIFF, KEY_PER_THREAD };
 
 struct reporting {
     string_vec files;
+    const char *event; /* Of a profile's several, the one to put first; or NULL. */
     bool shows_ticks, shows_diff;
     struct report_buffer out;
     size_t ticks; /* How many have been printed. */
@@ -34,6 +36,7 @@ static int check_together(struct cli *cli, const struct reporting *r)
     const struct option_rule rules[] = {
         {r->shows_diff && r->files.count != 2, "--diff takes two files: the old and the new"},
         {!r->files.count, "name a file that was saved with --json"},
+        {r->event && r->files.count > 1, "-e takes one file; save each with that event first"},
         {r->shows_ticks && r->files.count > 1, "--ticks takes one file"},
         {cli->tracker_outputs && r->files.count > 1,
          "--bencher and --benchmark-action take one file"},
@@ -47,7 +50,9 @@ static error_t parse(int key, char *text, struct argp_state *state)
     struct cli *cli = state->input;
     struct reporting *r = cli->own;
 
-    if (key == KEY_TICKS)
+    if (key == 'e')
+        r->event = option_word(&cli->arena, text).text;
+    else if (key == KEY_TICKS)
         r->shows_ticks = true;
     else if (key == KEY_DIFF)
         r->shows_diff = true;
@@ -69,6 +74,7 @@ static const struct argp argp = {
            "A FILE of - is standard input.",
     .options =
         (const struct argp_option[]){
+            {"event", 'e', "EVENT", 0, "Of a profile's several events, put this one first", 0},
             {"ticks", KEY_TICKS, NULL, 0, "Show the ticks that -I saved, too", 0},
             {"diff", KEY_DIFF, NULL, 0, "Show what changed from the first FILE to the second", 0},
             {"per-thread", KEY_PER_THREAD, NULL, 0, "Show each thread of a profile", 0},
@@ -118,7 +124,9 @@ static int show_profile(struct cli *cli, struct reporting *r, struct saved *save
     /* Otherwise glibc raises this limit when the text is freed, and copies a growing report. */
     mallopt(M_MMAP_THRESHOLD, 128 << 10);
     saved_free_text(saved);
-    if (saved_status(saved) < 0 || profile_outputs_open(cli) < 0)
+    if (saved_status(saved) < 0 ||
+        (r->event && profile_choose_event(&cli->arena, &profile, r->event, &cli->error) < 0) ||
+        profile_outputs_open(cli) < 0)
         return -EINVAL;
     return profile_outputs_show(cli, &r->out, &profile);
 }
@@ -127,7 +135,7 @@ static int show_document(struct cli *cli, struct reporting *r, struct saved *sav
 {
     if (saved_is(saved, "record"))
         return show_profile(cli, r, saved);
-    if (profile_outputs_are_asked(cli))
+    if (profile_outputs_are_asked(cli) || r->event)
         return refuse_drawing(cli);
     if (saved_is(saved, "stat")) {
         struct result result = stat_load(&saved->document);

@@ -12,6 +12,7 @@ command_sources += files(
   'merged.c',
   'profile_answers.c',
   'profile_callgrind.c',
+  'profile_columns.c',
   'profile_data.c',
   'profile_html.c',
   'profile_pprof.c',

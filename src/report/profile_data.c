@@ -5,6 +5,7 @@
 #include "format/escape.h"
 #include "format/print_error.h"
 #include "report/profile.h"
+#include "result/profile_events.h"
 #include "result/profile_stacks.h"
 #include "result/profile_timeline.h"
 
@@ -62,6 +63,13 @@ void profile_csv(struct report_buffer *out, const struct profile_report *report)
     csv_end(out);
     VEC_FOR (row, &rows)
         put_row(out, profile, row);
+    for (size_t i = 1; i < profile_event_count(profile) && !report->has_answers; i++) {
+        struct profile other = profile_of_event(out->arena, profile, i);
+
+        rows = profile_rows(out->arena, &other, &view, 0);
+        VEC_FOR (row, &rows)
+            put_row(out, &other, row);
+    }
 }
 
 /* The format has no way to quote its separator. */

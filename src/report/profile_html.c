@@ -13,6 +13,21 @@
 extern const char profile_page[];
 static const char marker[] = "<!-- data -->";
 
+/* What replaces the title and the first remark when the page shows one of them. */
+static void put_other_events(struct arena *arena, json_t *document, const struct profile *profile)
+{
+    json_t *events = put_array(document, "other_events");
+
+    VEC_FOR (other, &profile->other_events) {
+        json_t *texts = append_object(events);
+        struct profile described = *profile;
+
+        described.event = other->event;
+        put_text(arena, texts, "title", profile_title(arena, &described));
+        put_text(arena, texts, "method", profile_method(arena, &described));
+    }
+}
+
 static void print_page_data(struct report_buffer *out, const struct profile_report *report)
 {
     struct arena *arena = out->arena;
@@ -25,6 +40,7 @@ static void print_page_data(struct report_buffer *out, const struct profile_repo
     VEC_FOR (note, &report->notes)
         VEC_ADD(arena, &remarks, *note);
     put_text(arena, document, "title", profile_title(arena, profile));
+    put_other_events(arena, document, profile);
     put(document, "remarks", document_texts(arena, &remarks));
     put(document, "hides_inlined", json_boolean(report->view.hides_inlined));
     put_count(document, "idle_threads", true, profile_idle_threads(profile));

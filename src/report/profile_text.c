@@ -6,6 +6,7 @@
 #include "format/escape.h"
 #include "format/table.h"
 #include "report/profile.h"
+#include "report/profile_columns.h"
 #include "report/stat.h"
 #include "report/value_text.h"
 #include "result/profile_parts.h"
@@ -19,6 +20,7 @@ enum { MAX_TIMELINE_ROWS = 40, MAX_IDLE_ROWS = 3 };
 struct printer {
     struct table table;
     const struct profile_report *report;
+    struct event_columns events;
     uint64_t heaviest;
     bool shows_total;
 };
@@ -33,12 +35,6 @@ const char *profile_bar(struct arena *arena, uint64_t part, uint64_t whole)
     for (unsigned i = 0; i < length / 8; i++)
         bar = arena_join(arena, "█", "", bar);
     return bar;
-}
-
-static bool is_part(const struct profile_row *row)
-{
-    return row->kind == ROW_INLINED || row->kind == ROW_LINE || row->kind == ROW_THREAD_FUNCTION ||
-           row->kind == ROW_STACK;
 }
 
 /* Turns Rust's "<a::B as c::D>::f" into "<B as D>::f". */
@@ -77,7 +73,7 @@ static const char *fit_name(struct arena *arena, const char *name, size_t width)
 
 const char *profile_row_name(struct arena *arena, const struct profile_row *row, bool is_whole)
 {
-    const char *indent = is_part(row) ? "  " : "";
+    const char *indent = profile_row_is_part(row) ? "  " : "";
     const char *suffix = row->is_inlined ? " (inlined)" : "";
     const char *name = escape_for_terminal(arena, row->name);
     size_t width = MAX_NAME_WIDTH - strlen(indent) - strlen(suffix);
@@ -103,7 +99,7 @@ static void add_row(struct printer *p, const struct profile_row *row)
     const struct profile *profile = p->report->profile;
     struct table *table = &p->table;
     struct arena *arena = table->out->arena;
-    bool is_dim = is_part(row);
+    bool is_dim = profile_row_is_part(row);
     enum text_style style = is_dim ? STYLE_DIM : STYLE_PLAIN;
     bool has_calls = row->kind == ROW_FUNCTION && profile->call_graph == CALLS_EXACT;
 
@@ -123,6 +119,7 @@ static void add_row(struct printer *p, const struct profile_row *row)
               row->longest ? number_text_grouped(arena, number_of_count(row->waits)) : NULL);
     table_add(table, style,
               row->longest ? number_text_duration(arena, (double)row->longest) : NULL);
+    event_columns_add_cells(table, &p->events, style, row);
     table_add(table, is_dim ? STYLE_PLAIN : STYLE_BOLD,
               profile_row_name(arena, row, !p->report->top));
     table_add(table, STYLE_DIM, row->function ? basename(row->file) : NULL);
@@ -131,7 +128,7 @@ static void add_row(struct printer *p, const struct profile_row *row)
 /* `rank` counts the earlier parts of this kind under the same row. */
 static bool shows_part(const struct printer *p, const struct profile_row *row, size_t rank)
 {
-    if (!p->report->top)
+    if (!p->report->top || event_columns_want_row(&p->events, row))
         return true;
     if (row->kind != ROW_INLINED)
         return rank < MAX_PARTS && sort_key(p, row);
@@ -148,16 +145,24 @@ static void add_headings(struct printer *p, enum row_kind kind)
 
     p->shows_total = report->profile->call_graph && (has_functions || kind == ROW_BINARY);
 
-    const char *const headings[] = {"self",
-                                    NULL,
-                                    NULL,
-                                    p->shows_total ? "total" : NULL,
-                                    has_calls ? "calls" : NULL,
-                                    has_waits ? "waits" : NULL,
-                                    has_waits ? "longest" : NULL,
-                                    row_kind_names[kind],
-                                    has_functions ? "binary" : NULL};
-    table_add_headings(&p->table, headings);
+    struct arena *arena = p->table.out->arena;
+    const char *const first[] = {"self",
+                                 NULL,
+                                 event_columns_first_heading(&p->events),
+                                 p->shows_total ? "total" : NULL,
+                                 has_calls ? "calls" : NULL,
+                                 has_waits ? "waits" : NULL,
+                                 has_waits ? "longest" : NULL};
+    string_vec headings = {0};
+
+    for (size_t i = 0; i < ARRAY_SIZE(first); i++)
+        VEC_ADD(arena, &headings, first[i]);
+    event_columns_add_headings(arena, &p->events, &headings);
+    VEC_ADD(arena, &headings, row_kind_names[kind]);
+    VEC_ADD(arena, &headings, has_functions ? "binary" : NULL);
+    p->table.columns = arena_printf(arena, "rLrrrrr%sll", event_columns_letters(arena, &p->events));
+    if (!arena->failed)
+        table_add_headings(&p->table, headings.items);
 }
 
 static void print_table(struct report_buffer *out, const struct profile_report *report)
@@ -166,9 +171,12 @@ static void print_table(struct report_buffer *out, const struct profile_report *
                                                    [ROW_BINARY] = "binaries",
                                                    [ROW_PROCESS] = "processes",
                                                    [ROW_THREAD] = "threads"};
-    profile_row_vec rows = profile_rows(out->arena, report->profile, &report->view, report->top);
-    struct printer p = {{.out = out, .columns = "rLrrrrrll"}, .report = report};
+    profile_row_vec rows =
+        profile_rows_of_all_events(out->arena, report->profile, &report->view, report->top);
+    struct printer p = {{.out = out}, report, event_columns_of(out->arena, report->profile)};
     size_t count = 0;
+    size_t left_out = 0;
+    bool is_shown = true;
     size_t rank = 0;
     uint64_t rest = 0;
 
@@ -176,21 +184,26 @@ static void print_table(struct report_buffer *out, const struct profile_report *
         return;
     p.heaviest = sort_key(&p, rows.items);
     add_headings(&p, rows.items->kind);
+    if (out->arena->failed)
+        return;
     VEC_FOR (row, &rows) {
         rank = row > rows.items && row[-1].kind == row->kind ? rank + 1 : 0;
-        count += !is_part(row);
-        if (report->top && count > report->top)
-            rest += is_part(row) ? 0 : row->self;
-        else if (!is_part(row) || shows_part(&p, row, rank))
+        if (!profile_row_is_part(row)) {
+            is_shown =
+                !report->top || ++count <= report->top || event_columns_want_row(&p.events, row);
+            left_out += !is_shown;
+            rest += is_shown ? 0 : row->self;
+        }
+        if (is_shown && (!profile_row_is_part(row) || shows_part(&p, row, rank)))
             add_row(&p, row);
     }
     table_print(&p.table);
     report_blank(out);
-    if (report->top && count > report->top)
+    if (left_out)
         report_wrap(out, STYLE_DIM, "  ",
                     arena_printf(out->arena, "%s is in %zu more %s; --top 0 shows all.",
                                  number_text_share(out->arena, rest, profile_sum(report->profile)),
-                                 count - report->top, plurals[rows.items->kind]));
+                                 left_out, plurals[rows.items->kind]));
 }
 
 static const char *seconds_text(struct arena *arena, uint64_t ns)
@@ -325,6 +338,14 @@ static const char *cpu_wait_text(struct arena *arena, const struct profile *prof
                         number_text_duration(arena, (double)profile->cpu_wait));
 }
 
+static bool uses_cache_model(const struct profile *profile)
+{
+    for (size_t i = 0; i < profile_event_count(profile); i++)
+        if (profile_event_at(profile, i)->source == SOURCE_MODELLED)
+            return profile->run.cache_model;
+    return false;
+}
+
 string_vec profile_remarks(struct arena *arena, const struct profile *profile)
 {
     const char *times = profile_times(arena, profile);
@@ -335,7 +356,7 @@ string_vec profile_remarks(struct arena *arena, const struct profile *profile)
         VEC_ADD(arena, &remarks, cpu_wait_text(arena, profile));
     if (times)
         VEC_ADD(arena, &remarks, times);
-    if (profile->run.cache_model && profile->event.source == SOURCE_MODELLED)
+    if (uses_cache_model(profile))
         VEC_ADD(arena, &remarks, arena_printf(arena, "Cache model: %s", profile->run.cache_model));
     VEC_FOR (note, &profile->event.notes)
         VEC_ADD(arena, &remarks, *note);
@@ -379,6 +400,8 @@ static void print_summary(struct report_buffer *out, const struct profile *profi
         report_wrap(out, STYLE_PLAIN, "  ",
                     arena_printf(arena, "%s%s%s", sum_and_sampling(arena, profile),
                                  marks ? "; " : "", marks ? marks : ""));
+    if (!event->reason.cause)
+        event_columns_print_sums(out, profile);
     if (profile->cpu_wait)
         report_wrap(out, STYLE_PLAIN, "  ", cpu_wait_text(arena, profile));
     if (profile->truncated)
@@ -388,7 +411,7 @@ static void print_summary(struct report_buffer *out, const struct profile *profi
                          number_text_share(arena, profile->truncated, profile_sum(profile))));
     if (times)
         report_wrap(out, STYLE_PLAIN, "  ", times);
-    if (profile->run.cache_model && event->source == SOURCE_MODELLED)
+    if (uses_cache_model(profile))
         report_line(out, STYLE_PLAIN,
                     arena_printf(arena, "  Cache model: %s", profile->run.cache_model));
 }

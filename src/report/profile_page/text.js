@@ -7,7 +7,7 @@
 const byId = (id) => document.getElementById(id);
 const page = JSON.parse(byId("page-data").textContent);
 const profile = JSON.parse(byId("profile-data").textContent);
-const isExact = profile.call_graph === "exact";
+const isExact = profile.call_graph === "exact" && !new URLSearchParams(location.hash.slice(1)).has("event");
 
 function element(tag, content, className) {
   const made = document.createElement(tag);

@@ -11,6 +11,7 @@ setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     gcc -O2 -g -pthread -o blocks "$sources/blocks.c"
     g++ -O2 -g -std=c++17 -o objects "$sources/objects.cc"
+    gcc -O1 -g -pthread -o misses "$sources/misses.c"
 }
 
 setup() {
@@ -23,4 +24,9 @@ setup() {
 needs_library() {
     library=$(gcc -print-file-name="$1")
     [[ -e $library ]] || skip "needs $1"
+}
+
+# line_of FILE TEXT: prints the number of the line that has the text.
+line_of() {
+    grep -nF "$2" "$sources/$1" | cut -d: -f1
 }

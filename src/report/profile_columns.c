@@ -1,0 +1,99 @@
+#include "report/profile_columns.h"
+
+#include <string.h>
+
+#include "format/number_text.h"
+#include "report/value_text.h"
+
+struct event_columns event_columns_of(struct arena *arena, const struct profile *profile)
+{
+    return (struct event_columns){profile, profile_ratios(arena, profile)};
+}
+
+const char *event_columns_letters(struct arena *arena, const struct event_columns *c)
+{
+    size_t count = c->profile->other_events.count + c->ratios.count;
+    char *letters = arena_array(arena, count + 1, 1);
+
+    return letters ? memset(letters, 'r', count) : "";
+}
+
+/* The heap's four names would make the table too wide with their prefix. */
+static const char *heading_of(const struct value *event, enum call_graph graph)
+{
+    bool is_of_heap =
+        graph == CALLS_OF_ALLOCATIONS && strncmp(event->name, "sim-", strlen("sim-")) == 0;
+
+    return event->name + (is_of_heap ? strlen("sim-") : 0);
+}
+
+const char *event_columns_first_heading(const struct event_columns *c)
+{
+    return c->profile->other_events.count ? heading_of(&c->profile->event, c->profile->call_graph)
+                                          : NULL;
+}
+
+void event_columns_add_headings(struct arena *arena, const struct event_columns *c,
+                                string_vec *headings)
+{
+    VEC_FOR (other, &c->profile->other_events)
+        VEC_ADD(arena, headings, heading_of(&other->event, other->call_graph));
+    VEC_FOR (ratio, &c->ratios)
+        VEC_ADD(arena, headings, ratio->label);
+}
+
+static const char *ratio_text(struct arena *arena, const struct profile_ratio *ratio,
+                              const struct profile_row *row)
+{
+    uint64_t above = profile_row_amount(row, ratio->numerator);
+    uint64_t below = profile_row_amount(row, ratio->denominator);
+
+    if (above == NO_AMOUNT || below == NO_AMOUNT || !below)
+        return NULL;
+    if (*ratio->label == '%')
+        return number_text_share(arena, above, below);
+    return arena_printf(arena, "%.2f", ratio->factor * (double)above / (double)below);
+}
+
+void event_columns_add_cells(struct table *table, const struct event_columns *c,
+                             enum text_style style, const struct profile_row *row)
+{
+    struct arena *arena = table->out->arena;
+
+    for (size_t i = 1; i < profile_event_count(c->profile); i++) {
+        uint64_t amount = profile_row_amount(row, i);
+
+        table_add(table, amount ? style : STYLE_DIM,
+                  amount == NO_AMOUNT ? NULL : number_text_grouped(arena, number_of_count(amount)));
+    }
+    VEC_FOR (ratio, &c->ratios)
+        table_add(table, style, ratio_text(arena, ratio, row));
+}
+
+bool event_columns_want_row(const struct event_columns *c, const struct profile_row *row)
+{
+    enum { NOTABLE_SHARE = 20 };
+
+    for (size_t i = 1; i < profile_event_count(c->profile); i++) {
+        uint64_t amount = profile_row_amount(row, i);
+
+        if (amount != NO_AMOUNT &&
+            amount > (uint64_t)profile_event_at(c->profile, i)->number.integer / NOTABLE_SHARE)
+            return true;
+    }
+    return false;
+}
+
+void event_columns_print_sums(struct report_buffer *out, const struct profile *profile)
+{
+    VEC_FOR (other, &profile->other_events) {
+        const struct value *event = &other->event;
+        const char *marks = value_marks(out, event, true);
+
+        report_wrap(out, STYLE_PLAIN, "  ",
+                    arena_printf(out->arena, "%s: %s%s%s%s", event->name,
+                                 event->match == MATCH_APPROXIMATE ? "~" : "",
+                                 number_text_with_unit(out->arena, event->number, event->unit),
+                                 marks ? "; " : "", marks ? marks : ""));
+    }
+}
