@@ -3,6 +3,7 @@ common_sources += files(
   'elfutils.c',
   'files.c',
   'host.c',
+  'installed.c',
   'jansson_loader.c',
   'machine.c',
   'memory_limits.c',

@@ -1,24 +1,10 @@
 #include "sys/simulator.h"
 
-#include <limits.h>
-#include <string.h>
-#include <unistd.h>
+#include "sys/installed.h"
 
 const char *simulator_find(struct arena *arena)
 {
-    static const char *const folders[] = {"translator", SIMULATOR_FROM_BINDIR};
-    char self[PATH_MAX] = "";
-
-    if (readlink("/proc/self/exe", self, sizeof(self) - 1) < 0)
-        return NULL;
-    *basename(self) = '\0';
-    for (size_t i = 0; i < ARRAY_SIZE(folders); i++) {
-        const char *path = arena_printf(arena, "%s%s/hwcount-sim", self, folders[i]);
-
-        if (access(path, X_OK) == 0)
-            return path;
-    }
-    return NULL;
+    return installed_file_find(arena, "translator", "hwcount-sim");
 }
 
 struct reason simulator_advice(void)
