@@ -7,6 +7,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "symbols/script_names.h"
 
 /* C++ templates have names of many kilobytes, which would leave a baseline's size unbounded. */
 enum { MAX_NAME_BYTES = 200 };
@@ -33,7 +34,7 @@ static size_t length_before_clone_suffix(const char *name)
 const char *function_stable_name(struct arena *arena, const char *name)
 {
     const size_t rust_hash = strlen("::h0123456789abcdef");
-    size_t length = length_before_clone_suffix(name);
+    size_t length = MIN(length_before_clone_suffix(name), script_name_stable_length(name));
 
     if (length > rust_hash && strncmp(name + length - rust_hash, "::h", 3) == 0 &&
         strspn(name + length - rust_hash + 3, TEXT_DIGITS "abcdef") == rust_hash - 3)

@@ -13,25 +13,45 @@ struct function_key {
     size_t benchmark;
 };
 
-/* Generated code lies at other addresses in each run, so all of it is one function. */
+/* Generated code lies at other addresses in each run, so it is told apart only by name. */
+static struct function_sum *sum_of_generated(struct arena *arena, struct map *functions,
+                                             struct frame frame, size_t benchmark)
+{
+    struct binary *binary = frame.binary;
+    struct symbol symbol = binary->kind == BINARY_JIT ? frame_function(frame) : (struct symbol){0};
+    struct function_key key = {symbol.name ? binary : NULL, symbol.name ? symbol.start : 0,
+                               benchmark};
+    struct function_sum *sum = MAP_GET(binary->arena, functions, key, struct function_sum);
+
+    if (!sum || sum->name)
+        return sum;
+
+    const char *name = frame_script_function(arena, frame).name;
+    *sum = (struct function_sum){name ? name : "[generated code]", .benchmark = benchmark};
+    return sum;
+}
+
 static struct function_sum *sum_of(struct arena *arena, struct map *functions, struct frame frame,
                                    size_t benchmark)
 {
     struct binary *binary = frame.binary;
-    bool has_file = binary->kind == BINARY_FILE || binary->kind == BINARY_VDSO;
-    bool has_names = has_file && (binary->elf || binary_is_readable(binary));
+
+    if (binary->kind != BINARY_FILE && binary->kind != BINARY_VDSO)
+        return sum_of_generated(arena, functions, frame, benchmark);
+
+    bool has_names = binary->elf || binary_is_readable(binary);
     struct symbol symbol = has_names ? frame_function(frame) : (struct symbol){0};
-    struct function_key key = {has_file ? binary : NULL, symbol.start, benchmark};
+    struct function_key key = {binary, symbol.start, benchmark};
     struct function_sum *sum = MAP_GET(binary->arena, functions, key, struct function_sum);
 
     if (!sum || sum->name)
         return sum;
     sum->benchmark = benchmark;
-    sum->file = has_file ? arena_keep(arena, binary->name) : NULL;
+    sum->file = arena_keep(arena, binary->name);
     if (has_names)
         sum->name = arena_keep(arena, symbol_name(binary, symbol));
     else
-        sum->name = has_file ? basename(sum->file) : "[generated code]";
+        sum->name = basename(sum->file);
     return sum;
 }
 
@@ -45,7 +65,8 @@ function_sum_vec simulator_sum_functions(struct arena *arena, const struct simul
     struct map functions = {0};
     function_sum_vec sums = {0};
 
-    address_spaces_open(&spaces, &scratch, simulation->ended.tv_sec);
+    /* A file's time comes from a coarser clock, which can lag. */
+    address_spaces_open(&spaces, &scratch, simulation->began.tv_sec - 1);
     while (code_reader_next(&reader, SIM_SITE)) {
         const struct segment *segment =
             segments ? segment_of_record(segments, reader.offset) : &whole_run;

@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "base/text.h"
+#include "symbols/script_names.h"
 
 enum { MAX_OPERATOR_LENGTH = sizeof("operator<=> ") - 1 };
 
@@ -152,6 +153,9 @@ static const char *after_return_type(const char *bare)
 
 const char *name_abbreviated(struct arena *arena, const char *name)
 {
+    if (script_name_bare(arena, name))
+        return name;
+
     const char *parameters = last_outside_brackets(name, "(");
     const char *bare = parameters ? arena_copy(arena, name, (size_t)(parameters - name)) : "";
     const char *brief = replace_lists(arena, name + (after_return_type(bare) - bare), "<…>", "(…)");
@@ -184,18 +188,33 @@ const char *name_without_parameters(struct arena *arena, const char *name)
     return parameters ? after_return_type(bare) : bare;
 }
 
+/* The method "Reader.parse" of Python is also meant by "parse", as it is in JavaScript. */
+static bool matches_script_function(struct arena *arena, const char *name, const char *pattern)
+{
+    const char *bare = script_name_bare(arena, name);
+    const char *dot = bare ? strrchr(bare, '.') : NULL;
+
+    if (!bare)
+        return false;
+    return text_matches_wildcards(name, pattern) || text_matches_wildcards(bare, pattern) ||
+           (dot && strcmp(dot + 1, pattern) == 0) ||
+           text_matches_wildcards(arena_copy(arena, name, script_name_stable_length(name)),
+                                  pattern);
+}
+
 bool name_matches_pattern(const char *name, const char *pattern)
 {
     struct arena scratch = {0};
 
-    if (!strpbrk(name, "<(. "))
+    if (!strpbrk(name, "<(. :"))
         return text_matches_wildcards(name, pattern);
 
     const char *bare = name_without_parameters(&scratch, name);
     const char *plain = replace_lists(&scratch, bare, "", "");
     bool matches = strcmp(name, pattern) == 0 || text_matches_wildcards(bare, pattern) ||
                    (plain && text_matches_wildcards(plain, pattern)) ||
-                   strcmp(name_abbreviated(&scratch, name), pattern) == 0;
+                   strcmp(name_abbreviated(&scratch, name), pattern) == 0 ||
+                   matches_script_function(&scratch, name, pattern);
 
     arena_free(&scratch);
     return matches;

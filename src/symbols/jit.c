@@ -111,6 +111,11 @@ static int open_trusted(int folder, const char *path, time_t not_before)
     return -1;
 }
 
+int jit_open_map(const char *path)
+{
+    return open_trusted(AT_FDCWD, path, 0);
+}
+
 bool jit_is_dump(const char *path)
 {
     return fnmatch("jit-*.dump", basename(path), 0) == 0;

@@ -25,6 +25,9 @@ struct jit {
 /* Looks at /proc/`tid`, unless `tid` is 0. Returns NULL without memory. */
 struct jit *jit_new(struct binary *binary, pid_t pid, pid_t tid, time_t not_before);
 
+/* Opens a map, unless it is another user's. Returns -1 then, or if there is none. */
+int jit_open_map(const char *path);
+
 /* Tells whether a mapped file is a jitdump. */
 bool jit_is_dump(const char *path);
 void jit_open_dump(struct jit *jit, pid_t tid, const char *path);

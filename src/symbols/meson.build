@@ -13,6 +13,8 @@ command_sources += files(
   'mappings.c',
   'names.c',
   'plt.c',
+  'runtimes.c',
+  'script_names.c',
   'symbol_table.c',
   'unwind.c',
   'unwind_rules.c',

@@ -197,3 +197,10 @@ const char *symbol_name(const struct binary *b, struct symbol symbol)
         return demangle(b->arena, symbol.name);
     return arena_keep(b->arena, symbol.name);
 }
+
+struct script_function frame_script_function(struct arena *arena, struct frame frame)
+{
+    const char *symbol = frame.binary->kind == BINARY_JIT ? frame_function(frame).name : NULL;
+
+    return symbol ? script_function_of(arena, symbol) : (struct script_function){0};
+}

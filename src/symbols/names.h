@@ -2,6 +2,7 @@
 #pragma once
 
 #include "symbols/binary.h"
+#include "symbols/script_names.h"
 
 /* Returns all of the binary's symbols, sorted. Their names last until it is closed. */
 const symbol_vec *binary_symbols(struct binary *binary);
@@ -14,3 +15,6 @@ struct symbol frame_function(struct frame frame);
 
 /* Returns the demangled name, or else the binary and the offset, in the binary's arena. */
 const char *symbol_name(const struct binary *binary, struct symbol symbol);
+
+/* The result has no name unless the frame is in code that a runtime generated for a script. */
+struct script_function frame_script_function(struct arena *arena, struct frame frame);
