@@ -4,6 +4,7 @@
 
 #include "symbols/dwarf_expression.h"
 #include "symbols/names.h"
+#include "symbols/runtimes.h"
 
 #if defined(__aarch64__)
 #define SAMPLED ((UINT64_C(1) << REGISTERS) - 1)
@@ -197,6 +198,47 @@ static void recover_frame_pointer(const struct code_context *context, struct fra
     s->registers.known |= found ? BIT(REGISTER_FP) : 0;
 }
 
+static bool returns_to_python(const struct code_context *context, uint64_t address)
+{
+    return runtime_of(frame_at(context, address).binary->name) == RUNTIME_PYTHON &&
+           call_before(context, address, (struct frame){0}) == CALL_OF_ANYTHING;
+}
+
+/*
+ * Code without a table is taken to keep a frame pointer, but on x86-64 two runtimes have some that
+ * does not. Python calls each function through a generated stub that only moves the stack by a
+ * word. V8's bytecode handlers, which are in its file, run in the frame of the function that called
+ * them. Returns the rule for such code, or else `guess`. `callee` is NULL for an interrupted frame.
+ */
+static const struct unwind_rule *rule_in_runtime(const struct code_context *context,
+                                                 struct frame_state *s, struct frame frame,
+                                                 const struct frame *callee,
+                                                 const struct unwind_rule *guess)
+{
+    static const struct register_rule return_address = {RULE_AT_CFA, REGISTER_RETURN, .offset = -8};
+    static const struct unwind_rule after_words[] = {
+        {.cfa_register = REGISTER_SP, .cfa_offset = 8, .saved = &return_address, .saved_count = 1},
+        {.cfa_register = REGISTER_SP,
+         .cfa_offset = 16,
+         .saved = &return_address,
+         .saved_count = 1}};
+    uint64_t top = s->registers.values[REGISTER_SP];
+    uint64_t words[2];
+
+    if (REGISTER_RETURN != REGISTER_PC || s->registers.values[REGISTER_FP] == top ||
+        !frame_state_read(s, top, &words[0]) || !frame_state_read(s, top + 8, &words[1]))
+        return guess;
+    if (frame.binary->kind != BINARY_JIT)
+        return !callee && frame_at(context, words[0]).binary->kind == BINARY_JIT ? &after_words[0]
+                                                                                 : guess;
+    if (callee && runtime_of(callee->binary->name) != RUNTIME_PYTHON)
+        return guess;
+    for (size_t i = ARRAY_SIZE(words); i-- > (callee != NULL);)
+        if (returns_to_python(context, words[i]))
+            return &after_words[i];
+    return guess;
+}
+
 static enum stack_end walk(const struct code_context *context, const struct user_state *state,
                            struct call_stack *stack)
 {
@@ -214,6 +256,9 @@ static enum stack_end walk(const struct code_context *context, const struct user
             return s.registers.values[REGISTER_PC] ? END_NO_TABLE : END_WHOLE;
 
         const struct unwind_rule *rule = unwind_rule_at(frame);
+        if (rule->is_guess)
+            rule = rule_in_runtime(context, &s, frame,
+                                   is_interrupted ? NULL : &stack->frames[stack->depth - 1], rule);
         /*
          * A handler returns to the first byte of the trampoline, whose table starts a byte early.
          */
