@@ -8,6 +8,7 @@ command_sources += files(
   'ring_set.c',
   'sampler.c',
   'sampler_remarks.c',
+  'scripts.c',
   'source_files.c',
   'stacks.c',
   'symbolizer.c',

@@ -7,6 +7,7 @@ common_sources += files(
   'profile_events.c',
   'profile_functions.c',
   'profile_parts.c',
+  'profile_paths.c',
   'profile_rows.c',
   'profile_stacks.c',
   'profile_timeline.c',

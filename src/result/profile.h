@@ -113,8 +113,9 @@ struct profile {
     uint64_t period, frequency; /* At least one is 0. */
     uint64_t samples, lost, throttles;
     enum call_graph call_graph;
-    bool is_off_cpu;   /* A sample is then one wait. */
-    uint64_t cpu_wait; /* With --off-cpu, how long preempted threads waited for a CPU; or 0. */
+    bool is_of_scripts; /* --scripts has left only the functions of a script. */
+    bool is_off_cpu;    /* A sample is then one wait. */
+    uint64_t cpu_wait;  /* With --off-cpu, how long preempted threads waited for a CPU; or 0. */
     struct timeline timeline;
 
     bool has_truncated; /* Profiles of version 0.1.0 do not say. */

@@ -22,6 +22,7 @@ const struct field profile_fields[] = {
     {FIELD("lost", struct profile, lost), .is_required = true},
     {FIELD("throttled", struct profile, throttles)},
     {FIELD("truncated", struct profile, truncated), KNOWN_IF(struct profile, has_truncated)},
+    {FIELD("scripts", struct profile, is_of_scripts), .is_optional = true},
     {FIELD("cpu_wait_ns", struct profile, cpu_wait), .is_null_at_zero = true, .is_optional = true},
     {0},
 };
