@@ -93,6 +93,32 @@ static bool suggest_near_names(struct arena *arena, const struct range_server *s
     return suggest_hint(&qualified, error) || suggest_hint(&near, error);
 }
 
+static void hint_at_script_functions(const struct range_server *server, const char *name,
+                                     struct error *error)
+{
+    enum runtime runtime = range_server_runtime(server);
+    struct suggestions near = {.typed = name};
+    size_t count = 0;
+
+    VEC_FOR (entry, &server->maps.entries) {
+        const struct served_map *map = (*entry)->value;
+
+        count += map->ranges.functions.count;
+        VEC_FOR (function, &map->ranges.functions)
+            suggest_consider(&near, *function);
+    }
+    if (runtime == RUNTIME_JAVA)
+        error_hint(error, "Java names its methods only as it exits, which is too late for "
+                          "--inside; 'hwcount record --scripts --simulate' gives each one's total");
+    else if (!runtime)
+        error_hint(error,
+                   "with --scripts it means a function of Python or JavaScript, and neither ran");
+    else if (!count)
+        error_hint(error, "no functions of a script were found; %s", runtime_remedy(runtime));
+    else if (!suggest_hint(&near, error))
+        error_hint(error, "'hwcount record --scripts --simulate' lists the functions that run");
+}
+
 static int refuse_name(struct arena *arena, const struct range_server *server, size_t index,
                        struct exit_info exit, struct error *error)
 {
@@ -112,6 +138,17 @@ static int refuse_name(struct arena *arena, const struct range_server *server, s
     int rc = owner ? ERROR(error, ENOENT, "--inside: '%s' is in %s, but it never ran%s", name,
                            owner->path, failure)
                    : ERROR(error, ENOENT, "--inside: no function named '%s' ran%s", name, failure);
+    enum runtime runtime = range_server_runtime(server);
+
+    if (server->is_of_scripts) {
+        hint_at_script_functions(server, name, error);
+        return rc;
+    }
+    if (!owner && runtime >= RUNTIME_OLD_PYTHON && runtime <= RUNTIME_NODE) {
+        error_hint(error, "if it is a function of the script, add --scripts");
+        return rc;
+    }
+
     const char *near = !owner && suggest_near_names(arena, server, name, error)
                            ? arena_printf(arena, "%s ", error->hint)
                            : "";

@@ -104,6 +104,7 @@ int simulation_open(struct simulation *s, struct arena *arena, const struct plan
     settings.options |= settings.quantities & SIM_HEAP_BITS ? SIM_FOLLOWS_HEAP : 0;
     s->server.heap_options = settings.options & SIM_FOLLOWS_HEAP;
     s->server.lists_functions = settings.options & SIM_CALL_GRAPH;
+    s->server.is_of_scripts = settings.options & SIM_INSIDE_SCRIPTS;
     memcpy(settings.caches, plan->model.caches, sizeof(settings.caches));
 
     int rc = create_journal(s, &settings, error);

@@ -6,5 +6,6 @@ command_sources += files(
   'launch.c',
   'range_server.c',
   'range_table.c',
+  'script_ranges.c',
   'segments.c',
 )

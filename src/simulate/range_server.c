@@ -1,5 +1,6 @@
 #include "simulate/range_server.h"
 
+#include <fnmatch.h>
 #include <linux/futex.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -27,7 +28,7 @@ static void read_answer(struct range_server *s, const char *path, struct answer 
     if (binary.elf && s->hooks)
         range_table_add_hooks(&cache->arena, &binary, s->hooks, &answer->ranges,
                               &answer->file.names);
-    else if (binary.elf)
+    else if (binary.elf && !s->is_of_scripts)
         range_table_add_inside(&cache->arena, &binary, s->inside, &cache->meanings,
                                &answer->ranges);
 
@@ -52,9 +53,10 @@ static const struct answer *find_answer(struct range_server *s, const char *path
 
     stat(path, &file);
 
-    const char *key = arena_printf(&s->arena, "%d %p %u %ju %jd.%ld %s", s->lists_functions,
-                                   (const void *)s->hooks, s->heap_options, (uintmax_t)file.st_ino,
-                                   (intmax_t)file.st_ctim.tv_sec, file.st_ctim.tv_nsec, path);
+    const char *key =
+        arena_printf(&s->arena, "%d %d %p %u %ju %jd.%ld %s", s->lists_functions, s->is_of_scripts,
+                     (const void *)s->hooks, s->heap_options, (uintmax_t)file.st_ino,
+                     (intmax_t)file.st_ctim.tv_sec, file.st_ctim.tv_nsec, path);
     VEC_FOR (name, s->inside)
         key = arena_join(&s->arena, key, "\n", *name);
 
@@ -89,11 +91,28 @@ static uint64_t write_answer(struct range_server *s, const struct answer *answer
     return pwritev(s->fd, parts, ARRAY_SIZE(parts), (off_t)offset) == head.size ? offset : 0;
 }
 
+/* A map grows while the program runs, so the simulator asks about it again and again. */
+static uint64_t answer_for_map(struct range_server *s, const char *path)
+{
+    struct served_map *map =
+        map_value(map_entry(&s->arena, &s->maps, path, strlen(path), sizeof(*map)));
+
+    if (!map)
+        return 0;
+    if (script_ranges_update(&s->arena, &map->ranges, path, s->inside, &s->cache->arena,
+                             &s->cache->meanings) ||
+        !map->offset)
+        map->offset = write_answer(s, &(struct answer){{path}, .ranges = map->ranges.ranges});
+    return map->offset;
+}
+
 static uint64_t answer_for(struct range_server *s, const struct sim_mailbox *mailbox)
 {
     char path[sizeof(mailbox->path) + 1] = "";
 
     memcpy(path, mailbox->path, sizeof(mailbox->path));
+    if (s->is_of_scripts && fnmatch("/tmp/perf-*.map", path, FNM_PATHNAME) == 0)
+        return answer_for_map(s, path);
 
     const struct answer *answer = find_answer(s, path);
     uint64_t *offset = answer ? MAP_GET(&s->arena, &s->offsets, answer, uint64_t) : NULL;
@@ -161,4 +180,13 @@ bool range_server_stop(struct range_server *s)
     __atomic_store_n(&s->journal->mailbox.server, FUTEX_OWNER_DIED, __ATOMIC_RELEASE);
     s->is_running = false;
     return !s->arena.failed && !s->cache->arena.failed;
+}
+
+enum runtime range_server_runtime(const struct range_server *s)
+{
+    enum runtime runtime = RUNTIME_NONE;
+
+    VEC_FOR (file, &s->files)
+        runtime = runtime_of(file->path) ? runtime_of(file->path) : runtime;
+    return runtime;
 }

@@ -6,7 +6,8 @@
 
 #include <pthread.h>
 
-#include "simulate/range_table.h"
+#include "simulate/script_ranges.h"
+#include "symbols/runtimes.h"
 
 /* The answers of all runs so far, because reading debug data can take longer than a run. */
 struct range_cache {
@@ -23,12 +24,18 @@ struct served_file {
     bool has_malloc, is_go;
 };
 
+struct served_map {
+    struct script_ranges ranges;
+    uint64_t offset; /* That of the latest answer in the journal. */
+};
+
 struct range_server {
     struct range_cache *cache;
     const string_vec *inside; /* The names of --inside. */
     const struct hook *hooks; /* With sections, in place of those names; otherwise NULL. */
     bool lists_functions;
     uint32_t heap_options; /* Those of enum sim_option that call for ranges for the heap. */
+    bool is_of_scripts;    /* The names mean functions of a script, and none in a file. */
     struct sim_journal *journal;
     int fd; /* The journal's. */
 
@@ -36,13 +43,17 @@ struct range_server {
     struct arena arena;
     struct map offsets; /* From an answer to its record's offset in the journal. */
     VEC(struct served_file) files;
+    struct map maps; /* From the path of a runtime's map to a struct served_map. */
 
     pthread_t thread;
     bool is_running, must_stop;
 };
 
-/* The first six members must be set. */
+/* The members up to `fd` must be set. */
 int range_server_start(struct range_server *server, struct error *error);
 
 /* Does nothing unless it runs. Returns false if memory ran out, so that an answer was not whole. */
 bool range_server_stop(struct range_server *server);
+
+/* Returns a runtime of scripts whose code ran, if the server has been asked about any. */
+enum runtime range_server_runtime(const struct range_server *server);

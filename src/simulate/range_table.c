@@ -144,8 +144,8 @@ static int by_start(const void *a, const void *b)
                      &((const struct match *)b)->range.start);
 }
 
-static uint32_t meaning_index(struct arena *arena, entry_meaning_vec *meanings,
-                              struct entry_meaning meaning)
+uint32_t range_meaning_index(struct arena *arena, entry_meaning_vec *meanings,
+                             struct entry_meaning meaning)
 {
     VEC_FOR (known, meanings)
         if (known->names == meaning.names && known->role == meaning.role)
@@ -189,7 +189,8 @@ static struct sim_range describe_piece(struct arena *arena, entry_meaning_vec *m
         .start = start,
         .entry = best->range.entry,
         .kind = is_inlined(best) ? SIM_RANGE_INLINED : SIM_RANGE_INSIDE,
-        .name = meaning_index(arena, meanings, (struct entry_meaning){names, best->range.role})};
+        .name =
+            range_meaning_index(arena, meanings, (struct entry_meaning){names, best->range.role})};
 }
 
 static match_vec find_matches(struct binary *b, const string_vec *names)

@@ -23,6 +23,10 @@ struct hook {
 void range_table_add_hooks(struct arena *arena, struct binary *binary, const struct hook *hooks,
                            sim_range_vec *ranges, uint64_t *found);
 
+/* Returns the position of the meaning, which is added if it is new. */
+uint32_t range_meaning_index(struct arena *arena, entry_meaning_vec *meanings,
+                             struct entry_meaning meaning);
+
 /* Appends every function and stub, divided as a profile divides them. */
 void range_table_add_functions(struct arena *arena, struct binary *binary, sim_range_vec *ranges);
 

@@ -145,9 +145,10 @@ enum sim_option {
     SIM_CALL_GRAPH = 1 << 3,      /* write SIM_PATH records too */
     SIM_INSIDE = 1 << 4,          /* count only inside the functions that hwcount names */
     SIM_STARTS_IN_PLACE = 1 << 5, /* with no exec, which an emulator of the host would not follow */
-    SIM_GENERATED_PATHS = 1 << 6, /* only generated code begins a path, and paths have no parents */
+    SIM_GENERATED_PATHS = 1 << 6, /* only a thread's start and generated code begin a path */
     SIM_SEEDED_HASHES = 1 << 7,   /* AT_RANDOM and GRND_INSECURE, which make no keys, are seeded */
     SIM_FIXED_STACK = 1 << 8,     /* the size of the environment does not move the stack */
+    SIM_INSIDE_SCRIPTS = 1 << 15, /* --inside is of the generated code in /tmp/perf-PID.map */
     SIM_SECTIONS = 1 << 16,       /* with SIM_INSIDE: count in sections, and not inside functions */
     SIM_SECTION_OPEN = 1 << 17,   /* a program starts in one, and Callgrind's requests are heeded */
     SIM_AS_VALGRIND = 1 << 18,    /* a program that asks is told that Valgrind runs it */
@@ -243,7 +244,8 @@ enum sim_mailbox_state { SIM_MAILBOX_FREE, SIM_MAILBOX_TAKEN, SIM_MAILBOX_ASKED,
 /*
  * How the simulator asks hwcount for a file's ranges. Each side waits on `state` as a futex. The
  * answer is a SIM_RANGES record with three lists, each sorted and without overlaps: `id` functions
- * and stubs, the ranges to count inside, and those for the heap.
+ * and stubs, the ranges to count inside, and those for the heap. For a runtime's map, the offsets
+ * are addresses.
  */
 struct sim_mailbox {
     uint32_t state;

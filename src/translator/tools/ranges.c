@@ -1,11 +1,14 @@
 #include "translator/tools/ranges.h"
 
+#include <fcntl.h>
 #include <linux/futex.h>
+#include <sys/stat.h>
 #include <time.h>
 
 #include "translator/base/journal.h"
 #include "translator/base/memory.h"
 #include "translator/cache/mappings.h"
+#include "translator/thread/thread.h"
 
 /*
  * A process that holds the mailbox for so many waits, and is not waiting itself, has been killed.
@@ -130,11 +133,41 @@ const struct sim_range *range_function(uint16_t module, uint64_t pc)
     return m->file ? search(m, 0, m->file->function_count, pc) : NULL;
 }
 
+/* A runtime adds a function to its map before it runs that, so each new line is asked about. */
+static const struct sim_range *range_in_script(uint64_t pc)
+{
+    static char path[sizeof("/tmp/perf-2147483647.map")];
+    static struct file map = {.path = path};
+    static uint64_t last_answer;
+    static struct stat known;
+    struct sim_mailbox *mailbox = &journal_header()->mailbox;
+    struct stat status;
+
+    put_text(
+        put_number(put_text(path, "/tmp/perf-"), (uint64_t)arch_current_thread()->process->pid),
+        ".map");
+    if (SYSCALL(newfstatat, AT_FDCWD, path, &status, 0) == 0 &&
+        (status.st_size != known.st_size || status.st_ino != known.st_ino)) {
+        known = status;
+        while (take(mailbox)) {
+            uint64_t answer = ask(mailbox, path);
+
+            if (answer == last_answer || read_answer(&map, answer)) {
+                last_answer = answer;
+                break;
+            }
+        }
+    }
+    return search(&(struct module){.file = &map}, 0, map.range_count, pc);
+}
+
 const struct sim_range *range_inside(uint16_t module, uint64_t pc)
 {
     const struct module *m = module_at(module);
 
     ranges_load(module);
+    if (!m->file && settings.options & SIM_INSIDE_SCRIPTS)
+        return range_in_script(pc);
     return m->file ? search(m, m->file->function_count, m->file->range_count, pc) : NULL;
 }
 
