@@ -7,6 +7,7 @@
 #include "format/print_error.h"
 #include "profile/annotate.h"
 #include "profile/callers.h"
+#include "profile/scripts.h"
 #include "profile/source_files.h"
 #include "report/profile.h"
 #include "result/profile_events.h"
@@ -89,6 +90,8 @@ static int check_together(struct cli *cli, const struct profile_outputs *outputs
         {view->has_source_text && !outputs->names[OUTPUT_HTML] &&
              !cli_writes_format(cli, FORMAT_JSON),
          "--source goes with --html FILE or --json"},
+        {cli->options.run.names_scripts && (view->shows_lines || outputs->annotate),
+         "--scripts cannot go with --lines or --annotate, as runtimes name only functions"},
         {view->is_per_thread && view->grouping == BY_BINARY,
          "--per-thread cannot go with --by binary"},
         {view->order == ORDER_CALLS && view->grouping != BY_FUNCTION,
@@ -200,7 +203,8 @@ bool profile_outputs_are_asked(const struct cli *cli)
 
     return profile_outputs_need_stacks(cli) || cli->profile_outputs->annotate ||
            view->grouping != BY_FUNCTION || view->is_per_thread || view->shows_lines ||
-           view->has_source_text || profile_outputs_need_times(cli);
+           view->has_source_text || profile_outputs_need_times(cli) ||
+           cli->options.run.names_scripts;
 }
 
 bool profile_outputs_need_debug_data(const struct cli *cli)
@@ -313,6 +317,8 @@ int profile_outputs_cut(struct cli *cli, struct profile *profile)
 {
     const struct profile_outputs *outputs = cli->profile_outputs;
 
+    if (cli->options.run.names_scripts)
+        profile_keep_scripts(&cli->arena, profile);
     if (profile_outputs_need_times(cli) && !profile->timeline.slice)
         return ERROR(&cli->error, ENOENT, "this profile has no timeline: %s",
                      source_is_simulator(profile->event.source)

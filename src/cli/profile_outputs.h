@@ -35,7 +35,7 @@ bool profile_outputs_need_debug_data(const struct cli *cli);
 /* Tells whether --timeline or --time was given. */
 bool profile_outputs_need_times(const struct cli *cli);
 
-/* Applies --time to a saved profile. Fails if that or --timeline needs times that it lacks. */
+/* Applies --scripts and --time to a saved profile. Fails if it lacks the times that are needed. */
 int profile_outputs_cut(struct cli *cli, struct profile *profile);
 
 /* Checks that the files can be written. */

@@ -128,7 +128,8 @@ static enum outcome run(struct cli *cli, struct record_options *options, struct 
 
     if (!runner)
         return OUTCOME_ERROR;
-    if (!options->call_graph && (profile_outputs_need_stacks(cli) || options->is_off_cpu))
+    if (!options->call_graph && (profile_outputs_need_stacks(cli) || options->is_off_cpu ||
+                                 launch->options.run.names_scripts))
         options->call_graph = CALLS_AUTO;
     options->has_timeline = profile_outputs_need_times(cli) || options->is_off_cpu ||
                             cli->profile_outputs->names[OUTPUT_HTML] ||

@@ -19,7 +19,7 @@
 #include "saved/profile.h"
 #include "saved/stat.h"
 
-enum { KEY_TICKS = 0x200, KEY_DIFF, KEY_PER_THREAD };
+enum { KEY_TICKS = 0x200, KEY_DIFF, KEY_PER_THREAD, KEY_SCRIPTS };
 
 struct reporting {
     string_vec files;
@@ -58,6 +58,8 @@ static error_t parse(int key, char *text, struct argp_state *state)
         r->shows_diff = true;
     else if (key == KEY_PER_THREAD)
         cli->options.run.per_thread = true;
+    else if (key == KEY_SCRIPTS)
+        cli->options.run.names_scripts = true;
     else if (key == ARGP_KEY_ARG)
         VEC_ADD(&cli->arena, &r->files, text);
     else if (key == ARGP_KEY_END)
@@ -78,6 +80,7 @@ static const struct argp argp = {
             {"ticks", KEY_TICKS, NULL, 0, "Show the ticks that -I saved, too", 0},
             {"diff", KEY_DIFF, NULL, 0, "Show what changed from the first FILE to the second", 0},
             {"per-thread", KEY_PER_THREAD, NULL, 0, "Show each thread of a profile", 0},
+            {"scripts", KEY_SCRIPTS, NULL, 0, "Show only the functions of a profile's script", 0},
             {0},
         },
     .children = (const struct argp_child[]){{.argp = &profile_outputs_argp},

@@ -71,6 +71,13 @@ static int add_inside(const struct option_parser *p, const char *value)
     return 0;
 }
 
+static int name_scripts(const struct option_parser *p, const char *value)
+{
+    (void)value;
+    p->options->run.names_scripts = true;
+    return 0;
+}
+
 static int add_cache_model(const struct option_parser *p, const char *value)
 {
     const char **model = &p->options->simulator.cache_model;
@@ -293,6 +300,9 @@ const struct option_row option_table[] = {
      set_simulate, .is_value_optional = true},
     {"inside", 0, OPTIONS_SIMULATOR, "FUNCTION",
      "Count in the simulator, only while FUNCTION runs; * is wild", add_inside, .adds_up = true},
+    {"scripts", 0, OPTIONS_SIMULATOR, NULL,
+     "Name the functions of Python, JavaScript or Java, and not those of their runtime",
+     name_scripts},
     {"cache-model", 0, OPTIONS_SIMULATOR, "PARTS",
      "The simulator's caches, as in l1d=48K:12,ll=32M:16,dtlb=64:4,line=64", add_cache_model,
      .part_of = name_before_value, .adds_up = true, .is_comma_list = true},

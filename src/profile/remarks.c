@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "profile/scripts.h"
+
 enum { MAX_BINARIES_NAMED = 8 };
 
 const char *remark_share(struct arena *arena, uint64_t part, uint64_t whole)
@@ -18,17 +20,44 @@ static bool is_at_least_percent(const struct profile *profile, uint64_t part, un
     return part && (double)part * 100 >= (double)profile_sum(profile) * percent;
 }
 
-static const char *remedy_for_unnamed(struct arena *arena, const struct binary *binary)
+/* --scripts cannot reach a process that runs already. */
+static const char *remedy_for_scripts(const struct profile *profile, enum runtime runtime)
 {
+    bool is_launch = !profile->run.subject;
+
+    if (is_launch && runtime == RUNTIME_OLD_PYTHON)
+        return "use --scripts with Python 3.12 or later, as no earlier one can name them";
+    if (is_launch && runtime != RUNTIME_NONE && runtime != RUNTIME_DOTNET)
+        return "use --scripts";
+    return runtime_remedy(runtime);
+}
+
+static void note_interpreter(struct arena *arena, struct profile *profile)
+{
+    uint64_t amount;
+    enum runtime runtime = profile_runtime(profile, &amount);
+
+    if ((runtime == RUNTIME_PYTHON || runtime == RUNTIME_OLD_PYTHON) &&
+        is_at_least_percent(profile, amount, 20) && !profile_names_scripts(profile))
+        VEC_ADD(arena, &profile->run.notes,
+                arena_printf(arena, "%s is in Python itself. To see the script's functions, %s.",
+                             remark_share(arena, amount, profile_sum(profile)),
+                             remedy_for_scripts(profile, runtime)));
+}
+
+static const char *remedy_for_unnamed(struct arena *arena, const struct profile *profile,
+                                      const struct binary *binary)
+{
+    uint64_t amount;
+
     if (binary->kind == BINARY_FILE)
         return arena_printf(arena,
                             "code of %s that has no names; install its debug package, use "
                             "--debuginfod, or do not strip it.",
                             binary->name);
     if (binary->kind == BINARY_JIT)
-        return "generated code that has no names; have the runtime write them, as with "
-               "'node --perf-basic-prof', 'python -X perf', 'java -XX:+UnlockDiagnosticVMOptions "
-               "-XX:+DumpPerfMapAtExit' or DOTNET_PerfMapEnabled=1.";
+        return arena_printf(arena, "generated code that has no names; %s.",
+                            remedy_for_scripts(profile, profile_runtime(profile, &amount)));
     return NULL;
 }
 
@@ -47,7 +76,7 @@ static bool shares_note(const struct binary *a, const struct binary *b)
 }
 
 void remark_on_names(struct arena *arena, struct profile *profile,
-                     const binary_coverage_vec *coverage)
+                     const binary_coverage_vec *coverage, bool keeps_scripts)
 {
     size_t problems = 0;
     uint64_t unnamed = 0;
@@ -69,14 +98,17 @@ void remark_on_names(struct arena *arena, struct profile *profile,
         if (i + 1 < coverage->count && shares_note(b, each[1].binary))
             continue;
 
-        const char *remedy =
-            is_at_least_percent(profile, unnamed, 5) ? remedy_for_unnamed(arena, b) : NULL;
+        const char *remedy = !keeps_scripts && is_at_least_percent(profile, unnamed, 5)
+                                 ? remedy_for_unnamed(arena, profile, b)
+                                 : NULL;
         if (remedy)
             VEC_ADD(arena, &profile->run.notes,
                     arena_printf(arena, "%s is in %s",
                                  remark_share(arena, unnamed, profile_sum(profile)), remedy));
         unnamed = 0;
     }
+    if (!keeps_scripts)
+        note_interpreter(arena, profile);
     if (problems > MAX_BINARIES_NAMED)
         VEC_ADD(arena, &profile->run.warnings,
                 arena_printf(arena, "%zu more binaries lack names or lines",
@@ -129,10 +161,12 @@ static bool reaches_start(const struct profile *profile, const struct call_path 
     return false;
 }
 
-static const char *cause_of(struct arena *arena, enum stack_end end, enum call_graph how,
+static const char *cause_of(struct arena *arena, const struct profile *profile, enum stack_end end,
                             uint32_t stack_size)
 {
     enum { MAX_STACK_SIZE = 65528 };
+    enum call_graph how = profile->call_graph;
+    uint64_t amount;
 
     switch (end) {
     case END_OF_COPY:
@@ -151,11 +185,16 @@ static const char *cause_of(struct arena *arena, enum stack_end end, enum call_g
         return "some code has neither unwinding tables nor frame pointers; compile it with "
                "-fasynchronous-unwind-tables";
     case END_IN_JIT:
-        return "generated code keeps no frame pointers; have the runtime keep them, as with "
-               "'java -XX:+PreserveFramePointer'";
+        if (profile_runtime(profile, &amount) == RUNTIME_JAVA)
+            return "generated code keeps no frame pointers; start Java with "
+                   "-XX:+PreserveFramePointer, as --scripts does";
+        return "generated code keeps no frame pointers; have its generator keep them";
     case END_COPY_LOST:
         return "the events came faster than stacks could be copied; raise -c";
     case END_NO_MEMORY:
+        if (how == CALLS_EXACT)
+            return "memory ran short, so the lightest stacks kept only their innermost frames; "
+                   "allow more memory, or record a part with --inside";
         return "memory ran short, so new stacks kept only their innermost frames; allow more "
                "memory, lower -F, or record for less time";
     default:
@@ -192,7 +231,7 @@ void remark_on_stacks(struct arena *arena, struct profile *profile, const struct
                 arena_printf(arena, "%s of the profile is in stacks that %s: %s",
                              remark_share(arena, weights[end], profile_sum(profile)),
                              is_unsure ? "do not reach main or a thread's start" : "were cut short",
-                             cause_of(arena, end, profile->call_graph, stack_size)));
+                             cause_of(arena, profile, end, stack_size)));
     }
     if (stacks->has_merged_threads)
         VEC_ADD(arena, &profile->run.notes,

@@ -10,8 +10,9 @@ struct binary_coverage {
 };
 typedef VEC(struct binary_coverage) binary_coverage_vec;
 
+/* With `keeps_scripts`, it gives no advice about names that will not be shown. */
 void remark_on_names(struct arena *arena, struct profile *profile,
-                     const binary_coverage_vec *coverage);
+                     const binary_coverage_vec *coverage, bool keeps_scripts);
 
 /* Also marks the paths that were cut short, and sums them. The functions must have their names. */
 void remark_on_stacks(struct arena *arena, struct profile *profile, const struct stacks *stacks,

@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "profile/remarks.h"
+#include "profile/scripts.h"
 #include "profile/source_files.h"
 #include "result/profile_functions.h"
 #include "symbols/debug_info.h"
@@ -252,9 +253,11 @@ void profile_symbolize(struct profile *profile, struct stacks *stacks,
     if (!has_failed(&s))
         profile_sum_functions(s.arena, profile);
     if (!has_failed(&s)) {
-        remark_on_names(s.arena, profile, &s.coverage);
+        remark_on_names(s.arena, profile, &s.coverage, options.keeps_scripts);
         remark_on_stacks(s.arena, profile, stacks, options.stack_size);
     }
+    if (!has_failed(&s) && options.keeps_scripts)
+        profile_keep_scripts(s.arena, profile);
     s.arena->failed = has_failed(&s);
     arena_free(&s.scratch);
 }

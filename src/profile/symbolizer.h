@@ -6,6 +6,7 @@
 struct symbolizer_options {
     bool skips_debug_data; /* Neither lines nor inlined functions are wanted. */
     uint32_t stack_size;   /* The bytes of each stack that were copied, for a warning's advice. */
+    bool keeps_scripts;    /* Only the functions of a script are wanted. */
 };
 
 /*

@@ -12,6 +12,7 @@
 #include "result/profile_parts.h"
 #include "result/profile_timeline.h"
 #include "symbols/demangle.h"
+#include "symbols/script_names.h"
 #include "sys/clock.h"
 
 enum { BAR_WIDTH = 10, MAX_PARTS = 5, MAX_INLINED = 3, MAX_NAME_WIDTH = 52 };
@@ -80,7 +81,7 @@ const char *profile_row_name(struct arena *arena, const struct profile_row *row,
 
     if (row->kind == ROW_LINE)
         return arena_printf(arena, "  %s:%" PRIu64, basename(row->file), row->line);
-    if (!is_whole && row->kind == ROW_STACK)
+    if (!is_whole && (row->kind == ROW_STACK || script_name_bare(arena, name)))
         name = escape_shorten(arena, name, width);
     if (!is_whole && row->kind != ROW_BINARY && escape_width(name) > width)
         name = fit_name(arena, name, width);
@@ -122,7 +123,8 @@ static void add_row(struct printer *p, const struct profile_row *row)
     event_columns_add_cells(table, &p->events, style, row);
     table_add(table, is_dim ? STYLE_PLAIN : STYLE_BOLD,
               profile_row_name(arena, row, !p->report->top));
-    table_add(table, STYLE_DIM, row->function ? basename(row->file) : NULL);
+    table_add(table, STYLE_DIM,
+              row->function && !profile->is_of_scripts ? basename(row->file) : NULL);
 }
 
 /* `rank` counts the earlier parts of this kind under the same row. */
@@ -159,7 +161,7 @@ static void add_headings(struct printer *p, enum row_kind kind)
         VEC_ADD(arena, &headings, first[i]);
     event_columns_add_headings(arena, &p->events, &headings);
     VEC_ADD(arena, &headings, row_kind_names[kind]);
-    VEC_ADD(arena, &headings, has_functions ? "binary" : NULL);
+    VEC_ADD(arena, &headings, has_functions && !report->profile->is_of_scripts ? "binary" : NULL);
     p->table.columns = arena_printf(arena, "rLrrrrr%sll", event_columns_letters(arena, &p->events));
     if (!arena->failed)
         table_add_headings(&p->table, headings.items);

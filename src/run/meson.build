@@ -8,11 +8,12 @@ command_sources += files(
   'libraries.c',
   'measure.c',
   'measure_options.c',
-  'python_functions.c',
   'record.c',
   'run_warnings.c',
   'runner.c',
   'sampler_collector.c',
+  'script_functions.c',
+  'scripts.c',
   'series.c',
   'session.c',
   'simulator_collector.c',
@@ -23,3 +24,6 @@ command_sources += files(
   'ticker.c',
   'variables.c',
 )
+
+configure_file(input: 'hwcount-scripts.cjs', output: '@PLAINNAME@', copy: true,
+  install_dir: get_option('libexecdir') / 'hwcount')

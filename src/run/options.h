@@ -26,6 +26,7 @@ struct run_options {
     bool per_thread, per_cpu, no_inherit, in_passes, is_strict, has_regions;
     const struct framework *framework; /* Each of its benchmarks gets a row. It may be NULL. */
     bool per_call;                     /* With --inside, the values are for one call. */
+    bool names_scripts;                /* --scripts was given. */
     bool keeps_functions; /* Simulated totals also get their counts for each function. */
     int64_t interval_ns, delay_ns, timeout_ns; /* Each is 0 if it was not given. */
 

@@ -3,6 +3,7 @@
 
 #include "profile/symbolizer.h"
 #include "run/session.h"
+#include "simulate/journal.h"
 
 struct record_options {
     uint64_t period, frequency; /* Each is 0 if it was not given. */
@@ -25,8 +26,9 @@ struct recording {
     struct timespec began; /* By the wall clock. */
     struct profile *profile;
     struct stacks stacks;
-    uint64_t length_ns;  /* How long the sampling lasted, in or out of the stretch. */
-    uint32_t stack_size; /* The bytes of each stack that the collector copied, if it did. */
+    struct journal journal; /* That of the simulator, if it ran. */
+    uint64_t length_ns;     /* How long the sampling lasted, in or out of the stretch. */
+    uint32_t stack_size;    /* The bytes of each stack that the collector copied, if it did. */
 };
 
 /* Each returns NULL, and fills in the error, if the event cannot be profiled as asked. */

@@ -4,6 +4,8 @@
 
 #include "result/evaluate.h"
 #include "result/profile_parts.h"
+#include "run/scripts.h"
+#include "symbols/jit.h"
 
 static enum outcome collect(struct runner *runner, struct recording *r, struct error *error)
 {
@@ -25,6 +27,15 @@ static enum outcome collect(struct runner *runner, struct recording *r, struct e
         outcome = session_run(&session, &r->profile->run, error);
     session_close(&session);
     return outcome;
+}
+
+/* The map of a process that was attached to is that process's own, and stays. */
+static void remove_maps(const struct recording *r)
+{
+    scripts_remove_maps(r->journal, r->began);
+    VEC_FOR (binary, &r->stacks.spaces.binaries)
+        if ((*binary)->jit && !run_attaches(r->run))
+            scripts_remove_map((*binary)->jit->own_pid, r->began);
 }
 
 enum outcome record(struct runner *runner, const struct plan *plan, const struct run_options *run,
@@ -56,8 +67,12 @@ enum outcome record(struct runner *runner, const struct plan *plan, const struct
 
     enum outcome outcome = collect(runner, &r, error);
     if (outcome == OUTCOME_COUNTED)
-        profile_symbolize(profile, &r.stacks,
-                          (struct symbolizer_options){options->skips_debug_data, r.stack_size});
+        profile_symbolize(
+            profile, &r.stacks,
+            (struct symbolizer_options){options->skips_debug_data || run->names_scripts,
+                                        r.stack_size, run->names_scripts});
+    if (run->names_scripts)
+        remove_maps(&r);
     if (outcome == OUTCOME_COUNTED && !arena->failed)
         profile_mark_idle_threads(profile, r.length_ns);
     stacks_close(&r.stacks);

@@ -9,6 +9,7 @@
 #include "profile/sampler_remarks.h"
 #include "run/profile_collector.h"
 #include "run/run_warnings.h"
+#include "run/scripts.h"
 #include "sys/files.h"
 
 enum { DEFAULT_FREQUENCY = 4000, MIN_CLOCK_PERIOD = 10000, MAX_ROUNDS = 6 };
@@ -123,6 +124,16 @@ static int add_late_threads(struct sampler_collector *c, struct session *s, task
         }
     }
     s->covers_new_threads = true;
+    return 0;
+}
+
+static int wrap(struct collector *collector, struct session *s, struct child_options *child,
+                struct error *error)
+{
+    (void)collector;
+    (void)error;
+    if (s->options->names_scripts)
+        scripts_ask_for_names(s->arena, child);
     return 0;
 }
 
@@ -277,7 +288,8 @@ static void close_all(struct collector *collector, struct session *s)
 
 struct collector *sampler_collector_new(struct recording *r, struct error *error)
 {
-    static const struct collector_calls calls = {.open = open_on,
+    static const struct collector_calls calls = {.wrap = wrap,
+                                                 .open = open_on,
                                                  .start = start,
                                                  .run_timers = run_timers,
                                                  .drain = drain,

@@ -4,7 +4,8 @@
 #include "process/environment.h"
 #include "run/benchmarks.h"
 #include "run/count_collector.h"
-#include "run/python_functions.h"
+#include "run/script_functions.h"
+#include "run/scripts.h"
 #include "run/session.h"
 #include "run/simulator_functions.h"
 
@@ -14,7 +15,8 @@ struct simulator_collector {
     struct benchmark_run benchmarks;
     bool keeps_functions;
     function_sum_vec functions;
-    int python_output;  /* The one that is shared out among a script's functions, or -1. */
+    script_sum_vec script_functions;
+    int script_output;  /* The one that is shared out among a script's functions, or -1. */
     char **environment; /* hwcount's own, while it is set aside. */
 };
 
@@ -45,11 +47,14 @@ static int wrap(struct collector *collector, struct session *s, struct child_opt
     struct sim_settings settings = {.options = s->options->keeps_functions ? SIM_BY_SITE : 0};
 
     c->keeps_functions = s->options->keeps_functions;
-    c->python_output = -1;
+    c->script_output = -1;
     c->benchmarks.framework = s->options->framework;
-    if (c->keeps_functions && !s->options->framework &&
-        python_functions_are_wanted(child_environment(s->arena, child)))
-        c->python_output = python_functions_prepare(s->arena, c->base.plan, &settings);
+    if (s->options->names_scripts)
+        scripts_prepare_simulation(s->arena, c->base.plan, child, &settings);
+    if (c->keeps_functions &&
+        (s->options->names_scripts ||
+         (!s->options->framework && scripts_python_writes_map(s->arena, child))))
+        c->script_output = script_functions_prepare(s->arena, c->base.plan, &settings);
 
     int rc = benchmarks_open_simulation(&c->benchmarks, &c->simulation, s->arena, c->base.plan,
                                         child, settings, error);
@@ -82,7 +87,7 @@ static int open_on(struct collector *collector, struct session *s, task_or_cpu_v
     if (c->simulation.reason.cause)
         refuse_pass(c);
     if (c->base.plan->simulator.inside.count || c->simulation.server.heap_options ||
-        c->benchmarks.framework || c->python_output >= 0)
+        c->benchmarks.framework || c->script_output >= 0)
         hide_debug_servers(c, s->arena);
     return simulation_serve(&c->simulation, &s->runner->ranges, error);
 }
@@ -105,11 +110,14 @@ static int finish(struct collector *collector, struct session *s, struct run_inf
         return ERROR_NO_MEMORY(error);
     /* The functions are named now, as a build tool's binaries go when the collector is closed. */
     if (c->keeps_functions && !simulation->reason.cause) {
+        const struct segments *segments =
+            c->benchmarks.framework ? &c->benchmarks.findings.segments : NULL;
+
         restore_environment(c);
         hide_debug_servers(c, s->arena);
-        c->functions = simulator_sum_functions(
-            s->arena, simulation,
-            c->benchmarks.framework ? &c->benchmarks.findings.segments : NULL);
+        c->functions = simulator_sum_functions(s->arena, simulation, segments);
+        if (c->script_output >= 0)
+            c->script_functions = script_functions_sum(s->arena, simulation, segments, run);
     }
     return 0;
 }
@@ -118,7 +126,8 @@ static void close_all(struct collector *collector, struct session *s)
 {
     struct simulator_collector *c = (struct simulator_collector *)collector;
 
-    (void)s;
+    if (s->options->names_scripts)
+        scripts_remove_maps(c->simulation.journal, c->simulation.began);
     simulation_close(&c->simulation);
     benchmarks_close(&c->benchmarks);
     restore_environment(c);
@@ -137,8 +146,8 @@ static int add_to_values(struct count_collector *collector, struct arena *arena,
     if (c->keeps_functions && !c->simulation.reason.cause) {
         hide_debug_servers(c, arena);
         simulator_add_functions(arena, &c->simulation, c->functions, counts);
-        if (c->python_output >= 0)
-            python_functions_replace(arena, &c->simulation, &totals->items[c->python_output]);
+        if (c->script_output >= 0)
+            script_functions_replace(arena, c->script_functions, (size_t)c->script_output, counts);
         restore_environment(c);
     }
     return arena->failed ? -ENOMEM : 0;

@@ -1,6 +1,7 @@
 /* Profiles events by the simulator's count for each instruction, and for each call path. */
 #include "result/profile_events.h"
 #include "run/benchmarks.h"
+#include "run/scripts.h"
 #include "run/simulator_functions.h"
 #include "run/simulator_paths.h"
 
@@ -29,6 +30,11 @@ static int wrap(struct collector *collector, struct session *s, struct child_opt
 
     if (c->recording->options->call_graph)
         simulation_ask_for_paths(&settings, c->terms);
+    if (s->options->names_scripts) {
+        scripts_prepare_simulation(s->arena, c->recording->plan, child, &settings);
+        /* The paths within a runtime are so many that they would crowd out the script's. */
+        settings.options |= SIM_GENERATED_PATHS;
+    }
 
     c->benchmarks.framework = s->options->framework;
 
@@ -69,6 +75,7 @@ static int finish(struct collector *collector, struct session *s, struct run_inf
     struct simulator_profile_collector *c = (struct simulator_profile_collector *)collector;
     int rc = simulation_collect(&c->simulation, s->arena, run, error);
 
+    c->recording->journal = c->simulation.journal;
     if (rc < 0 || (rc = benchmarks_find(&c->benchmarks, &c->simulation, run, error)) < 0)
         return rc;
     take_reason(c);

@@ -84,7 +84,9 @@ uint64_t journal_add(struct sim_record record, const void *payload, size_t size,
 
 uint64_t journal_tell(enum sim_record_kind kind, uint32_t id, const char *text)
 {
-    return journal_add((struct sim_record){.kind = kind, .id = id}, NULL, 0, text);
+    struct sim_record head = {.kind = kind, .pid = (uint32_t)SYSCALL(getpid), .id = id};
+
+    return journal_add(head, NULL, 0, text);
 }
 
 void journal_retract(uint64_t offset)

@@ -107,8 +107,10 @@ static __attribute__((noinline)) struct arrival describe_arrival(struct call_pat
     if (!(settings.options & SIM_GENERATED_PATHS))
         path = is_stub ? from : path_below(from, module, place->start);
     else if (!from || !module_at(module)->file)
-        path = path_below(NULL, module, place->start);
-    return (struct arrival){path, place->start, place->end, place->is_entry, is_stub};
+        path = path_below(from, module, place->start);
+    return (struct arrival){path,       place->start,
+                            place->end, place->is_entry,
+                            is_stub,    !is_stub && path->module == module};
 }
 
 const struct arrival *call_paths_follow(struct call_path *from, uint16_t module, uint64_t pc)

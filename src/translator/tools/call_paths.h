@@ -31,6 +31,7 @@ struct arrival {
     uint64_t start, end; /* of the function's code; both are the address if that is unknown */
     bool is_entry;       /* it is a call of the path's function */
     bool is_stub;        /* it stays in the caller's path */
+    bool counts_as_call; /* it has a path of its own */
 };
 
 /* The answers of these two hold until the next call. `from` is NULL at the root. */

@@ -157,7 +157,7 @@ static const struct arrival *enter(struct call_path *from, uint16_t module, uint
 {
     const struct arrival *at = call_paths_follow(from, module, pc);
 
-    at->path->calls += !at->is_stub && (is_call || (at->is_entry && at->start != at->end));
+    at->path->calls += at->counts_as_call && (is_call || (at->is_entry && at->start != at->end));
     return at;
 }
 

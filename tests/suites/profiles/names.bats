@@ -169,7 +169,7 @@ END
     json record -g -e cpu-clock:u -F 1000 node --perf-prof a.js
     holds '(.functions[0].name | test("spin")) and any(.functions[]; (.name | test("^node::Start")) and .total > 0)'
     json record -e cpu-clock:u -F 1000 node a.js
-    holds 'any(.notes[]; test("--perf-basic-prof"))'
+    holds 'any(.notes[]; test("write /tmp/perf-PID.map"))'
 }
 
 # attach_and_go PID: records the waiting `stacks` while it does its work.

@@ -42,7 +42,7 @@ END
     holds '.functions[0].name == "touch" and any(.warnings[]; test("only in 64-bit programs"))'
     build jit -O1 -fomit-frame-pointer
     faults ./jit
-    holds 'any(.warnings[]; test("cut short: generated code.*PreserveFramePointer"))'
+    holds 'any(.warnings[]; test("cut short: generated code keeps no frame pointers; have its generator"))'
 }
 
 @test "stacks go on through a signal frame and a realigned frame" {
