@@ -110,12 +110,15 @@ that moved most. Functions are matched by name, without the suffixes that change
 build to build, such as .constprop.0. An inlined function counts as its caller. One
 without a name is matched by its address.
 
-The work of a script shows under the functions of its interpreter. To have Python's own
-functions named, as in *py::parse:reader.py*, set PYTHONPERFSUPPORT=1, for example with
-*--env*. The first simulated event is then shared out among them, and each is charged
-with what the interpreter and C code do while it is the innermost one. That needs Python
-3.12 or later, which leaves a file /tmp/perf-_PID_.map after each run. The one run that
-names them is as slow as *record --simulate -g*.
+The work of a script shows under the functions of its runtime. With *--scripts*, the causes
+are the program's own functions in Python, JavaScript or Java, such as
+*py::parse:reader.py*; see SCRIPTS in *hwcount-record*(1). They are given for *sim-cycles*,
+or without that for the first simulated event. The names come from one more run, which is
+as slow as *record --simulate -g* and is not judged, so the verdict is the same without the
+option.
+
+A runtime that writes /tmp/perf-_pid_.map anyway, as *node --perf-basic-prof* does or Python
+with PYTHONPERFSUPPORT=1, has its functions named from that.
 
 ## What differs from the baseline
 

@@ -89,6 +89,10 @@ instance, *record* still writes its usual report, and exits with 125.
 	That leaves out a program's start-up, or the harness around a benchmark. The name may
 	contain \* as a wildcard, and the option may be repeated. It implies *--simulate*.
 
+*--scripts*
+	Show the functions of a program in Python, JavaScript or Java, and not those of its
+	runtime; see SCRIPTS.
+
 *--timeout* _ms_
 	End the command, or stop watching a running process, after this time.
 
@@ -165,23 +169,58 @@ _binary_*+0x*_offset_
 *[folded]*
 	Callers that the simulator has left out; see LIMITS.
 
-## Java, JavaScript and Python
+# SCRIPTS
 
-A runtime that generates code must tell profilers what it has generated. hwcount reads
-both of the usual files, /tmp/perf-_pid_.map and jitdump. Start the runtime like this:
+With *--scripts*, the profile is of the program's own functions in Python 3.12 or later,
+JavaScript on Node, or Java 17 or later. Each is charged with what the interpreter, the
+garbage collector and native libraries did while it was the innermost one. This works with
+sampling, *--off-cpu* and *--simulate*.
 
-Java
-	*java -XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit*.
-	The first option lets the callers of compiled methods be
-	found, and the other two write the map as the program ends, from JDK 17 on. For a
-	process that keeps running, *jcmd* _pid_ *Compiler.perfmap* writes it. Methods that
-	have not been compiled yet all appear as *Interpreter*.
+[[ *py::Reader.parse:reader.py*
+:[ A function of Python, and its file
+|  *js::parse:reader.js:12*
+:  A function of JavaScript, and the line where it begins
+|  *Reader.parse(int)*
+:  A method that Java has compiled
+|  *[interpreted methods]*
+:  All that Java has not compiled yet
+|  *[outside the script]*
+:  The runtime's start and end, its own threads, and other programs
 
-Node
-	*node --perf-basic-prof*, or *node --perf-prof* for a jitdump.
+*--callers* and *--inside* also take the bare name, such as *parse*. Runtimes name only
+functions, so there are no lines. A function that Node or Java has inlined counts as part
+of its caller.
+
+hwcount asks the runtimes for names through PYTHONPERFSUPPORT, NODE_OPTIONS and
+JAVA_TOOL_OPTIONS, so the command may be a wrapper such as npm or a shell script. Java says
+on its standard error that it has picked those up. Each runtime then writes
+/tmp/perf-_pid_.map, which hwcount reads and removes. Python's calls cost a little more
+while it names them.
+
+With *--scripts*, *--inside* means a function of Python or JavaScript. Node then inlines no
+function, so that no call is missed. Each resumption of a generator counts as a call, and so
+does Node's move to optimised code in the middle of a loop. Java names its methods only as
+it exits, which is too late for *--inside*.
+
+## Runtimes that you start yourself
+
+For a process that runs already, or to see the runtime's frames between the script's,
+start it as below. hwcount reads both /tmp/perf-_pid_.map and jitdump, and leaves them in
+place. *--scripts*, on *record -p* or on *report*, then keeps only the script's frames.
 
 Python
-	*python3 -X perf*, from Python 3.12 on.
+	*python3 -X perf*. This is also needed with *-I* or *-E*, which ignore variables.
+
+Node
+	*node --perf-basic-prof --interpreted-frames-native-stack*, or *--perf-prof* for a
+	jitdump.
+
+Java
+	*java -XX:+PreserveFramePointer*, which lets callers be found. Before the recording
+	ends, *jcmd* _pid_ *Compiler.perfmap* writes the map.
+
+Microsoft .NET
+	DOTNET_PerfMapEnabled=1. *--scripts* does not know its names.
 
 A map that is older than the process, or that belongs to another user, is ignored.
 
@@ -219,6 +258,10 @@ text unless *--source* is given.
 	The time that the profile covers, as *from_ns* and *to_ns* after the start of the
 	recording, the length of a slice as *slice_ns*, and whether *--time* has cut it to a
 	*stretch*. It is absent from the simulator's profiles.
+
+*scripts*
+	Whether *--scripts* has left only the functions of a script. The *file* of each is then
+	its script.
 
 *cpu_wait_ns*
 	With *--off-cpu*, how long preempted threads waited for a CPU. It is absent if none

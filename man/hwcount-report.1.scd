@@ -108,6 +108,10 @@ parameters and template arguments. \* in it is a wildcard. It may be an inlined 
 	alone. *record* cuts at exactly those times. *report* keeps whole slices, and its
 	heading gives the stretch that they cover.
 
+*--scripts*
+	Keep only the functions of a script, in a profile whose runtime named them; see SCRIPTS
+	in *hwcount-record*(1).
+
 *--no-inline*
 	Leave inlined functions out of tables, graphs and folded stacks.
 

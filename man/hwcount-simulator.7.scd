@@ -94,8 +94,8 @@ and a warning says so. Use *--inside* to record a part of such a program.
 Java, Node and other runtimes with a just-in-time compiler run in the simulator as they
 are, and the code that they generate is counted too. They compile and collect garbage on
 other threads and by the clock, so their counts vary from run to run. In a profile, generated
-code has names only if the runtime writes /tmp/perf-_pid_.map, as *node --perf-basic-prof*
-and *java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit* do.
+code has names only if the runtime writes them down, which *--scripts* asks it to do; see
+SCRIPTS in *hwcount-record*(1).
 
 # THE MODELS
 

@@ -47,6 +47,7 @@ int main(int argc, char **argv)
     FILE *maps = map ? fopen("maps", "a") : NULL;
     if (!maps)
         return 1;
+    setlinebuf(map);
     fprintf(maps, "%s\n", path);
     inner = generate(map, "Reader.inner", argv[1]);
     inner_rounds = strtol(argv[3], NULL, 10);
