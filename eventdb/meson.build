@@ -1,6 +1,6 @@
 # A table may refer to the CPUs and reasons of those before it.
 tables = files('cpus.txt', 'encodings.txt', 'generic.txt', 'p4.txt', 'merced.txt', 'l2unit.txt',
-  'presets.txt', 'metrics.txt', 'topdown.txt', 'sim.txt')
+  'presets.txt', 'metrics.txt', 'topdown.txt', 'sim.txt', 'selftest.txt')
 
 eventdb = custom_target('eventdb',
   input: tables,

@@ -38,6 +38,8 @@ endforeach
 
 executable('hwcount-scripted', main_source, 'fixtures/scripted/kernel.c', dependencies: core)
 
+executable('known-program', 'suites/events/known-program.c', dependencies: core)
+
 subdir('suites/old-kernel')
 subdir('suites/profiles')
 subdir('suites/translator')

@@ -6,7 +6,7 @@ TABLES = {"families": "family", "cpus": "cpu", "layouts": "layout", "fields": "f
           "qualifiers": "qualifier", "masks": "mask", "formulas": "formula", "needs": "need",
           "facts": "fact", "events": "event", "names": "name", "sets": "set", "ratios": "ratio",
           "models": "model_range", "encodings": "encoding", "corrections": "correction",
-          "differences": "difference"}
+          "differences": "difference", "answers": "answer"}
 NONE = "DB_NONE"
 
 
@@ -120,6 +120,8 @@ class Emitter:
             self.add_event(event)
         for each in db.sets.values():
             self.add("sets", {"name": each.name, "events": each.events, "guide": each.guide})
+        for index, answer in db.answers.items():
+            self.add("answers", {"program": answer.program}, event=index, **answer.numbers)
         for ratio in db.ratios:
             self.add("ratios", {"label": ratio.label}, factor=ratio.factor,
                      numerator=db.index_of(ratio.record, ratio.numerator),

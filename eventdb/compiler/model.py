@@ -163,6 +163,12 @@ class Ratio:
 
 
 @dataclass
+class Answer:
+    program: str
+    numbers: dict[str, int]
+
+
+@dataclass
 class Database:
     families: dict[str, str] = field(default_factory=dict)
     cpus: list[Cpu] = field(default_factory=list)
@@ -173,6 +179,7 @@ class Database:
     names: dict[str, int] = field(default_factory=dict)
     sets: dict[str, Set] = field(default_factory=dict)
     ratios: list[Ratio] = field(default_factory=list)
+    answers: dict[int, Answer] = field(default_factory=dict)
 
     def index_of(self, record: Record, name: str) -> int:
         if fold(name) not in self.names:

@@ -5,8 +5,8 @@ import re
 from typing import Callable, Iterable
 
 from cpus import CpuReader
-from model import (Database, Event, Field, Formula, Layout, Mask, MaskGroup, Need, Qualifier,
-                   Ratio, Set, place_in)
+from model import (Answer, Database, Event, Field, Formula, Layout, Mask, MaskGroup, Need,
+                   Qualifier, Ratio, Set, place_in)
 from source import Record, check_new, fold
 
 TRAITS = ("any-mode", "kernel-only", "default", "signed", "common", "noisy")
@@ -39,6 +39,7 @@ class Reader:
             "simulate": self.on_simulate, "cpus": self.cpus.on_cpus, "macro": self.on_macro,
             "encoding": self.cpus.on_encoding, "correction": self.cpus.on_correction,
             "node": self.on_node, "advice": self.on_advice, "differs": self.on_differs,
+            "known": self.on_known,
         }
         self.family = self.layout = self.event = self.group = None
         for record in records:
@@ -272,6 +273,16 @@ class Reader:
     def on_set(self, record: Record) -> None:
         name = check_new(record, record.take_name(), self.db.sets)
         self.db.sets[name] = Set(record, name, record.need_formula(), record.need_text())
+
+    def on_known(self, record: Record) -> None:
+        program = record.take_name()
+        numbers = {key: record.number(record.take(key)) for key in ("count", "low", "high")}
+        numbers["per"] = record.take_number("per") or 1
+        for name in record.need_formula().split(","):
+            event = self.db.index_of(record, name.strip())
+            if event in self.db.answers:
+                record.fail(f"'{name.strip()}' already has a known count")
+            self.db.answers[event] = Answer(program, numbers)
 
     def on_ratio(self, record: Record) -> None:
         operands = re.fullmatch(r"(\S+) / (\S+)", record.need_formula())

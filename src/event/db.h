@@ -165,6 +165,13 @@ struct db_ratio {
     uint16_t numerator, denominator; /* Events, or DB_NONE for the elapsed time in nanoseconds. */
 };
 
+/* What an event should count in `per` rounds of a program of the self-test. */
+struct db_answer {
+    db_text program;
+    uint16_t event, count, per;
+    uint16_t low, high; /* The least and the most that is right, in percent of that. */
+};
+
 #define DB_TABLE(type, table)                                                                      \
     extern const struct db_##type db_##table[];                                                    \
     extern const struct db_range db_all_##table
@@ -186,6 +193,7 @@ DB_TABLE(event, events);
 DB_TABLE(name, names);
 DB_TABLE(set, sets);
 DB_TABLE(ratio, ratios);
+DB_TABLE(answer, answers);
 extern const char db_pool[];
 
 #define DB_FOR(row, table, range)                                                                  \

@@ -1,4 +1,5 @@
 command_sources += files(
   'doctor.c',
+  'known_programs.c',
   'list.c',
 )
