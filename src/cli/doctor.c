@@ -1,10 +1,16 @@
 #include "cli/cli.h"
 #include "report/inspect.h"
 
+enum { KEY_SELF_TEST = 0x200 };
+
 static error_t parse(int key, char *text, struct argp_state *state)
 {
     struct cli *cli = state->input;
 
+    if (key == KEY_SELF_TEST) {
+        *(bool *)cli->own = true;
+        return 0;
+    }
     if (key == ARGP_KEY_ARG)
         return to_argp_error(
             ERROR(&cli->error, EINVAL, "doctor takes no argument, such as '%s'", text));
@@ -15,6 +21,11 @@ static const struct argp argp = {
     .parser = parse,
     .doc =
         "Probe what this machine can count, why not more, and how to fix that. It changes nothing.",
+    .options =
+        (const struct argp_option[]){
+            {"self-test", KEY_SELF_TEST, NULL, 0,
+             "Also count programs whose counts are known, and say which events are right", 0},
+            {0}},
     .children = (const struct argp_child[]){{.argp = &cli_report_argp}, {0}},
 };
 
@@ -22,11 +33,12 @@ int cli_doctor(struct cli *cli, int argc, char **argv)
 {
     struct doctor_findings findings;
     struct report_buffer out;
-    int rc = cli_parse(cli, &argp, "doctor", NULL, argc, argv);
+    bool runs_self_test = false;
+    int rc = cli_parse(cli, &argp, "doctor", &runs_self_test, argc, argv);
 
     if (rc < 0 || (rc = cli_open_report(cli, &out)) < 0)
         return rc;
-    doctor_run(&cli->machine, &findings);
+    doctor_run(&cli->machine, runs_self_test, &findings);
     if (cli->format == FORMAT_JSON)
         doctor_json(&out, &findings);
     else

@@ -66,6 +66,19 @@ static void check_machine(struct doctor *d)
     find(d, "container", HEALTH_INFO, container ? container : "none found", NO_REASON);
 }
 
+/* A report of a wrong count needs the very model, as errata go by stepping and microcode. */
+static void identify_cpu(struct doctor *d)
+{
+    const struct cpu_id *id = machine_cpu_id(d->machine);
+    const char *microcode = machine_cpu_field(d->machine, "microcode");
+
+    find(d, "cpu-id", HEALTH_INFO,
+         arena_printf(d->arena, "%s family %u model 0x%x stepping %u%s%s, SMT %s", id->vendor,
+                      id->family, id->model, id->stepping, *microcode ? ", microcode " : "",
+                      microcode, machine_has_smt(d->machine) ? "on" : "off"),
+         NO_REASON);
+}
+
 static void check_access(struct doctor *d)
 {
     struct perf_event_attr attr = {.size = sizeof(attr),
@@ -269,15 +282,17 @@ static void check_simulator(struct doctor *d)
              NO_REASON);
     else
         find(d, "simulator", HEALTH_MISSING, "does not start",
-             reason_of(NULL, arena_printf(d->arena, "run '%s --version' to see why", path)));
+             reason_of(NULL, "run 'hwcount --simulate -- true' to see why"));
 }
 
-void doctor_run(struct machine *machine, struct doctor_findings *findings)
+void doctor_run(struct machine *machine, bool runs_self_test, struct doctor_findings *findings)
 {
     struct doctor d = {machine, machine->arena, findings};
 
     *findings = (struct doctor_findings){0};
     check_machine(&d);
+    if (runs_self_test)
+        identify_cpu(&d);
     check_access(&d);
     check_pmus(&d);
     check_user_reads(&d);
@@ -285,4 +300,6 @@ void doctor_run(struct machine *machine, struct doctor_findings *findings)
     check_tables(&d);
     check_libpfm(&d);
     check_simulator(&d);
+    if (runs_self_test)
+        findings->self_test = self_test_run(machine);
 }

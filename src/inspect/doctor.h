@@ -1,8 +1,7 @@
 /* What `doctor` finds. Every finding comes from a probe, and none changes anything. */
 #pragma once
 
-#include "base/reason.h"
-#include "sys/machine.h"
+#include "inspect/self_test.h"
 
 enum health { HEALTH_INFO, HEALTH_OK, HEALTH_LIMITED, HEALTH_MISSING };
 
@@ -20,6 +19,7 @@ struct pmu_finding {
 struct doctor_findings {
     VEC(struct finding) findings;
     VEC(struct pmu_finding) pmus;
+    self_test_vec self_test; /* It is empty unless that was asked for. */
 };
 
-void doctor_run(struct machine *machine, struct doctor_findings *findings);
+void doctor_run(struct machine *machine, bool runs_self_test, struct doctor_findings *findings);

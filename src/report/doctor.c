@@ -1,6 +1,7 @@
 #include "format/json.h"
 #include "format/table.h"
 #include "report/inspect.h"
+#include "report/self_test.h"
 
 static const char *const health_names[] = {"info", "ok", "limited", "missing"};
 
@@ -38,6 +39,8 @@ void doctor_text(struct report_buffer *out, const struct doctor_findings *findin
                                                     each->counters, kind_of(each->pmu)));
     }
     table_print(&table);
+    if (findings->self_test.count)
+        self_test_text(out, &findings->self_test);
     report_footnotes(out);
 }
 
@@ -64,5 +67,7 @@ void doctor_json(struct report_buffer *out, const struct doctor_findings *findin
         put_text(arena, pmu, "kind", kind_of(each->pmu));
         put_count(pmu, "counters", each->counters >= 0, (uint64_t)each->counters);
     }
+    if (findings->self_test.count)
+        self_test_json(arena, put_array(document, "self_test"), &findings->self_test);
     document_print(out, document, false);
 }

@@ -18,6 +18,7 @@ command_sources += files(
   'profile_pprof.c',
   'profile_text.c',
   'stat.c',
+  'self_test.c',
   'stat_csv.c',
   'stat_rows.c',
   'stat_text.c',
