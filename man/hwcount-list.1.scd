@@ -12,7 +12,7 @@ hwcount-list - find events, and see what this machine can count
 
 # DESCRIPTION
 
-These three subcommands measure no program. *list* finds the name of an event,
+These three subcommands measure no program of yours. *list* finds the name of an event,
 *explain* shows what a name means on this machine, and *doctor* finds out why
 something cannot be counted. *hwcount-events*(7) describes the events themselves.
 
@@ -96,6 +96,56 @@ each that fails. It changes no setting. It reports:
 - whether hwcount's presets and libpfm4 know this CPU;
 - whether the simulator is installed and starts.
 
+*--self-test*
+	Also count small programs whose true counts are known, and say for each generic event
+	and preset whether this CPU counts it *right* or *wrong*. That takes a few seconds. An
+	event is *not counted* if this machine lacks it, or if no program can have a known
+	count of it, as with stalls and the instruction cache. Each kind of core of a hybrid
+	CPU is tested apart. The exit status is 0 whatever the verdicts are.
+
+The self-test counts in user mode, and gives an event three tries to come within its tolerance:
+
+[[ *Events*
+:[ *Program*
+:[ *Tolerance*
+|  instructions, branches
+:  a loop with each kind of branch
+:  1%
+|  floating point
+:  scalars and vectors of both precisions
+:  1%
+|  loads, stores
+:  accesses that all hit
+:  97% to 105%
+|  mispredictions
+:  a branch on a random bit
+:  85% to 130%
+|  cycles
+:  a chain of dependent additions
+:  97% to 125%
+|  ref-cycles
+:  the same, by the time stamp counter
+:  10%
+|  cache and TLB misses
+:  flushed lines, or 16,384 pages
+:  70% to 300%
+|  multiplexing
+:  twice as many events as counters
+:  15%
+|  sampling
+:  a sample for each 500,000 cycles
+:  5%
+|  user-reads
+:  instructions, read with no system call
+:  1%
+
+The bounds on misses are wide because prefetches and walks of the page tables add to them. What
+the same instructions count when they all hit is taken off, so an event that counts hits is wrong.
+A preset is judged by what its name
+says, so one that is marked approximate can be wrong in just the way that its note describes.
+The tolerances have been tried only on emulated machines. If an event is wrong, please report
+it with the JSON, which names the CPU and the kernel, but no host, user or file.
+
 # OPTIONS OF ALL THREE
 
 *-j*, *--json*
@@ -129,6 +179,10 @@ each that fails. It changes no setting. It reports:
 	*value* and a *remedy*. Each of the *pmus* has a *name*, a *type*, a *kind* and the
 	number of usable *counters*.
 
+	Each row of *self_test* has the *event*, the *program*, the *expected* count, the *value*
+	and the *verdict*, which is right from *low* to *high*. *pmu* is the kind of core, *via*
+	and *notes* describe a preset's formula, and *reason* says why it was not counted.
+
 # EXAMPLES
 
 Find the presets about branches that can be counted here:
@@ -149,10 +203,10 @@ See what the simulator would count for cache-misses:
 hwcount explain --simulate cache-misses
 ```
 
-Save what this machine can do, to attach it to a bug report:
+Check this CPU's counters, and save the findings for a bug report:
 
 ```
-hwcount doctor --json -o doctor.json
+hwcount doctor --self-test --json -o doctor.json
 ```
 
 # SEE ALSO

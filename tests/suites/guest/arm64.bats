@@ -244,3 +244,10 @@ four_loops() {
     result record-throttled
     holds '.throttled > 0 and any(.warnings[]; test("throttled"))'
 }
+
+@test "the self-test finds instructions, multiplexing, sampling and user reads right" {
+    result self-test
+    holds '["instructions", "PAPI_TOT_INS", "cycles", "multiplexing", "sampling", "user-reads"]
+        - [.self_test[] | select(.verdict == "right").event] == []'
+    holds '.self_test[] | select(.event == "cache-misses").verdict == "not counted"'
+}

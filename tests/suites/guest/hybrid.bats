@@ -167,3 +167,8 @@ on_atom='.parts[] | select(.pmu == "cpu_atom").value'
     assert_line --regexp '0\.400 +on cpu_core'
     refute_output --partial cpu_atom
 }
+
+@test "the self-test visits each kind of core" {
+    result self-test
+    holds '[.self_test[] | select(.event == "instructions") | [.pmu, .verdict]] | sort == [["cpu_atom", "right"], ["cpu_core", "right"]]'
+}

@@ -250,3 +250,11 @@ raw_events_are_right() {
     near "$(value tma_dram_bound)" '992 / 1248'
     holds '[.events[] | select(.threshold == "over").name[4:]] == ["backend_bound", "memory_bound", "dram_bound", "mem_latency"]'
 }
+
+# The model counts a branch for every five instructions, and two cycles for each, whatever runs.
+@test "the self-test says wrong where the counts are made up" {
+    on sapphirerapids
+    result self-test
+    holds '["instructions", "multiplexing", "sampling", "user-reads"] - [.self_test[] | select(.verdict == "right").event] == []'
+    holds '["branches", "cycles", "cache-misses", "PAPI_DP_OPS"] - [.self_test[] | select(.verdict == "wrong").event] == []'
+}
