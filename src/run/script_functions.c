@@ -101,7 +101,7 @@ script_sum_vec script_functions_sum(struct arena *arena, const struct simulation
             VEC_ADD(arena, &sums,
                     (struct script_sum){arena_keep(arena, part->name), part->benchmark}))
             *at = sums.count;
-        if (at && *at)
+        if (at && *at && sums.items)
             sums.items[*at - 1].count += part->count;
     }
     if (!sums.count && range_server_runtime(&simulation->server) == RUNTIME_OLD_PYTHON)
