@@ -302,17 +302,45 @@ static bool find_call(struct debug_info *d, Dwarf_Die *scope, uint64_t address, 
     return false;
 }
 
+static Dwarf_Die *function_in_unit(struct debug_info *d, struct unit *unit, uint64_t address)
+{
+    index_unit(d, unit);
+
+    const struct symbol *range = symbols_find(&unit->function_ranges, address);
+    return range && range->rank < unit->functions.count ? &unit->functions.items[range->rank]
+                                                        : NULL;
+}
+
+static struct unit *unit_at(struct binary *b, uint64_t address)
+{
+    struct debug_info *d = debug_info_open(b) ? b->debug_info : NULL;
+    const struct symbol *range = d ? symbols_find(&d->unit_ranges, address - d->bias) : NULL;
+
+    return range && range->rank < d->units.count ? &d->units.items[range->rank] : NULL;
+}
+
+bool debug_info_function_at(struct binary *b, uint64_t address, Dwarf_Die *function, uint64_t *bias)
+{
+    struct unit *unit = unit_at(b, address);
+    const Dwarf_Die *found =
+        unit ? function_in_unit(b->debug_info, unit, address - b->debug_info->bias) : NULL;
+
+    if (found) {
+        *function = *found;
+        *bias = b->debug_info->bias;
+    }
+    return found;
+}
+
 static size_t dwarf_places(struct debug_info *d, struct unit *unit, uint64_t address,
                            struct source_place *places)
 {
     size_t count = 1;
     int number = 0;
+    const Dwarf_Die *function = function_in_unit(d, unit, address);
 
-    index_unit(d, unit);
-
-    const struct symbol *range = symbols_find(&unit->function_ranges, address);
-    if (range && range->rank < unit->functions.count) {
-        Dwarf_Die scope = unit->functions.items[range->rank];
+    if (function) {
+        Dwarf_Die scope = *function;
 
         while (count < MAX_INLINE_DEPTH && find_call(d, &scope, address, &scope, 0)) {
             set_call_site(d, unit, &scope, &places[count - 1]);
@@ -354,12 +382,11 @@ static size_t go_places(struct binary *b, uint64_t address, struct source_place 
 size_t debug_info_places(struct binary *b, uint64_t address,
                          struct source_place places[MAX_INLINE_DEPTH])
 {
-    struct debug_info *d = debug_info_open(b) ? b->debug_info : NULL;
-    const struct symbol *range = d ? symbols_find(&d->unit_ranges, address - d->bias) : NULL;
+    struct unit *unit = unit_at(b, address);
 
     places[0] = (struct source_place){0};
-    if (range && range->rank < d->units.count)
-        return dwarf_places(d, &d->units.items[range->rank], address - d->bias, places);
+    if (unit)
+        return dwarf_places(b->debug_info, unit, address - b->debug_info->bias, places);
     return go_table_of(b) ? go_places(b, address, places) : 1;
 }
 

@@ -19,6 +19,10 @@ struct source_place {
 size_t debug_info_places(struct binary *binary, uint64_t address,
                          struct source_place places[MAX_INLINE_DEPTH]);
 
+/* Finds the entry of the function around an address, and what to add to the addresses in it. */
+bool debug_info_function_at(struct binary *binary, uint64_t address, Dwarf_Die *function,
+                            uint64_t *bias);
+
 /* One range of the addresses of an inlined call. */
 struct inlined_range {
     const char *function;

@@ -2,6 +2,7 @@ command_sources += files(
   'address_spaces.c',
   'binary.c',
   'binary_open.c',
+  'call_sites.c',
   'debug_info.c',
   'demangle.c',
   'disassemble.c',

@@ -17,7 +17,7 @@
     X(dwarf_cu_info) X(dwarf_ranges) X(dwarf_haspc) X(dwarf_child) \
     X(dwarf_siblingof) X(dwarf_tag) X(dwarf_attr) X(dwarf_attr_integrate) X(dwarf_formstring) \
     X(dwarf_formudata) X(dwarf_formref_die) X(dwarf_getsrc_die) X(dwarf_getsrcfiles) \
-    X(dwarf_filesrc) X(dwarf_linesrc) X(dwarf_lineno)
+    X(dwarf_filesrc) X(dwarf_linesrc) X(dwarf_lineno) X(dwarf_formaddr)
 /* clang-format on */
 
 struct elfutils {
