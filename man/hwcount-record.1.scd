@@ -132,6 +132,12 @@ instance, *record* still writes its usual report, and exits with 125.
 	*fp* only follows frame pointers, up to kernel.perf_event_max_stack of them. That
 	slows the program least, but all of it must be built with -fno-omit-frame-pointer.
 
+A function that ends in a call, which the compiler has made a jump, is no longer on the
+stack when a sample is taken. If the program was built with -g and optimisation, hwcount
+puts it back from the call sites in the debug data. That is not possible for a function that
+was itself called through a pointer. Where several chains of such jumps could have led to the
+sample, only the functions that all of them begin with are put back.
+
 ## The report
 
 *--debuginfod*

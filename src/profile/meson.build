@@ -12,5 +12,6 @@ command_sources += files(
   'source_files.c',
   'stacks.c',
   'symbolizer.c',
+  'tail_calls.c',
   'threads.c',
 )

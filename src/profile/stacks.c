@@ -78,6 +78,11 @@ static bool find_frame(struct stacks *s, struct frame frame, bool may_add, uint3
     return known != NULL;
 }
 
+bool stacks_frame_id(struct stacks *s, struct frame frame, uint32_t *id)
+{
+    return find_frame(s, frame, true, id);
+}
+
 static struct chain *find_chain(struct stacks *s, uint32_t thread, const struct frame *callers,
                                 size_t depth, enum stack_end end, bool may_add)
 {

@@ -67,6 +67,9 @@ bool stacks_add_sample(struct stacks *stacks, uint32_t thread, const struct fram
 void stacks_add_exact(struct stacks *stacks, const struct frame *frames, size_t depth,
                       uint64_t weight, uint64_t calls);
 
+/* Gives a frame its id, whatever the budget. Returns false without memory. */
+bool stacks_frame_id(struct stacks *stacks, struct frame frame, uint32_t *id);
+
 /* Widens the slices until the timeline reaches to `time`. */
 void stacks_extend_timeline(struct stacks *stacks, uint64_t time);
 

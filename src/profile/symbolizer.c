@@ -8,6 +8,7 @@
 #include "profile/remarks.h"
 #include "profile/scripts.h"
 #include "profile/source_files.h"
+#include "profile/tail_calls.h"
 #include "result/profile_functions.h"
 #include "symbols/debug_info.h"
 #include "symbols/names.h"
@@ -246,8 +247,12 @@ void profile_symbolize(struct profile *profile, struct stacks *stacks,
 {
     struct symbolizer s = {
         .arena = stacks->spaces.arena, .profile = profile, .stacks = stacks, .options = options};
+    struct tail_calls tail_calls = {0};
 
     profile->event.number = number_of_count(stacks->weight);
+    /* The simulator sees every tail call itself. */
+    if (!options.skips_debug_data && !source_is_simulator(profile->event.source))
+        tail_calls_find(&tail_calls, stacks);
     if (build_paths(&s))
         locate_all(&s);
     if (!has_failed(&s))
@@ -256,6 +261,7 @@ void profile_symbolize(struct profile *profile, struct stacks *stacks,
         remark_on_names(s.arena, profile, &s.coverage, options.keeps_scripts);
         remark_on_stacks(s.arena, profile, stacks, options.stack_size);
     }
+    tail_calls_insert(&tail_calls, s.arena, profile);
     if (!has_failed(&s) && options.keeps_scripts)
         profile_keep_scripts(s.arena, profile);
     s.arena->failed = has_failed(&s);

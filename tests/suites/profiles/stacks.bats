@@ -155,3 +155,18 @@ has_threads() {
         holds '.functions[0] | .name == "outer" and .self == 400'
     done
 }
+
+@test "a function that left by a tail call is put back, as far as the call sites tell" {
+    local compiler
+    for compiler in "gcc -gdwarf-5" "gcc -gdwarf-4" "clang -gdwarf-5"; do
+        command -v "${compiler% *}" >/dev/null || continue
+        CC=${compiler% *} build tail_calls -O2 "${compiler#* }"
+        faults ./tail_calls
+        stack_has 'main;first;second;touch' 100
+        stack_has 'main;either;touch' 200
+        stack_has 'main;through_pointer;touch' 300
+        stack_has 'main;touch' 400
+        holds --argjson line "$(line_of tail_calls 'The jump of first')" \
+            '(.functions | map(.name) | index("first")) as $at | [.locations[] | select(.function == $at).line] == [$line]'
+    done
+}
