@@ -163,13 +163,13 @@ END
     holds 'any(.functions[]; .name == "first" and .self == 70) and any(.warnings[]; test("jitdump file is damaged"))'
 }
 
-@test "Node's code has names from its jitdump, and without one the note gives its flag" {
+@test "Node's code has names from its jitdump, and without one the note offers --scripts" {
     needs_program node
     echo 'function spin(n) { let s = 0; while (n--) s = s + n * 7 | 0; return s } for (let k = 20; k--;) spin(1e7)' >a.js
     json record -g -e cpu-clock:u -F 1000 node --perf-prof a.js
     holds '(.functions[0].name | test("spin")) and any(.functions[]; (.name | test("^node::Start")) and .total > 0)'
     json record -e cpu-clock:u -F 1000 node a.js
-    holds 'any(.notes[]; test("write /tmp/perf-PID.map"))'
+    holds 'any(.notes[]; test("use --scripts"))'
 }
 
 # attach_and_go PID: records the waiting `stacks` while it does its work.
