@@ -152,8 +152,11 @@ enum sim_option {
     SIM_SECTIONS = 1 << 16,       /* with SIM_INSIDE: count in sections, and not inside functions */
     SIM_SECTION_OPEN = 1 << 17,   /* a program starts in one, and Callgrind's requests are heeded */
     SIM_AS_VALGRIND = 1 << 18,    /* a program that asks is told that Valgrind runs it */
-    SIM_FOLLOWS_HEAP = 1 << 24,   /* hook the allocators that hwcount names */
-    SIM_HEAP_STACKS = 1 << 25,    /* with a call graph: write SIM_HEAP and SIM_ORIGIN records too */
+    SIM_INSIDE_ROWS = 1 << 19,    /* write SIM_ROW records */
+    SIM_OTHER_THREADS = 1 << 20,  /* write SIM_OTHER_THREAD records */
+    SIM_INSIDE_ALONE = 1 << 21, /* threads and processes that are started inside are not counted */
+    SIM_FOLLOWS_HEAP = 1 << 24, /* hook the allocators that hwcount names */
+    SIM_HEAP_STACKS = 1 << 25,  /* with a call graph: write SIM_HEAP and SIM_ORIGIN records too */
 };
 
 struct sim_settings {
@@ -189,6 +192,9 @@ enum sim_allocator {
     SIM_NEW,     /* as malloc, but it may leave the work to one of the others */
     SIM_WRAPPER, /* it always does, and its caller is the one to blame */
 };
+
+/* Ranges with a higher `name` share the last bit of a SIM_ROW. */
+enum { SIM_ROW_NAMES = 64 };
 
 /* How a hook changes what is counted, with SIM_SECTIONS. */
 enum sim_change {
@@ -295,7 +301,10 @@ enum sim_record_kind {
     SIM_NO_ALLOCATOR, /* no file that the process ran has a function named malloc */
     SIM_HEAP,   /* a `struct sim_heap` in place of counts. It replaces any with the same `id` */
     SIM_ORIGIN, /* what the call path `address` has in the last SIM_HEAP with this `id` */
-    SIM_MARK,   /* `id` is an enum sim_mark; `address` is the offset of standard output */
+    SIM_ROW, /* counts made while the ranges with the names in the bits of `address` were running */
+    SIM_OTHER_THREAD, /* counts made outside while another was inside; `id` is 1 if that is not
+                         exact */
+    SIM_MARK,         /* `id` is an enum sim_mark; `address` is the offset of standard output */
 
     /* Why a process was not counted to its end. Unless it says otherwise, it went on natively. */
     SIM_FIRST_REFUSAL,

@@ -18,6 +18,7 @@
 #include "translator/linux/loader.h"
 #include "translator/linux/process.h"
 #include "translator/linux/signals.h"
+#include "translator/tools/inside_rows.h"
 #include "translator/tools/sections.h"
 #include "translator/tools/tools.h"
 
@@ -91,6 +92,7 @@ static struct thread *start_thread(const struct handover *handover, const char *
     t->signals.mask = handover->signal_mask;
     t->os.random_state = handover->random_state;
     sections_start(t, handover->is_inside, tools_write_process);
+    inside_rows_inherit(t, handover->running_functions);
     arch_reset_registers(t);
     thread_attach(t);
     memcpy(journal_file_path, handover->journal_path, sizeof(journal_file_path));

@@ -92,7 +92,9 @@ static long run_engine(struct thread *t, const struct request *request,
                                 ignored_signals(t->process),
                                 .random_state = t->os.random_state,
                                 .keeps_journal = t->process->journal_fd,
-                                .is_inside = t->is_inside};
+                                .running_functions = t->tools.rows.running,
+                                .is_inside =
+                                    t->is_inside && !(settings.options & SIM_INSIDE_ALONE)};
     const char **envp, **argv = make_lists(t, request, executable, variable, &envp);
 
     *refusal = SIM_NO_MEMORY;

@@ -10,7 +10,7 @@
 struct handover {
     int program_fd, journal_fd;
     uint32_t serial;
-    uint64_t signal_mask, ignored_signals, random_state;
+    uint64_t signal_mask, ignored_signals, random_state, running_functions;
     bool keeps_journal, is_inside;
     char journal_path[JOURNAL_PATH_SIZE];
 };

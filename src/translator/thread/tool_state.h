@@ -40,6 +40,22 @@ struct goroutine {
     /* While it does not run. */
     struct call *calls;
     uint64_t inside_frame; /* or 0 if it is outside the functions to count inside */
+    bool waits_inside;     /* other_threads.c has taken note of that */
+};
+
+/* For inside_rows.c. */
+struct row_state {
+    uint64_t running;               /* the functions that the thread is in */
+    uint64_t given[SIM_QUANTITIES]; /* the part of its counts that the rows have */
+};
+
+/* For other_threads.c. */
+struct other_thread_state {
+    bool is_caller; /* it was inside when it last came to the engine */
+    /* When it last left the engine: whether another was inside, and how often any had entered. */
+    bool has_seen_caller;
+    unsigned seen_entries;
+    uint64_t counts[SIM_QUANTITIES];
 };
 
 /* Where a call's return address lies, and what that is. */
@@ -79,5 +95,9 @@ struct tool_state {
     bool is_member, has_left; /* of a section; see enum sim_change */
     struct call_stack calls;
     struct stack_state stacks;
+    uint64_t served_hook; /* the address of a hook that the engine has just dealt with, or 0 */
+    uint64_t outside[SIM_QUANTITIES]; /* see count_outside_too() */
+    struct row_state rows;
+    struct other_thread_state other;
     struct heap_state heap;
 };

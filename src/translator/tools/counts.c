@@ -8,7 +8,7 @@
 #include "translator/tools/callgraph.h"
 #include "translator/tools/sites.h"
 
-static bool keeps_totals;
+static bool keeps_totals, counts_outside;
 
 static bool needs_counters(void)
 {
@@ -18,6 +18,7 @@ static bool needs_counters(void)
 /* What a run of steps adds up to. It is kept so that adding a step takes next to no branch. */
 struct tally {
     int64_t by_flow[FLOWS], taken, loads, stores;
+    unsigned uncounted; /* STEP_UNCOUNTED to add up only the steps that have that, or else 0 */
 };
 
 static void add_arithmetic(const struct instruction_type *type, int64_t times, int64_t *counts)
@@ -37,7 +38,7 @@ static inline void tally_step(struct tally *tally, const struct step *step, int6
     const struct instruction_type *type = step_type(step);
     int64_t accesses = step->flags & STEP_REPEATED ? 0 : times;
 
-    if (step->flags & STEP_UNCOUNTED)
+    if ((step->flags & STEP_UNCOUNTED) != tally->uncounted)
         return;
     counts[SIM_INSTRUCTIONS] += times;
     tally->by_flow[type->flow] += times;
@@ -104,6 +105,20 @@ static void weigh_trace(const struct trace *trace, const run_counts ends, int64_
     add_tally(&tally, counts);
 }
 
+/* Adds up the steps outside the functions of --inside, for one run that ends at the step `end`. */
+static void weigh_outside(const struct trace *trace, unsigned end, int64_t *counts)
+{
+    struct tally tally = {.uncounted = STEP_UNCOUNTED};
+
+    for (unsigned i = 0; i < trace->step_count; i++) {
+        /* A side exit takes back what the count of the whole run has already added. */
+        int64_t times = (i <= end) - (end < trace->step_count && end >= trace->counted_before);
+
+        tally_step(&tally, &trace_steps(trace)[i], times, i == end, counts);
+    }
+    add_tally(&tally, counts);
+}
+
 static int64_t cost_of(const int64_t *counts)
 {
     int64_t cost = 0;
@@ -128,9 +143,22 @@ static bool is_any_counted(const struct trace *trace)
     return false;
 }
 
+static void plan_outside(const struct trace *trace, unsigned step, struct increments *increments)
+{
+    int64_t counts[SIM_QUANTITIES] = {0};
+
+    weigh_outside(trace, step, counts);
+    for (unsigned i = 0; i < SIM_QUANTITIES; i++)
+        if (counts[i] && wants(i, i))
+            add_increment(increments, offsetof(struct thread, tools.outside) + i * sizeof(uint64_t),
+                          counts[i]);
+}
+
 void count_plan(struct trace *trace, unsigned step, struct increments *increments)
 {
     increments->count = 0;
+    if (counts_outside)
+        plan_outside(trace, step, increments);
     if (!is_any_counted(trace))
         return;
     if (needs_counters())
@@ -172,15 +200,20 @@ void count_side_exit(struct thread *thread, const struct trace *trace, unsigned 
         ends[i] = i == step;
     weigh_trace(trace, ends, counts, false);
     add_now(thread, counts);
+    if (counts_outside)
+        weigh_outside(trace, step, (int64_t *)thread->tools.outside);
 }
 
 void count_step(struct thread *thread, const struct step *step, int64_t times)
 {
     int64_t counts[SIM_QUANTITIES] = {0};
+    struct tally outside = {.uncounted = STEP_UNCOUNTED};
 
     weigh(step, times, 0, counts);
     sites_add(step, counts);
     add_now(thread, counts);
+    tally_step(&outside, step, times, 0, (int64_t *)thread->tools.outside);
+    add_tally(&outside, (int64_t *)thread->tools.outside);
 }
 
 void count_stopped(struct thread *thread, const struct trace *trace, unsigned step,
@@ -203,8 +236,10 @@ static void after_repeat(struct thread *thread, const struct step *step,
 void count_amount(struct thread *thread, const struct step *step, enum sim_quantity quantity,
                   int64_t amount)
 {
-    if (step->flags & STEP_UNCOUNTED)
+    if (step->flags & STEP_UNCOUNTED) {
+        thread->tools.outside[quantity] += (uint64_t)amount;
         return;
+    }
     thread->tools.counts[quantity] += (uint64_t)amount;
     thread->tools.cost += (uint64_t)(amount * settings.weights[quantity]);
     if (settings.options & SIM_BY_SITE)
@@ -214,8 +249,10 @@ void count_amount(struct thread *thread, const struct step *step, enum sim_quant
 void count_events(struct thread *thread, const struct step *step, enum sim_quantity quantity,
                   int64_t amount)
 {
-    if (step->flags & STEP_UNCOUNTED)
+    if (step->flags & STEP_UNCOUNTED) {
+        thread->tools.outside[quantity] += (uint64_t)amount;
         return;
+    }
     thread->tools.counts[quantity] += (uint64_t)amount;
     if (settings.options & SIM_BY_SITE)
         sites_add_event(step, quantity, amount);
@@ -261,6 +298,15 @@ void count_keep_totals(uint64_t quantities)
     collect_all();
     keeps_totals = true;
     settings.quantities |= quantities;
+    cache_empty();
+}
+
+void count_outside_too(void)
+{
+    cache_stop_threads();
+    counts_outside = true;
+    FOR_THREADS (each)
+        memset(each->tools.outside, 0, sizeof(each->tools.outside));
     cache_empty();
 }
 
@@ -329,6 +375,7 @@ static void end_thread(struct thread *thread)
 
 static void plan(struct probes *wanted)
 {
+    keeps_totals |= (settings.options & SIM_INSIDE_ROWS) != 0;
     /* The heap's history is told in instructions. */
     keeps_totals |= (settings.options & SIM_HEAP_STACKS) != 0;
     wanted->reports_repeats |= wants(SIM_LOADS, SIM_STORES) || wants(SIM_REP_BYTES, SIM_REP_BYTES);

@@ -16,13 +16,17 @@ struct increments {
     struct {
         uint32_t offset;
         int32_t amount;
-    } items[SIM_QUANTITIES + 2];
+    } items[2 * SIM_QUANTITIES + 2];
 };
 
 /* For a run that leaves by the side exit of `step`; or a whole run, if that is the step count. */
 void count_plan(struct trace *trace, unsigned step, struct increments *increments);
 /* From now on each thread's counts are always up to date, which costs time. Empties the cache. */
 void count_keep_totals(uint64_t quantities);
+
+/* From now on, what threads do outside the functions of --inside goes to their `outside`. Empties
+ * the cache. */
+void count_outside_too(void);
 
 /* These three are for the thread itself while it is in the cache, or under engine_lock. */
 

@@ -56,7 +56,7 @@ void inside_set_for_good(struct thread *t, bool is_inside)
     t->is_inside = is_inside;
 }
 
-static uint64_t frame_of(const struct thread *t)
+uint64_t inside_frame_of(const struct thread *t)
 {
     return ~t->tools.not_inside_stack;
 }
@@ -65,8 +65,8 @@ static struct stack_state *state_of_call(struct thread *t)
 {
     struct stack_state *s = &t->tools.stacks;
 
-    if (s->inside_frame != frame_of(t)) {
-        s->inside_frame = s->deepest = frame_of(t);
+    if (s->inside_frame != inside_frame_of(t)) {
+        s->inside_frame = s->deepest = inside_frame_of(t);
         s->other_stack = 0;
     }
     return s;
@@ -74,7 +74,8 @@ static struct stack_state *state_of_call(struct thread *t)
 
 static bool is_in_handler_elsewhere(const struct thread *t, uint64_t stack)
 {
-    return is_on_signal_stack(&t->signals, stack) && !is_on_signal_stack(&t->signals, frame_of(t));
+    return is_on_signal_stack(&t->signals, stack) &&
+           !is_on_signal_stack(&t->signals, inside_frame_of(t));
 }
 
 bool inside_is_on_other_stack(const struct thread *t)
@@ -83,16 +84,16 @@ bool inside_is_on_other_stack(const struct thread *t)
     uint64_t stack = arch_stack_pointer(t);
 
     return is_in_handler_elsewhere(t, stack) ||
-           (s->inside_frame == frame_of(t) && s->other_stack &&
+           (s->inside_frame == inside_frame_of(t) && s->other_stack &&
             s->other_stack + LONGJMP_SLACK - stack < DEEPEST_STACK &&
-            stack - frame_of(t) > LONGJMP_SLACK);
+            stack - inside_frame_of(t) > LONGJMP_SLACK);
 }
 
 static void call_on_stack(struct thread *t, uint64_t from)
 {
     uint64_t to = arch_stack_pointer(t);
 
-    if (t->is_inside && (to > frame_of(t) || to + SMALL_MOVE < from))
+    if (t->is_inside && (to > inside_frame_of(t) || to + SMALL_MOVE < from))
         state_of_call(t)->other_stack = to;
 }
 
@@ -126,8 +127,9 @@ static void pause_call(const struct thread *t, uint64_t from, uint64_t to)
 
     if (!*known)
         *known = (uint64_t)memory_keep(sizeof(struct paused_call));
-    *(struct paused_call *)pointer(*known) = (struct paused_call){
-        from, frame_of(t), word_at(from), word_at(frame_of(t)), to - from < LONGEST_UNWINDING};
+    *(struct paused_call *)pointer(*known) =
+        (struct paused_call){from, inside_frame_of(t), word_at(from), word_at(inside_frame_of(t)),
+                             to - from < LONGEST_UNWINDING};
 }
 
 static bool is_resumed(const struct paused_call *call, uint64_t to)
@@ -162,12 +164,13 @@ static void transfer(struct thread *t, uint64_t from)
     if (t->is_inside)
         pause_call(t, from, to);
     /* Above the frame, the return or the jump that follows ends the count. */
-    t->is_inside = resume_call(t, to) || (t->is_inside && to > frame_of(t));
+    t->is_inside = resume_call(t, to) || (t->is_inside && to > inside_frame_of(t));
 }
 
 static void leave_goroutine(struct thread *t, struct goroutine *g)
 {
-    g->inside_frame = t->is_inside && frame_of(t) - g->low < g->high - g->low ? frame_of(t) : 0;
+    g->inside_frame =
+        t->is_inside && inside_frame_of(t) - g->low < g->high - g->low ? inside_frame_of(t) : 0;
     t->is_inside = false;
 }
 
@@ -175,7 +178,7 @@ static void leave_goroutine(struct thread *t, struct goroutine *g)
 static void enter_goroutine(struct thread *t, const struct goroutine *g, uint64_t distance)
 {
     t->tools.not_inside_stack = ~(g->inside_frame + distance);
-    t->is_inside = g->inside_frame && arch_stack_pointer(t) <= frame_of(t);
+    t->is_inside = g->inside_frame && arch_stack_pointer(t) <= inside_frame_of(t);
     t->tools.stacks.inside_frame = 0;
 }
 
@@ -206,13 +209,13 @@ static void start_thread(struct thread *child, const struct thread *parent)
 {
     bool is_of_runtime = parent->tools.stacks.goroutine && child->process == parent->process;
 
-    if (parent->is_inside && !is_of_runtime)
+    if (parent->is_inside && !is_of_runtime && !(settings.options & SIM_INSIDE_ALONE))
         inside_set_for_good(child, true);
 }
 
 static void after_fork(struct thread *survivor)
 {
-    if (survivor->is_inside)
+    if (survivor->is_inside && !(settings.options & SIM_INSIDE_ALONE))
         inside_set_for_good(survivor, true);
 }
 

@@ -27,5 +27,8 @@ bool inside_mark_step(struct inside_marks *marks, struct step *step, bool is_fir
 /* Has the thread counted or not, wherever its stack goes. It must not be in the cache. */
 void inside_set_for_good(struct thread *thread, bool is_inside);
 
+/* The stack pointer with which a thread that is inside has entered the outermost function. */
+uint64_t inside_frame_of(const struct thread *thread);
+
 /* After EXIT_UNWOUND: whether the thread is above the function's frame only by changing stacks. */
 bool inside_is_on_other_stack(const struct thread *thread);
