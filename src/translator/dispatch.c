@@ -7,10 +7,10 @@
 #include "translator/linux/native.h"
 #include "translator/linux/syscalls.h"
 #include "translator/tools/counts.h"
-#include "translator/tools/heap/heap.h"
+#include "translator/tools/hooks.h"
 #include "translator/tools/inside.h"
+#include "translator/tools/other_threads.h"
 #include "translator/tools/requests.h"
-#include "translator/tools/sections.h"
 #include "translator/tools/tools.h"
 
 enum { CHECKS_BETWEEN_LOOKS = 1024 };
@@ -52,14 +52,14 @@ static void finish_exit(struct thread *t, struct departure *from)
 }
 
 /* Does what the exit asks for that can wait, or take engine_lock. The thread has left the cache. */
-static void serve_exit(struct thread *t, struct departure *from)
+static void serve_exit(struct thread *t, const struct departure *from)
 {
     switch (from->exit.kind) {
     case EXIT_SYSCALL:
         syscalls_make(t, &from->last_step);
         break;
     case EXIT_HOOK:
-        heap_prepare_hook(t);
+        hooks_serve(t, from->exit.step);
         break;
     case EXIT_REQUEST:
         requests_answer(t);
@@ -68,13 +68,6 @@ static void serve_exit(struct thread *t, struct departure *from)
         lock(&engine_lock);
         tools_switch_stack(t);
         unlock(&engine_lock);
-        break;
-    case EXIT_DIRECT:
-    case EXIT_SIDE:
-    case EXIT_LOOKUP:
-        if (from->index != NO_EXIT && settings.options & SIM_SECTIONS &&
-            sections_pass(t, from->exit.kind == EXIT_LOOKUP))
-            from->index = NO_EXIT;
         break;
     default:
         break;
@@ -150,7 +143,7 @@ static bool pass_hook(struct thread *t, const struct exit *exit)
     t->is_inside = exit->is_inside;
     if (t->tools.log_offset != -LOG_SIZE)
         tools_read_log(t);
-    if (!heap_pass_hook(t, exit->step, trace_steps(trace)) || memory_is_short)
+    if (!hooks_pass(t, exit->step, trace_steps(trace)) || memory_is_short)
         return false;
     t->exit = NO_EXIT;
     t->resume = (uint64_t)trace_entry(trace) + trace->hook_size;
@@ -169,8 +162,10 @@ static __attribute__((noinline)) void leave_cache(struct thread *t)
     }
     if (t->tools.log_offset != -LOG_SIZE)
         tools_read_log(t);
+    other_threads_leave_cache(t);
     __atomic_store_n(&t->is_in_cache, false, __ATOMIC_RELEASE);
     serve_exit(t, &from);
+    other_threads_resume(t);
     if (memory_is_short)
         t->refusal.kind = SIM_NO_MEMORY;
     if (t->has_signal)

@@ -306,6 +306,16 @@ void cache_drop(struct trace *trace)
     unlink_from(trace);
 }
 
+void cache_drop_at(uint64_t pc)
+{
+    for (int is_inside = 0; is_inside < 2; is_inside++) {
+        struct trace *trace = cache_find(pc, is_inside);
+
+        if (trace)
+            cache_drop(trace);
+    }
+}
+
 bool cache_holds(uint64_t address)
 {
     return address - (uint64_t)cache.code < CODE_SIZE;

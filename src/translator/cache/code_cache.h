@@ -134,6 +134,8 @@ struct trace *cache_find(uint64_t pc, bool is_inside);
 void cache_publish(struct trace *trace);
 /* No thread enters it again. Those that are in it go on to an exit. */
 void cache_drop(struct trace *trace);
+/* The same for any traces that start at `pc`. */
+void cache_drop_at(uint64_t pc);
 /* The trace whose code holds `address`, or NULL. It needs no lock. */
 const struct trace *cache_trace_at(uint64_t address);
 bool cache_holds(uint64_t address);

@@ -1,12 +1,10 @@
 #include "translator/tools/sections.h"
 
-#include "translator/base/memory.h"
 #include "translator/base/syscall_numbers.h"
 #include "translator/base/user.h"
-#include "translator/cache/capacity.h"
-#include "translator/cache/mappings.h"
+#include "translator/cache/code_cache.h"
 #include "translator/tools/inside.h"
-#include "translator/tools/ranges.h"
+#include "translator/tools/return_hooks.h"
 
 enum {
     RUNNING_ON_VALGRIND = 0x1001,
@@ -25,9 +23,6 @@ static bool has_goroutines;   /* the runtime's own threads are then not counted 
 static bool has_been_started; /* by one of Callgrind's requests */
 static bool counts_members_only;
 static bool poses_as_valgrind;
-
-/* From an address to which a hooked function returns, to what is done there. */
-static struct table return_hooks;
 
 static void (*write_counts)(struct thread *thread);
 
@@ -87,48 +82,14 @@ void sections_start(struct thread *t, bool was_counted, void (*writer)(struct th
         inside_set_for_good(t, was_counted);
 }
 
-static const struct sim_range *hook_at(uint16_t module, uint64_t pc)
+void sections_pass_hook(struct thread *t, const struct sim_range *entered, uint16_t at_return)
 {
-    const struct sim_range *range = range_inside(module, pc);
-
-    return range && range->entry + module_at(module)->base == pc ? range : NULL;
-}
-
-bool sections_hook_step(const struct step *step)
-{
-    return hook_at(step->module, step->pc);
-}
-
-static void hook_return(const struct thread *t, uint16_t action)
-{
-    uint64_t address = arch_return_address(t);
-
-    if (!address || table_get(&return_hooks, address))
-        return;
-    *table_at(&return_hooks, address) = action;
-    /* Another return may have come here before, and left a landing that goes past the engine. */
-    if (cache_find(address, false) || cache_find(address, true)) {
-        cache_stop_threads();
-        cache_empty();
-    }
-}
-
-bool sections_pass(struct thread *t, bool is_indirect)
-{
-    lock(&engine_lock);
-
-    const struct mapping *mapping = mapping_at(t->pc);
-    const struct sim_range *hook = mapping ? hook_at(mapping->module, t->pc) : NULL;
-    uint16_t at_return = is_indirect && t->pc ? (uint16_t)table_get(&return_hooks, t->pc) : 0;
-
     if (at_return)
         act(t, sim_action_of(at_return), "");
-    if (hook && hook->name >> 16)
-        hook_return(t, (uint16_t)(hook->name >> 16));
-    if (hook && (uint16_t)hook->name)
-        act(t, sim_action_of((uint16_t)hook->name), "");
-    unlock(&engine_lock);
-    return hook || at_return;
+    if (entered && entered->name >> 16)
+        return_hook_add(t, (uint16_t)(entered->name >> 16));
+    if (entered && (uint16_t)entered->name)
+        act(t, sim_action_of((uint16_t)entered->name), "");
 }
 
 /* A program that starts or toggles the count itself is run with Callgrind's off at first. */

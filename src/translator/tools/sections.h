@@ -19,14 +19,9 @@ extern const struct tool sections_tool;
  */
 void sections_start(struct thread *thread, bool was_counted, void (*write_counts)(struct thread *));
 
-/* Must this step start a trace of its own, because its function is hooked? Needs engine_lock. */
-bool sections_hook_step(const struct step *step);
-
-/*
- * Runs any hook for the place at which a thread has left the cache. Returns whether there was one,
- * and so the way there must never be linked. It takes engine_lock.
+/* Does what is due at a function's entry, and at a return. Either may be absent. Needs engine_lock.
  */
-bool sections_pass(struct thread *thread, bool is_indirect);
+void sections_pass_hook(struct thread *thread, const struct sim_range *entered, uint16_t at_return);
 
 /* Heeds one of Callgrind's requests, or Valgrind's question whether it runs. Others do nothing. */
 void sections_answer(struct thread *thread, uint64_t request, uint64_t argument);

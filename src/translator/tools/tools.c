@@ -5,7 +5,9 @@
 #include "translator/tools/cycles/cycles.h"
 #include "translator/tools/heap/heap.h"
 #include "translator/tools/inside.h"
+#include "translator/tools/inside_rows.h"
 #include "translator/tools/models.h"
+#include "translator/tools/other_threads.h"
 #include "translator/tools/requests.h"
 #include "translator/tools/sections.h"
 #include "translator/tools/sharing.h"
@@ -15,8 +17,9 @@
 /* Hooks are called in this order. So a tool that adds to the counts late goes before counts_tool.
  */
 static const struct tool *const tools[] = {
-    &inside_tool,       &sections_tool, &callgraph_tool, &sharing_tool, &models_tool, &cycles_tool,
-    &system_calls_tool, &requests_tool, &counts_tool,    &heap_tool,    &sites_tool,
+    &inside_tool, &sections_tool,     &callgraph_tool,     &sharing_tool, &models_tool,
+    &cycles_tool, &system_calls_tool, &requests_tool,      &counts_tool,  &heap_tool,
+    &sites_tool,  &inside_rows_tool,  &other_threads_tool,
 };
 
 #define FOR_TOOLS(tool, hook)                                                                      \

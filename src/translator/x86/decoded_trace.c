@@ -4,8 +4,7 @@
 
 #include "translator/cache/pages.h"
 #include "translator/tools/callgraph.h"
-#include "translator/tools/heap/heap.h"
-#include "translator/tools/sections.h"
+#include "translator/tools/hooks.h"
 #include "translator/x86/log_writer.h"
 #include "translator/x86/stack_load.h"
 
@@ -129,7 +128,7 @@ static bool mark_inside(struct decoded_trace *decoded, const struct instruction 
 
     if (settings.options & SIM_SECTIONS) {
         step->flags |= decoded->inside.is_entered_inside ? 0 : STEP_UNCOUNTED;
-        return !decoded->count || !sections_hook_step(step);
+        return true;
     }
     return inside_mark_step(&decoded->inside, step, !decoded->count, is_call,
                             is_direct_branch(in) && !is_call ? branch_target(in) : 0);
@@ -220,7 +219,7 @@ void decode_trace(struct decoded_trace *decoded, uint64_t pc, bool is_inside)
             return;
         *step = (struct step){in->pc, in->form, .module = reader.module, .length = in->length,
                               .borrowed = NO_REG};
-        if (decoded->count && heap_is_entry(step))
+        if (decoded->count && hooks_need_trace(step))
             return;
         if (in->is_repeated)
             step->flags = STEP_REPEATED | (in->address.is_short ? STEP_SHORT_COUNT : 0);

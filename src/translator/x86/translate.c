@@ -1,5 +1,5 @@
 /* Emits traces, and the stubs that lead to them. */
-#include "translator/tools/heap/heap.h"
+#include "translator/tools/hooks.h"
 #include "translator/x86/code_checks.h"
 #include "translator/x86/exits.h"
 #include "translator/x86/increments.h"
@@ -32,7 +32,7 @@ static void emit_hook(struct builder *b)
 {
     struct exit exit = exit_to(b, EXIT_HOOK, b->decoded->steps->pc);
 
-    exit.step = heap_hook_of(b->decoded->steps);
+    exit.step = hooks_of(b->decoded->steps);
     exit.is_inside = b->trace->is_entered_inside;
     if (exit.step)
         emit_jump(b->code, ALWAYS, cache_add_exit(exit));

@@ -69,12 +69,8 @@ void heap_prepare_hook(struct thread *t)
     if (!address)
         return;
     lock(&engine_lock);
-    for (int is_inside = 0; is_inside < 2 && !table_get(&hooked_returns, address); is_inside++) {
-        struct trace *trace = cache_find(address, is_inside);
-
-        if (trace)
-            cache_drop(trace);
-    }
+    if (!table_get(&hooked_returns, address))
+        cache_drop_at(address);
     ledger_lock();
     *table_at(&hooked_returns, address) = true;
     *table_at(&callers, caller) = module_around(caller) + 1U;

@@ -1,0 +1,81 @@
+#include "translator/tools/return_hooks.h"
+
+#include "translator/base/memory.h"
+#include "translator/cache/code_cache.h"
+
+/* An exception leaves its calls here for good, so the oldest make way. */
+enum { MAX_OPEN_CALLS = 64 };
+
+struct open_calls {
+    unsigned count;
+    struct open_call {
+        uint64_t return_address, stack;
+        uint16_t value;
+    } items[MAX_OPEN_CALLS];
+};
+
+static struct table hooks;          /* from an address to 1 more than the calls that wait for it */
+static struct table calls_by_owner; /* from a goroutine, or else a thread, to a struct open_calls */
+
+static struct open_calls *calls_of(const struct thread *t)
+{
+    const struct goroutine *goroutine = t->tools.stacks.goroutine;
+    uint64_t *known = table_at(&calls_by_owner, goroutine ? (uint64_t)goroutine : (uint64_t)t);
+
+    if (!*known)
+        *known = (uint64_t)memory_keep(sizeof(struct open_calls));
+    return pointer(*known);
+}
+
+static void close_call(struct open_calls *calls, unsigned index)
+{
+    --*table_at(&hooks, calls->items[index].return_address);
+    for (calls->count--; index < calls->count; index++)
+        calls->items[index] = calls->items[index + 1];
+}
+
+void return_hook_add(const struct thread *t, uint16_t value)
+{
+    struct open_calls *calls = calls_of(t);
+    struct open_call call = {arch_return_address(t), arch_stack_pointer(t), value};
+    const struct open_call *last = calls->count ? &calls->items[calls->count - 1] : NULL;
+
+    /* After a tail call, one return ends both functions. */
+    if (!call.return_address ||
+        (last && last->return_address == call.return_address && last->stack == call.stack))
+        return;
+    if (calls->count == MAX_OPEN_CALLS)
+        close_call(calls, 0);
+    calls->items[calls->count++] = call;
+    if (!return_hook_is_at(call.return_address)) {
+        *table_at(&hooks, call.return_address) = 1;
+        cache_drop_at(call.return_address);
+    }
+    ++*table_at(&hooks, call.return_address);
+}
+
+bool return_hook_is_at(uint64_t pc)
+{
+    return pc && table_get(&hooks, pc);
+}
+
+uint16_t return_hook_take(const struct thread *t)
+{
+    if (!return_hook_is_at(t->pc))
+        return 0;
+
+    struct open_calls *calls = calls_of(t);
+    for (unsigned i = calls->count; i--;) {
+        uint16_t value = calls->items[i].value;
+
+        if (calls->items[i].return_address == t->pc) {
+            close_call(calls, i);
+            return value;
+        }
+    }
+    if (table_get(&hooks, t->pc) == 1) {
+        *table_at(&hooks, t->pc) = 0;
+        cache_drop_at(t->pc);
+    }
+    return 0;
+}
