@@ -69,7 +69,15 @@ a \* stands for any text. The function can be in the program or in a library, bu
 a symbol or debug data. It is an error if no function of that name ran.
 
 The option can be given up to 64 times. Work that lies inside two of the functions is
-counted once. The result says how often each was called.
+counted once in the total. The result says how often each was called. With several names,
+each also has a row among the regions, with all that ran while it did. For those rows the
+simulator steps in at every call, which is slow for a function that is called millions of times.
+
+A thread or a process that is started inside the function is counted to its end. What the
+other threads of the process do meanwhile, as in a pool, is the row _other threads_. The
+goroutines that a Go function starts are in that row too. *check* judges it, and allows it
+to grow by the limit's share of the total. Processes that already ran are not counted.
+Without *--stable*, threads run in parallel, and after 32 calls the row is marked as approximate.
 
 Counting stops when the function returns, or is left by an exception or by *longjmp*(3).
 It pauses while a coroutine or a goroutine is switched away from. A signal handler that

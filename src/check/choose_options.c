@@ -66,7 +66,8 @@ static string_vec options_shown_by(struct arena *arena, const struct result *res
         options_add(arena, &list, "simulated-cpu", run->engine.cpu);
     if (result->passes)
         options_add(arena, &list, "passes", NULL);
-    if (result->counts.has_regions)
+    /* Benchmarks and --inside have rows too, but such a baseline keeps its options. */
+    if (result->counts.has_regions && !run->framework && !(run->inside.count && run->options.count))
         options_add(arena, &list, "regions", NULL);
     return list;
 }

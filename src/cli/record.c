@@ -48,6 +48,7 @@ static int check_together(struct cli *cli, const struct record_options *options)
         {options->is_off_cpu && (o->request.list.specs.count || options->period ||
                                  options->frequency || o->simulate == SIMULATE_ALWAYS),
          "--off-cpu times every wait, so -e, -c, -F and --simulate cannot go with it"},
+        {o->run.per_call, "a profile is of all calls, so --per-call cannot go with record"},
     };
 
     return option_check_rules(rules, ARRAY_SIZE(rules), &cli->error);

@@ -17,7 +17,11 @@ struct engine {
 struct inside_function {
     const char *name;
     uint64_t calls;
+    bool is_inlined; /* It is not saved. */
 };
+
+/* The row for what a process's other threads do while one is in such a function. */
+#define OTHER_THREADS "other threads"
 
 /* A label that the user gave with --tag. */
 struct tag {

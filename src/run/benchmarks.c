@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "result/evaluate.h"
+#include "run/simulator_values.h"
 #include "sys/simulator.h"
 #include "sys/tasks.h"
 
@@ -184,23 +184,6 @@ int benchmarks_find(struct benchmark_run *run, struct simulation *simulation, st
     return 0;
 }
 
-/* The model of a short section can give a little less than that of the overhead. */
-static value_vec values_of(struct arena *arena, const struct plan *plan, const int64_t *counts)
-{
-    struct task_or_cpu nowhere = {.pid = -1, .cpu = -1};
-    struct reading_table readings;
-    struct counts evaluated = {0};
-
-    if (!reading_table_create(arena, plan, (task_or_cpu_vec){&nowhere, 1, 0}, &readings))
-        return evaluated.values;
-    VEC_FOR (counter, &plan->counters)
-        if (source_is_simulator((*counter)->source))
-            *reading_table_cell(&readings, 0, (*counter)->index) = (struct reading){
-                .count = (uint64_t)MAX(counts[(*counter)->encoding.config], 0), .is_present = true};
-    evaluate_counts(&(struct evaluation){arena, plan, &readings, .is_region = true}, &evaluated);
-    return evaluated.values;
-}
-
 void benchmarks_evaluate(const struct benchmark_run *run, const struct plan *plan,
                          struct counts *counts)
 {
@@ -215,7 +198,7 @@ void benchmarks_evaluate(const struct benchmark_run *run, const struct plan *pla
         struct row row = {.id = -1,
                           .name = benchmark->name,
                           .calls = benchmark->iterations,
-                          .values = values_of(f->arena, plan, sums)};
+                          .values = simulator_values_of(f->arena, plan, sums)};
         int64_t iterations = (int64_t)benchmark->iterations;
 
         values_divide(&row.values, benchmark->iterations);
@@ -223,7 +206,7 @@ void benchmarks_evaluate(const struct benchmark_run *run, const struct plan *pla
         for (size_t i = 0; i < SIM_QUANTITIES; i++)
             total[i] += (*sums++ + iterations / 2) / iterations;
     }
-    counts->values = values_of(f->arena, plan, total);
+    counts->values = simulator_values_of(f->arena, plan, total);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)

@@ -165,6 +165,8 @@ static void divide_by_calls(struct result *result)
     result->run.is_per_call = true;
     if (calls)
         values_divide(&result->counts.values, calls);
+    VEC_FOR (row, &result->counts.regions)
+        values_divide(&row->values, row->calls);
 }
 
 enum outcome measure(struct runner *runner, struct arena *arena, const struct plan *plan,

@@ -4,6 +4,7 @@
 #include "process/environment.h"
 #include "run/benchmarks.h"
 #include "run/count_collector.h"
+#include "run/inside_rows.h"
 #include "run/script_functions.h"
 #include "run/scripts.h"
 #include "run/session.h"
@@ -15,6 +16,7 @@ struct simulator_collector {
     struct benchmark_run benchmarks;
     bool keeps_functions;
     function_sum_vec functions;
+    row_vec inside_rows;
     script_sum_vec script_functions;
     int script_output;  /* The one that is shared out among a script's functions, or -1. */
     char **environment; /* hwcount's own, while it is set aside. */
@@ -49,6 +51,8 @@ static int wrap(struct collector *collector, struct session *s, struct child_opt
     c->keeps_functions = s->options->keeps_functions;
     c->script_output = -1;
     c->benchmarks.framework = s->options->framework;
+    settings.options |=
+        s->options->leaves_stack ? SIM_INSIDE_ALONE : inside_rows_options(c->base.plan);
     if (s->options->names_scripts)
         scripts_prepare_simulation(s->arena, c->base.plan, child, &settings);
     if (c->keeps_functions &&
@@ -108,6 +112,8 @@ static int finish(struct collector *collector, struct session *s, struct run_inf
     else if (!journal_fill(s->arena, simulation->journal, c->base.plan, s->options->per_thread,
                            &c->base.readings))
         return ERROR_NO_MEMORY(error);
+    if (!simulation->reason.cause)
+        c->inside_rows = inside_rows(s->arena, simulation, run);
     /* The functions are named now, as a build tool's binaries go when the collector is closed. */
     if (c->keeps_functions && !simulation->reason.cause) {
         const struct segments *segments =
@@ -140,6 +146,8 @@ static int add_to_values(struct count_collector *collector, struct arena *arena,
     value_vec *totals = &counts->values;
 
     benchmarks_evaluate(&c->benchmarks, c->base.plan, counts);
+    VEC_FOR (row, &c->inside_rows)
+        counts->has_regions = VEC_ADD(arena, &counts->regions, *row);
     for (size_t i = 0; i < totals->count; i++)
         simulator_mark_approximate(arena, &c->simulation, &c->base.plan->outputs.items[i],
                                    &totals->items[i]);

@@ -4,6 +4,7 @@
 
 #include "plan/simulate.h"
 #include "result/compute.h"
+#include "run/simulator_values.h"
 #include "simulate/code_reader.h"
 #include "symbols/names.h"
 
@@ -110,18 +111,10 @@ void simulator_add_functions(struct arena *arena, const struct simulation *simul
     }
 }
 
-static void mark_approximate(struct arena *arena, struct value *value, const char *why)
-{
-    if (!why || value->reason.cause)
-        return;
-    value->match = MATCH_APPROXIMATE;
-    value_add_note(arena, value, why);
-}
-
 void simulator_mark_approximate(struct arena *arena, const struct simulation *simulation,
                                 const struct output *output, struct value *value)
 {
-    mark_approximate(arena, value, simulation->approximation);
+    value_mark_approximate(arena, value, simulation->approximation);
     if (simulate_quantities_of(&output->expression) & SIM_HEAP_BITS)
-        mark_approximate(arena, value, simulation->heap.approximation);
+        value_mark_approximate(arena, value, simulation->heap.approximation);
 }

@@ -180,7 +180,7 @@ int inside_collect(struct arena *arena, struct journal journal, const struct ran
         if (!calls_of(&entries[i]))
             return refuse_name(arena, server, i, run->exit, error);
         VEC_ADD(arena, &run->inside,
-                (struct inside_function){names->items[i], calls_of(&entries[i])});
+                (struct inside_function){names->items[i], calls_of(&entries[i]), why != NULL});
         if (why && !*approximation)
             *approximation = why;
         list = arena_join(arena, list, ", ", names->items[i]);

@@ -27,7 +27,7 @@ inside() {
 40 1 long_jumps long_jumps
 4 4 allocates large_frames
 10000 4 worker threads
-7 1 threads threads
+10007 1 threads threads
 111 1 forks forks
 END
 }
