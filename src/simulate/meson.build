@@ -8,4 +8,16 @@ command_sources += files(
   'range_table.c',
   'script_ranges.c',
   'segments.c',
+  'system_calls.c',
 )
+
+# The names of system calls come from the kernel's headers.
+system_call_rows = []
+foreach line : run_command(cc.cmd_array(), '-dM', '-E', '-include', 'asm/unistd.h', '-x', 'c',
+    '/dev/null', check: true).stdout().split('\n')
+  if line.startswith('#define __NR_')
+    system_call_rows += '{__NR_@0@, "@0@"}'.format(line.split(' ')[1].substring(5))
+  endif
+endforeach
+configure_file(output: 'system_call_names.h',
+  configuration: {'SYSTEM_CALL_NAMES': ', '.join(system_call_rows)})

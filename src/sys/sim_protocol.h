@@ -51,6 +51,7 @@ enum sim_quantity {
     SIM_L2_LOAD_MISSES,
     SIM_L2_STORE_MISSES,
     SIM_SHARING_MISSES,
+    SIM_MISPREDICTIONS,
     SIM_ALLOCATIONS,
     SIM_ALLOCATED_BYTES,
     SIM_PEAK_HEAP,
@@ -64,7 +65,7 @@ _Static_assert(SIM_QUANTITIES < 64, "a set of quantities is one word");
 
 /* Those that come from the caches and the predictor of --cache-model, and those of sim-cycles. */
 #define SIM_MISS_MODEL_BITS (SIM_BIT(SIM_MISSED_RETURNS + 1) - SIM_BIT(SIM_L1_FETCH_MISSES))
-#define SIM_CYCLE_MODEL_BITS (SIM_BIT(SIM_SHARING_MISSES + 1) - SIM_BIT(SIM_CYCLES_CORE))
+#define SIM_CYCLE_MODEL_BITS (SIM_BIT(SIM_MISPREDICTIONS + 1) - SIM_BIT(SIM_CYCLES_CORE))
 #define SIM_HEAP_BITS (SIM_BIT(SIM_LEAKED_BYTES + 1) - SIM_BIT(SIM_ALLOCATIONS))
 
 /* How a quantity is counted. All but the last are exact. */
@@ -120,6 +121,7 @@ static inline enum sim_class sim_class_of(enum sim_quantity quantity)
         [SIM_L2_LOAD_MISSES] = SIM_BY_MODEL,
         [SIM_L2_STORE_MISSES] = SIM_BY_MODEL,
         [SIM_SHARING_MISSES] = SIM_BY_MODEL,
+        [SIM_MISPREDICTIONS] = SIM_BY_MODEL,
         [SIM_ALLOCATIONS] = SIM_BY_ENGINE,
         [SIM_ALLOCATED_BYTES] = SIM_BY_ENGINE,
         [SIM_PEAK_HEAP] = SIM_BY_ENGINE,
@@ -141,7 +143,7 @@ struct sim_geometry {
 enum sim_option {
     SIM_NATIVE_CPU = 1 << 0,      /* CPUID is the host's, and the program has the vDSO */
     SIM_SEEDED = 1 << 1,          /* all random bytes are the same in each run */
-    SIM_BY_SITE = 1 << 2,         /* write SIM_SITE records too */
+    SIM_BY_SITE = 1 << 2,         /* write SIM_SITE and SIM_SYSTEM_CALL records too */
     SIM_CALL_GRAPH = 1 << 3,      /* write SIM_PATH records too */
     SIM_INSIDE = 1 << 4,          /* count only inside the functions that hwcount names */
     SIM_STARTS_IN_PLACE = 1 << 5, /* with no exec, which an emulator of the host would not follow */
@@ -298,6 +300,7 @@ enum sim_record_kind {
     SIM_PATH,   /* a function, placed as for SIM_SITE; a `struct sim_path` in place of counts */
     SIM_CALLS_INSIDE, /* the name `id` was entered `address` times; the text is "inlined" or "" */
     SIM_RANGES,       /* from hwcount: `address` ranges in place of counts; see sim_mailbox */
+    SIM_SYSTEM_CALL,  /* counts of the system call whose number is `id` */
     SIM_NO_ALLOCATOR, /* no file that the process ran has a function named malloc */
     SIM_HEAP,   /* a `struct sim_heap` in place of counts. It replaces any with the same `id` */
     SIM_ORIGIN, /* what the call path `address` has in the last SIM_HEAP with this `id` */

@@ -8,6 +8,7 @@
 #include "translator/tools/cycles/page_use.h"
 #include "translator/tools/cycles/pipeline.h"
 #include "translator/tools/cycles/resident.h"
+#include "translator/tools/system_calls.h"
 
 enum { PARTS = SIM_CYCLES_KERNEL - SIM_CYCLES_CORE + 1 };
 
@@ -66,8 +67,8 @@ static void settle(struct thread *t, const struct step *step, const struct step 
 {
     struct cycle_model *m = t->cycle_model;
     const struct costs costs = m->pipeline.costs;
-    const uint64_t events[] = {costs.page_faults, costs.peak_growth, costs.l2_load_misses,
-                               costs.l2_store_misses, costs.sharing_misses};
+    const uint64_t events[] = {costs.page_faults,     costs.peak_growth,    costs.l2_load_misses,
+                               costs.l2_store_misses, costs.sharing_misses, costs.mispredictions};
     uint64_t ticks = m->pipeline.clocks.finished - m->counted_until;
 
     m->counted_until += ticks;
@@ -92,7 +93,8 @@ static bool has_news(const struct cycle_model *m)
     const struct costs *costs = &m->pipeline.costs;
 
     return (m->pipeline.clocks.finished - m->counted_until) | costs->kernel_ticks |
-           costs->l2_load_misses | costs->l2_store_misses | costs->sharing_misses;
+           costs->l2_load_misses | costs->l2_store_misses | costs->sharing_misses |
+           costs->mispredictions;
 }
 
 /* The time to issue a block comes at the branch that ends it. It goes to any one of its steps. */
@@ -235,7 +237,7 @@ static void before_call(const struct system_call *call, const struct step *step)
         return;
     pipeline_drain(&model_of(call->thread)->pipeline);
     settle(call->thread, step, step, count_amount);
-    count_amount(call->thread, step, SIM_CYCLES_KERNEL, kernel_flat_cycles(call));
+    system_call_count(call, step, SIM_CYCLES_KERNEL, kernel_flat_cycles(call));
 }
 
 static void note_written(const struct system_call *call, uint64_t address, uint64_t size)
@@ -252,9 +254,10 @@ static void after_call(const struct system_call *call, const struct step *step)
 
     struct costs *costs = &model_of(call->thread)->pipeline.costs;
     if (call->result == CALL_NOT_MADE)
-        count_amount(call->thread, step, SIM_CYCLES_KERNEL, -kernel_flat_cycles(call));
+        system_call_count(call, step, SIM_CYCLES_KERNEL, -kernel_flat_cycles(call));
     if (is_error(call->result))
         return;
+    system_call_count(call, step, SIM_CYCLES_KERNEL, kernel_further_cycles(call));
     kernel_follow_call(call, costs);
     call_visit_written(call, note_written);
     settle(call->thread, step, step, count_amount);

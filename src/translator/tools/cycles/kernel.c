@@ -46,6 +46,15 @@ int64_t kernel_flat_cycles(const struct system_call *call)
            TICKS_PER_CYCLE;
 }
 
+int64_t kernel_further_cycles(const struct system_call *call)
+{
+    uint64_t ticks = child_ticks(call->number, call->arguments);
+
+    if (is_listed(call->number))
+        ticks += (uint64_t)call->result * calls[call->number].ticks_per_kib / KIB;
+    return (int64_t)(ticks / TICKS_PER_CYCLE);
+}
+
 static void populate(uint64_t start, uint64_t end, struct costs *costs)
 {
     for (uint64_t page = start; page < end; page += PAGE)
@@ -98,9 +107,6 @@ void kernel_follow_call(const struct system_call *call, struct costs *costs)
     const uint64_t *a = call->arguments, result = (uint64_t)call->result;
     long number = call->number;
 
-    if (is_listed(number))
-        costs->kernel_ticks += result * calls[number].ticks_per_kib / KIB;
-    costs->kernel_ticks += child_ticks(number, a);
     if (number == SYS_mmap)
         follow_map(a, result, costs);
     else if (number == SYS_munmap)

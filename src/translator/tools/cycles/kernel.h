@@ -6,5 +6,6 @@
 
 /* The part of a call's cost that is known before it is made. */
 int64_t kernel_flat_cycles(const struct system_call *call);
-/* Adds the rest, for a call that has succeeded, and follows what it mapped or unmapped. */
+/* These two are for a call that has succeeded: the rest of its cost, and what it did to pages. */
+int64_t kernel_further_cycles(const struct system_call *call);
 void kernel_follow_call(const struct system_call *call, struct costs *costs);

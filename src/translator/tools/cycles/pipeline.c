@@ -77,6 +77,7 @@ INLINE void mispredict(struct pipeline *p, struct clocks *c, const struct operat
 
     p->block_start = c->issued;
     c->now = resolved + TICKS_MISPREDICT;
+    p->costs.mispredictions++;
     finish_late(c, resolved, c->now, &p->costs.branch_ticks);
 }
 
