@@ -1,5 +1,6 @@
 #include "analyze/functions.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,6 +8,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "symbols/demangle.h"
 #include "symbols/script_names.h"
 
 /* C++ templates have names of many kilobytes, which would leave a baseline's size unbounded. */
@@ -42,12 +44,31 @@ const char *function_stable_name(struct arena *arena, const char *name)
     return name[length] ? arena_copy(arena, name, length) : name;
 }
 
-/* Cutting a name that was already cut leaves it as it is. */
-static const char *short_name(struct arena *arena, const char *name)
+static bool was_cut(const char *name)
+{
+    size_t length = strlen(name);
+
+    return length > MAX_NAME_BYTES - strlen("...") - MB_LEN_MAX &&
+           strcmp(name + length - strlen("..."), "...") == 0;
+}
+
+/* The baselines of version 0.1.0 have long names cut, and not abbreviated first. */
+static bool has_cut_names(const function_count_vec *functions)
+{
+    VEC_FOR (function, functions)
+        if (was_cut(function->name) && !strstr(function->name, "…"))
+            return true;
+    return false;
+}
+
+/* Shortening a name that is already short leaves it as it is. */
+static const char *short_name(struct arena *arena, const char *name, bool only_cuts)
 {
     size_t length = MAX_NAME_BYTES - strlen("...");
 
     name = function_stable_name(arena, name);
+    if (strlen(name) > MAX_NAME_BYTES && !only_cuts)
+        name = name_abbreviated(arena, name);
     if (strlen(name) <= MAX_NAME_BYTES)
         return name;
     while (length && (name[length] & 0xc0) == 0x80)
@@ -56,12 +77,13 @@ static const char *short_name(struct arena *arena, const char *name)
 }
 
 /* Returns a map from each short name to the struct function_count that sums its functions. */
-static struct map sum_by_name(struct arena *arena, const struct value *value)
+static struct map sum_by_name(struct arena *arena, const function_count_vec *functions,
+                              bool only_cuts)
 {
     struct map sums = {0};
 
-    VEC_FOR (function, &value->functions) {
-        const char *name = short_name(arena, function->name);
+    VEC_FOR (function, functions) {
+        const char *name = short_name(arena, function->name, only_cuts);
         struct function_count *sum =
             map_value(map_entry(arena, &sums, name, strlen(name), sizeof(*sum)));
 
@@ -86,21 +108,27 @@ static int heaviest_first(const void *a, const void *b)
     return strcmp(x->name, y->name);
 }
 
-void functions_shorten(struct arena *arena, struct value *value)
+static void shorten(struct arena *arena, function_count_vec *functions)
 {
-    struct map sums = sum_by_name(arena, value);
+    struct map sums = sum_by_name(arena, functions, false);
     struct function_count other = {.name = OTHER_FUNCTIONS};
 
-    memset(&value->functions, 0, sizeof(value->functions));
+    *functions = (function_count_vec){0};
     VEC_FOR (entry, &sums.entries)
-        VEC_ADD(arena, &value->functions, *(struct function_count *)(*entry)->value);
-    if (value->functions.count)
-        qsort(value->functions.items, value->functions.count, sizeof(other), heaviest_first);
-    if (value->functions.count <= MAX_KEPT_FUNCTIONS)
+        VEC_ADD(arena, functions, *(struct function_count *)(*entry)->value);
+    if (functions->count)
+        qsort(functions->items, functions->count, sizeof(other), heaviest_first);
+    if (functions->count <= MAX_KEPT_FUNCTIONS)
         return;
-    while (value->functions.count > MAX_KEPT_FUNCTIONS)
-        other.count += value->functions.items[--value->functions.count].count;
-    VEC_ADD(arena, &value->functions, other);
+    while (functions->count > MAX_KEPT_FUNCTIONS)
+        other.count += functions->items[--functions->count].count;
+    VEC_ADD(arena, functions, other);
+}
+
+void functions_shorten(struct arena *arena, struct value *value)
+{
+    shorten(arena, &value->functions);
+    shorten(arena, &value->own_functions);
 }
 
 /* Returns the most that a function which is missing from the list can have counted. */
@@ -138,8 +166,9 @@ static void add_change(struct arena *arena, change_vec *changes,
 change_vec function_changes(struct arena *arena, const struct value *before,
                             const struct value *after)
 {
-    struct map old = sum_by_name(arena, before);
-    struct map newer = sum_by_name(arena, after);
+    bool only_cuts = has_cut_names(&before->functions);
+    struct map old = sum_by_name(arena, &before->functions, only_cuts);
+    struct map newer = sum_by_name(arena, &after->functions, only_cuts);
     int64_t max_before = max_of_missing(before);
     int64_t max_after = max_of_missing(after);
     change_vec changes = {0};
@@ -160,12 +189,16 @@ change_vec function_changes(struct arena *arena, const struct value *before,
     return changes;
 }
 
+bool change_is_unnamed(struct arena *arena, const struct change *change)
+{
+    return change->file && strstr(change->name, arena_join(arena, change->file, "+", "0x"));
+}
+
 void changes_warn_if_unnamed(struct arena *arena, const change_vec *changes, string_vec *warnings)
 {
     const struct change *largest = changes->count ? changes->items : NULL;
 
-    if (largest && largest->file &&
-        strstr(largest->name, arena_join(arena, largest->file, "+", "0x")))
+    if (largest && change_is_unnamed(arena, largest))
         strings_intern(arena, warnings,
                        arena_printf(arena,
                                     "%s has no names for some functions, so they are matched by "

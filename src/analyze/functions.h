@@ -32,6 +32,9 @@ void functions_shorten(struct arena *arena, struct value *value);
 change_vec function_changes(struct arena *arena, const struct value *before,
                             const struct value *after);
 
+/* Is it of a function that is known only by its address? */
+bool change_is_unnamed(struct arena *arena, const struct change *change);
+
 /* Adds a warning if the largest of the changes is of a function that has no name. */
 void changes_warn_if_unnamed(struct arena *arena, const change_vec *changes, string_vec *warnings);
 

@@ -25,6 +25,13 @@ struct function_count {
     const char *name, *file;
     int64_t count;
 };
+typedef VEC(struct function_count) function_count_vec;
+
+struct system_call_count {
+    const char *name;
+    int64_t calls, cycles;
+};
+typedef VEC(struct system_call_count) system_call_count_vec;
 
 /* The count of one event, or the value of one formula. */
 struct value {
@@ -57,7 +64,11 @@ struct value {
     VEC(struct part) parts;
     number_vec samples; /* With -r, each run's value. `number` is their mean. */
 
-    VEC(struct function_count) functions; /* Only if the run was asked to keep them. */
+    /* Only if the run was asked to keep functions. */
+    function_count_vec functions;
+    function_count_vec own_functions; /* The user's, each with the library code that it calls. */
+    function_count_vec breakdown;     /* Of sim-cycles: its parts and their causes, by event. */
+    system_call_count_vec system_calls;
 
     const char *ratio_label; /* What the ratio beside it is, such as "per cycle"; or NULL. */
     double ratio;

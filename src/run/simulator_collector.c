@@ -5,9 +5,11 @@
 #include "run/benchmarks.h"
 #include "run/count_collector.h"
 #include "run/inside_rows.h"
+#include "run/own_functions.h"
 #include "run/script_functions.h"
 #include "run/scripts.h"
 #include "run/session.h"
+#include "run/simulator_breakdown.h"
 #include "run/simulator_functions.h"
 
 struct simulator_collector {
@@ -19,6 +21,7 @@ struct simulator_collector {
     row_vec inside_rows;
     script_sum_vec script_functions;
     int script_output;  /* The one that is shared out among a script's functions, or -1. */
+    int own_output;     /* The same for the user's own functions in a compiled program. */
     char **environment; /* hwcount's own, while it is set aside. */
 };
 
@@ -59,6 +62,9 @@ static int wrap(struct collector *collector, struct session *s, struct child_opt
         (s->options->names_scripts ||
          (!s->options->framework && scripts_python_writes_map(s->arena, child))))
         c->script_output = script_functions_prepare(s->arena, c->base.plan, &settings);
+    c->own_output = -1;
+    if (c->keeps_functions && !s->options->framework && c->script_output < 0)
+        c->own_output = own_functions_prepare(s->arena, c->base.plan, &settings);
 
     int rc = benchmarks_open_simulation(&c->benchmarks, &c->simulation, s->arena, c->base.plan,
                                         child, settings, error);
@@ -91,7 +97,7 @@ static int open_on(struct collector *collector, struct session *s, task_or_cpu_v
     if (c->simulation.reason.cause)
         refuse_pass(c);
     if (c->base.plan->simulator.inside.count || c->simulation.server.heap_options ||
-        c->benchmarks.framework || c->script_output >= 0)
+        c->benchmarks.framework || c->keeps_functions)
         hide_debug_servers(c, s->arena);
     return simulation_serve(&c->simulation, &s->runner->ranges, error);
 }
@@ -156,6 +162,9 @@ static int add_to_values(struct count_collector *collector, struct arena *arena,
         simulator_add_functions(arena, &c->simulation, c->functions, counts);
         if (c->script_output >= 0)
             script_functions_replace(arena, c->script_functions, (size_t)c->script_output, counts);
+        if (c->own_output >= 0)
+            own_functions_add(arena, &c->simulation, &totals->items[c->own_output]);
+        simulator_add_breakdown(arena, &c->simulation, totals);
         restore_environment(c);
     }
     return arena->failed ? -ENOMEM : 0;

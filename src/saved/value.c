@@ -69,6 +69,19 @@ static const struct field function_fields[] = {
     {0},
 };
 
+static const struct field breakdown_fields[] = {
+    {FIELD("name", struct function_count, name), .is_never_null = true},
+    {FIELD("value", struct function_count, count), .is_required = true},
+    {0},
+};
+
+static const struct field system_call_fields[] = {
+    {FIELD("name", struct system_call_count, name), .is_never_null = true},
+    {FIELD("calls", struct system_call_count, calls), .is_required = true},
+    {FIELD("cycles", struct system_call_count, cycles), .is_required = true},
+    {0},
+};
+
 static json_t *number_or_null(enum status status, struct number number)
 {
     return status == STATUS_UNAVAILABLE ? json_null() : document_number(number);
@@ -89,6 +102,20 @@ void spread_put(struct arena *arena, json_t *object, const number_vec *samples)
         document_append(array, document_number(*sample));
 }
 
+static void put_shares(struct arena *arena, json_t *event, const struct value *value)
+{
+    if (value->functions.count)
+        FIELDS_PUT_ALL(arena, put_array(event, "functions"), function_fields, &value->functions);
+    if (value->own_functions.count)
+        FIELDS_PUT_ALL(arena, put_array(event, "own_functions"), function_fields,
+                       &value->own_functions);
+    if (value->breakdown.count)
+        FIELDS_PUT_ALL(arena, put_array(event, "breakdown"), breakdown_fields, &value->breakdown);
+    if (value->system_calls.count)
+        FIELDS_PUT_ALL(arena, put_array(event, "system_calls"), system_call_fields,
+                       &value->system_calls);
+}
+
 void value_put(struct arena *arena, json_t *event, const struct value *value, bool is_total)
 {
     fields_put(arena, event, common_fields, value);
@@ -98,8 +125,7 @@ void value_put(struct arena *arena, json_t *event, const struct value *value, bo
         fields_put(arena, event, dimension_fields, value);
     if (is_total)
         fields_put(arena, event, total_fields, value);
-    if (value->functions.count)
-        FIELDS_PUT_ALL(arena, put_array(event, "functions"), function_fields, &value->functions);
+    put_shares(arena, event, value);
     if (value->ratio_label) {
         json_t *ratio = put_object(event, "ratio");
 
@@ -217,6 +243,9 @@ struct value value_load(const struct node *node)
     fields_load(node, dimension_fields, &value);
     fields_load(node, total_fields, &value);
     FIELDS_LOAD_ALL(node_member(node, "functions"), function_fields, &value.functions);
+    FIELDS_LOAD_ALL(node_member(node, "own_functions"), function_fields, &value.own_functions);
+    FIELDS_LOAD_ALL(node_member(node, "breakdown"), breakdown_fields, &value.breakdown);
+    FIELDS_LOAD_ALL(node_member(node, "system_calls"), system_call_fields, &value.system_calls);
     load_extras(node, &value);
     check_status(node, &value);
     /* Release 0.1.0 did not say. */

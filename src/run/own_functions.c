@@ -1,0 +1,187 @@
+#include "run/own_functions.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "run/simulator_breakdown.h"
+#include "simulate/code_reader.h"
+#include "symbols/demangle.h"
+#include "symbols/names.h"
+
+static const char *const library_files[] = {"/lib/*",
+                                            "/lib64/*",
+                                            "/usr/lib/*",
+                                            "/usr/lib64/*",
+                                            "*/libc.so*",
+                                            "*/libm.so*",
+                                            "*/ld-linux*",
+                                            "*/ld-musl*",
+                                            "*/libstdc++*",
+                                            "*/libc++*",
+                                            "*/libgcc_s*",
+                                            "*/libgomp.so*",
+                                            "*/libgfortran.so*",
+                                            "*/libjemalloc*",
+                                            "*/libtcmalloc*",
+                                            "*/libmimalloc*",
+                                            NULL};
+
+/* Templates and static linking put these in the user's binary. C reserves a leading underscore. */
+static const char *const library_functions[] = {"_*",
+                                                "std::*",
+                                                "operator new*",
+                                                "operator delete*",
+                                                "core::*",
+                                                "alloc::*",
+                                                "<core::*",
+                                                "<alloc::*",
+                                                "<std::*",
+                                                "hashbrown::*",
+                                                "<hashbrown::*",
+                                                "<T as *",
+                                                "runtime.*",
+                                                "syscall.*",
+                                                "internal/*",
+                                                "os.*",
+                                                "fmt.*",
+                                                "strconv.*",
+                                                "strings.*",
+                                                "sort.*",
+                                                "slices.*",
+                                                "sync.*",
+                                                "reflect.*",
+                                                "boost::*",
+                                                "absl::*",
+                                                "malloc",
+                                                "malloc_consolidate",
+                                                "sysmalloc*",
+                                                "calloc",
+                                                "realloc",
+                                                "free",
+                                                "cfree",
+                                                "unlink_chunk*",
+                                                "memcpy",
+                                                "memmove",
+                                                "memset",
+                                                "memcmp",
+                                                "strlen",
+                                                "strcmp",
+                                                "strdup",
+                                                "qsort",
+                                                "qsort_r",
+                                                "msort_with_tmp*",
+                                                "printf",
+                                                "fprintf",
+                                                "sprintf",
+                                                "snprintf",
+                                                "vfprintf",
+                                                "fwrite",
+                                                "fflush",
+                                                "new_do_write",
+                                                "read",
+                                                "write",
+                                                "mmap",
+                                                "mmap64",
+                                                "munmap",
+                                                "brk",
+                                                "sbrk",
+                                                "start_thread",
+                                                NULL};
+
+struct function {
+    const char *name; /* NULL for a library's. */
+    const char *file;
+    bool is_known;
+    uint64_t cost;
+};
+
+struct sharing {
+    struct arena scratch;
+    struct code_reader reader;
+    struct map functions; /* From a frame to a struct function. */
+    struct map owners;    /* From a path's number to the function that is charged for it. */
+    struct function rest;
+};
+
+int own_functions_prepare(struct arena *arena, const struct plan *plan,
+                          struct sim_settings *settings)
+{
+    int index = simulator_estimate_in(plan);
+    term_vec terms = {0};
+
+    if (index < 0 || !linear_terms(arena, &plan->outputs.items[index].expression, &terms))
+        return -1;
+    simulation_ask_for_paths(settings, &terms);
+    return index;
+}
+
+static bool is_among(const char *text, const char *const *patterns)
+{
+    while (*patterns && !text_matches_wildcards(text, *patterns))
+        patterns++;
+    return *patterns;
+}
+
+/* Without its parameters, a function is still itself when they change. */
+static const char *own_name(struct arena *arena, struct frame frame)
+{
+    struct binary *binary = frame.binary;
+
+    if (binary->kind != BINARY_FILE || is_among(binary->name, library_files))
+        return NULL;
+    if (!binary->elf && !binary_is_readable(binary))
+        return basename(binary->name);
+
+    const char *whole = symbol_name(binary, frame_function(frame));
+    const char *name = name_abbreviated(arena, name_without_parameters(arena, whole));
+    return is_among(name, library_functions) ? NULL : name;
+}
+
+static struct function *owner_of_path(struct sharing *s)
+{
+    const struct sim_path *path = &s->reader.entry.path;
+    struct frame frame = s->reader.frame;
+    struct function *function = MAP_GET(&s->scratch, &s->functions, frame, struct function);
+
+    if (function && !function->is_known)
+        *function = (struct function){own_name(&s->scratch, frame), frame.binary->name, true};
+    if (function && function->name)
+        return function;
+
+    struct function **callers = map_find(&s->owners, &path->parent, sizeof(path->parent));
+    return callers ? *callers : &s->rest;
+}
+
+static void add_function(struct arena *arena, const struct function *function, struct value *value)
+{
+    if ((int64_t)function->cost > 0)
+        VEC_ADD(arena, &value->own_functions,
+                (struct function_count){arena_keep(arena, function->name),
+                                        arena_keep(arena, function->file),
+                                        (int64_t)function->cost});
+}
+
+void own_functions_add(struct arena *arena, const struct simulation *simulation,
+                       struct value *value)
+{
+    struct address_spaces spaces;
+    struct sharing s = {.reader = {simulation->journal, &spaces, .began = simulation->ended},
+                        .rest.name = "[libraries alone]"};
+
+    address_spaces_open(&spaces, &s.scratch, simulation->ended.tv_sec);
+    while (code_reader_next(&s.reader, SIM_PATH)) {
+        struct function *owner = owner_of_path(&s);
+        struct function **slot =
+            MAP_GET(&s.scratch, &s.owners, s.reader.entry.path.id, struct function *);
+
+        owner->cost += (uint64_t)s.reader.entry.path.cost;
+        if (slot)
+            *slot = owner;
+    }
+    VEC_FOR (entry, &s.functions.entries)
+        add_function(arena, (*entry)->value, value);
+    add_function(arena, &s.rest, value);
+    address_spaces_close(&spaces);
+    arena->failed |= s.scratch.failed;
+    arena_free(&s.scratch);
+}
