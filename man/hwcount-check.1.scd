@@ -42,13 +42,35 @@ the report, the verdict is also on standard error.
 
 The options for events, repeats, the command's input and environment, and the report
 are those of *hwcount*(1), and the simulator's are in *hwcount-simulator*(7). A new
-baseline counts instructions:u, under *--stable=safe*, unless you choose otherwise.
+baseline is made under *--stable=safe*, unless you choose otherwise.
+
+## The default events
+
+With no event named, a new baseline is simulated, so that machines with and without a PMU
+can share it. *hwcount-cost*(7) describes its events.
+
+[[ *Event*
+:[ *What it guards*
+|  instructions:u
+:  Nothing. It is shown
+|  sim-cycles
+:  CPU time, with cache misses, mispredicted branches and the kernel's work
+|  sim-peak-memory
+:  Memory. A rise of up to 128 KiB passes, whatever the limit
+|  sim-syscalls
+:  Nothing. It is shown
+
+*-e instructions* is a faster gate, which sees only the number of instructions. It can be
+given to any one check against such a baseline. Where there is no simulator, and under
+*--simulate=never*, the default is instructions:u alone, and that is judged.
 
 ## What is judged
 
-Only a rise is judged. Two kinds of value are judged only if a limit names them, as in
+Only a rise is judged. Three kinds of value are judged only if a limit names them, as in
 *--max-increase cpi=5%*:
 
+- Instructions and system calls, beside sim-cycles. A change that takes more instructions
+  and less time passes, and the report says so.
 - Ratios and rates. A miss rate rises when a program sheds work that never missed.
 - Elapsed time, and what varies with the machine's load: CPU time, context switches,
   migrations and major faults. A check that counts nothing else does judge these
@@ -94,6 +116,9 @@ show that, so no rise is called a regression from one run, even with *-r 1*.
 |  Native
 :  As many as the baseline, and at least 5
 
+With sim-cycles, an update or a check that does not pass takes one more run, which
+follows the calls in order to name the causes.
+
 A first run often fills a cache, such as Python's .pyc files. If it lies over three times
 as far from the others as they lie from each other, the runs are made again from the
 start. Any *--warmup*, even 0, turns that off.
@@ -104,7 +129,20 @@ the clock or random bytes.
 
 ## Causes
 
-A simulated baseline keeps, for each event, the counts of its 64 heaviest functions
+When time or memory regresses, the report says why:
+
+```
+The time grew in the kernel (49,978 more write calls). The rise is in
+print_rows, counting calls to libraries.
+```
+
+That names the part of sim-cycles that grew, the count behind it, and the function of
+your own. Such a function is charged for the library code that it calls. Library code is
+what lies under /lib or /usr/lib, in a language's standard library, such as std::, or in a
+function whose name begins with an underscore. For memory, the report names the function
+that first wrote the pages.
+
+A simulated baseline also keeps, for each event, the counts of its 64 heaviest functions
 without their callees, and the sum of the rest as *[other]*. A regression names those
 that moved most. Functions are matched by name, without the suffixes that change from
 build to build, such as .constprop.0. An inlined function counts as its caller. One
@@ -155,9 +193,7 @@ single quotes to pass it on as it stands, or run the command with *sh -c*.
 
 Commands run in the suite file's folder, with no input unless *--input* gives some.
 Their output is discarded, but for the last lines of one that fails. Options on the
-command line hold for every benchmark, unless its line says otherwise. If no event is
-named, the simulator counts, so that machines with and without a PMU can share the
-baseline.
+command line hold for every benchmark, unless its line says otherwise.
 
 A bad line stops everything before anything runs, while a benchmark that fails stops no
 other. One that has run for ten seconds is named on standard error. A signal ends all
@@ -209,17 +245,22 @@ the causes of at most 100 regressions, and is cut at 1 MB.
 A document whose ratios, intervals and verdicts contradict its results is refused.
 
 *check*
-	*verdict*, the name of the *baseline*, *updated*, the new *result*, *causes*, and
-	*comparisons*. Those are as in *hwcount-compare*(1), and add *baseline*, *value*,
-	*unit*, and their own verdict as *check*. Where two events have one name, *event*
+	*verdict*, the name of the *baseline*, *updated*, the new *result*, *causes*, the
+	sentences of the *explanation*, and *comparisons*. Those are as in
+	*hwcount-compare*(1), and add *baseline*, *value*, *unit*, and their own verdict as
+	*check*. One that is not judged has *only_shown*, and always passes. One whose limit
+	is an amount, as for memory, has that as *floor*. Where two events have one name, *event*
 	also has the modifiers of the group and the filter. A cause has a function's *name*
 	and *file*, the *event*, and its count in the *baseline* and as *value* now, either
 	of which is null if it was too small to be kept.
 
+	Beside its *functions*, sim-cycles has *own_functions*, a *breakdown* into parts and
+	the events behind them, and *system_calls*, each with *name*, *calls* and *cycles*.
+
 *suite*
 	Both the baseline and the report: *verdict*, and *benchmarks*, each with its *name*,
 	its line as *definition*, the names that had values as *defines*, *verdict*,
-	*result*, *comparisons* and *causes*. A report adds the names of the *suite* and the
+	*result*, *comparisons*, *causes* and *explanation*. A report adds the names of the *suite* and the
 	*baseline*, *updated*, the *update_command* to which names can be added, and the
 	*reason* why a benchmark failed.
 
@@ -251,4 +292,5 @@ hwcount check --suite bench.suite --baseline base.json --define BUILD=new \\
 
 # SEE ALSO
 
-*hwcount*(1), *hwcount-compare*(1), *hwcount-report*(1), *hwcount-simulator*(7)
+*hwcount*(1), *hwcount-compare*(1), *hwcount-report*(1), *hwcount-cost*(7),
+*hwcount-simulator*(7)

@@ -53,6 +53,9 @@ with *--inside* and *--regions*, and in the library.
 *sim-l2-load-misses*, *sim-l2-store-misses*
 	Loads and stores that missed the second level of the model's caches.
 
+*sim-mispredictions*
+	Branches that the model's predictor got wrong.
+
 *sim-sharing-misses*
 	Accesses to a line that another thread had written since this one last used it.
 
@@ -100,7 +103,7 @@ See which part takes the time, and then which lines:
 
 ```
 hwcount -M cost -- ./prog
-hwcount record -e sim-cycles-memory --by line -- ./prog
+hwcount record -e sim-cycles-memory --lines -- ./prog
 ```
 
 Compare two builds, in one function alone:

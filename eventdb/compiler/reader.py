@@ -171,7 +171,8 @@ class Reader:
         event.texts = {key: record.take(key) for key in ("unit", "mode")}
         event.texts |= {key: self.take_reason(record, key)
                         for key in ("refused", "unusable", "caveat")}
-        event.numbers = {key: record.take_number(key) or 0 for key in ("reach", "peak", "detail")}
+        event.numbers = {key: record.take_number(key) or 0
+                         for key in ("reach", "peak", "detail", "floor")}
         event.numbers |= {"is_" + trait.replace("-", "_"): record.take_flag(trait)
                           for trait in TRAITS}
         if usage := record.take("rusage"):

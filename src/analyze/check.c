@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -51,11 +50,8 @@ bool check_accepts_exit(const struct check_task *task, struct exit_info so_far,
 
 static bool varies_with_load(const struct value *value)
 {
-    char name[64];
+    const struct db_event *event = value_builtin(value);
 
-    snprintf(name, sizeof(name), "%.*s", (int)strcspn(value->name, ":"), value->name);
-
-    const struct db_event *event = db_find(name);
     return !source_is_simulator(value->source) &&
            (unit_is_time(value->unit) || (event && event->is_noisy));
 }
@@ -65,6 +61,20 @@ bool check_follows_first_version(const struct check_task *task)
 {
     return task->baseline && !task->updates && !task->baseline->run.options.count &&
            !task->baseline->run.variables.count;
+}
+
+bool check_only_shows(const struct check_task *task, const value_vec *values,
+                      const struct value *value)
+{
+    const struct db_event *event = value_builtin(value);
+    bool has_estimate = false;
+
+    if ((event != db_find("instructions") && event != db_find("sim-syscalls")) ||
+        limits_find(&task->limits, value->name))
+        return false;
+    VEC_FOR (other, values)
+        has_estimate |= value_builtin(other) == db_find("sim-cycles");
+    return has_estimate;
 }
 
 static bool needs_named_limit(const struct check_task *task, const value_vec *values,
@@ -88,7 +98,8 @@ static bool needs_named_limit(const struct check_task *task, const value_vec *va
 const struct limit *check_limit_of(const struct check_task *task, const char *region,
                                    const value_vec *values, const struct value *value)
 {
-    if (!limits_find(&task->limits, value->name) && needs_named_limit(task, values, value))
+    if (check_only_shows(task, values, value) ||
+        (!limits_find(&task->limits, value->name) && needs_named_limit(task, values, value)))
         return NULL;
     return limit_for(&task->limits, region, value->name);
 }
@@ -187,6 +198,22 @@ static void accept_single_run(struct comparison *c, const struct value *before,
     }
 }
 
+static struct comparison compare_above_floor(const struct value *before, const struct value *after,
+                                             double threshold)
+{
+    double base = fabs(number_to_double(before->number)), floor = value_floor(after);
+    bool has_floor = floor > threshold * base;
+    struct comparison c =
+        comparison_of(before, after, false, has_floor && base > 0 ? floor / base : threshold);
+
+    c.floor = has_floor ? value_floor(after) : 0;
+    accept_single_run(&c, before, after);
+    if (has_floor && !c.interval.is_known &&
+        fabs(number_to_double(c.after) - number_to_double(c.before)) <= floor)
+        c.verdict = VERDICT_SAME;
+    return c;
+}
+
 /* Returns what the variables that are new since the baseline cost, as a share of `before`. */
 static double cost_of_new_variables(const struct check_task *task, const char *region,
                                     const char *key, const struct value *before,
@@ -210,12 +237,29 @@ static void judge_value(struct arena *arena, const struct check_task *task,
     struct value after = result_value(&checked->result, region, key);
     double tolerance = engine_tolerance(task->baseline, &before, &checked->result);
     double allowance = cost_of_new_variables(task, region, key, &before, &after);
-    struct comparison c = comparison_of(&before, &after, false, MAX(tolerance, limit) + allowance);
+    struct comparison c = compare_above_floor(&before, &after, MAX(tolerance, limit) + allowance);
 
     c.region = region;
     c.event = key;
-    accept_single_run(&c, &before, &after);
     comparison_judge(&c);
+    VEC_ADD(arena, &checked->comparisons, c);
+}
+
+/* Its threshold is the limit that it would have, so its verdict says whether it has moved. */
+static void show_value(struct arena *arena, const struct check_task *task,
+                       struct check_result *checked, const char *region, const char *key)
+{
+    struct value before = result_value(task->baseline, region, key);
+    struct value after = result_value(&checked->result, region, key);
+    const struct limit *limit = limit_for(&task->limits, region, after.name);
+
+    if (!limit || before.reason.cause || after.reason.cause || before.source != after.source)
+        return;
+
+    struct comparison c = compare_above_floor(&before, &after, limit->share);
+    c.region = region;
+    c.event = key;
+    c.is_only_shown = true;
     VEC_ADD(arena, &checked->comparisons, c);
 }
 
@@ -236,6 +280,8 @@ static int judge_total(struct arena *arena, const struct check_task *task,
     const char *key = key_of(arena, task, result, after);
     const struct value *before = values_find(&task->baseline->counts.values, key);
 
+    if (check_only_shows(task, &result->counts.values, after))
+        show_value(arena, task, checked, NULL, key);
     /* A set of metrics, or -d, can have more events on this machine than on the baseline's. */
     if (!limit || (!before && !task->picks_events))
         return 0;
@@ -287,6 +333,8 @@ static int judge_region(struct arena *arena, const struct check_task *task,
         const char *key = key_of(arena, task, &checked->result, total);
         const struct value *before = values_find(&region->values, key);
 
+        if (check_only_shows(task, totals, total))
+            show_value(arena, task, checked, region->name, key);
         /* Some events, such as those from rusage, exist only for the whole run. */
         if (!limit || !before || before->reason.cause)
             continue;
@@ -342,6 +390,14 @@ static int check_no_work_escaped(const struct check_task *task, const struct res
     return rc;
 }
 
+static bool is_any_judged(const comparison_vec *comparisons)
+{
+    VEC_FOR (c, comparisons)
+        if (c->is_judged)
+            return true;
+    return false;
+}
+
 int check_judge(struct arena *arena, const struct check_task *task, struct check_result *checked,
                 struct error *error)
 {
@@ -354,7 +410,7 @@ int check_judge(struct arena *arena, const struct check_task *task, struct check
             return rc;
     if (arena->failed)
         return ERROR_NO_MEMORY(error);
-    if (!checked->comparisons.count)
+    if (!is_any_judged(&checked->comparisons))
         return refuse_nothing_to_judge(&checked->result, error);
     checked->verdict = comparisons_verdict(&checked->comparisons);
     find_causes(arena, task->baseline, checked);

@@ -24,7 +24,8 @@ struct check_result {
     bool is_updated;
     enum check_verdict verdict;
     comparison_vec comparisons;
-    change_vec causes; /* For a regression: the functions that moved most. */
+    change_vec causes;      /* For a regression: the functions that moved most. */
+    string_vec explanation; /* Sentences that say why the verdict is what it is. */
     struct result result;
 };
 
@@ -41,6 +42,13 @@ bool check_follows_first_version(const struct check_task *task);
  */
 bool check_accepts_exit(const struct check_task *task, struct exit_info so_far,
                         struct exit_info exit);
+
+/*
+ * Beside sim-cycles, which includes their cost, instructions and system calls are only shown,
+ * unless a limit names them.
+ */
+bool check_only_shows(const struct check_task *task, const value_vec *values,
+                      const struct value *value);
 
 /*
  * Returns the limit for one of `values`, or NULL if it is not judged. `region` is NULL for the

@@ -1,8 +1,10 @@
 #include "analyze/comparison.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "base/text.h"
+#include "event/db.h"
 
 const char *const verdict_names[VERDICTS] = {"inconclusive", "lower", "same", "higher"};
 const char *const check_verdict_names[CHECK_VERDICTS] = {"pass", "regression", "inconclusive"};
@@ -12,6 +14,21 @@ static number_vec samples_of(const struct value *value)
     if (value->samples.count)
         return value->samples;
     return (number_vec){.items = (struct number *)&value->number, .count = 1};
+}
+
+const struct db_event *value_builtin(const struct value *value)
+{
+    char name[64];
+
+    snprintf(name, sizeof(name), "%.*s", (int)strcspn(value->name, ":"), value->name);
+    return db_find(name);
+}
+
+unsigned value_floor(const struct value *value)
+{
+    const struct db_event *event = value_builtin(value);
+
+    return event ? event->floor : 0;
 }
 
 enum verdict verdict_of(struct interval interval, double threshold, bool is_base_negative)

@@ -1,6 +1,7 @@
 /* One value against another: their ratio, its interval, and what that says. */
 #pragma once
 
+#include "event/db.h"
 #include "result/result.h"
 
 /* Where the interval of a ratio lies: beyond the threshold, inside it, or across it. */
@@ -25,8 +26,10 @@ struct comparison {
     struct reason reason; /* Why there is no ratio or no interval, if so. */
 
     double threshold; /* As a share of 1. It is the limit if the comparison is judged. */
+    unsigned floor;   /* A change of at most so much is within the threshold too. */
     enum verdict verdict;
     bool is_judged;
+    bool is_only_shown; /* A check has it beside those that it judges. */
     enum check_verdict check;
 };
 typedef VEC(struct comparison) comparison_vec;
@@ -34,6 +37,12 @@ typedef VEC(struct comparison) comparison_vec;
 /* The values are paired if their samples were taken in the same rounds. */
 struct comparison comparison_of(const struct value *base, const struct value *other,
                                 bool are_paired, double threshold);
+
+/* Returns the built-in event that the value's name stands for, whatever its modifiers; or NULL. */
+const struct db_event *value_builtin(const struct value *value);
+
+/* Returns the change that is too small to judge in this value's event, or 0. */
+unsigned value_floor(const struct value *value);
 
 /* Returns the verdict for a known interval. A negative base turns higher and lower around. */
 enum verdict verdict_of(struct interval interval, double threshold, bool is_base_negative);

@@ -15,8 +15,7 @@ enum { NATIVE_SLACK = 10 };
 /* A cold run lies this many times further from the others than they lie from each other. */
 enum { COLD_DISTANCE = 3 };
 
-/* Would more runs be wasted? They are if the runs so far pass, or cannot be judged at all. */
-static bool is_settled(const struct check_task *task, const struct result *so_far)
+bool check_is_settled(const struct check_task *task, const struct result *so_far)
 {
     struct check_result checked = {.result = *so_far};
     struct arena scratch = {0};
@@ -42,8 +41,8 @@ unsigned check_runs_needed(const struct check_task *task, const struct result *s
     bool baseline_varies = result_varies(task->baseline);
     bool may_stop_at_one = task->runs || !baseline_varies;
     if (runs == 1)
-        return may_stop_at_one && is_settled(task, so_far) ? 1 : RUNS_TO_SEE_REPEAT;
-    if (is_settled(task, so_far) || (!baseline_varies && !result_varies(so_far)))
+        return may_stop_at_one && check_is_settled(task, so_far) ? 1 : RUNS_TO_SEE_REPEAT;
+    if (check_is_settled(task, so_far) || (!baseline_varies && !result_varies(so_far)))
         return runs;
     return MAX(baseline_varies ? baseline_runs : 0, RUNS_IF_VARYING);
 }
@@ -58,7 +57,7 @@ static bool first_stands_apart(const struct value *value)
     double mean = number_to_double(spread.mean);
     double range = number_to_double(spread.max) - number_to_double(spread.min);
     double noise = source_is_simulator(value->source)
-                       ? REPEAT_TOLERANCE * fabs(mean)
+                       ? repeat_tolerance_of(value) * fabs(mean)
                        : MAX(NATIVE_TOLERANCE * fabs(mean), NATIVE_SLACK);
 
     return fabs(number_to_double(value->samples.items[0]) - mean) >

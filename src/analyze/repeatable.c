@@ -4,6 +4,11 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "analyze/comparison.h"
+
+/* Runs that differ by this share of an event's floor can change no verdict. */
+#define NOISE_IN_FLOOR 0.25
+
 bool result_is_simulated(const struct result *result)
 {
     bool has_counted = false;
@@ -30,10 +35,17 @@ static double range_of(const struct value *value)
     return max > min ? (max - min) / MAX(fabs(min), fabs(max)) : 0;
 }
 
+double repeat_tolerance_of(const struct value *value)
+{
+    double floor = value_floor(value) * NOISE_IN_FLOOR;
+
+    return MAX(REPEAT_TOLERANCE, floor / MAX(fabs(number_to_double(value->number)), 1));
+}
+
 static const struct value *first_varying(const value_vec *values)
 {
     VEC_FOR (value, values)
-        if (source_is_simulator(value->source) && range_of(value) > REPEAT_TOLERANCE)
+        if (source_is_simulator(value->source) && range_of(value) > repeat_tolerance_of(value))
             return value;
     return NULL;
 }

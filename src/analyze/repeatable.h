@@ -14,3 +14,6 @@ bool result_varies(const struct result *result);
 
 /* Returns a warning with the likely cause if a simulated count varies, or else NULL. */
 const char *variation_warning(struct arena *arena, const struct result *result);
+
+/* Returns the share by which a simulated value's runs may differ, and still count as repeating. */
+double repeat_tolerance_of(const struct value *value);

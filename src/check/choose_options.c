@@ -2,17 +2,20 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "options/lists.h"
 #include "plan/cache_model.h"
+#include "sys/simulator.h"
 
 /* Of the default events of `stat`, most vary too much to guard anything. */
 #define DEFAULT_EVENT "instructions:u"
+#define DEFAULT_SIMULATED_EVENTS DEFAULT_EVENT ",sim-cycles,sim-peak-memory,sim-syscalls"
 
-static string_vec default_options(struct arena *arena)
+static string_vec default_options(struct arena *arena, const char *events)
 {
     string_vec list = {0};
 
-    options_add(arena, &list, "event", DEFAULT_EVENT);
+    options_add(arena, &list, "event", events);
     options_add(arena, &list, "stable", stability_names[STABILITY_SAFE]);
     options_add(arena, &list, "max-increase", "2%");
     return list;
@@ -78,7 +81,10 @@ static bool has_default_events(const struct option_sources *sources)
     bool is_detailed = options_have(&sources->baseline->run.options, "detailed") ||
                        options_have(&sources->old_line, "detailed");
 
-    return strcmp(values->items[0].name, DEFAULT_EVENT) == 0 && (values->count == 1 || is_detailed);
+    VEC_FOR (value, values)
+        if (!is_detailed && !name_in_list(value->name, DEFAULT_SIMULATED_EVENTS))
+            return false;
+    return strcmp(values->items[0].name, DEFAULT_EVENT) == 0;
 }
 
 /* An update moves on to today's defaults, and drops what has been taken out of a suite's line. */
@@ -162,6 +168,50 @@ static int parse(struct machine *machine, const string_vec *list, struct measure
     return options_parse(&(struct option_parser){machine, options, error}, list);
 }
 
+/* Parses the chosen options over the defaults, which depend on whether the simulator can be used.
+ */
+static int parse_with_defaults(struct machine *machine, const string_vec *chosen,
+                               struct measure_options *options, struct error *error)
+{
+    struct arena *arena = machine->arena;
+    string_vec defaults = default_options(arena, DEFAULT_EVENT);
+    string_vec all = options_merge(arena, &defaults, chosen);
+    int rc = parse(machine, &all, options, error);
+
+    if (rc < 0 || options_have(chosen, "event") || options->simulate == SIMULATE_NEVER ||
+        !simulator_find(arena))
+        return rc;
+    defaults = default_options(arena, DEFAULT_SIMULATED_EVENTS);
+    all = options_merge(arena, &defaults, chosen);
+    rc = parse(machine, &all, options, error);
+    options->purpose = PURPOSE_DEFAULT_BASELINE;
+    return rc;
+}
+
+/* These two let "instructions" stand for the default event, where nothing else has that name. */
+static void allow_plain_name(const string_vec *chosen, limit_vec *limits)
+{
+    if (name_find(chosen, "--event=instructions") ||
+        (options_have(chosen, "event") && !name_find(chosen, "--event=" DEFAULT_EVENT)))
+        return;
+    VEC_FOR (limit, limits)
+        if (limit->name.text && name_equal(limit->name.text, "instructions"))
+            limit->name = word_of(DEFAULT_EVENT);
+}
+
+static void pick_default_event(const struct option_sources *sources, string_vec *chosen)
+{
+    const struct result *baseline = sources->updates ? NULL : sources->baseline;
+
+    if (!baseline || !is_simulated(baseline) ||
+        values_find(&baseline->counts.values, "instructions") ||
+        !values_find(&baseline->counts.values, DEFAULT_EVENT))
+        return;
+    VEC_FOR (option, chosen)
+        if (name_equal(*option, "--event=instructions"))
+            *option = "--event=" DEFAULT_EVENT;
+}
+
 int check_choose_options(struct machine *machine, const struct option_sources *sources,
                          struct check_setup *setup, struct error *error)
 {
@@ -171,20 +221,18 @@ int check_choose_options(struct machine *machine, const struct option_sources *s
     string_vec followed = sources->baseline ? options_to_follow(arena, sources) : (string_vec){0};
     string_vec common = options_kept_by(arena, sources);
     string_vec chosen = options_merge(arena, &followed, &common);
-    string_vec defaults = default_options(arena);
     int rc = parse(machine, own, options, error);
     limit_vec own_limits = options->limits;
 
     chosen = options_merge(arena, &chosen, &sources->line);
-
-    string_vec all = options_merge(arena, &defaults, &chosen);
-    if (rc < 0 || (rc = parse(machine, &all, options, error)) < 0)
+    pick_default_event(sources, &chosen);
+    if (rc < 0 || (rc = parse_with_defaults(machine, &chosen, options, error)) < 0)
         return rc;
+    allow_plain_name(&chosen, &options->limits);
+    allow_plain_name(&chosen, &own_limits);
     options->run.command = sources->command;
-    if (keeps_way_of_counting(sources))
+    if (options->purpose != PURPOSE_DEFAULT_BASELINE && keeps_way_of_counting(sources))
         follow_way_of_counting(sources->baseline, options);
-    else if (sources->is_in_suite && !options_have(&chosen, "event"))
-        options->purpose = PURPOSE_SUITE;
     setup->kept = options_to_keep(arena, &common);
     setup->task = (struct check_task){.baseline = sources->baseline,
                                       .limits = options->limits,

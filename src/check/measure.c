@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analyze/repeatable.h"
+#include "check/explanation.h"
 #include "check/runs.h"
 #include "check/variables.h"
 #include "format/escape.h"
@@ -237,6 +238,8 @@ int check_conclude(struct arena *arena, const struct check_task *task, struct ch
     const char *command = escape_command(arena, &checked->result.run.command);
     VEC_FOR (c, &checked->comparisons)
         c->command = command;
+    if (rc == 0 && task->baseline && !task->updates)
+        check_explain(arena, task->baseline, checked);
     VEC_FOR (value, &checked->result.counts.values)
         functions_shorten(arena, value);
     return rc == 0 && arena->failed ? ERROR_NO_MEMORY(error) : rc;

@@ -3,6 +3,7 @@ command_sources += files(
   'benchmark.c',
   'choose_options.c',
   'defines.c',
+  'explanation.c',
   'measure.c',
   'runs.c',
   'suite.c',

@@ -1,15 +1,31 @@
 #include "check/runs.h"
 
 #include "analyze/enough_runs.h"
+#include "run/simulator_breakdown.h"
+
+static void copy_counts(struct arena *arena, const function_count_vec *from, function_count_vec *to)
+{
+    VEC_FOR (each, from)
+        VEC_ADD(arena, to,
+                (struct function_count){arena_keep(arena, each->name),
+                                        arena_keep(arena, each->file), each->count});
+}
 
 /* A later run is freed when the next begins, so its functions are copied to the series' result. */
 static void copy_functions(struct arena *arena, const struct result *run, struct result *total)
 {
-    for (size_t i = 0; i < total->counts.values.count; i++)
-        VEC_FOR (function, &run->counts.values.items[i].functions)
-            VEC_ADD(arena, &total->counts.values.items[i].functions,
-                    (struct function_count){arena_keep(arena, function->name),
-                                            arena_keep(arena, function->file), function->count});
+    for (size_t i = 0; i < total->counts.values.count; i++) {
+        const struct value *from = &run->counts.values.items[i];
+        struct value *to = &total->counts.values.items[i];
+
+        copy_counts(arena, &from->functions, &to->functions);
+        copy_counts(arena, &from->own_functions, &to->own_functions);
+        copy_counts(arena, &from->breakdown, &to->breakdown);
+        VEC_FOR (call, &from->system_calls)
+            VEC_ADD(arena, &to->system_calls,
+                    (struct system_call_count){arena_keep(arena, call->name), call->calls,
+                                               call->cycles});
+    }
 }
 
 /* The state of one check_run(). */
@@ -23,14 +39,23 @@ struct checking {
 };
 
 /*
- * A runtime that names its code does more work, which would dilute a rise. So that is left to a run
- * of its own, from which only the functions are taken.
+ * A runtime that names its code does more work, which would dilute a rise, and following calls
+ * moves sim-cycles a little. So those are left to a run from which only the functions are taken.
  */
-static enum outcome name_script_functions(struct checking *c)
+static bool names_functions_apart(const struct checking *c)
 {
+    return c->names_scripts_apart || simulator_estimate_in(c->plan) >= 0;
+}
+
+static enum outcome name_functions(struct checking *c)
+{
+    const struct check_task *task = c->task;
     struct run_options naming = c->run;
 
-    naming.names_scripts = naming.keeps_functions = true;
+    if (!task->updates && (!task->baseline || check_is_settled(task, &c->repeats.result)))
+        return OUTCOME_COUNTED;
+    naming.names_scripts |= c->names_scripts_apart;
+    naming.keeps_functions = true;
 
     enum outcome outcome = series_run_once(&c->series, c->plan, &naming, NULL);
     if (outcome != OUTCOME_COUNTED)
@@ -47,9 +72,8 @@ static enum outcome add_run(struct checking *c)
     /* Naming functions takes time, which a check that passes in its first run need not spend. */
     unsigned run_with_functions = c->task->updates ? 0 : 1;
     struct exit_info so_far = c->repeats.result.run.exit;
-    bool needs_functions = c->repeats.added == run_with_functions;
 
-    c->run.keeps_functions = needs_functions && !c->names_scripts_apart;
+    c->run.keeps_functions = c->repeats.added == run_with_functions && !names_functions_apart(c);
 
     enum outcome outcome = series_run_once(&c->series, c->plan, &c->run, &c->repeats);
     if (outcome != OUTCOME_COUNTED)
@@ -58,7 +82,7 @@ static enum outcome add_run(struct checking *c)
         return OUTCOME_FAILED;
     if (c->run.keeps_functions && run_with_functions)
         copy_functions(c->series.arena, &c->series.last, &c->repeats.result);
-    return needs_functions && c->names_scripts_apart ? name_script_functions(c) : OUTCOME_COUNTED;
+    return OUTCOME_COUNTED;
 }
 
 static enum outcome run_until_enough(struct checking *c)
@@ -104,6 +128,8 @@ enum outcome check_run(struct runner *runner, const struct plan *plan,
         outcome = series_run_once(&c.series, plan, &c.run, NULL);
     if (outcome == OUTCOME_COUNTED)
         outcome = run_until_enough(&c);
+    if (outcome == OUTCOME_COUNTED && names_functions_apart(&c))
+        outcome = name_functions(&c);
     *result = series_end(&c.series);
     if (outcome == OUTCOME_COUNTED)
         *result = c.repeats.result;

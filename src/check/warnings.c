@@ -19,7 +19,7 @@ static void warn_of_comparison(struct arena *arena, const struct check_task *tas
                        "guard instructions, or use 'hwcount compare'");
     if (task->updates)
         return;
-    if (limit && c->threshold > limit->share) {
+    if (limit && c->threshold > limit->share && !c->floor) {
         const char *cause = "the new variables cost work at start-up";
 
         if (tolerance > limit->share)
@@ -44,7 +44,7 @@ static void note_unjudged(struct arena *arena, const struct check_task *task, st
     string_vec names = {0};
 
     VEC_FOR (value, values)
-        if (!check_limit_of(task, NULL, values, value) &&
+        if (!check_limit_of(task, NULL, values, value) && !check_only_shows(task, values, value) &&
             limit_for(&task->limits, NULL, value->name))
             VEC_ADD(arena, &names, value->name);
     if (names.count)

@@ -131,6 +131,7 @@ struct db_event {
     db_text caveat;   /* What to add to the reason when the kernel refuses it. */
     struct db_range masks, qualifiers, formulas, needs, facts, differences;
     db_text advice, next_command; /* What a top-down node's high value means, and what to run. */
+    uint32_t floor;               /* A change of at most so much is too small to judge. */
     uint16_t parent;              /* For a top-down node: an event, or DB_NONE on level 1. */
     uint16_t weight;              /* For a top-down node: the event that counts the core's slots. */
     bool is_common;               /* It is a top-down node that nearly every CPU has. */

@@ -331,7 +331,7 @@ int plan_build(struct machine *machine, const struct request *request,
     int rc;
 
     *plan = (struct plan){.is_by_thread = options.by_thread, .simulator = options.simulator};
-    if ((rc = simulate_settle_mode(arena, &options, error)) < 0 ||
+    if ((rc = simulate_settle_mode(&options, error)) < 0 ||
         (rc = model_parse(arena, options.simulator.cache_model, &plan->model, error)) < 0)
         return rc;
     if (request->is_default && purpose_is_profile(options.purpose)) {

@@ -3,13 +3,12 @@
 #include "plan/topdown.h"
 #include "sys/simulator.h"
 
-static enum simulate mode_for_purpose(struct arena *arena, const struct plan_options *options)
+static enum simulate mode_for_purpose(const struct plan_options *options)
 {
     switch (options->purpose) {
     case PURPOSE_SIMULATED_BASELINE:
+    case PURPOSE_DEFAULT_BASELINE:
         return SIMULATE_ALWAYS;
-    case PURPOSE_SUITE:
-        return simulator_find(arena) ? SIMULATE_ALWAYS : SIMULATE_NEVER;
     case PURPOSE_COUNT:
     case PURPOSE_PROFILE:
         return options->obstacle.option || options->simulates_only_if_asked ? SIMULATE_NEVER
@@ -28,7 +27,7 @@ static const char *confining_option(const struct plan_options *options)
     return options->simulator.inside.count ? "--inside" : NULL;
 }
 
-int simulate_settle_mode(struct arena *arena, struct plan_options *options, struct error *error)
+int simulate_settle_mode(struct plan_options *options, struct error *error)
 {
     struct simulator_obstacle obstacle = options->obstacle;
     const char *confining = confining_option(options);
@@ -46,7 +45,7 @@ int simulate_settle_mode(struct arena *arena, struct plan_options *options, stru
     else if (confining)
         options->simulate = SIMULATE_ALWAYS;
     else if (options->simulate == SIMULATE_AUTO)
-        options->simulate = mode_for_purpose(arena, options);
+        options->simulate = mode_for_purpose(options);
     if (options->simulate == SIMULATE_ALWAYS && obstacle.option)
         return ERROR(error, EINVAL, "%s cannot go with %s: %s",
                      confining ? confining : "--simulate", obstacle.option, obstacle.why);

@@ -7,7 +7,7 @@
  * Decides options->simulate as far as that is possible before the events are known. An obstacle is
  * an error if the run must be simulated, and otherwise keeps it from being so.
  */
-int simulate_settle_mode(struct arena *arena, struct plan_options *options, struct error *error);
+int simulate_settle_mode(struct plan_options *options, struct error *error);
 
 /*
  * The plan's outputs have their native expressions; `simulated` has the simulator's for each.

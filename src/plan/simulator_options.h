@@ -13,8 +13,8 @@ enum simulate {
 /* What a plan is for. It decides the default event of a profile, and what SIMULATE_AUTO does. */
 enum purpose {
     PURPOSE_COUNT,
-    PURPOSE_SUITE,           /* A new baseline that machines with and without a PMU will share. */
-    PURPOSE_NATIVE_BASELINE, /* A run to hold against a baseline that was counted natively. */
+    PURPOSE_DEFAULT_BASELINE,   /* A new one of the default events, which any machine can share. */
+    PURPOSE_NATIVE_BASELINE,    /* A run to hold against a baseline that was counted natively. */
     PURPOSE_SIMULATED_BASELINE, /* The same for a baseline that was simulated. */
     PURPOSE_PROFILE,
     PURPOSE_PROFILE_AT_RATE, /* The user chose how often to sample. */

@@ -8,6 +8,7 @@
 #include "report/comparison.h"
 #include "report/value_text.h"
 #include "saved/value.h"
+#include "symbols/demangle.h"
 
 enum { CAUSES_SHOWN = 5 };
 
@@ -26,8 +27,11 @@ static void print_comparisons(struct report_buffer *out, const struct check_resu
         table_add(&table, STYLE_PLAIN, number_text_with_unit(arena, c->before, c->unit));
         table_add(&table, STYLE_PLAIN, number_text_with_unit(arena, c->after, c->unit));
         comparison_cells(&table, c);
-        table_add(&table, STYLE_PLAIN, arena_printf(arena, "+%.3g%%", 100 * c->threshold));
-        table_add(&table, check_verdict_styles[c->check], check_verdict_names[c->check]);
+        table_add(&table, STYLE_PLAIN, comparison_limit_text(arena, c));
+        if (c->is_only_shown)
+            table_add(&table, STYLE_DIM, NOT_JUDGED);
+        else
+            table_add(&table, check_verdict_styles[c->check], check_verdict_names[c->check]);
         table_add(&table, STYLE_WARNING, value_marks(out, &value, true));
     }
     table_print(&table);
@@ -51,16 +55,34 @@ static void print_values(struct report_buffer *out, const struct result *result)
     table_print(&table);
 }
 
+static const char *explanation_of(struct arena *arena, const struct check_result *checked)
+{
+    const char *text = NULL;
+
+    VEC_FOR (sentence, &checked->explanation)
+        text = arena_join(arena, text, " ", *sentence);
+    return text;
+}
+
 void check_print_causes(struct report_buffer *out, const struct check_result *checked,
                         const char *lead)
 {
+    change_vec causes = {0};
+
+    if (checked->explanation.count) {
+        report_wrap(out, STYLE_PLAIN, lead, explanation_of(out->arena, checked));
+        report_blank(out);
+    }
     if (!checked->causes.count)
         return;
+    VEC_FOR (cause, &checked->causes)
+        VEC_ADD(out->arena, &causes, *cause);
+    VEC_FOR (cause, &causes)
+        cause->name = name_abbreviated_if_long(out->arena, cause->name);
     report_wrap(out, STYLE_BOLD, lead,
                 arena_printf(out->arena, "the functions whose own %s moved most",
                              checked->causes.items[0].event));
-    changes_print(out, &checked->causes, CAUSES_SHOWN,
-                  (const char *[]){"function", "baseline", "now"});
+    changes_print(out, &causes, CAUSES_SHOWN, (const char *[]){"function", "baseline", "now"});
 }
 
 static const char *verdict_meaning(struct arena *arena, const struct check_result *checked)
@@ -98,7 +120,7 @@ static void print_for_people(struct report_buffer *out, const struct check_resul
         print_values(out, result);
     report_footnotes(out);
     report_blank(out);
-    check_print_causes(out, checked, "  causes: ");
+    check_print_causes(out, checked, checked->verdict == CHECK_PASS ? "  " : "  causes: ");
     report_wrap(out, check_verdict_styles[checked->verdict],
                 arena_printf(arena, "  %s: ", verdict_word(checked)),
                 verdict_meaning(arena, checked));
@@ -111,10 +133,13 @@ void check_print_reasons(struct report_buffer *out, const struct check_result *c
     VEC_FOR (c, &checked->comparisons)
         if (c->check != CHECK_PASS)
             report_wrap(out, STYLE_PLAIN, lead, comparison_sentence(out->arena, c));
-    if (checked->causes.count)
-        report_wrap(out, STYLE_PLAIN, lead,
-                    arena_printf(out->arena, "the function that moved most is %s",
-                                 checked->causes.items[0].name));
+    if (checked->explanation.count)
+        report_wrap(out, STYLE_PLAIN, lead, explanation_of(out->arena, checked));
+    if (checked->causes.count && !checked->explanation.count)
+        report_wrap(
+            out, STYLE_PLAIN, lead,
+            arena_printf(out->arena, "the function that moved most is %s",
+                         name_abbreviated_if_long(out->arena, checked->causes.items[0].name)));
 }
 
 void check_summary(struct report_buffer *out, const struct check_result *checked)
@@ -136,7 +161,7 @@ void check_csv_cells(struct report_buffer *out, const struct result *result,
     csv_text(out, c->unit);
     csv_number(out, true, c->before);
     comparison_csv(out, c);
-    csv_real(out, true, c->threshold);
+    csv_real(out, c->is_judged, c->threshold);
     csv_text(out, check_verdict_names[c->check]);
     csv_text(out, c->region);
     value_csv(out, "status,source,scope", &value);

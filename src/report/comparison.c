@@ -56,15 +56,25 @@ const char *percent_change_text(struct arena *arena, struct number before, struc
     return arena_printf(arena, "%+.2f%%", percent);
 }
 
+const char *comparison_limit_text(struct arena *arena, const struct comparison *c)
+{
+    if (c->is_only_shown)
+        return NULL;
+    if (c->floor)
+        return arena_join(arena, "+", "",
+                          number_text_with_unit(arena, number_of_count(c->floor), c->unit));
+    return arena_printf(arena, "+%.3g%%", 100 * c->threshold);
+}
+
 const char *comparison_sentence(struct arena *arena, const struct comparison *c)
 {
     const char *change = percent_change_text(arena, c->before, c->after);
 
-    return arena_printf(arena, "%s went from %s to %s (%s%sthe limit is +%.3g%%)",
+    return arena_printf(arena, "%s went from %s to %s (%s%sthe limit is %s)",
                         comparison_label(arena, c->event, c->region),
                         number_text_with_unit(arena, c->before, c->unit),
                         number_text_with_unit(arena, c->after, c->unit), change ? change : "",
-                        change ? "; " : "", 100 * c->threshold);
+                        change ? "; " : "", comparison_limit_text(arena, c));
 }
 
 static void add_change(struct table *table, const struct change *change)

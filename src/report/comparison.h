@@ -25,3 +25,9 @@ const char *comparison_sentence(struct arena *arena, const struct comparison *co
 /* Prints the first `count` changes. `headings` name the subject, and the two figures. */
 void changes_print(struct report_buffer *out, const change_vec *changes, size_t count,
                    const char *const headings[3]);
+
+/* Returns the rise that a check allows, or NULL if it does not judge the comparison. */
+const char *comparison_limit_text(struct arena *arena, const struct comparison *c);
+
+/* What a table has in place of the verdict of a comparison that is only shown. */
+#define NOT_JUDGED "not judged"

@@ -59,9 +59,12 @@ static void add_comparison(struct table *table, const struct benchmark *benchmar
     table_add(table, STYLE_PLAIN, number_text_with_unit(arena, c->before, c->unit));
     table_add(table, STYLE_PLAIN, number_text_with_unit(arena, c->after, c->unit));
     table_add(table, STYLE_BOLD, percent_change_text(arena, c->before, c->after));
-    table_add(table, STYLE_PLAIN, arena_printf(arena, "+%.3g%%", 100 * c->threshold));
-    add_verdict(table, benchmark,
-                c->verdict == VERDICT_LOWER && !is_updated ? BENCHMARK_IMPROVED : verdict);
+    table_add(table, STYLE_PLAIN, comparison_limit_text(arena, c));
+    if (c->is_only_shown)
+        table_add(table, STYLE_DIM, NOT_JUDGED);
+    else
+        add_verdict(table, benchmark,
+                    c->verdict == VERDICT_LOWER && !is_updated ? BENCHMARK_IMPROVED : verdict);
     table_add(table, STYLE_DIM, value_marks(table->out, &value, false));
 }
 
@@ -127,7 +130,7 @@ static void print_failure(struct report_buffer *out, const struct benchmark *ben
 static void print_details(struct report_buffer *out, const struct suite_result *suite,
                           size_t most_causes)
 {
-    size_t regressions = 0;
+    size_t regressions = 0, others = 0;
 
     VEC_FOR (benchmark, &suite->benchmarks)
         if (benchmark->verdict == BENCHMARK_REGRESSION && regressions++ < most_causes)
@@ -139,6 +142,11 @@ static void print_details(struct report_buffer *out, const struct suite_result *
             arena_printf(out->arena,
                          "The causes of %zu more regressions are in the report as text or JSON.",
                          regressions - most_causes));
+    VEC_FOR (benchmark, &suite->benchmarks)
+        if (benchmark->verdict != BENCHMARK_REGRESSION && benchmark->checked.explanation.count &&
+            others++ < most_causes)
+            check_print_causes(out, &benchmark->checked,
+                               arena_printf(out->arena, "  %s: ", benchmark->name));
     VEC_FOR (benchmark, &suite->benchmarks) {
         if (benchmark->verdict != BENCHMARK_FAILED)
             continue;

@@ -21,10 +21,16 @@ static const struct field cause_fields[] = {
     {0},
 };
 
+static const struct field finding_fields[] = {
+    {FIELD("explanation", struct check_result, explanation)},
+    {0},
+};
+
 void check_put_findings(struct arena *arena, json_t *object, const struct check_result *checked)
 {
     comparisons_put(arena, object, &checked->comparisons);
     FIELDS_PUT_ALL(arena, put_array(object, "causes"), cause_fields, &checked->causes);
+    fields_put(arena, object, finding_fields, checked);
     put(object, "result", stat_document(arena, &checked->result));
 }
 
@@ -41,6 +47,7 @@ void check_load_findings(const struct node *object, struct check_result *checked
                 comparison_load(&item, NULL, &checked->result));
     }
     FIELDS_LOAD_ALL(node_member(object, "causes"), cause_fields, &checked->causes);
+    fields_load(object, finding_fields, checked);
 }
 
 json_t *check_document(struct arena *arena, const struct check_result *checked)

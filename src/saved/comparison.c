@@ -37,6 +37,8 @@ static const struct field judged_fields[] = {
     {FIELD("value", struct comparison, after), .is_required = true},
     {FIELD("unit", struct comparison, unit)},
     {FIELD("check", struct comparison, check), CHOICES(check_verdict_names)},
+    {FIELD("only_shown", struct comparison, is_only_shown), .is_optional = true},
+    {FIELD("floor", struct comparison, floor), .is_null_at_zero = true, .is_optional = true},
     {0},
 };
 
@@ -50,7 +52,7 @@ void comparisons_put(struct arena *arena, json_t *document, const comparison_vec
         fields_put(arena, object, ratio_fields, c);
         put(object, "ci95", document_interval(c->interval));
         fields_put(arena, object, verdict_fields, c);
-        if (c->is_judged)
+        if (c->is_judged || c->is_only_shown)
             fields_put(arena, object, judged_fields, c);
     }
 }
@@ -76,12 +78,14 @@ static bool verdict_fits(const struct comparison *c, double threshold)
 
     again.threshold = threshold;
     comparison_judge(&again);
+    if (c->is_only_shown && c->check != CHECK_PASS)
+        return false;
     if (c->is_judged && again.check != c->check)
         return false;
     if (c->interval.is_known)
         return c->verdict == verdict_of(c->interval, threshold, before < 0);
     if (c->verdict == VERDICT_SAME)
-        return fabs(rise) <= threshold * fabs(before);
+        return fabs(rise) <= MAX(threshold * fabs(before), c->floor);
     if (c->verdict == VERDICT_INCONCLUSIVE)
         return true;
     return before == 0 && (c->verdict == VERDICT_HIGHER ? rise > 0 : rise < 0);
@@ -121,7 +125,7 @@ static bool take_number(const struct node *object, const char *key, const struct
 
     if (value.reason.cause)
         return false;
-    if (c->is_judged)
+    if (c->is_judged || c->is_only_shown)
         require(is_near(number_to_double(*number), number_to_double(value.number)), object, key,
                 "the value that the result has");
     else
@@ -140,6 +144,7 @@ struct comparison comparison_load(const struct node *object, const struct result
     c.reason = reason_parse(object->reader->arena, node_text(node_member(object, "reason")));
     if (c.is_judged)
         fields_load(object, judged_fields, &c);
+    c.is_judged &= !c.is_only_shown;
     if (object->reader->has_failed)
         return c;
     if (take_number(object, "value", other, &c, &c.after) &&

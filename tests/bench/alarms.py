@@ -43,6 +43,6 @@ def run():
         show("  called a regression, %", 100 * statuses.count(1) / TRIALS, 4)
         show("  inconclusive, %", 100 * statuses.count(2) / TRIALS)
         show("  runs for each check", sum(runs) / TRIALS)
-    statuses, _ = trials("known writes 3000000", "known writes 3091000")
+    statuses, _ = trials("known writes 10000000", "known writes 10303000")
     show(f"{TRIALS} checks of a true rise of 3%: missed, %",
          100 * (TRIALS - statuses.count(1)) / TRIALS, 0)

@@ -35,7 +35,7 @@ edit() {
     holds '.comparisons[0] | .baseline == 10004 and .value == 10304'
     refused "cache model" check --baseline base.json --cache-model ll=2M ./old
     json check --update --baseline first.json ./old
-    holds '[.result.events[].name] == ["instructions:u"]'
+    holds '[.result.events[].name][:4] == ["instructions:u", "sim-cycles", "sim-peak-memory", "sim-syscalls"]'
 }
 
 @test "limits can be given for all events and for each" {
@@ -127,7 +127,7 @@ takes() {
 
 @test "a count that repeats costs one run to pass, and is never a regression from one" {
     make_varying
-    takes 3 0 100000 --update --simulate
+    takes 3 0 100000 --update --simulate -e instructions
     takes 1 0 100000
     takes 1 0 101000
     takes 3 1 103000
@@ -135,9 +135,17 @@ takes() {
     takes 10 2 "103000 97000 101000 100000 98000"
 }
 
+@test "naming the causes of sim-cycles takes one more run, which a pass does without" {
+    make_varying
+    takes 4 0 1000000 --update
+    jq -e '.events[1] | (.samples | length) == 3 and .own_functions[0].name == "main"' base.json
+    takes 1 0 1000000
+    takes 4 1 1300000
+}
+
 @test "a count that varies is measured until its spread is known, and the likely cause is named" {
     make_varying
-    takes 10 0 "90000 110000 100000" --update --simulate
+    takes 10 0 "90000 110000 100000" --update --simulate -e instructions
     holds '.result.warnings | any(test("varies by .* likely cause is the clock"))'
     jq -e '.events[0].samples | length == 10' base.json
     takes 10 2 "110000 90000 100000"

@@ -45,7 +45,7 @@ profiles() {
     refute_output --partial "by address"
     strip old new
     hwcount record --simulate --json -o old.json ./old
-    hwcount check --simulate --update --baseline base.json ./old
+    hwcount check --simulate -e instructions --update --baseline base.json ./old
     mv new old
     hwcount record --simulate --json -o new.json ./old
     run -0 hwcount report --diff old.json new.json

@@ -154,7 +154,7 @@ of_files_and_reports=(--baseline --update --suite --define --jobs --json --csv -
     holds '[.benchmarks[].result.events | map(.name) | any(test("L1-dcache"))] == [true, false]'
     printf '%s\n' 'own ./a' 'plain --simulate -e branches ./a' >suite
     json "${suite[@]}" --update own
-    holds '.benchmarks[0].result.events | length == 1'
+    holds '.benchmarks[0].result.events | .[1].name == "sim-cycles" and all(.name | test("L1-dcache") | not)'
     json "${suite[@]}" --update -d plain
     holds '.benchmarks[0].result.events | .[0].name == "branches" and any(.name | test("L1-dcache"))'
 }

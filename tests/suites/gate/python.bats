@@ -35,6 +35,13 @@ own() {
     refute_output --partial py::outer
 }
 
+@test "by default it is the time that is shared out among a script's functions" {
+    gcc -O1 -o interpreter "$tests/suites/gate/interpreter.c"
+    hwcount "${check[@]}" --update -r 1 --env PYTHONPERFSUPPORT=1 ./interpreter /old 300000 500000
+    run -1 hwcount "${check[@]}" ./interpreter /new 300000 900000
+    says "The rise is in py::Reader.inner:job.py."
+}
+
 @test "the interpreter's functions are named without the variable, or if it names none" {
     gcc -O1 -o interpreter "$tests/suites/gate/interpreter.c"
     hwcount "${check[@]}" --update --env PYTHONPERFSUPPORT=0 ./interpreter /old 300000 500000
@@ -55,7 +62,7 @@ def rising(): return sum(range(int(sys.argv[1])))
 print(f"/tmp/perf-{os.getpid()}.map", file=open("maps", "a"), flush=True)
 steady(), rising()
 END
-    hwcount "${check[@]}" --update --env PYTHONPERFSUPPORT=1 /usr/bin/python3 -S job.py 100000
+    hwcount "${check[@]}" --update -e instructions --env PYTHONPERFSUPPORT=1 /usr/bin/python3 -S job.py 100000
     run -1 hwcount "${check[@]}" /usr/bin/python3 -S job.py 200000
     assert_line --regexp ' \+(9[0-9]|10[0-9])\.[0-9]+% +py::rising:job\.py$'
 }

@@ -56,7 +56,7 @@ job() {
 follow() {
     job "$1" 0
     grep -q '^### hwcount pass: 2 passed' summary.md
-    sed -i s/300000/312000/ project/app.c
+    sed -i s/300000/400000/ project/app.c
     git -C project commit -qam slower
     job "$1" 1
     says "regression"

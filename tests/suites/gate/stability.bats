@@ -81,7 +81,7 @@ int main(int argc, char **argv) { printf("%p\n", (void *)&argv); }'
 @test "variables that are new or gone are listed and allowed for, and hide no rise" {
     variables PROJECT_
     build_loop 20000
-    echo 'loop ./loop' >suite
+    echo 'loop --max-increase instructions=2% ./loop' >suite
     json "${suite[@]}" --update
     with_many json "${suite[@]}"
     holds '.benchmarks[0] | .verdict == "pass" and .comparisons[0].ratio > 1.02

@@ -9,6 +9,8 @@ setup() {
     needs_simulator
     cd "$BATS_TEST_TMPDIR" || return
     suite=(check --suite suite --baseline base.json)
+    # These programs are too short for their time to move, so most baselines here judge instructions.
+    by_instructions=(--simulate -e instructions:u)
 }
 
 # build NAME LOOPS: a program of LOOPS + 4 instructions.
@@ -25,7 +27,7 @@ three_benchmarks() {
     build b 2000
     build c 3000
     printf '%s\n' 'a -- ./a' 'b --max-increase 10% -- ./b' 'c ./c' >suite
-    json "${suite[@]}" --update
+    json "${suite[@]}" --update "${by_instructions[@]}"
 }
 
 @test "each benchmark has its own verdict and limit, and the worst is the exit status" {
@@ -100,7 +102,7 @@ three_benchmarks() {
     mkdir -p bench/{old,new}
     build bench/old/app 1000
     build bench/new/app 1100
-    printf '%s\n' 'app -- {BUILD}/app' "env -e faults --stable --env A=line -- sh -c 'echo \$A \$B \$C >seen'" \
+    printf '%s\n' 'app --max-increase instructions=2% -- {BUILD}/app' "env -e faults --stable --env A=line -- sh -c 'echo \$A \$B \$C >seen'" \
         "next -e faults --no-stable -- sh -c 'echo \$A \$B \$C >seen-next'" >bench/suite
     local nested=(check --suite bench/suite --baseline base.json --max-increase faults=1000%)
     C=outer json "${nested[@]}" --update --define BUILD=old --env A=common --env B=common
@@ -118,15 +120,15 @@ three_benchmarks() {
     json "${suite[@]}"
     holds '.benchmarks[0].result | (.events | length) == 2 and (.warnings | any(test("line has changed")))'
     json "${suite[@]}" --update
-    jq -e '.benchmarks[0].result.events | length == 1' base.json
+    jq -e '.benchmarks[0].result.events[1].name == "sim-cycles"' base.json
 }
 
 @test "--jobs runs simulated benchmarks side by side, and timed ones alone" {
     # Each of the first two ends only when the other has begun.
     printf '%s\n' "one --timeout 60s -- sh -c 'echo >first; echo one >>log'" "two --timeout 60s -- sh -c 'read _ <first; echo two >>log'" \
-        "timed -e faults -- sh -c 'echo begin >>log; sleep 0.2; echo end >>log'" "three -- sh -c 'echo three >>log'" >suite
+        "timed -e faults --simulate=never -- sh -c 'echo begin >>log; sleep 0.2; echo end >>log'" "three -- sh -c 'echo three >>log'" >suite
     mkfifo first
-    json "${suite[@]}" --update -r 1 --jobs 4
+    json "${suite[@]}" --update -r 1 --jobs 4 "${by_instructions[@]}"
     assert_equal "$(tail -n +3 log | xargs)" "begin end three"
 }
 
@@ -183,7 +185,7 @@ three_benchmarks() {
     build a 1000
     build b 1000
     printf '%s\n' 'fine ./a' "'<b>|*x*' ./b" >suite
-    json "${suite[@]}" --update
+    json "${suite[@]}" --update "${by_instructions[@]}"
     build b 2000
     run -1 --separate-stderr hwcount "${suite[@]}" --markdown
     assert_line --index 0 '### hwcount regression: 1 regressed, 1 passed'
