@@ -10,6 +10,7 @@
 
 enum { PRIVATE = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
 enum { ADVICE_POPULATE = 23 }; /* MADV_POPULATE_WRITE, of Linux 5.14 */
+enum { ADVICE_COLLAPSE = 25 }; /* MADV_COLLAPSE, of Linux 6.1 */
 
 bool memory_is_short;
 
@@ -35,6 +36,8 @@ void *memory_map(size_t size)
 
 void *memory_map_thread(size_t size)
 {
+    size = (size + HUGE_PAGE - 1) & -HUGE_PAGE;
+
     long address = SYSCALL(mmap, next_thread, size, PROT_READ | PROT_WRITE, PRIVATE, -1);
 
     if (is_error(address))
@@ -72,6 +75,15 @@ static void *map_large(size_t size)
     if (memory && size >= 2 * HUGE_PAGE)
         SYSCALL(madvise, memory, size, MADV_HUGEPAGE);
     return memory;
+}
+
+void memory_make_huge(const void *start, size_t size)
+{
+    uint64_t first = (uint64_t)start & -HUGE_PAGE;
+    uint64_t end = ((uint64_t)start + size + HUGE_PAGE - 1) & -HUGE_PAGE;
+
+    SYSCALL(madvise, first, end - first, MADV_HUGEPAGE);
+    SYSCALL(madvise, first, end - first, ADVICE_COLLAPSE);
 }
 
 void *memory_keep(size_t size)
@@ -160,6 +172,12 @@ bool pool_grow(struct pool *pool, size_t size)
         SYSCALL(madvise, end, more, MADV_HUGEPAGE);
     pool->mapped += more;
     return true;
+}
+
+void pool_make_huge(struct pool *pool)
+{
+    if (pool_reserve(pool, HUGE_PAGE))
+        memory_make_huge(pool->start, HUGE_PAGE);
 }
 
 /* Keys that differ only in their low bits lie side by side, and so are fetched together. */

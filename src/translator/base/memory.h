@@ -8,6 +8,8 @@ void *memory_map(size_t size);
 void memory_unmap(void *memory, size_t size);
 /* The same for a thread's state. Each follows the last, so that all make one mapping. */
 void *memory_map_thread(size_t size);
+/* Puts the range in huge pages, if the kernel can. All that it touches of them must be mapped. */
+void memory_make_huge(const void *start, size_t size);
 /* Zeroed, and never freed. Without memory it uses the reserve. */
 void *memory_keep(size_t size);
 
@@ -38,6 +40,9 @@ struct pool {
 /* At `address`, which is then executable; or anywhere, if that is 0. */
 struct pool pool_create(uint64_t address, size_t capacity);
 bool pool_grow(struct pool *pool, size_t size);
+
+/* Has its first 2 MiB be one huge page too, if the kernel can. Later ones are so anyway. */
+void pool_make_huge(struct pool *pool);
 
 /* Whether the first `size` bytes can be used. */
 static inline bool pool_reserve(struct pool *pool, size_t size)

@@ -136,6 +136,13 @@ static void place_code(uint64_t base)
     cache.code = cache.next.at = code.start;
 }
 
+void cache_use_huge_pages(const struct thread *thread)
+{
+    pool_make_huge(&code);
+    pool_make_huge(&landings);
+    memory_make_huge(thread->counters, cache.counter_count * sizeof(*thread->counters));
+}
+
 bool cache_has_mapped(uint64_t start, uint64_t end)
 {
     for (size_t i = 0; i < ARRAY_SIZE(code_pools); i++) {

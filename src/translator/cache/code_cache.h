@@ -116,6 +116,9 @@ void cache_stop_threads(void);
 /* Forgets every trace. Use cache_empty() of capacity.h, which keeps the counts. */
 void cache_clear(void);
 
+/* For a program that runs a lot of code: spares the TLB, at the cost of some memory. */
+void cache_use_huge_pages(const struct thread *thread);
+
 /* Whether the cache has mapped any of the range, and whether the program keeps it from growing. */
 bool cache_has_mapped(uint64_t start, uint64_t end);
 bool cache_is_blocked(void);

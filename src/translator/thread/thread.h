@@ -17,7 +17,8 @@
 #include "translator/thread/signal_state.h"
 #include "translator/thread/tool_state.h"
 
-enum { MAX_COUNTERS = 1 << 20, LOG_SIZE = 1 << 15, LOG_OVERFLOW = 1 << 12 };
+/* With so many counters, a thread's mapping has just under 8 MiB. */
+enum { MAX_COUNTERS = 1000000, LOG_SIZE = 1 << 15, LOG_OVERFLOW = 1 << 12 };
 
 struct span {
     uint64_t start, end;
