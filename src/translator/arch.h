@@ -18,6 +18,7 @@
 
 struct action;
 struct exit;
+struct guide;
 struct step;
 struct thread;
 struct trace;
@@ -40,10 +41,12 @@ uint64_t arch_fixed_capabilities(void);
  * That is 0 if it is unknown or cannot be fetched, when only running it tells more.
  */
 struct trace *arch_translate(uint64_t pc, bool is_inside, enum sim_record_kind *refusal);
+/* The same for a hot trace that starts as the guide's trace does. It may return NULL too. */
+struct trace *arch_translate_hot(struct guide *guide);
 /* Emits the code that counts a side exit. Returns the new exit by which that code goes on. */
 uint32_t arch_emit_side_stub(uint32_t exit);
 /* Emits the code at which indirect branches to `pc` arrive, and returns its exit likewise. */
-uint32_t arch_emit_landing(uint64_t pc, bool is_inside);
+uint32_t arch_emit_landing(uint64_t pc, bool is_inside, bool is_hot);
 /* Emits the way from the cache into the engine, which all exits share. */
 void arch_emit_way_out(void);
 /* Writes code at `at` that sets the thread's `exit`, and jumps to `way_out`. */

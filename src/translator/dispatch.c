@@ -2,12 +2,14 @@
 #include "translator/base/memory.h"
 #include "translator/base/user.h"
 #include "translator/cache/capacity.h"
+#include "translator/cache/guide.h"
 #include "translator/cache/pages.h"
 #include "translator/linux/delivery.h"
 #include "translator/linux/native.h"
 #include "translator/linux/syscalls.h"
 #include "translator/tools/counts.h"
 #include "translator/tools/hooks.h"
+#include "translator/tools/hot_traces.h"
 #include "translator/tools/inside.h"
 #include "translator/tools/other_threads.h"
 #include "translator/tools/requests.h"
@@ -35,6 +37,9 @@ static void finish_exit(struct thread *t, struct departure *from)
     switch (exit->kind) {
     case EXIT_SIDE:
         count_side_exit(t, trace, exit->step);
+        break;
+    case EXIT_WRONG_GUESS:
+        count_stopped(t, trace, exit->step, trace->counted_before <= exit->step);
         break;
     case EXIT_UNWOUND:
         t->is_inside = inside_is_on_other_stack(t);
@@ -90,9 +95,13 @@ static uint32_t prepare_link(const struct thread *t, const struct departure *fro
     case EXIT_SIDE:
         return cache.exits[from->index].is_linked ? NO_EXIT : arch_emit_side_stub(from->index);
     case EXIT_LOOKUP:
-        return arch_emit_landing(t->pc, t->is_inside);
+        return arch_emit_landing(t->pc, t->is_inside, false);
     case EXIT_STALE:
         page_is_stale(t->pc);
+        cache_drop(&cache.traces[from->exit.trace]);
+        return NO_EXIT;
+    case EXIT_WRONG_GUESS:
+        guide_stop_guessing(t->pc);
         cache_drop(&cache.traces[from->exit.trace]);
         return NO_EXIT;
     case EXIT_SUSPENDED:
@@ -110,6 +119,8 @@ static uint32_t prepare_link(const struct thread *t, const struct departure *fro
 /* Returns false if there is no trace to run. The thread's refusal then says why, if it is known. */
 static bool enter_trace(struct thread *t, const struct departure *from)
 {
+    if (t->tools.exits_left < 0 && !native_has_begun(t))
+        hot_traces_make(t);
     if (!cache_make_room())
         t->refusal.kind = SIM_NO_MEMORY;
     if (t->refusal.kind || native_has_begun(t))

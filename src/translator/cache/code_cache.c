@@ -323,6 +323,19 @@ void cache_drop_at(uint64_t pc)
     }
 }
 
+void cache_replace(struct trace *old, struct trace *hot)
+{
+    old->is_dropped = true;
+    hot->origin = trace_index(old);
+    while (old->incoming) {
+        uint32_t index = old->incoming;
+
+        old->incoming = cache.exits[index].next_incoming;
+        cache.exits[index].is_linked = false;
+        cache_link(index, hot);
+    }
+}
+
 bool cache_holds(uint64_t address)
 {
     return address - (uint64_t)cache.code < CODE_SIZE;

@@ -40,6 +40,8 @@ struct trace {
     uint32_t first_operation; /* if its runs are logged; see tools/cycles/operations.h */
     uint32_t incoming;        /* a list of the exits linked to it */
     uint32_t counters;        /* a list in `cache.counters` */
+    uint32_t origin;          /* of a hot trace: the one that it has replaced; otherwise 0 */
+    uint32_t covered_runs;    /* how often it had run when a hot trace last copied it */
     uint16_t size;
     uint16_t repeat_offset; /* of a repeated string instruction that the engine must count, or 0 */
     uint16_t hook_size;     /* of its code up to the end of that for EXIT_HOOK */
@@ -48,6 +50,8 @@ struct trace {
     uint8_t counted_before;         /* the step before which a whole run is counted */
     uint8_t log_reg, temporary_reg; /* the CPU's numbers for the registers that the log borrows */
     bool is_entered_inside, is_inside, is_dropped;
+    bool is_checked : 1; /* it compares its bytes before each run */
+    bool is_loop : 1;    /* it ends with a jump to its own start */
 };
 
 enum exit_kind {
@@ -62,6 +66,7 @@ enum exit_kind {
     EXIT_STALE,        /* the program's code has changed */
     EXIT_BUSY,         /* self-checking traces have run for a while */
     EXIT_SUSPENDED,    /* the protection of the trace's page has changed */
+    EXIT_WRONG_GUESS,  /* an indirect branch in a hot trace is about to go elsewhere */
     EXIT_LOG_FULL,
     EXIT_HOOK, /* a tool wants to see the registers before the trace runs */
 };
@@ -77,7 +82,8 @@ struct exit {
     uint8_t kind;
     uint8_t step; /* for EXIT_SIDE, the index of the branch; for EXIT_HOOK, which hook */
     bool is_conditional : 1, is_inside : 1, is_linked : 1;
-    uint8_t logged; /* entries that the trace has logged by then */
+    bool is_landing : 1; /* it ends a landing */
+    uint8_t logged;      /* entries that the trace has logged by then */
 };
 
 /* What one of each thread's counters stands for. */
@@ -85,6 +91,9 @@ struct counter {
     uint32_t trace, next;
     uint8_t step; /* the side exit of this step; or a whole run, if it is the step count */
 };
+
+/* How many runs of a trace left by each step's side exit; and last, how many counted as whole. */
+typedef int64_t run_counts[MAX_STEPS + 1];
 
 /* Where the next byte goes. Whoever emits may write up to 16 bytes beyond the last. */
 struct code {
@@ -139,6 +148,8 @@ void cache_publish(struct trace *trace);
 void cache_drop(struct trace *trace);
 /* The same for any traces that start at `pc`. */
 void cache_drop_at(uint64_t pc);
+/* Drops `old`, and has what was linked to it lead to `hot`. */
+void cache_replace(struct trace *old, struct trace *hot);
 /* The trace whose code holds `address`, or NULL. It needs no lock. */
 const struct trace *cache_trace_at(uint64_t address);
 bool cache_holds(uint64_t address);

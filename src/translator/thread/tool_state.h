@@ -90,6 +90,8 @@ struct tool_state {
     uint64_t cost;             /* of all exact quantities so far, for the call graph */
     uint64_t counts[SIM_QUANTITIES];
     uint64_t written[SIM_QUANTITIES]; /* the part of the counts that the journal has */
+    int64_t exits_left;               /* side exits to take before it looks for hot traces */
+    unsigned looks;                   /* how often it has */
     struct lineage *lineage;
     bool has_no_frame;        /* whether it is inside does not depend on its stack */
     bool is_member, has_left; /* of a section; see enum sim_change */

@@ -76,9 +76,6 @@ static void weigh(const struct step *step, int64_t times, int64_t left, int64_t 
     add_tally(&tally, counts);
 }
 
-/* How many runs left by each step's side exit; and last, how many were counted as whole. */
-typedef int64_t run_counts[MAX_STEPS + 1];
-
 /*
  * Adds up the quantities, and tells the sites unless it `is_planning`. The counter of whole runs
  * can stand before a side exit. A run that leaves there then takes the remaining steps back.

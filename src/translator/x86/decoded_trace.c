@@ -180,6 +180,49 @@ static bool follow(struct decoded_trace *decoded, const struct instruction *in, 
     return target != decoded->instructions[0].pc;
 }
 
+static bool has_passed(const struct decoded_trace *decoded, uint64_t pc)
+{
+    for (unsigned i = 0; i < decoded->count; i++)
+        if (decoded->steps[i].pc == pc)
+            return true;
+    return false;
+}
+
+/* Like follow(), for a hot trace. It leaves the rest to the guide. */
+static bool follow_guide(struct decoded_trace *decoded, const struct instruction *in,
+                         struct step *step)
+{
+    decoded->next = instruction_end(in);
+    if (in->kind == KIND_PLAIN)
+        return !instruction_needs_engine(in);
+    if (in->kind == KIND_RETURN && decoded->depth && !in->immediate && guide_may_guess(in->pc)) {
+        decoded->next = decoded->return_addresses[--decoded->depth];
+        return true;
+    }
+    if (!is_direct_branch(in))
+        return false;
+
+    uint64_t target = branch_target(in);
+    if (in->kind == KIND_CONDITIONAL || in->kind == KIND_LOOP) {
+        if (!guide_is_taken(decoded->guide, decoded->count - 1) &&
+            !callgraph_leaves_function(step, target))
+            return true;
+        step->flags |= STEP_TAKEN;
+    }
+    decoded->next = target;
+    if (in->kind != KIND_CALL)
+        return !has_passed(decoded, target);
+    decoded->return_addresses[decoded->depth++] = instruction_end(in);
+    return !decoded->inside.calls_from_inlined && !probes.logs_calls;
+}
+
+static bool goes_on_hot(struct decoded_trace *decoded, const struct instruction *in,
+                        struct step *step)
+{
+    return follow_guide(decoded, in, step) && decoded->next != decoded->steps->pc &&
+           !decoded->is_checked && guide_go_to(decoded->guide, decoded->next, decoded->count);
+}
+
 /* In code that can change, a store could change the very next instruction. */
 static bool may_rewrite_trace(const struct decoded_trace *decoded, const struct reader *reader,
                               const struct instruction *in)
@@ -197,7 +240,7 @@ void decode_trace(struct decoded_trace *decoded, uint64_t pc, bool is_inside)
     bool goes_on = true;
 
     decoded->steps = &cache.steps[cache.step_count];
-    decoded->count = decoded->registers = 0;
+    decoded->count = decoded->depth = decoded->registers = 0;
     decoded->next = pc;
     decoded->inside = (struct inside_marks){.is_entered_inside = is_inside};
     decoded->leaves_function = false;
@@ -230,7 +273,10 @@ void decode_trace(struct decoded_trace *decoded, uint64_t pc, bool is_inside)
             return;
         decoded->count++;
         decoded->registers |= in->registers;
-        goes_on = follow(decoded, in, step) && !may_rewrite_trace(decoded, &reader, in);
+        if (decoded->guide)
+            goes_on = goes_on_hot(decoded, in, step);
+        else
+            goes_on = follow(decoded, in, step) && !may_rewrite_trace(decoded, &reader, in);
         decoded->leaves_function = callgraph_leaves_function(step, decoded->next);
         goes_on &= !decoded->leaves_function;
     }

@@ -1,6 +1,7 @@
 /* Chooses and decodes the instructions of a new trace. */
 #pragma once
 
+#include "translator/cache/guide.h"
 #include "translator/tools/inside.h"
 #include "translator/x86/emit.h"
 
@@ -15,6 +16,11 @@ struct decoded_trace {
     const void *is_suspended; /* a word that it must test before each run, or NULL; see pages.h */
     bool leaves_function;     /* `next` is in another function, which a call graph has to know */
     struct inside_marks inside;
+
+    /* The caller sets this for a hot trace, and otherwise clears it. */
+    struct guide *guide;
+    uint64_t return_addresses[MAX_STEPS]; /* of the calls that it has followed, and not yet left */
+    unsigned depth;
 };
 
 /*

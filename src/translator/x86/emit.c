@@ -357,6 +357,16 @@ void emit_loop(struct code *c, const uint8_t *near_target)
     put_distance(c, near_target, 1);
 }
 
+/* loop reaches only 127 bytes. It leads to a jump, which is otherwise the operand of a nop. */
+void emit_far_loop(struct code *c, const uint8_t *target)
+{
+    static const uint8_t start_of_nop[16] = {0x0f, 0x1f, 0x84};
+
+    emit_loop(c, c->at + 5);
+    emit_bytes(c, start_of_nop, 3);
+    long_jump(c, ALWAYS, target);
+}
+
 static uint8_t *skip_with(struct code *c, unsigned opcode)
 {
     put(c, opcode, 2);

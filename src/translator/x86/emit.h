@@ -71,6 +71,7 @@ void emit_jump_through(struct code *c, struct address address);
 void emit_jump_if_rcx_zero(struct code *c, const uint8_t *near_target);
 /* Decrements %rcx, and jumps unless that leaves 0. */
 void emit_loop(struct code *c, const uint8_t *near_target);
+void emit_far_loop(struct code *c, const uint8_t *target);
 
 /* Short jumps forward. Each returns what land_here() needs, once the target is reached. */
 uint8_t *emit_skip(struct code *c);

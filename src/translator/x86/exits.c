@@ -95,6 +95,9 @@ void arch_finish_exit(struct thread *t, const struct exit *exit)
         restore_flags(cpu);
         cpu_return_pair(cpu);
         break;
+    case EXIT_WRONG_GUESS:
+        cpu_return_pair(cpu);
+        break;
     case EXIT_SUSPENDED:
         cpu->regs[RCX] = cpu->spills[SPILL_RCX];
         break;

@@ -1,5 +1,6 @@
 #include "translator/x86/increments.h"
 
+#include "translator/tools/hot_traces.h"
 #include "translator/x86/log_writer.h"
 
 /*
@@ -57,9 +58,12 @@ unsigned increments_choose_place(const struct decoded_trace *decoded)
         return decoded->count;
 
     unsigned place = find_free_place(decoded, start, end);
-    if (place < end || is_conditional(last))
+    if (place < end)
         return place;
-    return decoded->count;
+    /* Most runs of a hot trace get to its end, so an earlier place costs little more. */
+    if (decoded->guide && (place = find_free_place(decoded, 0, start)) < start)
+        return place;
+    return end;
 }
 
 static void emit_with_flags(struct code *c, const struct increments *increments)
@@ -109,24 +113,48 @@ static bool is_taken_if_equal(const struct exit *exit)
     return exit->is_conditional && (cache.code[exit->jump_end - 5] & 15) == IF_EQUAL;
 }
 
-/* The flags can be overwritten if they can then be made again as they were. */
-void increments_emit_side_exit(struct code *c, struct trace *trace, const struct exit *exit)
+/* Emits code that sets the flags as they were at the exit. Returns false if there is none. */
+static bool emit_same_flags(struct code *c, const struct trace *trace, const struct exit *exit)
 {
     const struct step *first = trace_steps(trace), *setter = first + exit->step;
+
+    while (setter > first && forms[setter->type].kind == KIND_CONDITIONAL)
+        setter--;
+    if (forms[setter->type].traits & TRAIT_ZERO_IS_EQUAL && is_taken_if_equal(exit))
+        emit_compare_equal(c);
+    else if (setter->flags & STEP_COMPARES)
+        emit_bytes(c, cache.code + trace->code + setter[1].offset - setter->length, setter->length);
+    else
+        return false;
+    return true;
+}
+
+/* The flags can be overwritten if they can then be made again as they were. */
+const uint8_t *increments_emit_side_exit(struct code *c, struct trace *trace,
+                                         const struct exit *exit)
+{
+    const uint8_t *start = c->at, *when_due = c->at;
     struct increments increments;
 
     count_plan(trace, exit->step, &increments);
-    while (setter > first && forms[setter->type].kind == KIND_CONDITIONAL)
-        setter--;
-    if (!increments.count || trace->temporary_reg != NO_REG) {
+    if (!increments.count || trace->temporary_reg != NO_REG || !emit_same_flags(c, trace, exit)) {
         emit_with_register(c, &increments, trace->temporary_reg);
-    } else if (forms[setter->type].traits & TRAIT_ZERO_IS_EQUAL && is_taken_if_equal(exit)) {
-        emit_with_flags(c, &increments);
-        emit_compare_equal(c);
-    } else if (setter->flags & STEP_COMPARES) {
-        emit_with_flags(c, &increments);
-        emit_bytes(c, cache.code + trace->code + setter[1].offset - setter->length, setter->length);
-    } else {
-        emit_with_register(c, &increments, NO_REG);
+        return start;
     }
+
+    bool counts_down = hot_traces_count_down(trace, exit);
+
+    /* The caller's next exit is the stub's own. Its code leads to the engine, even once linked. */
+    if (counts_down) {
+        emit_jump(c, ALWAYS, cache_next_exit_code());
+        start = c->at;
+    }
+    c->at = cache.code + (start - cache.code);
+    emit_with_flags(c, &increments);
+    if (counts_down) {
+        emit_add(c, AT_FIELD(tools.exits_left), -1);
+        emit_jump(c, IF_NEGATIVE, when_due);
+    }
+    emit_same_flags(c, trace, exit);
+    return start;
 }

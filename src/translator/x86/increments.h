@@ -10,4 +10,6 @@ unsigned increments_choose_place(const struct decoded_trace *decoded);
 void increments_emit_before(struct code *c, struct trace *trace, const struct instruction *in);
 /* The same at its end, where `free` can be overwritten unless it is NO_REG. */
 void increments_emit_at_end(struct code *c, struct trace *trace, enum reg free);
-void increments_emit_side_exit(struct code *c, struct trace *trace, const struct exit *exit);
+/* Returns where to enter the code. */
+const uint8_t *increments_emit_side_exit(struct code *c, struct trace *trace,
+                                         const struct exit *exit);

@@ -98,27 +98,41 @@ static void emit_comparison(struct code *c, uint64_t pc, const uint8_t *when_oth
     land_here(c, when_same);
 }
 
-/* A new landing goes second in its chain, as the first has had more time to prove useful. */
-uint32_t arch_emit_landing(uint64_t pc, bool is_inside)
+void landings_emit_guess(struct code *c, uint64_t pc, const uint8_t *when_other)
+{
+    if (cpuid_has_fast_loop()) {
+        emit_difference(c, pc - 1);
+        emit_far_loop(c, when_other);
+    } else {
+        emit_comparison(c, pc, when_other);
+    }
+    emit_return_pair(c);
+}
+
+/* A landing goes first in its chain only if it is hot, or alone. Otherwise it goes second. */
+uint32_t arch_emit_landing(uint64_t pc, bool is_inside, bool is_hot)
 {
     const uint8_t **slot = slot_for(pc, is_inside);
     uint8_t *first = cache.code + (*slot - cache.code);
     unsigned length = chain_length(first);
     struct code *c = &cache.next;
-    uint8_t *jump_end = emit_patchable_jump(c, ALWAYS, length ? next_in_chain(first) : first);
+    bool goes_first = is_hot || !length;
+    uint8_t *jump_end = emit_patchable_jump(c, ALWAYS, goes_first ? first : next_in_chain(first));
 
-    *c->at++ = 1;
+    *c->at++ = (uint8_t)MAX(length, 1);
 
     const uint8_t *landing = c->at;
     emit_comparison(c, pc, jump_end - JUMP_SIZE);
     emit_return_pair(c);
 
     uint32_t onward = emit_stub_exit(pc, is_inside);
-    if (length) {
+
+    cache.exits[onward].is_landing = true;
+    if (goes_first) {
+        __atomic_store_n(slot, landing, __ATOMIC_RELEASE);
+    } else {
         first[-1] = (uint8_t)MIN(length + 1, LONGEST_CHAIN);
         arch_patch_jump(first - 1, false, landing);
-    } else {
-        __atomic_store_n(slot, landing, __ATOMIC_RELEASE);
     }
     return onward;
 }

@@ -166,6 +166,19 @@ static bool emit_conditional(struct builder *b, unsigned index)
     return false;
 }
 
+/* The trace goes on if the return address is the one that its own call has pushed. */
+static void emit_guessed_return(struct builder *b, unsigned index)
+{
+    const struct instruction *in = &b->decoded->instructions[index];
+    struct exit exit = exit_to(b, EXIT_WRONG_GUESS, in->pc);
+
+    exit.step = (uint8_t)index;
+    emit_borrow_pair(b->code);
+    emit_load(b->code, RAX, at_register(RSP, 0));
+    landings_emit_guess(b->code, in[1].pc, cache_add_exit(exit));
+    emit_lea(b->code, RSP, at_register(RSP, sizeof(uint64_t)));
+}
+
 static void emit_plain(struct builder *b, const struct instruction *in, struct step *step)
 {
     if (in->is_repeated && instruction_needs_engine(in)) {
@@ -197,6 +210,9 @@ static bool emit_step(struct builder *b, unsigned index)
         return emit_conditional(b, index);
     } else if (in->kind == KIND_CALL) {
         emit_push_return_address(b->code, in);
+    } else if (is_indirect(in) && index + 1 < b->decoded->count) {
+        step->flags |= STEP_BORROWS_PAIR;
+        emit_guessed_return(b, index);
     } else if (is_indirect(in)) {
         step->flags |= STEP_BORROWS_PAIR;
         emit_indirect(b->code, in);
@@ -255,7 +271,8 @@ static enum sim_record_kind refusal_for(const struct instruction *in)
     return in->kind == KIND_USES_GS ? SIM_USES_GS : SIM_UNKNOWN;
 }
 
-struct trace *arch_translate(uint64_t pc, bool is_inside, enum sim_record_kind *refusal)
+static struct trace *translate(uint64_t pc, bool is_inside, struct guide *guide,
+                               enum sim_record_kind *refusal)
 {
     static struct decoded_trace decoded;
     struct trace *trace = &cache.traces[cache.trace_count];
@@ -267,6 +284,7 @@ struct trace *arch_translate(uint64_t pc, bool is_inside, enum sim_record_kind *
                             .log_reg = NO_REG,
                             .temporary_reg = NO_REG,
                             .is_entered_inside = is_inside};
+    decoded.guide = guide;
     decode_trace(&decoded, pc, is_inside);
     if (!decoded.count) {
         *refusal = refusal_for(decoded.instructions);
@@ -275,6 +293,8 @@ struct trace *arch_translate(uint64_t pc, bool is_inside, enum sim_record_kind *
     trace->step_count = (uint8_t)decoded.count;
     trace->counted_before = (uint8_t)increments_choose_place(&decoded);
     trace->is_inside = is_inside || decoded.inside.enters;
+    trace->is_checked = decoded.is_checked;
+    trace->is_loop = decoded.next == pc;
     code_checks_emit(b.code, trace, &decoded);
     emit_hook(&b);
     if (decoded.inside.enters)
@@ -290,13 +310,23 @@ struct trace *arch_translate(uint64_t pc, bool is_inside, enum sim_record_kind *
     return trace;
 }
 
+struct trace *arch_translate(uint64_t pc, bool is_inside, enum sim_record_kind *refusal)
+{
+    return translate(pc, is_inside, NULL, refusal);
+}
+
+struct trace *arch_translate_hot(struct guide *guide)
+{
+    return translate(trace_steps(guide->trace)->pc, guide->trace->is_entered_inside, guide,
+                     &(enum sim_record_kind){0});
+}
+
 uint32_t arch_emit_side_stub(uint32_t index)
 {
     struct exit *exit = &cache.exits[index];
     struct trace *trace = &cache.traces[exit->trace];
-    const uint8_t *stub = cache.next.at;
+    const uint8_t *stub = increments_emit_side_exit(&cache.next, trace, exit);
 
-    increments_emit_side_exit(&cache.next, trace, exit);
     if (trace->log_reg != NO_REG)
         log_end(&cache.next, trace, log_extent_of(exit));
 

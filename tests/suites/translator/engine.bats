@@ -151,6 +151,21 @@ END
     counts expected ./long
 }
 
+@test "hot traces count exactly, when branches change their habits and a return goes elsewhere" {
+    # In the first half of the rounds jb is not taken. In the last round the return skips the nop.
+    assemble hot <<'END'
+START
+ mov $1000000,%ecx
+1: call 3f; nop; cmp $500001,%ecx; jb 2f; nop; nop
+2: dec %ecx; jnz 1b
+EXIT
+3: cmp $2,%ecx; adcq $0,(%rsp); ret
+END
+    printf '%s\n' "instructions $((1 + 9 * 1000000 - 1 + 2 * 500000 + 3))" "sim-returns 1000000" \
+        "sim-taken $((500000 + 999999))" "sim-not-taken 500001" >expected
+    counts expected ./hot
+}
+
 @test "an instruction that the CPU knows and the engine does not runs natively, and gives null" {
     assemble carry <<<'START clc; cmc; mov $6,%edi; adc $0,%edi; mov $60,%eax; syscall'
     damage form_slots $((2 * 0xf5)) '\0\0'

@@ -22,13 +22,17 @@ TICK = {"sim-instructions": 10, "sim-branches": 1, "sim-returns": 1, "sim-loads"
         "sim-stores": 2}
 ALL_EXACT = (1 << 19) - 1
 LONG_RUN, TIMER_US = 3000000, 100
+# After so many rounds most of a program runs in hot traces.
+HOT_ROUNDS = 30000
 
 
 class Program:
     def __init__(self, build: Path, seed: int, folder: Path) -> None:
         self.build, self.folder = build, folder
         can_rewrite = seed % 4 == 3
-        (folder / "body.s").write_text(Generator(seed, can_rewrite).program())
+        generator = Generator(seed, can_rewrite)
+        self.is_fast = not generator.uses_kernel and not can_rewrite
+        (folder / "body.s").write_text(generator.program())
         address = ADDRESSES[seed % len(ADDRESSES)]
         layout = ("-Wl,-N,-Ttext=" if can_rewrite else "-Wl,-Ttext-segment=") + hex(address)
         subprocess.run(["gcc", "-nostdlib", "-static", layout, "-Wl,--build-id=none", "-I.",
@@ -75,6 +79,11 @@ def check(program: Program) -> None:
             wrong = {name: (counts[name], count) for name, count in expected.items()
                      if counts.get(name, count) != count}
             assert not wrong, f"{length} rounds, {len(events)} events, watched {watched}: {wrong}"
+    if program.is_fast:
+        # A program that watches its counts has no counters, and so gets no hot traces.
+        cold = program.simulate(branches, HOT_ROUNDS, 0, ALL_EXACT)
+        hot = program.simulate(branches, HOT_ROUNDS, TIMER_US, 0)
+        assert hot == cold, f"hot traces count {hot}, and first ones {cold}"
 
 
 def passes(build: Path, seed: int) -> bool:

@@ -124,6 +124,30 @@ COUNTED(unchanged_code_runs_only_while_it_is_executable)
     expect(code_for_child, 77, 2);
 }
 
+/* The callee is in a page of its own, and in the end returns elsewhere than to its call. */
+COUNTED(callee_changed_under_a_hot_loop)
+{
+    /* mov $HOT, %ecx; 1: call callee; inc %eax; dec %ecx; jnz 2f; ret; 2: jmp 1b */
+    static const uint8_t caller[] = {0xb9, HOT % 256, HOT / 256, 0,    0,    0xe8, 0xf6,
+                                     0x0f, 0,         0,         0xff, 0xc0, 0xff, 0xc9,
+                                     0x75, 1,         0xc3,      0xeb, 0xf2};
+    /* mov $7, %eax; cmp $2, %ecx; adcq $0, (%rsp); cmp $2, %ecx; adcq $0, (%rsp); ret */
+    static const uint8_t skips_at_last[] = {0xb8, 7,    0,    0,    0, 0x83, 0xf9, 2,
+                                            0x48, 0x83, 0x14, 0x24, 0, 0x83, 0xf9, 2,
+                                            0x48, 0x83, 0x14, 0x24, 0, 0xc3};
+    uint8_t *code = memcpy(map_pages(2, PROT_READ | PROT_WRITE), caller, sizeof(caller));
+
+    CHECK(mprotect(code, PAGE, RUNNABLE) == 0);
+    for (int value = 1; value <= 3; value++) {
+        CHECK(mprotect(code + PAGE, PAGE, PROT_READ | PROT_WRITE) == 0);
+        put_function(code + PAGE, value);
+        if (value == 3)
+            memcpy(code + PAGE, skips_at_last, sizeof(skips_at_last));
+        CHECK(mprotect(code + PAGE, PAGE, RUNNABLE) == 0);
+        expect(code, value == 3 ? 7 : value + 1, 4);
+    }
+}
+
 COUNTED(functions_whose_addresses_end_alike)
 {
     enum { FUNCTIONS = 40, APART = 1 << 16 };
