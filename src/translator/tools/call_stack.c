@@ -1,0 +1,166 @@
+#include "translator/tools/call_stack.h"
+
+#include "translator/base/memory.h"
+
+enum { MAX_PARKED = 1 << 16, RECENTLY_PARKED = 256 };
+
+/* A frame, an edge, or a frame with the edge that made it. The list starts with the outermost. */
+struct saved_call {
+    struct saved_call *next;
+    struct call_frame frame; /* its `stack` is 0 if it has none */
+    uint32_t edge;
+};
+
+struct parked_stack {
+    struct saved_call *calls;
+    uint64_t low, high; /* the `stack` of its innermost frame, and of its outermost */
+    uint64_t return_address;
+};
+
+/* callgraph_lock guards all these. */
+static struct saved_call *free_calls;
+/* They are in a ring, and the table finds one by parked_key(). */
+static struct parked_stack parked[MAX_PARKED];
+static size_t parked_count;
+static struct table parked_by_return;
+
+bool call_stack_unwind(struct call_stack *s, uint64_t stack)
+{
+    for (uint32_t depth = s->depth; depth > 1; depth--) {
+        const struct call_frame *inner = &s->frames.items[depth];
+        uint64_t bottom = inner->left_stack ? inner->left_stack : inner->stack + 1;
+
+        if (bottom <= stack && stack <= inner[-1].stack) {
+            call_stack_pop_to(s, depth - 1);
+            return true;
+        }
+    }
+    return false;
+}
+
+static struct saved_call *prepend(struct saved_call *list, uint32_t edge)
+{
+    struct saved_call *call = free_calls ? free_calls : memory_keep(sizeof(*call));
+
+    free_calls = call->next;
+    *call = (struct saved_call){list, .edge = edge};
+    return call;
+}
+
+struct saved_call *call_stack_save(const struct call_stack *s)
+{
+    const struct call_node *nodes = s->tree.nodes.items;
+    struct saved_call *list = NULL;
+    uint32_t node = s->node;
+
+    lock(&callgraph_lock);
+    for (const struct call_frame *frame = call_stack_top(s); frame > s->frames.items; frame--) {
+        for (; call_tree_edge(&s->tree, node)->kind & EDGE_JUMP; node = nodes[node].parent) {
+            if (frame->left_stack && node == frame->caller)
+                break;
+            list = prepend(list, nodes[node].edge);
+        }
+        list = prepend(list, frame->left_stack ? 0 : nodes[node].edge);
+        list->frame = *frame;
+        node = frame->caller;
+    }
+    unlock(&callgraph_lock);
+    return list;
+}
+
+void call_stack_discard(struct saved_call *saved)
+{
+    struct saved_call *last = saved;
+
+    if (!saved)
+        return;
+    while (last->next)
+        last = last->next;
+    lock(&callgraph_lock);
+    last->next = free_calls;
+    free_calls = saved;
+    unlock(&callgraph_lock);
+}
+
+void call_stack_restore(struct call_stack *s, struct saved_call *saved)
+{
+    s->depth = s->node = 0;
+    for (const struct saved_call *call = saved; call; call = call->next) {
+        if (call->frame.stack) {
+            struct call_frame *frame =
+                call_stack_push(s, call->frame.stack, call->frame.return_address);
+
+            frame->left_stack = call->frame.left_stack;
+            frame->is_signal = call->frame.is_signal;
+        }
+        if (call->edge)
+            s->node = call_tree_follow(&s->tree, s->node, call->edge);
+    }
+    call_stack_discard(saved);
+}
+
+/* Coroutines that take turns on one stack can differ in nothing but where they return to. */
+static uint64_t parked_key(uint64_t stack, uint64_t return_address)
+{
+    return (stack + (return_address << 20)) | 1;
+}
+
+void call_stack_park(struct call_stack *s)
+{
+    const struct call_frame *top = call_stack_top(s), *outermost = top;
+
+    if (!s->depth)
+        return;
+    while (outermost > s->frames.items + 1 && !outermost->left_stack)
+        outermost--;
+
+    struct parked_stack stack = {call_stack_save(s), top->stack, outermost->stack,
+                                 top->return_address};
+    lock(&callgraph_lock);
+
+    size_t slot = parked_count++ % MAX_PARKED;
+    struct saved_call *oldest = parked[slot].calls;
+    parked[slot] = stack;
+    *table_at(&parked_by_return, parked_key(stack.low, stack.return_address)) = slot + 1;
+    unlock(&callgraph_lock);
+    call_stack_discard(oldest);
+    s->depth = s->node = 0;
+}
+
+/* It releases callgraph_lock. `found` may be NULL. */
+static bool resume(struct call_stack *s, struct parked_stack *found)
+{
+    struct saved_call *calls = found ? found->calls : NULL;
+
+    if (found)
+        *found = (struct parked_stack){0};
+    unlock(&callgraph_lock);
+    if (!calls)
+        return false;
+    call_stack_park(s);
+    call_stack_restore(s, calls);
+    return true;
+}
+
+bool call_stack_resume_at(struct call_stack *s, uint64_t stack, uint64_t pc)
+{
+    uint64_t low = stack - sizeof(uint64_t);
+
+    lock(&callgraph_lock);
+
+    uint64_t slot = table_get(&parked_by_return, parked_key(low, pc));
+    bool is_there = slot && parked[slot - 1].low == low && parked[slot - 1].return_address == pc;
+    return resume(s, is_there ? &parked[slot - 1] : NULL);
+}
+
+bool call_stack_resume_around(struct call_stack *s, uint64_t stack)
+{
+    lock(&callgraph_lock);
+    for (size_t age = 1; age <= MIN(parked_count, RECENTLY_PARKED); age++) {
+        struct parked_stack *each = &parked[(parked_count - age) % MAX_PARKED];
+
+        if (each->low < stack && stack <= each->high)
+            return resume(s, each);
+    }
+    return resume(s, NULL);
+}
