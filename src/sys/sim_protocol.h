@@ -144,7 +144,7 @@ enum sim_option {
     SIM_NATIVE_CPU = 1 << 0,      /* CPUID is the host's, and the program has the vDSO */
     SIM_SEEDED = 1 << 1,          /* all random bytes are the same in each run */
     SIM_BY_SITE = 1 << 2,         /* write SIM_SITE and SIM_SYSTEM_CALL records too */
-    SIM_CALL_GRAPH = 1 << 3,      /* write SIM_PATH records too */
+    SIM_CALL_GRAPH = 1 << 3,      /* write SIM_PATH and SIM_CALL records too */
     SIM_INSIDE = 1 << 4,          /* count only inside the functions that hwcount names */
     SIM_STARTS_IN_PLACE = 1 << 5, /* with no exec, which an emulator of the host would not follow */
     SIM_GENERATED_PATHS = 1 << 6, /* only a thread's start and generated code begin a path */
@@ -298,6 +298,9 @@ enum sim_record_kind {
     SIM_FILE,   /* gives the number `id` to the file that the text names */
     SIM_SITE,   /* counts of the instruction at offset `address` in file `id`, or in memory if 0 */
     SIM_PATH,   /* a function, placed as for SIM_SITE; a `struct sim_path` in place of counts */
+    SIM_CALL,   /* the same with a `struct sim_call` */
+    SIM_FORKED, /* the process began as a copy of the one whose pid is `id` */
+    SIM_JIT_DUMP,     /* it has mapped the jitdump file that the text names */
     SIM_CALLS_INSIDE, /* the name `id` was entered `address` times; the text is "inlined" or "" */
     SIM_RANGES,       /* from hwcount: `address` ranges in place of counts; see sim_mailbox */
     SIM_SYSTEM_CALL,  /* counts of the system call whose number is `id` */
@@ -333,15 +336,45 @@ struct sim_record {
     uint64_t quantities;
 };
 
-/* Past this many paths in a process, the lightest are folded. */
-enum { SIM_MAX_PATHS = 1 << 17 };
+/* Past this many paths, the thinnest are folded, and so is all that lies deeper than the second. */
+enum { SIM_MAX_PATHS = 1 << 17, SIM_MAX_DEPTH = 500 };
 
-/* One call path. A path's record comes after its parent's, and can come again with more counts. */
+enum sim_site_flag {
+    SIM_SITE_NONE = 1 << 0,    /* the function begins a stack */
+    SIM_SITE_JUMPS = 1 << 1,   /* to code without known bounds, which may be the same function's */
+    SIM_SITE_UNKNOWN = 1 << 2, /* the address is only that of the calling function */
+};
+
+/* The instruction that made a call, placed as for SIM_SITE, and the thread that ran it. */
+struct sim_call_site {
+    uint64_t address;
+    uint32_t file, thread;
+    uint64_t flags;
+};
+
+/*
+ * What the calls of one function from one site add up to. The costs include the callee's callees.
+ * They differ only in what they leave out under recursion; see struct call_site.
+ */
+struct sim_call_amounts {
+    uint64_t calls;
+    int64_t total, outermost, outermost_from_caller, outermost_in_binary, innermost;
+    int64_t in_stub; /* if the callee is a stub: its own cost, which counts as the site's */
+};
+
+struct sim_call {
+    struct sim_call_site site;
+    uint64_t caller; /* the start of the calling function, in the site's file */
+    struct sim_call_amounts amounts;
+};
+
+/* One call path. A path's record comes after its parent's. */
 struct sim_path {
     uint32_t id, parent; /* the parent of a root is 0 */
     uint64_t calls;
     int64_t cost;       /* of the function itself */
     uint64_t is_folded; /* the calls between its parent and it are left out */
+    struct sim_call_site site;
 };
 
 enum { SIM_HEAP_SLICES = 512 };

@@ -23,6 +23,7 @@ decoder_sources = [files('x86/decode.c'),
   custom_target('forms', output: 'forms.c', command: make_forms, capture: true)]
 
 engine_sources = files(
+  'base/array.c',
   'base/journal.c',
   'base/memory.c',
   'base/runtime.c',
@@ -35,7 +36,12 @@ engine_sources = files(
   'cache/mappings.c',
   'cache/pages.c',
   'cache/snapshots.c',
+  'tools/call_edges.c',
+  'tools/call_jumps.c',
   'tools/call_paths.c',
+  'tools/call_stack.c',
+  'tools/call_totals.c',
+  'tools/call_tree.c',
   'tools/callgraph.c',
   'tools/counts.c',
   'tools/cycles/cycles.c',
@@ -65,6 +71,7 @@ engine_sources = files(
   'tools/stack_switch.c',
   'tools/system_calls.c',
   'tools/tools.c',
+  'x86/call_log.c',
   'x86/code_checks.c',
   'x86/context.c',
   'x86/cpuid.c',

@@ -9,6 +9,8 @@
 /* The highest first, because the kernel hands addresses out downwards. */
 static struct mapping *list;
 static size_t count;
+/* Held besides engine_lock while the list changes, for module_holding(). */
+static struct lock list_lock;
 
 static struct module modules[UINT16_MAX];
 static size_t module_count = 1;
@@ -94,16 +96,23 @@ static void join_with_next(size_t at)
     }
 }
 
-void mappings_remove(uint64_t start, uint64_t end)
+static void remove_range(uint64_t start, uint64_t end)
 {
     size_t first = split(end), last = split(start);
 
     erase(first, last);
 }
 
-void mappings_add(struct mapping mapping)
+void mappings_remove(uint64_t start, uint64_t end)
 {
-    mappings_remove(mapping.start, mapping.end);
+    lock(&list_lock);
+    remove_range(start, end);
+    unlock(&list_lock);
+}
+
+static void replace_range(struct mapping mapping)
+{
+    remove_range(mapping.start, mapping.end);
     if (!(mapping.protection & PROT_EXEC) && !mapping.is_shared && !mapping.has_file)
         return;
 
@@ -112,6 +121,23 @@ void mappings_add(struct mapping mapping)
     join_with_next(at);
     if (at)
         join_with_next(at - 1);
+}
+
+void mappings_add(struct mapping mapping)
+{
+    lock(&list_lock);
+    replace_range(mapping);
+    unlock(&list_lock);
+}
+
+uint16_t module_holding(uint64_t address)
+{
+    lock(&list_lock);
+
+    const struct mapping *mapping = mapping_at(address);
+    uint16_t module = mapping ? mapping->module : 0;
+    unlock(&list_lock);
+    return module;
 }
 
 uint64_t mappings_room_for_library(uint64_t size)
@@ -151,6 +177,17 @@ static uint16_t find_module(const char *path, const struct stat *status, uint64_
     return (uint16_t)module_count++;
 }
 
+/* A JIT maps such a file twice, to write and to run, and names its code by the address. */
+static bool holds_generated_code(int fd, const char *path)
+{
+    char magic[4] = "";
+
+    if (!text_after(path, "/memfd:") && !text_after(path, "/dev/zero"))
+        return false;
+    SYSCALL(pread64, fd, magic, sizeof(magic), 0);
+    return memcmp(magic, "\177ELF", sizeof(magic)) != 0;
+}
+
 uint16_t module_of_descriptor(int fd, uint64_t base)
 {
     char path[PATH_SIZE];
@@ -160,7 +197,10 @@ uint16_t module_of_descriptor(int fd, uint64_t base)
         return 0;
     path_of_descriptor(fd, path);
     SYSCALL(fstat, fd, &status);
-    return *path ? find_module(path, &status, base) : 0;
+    if (text_after(base_name(path), "jit-"))
+        journal_add((struct sim_record){.kind = SIM_JIT_DUMP, .pid = (uint32_t)SYSCALL(getpid, 0)},
+                    NULL, 0, path);
+    return *path && !holds_generated_code(fd, path) ? find_module(path, &status, base) : 0;
 }
 
 uint16_t module_named(const char *name, uint64_t base)

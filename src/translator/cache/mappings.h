@@ -47,6 +47,8 @@ uint64_t mappings_room_for_library(uint64_t size);
 
 /* 0 if counts are not kept by address, so that no names are needed. */
 uint16_t module_of_descriptor(int fd, uint64_t base);
+/* It needs no engine_lock, but a fork must not come meanwhile: hold a tool's lock instead. */
+uint16_t module_holding(uint64_t address);
 uint16_t module_named(const char *name, uint64_t base);
 uint16_t module_moved(uint16_t index, uint64_t distance);
 const struct module *module_at(uint16_t index);

@@ -3,21 +3,6 @@
 
 #include "sys/sim_protocol.h"
 
-/* Where a thread is in the call graph. */
-struct call_stack {
-    struct call *top;
-    uint64_t cost;           /* the thread's, as far as it has been given to paths */
-    uint64_t return_address; /* of the branch that has yet to arrive */
-    uint64_t
-        resumed_stack; /* the stack pointer where a signal came, once its handler has returned */
-    uint16_t released; /* the most that the branch pops besides, if it is a return */
-    uint8_t branch;    /* its enum flow, or 0 if there is none */
-
-    /* The goroutine whose calls take over when `last_before_goroutine` makes its last jump. */
-    struct goroutine *next_goroutine;
-    const struct call *last_before_goroutine;
-};
-
 /* What follows the program's stacks, for the call graph and for --inside. */
 struct stack_state {
     /* Translated code stores the stack pointer here before an instruction that loads it. */
@@ -38,7 +23,7 @@ struct goroutine {
     uint64_t low, high; /* of its stack, when it last ran */
 
     /* While it does not run. */
-    struct call *calls;
+    struct saved_call *calls;
     uint64_t inside_frame; /* or 0 if it is outside the functions to count inside */
     bool waits_inside;     /* other_threads.c has taken note of that */
 };
@@ -87,15 +72,15 @@ struct heap_state {
 struct tool_state {
     int64_t log_offset;        /* of the next entry, from struct thread; the log is full at 0 */
     uint64_t not_inside_stack; /* the stack pointer, inverted, on entering a function of --inside */
-    uint64_t cost;             /* of all exact quantities so far, for the call graph */
+    uint64_t cost;             /* that the call graph has yet to give to a path */
     uint64_t counts[SIM_QUANTITIES];
     uint64_t written[SIM_QUANTITIES]; /* the part of the counts that the journal has */
     int64_t exits_left;               /* side exits to take before it looks for hot traces */
     unsigned looks;                   /* how often it has */
     struct lineage *lineage;
-    bool has_no_frame;        /* whether it is inside does not depend on its stack */
-    bool is_member, has_left; /* of a section; see enum sim_change */
-    struct call_stack calls;
+    bool has_no_frame;          /* whether it is inside does not depend on its stack */
+    bool is_member, has_left;   /* of a section; see enum sim_change */
+    struct thread_calls *calls; /* tools/callgraph.c */
     struct stack_state stacks;
     uint64_t served_hook; /* the address of a hook that the engine has just dealt with, or 0 */
     uint64_t outside[SIM_QUANTITIES]; /* see count_outside_too() */

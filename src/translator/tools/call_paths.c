@@ -3,236 +3,242 @@
 #include "translator/base/journal.h"
 #include "translator/base/memory.h"
 #include "translator/cache/mappings.h"
-#include "translator/thread/thread.h"
-#include "translator/tools/ranges.h"
-
-enum { BUCKET_BITS = 18, RECENT_BITS = 13, PLACE_BITS = 14 };
 
 /* What folding aims for. A path with HEAVY_SHARE of the whole cost is kept whatever is left. */
-enum { FOLDED_PATHS = SIM_MAX_PATHS / 3, FOLDED_FRAMES = 1 << 21, HEAVY_SHARE = 256 };
+enum { FOLDED_PATHS = SIM_MAX_PATHS / 3, HEAVY_SHARE = 256 };
 
-/* Each call needs an arrival, and most have been worked out shortly before. */
-static struct recent_arrival {
-    struct call_path *from;
-    uint64_t place;
-    struct arrival arrival;
-} recent[1 << RECENT_BITS];
+/* Once paths have been folded, a new one is kept whole if it has this share of its tree's cost. */
+enum { NEW_SHARE = 512 };
 
-static struct call_path *buckets[1 << BUCKET_BITS];
-static struct call_path *first_path, *last_path, *free_paths;
-static size_t path_count, frame_count, path_limit = SIM_MAX_PATHS;
-static uint64_t least_total; /* of a path that is kept whole; 0 until paths are folded */
+enum { KEY_IS_FUNCTION = 1 << 30, KEY_IS_FOLDED = 1 << 29 };
 
-static uint64_t hash_of(const struct call_path *path, uint64_t address, unsigned bits)
+/* What folding notes about each path. */
+struct folding {
+    int64_t total;
+    uint32_t renamed;
+};
+
+/* From a parent's id and an edge to an id of call_paths_identify(). */
+static struct table ids;
+
+static uint32_t *place_of(const struct call_paths *paths, uint32_t parent, uint32_t key)
 {
-    return (address + ((uint64_t)path << 20)) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - bits);
+    uint64_t at = ((uint64_t)key << 20 ^ parent) * UINT64_C(0x9e3779b97f4a7c15) >> 36;
+
+    for (;; at++) {
+        uint32_t *place = &paths->index.items[at & paths->index_mask];
+        const struct call_path *path = &paths->list.items[*place];
+
+        if (!*place || (path->parent == parent && path->key == key))
+            return place;
+    }
 }
 
-static struct call_path *find_like(const struct call_path *model)
+/* Returns the path that is like `model`, which is added if it is new. There must be room. */
+static uint32_t intern(struct call_paths *paths, struct call_path model)
 {
-    struct call_path *path = buckets[hash_of(model->parent, model->function, BUCKET_BITS)];
+    uint32_t *place = place_of(paths, model.parent, model.key);
 
-    while (path && (path->parent != model->parent || path->function != model->function ||
-                    path->module != model->module || path->is_folded != model->is_folded))
-        path = path->same_hash;
-    return path;
+    if (!*place) {
+        model.depth = paths->list.items[model.parent].depth + 1;
+        paths->list.items[paths->count] = model;
+        *place = paths->count++;
+    }
+    return *place;
 }
 
-static void add_path(struct call_path *path)
-{
-    struct call_path **bucket = &buckets[hash_of(path->parent, path->function, BUCKET_BITS)];
-
-    path->same_hash = *bucket;
-    *bucket = path;
-    path->previous = last_path;
-    path->next = NULL;
-    *(last_path ? &last_path->next : &first_path) = path;
-    last_path = path;
-    path->depth = path->parent ? path->parent->depth + 1 : 1;
-    frame_count += path->depth;
-    path_count++;
-}
-
-/*
- * A recursive call goes back to an earlier path, provided that this has all the same functions on
- * it. So recursion makes few paths, and each function's inclusive count stays exact.
+/* Whatever runs below a thin path becomes a callee of that path's parent, once for each function.
  */
-static struct call_path *path_below(struct call_path *parent, uint16_t module, uint64_t function)
+static uint32_t intern_folded(struct call_paths *paths, uint32_t thin, uint32_t edge)
 {
-    struct call_path model = {.parent = parent, .function = function, .module = module};
-    struct call_path *path = find_like(&model);
-    bool has_same_functions = true;
+    return intern(paths, (struct call_path){.parent = paths->list.items[thin].parent,
+                                            .edge = edge,
+                                            .key = KEY_IS_FOLDED | call_edges[edge].callee,
+                                            .is_folded = true,
+                                            .is_thin = true});
+}
 
-    if (path)
-        return path;
-    for (struct call_path *each = parent; each && !model.is_repeat; each = each->parent) {
-        model.is_repeat = each->function == function && each->module == module;
-        if (model.is_repeat && has_same_functions)
+static void fold_thinner_than(struct call_paths *paths, struct folding *notes, int64_t least)
+{
+    struct call_path *list = paths->list.items;
+    uint32_t count = paths->count;
+
+    for (uint32_t i = 0; i < count; i++)
+        notes[i].total = 0;
+    for (uint32_t i = count - 1; i; i--) {
+        notes[i].total += list[i].cost;
+        notes[list[i].parent].total += notes[i].total;
+    }
+    memset(paths->index.items, 0, (paths->index_mask + 1) * sizeof(uint32_t));
+    paths->count = 1;
+    for (uint32_t i = 1; i < count; i++) {
+        struct call_path old = list[i], model = old;
+
+        model.parent = notes[old.parent].renamed;
+        model.cost = 0;
+        model.calls = 0;
+        model.is_thin = old.is_folded || (old.parent && notes[i].total < least);
+        notes[i].renamed = list[model.parent].is_thin ? intern_folded(paths, model.parent, old.edge)
+                                                      : intern(paths, model);
+        list[notes[i].renamed].cost += old.cost;
+        list[notes[i].renamed].calls += old.calls;
+    }
+}
+
+static void fold(struct call_paths *paths)
+{
+    ARRAY(struct folding) notes = {0};
+
+    ARRAY_RESERVE(&notes, paths->count);
+    paths->least_total = MAX(paths->least_total, 1);
+    fold_thinner_than(paths, notes.items, paths->least_total);
+    while (paths->count > FOLDED_PATHS && paths->least_total < notes.items[0].total / HEAVY_SHARE) {
+        paths->least_total =
+            MAX(2 * paths->least_total, notes.items[0].total / (4 * SIM_MAX_PATHS));
+        fold_thinner_than(paths, notes.items, paths->least_total);
+    }
+    ARRAY_FREE(&notes);
+}
+
+void call_paths_prepare(struct call_paths *paths, const struct call_tree *tree)
+{
+    if (paths->count > SIM_MAX_PATHS)
+        fold(paths);
+    paths->count = MAX(paths->count, 1);
+    paths->least_new = paths->least_total ? tree->visits.items[0].total / NEW_SHARE : INT64_MIN;
+
+    size_t most = paths->count + tree->node_count;
+    ARRAY_RESERVE(&paths->list, most);
+    if (2 * most <= paths->index_mask)
+        return;
+    while (2 * most > paths->index_mask)
+        paths->index_mask = 2 * paths->index_mask + 1;
+    ARRAY_FREE(&paths->index);
+    ARRAY_RESERVE(&paths->index, paths->index_mask + 1);
+    for (uint32_t i = 1; i < paths->count; i++)
+        *place_of(paths, paths->list.items[i].parent, paths->list.items[i].key) = i;
+}
+
+/* As in the tree, recursion goes back to a path that has all the same keys on it. */
+static uint32_t path_below(struct call_paths *paths, struct call_path model)
+{
+    const struct call_path *list = paths->list.items;
+
+    for (uint32_t each = model.parent; model.is_repeat && each; each = list[each].parent) {
+        if (list[each].key == model.key)
             return each;
-        has_same_functions &= each->is_repeat;
+        if (!list[each].is_repeat)
+            break;
     }
-    path = free_paths ? free_paths : memory_keep(sizeof(*path));
-    free_paths = path->next;
-    *path = model;
-    add_path(path);
-    return path;
+    return intern(paths, model);
 }
 
-const struct place *call_paths_place(uint16_t module, uint64_t pc)
+void call_paths_add(struct call_paths *paths, struct call_tree *tree, uint32_t node, bool is_repeat)
 {
-    static struct place places[1 << PLACE_BITS];
-    struct place *place = &places[(pc >> 2 ^ pc >> 16) % ARRAY_SIZE(places)];
-    uint64_t key = (uint64_t)module << 48 | pc;
+    const struct call_node *counted = &tree->nodes.items[node];
+    const struct call_edge *edge = &call_edges[counted->edge];
+    struct call_visit *visit = &tree->visits.items[node];
+    struct call_path *list = paths->list.items;
+    struct call_path model = {.parent = tree->visits.items[counted->parent].path,
+                              .edge = counted->edge,
+                              .key = counted->edge,
+                              .is_repeat = is_repeat,
+                              .is_thin = true};
 
-    if (place->key == key)
-        return place;
-
-    const struct sim_range *range = range_function(module, pc);
-    uint64_t base = module_at(module)->base;
-
-    *place = (struct place){key, pc, pc, .is_entry = true};
-    if (range)
-        *place = (struct place){key, range->start + base, range->end + base,
-                                pc == range->entry + base, range->kind == SIM_RANGE_STUB};
-    return place;
-}
-
-static __attribute__((noinline)) struct arrival describe_arrival(struct call_path *from,
-                                                                 uint16_t module, uint64_t pc)
-{
-    const struct place *place = call_paths_place(module, pc);
-    bool is_stub = place->is_stub && from;
-    struct call_path *path = from;
-
-    if (!(settings.options & SIM_GENERATED_PATHS))
-        path = is_stub ? from : path_below(from, module, place->start);
-    else if (!from || !module_at(module)->file)
-        path = path_below(from, module, place->start);
-    return (struct arrival){path,       place->start,
-                            place->end, place->is_entry,
-                            is_stub,    !is_stub && path->module == module};
-}
-
-const struct arrival *call_paths_follow(struct call_path *from, uint16_t module, uint64_t pc)
-{
-    struct recent_arrival *known = &recent[hash_of(from, pc, RECENT_BITS)];
-    uint64_t place = (uint64_t)module << 48 | pc;
-
-    if (known->from != from || known->place != place)
-        *known = (struct recent_arrival){from, place, describe_arrival(from, module, pc)};
-    return &known->arrival;
-}
-
-bool call_paths_are_too_many(void)
-{
-    return path_count > path_limit;
-}
-
-bool call_paths_were_folded(void)
-{
-    return least_total;
-}
-
-/* Returns the whole cost. The callers of a path that is wanted are wanted too. */
-static uint64_t add_up_totals(void)
-{
-    uint64_t whole = 0;
-
-    for (struct call_path *path = first_path; path; path = path->next)
-        whole += path->total = (uint64_t)MAX(path->cost, 0);
-    for (struct call_path *path = last_path; path; path = path->previous) {
-        if (path->parent) {
-            path->parent->total += path->total;
-            path->parent->is_wanted |= path->is_wanted;
+    visit->path = model.parent;
+    if (!visit->total && !counted->calls && !visit->first_child)
+        return;
+    if (settings.options & SIM_GENERATED_PATHS) {
+        model.key = KEY_IS_FUNCTION | edge->callee;
+        model.is_repeat = visit->outer;
+        if (edge->has_bounds && model.parent) {
+            list[model.parent].cost += counted->cost;
+            return;
         }
     }
-    return whole;
+    visit->path = list[model.parent].is_thin ? intern_folded(paths, model.parent, model.edge)
+                                             : path_below(paths, model);
+
+    struct call_path *path = &list[visit->path];
+    if (path->is_thin && (!path->parent || visit->total >= paths->least_new))
+        path->is_thin = path->is_folded || path->depth >= SIM_MAX_DEPTH;
+    path->cost += counted->cost;
+    path->calls += call_edge_counts_as_call(edge) ? counted->calls : 0;
 }
 
-/*
- * What is called below a path that costs less than `least` becomes a callee of its nearest heavy
- * caller, with one path for each function. So each function keeps its own cost and its calls, and
- * each heavy path its total.
- */
-static void fold_lighter_than(uint64_t least)
+struct sim_record call_paths_record(enum sim_record_kind kind, const struct call_edge *edge,
+                                    const struct thread *t)
 {
-    struct call_path *next = first_path;
+    return (struct sim_record){.kind = kind,
+                               .pid = (uint32_t)t->process->pid,
+                               .id = module_serial(edge->target.module),
+                               .address =
+                                   edge->callee_start - module_at(edge->target.module)->base};
+}
 
-    memset(buckets, 0, sizeof(buckets));
-    first_path = last_path = NULL;
-    path_count = frame_count = 0;
-    for (struct call_path *path; (path = next);) {
-        struct call_path *parent = path->parent, *same;
+struct sim_call_site call_paths_site(const struct call_edge *edge, const struct thread *t)
+{
+    struct code_address site = call_edge_site(edge);
+    bool is_guess = edge->kind & EDGE_JUMP && !edge->has_bounds;
 
-        next = path->next;
-        /* A parent has been here before, so its own parent is heavy by now. */
-        if (parent && !parent->is_wanted && (parent->total < least || parent->is_folded)) {
-            path->parent = parent->parent;
-            path->is_folded = true;
-            path->serial = 0;
+    return (struct sim_call_site){.address = site.pc - module_at(site.module)->base,
+                                  .file = module_serial(site.module),
+                                  .thread = (uint32_t)t->tid,
+                                  .flags = (edge->kind & EDGE_ROOT ? SIM_SITE_NONE : 0) |
+                                           (is_guess ? SIM_SITE_JUMPS : 0) |
+                                           (edge->is_site_astray ? SIM_SITE_UNKNOWN : 0)};
+}
+
+static void write_path(const struct call_edge *edge, struct sim_path path, const struct thread *t)
+{
+    path.site = call_paths_site(edge, t);
+    journal_add(call_paths_record(SIM_PATH, edge, t), &path, sizeof(path), "");
+}
+
+void call_paths_write(struct call_paths *paths, const struct thread *t)
+{
+    /* Once paths are folded anyway, fewer are quicker to read. */
+    if (paths->least_total || paths->count > SIM_MAX_PATHS)
+        fold(paths);
+
+    /* The list is freed next, so each key can give way to the path's id. */
+    struct call_path *list = paths->list.items;
+    for (struct call_path *path = list + 1; path < list + paths->count; path++) {
+        path->key = journal_serial();
+        write_path(&call_edges[path->edge],
+                   (struct sim_path){path->key, list[path->parent].key, path->calls, path->cost,
+                                     path->is_folded},
+                   t);
+    }
+}
+
+void call_paths_free(struct call_paths *paths)
+{
+    ARRAY_FREE(&paths->list);
+    ARRAY_FREE(&paths->index);
+    *paths = (struct call_paths){0};
+}
+
+void call_paths_identify(struct call_tree *tree, uint32_t node, const struct thread *t)
+{
+    struct call_node *nodes = tree->nodes.items;
+    uint32_t next = 0;
+
+    ARRAY_RESERVE(&tree->visits, tree->node_count);
+    for (; node && !nodes[node].id; node = nodes[node].parent) {
+        tree->visits.items[node].leaving = next;
+        next = node;
+    }
+    lock(&callgraph_lock);
+    for (node = next; node; node = tree->visits.items[node].leaving) {
+        uint32_t parent = nodes[nodes[node].parent].id;
+        uint64_t *id = table_at(&ids, (uint64_t)parent << 28 | nodes[node].edge);
+
+        if (!*id) {
+            *id = journal_serial();
+            write_path(call_tree_edge(tree, node), (struct sim_path){(uint32_t)*id, parent}, t);
         }
-        same = path->is_folded ? find_like(path) : NULL;
-        if (!same) {
-            add_path(path);
-            continue;
-        }
-        same->cost += path->cost;
-        same->calls += path->calls;
-        path->next = free_paths;
-        free_paths = path;
+        nodes[node].id = (uint32_t)*id;
     }
-}
-
-void call_paths_fold(void)
-{
-    uint64_t whole = add_up_totals();
-
-    least_total = MAX(least_total, 1);
-    fold_lighter_than(least_total);
-    while ((path_count > FOLDED_PATHS || frame_count > FOLDED_FRAMES) &&
-           least_total < whole / HEAVY_SHARE)
-        fold_lighter_than(least_total *= 2);
-    for (struct call_path *path = first_path; path; path = path->next)
-        path->is_wanted = false;
-    path_limit = MAX(SIM_MAX_PATHS, 2 * path_count);
-    memset(recent, 0, sizeof(recent));
-}
-
-static void write_path(struct call_path *path)
-{
-    if (!path->serial)
-        path->serial = journal_serial();
-
-    struct sim_path payload = {path->serial, path->parent ? path->parent->serial : 0, path->calls,
-                               path->cost, path->is_folded};
-    journal_add((struct sim_record){.kind = SIM_PATH,
-                                    .pid = (uint32_t)arch_current_thread()->process->pid,
-                                    .id = module_serial(path->module),
-                                    .address = path->function - module_at(path->module)->base},
-                &payload, sizeof(payload), "");
-    path->calls = 0;
-    path->cost = 0;
-    path->is_wanted = false;
-}
-
-/* A path comes after its parent, which is written too unless the journal has it. */
-void call_paths_write(void)
-{
-    for (struct call_path *path = first_path; path; path = path->next) {
-        path->is_wanted = path->calls || path->cost;
-        for (struct call_path *each = path->is_wanted ? path->parent : NULL;
-             each && !each->is_wanted && !each->serial; each = each->parent)
-            each->is_wanted = true;
-    }
-    for (struct call_path *path = first_path; path; path = path->next)
-        if (path->is_wanted)
-            write_path(path);
-}
-
-void call_paths_clear(void)
-{
-    for (struct call_path *path = first_path; path; path = path->next) {
-        path->calls = path->serial = 0;
-        path->cost = 0;
-    }
+    unlock(&callgraph_lock);
 }

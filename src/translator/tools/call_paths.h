@@ -1,49 +1,51 @@
-/* The tree of call paths, which all threads share. All needs the call graph's lock. */
+/*
+ * A thread's call paths, for flame graphs. Unlike its tree (call_tree.h) they last the whole run,
+ * so their number is kept down by folding the thinnest. No function's total depends on them.
+ */
 #pragma once
 
-#include "translator/base/runtime.h"
+#include "translator/thread/thread.h"
+#include "translator/tools/call_tree.h"
 
+/* A parent comes before its children. Path 0 is the parent of all roots. */
 struct call_path {
     int64_t cost;
     uint64_t calls;
-    struct call_path *parent;
-    uint64_t function; /* its first address */
-    uint16_t module;
-    bool is_repeat; /* the function is also further up */
-    bool is_folded; /* the calls between its parent and it are left out */
-    bool is_wanted; /* to be kept whole when paths are folded, or to be written */
-    uint32_t serial, depth;
-
-    struct call_path *next, *previous; /* in a list that has each parent before its children */
-    struct call_path *same_hash;
-    uint64_t total; /* with its callees; worked out only to fold */
+    uint32_t parent, edge;
+    uint32_t key; /* what tells it from its siblings: its edge, or else its function */
+    uint16_t depth;
+    bool is_repeat : 1; /* its key is further up too */
+    bool is_folded : 1; /* the calls between its parent and it are left out */
+    bool is_thin : 1;   /* what it calls is folded into its parent */
 };
 
-/* What is known of the code at an address. The fields are as in struct arrival. */
-struct place {
-    uint64_t key, start, end;
-    bool is_entry, is_stub;
+struct call_paths {
+    ARRAY(struct call_path) list;
+    ARRAY(uint32_t) index; /* a hash table of positions in the list */
+    uint32_t count, index_mask;
+    int64_t least_total; /* of a path that was kept whole at the last folding; 0 before the first */
+    int64_t least_new;   /* the same, for a node of the tree that is being added */
 };
 
-/* Where control is after it has come from some path to some address. */
-struct arrival {
-    struct call_path *path;
-    uint64_t start, end; /* of the function's code; both are the address if that is unknown */
-    bool is_entry;       /* it is a call of the path's function */
-    bool is_stub;        /* it stays in the caller's path */
-    bool counts_as_call; /* it has a path of its own */
-};
+/* Comes before the tree's nodes are added, each after its parent. */
+void call_paths_prepare(struct call_paths *paths, const struct call_tree *tree);
+/* `is_repeat` tells whether the node's edge is further up too. */
+void call_paths_add(struct call_paths *paths, struct call_tree *tree, uint32_t node,
+                    bool is_repeat);
+/* Needs engine_lock. */
+void call_paths_write(struct call_paths *paths, const struct thread *thread);
+void call_paths_free(struct call_paths *paths);
 
-/* The answers of these two hold until the next call. `from` is NULL at the root. */
-const struct place *call_paths_place(uint16_t module, uint64_t pc);
-const struct arrival *call_paths_follow(struct call_path *from, uint16_t module, uint64_t pc);
+/* Gives the node and its ancestors their ids, and writes the records of those that are new. */
+void call_paths_identify(struct call_tree *tree, uint32_t node, const struct thread *thread);
 
-bool call_paths_are_too_many(void);
-bool call_paths_were_folded(void);
-/* Frees most of the paths, but none that has been marked `is_wanted`. */
-void call_paths_fold(void);
+/* These two make the parts that the records of paths and of calls have in common. */
+struct sim_record call_paths_record(enum sim_record_kind kind, const struct call_edge *edge,
+                                    const struct thread *thread);
+struct sim_call_site call_paths_site(const struct call_edge *edge, const struct thread *thread);
 
-/* Writes them to the journal, and zeroes their counts. */
-void call_paths_write(void);
-/* Zeroes them, in the child of a fork. */
-void call_paths_clear(void);
+/* In generated code, only hwcount can tell whether a jump has gone to the start of a function. */
+static inline bool call_edge_counts_as_call(const struct call_edge *edge)
+{
+    return edge->is_entry || !edge->has_bounds || !(edge->kind & (EDGE_JUMP | EDGE_ROOT));
+}

@@ -2,473 +2,607 @@
 
 #include "translator/base/memory.h"
 #include "translator/cache/mappings.h"
-#include "translator/tools/call_paths.h"
+#include "translator/tools/call_jumps.h"
+#include "translator/tools/call_stack.h"
+#include "translator/tools/call_totals.h"
 #include "translator/tools/ranges.h"
 
-/* A jump with the stack pointer further than this below the frame has gone to another stack. */
-#define LARGEST_JUMP_FRAME (4 * KIB)
+/* A stack pointer that moves down by less than this, or a return that is off by less, stays. */
+#define SMALL_MOVE (4 * KIB)
+/* A jump from further below its frame is on another stack, even if no switch has been seen. */
+#define LARGEST_FRAME (1024 * KIB)
 
-enum { MAX_PARKED = 1 << 16, RECENTLY_PARKED = 256, ROOT_SLACK = 64 };
+enum { ROOT_SLACK = 64, SHORTEST_JUMP = 2, WORD = sizeof(uint64_t) };
 
-/* The values of a call stack's `branch` that are no enum flow. */
-enum { NO_BRANCH = 0, RETURN_FROM_HANDLER = FLOWS };
+/* All that one thread keeps. */
+struct thread_calls {
+    struct call_stack stack;
+    struct call_totals totals;
+    struct call_paths paths;
+    uint64_t generation; /* of the cache and the edges, for which the tree's moves hold */
 
-/* A call that has not returned. A tail call adds one with the same `stack`. */
-struct call {
-    struct call *outer;
-    struct call *made_before;
-    uint64_t stack; /* where its return address lies */
-    uint64_t return_address;
-    struct arrival at;
-    /* not 0 if it only marks a signal's delivery, or a move to another stack */
+    /* The stack pointer has been loaded, and the return or the jump that follows is yet to come. */
+    bool has_switched;
+    uint32_t switch_depth;
     uint64_t left_stack;
-    bool is_signal;
-    bool is_resolver; /* the dynamic linker, which is no caller of what it jumps to */
+    struct goroutine *next_goroutine; /* whose calls then take over, or NULL */
+    uint64_t goroutine_low, goroutine_high, goroutine_distance;
+
+    /* Held out of the cache, where another thread may come to write the counts. */
+    struct lock lock;
 };
 
-static struct lock callgraph_lock;
-
-static struct call *free_calls, *last_made;
-/* Stacks that have been switched away from, in a ring; the table finds one by its stack pointer. */
-static struct call *parked[MAX_PARKED];
-static size_t parked_count;
-static struct table parked_by_stack;
+/* A call, a return or a jump that has just been made. */
+struct branch {
+    enum flow flow;
+    struct code_address site;
+    uint64_t return_address, target, stack;
+    uint32_t info; /* of its entry in the log, or 0 */
+};
 
 static bool is_on(void)
 {
     return settings.options & SIM_CALL_GRAPH;
 }
 
+uint64_t callgraph_function_around(const struct step *step, uint64_t *start)
+{
+    static uint64_t last_start, last_size;
+    static uint16_t last_module;
+
+    if (step->module != last_module || step->pc - last_start >= last_size) {
+        const struct sim_range *range = range_function(step->module, step->pc);
+
+        last_module = step->module;
+        last_start = range ? module_at(step->module)->base + range->start : 0;
+        last_size = range ? range->end - range->start : 0;
+    }
+    *start = last_start;
+    return last_size;
+}
+
+/* Generated code has no known bounds, but a jump in the shortest form stays within its function. */
 bool callgraph_leaves_function(const struct step *step, uint64_t address)
 {
-    if (!is_on())
-        return false;
+    uint64_t start, size = is_on() ? callgraph_function_around(step, &start) : 0;
 
-    const struct mapping *mapping = mapping_at(address);
-    uint16_t module = mapping ? mapping->module : 0;
-
-    return module != step->module ||
-           range_function(module, address) != range_function(module, step->pc);
+    if (size || !is_on())
+        return size && address - start >= size;
+    if (step_type(step)->flow == FLOW_JUMP && step->length > SHORTEST_JUMP)
+        return true;
+    return address != step->pc + step->length && module_holding(address) != step->module;
 }
 
-static struct call *push(struct call_stack *s, const struct arrival *at, uint64_t stack,
-                         uint64_t return_address)
+static struct thread_calls *calls_of(struct thread *t)
 {
-    if (!free_calls) {
-        free_calls = memory_keep(sizeof(*free_calls));
-        free_calls->made_before = last_made;
-        last_made = free_calls;
+    if (t->tools.calls)
+        return t->tools.calls;
+
+    size_t size = 0;
+    struct thread_calls *c = array_grow(NULL, &size, sizeof(*c));
+
+    call_tree_start(&c->stack.tree);
+    ARRAY_RESERVE(&c->stack.frames, 2);
+    __atomic_store_n(&t->tools.calls, c, __ATOMIC_RELEASE);
+    return c;
+}
+
+static bool has_weights(void)
+{
+    for (unsigned i = 0; i < SIM_QUANTITIES; i++)
+        if (settings.weights[i])
+            return true;
+    return false;
+}
+
+/* Drops the tree but for the present stack. Its counts go to the totals unless they are
+ * `another`'s. */
+static void empty_tree(struct thread_calls *c, bool is_anothers)
+{
+    struct call_stack *s = &c->stack;
+
+    call_tree_prepare_visits(&s->tree);
+    if (!is_anothers && has_weights())
+        call_totals_add(&c->totals, &c->paths, &s->tree);
+
+    struct call_visit *visits = s->tree.visits.items;
+    visits[s->node].renamed = true;
+    for (struct call_frame *frame = call_stack_top(s); frame > s->frames.items; frame--)
+        visits[frame->caller].renamed = true;
+    call_tree_begin_again(&s->tree);
+    s->node = visits[s->node].renamed;
+    for (struct call_frame *frame = call_stack_top(s); frame > s->frames.items; frame--)
+        frame->caller = visits[frame->caller].renamed;
+}
+
+static void arrive(struct call_stack *s, struct call_move move)
+{
+    s->node = move.node;
+    s->tree.nodes.items[move.node].calls += move.calls;
+}
+
+/* The root gets the cost that ran before there was one. */
+static void begin_stack(struct call_stack *s, uint64_t pc, uint64_t stack)
+{
+    uint32_t edge = call_edge_find(0, (struct code_address){0}, pc, EDGE_ROOT);
+
+    call_stack_push(s, stack + ROOT_SLACK, 0);
+    arrive(s, (struct call_move){.node = call_tree_follow(&s->tree, 0, edge), .calls = 1});
+    s->tree.nodes.items[s->node].cost += s->tree.nodes.items[0].cost;
+    s->tree.nodes.items[0].cost = 0;
+}
+
+static const struct call_edge *present_edge(const struct call_stack *s)
+{
+    return call_tree_edge(&s->tree, s->node);
+}
+
+static void take(struct call_stack *s, const struct branch *b)
+{
+    bool is_call = b->flow == FLOW_CALL || b->flow == FLOW_INDIRECT_CALL;
+    struct call_tree *tree = &s->tree;
+    uint64_t key = call_move_key(s->node, b->info);
+    struct call_move move = *call_move_find(tree->moves.items, tree->move_mask, key, b->target);
+
+    if (!move.key) {
+        if (is_call) {
+            uint32_t edge = call_edge_find(tree->nodes.items[s->node].edge, b->site, b->target, 0);
+
+            move = (struct call_move){.node = call_tree_add(tree, s->node, edge), .calls = 1};
+        } else {
+            move = call_jump_follow(tree, (struct call_jump){s->node, b->site, b->target,
+                                                             b->flow >= FLOW_INDIRECT_JUMP,
+                                                             b->stack < call_stack_top(s)->stack});
+        }
+        /* Java's interpreter pushes a return address and jumps, so its returns fit no frame. */
+        if (b->flow == FLOW_RETURN && !call_tree_edge(tree, move.node)->has_bounds)
+            move.calls = 0;
+        move = (struct call_move){key, b->target, move.node, move.calls, b->return_address};
+        if (b->info)
+            call_tree_remember(tree, move);
+        else
+            tree->move_count++;
     }
-
-    struct call *call = free_calls;
-    free_calls = call->outer;
-    *call = (struct call){s->top, call->made_before, stack, return_address, *at, 0, false, false};
-    return s->top = call;
-}
-
-static void pop_to(struct call **top, const struct call *keep)
-{
-    while (*top != keep) {
-        struct call *call = *top;
-
-        *top = call->outer;
-        call->outer = free_calls;
-        free_calls = call;
-    }
-}
-
-static bool holds(const struct call *call, uint64_t pc)
-{
-    return pc >= call->at.start && pc < call->at.end;
-}
-
-/* The call in whose frame `stack` lies, if it lies in any but the innermost; or NULL. */
-static struct call *call_around(struct call *inner, uint64_t stack)
-{
-    for (; inner && inner->outer; inner = inner->outer) {
-        uint64_t bottom = inner->left_stack ? inner->left_stack : inner->stack + 1;
-
-        if (bottom <= stack && stack <= inner->outer->stack)
-            return inner->outer;
-    }
-    return NULL;
-}
-
-static void park(struct call_stack *s)
-{
-    size_t slot = parked_count++ % MAX_PARKED;
-
-    pop_to(&parked[slot], NULL);
-    parked[slot] = s->top;
-    *table_at(&parked_by_stack, s->top->stack + sizeof(uint64_t)) = slot + 1;
-    s->top = NULL;
-}
-
-static void unpark(struct call_stack *s, struct call **slot)
-{
-    struct call *top = *slot;
-
-    *slot = NULL;
-    park(s);
-    s->top = top;
-}
-
-/* A stack that was left from the call that returns to this very place. */
-static struct call **parked_exactly(uint64_t stack)
-{
-    uint64_t slot = table_get(&parked_by_stack, stack);
-
-    return slot && parked[slot - 1] && parked[slot - 1]->stack + sizeof(uint64_t) == stack
-               ? &parked[slot - 1]
-               : NULL;
-}
-
-static struct call **parked_recently(uint64_t stack)
-{
-    for (size_t age = 1; age <= MIN(parked_count, RECENTLY_PARKED); age++) {
-        struct call **slot = &parked[(parked_count - age) % MAX_PARKED];
-
-        if (call_around(*slot, stack))
-            return slot;
-    }
-    return NULL;
+    if (is_call)
+        call_stack_push(s, b->stack, b->return_address);
+    arrive(s, move);
 }
 
 /* After longjmp, an exception or a switch of stacks. It leaves no calls if the stack is new. */
-static void find_stack(struct call_stack *s, uint64_t stack, bool is_new)
+static void find_stack(struct call_stack *s, uint64_t stack)
 {
-    struct call **slot = is_new ? NULL : parked_exactly(stack);
-    struct call *around = slot || is_new ? NULL : call_around(s->top, stack);
-
-    if (!slot && !around && !is_new)
-        slot = parked_recently(stack);
-    if (slot) {
-        unpark(s, slot);
-        around = call_around(s->top, stack);
-    }
-    if (around)
-        pop_to(&s->top, around);
-    else if (!slot)
-        park(s);
-}
-
-static const struct arrival *enter(struct call_path *from, uint16_t module, uint64_t pc,
-                                   bool is_call)
-{
-    const struct arrival *at = call_paths_follow(from, module, pc);
-
-    at->path->calls += at->counts_as_call && (is_call || (at->is_entry && at->start != at->end));
-    return at;
-}
-
-static bool is_function_entry(uint16_t module, uint64_t pc)
-{
-    const struct place *place = call_paths_place(module, pc);
-
-    return place->is_entry && place->start != place->end;
-}
-
-/* Control has come to another function with no call: by a tail call, or to a part kept apart. */
-static void jump(struct call_stack *s, uint16_t module, uint64_t pc, uint64_t stack)
-{
-    struct call *top = s->top;
-    const struct place place = *call_paths_place(module, pc);
-
-    /* Where there are no symbols, nothing tells a tail call from any other jump. */
-    if (place.start == place.end && top->at.start == top->at.end && !top->left_stack)
+    if (call_stack_unwind(s, stack))
         return;
-    if (top->is_resolver) {
-        pop_to(&s->top, top->outer);
-        top = s->top;
-    }
-
-    bool is_entry = is_function_entry(module, pc);
-    for (struct call *each = top; !is_entry && each && each->stack == top->stack;
-         each = each->outer)
-        if (holds(each, pc)) {
-            pop_to(&s->top, each);
-            return;
-        }
-
-    /* A cycle of tail calls must not pile up. */
-    const struct arrival *at = enter(top->at.path, module, pc, false);
-    for (struct call *each = top; each && each->stack == top->stack; each = each->outer)
-        if (each->at.path == at->path && each->at.start == at->start) {
-            pop_to(&s->top, each);
-            return;
-        }
-    push(s, at, top->stack, top->return_address)->is_resolver =
-        top->at.is_stub && !at->is_stub && stack < top->stack;
+    if (call_stack_resume_around(s, stack))
+        call_stack_unwind(s, stack);
+    else
+        call_stack_park(s);
 }
 
-static bool is_in_goroutine(const struct call *call, const struct goroutine *g)
+/* Tells what is at the branch's target, and whether its site is in the present function. */
+static const struct call_edge *look_at(const struct call_stack *s, const struct branch *b)
 {
-    return call->stack >= g->low && call->stack <= g->high + ROOT_SLACK;
+    return &call_edges[call_edge_find(s->tree.nodes.items[s->node].edge, b->site, b->target,
+                                      EDGE_JUMP | EDGE_INDIRECT)];
+}
+
+/* Whether the stack pointer has passed the innermost return address, but not the next. */
+static bool is_in_callers_frame(const struct call_stack *s, uint64_t stack)
+{
+    const struct call_frame *top = call_stack_top(s);
+
+    return s->depth > 1 && !top->left_stack && stack >= top->stack && stack < top[-1].stack;
+}
+
+static void follow_call(struct call_stack *s, const struct branch *b, bool has_switched)
+{
+    /* A routine can pop its return address, make a call and push it back, as LuaJIT's do. */
+    if (b->stack >= call_stack_top(s)->stack &&
+        (has_switched || !is_in_callers_frame(s, b->stack) || !present_edge(s)->has_bounds ||
+         look_at(s, b)->is_site_astray))
+        find_stack(s, b->stack + WORD);
+    if (!s->depth)
+        begin_stack(s, b->site.pc, b->stack);
+    take(s, b);
 }
 
 /* It goes on further up after a panic, and at another function if it is a new one in an old `g`. */
-static void resume_goroutine(struct call_stack *s, uint64_t pc, uint64_t stack)
+static void resume_goroutine(struct thread_calls *c, const struct branch *b)
 {
-    struct goroutine *g = s->next_goroutine;
+    struct call_stack *s = &c->stack;
+    struct goroutine *g = c->next_goroutine;
 
-    pop_to(&s->top, NULL);
-    s->top = g->calls;
+    call_stack_restore(s, g->calls);
     g->calls = NULL;
-    s->next_goroutine = NULL;
-    while (s->top && (s->top->stack < stack || !is_in_goroutine(s->top, g)))
-        pop_to(&s->top, s->top->outer);
-    if (s->top && !s->top->return_address && !holds(s->top, pc))
-        pop_to(&s->top, NULL);
+    c->next_goroutine = NULL;
+    for (struct call_frame *frame = call_stack_top(s); frame > s->frames.items; frame--)
+        if (frame->stack >= c->goroutine_low && frame->stack <= c->goroutine_high + ROOT_SLACK)
+            frame->stack += c->goroutine_distance;
+    while (s->depth &&
+           (call_stack_top(s)->stack < b->stack || call_stack_top(s)->stack > g->high + ROOT_SLACK))
+        call_stack_pop_to(s, s->depth - 1);
+    if (s->depth == 1 && look_at(s, b)->callee != present_edge(s)->callee)
+        call_stack_pop_to(s, 0);
 }
 
-/* A handler can send the thread elsewhere. Go's makes it call a function, to preempt it. */
-static unsigned flow_after_handler(const struct call_stack *s, uint64_t pc, uint64_t stack)
+/* Whether a return or a jump that fits no call stays in the innermost frame. */
+static bool stays_in_frame(struct thread_calls *c, const struct branch *b, bool has_switched)
 {
-    if (pc == s->return_address && stack == s->resumed_stack)
-        return NO_BRANCH;
-    return stack + sizeof(uint64_t) == s->resumed_stack ? FLOW_CALL : FLOW_INDIRECT_JUMP;
+    struct call_stack *s = &c->stack;
+    struct call_frame *top = call_stack_top(s);
+    const struct call_edge *edge = look_at(s, b);
+    bool is_same_function = edge->callee == present_edge(s)->callee;
+
+    if (b->stack <= top->stack && has_switched)
+        return b->stack + SMALL_MOVE >= c->left_stack && b->stack <= c->left_stack + LARGEST_FRAME;
+    if (b->stack <= top->stack && b->flow == FLOW_RETURN && edge->has_bounds)
+        return top->stack - b->stack < SMALL_MOVE;
+    if (b->stack <= top->stack)
+        return top->stack - b->stack < LARGEST_FRAME || is_same_function;
+    if (has_switched || b->flow == FLOW_RETURN || !is_in_callers_frame(s, b->stack))
+        return false;
+    /* A tail call that drops arguments moves the return address up, as V8's do. */
+    if (edge->is_entry)
+        top->stack = b->stack;
+    return edge->is_entry || !edge->has_bounds || is_same_function;
 }
 
-static inline __attribute__((always_inline)) void arrive(struct thread *t, uint16_t module,
-                                                         uint64_t pc, uint64_t stack)
+static void follow_return_or_jump(struct thread_calls *c, const struct branch *b, bool has_switched)
 {
-    struct call_stack *s = &t->tools.calls;
-    unsigned flow = s->branch;
-    struct call *top = s->top;
+    struct call_stack *s = &c->stack;
+    const struct call_frame *top = call_stack_top(s);
+    bool is_expected = b->target == top->return_address && !top->left_stack;
 
-    s->branch = NO_BRANCH;
-    if (flow == RETURN_FROM_HANDLER)
-        flow = flow_after_handler(s, pc, stack);
-    if (flow == NO_BRANCH && top)
+    if (has_switched && c->next_goroutine) {
+        resume_goroutine(c, b);
+    } else if (has_switched && call_stack_resume_at(s, b->stack, b->target)) {
+        call_stack_pop_to(s, s->depth - 1);
         return;
-    if (flow == FLOW_CALL || flow == FLOW_INDIRECT_CALL) {
-        /* `call 1f; 1: pop` only finds its own address. */
-        if (top && pc == s->return_address)
+    } else if (is_expected && b->stack - top->stack + SMALL_MOVE < 2 * SMALL_MOVE &&
+               (b->flow == FLOW_RETURN || b->stack > top->stack)) {
+        /* The return address may have been moved, or arguments popped with it. */
+        call_stack_pop_to(s, s->depth - 1);
+        if (s->depth)
             return;
-        if (top && stack >= top->stack)
-            find_stack(s, stack + sizeof(uint64_t), false);
-        push(s, enter(s->top ? s->top->at.path : NULL, module, pc, true), stack, s->return_address);
+    } else if (b->flow == FLOW_RETURN && b->stack == top->stack + WORD) {
+        call_stack_pop_to(s, s->depth - 1);
+    } else if (!stays_in_frame(c, b, has_switched)) {
+        if (b->flow == FLOW_RETURN && look_at(s, b)->is_entry)
+            call_stack_park(s);
+        else if (!has_switched && call_stack_resume_at(s, b->stack, b->target))
+            call_stack_pop_to(s, s->depth - 1);
+        else
+            find_stack(s, b->stack);
+    }
+    if (s->depth)
+        take(s, b);
+    else
+        begin_stack(s, b->target, b->stack);
+}
+
+/* Deals with any branch, however odd. */
+static __attribute__((noinline)) void follow(struct thread_calls *c, const struct branch *b)
+{
+    struct call_stack *s = &c->stack;
+    /* A signal's handler can run between a switch and its branch. */
+    bool has_switched = c->has_switched && s->depth <= c->switch_depth;
+    bool is_call = b->flow == FLOW_CALL || b->flow == FLOW_INDIRECT_CALL;
+
+    if (call_tree_is_full(&s->tree))
+        empty_tree(c, false);
+    if (!s->depth && !(has_switched && c->next_goroutine))
+        begin_stack(s, b->site.pc, b->stack - (b->flow == FLOW_RETURN ? WORD + ROOT_SLACK : 0));
+    if (has_switched && !is_call && b->flow < FLOW_INDIRECT_JUMP && s->depth) {
+        take(s, b);
         return;
     }
-    if (s->next_goroutine && top == s->last_before_goroutine) {
-        resume_goroutine(s, pc, stack);
-    } else if (top && flow == FLOW_RETURN && stack - top->stack - sizeof(uint64_t) <= s->released) {
-        uint64_t frame = top->stack, expected = top->return_address;
+    c->has_switched &= !has_switched;
+    if (is_call)
+        follow_call(s, b, has_switched);
+    else
+        follow_return_or_jump(c, b, has_switched);
+}
 
-        while (s->top && s->top->stack == frame)
-            pop_to(&s->top, s->top->outer);
-        if (s->top && pc == expected)
-            return;
-    } else if (top && flow == FLOW_RETURN) {
-        find_stack(s, stack, is_function_entry(module, pc));
-    } else if (top && flow == FLOW_INDIRECT_JUMP &&
-               (stack > top->stack || (top->stack - stack > LARGEST_JUMP_FRAME &&
-                                       top->at.end != top->at.start && !holds(top, pc)))) {
-        find_stack(s, stack, false);
+static struct branch branch_of(const struct call_entry *entry)
+{
+    const struct step *step = entry_step(entry->info);
+
+    return (struct branch){call_entry_flow(entry),
+                           {step->pc, step->module},
+                           step->pc + step->length,
+                           entry->target,
+                           entry->stack,
+                           entry->info};
+}
+
+/*
+ * Follows calls, returns and jumps as long as they are plain and have been seen before. Returns the
+ * entry at which it stops. If that is one of the call graph's, its cost has been dealt with.
+ */
+static inline const struct call_entry *
+follow_quickly(struct call_stack *s, const struct call_entry *entry, const struct call_entry *end)
+{
+    struct call_node *nodes = s->tree.nodes.items;
+    struct call_move *moves = s->tree.moves.items;
+    struct call_frame *top = call_stack_top(s);
+    const struct call_frame *last = s->frames.items + s->frames.size / sizeof(*top) - 1;
+    uint32_t node = s->node, mask = s->tree.move_mask;
+
+    for (; entry < end && entry_kind(entry->info) == ENTRY_CALL; entry++) {
+        enum flow flow = call_entry_flow(entry);
+        uint64_t stack = entry->stack, target = entry->target;
+
+        nodes[node].cost += entry->cost;
+        if (flow == FLOW_RETURN) {
+            if (target != top->return_address || stack - top->stack > ROOT_SLACK)
+                break;
+            node = top--->caller;
+            continue;
+        }
+
+        const struct call_move *move =
+            call_move_find(moves, mask, call_move_key(node, entry->info), target);
+        if (!move->key)
+            break;
+        if (flow == FLOW_CALL) {
+            if (stack >= top->stack || top == last)
+                break;
+            *++top = (struct call_frame){stack, move->return_address, .caller = node};
+        } else if (top->stack - stack >= LARGEST_FRAME) {
+            break;
+        }
+        node = move->node;
+        nodes[node].calls += move->calls;
     }
-    if (!s->top)
-        push(s, enter(NULL, module, pc, false), stack + ROOT_SLACK, 0);
-    else if (!holds(s->top, pc))
-        jump(s, module, pc, stack);
+    s->node = node;
+    s->depth = (uint32_t)(top - s->frames.items);
+    return entry;
+}
+
+const struct entry *callgraph_read(struct thread *t, const struct entry *start,
+                                   const struct entry *stop)
+{
+    const struct call_entry *entry = (const void *)start, *end = (const void *)stop;
+    struct thread_calls *c = calls_of(t);
+    uint64_t generation = cache.generation + call_edges_generation;
+
+    if (c->generation != generation)
+        call_tree_forget_moves(&c->stack.tree);
+    c->generation = generation;
+    for (;; entry++) {
+        if (!c->has_switched)
+            entry = follow_quickly(&c->stack, entry, end);
+        if (entry >= end || entry_kind(entry->info) != ENTRY_CALL)
+            return (const struct entry *)entry;
+        if (c->has_switched)
+            callgraph_add(t, entry->cost);
+
+        struct branch branch = branch_of(entry);
+        follow(c, &branch);
+    }
 }
 
 void callgraph_add(struct thread *t, int64_t cost)
 {
-    if (t->tools.calls.top)
-        t->tools.calls.top->at.path->cost += cost;
+    struct call_stack *s = &calls_of(t)->stack;
+
+    s->tree.nodes.items[s->node].cost += cost;
 }
 
-static void settle(struct thread *t, uint64_t cost)
+/* Locks the calls of a thread that is out of the cache, and brings them up to date. */
+static struct thread_calls *open_calls(struct thread *t, uint64_t pc, uint64_t stack)
 {
-    callgraph_add(t, (int64_t)(cost - t->tools.calls.cost));
-    t->tools.calls.cost = cost;
+    struct thread_calls *c = calls_of(t);
+
+    lock(&c->lock);
+    if (call_tree_is_full(&c->stack.tree))
+        empty_tree(c, false);
+    callgraph_add(t, (int64_t)t->tools.cost);
+    t->tools.cost = 0;
+    if (!c->stack.depth)
+        begin_stack(&c->stack, pc, stack);
+    return c;
 }
 
-static void depart(struct thread *t, const struct step *branch, uint64_t cost)
+uint32_t callgraph_path_id(struct thread *t)
 {
-    const struct instruction_type *type = step_type(branch);
+    struct thread_calls *c = calls_of(t);
+    struct call_stack *s = &c->stack;
 
-    settle(t, cost);
-    t->tools.calls.branch = type->flow;
-    t->tools.calls.return_address = branch->pc + branch->length;
-    t->tools.calls.released = type->pops_arguments ? UINT16_MAX : 0;
+    lock(&c->lock);
+    if (!s->tree.nodes.items[s->node].id)
+        call_paths_identify(&s->tree, s->node, t);
+
+    uint32_t id = s->tree.nodes.items[s->node].id;
+    unlock(&c->lock);
+    return id;
 }
 
-/* The calls of all threads and of all parked stacks point to paths. */
-static void fold_paths(void)
+static struct code_address place_of(uint64_t pc)
 {
-    for (struct call *call = last_made; call; call = call->made_before)
-        call->at.path->is_wanted = true;
-    call_paths_fold();
-}
+    lock(&callgraph_lock);
 
-const struct entry *callgraph_read(struct thread *t, const struct entry *entry,
-                                   const struct entry *end)
-{
-    if (call_paths_are_too_many())
-        fold_paths();
-    for (; entry < end; entry++) {
-        const struct step *step = entry_step(entry->info);
-
-        if (entry_kind(entry->info) == ENTRY_COST)
-            depart(t, step, entry->value);
-        else if (entry_kind(entry->info) != ENTRY_ARRIVAL)
-            break;
-        else if (t->tools.calls.branch || !t->tools.calls.top)
-            arrive(t, step->module, step->pc, entry->value);
-    }
-    return entry;
-}
-
-static uint16_t module_around(uint64_t pc)
-{
-    const struct mapping *mapping = mapping_at(pc);
-
-    ranges_load(mapping ? mapping->module : 0);
-    return mapping ? mapping->module : 0;
+    struct code_address place = {pc, module_holding(pc)};
+    unlock(&callgraph_lock);
+    return place;
 }
 
 /* The handler counts as called by the function that it interrupts. */
 static void enter_handler(struct thread *t, uint64_t pc, uint64_t stack)
 {
-    struct call_stack *s = &t->tools.calls;
-
     if (!is_on())
         return;
-    lock(&engine_lock);
 
-    uint16_t interrupted = module_around(pc), handler = module_around(t->pc);
-    lock(&callgraph_lock);
-    if (s->branch || !s->top)
-        arrive(t, interrupted, pc, stack);
-    settle(t, t->tools.cost);
-    push(s, &(struct arrival){.path = s->top->at.path}, arch_stack_pointer(t) + sizeof(uint64_t),
-         pc);
-    s->top->left_stack = stack;
-    s->top->is_signal = true;
-    push(s, enter(s->top->at.path, handler, t->pc, true), arch_stack_pointer(t), 0);
-    unlock(&callgraph_lock);
-    unlock(&engine_lock);
+    struct thread_calls *c = open_calls(t, pc, stack);
+    struct call_stack *s = &c->stack;
+    struct call_frame *mark = call_stack_push(s, arch_stack_pointer(t) + WORD, pc);
+    uint32_t edge = call_edge_find(s->tree.nodes.items[s->node].edge, place_of(pc), t->pc, 0);
+
+    mark->left_stack = stack;
+    mark->is_signal = true;
+    call_stack_push(s, arch_stack_pointer(t), 0);
+    arrive(s, (struct call_move){.node = call_tree_follow(&s->tree, s->node, edge), .calls = 1});
+    unlock(&c->lock);
 }
 
+/* A handler can send the thread elsewhere. Go's makes it call a function, to preempt it. */
 static void leave_handler(struct thread *t)
 {
-    struct call *mark = t->tools.calls.top;
-
     if (!is_on())
         return;
-    lock(&callgraph_lock);
-    settle(t, t->tools.cost);
-    while (mark && !mark->is_signal)
-        mark = mark->outer;
-    t->tools.calls.branch = mark ? RETURN_FROM_HANDLER : FLOW_INDIRECT_JUMP;
-    if (mark) {
-        t->tools.calls.return_address = mark->return_address;
-        t->tools.calls.resumed_stack = mark->left_stack;
-        pop_to(&t->tools.calls.top, mark->outer);
+
+    struct thread_calls *c = open_calls(t, t->pc, arch_stack_pointer(t));
+    struct call_stack *s = &c->stack;
+    const struct call_frame *mark = call_stack_top(s);
+    struct branch branch = {FLOW_INDIRECT_JUMP, .target = t->pc, .stack = arch_stack_pointer(t)};
+
+    while (mark > s->frames.items && !mark->is_signal)
+        mark--;
+    if (mark->is_signal)
+        call_stack_pop_to(s, (uint32_t)(mark - s->frames.items) - 1);
+    if (mark->return_address != branch.target || mark->left_stack != branch.stack) {
+        if (branch.stack + WORD == mark->left_stack)
+            branch.flow = FLOW_CALL;
+        branch.return_address = mark->return_address;
+        branch.site = place_of(mark->return_address);
+        follow(c, &branch);
     }
-    unlock(&callgraph_lock);
+    unlock(&c->lock);
 }
 
 /* A function that is called on another stack is still a callee. */
-static void change_stack(struct thread *t, uint64_t from, bool is_for_call)
+static void change_stack(struct call_stack *s, uint64_t from, uint64_t to, bool is_for_call)
 {
-    struct call_stack *s = &t->tools.calls;
-    uint64_t to = arch_stack_pointer(t);
-
-    if (!s->top)
-        return;
-    lock(&callgraph_lock);
-    if (s->top->left_stack && !s->top->is_signal) {
-        from = s->top->left_stack;
-        pop_to(&s->top, s->top->outer);
+    if (call_stack_top(s)->left_stack && !call_stack_top(s)->is_signal) {
+        from = call_stack_top(s)->left_stack;
+        s->depth--;
     }
-    if (is_for_call && (to > s->top->stack || to + LARGEST_JUMP_FRAME < from))
-        push(s, &s->top->at, to + ROOT_SLACK, 0)->left_stack = from;
-    unlock(&callgraph_lock);
+    if (is_for_call && (to > call_stack_top(s)->stack || to + SMALL_MOVE < from))
+        call_stack_push(s, to + ROOT_SLACK, 0)->left_stack = from;
 }
 
-static void leave_goroutine(struct thread *t, struct goroutine *g)
+/* Its stack has moved by the change's `distance` from the bounds that it still has. */
+static void enter_goroutine(struct thread *t, const struct stack_switch *change)
 {
-    lock(&callgraph_lock);
-    settle(t, t->tools.cost);
-    pop_to(&g->calls, NULL);
-    g->calls = t->tools.calls.top;
-    t->tools.calls.top = NULL;
-    unlock(&callgraph_lock);
-}
+    struct thread_calls *c = t->tools.calls;
+    struct call_stack *s = &c->stack;
+    struct goroutine *g = change->goroutine;
 
-/* Its stack has moved by `distance` from the bounds that it still has. */
-static void enter_goroutine(struct thread *t, struct goroutine *g, uint64_t distance)
-{
-    bool is_running = g == t->tools.stacks.goroutine;
-
-    if (is_running)
-        change_stack(t, t->tools.stacks.left_stack, false);
-    for (struct call *call = is_running ? t->tools.calls.top : g->calls; call && distance;
-         call = call->outer)
-        call->stack += is_in_goroutine(call, g) ? distance : 0;
-    t->tools.calls.next_goroutine = is_running ? NULL : g;
-    t->tools.calls.last_before_goroutine = t->tools.calls.top;
-}
-
-/* Gives the current path the cost that it has run up so far. */
-static void write_thread(struct thread *t)
-{
-    lock(&callgraph_lock);
-    settle(t, t->tools.cost);
-    unlock(&callgraph_lock);
-}
-
-static void end_thread(struct thread *t)
-{
-    lock(&callgraph_lock);
-    pop_to(&t->tools.calls.top, NULL);
-    unlock(&callgraph_lock);
-}
-
-static void write_process(void)
-{
-    lock(&callgraph_lock);
-    /* Once paths are inexact anyway, fewer are quicker to read. */
-    if (call_paths_were_folded())
-        fold_paths();
-    call_paths_write();
-    unlock(&callgraph_lock);
-}
-
-static void after_fork(struct thread *t)
-{
-    t->tools.calls.cost = t->tools.cost;
-    call_paths_clear();
+    if (g != t->tools.stacks.goroutine) {
+        c->next_goroutine = g;
+        c->goroutine_low = g->low;
+        c->goroutine_high = g->high;
+        c->goroutine_distance = change->distance;
+        return;
+    }
+    change_stack(s, change->from, arch_stack_pointer(t), false);
+    for (struct call_frame *frame = call_stack_top(s); frame > s->frames.items; frame--)
+        if (frame->stack >= g->low && frame->stack <= g->high + ROOT_SLACK)
+            frame->stack += change->distance;
 }
 
 static void switch_stack(struct thread *t, const struct stack_switch *change)
 {
     if (!is_on())
         return;
-    if (change->kind == SWITCH_TO_GOROUTINE)
-        enter_goroutine(t, change->goroutine, change->distance);
-    else if (change->kind == SWITCH_TO_SCHEDULER)
-        leave_goroutine(t, change->goroutine);
-    else
-        change_stack(t, change->from, change->kind == SWITCH_FOR_CALL);
+
+    struct thread_calls *c = open_calls(t, t->pc, change->from);
+    struct call_stack *s = &c->stack;
+
+    c->next_goroutine = NULL;
+    c->left_stack = call_stack_top(s)->left_stack && !call_stack_top(s)->is_signal
+                        ? call_stack_top(s)->left_stack
+                        : change->from;
+    if (change->kind == SWITCH_TO_GOROUTINE) {
+        enter_goroutine(t, change);
+    } else if (change->kind == SWITCH_TO_SCHEDULER) {
+        call_stack_discard(change->goroutine->calls);
+        change->goroutine->calls = call_stack_save(s);
+        call_stack_pop_to(s, 0);
+    } else {
+        change_stack(s, change->from, arch_stack_pointer(t), change->kind == SWITCH_FOR_CALL);
+    }
+    c->has_switched = change->kind == SWITCH_FOR_TRANSFER || c->next_goroutine;
+    c->switch_depth = s->depth;
+    unlock(&c->lock);
+}
+
+static void after_call(const struct system_call *call, const struct step *step)
+{
+    (void)step;
+    if (is_on() && call->number == SYS_munmap && call->result == 0)
+        call_edges_note_unmapped(call->arguments[0], call->arguments[0] + call->arguments[1]);
+}
+
+/* A child of vfork goes on with its parent's calls. */
+static void start_thread(struct thread *child, const struct thread *parent)
+{
+    if (parent->tools.calls && !child->birth.has_new_stack)
+        call_stack_restore(&calls_of(child)->stack, call_stack_save(&parent->tools.calls->stack));
+}
+
+static void forget_counts(struct thread_calls *c)
+{
+    call_totals_free(&c->totals);
+    call_paths_free(&c->paths);
+}
+
+static void write_thread(struct thread *t)
+{
+    if (!is_on() || !t->tid || !(t->tools.calls || t->tools.cost))
+        return;
+
+    struct thread_calls *c = open_calls(t, t->pc, arch_stack_pointer(t));
+    empty_tree(c, false);
+    call_paths_write(&c->paths, t);
+    if (!(settings.options & SIM_GENERATED_PATHS))
+        call_totals_write(&c->totals, t);
+    forget_counts(c);
+    unlock(&c->lock);
+}
+
+static void end_thread(struct thread *t)
+{
+    struct thread_calls *c = t->tools.calls;
+
+    if (!c)
+        return;
+    forget_counts(c);
+    call_tree_free(&c->stack.tree);
+    ARRAY_FREE(&c->stack.frames);
+    memory_unmap(c, page_up(sizeof(*c)));
+    t->tools.calls = NULL;
+}
+
+/* The other threads may have been in the middle of anything, so their memory is left alone. */
+static void after_fork(struct thread *survivor)
+{
+    FOR_THREADS (each)
+        each->tools.calls = each == survivor ? each->tools.calls : NULL;
+    survivor->tools.cost = 0;
+    if (!survivor->tools.calls)
+        return;
+    empty_tree(survivor->tools.calls, true);
+    forget_counts(survivor->tools.calls);
 }
 
 static void plan(struct probes *wanted)
 {
     wanted->logs_calls |= is_on();
     wanted->reports_stacks |= is_on();
+    if (is_on())
+        call_edges_start();
 }
 
 const struct tool callgraph_tool = {
     .lock = &callgraph_lock,
     .plan = plan,
+    .after_call = after_call,
     .enter_handler = enter_handler,
     .leave_handler = leave_handler,
     .switch_stack = switch_stack,
+    .start_thread = start_thread,
     .end_thread = end_thread,
     .after_fork = after_fork,
     .write_thread = write_thread,
-    .write_process = write_process,
 };

@@ -1,17 +1,33 @@
-/* Follows each thread's calls by its stack pointer, and gives its costs to call paths. */
+/*
+ * Follows each thread's calls by its stack pointer, and gives its costs to call paths.
+ *
+ * Translated code logs each call, each return and each jump to another function. Reading those
+ * moves the thread along a stack of frames (call_stack.h) and through a tree (call_tree.h), both of
+ * which are its own. Threads share only the edges (call_edges.h) and the stacks that none is on.
+ */
 #pragma once
 
 #include "translator/tools/tool.h"
 
 extern const struct tool callgraph_tool;
 
-/* Whether a jump from `step` to `address` leaves its function. Needs engine_lock. */
-bool callgraph_leaves_function(const struct step *step, uint64_t address);
+/* These two are for translating, and need engine_lock. */
 
-/* The rest need the tool's lock, which is held while the log is read. */
+/* Whether a jump from `step` to `address` leaves its function, or may. */
+bool callgraph_leaves_function(const struct step *step, uint64_t address);
+/* Returns the size of the code around `step` that is all one function's, or 0. Sets its start. */
+uint64_t callgraph_function_around(const struct step *step, uint64_t *start);
+
+/* These two are for the thread itself, as it reads its log. */
 
 /* Stops at the first entry that is for another tool, and returns it. */
 const struct entry *callgraph_read(struct thread *thread, const struct entry *entry,
                                    const struct entry *end);
 /* Adds to the cost of the thread's present call path. */
 void callgraph_add(struct thread *thread, int64_t cost);
+
+/*
+ * Returns the id of a SIM_PATH record for the thread's present stack. That is never folded, and
+ * holds after a fork too. The thread itself must call this, as it reads its log or once it has.
+ */
+uint32_t callgraph_path_id(struct thread *thread);

@@ -10,11 +10,10 @@ enum entry_kind {
     ENTRY_FETCH, /* the first three have an address, and go in the order of their quantities */
     ENTRY_LOAD,
     ENTRY_STORE,
-    ENTRY_UPDATE,  /* a load, and then a store to the same address */
-    ENTRY_BRANCH,  /* its size is an `enum branch_entry` */
-    ENTRY_RUN,     /* a word of a run of a trace; its size is an `enum run_entry` */
-    ENTRY_COST,    /* the thread's `cost`, before a transfer that the call graph has to know */
-    ENTRY_ARRIVAL, /* the stack pointer at the start of a trace, for the call graph */
+    ENTRY_UPDATE, /* a load, and then a store to the same address */
+    ENTRY_BRANCH, /* its size is an `enum branch_entry` */
+    ENTRY_RUN,    /* a word of a run of a trace; its size is an `enum run_entry` */
+    ENTRY_CALL,   /* a `struct call_entry`, which only the call graph reads */
 };
 
 /* The value of a BRANCH_TRANSFER is the target of a call, a return or a jump. */
@@ -28,6 +27,14 @@ struct entry {
     uint64_t value;
     uint32_t info; /* from the top: the step, 3 bits of kind, and 7 bits of size less 1 */
     uint32_t unused;
+};
+
+/* A call, a return or a jump that has just been made. It takes the room of two entries. */
+struct call_entry {
+    int64_t cost;  /* of what has run since the last one */
+    uint32_t info; /* its size is FLOW_CALL, FLOW_RETURN, FLOW_JUMP or FLOW_INDIRECT_JUMP */
+    uint32_t unused;
+    uint64_t stack, target;
 };
 
 static inline uint32_t entry_info(const struct step *step, enum entry_kind kind, unsigned size)
@@ -48,6 +55,11 @@ static inline enum entry_kind entry_kind(uint32_t info)
 static inline unsigned entry_size(uint32_t info)
 {
     return (info & 127) + 1;
+}
+
+static inline enum flow call_entry_flow(const struct call_entry *entry)
+{
+    return entry_size(entry->info);
 }
 
 static inline bool entry_begins_run(uint32_t info)

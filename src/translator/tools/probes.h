@@ -18,15 +18,16 @@ extern struct probes probes;
 
 static inline bool log_has_entries(void)
 {
-    return probes.fetch_size || probes.data_size || probes.logs_branches || probes.logs_calls;
+    return probes.fetch_size || probes.data_size || probes.logs_branches;
 }
 
 /* The log then holds the runs' words alone, with no `struct entry` around each. */
 static inline bool log_is_only_runs(void)
 {
-    return probes.logs_runs && !log_has_entries();
+    return probes.logs_runs && !log_has_entries() && !probes.logs_calls;
 }
 
+/* Whether every trace logs. For the call graph alone, only those that leave a function do. */
 static inline bool log_is_on(void)
 {
     return probes.logs_runs || log_has_entries();

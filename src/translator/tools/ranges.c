@@ -97,14 +97,17 @@ static bool read_answer(struct file *file, uint64_t offset)
 
 void ranges_load(uint16_t module)
 {
+    static struct lock asking;
     struct sim_mailbox *mailbox = &journal_header()->mailbox;
     struct file *file = module_at(module)->file;
 
-    if (!file || file->has_ranges)
+    if (!file || __atomic_load_n(&file->has_ranges, __ATOMIC_ACQUIRE))
         return;
-    while (take(mailbox) && !read_answer(file, ask(mailbox, file->path)))
+    lock(&asking);
+    while (!file->has_ranges && take(mailbox) && !read_answer(file, ask(mailbox, file->path)))
         continue;
-    file->has_ranges = true;
+    __atomic_store_n(&file->has_ranges, true, __ATOMIC_RELEASE);
+    unlock(&asking);
 }
 
 static const struct sim_range *search(const struct module *module, size_t low, size_t high,

@@ -6,7 +6,7 @@
 #include "sys/sim_protocol.h"
 #include "translator/base/runtime.h"
 
-/* Asks unless it has done so before. Needs engine_lock. */
+/* Asks unless it has done so before. Needs engine_lock or a tool's lock. */
 void ranges_load(uint16_t module);
 
 /* The range that holds `pc`, or NULL. They load the module's ranges if those are missing. */

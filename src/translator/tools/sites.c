@@ -124,8 +124,13 @@ static void write_sites(void)
 
 static void after_fork(struct thread *survivor)
 {
-    (void)survivor;
     clear();
+    /* hwcount looks for the names of generated code in the parent's files too. */
+    if (settings.options & (SIM_BY_SITE | SIM_CALL_GRAPH))
+        journal_add((struct sim_record){.kind = SIM_FORKED,
+                                        .pid = (uint32_t)SYSCALL(getpid, 0),
+                                        .id = (uint32_t)survivor->process->pid},
+                    NULL, 0, "");
 }
 
 const struct tool sites_tool = {

@@ -17,9 +17,9 @@
 /* Hooks are called in this order. So a tool that adds to the counts late goes before counts_tool.
  */
 static const struct tool *const tools[] = {
-    &inside_tool, &sections_tool,     &callgraph_tool,     &sharing_tool, &models_tool,
-    &cycles_tool, &system_calls_tool, &requests_tool,      &counts_tool,  &heap_tool,
-    &sites_tool,  &inside_rows_tool,  &other_threads_tool,
+    &inside_tool,       &sections_tool,    &sharing_tool,       &models_tool,    &cycles_tool,
+    &system_calls_tool, &requests_tool,    &counts_tool,        &callgraph_tool, &heap_tool,
+    &sites_tool,        &inside_rows_tool, &other_threads_tool,
 };
 
 #define FOR_TOOLS(tool, hook)                                                                      \
@@ -51,15 +51,13 @@ static void read_entries(struct thread *t, const struct entry *start, const stru
 /* An event belongs to the call path that is current, so the others read between its changes. */
 static void read_with_graph(struct thread *t, const struct entry *entry, const struct entry *end)
 {
-    lock(callgraph_tool.lock);
     while ((entry = callgraph_read(t, entry, end)) < end) {
         const struct entry *start = entry;
 
-        while (entry < end && entry_kind(entry->info) < ENTRY_COST)
+        while (entry < end && entry_kind(entry->info) != ENTRY_CALL)
             entry++;
         read_entries(t, start, entry);
     }
-    unlock(callgraph_tool.lock);
 }
 
 static struct entry *log_at(struct thread *t, int64_t offset)

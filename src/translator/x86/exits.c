@@ -102,6 +102,8 @@ void arch_finish_exit(struct thread *t, const struct exit *exit)
         cpu->regs[RCX] = cpu->spills[SPILL_RCX];
         break;
     case EXIT_LOG_FULL:
+        if (trace->log_reg == NO_REG)
+            break;
         cpu->regs[RCX] = cpu->regs[trace->temporary_reg];
         cpu->regs[trace->temporary_reg] = cpu->spills[SPILL_TEMPORARY];
         break;

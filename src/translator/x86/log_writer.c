@@ -34,12 +34,6 @@ static struct address at_entry(const struct logger *log, size_t field)
     return at_log(log->trace, size_of_entries(log->count) + (int64_t)field);
 }
 
-/* Only the call graph has an entry before it. */
-static int64_t offset_of_run(void)
-{
-    return size_of_entries(probes.logs_calls);
-}
-
 /* `value` is the register that holds the entry's value, or NO_REG if it has none. */
 static void add_entry(struct logger *log, enum reg value, uint32_t info)
 {
@@ -96,7 +90,7 @@ void log_end(struct code *c, const struct trace *trace, struct log_extent extent
 {
     if (probes.logs_runs) {
         emit_constant(c, trace->temporary_reg, run_of(trace, extent));
-        emit_store(c, at_log(trace, offset_of_run()), trace->temporary_reg);
+        emit_store(c, at_log(trace, 0), trace->temporary_reg);
     }
     if (extent.entries) {
         emit_lea(c, trace->log_reg, at_register(trace->log_reg, size_of_entries(extent.entries)));
@@ -118,8 +112,7 @@ void log_end_stopped(struct thread *thread, const struct trace *trace, struct lo
     if (trace->log_reg == NO_REG)
         return;
     if (probes.logs_runs)
-        *(uint64_t *)((uint8_t *)thread + thread->tools.log_offset + offset_of_run()) =
-            run_of(trace, extent);
+        *(uint64_t *)((uint8_t *)thread + thread->tools.log_offset) = run_of(trace, extent);
     thread->tools.log_offset += size_of_entries(extent.entries);
     cpu_of(thread)->regs[trace->log_reg] = cpu_of(thread)->spills[SPILL_LOG];
     cpu_of(thread)->regs[trace->temporary_reg] = cpu_of(thread)->spills[SPILL_TEMPORARY];
@@ -245,8 +238,6 @@ void log_instruction(struct logger *log, const struct instruction *in, const str
 {
     uint64_t block = probes.fetch_size;
 
-    if (probes.logs_calls && step == trace_steps(log->trace))
-        add_entry(log, RSP, entry_info(step, ENTRY_ARRIVAL, 1));
     if (probes.logs_runs)
         add_to_run(log, in, step);
     for (uint64_t at = in->pc & -block; block && at < instruction_end(in); at += block) {
@@ -277,18 +268,13 @@ static void add_target(struct logger *log, uint64_t target, uint32_t info)
         add_entry(log, RAX, info);
 }
 
-void log_transfer(struct logger *log, const struct step *step, uint64_t target, bool ends_function)
+void log_transfer(struct logger *log, const struct step *step, uint64_t target)
 {
     enum kind kind = forms[step->type].kind;
     bool is_predicted = kind >= KIND_CALL && kind <= KIND_RETURN;
-    bool is_in_graph = probes.logs_calls && (is_predicted || ends_function);
 
     if (probes.logs_runs && (kind == KIND_INDIRECT_JUMP || kind == KIND_INDIRECT_CALL))
         add_target(log, target, entry_info(step, ENTRY_RUN, RUN_VALUE));
-    if (is_in_graph) {
-        emit_load(log->code, log->trace->temporary_reg, AT_FIELD(tools.cost));
-        add_entry(log, log->trace->temporary_reg, entry_info(step, ENTRY_COST, 1));
-    }
     if (is_predicted && probes.logs_branches)
         add_target(log, target, entry_info(step, ENTRY_BRANCH, BRANCH_TRANSFER));
 }

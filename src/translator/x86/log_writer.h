@@ -24,7 +24,7 @@ void log_instruction(struct logger *log, const struct instruction *in, const str
 /* Records one way of a conditional branch. With `again`, in place of the way just recorded. */
 void log_direction(struct logger *log, const struct step *step, bool is_taken, bool again);
 /* After a branch to `target`, or to the address in %rax if that is 0. */
-void log_transfer(struct logger *log, const struct step *step, uint64_t target, bool ends_function);
+void log_transfer(struct logger *log, const struct step *step, uint64_t target);
 /* How far a run of a trace has come. */
 struct log_extent {
     unsigned entries, steps;

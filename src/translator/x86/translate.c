@@ -1,5 +1,6 @@
 /* Emits traces, and the stubs that lead to them. */
 #include "translator/tools/hooks.h"
+#include "translator/x86/call_log.h"
 #include "translator/x86/code_checks.h"
 #include "translator/x86/exits.h"
 #include "translator/x86/increments.h"
@@ -218,7 +219,7 @@ static bool emit_step(struct builder *b, unsigned index)
         emit_indirect(b->code, in);
     }
     if (b->log.trace && index + 1 < b->decoded->count)
-        log_transfer(&b->log, step, in[1].pc, false);
+        log_transfer(&b->log, step, in[1].pc);
     return false;
 }
 
@@ -244,9 +245,11 @@ static void emit_end(struct builder *b)
         increments_emit_at_end(c, b->trace, is_indirect(last) ? RCX : b->trace->temporary_reg);
     if (b->log.trace) {
         log_transfer(&b->log, &decoded->steps[decoded->count - 1],
-                     is_indirect(last) ? 0 : decoded->next, decoded->leaves_function);
+                     is_indirect(last) ? 0 : decoded->next);
         log_finish(&b->log);
     }
+    if (call_log_is_needed(decoded))
+        call_log_emit(c, decoded);
     if (decoded->inside.calls_from_inlined) {
         emit_enter_inside(c);
         exit.is_inside = true;
@@ -301,6 +304,8 @@ static struct trace *translate(uint64_t pc, bool is_inside, struct guide *guide,
         emit_enter_inside(b.code);
     if (log_is_on())
         b.log = log_begin(b.code, trace, decoded.registers, offset_in_trace(&b) != 0);
+    else if (call_log_is_needed(&decoded))
+        call_log_emit_check(b.code, trace, offset_in_trace(&b) != 0);
     for (unsigned i = 0; i < decoded.count; i++)
         has_ended = emit_step(&b, i);
     if (!has_ended)
