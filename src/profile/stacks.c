@@ -54,7 +54,12 @@ uint32_t stacks_thread(struct stacks *s, pid_t pid, pid_t tid, const char *progr
 
 void stacks_set_thread(struct stacks *s, pid_t pid, pid_t tid, const char *program)
 {
-    s->thread = stacks_thread(s, pid, tid, program, program);
+    stacks_turn_to_thread(s, stacks_thread(s, pid, tid, program, program));
+}
+
+void stacks_turn_to_thread(struct stacks *s, uint32_t thread)
+{
+    s->thread = thread;
     s->last_chain = NULL;
 }
 
@@ -227,7 +232,6 @@ void stacks_add_exact(struct stacks *s, const struct frame *frames, size_t depth
     const struct leaf_amounts amounts = {weight, calls};
     enum stack_end end = depth > MAX_FRAMES ? END_TOO_DEEP : END_WHOLE;
     size_t callers = MIN(depth, MAX_FRAMES) - 1;
-    bool may_add = is_within(s, 3);
 
     if (!s->last_callers)
         s->last_callers = arena_array(s->spaces.arena, MAX_FRAMES, sizeof(*frames));
@@ -237,12 +241,20 @@ void stacks_add_exact(struct stacks *s, const struct frame *frames, size_t depth
         return;
     if (!s->last_chain || depth != s->last_depth ||
         memcmp(s->last_callers, frames + 1, callers * sizeof(*frames)) != 0) {
-        s->last_chain = find_chain(s, s->thread, frames + 1, callers, end, may_add);
+        s->last_chain = find_chain(s, s->thread, frames + 1, callers, end, true);
         s->last_depth = depth;
         memcpy(s->last_callers, frames + 1, callers * sizeof(*frames));
     }
-    if (!add_leaf(s, s->last_chain, frames[0], 0, amounts, may_add))
-        add_coarsely(s, s->thread, frames, callers + 1, end, 0, amounts);
+    add_leaf(s, s->last_chain, frames[0], 0, amounts, true);
+}
+
+void stacks_add_call(struct stacks *s, struct frame site, struct frame callee,
+                     struct call_site amounts)
+{
+    amounts.location = NO_INDEX;
+    if ((!site.binary || find_frame(s, site, true, &amounts.location)) &&
+        find_frame(s, callee, true, &amounts.function))
+        VEC_ADD(s->spaces.arena, &s->call_sites, amounts);
 }
 
 void stacks_close(struct stacks *s)

@@ -28,6 +28,7 @@ struct stacks {
     struct arena leaf_arena; /* The leaves are made anew whenever the slices are widened. */
     struct map thread_ids;   /* From a thread's ids and names to its position in `threads`. */
     VEC(struct profile_thread) threads;
+    call_site_vec call_sites; /* Their `location` and their `function` are both frames' ids. */
     uint32_t thread; /* The thread that stacks_add_exact() charges. */
     uint32_t event;  /* The one that it charges. All stacks of one event come before the next's. */
     uint64_t weight; /* Of the first event. */
@@ -46,6 +47,7 @@ struct stacks {
 uint32_t stacks_thread(struct stacks *stacks, pid_t pid, pid_t tid, const char *program,
                        const char *name);
 void stacks_set_thread(struct stacks *stacks, pid_t pid, pid_t tid, const char *program);
+void stacks_turn_to_thread(struct stacks *stacks, uint32_t thread);
 
 void stacks_begin_next_event(struct stacks *stacks);
 
@@ -69,6 +71,10 @@ void stacks_add_exact(struct stacks *stacks, const struct frame *frames, size_t 
 
 /* Gives a frame its id, whatever the budget. Returns false without memory. */
 bool stacks_frame_id(struct stacks *stacks, struct frame frame, uint32_t *id);
+
+/* `site` has no binary if the callee begins a stack. */
+void stacks_add_call(struct stacks *stacks, struct frame site, struct frame callee,
+                     struct call_site amounts);
 
 /* Widens the slices until the timeline reaches to `time`. */
 void stacks_extend_timeline(struct stacks *stacks, uint64_t time);

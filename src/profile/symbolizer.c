@@ -9,6 +9,7 @@
 #include "profile/scripts.h"
 #include "profile/source_files.h"
 #include "profile/tail_calls.h"
+#include "result/profile_calls.h"
 #include "result/profile_functions.h"
 #include "symbols/debug_info.h"
 #include "symbols/names.h"
@@ -125,14 +126,18 @@ static void locate_frames(struct symbolizer *s, struct map_entry *const *frames,
     for (size_t i = 0; i < count; i++) {
         uint32_t id = *(const uint32_t *)frames[i]->value;
         struct location *location = &s->profile->locations.items[id];
-        struct symbol symbol = frame_function(*frame_of(frames[i]));
+        struct frame frame = *frame_of(frames[i]);
+        bool has_no_line = binary->kind == BINARY_FILE && frame.offset & FRAME_HAS_NO_LINE;
 
+        frame.offset &= has_no_line ? ~FRAME_HAS_NO_LINE : UINT64_MAX;
+
+        struct symbol symbol = frame_function(frame);
         if (!i || symbol.start != last.start || symbol.name != last.name)
             function = function_id(s, binary, symbol);
         last = symbol;
         *location = (struct location){.function = function, .binary = file};
-        if (file == NO_INDEX ||
-            !binary_address_of(binary, frame_of(frames[i])->offset, &location->address) ||
+        if (file == NO_INDEX || has_no_line ||
+            !binary_address_of(binary, frame.offset, &location->address) ||
             location->address > INT64_MAX)
             *location = (struct location){.function = function, .binary = NO_INDEX};
         add_places(s, binary, location);
@@ -237,6 +242,18 @@ static bool build_paths(struct symbolizer *s)
     return true;
 }
 
+static void build_call_sites(struct symbolizer *s)
+{
+    struct profile *profile = s->profile;
+
+    profile->call_sites = s->stacks->call_sites;
+    VEC_FOR (site, &profile->call_sites)
+        site->function = profile->locations.items[site->function].function;
+    call_sites_merge(&s->scratch, &profile->call_sites);
+    if (!profile->call_sites.count && profile->call_graph == CALLS_EXACT)
+        profile->call_sites = profile_calls_of_paths(s->arena, profile);
+}
+
 static bool has_failed(const struct symbolizer *s)
 {
     return s->arena->failed || s->scratch.failed;
@@ -255,6 +272,8 @@ void profile_symbolize(struct profile *profile, struct stacks *stacks,
         tail_calls_find(&tail_calls, stacks);
     if (build_paths(&s))
         locate_all(&s);
+    if (!has_failed(&s))
+        build_call_sites(&s);
     if (!has_failed(&s))
         profile_sum_functions(s.arena, profile);
     if (!has_failed(&s)) {

@@ -4,6 +4,7 @@ common_sources += files(
   'evaluate.c',
   'outliers.c',
   'profile.c',
+  'profile_calls.c',
   'profile_events.c',
   'profile_functions.c',
   'profile_parts.c',

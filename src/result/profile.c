@@ -39,6 +39,22 @@ static void add_path(const struct profile *profile, const struct call_path *path
     }
 }
 
+/* Folded paths make a total too low, and then the call sites give it. */
+static void add_folded(struct arena *arena, const struct profile *profile, const bool *is_chosen,
+                       struct function_amounts *amounts)
+{
+    uint64_t *totals = arena_array(arena, profile->functions.count, sizeof(*totals));
+
+    for (size_t i = 0; totals && i < profile->call_sites.count; i++) {
+        const struct call_site *site = &profile->call_sites.items[i];
+
+        if (!is_chosen || is_chosen[site->thread])
+            totals[site->function] += site->outermost;
+    }
+    for (size_t i = 0; totals && i < profile->functions.count; i++)
+        amounts[i].total = MAX(amounts[i].total, totals[i]);
+}
+
 struct function_amounts *profile_amounts(struct arena *arena, const struct profile *profile,
                                          const bool *is_chosen)
 {
@@ -48,6 +64,8 @@ struct function_amounts *profile_amounts(struct arena *arena, const struct profi
     for (size_t i = 0; amounts && i < profile->paths.count; i++)
         if (!is_chosen || is_chosen[profile->paths.items[i].thread])
             add_path(profile, &profile->paths.items[i], i + 1, amounts);
+    if (amounts && profile->call_sites.count)
+        add_folded(arena, profile, is_chosen, amounts);
     return amounts;
 }
 

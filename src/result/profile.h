@@ -107,6 +107,24 @@ struct other_event {
     call_path_vec paths;
 };
 
+/*
+ * One thread's calls of one function from one instruction. The amounts include what the callee
+ * calls. They are all the same unless there is recursion, where each counts a cost once for a sum
+ * of its own kind. Unlike paths they are never folded.
+ */
+struct call_site {
+    uint32_t thread;
+    uint32_t location; /* NO_INDEX if the callee begins a stack. */
+    uint32_t function; /* The callee. */
+    uint64_t calls;
+    uint64_t total;                 /* Of calls that were not within one from this same site. */
+    uint64_t outermost;             /* Of those not within the callee: its total is their sum. */
+    uint64_t outermost_from_caller; /* Not within a call of the callee by the same function. */
+    uint64_t outermost_in_binary;   /* Not within any function of the callee's binary. */
+    uint64_t innermost; /* Without any further call of the caller: its total less its self. */
+};
+typedef VEC(struct call_site) call_site_vec;
+
 struct profile {
     struct value event; /* Its number is the sum over the functions. */
     struct run_info run;
@@ -130,6 +148,7 @@ struct profile {
     VEC(struct location) locations;
     VEC(struct profile_thread) threads;
     call_path_vec paths;
+    call_site_vec call_sites; /* Only with CALLS_EXACT, and not in older profiles. */
     VEC(struct other_event) other_events;
 };
 

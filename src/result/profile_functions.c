@@ -44,6 +44,8 @@ static void sum_and_sort(struct arena *scratch, struct profile *profile)
     }
     VEC_FOR (location, &profile->locations)
         location->function = new_position[location->function];
+    VEC_FOR (site, &profile->call_sites)
+        site->function = new_position[site->function];
 }
 
 void profile_sum_functions(struct arena *arena, struct profile *profile)

@@ -43,6 +43,7 @@ static struct profile part_of(struct arena *arena, const struct profile *whole,
 
     memset(&part.functions, 0, sizeof(part.functions));
     memset(&part.locations, 0, sizeof(part.locations));
+    memset(&part.call_sites, 0, sizeof(part.call_sites));
     memset(&part.paths, 0, sizeof(part.paths));
     part.event.number = number_of_count(0);
     part.samples = part.truncated = 0;

@@ -5,14 +5,17 @@
 
 #include "base/map.h"
 
+typedef VEC(uint32_t) frame_vec;
+
 struct builder {
     struct arena *arena;
     const struct profile *profile;
     struct stack_naming naming;
     struct named_stacks result;
-    struct map inlined_ids, root_ids; /* Their values are positions in the frames, plus 1. */
-    struct map stack_ids;             /* Its values are positions in the stacks, plus 1. */
-    VEC(uint32_t) stack;              /* The stack that is being put together. */
+    struct map inlined_ids, root_ids;     /* Their values are positions in the frames, plus 1. */
+    struct map stack_ids;                 /* Its values are positions in the stacks, plus 1. */
+    frame_vec shortened, first_positions; /* See shorten_recursion(). */
+    frame_vec stack;                      /* The stack that is being put together. */
 };
 
 static bool has_several_programs(const struct profile *profile)
@@ -72,14 +75,49 @@ static void push_location(struct builder *b, uint32_t index)
     }
 }
 
+/*
+ * The simulator keeps the first round of a recursion apart, as that comes from other call sites. By
+ * name it is the same, so a stack goes back to an earlier frame if that has all the same above it.
+ */
+static void shorten_recursion(struct builder *b)
+{
+    size_t first_repeat = 0; /* All frames from here on are also further up. */
+
+    b->shortened.count = 0;
+    while (b->first_positions.count < b->result.frames.count && !b->arena->failed)
+        VEC_ADD(b->arena, &b->first_positions, 0);
+    for (size_t i = 0; i < b->stack.count && !b->arena->failed; i++) {
+        uint32_t frame = b->stack.items[i];
+        uint32_t *first = &b->first_positions.items[frame];
+        size_t count = b->shortened.count;
+
+        if (*first >= count || b->shortened.items[*first] != frame) {
+            *first = (uint32_t)count;
+            first_repeat = count + 1;
+        }
+        while (count >= first_repeat && b->shortened.items[count - 1] != frame)
+            count--;
+        if (count >= first_repeat)
+            b->shortened.count = count;
+        else
+            VEC_ADD(b->arena, &b->shortened, frame);
+    }
+}
+
 static void add_stack(struct builder *b, const struct path_leaf *leaf)
 {
-    struct map_entry *entry = map_entry(b->arena, &b->stack_ids, b->stack.items,
-                                        b->stack.count * sizeof(uint32_t), sizeof(size_t));
+    bool shortens = b->profile->call_sites.count && !b->naming.has_calls;
+    const frame_vec *frames = shortens ? &b->shortened : &b->stack;
+
+    if (shortens)
+        shorten_recursion(b);
+
+    struct map_entry *entry = map_entry(b->arena, &b->stack_ids, frames->items,
+                                        frames->count * sizeof(uint32_t), sizeof(size_t));
     size_t *id = map_value(entry);
 
     if (id && !*id &&
-        VEC_ADD(b->arena, &b->result.stacks, (struct named_stack){entry->key, b->stack.count, 0}))
+        VEC_ADD(b->arena, &b->result.stacks, (struct named_stack){entry->key, frames->count, 0}))
         *id = b->result.stacks.count;
     if (!id || !*id)
         return;
@@ -118,6 +156,21 @@ static void add_path(struct builder *b, const struct call_path *path)
     }
 }
 
+static void add_call(struct builder *b, const struct call_site *site)
+{
+    b->stack.count = 0;
+    if (site->location != NO_INDEX)
+        push_location(b, site->location);
+    VEC_ADD(b->arena, &b->stack, site->function);
+
+    uint32_t *frames = arena_array(b->arena, b->stack.count, sizeof(*frames));
+    if (frames && b->stack.count)
+        VEC_ADD(
+            b->arena, &b->result.calls,
+            (struct named_stack){memcpy(frames, b->stack.items, b->stack.count * sizeof(*frames)),
+                                 b->stack.count});
+}
+
 struct named_stacks profile_named_stacks(struct arena *arena, const struct profile *profile,
                                          struct stack_naming naming)
 {
@@ -128,5 +181,7 @@ struct named_stacks profile_named_stacks(struct arena *arena, const struct profi
                 (struct named_frame){function->name, function->file, FRAME_FUNCTION});
     VEC_FOR (path, &profile->paths)
         add_path(&b, path);
+    for (size_t i = 0; naming.has_calls && i < profile->call_sites.count; i++)
+        add_call(&b, &profile->call_sites.items[i]);
     return arena->failed ? (struct named_stacks){0} : b.result;
 }

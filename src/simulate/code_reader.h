@@ -12,13 +12,28 @@ struct code_reader {
 
     size_t offset;
     struct map files;    /* From a file's number to its binary. */
-    struct map programs; /* From a pid to the name of its first thread. */
+    struct map programs; /* From a pid to the names of its first thread. */
+    struct map threads;  /* From a tid to its name. */
+    struct map parents;  /* From a pid to that of the process that it is a copy of. */
 
     /* The record that was last read. */
     struct journal_entry entry;
     struct frame frame;
+    struct frame site; /* Only for SIM_PATH and SIM_CALL. */
     const char *program;
 };
 
-/* Goes to the next record of this kind, which is SIM_SITE or SIM_PATH. False at the end. */
+/* Goes to the next record of this kind, which must be one about code. False at the end. */
 bool code_reader_next(struct code_reader *reader, enum sim_record_kind kind);
+/* The same for any of several kinds, with a SIM_BIT for each. */
+bool code_reader_next_of(struct code_reader *reader, uint64_t kinds);
+
+/* Places an address of the last record's process. Without memory, the frame has no binary. */
+struct frame code_reader_frame(struct code_reader *reader, uint32_t file, uint64_t address);
+
+/* Returns the last record's site, or the function `caller` if the site is not known to lie in it.
+ */
+struct frame code_reader_site(const struct code_reader *reader, struct frame caller);
+
+/* Returns NULL if the journal has not named it so far. */
+const char *code_reader_thread_name(const struct code_reader *reader, uint32_t tid);

@@ -14,6 +14,8 @@ static size_t payload_size(const struct sim_record *head)
 {
     if (head->kind == SIM_PATH)
         return sizeof(struct sim_path);
+    if (head->kind == SIM_CALL)
+        return sizeof(struct sim_call);
     if (head->kind == SIM_HEAP)
         return sizeof(struct sim_heap);
     return counts_size(head);
@@ -38,6 +40,10 @@ bool journal_next(struct journal journal, size_t *offset, struct journal_entry *
     *offset += head->size;
     if (head->kind == SIM_PATH) {
         memcpy(&entry->path, payload, sizeof(entry->path));
+        return true;
+    }
+    if (head->kind == SIM_CALL) {
+        memcpy(&entry->call, payload, sizeof(entry->call));
         return true;
     }
     memset(entry->counts, 0, sizeof(entry->counts));

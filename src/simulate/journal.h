@@ -9,6 +9,7 @@ struct journal_entry {
     struct sim_record head;
     uint64_t counts[SIM_QUANTITIES];
     struct sim_path path; /* In place of the counts, for SIM_PATH. */
+    struct sim_call call; /* The same for SIM_CALL. */
     const void *payload;  /* The same for other kinds. It may not be aligned. */
     const char *text;
 };

@@ -4,6 +4,7 @@ command_sources += files(
   'inside.c',
   'journal.c',
   'launch.c',
+  'path_table.c',
   'range_server.c',
   'range_table.c',
   'script_ranges.c',

@@ -67,6 +67,15 @@ struct frame {
     uint64_t offset;
 };
 
+/* Set in an offset, it makes the frame stand for its function, and for no line of that. */
+#define FRAME_HAS_NO_LINE (UINT64_C(1) << 63)
+
+static inline struct frame frame_without_line(struct frame frame)
+{
+    return (struct frame){
+        frame.binary, frame.offset | (frame.binary->kind == BINARY_FILE ? FRAME_HAS_NO_LINE : 0)};
+}
+
 /* A mapping in a running thread, through which its file can be reached in any namespace. */
 struct live_mapping {
     pid_t tid; /* 0 if there is none. */

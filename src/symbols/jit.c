@@ -164,11 +164,23 @@ static void add_function(struct jit *jit, uint64_t address, uint64_t size, const
 static void move_function(struct jit *jit, const struct dump_record *record)
 {
     const struct mapping *old = mappings_find(&jit->code, record->move.from);
+    struct binary *b = jit->binary;
 
-    if (old)
-        mappings_insert(&jit->code,
-                        (struct mapping){record->move.to, record->move.to + old->end - old->start,
-                                         old->offset, jit->binary});
+    if (!old)
+        return;
+
+    struct mapping moved = {record->move.to, record->move.to + old->end - old->start, old->offset,
+                            b};
+    const struct symbol *symbol = b->symbols.items + b->symbols.count;
+
+    while (symbol > b->symbols.items && (--symbol)->start != moved.offset)
+        continue;
+    if (symbol->start == moved.offset && moved.start < FIRST_CODE_OFFSET) {
+        struct symbol copy = {moved.start, symbol->size, symbol->name, b->symbols.count};
+
+        VEC_ADD(&b->tables, &b->symbols, copy);
+    }
+    mappings_insert(&jit->code, moved);
 }
 
 static bool read_header(struct jit *jit)
