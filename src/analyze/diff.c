@@ -205,6 +205,15 @@ static const struct function_amounts *amounts_by_name(struct arena *arena,
     for (size_t i = 0; first_of && i < profile->locations.count; i++)
         VEC_ADD(arena, &merged.locations,
                 (struct location){.function = first_of[profile->locations.items[i].function]});
+    memset(&merged.call_sites, 0, sizeof(merged.call_sites));
+    for (size_t i = 0; !arena->failed && i < profile->call_sites.count; i++) {
+        struct call_site site = profile->call_sites.items[i];
+
+        site.function = first_of[site.function];
+        if (site.location == NO_INDEX ||
+            merged.locations.items[site.location].function != site.function)
+            VEC_ADD(arena, &merged.call_sites, site);
+    }
     return arena->failed ? NULL : profile_amounts(arena, &merged, NULL);
 }
 

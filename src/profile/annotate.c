@@ -14,11 +14,12 @@
 
 enum { MAX_FUNCTIONS = 16, MAX_CODE_SIZE = 1 << 20 };
 
-/* The amount at one of the subject's locations. */
+/* The amount at one of the subject's locations, or a call from there. */
 struct hit {
     uint64_t address, self;
     struct place place;
     const char *file;
+    const struct call_site *call; /* Or NULL. */
 };
 typedef VEC(struct hit) hit_vec;
 
@@ -67,31 +68,97 @@ static int subject_place(const struct annotation *a, const struct location *loca
     return -1;
 }
 
+/* Returns the position of the subject's line among the location's places, or -1 if it has none. */
+static int add_hit(struct annotation *a, uint32_t at, const struct call_site *call)
+{
+    const struct location *location = &a->profile->locations.items[at];
+    int position = location->function == a->function && location->binary == a->binary_index
+                       ? subject_place(a, location)
+                       : -1;
+
+    if (position < 0)
+        return position;
+
+    struct place place = location->places[position];
+    VEC_ADD(a->arena, &a->hits,
+            (struct hit){location->address, call ? 0 : a->self_of_location[at], place,
+                         place.source == NO_INDEX ? NULL : a->profile->sources.items[place.source],
+                         call});
+    return position;
+}
+
 static void collect_hits(struct annotation *a, struct profile_row *subject)
 {
     const struct profile *profile = a->profile;
 
     a->hits.count = 0;
-    for (size_t i = 0; i < profile->locations.count; i++) {
-        const struct location *location = &profile->locations.items[i];
-        int position = location->function == a->function && location->binary == a->binary_index
-                           ? subject_place(a, location)
-                           : -1;
+    for (uint32_t i = 0; i < profile->locations.count; i++) {
+        int position = add_hit(a, i, NULL);
 
-        if (position < 0)
+        subject->self += position < 0 ? 0 : a->self_of_location[i];
+        if (position > 0)
+            subject->name =
+                arena_printf(a->arena, "%s" INLINED_IN "%s",
+                             profile->inlined_functions
+                                 .items[profile->locations.items[i].places[position].inlined],
+                             profile->functions.items[a->function].name);
+    }
+
+    uint64_t heaviest = 0;
+    subject->total = subject->self;
+    VEC_FOR (site, &profile->call_sites) {
+        if (site->location == NO_INDEX || add_hit(a, site->location, site) < 0)
+            continue;
+        subject->total += site->innermost;
+        heaviest = MAX(heaviest, site->total);
+    }
+    subject->has_total = profile->call_sites.count > 0;
+    subject->has_calls = subject->has_total && !a->is_inlined;
+    subject->calls = profile->functions.items[a->function].calls;
+    subject->total =
+        a->is_inlined ? MAX(subject->total, heaviest) : profile->functions.items[a->function].total;
+}
+
+/* What the calls of one function from one line or instruction add up to. */
+struct callee {
+    uint64_t calls, innermost, heaviest;
+};
+
+/*
+ * Adds a row for each function that the hits call. Under recursion two calls on a line can lie
+ * within each other, so their totals are not added up.
+ */
+static void add_calls(struct annotation *a, const struct hit *hit, const struct hit *end,
+                      struct profile_row row)
+{
+    struct map callees = {0}, totals = {0};
+    size_t first = a->rows->count;
+
+    for (; hit < end; hit++) {
+        if (!hit->call)
             continue;
 
-        struct place place = location->places[position];
-        VEC_ADD(
-            a->arena, &a->hits,
-            (struct hit){location->address, a->self_of_location[i], place,
-                         place.source == NO_INDEX ? NULL : profile->sources.items[place.source]});
-        subject->self += a->self_of_location[i];
-        if (position)
-            subject->name = arena_printf(a->arena, "%s" INLINED_IN "%s",
-                                         profile->inlined_functions.items[place.inlined],
-                                         profile->functions.items[a->function].name);
+        const uint32_t key[] = {hit->call->location, hit->call->function};
+        struct callee *callee = MAP_GET(a->arena, &callees, hit->call->function, struct callee);
+        uint64_t *total = MAP_GET(a->arena, &totals, key, uint64_t);
+        if (!callee || !total)
+            return;
+        *total += hit->call->total;
+        callee->calls += hit->call->calls;
+        callee->innermost += hit->call->innermost;
+        callee->heaviest = MAX(callee->heaviest, *total);
     }
+    VEC_FOR (entry, &callees.entries) {
+        const struct callee *callee = (*entry)->value;
+
+        VEC_ADD(a->arena, a->rows,
+                (struct profile_row){
+                    ROW_CALL, a->profile->functions.items[*(const uint32_t *)(*entry)->key].name,
+                    row.file, .total = MAX(callee->innermost, callee->heaviest), .has_total = true,
+                    .line = row.line, .address = row.address, .calls = callee->calls,
+                    .has_calls = true});
+    }
+    profile_rows_sort(a->rows->items + first, a->rows->count - first, ORDER_TOTAL);
 }
 
 static int by_line(const void *a, const void *b)
@@ -140,6 +207,7 @@ static void add_source(struct annotation *a)
         for (shown = MAX(shown + 1, line - MIN(line, CONTEXT_LINES)); shown < line; shown++)
             add_source_row(a, hit, shown, 0, true);
         add_source_row(a, hit, line, self, false);
+        add_calls(a, hit, next, (struct profile_row){.file = hit->file, .line = line});
 
         bool is_last = next == end || next->file != hit->file;
         for (shown = line;
@@ -192,12 +260,13 @@ static void add_instructions(struct annotation *a)
             disassemble(&a->binary, address, symbol.size ? end : UINT64_MAX, &length);
         struct profile_row row = {ROW_INSTRUCTION, text ? text : "(bad)", .has_self = true,
                                   .address = address};
+        const struct hit *first_hit = hit;
 
         address += MAX(length, 1);
         for (; hit <= last && hit->address < address; hit++)
             row.self += hit->self;
-        if (describe_instruction(a, &row))
-            VEC_ADD(a->arena, a->rows, row);
+        if (describe_instruction(a, &row) && VEC_ADD(a->arena, a->rows, row))
+            add_calls(a, first_hit, hit, row);
     }
 }
 

@@ -10,6 +10,7 @@
 #include "base/map.h"
 #include "format/escape.h"
 #include "report/profile.h"
+#include "result/profile_calls.h"
 
 /* A line's own cost, or the cost of its calls of one function. */
 struct cost_key {
@@ -21,8 +22,7 @@ struct cost {
 };
 
 struct function_state {
-    uint32_t source;  /* The format has one file for a function: that of its first location. */
-    size_t last_path; /* It counts from 1. */
+    uint32_t source; /* The format has one file for a function: that of its first location. */
     bool has_source, is_named;
 };
 
@@ -48,30 +48,21 @@ static void add_cost(struct writer *w, uint32_t at, uint32_t callee, struct cost
 }
 
 /* Readers add up the calls of a function for its total, so only its outermost call has a cost. */
-static void add_path(struct writer *w, const struct call_path *path, size_t number)
+static void add_costs(struct writer *w)
 {
-    const struct location *locations = w->profile->locations.items;
-    uint64_t weight = path_weight(path);
+    const struct profile *profile = w->profile;
+    call_site_vec sites = profile->call_sites.count
+                              ? profile->call_sites
+                              : profile_calls_of_paths(w->out->arena, profile);
 
-    for (size_t i = 0; i < path->depth; i++) {
-        uint32_t function = locations[path->callers[i]].function;
-        bool is_outermost = w->functions[function].last_path != number;
-
-        if (i)
-            add_cost(w, path->callers[i - 1], function,
-                     (struct cost){is_outermost ? weight : 0, 0});
-        w->functions[function].last_path = number;
-    }
-    for (size_t i = 0; i < path->leaf_count; i++) {
-        const struct path_leaf *leaf = &path->leaves[i];
-        uint32_t function = locations[leaf->location].function;
-        bool is_outermost = w->functions[function].last_path != number;
-
-        add_cost(w, leaf->location, NO_INDEX, (struct cost){leaf->weight, 0});
-        if (path->depth)
-            add_cost(w, path->callers[path->depth - 1], function,
-                     (struct cost){is_outermost ? leaf->weight : 0, leaf->calls});
-    }
+    VEC_FOR (path, &profile->paths)
+        for (size_t i = 0; i < path->leaf_count; i++)
+            add_cost(w, path->leaves[i].location, NO_INDEX,
+                     (struct cost){path->leaves[i].weight, 0});
+    VEC_FOR (site, &sites)
+        if (site->location != NO_INDEX)
+            add_cost(w, site->location, site->function,
+                     (struct cost){site->outermost, site->calls});
 }
 
 static int by_key(const void *a, const void *b)
@@ -148,8 +139,7 @@ void profile_callgrind(struct report_buffer *out, const struct profile_report *r
             state->source = location->places[0].source;
         state->has_source = state->source != NO_INDEX;
     }
-    for (size_t i = 0; i < profile->paths.count; i++)
-        add_path(&w, &profile->paths.items[i], i + 1);
+    add_costs(&w);
     if (w.costs.entries.count)
         qsort(w.costs.entries.items, w.costs.entries.count, sizeof(void *), by_key);
     put_head(out, profile);

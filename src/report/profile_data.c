@@ -39,6 +39,8 @@ static void put_row(struct report_buffer *out, const struct profile *profile,
     csv_count(out, row->longest, row->longest);
     csv_count(out, row->is_timed, row->from);
     csv_count(out, row->is_timed, row->to);
+    csv_count(out, row->has_calls || (row->function && profile->call_graph == CALLS_EXACT),
+              row->calls);
     csv_end(out);
 }
 
@@ -57,9 +59,8 @@ void profile_csv(struct report_buffer *out, const struct profile_report *report)
     print_remarks(out, &profile->event.notes, &none);
     print_remarks(out, &report->notes, &none);
     print_remarks(out, &profile->run.notes, &profile->run.warnings);
-    csv_begin(
-        out,
-        "kind,name,value,total,file,line,event,unit,source,scope,waits,longest_ns,from_ns,to_ns");
+    csv_begin(out, "kind,name,value,total,file,line,event,unit,source,scope,waits,longest_ns,from_"
+                   "ns,to_ns,calls");
     csv_end(out);
     VEC_FOR (row, &rows)
         put_row(out, profile, row);

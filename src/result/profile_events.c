@@ -43,6 +43,7 @@ struct profile profile_of_event(struct arena *arena, const struct profile *profi
     result.truncated = 0;
     VEC_FOR (path, &result.paths)
         result.truncated += path->is_truncated ? path_weight(path) : 0;
+    memset(&result.call_sites, 0, sizeof(result.call_sites));
     memset(&result.other_events, 0, sizeof(result.other_events));
     memset(&result.functions, 0, sizeof(result.functions));
     memset(&result.locations, 0, sizeof(result.locations));

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/map.h"
 #include "base/string_buffer.h"
@@ -9,8 +10,9 @@
 #include "symbols/demangle.h"
 
 const char *const row_kind_names[ROW_KINDS] = {
-    "function", "inlined", "line",   "binary", "process",     "thread", "thread-function",
-    "subject",  "caller",  "callee", "source", "instruction", "stack",  "slice"};
+    "function", "inlined",         "line",    "binary", "process",
+    "thread",   "thread-function", "subject", "caller", "callee",
+    "source",   "instruction",     "stack",   "slice",  "call"};
 
 static int compare_rows(uint64_t first_a, uint64_t first_b, const struct profile_row *a,
                         const struct profile_row *b)
@@ -58,6 +60,7 @@ struct sum {
     struct profile_row row;
     uint32_t function;
     size_t last_path, last_leaf;
+    uint64_t least_total; /* By the call sites, which hold even where paths are folded. */
 };
 
 struct summing {
@@ -78,6 +81,12 @@ static void add_to(const struct summing *s, struct sum *sum, bool is_innermost)
         sum->last_path = s->path;
     if (s->leaf && is_innermost)
         sum->row.self += s->weight;
+}
+
+static void raise_total(struct sum *sum, uint64_t amount)
+{
+    sum->least_total += amount;
+    sum->row.total = MAX(sum->row.total, sum->least_total);
 }
 
 static void add_binary(struct summing *s, const struct location *location)
@@ -134,14 +143,71 @@ static struct map sum_locations(struct arena *arena, const struct profile *profi
     return s.sums;
 }
 
+/* Inlined code costs at least its own instructions and its calls, and at least any one call site.
+ */
+static void raise_inlined(struct arena *arena, const struct profile *profile, struct map *sums,
+                          uint32_t at, struct call_site amounts)
+{
+    const struct location *location = &profile->locations.items[at];
+    const struct place *places = location->places;
+
+    for (size_t i = 1; i < location->place_count; i++) {
+        const uint32_t key[] = {location->function, places[i].inlined};
+        struct sum *sum = MAP_GET(arena, sums, key, struct sum);
+        size_t first = 1;
+
+        while (places[first].inlined != places[i].inlined)
+            first++;
+        if (!sum || first < i)
+            continue;
+        if (!sum->row.name)
+            *sum = (struct sum){{ROW_INLINED, profile->inlined_functions.items[key[1]],
+                                 .has_self = true, .has_total = true, .is_inlined = true},
+                                location->function};
+        raise_total(sum, amounts.innermost);
+        sum->row.total = MAX(sum->row.total, amounts.total);
+    }
+}
+
+static struct map sum_inlined(struct arena *arena, const struct profile *profile)
+{
+    struct map sums = sum_locations(arena, profile, add_inlined);
+
+    for (size_t i = 0; profile->call_sites.count && i < profile->paths.count; i++) {
+        const struct call_path *path = &profile->paths.items[i];
+
+        for (size_t j = 0; j < path->leaf_count; j++)
+            raise_inlined(arena, profile, &sums, path->leaves[j].location,
+                          (struct call_site){.innermost = path->leaves[j].weight});
+    }
+    VEC_FOR (site, &profile->call_sites)
+        if (site->location != NO_INDEX && site->total)
+            raise_inlined(arena, profile, &sums, site->location, *site);
+    return sums;
+}
+
+/* Where totals do not depend on what is folded, that needs no row. */
+static bool is_fold(const struct profile *profile, const char *file)
+{
+    return profile->call_sites.count && strcmp(file, FOLDED_NAME) == 0;
+}
+
 static profile_row_vec binary_rows(struct arena *arena, const struct profile *profile,
                                    const struct profile_view *view)
 {
     struct map sums = sum_locations(arena, profile, add_binary);
     profile_row_vec rows = {0};
 
+    VEC_FOR (site, &profile->call_sites) {
+        const char *file = profile->functions.items[site->function].file;
+        struct sum *sum = map_find(&sums, file, strlen(file));
+
+        if (sum)
+            raise_total(sum, site->outermost_in_binary);
+    }
     VEC_FOR (entry, &sums.entries)
-        VEC_ADD(arena, &rows, ((const struct sum *)(*entry)->value)->row);
+        if (!is_fold(profile, (*entry)->key))
+            VEC_ADD(arena, &rows, ((const struct sum *)(*entry)->value)->row);
     profile_rows_sort(rows.items, rows.count, view->order);
     return rows;
 }
@@ -221,7 +287,7 @@ static profile_row_vec function_rows(struct arena *arena, const struct profile *
     if (!parts_of || !amounts)
         return rows;
     if (!view->hides_inlined && !profile->is_off_cpu && profile->inlined_functions.count)
-        sums = sum_locations(arena, profile, add_inlined);
+        sums = sum_inlined(arena, profile);
     VEC_FOR (entry, &sums.entries) {
         const struct sum *sum = (*entry)->value;
 
@@ -231,7 +297,8 @@ static profile_row_vec function_rows(struct arena *arena, const struct profile *
         add_stacks(arena, profile, parts_of);
     /* In a part of a profile, some functions do not occur. */
     for (size_t i = 0; i < profile->functions.count; i++)
-        if (amounts[i].total || amounts[i].calls)
+        if ((amounts[i].total || amounts[i].calls) &&
+            !is_fold(profile, profile->functions.items[i].file))
             VEC_ADD(arena, &functions,
                     row_of(ROW_FUNCTION, &profile->functions.items[i], amounts[i]));
     if (view->order != ORDER_SELF)

@@ -18,6 +18,7 @@ enum row_kind {
     ROW_INSTRUCTION,
     ROW_STACK, /* It is the part of an earlier function's waits that has these callers. */
     ROW_SLICE, /* It is a stretch of the timeline. */
+    ROW_CALL,  /* It is the calls of one function from one line, in an earlier row. */
     ROW_KINDS
 };
 
@@ -34,6 +35,7 @@ struct profile_row {
     uint64_t line, address; /* Each is 0 if it has none. */
     bool is_inlined;
     uint64_t calls;
+    bool has_calls;          /* Only in the answers to --callers and --annotate. */
     uint64_t waits, longest; /* Only with --off-cpu. `longest` is 0 if they are not known. */
     bool is_timed;           /* It is a ROW_SLICE, and has these two. */
     uint64_t from, to;

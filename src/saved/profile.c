@@ -13,6 +13,9 @@
 
 static const char *const call_graph_names[] = {NULL, "fp", "dwarf", "auto", "exact", "allocations"};
 
+const char *const call_site_amount_names[] = {"outermost", "outermost_from_caller",
+                                              "outermost_in_binary", "innermost"};
+
 const struct field profile_fields[] = {
     {FIELD("period", struct profile, period), .is_null_at_zero = true},
     {FIELD("frequency", struct profile, frequency), .is_null_at_zero = true},
@@ -74,6 +77,8 @@ static const struct field row_fields[] = {
     {FIELD("address", struct profile_row, address), .is_null_at_zero = true},
     {FIELD("self", struct profile_row, self), KNOWN_IF(struct profile_row, has_self)},
     {FIELD("total", struct profile_row, total), KNOWN_IF(struct profile_row, has_total)},
+    {FIELD("calls", struct profile_row, calls), KNOWN_IF(struct profile_row, has_calls),
+     .is_optional = true},
     {FIELD("waits", struct profile_row, waits), .is_null_at_zero = true, .is_optional = true},
     {FIELD("longest_ns", struct profile_row, longest), .is_null_at_zero = true,
      .is_optional = true},
@@ -317,6 +322,35 @@ static void print_other_paths(struct report_buffer *out, const struct profile *p
     end_array(out, count);
 }
 
+/* An amount that is left out is the same as the total. */
+static void print_call_site(struct report_buffer *out, const struct call_site *site)
+{
+    const uint64_t amounts[] = {site->outermost, site->outermost_from_caller,
+                                site->outermost_in_binary, site->innermost};
+
+    fprintf(out->stream, "{\"thread\": %" PRIu32, site->thread);
+    if (site->location != NO_INDEX)
+        fprintf(out->stream, ", \"location\": %" PRIu32, site->location);
+    fprintf(out->stream, ", \"function\": %" PRIu32 ", \"calls\": %" PRIu64 ", \"total\": %" PRIu64,
+            site->function, site->calls, site->total);
+    for (size_t i = 0; i < ARRAY_SIZE(amounts); i++)
+        if (amounts[i] != site->total)
+            fprintf(out->stream, ", \"%s\": %" PRIu64, call_site_amount_names[i], amounts[i]);
+    fputc('}', out->stream);
+}
+
+static void print_call_sites(struct report_buffer *out, const call_site_vec *sites)
+{
+    if (!sites->count)
+        return;
+    begin_array(out, "call_sites");
+    for (size_t i = 0; i < sites->count; i++) {
+        begin_item(out, i);
+        print_call_site(out, &sites->items[i]);
+    }
+    end_array(out, sites->count);
+}
+
 void profile_json(struct report_buffer *out, const struct profile *profile,
                   struct profile_json_options options)
 {
@@ -347,5 +381,6 @@ void profile_json(struct report_buffer *out, const struct profile *profile,
     end_array(out, profile->paths.count);
     if (profile->other_events.count)
         print_other_paths(out, profile);
+    print_call_sites(out, &profile->call_sites);
     fputs("\n}\n", out->stream);
 }

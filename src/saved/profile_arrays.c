@@ -6,8 +6,8 @@
 #include "base/text.h"
 #include "format/json.h"
 
-static const char *const keys[UNPARSED_ARRAYS] = {"functions", "stacks", "locations", "paths",
-                                                  "other_paths"};
+static const char *const keys[UNPARSED_ARRAYS] = {"functions", "stacks",      "locations",
+                                                  "paths",     "other_paths", "call_sites"};
 
 static int position_of(const char *key, size_t length)
 {

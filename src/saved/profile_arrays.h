@@ -6,7 +6,7 @@
 
 #include "format/json_reader.h"
 
-enum { UNPARSED_ARRAYS = 5 };
+enum { UNPARSED_ARRAYS = 6 };
 
 /* What lies between the brackets of "functions", "stacks", "locations", "paths" and their like. */
 struct unparsed_arrays {

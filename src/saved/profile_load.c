@@ -169,6 +169,26 @@ static void load_other_path(struct loader *l, const struct node *node)
         VEC_ADD(l->arena, &l->profile.other_events.items[event].paths, path_of(l, node));
 }
 
+static void load_call_site(struct loader *l, const struct node *node)
+{
+    struct profile *profile = &l->profile;
+    struct call_site site = {load_index(node_member(node, "thread"), profile->threads.count,
+                                        "the position of one of .threads"),
+                             load_optional_index(node_member(node, "location"),
+                                                 profile->locations.count,
+                                                 "the position of one of .locations"),
+                             load_index(node_member(node, "function"), profile->functions.count,
+                                        "the position of one of .functions"),
+                             load_amount(node, "calls"), load_amount(node, "total")};
+    uint64_t *amounts[] = {&site.outermost, &site.outermost_from_caller, &site.outermost_in_binary,
+                           &site.innermost};
+
+    for (size_t i = 0; i < ARRAY_SIZE(amounts); i++)
+        *amounts[i] =
+            (uint64_t)node_count(node_member(node, call_site_amount_names[i]), (int64_t)site.total);
+    VEC_ADD(l->arena, &profile->call_sites, site);
+}
+
 /*
  * Returns a stack as a path, in which each function stands for the location of the same position.
  */
@@ -223,6 +243,7 @@ static void load_stacks(struct loader *l, bool become_paths)
     struct profile *profile = &l->profile;
     struct function_amounts *amounts =
         arena_array(l->arena, profile->functions.count, sizeof(*amounts));
+    bool has_call_sites = !become_paths && !node_is_null(node_member(l->document, "call_sites"));
 
     l->weight = 0;
     while (array_cursor_next(&cursor)) {
@@ -240,6 +261,10 @@ static void load_stacks(struct loader *l, bool become_paths)
             VEC_ADD(l->arena, &profile->paths, path);
         arena_free(&scratch);
     }
+    /* Call sites add what folding has left out of the stacks, and the paths are checked with them.
+     */
+    for (size_t i = 0; amounts && has_call_sites && i < profile->functions.count; i++)
+        amounts[i].total = MAX(amounts[i].total, profile->functions.items[i].total);
     check_amounts(l, amounts, "stacks");
     if (!become_paths)
         return;
@@ -372,6 +397,7 @@ struct profile profile_load(const struct node *document)
         load_each(&l, "locations", load_location);
         load_each(&l, "paths", load_path);
         load_other_events(&l);
+        load_each(&l, "call_sites", load_call_site);
     }
     if (has_paths && !has_failed(&l)) {
         check_amounts(&l, profile_amounts(l.arena, profile, NULL), "paths");

@@ -12,7 +12,7 @@ struct divider {
 
 static bool has_counts(enum sim_record_kind kind)
 {
-    return kind == SIM_THREAD || kind == SIM_SITE || kind == SIM_PATH;
+    return kind == SIM_THREAD || kind == SIM_SITE || kind == SIM_PATH || kind == SIM_CALL;
 }
 
 /* Returns NULL for a process that leaves no marks, or without memory. */
@@ -94,6 +94,8 @@ void segments_erase_rest(const struct segments *segments, struct journal journal
             entry.path.calls = 0;
             entry.path.cost = 0;
             memcpy(payload, &entry.path, sizeof(entry.path));
+        } else if (entry.head.kind == SIM_CALL) {
+            memset(payload + offsetof(struct sim_call, amounts), 0, sizeof(entry.call.amounts));
         } else {
             memset(payload, 0, (size_t)(entry.text - payload));
         }
