@@ -173,7 +173,7 @@ _binary_*+0x*_offset_
 	the cause.
 
 *[folded]*
-	Callers that the simulator has left out; see LIMITS.
+	Callers that the simulator has left out of a thin stack; see LIMITS.
 
 # SCRIPTS
 
@@ -236,13 +236,14 @@ A stack keeps its innermost 1,024 frames. If memory runs short, new stacks keep 
 innermost few, and the report says so.
 
 The first 2,048 threads that have samples are kept apart. Later threads of the same name
-are added together. The simulator adds together all the threads of a process.
+are added together. Without *-g*, the simulator adds together all the threads of a process.
+With *-g*, once it has read a million call sites, it adds together the further processes of
+each program.
 
-A call path is one chain of calls from the start of a thread to a function. The simulator
-keeps up to 131,072 of them for each process. A program that has more, such as a compiler,
-gets *[folded]* in place of some callers on its lightest paths. Each function's own count
-and its number of calls stay exact, but the totals of the callers that were left out are
-too low. Use *--inside* to record a smaller part of such a program.
+In the simulator's call graph, totals, callers and numbers of calls are exact however large
+the program is. Only the stacks are limited, to about 131,072. In a program that has more,
+such as a compiler, the thinnest get *[folded]* in place of some callers. See
+*hwcount-simulator*(7).
 
 # JSON
 
@@ -291,6 +292,16 @@ text unless *--source* is given.
 	location that was running, its amount, its calls, its slice of the timeline, its samples
 	and its longest wait. Zeros at the end of that array are left out.
 
+*call_sites*
+	Only in an exact call graph: the calls of one *function* from one *location* in one
+	*thread*, with their number as *calls* and their cost, callees included, as *total*. A
+	function that begins a stack has no location. Under recursion a cost lies within several
+	calls, and *total* counts it once for each site. Four more amounts, which are left out
+	where they equal *total*, count it once for other sums. *outermost* adds up to the
+	callee's total, *outermost_from_caller* to one caller's share of that, and
+	*outermost_in_binary* to the total of the callee's binary. *innermost* adds up to the
+	caller's total less its self.
+
 *locations*
 	Each instruction that occurs in a path, with its *function*, its *binary* and its
 	*address* there, and its *source* and *line*. *inlined* lists the functions that were
@@ -321,7 +332,9 @@ text unless *--source* is given.
 	for. A row has its *kind*, *name*, *file*, *line*, *address*, *self* and *total*, and
 	with *--off-cpu* its *waits* and *longest_ns*. A row of the kind *slice* covers the
 	time from *from_ns* to *to_ns*: *total* is its whole amount, and *name* and *self* are
-	those of its heaviest function. CSV has the same rows.
+	those of its heaviest function. In an exact call graph, callers and callees have *calls*,
+	and a row of the kind *call* holds the calls of one function from one line of the row
+	before it. CSV has the same rows.
 
 # EXAMPLES
 

@@ -80,12 +80,16 @@ parameters and template arguments. \* in it is a wildcard. It may be an inlined 
 	thread then also becomes the root of its own stacks.
 
 *--callers* _function_
-	Show which functions called this one and which it called, as shares of its total.
+	Show which functions called this one and which it called, as shares of its total. The
+	simulator's call graph also gives the lines of the calls and their numbers, and a row
+	for the function's calls of itself.
 
 *--annotate* _function_
 	Show the function's source lines and, on x86-64, its instructions, each with its own
 	amount. A sample may be charged to the instruction after the one that caused it; with
-	*--simulate* the counts are exact.
+	*--simulate* the counts are exact. With *--simulate -g*, a row that starts with *=>*
+	follows each call, with the callee, the number of calls and all that they cost. Shares
+	are then of the function's total.
 
 	A saved profile holds the lines and their amounts, so they are still shown after the
 	program has been rebuilt; only the instructions need the binary that ran. The text of a
@@ -147,7 +151,9 @@ Each of these is written in addition to the report.
 
 *--callgrind* _file_
 	Write the profile for KCachegrind and *callgrind_annotate*. Sampling does not count
-	calls, so in a sampled profile each number of calls is given as 1.
+	calls, so in a sampled profile each number of calls is given as 1. Those tools add up
+	a function's calls for its total, so a call within another of the same function has
+	its number but no cost.
 
 # MERGING
 

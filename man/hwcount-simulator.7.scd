@@ -91,19 +91,35 @@ exact count.
 # THE CALL GRAPH
 
 *hwcount record --simulate -g* follows every call, and so needs neither samples nor
-frame pointers. A call path is the chain of functions by which one was reached. The
-simulator keeps a count for up to 131,072 paths in each process. Past that, it merges the
-lightest ones, and a frame named *[folded]* stands for the callers that it left out. Each
-function's own count and its number of calls stay exact, but totals can then be too low,
-and a warning says so. Use *--inside* to record a part of such a program.
+frame pointers. For each call instruction it keeps how often each function was called from
+there, and what that cost. From these come the totals, *--callers*, *--annotate* and
+*--callgrind*, which are exact however large the program is. A cost counts once in a total,
+however often recursion has put the function on the stack.
+
+A jump to another function is a tail call, and counts as a call. A signal's handler is
+called by the instruction that it interrupts. The instructions of a stub in the PLT count as
+the call's own. Each thread and each coroutine has stacks of its own.
+
+A call path is the whole chain of calls by which a function was reached. Flame graphs,
+*--folded* and *--pprof* show these, with repeated rounds of a recursion left out. Of more
+than about 131,072 paths, the thinnest are merged, and a frame named *[folded]* stands for
+the callers that they lack. Two kinds of total can then be too low: that of inlined code
+which calls its way back into the function around it, and that of generated code which is
+entered at several places. A warning tells of the second.
+
+The simulator counts each path and each instruction, but not each instruction on each path.
+So where a flame graph shows a function in several places, its width is exact in each, but
+its own instructions, inlined ones too, are dealt out among those places in turn.
 
 # PROGRAMS THAT GENERATE CODE
 
 Java, Node and other runtimes with a just-in-time compiler run in the simulator as they
 are, and the code that they generate is counted too. They compile and collect garbage on
 other threads and by the clock, so their counts vary from run to run. In a profile, generated
-code has names only if the runtime writes them down, which *--scripts* asks it to do; see
-SCRIPTS in *hwcount-record*(1).
+code has names only if the runtime writes them down, in /tmp/perf-_pid_.map or a jitdump file.
+*--scripts* asks it to; see SCRIPTS in *hwcount-record*(1). A child of fork also has its
+parent's names. Where a runtime has put one function in the place of another, the later name
+stands for both.
 
 # THE MODELS
 

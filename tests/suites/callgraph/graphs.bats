@@ -12,15 +12,6 @@ paths() {
     assert_equal "$(sed -E 's/.*;(main;|start_thread;)/\1/' folded | sort)" "$expected"
 }
 
-# totals 'NAME CALLS TOTAL'...
-totals() {
-    local each
-    for each; do
-        assert_equal "$(query --arg name "${each% * *}" \
-            '.functions[] | select(.name == $name) | "\(.name) \(.calls) \(.total)"')" "$each"
-    done
-}
-
 @test "recursion, direct and mutual, makes few paths and counts each call" {
     paths ./shapes recursion <<END
 main;work 3
@@ -202,15 +193,4 @@ END
     json record --simulate -g -e L1-dcache-load-misses "$BATS_TEST_TMPDIR/sweeps"
     holds '.functions | map({(.name): .total}) | add
         | .large >= 163840 and .large < 163900 and .small >= 64 and .small < 80'
-}
-
-@test "past the limit, light paths are folded, own counts and calls stay, and a warning says so" {
-    gcc -O2 -o "$BATS_TEST_TMPDIR/paths" "$sources/paths.c"
-    hwcount record --simulate -g -e "$work" --top 0 --folded folded -o table "$BATS_TEST_TMPDIR/paths"
-    run cat table
-    says "call paths, so the lightest, with"
-    assert_line --regexp ' 1,048,576 .* 524,288 +right_0 '
-    assert_line --regexp ' 524,288 .* 524,288 +left_0 '
-    grep -q ';main;top;.*\[folded\];left_0 ' folded
-    assert_equal "$(awk '/;top;left_19;/ { sum += $NF } END { print sum }' folded)" 786432
 }

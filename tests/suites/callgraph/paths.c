@@ -41,9 +41,44 @@ LEVEL(18, 17)
 LEVEL(19, 18)
 CALLER(top, 19)
 
+static KEPT void even(int depth);
+
+static inline __attribute__((always_inline)) void sweep(void)
+{
+    add_doubles(5);
+    left_10();
+}
+
+/* A recursion that has as many stacks as calls, as it leaves by any of six sites at each level. */
+static KEPT void odd(int depth)
+{
+    even(depth - 1);
+    even(depth - 1);
+    even(depth - 1);
+    WORK(1);
+}
+
+static KEPT void even(int depth)
+{
+    add_doubles(1);
+    if (!depth)
+        return;
+    odd(depth);
+    odd(depth);
+    NO_TAIL_CALL();
+}
+
+static KEPT void sweeps(void)
+{
+    for (volatile int i = 0; i < 3; i++)
+        sweep();
+}
+
 int main(void)
 {
     top();
+    even(6);
+    sweeps();
     WORK(3);
     return 0;
 }

@@ -33,3 +33,12 @@ setup_file() {
 # The event that the programs' work() makes, and nothing else in them does.
 # shellcheck disable=SC2034 # the tests use it
 work=sim-double-ops
+
+# totals 'NAME CALLS TOTAL'...
+totals() {
+    local each
+    for each; do
+        assert_equal "$(query --arg name "${each% * *}" \
+            '.functions[] | select(.name == $name) | "\(.name) \(.calls) \(.total)"')" "$each"
+    done
+}
