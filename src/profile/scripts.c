@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/map.h"
+#include "result/profile_calls.h"
 #include "result/profile_functions.h"
 #include "result/profile_paths.h"
 #include "symbols/script_names.h"
@@ -166,6 +167,9 @@ void profile_keep_scripts(struct arena *arena, struct profile *profile)
     find_locations(&k, profile);
     keep_paths(&k, &k.kept.paths);
     keep_other_events(&k, profile);
+    memset(&k.kept.call_sites, 0, sizeof(k.kept.call_sites));
+    if (profile->call_sites.count && !k.scratch.failed && !arena->failed)
+        k.kept.call_sites = profile_calls_of_paths(arena, &k.kept);
     arena->failed |= k.scratch.failed;
     arena_free(&k.scratch);
     if (arena->failed)
