@@ -1,7 +1,7 @@
 #include "translator/tools/call_tree.h"
 
 /* The table of moves is never more than half full. A larger one would miss the CPU's caches. */
-enum { FEWEST_MOVES = 1 << 8, MOST_MOVES = 1 << 17 };
+enum { FEWEST_MOVES = 1 << 8 };
 
 /* How far up a recursive call looks for its own edge. */
 enum { LONGEST_CYCLE = 24 };

@@ -62,14 +62,14 @@ static inline uint64_t call_move_key(uint32_t node, uint32_t branch)
     return (uint64_t)branch << 32 | node;
 }
 
+enum { MOST_MOVES = 1 << 17, MOVE_HASH_SHIFT = 64 - 17 };
+
 /* Returns the move, or the empty place for it. */
 static inline struct call_move *call_move_find(struct call_move *moves, uint32_t mask, uint64_t key,
                                                uint64_t target)
 {
-    /* The node is known last, so it takes the shortest way. */
-    uint64_t at = ((key >> 32 << 20) + target) * UINT64_C(0x9e3779b97f4a7c15) >> 40;
-
-    for (at += (uint32_t)key * 5;; at++) {
+    for (uint64_t at = (key + (target << 20)) * UINT64_C(0x9e3779b97f4a7c15) >> MOVE_HASH_SHIFT;;
+         at++) {
         struct call_move *move = &moves[at & mask];
 
         if (__builtin_expect(move->key == key && move->target == target, 1) || !move->key)
