@@ -206,7 +206,7 @@ static const struct function_amounts *amounts_by_name(struct arena *arena,
         VEC_ADD(arena, &merged.locations,
                 (struct location){.function = first_of[profile->locations.items[i].function]});
     memset(&merged.call_sites, 0, sizeof(merged.call_sites));
-    for (size_t i = 0; !arena->failed && i < profile->call_sites.count; i++) {
+    for (size_t i = 0; first_of && !arena->failed && i < profile->call_sites.count; i++) {
         struct call_site site = profile->call_sites.items[i];
 
         site.function = first_of[site.function];

@@ -29,7 +29,7 @@ struct stacks {
     struct map thread_ids;   /* From a thread's ids and names to its position in `threads`. */
     VEC(struct profile_thread) threads;
     call_site_vec call_sites; /* Their `location` and their `function` are both frames' ids. */
-    uint32_t thread; /* The thread that stacks_add_exact() charges. */
+    uint32_t thread;          /* The thread that stacks_add_exact() charges. */
     uint32_t event;  /* The one that it charges. All stacks of one event come before the next's. */
     uint64_t weight; /* Of the first event. */
     uint64_t slice_ns; /* 0 without a timeline. It grows as the recording does. */

@@ -81,17 +81,17 @@ static int by_key(const void *a, const void *b)
  * after that. A callee's file is left out where it is the caller's: callgrind_annotate shortens the
  * one and not the other, and would take them for two functions.
  */
-static void put_function(struct writer *w, uint32_t index, const struct function_state *caller)
+static void put_function(struct writer *w, uint32_t index, uint32_t caller)
 {
     struct arena *arena = w->out->arena;
     const struct function *function = &w->profile->functions.items[index];
     struct function_state *state = &w->functions[index];
-    const char *prefix = caller ? "c" : "";
+    const char *prefix = caller == NO_INDEX ? "" : "c";
     const char *source =
         state->source == NO_INDEX ? "???" : w->profile->sources.items[state->source];
 
     fprintf(w->out->stream, "%sob=%s\n", prefix, escape_for_terminal(arena, function->file));
-    if (!caller || caller->source != state->source)
+    if (caller == NO_INDEX || w->functions[caller].source != state->source)
         fprintf(w->out->stream, "%sfl=%s\n", prefix, escape_for_terminal(arena, source));
     fprintf(w->out->stream, "%sfn=(%" PRIu32 ")%s%s\n", prefix, index + 1,
             state->is_named ? "" : " ",
@@ -149,11 +149,11 @@ void profile_callgrind(struct report_buffer *out, const struct profile_report *r
 
         if (key->function != current) {
             report_blank(out);
-            put_function(&w, key->function, NULL);
+            put_function(&w, key->function, NO_INDEX);
         }
         current = key->function;
         if (key->callee != NO_INDEX) {
-            put_function(&w, key->callee, &w.functions[current]);
+            put_function(&w, key->callee, current);
             fprintf(out->stream, "calls=%" PRIu64 " 0\n", MAX(cost->calls, 1));
         }
         fprintf(out->stream, "%" PRIu32 " %" PRIu64 "\n", key->line, cost->weight);

@@ -87,17 +87,16 @@ static void fold_thinner_than(struct call_paths *paths, struct folding *notes, i
 
 static void fold(struct call_paths *paths)
 {
-    ARRAY(struct folding) notes = {0};
+    size_t size = 0;
+    struct folding *notes = array_grow(NULL, &size, paths->count * sizeof(*notes));
 
-    ARRAY_RESERVE(&notes, paths->count);
     paths->least_total = MAX(paths->least_total, 1);
-    fold_thinner_than(paths, notes.items, paths->least_total);
-    while (paths->count > FOLDED_PATHS && paths->least_total < notes.items[0].total / HEAVY_SHARE) {
-        paths->least_total =
-            MAX(2 * paths->least_total, notes.items[0].total / (4 * SIM_MAX_PATHS));
-        fold_thinner_than(paths, notes.items, paths->least_total);
+    fold_thinner_than(paths, notes, paths->least_total);
+    while (paths->count > FOLDED_PATHS && paths->least_total < notes[0].total / HEAVY_SHARE) {
+        paths->least_total = MAX(2 * paths->least_total, notes[0].total / SIM_MAX_PATHS / 4);
+        fold_thinner_than(paths, notes, paths->least_total);
     }
-    ARRAY_FREE(&notes);
+    array_free(notes, &size);
 }
 
 void call_paths_prepare(struct call_paths *paths, const struct call_tree *tree)
