@@ -7,6 +7,7 @@ command_sources += files(
   'demangle.c',
   'disassemble.c',
   'dwarf_expression.c',
+  'function_entries.c',
   'function_ranges.c',
   'go_table.c',
   'jit.c',
