@@ -3,6 +3,8 @@
 
 #include <stdint.h>
 
+enum { SIM_MAX_CALLED = 8 };
+
 /*
  * eventdb/sim.txt gives each a name and its meaning, by this number. Released libraries rely on the
  * numbers, so a new quantity goes at the end, and gets a row in sim_class_of().
@@ -56,7 +58,9 @@ enum sim_quantity {
     SIM_ALLOCATED_BYTES,
     SIM_PEAK_HEAP,
     SIM_LEAKED_BYTES,
-    SIM_QUANTITIES,
+    /* Entries to the functions of call: events. Their numbers may change, so they stay last. */
+    SIM_FIRST_CALLED,
+    SIM_QUANTITIES = SIM_FIRST_CALLED + SIM_MAX_CALLED,
 };
 
 #define SIM_BIT(quantity) (UINT64_C(1) << (quantity))
@@ -67,6 +71,7 @@ _Static_assert(SIM_QUANTITIES < 64, "a set of quantities is one word");
 #define SIM_MISS_MODEL_BITS (SIM_BIT(SIM_MISSED_RETURNS + 1) - SIM_BIT(SIM_L1_FETCH_MISSES))
 #define SIM_CYCLE_MODEL_BITS (SIM_BIT(SIM_MISPREDICTIONS + 1) - SIM_BIT(SIM_CYCLES_CORE))
 #define SIM_HEAP_BITS (SIM_BIT(SIM_LEAKED_BYTES + 1) - SIM_BIT(SIM_ALLOCATIONS))
+#define SIM_CALLED_BITS (SIM_BIT(SIM_QUANTITIES) - SIM_BIT(SIM_FIRST_CALLED))
 
 /* How a quantity is counted. All but the last are exact. */
 enum sim_class {
@@ -128,7 +133,7 @@ static inline enum sim_class sim_class_of(enum sim_quantity quantity)
         [SIM_LEAKED_BYTES] = SIM_BY_ENGINE,
     };
 
-    return (enum sim_class)classes[quantity];
+    return quantity >= SIM_FIRST_CALLED ? SIM_BY_TRACE : (enum sim_class)classes[quantity];
 }
 
 enum sim_cache { SIM_L1I, SIM_L1D, SIM_LL, SIM_ITLB, SIM_DTLB, SIM_CACHES };
@@ -180,6 +185,7 @@ enum sim_range_kind {
     SIM_FIRST_HEAP_RANGE,
     SIM_RANGE_ALLOCATOR =
         SIM_FIRST_HEAP_RANGE, /* a function's first byte; see enum sim_allocator */
+    SIM_RANGE_CALLED, /* it stays last; a function whose entries count as the quantity `name` */
 };
 
 /* The `name` of a SIM_RANGE_ALLOCATOR: the function whose arguments and result it has. */
@@ -252,8 +258,8 @@ enum sim_mailbox_state { SIM_MAILBOX_FREE, SIM_MAILBOX_TAKEN, SIM_MAILBOX_ASKED,
 /*
  * How the simulator asks hwcount for a file's ranges. Each side waits on `state` as a futex. The
  * answer is a SIM_RANGES record with three lists, each sorted and without overlaps: `id` functions
- * and stubs, the ranges to count inside, and those for the heap. For a runtime's map, the offsets
- * are addresses.
+ * and stubs, the ranges to count inside, and those for the heap. After them come the functions of
+ * call: events, sorted by their entries. For a runtime's map, the offsets are addresses.
  */
 struct sim_mailbox {
     uint32_t state;

@@ -42,6 +42,7 @@ engine_sources = files(
   'tools/call_stack.c',
   'tools/call_totals.c',
   'tools/call_tree.c',
+  'tools/called.c',
   'tools/callgraph.c',
   'tools/counts.c',
   'tools/cycles/cycles.c',

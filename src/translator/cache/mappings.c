@@ -193,7 +193,8 @@ uint16_t module_of_descriptor(int fd, uint64_t base)
     char path[PATH_SIZE];
     struct stat status = {0};
 
-    if (!(settings.options & (SIM_BY_SITE | SIM_CALL_GRAPH | SIM_INSIDE | SIM_FOLLOWS_HEAP)))
+    if (!(settings.options & (SIM_BY_SITE | SIM_CALL_GRAPH | SIM_INSIDE | SIM_FOLLOWS_HEAP)) &&
+        !(settings.quantities & SIM_CALLED_BITS))
         return 0;
     path_of_descriptor(fd, path);
     SYSCALL(fstat, fd, &status);

@@ -27,6 +27,7 @@ struct file {
     bool has_ranges;
     size_t function_count, range_count; /* the functions come first */
     size_t heap_range_count;            /* these follow the others */
+    size_t called_count;                /* and these come last */
     const struct sim_range *ranges;
 };
 

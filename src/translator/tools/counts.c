@@ -5,6 +5,7 @@
 #include <sys/prctl.h>
 
 #include "translator/cache/capacity.h"
+#include "translator/tools/called.h"
 #include "translator/tools/callgraph.h"
 #include "translator/tools/sites.h"
 
@@ -37,16 +38,19 @@ static inline void tally_step(struct tally *tally, const struct step *step, int6
 {
     const struct instruction_type *type = step_type(step);
     int64_t accesses = step->flags & STEP_REPEATED ? 0 : times;
+    int64_t taken = step->flags & STEP_TAKEN ? times - left : left;
 
     if ((step->flags & STEP_UNCOUNTED) != tally->uncounted)
         return;
     counts[SIM_INSTRUCTIONS] += times;
     tally->by_flow[type->flow] += times;
-    tally->taken += step->flags & STEP_TAKEN ? times - left : left;
+    tally->taken += taken;
     tally->loads += accesses * type->loads;
     tally->stores += accesses * type->stores;
     if (type->operations)
         add_arithmetic(type, times, counts);
+    if (called_is_wanted())
+        called_weigh(step, times, type->flow == FLOW_CONDITIONAL ? taken : times, counts);
 }
 
 static void add_tally(const struct tally *tally, int64_t *counts)
@@ -76,6 +80,13 @@ static void weigh(const struct step *step, int64_t times, int64_t left, int64_t 
     add_tally(&tally, counts);
 }
 
+static void add_to_site(const struct step *step, const int64_t *counts)
+{
+    sites_add(step, counts);
+    if (called_is_wanted())
+        called_settle_sites(step, counts);
+}
+
 /*
  * Adds up the quantities, and tells the sites unless it `is_planning`. The counter of whole runs
  * can stand before a side exit. A run that leaves there then takes the remaining steps back.
@@ -96,7 +107,7 @@ static void weigh_trace(const struct trace *trace, const run_counts ends, int64_
             int64_t own[SIM_QUANTITIES] = {0};
 
             weigh(&steps[i], times, ends[i], own);
-            sites_add(&steps[i], own);
+            add_to_site(&steps[i], own);
         }
     }
     add_tally(&tally, counts);
@@ -207,7 +218,7 @@ void count_step(struct thread *thread, const struct step *step, int64_t times)
     struct tally outside = {.uncounted = STEP_UNCOUNTED};
 
     weigh(step, times, 0, counts);
-    sites_add(step, counts);
+    add_to_site(step, counts);
     add_now(thread, counts);
     tally_step(&outside, step, times, 0, (int64_t *)thread->tools.outside);
     add_tally(&outside, (int64_t *)thread->tools.outside);

@@ -89,9 +89,12 @@ static bool read_answer(struct file *file, uint64_t offset)
     file->ranges = ranges;
     file->function_count = record.id;
     file->range_count = record.address;
+    while (file->range_count && ranges[file->range_count - 1].kind == SIM_RANGE_CALLED)
+        file->range_count--;
+    file->called_count = record.address - file->range_count;
     while (file->range_count && ranges[file->range_count - 1].kind >= SIM_FIRST_HEAP_RANGE)
         file->range_count--;
-    file->heap_range_count = record.address - file->range_count;
+    file->heap_range_count = record.address - file->called_count - file->range_count;
     return true;
 }
 
@@ -191,4 +194,13 @@ const struct sim_range *ranges_of_heap(uint16_t module, size_t *count)
     ranges_load(module);
     *count = file ? file->heap_range_count : 0;
     return *count ? file->ranges + file->range_count : NULL;
+}
+
+const struct sim_range *ranges_of_called(uint16_t module, size_t *count)
+{
+    const struct file *file = module_at(module)->file;
+
+    ranges_load(module);
+    *count = file ? file->called_count : 0;
+    return *count ? file->ranges + file->range_count + file->heap_range_count : NULL;
 }

@@ -16,3 +16,6 @@ const struct sim_range *range_of_heap(uint16_t module, uint64_t pc);
 
 /* All of the module's ranges for the heap. */
 const struct sim_range *ranges_of_heap(uint16_t module, size_t *count);
+
+/* The functions of call: events in a module, sorted by their entries. */
+const struct sim_range *ranges_of_called(uint16_t module, size_t *count);

@@ -1,5 +1,6 @@
 #include "translator/tools/tools.h"
 
+#include "translator/tools/called.h"
 #include "translator/tools/callgraph.h"
 #include "translator/tools/counts.h"
 #include "translator/tools/cycles/cycles.h"
@@ -17,9 +18,9 @@
 /* Hooks are called in this order. So a tool that adds to the counts late goes before counts_tool.
  */
 static const struct tool *const tools[] = {
-    &inside_tool,       &sections_tool,    &sharing_tool,       &models_tool,    &cycles_tool,
-    &system_calls_tool, &requests_tool,    &counts_tool,        &callgraph_tool, &heap_tool,
-    &sites_tool,        &inside_rows_tool, &other_threads_tool,
+    &inside_tool,       &sections_tool, &sharing_tool,     &models_tool,        &cycles_tool,
+    &system_calls_tool, &requests_tool, &counts_tool,      &callgraph_tool,     &heap_tool,
+    &sites_tool,        &called_tool,   &inside_rows_tool, &other_threads_tool,
 };
 
 #define FOR_TOOLS(tool, hook)                                                                      \

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "translator/cache/pages.h"
+#include "translator/tools/called.h"
 #include "translator/tools/callgraph.h"
 #include "translator/tools/hooks.h"
 #include "translator/x86/log_writer.h"
@@ -271,6 +272,9 @@ void decode_trace(struct decoded_trace *decoded, uint64_t pc, bool is_inside)
         in->stack_load = stack_load_of(decoded->instructions, decoded->count + 1);
         if (settings.options & SIM_INSIDE && !mark_inside(decoded, in, step))
             return;
+        if (called_is_wanted())
+            called_mark_step(step,
+                             is_direct_branch(in) && in->kind != KIND_CALL ? branch_target(in) : 0);
         decoded->count++;
         decoded->registers |= in->registers;
         if (decoded->guide)
