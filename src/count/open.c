@@ -59,7 +59,7 @@ static int open_member(const struct open_counters *c, const struct open_group *o
     if (pid < 0 && c->options.has_cgroup && !counter_is_cpu_wide(counter))
         return kernel_perf_open(&attr, c->options.cgroup, open->cpu, leader, PERF_FLAG_PID_CGROUP);
     if (pid >= 0) {
-        attr.inherit = c->options.inherits;
+        attr.inherit = c->options.inherits && !counter->uprobe;
         attr.enable_on_exec =
             leader < 0 && c->options.starts_on_exec && !c->turn && open->group->turn <= 1;
     }
@@ -105,6 +105,8 @@ static int open_members(struct open_counters *c, struct open_group *open)
         struct reason *reason = &c->readings.reasons[(*each)->index];
         int leader = open->members.count ? open->members.items[0].fd : -1;
 
+        if (!reason->cause && (*each)->uprobe)
+            *reason = uprobe_site_check((*each)->uprobe);
         if (reason->cause)
             continue;
         int fd = open_member(c, open, *each, leader);

@@ -21,6 +21,12 @@ struct event_instance {
     struct encoding encoding;
 };
 
+/* What call:LIBRARY:FUNCTION names. */
+struct call_target {
+    const char *library; /* NULL for any file. */
+    const char *function;
+};
+
 struct event_def {
     const char *name; /* The full name, as its table spells it. */
     const char *family;
@@ -51,6 +57,8 @@ struct event_def {
         const char *threshold; /* It is NULL if there is none, or none that can be counted. */
         bool is_ungrouped;     /* Its events are not to be put in one group. */
     } vendor;
+
+    struct call_target call; /* Its `function` is NULL for any other kind of event. */
 
     const char *note; /* A remark for the value's notes, or NULL. */
     const char *unit;

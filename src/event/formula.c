@@ -117,8 +117,9 @@ static int parse_event(struct parser *p, struct formula *formula)
     struct spec_list list = {0};
     int rc;
 
-    if (strchr(OPERATORS, *text) || strpbrk(text, "*<>&|^") ||
-        (strchr(text, '+') && !strchr(text, '='))) {
+    /* A function's pattern may hold a *, and its file's name a +. */
+    if (!name_starts_with(text, "call:") && (strchr(OPERATORS, *text) || strpbrk(text, "*<>&|^") ||
+                                             (strchr(text, '+') && !strchr(text, '=')))) {
         rc = ERROR_AT(p->error, p->token, "'%s' is neither an event nor a number", text);
         error_hint(p->error, "put spaces around each of + - * / < >");
         return rc;

@@ -1,6 +1,7 @@
 common_sources += files(
   'breakpoint.c',
   'builtin.c',
+  'call.c',
   'catalog.c',
   'complete.c',
   'cpus.c',

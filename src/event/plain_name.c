@@ -12,6 +12,8 @@ int resolve_name(struct machine *machine, const struct spec *spec, struct event_
 
     if (spec->shape == SHAPE_BREAKPOINT)
         return resolve_breakpoint(machine, spec, def, error);
+    if (spec->shape == SHAPE_CALL)
+        return resolve_call(machine, spec, def, error);
     if (spec->shape == SHAPE_NATIVE)
         return resolve_native(machine, spec, def, error);
     for (size_t i = 0; i < ARRAY_SIZE(resolvers) && rc == NOT_MINE; i++)

@@ -13,8 +13,8 @@ enum { NOT_MINE = 1 };
 typedef int resolver(struct machine *machine, const struct spec *spec, struct event_def *def,
                      struct error *error);
 
-resolver resolve_builtin, resolve_raw, resolve_sysfs, resolve_breakpoint, resolve_tracepoint,
-    resolve_native, resolve_own_encoding;
+resolver resolve_builtin, resolve_raw, resolve_sysfs, resolve_breakpoint, resolve_call,
+    resolve_tracepoint, resolve_native, resolve_own_encoding;
 
 /* Takes any event that has no slashes, by trying each of the others in turn. */
 resolver resolve_name;

@@ -101,6 +101,11 @@ static bool is_breakpoint(const char *text)
     return name_starts_with(text, "mem:") && text[4] != ':';
 }
 
+static bool is_call(const char *text)
+{
+    return name_starts_with(text, "call:") && text[5] != ':';
+}
+
 /* Returns the '/' that opens the event's terms, or NULL. A breakpoint has one before its length. */
 static const char *find_terms(const char *text)
 {
@@ -108,7 +113,7 @@ static const char *find_terms(const char *text)
 
     while (*at == '/' && is_breakpoint(text) && at[1 + strcspn(at + 1, ",{}/=")] != '=')
         at += 1 + strcspn(at + 1, ",{}/");
-    return *at == '/' ? at : NULL;
+    return *at == '/' && !is_call(text) ? at : NULL;
 }
 
 /* Cuts `word` from `start` on at each `separator`. No part may be empty. */
@@ -192,10 +197,37 @@ static int parse_sysfs(struct splitter *s, struct word piece, struct spec *spec)
     return take_suffix(s, after(s, piece, second), &spec->modifiers);
 }
 
+/* A function's name may hold "::", and may look like a modifier, as p does. */
+static int parse_call(struct splitter *s, struct word piece, struct spec *spec)
+{
+    size_t start = strlen("call:");
+
+    spec->shape = SHAPE_CALL;
+    spec->name = word_slice(s->arena, piece, 0, start - 1);
+    if (strchr(piece.text + start, ':'))
+        piece = without_modifiers(s, piece, "uk", spec);
+    for (size_t end = start;; end++) {
+        const char *at = piece.text + end;
+
+        if (*at && (*at != ':' || at[1] == ':' || at[-1] == ':'))
+            continue;
+
+        struct word field = word_slice(s->arena, piece, start, end);
+        if (!*field.text)
+            return ERROR_AT(s->error, field, "the name of a function is missing here");
+        VEC_ADD(s->arena, &spec->fields, field);
+        if (!*at)
+            return 0;
+        start = end + 1;
+    }
+}
+
 static int parse_name(struct splitter *s, struct word piece, struct spec *spec)
 {
     const char *pmu_mark = strstr(piece.text, "::");
 
+    if (is_call(piece.text))
+        return parse_call(s, piece, spec);
     if (is_breakpoint(piece.text))
         spec->shape = SHAPE_BREAKPOINT;
     else if (pmu_mark && pmu_mark == strchr(piece.text, ':'))

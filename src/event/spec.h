@@ -24,7 +24,7 @@ struct qualifier {
 };
 typedef VEC(struct qualifier) qualifier_vec;
 
-enum spec_shape { SHAPE_NAME, SHAPE_SYSFS, SHAPE_BREAKPOINT, SHAPE_NATIVE };
+enum spec_shape { SHAPE_NAME, SHAPE_SYSFS, SHAPE_BREAKPOINT, SHAPE_CALL, SHAPE_NATIVE };
 
 /* One event of a list, split into its parts. */
 struct spec {

@@ -1,7 +1,7 @@
 /* One thing that the kernel is asked to count, and the groups that it is opened in. */
 #pragma once
 
-#include "event/definition.h"
+#include "plan/uprobe.h"
 
 /* Where a value comes from. A formula whose operands differ reports the latest in this list. */
 enum source {
@@ -39,6 +39,10 @@ struct counter {
     bool is_weak;       /* Its group is taken apart if it does not fit. */
     const char *filter; /* A tracepoint's filter, or NULL. */
     bool needs_slots;   /* Intel's `slots` must lead its group. */
+
+    /* For call:FUNCTION, one of these is set. New tasks must never inherit a uprobe. */
+    const struct uprobe_site *uprobe;
+    const struct call_target *call; /* What the simulator is to count. */
 
     const struct pmu *pmu; /* NULL for software events, and for a CPU with one kind of core. */
     bool is_spread;        /* It is opened on each CPU of `pmu`, even to follow a task. */

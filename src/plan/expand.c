@@ -4,6 +4,7 @@
 
 #include "event/cpus.h"
 #include "event/resolve.h"
+#include "plan/call_event.h"
 #include "plan/choose.h"
 #include "plan/diagnose.h"
 #include "plan/per_core.h"
@@ -31,13 +32,16 @@ static int expression_of_counter(struct planner *planner, const struct event_def
 {
     struct arena *arena = planner->machine->arena;
     struct planned_event *event = ARENA_NEW(arena, struct planned_event);
+    bool is_approximate = false;
 
     if (!event)
         return ERROR_NO_MEMORY(planner->error);
     event->def = *def;
     event->note = def->note;
     event->is_of_one_core = def->pmu && def->pmu->is_core && !planner->core;
-    if (planner->simulates)
+    if (def->call.function)
+        is_approximate = call_event_plan(planner, event);
+    else if (planner->simulates)
         planned_event_for_simulator(planner->machine, planner->options, event);
     else
         planned_event_for_kernel(planner->machine, planner->options, planner->request->is_default,
@@ -45,6 +49,7 @@ static int expression_of_counter(struct planner *planner, const struct event_def
     *expression = (struct expression){.root = {.kind = FORMULA_EVENT, .event = event},
                                       .dimension = DIMENSION_AMOUNT,
                                       .reason = event->reason,
+                                      .match = is_approximate ? MATCH_APPROXIMATE : MATCH_NONE,
                                       .unit = def->unit};
     if (event->note)
         VEC_ADD(arena, &expression->notes, event->note);
@@ -440,6 +445,8 @@ int expression_of_event(struct planner *planner, const struct event_def *def,
 {
     const struct db_cpu *home = cpu_of_event(def);
 
+    if (def->call.function)
+        return expression_of_counter(planner, def, expression);
     if (def->vendor.metric)
         return expression_of_vendor_formula(planner, def, def->vendor.formula, expression);
     if (planner->simulates) {

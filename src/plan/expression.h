@@ -48,6 +48,8 @@ struct planner {
     bool simulates;         /* The expressions are for the simulator. */
     const struct pmu *core; /* The one kind of core that is being planned for, or NULL. */
     size_t terms, depth;
+    string_vec
+        simulated_calls; /* The names of the call: events, in the order of their quantities. */
     /* The expression of each event in the vendors' formulas, which name a few events many times. */
     struct map vendor_operands;
     bool is_in_braces; /* The output is in a user's group, and so cannot share those. */

@@ -6,10 +6,15 @@
 #include "plan/probe.h"
 #include "plan/topdown.h"
 
-/* A user's group is divided only where the kernel demands it: by kind of core, and by scope. */
+/*
+ * A user's group is divided only where the kernel demands it: by kind of core, by scope, and by
+ * whether it can be inherited.
+ */
 static const struct pmu *division_of(const struct counter *counter)
 {
-    return counter_is_hybrid(counter) || counter_is_cpu_wide(counter) ? counter->pmu : NULL;
+    return counter_is_hybrid(counter) || counter_is_cpu_wide(counter) || counter->uprobe
+               ? counter->pmu
+               : NULL;
 }
 
 static struct group *group_for(struct arranger *a, const struct counter *counter)

@@ -2,6 +2,7 @@ common_sources += files(
   'arranger.c',
   'build.c',
   'cache_model.c',
+  'call_event.c',
   'choose.c',
   'cost_for_topdown.c',
   'counter.c',

@@ -9,6 +9,7 @@ struct plan_options {
     enum simulate simulate;
     struct simulator_options simulator;
     struct simulator_obstacle obstacle;
+    struct uprobe_finder uprobes; /* Zeroed if there is no command to look into. */
     bool simulates_only_if_asked; /* SIMULATE_AUTO then means SIMULATE_NEVER. */
     bool is_in_library;           /* A program counts itself, in the simulator if it runs there. */
     bool has_rusage; /* The counts cover what wait4() reports: the whole of a launched command. */
