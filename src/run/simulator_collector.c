@@ -97,7 +97,7 @@ static int open_on(struct collector *collector, struct session *s, task_or_cpu_v
     if (c->simulation.reason.cause)
         refuse_pass(c);
     if (c->base.plan->simulator.inside.count || c->simulation.server.heap_options ||
-        c->benchmarks.framework || c->keeps_functions)
+        c->simulation.server.called.count || c->benchmarks.framework || c->keeps_functions)
         hide_debug_servers(c, s->arena);
     return simulation_serve(&c->simulation, &s->runner->ranges, error);
 }

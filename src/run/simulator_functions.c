@@ -6,6 +6,7 @@
 #include "result/compute.h"
 #include "run/simulator_values.h"
 #include "simulate/code_reader.h"
+#include "symbols/function_entries.h"
 #include "symbols/names.h"
 
 struct function_key {
@@ -117,4 +118,9 @@ void simulator_mark_approximate(struct arena *arena, const struct simulation *si
     value_mark_approximate(arena, value, simulation->approximation);
     if (simulate_quantities_of(&output->expression) & SIM_HEAP_BITS)
         value_mark_approximate(arena, value, simulation->heap.approximation);
+    VEC_FOR (counter, &simulation->server.called)
+        if (simulate_quantities_of(&output->expression) & simulation->inlined_calls &
+            SIM_BIT((*counter)->encoding.config))
+            value_mark_approximate(arena, value,
+                                   function_inlined_note(arena, (*counter)->call->function));
 }

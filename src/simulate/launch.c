@@ -103,6 +103,7 @@ int simulation_open(struct simulation *s, struct arena *arena, const struct plan
     settings.options |= plan->simulator.inside.count ? SIM_INSIDE : 0;
     settings.options |= settings.quantities & SIM_HEAP_BITS ? SIM_FOLLOWS_HEAP : 0;
     s->server.heap_options = settings.options & SIM_FOLLOWS_HEAP;
+    s->server.called = called_counters(arena, plan);
     s->server.lists_functions = settings.options & SIM_CALL_GRAPH;
     s->server.is_of_scripts = settings.options & SIM_INSIDE_SCRIPTS;
     memcpy(settings.caches, plan->model.caches, sizeof(settings.caches));
@@ -140,7 +141,8 @@ int simulation_serve(struct simulation *s, struct range_cache *cache, struct err
     server->inside = &s->plan->simulator.inside;
     server->journal = s->header;
     server->fd = s->fd;
-    return server->lists_functions || server->heap_options || server->inside->count || server->hooks
+    return server->lists_functions || server->heap_options || server->inside->count ||
+                   server->hooks || server->called.count
                ? range_server_start(server, error)
                : 0;
 }
@@ -181,6 +183,20 @@ static bool names_cache_model(const struct plan *plan)
            plan->simulator.cache_model;
 }
 
+static int collect_called(struct simulation *s, struct arena *arena, struct error *error)
+{
+    struct called_findings all = {0};
+    string_vec paths = {0};
+
+    VEC_FOR (file, &s->server.files) {
+        all.found |= file->called.found;
+        all.indirect |= file->called.indirect;
+        s->inlined_calls |= file->called.inlined;
+        VEC_ADD(arena, &paths, file->path);
+    }
+    return called_check(arena, &s->server.called, all, &paths, error);
+}
+
 int simulation_collect(struct simulation *s, struct arena *arena, struct run_info *run,
                        struct error *error)
 {
@@ -209,6 +225,8 @@ int simulation_collect(struct simulation *s, struct arena *arena, struct run_inf
         s->reason = journal_verify(arena, s->journal, s->may_lose_processes);
     if (s->server.heap_options)
         s->heap = allocators_coverage(arena, s->journal, &s->server);
+    if (rc == 0 && !s->reason.cause && s->server.called.count)
+        rc = collect_called(s, arena, error);
     if (rc < 0 || s->reason.cause || !s->plan->simulator.inside.count)
         return rc;
     return inside_collect(arena, s->journal, &s->server, run, &s->approximation, error);

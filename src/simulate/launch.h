@@ -21,6 +21,7 @@ struct simulation {
     struct timespec began, ended; /* By the wall clock. */
     const char *approximation;    /* Why the counts of --inside are approximate, or NULL. */
     struct heap_coverage heap;
+    uint64_t inlined_calls; /* The quantities of the call: events that are approximate. */
 };
 
 /* Asks for a count for each call path, of the event that `terms` add up to. */
@@ -39,7 +40,7 @@ int simulation_serve(struct simulation *simulation, struct range_cache *cache, s
 
 /*
  * After the run: fills in the journal and the reason, and tells `run` of the engine. It fails if a
- * function of --inside never ran.
+ * function of --inside never ran, or if one of a call: event was not found.
  */
 int simulation_collect(struct simulation *simulation, struct arena *arena, struct run_info *run,
                        struct error *error);

@@ -1,5 +1,6 @@
 command_sources += files(
   'allocators.c',
+  'called.c',
   'code_reader.c',
   'inside.c',
   'journal.c',

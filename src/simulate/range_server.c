@@ -35,6 +35,9 @@ static void read_answer(struct range_server *s, const char *path, struct answer 
     size_t inside_end = answer->ranges.count;
     if (binary.elf && s->heap_options)
         answer->file.has_malloc = allocators_add_ranges(&cache->arena, &binary, &answer->ranges);
+    if (binary.elf)
+        answer->file.called =
+            called_add_ranges(&cache->arena, &binary, &s->called, &answer->ranges);
     answer->file.is_go = binary.elf && s->heap_options && go_table_of(&binary);
     answer->file.path = arena_keep(&cache->arena, path);
     answer->file.problem = arena_keep(&cache->arena, binary.name_problem ? binary.name_problem
@@ -59,6 +62,9 @@ static const struct answer *find_answer(struct range_server *s, const char *path
                      (intmax_t)file.st_ctim.tv_sec, file.st_ctim.tv_nsec, path);
     VEC_FOR (name, s->inside)
         key = arena_join(&s->arena, key, "\n", *name);
+    VEC_FOR (counter, &s->called)
+        key = arena_printf(&s->arena, "%s\n%d %s", key, (int)(*counter)->encoding.config,
+                           (*counter)->name);
 
     struct answer *answer = map_value(
         map_entry(&s->cache->arena, &s->cache->answers, key, strlen(key), sizeof(*answer)));

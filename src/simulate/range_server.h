@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 
+#include "simulate/called.h"
 #include "simulate/script_ranges.h"
 #include "symbols/runtimes.h"
 
@@ -21,6 +22,7 @@ struct served_file {
     const char *path;
     const char *problem; /* Why its names or its debug data cannot be read, or NULL. */
     uint64_t names;      /* A bit for each name of --inside, or each hook, that it has. */
+    struct called_findings called;
     bool has_malloc, is_go;
 };
 
@@ -33,6 +35,7 @@ struct range_server {
     struct range_cache *cache;
     const string_vec *inside; /* The names of --inside. */
     const struct hook *hooks; /* With sections, in place of those names; otherwise NULL. */
+    counter_vec called;       /* The counters of the call: events. */
     bool lists_functions;
     uint32_t heap_options; /* Those of enum sim_option that call for ranges for the heap. */
     bool is_of_scripts;    /* The names mean functions of a script, and none in a file. */
