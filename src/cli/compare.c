@@ -189,6 +189,7 @@ static int prepare(struct cli *cli, struct comparing *c)
             rc = cli_protect_command(cli, all[j]);
     }
     wanted.run.command = c->commands[0].command;
+    wanted.runs_other_commands = true;
     if (rc == 0)
         rc = launch_plan(cli, &wanted, &c->launch);
     return rc < 0 ? rc : choose_limits(cli, c);

@@ -21,7 +21,7 @@ void close_deferred(struct open_counters *c)
 
     VEC_FOR (open, &c->groups)
         VEC_FOR (member, &open->members)
-            if (member->counter->encoding.type == PERF_TYPE_TRACEPOINT)
+            if (member->counter->encoding.type == PERF_TYPE_TRACEPOINT || member->counter->uprobe)
                 VEC_ADD(c->arena, &kept, member->fd);
 
     bool has_pipe = kept.count && pipe2(ends, O_CLOEXEC) == 0;

@@ -4,6 +4,7 @@
 #include "count/thread_exits.h"
 #include "run/count_collector.h"
 #include "run/deferred_close.h"
+#include "run/late_tasks.h"
 #include "run/run_warnings.h"
 #include "run/thread_tracer.h"
 #include "run/ticker.h"
@@ -13,7 +14,9 @@
 struct kernel_collector {
     struct count_collector base;
     struct open_counters counters;
-    bool is_traced; /* --per-thread uses `tracer`, and not `thread_exits`. */
+    bool is_traced; /* `tracer` opens counters on each new task, which inherits none. */
+    bool has_uprobes;
+    struct late_task_watch late_tasks;
     struct thread_exits thread_exits;
     struct thread_tracer tracer;
     struct ticker ticker;
@@ -29,9 +32,26 @@ static int wrap(struct collector *collector, struct session *s, struct child_opt
 
     (void)child;
     (void)error;
-    k->is_traced = options->per_thread && !run_attaches(options) && !options->no_inherit &&
-                   !thread_exits_are_reported();
+    k->is_traced = !run_attaches(options) && !options->no_inherit &&
+                   (k->has_uprobes || (options->per_thread && !thread_exits_are_reported()));
     return 0;
+}
+
+/* A uprobe that has missed calls does not say so itself. */
+static void read_counters(struct kernel_collector *k)
+{
+    counters_read(&k->counters);
+    VEC_FOR (counter, &k->base.plan->counters) {
+        struct reason *reason = &k->counters.readings.reasons[(*counter)->index];
+
+        if (!(*counter)->uprobe || !k->has_uprobes)
+            continue;
+        if (!reason->cause)
+            *reason = late_tasks_check(&k->late_tasks);
+        /* A process that is attached to keeps the file that it had. */
+        if (!reason->cause && k->is_traced)
+            *reason = uprobe_site_check((*counter)->uprobe);
+    }
 }
 
 static int open_per_thread(struct kernel_collector *k, struct session *s, struct error *error)
@@ -66,8 +86,10 @@ static int open_on(struct collector *collector, struct session *s, task_or_cpu_v
                     .cgroup = s->attachment.cgroup}};
 
     int rc = counters_open(&k->counters, targets, error);
-    if (rc == 0 && is_launch && options->per_thread && k->counters.groups.count)
+    if (rc == 0 && is_launch && (options->per_thread || k->is_traced) && k->counters.groups.count)
         rc = open_per_thread(k, s, error);
+    if (rc == 0 && k->has_uprobes && options->pids.count && run_inherits(options))
+        late_tasks_watch(&k->late_tasks, s->arena, &targets);
     if (rc < 0)
         return rc;
     if (options->interval_ns && !ticker_open(&k->ticker, &k->counters, options))
@@ -102,7 +124,7 @@ static int64_t run_timers(struct collector *collector, struct session *s, int64_
     }
     if (now >= k->next_tick) {
         if (!s->options->is_stalled(s->options->context)) {
-            counters_read(&k->counters);
+            read_counters(k);
             ticker_tick(&k->ticker, now - s->began, false);
         }
         k->next_tick += ((now - k->next_tick) / interval + 1) * interval;
@@ -126,8 +148,11 @@ static void add_warnings(struct kernel_collector *k, struct session *s, struct r
         reading_table_refuse(&c->readings, c->plan, k->base.pass, k->base.pass, reason);
     if (s->child.tracer.poll)
         VEC_ADD(s->arena, &run->notes,
-                "On this kernel --per-thread traces the command, which adds context switches as "
-                "threads start, and keeps setuid programs and debuggers from working.");
+                arena_printf(s->arena,
+                             "%s traces the command, which adds context switches as threads start, "
+                             "and keeps setuid programs and debuggers from working.",
+                             k->has_uprobes ? "To give each thread its uprobes, hwcount"
+                                            : "On this kernel --per-thread"));
     if (!run_attaches(s->options)) {
         warn_about_survivors(s, &run->warnings);
         warn_about_coverage(s, c, &run->warnings);
@@ -139,7 +164,7 @@ static int finish(struct collector *collector, struct session *s, struct run_inf
 {
     struct kernel_collector *k = (struct kernel_collector *)collector;
 
-    counters_read(&k->counters);
+    read_counters(k);
     if (s->options->interval_ns && s->has_started)
         ticker_tick(&k->ticker, s->elapsed_ns, true);
     add_warnings(k, s, run);
@@ -164,6 +189,7 @@ static void close_all(struct collector *collector, struct session *s)
     struct kernel_collector *k = (struct kernel_collector *)collector;
 
     thread_exits_close(&k->thread_exits);
+    late_tasks_close(&k->late_tasks);
     /* Only the last close of an event is slow, and the runner's idle one is still open. */
     if (s->runner->idle.groups.count)
         counters_close(&k->counters);
@@ -182,5 +208,7 @@ struct count_collector *kernel_collector_new(struct arena *arena, const struct p
         return NULL;
     *k = (struct kernel_collector){
         .base = {{&calls}, .plan = plan, .pass = pass}, .next_tick = NEVER, .next_turn = NEVER};
+    VEC_FOR (counter, &plan->counters)
+        k->has_uprobes |= (*counter)->uprobe && plan_pass_of(plan, *counter) == pass;
     return &k->base;
 }

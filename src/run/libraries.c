@@ -43,16 +43,14 @@ static const char *id_of(struct arena *arena, const char *path)
 }
 
 /* A line is "NAME => PATH (ADDRESS)" or "PATH (ADDRESS)". The vDSO's has no file. */
-static void add_library(struct arena *arena, const char *line, struct run_info *run)
+static void add_library(struct arena *arena, const char *line, string_vec *paths)
 {
     const char *arrow = strstr(line, " => ");
     const char *start = arrow ? arrow + strlen(" => ") : line + strspn(line, "\t ");
     const char *end = strstr(start, " (0x");
-    const char *path = end ? arena_copy(arena, start, (size_t)(end - start)) : "";
-    const char *id = *path ? id_of(arena, path) : NULL;
 
-    if (id)
-        VEC_ADD(arena, &run->libraries, (struct library){.name = basename(path), .id = id});
+    if (end && end > start)
+        VEC_ADD(arena, paths, arena_copy(arena, start, (size_t)(end - start)));
 }
 
 /* Returns the pid of the loader, which writes its list to `fd`; or 0. */
@@ -72,7 +70,7 @@ static pid_t start_loader(const char *loader, const char *program, char **enviro
     return pid;
 }
 
-static void read_list(struct arena *arena, int fd, struct run_info *run)
+static void read_list(struct arena *arena, int fd, string_vec *paths)
 {
     FILE *list = fdopen(fd, "r");
     char line[2 * PATH_MAX];
@@ -82,26 +80,40 @@ static void read_list(struct arena *arena, int fd, struct run_info *run)
         return;
     }
     while (fgets(line, sizeof(line), list))
-        add_library(arena, line, run);
+        add_library(arena, line, paths);
     fclose(list);
+}
+
+string_vec libraries_of(struct arena *arena, const char *program, char **environment)
+{
+    const char *loader = loader_of(arena, program);
+    string_vec paths = {0};
+    int ends[2];
+
+    if (!loader || pipe2(ends, O_CLOEXEC) < 0)
+        return paths;
+
+    pid_t pid = start_loader(loader, program, environment, ends[1]);
+    close(ends[1]);
+    read_list(arena, ends[0], &paths);
+    if (pid)
+        waitpid(pid, NULL, 0);
+    return paths;
 }
 
 void libraries_find(struct arena *arena, const char *command, char **environment,
                     struct run_info *run)
 {
     const char *program;
-    int ends[2];
 
     if (executable_check(arena, command, environment, &program) != 0)
         return;
 
-    const char *loader = loader_of(arena, program);
-    if (!loader || pipe2(ends, O_CLOEXEC) < 0)
-        return;
+    string_vec paths = libraries_of(arena, program, environment);
+    VEC_FOR (path, &paths) {
+        const char *id = id_of(arena, *path);
 
-    pid_t pid = start_loader(loader, program, environment, ends[1]);
-    close(ends[1]);
-    read_list(arena, ends[0], run);
-    if (pid)
-        waitpid(pid, NULL, 0);
+        if (id)
+            VEC_ADD(arena, &run->libraries, (struct library){.name = basename(*path), .id = id});
+    }
 }

@@ -1,7 +1,10 @@
-/* Finds the shared libraries that a command is linked with, to tell when they have changed. */
+/* Finds the shared libraries that a command is linked with. */
 #pragma once
 
 #include "result/run_info.h"
+
+/* Returns their paths, as the dynamic loader of the ELF file `program` resolves them. */
+string_vec libraries_of(struct arena *arena, const char *program, char **environment);
 
 /*
  * Fills in run->libraries, as the program's own dynamic loader resolves them in `environment`. For

@@ -3,6 +3,7 @@
 #include "analyze/conditions.h"
 #include "frameworks/frameworks.h"
 #include "plan/build.h"
+#include "run/uprobe_sites.h"
 #include "run/variables.h"
 
 static struct simulator_obstacle find_obstacle(const struct run_options *run)
@@ -73,6 +74,7 @@ int measure_plan(struct machine *machine, struct measure_options *options, struc
         .simulate = options->simulate,
         .simulator = options->simulator,
         .obstacle = find_obstacle(run),
+        .uprobes = {uprobe_sites_find, options},
         .simulates_only_if_asked = run->is_strict,
         .has_rusage = is_launch && !is_profile && !run->delay_ns && !run->no_inherit,
         .in_passes = run->in_passes,

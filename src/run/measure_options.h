@@ -12,7 +12,8 @@ struct measure_options {
     struct simulator_options simulator;
     struct run_options run;
     struct series_options series;
-    limit_vec limits; /* Those of --max-increase. */
+    bool runs_other_commands; /* The plan also serves for others than `run.command`. */
+    limit_vec limits;         /* Those of --max-increase. */
     tag_vec tags;
 };
 

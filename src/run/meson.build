@@ -5,6 +5,7 @@ command_sources += files(
   'deferred_close.c',
   'describe.c',
   'kernel_collector.c',
+  'late_tasks.c',
   'libraries.c',
   'inside_rows.c',
   'measure.c',
@@ -28,6 +29,7 @@ command_sources += files(
   'simulator_values.c',
   'thread_tracer.c',
   'ticker.c',
+  'uprobe_sites.c',
   'variables.c',
 )
 

@@ -13,7 +13,8 @@ int thread_tracer_open(struct thread_tracer *t, struct open_counters *c, struct 
 
     *t = (struct thread_tracer){.counters = c};
     if (ptrace(PTRACE_SEIZE, pid, 0L, options) < 0) {
-        int rc = ERROR(error, EPERM, "on this kernel --per-thread needs ptrace, which fails: %m");
+        int rc = ERROR(error, EPERM,
+                       "following the command's threads needs ptrace here, which fails: %m");
 
         error_hint(error, "leave any debugger out, and check kernel.yama.ptrace_scope");
         return rc;

@@ -1,7 +1,7 @@
 /*
- * Serves --per-thread where the kernel does not report the counts of a thread that exits. ptrace
- * holds each new task of the command before its first instruction, while counters of its own are
- * opened.
+ * Serves uprobes, which cannot be inherited, and --per-thread where the kernel does not report the
+ * counts of a thread that exits. ptrace holds each new task of the command before its first
+ * instruction, while counters of its own are opened.
  */
 #pragma once
 
