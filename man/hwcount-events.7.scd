@@ -24,6 +24,7 @@ vendor             uops_issued.any  tma_dram_bound  memory_bandwidth_read
 raw, sysfs         r01c4  cpu/event=0xc4,umask=1/u  msr/tsc/
 tracepoint         syscalls:sys_enter_write  sched:sched_wak*
 breakpoint         mem:0x404018/8:w
+call               call:parse  call:libc:malloc
 p4                 p4-branch-retired,mask=+mmnp,+mmnm
 merced, l2unit     merced-l3-reads:data:miss  l2unit-misses
 ```
@@ -52,7 +53,7 @@ It does not between two slashes, or if the text after it starts with + or with _
 or is one of usr, os, edge, inv, complement, cascade and precise. Such text qualifies the
 event before it.
 
-The forms _pmu_/.../, mem:... and _pmu_::_name_ are known by their shape. hwcount looks
+The forms _pmu_/.../, mem:..., call:... and _pmu_::_name_ are known by their shape. hwcount looks
 for any other name in these places, in this order:
 
 . its own tables;
@@ -292,6 +293,57 @@ These trees need far more events than a CPU has counters. By default the events 
 within one run, and the shares are estimates. With *--passes*, hwcount runs the command as often
 as it takes to count each event for a whole run. It never does that unasked, since a command may
 not be safe to repeat.
+
+# CALLS OF A FUNCTION
+
+*call:*_function_ counts the entries to a function, in all threads and children of the command.
+*call:*_library_*:*_function_ looks in one file only. That is a path, or a name such as z, libz
+or libz.so.1. The function is named as for *--inside*: by its demangled name with its namespaces,
+in which \* stands for any text.
+
+```
+hwcount -e call:parse,page-faults -- ./prog
+hwcount --metric 'each=instructions / call:json::parse' --simulate -- ./prog
+hwcount record -g -e call:libc:malloc -- ./prog
+```
+
+For root, the kernel counts them with a uprobe, beside any other events. Nothing is written to
+tracefs, and the uprobe goes when hwcount ends. It adds about a microsecond to each call, which
+shows in the times and in the counts of kernel mode. Otherwise the simulator counts them, as it
+does any event that the kernel cannot. It is chosen unasked if the kernel can count none of the
+events, and *--simulate --passes* counts the kernel's events in a run of their own.
+
+[[ *Topic*
+:[ *A uprobe*
+:[ *The simulator*
+|  Where the name is looked for
+:  in the program and the libraries that it links, or in the file at the path given
+:  in every file whose code runs
+|  Limit
+:  16 functions and inlined copies for each event
+:  8 events
+|  New threads and children
+:  are traced with ptrace; with *-p*, they make the count null
+:  are counted
+|  *record*
+:  one function, with *-t* or *-a*
+:  any command
+|  *compare*
+:  only with a path
+:  any commands
+|  *--regions*
+:  no
+:  yes
+
+A jump to the function from another, as in a tail call, is an entry. A branch back to its own first
+instruction is not, and so neither is recursion that the compiler has made into a loop. A uprobe
+cannot tell such a branch from a call, so a function that may have one is left to the simulator.
+With *--simulate=never* it gets a uprobe, and its count is marked approximate.
+
+So is the count of a function that was inlined, whose copies are found by its debug data. Without
+that, inlined calls are missed. A function that exists but is never called counts 0, and a name
+that no file has is an error. So is an IFUNC, such as glibc's strlen, whose own code only picks a
+variant; 'call:\_\_strlen\_\*' counts the variants, if glibc's debug symbols are installed.
 
 # PRESETS
 

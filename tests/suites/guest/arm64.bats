@@ -251,3 +251,8 @@ four_loops() {
         - [.self_test[] | select(.verdict == "right").event] == []'
     holds '.self_test[] | select(.event == "cache-misses").verdict == "not counted"'
 }
+
+@test "a uprobe counts calls beside the CPU's counters" {
+    result uprobe
+    holds '.events[0].value == 321 and .events[1].value > 321'
+}
