@@ -1,0 +1,37 @@
+/* What a thread and a process keep for taking turns. turns/ owns it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct turn_state {
+    /* Translated code adds each instruction to this, and comes to the engine once it is 0. */
+    int64_t work;
+    int64_t accounted;   /* the value of `work` as far as the clock has it */
+    uint64_t used;       /* instructions since the turn began */
+    uint32_t fraction;   /* picoseconds that the clock does not have yet */
+    uint32_t slot;       /* its row in the table, or 0 if it takes no turns */
+    uint32_t child_slot; /* the row for the child that it is starting */
+    uint64_t waited;     /* for sim-wait-time, and not yet counted */
+    uint64_t cpus;       /* its affinity, or 0 for all of the simulated CPUs */
+
+    /* turns/spins.c */
+    struct {
+        uint64_t pc, state;      /* where the thread was seen, and a hash of its state there */
+        uint64_t paused_at, gap; /* its work at the last pause, and since the one before */
+        uint32_t looks, repeats; /* that are left; and pauses in a row with the same gap */
+        uint32_t suspicion;      /* for how many more whole turns it is looked at often */
+    } spin;
+    uint64_t total; /* instructions since it began */
+};
+
+enum { KNOWN_DESCRIPTORS = 256 };
+
+struct process_turns {
+    uint32_t memory;       /* a number for its address space */
+    uint32_t pid_space;    /* a number for its pid namespace */
+    uint64_t ended_time;   /* the CPU time of threads that have ended */
+    volatile bool is_free; /* its threads take no more turns */
+    volatile bool has_ended;
+    uint8_t file_kinds[KNOWN_DESCRIPTORS]; /* linux/stream_calls.c */
+};

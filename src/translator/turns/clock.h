@@ -1,0 +1,45 @@
+/*
+ * The clock that follows the work. It counts nanoseconds, from the same start in every run.
+ *
+ * It advances with each instruction of any thread, and jumps to the first deadline when all threads
+ * wait. It never gains on real time: `lag` is how far it is behind, and only grows. So whatever
+ * lasts a second by this clock really lasts a second or more, and nothing outside is hurried.
+ *
+ * The date is this clock plus an offset. Where the program could notice that it lags, it is set
+ * forward to the real date.
+ */
+#pragma once
+
+#include "translator/turns/table.h"
+
+/* What the kernel's clock with this id says, in nanoseconds. */
+uint64_t real_time(int id);
+void real_sleep(uint64_t nanoseconds);
+
+void clock_start(void);
+/* Adds the work that the thread has done since the last time. */
+void clock_account(struct thread *thread);
+/* Sleeps if the clock has gained on real time. A signal ends that. */
+void clock_pace(const struct thread *thread);
+/* The time for the program to read. */
+uint64_t clock_read(const struct thread *thread);
+/* The same, for an instruction that reads it. */
+uint64_t clock_read_counter(const struct thread *thread);
+/* What the time would be if the clock had kept up with real time since it was last paced. */
+uint64_t clock_by_real_time(void);
+/* Moves the clock forward to `time`, which must really have passed. */
+void clock_advance_to(uint64_t time);
+
+/* Returns the date less the clock. */
+int64_t clock_date_offset(void);
+void clock_catch_up_date(void);
+
+static inline uint64_t clock_now(void)
+{
+    return __atomic_load_n(&turn_table->now, __ATOMIC_RELAXED);
+}
+
+static inline uint64_t time_after(uint64_t time, uint64_t duration)
+{
+    return duration >= INT64_MAX - time ? NEVER : time + duration;
+}

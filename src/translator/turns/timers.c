@@ -1,0 +1,146 @@
+#include "translator/turns/timers.h"
+
+#include <sys/time.h>
+#include <time.h>
+
+#include "translator/turns/clock.h"
+#include "translator/turns/watch.h"
+
+#define LATE (2 * SECOND)
+
+static bool is_of(const struct timer *timer, const struct thread *t, enum timer_kind kind)
+{
+    return timer->process == t->process->serial && (!kind || timer->kind == kind);
+}
+
+struct timer *timer_find(const struct thread *t, enum timer_kind kind, int id)
+{
+    FOR_TIMERS(each)
+    if (is_of(each, t, kind) && each->id == id)
+        return each;
+    return NULL;
+}
+
+struct timer *timer_add(struct thread *t, enum timer_kind kind, int id)
+{
+    for (uint32_t i = 0; i < MAX_TIMERS; i++) {
+        struct timer *timer = &turn_table->timers[i];
+
+        if (timer->process)
+            continue;
+        *timer = (struct timer){t->process->serial, kind, id, .deadline = NEVER};
+        turn_table->timer_count = MAX(turn_table->timer_count, i + 1);
+        return timer;
+    }
+    return NULL;
+}
+
+void timer_set_in_kernel(const struct timer *timer, uint64_t value, uint64_t interval)
+{
+    uint64_t unit = timer->kind == TIMER_ALARM ? MICROSECOND : 1, per_second = SECOND / unit;
+
+    value = (value + unit - 1) / unit;
+    interval /= unit;
+
+    /* struct itimerval and struct itimerspec differ only in their unit. */
+    uint64_t setting[] = {interval / per_second, interval % per_second, value / per_second,
+                          value % per_second};
+    if (timer->kind == TIMER_ALARM)
+        SYSCALL(setitimer, ITIMER_REAL, setting);
+    else if (timer->kind == TIMER_POSIX)
+        SYSCALL(timer_settime, timer->id, 0, setting);
+    else
+        SYSCALL(timerfd_settime, timer->id, 0, setting);
+}
+
+void timer_arm_late(struct timer *timer)
+{
+    timer->lag = turn_table->lag;
+    if (timer->kind != TIMER_DESCRIPTOR && timer->deadline != NEVER)
+        timer_set_in_kernel(timer, timer->deadline - MIN(clock_now(), timer->deadline) + LATE, 0);
+}
+
+static bool is_pending_in_kernel(const struct timer *timer)
+{
+    uint64_t setting[4] = {0};
+    struct {
+        int fd;
+        short events, happened;
+    } descriptor = {timer->id, 1};
+
+    if (timer->kind == TIMER_DESCRIPTOR)
+        return SYSCALL(ppoll, &descriptor, 1, setting) == 0;
+    if (timer->kind == TIMER_ALARM)
+        SYSCALL(getitimer, ITIMER_REAL, setting);
+    else
+        SYSCALL(timer_gettime, timer->id, setting);
+    return setting[2] || setting[3];
+}
+
+static void fire(const struct thread *t, struct timer *timer)
+{
+    enum { MAX_LOOKS = 100000 };
+    uint64_t times = timer->interval ? (clock_now() - timer->deadline) / timer->interval + 1 : 1;
+
+    timer->deadline =
+        timer->interval ? time_after(timer->deadline, times * timer->interval) : NEVER;
+    timer->expirations = times + (timer->kind == TIMER_DESCRIPTOR ? timer->expirations : 0);
+    timer_set_in_kernel(timer, 1, 0);
+    for (unsigned i = 0; i < MAX_LOOKS && is_pending_in_kernel(timer); i++)
+        pause_in_spin_loop();
+    timer_arm_late(timer);
+    turn_table->news |= NEWS_FILES;
+    if (timer->kind == TIMER_DESCRIPTOR)
+        return;
+    slots_expect_signal(t->process->pid, 0);
+    watch_signals(t);
+}
+
+static void put_off(struct timer *timer)
+{
+    if (!is_pending_in_kernel(timer)) {
+        journal_note(SIM_LOST_ORDER);
+        timer->deadline = timer->interval ? time_after(clock_now(), timer->interval) : NEVER;
+    }
+    timer_arm_late(timer);
+}
+
+void timers_fire(const struct thread *t)
+{
+    FOR_TIMERS(each)
+    {
+        if (!is_of(each, t, 0) || each->deadline == NEVER)
+            continue;
+        clock_pace(t);
+        if (each->kind != TIMER_DESCRIPTOR && turn_table->lag - each->lag > (int64_t)LATE / 4)
+            put_off(each);
+        if (each->deadline <= clock_now())
+            fire(t, each);
+    }
+}
+
+void timer_hand_back(struct timer *timer)
+{
+    uint64_t now = clock_now();
+
+    /* Arming a descriptor anew would take away an expiration that has not been read. */
+    if (timer->deadline != NEVER && timer->kind == TIMER_DESCRIPTOR && timer->expirations)
+        timer->deadline = now;
+    if (timer->deadline != NEVER)
+        timer_set_in_kernel(timer, MAX(timer->deadline, now + 1) - now, timer->interval);
+    timer->process = 0;
+}
+
+void timers_hand_back(const struct thread *t, enum timer_kind kind)
+{
+    FOR_TIMERS(each)
+    if (is_of(each, t, kind))
+        timer_hand_back(each);
+}
+
+void timers_forget(const struct thread *t, enum timer_kind kind)
+{
+    FOR_TIMERS(each)
+    if (is_of(each, t, kind))
+        each->process = 0;
+}
