@@ -1,0 +1,93 @@
+#include "translator/linux/ordered_wait.h"
+
+#include "translator/linux/signals.h"
+#include "translator/turns/clock.h"
+#include "translator/turns/timers.h"
+
+static long result_for_signal(const struct thread *t, bool can_restart)
+{
+    const struct action *action = &t->process->actions[t->held.info.si_signo];
+
+    if (can_restart && (action->handler <= HANDLER_IGNORE || action->flags & SA_RESTART))
+        return CALL_TO_RESTART;
+    return -EINTR;
+}
+
+static long attempt(const struct system_call *call, const struct ordered_wait *wait)
+{
+    return wait->attempt ? wait->attempt(call, wait->state) : NOT_YET;
+}
+
+static long wait_in_turns(const struct system_call *call, const struct ordered_wait *wait)
+{
+    struct thread *t = call->thread;
+    long result = NOT_YET;
+
+    if (wait->deadline != NEVER)
+        clock_pace(t);
+    while (result == NOT_YET) {
+        if (t->has_signal)
+            return result_for_signal(t, wait->can_restart);
+        if (clock_now() >= wait->deadline)
+            return TIME_IS_UP;
+        turns_wait(t, wait->deadline, wait->awaits);
+        if (!takes_turns(t))
+            return CALL_NOT_MADE;
+        /* A handler that only the wait's mask lets through must not run after a success. */
+        if (!wait->mask || !t->has_signal)
+            result = attempt(call, wait);
+    }
+    return result;
+}
+
+/* If a signal is held, this does nothing, and its delivery sets the mask. */
+static void set_mask(uint64_t mask)
+{
+    mask &= ~FAULT_SIGNALS;
+    arch_syscall(SYS_rt_sigprocmask, (uint64_t[6]){SIG_SETMASK, (uint64_t)&mask, 0, sizeof(mask)});
+}
+
+long ordered_wait(const struct system_call *call, const struct ordered_wait *wait)
+{
+    struct thread *t = call->thread;
+    long result = attempt(call, wait);
+
+    if (result == NOT_YET && t->has_signal)
+        result = CALL_NOT_MADE;
+    if (result == NOT_YET && wait->mask) {
+        t->signals.wait_mask_storage = *wait->mask;
+        t->signals.wait_mask = &t->signals.wait_mask_storage;
+        set_mask(*wait->mask);
+        result = wait_in_turns(call, wait);
+        set_mask(t->signals.mask);
+        if (!t->has_signal)
+            t->signals.wait_mask = NULL;
+    } else if (result == NOT_YET) {
+        result = wait_in_turns(call, wait);
+    }
+    turns_end_wait(t);
+    return result;
+}
+
+long ordered_call_away(const struct system_call *call)
+{
+    if (!takes_turns(call->thread))
+        return call_as_it_is(call);
+
+    struct absence absence = turns_go_away(call->thread);
+    long result = call_as_it_is(call);
+
+    turns_come_back(call->thread, absence);
+    return result;
+}
+
+bool ordered_is_alone(const struct thread *t)
+{
+    FOR_SLOTS(each)
+    if (each->state && each != slot_of(t))
+        return false;
+    FOR_TIMERS(each)
+    if (each->process && each->deadline != NEVER)
+        return false;
+    return true;
+}
