@@ -1,0 +1,7 @@
+/* Makes the program's system calls while threads take turns (turns/turns.h). */
+#pragma once
+
+#include "translator/base/system_call.h"
+
+/* In place of the call's own handler, which it uses for all that cannot wait or tell the time. */
+long ordered_call(const struct system_call *call);
