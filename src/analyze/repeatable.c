@@ -88,8 +88,16 @@ static const char *likely_cause(struct arena *arena, const struct result *result
 
     if (run->used.random_bytes)
         causes = "random bytes, which --stable=full seeds";
+    if (run->used.lost_order)
+        causes = arena_join(arena, causes, ", or ",
+                            "a thread that ran out of turn, as after SIGKILL or SIGSTOP");
+    if (run->used.outside)
+        causes = arena_join(arena, causes, ", or ", "a wait for something outside the command");
+    if (run->engine.turn_length)
+        return causes ? causes : "the date, its pid, or a file that changes";
     if (run->used.threads)
-        causes = arena_join(arena, causes, ", or ", "the order of its threads");
+        causes =
+            arena_join(arena, causes, ", or ", "the order of its threads, which --stable fixes");
     if (run->used.clock || has_run(result, clocks))
         causes = arena_join(arena, causes, ", or ", "the clock, which it reads");
     if (run->stability == STABILITY_OFF)

@@ -67,6 +67,8 @@ static string_vec options_shown_by(struct arena *arena, const struct result *res
         options_add(arena, &list, "cache-model", run->cache_model);
     if (run->engine.cpu && strcmp(run->engine.cpu, "native") == 0)
         options_add(arena, &list, "simulated-cpu", run->engine.cpu);
+    if (run->engine.cpus)
+        options_add(arena, &list, "simulated-cpus", arena_printf(arena, "%u", run->engine.cpus));
     if (result->passes)
         options_add(arena, &list, "passes", NULL);
     /* Benchmarks and --inside have rows too, but such a baseline keeps its options. */
@@ -243,6 +245,9 @@ int check_choose_options(struct machine *machine, const struct option_sources *s
                                       .compares_commands = !sources->is_in_suite,
                                       .ignores_failure = options->run.ignores_failure,
                                       .runs = options->series.runs};
+    if (sources->baseline && !sources->updates)
+        options->run.turns = (struct turn_options){!sources->baseline->run.engine.turn_length,
+                                                   sources->baseline->run.engine.turn_length};
     options->run.leaves_stack = check_follows_first_version(&setup->task);
     return 0;
 }

@@ -116,9 +116,10 @@ static int check_options(struct machine *machine, const struct listing_filter *f
                                          .simulator = filter->simulator};
     struct plan plan;
 
-    if (filter->simulator.cache_model || filter->simulator.has_native_cpu)
+    if (filter->simulator.cache_model || filter->simulator.has_native_cpu || filter->simulator.cpus)
         VEC_ADD(machine->arena, &listing->warnings,
-                "--cache-model and --simulated-cpu change a run's counts, and not this list");
+                "--cache-model, --simulated-cpu and --simulated-cpus change a run's counts, and "
+                "not this list");
     return plan_events(machine, "dummy", &options, &plan, error);
 }
 

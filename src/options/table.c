@@ -125,6 +125,16 @@ static int set_per_call(const struct option_parser *p, const char *value)
     return 0;
 }
 
+static int set_simulated_cpus(const struct option_parser *p, const char *value)
+{
+    uint64_t cpus = 0;
+    int rc = option_count(p->machine->arena, "--simulated-cpus", value, 1, SIM_MAX_CPUS, &cpus,
+                          p->error);
+
+    p->options->simulator.cpus = (unsigned)cpus;
+    return rc;
+}
+
 static int set_runs(const struct option_parser *p, const char *value)
 {
     uint64_t runs = 0;
@@ -310,6 +320,10 @@ const struct option_row option_table[] = {
      "What the simulated program is told of the CPU: fixed (the default), the same on every host, "
      "or native",
      set_simulated_cpu},
+    {"simulated-cpus", 0, OPTIONS_SIMULATOR, "N",
+     "How many CPUs the simulated program is shown: by default 2 under --stable, and else the "
+     "machine's",
+     set_simulated_cpus},
 
     /* A baseline has the number of its runs anyway, and check goes by that. */
     {"repeat", 'r', OPTIONS_SERIES, "N", "Run N times, and report means and their spread", set_runs,

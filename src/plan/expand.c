@@ -422,6 +422,10 @@ static int expression_of_quantity(struct planner *planner, const struct event_de
     const struct expression_node times_zero = {.kind = FORMULA_NUMBER, .symbol = '*'};
     int rc = expression_of_counter(planner, def, expression);
 
+    if (def->builtin->config == SIM_WAIT_TIME && planner->options->is_in_library)
+        expression->reason = reason_of("only hwcount itself counts it", "count it with --inside");
+    else if (def->builtin->config == SIM_WAIT_TIME && planner->options->simulator.lacks_turns)
+        expression->reason = reason_of("it needs the simulator's own clock", "add --stable=safe");
     if (rc < 0 || def->builtin->config != SIM_CYCLES_KERNEL ||
         !exclusions_of(def->modifiers).kernel)
         return rc;

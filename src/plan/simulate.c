@@ -96,6 +96,8 @@ static void choose(const struct planner *planner, struct output *output,
         if (why.cause && planner->options->explains)
             VEC_ADD(arena, &native->notes,
                     arena_printf(arena, "not counted natively: %s", reason_text(arena, why)));
+    } else if (output->def.builtin == db_find("sim-wait-time")) {
+        native->reason = simulated->reason;
     } else if (why.operand && simulated->reason.operand &&
                !name_equal(why.operand, simulated->reason.operand)) {
         native->reason = reason_prefix(
@@ -191,6 +193,8 @@ void simulate_add_pass(struct arena *arena, struct plan *plan)
         VEC_ADD(arena, &plan->warnings,
                 plan->is_simulated ? "--cache-model changes none of these events"
                                    : "--cache-model changes nothing without --simulate");
+    if (plan->simulator.cpus && !plan->is_simulated)
+        VEC_ADD(arena, &plan->warnings, "--simulated-cpus changes nothing without --simulate");
     if (plan->simulator.has_native_cpu && !plan->is_simulated)
         VEC_ADD(arena, &plan->warnings, "--simulated-cpu changes nothing without --simulate");
 }

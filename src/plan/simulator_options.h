@@ -33,6 +33,8 @@ struct simulator_options {
     bool counts_benchmarks;  /* Only the timed loops of a benchmark framework are counted. */
     const char *cache_model; /* As the user gave it, or NULL. */
     bool has_native_cpu;     /* The program is shown the host's CPU, and not the fixed one. */
+    unsigned cpus;           /* How many it is shown, or 0 if the user has not said. */
+    bool lacks_turns;        /* The plan is for a run in which threads do not take turns. */
 };
 
 /* An option that cannot go with the simulator, and why. Zeroed, there is none. */

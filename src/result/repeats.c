@@ -157,6 +157,9 @@ void repeats_add(struct arena *arena, struct repeats *repeats, const struct resu
     total->run.used.threads |= run->run.used.threads;
     total->run.used.clock |= run->run.used.clock;
     total->run.used.random_bytes |= run->run.used.random_bytes;
+    total->run.used.turns |= run->run.used.turns;
+    total->run.used.outside |= run->run.used.outside;
+    total->run.used.lost_order |= run->run.used.lost_order;
     add_remarks(arena, &total->run.notes, &run->run.notes);
 }
 

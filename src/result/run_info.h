@@ -10,7 +10,9 @@ enum time { TIME_ELAPSED, TIME_USER, TIME_SYSTEM, TIME_PEAK_MEMORY, TIMES };
 /* The simulator that ran the command. All are NULL if none did. */
 struct engine {
     const char *name, *version;
-    const char *cpu; /* The CPU that the program was shown. */
+    const char *cpu;      /* The CPU that the program was shown. */
+    unsigned cpus;        /* How many it was shown, or 0 for the machine's own. */
+    unsigned turn_length; /* In instructions, or 0 if its threads did not take turns. */
 };
 
 /* A function that --inside confined the counting to. */
@@ -71,7 +73,10 @@ struct run_info {
     const char *framework; /* The one whose benchmarks were counted, or NULL. */
     struct {
         bool threads, clock, random_bytes;
-    } used; /* What the simulator saw that can make counts vary. It is not saved. */
+        bool turns;      /* Several threads or processes took turns. */
+        bool outside;    /* Something outside them ended a wait. */
+        bool lost_order; /* One ran out of turn. */
+    } used;              /* What the simulator saw that can make counts vary. It is not saved. */
 
     string_vec warnings, notes;
 };

@@ -69,7 +69,7 @@ int measure_plan(struct machine *machine, struct measure_options *options, struc
     const struct run_options *run = &options->run;
     bool is_launch = run->command && !run_attaches(run);
     bool is_profile = purpose_is_profile(options->purpose);
-    const struct plan_options wanted = {
+    struct plan_options wanted = {
         .purpose = options->purpose,
         .simulate = options->simulate,
         .simulator = options->simulator,
@@ -82,6 +82,7 @@ int measure_plan(struct machine *machine, struct measure_options *options, struc
         .by_thread = is_launch && !is_profile && run->per_thread};
 
     machine->counts_all_cpus = run->on_cpus && !run->cpus.count && !run->cgroup;
+    wanted.simulator.lacks_turns = !run_turns(run).length;
 
     int rc = settle_framework(machine->arena, options, error);
 

@@ -3,7 +3,17 @@
 
 #include "base/text.h"
 #include "result/result.h"
+#include "sys/sim_protocol.h"
 #include "sys/tasks.h"
+
+/* How the simulator's threads take turns under --stable. All zeros is the usual way. */
+struct turn_options {
+    bool is_off;         /* They do not, as for a baseline that was made so. */
+    unsigned length;     /* In instructions. */
+    bool has_fast_clock; /* It runs twice as fast. */
+};
+
+enum { USUAL_TURN_LENGTH = 1000000 };
 
 struct run_options {
     char **command;    /* NULL if there is none. */
@@ -15,6 +25,7 @@ struct run_options {
     string_vec user_environment; /* As given to --env: NAME=VALUE to set, or NAME to pass on. */
     enum stability stability;
     bool leaves_stack; /* --stable does not fix the stack, as it did not for a baseline of 0.1.0. */
+    struct turn_options turns;
     bool ignores_failure; /* A status other than 0 does not end a series. */
     bool ends_on_signal;  /* A signal that stops hwcount ends the command as --timeout does. */
 
@@ -36,6 +47,17 @@ struct run_options {
     void (*on_pass)(unsigned done, unsigned passes);
     void *context;
 };
+
+static inline struct sim_turns run_turns(const struct run_options *options)
+{
+    enum { PICOSECONDS = 500 };
+    struct turn_options turns = options->turns;
+
+    if (turns.is_off || options->stability == STABILITY_OFF)
+        return (struct sim_turns){0};
+    return (struct sim_turns){.length = turns.length ? turns.length : USUAL_TURN_LENGTH,
+                              .picoseconds = turns.has_fast_clock ? 2 * PICOSECONDS : PICOSECONDS};
+}
 
 /* Is the subject something already running? A command then only sets the duration. */
 static inline bool run_attaches(const struct run_options *options)

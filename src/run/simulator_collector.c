@@ -49,7 +49,8 @@ static int wrap(struct collector *collector, struct session *s, struct child_opt
                 struct error *error)
 {
     struct simulator_collector *c = (struct simulator_collector *)collector;
-    struct sim_settings settings = {.options = s->options->keeps_functions ? SIM_BY_SITE : 0};
+    struct sim_settings settings = {.options = s->options->keeps_functions ? SIM_BY_SITE : 0,
+                                    .turns = run_turns(s->options)};
 
     c->keeps_functions = s->options->keeps_functions;
     c->script_output = -1;

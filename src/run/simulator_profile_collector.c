@@ -26,7 +26,7 @@ static int wrap(struct collector *collector, struct session *s, struct child_opt
                 struct error *error)
 {
     struct simulator_profile_collector *c = (struct simulator_profile_collector *)collector;
-    struct sim_settings settings = {.options = SIM_BY_SITE};
+    struct sim_settings settings = {.options = SIM_BY_SITE, .turns = run_turns(s->options)};
 
     if (c->recording->options->call_graph)
         simulation_ask_for_paths(&settings, c->terms);

@@ -78,6 +78,9 @@ static const struct field engine_fields[] = {
     {FIELD("name", struct engine, name)},
     {FIELD("version", struct engine, version)},
     {FIELD("cpu", struct engine, cpu)},
+    {FIELD("cpus", struct engine, cpus), .is_optional = true, .is_null_at_zero = true},
+    {FIELD("turn_length", struct engine, turn_length), .is_optional = true,
+     .is_null_at_zero = true},
     {0},
 };
 

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -16,6 +17,9 @@
 
 /* The file is sparse, so only what is written takes memory. */
 #define MAX_JOURNAL (UINT64_C(1) << 34)
+#define MAX_TURN_ROOM (UINT64_C(2) << 20)
+
+enum { USUAL_CPUS = 2 };
 
 static bool needs_shell(const char *program)
 {
@@ -52,8 +56,7 @@ static char **command_line(struct arena *arena, char **command, const char *prog
 }
 
 /* A file without a name cannot be left behind, however hwcount ends. */
-static int create_journal(struct simulation *s, const struct sim_settings *settings,
-                          struct error *error)
+static int create_journal(struct simulation *s, struct error *error)
 {
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
 
@@ -73,10 +76,17 @@ static int create_journal(struct simulation *s, const struct sim_settings *setti
     if (header == MAP_FAILED)
         return ERROR(error, errno, "cannot make the simulator's journal: %m");
     s->header = header;
+    if (s->settings.turns.length) {
+        uint64_t page = (uint64_t)getpagesize();
+
+        size = size / page * page;
+        s->settings.turns.room = (uint32_t)MIN(MAX_TURN_ROOM, size / 2 / page * page);
+        size -= s->settings.turns.room;
+    }
     *s->header = (struct sim_journal){.token = (uint64_t)clock_now() << 22 | (uint64_t)getpid(),
                                       .size = size,
                                       .used = sizeof(*s->header),
-                                      .settings = *settings};
+                                      .settings = s->settings};
     return 0;
 }
 
@@ -107,8 +117,12 @@ int simulation_open(struct simulation *s, struct arena *arena, const struct plan
     s->server.lists_functions = settings.options & SIM_CALL_GRAPH;
     s->server.is_of_scripts = settings.options & SIM_INSIDE_SCRIPTS;
     memcpy(settings.caches, plan->model.caches, sizeof(settings.caches));
+    settings.cpus = plan->simulator.cpus;
+    if (!settings.cpus && settings.turns.length)
+        settings.cpus = USUAL_CPUS;
+    s->settings = settings;
 
-    int rc = create_journal(s, &settings, error);
+    int rc = create_journal(s, error);
     if (rc < 0)
         return rc;
 
@@ -152,6 +166,9 @@ static void note_variations(uint64_t variations, struct run_info *run)
     run->used.threads |= (variations & SIM_BIT(SIM_USED_THREADS)) != 0;
     run->used.clock |= (variations & SIM_BIT(SIM_USED_CLOCK)) != 0;
     run->used.random_bytes |= (variations & SIM_BIT(SIM_USED_RANDOM)) != 0;
+    run->used.turns |= (variations & SIM_BIT(SIM_TOOK_TURNS)) != 0;
+    run->used.outside |= (variations & SIM_BIT(SIM_WAITED_OUTSIDE)) != 0;
+    run->used.lost_order |= (variations & SIM_BIT(SIM_LOST_ORDER)) != 0;
 }
 
 /* Descendants that live on can still write to the journal, so it is read from a copy. */
@@ -209,12 +226,13 @@ int simulation_collect(struct simulation *s, struct arena *arena, struct run_inf
     clock_gettime(CLOCK_REALTIME, &s->ended);
     note_variations(s->header->variations, run);
     run->engine = (struct engine){"translator", SIM_ENGINE_VERSION,
-                                  s->plan->simulator.has_native_cpu ? "native" : "fixed"};
+                                  s->plan->simulator.has_native_cpu ? "native" : "fixed",
+                                  s->settings.cpus, s->settings.turns.length};
     if (names_cache_model(s->plan))
         run->cache_model = model_text(arena, &s->plan->model);
     if (fstat(s->fd, &file) < 0)
         return ERROR(error, errno, "cannot read the simulator's journal: %m");
-    if (used < sizeof(*s->header) || used > (uint64_t)file.st_size) {
+    if (used < sizeof(*s->header) || used > (uint64_t)file.st_size - s->settings.turns.room) {
         s->reason = reason_of("the simulator's journal is full",
                               "raise the limit on a file's size with 'ulimit -f'");
         return 0;

@@ -14,8 +14,9 @@ struct simulation {
     struct reason reason;    /* Why there are no counts, if so. */
     bool may_lose_processes; /* Those that are killed, or live on, have written all that matters. */
     const struct plan *plan;
-    struct sim_journal *header; /* Shared with the simulator. */
-    struct journal journal;     /* A copy of the records, once the run is over. */
+    struct sim_journal *header;   /* Shared with the simulator. */
+    struct sim_settings settings; /* A copy, which the program cannot overwrite. */
+    struct journal journal;       /* A copy of the records, once the run is over. */
     int fd;
     struct range_server server;
     struct timespec began, ended; /* By the wall clock. */
@@ -29,7 +30,7 @@ void simulation_ask_for_paths(struct sim_settings *settings, const term_vec *ter
 
 /*
  * Rewrites `child` so that it starts the simulator. `settings` has what the plan does not tell:
- * further options, and the weights.
+ * further options, the turns, and the weights.
  */
 int simulation_open(struct simulation *simulation, struct arena *arena, const struct plan *plan,
                     struct child_options *child, enum stability stability,

@@ -92,7 +92,7 @@ static uint64_t write_answer(struct range_server *s, const struct answer *answer
 
     uint64_t offset = __atomic_fetch_add(&s->journal->used, head.size, __ATOMIC_RELAXED);
     if (fstat(s->fd, &file) < 0 || offset > (uint64_t)file.st_size ||
-        head.size > (uint64_t)file.st_size - offset)
+        head.size > (uint64_t)file.st_size - offset || offset + head.size > s->journal->size)
         return 0;
     return pwritev(s->fd, parts, ARRAY_SIZE(parts), (off_t)offset) == head.size ? offset : 0;
 }

@@ -58,6 +58,7 @@ enum sim_quantity {
     SIM_ALLOCATED_BYTES,
     SIM_PEAK_HEAP,
     SIM_LEAKED_BYTES,
+    SIM_WAIT_TIME,
     /* Entries to the functions of call: events. Their numbers may change, so they stay last. */
     SIM_FIRST_CALLED,
     SIM_QUANTITIES = SIM_FIRST_CALLED + SIM_MAX_CALLED,
@@ -131,6 +132,7 @@ static inline enum sim_class sim_class_of(enum sim_quantity quantity)
         [SIM_ALLOCATED_BYTES] = SIM_BY_ENGINE,
         [SIM_PEAK_HEAP] = SIM_BY_ENGINE,
         [SIM_LEAKED_BYTES] = SIM_BY_ENGINE,
+        [SIM_WAIT_TIME] = SIM_BY_MODEL,
     };
 
     return quantity >= SIM_FIRST_CALLED ? SIM_BY_TRACE : (enum sim_class)classes[quantity];
@@ -166,15 +168,33 @@ enum sim_option {
     SIM_HEAP_STACKS = 1 << 25,  /* with a call graph: write SIM_HEAP and SIM_ORIGIN records too */
 };
 
+/* How threads take turns. They do not if all is 0. */
+struct sim_turns {
+    uint32_t length;      /* of a turn, in instructions */
+    uint32_t picoseconds; /* by which each instruction advances the clock */
+    uint32_t room;        /* the bytes that follow the journal's `size`, for the simulator's use */
+};
+
+enum { SIM_MAX_CPUS = 64 };
+
 struct sim_settings {
     uint64_t quantities; /* a SIM_BIT for each that is wanted */
     uint32_t options;
+    uint32_t cpus; /* how many the program is shown, or 0 for the machine's own */
+    struct sim_turns turns;
     struct sim_geometry caches[SIM_CACHES];
     int32_t weights[SIM_QUANTITIES]; /* a path's cost is the sum of the quantities times these */
 };
 
 /* What can make the counts of one program differ from run to run. */
-enum sim_variation { SIM_USED_THREADS, SIM_USED_CLOCK, SIM_USED_RANDOM };
+enum sim_variation {
+    SIM_USED_THREADS,
+    SIM_USED_CLOCK,
+    SIM_USED_RANDOM,
+    SIM_TOOK_TURNS,     /* there were several threads or processes to do so */
+    SIM_WAITED_OUTSIDE, /* something that takes no turns ended a wait */
+    SIM_LOST_ORDER,     /* a thread ran out of turn, or was killed or stopped */
+};
 
 enum sim_range_kind {
     SIM_RANGE_FUNCTION, /* any function, for a call graph */

@@ -86,6 +86,11 @@ uint64_t arch_function_result(const struct thread *thread);
 uint64_t arch_request_address(const struct thread *thread);
 void arch_answer_request(struct thread *thread, uint64_t answer);
 
+/* After EXIT_TIME_STAMP: gives `step` the time by the engine's clock. */
+void arch_set_time_stamp(struct thread *thread, const struct step *step, uint64_t nanoseconds);
+/* A hash of the program's registers, and of the top of its stack. */
+uint64_t arch_hash_state(const struct thread *thread);
+
 /* What an instruction that loaded the stack pointer was for. */
 struct stack_load {
     bool is_for_call;         /* the code calls a function there, and does not return or jump */

@@ -14,8 +14,11 @@
 #include "translator/tools/other_threads.h"
 #include "translator/tools/requests.h"
 #include "translator/tools/tools.h"
+#include "translator/turns/clock.h"
+#include "translator/turns/spins.h"
+#include "translator/turns/turns.h"
 
-enum { CHECKS_BETWEEN_LOOKS = 1024 };
+enum { CHECKS_BETWEEN_LOOKS = 1024, TIME_STAMP_WORK = 20 };
 
 /* How a thread left translated code. The copies hold even if the cache is emptied meanwhile. */
 struct departure {
@@ -23,6 +26,7 @@ struct departure {
     uint64_t generation;
     struct exit exit;
     struct step last_step;
+    bool checks_limit; /* a turn can end here */
 };
 
 /* Completes the program's state and counts. The thread is still in the cache. */
@@ -37,14 +41,21 @@ static void finish_exit(struct thread *t, struct departure *from)
     switch (exit->kind) {
     case EXIT_SIDE:
         count_side_exit(t, trace, exit->step);
+        from->checks_limit = step_checks_limit(&trace_steps(trace)[exit->step], t->pc);
+        break;
+    case EXIT_LOOKUP:
+    case EXIT_AT_LIMIT:
+        from->checks_limit = probes.ends_turns;
         break;
     case EXIT_WRONG_GUESS:
         count_stopped(t, trace, exit->step, trace->counted_before <= exit->step);
         break;
     case EXIT_UNWOUND:
+        from->checks_limit = probes.ends_turns;
         t->is_inside = inside_is_on_other_stack(t);
         break;
     case EXIT_SYSCALL:
+    case EXIT_TIME_STAMP:
         from->last_step = *trace_last_step(trace);
         break;
     case EXIT_STALE:
@@ -59,7 +70,17 @@ static void finish_exit(struct thread *t, struct departure *from)
 /* Does what the exit asks for that can wait, or take engine_lock. The thread has left the cache. */
 static void serve_exit(struct thread *t, const struct departure *from)
 {
+    if (from->checks_limit && t->turn.work >= 0)
+        spins_at_limit(t);
     switch (from->exit.kind) {
+    case EXIT_PAUSE:
+        spins_pause(t);
+        break;
+    case EXIT_TIME_STAMP:
+        t->turn.work += TIME_STAMP_WORK;
+        turns_hold(t);
+        arch_set_time_stamp(t, &from->last_step, clock_read_counter(t));
+        break;
     case EXIT_SYSCALL:
         syscalls_make(t, &from->last_step);
         break;
@@ -83,7 +104,8 @@ static void serve_exit(struct thread *t, const struct departure *from)
 static bool remembers_next_trace(const struct exit *exit)
 {
     return exit->kind == EXIT_SYSCALL || exit->kind == EXIT_REQUEST || exit->kind == EXIT_EMULATE ||
-           exit->kind == EXIT_STACK_SWITCH || exit->kind == EXIT_LOG_FULL;
+           exit->kind == EXIT_STACK_SWITCH || exit->kind == EXIT_LOG_FULL ||
+           exit->kind == EXIT_AT_LIMIT || exit->kind == EXIT_PAUSE || exit->kind == EXIT_TIME_STAMP;
 }
 
 /* Returns the exit to link to the next trace, or NO_EXIT. A new stub falls into that trace. */

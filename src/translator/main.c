@@ -21,6 +21,7 @@
 #include "translator/tools/inside_rows.h"
 #include "translator/tools/sections.h"
 #include "translator/tools/tools.h"
+#include "translator/turns/turns.h"
 
 enum { FAILURE = 125 };
 
@@ -115,10 +116,13 @@ static _Noreturn void run(struct thread *t, const struct handover *handover, con
 
     memcpy(name, given_name, MIN(strlen(given_name) + 1, sizeof(name) - 1));
     memory_take_reserve();
+    turns_start(t, &handover->turns);
     tools_plan();
     if (!is_limit_ample() || !capacity_start(tools_empty_cache) || !mappings_make_room(1) ||
-        !loader_start(t, handover->program_fd, name, startup))
+        !loader_start(t, handover->program_fd, name, startup)) {
+        turns_set_free(t);
         run_natively(handover, name, startup);
+    }
     busy_files_start(t->process, handover->program_fd);
     exe_link_start(handover->program_fd, name);
     signals_start(t, handover->ignored_signals);
@@ -199,6 +203,7 @@ void engine_main(uint64_t *stack)
     startup.envc--;
     if (!journal_map(handover.journal_fd))
         fail("hwcount's simulator cannot map its journal\n");
+    table_map(handover.journal_fd);
     SYSCALL(fcntl, handover.journal_fd, F_SETFD, FD_CLOEXEC);
 
     struct thread *t = start_thread(&handover, name, &startup);

@@ -12,6 +12,12 @@ static inline bool wants(enum sim_quantity first, enum sim_quantity last)
     return settings.quantities & (SIM_BIT(last + 1) - SIM_BIT(first));
 }
 
+/* While threads take turns, the vDSO would tell the wrong time. */
+static inline bool has_vdso(void)
+{
+    return settings.options & SIM_NATIVE_CPU && !settings.turns.length;
+}
+
 /* The descriptor can be closed afterwards. */
 bool journal_map(int fd);
 struct sim_journal *journal_header(void);

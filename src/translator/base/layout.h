@@ -17,7 +17,8 @@
 #define DATA_BASE UINT64_C(0x560000000000)
 #define THREADS_BASE UINT64_C(0x561000000000)
 #define JOURNAL_BASE (THREADS_BASE - 16384 * MIB)
-#define FILE_PAGE (JOURNAL_BASE - 2 * MIB) /* a mapping of the program's file; see exe_link.c */
+#define TURNS_BASE (JOURNAL_BASE - 8 * MIB)
+#define FILE_PAGE (TURNS_BASE - 2 * MIB) /* a mapping of the program's file; see exe_link.c */
 
 /* Where the code cache moves to. The second is always free, but too far for most data. */
 #define SECOND_CODE_BASE (CODE_BASE - 1024 * MIB)

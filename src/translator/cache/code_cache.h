@@ -67,6 +67,9 @@ enum exit_kind {
     EXIT_BUSY,         /* self-checking traces have run for a while */
     EXIT_SUSPENDED,    /* the protection of the trace's page has changed */
     EXIT_WRONG_GUESS,  /* an indirect branch in a hot trace is about to go elsewhere */
+    EXIT_AT_LIMIT,     /* the thread has done the work that its turn allows */
+    EXIT_PAUSE,        /* the last step has told the CPU that the thread spins */
+    EXIT_TIME_STAMP,   /* the last step has read the CPU's clock */
     EXIT_LOG_FULL,
     EXIT_HOOK, /* a tool wants to see the registers before the trace runs */
 };

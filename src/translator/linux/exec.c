@@ -91,6 +91,7 @@ static long run_engine(struct thread *t, const struct request *request,
                                 t->signals.mask,
                                 ignored_signals(t->process),
                                 .random_state = t->os.random_state,
+                                .turns = turns_before_exec(t),
                                 .keeps_journal = t->process->journal_fd,
                                 .running_functions = t->tools.rows.running,
                                 .is_inside =
@@ -134,6 +135,7 @@ static long run_natively(struct thread *t, const struct request *request,
     uint64_t ignored = ignored_signals(t->process) & FAULT_SIGNALS;
 
     signals_uninstall(t->process, ignored);
+    turns_before_native_exec(t);
     arch_syscall(SYS_rt_sigprocmask, (uint64_t[6]){SIG_SETMASK, (uint64_t)&t->signals.mask, 0,
                                                    sizeof(t->signals.mask)});
 
@@ -147,6 +149,7 @@ static long run_natively(struct thread *t, const struct request *request,
     for (int signal = 1; signal < _NSIG; signal++)
         if (ignored & SIGNAL_BIT(signal))
             signals_install(t->process, signal);
+    turns_after_native_exec(t);
     journal_retract(record);
     return result;
 }

@@ -6,11 +6,13 @@
 
 #include "translator/base/system_call.h"
 #include "translator/linux/journal_file.h"
+#include "translator/turns/lifetime.h"
 
 struct handover {
     int program_fd, journal_fd;
     uint32_t serial;
     uint64_t signal_mask, ignored_signals, random_state, running_functions;
+    struct turns_handover turns;
     bool keeps_journal, is_inside;
     char journal_path[JOURNAL_PATH_SIZE];
 };

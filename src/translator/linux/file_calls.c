@@ -6,6 +6,7 @@
 #include "translator/base/user.h"
 #include "translator/cache/pages.h"
 #include "translator/linux/busy_files.h"
+#include "translator/linux/cpu_count.h"
 #include "translator/linux/exe_link.h"
 #include "translator/linux/maps_file.h"
 #include "translator/linux/random.h"
@@ -96,6 +97,7 @@ static long open_path(const struct system_call *call, enum path_place place, uin
     if (text_after(path, "/dev/"))
         random_after_open((int)result);
     maps_file_replace((int)result, path);
+    cpu_count_replace_file((int)result, path);
     return result;
 }
 

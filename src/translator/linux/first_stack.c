@@ -79,10 +79,12 @@ static size_t make_auxiliary(uint64_t *to, const uint64_t *from, const struct la
 
         if (type == AT_SYSINFO_EHDR)
             add_vdso(value);
-        if (type == AT_SYSINFO_EHDR && is_fixed)
+        if (type == AT_SYSINFO_EHDR && !has_vdso())
             vdso_start(value);
-        if (is_fixed && (type == AT_SYSINFO_EHDR || type == AT_HWCAP2 || type == AUX_RSEQ_SIZE ||
-                         type == AUX_RSEQ_ALIGNMENT || type == AUX_MIN_SIGNAL_STACK))
+        if (type == AT_SYSINFO_EHDR && !has_vdso())
+            continue;
+        if (is_fixed && (type == AT_HWCAP2 || type == AUX_RSEQ_SIZE || type == AUX_RSEQ_ALIGNMENT ||
+                         type == AUX_MIN_SIGNAL_STACK))
             continue;
         if (is_fixed && type == AT_HWCAP)
             value = arch_fixed_capabilities();

@@ -75,7 +75,7 @@ static bool write_lines(void *state, const char *start, const char *end)
 }
 
 /* Writing past a limit on the size of files would raise a signal. */
-static bool may_write_copy(void)
+bool maps_file_may_copy(void)
 {
     struct rlimit limit = {0};
 
@@ -105,7 +105,7 @@ static void remember(int fd)
 void maps_file_replace(int fd, const char *path)
 {
     if (!text_equal(base_name(path), "maps") || !text_after(path, "/proc/") ||
-        is_proc_of_another_process(path) || !may_write_copy())
+        is_proc_of_another_process(path) || !maps_file_may_copy())
         return;
 
     struct output copy = {SYSCALL(memfd_create, "maps", MFD_CLOEXEC)};
@@ -125,7 +125,8 @@ void maps_file_before_read(int fd, int64_t offset)
         if (each->fd_plus_1 != fd + 1)
             continue;
         /* The number may stand for another file by now. A child of fork reads its parent's. */
-        if (!may_write_copy() || inode_of(fd) != each->inode || SYSCALL(getpid, 0) != each->pid) {
+        if (!maps_file_may_copy() || inode_of(fd) != each->inode ||
+            SYSCALL(getpid, 0) != each->pid) {
             each->fd_plus_1 = 0;
             continue;
         }

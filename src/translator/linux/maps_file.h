@@ -13,3 +13,5 @@ void maps_file_before_read(int fd, int64_t offset);
 
 /* Calls `visit` for each of the program's mappings while it returns true. False if it stops. */
 bool maps_file_visit(bool (*visit)(void *state, uint64_t start, uint64_t end), void *state);
+/* Whether the engine can put a copy in the place of a file. */
+bool maps_file_may_copy(void);

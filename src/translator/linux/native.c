@@ -8,6 +8,7 @@
 #include "translator/cache/pages.h"
 #include "translator/linux/busy_files.h"
 #include "translator/linux/signals.h"
+#include "translator/turns/turns.h"
 
 void native_probe(struct thread *t)
 {
@@ -50,6 +51,7 @@ void native_continue(struct thread *t)
     if (!native_has_begun(t))
         begin(t);
     unlock(&engine_lock);
+    turns_set_free(t);
     SYSCALL(sigaltstack, &t->signals.stack);
     arch_set_current_thread(NULL);
     signals_set_mask(t->signals.mask);

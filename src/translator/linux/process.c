@@ -15,6 +15,7 @@
 #include "translator/linux/signals.h"
 #include "translator/linux/vfork.h"
 #include "translator/tools/tools.h"
+#include "translator/turns/lifetime.h"
 
 #define CLEARS_HANDLERS UINT64_C(0x100000000) /* CLONE_CLEAR_SIGHAND */
 
@@ -109,6 +110,7 @@ void thread_begin(struct thread *t, uint64_t stack)
     if (t->birth.flags & CLONE_SETTLS)
         arch_note_thread_pointer(t, t->birth.thread_pointer);
     arch_set_call_result(t, 0);
+    turns_begin_child(t);
     signals_unblock(t);
     arch_dispatch();
 }
@@ -122,6 +124,7 @@ static struct thread *prepare_child(struct thread *parent, uint64_t flags)
         return NULL;
     child->cpu = parent->cpu;
     child->pc = parent->pc;
+    child->turn = parent->turn;
     child->signals.mask = parent->signals.mask;
     child->os.random_state = parent->birth.random_state;
     if (flags & CLONE_VFORK)
@@ -204,6 +207,8 @@ long process_clone(const struct system_call *call)
         began = journal_tell(SIM_BEGAN, t->birth.serial, exe_link_program());
     }
     t->birth.random_state = random_seed_for_child(t);
+    turns_before_clone(t, request.flags,
+                       request.flags & CLONE_THREAD ? t->process->serial : t->birth.serial);
     lock(&engine_lock);
 
     struct thread *child = request.flags & CLONE_VM ? prepare_child(t, request.flags) : t;
@@ -220,6 +225,7 @@ long process_clone(const struct system_call *call)
         result = clone_with_copy(t, number, arguments);
     else
         result = clone_with_memory(call, child);
+    turns_after_clone(t, request.flags, result);
     if (result < 0)
         journal_retract(began);
     signals_unblock(t);
@@ -249,13 +255,14 @@ void process_end(struct thread *t)
 
     busy_files_remove(t->process);
     journal_tell(SIM_ENDED, t->process->serial, "");
-    if (has_lock)
-        return;
-    lock(&engine_lock);
-    FOR_THREADS (each)
-        if (each->process == t->process)
-            unlist(each);
-    unlock(&engine_lock);
+    if (!has_lock) {
+        lock(&engine_lock);
+        FOR_THREADS (each)
+            if (each->process == t->process)
+                unlist(each);
+        unlock(&engine_lock);
+    }
+    turns_end_process(t);
 }
 
 /* Returns false for the last thread of its process. */
@@ -283,6 +290,8 @@ long process_exit(const struct system_call *call)
         return CALL_NOT_MADE;
     if (call->number == SYS_exit_group || !end_thread(t))
         process_end(t);
+    else
+        turns_end_thread(t);
     signals_set_mask(UINT64_MAX);
     /* The parent of a vfork frees the child's state itself. */
     arch_exit(call->number, (long)call->arguments[0],

@@ -7,10 +7,11 @@
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <time.h>
 
 #include "translator/base/memory.h"
 #include "translator/base/user.h"
-#include "translator/thread/thread.h"
+#include "translator/turns/turns.h"
 
 enum { PRIVATE = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
 
@@ -66,6 +67,32 @@ static const struct own_call file_calls[] = {
     {SYS_prctl, {PR_SET_NAME}},
 };
 
+/* Without these, threads cannot take turns. */
+static const struct own_call turn_calls[] = {
+    {SYS_futex, {DATA_BASE, FUTEX_WAIT}},
+    {SYS_futex, {DATA_BASE, FUTEX_WAKE}},
+    {SYS_clock_nanosleep, {CLOCK_MONOTONIC}},
+    {SYS_ppoll, {0}},
+    {SYS_fcntl, {0, F_GETFL}},
+    {SYS_fstatfs, {0}},
+    {SYS_getsockopt, {0}},
+    {SYS_sendmsg, {0}},
+    {SYS_recvmsg, {0}},
+    {SYS_sendto, {0}},
+    {SYS_write, {3}},
+    {SYS_openat, {0, 0, O_WRONLY | O_NONBLOCK | O_CLOEXEC}},
+    {SYS_tgkill, {0}},
+    {SYS_getppid, {0}},
+    {SYS_waitid, {0}},
+    {CALL_PIDFD_OPEN, {0}},
+    {SYS_setitimer, {0}},
+    {SYS_getitimer, {0}},
+    {SYS_timer_gettime, {0}},
+};
+
+/* Without this, a process that takes no turns cannot keep the clock of those that do. */
+static const struct own_call clock_call = {SYS_clock_gettime, {CLOCK_MONOTONIC}};
+
 static bool forbids_files;
 
 static bool is_true(const struct sock_filter *op, uint32_t value)
@@ -120,7 +147,7 @@ static bool allows_all(const struct sock_fprog *program, const struct own_call *
 }
 
 /* `address` is that of the program's struct sock_fprog. */
-static bool filter_allows_engine(uint64_t address)
+static bool filter_allows_engine(struct thread *t, uint64_t address)
 {
     struct sock_fprog program;
 
@@ -128,6 +155,10 @@ static bool filter_allows_engine(uint64_t address)
     if (!user_read(&program, address, sizeof(program)))
         return true;
     forbids_files |= !allows_all(&program, file_calls, ARRAY_SIZE(file_calls));
+    if (turn_table && !allows_all(&program, turn_calls, ARRAY_SIZE(turn_calls)))
+        turns_set_free(t);
+    if (turn_table && !allows_all(&program, &clock_call, 1))
+        return false;
     return allows_all(&program, vital_calls, ARRAY_SIZE(vital_calls));
 }
 
@@ -139,7 +170,7 @@ bool seccomp_allows_files(void)
 static long restrict_calls(const struct system_call *call, uint64_t mode)
 {
     if (mode == SECCOMP_MODE_STRICT ||
-        (mode == SECCOMP_MODE_FILTER && !filter_allows_engine(call->arguments[2])))
+        (mode == SECCOMP_MODE_FILTER && !filter_allows_engine(call->thread, call->arguments[2])))
         return thread_refuse_call(call->thread, SIM_FILTERED);
     return arch_syscall(call->number, call->arguments);
 }

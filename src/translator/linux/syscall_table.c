@@ -17,6 +17,7 @@
 
 #include "translator/base/user.h"
 #include "translator/cache/pages.h"
+#include "translator/linux/cpu_count.h"
 #include "translator/linux/delivery.h"
 #include "translator/linux/exec.h"
 #include "translator/linux/file_calls.h"
@@ -268,8 +269,8 @@ static const struct call_type types[CALL_NUMBERS] = {
     [SYS_fremovexattr] = {pass_on},
     [SYS_tkill] = {pass_on},
     [SYS_futex] = {pass_on, BLOCKS, {PERHAPS(0, int), PERHAPS(4, int)}},
-    [SYS_sched_setaffinity] = {pass_on},
-    [SYS_sched_getaffinity] = {pass_on, 0, {BYTES(2, 1)}},
+    [SYS_sched_setaffinity] = {cpu_count_setaffinity},
+    [SYS_sched_getaffinity] = {cpu_count_getaffinity, 0, {BYTES(2, 1)}},
     [SYS_io_setup] = {pass_on, 0, {OBJECT(1, long)}},
     [SYS_io_destroy] = {pass_on, BLOCKS},
     [SYS_io_getevents] = {waits_sleep, BLOCKS, {FILLED(3, 2, struct io_event)}},
@@ -368,7 +369,7 @@ static const struct call_type types[CALL_NUMBERS] = {
     [SYS_syncfs] = {pass_on, BLOCKS},
     [SYS_sendmmsg] = {pass_on, BLOCKS, {FILLED(1, 2, struct mmsghdr)}},
     [SYS_setns] = {journal_file_change_access},
-    [SYS_getcpu] = {vdso_getcpu, CALL_IN_VDSO, {OBJECT(0, int), OBJECT(1, int)}},
+    [SYS_getcpu] = {cpu_count_getcpu, CALL_IN_VDSO, {OBJECT(0, int), OBJECT(1, int)}},
     [SYS_process_vm_readv] = {pass_on, 0, {VECTOR(1, 2)}},
     [SYS_process_vm_writev] = {pass_on, 0, {PERHAPS_VECTOR(3, 4)}},
     [SYS_kcmp] = {pass_on},

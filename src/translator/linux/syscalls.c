@@ -1,9 +1,11 @@
 #include "translator/linux/syscalls.h"
 
 #include "translator/cache/pages.h"
+#include "translator/linux/ordered_calls.h"
 #include "translator/linux/syscall_table.h"
 #include "translator/tools/counts.h"
 #include "translator/tools/tools.h"
+#include "translator/turns/table.h"
 
 static void open_buffer(const struct system_call *call, uint64_t address, uint64_t size)
 {
@@ -21,7 +23,7 @@ static void make(struct system_call *call, const struct step *step)
     /* A signal that the program does not see must not end its call. */
     do {
         t->signals.was_disturbed = false;
-        call->result = call->type->handler(call);
+        call->result = turn_table ? ordered_call(call) : call->type->handler(call);
     } while (call->result == -EINTR && t->signals.was_disturbed && !t->has_signal);
     pages_close_for_kernel(t);
     tools_after_call(call, step);

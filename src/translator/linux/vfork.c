@@ -4,7 +4,9 @@
 #include <linux/sched.h>
 
 #include "translator/base/user.h"
+#include "translator/linux/poll_calls.h"
 #include "translator/linux/signals.h"
+#include "translator/turns/lifetime.h"
 
 enum { CLONE3_WORDS = 16, CLONE3_FLAGS = 0, CLONE3_CHILD_TID = 2 };
 
@@ -31,11 +33,13 @@ static long start(const struct system_call *call, uint64_t flags, struct thread 
     return arch_clone(SYS_clone, a, child, child->stack);
 }
 
-static void wait_for(struct thread *parent, uint32_t *word)
+static void wait_for(const struct system_call *call, uint32_t *word)
 {
+    struct thread *parent = call->thread;
     const uint64_t arguments[6] = {(uint64_t)word, FUTEX_WAIT, 1};
 
     signals_set_mask(~signals_that_kill(parent));
+    poll_vfork_child(call, word);
     while (__atomic_load_n(word, __ATOMIC_ACQUIRE)) {
         if (!parent->has_signal)
             arch_syscall(SYS_futex, arguments);
@@ -55,10 +59,12 @@ long vfork_make(const struct system_call *call, uint64_t flags, struct thread *c
         return arch_clone(call->number, call->arguments, child, child->stack);
 
     long result = start(call, flags, child);
+
+    turns_after_clone(call->thread, flags, result);
     if (result < 0)
         child->birth.is_waited_for = 0;
     else
-        wait_for(call->thread, &child->birth.is_waited_for);
+        wait_for(call, &child->birth.is_waited_for);
     return result;
 }
 

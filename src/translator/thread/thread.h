@@ -16,6 +16,7 @@
 #include "translator/arch.h"
 #include "translator/thread/signal_state.h"
 #include "translator/thread/tool_state.h"
+#include "translator/thread/turn_state.h"
 
 /* With so many counters, a thread's mapping has just under 8 MiB. */
 enum { MAX_COUNTERS = 1000000, LOG_SIZE = 1 << 15, LOG_OVERFLOW = 1 << 12 };
@@ -32,6 +33,7 @@ struct process {
     bool shares_descriptors; /* with its parent */
     bool is_native;          /* it has left the simulator */
     uint32_t running_slot;   /* or 0; see linux/busy_files.h */
+    struct process_turns turns;
     struct action *actions;
     struct action own_actions[_NSIG];
 };
@@ -86,6 +88,7 @@ struct thread {
     int64_t checks_left; /* runs of self-checking traces before the engine looks for hot ones */
 
     struct cpu_state cpu;
+    struct turn_state turn;
     struct tool_state tools;
     struct signal_state signals;
     struct kernel_writes kernel_writes;

@@ -162,11 +162,21 @@ static void plan_outside(const struct trace *trace, unsigned step, struct increm
                           counts[i]);
 }
 
+/* The instructions, counted or not, that such a run adds to the thread's work. */
+static int64_t work_of(const struct trace *trace, unsigned step)
+{
+    if (step == trace->step_count)
+        return step;
+    return (int64_t)step + 1 - (step < trace->counted_before ? 0 : trace->step_count);
+}
+
 void count_plan(struct trace *trace, unsigned step, struct increments *increments)
 {
     increments->count = 0;
     if (counts_outside)
         plan_outside(trace, step, increments);
+    if (probes.counts_work)
+        add_increment(increments, offsetof(struct thread, turn.work), work_of(trace, step));
     if (!is_any_counted(trace))
         return;
     if (needs_counters())
@@ -206,6 +216,7 @@ void count_side_exit(struct thread *thread, const struct trace *trace, unsigned 
 
     for (unsigned i = 0; i <= trace->step_count; i++)
         ends[i] = i == step;
+    thread->turn.work += work_of(trace, step);
     weigh_trace(trace, ends, counts, false);
     add_now(thread, counts);
     if (counts_outside)
@@ -217,6 +228,7 @@ void count_step(struct thread *thread, const struct step *step, int64_t times)
     int64_t counts[SIM_QUANTITIES] = {0};
     struct tally outside = {.uncounted = STEP_UNCOUNTED};
 
+    thread->turn.work += times;
     weigh(step, times, 0, counts);
     add_to_site(step, counts);
     add_now(thread, counts);

@@ -16,8 +16,17 @@ struct increments {
     struct {
         uint32_t offset;
         int32_t amount;
-    } items[2 * SIM_QUANTITIES + 2];
+    } items[2 * SIM_QUANTITIES + 3];
 };
+
+/* Whether a turn can end when `step` goes on to `target`. It also can after an indirect branch. */
+static inline bool step_checks_limit(const struct step *step, uint64_t target)
+{
+    enum flow flow = step_type(step)->flow;
+
+    return probes.ends_turns && target <= step->pc &&
+           (flow == FLOW_CONDITIONAL || flow == FLOW_JUMP);
+}
 
 /* For a run that leaves by the side exit of `step`; or a whole run, if that is the step count. */
 void count_plan(struct trace *trace, unsigned step, struct increments *increments);

@@ -11,6 +11,8 @@ struct probes {
     bool logs_calls;      /* log what the call graph needs, and end a trace with its function */
     bool reports_repeats; /* leave the trace after a repeated instruction, for after_repeat() */
     bool reports_stacks;  /* leave it after a load of the stack pointer, for switch_stack() */
+    bool counts_work;     /* add each instruction to `turn.work`, and leave after a time stamp */
+    bool ends_turns;      /* check that after a backward or indirect branch, and leave at a pause */
 };
 
 /* It changes only while the cache is empty. tools.c fills it in. */

@@ -32,7 +32,7 @@ bool vdso_would_answer(const struct system_call *call)
     uint32_t clock = (uint32_t)call->arguments[0];
 
     /* A program that has the vDSO has already asked it. */
-    if (!(call->type->traits & CALL_IN_VDSO) || settings.options & SIM_NATIVE_CPU)
+    if (!(call->type->traits & CALL_IN_VDSO) || has_vdso())
         return false;
     if (call->number != SYS_clock_gettime && call->number != SYS_clock_getres)
         return true;

@@ -14,13 +14,14 @@
 #include "translator/tools/sharing.h"
 #include "translator/tools/sites.h"
 #include "translator/tools/system_calls.h"
+#include "translator/tools/wait_time.h"
 
 /* Hooks are called in this order. So a tool that adds to the counts late goes before counts_tool.
  */
 static const struct tool *const tools[] = {
-    &inside_tool,       &sections_tool, &sharing_tool,     &models_tool,        &cycles_tool,
-    &system_calls_tool, &requests_tool, &counts_tool,      &callgraph_tool,     &heap_tool,
-    &sites_tool,        &called_tool,   &inside_rows_tool, &other_threads_tool,
+    &inside_tool,       &sections_tool, &sharing_tool,   &models_tool,      &cycles_tool,
+    &system_calls_tool, &requests_tool, &wait_time_tool, &counts_tool,      &callgraph_tool,
+    &heap_tool,         &sites_tool,    &called_tool,    &inside_rows_tool, &other_threads_tool,
 };
 
 #define FOR_TOOLS(tool, hook)                                                                      \

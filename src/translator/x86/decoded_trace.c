@@ -5,9 +5,11 @@
 #include "translator/cache/pages.h"
 #include "translator/tools/called.h"
 #include "translator/tools/callgraph.h"
+#include "translator/tools/counts.h"
 #include "translator/tools/hooks.h"
 #include "translator/x86/log_writer.h"
 #include "translator/x86/stack_load.h"
+#include "translator/x86/turn_probes.h"
 
 /* Past this many instructions a trace ends at the next branch, as few runs get so far. */
 enum { ENOUGH_STEPS = 10 };
@@ -114,7 +116,7 @@ static void resolve_slot(struct instruction *in)
 bool instruction_needs_engine(const struct instruction *in)
 {
     return (in->kind >= KIND_SYSCALL && in->kind <= KIND_REQUEST) || in->stack_load ||
-           (in->is_repeated && probes.reports_repeats);
+           (in->is_repeated && probes.reports_repeats) || turn_probes_exit_after(in) != EXIT_DIRECT;
 }
 
 static bool is_direct_branch(const struct instruction *in)
@@ -170,6 +172,8 @@ static bool follow(struct decoded_trace *decoded, const struct instruction *in, 
         step->flags |= STEP_TAKEN;
     }
     decoded->next = target;
+    if (step_checks_limit(step, target))
+        return false;
     /* Several rounds of a short loop share one check. */
     if (decoded->is_settled && target == decoded->instructions[0].pc)
         return decoded->count < UNROLLED_STEPS && !callgraph_leaves_function(step, target);

@@ -87,6 +87,9 @@ void arch_finish_exit(struct thread *t, const struct exit *exit)
         t->pc = cpu->regs[RAX];
         cpu_return_pair(cpu);
         break;
+    case EXIT_AT_LIMIT:
+        cpu->regs[RCX] = cpu->spills[SPILL_RCX];
+        break;
     case EXIT_EMULATE:
         emulate(t, trace);
         break;

@@ -7,6 +7,7 @@
 #include "translator/x86/landings.h"
 #include "translator/x86/log_writer.h"
 #include "translator/x86/stack_load.h"
+#include "translator/x86/turn_probes.h"
 
 /* The state of emitting one trace. */
 struct builder {
@@ -141,7 +142,7 @@ static bool emit_conditional(struct builder *b, unsigned index)
 
     /* A loop that is already counted closes with one jump. */
     if (in->kind == KIND_CONDITIONAL && is_taken && index + 1 == b->decoded->count &&
-        b->trace->counted_before <= index) {
+        b->trace->counted_before <= index && !step_checks_limit(step, b->decoded->next)) {
         emit_exit(c, condition, exit_to(b, EXIT_DIRECT, b->decoded->next));
         emit_side_exit(b, ALWAYS, index);
         return true;
@@ -231,6 +232,8 @@ static enum exit_kind exit_after(const struct instruction *last)
         return EXIT_REQUEST;
     if (last->stack_load)
         return EXIT_STACK_SWITCH;
+    if (turn_probes_exit_after(last) != EXIT_DIRECT)
+        return turn_probes_exit_after(last);
     return instruction_needs_engine(last) ? EXIT_EMULATE : EXIT_DIRECT;
 }
 
@@ -260,6 +263,8 @@ static void emit_end(struct builder *b)
         landings_emit_lookup(c, exit.is_inside);
     else if (exit.kind != EXIT_DIRECT)
         emit_jump(c, ALWAYS, cache_add_exit(exit));
+    else if (step_checks_limit(trace_last_step(b->trace), exit.target))
+        turn_probes_emit_exit(c, exit);
     else
         emit_exit(c, ALWAYS, exit);
 }
@@ -335,7 +340,10 @@ uint32_t arch_emit_side_stub(uint32_t index)
     if (trace->log_reg != NO_REG)
         log_end(&cache.next, trace, log_extent_of(exit));
 
-    uint32_t onward = emit_stub_exit(exit->target, exit->is_inside);
+    struct exit next = {.target = exit->target, .is_inside = exit->is_inside};
+    uint32_t onward = step_checks_limit(&trace_steps(trace)[exit->step], exit->target)
+                          ? turn_probes_emit_exit(&cache.next, next)
+                          : emit_stub_exit(next.target, next.is_inside);
     exit->is_linked = true;
     arch_patch_jump(cache.code + exit->jump_end, exit->is_conditional, stub);
     return onward;

@@ -20,7 +20,7 @@ build() {
 # Each option of check is in one of these three lists.
 kept=(--event=instructions --metrics=branch --topdown --metric=twice=sim-loads --filter=fd==1 --detailed
     --event-files=files --simulate=always --inside=_start --scripts --cache-model=ll=1M --simulated-cpu=native
-    --warmup=1 --passes --strict --timeout=1min --input=data --env=A=b --stable=full --no-stable
+    --simulated-cpus=3 --warmup=1 --passes --strict --timeout=1min --input=data --env=A=b --stable=full --no-stable
     --ignore-failure --max-increase=7% --regions --benchmarks=go --no-benchmarks --per-call)
 for_one_run=(--repeat=2 --tag=a=b)
 of_files_and_reports=(--baseline --update --suite --define --jobs --json --csv --markdown --output --export-json

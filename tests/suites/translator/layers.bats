@@ -12,7 +12,7 @@ neutral_files() {
 }
 
 @test "a folder includes only those before it, and none includes a CPU's" {
-    run -0 awk -F'"' -v order="base arch.h thread cache tools x86 linux" '
+    run -0 awk -F'"' -v order="base arch.h thread cache turns tools x86 linux" '
         function folder(path) { sub(/^translator\//, "", path); sub(/\/.*/, "", path); return path }
         BEGIN { for (count = split(order, names, " "); count; count--) rank[names[count]] = count }
         /^#include "/ && $2 != "sys/sim_protocol.h" && $2 != "core_table.h" {
@@ -20,9 +20,9 @@ neutral_files() {
             if (!(to in rank) || (from in rank && rank[to] > rank[from]) || (to == "x86" && from != to))
                 print FILENAME " includes " $2
         }
-        END { if (seen < 100) print "too few includes" }' {main,dispatch}.c arch.h {base,thread,cache,tools,x86,linux}/*.[ch] tools/*/*.[ch] x86/*.S
+        END { if (seen < 100) print "too few includes" }' {main,dispatch}.c arch.h {base,thread,cache,turns,tools,x86,linux}/*.[ch] tools/*/*.[ch] x86/*.S
     assert_output ""
-    assert_equal "$(echo ./*/ ./*.[ch])" "./base/ ./cache/ ./linux/ ./thread/ ./tools/ ./x86/ ./arch.h ./dispatch.c ./main.c"
+    assert_equal "$(echo ./*/ ./*.[ch])" "./base/ ./cache/ ./linux/ ./thread/ ./tools/ ./turns/ ./x86/ ./arch.h ./dispatch.c ./main.c"
 }
 
 @test "no modules include each other in a circle" {

@@ -1,0 +1,91 @@
+#include "translator/x86/turn_probes.h"
+
+#include "translator/base/user.h"
+#include "translator/tools/probes.h"
+#include "translator/x86/exits.h"
+
+enum { OP_NOP = 0x90, OP_RDTSC = 0x31, OP_GROUP_7 = 0x01 };
+
+static bool is(const struct instruction *in, const char *bytes)
+{
+    return in->length == strlen(bytes) && memcmp(in->bytes, bytes, in->length) == 0;
+}
+
+enum exit_kind turn_probes_exit_after(const struct instruction *in)
+{
+    if (probes.ends_turns && in->opcode == OP_NOP && is(in, "\xf3\x90"))
+        return EXIT_PAUSE;
+    if (probes.counts_work && ((in->opcode == OP_RDTSC && is(in, "\x0f\x31")) ||
+                               (in->opcode == OP_GROUP_7 && is(in, "\x0f\x01\xf9"))))
+        return EXIT_TIME_STAMP;
+    return EXIT_DIRECT;
+}
+
+const uint8_t *turn_probes_emit_way_out(struct code *c, struct exit onward)
+{
+    const uint8_t *start = c->at;
+
+    onward.kind = EXIT_AT_LIMIT;
+    emit_jump(c, ALWAYS, cache_add_exit(onward));
+    return start;
+}
+
+/* The work is negative until the limit, so its top byte is 0 only from then on. */
+static void emit_load_sign(struct code *c)
+{
+    emit_load_byte(c, RCX, at_thread(offsetof(struct thread, turn.work) + 7));
+}
+
+void turn_probes_emit_check(struct code *c, const uint8_t *way_out)
+{
+    emit_load(c, RAX, at_spill(SPILL_RAX));
+    emit_load_sign(c);
+    emit_jump_if_rcx_zero(c, way_out);
+    emit_load(c, RCX, at_spill(SPILL_RCX));
+}
+
+uint32_t turn_probes_emit_exit(struct code *c, struct exit onward)
+{
+    emit_store(c, at_spill(SPILL_RCX), RCX);
+    emit_load_sign(c);
+
+    uint8_t *when_at_limit = emit_skip_if_rcx_zero(c);
+    uint32_t index = cache.exit_count;
+
+    emit_load(c, RCX, at_spill(SPILL_RCX));
+    emit_exit(c, ALWAYS, onward);
+    land_here(c, when_at_limit);
+    turn_probes_emit_way_out(c, onward);
+    return index;
+}
+
+/* The counter runs at the 2.9 GHz of the fixed CPU. Only rdtscp is three bytes long. */
+void arch_set_time_stamp(struct thread *t, const struct step *step, uint64_t nanoseconds)
+{
+    uint64_t ticks = nanoseconds * 29 / 10;
+
+    cpu_of(t)->regs[RAX] = (uint32_t)ticks;
+    cpu_of(t)->regs[RDX] = ticks >> 32;
+    if (step->length == 3)
+        cpu_of(t)->regs[RCX] = 0;
+}
+
+static uint64_t hash_words(uint64_t hash, const uint64_t *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        hash = (hash << 7 | hash >> 57) + words[i];
+    return hash;
+}
+
+/* Code that is not optimized keeps its variables on the stack, a leaf's below the pointer. */
+uint64_t arch_hash_state(const struct thread *t)
+{
+    enum { RED_ZONE = 128, FIRST_VECTOR = 20, VECTOR_WORDS = 32 };
+    _Alignas(16) uint64_t vectors[64];
+    uint64_t stack[48] = {0}, hash = hash_words(0, cpu_of(t)->regs, NO_REG);
+
+    __asm__ volatile("fxsave64 %0" : "=m"(vectors));
+    user_read(stack, cpu_of(t)->regs[RSP] - RED_ZONE, sizeof(stack));
+    hash = hash_words(hash, vectors + FIRST_VECTOR, VECTOR_WORDS);
+    return hash_words(hash, stack, ARRAY_SIZE(stack));
+}
