@@ -43,6 +43,7 @@ executable('known-program', 'suites/events/known-program.c', dependencies: core)
 subdir('suites/old-kernel')
 subdir('suites/profiles')
 subdir('suites/translator')
+subdir('suites/turns')
 subdir('fixtures/workloads')
 
 executable('race', 'bench/race.c')

@@ -1,0 +1,1 @@
+executable('orders', 'orders.c', dependencies: threads, override_options: 'b_sanitize=none')

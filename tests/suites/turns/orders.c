@@ -1,0 +1,238 @@
+/* orders NAME [NUMBER]: programs whose result depends on the order of threads, or on the clock. */
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define SECOND 1000000000L
+
+static long number;
+static volatile unsigned long *shared;
+static volatile long baton;
+
+/* Runs two instructions for each round. */
+__attribute__((noinline)) static void work(long rounds)
+{
+#ifdef __x86_64__
+    __asm__ volatile("1: sub $1, %0; jg 1b" : "+r"(rounds));
+#else
+    (void)rounds;
+#endif
+}
+
+static long now(clockid_t clock)
+{
+    struct timespec time;
+
+    clock_gettime(clock, &time);
+    return time.tv_sec * SECOND + time.tv_nsec;
+}
+
+static void in_two_threads(void *(*function)(void *))
+{
+    pthread_t other;
+
+    pthread_create(&other, NULL, function, &number);
+    function(NULL);
+    pthread_join(other, NULL);
+}
+
+static void *scramble(void *is_second)
+{
+    for (int i = 0; i < 1000000; i++)
+        *shared = *shared * 31 + (is_second ? 1 : 2);
+    return NULL;
+}
+
+static void on_timer(int signal)
+{
+    *shared += (unsigned long)signal;
+}
+
+/* Two processes of two threads, and a timer, change one word without a lock. */
+static void race(void)
+{
+    pid_t child = fork();
+
+    signal(SIGALRM, on_timer);
+    ualarm(700, 700);
+    in_two_threads(scramble);
+    if (child == 0)
+        exit(0);
+    wait(NULL);
+    printf("%lx\n", *shared);
+}
+
+/* Prints how long NUMBER instructions take by each clock, and then what the steady one says. */
+static void clocks(void)
+{
+    static const clockid_t ids[] = {CLOCK_MONOTONIC, CLOCK_PROCESS_CPUTIME_ID,
+                                    CLOCK_THREAD_CPUTIME_ID};
+
+    for (size_t i = 0; i < sizeof(ids) / sizeof(*ids); i++) {
+        long began = now(ids[i]);
+
+        work(number / 2);
+        printf("%ld ", (now(ids[i]) - began) / 1000);
+    }
+#ifdef __x86_64__
+    unsigned long ticks = __builtin_ia32_rdtsc();
+    work(number / 2);
+    printf("%llu ", (__builtin_ia32_rdtsc() - ticks) / 2900);
+#endif
+    printf("%ld\n", now(CLOCK_MONOTONIC));
+}
+
+/* The two threads hand a baton back and forth 100 times, and work NUMBER rounds while they hold it.
+ */
+#define RELAY(name, idle)                                                                          \
+    static void *name##_relay(void *is_second)                                                     \
+    {                                                                                              \
+        for (long lap = is_second != NULL; lap < 100; lap += 2) {                                  \
+            while (baton != lap)                                                                   \
+                idle;                                                                              \
+            work(number);                                                                          \
+            baton++;                                                                               \
+        }                                                                                          \
+        return NULL;                                                                               \
+    }                                                                                              \
+    static void name(void)                                                                         \
+    {                                                                                              \
+        in_two_threads(name##_relay);                                                              \
+    }
+
+RELAY(spin, continue)
+RELAY(yield, sched_yield())
+#ifdef __x86_64__
+RELAY(spin_with_pause, __builtin_ia32_pause())
+#else
+RELAY(spin_with_pause, continue)
+#endif
+
+static void *sleep_or_spin(void *is_second)
+{
+    if (is_second)
+        baton = usleep((useconds_t)number * 1000) + 1;
+    while (!baton)
+        continue;
+    return NULL;
+}
+
+/* One thread sleeps for NUMBER milliseconds while the other spins. */
+static void spin_beside_sleep(void)
+{
+    in_two_threads(sleep_or_spin);
+}
+
+static void *sleep_or_work(void *is_second)
+{
+    if (is_second)
+        usleep(30000);
+    else
+        work(number * 1000000);
+    return NULL;
+}
+
+/* One thread sleeps for 30 ms, while the other works for NUMBER. */
+static void work_beside_sleep(void)
+{
+    in_two_threads(sleep_or_work);
+}
+
+/* Works NUMBER rounds at a time, for 20 ms. */
+static void fixed_time(void)
+{
+    for (long end = now(CLOCK_MONOTONIC) + SECOND / 50; now(CLOCK_MONOTONIC) < end;)
+        work(number);
+}
+
+/* Works NUMBER rounds, and only reports how long that took. */
+static void timed(void)
+{
+    long began = now(CLOCK_MONOTONIC);
+
+    work(number);
+    printf("%d\n", now(CLOCK_MONOTONIC) > began);
+}
+
+static void *work_until_told(void *is_second)
+{
+    if (!is_second) {
+        work(number);
+        baton = 1;
+    }
+    while (!baton)
+        work(1000 + (long)(++*shared % 2));
+    return NULL;
+}
+
+/* A helper works for as long as the first thread does, which depends on the length of a turn. */
+static void helper(void)
+{
+    in_two_threads(work_until_told);
+}
+
+static void cpus(void)
+{
+    cpu_set_t set;
+
+    sched_getaffinity(0, sizeof(set), &set);
+    printf("%d %ld %d\n", CPU_COUNT(&set), sysconf(_SC_NPROCESSORS_ONLN),
+           sched_getcpu() < CPU_COUNT(&set));
+}
+
+/* The child says its pid and spins until the file `go` is there. The parent outlasts it. */
+static void victim(void)
+{
+    int status = 0;
+
+    if (fork() == 0) {
+        printf("%d\n", getpid());
+        fflush(stdout);
+        while (access("go", F_OK) < 0)
+            work(10000);
+        exit(0);
+    }
+    while (access("seen", F_OK) < 0)
+        usleep(1000);
+    fclose(fopen("alive", "w"));
+    wait(&status);
+    printf("%s\n", WIFSIGNALED(status) ? "killed" : "exited");
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } programs[] = {{"race", race},
+                    {"clocks", clocks},
+                    {"spin", spin},
+                    {"yield", yield},
+                    {"pause", spin_with_pause},
+                    {"spin-beside-sleep", spin_beside_sleep},
+                    {"work-beside-sleep", work_beside_sleep},
+                    {"fixed-time", fixed_time},
+                    {"timed", timed},
+                    {"helper", helper},
+                    {"cpus", cpus},
+                    {"victim", victim}};
+
+    number = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
+    shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    for (size_t i = 0; argc > 1 && i < sizeof(programs) / sizeof(*programs); i++) {
+        if (strcmp(argv[1], programs[i].name) == 0) {
+            programs[i].run();
+            return 0;
+        }
+    }
+    return 2;
+}
