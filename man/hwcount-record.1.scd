@@ -81,7 +81,7 @@ instance, *record* still writes its usual report, and exits with 125.
 	of a blocked thread from /proc. It can then miss the stack of a wait that lasts under
 	a millisecond, and charges that wait to *[stack not seen]*.
 
-*--simulate*[=always|auto|never], *--cache-model* _parts_, *--simulated-cpu* _cpu_
+*--simulate*[=always|auto|never], *--cache-model* _parts_, *--simulated-cpu* _cpu_, *--simulated-cpus* _n_
 	Count in the simulator; see *hwcount-simulator*(7).
 
 *--inside* _function_

@@ -59,6 +59,9 @@ start the command itself and count all of it, so *-p*, *-t*, *-a*, *-C*, *-G*, *
 	lacks. *native* shows the host's own CPU and vDSO. Either way, a program can use
 	any instruction that the host has, AVX-512 included.
 
+*--simulated-cpus* _n_
+	How many CPUs the program is shown. See *hwcount-threads*(7).
+
 The field *engine* of a JSON result has the simulator's *name*, *version* and *cpu*.
 
 # COUNTING INSIDE A FUNCTION
@@ -115,7 +118,8 @@ its own instructions, inlined ones too, are dealt out among those places in turn
 
 Java, Node and other runtimes with a just-in-time compiler run in the simulator as they
 are, and the code that they generate is counted too. They compile and collect garbage on
-other threads and by the clock, so their counts vary from run to run. In a profile, generated
+other threads and by the clock, so their counts repeat only under *--stable*. In a profile,
+generated
 code has names only if the runtime writes them down, in /tmp/perf-_pid_.map or a jitdump file.
 *--scripts* asks it to; see SCRIPTS in *hwcount-record*(1). A child of fork also has its
 parent's names. Where a runtime has put one function in the place of another, the later name
@@ -136,7 +140,8 @@ that another thread has written misses in the first level when it is next used.
 
 A program can do different work in each run, because its hash tables are seeded at
 random, or because its stack lies elsewhere. *--stable*, which *hwcount*(1) describes, removes
-these causes at one of two levels.
+these causes at one of two levels. Both make threads take turns and the clock follow the
+work, which *hwcount-threads*(7) describes.
 
 At the level *safe*, the simulator seeds only the random bytes that are not meant for
 keys: those of AT_RANDOM, and of *getrandom*(2) with GRND_INSECURE. At the level *full* it also
@@ -169,7 +174,7 @@ natively, so the command still gives its usual result.
   container forbids *personality*(2), the stack and anonymous memory still move, and
   modelled counts vary a little.
 - A larger environment is more work for a program as it starts.
-- Threads that run in parallel can do different work in each run.
+- Without *--stable*, threads run in parallel, and can do different work in each run.
 - *rseq*(2) and shadow stacks are refused, as an older kernel would refuse them.
 - The simulator's memory is in the same process. It counts against *ulimit -v*, with
   8 MiB of addresses for each thread. It is left out of /proc/self/maps, but it shows
@@ -208,4 +213,4 @@ hwcount record --simulate -g -- ./prog
 
 # SEE ALSO
 
-*hwcount*(1), *hwcount-record*(1), *hwcount-events*(7)
+*hwcount*(1), *hwcount-record*(1), *hwcount-events*(7), *hwcount-threads*(7)

@@ -140,7 +140,8 @@ the command does not read, and never waits for one.
 *--stable*[=safe|full], *--no-stable*
 	Take out what makes counts vary between runs and between machines. At both levels,
 	addresses are not randomised, and the stack starts at the same place whatever the
-	size of the environment. *--stable* alone is *full*. *check* uses *safe* by default,
+	size of the environment. In the simulator, threads also run in an order that repeats,
+	and the clock follows their work; see *hwcount-threads*(7). *--stable* alone is *full*. *check* uses *safe* by default,
 	and the other subcommands use neither.
 
 	*safe* changes nothing that a program relies on. It leaves out the variables that
