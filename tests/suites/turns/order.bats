@@ -20,6 +20,7 @@ stably() {
     stably -e instructions -- "$orders" race
     local first count
     first=$(<output) count=$(query '.events[0].value')
+    ((count > 0))
     for options in "-e instructions,sim-cycles" "-e instructions,cache-misses --per-thread"; do
         # shellcheck disable=SC2086 # several words
         stably $options -- "$orders" race
