@@ -153,7 +153,7 @@ void turns_begin_child(struct thread *t)
             process->pid_space = t->process->serial;
     }
     describe(t);
-    turns_hold(t);
+    turns_begin(t);
 }
 
 static void leave(struct thread *t, int tid)

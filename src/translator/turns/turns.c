@@ -167,7 +167,7 @@ void turns_set_limit(struct thread *t, uint64_t instructions)
     t->turn.work = t->turn.accounted = (int64_t)(t->turn.used - instructions);
 }
 
-static void begin_turn(struct thread *t)
+void turns_begin(struct thread *t)
 {
     t->turn.used = t->turn.spin.looks = 0;
     turns_set_limit(t, FIRST_LIMIT);
@@ -188,7 +188,7 @@ void turns_hold(struct thread *t)
     clock_account(t);
     if (takes_turns(t) && (holder() != t->turn.slot || slot_of(t)->state != SLOT_READY ||
                            t->process->turns.is_free || turn_table->leaver.pid))
-        begin_turn(t);
+        turns_begin(t);
 }
 
 void turns_yield(struct thread *t)
@@ -199,7 +199,7 @@ void turns_yield(struct thread *t)
     struct slot *next = queue_first(t);
     if (next)
         give_turn(t, next);
-    begin_turn(t);
+    turns_begin(t);
 }
 
 void turns_wait(struct thread *t, uint64_t deadline, unsigned awaits)
@@ -213,7 +213,7 @@ void turns_wait(struct thread *t, uint64_t deadline, unsigned awaits)
     slot->awaits = (uint8_t)awaits;
     slot->is_spinning = false;
     __sync_bool_compare_and_swap(&slot->state, SLOT_READY, SLOT_WAITING);
-    begin_turn(t);
+    turns_begin(t);
 }
 
 void turns_end_wait(struct thread *t)
@@ -242,7 +242,7 @@ void turns_come_back(struct thread *t, struct absence absence)
 {
     uint64_t real = real_time(CLOCK_MONOTONIC), time = absence.time + (real - absence.real);
 
-    begin_turn(t);
+    turns_begin(t);
     turns_end_wait(t);
     /* The call may have had a timeout, which the program expects to see on the clock. */
     if (time > clock_now()) {

@@ -27,6 +27,8 @@ static inline bool takes_turns(const struct thread *thread)
 
 /* Returns once the thread has the turn, or takes turns no more. Its work so far is on the clock. */
 void turns_hold(struct thread *thread);
+/* The same for a thread that has not had the turn yet. */
+void turns_begin(struct thread *thread);
 /* Goes to the end of the queue. */
 void turns_yield(struct thread *thread);
 /* Has translated code come to the engine once the turn has lasted for so many instructions. */
