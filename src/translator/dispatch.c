@@ -26,7 +26,6 @@ struct departure {
     uint64_t generation;
     struct exit exit;
     struct step last_step;
-    bool checks_limit; /* a turn can end here */
 };
 
 /* Completes the program's state and counts. The thread is still in the cache. */
@@ -41,17 +40,11 @@ static void finish_exit(struct thread *t, struct departure *from)
     switch (exit->kind) {
     case EXIT_SIDE:
         count_side_exit(t, trace, exit->step);
-        from->checks_limit = step_checks_limit(&trace_steps(trace)[exit->step], t->pc);
-        break;
-    case EXIT_LOOKUP:
-    case EXIT_AT_LIMIT:
-        from->checks_limit = probes.ends_turns;
         break;
     case EXIT_WRONG_GUESS:
         count_stopped(t, trace, exit->step, trace->counted_before <= exit->step);
         break;
     case EXIT_UNWOUND:
-        from->checks_limit = probes.ends_turns;
         t->is_inside = inside_is_on_other_stack(t);
         break;
     case EXIT_SYSCALL:
@@ -70,7 +63,7 @@ static void finish_exit(struct thread *t, struct departure *from)
 /* Does what the exit asks for that can wait, or take engine_lock. The thread has left the cache. */
 static void serve_exit(struct thread *t, const struct departure *from)
 {
-    if (from->checks_limit && t->turn.work >= 0)
+    if (from->exit.checks_limit && t->turn.work >= 0)
         spins_at_limit(t);
     switch (from->exit.kind) {
     case EXIT_PAUSE:
@@ -105,7 +98,8 @@ static bool remembers_next_trace(const struct exit *exit)
 {
     return exit->kind == EXIT_SYSCALL || exit->kind == EXIT_REQUEST || exit->kind == EXIT_EMULATE ||
            exit->kind == EXIT_STACK_SWITCH || exit->kind == EXIT_LOG_FULL ||
-           exit->kind == EXIT_AT_LIMIT || exit->kind == EXIT_PAUSE || exit->kind == EXIT_TIME_STAMP;
+           exit->kind == EXIT_AT_LIMIT || exit->kind == EXIT_LOOKUP_AT_LIMIT ||
+           exit->kind == EXIT_PAUSE || exit->kind == EXIT_TIME_STAMP;
 }
 
 /* Returns the exit to link to the next trace, or NO_EXIT. A new stub falls into that trace. */

@@ -68,8 +68,9 @@ enum exit_kind {
     EXIT_SUSPENDED,    /* the protection of the trace's page has changed */
     EXIT_WRONG_GUESS,  /* an indirect branch in a hot trace is about to go elsewhere */
     EXIT_AT_LIMIT,     /* the thread has done the work that its turn allows */
-    EXIT_PAUSE,        /* the last step has told the CPU that the thread spins */
-    EXIT_TIME_STAMP,   /* the last step has read the CPU's clock */
+    EXIT_LOOKUP_AT_LIMIT, /* the same after an indirect branch */
+    EXIT_PAUSE,           /* the last step has told the CPU that the thread spins */
+    EXIT_TIME_STAMP,      /* the last step has read the CPU's clock */
     EXIT_LOG_FULL,
     EXIT_HOOK, /* a tool wants to see the registers before the trace runs */
 };
@@ -84,7 +85,7 @@ struct exit {
     };
     uint8_t kind;
     uint8_t step; /* for EXIT_SIDE, the index of the branch; for EXIT_HOOK, which hook */
-    bool is_conditional : 1, is_inside : 1, is_linked : 1;
+    bool is_conditional : 1, is_inside : 1, is_linked : 1, checks_limit : 1;
     bool is_landing : 1; /* it ends a landing */
     uint8_t logged;      /* entries that the trace has logged by then */
 };

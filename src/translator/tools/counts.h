@@ -19,13 +19,18 @@ struct increments {
     } items[2 * SIM_QUANTITIES + 3];
 };
 
-/* Whether a turn can end when `step` goes on to `target`. It also can after an indirect branch. */
+/*
+ * Whether a turn can end when `step` goes on to `target`: in a loop, or in what may be a recursion.
+ * It also can after an indirect jump or call.
+ */
 static inline bool step_checks_limit(const struct step *step, uint64_t target)
 {
+    enum { SIZE_OF_FUNCTION = 1024 };
     enum flow flow = step_type(step)->flow;
 
     return probes.ends_turns && target <= step->pc &&
-           (flow == FLOW_CONDITIONAL || flow == FLOW_JUMP);
+           (flow == FLOW_CONDITIONAL || flow == FLOW_JUMP ||
+            (flow == FLOW_CALL && step->pc - target < SIZE_OF_FUNCTION));
 }
 
 /* For a run that leaves by the side exit of `step`; or a whole run, if that is the step count. */

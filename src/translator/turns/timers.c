@@ -87,7 +87,8 @@ static void fire(const struct thread *t, struct timer *timer)
     timer->expirations = times + (timer->kind == TIMER_DESCRIPTOR ? timer->expirations : 0);
     timer_set_in_kernel(timer, 1, 0);
     /* getitimer rounds a last fraction of a microsecond down to 0. */
-    for (uint64_t end = real_time(CLOCK_MONOTONIC) + MICROSECOND; real_time(CLOCK_MONOTONIC) <= end;)
+    for (uint64_t end = real_time(CLOCK_MONOTONIC) + MICROSECOND;
+         real_time(CLOCK_MONOTONIC) <= end;)
         pause_in_spin_loop();
     for (unsigned i = 0; i < MAX_LOOKS && is_pending_in_kernel(timer); i++)
         pause_in_spin_loop();

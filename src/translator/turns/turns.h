@@ -3,7 +3,7 @@
  * at a time: the holder of the turn.
  *
  * A turn ends when the thread waits, spins (spins.h) or has run a fixed number of instructions. The
- * last is noticed only after a backward or an indirect branch, so the place does not depend on
+ * last is noticed only after a backward or indirect jump or call, so the place does not depend on
  * where traces end. The turn then goes to the thread that has been ready for longest (queue.h).
  *
  * The holder never waits in the kernel for another thread. linux/ tries such a call without

@@ -215,6 +215,8 @@ static bool follow_guide(struct decoded_trace *decoded, const struct instruction
         step->flags |= STEP_TAKEN;
     }
     decoded->next = target;
+    if (step_checks_limit(step, target))
+        return false;
     if (in->kind != KIND_CALL)
         return !has_passed(decoded, target);
     decoded->return_addresses[decoded->depth++] = instruction_end(in);

@@ -84,6 +84,7 @@ void arch_finish_exit(struct thread *t, const struct exit *exit)
         break;
     case EXIT_UNWOUND:
     case EXIT_LOOKUP:
+    case EXIT_LOOKUP_AT_LIMIT:
         t->pc = cpu->regs[RAX];
         cpu_return_pair(cpu);
         break;

@@ -1,9 +1,7 @@
 #include "translator/x86/landings.h"
 
-#include "translator/tools/probes.h"
 #include "translator/x86/cpuid.h"
 #include "translator/x86/exits.h"
-#include "translator/x86/turn_probes.h"
 
 /*
  * Just before a landing lie the jump to the next in its chain, and a byte. For the first of a chain
@@ -118,8 +116,6 @@ uint32_t arch_emit_landing(uint64_t pc, bool is_inside, bool is_hot)
     uint8_t *first = cache.code + (*slot - cache.code);
     unsigned length = chain_length(first);
     struct code *c = &cache.next;
-    struct exit next = {.target = pc, .is_inside = is_inside};
-    const uint8_t *at_limit = probes.ends_turns ? turn_probes_emit_way_out(c, next) : NULL;
     bool goes_first = is_hot || !length;
     uint8_t *jump_end = emit_patchable_jump(c, ALWAYS, goes_first ? first : next_in_chain(first));
 
@@ -127,10 +123,7 @@ uint32_t arch_emit_landing(uint64_t pc, bool is_inside, bool is_hot)
 
     const uint8_t *landing = c->at;
     emit_comparison(c, pc, jump_end - JUMP_SIZE);
-    if (at_limit)
-        turn_probes_emit_check(c, at_limit);
-    else
-        emit_return_pair(c);
+    emit_return_pair(c);
 
     uint32_t onward = emit_stub_exit(pc, is_inside);
 

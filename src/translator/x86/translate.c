@@ -61,13 +61,13 @@ static void emit_stack_height(struct code *c, int more)
 /*
  * The function's own return is dealt with here. Anything else above its frame goes to the engine.
  */
-static void emit_lookup_inside(struct code *c)
+static void emit_lookup_inside(struct code *c, const struct instruction *branch)
 {
     emit_stack_height(c, 0);
     emit_sign_of_rcx(c);
 
     uint8_t *when_above = emit_skip_if_rcx_zero(c);
-    landings_emit_lookup(c, true);
+    turn_probes_emit_lookup(c, branch, true);
     land_here(c, when_above);
     emit_stack_height(c, 1 - (int)sizeof(uint64_t));
 
@@ -126,6 +126,7 @@ static void emit_side_exit(struct builder *b, enum condition condition, unsigned
     struct exit exit =
         exit_to(b, EXIT_SIDE, stays_if_taken ? instruction_end(in) : branch_target(in));
 
+    exit.checks_limit = step_checks_limit(&b->decoded->steps[index], exit.target);
     exit.step = (uint8_t)index;
     exit.logged = (uint8_t)b->log.count;
     emit_exit(b->code, condition, exit);
@@ -258,9 +259,9 @@ static void emit_end(struct builder *b)
         exit.is_inside = true;
     }
     if (is_indirect(last) && b->trace->is_inside && last->kind != KIND_INDIRECT_CALL)
-        emit_lookup_inside(c);
+        emit_lookup_inside(c, last);
     else if (is_indirect(last))
-        landings_emit_lookup(c, exit.is_inside);
+        turn_probes_emit_lookup(c, last, exit.is_inside);
     else if (exit.kind != EXIT_DIRECT)
         emit_jump(c, ALWAYS, cache_add_exit(exit));
     else if (step_checks_limit(trace_last_step(b->trace), exit.target))
@@ -341,9 +342,8 @@ uint32_t arch_emit_side_stub(uint32_t index)
         log_end(&cache.next, trace, log_extent_of(exit));
 
     struct exit next = {.target = exit->target, .is_inside = exit->is_inside};
-    uint32_t onward = step_checks_limit(&trace_steps(trace)[exit->step], exit->target)
-                          ? turn_probes_emit_exit(&cache.next, next)
-                          : emit_stub_exit(next.target, next.is_inside);
+    uint32_t onward = exit->checks_limit ? turn_probes_emit_exit(&cache.next, next)
+                                         : emit_stub_exit(next.target, next.is_inside);
     exit->is_linked = true;
     arch_patch_jump(cache.code + exit->jump_end, exit->is_conditional, stub);
     return onward;

@@ -3,6 +3,7 @@
 #include "translator/base/user.h"
 #include "translator/tools/probes.h"
 #include "translator/x86/exits.h"
+#include "translator/x86/landings.h"
 
 enum { OP_NOP = 0x90, OP_RDTSC = 0x31, OP_GROUP_7 = 0x01 };
 
@@ -21,42 +22,45 @@ enum exit_kind turn_probes_exit_after(const struct instruction *in)
     return EXIT_DIRECT;
 }
 
-const uint8_t *turn_probes_emit_way_out(struct code *c, struct exit onward)
-{
-    const uint8_t *start = c->at;
-
-    onward.kind = EXIT_AT_LIMIT;
-    emit_jump(c, ALWAYS, cache_add_exit(onward));
-    return start;
-}
-
 /* The work is negative until the limit, so its top byte is 0 only from then on. */
-static void emit_load_sign(struct code *c)
+static uint8_t *emit_skip_at_limit(struct code *c)
 {
     emit_load_byte(c, RCX, at_thread(offsetof(struct thread, turn.work) + 7));
+    return emit_skip_if_rcx_zero(c);
 }
 
-void turn_probes_emit_check(struct code *c, const uint8_t *way_out)
+static void emit_way_out(struct code *c, uint8_t *skip, enum exit_kind kind, struct exit exit)
 {
-    emit_load(c, RAX, at_spill(SPILL_RAX));
-    emit_load_sign(c);
-    emit_jump_if_rcx_zero(c, way_out);
-    emit_load(c, RCX, at_spill(SPILL_RCX));
+    exit.kind = kind;
+    exit.checks_limit = true;
+    land_here(c, skip);
+    emit_jump(c, ALWAYS, cache_add_exit(exit));
 }
 
 uint32_t turn_probes_emit_exit(struct code *c, struct exit onward)
 {
-    emit_store(c, at_spill(SPILL_RCX), RCX);
-    emit_load_sign(c);
-
-    uint8_t *when_at_limit = emit_skip_if_rcx_zero(c);
     uint32_t index = cache.exit_count;
 
+    emit_store(c, at_spill(SPILL_RCX), RCX);
+
+    uint8_t *when_at_limit = emit_skip_at_limit(c);
+
+    onward.checks_limit = true;
     emit_load(c, RCX, at_spill(SPILL_RCX));
     emit_exit(c, ALWAYS, onward);
-    land_here(c, when_at_limit);
-    turn_probes_emit_way_out(c, onward);
+    emit_way_out(c, when_at_limit, EXIT_AT_LIMIT, onward);
     return index;
+}
+
+void turn_probes_emit_lookup(struct code *c, const struct instruction *branch, bool is_inside)
+{
+    uint8_t *when_at_limit = NULL;
+
+    if (probes.ends_turns && branch->kind != KIND_RETURN)
+        when_at_limit = emit_skip_at_limit(c);
+    landings_emit_lookup(c, is_inside);
+    if (when_at_limit)
+        emit_way_out(c, when_at_limit, EXIT_LOOKUP_AT_LIMIT, (struct exit){.is_inside = is_inside});
 }
 
 /* The counter runs at the 2.9 GHz of the fixed CPU. Only rdtscp is three bytes long. */

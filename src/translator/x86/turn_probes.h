@@ -7,10 +7,8 @@
 enum exit_kind turn_probes_exit_after(const struct instruction *in);
 
 /*
- * A check leaves for the engine if the thread's work has reached its limit. These two are for a
- * landing: the first emits the near jump that the second needs, which gives back %rax and %rcx.
+ * These two leave for the engine if the thread's work has reached its limit. Otherwise the first
+ * goes on by `onward`, an EXIT_DIRECT whose index it returns, and the second to a landing.
  */
-const uint8_t *turn_probes_emit_way_out(struct code *c, struct exit onward);
-void turn_probes_emit_check(struct code *c, const uint8_t *way_out);
-/* Emits a check, and then `onward`, which is an EXIT_DIRECT. Returns the index of that. */
 uint32_t turn_probes_emit_exit(struct code *c, struct exit onward);
+void turn_probes_emit_lookup(struct code *c, const struct instruction *branch, bool is_inside);
