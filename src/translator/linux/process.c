@@ -225,7 +225,7 @@ long process_clone(const struct system_call *call)
         result = clone_with_copy(t, number, arguments);
     else
         result = clone_with_memory(call, child);
-    turns_after_clone(t, request.flags, result);
+    turns_after_clone(t, request.flags, (int)result);
     if (result < 0)
         journal_retract(began);
     signals_unblock(t);

@@ -60,7 +60,7 @@ long vfork_make(const struct system_call *call, uint64_t flags, struct thread *c
 
     long result = start(call, flags, child);
 
-    turns_after_clone(call->thread, flags, result);
+    turns_after_clone(call->thread, flags, (int)result);
     if (result < 0)
         child->birth.is_waited_for = 0;
     else

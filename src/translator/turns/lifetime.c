@@ -120,7 +120,7 @@ void turns_before_clone(struct thread *t, uint64_t flags, uint32_t process)
     turn_table->slots[t->turn.child_slot].pid_space = t->process->turns.pid_space;
 }
 
-void turns_after_clone(struct thread *t, uint64_t flags, long result)
+void turns_after_clone(struct thread *t, uint64_t flags, int result)
 {
     if (!t->turn.child_slot)
         return;

@@ -24,7 +24,7 @@ void turns_after_native_exec(struct thread *thread);
 
 /* The parent calls the first two, with the child's process and then the result of clone. */
 void turns_before_clone(struct thread *parent, uint64_t flags, uint32_t process);
-void turns_after_clone(struct thread *parent, uint64_t flags, long result);
+void turns_after_clone(struct thread *parent, uint64_t flags, int result);
 /* The child's `turn` is a copy of its parent's. It returns with the turn. */
 void turns_begin_child(struct thread *child);
 

@@ -29,7 +29,8 @@ stably() {
     done
     stably --inside on_timer -e instructions -- "$orders" race
     assert_equal "$(<output)" "$first"
-    hwcount="taskset -c $(first_cpu) hwcount" stably -e instructions -- "$orders" race
+    taskset -pc "$(first_cpu)" $BASHPID
+    stably -e instructions -- "$orders" race
     assert_equal "$(<output)" "$first"
     holds ".events[0].value == $count and .engine.turn_length == 1000000"
 }
@@ -85,7 +86,8 @@ stably() {
 }
 
 @test "the program is shown two CPUs, or as many as --simulated-cpus says" {
-    hwcount="taskset -c $(first_cpu) hwcount" stably -e instructions -- "$orders" cpus
+    taskset -pc "$(first_cpu)" $BASHPID
+    stably -e instructions -- "$orders" cpus
     assert_equal "$(<output)" "2 2 1"
     stably --simulated-cpus 7 -e instructions -- sh -c '"$0" cpus; nproc; grep -c ^processor /proc/cpuinfo
         grep -c "^cpu[0-9]" /proc/stat; taskset -c 4,5 nproc' "$orders"

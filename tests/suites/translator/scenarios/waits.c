@@ -253,7 +253,8 @@ COUNTED(timers_of_each_kind)
 
     CHECK(alarm(100) == 0 && getitimer(ITIMER_REAL, &left) == 0);
     CHECK(left.it_value.tv_sec > 50 && left.it_value.tv_sec <= 100);
-    CHECK(alarm(0) > 50 && alarm(0) == 0);
+    CHECK(alarm(0) > 50);
+    CHECK(alarm(0) == 0);
     CHECK(timerfd_settime(fd, 0, &every, NULL) == 0);
     usleep(5000);
     CHECK(read(fd, &expirations, sizeof(expirations)) == 8 && expirations >= 5);
