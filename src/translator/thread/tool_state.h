@@ -78,6 +78,7 @@ struct tool_state {
     int64_t exits_left;               /* side exits to take before it looks for hot traces */
     unsigned looks;                   /* how often it has */
     struct lineage *lineage;
+    unsigned sharer;            /* which bit stands for it in tools/sharing.h */
     bool has_no_frame;          /* whether it is inside does not depend on its stack */
     bool is_member, has_left;   /* of a section; see enum sim_change */
     struct thread_calls *calls; /* tools/callgraph.c */

@@ -28,7 +28,6 @@ struct models {
     uint64_t clock;
     struct first_level caches, tlbs;
     struct predictor predictor;
-    struct last_writes seen_writes;
 
     /* Misses that have yet to go to the last level, which is shared and so costs a lock. */
     unsigned pending_count;
@@ -38,7 +37,7 @@ struct models {
 /* For each set, its blocks with the newest first. */
 static uint64_t *last_level;
 static struct lock last_level_lock;
-static struct last_writes last_writes;
+static struct sharers sharers;
 static bool is_needed[SIM_CACHES];
 
 static size_t line_count(enum sim_cache which)
@@ -282,16 +281,16 @@ static void model_branches(struct thread *t, const struct entry *entry, const st
 }
 
 /* Drops from the first level each line of the batch that another thread has written meanwhile. */
-static void drop_stale_lines(struct models *m, const struct entry *entry, const struct entry *end)
+static void drop_stale_lines(struct thread *t, const struct entry *entry, const struct entry *end)
 {
-    struct first_level *level = &m->caches;
+    struct first_level *level = &t->models->caches;
 
     for (; entry < end; entry++) {
         enum entry_kind kind = entry_kind(entry->info);
         uint64_t number = entry->value >> level->shift;
 
         if (kind == ENTRY_FETCH || kind > ENTRY_UPDATE ||
-            !sharing_access(&last_writes, &m->seen_writes, number, kind != ENTRY_LOAD))
+            !sharing_access(&sharers, sharing_bit_of(t), number, kind != ENTRY_LOAD))
             continue;
 
         uint32_t line = search(level, ~number, false);
@@ -308,7 +307,7 @@ static void run_models(struct thread *t, const struct entry *start, const struct
 
     struct models *m = models_of(t);
     if (is_needed[SIM_L1D] && sharing_has_threads)
-        drop_stale_lines(m, start, end);
+        drop_stale_lines(t, start, end);
     if (is_needed[SIM_L1D] || is_needed[SIM_L1I])
         model_level(t, &m->caches, start, end);
     if (is_needed[SIM_DTLB] || is_needed[SIM_ITLB])

@@ -2,34 +2,49 @@
 
 #include <linux/sched.h>
 
+#include "translator/base/memory.h"
+
 bool sharing_has_threads;
 
-/* There is no lock. A race between two threads loses one miss, or adds one. */
-bool sharing_update(uint64_t *shared, uint64_t *seen, uint64_t line, bool is_write)
+static uint16_t *chunk_of(struct sharers *sharers, uint64_t line)
 {
-    uint64_t last = __atomic_load_n(shared, __ATOMIC_RELAXED), key = line << SHARING_LINE_SHIFT;
-    uint64_t serial = (last & -SHARING_WRITE) % (1 << SHARING_LINE_SHIFT);
-    bool is_same_line = (last ^ key) >> SHARING_LINE_SHIFT == 0;
-    bool is_stale = is_same_line && (last ^ *seen) & ~(uint64_t)SHARING_WAS_READ;
+    uint16_t **slot = &sharers->chunks[line / LINES_IN_CHUNK % SHARER_CHUNKS];
+    uint16_t *chunk = __atomic_load_n(slot, __ATOMIC_ACQUIRE), *fresh;
 
-    /* Only the thread that wrote a line sees it unread, and it must tell the readers of its next.
-     */
-    if (is_write)
-        *seen = key | (serial + SHARING_WRITE) % (1 << SHARING_LINE_SHIFT);
-    else if (is_same_line)
-        *seen = last | SHARING_WAS_READ;
-    else
-        return false;
-    if (*seen != last)
-        __atomic_store_n(shared, *seen, __ATOMIC_RELAXED);
+    if (chunk)
+        return chunk;
+    while (!(fresh = memory_map(LINES_IN_CHUNK * sizeof(*fresh))))
+        memory_use_reserve();
+    if (__atomic_compare_exchange_n(slot, &chunk, fresh, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+        return fresh;
+    memory_unmap(fresh, LINES_IN_CHUNK * sizeof(*fresh));
+    return chunk;
+}
+
+/* There is no lock. A race between two threads loses one miss, or adds one. */
+bool sharing_update(struct sharers *sharers, unsigned own_bit, uint64_t line, bool is_write)
+{
+    uint16_t *state = &chunk_of(sharers, line)[line % LINES_IN_CHUNK];
+    unsigned old = __atomic_load_n(state, __ATOMIC_RELAXED);
+    unsigned holders = old % (1 << SHARER_BITS), losers = old >> SHARER_BITS;
+    bool is_stale = losers & own_bit;
+
+    losers = (is_write ? losers | holders : losers) & ~own_bit;
+    holders = is_write ? own_bit : holders | own_bit;
+    __atomic_store_n(state, losers << SHARER_BITS | holders, __ATOMIC_RELAXED);
     return is_stale;
 }
 
 /* The parent of a vfork waits, so its child is no second thread. */
 static void start_thread(struct thread *child, const struct thread *parent)
 {
-    (void)parent;
-    sharing_has_threads |= !(child->birth.flags & CLONE_VFORK);
+    static unsigned started;
+
+    child->tools.sharer = parent->tools.sharer;
+    if (child->birth.flags & CLONE_VFORK)
+        return;
+    child->tools.sharer = 1 + started++ % (SHARER_BITS - 1);
+    sharing_has_threads = true;
 }
 
 const struct tool sharing_tool = {.start_thread = start_thread};

@@ -6,35 +6,37 @@
 
 #include "translator/tools/tool.h"
 
-enum { SHARING_BITS = 14, SHARING_SLOTS = 1 << SHARING_BITS };
-
-/* The low bits of a slot. The line's number is above them. */
-enum { SHARING_WAS_READ = 1, SHARING_WRITE = 2, SHARING_LINE_SHIFT = 20 };
+/* The first thread has a bit to itself. The others take the rest in turn. */
+enum { SHARER_BITS = 8, LINES_IN_CHUNK = 1 << 24, SHARER_CHUNKS = 1 << 17 };
 
 /*
- * The last write to each of the lines that were written most recently. The process has one of
- * these, and each thread has a copy of the slots as it last saw them.
+ * For each line, the low byte has a bit for each thread that holds a copy, and the high byte one
+ * for each whose copy has been overwritten. All zeros is a process whose threads have used nothing.
  */
-struct last_writes {
-    uint64_t slots[SHARING_SLOTS];
+struct sharers {
+    uint16_t *chunks[SHARER_CHUNKS];
 };
 
 /* Set once the process has started a thread. Until then there is nothing to note. */
 extern bool sharing_has_threads;
 extern const struct tool sharing_tool;
 
-bool sharing_update(uint64_t *shared, uint64_t *seen, uint64_t line, bool is_write);
+static inline unsigned sharing_bit_of(const struct thread *thread)
+{
+    return 1U << thread->tools.sharer;
+}
+
+bool sharing_update(struct sharers *sharers, unsigned own_bit, uint64_t line, bool is_write);
 
 /* Notes an access, and returns whether it is the thread's first since another wrote the line. */
-static inline bool sharing_access(struct last_writes *shared, struct last_writes *seen,
-                                  uint64_t line, bool is_write)
+static inline bool sharing_access(struct sharers *sharers, unsigned own_bit, uint64_t line,
+                                  bool is_write)
 {
-    size_t slot = (line + (line >> SHARING_BITS) * 1237) % SHARING_SLOTS;
-    uint64_t last = __atomic_load_n(&shared->slots[slot], __ATOMIC_RELAXED);
-    bool is_owned = !((last ^ line << SHARING_LINE_SHIFT) &
-                      (UINT64_MAX << SHARING_LINE_SHIFT | SHARING_WAS_READ));
+    const uint16_t *chunk =
+        __atomic_load_n(&sharers->chunks[line / LINES_IN_CHUNK % SHARER_CHUNKS], __ATOMIC_ACQUIRE);
+    uint8_t holders = chunk ? __atomic_load_n(&chunk[line % LINES_IN_CHUNK], __ATOMIC_RELAXED) : 0;
 
-    if (__builtin_expect(last == seen->slots[slot] && (is_owned | !is_write), 1))
+    if (__builtin_expect(is_write ? holders == own_bit : holders & own_bit, 1))
         return false;
-    return sharing_update(&shared->slots[slot], &seen->slots[slot], line, is_write);
+    return sharing_update(sharers, own_bit, line, is_write);
 }

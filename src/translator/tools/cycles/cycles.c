@@ -199,7 +199,8 @@ static void read_log(struct thread *t, const struct entry *start, const struct e
 {
     if (!is_on)
         return;
-    data_caches_notice_releases(&model_of(t)->pipeline.caches);
+    model_of(t)->pipeline.sharer_bit = sharing_bit_of(t);
+    data_caches_notice_releases(&t->cycle_model->pipeline.caches);
     if (log_is_only_runs())
         replay(t, (const uint64_t *)start, (const uint64_t *)end);
     else

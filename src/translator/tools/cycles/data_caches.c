@@ -18,7 +18,7 @@ static const struct {
     [LEVEL_OTHER_THREAD] = {TICKS_SHARING_LATENCY, TICKS_MEMORY_GAP, TICKS_L3_GAP},
 };
 
-struct last_writes data_caches_last_writes;
+struct sharers data_caches_sharers;
 
 /* It has no lock, as a race between threads only loses a line. */
 static uint32_t l3[CORE_L3_LINES];
@@ -176,7 +176,7 @@ access_line(struct data_caches *caches, uint64_t address, enum access access, bo
         use_page(l3, CORE_L3_LINES, address);
 
     enum level level = find_level(caches, number);
-    level = is_stale ? LEVEL_OTHER_THREAD : level;
+    level = is_stale && level != LEVEL_MEMORY ? LEVEL_OTHER_THREAD : level;
     costs->sharing_misses += is_stale;
     costs->l2_store_misses += level != LEVEL_L2 && access == ACCESS_STORE;
     costs->l2_load_misses +=

@@ -30,10 +30,9 @@ struct data_caches {
     uint64_t next_transfer;         /* the earliest time at which another line can come */
     /* For each set, its tags with the newest first. */
     uint32_t l2[CORE_L2_LINES], tlb[CORE_TLB_PAGES];
-    struct last_writes seen_writes;
 };
 
-extern struct last_writes data_caches_last_writes;
+extern struct sharers data_caches_sharers;
 
 static inline uint16_t *data_caches_hint(struct data_caches *caches, uint64_t number)
 {

@@ -26,8 +26,8 @@ INLINE uint64_t use_memory(struct pipeline *p, struct clocks *c, uint64_t addres
     uint64_t if_hit = kind == ACCESS_STORE ? start : start + TICKS_LOAD_LATENCY;
     bool is_write = kind == ACCESS_STORE || kind == ACCESS_UPDATE;
 
-    if (shares_lines && UNLIKELY(sharing_access(&data_caches_last_writes, &p->caches.seen_writes,
-                                                number, is_write))) {
+    if (shares_lines &&
+        UNLIKELY(sharing_access(&data_caches_sharers, p->sharer_bit, number, is_write))) {
         end = data_caches_take_line(&p->caches, address, kind, c->now, start, &p->costs);
     } else if (UNLIKELY((is_write ? line->written_number : line->number) != number)) {
         end = data_caches_access(&p->caches, address, kind, c->now, start, &p->costs);

@@ -29,6 +29,7 @@ struct pipeline {
         uint64_t address, ready;
     } stores[FORWARDED_STORES];
     uint64_t updated_address;
+    unsigned sharer_bit;
     struct costs costs;
     struct data_caches caches;
     struct front_end front_end;
