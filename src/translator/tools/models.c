@@ -224,60 +224,68 @@ static __attribute__((noinline)) void access_slowly(struct thread *t, struct fir
         finish_pending(t, m);
 }
 
-/* Passes over entries that are no accesses, unless it is told that there are none. */
+/* A copy of what a hit needs, which the compiler can keep in registers. */
+struct quick_level {
+    struct first_level *level;
+    uint64_t *blocks, *last_uses;
+    unsigned shift;
+};
+
+static inline struct quick_level quick(struct first_level *level)
+{
+    return (struct quick_level){level, level->blocks, level->last_uses, level->shift};
+}
+
 static inline __attribute__((always_inline)) void
-model_accesses(struct thread *t, struct first_level *level, const struct entry *entry,
-               const struct entry *end, bool are_all_accesses)
+model_access(struct thread *t, struct quick_level q, const struct entry *entry, uint64_t *clock)
 {
-    uint64_t *blocks = level->blocks, *last_uses = level->last_uses;
-    uint64_t clock = t->models->clock, block_size = UINT64_C(1) << level->shift;
-    unsigned shift = level->shift;
+    uint64_t address = entry->value, number = address >> q.shift;
+    uint32_t line = q.level->hints[number % HINTS];
+    uint64_t last = (address + entry_size(entry->info) - 1) >> q.shift;
 
-    for (; entry < end; entry++) {
-        if (!are_all_accesses && entry_kind(entry->info) > ENTRY_UPDATE)
-            continue;
-
-        uint64_t address = entry->value, number = address >> shift;
-        uint32_t line = level->hints[number % HINTS];
-
-        if (__builtin_expect(blocks[line] == ~number &&
-                                 (address ^ (address + entry_size(entry->info) - 1)) < block_size,
-                             1)) {
-            last_uses[line] = ++clock;
-        } else {
-            t->models->clock = clock;
-            access_slowly(t, level, entry);
-            clock = t->models->clock;
-        }
+    if (__builtin_expect(q.blocks[line] == ~number && last == number, 1)) {
+        q.last_uses[line] = ++*clock;
+        return;
     }
-    t->models->clock = clock;
+    t->models->clock = *clock;
+    access_slowly(t, q.level, entry);
+    *clock = t->models->clock;
 }
 
-static void model_level(struct thread *t, struct first_level *level, const struct entry *start,
-                        const struct entry *end)
-{
-    if (probes.logs_branches || probes.logs_runs)
-        model_accesses(t, level, start, end, false);
-    else
-        model_accesses(t, level, start, end, true);
-}
-
-static void model_branches(struct thread *t, const struct entry *entry, const struct entry *end)
+static inline __attribute__((always_inline)) void model_branch(struct thread *t,
+                                                               const struct entry *entry)
 {
     struct predictor *predictor = &t->models->predictor;
+    const struct step *step = entry_step(entry->info);
+    enum branch_entry way = entry_size(entry->info);
+    enum sim_quantity missed = way == BRANCH_TRANSFER
+                                   ? predict_target(predictor, step, entry->value)
+                                   : predict_direction(predictor, step->pc, way == BRANCH_TAKEN);
+
+    if (missed)
+        count_events(t, step, missed, 1);
+}
+
+/* The kind of each entry is hard for the host to predict, so all models share one pass. */
+static inline __attribute__((always_inline)) void model_entries(struct thread *t,
+                                                                const struct entry *entry,
+                                                                const struct entry *end,
+                                                                bool has_caches, bool has_tlbs)
+{
+    struct quick_level caches = quick(&t->models->caches), tlbs = quick(&t->models->tlbs);
+    uint64_t clock = t->models->clock;
 
     for (; entry < end; entry++) {
-        if (entry_kind(entry->info) != ENTRY_BRANCH)
+        if (entry_kind(entry->info) == ENTRY_BRANCH)
+            model_branch(t, entry);
+        if (entry_kind(entry->info) > ENTRY_UPDATE)
             continue;
-
-        const struct step *step = entry_step(entry->info);
-        enum branch_entry way = entry_size(entry->info);
-        enum sim_quantity missed =
-            way == BRANCH_TRANSFER ? predict_target(predictor, step, entry->value)
-                                   : predict_direction(predictor, step->pc, way == BRANCH_TAKEN);
-        if (missed)
-            count_events(t, step, missed, 1);
+        if (has_caches)
+            model_access(t, caches, entry, &clock);
+        if (has_tlbs)
+            model_access(t, tlbs, entry, &clock);
     }
+    t->models->clock = clock;
 }
 
 /* Drops from the first level each line of the batch that another thread has written meanwhile. */
@@ -299,7 +307,6 @@ static void drop_stale_lines(struct thread *t, const struct entry *entry, const 
     }
 }
 
-/* The models know nothing of each other, so each has a loop of its own. */
 static void run_models(struct thread *t, const struct entry *start, const struct entry *end)
 {
     if (!(settings.quantities & SIM_MISS_MODEL_BITS))
@@ -308,12 +315,12 @@ static void run_models(struct thread *t, const struct entry *start, const struct
     struct models *m = models_of(t);
     if (is_needed[SIM_L1D] && sharing_has_threads)
         drop_stale_lines(t, start, end);
-    if (is_needed[SIM_L1D] || is_needed[SIM_L1I])
-        model_level(t, &m->caches, start, end);
-    if (is_needed[SIM_DTLB] || is_needed[SIM_ITLB])
-        model_level(t, &m->tlbs, start, end);
-    if (needs_branches())
-        model_branches(t, start, end);
+    if (!is_needed[SIM_DTLB] && !is_needed[SIM_ITLB])
+        model_entries(t, start, end, is_needed[SIM_L1D] || is_needed[SIM_L1I], false);
+    else if (is_needed[SIM_L1D] || is_needed[SIM_L1I])
+        model_entries(t, start, end, true, true);
+    else
+        model_entries(t, start, end, false, true);
     finish_pending(t, m);
 }
 

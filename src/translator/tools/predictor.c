@@ -24,6 +24,7 @@ enum sim_quantity predict_direction(struct predictor *p, uint64_t branch, bool i
     struct tagged_counter *longer = NULL;
     uint16_t longer_tag = 0;
 
+#pragma GCC unroll 3
     for (int i = HISTORY_LENGTHS - 1; i >= 0; i--) {
         uint64_t hash = mix(branch, p->history & spans[i]);
         struct tagged_counter *entry = &p->tables[i][index_of(hash)];
