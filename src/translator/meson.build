@@ -53,6 +53,7 @@ engine_sources = files(
   'tools/called.c',
   'tools/callgraph.c',
   'tools/counts.c',
+  'tools/cycles/core_sites.c',
   'tools/cycles/cycles.c',
   'tools/cycles/data_caches.c',
   'tools/cycles/front_end.c',

@@ -266,18 +266,24 @@ void count_amount(struct thread *thread, const struct step *step, enum sim_quant
         sites_add_event(step, quantity, amount);
 }
 
-void count_events(struct thread *thread, const struct step *step, enum sim_quantity quantity,
-                  int64_t amount)
+void count_without_site(struct thread *thread, const struct step *step, enum sim_quantity quantity,
+                        int64_t amount)
 {
     if (step->flags & STEP_UNCOUNTED) {
         thread->tools.outside[quantity] += (uint64_t)amount;
         return;
     }
     thread->tools.counts[quantity] += (uint64_t)amount;
-    if (settings.options & SIM_BY_SITE)
-        sites_add_event(step, quantity, amount);
     if (settings.weights[quantity])
         callgraph_add(thread, amount * settings.weights[quantity]);
+}
+
+void count_events(struct thread *thread, const struct step *step, enum sim_quantity quantity,
+                  int64_t amount)
+{
+    count_without_site(thread, step, quantity, amount);
+    if (settings.options & SIM_BY_SITE && !(step->flags & STEP_UNCOUNTED))
+        sites_add_event(step, quantity, amount);
 }
 
 /* Moves the thread's counters into its counts. */

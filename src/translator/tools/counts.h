@@ -54,6 +54,9 @@ void count_step(struct thread *thread, const struct step *step, int64_t times);
 /* Events of a model. Only a `read_log` hook may call it. */
 void count_events(struct thread *thread, const struct step *step, enum sim_quantity quantity,
                   int64_t amount);
+/* The same, where the model tells the sites itself. */
+void count_without_site(struct thread *thread, const struct step *step, enum sim_quantity quantity,
+                        int64_t amount);
 /* Any amount, from any other hook that the thread itself calls. */
 void count_amount(struct thread *thread, const struct step *step, enum sim_quantity quantity,
                   int64_t amount);

@@ -4,6 +4,7 @@
 
 #include "translator/base/memory.h"
 #include "translator/tools/counts.h"
+#include "translator/tools/cycles/core_sites.h"
 #include "translator/tools/cycles/kernel.h"
 #include "translator/tools/cycles/page_use.h"
 #include "translator/tools/cycles/pipeline.h"
@@ -15,7 +16,6 @@ enum { PARTS = SIM_CYCLES_KERNEL - SIM_CYCLES_CORE + 1 };
 struct cycle_model {
     uint64_t counted_until;         /* on the pipeline's clock */
     uint64_t leftover_ticks[PARTS]; /* of each part, less than a cycle */
-    uint32_t random_state;
     struct pipeline pipeline;
 };
 
@@ -45,8 +45,10 @@ static struct cycle_model *model_of(struct thread *t)
     while (!(t->cycle_model = memory_map(sizeof(struct cycle_model))))
         memory_use_reserve();
     SYSCALL(madvise, t->cycle_model, sizeof(struct cycle_model), MADV_NOHUGEPAGE);
-    if (!__atomic_exchange_n(&has_program_begun, true, __ATOMIC_RELAXED))
+    if (!__atomic_exchange_n(&has_program_begun, true, __ATOMIC_RELAXED)) {
         t->cycle_model->pipeline.costs.kernel_ticks = TICKS_NEW_PROGRAM;
+        t->cycle_model->pipeline.has_news = true;
+    }
     return t->cycle_model;
 }
 
@@ -61,20 +63,17 @@ static inline void count_ticks(struct thread *t, const struct step *step, enum s
         count(t, step, part, (int64_t)(ticks / TICKS_PER_CYCLE));
 }
 
-/* Counts all that the model has found since the last time. The core's time goes to `busy_step`. */
-static void settle(struct thread *t, const struct step *step, const struct step *busy_step,
-                   count_function *count)
+/* Counts what the model has found since the last time, but for the core's own time. */
+static void count_costs(struct thread *t, const struct step *step, count_function *count)
 {
     struct cycle_model *m = t->cycle_model;
     const struct costs costs = m->pipeline.costs;
     const uint64_t events[] = {costs.page_faults,     costs.peak_growth,    costs.l2_load_misses,
                                costs.l2_store_misses, costs.sharing_misses, costs.mispredictions};
-    uint64_t ticks = m->pipeline.clocks.finished - m->counted_until;
 
-    m->counted_until += ticks;
+    m->counted_until += costs.branch_ticks + costs.memory_ticks;
     m->pipeline.costs = (struct costs){0};
-    count_ticks(t, busy_step, SIM_CYCLES_CORE, ticks - costs.branch_ticks - costs.memory_ticks,
-                count);
+    m->pipeline.has_news = false;
     count_ticks(t, step, SIM_CYCLES_BRANCH, costs.branch_ticks, count);
     count_ticks(t, step, SIM_CYCLES_MEMORY, costs.memory_ticks, count);
     count_ticks(t, step, SIM_CYCLES_KERNEL, costs.kernel_ticks, count);
@@ -83,46 +82,43 @@ static void settle(struct thread *t, const struct step *step, const struct step 
             count(t, step, SIM_PAGE_FAULTS + i, (int64_t)events[i]);
 }
 
+static void count_core(struct thread *t, const struct step *step, count_function *count)
+{
+    struct cycle_model *m = t->cycle_model;
+    uint64_t ticks = m->pipeline.clocks.finished - m->counted_until;
+
+    m->counted_until += ticks;
+    count_ticks(t, step, SIM_CYCLES_CORE, ticks, count);
+}
+
+static void settle(struct thread *t, const struct step *step, count_function *count)
+{
+    if (t->cycle_model->pipeline.has_news)
+        count_costs(t, step, count);
+    count_core(t, step, count);
+}
+
 static const struct step *first_step_of(struct trace_run run)
 {
     return &cache.steps[operations_first_step(run.first)];
 }
 
-static bool has_news(const struct cycle_model *m)
-{
-    const struct costs *costs = &m->pipeline.costs;
-
-    return (m->pipeline.clocks.finished - m->counted_until) | costs->kernel_ticks |
-           costs->l2_load_misses | costs->l2_store_misses | costs->sharing_misses |
-           costs->mispredictions;
-}
-
-/* The time to issue a block comes at the branch that ends it. It goes to any one of its steps. */
-static unsigned pick_step(struct cycle_model *m, unsigned first, unsigned last)
-{
-    m->random_state = m->random_state * 1664525 + 1013904223;
-    return first + ((m->random_state >> 16) * (last - first + 1) >> 16);
-}
-
 static void replay_by_step(struct thread *t, const uint64_t *words)
 {
-    struct cycle_model *m = t->cycle_model;
     struct trace_run run = trace_run_of(*words++);
-    const struct step *steps = first_step_of(run);
-    unsigned block_start = 0;
 
     for (unsigned i = 0; i < run.operation_count; i++) {
         const struct operation *op = &operations[run.first + i];
         bool is_turned = run.is_turned && i + 1 == run.operation_count;
-        unsigned busy =
-            op->kind >= OPERATION_INDIRECT ? pick_step(m, block_start, op->step) : op->step;
 
-        words = pipeline_replay_one(&m->pipeline, op, is_turned, words);
-        if (has_news(m))
-            settle(t, steps + op->step, steps + busy, count_events);
-        if (op->kind == OPERATION_JUMP || op->kind == OPERATION_INDIRECT)
-            block_start = op->step + 1U;
+        words = pipeline_replay_one(&t->cycle_model->pipeline, op, is_turned, words);
+        settle(t, first_step_of(run) + op->step, count_events);
     }
+}
+
+static void count_news(void *thread, struct trace_run run, const struct operation *op)
+{
+    count_costs(thread, first_step_of(run) + op->step, count_events);
 }
 
 /* Only an inlined copy of a function of --inside makes a trace that is counted in part. */
@@ -137,24 +133,31 @@ static bool is_counted_in_part(struct trace_run run)
     return false;
 }
 
-/* Replays runs that are all counted or all not, on behalf of one step. */
+/* Replays runs that are all counted or all not. */
 static void replay_together(struct thread *t, const uint64_t *words, const uint64_t *end)
 {
     if (words == end)
         return;
 
     const struct step *step = first_step_of(trace_run_of(*words));
-    pipeline_replay(&t->cycle_model->pipeline, words, end);
-    settle(t, step, step, count_events);
+    struct pipeline *p = &t->cycle_model->pipeline;
+
+    if (settings.options & SIM_BY_SITE && !(step->flags & STEP_UNCOUNTED)) {
+        pipeline_replay_by_operation(p, words, end, core_sites_ticks(), count_news, t);
+        count_core(t, step, count_without_site);
+    } else {
+        pipeline_replay(p, words, end);
+        settle(t, step, count_events);
+    }
 }
 
 static void replay(struct thread *t, const uint64_t *words, const uint64_t *end)
 {
     const uint64_t *waiting = words;
 
-    while (words < end && settings.options & (SIM_BY_SITE | SIM_INSIDE)) {
+    while (words < end && settings.options & SIM_INSIDE) {
         struct trace_run run = trace_run_of(*words);
-        bool is_by_step = settings.options & SIM_BY_SITE || is_counted_in_part(run);
+        bool is_by_step = is_counted_in_part(run);
         const struct step *before = first_step_of(trace_run_of(*waiting));
 
         if (is_by_step || (first_step_of(run)->flags ^ before->flags) & STEP_UNCOUNTED) {
@@ -228,7 +231,7 @@ static void after_repeat(struct thread *t, const struct step *step, const struct
     for (unsigned i = 0; size && i < repeat->operand_count; i++)
         pipeline_stream(p, repeat->operands[i].next + (repeat->is_downward ? LINE_SIZE / 8 : -1),
                         repeat->operands[i].is_store);
-    settle(t, step, step, count_amount);
+    settle(t, step, count_amount);
 }
 
 /* The flat cost is counted first, since a call such as exit never returns. */
@@ -237,7 +240,7 @@ static void before_call(const struct system_call *call, const struct step *step)
     if (!is_on)
         return;
     pipeline_drain(&model_of(call->thread)->pipeline);
-    settle(call->thread, step, step, count_amount);
+    settle(call->thread, step, count_amount);
     system_call_count(call, step, SIM_CYCLES_KERNEL, kernel_flat_cycles(call));
 }
 
@@ -261,7 +264,7 @@ static void after_call(const struct system_call *call, const struct step *step)
     system_call_count(call, step, SIM_CYCLES_KERNEL, kernel_further_cycles(call));
     kernel_follow_call(call, costs);
     call_visit_written(call, note_written);
-    settle(call->thread, step, step, count_amount);
+    count_costs(call->thread, step, count_amount);
 }
 
 static void start_thread(struct thread *child, const struct thread *parent)
@@ -276,6 +279,13 @@ static void after_fork(struct thread *survivor)
 {
     (void)survivor;
     page_use_after_fork();
+    core_sites_clear();
+}
+
+static void empty_cache(void)
+{
+    core_sites_flush();
+    operations_clear();
 }
 
 const struct tool cycles_tool = {
@@ -285,7 +295,8 @@ const struct tool cycles_tool = {
     .after_repeat = after_repeat,
     .before_call = before_call,
     .after_call = after_call,
-    .empty_cache = operations_clear,
+    .empty_cache = empty_cache,
+    .write_process = core_sites_flush,
     .start_thread = start_thread,
     .after_fork = after_fork,
 };

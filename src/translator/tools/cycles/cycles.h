@@ -7,6 +7,7 @@
  *   front_end    the branch predictor, and the cache of code
  *   data_caches  three levels of cache, the TLB and the prefetcher
  *   page_use     which pages have been written, and so take memory
+ *   core_sites   the time of each operation, for a profile
  *   kernel       what system calls cost
  */
 #pragma once

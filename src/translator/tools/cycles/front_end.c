@@ -33,7 +33,7 @@ uint64_t front_end_fetch(struct front_end *f, struct branch *branch)
 static inline uint64_t context_of(const struct front_end *f, const struct branch *branch, int which)
 {
     uint64_t older = f->hashes[(f->taken_count - histories[which].length) % HISTORY_RING];
-    uint64_t recent = f->hashes[f->taken_count % HISTORY_RING] - older * histories[which].factor;
+    uint64_t recent = f->hash - older * histories[which].factor;
 
     return (recent + branch->key) * HISTORY_FACTOR;
 }
@@ -49,15 +49,15 @@ bool front_end_misses_direction(struct front_end *f, struct branch *branch, bool
 {
     struct direction *longer = NULL, *unproven = NULL;
     int8_t *counter = &branch->counter;
-    bool was_steady = !branch->run_left;
+    bool was_steady = branch->habit < 2;
     uint16_t longer_tag = 0;
 
-    branch->run_left = branch->was_taken == is_taken ? branch->run_left - 1 : STEADY_RUN;
-    branch->was_taken = is_taken;
+    branch->habit = branch->habit % 2 == is_taken ? branch->habit - 2 : 2 * STEADY_RUN + is_taken;
     if (was_steady) {
         branch->counter = nudged(branch->counter, is_taken);
         return true;
     }
+#pragma GCC unroll 2
     for (int i = HISTORIES - 1; i >= 0; i--) {
         uint64_t context = context_of(f, branch, i);
         struct direction *entry = &f->directions[i][context >> (64 - DIRECTION_BITS)];

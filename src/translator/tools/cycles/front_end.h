@@ -23,9 +23,9 @@ struct branch {
     uint32_t near_until, far_until;
     union {
         struct {
+            /* The way it last went, plus twice how often it must still go so to be steady. */
+            uint8_t habit;
             int8_t counter; /* 0 and above say taken */
-            bool was_taken;
-            uint8_t run_left; /* how often it must still go that way to be steady */
         };
         struct {
             uint32_t last_target : 31;
@@ -38,7 +38,7 @@ struct branch {
 struct front_end {
     uint32_t branch_count, near_misses, far_misses, taken_count;
     /* After each taken branch, a polynomial hash of all so far. Two give that of those between. */
-    uint64_t hashes[HISTORY_RING];
+    uint64_t hash, hashes[HISTORY_RING];
     struct direction {
         uint16_t tag;
         int8_t counter;
@@ -64,12 +64,11 @@ bool front_end_misses_target(struct front_end *f, struct branch *branch, uint64_
 
 static inline bool branch_stays_steady(const struct branch *branch, bool is_taken)
 {
-    return !(branch->run_left | (branch->was_taken ^ is_taken));
+    return branch->habit == is_taken;
 }
 
 static inline void front_end_note_taken(struct front_end *f, const struct branch *branch)
 {
-    uint64_t hash = (f->hashes[f->taken_count % HISTORY_RING] + branch->key) * HISTORY_FACTOR;
-
-    f->hashes[++f->taken_count % HISTORY_RING] = hash;
+    f->hash = (f->hash + branch->key) * HISTORY_FACTOR;
+    f->hashes[++f->taken_count % HISTORY_RING] = f->hash;
 }

@@ -2,11 +2,11 @@
 
 #include "translator/base/memory.h"
 
-/* The step of the entry that stands before each trace, and after the last. */
-enum { NO_STEP = UINT8_MAX };
-
 /* So many, and those of one more instruction, fit in an operation. */
 enum { MANY_ISSUE_TICKS = 2048 };
+
+/* Slow instructions stay apart, so that a profile gives each its own time. */
+enum { MOST_MERGED_HALF_CYCLES = 8 };
 
 static const struct {
     uint8_t issue_ticks, half_cycles, unit, busy_half_cycles;
@@ -41,13 +41,18 @@ static void append(struct operation operation)
 uint32_t operations_begin_trace(uint32_t first_step)
 {
     if (!operations) {
-        pool = pool_create(0, 1024 * MIB);
+        pool = pool_create(0, OPERATIONS_SIZE);
         operations = (struct operation *)pool.start;
     }
     append((struct operation){.step = NO_STEP, .first_step = first_step});
     trace.flag_places[0] = trace.flag_places[1] = PLACE_FLAGS;
     trace.has_comparison = false;
     return count;
+}
+
+uint32_t operations_count(void)
+{
+    return __atomic_load_n(&count, __ATOMIC_RELAXED);
 }
 
 void operations_clear(void)
@@ -84,10 +89,31 @@ static uint32_t branch_number(uint64_t pc)
     return (uint32_t)*number;
 }
 
+/* Two computations in a row on one place often come to one, which has the very same timing. */
+static bool merge(struct operation *first, struct operation second)
+{
+    uint8_t other = second.source == second.result ? second.other_source : second.source;
+
+    if (first->step == NO_STEP || first->kind != OPERATION_COMPUTE ||
+        second.kind != OPERATION_COMPUTE || first->result != second.result ||
+        (second.source != second.result && second.other_source != second.result) ||
+        first->half_cycles + second.half_cycles > MOST_MERGED_HALF_CYCLES)
+        return false;
+    if (other != NO_PLACE && other != second.result) {
+        if (first->half_cycles || first->other_source != NO_PLACE)
+            return false;
+        first->other_source = other;
+    }
+    first->step = first->half_cycles > second.half_cycles ? first->step : second.step;
+    first->half_cycles += second.half_cycles;
+    return true;
+}
+
 static void add(struct operation operation)
 {
     operation.step = trace.step;
-    append(operation);
+    if (!merge(&operations[count - 1], operation))
+        append(operation);
 }
 
 static void add_with_issue(struct operation operation)

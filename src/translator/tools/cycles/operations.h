@@ -57,6 +57,9 @@ struct instruction_summary {
     enum operation_kind branch; /* or OPERATION_COMPUTE for none */
 };
 
+/* The step of the entry that stands before each trace, and after the last. */
+enum { NO_STEP = UINT8_MAX };
+
 /* An instruction has any number of operations. One that others never wait for can have none. */
 struct operation {
     uint8_t kind;
@@ -75,6 +78,8 @@ struct operation {
     };
 };
 
+#define OPERATIONS_SIZE (1024 * MIB)
+
 extern struct operation *operations;
 
 static inline void places_add(struct places *places, unsigned place)
@@ -87,6 +92,7 @@ static inline void places_add(struct places *places, unsigned place)
 uint32_t operations_begin_trace(uint32_t first_step);
 void operations_add(const struct instruction_summary *summary, unsigned step);
 void operations_end_trace(void);
+uint32_t operations_count(void);
 /* For when the code cache has been emptied. */
 void operations_clear(void);
 

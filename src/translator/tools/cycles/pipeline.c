@@ -1,5 +1,7 @@
 #include "translator/tools/cycles/pipeline.h"
 
+_Static_assert(TICKS_WINDOW / WINDOW_GRAIN + 3 < WINDOW_RING, "the ring must span the window");
+
 #define INLINE static inline __attribute__((always_inline))
 #define UNLIKELY(condition) __builtin_expect(condition, 0)
 
@@ -9,12 +11,14 @@ INLINE uint64_t later(uint64_t a, uint64_t b)
 }
 
 /* Time belongs to a cause as far as it holds back the end of all work. */
-INLINE void finish_late(struct clocks *c, uint64_t expected, uint64_t end, uint64_t *cause)
+INLINE void finish_late(struct pipeline *p, struct clocks *c, uint64_t expected, uint64_t end,
+                        uint64_t *cause)
 {
     uint64_t otherwise = later(c->finished, expected);
 
     c->finished = later(otherwise, end);
     *cause += c->finished - otherwise;
+    p->has_news = true;
 }
 
 /* Returns when the access is over, if its address is known at `start`. */
@@ -35,7 +39,7 @@ INLINE uint64_t use_memory(struct pipeline *p, struct clocks *c, uint64_t addres
         line->last_use = c->now;
         return kind == ACCESS_STORE ? start : later(if_hit, line->arrival);
     }
-    finish_late(c, if_hit, end, &p->costs.memory_ticks);
+    finish_late(p, c, if_hit, end, &p->costs.memory_ticks);
     return end;
 }
 
@@ -70,32 +74,41 @@ INLINE void forward(struct pipeline *p, const struct operation *op, uint64_t add
     p->stores[slot].ready = p->ready[op->source] + TICKS_FORWARD_LATENCY;
 }
 
+/* Returns the new `issued`. Each block fills in the next grain too, so few leave any out. */
+INLINE uint64_t pass_grains(struct pipeline *p, uint64_t ticks)
+{
+    uint64_t first = p->issued / WINDOW_GRAIN;
+
+    p->issued += ticks;
+    if (UNLIKELY(ticks > WINDOW_GRAIN))
+        for (uint64_t i = 1; i <= MIN(ticks / WINDOW_GRAIN + 1, WINDOW_RING - 1); i++)
+            p->window[(first + i) % WINDOW_RING] = p->window[first % WINDOW_RING];
+    return p->issued;
+}
+
 /* The instructions before the branch in its block were issued before it. */
 INLINE void mispredict(struct pipeline *p, struct clocks *c, const struct operation *op)
 {
-    uint64_t resolved = later(c->now + c->issued - p->block_start, start_of(p, c, op));
+    uint64_t resolved = later(c->now + c->pending, start_of(p, c, op));
 
-    p->block_start = c->issued;
     c->now = resolved + TICKS_MISPREDICT;
+    pass_grains(p, c->pending);
+    c->pending = 0;
     p->costs.mispredictions++;
-    finish_late(c, resolved, c->now, &p->costs.branch_ticks);
+    finish_late(p, c, resolved, c->now, &p->costs.branch_ticks);
 }
 
 /* The next block waits for those that are more than a window's worth of instructions before it. */
 INLINE void end_block(struct pipeline *p, struct clocks *c, uint64_t more_ticks)
 {
-    uint64_t limit = c->issued - TICKS_WINDOW;
-    uint8_t oldest = p->oldest, newest = ++p->newest;
+    uint64_t issued = pass_grains(p, c->pending);
+    uint64_t oldest = (issued - TICKS_WINDOW - WINDOW_GRAIN / 2) / WINDOW_GRAIN;
 
-    c->now += c->issued - p->block_start + more_ticks;
-    p->block_start = c->issued;
-    p->blocks[newest].issued = c->issued;
-    oldest += (int64_t)(p->blocks[(uint8_t)(oldest + 1)].issued - limit) <= 0;
-    oldest += (int64_t)(p->blocks[(uint8_t)(oldest + 1)].issued - limit) <= 0;
-    oldest += (uint8_t)(newest + 1) == oldest;
-    p->oldest = oldest;
-    c->now = later(c->now, p->blocks[oldest].finished);
-    p->blocks[newest].finished = c->finished = later(c->finished, c->now);
+    c->now = later(c->now + c->pending + more_ticks, p->window[oldest % WINDOW_RING]);
+    c->pending = 0;
+    c->finished = later(c->finished, c->now);
+    p->window[issued / WINDOW_GRAIN % WINDOW_RING] = c->finished;
+    p->window[(issued / WINDOW_GRAIN + 1) % WINDOW_RING] = c->finished;
 }
 
 INLINE void take(struct pipeline *p, struct clocks *c, struct branch *branch)
@@ -105,65 +118,82 @@ INLINE void take(struct pipeline *p, struct clocks *c, struct branch *branch)
         uint64_t expected = c->now;
 
         c->now += front_end_fetch(&p->front_end, branch);
-        finish_late(c, expected, c->now, &p->costs.memory_ticks);
+        finish_late(p, c, expected, c->now, &p->costs.memory_ticks);
     }
     front_end_note_taken(&p->front_end, branch);
 }
 
-/* Returns the word after any that it takes. */
-INLINE const uint64_t *execute_branch(struct pipeline *p, struct clocks *c,
-                                      const struct operation *op, const uint64_t *words,
-                                      bool is_turned)
+INLINE struct branch *issue_branch(struct pipeline *p, struct clocks *c, const struct operation *op)
 {
-    struct branch *branch = &p->front_end.branches[op->branch];
+    c->pending += op->issue_ticks;
+    return &p->front_end.branches[op->branch];
+}
 
-    c->issued += op->issue_ticks;
-    if (op->kind >= OPERATION_NOT_TAKEN) {
-        bool is_taken = (op->kind == OPERATION_TAKEN) != is_turned;
+INLINE void decide(struct pipeline *p, struct clocks *c, const struct operation *op, bool is_taken)
+{
+    struct branch *branch = issue_branch(p, c, op);
 
-        if (!branch_stays_steady(branch, is_taken) &&
-            front_end_misses_direction(&p->front_end, branch, is_taken))
-            mispredict(p, c, op);
-        if (!is_taken)
-            return words;
+    if (!branch_stays_steady(branch, is_taken) &&
+        front_end_misses_direction(&p->front_end, branch, is_taken))
+        mispredict(p, c, op);
+    if (is_taken)
+        take(p, c, branch);
+}
+
+/* For the branch at which a run left its trace. */
+INLINE void turn(struct pipeline *p, struct clocks *c, const struct operation *op)
+{
+    if (op->kind == OPERATION_TAKEN)
+        decide(p, c, op, false);
+    else
+        decide(p, c, op, true);
+}
+
+INLINE const uint64_t *execute_rare(struct pipeline *p, struct clocks *c,
+                                    const struct operation *op, const uint64_t *words,
+                                    bool shares_lines)
+{
+    if (op->kind == OPERATION_TAKEN) {
+        decide(p, c, op, true);
+    } else if (op->kind == OPERATION_ISSUE) {
+        c->pending += op->issue_ticks;
     } else if (op->kind == OPERATION_INDIRECT) {
+        struct branch *branch = issue_branch(p, c, op);
+
         if (front_end_misses_target(&p->front_end, branch, *words++))
             mispredict(p, c, op);
+        take(p, c, branch);
+    } else if (op->kind == OPERATION_UPDATE) {
+        p->updated_address = *words;
+        load(p, c, op, *words++, ACCESS_UPDATE, shares_lines);
+    } else if (op->kind == OPERATION_STORE_BACK) {
+        forward(p, op, p->updated_address);
+    } else {
+        use_memory(p, c, *words++, ACCESS_PREFETCH, start_of(p, c, op), shares_lines);
     }
-    take(p, c, branch);
     return words;
 }
 
-/* `is_turned` is for the last operation. */
+/* Returns the word after any that it takes. The kinds are tried in the order of their frequency. */
 INLINE const uint64_t *execute(struct pipeline *p, struct clocks *c, const struct operation *op,
-                               const struct operation *end, bool is_turned, const uint64_t *words,
-                               bool shares_lines)
+                               const uint64_t *words, bool shares_lines)
 {
-    const struct operation *turned = is_turned ? end - 1 : NULL;
+    if (op->kind == OPERATION_COMPUTE) {
+        uint64_t done = start_of(p, c, op) + op->half_cycles * (uint64_t)(TICKS_PER_CYCLE / 2);
 
-    for (; op < end; op++) {
-        if (op->kind == OPERATION_COMPUTE) {
-            uint64_t done = start_of(p, c, op) + op->half_cycles * (uint64_t)(TICKS_PER_CYCLE / 2);
-
-            p->ready[op->result] = done;
-            c->finished = later(c->finished, done);
-        } else if (op->kind == OPERATION_LOAD) {
-            load(p, c, op, *words++, ACCESS_LOAD, shares_lines);
-        } else if (op->kind >= OPERATION_INDIRECT) {
-            words = execute_branch(p, c, op, words, op == turned);
-        } else if (op->kind == OPERATION_STORE) {
-            forward(p, op, *words);
-            use_memory(p, c, *words++, ACCESS_STORE, c->now, shares_lines);
-        } else if (op->kind == OPERATION_ISSUE) {
-            c->issued += op->issue_ticks;
-        } else if (op->kind == OPERATION_UPDATE) {
-            p->updated_address = *words;
-            load(p, c, op, *words++, ACCESS_UPDATE, shares_lines);
-        } else if (op->kind == OPERATION_STORE_BACK) {
-            forward(p, op, p->updated_address);
-        } else {
-            use_memory(p, c, *words++, ACCESS_PREFETCH, start_of(p, c, op), shares_lines);
-        }
+        p->ready[op->result] = done;
+        c->finished = later(c->finished, done);
+    } else if (op->kind == OPERATION_LOAD) {
+        load(p, c, op, *words++, ACCESS_LOAD, shares_lines);
+    } else if (op->kind == OPERATION_NOT_TAKEN) {
+        decide(p, c, op, false);
+    } else if (op->kind == OPERATION_STORE) {
+        forward(p, op, *words);
+        use_memory(p, c, *words++, ACCESS_STORE, c->now, shares_lines);
+    } else if (op->kind == OPERATION_JUMP) {
+        take(p, c, issue_branch(p, c, op));
+    } else {
+        return execute_rare(p, c, op, words, shares_lines);
     }
     return words;
 }
@@ -172,14 +202,16 @@ INLINE void replay(struct pipeline *p, const uint64_t *words, const uint64_t *en
                    bool shares_lines)
 {
     struct clocks clocks = p->clocks;
-    const struct operation *all = operations;
 
     while (words < end) {
         const struct trace_run *run = (const struct trace_run *)words++;
-        const struct operation *first = all + run->first;
+        const struct operation *op = operations + run->first;
 
-        words = execute(p, &clocks, first, first + run->operation_count, run->is_turned, words,
-                        shares_lines);
+        for (const struct operation *last = op + run->operation_count - run->is_turned; op < last;
+             op++)
+            words = execute(p, &clocks, op, words, shares_lines);
+        if (run->is_turned)
+            turn(p, &clocks, op);
     }
     p->clocks = clocks;
 }
@@ -192,10 +224,43 @@ void pipeline_replay(struct pipeline *p, const uint64_t *words, const uint64_t *
         replay(p, words, end, false);
 }
 
+void pipeline_replay_by_operation(struct pipeline *p, const uint64_t *words, const uint64_t *end,
+                                  uint64_t *ticks, news_function *tell, void *context)
+{
+    struct clocks clocks = p->clocks;
+    bool has_threads = sharing_has_threads;
+
+    while (words < end) {
+        struct trace_run run = trace_run_of(*words++);
+
+        for (uint32_t i = run.first, last = i + run.operation_count - 1; i <= last; i++) {
+            uint64_t before = clocks.finished;
+
+            if (i == last && run.is_turned)
+                turn(p, &clocks, &operations[i]);
+            else
+                words = execute(p, &clocks, &operations[i], words, has_threads);
+            if (UNLIKELY(p->has_news)) {
+                before += p->costs.branch_ticks + p->costs.memory_ticks;
+                p->has_news = false;
+                tell(context, run, &operations[i]);
+            }
+            if (!has_threads)
+                ticks[i] += clocks.finished - before;
+            else if (clocks.finished != before)
+                __atomic_add_fetch(&ticks[i], clocks.finished - before, __ATOMIC_RELAXED);
+        }
+    }
+    p->clocks = clocks;
+}
+
 const uint64_t *pipeline_replay_one(struct pipeline *p, const struct operation *op, bool is_turned,
                                     const uint64_t *words)
 {
-    return execute(p, &p->clocks, op, op + 1, is_turned, words, sharing_has_threads);
+    if (!is_turned)
+        return execute(p, &p->clocks, op, words, sharing_has_threads);
+    turn(p, &p->clocks, op);
+    return words;
 }
 
 void pipeline_stream(struct pipeline *p, uint64_t address, bool is_store)
@@ -209,7 +274,7 @@ void pipeline_stream(struct pipeline *p, uint64_t address, bool is_store)
 
 void pipeline_delay(struct pipeline *p, uint64_t ticks)
 {
-    p->clocks.issued += ticks;
+    p->clocks.pending += ticks;
     end_block(p, &p->clocks, 0);
 }
 

@@ -9,22 +9,23 @@
 #include "translator/tools/cycles/data_caches.h"
 #include "translator/tools/cycles/front_end.h"
 
-enum { FORWARDED_STORES = 512, WINDOW_RING = 256 };
+enum { FORWARDED_STORES = 512 };
 
-/* All zeros is one that has run nothing. */
+/* The window moves in grains of so many issue ticks. */
+enum { WINDOW_GRAIN = 128, WINDOW_RING = 32 };
+
+/* All zeros is one that has run nothing. A block is what runs up to a taken branch. */
 struct pipeline {
     uint64_t ready[PLACES]; /* when each place has its value */
     struct clocks {
         uint64_t now;      /* when the current block began to issue */
         uint64_t finished; /* when all so far have finished, which is the thread's cost */
-        uint64_t issued;   /* the issue ticks of all instructions so far */
+        uint64_t pending;  /* the issue ticks of the current block so far */
     } clocks;
-    /* The clocks at the end of each of the last blocks, in a ring. A taken branch ends a block. */
-    struct {
-        uint64_t issued, finished;
-    } blocks[WINDOW_RING];
-    uint64_t block_start;   /* `issued`, when the current block began */
-    uint8_t newest, oldest; /* `oldest` is the last block that has left the window */
+    uint64_t issued; /* the issue ticks of all earlier blocks */
+    /* For each of the last grains, when the blocks that were issued by its end have finished. */
+    uint64_t window[WINDOW_RING];
+    bool has_news; /* `costs` may have changed */
     struct {
         uint64_t address, ready;
     } stores[FORWARDED_STORES];
@@ -37,6 +38,13 @@ struct pipeline {
 
 /* Replays whole runs of traces, from the words that the log has for them. */
 void pipeline_replay(struct pipeline *p, const uint64_t *words, const uint64_t *end);
+
+/* Is told of an operation that has added to the pipeline's costs, and must clear them. */
+typedef void news_function(void *context, struct trace_run run, const struct operation *op);
+
+/* The same, adding the core's own ticks to `ticks`, by the index of each operation. */
+void pipeline_replay_by_operation(struct pipeline *p, const uint64_t *words, const uint64_t *end,
+                                  uint64_t *ticks, news_function *tell, void *context);
 /* Replays one operation, and returns the word after any that it took. */
 const uint64_t *pipeline_replay_one(struct pipeline *p, const struct operation *op, bool is_turned,
                                     const uint64_t *words);
