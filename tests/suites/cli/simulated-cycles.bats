@@ -232,3 +232,68 @@ END
         holds '.functions[0] | .name == "touch" and .self == 1000'
     done
 }
+
+@test "a profile adds up to the count, and gives a slow instruction its own line" {
+    local total
+    json -e sim-cycles costs mixed 100000
+    total=$(query '.events[0].value')
+    json record -e sim-cycles costs mixed 100000
+    holds ".sum.value - $total | fabs < 8"
+    cat >lines.c <<'C'
+int main(int argc, char **argv)
+{
+    unsigned long value = 1, divisor = argc + 2;
+    for (int i = 0; i < 100000; i++) {
+        value = value * 2 + (1UL << 60);
+        value /= divisor;
+    }
+    return !value;
+}
+C
+    gcc -O1 -g -o lines lines.c
+    hwcount record -e sim-cycles --lines ./lines 2>&1 | grep 'lines.c:6' | grep -oP '[\d,]{7,}' | tr -d , >division
+    document=division
+    holds ". / 100000 / $(number divide-64 latency) | . > 0.95 and . < 1.15"
+}
+
+@test "a region and a set of the library get their own cycles, pages and calls" {
+    local library=${HWCOUNT_PLAIN_BUILD:-$HWCOUNT_BUILD}/src/lib time
+    time=$((200000 * $(number multiply latency)))
+    gcc -O1 -o marked -I"$tests/../include" -x c - -L"$library" -Wl,-rpath,"$library" -lhwcount <<'C'
+#include <hwcount.h>
+#include <stdio.h>
+#include <unistd.h>
+static volatile char pages[2][50][4096] __attribute__((aligned(4096)));
+static void work(int which)
+{
+    for (long i = 0, value = 3; i < 200000; i++)
+        __asm__ volatile("imul %0,%0" : "+r"(value));
+    for (int i = 0; i < 50; i++)
+        pages[which][i][0] = (char)getppid();
+}
+int main(void)
+{
+    struct hwcount_set *set;
+    int64_t values[3];
+
+    hwcount_region_begin("work");
+    work(0);
+    hwcount_region_end("work");
+    if (hwcount_open(&set, "sim-cycles-core,sim-page-faults,sim-syscalls", 0, NULL) || hwcount_start(set))
+        return 1;
+    /* The first read may touch a page of the library's own. */
+    if (hwcount_read(set, values, 3))
+        return 1;
+    work(1);
+    if (hwcount_stop(set, values, 3))
+        return 1;
+    fprintf(fopen("values", "w"), "[%ld, %ld, %ld]", values[0], values[1], values[2]);
+}
+C
+    local expected="(.[0] / $time - 1 | fabs < 0.01) and .[1:] == [50, 50]"
+    json --simulate --regions -e sim-cycles-core,sim-page-faults,sim-syscalls ./marked
+    holds "[.regions[0].events[].value] | $expected"
+    hwcount --simulate -e instructions ./marked
+    document=values
+    holds "$expected"
+}
