@@ -135,7 +135,7 @@ static uint32_t prepare_link(const struct thread *t, const struct departure *fro
 /* Returns false if there is no trace to run. The thread's refusal then says why, if it is known. */
 static bool enter_trace(struct thread *t, const struct departure *from)
 {
-    if (t->tools.exits_left < 0 && !native_has_begun(t))
+    if (t->tools.exits_left <= 0 && !native_has_begun(t))
         hot_traces_make(t);
     if (!cache_make_room())
         t->refusal.kind = SIM_NO_MEMORY;

@@ -26,6 +26,6 @@ bool guide_go_to(struct guide *guide, uint64_t pc, unsigned length);
  */
 bool guide_is_taken(struct guide *guide, unsigned index);
 
-/* A return is expected to go back to its call, until it has once gone elsewhere. */
+/* The target of the indirect branch at `pc` may be guessed, until that has once been wrong. */
 bool guide_may_guess(uint64_t pc);
 void guide_stop_guessing(uint64_t pc);

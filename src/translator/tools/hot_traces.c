@@ -90,7 +90,7 @@ void hot_traces_make(struct thread *thread)
     thread->tools.exits_left = (int64_t)MAX(LEAST_EXITS, count) * MIN(1 + looks / 4, 16);
     if (looks % 8 == 4 && count > MANY_COUNTERS)
         cache_use_huge_pages(thread);
-    for (uint32_t i = 1; i < count; i++) {
+    for (uint32_t i = 1; looks > 1 && i < count; i++) {
         if (thread->counters[i] < HOT_RUNS / 2)
             continue;
 

@@ -12,8 +12,8 @@
 
 #include "translator/cache/code_cache.h"
 
-/* Whether the stub of this side exit must take 1 from `exits_left`, and leave if that is negative.
+/* Whether the stub of this side exit must take 1 from `exits_left`, and leave at 0.
  */
 bool hot_traces_count_down(const struct trace *trace, const struct exit *exit);
-/* Once the thread's `exits_left` is negative. It needs engine_lock. */
+/* Once the thread's `exits_left` is 0, as it is at first. It needs engine_lock. */
 void hot_traces_make(struct thread *thread);

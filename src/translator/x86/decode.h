@@ -26,6 +26,7 @@ struct instruction {
     uint8_t reg, rm;
     uint8_t rex; /* the bits W, R, X and B, from whichever prefix holds them */
     bool has_address, is_rip_relative, is_repeated, is_evex;
+    bool is_guessed; /* an indirect branch that is taken for a direct one; not set by the decoder */
     bool has_high_index; /* under EVEX, a vector index is one of the upper 16 registers */
 };
 

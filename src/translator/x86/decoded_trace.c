@@ -95,13 +95,25 @@ static void notice_request(struct instruction *in)
         in->kind = KIND_REQUEST;
 }
 
+static void make_direct(struct instruction *in, uint64_t target)
+{
+    in->kind = in->kind == KIND_INDIRECT_CALL ? KIND_CALL : KIND_JUMP;
+    in->immediate = (int64_t)(target - instruction_end(in));
+}
+
+static bool is_through_slot(const struct instruction *in)
+{
+    return (in->kind == KIND_INDIRECT_JUMP || in->kind == KIND_INDIRECT_CALL) &&
+           in->is_rip_relative && !in->address.segment &&
+           in->address.displacement % (int64_t)sizeof(uint64_t) == 0;
+}
+
 /* A branch through a slot that cannot be written, as in a finished GOT, is as good as direct. */
 static void resolve_slot(struct instruction *in)
 {
     uint64_t slot = (uint64_t)in->address.displacement, target;
 
-    if ((in->kind != KIND_INDIRECT_JUMP && in->kind != KIND_INDIRECT_CALL) ||
-        !in->is_rip_relative || in->address.segment || slot % sizeof(target))
+    if (!is_through_slot(in))
         return;
 
     const struct mapping *mapping = mapping_at(slot);
@@ -109,8 +121,28 @@ static void resolve_slot(struct instruction *in)
         copy_until_fault(&target, pointer(slot), sizeof(target)))
         return;
     page_add_trace(slot, cache.trace_count);
-    in->kind = in->kind == KIND_INDIRECT_JUMP ? KIND_JUMP : KIND_CALL;
-    in->immediate = (int64_t)(target - instruction_end(in));
+    make_direct(in, target);
+}
+
+/*
+ * A hot trace expects a return to go back to its call, and a slot to keep its value. A turn can end
+ * at a branch through a slot, so that then stays as it is.
+ */
+static void guess_target(struct decoded_trace *decoded, struct instruction *in)
+{
+    uint64_t target = 0;
+
+    in->is_guessed = false;
+    if (!decoded->guide || probes.logs_calls)
+        return;
+    if (in->kind == KIND_RETURN && decoded->depth && !in->immediate)
+        target = decoded->return_addresses[--decoded->depth];
+    else if (is_through_slot(in) && !probes.ends_turns &&
+             mapping_at((uint64_t)in->address.displacement))
+        copy_until_fault(&target, pointer((uint64_t)in->address.displacement), sizeof(target));
+    in->is_guessed = target && mapping_at(target) && guide_may_guess(in->pc);
+    if (in->is_guessed)
+        make_direct(in, target);
 }
 
 bool instruction_needs_engine(const struct instruction *in)
@@ -200,10 +232,6 @@ static bool follow_guide(struct decoded_trace *decoded, const struct instruction
     decoded->next = instruction_end(in);
     if (in->kind == KIND_PLAIN)
         return !instruction_needs_engine(in);
-    if (in->kind == KIND_RETURN && decoded->depth && !in->immediate && guide_may_guess(in->pc)) {
-        decoded->next = decoded->return_addresses[--decoded->depth];
-        return true;
-    }
     if (!is_direct_branch(in))
         return false;
 
@@ -275,6 +303,7 @@ void decode_trace(struct decoded_trace *decoded, uint64_t pc, bool is_inside)
             step->flags = STEP_REPEATED | (in->address.is_short ? STEP_SHORT_COUNT : 0);
         notice_request(in);
         resolve_slot(in);
+        guess_target(decoded, in);
         in->stack_load = stack_load_of(decoded->instructions, decoded->count + 1);
         if (settings.options & SIM_INSIDE && !mark_inside(decoded, in, step))
             return;

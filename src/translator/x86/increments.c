@@ -129,31 +129,68 @@ static bool emit_same_flags(struct code *c, const struct trace *trace, const str
     return true;
 }
 
+/* The caller's next exit is the stub's own. Its code leads to the engine, even when linked. */
+static void emit_way_to_engine(struct code *c)
+{
+    emit_jump(c, ALWAYS, cache_next_exit_code());
+}
+
+/* `when_due` has just been emitted, and sets the flags. Returns where to enter the code. */
+static const uint8_t *count_down_with_flags(struct code *c, const struct increments *increments,
+                                            const uint8_t *when_due)
+{
+    emit_way_to_engine(c);
+
+    const uint8_t *start = c->at;
+    emit_with_flags(c, increments);
+    emit_add(c, AT_FIELD(tools.exits_left), -1);
+    emit_jump(c, IF_EQUAL, when_due);
+    return start;
+}
+
+static const uint8_t *count_down_with_register(struct code *c, const struct increments *increments)
+{
+    const struct increments less = {1, {{offsetof(struct thread, tools.exits_left), -1}}};
+    const uint8_t *when_due = c->at;
+
+    emit_load(c, RCX, at_spill(SPILL_SCRATCH));
+    emit_way_to_engine(c);
+
+    const uint8_t *start = c->at;
+    emit_store(c, at_spill(SPILL_SCRATCH), RCX);
+    emit_with_register(c, increments, RCX);
+    emit_with_register(c, &less, RCX);
+    emit_jump_if_rcx_zero(c, when_due);
+    emit_load(c, RCX, at_spill(SPILL_SCRATCH));
+    return start;
+}
+
 /* The flags can be overwritten if they can then be made again as they were. */
 const uint8_t *increments_emit_side_exit(struct code *c, struct trace *trace,
                                          const struct exit *exit)
 {
-    const uint8_t *start = c->at, *when_due = c->at;
+    struct code flags = {c->at};
+    const uint8_t *start = c->at;
     struct increments increments;
 
     count_plan(trace, exit->step, &increments);
-    if (!increments.count || trace->temporary_reg != NO_REG || !emit_same_flags(c, trace, exit)) {
+
+    /* Only so many fit within the reach of jrcxz. */
+    bool counts_down =
+        increments.count && increments.count <= 2 && hot_traces_count_down(trace, exit);
+
+    if (!increments.count || trace->temporary_reg != NO_REG ||
+        !emit_same_flags(&flags, trace, exit)) {
+        if (counts_down)
+            return count_down_with_register(c, &increments);
         emit_with_register(c, &increments, trace->temporary_reg);
         return start;
     }
-
-    bool counts_down = hot_traces_count_down(trace, exit);
-
-    /* The caller's next exit is the stub's own. Its code leads to the engine, even once linked. */
     if (counts_down) {
-        emit_jump(c, ALWAYS, cache_next_exit_code());
-        start = c->at;
-    }
-    c->at = cache.code + (start - cache.code);
-    emit_with_flags(c, &increments);
-    if (counts_down) {
-        emit_add(c, AT_FIELD(tools.exits_left), -1);
-        emit_jump(c, IF_NEGATIVE, when_due);
+        *c = flags;
+        start = count_down_with_flags(c, &increments, start);
+    } else {
+        emit_with_flags(c, &increments);
     }
     emit_same_flags(c, trace, exit);
     return start;

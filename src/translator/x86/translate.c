@@ -169,17 +169,23 @@ static bool emit_conditional(struct builder *b, unsigned index)
     return false;
 }
 
-/* The trace goes on if the return address is the one that its own call has pushed. */
-static void emit_guessed_return(struct builder *b, unsigned index)
+/* The trace goes on only if the branch goes where it is expected to. */
+static void emit_guess(struct builder *b, unsigned index)
 {
     const struct instruction *in = &b->decoded->instructions[index];
     struct exit exit = exit_to(b, EXIT_WRONG_GUESS, in->pc);
+    bool is_return = forms[in->form].kind == KIND_RETURN;
+    struct code *c = b->code;
 
     exit.step = (uint8_t)index;
-    emit_borrow_pair(b->code);
-    emit_load(b->code, RAX, at_register(RSP, 0));
-    landings_emit_guess(b->code, in[1].pc, cache_add_exit(exit));
-    emit_lea(b->code, RSP, at_register(RSP, sizeof(uint64_t)));
+    b->decoded->steps[index].flags |= STEP_BORROWS_PAIR;
+    emit_borrow_pair(c);
+    if (!is_return)
+        emit_constant(c, RAX, (uint64_t)in->address.displacement);
+    emit_load(c, RAX, at_register(is_return ? RSP : RAX, 0));
+    landings_emit_guess(c, branch_target(in), cache_add_exit(exit));
+    if (is_return)
+        emit_lea(c, RSP, at_register(RSP, sizeof(uint64_t)));
 }
 
 static void emit_plain(struct builder *b, const struct instruction *in, struct step *step)
@@ -207,15 +213,14 @@ static bool emit_step(struct builder *b, unsigned index)
         increments_emit_before(b->code, b->trace, in);
     if (b->log.trace)
         log_instruction(&b->log, in, step);
+    if (in->is_guessed)
+        emit_guess(b, index);
     if (in->kind == KIND_PLAIN || in->kind == KIND_TRAP || in->kind == KIND_XGETBV) {
         emit_plain(b, in, step);
     } else if (in->kind == KIND_CONDITIONAL || in->kind == KIND_LOOP) {
         return emit_conditional(b, index);
     } else if (in->kind == KIND_CALL) {
         emit_push_return_address(b->code, in);
-    } else if (is_indirect(in) && index + 1 < b->decoded->count) {
-        step->flags |= STEP_BORROWS_PAIR;
-        emit_guessed_return(b, index);
     } else if (is_indirect(in)) {
         step->flags |= STEP_BORROWS_PAIR;
         emit_indirect(b->code, in);
