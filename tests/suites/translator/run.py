@@ -1,4 +1,7 @@
-"""run.py [NAME...]: runs each function of scenarios/ natively and in each of MODES, in TAP."""
+"""run.py [NAME...]: runs each function of scenarios/ natively and in each of MODES, in TAP.
+
+run.py --modes prints the options of each mode on a line, for real/run.
+"""
 
 import json
 import os
@@ -88,6 +91,10 @@ def check(folder, name, expectation):
 
 
 def main():
+    if sys.argv[1:] == ["--modes"]:
+        for words, more in MODES.values():
+            print(*words, "-e", ",".join(["instructions", *(more or [])]))
+        return 0
     if not (HERE / "oracle").exists():
         print("1..0 # skip the simulator was not built")
         return 0
