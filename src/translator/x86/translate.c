@@ -143,7 +143,8 @@ static bool emit_conditional(struct builder *b, unsigned index)
 
     /* A loop that is already counted closes with one jump. */
     if (in->kind == KIND_CONDITIONAL && is_taken && index + 1 == b->decoded->count &&
-        b->trace->counted_before <= index && !step_checks_limit(step, b->decoded->next)) {
+        b->trace->counted_before <= index && !step_checks_limit(step, b->decoded->next) &&
+        !call_log_is_needed(b->decoded)) {
         emit_exit(c, condition, exit_to(b, EXIT_DIRECT, b->decoded->next));
         emit_side_exit(b, ALWAYS, index);
         return true;

@@ -166,6 +166,23 @@ END
     counts expected ./hot
 }
 
+@test "a conditional jump to another function is a tail call, in first traces and in hot ones" {
+    assemble tail <<'END'
+START mov $100000,%ebx
+1: call f; dec %ebx; jnz 1b
+EXIT
+.type f,@function
+f: cmp $10000,%ebx; ja g; ret
+.size f,.-f
+.type g,@function
+g: nop; nop; ret
+.size g,.-g
+END
+    run -0 hwcount record --simulate -g ./tail
+    assert_line --regexp ' 270,000 .* 90,000 +g '
+    assert_line --regexp ' 210,000 .* 100,000 +f '
+}
+
 @test "an instruction that the CPU knows and the engine does not runs natively, and gives null" {
     assemble carry <<<'START clc; cmc; mov $6,%edi; adc $0,%edi; mov $60,%eax; syscall'
     damage form_slots $((2 * 0xf5)) '\0\0'
