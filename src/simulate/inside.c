@@ -98,22 +98,16 @@ static void hint_at_script_functions(const struct range_server *server, const ch
 {
     enum runtime runtime = range_server_runtime(server);
     struct suggestions near = {.typed = name};
-    size_t count = 0;
 
-    VEC_FOR (entry, &server->maps.entries) {
-        const struct served_map *map = (*entry)->value;
-
-        count += map->ranges.functions.count;
-        VEC_FOR (function, &map->ranges.functions)
-            suggest_consider(&near, *function);
-    }
+    VEC_FOR (function, &server->script_functions)
+        suggest_consider(&near, *function);
     if (runtime == RUNTIME_JAVA)
         error_hint(error, "Java names its methods only as it exits, which is too late for "
                           "--inside; 'hwcount record --scripts --simulate' gives each one's total");
     else if (!runtime)
         error_hint(error,
                    "with --scripts it means a function of Python or JavaScript, and neither ran");
-    else if (!count)
+    else if (!server->script_functions.count)
         error_hint(error, "no functions of a script were found; %s", runtime_remedy(runtime));
     else if (!suggest_hint(&near, error))
         error_hint(error, "'hwcount record --scripts --simulate' lists the functions that run");

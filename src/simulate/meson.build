@@ -8,7 +8,7 @@ command_sources += files(
   'path_table.c',
   'range_server.c',
   'range_table.c',
-  'script_ranges.c',
+  'script_lines.c',
   'segments.c',
   'system_calls.c',
 )

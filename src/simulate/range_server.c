@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "simulate/allocators.h"
+#include "simulate/script_lines.h"
 #include "symbols/go_table.h"
 
 struct answer {
@@ -98,18 +99,29 @@ static uint64_t write_answer(struct range_server *s, const struct answer *answer
 }
 
 /* A map grows while the program runs, so the simulator asks about it again and again. */
-static uint64_t answer_for_map(struct range_server *s, const char *path)
+static uint64_t answer_for_map(struct range_server *s, const char *path, uint64_t from)
 {
-    struct served_map *map =
-        map_value(map_entry(&s->arena, &s->maps, path, strlen(path), sizeof(*map)));
+    struct arena scratch = {0};
+    script_line_vec lines = script_lines_read(&scratch, path, from, s->inside);
+    struct answer answer = {.file.path = path};
 
-    if (!map)
-        return 0;
-    if (script_ranges_update(&s->arena, &map->ranges, path, s->inside, &s->cache->arena,
-                             &s->cache->meanings) ||
-        !map->offset)
-        map->offset = write_answer(s, &(struct answer){{path}, .ranges = map->ranges.ranges});
-    return map->offset;
+    VEC_FOR (line, &lines) {
+        struct sim_range range = {.start = line->start, .end = line->end};
+
+        if (line->names) {
+            range.kind = SIM_RANGE_INSIDE;
+            range.name = range_meaning_index(&s->cache->arena, &s->cache->meanings,
+                                             (struct entry_meaning){line->names, ROLE_FUNCTION});
+        }
+        if (line->bare_name)
+            VEC_ADD(&s->arena, &s->script_functions, arena_keep(&s->arena, line->bare_name));
+        VEC_ADD(&scratch, &answer.ranges, range);
+    }
+
+    uint64_t offset = write_answer(s, &answer);
+    s->arena.failed |= scratch.failed;
+    arena_free(&scratch);
+    return offset;
 }
 
 static uint64_t answer_for(struct range_server *s, const struct sim_mailbox *mailbox)
@@ -118,7 +130,7 @@ static uint64_t answer_for(struct range_server *s, const struct sim_mailbox *mai
 
     memcpy(path, mailbox->path, sizeof(mailbox->path));
     if (s->is_of_scripts && fnmatch("/tmp/perf-*.map", path, FNM_PATHNAME) == 0)
-        return answer_for_map(s, path);
+        return answer_for_map(s, path, mailbox->answer);
 
     const struct answer *answer = find_answer(s, path);
     uint64_t *offset = answer ? MAP_GET(&s->arena, &s->offsets, answer, uint64_t) : NULL;

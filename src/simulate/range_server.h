@@ -7,7 +7,7 @@
 #include <pthread.h>
 
 #include "simulate/called.h"
-#include "simulate/script_ranges.h"
+#include "simulate/range_table.h"
 #include "symbols/runtimes.h"
 
 /* The answers of all runs so far, because reading debug data can take longer than a run. */
@@ -26,11 +26,6 @@ struct served_file {
     bool has_malloc, is_go;
 };
 
-struct served_map {
-    struct script_ranges ranges;
-    uint64_t offset; /* That of the latest answer in the journal. */
-};
-
 struct range_server {
     struct range_cache *cache;
     const string_vec *inside; /* The names of --inside. */
@@ -46,7 +41,7 @@ struct range_server {
     struct arena arena;
     struct map offsets; /* From an answer to its record's offset in the journal. */
     VEC(struct served_file) files;
-    struct map maps; /* From the path of a runtime's map to a struct served_map. */
+    string_vec script_functions; /* The bare name of each, to suggest a near one. */
 
     pthread_t thread;
     bool is_running, must_stop;

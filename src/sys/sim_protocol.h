@@ -279,7 +279,8 @@ enum sim_mailbox_state { SIM_MAILBOX_FREE, SIM_MAILBOX_TAKEN, SIM_MAILBOX_ASKED,
  * How the simulator asks hwcount for a file's ranges. Each side waits on `state` as a futex. The
  * answer is a SIM_RANGES record with three lists, each sorted and without overlaps: `id` functions
  * and stubs, the ranges to count inside, and those for the heap. After them come the functions of
- * call: events, sorted by their entries. For a runtime's map, the offsets are addresses.
+ * call: events, sorted by their entries. For a runtime's map, it has a range of addresses for each
+ * line, in their order, from the byte that the simulator has put in `answer`.
  */
 struct sim_mailbox {
     uint32_t state;

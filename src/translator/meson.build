@@ -74,6 +74,7 @@ engine_sources = files(
   'tools/predictor.c',
   'tools/ranges.c',
   'tools/requests.c',
+  'tools/script_entries.c',
   'tools/return_hooks.c',
   'tools/sections.c',
   'tools/sharing.c',

@@ -27,6 +27,9 @@ static struct table paused_calls;
 bool inside_mark_step(struct inside_marks *marks, struct step *step, bool is_first, bool is_call,
                       uint64_t jump_target)
 {
+    if (is_first)
+        ranges_begin_trace(step->module);
+
     const struct sim_range *range = range_inside(step->module, step->pc);
     uint64_t entry = range ? range->entry + module_at(step->module)->base : 0;
     bool is_inlined = range && range->kind == SIM_RANGE_INLINED;

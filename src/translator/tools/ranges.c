@@ -1,14 +1,12 @@
 #include "translator/tools/ranges.h"
 
-#include <fcntl.h>
 #include <linux/futex.h>
-#include <sys/stat.h>
 #include <time.h>
 
 #include "translator/base/journal.h"
 #include "translator/base/memory.h"
 #include "translator/cache/mappings.h"
-#include "translator/thread/thread.h"
+#include "translator/tools/script_entries.h"
 
 /*
  * A process that holds the mailbox for so many waits, and is not waiting itself, has been killed.
@@ -54,9 +52,10 @@ static bool take(struct sim_mailbox *mailbox)
 }
 
 /* Returns the offset of an answer in the journal, or 0. */
-static uint64_t ask(struct sim_mailbox *mailbox, const char *path)
+static uint64_t ask(struct sim_mailbox *mailbox, const char *path, uint64_t from)
 {
     put_text(mailbox->path, path);
+    mailbox->answer = from;
     change_state(mailbox, SIM_MAILBOX_TAKEN, SIM_MAILBOX_ASKED);
     while (__atomic_load_n(&mailbox->state, __ATOMIC_ACQUIRE) == SIM_MAILBOX_ASKED) {
         if (is_closed(mailbox))
@@ -98,17 +97,24 @@ static bool read_answer(struct file *file, uint64_t offset)
     return true;
 }
 
+static void ask_for_ranges(struct file *file, uint64_t from)
+{
+    struct sim_mailbox *mailbox = &journal_header()->mailbox;
+
+    while (take(mailbox) && !read_answer(file, ask(mailbox, file->path, from)))
+        continue;
+}
+
 void ranges_load(uint16_t module)
 {
     static struct lock asking;
-    struct sim_mailbox *mailbox = &journal_header()->mailbox;
     struct file *file = module_at(module)->file;
 
     if (!file || __atomic_load_n(&file->has_ranges, __ATOMIC_ACQUIRE))
         return;
     lock(&asking);
-    while (!file->has_ranges && take(mailbox) && !read_answer(file, ask(mailbox, file->path)))
-        continue;
+    if (!file->has_ranges)
+        ask_for_ranges(file, 0);
     __atomic_store_n(&file->has_ranges, true, __ATOMIC_RELEASE);
     unlock(&asking);
 }
@@ -139,32 +145,10 @@ const struct sim_range *range_function(uint16_t module, uint64_t pc)
     return m->file ? search(m, 0, m->file->function_count, pc) : NULL;
 }
 
-/* A runtime adds a function to its map before it runs that, so each new line is asked about. */
-static const struct sim_range *range_in_script(uint64_t pc)
+void ranges_begin_trace(uint16_t module)
 {
-    static char path[sizeof("/tmp/perf-2147483647.map")];
-    static struct file map = {.path = path};
-    static uint64_t last_answer;
-    static struct stat known;
-    struct sim_mailbox *mailbox = &journal_header()->mailbox;
-    struct stat status;
-
-    put_text(
-        put_number(put_text(path, "/tmp/perf-"), (uint64_t)arch_current_thread()->process->pid),
-        ".map");
-    if (SYSCALL(newfstatat, AT_FDCWD, path, &status, 0) == 0 &&
-        (status.st_size != known.st_size || status.st_ino != known.st_ino)) {
-        known = status;
-        while (take(mailbox)) {
-            uint64_t answer = ask(mailbox, path);
-
-            if (answer == last_answer || read_answer(&map, answer)) {
-                last_answer = answer;
-                break;
-            }
-        }
-    }
-    return search(&(struct module){.file = &map}, 0, map.range_count, pc);
+    if (settings.options & SIM_INSIDE_SCRIPTS && !module_at(module)->file)
+        script_entries_update(ask_for_ranges);
 }
 
 const struct sim_range *range_inside(uint16_t module, uint64_t pc)
@@ -173,7 +157,7 @@ const struct sim_range *range_inside(uint16_t module, uint64_t pc)
 
     ranges_load(module);
     if (!m->file && settings.options & SIM_INSIDE_SCRIPTS)
-        return range_in_script(pc);
+        return script_entry_at(pc);
     return m->file ? search(m, m->file->function_count, m->file->range_count, pc) : NULL;
 }
 

@@ -62,6 +62,8 @@ END
     json --scripts --inside inner -e instructions ./python3.12 /src 300000 500000
     # The stub has four instructions, and spin() two besides its loop.
     holds '.events[0].value == 500006 and .inside == [{name: "inner", calls: 1}]'
+    json --scripts --inside inner --inside outer -e instructions ./python3.12 /src 300000 500000
+    holds '(.events[0].value - 1100000 | . > 0 and . < 60) and [.inside[].calls] == [1, 1]'
     refused "did you mean 'outer'" --scripts --inside outre -e instructions ./python3.12 /src 1 1
     refused "add --scripts" --inside outer -e instructions ./python3.12 /src 1 1
     rm "$(tail -n 1 maps)"
