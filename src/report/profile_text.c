@@ -191,8 +191,11 @@ static void print_table(struct report_buffer *out, const struct profile_report *
     VEC_FOR (row, &rows) {
         rank = row > rows.items && row[-1].kind == row->kind ? rank + 1 : 0;
         if (!profile_row_is_part(row)) {
-            is_shown =
-                !report->top || ++count <= report->top || event_columns_want_row(&p.events, row);
+            /* The stacks under each wait name its callers already. */
+            bool is_repeat = report->profile->is_off_cpu && !sort_key(&p, row);
+
+            is_shown = !report->top || (++count <= report->top && !is_repeat) ||
+                       event_columns_want_row(&p.events, row);
             left_out += !is_shown;
             rest += is_shown ? 0 : row->self;
         }
@@ -201,7 +204,7 @@ static void print_table(struct report_buffer *out, const struct profile_report *
     }
     table_print(&p.table);
     report_blank(out);
-    if (left_out)
+    if (left_out && (rest || !report->profile->is_off_cpu))
         report_wrap(out, STYLE_DIM, "  ",
                     arena_printf(out->arena, "%s is in %zu more %s; --top 0 shows all.",
                                  number_text_share(out->arena, rest, profile_sum(report->profile)),
