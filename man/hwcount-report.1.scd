@@ -128,7 +128,9 @@ Each of these is written in addition to the report.
 	and searched, a table of functions, and each function's callers, callees and lines.
 	A sampled profile has a strip of time for each thread, in which a stretch can be
 	dragged out. All figures follow the chosen thread, stretch and zoom. The view is kept
-	in the URL, so Back returns to the one before, and a link opens the same one.
+	in the URL, so Back returns to the one before, and a link opens the same one. An exact
+	profile also has the number of calls from each caller and each line. Its totals are whole
+	where stacks have *[folded]*, except within a zoom.
 
 	The page holds the command line, the names of functions and files, and line numbers,
 	but no source text. To see that, pick the source's folder on the page.

@@ -1,6 +1,6 @@
 // What the page says of the chosen function: its lines, its callers and its callees.
 "use strict";
-/* global Model, byId, profile, isExact, element, baseName, countText, amountText, shareText, numberCell,
+/* global byId, profile, isExact, element, baseName, countText, amountText, shareText, numberCell,
    nameCell, binaryCell */
 /* exported Details */
 
@@ -59,11 +59,13 @@ class Details {
 
   showLines(lines, total) {
     const heaviest = lines.reduce((best, each) => each.total > best.total ? each : best, lines[0]);
+    const hasCalls = lines.some((each) => each.calls);
     const rows = this.withContext(lines).map((each, i, all) => {
       const path = profile.sources[each.source];
       const place = element("td", `${baseName(path)}:${each.line}`, "dim");
       const row = tableRow([numberCell(each.self ? shareText(each.self, total) : ""),
-        numberCell(each.total ? shareText(each.total, total) : ""), place,
+        numberCell(each.total ? shareText(each.total, total) : ""),
+        hasCalls && numberCell(each.calls ? countText(each.calls) : ""), place,
         element("td", this.sources.text(each.source, each.line) ?? "", "code")]);
 
       place.title = path;
@@ -75,13 +77,14 @@ class Details {
     const frame = byId("lines").parentElement;
 
     frame.hidden = !rows.length;
+    byId("line-calls").hidden = !hasCalls;
     byId("lines").tBodies[0].replaceChildren(...rows);
     frame.scrollTop = (frame.querySelector(".heaviest")?.offsetTop ?? 0) - frame.clientHeight / 2;
   }
 
   /** `row` is the function's in the table, which is of the stacks under `node`. */
   show(row, node) {
-    const [callers, callees] = Model.neighboursOf(node.stacks, row.id);
+    const [callers, callees] = this.model.neighboursOf(node.stacks, row.id);
     // The simulator counts each line and each path of calls, but not each line on each path.
     const isOfAllCalls = isExact && node.depth > 0;
     const stacks = isOfAllCalls ? this.model.stacks : node.stacks;
@@ -93,7 +96,8 @@ class Details {
       `(${shareText(row.self, node.weight)}), total ${amountText(row.total)} ` +
       `(${shareText(row.total, node.weight)}). The shares below are of that total.`;
     byId("lines").caption.textContent = `Source lines${isOfAllCalls ? ", whatever the zoom" : ""}`;
-    this.showLines(this.model.linesOf(stacks, row.id), Model.weightOf(stacks, {[row.id]: true}));
+    this.showLines(this.model.linesOf(stacks, row.id),
+      isOfAllCalls ? this.model.functionRows(stacks).find(({id}) => id === row.id).total : row.total);
     this.showNeighbours("callers", callers, row.total);
     this.showNeighbours("callees", callees, row.total);
     byId("recursion").hidden = !callers.some((each) => each.inRecursion);

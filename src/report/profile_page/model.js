@@ -1,5 +1,6 @@
 // Turns the profile's JSON into stacks of frames, and sums them. It knows nothing of the page.
 "use strict";
+/* global CallSites */
 /* exported Model */
 
 /** A frame is a function, an inlined function, or a root such as a program's name. */
@@ -50,6 +51,8 @@ class Model {
     const programs = new Set(threads.filter((_, i) => chosen[i]).map(Model.programOf));
 
     this.expansions = this.framesOfLocation.map((ids) => showsInlined ? ids : ids.slice(0, 1));
+    this.chosen = chosen;
+    this.sites = this.profile.call_sites && new CallSites(this);
     this.stacks = [];
     this.sum = 0;
     for (const path of paths) {
@@ -108,6 +111,11 @@ class Model {
     return node.children;
   }
 
+  /** Returns the call sites if there are any, and the stacks are all that are selected. */
+  sitesOf(stacks) {
+    return stacks === this.stacks ? this.sites : undefined;
+  }
+
   /** Returns a row for each function in the stacks. Recursion adds to a total once for each stack. */
   functionRows(stacks) {
     const rows = this.frames.map((frame, id) =>
@@ -127,7 +135,8 @@ class Model {
       rows[stack.leaf[0]].calls += stack.calls;
       rows[stack.leaf[stack.leaf.length - 1]].self += stack.weight;
     }
-    return rows.filter((row) => (row.total || row.calls) && !row.isRoot);
+    const seen = rows.filter((row) => (row.total || row.calls) && !row.isRoot);
+    return this.sitesOf(stacks)?.completeRows(seen) ?? seen;
   }
 
   /** Returns the weight of the stacks that hold any frame for which `matches` has a flag. */
@@ -145,7 +154,7 @@ class Model {
    * outermost call, and to the callee of its innermost, so that the shares add up. The calls between
    * those two are recursion, and their weight is summed apart.
    */
-  static neighboursOf(stacks, subject) {
+  neighboursOf(stacks, subject) {
     const [callers, callees] = [new Map(), new Map()];
     const entry = (side, id) => {
       if (!side.has(id)) side.set(id, {id, weight: 0, inRecursion: 0, calls: 0});
@@ -167,8 +176,9 @@ class Model {
       if (callee === subject && caller !== undefined) entry(callers, caller).calls += stack.calls;
       if (caller === subject) entry(callees, callee).calls += stack.calls;
     }
-    return [callers, callees].map((side) =>
+    const sides = [callers, callees].map((side) =>
       [...side.values()].sort((a, b) => b.weight - a.weight || b.inRecursion - a.inRecursion));
+    return this.sitesOf(stacks)?.completeNeighbours(subject, sides) ?? sides;
   }
 
   /** Returns a frame's source lines in order. A line's total includes what it calls. */
@@ -196,7 +206,8 @@ class Model {
       if (line && !calling.includes(line)) line.total += stack.weight;
       if (line && stack.leaf[stack.leaf.length - 1] === subject) line.self += stack.weight;
     }
-    return [...lines.values()].filter((line) => line.total)
+    this.sitesOf(stacks)?.completeLines(lineOfLocation);
+    return [...lines.values()].filter((line) => line.total || line.calls)
       .sort((a, b) => a.source - b.source || a.line - b.line);
   }
 }

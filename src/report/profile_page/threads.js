@@ -21,7 +21,7 @@ function distinct(group, field) {
   return new Set(group.threads.map((position) => profile.threads[position][field])).size;
 }
 
-/** The simulator adds a process's threads together, and so gives them no id. */
+/** Without a call graph, the simulator adds a process's threads together, and so gives them no id. */
 function threadLabel({name, program, pid, tid}) {
   if (tid) return `${name ?? program ?? "[unknown]"} (tid ${tid})`;
   return pid ? `${program ?? "[unknown]"} (all threads of pid ${pid})` : name ?? program ?? "[unknown]";

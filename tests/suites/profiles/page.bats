@@ -10,7 +10,12 @@ load common
     hwcount record -o /dev/null -e faults:u --html inlined.html ./inlined
     g++ -O0 -g "$here/shapes.cc" -o shapes
     hwcount record -o /dev/null -e faults:u --no-inline --source --html shapes.html --flamegraph shapes.svg ./shapes
-    [[ $(uname -m) != x86_64 ]] || hwcount record -o /dev/null --simulate --no-inline --html exact.html ./shapes
+    if [[ $(uname -m) == x86_64 ]]; then
+        hwcount record -o /dev/null --simulate --no-inline --html exact.html ./shapes
+        hwcount record -o /dev/null --simulate --html exact-threads.html shares threads
+        gcc -O2 -g -o paths "$tests/suites/callgraph/paths.c"
+        hwcount record -o /dev/null --simulate -e sim-double-ops --no-inline --html folded.html ./paths
+    fi
     hwcount record -o /dev/null -e faults:u --html runs.html sh -c 'for i in 1 2 3; do ./inlined; done; true'
     build phases -O1 -pthread
     hwcount record -o /dev/null -e faults:u --html spike.html ./phases spike

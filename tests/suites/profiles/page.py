@@ -122,6 +122,29 @@ def test_callers_add_up_and_show_recursion(browser):
             ["Calls", "Function"], ["2", "second"], ["1", "first"], ["9", "visit(int)"]]
 
 
+def test_totals_and_calls_are_whole_where_stacks_are_folded(browser):
+    """The figures are those of callgraph/sites.bats."""
+    if not os.path.exists("folded.html"):
+        return
+    browser.open("folded.html")
+    assert "[folded]" not in names(browser)
+    browser.click("#search")
+    browser.press(*"left_2")
+    assert cells(browser, "functions")[1][3:6] == ["788,736", "131,456", "left_2"]
+    assert sorted(row[:4] for row in cells(browser, "callers")[1:]) == [
+        ["50.0%", "394,368", "65,728", f"{side}_3"] for side in ("left", "right")]
+    assert cells(browser, "lines")[1][1:3] == ["100.0%", "262,912"]
+
+
+def test_an_exact_profile_has_its_threads(browser):
+    if os.path.exists("exact-threads.html"):
+        browser.open("threads.html")
+        sampled = [text for text in browser.texts("#thread option") if "(tid" in text]
+        browser.open("exact-threads.html")
+        exact = [text for text in browser.texts("#thread option") if "(tid" in text]
+        assert len(exact) == len(sampled) > 2
+
+
 def test_search_and_details_use_names_as_shown(browser):
     browser.open("shapes.html")
     shown, = [name for name in names(browser) if "fill" in name]
