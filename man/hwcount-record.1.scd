@@ -69,8 +69,8 @@ instance, *record* still writes its usual report, and exits with 125.
 	of waits and the longest of them.
 
 	The time that a preempted thread waits for a CPU is not blocking, and is given by
-	itself below the table. The short time from a thread's being woken until it runs
-	counts as part of its wait.
+	itself below the table. The kernel does not report when a blocked thread is woken, so
+	on a machine with no free CPU, its wait includes the time until it gets one.
 
 	A thread is idle if one wait takes over 90% of the recording, as in a pool that has no
 	work. If several idle threads outweigh the rest, the table lists them separately, the

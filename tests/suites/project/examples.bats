@@ -28,6 +28,9 @@ run_blocks() {
 }
 
 @test "the recipes'" {
+    printf '#!/bin/sh\nfor i in 1 2 3 4 5 6; do ./prog; sleep 0.25; done\n' >server
+    chmod +x server
+    echo 'function parse(n) { while (n--) Math.random(); } parse(2e6);' >app.js
     run_blocks docs/recipes.md
     grep -q '| pass |' summary.md
     says "4 results, merged"
