@@ -153,7 +153,8 @@ are the program's own functions in Python, JavaScript or Java, such as
 *py::parse:reader.py*; see SCRIPTS in *hwcount-record*(1). They are given for *sim-cycles*,
 or without that for the first simulated event. The names come from one more run, which is
 as slow as *record --simulate -g* and is not judged, so the verdict is the same without the
-option.
+option. Python's calls cost more in that run, so its functions can add up to more than the
+event.
 
 A runtime that writes /tmp/perf-_pid_.map anyway, as *node --perf-basic-prof* does or Python
 with PYTHONPERFSUPPORT=1, has its functions named from that.

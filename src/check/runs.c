@@ -18,8 +18,12 @@ static void copy_functions(struct arena *arena, const struct result *run, struct
         const struct value *from = &run->counts.values.items[i];
         struct value *to = &total->counts.values.items[i];
 
+        /* A run that names a script's functions replaces those of the run before, and no more. */
+        to->functions.count = to->own_functions.count = 0;
         copy_counts(arena, &from->functions, &to->functions);
         copy_counts(arena, &from->own_functions, &to->own_functions);
+        if (to->breakdown.count || to->system_calls.count)
+            continue;
         copy_counts(arena, &from->breakdown, &to->breakdown);
         VEC_FOR (call, &from->system_calls)
             VEC_ADD(arena, &to->system_calls,
@@ -47,14 +51,11 @@ static bool names_functions_apart(const struct checking *c)
     return c->names_scripts_apart || simulator_estimate_in(c->plan) >= 0;
 }
 
-static enum outcome name_functions(struct checking *c)
+static enum outcome run_for_functions(struct checking *c, bool names_scripts)
 {
-    const struct check_task *task = c->task;
     struct run_options naming = c->run;
 
-    if (!task->updates && (!task->baseline || check_is_settled(task, &c->repeats.result)))
-        return OUTCOME_COUNTED;
-    naming.names_scripts |= c->names_scripts_apart;
+    naming.names_scripts |= names_scripts;
     naming.keeps_functions = true;
 
     enum outcome outcome = series_run_once(&c->series, c->plan, &naming, NULL);
@@ -65,6 +66,21 @@ static enum outcome name_functions(struct checking *c)
         strings_intern(c->series.arena, &c->repeats.result.run.warnings,
                        arena_keep(c->series.arena, *warning));
     return OUTCOME_COUNTED;
+}
+
+/* The counts that explain an estimate must not include a runtime's work of naming its code. */
+static enum outcome name_functions(struct checking *c)
+{
+    const struct check_task *task = c->task;
+    enum outcome outcome = OUTCOME_COUNTED;
+
+    if (!task->updates && (!task->baseline || check_is_settled(task, &c->repeats.result)))
+        return OUTCOME_COUNTED;
+    if (simulator_estimate_in(c->plan) >= 0)
+        outcome = run_for_functions(c, false);
+    if (outcome == OUTCOME_COUNTED && c->names_scripts_apart)
+        outcome = run_for_functions(c, true);
+    return outcome;
 }
 
 static enum outcome add_run(struct checking *c)

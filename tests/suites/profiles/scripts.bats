@@ -132,3 +132,19 @@ END
     holds 'any(.functions[]; .name == "Sweep.main(java.lang.String[])" and .self > 0)'
     no_map_is_left
 }
+
+@test "the work of naming a script's functions is in neither a verdict nor its explanation" {
+    needs_simulator
+    build_interpreter
+    cat >wrapper <<'END'
+#!/bin/sh
+exec ./python3.12 /src "${PYTHONPERFSUPPORT:-0}00001" "$1"
+END
+    chmod +x wrapper
+    hwcount check --baseline base.json --update --scripts ./wrapper 1000000
+    look_at base.json
+    holds '.events[0].value as $judged | .events[] | select(.name == "sim-cycles")
+        | (.breakdown[] | select(.name == "sim-instructions").value - $judged | fabs < 1000)
+        and any(.functions[]; .name == "py::Reader.inner:job.py")'
+    xargs rm -f <maps
+}
