@@ -80,7 +80,7 @@ The events are given as arguments, or with the options that a measurement takes:
 *--inside* _function_
 	Answer for a measurement that has this option, which is always simulated.
 
-*--cache-model* _parts_, *--simulated-cpu* _cpu_, *--simulated-cpus* _n_
+*--cache-model* _parts_, *--simulated-cpu* _cpu_, *--simulated-cpus* _n_, *--scripts*
 	These are checked as they are in a measurement, so that its options can be pasted
 	here. They do not change which events are available.
 

@@ -44,6 +44,10 @@ start the command itself and count all of it, so *-p*, *-t*, *-a*, *-C*, *-G*, *
 	the start of the program, its set-up and its output. It implies *--simulate*. See
 	*COUNTING INSIDE A FUNCTION*.
 
+*--scripts*
+	Make *--inside* mean a function of Python or JavaScript, and have profiles and the
+	causes of *check* name a script's own functions. See SCRIPTS in *hwcount-record*(1).
+
 *--cache-model* _parts_
 	Change parts of the modelled caches. _parts_ is a list with commas, and what it
 	leaves out keeps its default. A cache is given by its size and its ways, and a TLB

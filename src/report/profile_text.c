@@ -230,12 +230,14 @@ static void print_timeline(struct report_buffer *out, const struct profile_repor
     profile_row_vec rows =
         profile_timeline_rows(arena, report->profile, report->top ? MAX_TIMELINE_ROWS : 0);
     struct table table = {.out = out, .columns = "rrLrll"};
+    bool has_binaries = !report->profile->is_of_scripts;
     uint64_t heaviest = 0;
 
     VEC_FOR (row, &rows)
         heaviest = MAX(heaviest, row->total);
-    table_add_headings(
-        &table, (const char *[]){"time", "amount", NULL, "share", "heaviest function", "binary"});
+    table_add_headings(&table,
+                       (const char *[]){"time", "amount", NULL, "share", "heaviest function",
+                                        has_binaries ? "binary" : NULL});
     VEC_FOR (row, &rows) {
         table_add(&table, STYLE_DIM, stretch_text(arena, row->from, row->to));
         table_add(
@@ -245,7 +247,7 @@ static void print_timeline(struct report_buffer *out, const struct profile_repor
         table_add(&table, STYLE_PLAIN,
                   row->total ? number_text_share(arena, row->self, row->total) : NULL);
         table_add(&table, STYLE_BOLD, profile_row_name(arena, row, !report->top));
-        table_add(&table, STYLE_DIM, row->file ? basename(row->file) : NULL);
+        table_add(&table, STYLE_DIM, has_binaries && row->file ? basename(row->file) : NULL);
     }
     table_print(&table);
     report_blank(out);
