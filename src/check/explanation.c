@@ -73,7 +73,10 @@ static double total_rise(const struct sides *s)
 
 static const char *amount_text(struct arena *arena, double amount)
 {
-    return number_text_grouped(arena, number_whole(number_of_real(round(amount))));
+    /* round() would make every launch load libm. */
+    struct number rounded = {.integer = (int64_t)(amount + (amount < 0 ? -0.5 : 0.5))};
+
+    return number_text_grouped(arena, rounded);
 }
 
 static struct system_call_count call_in(const struct value *value, const char *name)
