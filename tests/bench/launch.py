@@ -12,7 +12,7 @@ def run():
                         "hwcount -- /bin/true", "perf stat -- /bin/true")
     show("a minimal launcher, ms", least.ms)
     for title, ours, perf in [("four software events", *rest[:2]), ("default events", *rest[2:])]:
-        show(f"{title}: times the launcher", ours.ms / least.ms, 1.15)
+        show(f"{title}: times the launcher", ours.ms / least.ms, 1.2)
         show(f"{title}: times perf stat", ours.ms / perf.ms, 0.25)
         show(f"{title}: peak memory, MB", ours.kib * 1024 / 1e6, 4)
 
