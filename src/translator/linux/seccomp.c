@@ -1,4 +1,5 @@
 #include "translator/linux/seccomp.h"
+#include "translator/linux/vdso.h"
 
 #include <fcntl.h>
 #include <linux/filter.h>
@@ -194,6 +195,8 @@ long seccomp_prctl(const struct system_call *call)
 
     if (a[0] == SET_USER_DISPATCH && a[1])
         return thread_refuse_call(call->thread, SIM_FILTERED);
+    if (a[0] == PR_SET_TSC)
+        vdso_stop();
     if (a[0] == PR_SET_SECCOMP)
         return restrict_calls(call, a[1]);
     return arch_syscall(call->number, a);

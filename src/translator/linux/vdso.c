@@ -39,10 +39,16 @@ void vdso_start(uint64_t address)
     }
 }
 
+void vdso_stop(void)
+{
+    for (size_t i = 0; i < FUNCTIONS; i++)
+        __atomic_store_n(&functions[i], NULL, __ATOMIC_RELAXED);
+}
+
 void vdso_give_way(uint64_t start, uint64_t end)
 {
     if (start <= base && end > base)
-        memset(functions, 0, sizeof(functions));
+        vdso_stop();
 }
 
 /* The result goes to the argument `place`. The vDSO would crash where the kernel gives EFAULT. */

@@ -8,6 +8,8 @@
 
 /* Finds the functions in the vDSO at `address`. */
 void vdso_start(uint64_t address);
+/* From now on the kernel answers, as it must once reading the time stamp counter faults. */
+void vdso_stop(void);
 /* The program is about to change what is mapped in the range. */
 void vdso_give_way(uint64_t start, uint64_t end);
 

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/time.h>
@@ -223,4 +224,6 @@ COUNTED(clocks)
     CHECK(syscall(SYS_clock_gettime, CLOCK_THREAD_CPUTIME_ID, &after) == 0 && after.tv_sec < 60);
     CHECK(syscall(SYS_clock_gettime, 1000, &after) < 0 && errno == EINVAL);
     CHECK(syscall(SYS_clock_gettime, CLOCK_MONOTONIC, 8) < 0 && errno == EFAULT);
+    CHECK(prctl(PR_SET_TSC, PR_TSC_SIGSEGV) == 0);
+    CHECK(syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &after) == 0);
 }
