@@ -95,6 +95,7 @@ engine_sources = files(
   'x86/interrupt.c',
   'x86/landings.c',
   'x86/log_writer.c',
+  'x86/protection_keys.c',
   'x86/registers.c',
   'x86/runtime.c',
   'x86/signal_frame.c',

@@ -134,3 +134,8 @@ bool cpuid_has_fast_loop(void)
 {
     return ask_host_once(0).ebx == signature_AMD_ebx;
 }
+
+bool cpuid_has_protection_keys(void)
+{
+    return ask_host_once(LEAF_MORE_FEATURES).ecx & bit_OSPKE;
+}

@@ -3,8 +3,9 @@
 #include "translator/x86/context.h"
 #include "translator/x86/exits.h"
 #include "translator/x86/log_writer.h"
+#include "translator/x86/protection_keys.h"
 
-enum { FLAG_ZERO = 0x40 };
+enum { FLAG_ZERO = 0x40, FAULT_OF_KEY = 0x20 };
 
 static bool is_between(uint64_t address, const char *start, const char *end)
 {
@@ -105,6 +106,17 @@ void arch_stop_soon(struct thread *t, struct context *context)
     }
 }
 
+/* Makes a comparison of code_checks.c that only a key has kept from reading. */
+static bool is_equal_despite_key(const struct instruction *in, const struct context *context)
+{
+    uint64_t address = context->gregs[REG_RCX] + (uint64_t)in->address.displacement;
+    uint32_t rights = protection_keys_open();
+    bool is_equal = memcmp(pointer(address), &in->immediate, forms[in->form].immediate_size) == 0;
+
+    protection_keys_restore(rights);
+    return is_equal;
+}
+
 bool arch_abandon_read(struct context *context)
 {
     uint64_t at = context->gregs[REG_RIP];
@@ -116,9 +128,14 @@ bool arch_abandon_read(struct context *context)
     }
     if (!trace || at - (uint64_t)cache.code - trace->code >= trace_steps(trace)->offset)
         return false;
-    /* Before its first step a trace reads only its own bytes. It now finds that they differ. */
-    context->gregs[REG_RIP] += instruction_at(at).length;
+
+    /* Before its first step a trace reads only its own bytes. Those that are gone have changed. */
+    struct instruction in = instruction_at(at);
+
+    context->gregs[REG_RIP] += in.length;
     context->gregs[REG_EFL] &= ~(uint64_t)FLAG_ZERO;
+    if (context->gregs[REG_ERR] & FAULT_OF_KEY && is_equal_despite_key(&in, context))
+        context->gregs[REG_EFL] |= FLAG_ZERO;
     return true;
 }
 

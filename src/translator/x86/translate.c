@@ -6,6 +6,7 @@
 #include "translator/x86/increments.h"
 #include "translator/x86/landings.h"
 #include "translator/x86/log_writer.h"
+#include "translator/x86/protection_keys.h"
 #include "translator/x86/stack_load.h"
 #include "translator/x86/turn_probes.h"
 
@@ -300,7 +301,10 @@ static struct trace *translate(uint64_t pc, bool is_inside, struct guide *guide,
                             .temporary_reg = NO_REG,
                             .is_entered_inside = is_inside};
     decoded.guide = guide;
+
+    uint32_t rights = protection_keys_open();
     decode_trace(&decoded, pc, is_inside);
+    protection_keys_restore(rights);
     if (!decoded.count) {
         *refusal = refusal_for(decoded.instructions);
         return NULL;

@@ -148,6 +148,23 @@ COUNTED(callee_changed_under_a_hot_loop)
     }
 }
 
+COUNTED(code_that_its_key_forbids_to_read)
+{
+    uint8_t *code = map_pages(1, ALL);
+    int key = pkey_alloc(0, 0);
+
+    if (key < 0)
+        skip("the CPU has no protection keys");
+    for (int value = 1; value < 5; value++) {
+        CHECK(pkey_mprotect(code, PAGE, ALL, key) == 0 && pkey_set(key, 0) == 0);
+        expect(put_function(code, value), value, value % 2);
+        CHECK(pkey_mprotect(code, PAGE, value < 3 ? ALL : RUNNABLE, key) == 0);
+        CHECK(pkey_set(key, PKEY_DISABLE_ACCESS) == 0);
+        expect(code, value, 3);
+        CHECK(pkey_get(key) == PKEY_DISABLE_ACCESS);
+    }
+}
+
 COUNTED(functions_whose_addresses_end_alike)
 {
     enum { FUNCTIONS = 40, APART = 1 << 16 };
