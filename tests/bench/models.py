@@ -1,4 +1,4 @@
-"""The cache models, call graphs and --inside, beside cachegrind and callgrind.
+"""The cache models beside cachegrind, and --inside.
 
 With HWCOUNT_RELEASED set to a build of release 0.1.0's hwcount, whose engine was a Valgrind tool,
 the models are raced against that too.
@@ -17,23 +17,23 @@ CACHES = "--simulate --strict -e instructions,PAPI_L1_DCM,cache-misses --"
 VALGRIND = "valgrind --trace-children=yes"
 CACHEGRIND = (f"{VALGRIND} --tool=cachegrind --cachegrind-out-file=/dev/null --cache-sim=yes "
               "--I1=32768,8,64 --D1=32768,8,64 --LL=8388608,16,64")
-CALLGRIND = f"{VALGRIND} --tool=callgrind --callgrind-out-file=/dev/null"
 
 # In each program, a function that is around the work of its main thread. zstd has no symbols.
 AROUND_THE_WORK = {"sqlite3": "sqlite3_step", "zstd": "__libc_start_main", "Python": "Py_RunMain",
                    "Node": "node::Start", "Java": "JavaCalls::call_helper", "g++ -O2": "main"}
-GOALS = {"caches: times release 0.1.0": 0.6, "call graph: times callgrind": 0.25,
-         "--inside: times plain counting": 1.3}
+GOALS = {"caches: times release 0.1.0": 0.6, "--inside: times plain counting": 1.3}
 
 
 def shorter_workloads(folder: str) -> dict[str, str]:
-    """The simulator's programs; three get less to do, as callgrind would take minutes on each."""
+    """The simulator's programs; two get less to do, and zstd takes the place of gzip."""
     commands = workloads(folder)
-    os.truncate(Path(folder, "text"), 15000000)
+    del commands["gzip"]
+    Path(folder, "text").write_text(Path(folder, "text").read_text() * 2)
     Path(folder, "sort.cc").write_text("#include <algorithm>\n#include <vector>\n"
                                        "void f(std::vector<int> &v) "
                                        "{ std::sort(v.begin(), v.end()); }\n")
     return commands | {"sqlite3": query(100000),
+                       "zstd": f"zstd -c -5 --single-thread {folder}/text",
                        "g++ -O2": f"g++ -O2 -c -o /dev/null {folder}/sort.cc"}
 
 
@@ -41,20 +41,17 @@ def measure(title: str, command: str) -> dict[str, float]:
     alone, plain, inside = race(5, command, *(
         f"hwcount {option} --strict -e instructions -- {command}"
         for option in ("--simulate", f"--inside {AROUND_THE_WORK[title]}")))
-    tools = {"caches": f"hwcount {CACHES}", "graph": "hwcount record --simulate -g --"}
+    tools = {"caches": f"hwcount {CACHES}"}
     if title != "Java":
-        tools |= {"cachegrind": CACHEGRIND, "callgrind": CALLGRIND}
+        tools |= {"cachegrind": CACHEGRIND}
         if "HWCOUNT_RELEASED" in os.environ:
             tools["release 0.1.0"] = f"{os.environ['HWCOUNT_RELEASED']} {CACHES}"
     ms = {name: timing.ms for name, timing in
           zip(tools, race(1, *(f"{tool} {command}" for tool in tools.values())))}
     ratios = {"caches: times the program alone": ms["caches"] / alone.ms,
-              "call graph: times the program alone": ms["graph"] / alone.ms,
               "--inside: times plain counting": inside.ms / plain.ms}
     ratios |= {f"caches: times {peer}": ms["caches"] / ms[peer]
                for peer in ("cachegrind", "release 0.1.0") if peer in ms}
-    if "callgrind" in ms:
-        ratios["call graph: times callgrind"] = ms["graph"] / ms["callgrind"]
     return ratios
 
 

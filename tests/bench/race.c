@@ -2,13 +2,15 @@
  * race ROUNDS COMMAND... [::: COMMAND...]...
  *
  * Runs the commands in turn, each round starting with another, with their output discarded. Prints
- * a line for each run: the command's number, its wall time in nanoseconds, its peak memory in KiB.
+ * a line for each run: the command's number, its wall time in nanoseconds, its peak memory in KiB,
+ * and its CPU time in microseconds.
  */
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -26,6 +28,7 @@ static long long now(void)
 static int run(long number, char **command, int null)
 {
     struct rusage usage;
+    struct timeval cpu;
     int status;
     long long began = now();
     pid_t child = fork();
@@ -40,7 +43,9 @@ static int run(long number, char **command, int null)
         fprintf(stderr, "race: %s failed\n", command[0]);
         return 1;
     }
-    printf("%ld %lld %ld\n", number, now() - began, usage.ru_maxrss);
+    timeradd(&usage.ru_utime, &usage.ru_stime, &cpu);
+    printf("%ld %lld %ld %ld\n", number, now() - began, usage.ru_maxrss,
+           cpu.tv_sec * 1000000 + cpu.tv_usec);
     return 0;
 }
 

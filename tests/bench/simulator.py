@@ -1,4 +1,4 @@
-"""The simulator's exact counts, beside a native run and cachegrind."""
+"""The simulator's counts and call graph, beside a native run, Cachegrind and Callgrind."""
 
 import random
 import shlex
@@ -14,45 +14,70 @@ PROGRAMS = Path(__file__).resolve().parent.parent / "suites" / "translator" / "b
 SIMULATE = "hwcount --simulate --strict -e instructions,branches,PAPI_BR_NTK --"
 CACHEGRIND = ("valgrind --tool=cachegrind --cachegrind-out-file=/dev/null --trace-children=yes "
               "--cache-sim=no --branch-sim=yes")
+CALL_GRAPH = "hwcount record --simulate -g --"
+CALLGRIND = "valgrind --tool=callgrind --callgrind-out-file=/dev/null --trace-children=yes"
+GOALS = {"counts": 1.5, "call graph": 5}
+CLIFFS = {"aligned": "2,000 functions that each begin a page",
+          "mprotect": "code that is made writable to add to it",
+          "clock": "reading the clock",
+          "files": "20,000 mapped files, under --inside",
+          "twice": "a loop in code that is mapped twice"}
 
 
 def workloads(folder: str) -> dict[str, str]:
-    """Commands with about a second of work each."""
+    """Commands with half a second of work or more."""
     chance = random.Random(1)
     words = ["".join(chance.choices("etaoinshrdlu", k=chance.randint(2, 9))) for _ in range(20000)]
-    Path(folder, "text").write_text(" ".join(chance.choices(words, k=3000000)) * 6)
+    Path(folder, "text").write_text(" ".join(chance.choices(words, k=1200000)))
     subprocess.run(["javac", "-d", folder, PROGRAMS / "Words.java"], check=True)
     here = shlex.quote(str(PROGRAMS))
-    return {"sqlite3": query(700000),
-            "zstd": f"zstd -c -5 --single-thread {folder}/text",
+    return {"sqlite3": query(500000),
+            "gzip": f"gzip -c {folder}/text",
             "Python": f"/usr/bin/python3 {here}/words.py",
             "Node": f"node {here}/words.js",
             "Java": f"java -Xms128m -Xmx128m -cp {folder} Words",
             "g++ -O2": f"g++ -O2 -c -o /dev/null {here}/words.cc"}
 
 
-def compare(title: str, command: str) -> float:
-    alone, ours = race(5, command, f"{SIMULATE} {command}")
-    [theirs] = race(1, f"{CACHEGRIND} {command}")
-    show(f"{title}: alone, ms", alone.ms)
-    show(f"{title}: times the program alone", ours.ms / alone.ms, 3.5)
-    show(f"{title}: cachegrind, times the program alone", theirs.ms / alone.ms)
-    show(f"{title}: more memory, MB", (ours.kib - alone.kib) * 1024 / 1e6, 150)
-    return float(ours.ms / alone.ms)
+def compare(title: str, command: str) -> dict[str, float]:
+    """Returns the CPU time under each tool, divided by that of the program alone."""
+    alone, counts, graph = race(3, command, f"{SIMULATE} {command}", f"{CALL_GRAPH} {command}")
+    timings = {"counts": counts, "call graph": graph}
+    # Valgrind would take many minutes on Java.
+    if title != "Java":
+        timings["Cachegrind"], timings["Callgrind"] = race(1, f"{CACHEGRIND} {command}",
+                                                           f"{CALLGRIND} {command}")
+    ratios = {tool: timing.cpu_ms / alone.cpu_ms for tool, timing in timings.items()}
+    show(f"{title}: alone, ms", alone.cpu_ms)
+    for tool, ratio in ratios.items():
+        show(f"{title}: {tool}, times the program alone", ratio)
+    show(f"{title}: more memory for counts, MB", (counts.kib - alone.kib) * 1024 / 1e6, 150)
+    return ratios
+
+
+def compare_cliffs() -> None:
+    for name, title in CLIFFS.items():
+        command = f"{sys.argv[1]}/tests/suites/translator/cliffs {name}"
+        tool = "hwcount --inside main --strict -e instructions --" if name == "files" else SIMULATE
+        alone, ours = race(3, command, f"{tool} {command}")
+        show(f"{title}: times alone", ours.cpu_ms / alone.cpu_ms, 8)
 
 
 def run() -> None:
     print("simulator")
     busy = Path(sys.argv[1], "tests/suites/translator/busy")
-    ours, theirs = race(20, f"{SIMULATE} /bin/true", f"{CACHEGRIND} /bin/true")
-    show("/bin/true, ms", ours.ms, 10)
-    show("/bin/true: cachegrind, ms", theirs.ms)
-    one, two = race(5, *(f"{SIMULATE} {busy} threads {count}" for count in (1, 2)))
-    show("two busy threads: times one", two.ms / one.ms, 1.3)
+    with tempfile.TemporaryDirectory() as folder:
+        rows = [compare(title, command) for title, command in workloads(folder).items()]
+    for tool in rows[0]:
+        show(f"geometric mean: {tool}, times the program alone",
+             geometric_mean(row[tool] for row in rows if tool in row), GOALS.get(tool))
+    compare_cliffs()
+    ours, theirs = race(10, f"{SIMULATE} /bin/true", f"{CACHEGRIND} /bin/true")
+    show("/bin/true, ms", ours.cpu_ms, 10)
+    show("/bin/true: Cachegrind, ms", theirs.cpu_ms)
+    one, two = race(3, *(f"{SIMULATE} {busy} threads {count}" for count in (1, 2)))
+    show("two busy threads: each takes, times one", two.cpu_ms / 2 / one.cpu_ms, 1.3)
     short, long = race(1, *(f"{SIMULATE} {busy} compiles {count}"
                             for count in (2000000, 8000000)))
     show("a JIT that makes 8 million functions: more memory, MB", long.kib * 1024 / 1e6, 150)
     show("the same: times the memory for 2 million", long.kib / short.kib, 1.1)
-    with tempfile.TemporaryDirectory() as folder:
-        ratios = [compare(title, command) for title, command in workloads(folder).items()]
-    show("geometric mean: times the program alone", geometric_mean(ratios), 2)

@@ -6,7 +6,7 @@ import subprocess
 from collections import namedtuple
 from statistics import median
 
-Timing = namedtuple("Timing", "ms kib")
+Timing = namedtuple("Timing", "ms kib cpu_ms")
 
 
 def output_of(command):
@@ -14,14 +14,14 @@ def output_of(command):
 
 
 def race(rounds, *commands):
-    """The median wall time and the greatest peak memory of each, run interleaved."""
+    """The median wall time, greatest peak memory and median CPU time of each, run interleaved."""
     words = []
     for program, *arguments in map(shlex.split, commands):
         words += [":::", shutil.which(program), *arguments]
     runs = [[int(word) for word in line.split()]
             for line in output_of(shlex.join(["race", str(rounds), *words[1:]])).splitlines()]
-    return [Timing(median(ns for which, ns, _ in runs if which == i) / 1e6,
-                   max(kib for which, _, kib in runs if which == i)) for i in range(len(commands))]
+    columns = [zip(*(run[1:] for run in runs if run[0] == i)) for i in range(len(commands))]
+    return [Timing(median(ns) / 1e6, max(kib), median(us) / 1e3) for ns, kib, us in columns]
 
 
 def show(title, figure, most=None):
