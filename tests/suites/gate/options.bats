@@ -27,7 +27,7 @@ of_files_and_reports=(--baseline --update --suite --define --jobs --json --csv -
     --export-csv --export-markdown --bencher --benchmark-action --help --usage --version)
 
 @test "each option of check has a place: a baseline keeps it, or it is known not to shape a verdict" {
-    assert_equal "$(hwcount check --help | grep -oP '^ +(-., )?\K--[\w-]+' | sort)" \
+    assert_equal "$(hwcount check --help | grep -oP '^ {2,6}(-., )?\K--[\w-]+' | sort)" \
         "$(printf '%s\n' "${kept[@]%%=*}" "${for_one_run[@]%%=*}" "${of_files_and_reports[@]}" | sort)"
 }
 
