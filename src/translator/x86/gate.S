@@ -4,6 +4,8 @@
 
 #define LABEL(name) .globl name; .hidden name; name:
 #define SAVED(number) THREAD_REGS + 8 * number
+#define ARITHMETIC_FLAGS 0x8d5
+#define CLEARED_FLAGS 0x202
 
 /* Applies `operation` to each register but %rsp and %rdi, with its number. */
 .macro for_registers operation
@@ -57,25 +59,36 @@ LABEL(gate_enter)
     save %rdi, 7
     for_registers save
     pushfq
-    pop %rax
-    mov %rax, %gs:THREAD_FLAGS
-    test $(FLAG_DIRECTION | FLAG_ALIGNMENT), %eax
+    pop %rbx /* up to gate_resume it tells the flags that compiled code leaves alone */
+    mov %rbx, %gs:THREAD_FLAGS
+    test $(FLAG_DIRECTION | FLAG_ALIGNMENT), %ebx
     jz 1f
 LABEL(arch_dispatch)
     mov %gs:THREAD_STACK, %rsp
     clear_flags
+    mov $CLEARED_FLAGS, %ebx
 1:  mov %gs:THREAD_SELF, %rdi
     call dispatch
 LABEL(gate_resume)
     mov %gs:THREAD_STACK, %rsp
     cmpb $0, %gs:THREAD_HAS_SIGNAL
     jne arch_dispatch
-    pushq %gs:THREAD_FLAGS
-    popfq
-    for_registers restore
+    /* popfq is slow, and is not needed for the arithmetic flags. */
+    mov %gs:THREAD_FLAGS, %eax
+    xor %eax, %ebx
+    test $~ARITHMETIC_FLAGS, %ebx
+    jnz 3f
+    xchg %al, %ah
+    and $8, %al
+    add $0x78, %al /* overflows if the program's flag is set */
+    sahf
+2:  for_registers restore
     restore %rdi, 7
     restore %rsp, 4
     jmp *%gs:THREAD_RESUME
+3:  pushq %gs:THREAD_FLAGS
+    popfq
+    jmp 2b
 LABEL(gate_resume_end)
 
 /* Only iretq sets the stack, the flags and the address at once, as the trap flag needs. */
