@@ -2,91 +2,11 @@
 
 #include <string.h>
 
-#include "base/text.h"
 #include "run/simulator_breakdown.h"
 #include "simulate/code_reader.h"
 #include "symbols/demangle.h"
+#include "symbols/libraries.h"
 #include "symbols/names.h"
-
-static const char *const library_files[] = {"/lib/*",
-                                            "/lib64/*",
-                                            "/usr/lib/*",
-                                            "/usr/lib64/*",
-                                            "*/libc.so*",
-                                            "*/libm.so*",
-                                            "*/ld-linux*",
-                                            "*/ld-musl*",
-                                            "*/libstdc++*",
-                                            "*/libc++*",
-                                            "*/libgcc_s*",
-                                            "*/libgomp.so*",
-                                            "*/libgfortran.so*",
-                                            "*/libjemalloc*",
-                                            "*/libtcmalloc*",
-                                            "*/libmimalloc*",
-                                            NULL};
-
-/* Templates and static linking put these in the user's binary. C reserves a leading underscore. */
-static const char *const library_functions[] = {"_*",
-                                                "std::*",
-                                                "operator new*",
-                                                "operator delete*",
-                                                "core::*",
-                                                "alloc::*",
-                                                "<core::*",
-                                                "<alloc::*",
-                                                "<std::*",
-                                                "hashbrown::*",
-                                                "<hashbrown::*",
-                                                "<T as *",
-                                                "runtime.*",
-                                                "syscall.*",
-                                                "internal/*",
-                                                "os.*",
-                                                "fmt.*",
-                                                "strconv.*",
-                                                "strings.*",
-                                                "sort.*",
-                                                "slices.*",
-                                                "sync.*",
-                                                "reflect.*",
-                                                "boost::*",
-                                                "absl::*",
-                                                "malloc",
-                                                "malloc_consolidate",
-                                                "sysmalloc*",
-                                                "calloc",
-                                                "realloc",
-                                                "free",
-                                                "cfree",
-                                                "unlink_chunk*",
-                                                "memcpy",
-                                                "memmove",
-                                                "memset",
-                                                "memcmp",
-                                                "strlen",
-                                                "strcmp",
-                                                "strdup",
-                                                "qsort",
-                                                "qsort_r",
-                                                "msort_with_tmp*",
-                                                "printf",
-                                                "fprintf",
-                                                "sprintf",
-                                                "snprintf",
-                                                "vfprintf",
-                                                "fwrite",
-                                                "fflush",
-                                                "new_do_write",
-                                                "read",
-                                                "write",
-                                                "mmap",
-                                                "mmap64",
-                                                "munmap",
-                                                "brk",
-                                                "sbrk",
-                                                "start_thread",
-                                                NULL};
 
 struct function {
     const char *name; /* NULL for a library's. */
@@ -115,26 +35,19 @@ int own_functions_prepare(struct arena *arena, const struct plan *plan,
     return index;
 }
 
-static bool is_among(const char *text, const char *const *patterns)
-{
-    while (*patterns && !text_matches_wildcards(text, *patterns))
-        patterns++;
-    return *patterns;
-}
-
 /* Without its parameters, a function is still itself when they change. */
 static const char *own_name(struct arena *arena, struct frame frame)
 {
     struct binary *binary = frame.binary;
 
-    if (binary->kind != BINARY_FILE || is_among(binary->name, library_files))
+    if (binary->kind != BINARY_FILE || is_library_file(binary->name))
         return NULL;
     if (!binary->elf && !binary_is_readable(binary))
         return basename(binary->name);
 
     const char *whole = symbol_name(binary, frame_function(frame));
     const char *name = name_abbreviated(arena, name_without_parameters(arena, whole));
-    return is_among(name, library_functions) ? NULL : name;
+    return is_library_function(name) ? NULL : name;
 }
 
 static struct function *owner_of_path(struct sharing *s)

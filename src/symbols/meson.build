@@ -11,6 +11,7 @@ command_sources += files(
   'function_ranges.c',
   'go_table.c',
   'jit.c',
+  'libraries.c',
   'loaded_image.c',
   'mappings.c',
   'names.c',
