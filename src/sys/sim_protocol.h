@@ -73,6 +73,10 @@ _Static_assert(SIM_QUANTITIES < 64, "a set of quantities is one word");
 #define SIM_CYCLE_MODEL_BITS (SIM_BIT(SIM_MISPREDICTIONS + 1) - SIM_BIT(SIM_CYCLES_CORE))
 #define SIM_HEAP_BITS (SIM_BIT(SIM_LEAKED_BYTES + 1) - SIM_BIT(SIM_ALLOCATIONS))
 #define SIM_CALLED_BITS (SIM_BIT(SIM_QUANTITIES) - SIM_BIT(SIM_FIRST_CALLED))
+/* Those that are about an address: the misses of caches and TLBs, and the time that they cost. */
+#define SIM_DATA_BITS                                                                              \
+    (SIM_BIT(SIM_TLB_STORE_MISSES + 1) - SIM_BIT(SIM_L1_FETCH_MISSES) +                            \
+     SIM_BIT(SIM_CYCLES_MEMORY) + SIM_BIT(SIM_SHARING_MISSES + 1) - SIM_BIT(SIM_L2_LOAD_MISSES))
 
 /* How a quantity is counted. All but the last are exact. */
 enum sim_class {
@@ -165,7 +169,8 @@ enum sim_option {
     SIM_OTHER_THREADS = 1 << 20,  /* write SIM_OTHER_THREAD records */
     SIM_INSIDE_ALONE = 1 << 21, /* threads and processes that are started inside are not counted */
     SIM_FOLLOWS_HEAP = 1 << 24, /* hook the allocators that hwcount names */
-    SIM_HEAP_STACKS = 1 << 25,  /* with a call graph: write SIM_HEAP and SIM_ORIGIN records too */
+    SIM_HEAP_STACKS = 1 << 25,  /* write SIM_HEAP and SIM_ORIGIN records, and their paths */
+    SIM_BY_DATA = 1 << 26,      /* with the last two: write SIM_TOUCH records too */
 };
 
 /* How threads take turns. They do not if all is 0. */
@@ -205,6 +210,8 @@ enum sim_range_kind {
     SIM_FIRST_HEAP_RANGE,
     SIM_RANGE_ALLOCATOR =
         SIM_FIRST_HEAP_RANGE, /* a function's first byte; see enum sim_allocator */
+    SIM_RANGE_VARIABLE,       /* global data, placed as if it were code */
+    SIM_RANGE_UNWIND_TABLE,   /* the section .eh_frame, likewise */
     SIM_RANGE_CALLED, /* it stays last; a function whose entries count as the quantity `name` */
 };
 
@@ -277,10 +284,10 @@ enum sim_mailbox_state { SIM_MAILBOX_FREE, SIM_MAILBOX_TAKEN, SIM_MAILBOX_ASKED,
 
 /*
  * How the simulator asks hwcount for a file's ranges. Each side waits on `state` as a futex. The
- * answer is a SIM_RANGES record with three lists, each sorted and without overlaps: `id` functions
- * and stubs, the ranges to count inside, and those for the heap. After them come the functions of
- * call: events, sorted by their entries. For a runtime's map, it has a range of addresses for each
- * line, in their order, from the byte that the simulator has put in `answer`.
+ * answer is a SIM_RANGES record with three lists, the first two sorted and without overlaps: `id`
+ * functions and stubs, the ranges to count inside, and those for the heap. After them come the
+ * functions of call: events, sorted by their entries. For a runtime's map, it has a range of
+ * addresses for each line, in their order, from the byte that the simulator has put in `answer`.
  */
 struct sim_mailbox {
     uint32_t state;
@@ -333,7 +340,8 @@ enum sim_record_kind {
     SIM_SYSTEM_CALL,  /* counts of the system call whose number is `id` */
     SIM_NO_ALLOCATOR, /* no file that the process ran has a function named malloc */
     SIM_HEAP,   /* a `struct sim_heap` in place of counts. It replaces any with the same `id` */
-    SIM_ORIGIN, /* what the call path `address` has in the last SIM_HEAP with this `id` */
+    SIM_ORIGIN, /* the path `address` in the heap `id`: its new allocations, and what it holds */
+    SIM_TOUCH, /* an instruction, placed as for SIM_SITE; a `struct sim_touch` in place of counts */
     SIM_ROW, /* counts made while the ranges with the names in the bits of `address` were running */
     SIM_OTHER_THREAD, /* counts made outside while another was inside; `id` is 1 if that is not
                          exact */
@@ -402,6 +410,30 @@ struct sim_path {
     int64_t cost;       /* of the function itself */
     uint64_t is_folded; /* the calls between its parent and it are left out */
     struct sim_call_site site;
+};
+
+enum sim_data {
+    SIM_DATA_UNKNOWN,
+    SIM_DATA_HEAP,     /* `place` is the call path that allocated it */
+    SIM_DATA_MAPPING,  /* or that mapped it */
+    SIM_DATA_VARIABLE, /* `place` is a file, and `offset` the start of a SIM_RANGE_VARIABLE */
+    SIM_DATA_STACK,
+    SIM_DATA_ALLOCATOR, /* what an allocator has mapped, outside the blocks that are in use */
+    SIM_DATA_CODE,
+    SIM_DATA_KINDS,
+};
+
+/* What an instruction has caused of one quantity in one piece of data. */
+struct sim_touch {
+    uint16_t kind, quantity;
+    uint32_t place;
+    uint64_t offset;
+    uint64_t amount;
+
+    /* Only for SIM_SHARING_MISSES, and otherwise `line` is 0. */
+    uint64_t line;          /* the address of the cache line */
+    int64_t line_in_data;   /* that less the start of the block or the variable */
+    uint64_t bytes_of_line; /* a bit for each at which an access began */
 };
 
 enum { SIM_HEAP_SLICES = 512 };

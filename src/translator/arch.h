@@ -29,6 +29,7 @@ extern const struct arch {
     uint16_t elf_machine;       /* of the programs that the engine can run */
     uint8_t clone_tls_argument; /* which argument of clone is the thread pointer */
     uint8_t exit_stub_size;     /* of the code that arch_emit_exit_stub() writes */
+    uint8_t dwarf_stack_pointer, dwarf_frame_pointer; /* their numbers in unwinding tables */
 } arch;
 
 /* Returns AT_HWCAP for the fixed CPU. */
@@ -81,6 +82,14 @@ _Noreturn void arch_crash(void);
 /* At a function's first instruction, one of its first three arguments; and after its return. */
 uint64_t arch_function_argument(const struct thread *thread, unsigned index);
 uint64_t arch_function_result(const struct thread *thread);
+
+/* What unwinding needs of a frame. */
+struct frame_registers {
+    uint64_t pc, stack, frame_pointer;
+};
+uint64_t arch_frame_pointer(const struct thread *thread);
+/* From the frame to which a signal's handler returns, to the one that the signal interrupted. */
+bool arch_read_signal_frame(struct frame_registers *registers);
 
 /* After EXIT_REQUEST: the address of the request's words, and the way to answer it. */
 uint64_t arch_request_address(const struct thread *thread);

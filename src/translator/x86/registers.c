@@ -23,7 +23,9 @@ const struct arch arch = {.platform = "x86_64",
                           .audit_arch = AUDIT_ARCH_X86_64,
                           .elf_machine = EM_X86_64,
                           .clone_tls_argument = 4,
-                          .exit_stub_size = 17};
+                          .exit_stub_size = 17,
+                          .dwarf_stack_pointer = 7,
+                          .dwarf_frame_pointer = 6};
 
 void arch_reset_registers(struct thread *t)
 {
@@ -93,6 +95,11 @@ uint64_t arch_function_argument(const struct thread *t, unsigned index)
     static const uint8_t places[] = {RDI, RSI, RDX};
 
     return cpu_of(t)->regs[places[index]];
+}
+
+uint64_t arch_frame_pointer(const struct thread *t)
+{
+    return cpu_of(t)->regs[RBP];
 }
 
 uint64_t arch_function_result(const struct thread *t)

@@ -20,6 +20,17 @@ uint64_t arch_signal_frame_top(const struct thread *t)
     return arch_stack_pointer(t) - RED_ZONE;
 }
 
+bool arch_read_signal_frame(struct frame_registers *at)
+{
+    struct context context;
+
+    if (!user_read(&context, at->stack, sizeof(context)))
+        return false;
+    *at = (struct frame_registers){context.gregs[REG_RIP], context.gregs[REG_RSP],
+                                   context.gregs[REG_RBP]};
+    return true;
+}
+
 static struct frame make_frame(const struct thread *t, const struct action *action, uint64_t state)
 {
     const struct held_context *held = held_context(t);

@@ -7,12 +7,10 @@
 
 enum { WORD_BITS = 64, LEVELS = 8 };
 
-#define MAX_SIZE (UINT64_MAX / MAX_OWNERS)
-
 /* Blocks that lie side by side get places side by side, as a key's top byte has little say. */
 static uint64_t start_key(uint64_t start)
 {
-    return start / 16 | start % 16 << 56;
+    return start / 32 | start % 32 << 56;
 }
 
 static uint64_t word_key(unsigned level, uint64_t position)
@@ -81,7 +79,7 @@ struct block blocks_add(struct blocks *blocks, struct block block)
     uint64_t *value = table_at(&blocks->by_start, start_key(block.start));
     struct block replaced = unpack(block.start, *value);
 
-    *value = MIN(block.size, MAX_SIZE) * MAX_OWNERS + block.owner;
+    *value = (uint64_t)block.size * MAX_OWNERS + block.owner;
     if (blocks->is_searchable)
         mark_start(&blocks->start_bits, block.start);
     return replaced;
@@ -104,8 +102,14 @@ struct block blocks_around(const struct blocks *blocks, uint64_t address)
     return address - start < block.size ? block : (struct block){0};
 }
 
-void blocks_remove_within(struct blocks *blocks, uint64_t start, uint64_t end)
+void blocks_clear_range(struct blocks *blocks, uint64_t start, uint64_t end)
 {
+    struct block first = blocks_around(blocks, start), last = blocks_around(blocks, end);
+
+    if (last.start && last.start < end)
+        blocks_add(blocks, (struct block){end, last.start + last.size - end, last.owner});
+    if (first.start && first.start < start)
+        blocks_add(blocks, (struct block){first.start, start - first.start, first.owner});
     while ((end = start_below(&blocks->start_bits, end)) >= MAX(start, 1))
         blocks_remove(blocks, end);
 }

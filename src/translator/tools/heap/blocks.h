@@ -7,9 +7,14 @@ enum { MAX_OWNERS = 1 << 24 };
 
 struct block {
     uint64_t start; /* or 0 if it stands for none */
-    uint64_t size;  /* at most a tebibyte */
-    uint32_t owner;
+    uint64_t size : 40, owner : 24;
 };
+
+/* Of a block of a tebibyte or more, only so much is known. */
+static inline struct block block_of(uint64_t start, uint64_t size, uint32_t owner)
+{
+    return (struct block){start, MIN(size, UINT64_MAX / MAX_OWNERS), owner};
+}
 
 /* All zeros is an empty one. */
 struct blocks {
@@ -25,4 +30,5 @@ struct block blocks_remove(struct blocks *blocks, uint64_t start);
 
 /* These two need a set that is searchable. */
 struct block blocks_around(const struct blocks *blocks, uint64_t address);
-void blocks_remove_within(struct blocks *blocks, uint64_t start, uint64_t end);
+/* A block that reaches into the range keeps its parts outside. */
+void blocks_clear_range(struct blocks *blocks, uint64_t start, uint64_t end);
