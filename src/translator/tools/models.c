@@ -4,6 +4,7 @@
 
 #include "translator/base/memory.h"
 #include "translator/tools/counts.h"
+#include "translator/tools/heap/data.h"
 #include "translator/tools/predictor.h"
 #include "translator/tools/sharing.h"
 
@@ -190,9 +191,11 @@ static bool misses_last_level(const struct entry *access, unsigned shift)
 static void count_miss(struct thread *t, const struct entry *access, enum sim_quantity for_fetch)
 {
     enum entry_kind kind = entry_kind(access->info);
+    enum sim_quantity quantity = for_fetch + (kind == ENTRY_UPDATE ? ENTRY_LOAD : kind);
 
-    count_events(t, entry_step(access->info),
-                 for_fetch + (kind == ENTRY_UPDATE ? ENTRY_LOAD : kind), 1);
+    count_events(t, entry_step(access->info), quantity, 1);
+    if (data_is_wanted())
+        data_count(entry_step(access->info), access->value, quantity, 1);
 }
 
 static void finish_pending(struct thread *t, struct models *m)

@@ -161,16 +161,6 @@ const struct sim_range *range_inside(uint16_t module, uint64_t pc)
     return m->file ? search(m, m->file->function_count, m->file->range_count, pc) : NULL;
 }
 
-const struct sim_range *range_of_heap(uint16_t module, uint64_t pc)
-{
-    const struct module *m = module_at(module);
-    const struct file *file = m->file;
-
-    ranges_load(module);
-    return file ? search(m, file->range_count, file->range_count + file->heap_range_count, pc)
-                : NULL;
-}
-
 const struct sim_range *ranges_of_heap(uint16_t module, size_t *count)
 {
     const struct file *file = module_at(module)->file;

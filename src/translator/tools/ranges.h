@@ -15,7 +15,6 @@ void ranges_begin_trace(uint16_t module);
 /* The range that holds `pc`, or NULL. They load the module's ranges if those are missing. */
 const struct sim_range *range_function(uint16_t module, uint64_t pc);
 const struct sim_range *range_inside(uint16_t module, uint64_t pc);
-const struct sim_range *range_of_heap(uint16_t module, uint64_t pc);
 
 /* All of the module's ranges for the heap. */
 const struct sim_range *ranges_of_heap(uint16_t module, size_t *count);

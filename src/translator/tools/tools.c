@@ -4,6 +4,7 @@
 #include "translator/tools/callgraph.h"
 #include "translator/tools/counts.h"
 #include "translator/tools/cycles/cycles.h"
+#include "translator/tools/heap/data.h"
 #include "translator/tools/heap/heap.h"
 #include "translator/tools/inside.h"
 #include "translator/tools/inside_rows.h"
@@ -19,9 +20,10 @@
 /* Hooks are called in this order. So a tool that adds to the counts late goes before counts_tool.
  */
 static const struct tool *const tools[] = {
-    &inside_tool,       &sections_tool, &sharing_tool,   &models_tool,      &cycles_tool,
-    &system_calls_tool, &requests_tool, &wait_time_tool, &counts_tool,      &callgraph_tool,
-    &heap_tool,         &sites_tool,    &called_tool,    &inside_rows_tool, &other_threads_tool,
+    &inside_tool, &sections_tool,     &sharing_tool,     &models_tool,
+    &cycles_tool, &system_calls_tool, &requests_tool,    &wait_time_tool,
+    &counts_tool, &callgraph_tool,    &heap_tool,        &data_tool,
+    &sites_tool,  &called_tool,       &inside_rows_tool, &other_threads_tool,
 };
 
 #define FOR_TOOLS(tool, hook)                                                                      \

@@ -9,6 +9,7 @@
 #include "translator/tools/cycles/page_use.h"
 #include "translator/tools/cycles/pipeline.h"
 #include "translator/tools/cycles/resident.h"
+#include "translator/tools/heap/data.h"
 #include "translator/tools/system_calls.h"
 
 enum { PARTS = SIM_CYCLES_KERNEL - SIM_CYCLES_CORE + 1 };
@@ -16,6 +17,7 @@ enum { PARTS = SIM_CYCLES_KERNEL - SIM_CYCLES_CORE + 1 };
 struct cycle_model {
     uint64_t counted_until;         /* on the pipeline's clock */
     uint64_t leftover_ticks[PARTS]; /* of each part, less than a cycle */
+    uint64_t address;               /* with --by data: of the last access, or CODE_MARK */
     struct pipeline pipeline;
 };
 
@@ -52,6 +54,15 @@ static struct cycle_model *model_of(struct thread *t)
     return t->cycle_model;
 }
 
+static inline void count_at_address(struct thread *t, const struct step *step,
+                                    enum sim_quantity quantity, int64_t amount,
+                                    count_function *count)
+{
+    count(t, step, quantity, amount);
+    if (data_is_wanted())
+        data_count(step, t->cycle_model->address, quantity, amount);
+}
+
 static inline void count_ticks(struct thread *t, const struct step *step, enum sim_quantity part,
                                uint64_t ticks, count_function *count)
 {
@@ -60,7 +71,7 @@ static inline void count_ticks(struct thread *t, const struct step *step, enum s
     ticks += *leftover;
     *leftover = ticks % TICKS_PER_CYCLE;
     if (ticks >= TICKS_PER_CYCLE && wants(part, part))
-        count(t, step, part, (int64_t)(ticks / TICKS_PER_CYCLE));
+        count_at_address(t, step, part, (int64_t)(ticks / TICKS_PER_CYCLE), count);
 }
 
 /* Counts what the model has found since the last time, but for the core's own time. */
@@ -79,7 +90,7 @@ static void count_costs(struct thread *t, const struct step *step, count_functio
     count_ticks(t, step, SIM_CYCLES_KERNEL, costs.kernel_ticks, count);
     for (unsigned i = 0; i < ARRAY_SIZE(events); i++)
         if (events[i])
-            count(t, step, SIM_PAGE_FAULTS + i, (int64_t)events[i]);
+            count_at_address(t, step, SIM_PAGE_FAULTS + i, (int64_t)events[i], count);
 }
 
 static void count_core(struct thread *t, const struct step *step, count_function *count)
@@ -110,8 +121,12 @@ static void replay_by_step(struct thread *t, const uint64_t *words)
     for (unsigned i = 0; i < run.operation_count; i++) {
         const struct operation *op = &operations[run.first + i];
         bool is_turned = run.is_turned && i + 1 == run.operation_count;
+        const uint64_t *value = words;
 
         words = pipeline_replay_one(&t->cycle_model->pipeline, op, is_turned, words);
+        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the operation has taken it */
+        t->cycle_model->address =
+            op->kind < OPERATION_INDIRECT && words > value ? *value : CODE_MARK;
         settle(t, first_step_of(run) + op->step, count_events);
     }
 }
@@ -155,9 +170,9 @@ static void replay(struct thread *t, const uint64_t *words, const uint64_t *end)
 {
     const uint64_t *waiting = words;
 
-    while (words < end && settings.options & SIM_INSIDE) {
+    while (words < end && settings.options & (SIM_INSIDE | SIM_BY_DATA)) {
         struct trace_run run = trace_run_of(*words);
-        bool is_by_step = is_counted_in_part(run);
+        bool is_by_step = data_is_wanted() || is_counted_in_part(run);
         const struct step *before = first_step_of(trace_run_of(*waiting));
 
         if (is_by_step || (first_step_of(run)->flags ^ before->flags) & STEP_UNCOUNTED) {
@@ -210,6 +225,14 @@ static void read_log(struct thread *t, const struct entry *start, const struct e
         replay_among_others(t, start, end);
 }
 
+static void stream(struct thread *t, const struct step *step, uint64_t address, bool is_store)
+{
+    pipeline_stream(&t->cycle_model->pipeline, address, is_store);
+    t->cycle_model->address = address;
+    if (data_is_wanted())
+        settle(t, step, count_amount);
+}
+
 static void after_repeat(struct thread *t, const struct step *step, const struct repeat *repeat)
 {
     if (!is_on)
@@ -223,14 +246,14 @@ static void after_repeat(struct thread *t, const struct step *step, const struct
         line_ticks = MIN(size, LINE_SIZE) / repeat->element_size * TICKS_REP_COMPARE;
     for (uint64_t left = size; left; left -= MIN(left, LINE_SIZE)) {
         for (unsigned i = 0; i < repeat->operand_count; i++)
-            pipeline_stream(p, repeat->operands[i].next + (repeat->is_downward ? left : -left),
-                            repeat->operands[i].is_store);
+            stream(t, step, repeat->operands[i].next + (repeat->is_downward ? left : -left),
+                   repeat->operands[i].is_store);
         pipeline_delay(p, line_ticks);
     }
     /* The end can lie in one more line, and so in one more page. */
     for (unsigned i = 0; size && i < repeat->operand_count; i++)
-        pipeline_stream(p, repeat->operands[i].next + (repeat->is_downward ? LINE_SIZE / 8 : -1),
-                        repeat->operands[i].is_store);
+        stream(t, step, repeat->operands[i].next + (repeat->is_downward ? LINE_SIZE / 8 : -1),
+               repeat->operands[i].is_store);
     settle(t, step, count_amount);
 }
 

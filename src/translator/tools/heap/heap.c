@@ -2,14 +2,18 @@
 
 #include "translator/base/user.h"
 #include "translator/cache/mappings.h"
+#include "translator/tools/callgraph.h"
+#include "translator/tools/heap/data.h"
 #include "translator/tools/heap/ledger.h"
+#include "translator/tools/heap/unwind.h"
 #include "translator/tools/ranges.h"
 
 /* The other bits of a hook are an enum sim_allocator. */
 enum { HOOK_OF_RETURN = 0x80 };
 
-static bool is_on, has_allocator;
+static bool is_on, unwinds, has_allocator;
 static bool is_module_known[UINT16_MAX + 1];
+static struct table allocators; /* from a module and an address to an enum sim_allocator */
 
 /* Changing these needs engine_lock and heap_lock, and reading them either. */
 static struct table hooked_returns;
@@ -24,21 +28,27 @@ static void learn_module(uint16_t module)
     ledger_lock();
     /* It may lie where another did. */
     table_clear(&callers);
-    for (size_t i = 0; i < count; i++)
-        has_allocator |= ranges[i].kind == SIM_RANGE_ALLOCATOR && ranges[i].name == SIM_MALLOC;
+    if (unwinds)
+        unwind_forget_unmapped();
+    if (data_is_wanted())
+        data_add_variables(module, ranges, count);
     ledger_unlock();
+    for (const struct sim_range *each = ranges; each < ranges + count; each++) {
+        /* A call path shows who called a wrapper, and a total does not care. */
+        if (each->kind != SIM_RANGE_ALLOCATOR ||
+            (each->name == SIM_WRAPPER && !(settings.options & SIM_BY_SITE)))
+            continue;
+        has_allocator |= each->name == SIM_MALLOC;
+        *table_at(&allocators, (uint64_t)module << 48 | (module_at(module)->base + each->entry)) =
+            each->name;
+    }
 }
 
 static enum sim_allocator allocator_at(const struct step *step)
 {
     if (!is_module_known[step->module])
         learn_module(step->module);
-
-    const struct sim_range *range = range_of_heap(step->module, step->pc);
-    if (!range || range->kind != SIM_RANGE_ALLOCATOR)
-        return 0;
-    /* A call path shows who called a wrapper, and a total does not care. */
-    return range->name != SIM_WRAPPER || settings.options & SIM_BY_SITE ? range->name : 0;
+    return step->module ? table_get(&allocators, (uint64_t)step->module << 48 | step->pc) : 0;
 }
 
 bool heap_is_entry(const struct step *step)
@@ -61,6 +71,13 @@ static uint16_t module_around(uint64_t address)
     return mapping ? mapping->module : 0;
 }
 
+/* At a function's first instruction. */
+static struct frame_registers caller_of(const struct thread *t, struct frame_mark frame)
+{
+    return (struct frame_registers){frame.return_address - 1, frame.stack + sizeof(uint64_t),
+                                    arch_frame_pointer(t)};
+}
+
 /* A trace that is already where the call returns has no hook, and must be made anew. */
 void heap_prepare_hook(struct thread *t)
 {
@@ -74,6 +91,8 @@ void heap_prepare_hook(struct thread *t)
     ledger_lock();
     *table_at(&hooked_returns, address) = true;
     *table_at(&callers, caller) = module_around(caller) + 1U;
+    if (unwinds)
+        unwind_learn(t, caller_of(t, t->tools.heap.call.frame));
     ledger_unlock();
     unlock(&engine_lock);
 }
@@ -117,6 +136,10 @@ static bool begin_call(struct thread *t, struct allocator_call *call)
     uint64_t known = table_get(&callers, call->caller);
     bool is_prepared = known && table_get(&hooked_returns, call->frame.return_address);
     struct block old = {0};
+    if (is_prepared && unwinds) {
+        call->path = unwind_path_id(t, caller_of(t, call->frame));
+        is_prepared = call->path;
+    }
     if (is_prepared && resizes(call) && call->pointer) {
         ledger_pass_time(t);
         old = ledger_free(call->pointer);
@@ -148,6 +171,7 @@ static bool enter_allocator(struct thread *t, enum sim_allocator kind, const str
         return true;
     call->frame = frame;
     call->caller = (is_wrapped ? s->wrapper : frame).return_address - 1;
+    call->path = settings.options & SIM_HEAP_STACKS && !unwinds ? callgraph_path_id(t) : 0;
     call->kind = kind;
     call->is_counted = !(step->flags & STEP_UNCOUNTED);
     read_arguments(t, call);
@@ -177,9 +201,9 @@ static void leave_allocator(struct thread *t)
     ledger_lock();
     ledger_pass_time(t);
     if (address)
-        ledger_allocate(t, (struct block){address, call->size, ledger_origin(call)});
+        ledger_allocate(t, block_of(address, call->size, ledger_origin(call)));
     else if (call->old_origin && call->size)
-        ledger_restore(t, (struct block){call->pointer, call->old_size, call->old_origin});
+        ledger_restore(t, block_of(call->pointer, call->old_size, call->old_origin));
     ledger_unlock();
     call->kind = 0;
     s->wrapper.stack = 0;
@@ -274,6 +298,7 @@ static void plan(struct probes *wanted)
 {
     (void)wanted;
     is_on = settings.options & SIM_FOLLOWS_HEAP;
+    unwinds = (settings.options & (SIM_HEAP_STACKS | SIM_CALL_GRAPH)) == SIM_HEAP_STACKS;
 }
 
 const struct tool heap_tool = {

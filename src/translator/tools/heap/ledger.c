@@ -117,7 +117,7 @@ void ledger_restore(struct thread *t, struct block block)
     uint64_t *in_slice = &history.held[slice_at(history.instructions)];
 
     if (replaced.start)
-        change_held(&origins[replaced.owner], -replaced.size);
+        change_held(&origins[replaced.owner], -(uint64_t)replaced.size);
     change_held(&origins[block.owner], block.size);
     *in_slice = MAX(*in_slice, held);
     if (held > history.peak)
@@ -140,7 +140,7 @@ struct block ledger_free(uint64_t address)
     struct block block = blocks_remove(&heap_blocks, address);
 
     if (block.start)
-        change_held(&origins[block.owner], -block.size);
+        change_held(&origins[block.owner], -(uint64_t)block.size);
     return block;
 }
 
@@ -193,8 +193,9 @@ static void write_origins(const struct thread *t)
                                  origin->is_inherited ? 0 : origin->held};
         record.address = origin->path;
         record.quantities = SIM_HEAP_BITS;
-        if (!(origin->caller.flags & STEP_UNCOUNTED) && (origin->allocations || sums[2]))
+        if (!(origin->caller.flags & STEP_UNCOUNTED) && (sums[0] || sums[2] || sums[3]))
             journal_add(record, sums, sizeof(sums), "");
+        origin->allocations = origin->bytes = 0;
     }
 }
 

@@ -1,7 +1,7 @@
 /*
  * What a process holds on its heap: each block, the sums for each origin, the peak, and how the
  * total went over time. An origin is the call path of an allocation, or just the calling
- * instruction if there is no call graph. All of this needs ledger_lock().
+ * instruction if no stacks are wanted. All of this needs ledger_lock().
  */
 #pragma once
 
@@ -43,5 +43,5 @@ struct block ledger_free(uint64_t address);
 
 /* The child of a fork holds its parent's blocks, but they are the parent's to count. */
 void ledger_after_fork(void);
-/* Counts what is still held as never freed, and with a call graph writes each origin's sums. */
+/* Counts what is still held as never freed, and in a profile writes each origin's sums. */
 void ledger_write(struct thread *thread);
