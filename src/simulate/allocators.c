@@ -25,7 +25,7 @@ static const struct {
     {"cfree", SIM_FREE},
     {"free_sized", SIM_FREE},
     {"free_aligned_sized", SIM_FREE},
-    /* jemalloc's own, and the first two without the flags that they add. */
+    /* jemalloc's own, which take flags too. */
     {"mallocx", SIM_MALLOC},
     {"rallocx", SIM_REALLOC},
     {"dallocx", SIM_FREE},
@@ -58,7 +58,8 @@ static const char *without_prefix(const char *name)
     return name;
 }
 
-enum sim_allocator allocator_of_symbol(const char *name)
+/* Returns 0 if the symbol, as it stands in the file, names none. */
+static enum sim_allocator allocator_of_symbol(const char *name)
 {
     char plain[64];
     const char *rest = without_prefix(name);
@@ -75,6 +76,29 @@ enum sim_allocator allocator_of_symbol(const char *name)
         if (*plain == *allocators[i].pattern && fnmatch(allocators[i].pattern, plain, 0) == 0)
             return allocators[i].kind;
     return 0;
+}
+
+bool frame_is_in_allocator(struct frame frame)
+{
+    /* Rust's ways to its allocator, which newer compilers mangle; and the kernel's own. */
+    static const char *const others[] = {
+        "*__rust_*alloc*", "*__rdl_*alloc*", "*__rg_*alloc*", "mmap",
+        "mmap64",          "mremap",         "brk",           "sbrk"};
+    const symbol_vec *symbols = binary_symbols(frame.binary);
+    struct symbol function = frame_function(frame);
+
+    for (size_t i = 0; function.name && i < ARRAY_SIZE(others); i++)
+        if (fnmatch(others[i], function.name, 0) == 0)
+            return true;
+    /* Any of a function's names may be the one that made it an allocator. */
+    const struct symbol *alias = function.name ? symbols_find(symbols, function.start) : NULL;
+    while (alias && alias > symbols->items && alias[-1].start == function.start)
+        alias--;
+    for (; alias && alias < symbols->items + symbols->count && alias->start == function.start;
+         alias++)
+        if (alias->name && allocator_of_symbol(alias->name))
+            return true;
+    return false;
 }
 
 static bool defines_malloc(struct binary *b)

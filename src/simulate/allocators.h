@@ -4,8 +4,8 @@
 #include "simulate/journal.h"
 #include "simulate/range_server.h"
 
-/* Returns which allocator a symbol names, as it stands in the file; or 0. */
-enum sim_allocator allocator_of_symbol(const char *name);
+/* Tells whether the frame lies in an allocator, or in a function that only passes its call on. */
+bool frame_is_in_allocator(struct frame frame);
 
 /* Appends the entries of the file's allocators. Returns whether one is like malloc. */
 bool allocators_add_ranges(struct arena *arena, struct binary *binary, sim_range_vec *ranges);

@@ -16,6 +16,8 @@ static size_t payload_size(const struct sim_record *head)
         return sizeof(struct sim_path);
     if (head->kind == SIM_CALL)
         return sizeof(struct sim_call);
+    if (head->kind == SIM_TOUCH)
+        return sizeof(struct sim_touch);
     if (head->kind == SIM_HEAP)
         return sizeof(struct sim_heap);
     return counts_size(head);

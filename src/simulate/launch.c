@@ -112,7 +112,8 @@ int simulation_open(struct simulation *s, struct arena *arena, const struct plan
     settings.options |= stability == STABILITY_FULL ? SIM_SEEDED : 0;
     settings.options |= plan->simulator.inside.count ? SIM_INSIDE : 0;
     settings.options |= settings.quantities & SIM_HEAP_BITS ? SIM_FOLLOWS_HEAP : 0;
-    s->server.heap_options = settings.options & SIM_FOLLOWS_HEAP;
+    settings.quantities |= settings.options & SIM_HEAP_STACKS ? SIM_BIT(SIM_INSTRUCTIONS) : 0;
+    s->server.heap_options = settings.options & (SIM_FOLLOWS_HEAP | SIM_BY_DATA);
     s->server.called = called_counters(arena, plan);
     s->server.lists_functions = settings.options & SIM_CALL_GRAPH;
     s->server.is_of_scripts = settings.options & SIM_INSIDE_SCRIPTS;

@@ -11,6 +11,7 @@ command_sources += files(
   'script_lines.c',
   'segments.c',
   'system_calls.c',
+  'variables.c',
 )
 
 # The names of system calls come from the kernel's headers.

@@ -9,6 +9,7 @@
 
 #include "simulate/allocators.h"
 #include "simulate/script_lines.h"
+#include "simulate/variables.h"
 #include "symbols/go_table.h"
 
 struct answer {
@@ -36,6 +37,10 @@ static void read_answer(struct range_server *s, const char *path, struct answer 
     size_t inside_end = answer->ranges.count;
     if (binary.elf && s->heap_options)
         answer->file.has_malloc = allocators_add_ranges(&cache->arena, &binary, &answer->ranges);
+    if (binary.elf && s->heap_options & SIM_BY_DATA)
+        variables_add_ranges(&cache->arena, &binary, &answer->ranges);
+    if (binary.elf && s->heap_options)
+        variables_add_unwind_table(&cache->arena, &binary, &answer->ranges);
     if (binary.elf)
         answer->file.called =
             called_add_ranges(&cache->arena, &binary, &s->called, &answer->ranges);

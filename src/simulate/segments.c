@@ -12,7 +12,8 @@ struct divider {
 
 static bool has_counts(enum sim_record_kind kind)
 {
-    return kind == SIM_THREAD || kind == SIM_SITE || kind == SIM_PATH || kind == SIM_CALL;
+    return kind == SIM_THREAD || kind == SIM_SITE || kind == SIM_PATH || kind == SIM_CALL ||
+           kind == SIM_TOUCH;
 }
 
 /* Returns NULL for a process that leaves no marks, or without memory. */
