@@ -1,6 +1,7 @@
 command_sources += files(
   'annotate.c',
   'callers.c',
+  'data_rows.c',
   'off_cpu.c',
   'recorder.c',
   'records.c',

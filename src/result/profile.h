@@ -99,12 +99,22 @@ struct call_path {
 };
 
 typedef VEC(struct call_path) call_path_vec;
+typedef VEC(struct profile_row) profile_row_vec; /* See profile_rows.h. */
+
+/* The heap of the process that had the highest peak. Its time is in instructions. */
+struct heap_history {
+    long pid;
+    const char *program;
+    uint64_t instructions, slice;
+    VEC(uint64_t) held; /* The most bytes during each slice. It is empty if there is no history. */
+};
 
 /* A further event of a simulated profile. */
 struct other_event {
     struct value event;
     enum call_graph call_graph; /* The call graph follows one event, and the heap's. */
     call_path_vec paths;
+    profile_row_vec data;
 };
 
 /*
@@ -150,12 +160,14 @@ struct profile {
     call_path_vec paths;
     call_site_vec call_sites; /* Only with CALLS_EXACT, and not in older profiles. */
     VEC(struct other_event) other_events;
+    struct heap_history heap;
+    profile_row_vec data; /* The rows of --by data, if it was recorded so. */
 };
 
 /* How the user wants a profile shown. Zeroed, it is the default. */
 struct profile_view {
     enum profile_order { ORDER_SELF, ORDER_TOTAL, ORDER_CALLS, ORDERS } order;
-    enum grouping { BY_FUNCTION, BY_BINARY, BY_PROCESS, BY_THREAD } grouping;
+    enum grouping { BY_FUNCTION, BY_BINARY, BY_DATA, BY_PROCESS, BY_THREAD } grouping;
     bool is_per_thread; /* Each thread gets a table of functions. */
     bool hides_inlined;
     bool shows_lines, shows_timeline;

@@ -18,7 +18,9 @@ struct joined_row {
 struct join {
     struct arena *arena;
     const struct profile *profile;
-    struct map rows; /* From a row's key to a struct joined_row. */
+    const struct profile_view *view;
+    uint32_t *data_kinds; /* For each event, a bit for each kind of row that its data has. */
+    struct map rows;      /* From a row's key to a struct joined_row. */
     struct joined_row root;
 };
 
@@ -26,7 +28,7 @@ static struct other_event event_at(const struct profile *profile, size_t index)
 {
     if (index)
         return profile->other_events.items[index - 1];
-    return (struct other_event){profile->event, profile->call_graph, profile->paths};
+    return (struct other_event){profile->event, profile->call_graph, profile->paths, profile->data};
 }
 
 struct profile profile_of_event(struct arena *arena, const struct profile *profile, size_t index)
@@ -40,6 +42,7 @@ struct profile profile_of_event(struct arena *arena, const struct profile *profi
     result.event = chosen.event;
     result.call_graph = chosen.call_graph;
     result.paths = chosen.paths;
+    result.data = chosen.data;
     result.truncated = 0;
     VEC_FOR (path, &result.paths)
         result.truncated += path->is_truncated ? path_weight(path) : 0;
@@ -80,10 +83,13 @@ int profile_choose_event(struct arena *arena, struct profile *profile, const cha
 }
 
 /* Whether an event that lacks such a row is known to have none of it. */
-static bool is_known(const struct profile *profile, size_t event, enum row_kind kind)
+static bool is_known(const struct join *j, size_t event, enum row_kind kind)
 {
+    const struct profile *profile = j->profile;
     enum call_graph graph = event_at(profile, event).call_graph;
 
+    if (j->view->grouping == BY_DATA)
+        return j->data_kinds[event] >> (kind == ROW_CACHE_LINE ? kind : ROW_DATA) & 1;
     if (kind == ROW_STACK)
         return graph == CALLS_OF_ALLOCATIONS;
     /* Only the call graph tells a process's threads apart. */
@@ -103,8 +109,8 @@ static const char *key_of(struct arena *arena, const struct joined_row *parent,
 static struct joined_row *join_row(struct join *j, struct joined_row *parent, size_t event,
                                    const struct profile_row *row)
 {
-    if (!parent || (event && !is_known(j->profile, event, row->kind)) ||
-        (event && !is_known(j->profile, 0, row->kind)))
+    if (!parent || (event && !is_known(j, event, row->kind)) ||
+        (event && !is_known(j, 0, row->kind)))
         return NULL;
 
     const char *key = key_of(j->arena, parent, row);
@@ -117,7 +123,7 @@ static struct joined_row *join_row(struct join *j, struct joined_row *parent, si
         joined->row.others = joined->others =
             arena_array(j->arena, j->profile->other_events.count, sizeof(uint64_t));
         for (size_t i = 0; joined->others && i < j->profile->other_events.count; i++)
-            joined->others[i] = is_known(j->profile, i + 1, row->kind) ? 0 : NO_AMOUNT;
+            joined->others[i] = is_known(j, i + 1, row->kind) ? 0 : NO_AMOUNT;
         VEC_ADD(j->arena, &parent->parts, joined);
     }
     if (!joined || !joined->others)
@@ -132,10 +138,10 @@ static struct joined_row *join_row(struct join *j, struct joined_row *parent, si
     return joined;
 }
 
-static void join_event(struct join *j, size_t event, const struct profile_view *view, size_t top)
+static void join_event(struct join *j, size_t event, size_t top)
 {
     struct profile profile = profile_of_event(j->arena, j->profile, event);
-    profile_row_vec rows = profile_rows(j->arena, &profile, view, event ? 0 : top);
+    profile_row_vec rows = profile_rows(j->arena, &profile, j->view, event ? 0 : top);
     struct joined_row *whole = NULL;
 
     VEC_FOR (row, &rows) {
@@ -160,13 +166,22 @@ static void add_with_parts(struct arena *arena, const struct joined_row *whole,
 profile_row_vec profile_rows_of_all_events(struct arena *arena, const struct profile *profile,
                                            const struct profile_view *view, size_t top)
 {
-    struct join join = {arena, profile};
+    struct join join = {arena, profile, view};
     profile_row_vec rows = {0};
 
     if (!profile->other_events.count)
         return profile_rows(arena, profile, view, top);
+    join.data_kinds = arena_array(arena, profile_event_count(profile), sizeof(*join.data_kinds));
+    if (!join.data_kinds)
+        return rows;
+    for (size_t event = 0; event < profile_event_count(profile); event++) {
+        const profile_row_vec data = event_at(profile, event).data;
+
+        VEC_FOR (row, &data)
+            join.data_kinds[event] |= 1U << row->kind;
+    }
     for (size_t event = 0; event < profile_event_count(profile); event++)
-        join_event(&join, event, view, top);
+        join_event(&join, event, top);
     VEC_FOR (whole, &join.root.parts)
         add_with_parts(arena, *whole, &rows);
     return rows;

@@ -8,11 +8,12 @@
 #include "base/string_buffer.h"
 #include "result/profile_stacks.h"
 #include "symbols/demangle.h"
+#include "symbols/libraries.h"
 
 const char *const row_kind_names[ROW_KINDS] = {
-    "function", "inlined",         "line",    "binary", "process",
-    "thread",   "thread-function", "subject", "caller", "callee",
-    "source",   "instruction",     "stack",   "slice",  "call"};
+    "function",        "inlined", "line",   "binary", "process", "thread",
+    "thread-function", "subject", "caller", "callee", "source",  "instruction",
+    "stack",           "slice",   "call",   "data",   "access",  "cache-line"};
 
 static int compare_rows(uint64_t first_a, uint64_t first_b, const struct profile_row *a,
                         const struct profile_row *b)
@@ -262,17 +263,76 @@ static const char *callers_text(struct arena *arena, const struct named_stacks *
     return string_buffer_text(&text);
 }
 
-/* `parts` has a list for each function. */
+/* Containers allocate through many layers, so only the program's own functions are named. */
+static const char *own_callers_text(struct arena *arena, const struct named_stacks *named,
+                                    const struct named_stack *stack, const char *const *own_names)
+{
+    struct string_buffer text = {0};
+    const char *lead = "from ";
+
+    if (strcmp(named->frames.items[stack->frames[stack->depth - 1]].name, "main") == 0)
+        return NULL;
+    for (size_t at = stack->depth - 1; at--;) {
+        if (!own_names[stack->frames[at]] || stack->frames[at] == stack->frames[at + 1])
+            continue;
+        string_buffer_put(arena, &text, lead);
+        string_buffer_put(arena, &text, own_names[stack->frames[at]]);
+        lead = " < ";
+    }
+    return text.length ? string_buffer_text(&text) : callers_text(arena, named, stack);
+}
+
+/* Returns each function's short name, or NULL in its place for one of a library. */
+static const char **own_names_of(struct arena *arena, const struct named_stacks *named)
+{
+    const char **names = arena_array(arena, named->frames.count, sizeof(*names));
+
+    for (size_t i = 0; names && i < named->frames.count; i++) {
+        const struct named_frame *frame = &named->frames.items[i];
+        const char *name = name_abbreviated(arena, name_without_parameters(arena, frame->name));
+
+        names[i] = is_library_file(frame->file) || is_library_function(name) ? NULL : name;
+    }
+    return names;
+}
+
+/* `parts` has a list for each function. Stacks that read the same share a row. */
 static void add_stacks(struct arena *arena, const struct profile *profile, profile_row_vec *parts)
 {
     struct named_stacks named = profile_named_stacks(arena, profile, (struct stack_naming){0});
+    const char **own_names = profile->is_off_cpu ? NULL : own_names_of(arena, &named);
+    struct map positions = {0};
 
-    VEC_FOR (stack, &named.stacks)
+    VEC_FOR (stack, &named.stacks) {
+        uint32_t function = stack->frames[stack->depth - 1];
+        const char *text = NULL;
+
         if (stack->depth > 1)
-            VEC_ADD(arena, &parts[stack->frames[stack->depth - 1]],
-                    (struct profile_row){ROW_STACK, callers_text(arena, &named, stack),
-                                         .self = stack->weight, .has_self = true,
-                                         .waits = stack->samples, .longest = stack->longest});
+            text = own_names ? own_callers_text(arena, &named, stack, own_names)
+                             : callers_text(arena, &named, stack);
+        if (!text)
+            continue;
+
+        const uint64_t key[] = {function, map_hash(text, strlen(text))};
+        size_t *position = MAP_GET(arena, &positions, key, size_t);
+        if (position && !*position &&
+            VEC_ADD(arena, &parts[function],
+                    (struct profile_row){ROW_STACK, text, .has_self = true}))
+            *position = parts[function].count;
+        if (!position || !*position)
+            return;
+
+        struct profile_row *row = &parts[function].items[*position - 1];
+        row->self += stack->weight;
+        row->waits += stack->samples;
+        row->longest = MAX(row->longest, stack->longest);
+    }
+}
+
+/* A wait or an allocation is mostly made by a library's function, which by itself says little. */
+static bool lists_stacks(const struct profile *profile)
+{
+    return profile->is_off_cpu || profile->call_graph == CALLS_OF_ALLOCATIONS;
 }
 
 static profile_row_vec function_rows(struct arena *arena, const struct profile *profile,
@@ -286,14 +346,14 @@ static profile_row_vec function_rows(struct arena *arena, const struct profile *
 
     if (!parts_of || !amounts)
         return rows;
-    if (!view->hides_inlined && !profile->is_off_cpu && profile->inlined_functions.count)
+    if (!view->hides_inlined && !lists_stacks(profile) && profile->inlined_functions.count)
         sums = sum_inlined(arena, profile);
     VEC_FOR (entry, &sums.entries) {
         const struct sum *sum = (*entry)->value;
 
         VEC_ADD(arena, &parts_of[sum->function], sum->row);
     }
-    if (profile->is_off_cpu)
+    if (lists_stacks(profile))
         add_stacks(arena, profile, parts_of);
     /* In a part of a profile, some functions do not occur. */
     for (size_t i = 0; i < profile->functions.count; i++)
@@ -386,9 +446,21 @@ static profile_row_vec task_rows(struct arena *arena, const struct profile *prof
     return rows;
 }
 
+/* The caller may add to the rows. */
+static profile_row_vec data_rows(struct arena *arena, const struct profile *profile)
+{
+    profile_row_vec rows = {0};
+
+    VEC_FOR (row, &profile->data)
+        VEC_ADD(arena, &rows, *row);
+    return rows;
+}
+
 profile_row_vec profile_rows(struct arena *arena, const struct profile *profile,
                              const struct profile_view *view, size_t top)
 {
+    if (view->grouping == BY_DATA)
+        return data_rows(arena, profile);
     if (view->grouping == BY_BINARY)
         return binary_rows(arena, profile, view);
     if (view->grouping != BY_FUNCTION || view->is_per_thread)

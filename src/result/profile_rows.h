@@ -16,9 +16,12 @@ enum row_kind {
     ROW_CALLEE,
     ROW_SOURCE,
     ROW_INSTRUCTION,
-    ROW_STACK, /* It is the part of an earlier function's waits that has these callers. */
-    ROW_SLICE, /* It is a stretch of the timeline. */
-    ROW_CALL,  /* It is the calls of one function from one line, in an earlier row. */
+    ROW_STACK,      /* It is the part of an earlier function's waits that has these callers. */
+    ROW_SLICE,      /* It is a stretch of the timeline. */
+    ROW_CALL,       /* It is the calls of one function from one line, in an earlier row. */
+    ROW_DATA,       /* A variable, the blocks from one place, or the like. */
+    ROW_ACCESS,     /* It is the part of that which one line of source caused. */
+    ROW_CACHE_LINE, /* Or the part that is in one line of the cache. */
     ROW_KINDS
 };
 
@@ -42,7 +45,6 @@ struct profile_row {
     const struct function *function; /* Only for ROW_FUNCTION. */
     const uint64_t *others; /* Its own amount of each of the profile's other events; or NULL. */
 };
-typedef VEC(struct profile_row) profile_row_vec;
 
 /* Among `others`, an amount that is not known. */
 #define NO_AMOUNT UINT64_MAX
@@ -51,7 +53,7 @@ typedef VEC(struct profile_row) profile_row_vec;
 static inline bool profile_row_is_part(const struct profile_row *row)
 {
     return row->kind == ROW_INLINED || row->kind == ROW_LINE || row->kind == ROW_THREAD_FUNCTION ||
-           row->kind == ROW_STACK;
+           row->kind == ROW_STACK || row->kind == ROW_ACCESS || row->kind == ROW_CACHE_LINE;
 }
 
 /* Sorts the rows, the heaviest first. */

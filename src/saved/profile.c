@@ -43,6 +43,14 @@ const struct field other_event_fields[] = {
     {0},
 };
 
+const struct field heap_history_fields[] = {
+    {FIELD("pid", struct heap_history, pid)},
+    {FIELD("program", struct heap_history, program)},
+    {FIELD("instructions", struct heap_history, instructions), .is_required = true},
+    {FIELD("slice", struct heap_history, slice), .is_required = true},
+    {0},
+};
+
 const struct field profile_binary_fields[] = {
     {FIELD("path", struct profile_binary, path), .is_never_null = true},
     {FIELD("build_id", struct profile_binary, build_id)},
@@ -69,7 +77,7 @@ const struct field profile_line_fields[] = {
     {0},
 };
 
-static const struct field row_fields[] = {
+const struct field row_fields[] = {
     {FIELD("kind", struct profile_row, kind), CHOICES(row_kind_names)},
     {FIELD("name", struct profile_row, name)},
     {FIELD("file", struct profile_row, file)},
@@ -130,7 +138,18 @@ static void put_other_events(struct arena *arena, json_t *document, const struct
 
         value_put(arena, put_object(object, "sum"), &other->event, true);
         fields_put(arena, object, other_event_fields, other);
+        if (other->data.count)
+            put_rows(arena, put_array(object, "data"), profile, &other->data);
     }
+}
+
+static void put_heap(struct arena *arena, json_t *object, const struct heap_history *heap)
+{
+    fields_put(arena, object, heap_history_fields, heap);
+
+    json_t *held = put_array(object, "held");
+    VEC_FOR (bytes, &heap->held)
+        document_append(held, json_integer((json_int_t)*bytes));
 }
 
 /* Writes the small members, and leaves the document's object open. */
@@ -151,6 +170,10 @@ static void print_head(struct report_buffer *out, const struct profile *profile,
                    &profile->timeline);
     if (profile->other_events.count)
         put_other_events(arena, document, profile);
+    if (profile->heap.held.count)
+        put_heap(arena, put_object(document, "heap"), &profile->heap);
+    if (profile->data.count)
+        put_rows(arena, put_array(document, "data"), profile, &profile->data);
     if (rows)
         put_rows(arena, put_array(document, "rows"), profile, rows);
     FIELDS_PUT_ALL(arena, put_array(document, "binaries"), profile_binary_fields,

@@ -17,7 +17,8 @@ struct profile profile_load(const struct node *document);
 
 /* The writer and the reader share these. */
 extern const struct field profile_fields[], profile_binary_fields[], profile_thread_fields[],
-    profile_line_fields[], profile_timeline_fields[], other_event_fields[];
+    profile_line_fields[], profile_timeline_fields[], row_fields[], other_event_fields[],
+    heap_history_fields[];
 
 /* Of the amounts that follow `total` in a struct call_site. */
 extern const char *const call_site_amount_names[];

@@ -348,12 +348,31 @@ static void load_sources(struct loader *l)
             fail_member(l, "source_lines", "a list of lines of the .sources");
 }
 
+static profile_row_vec load_data(const struct node *object, const struct value *event)
+{
+    struct node array = node_member(object, "data");
+    uint64_t rest = (uint64_t)number_whole(event->number).integer;
+    profile_row_vec rows = {0};
+
+    FIELDS_LOAD_ALL(array, row_fields, &rows);
+    VEC_FOR (row, &rows) {
+        bool is_part =
+            row->kind == ROW_STACK || row->kind == ROW_ACCESS || row->kind == ROW_CACHE_LINE;
+
+        if (!row->name || (is_part ? row == rows.items : row->kind != ROW_DATA || row->self > rest))
+            node_fail(&array, "a list of named data that adds up to no more than the .sum");
+        rest -= is_part ? 0 : row->self;
+    }
+    return rows;
+}
+
 static void load_other_event(struct loader *l, const struct node *node)
 {
     struct node sum = node_required(node, "sum");
     struct other_event other = {value_load(&sum)};
 
     fields_load(node, other_event_fields, &other);
+    other.data = load_data(node, &other.event);
     VEC_ADD(l->arena, &l->profile.other_events, other);
 }
 
@@ -371,6 +390,22 @@ static void load_other_events(struct loader *l)
             fail_member(l, "other_paths", "a list that adds up to each .sum of .other_events");
         other->event.number = number_of_count(weight);
     }
+}
+
+static void load_heap(struct loader *l)
+{
+    struct node node = node_member(l->document, "heap");
+    struct heap_history *heap = &l->profile.heap;
+
+    if (node_is_null(node))
+        return;
+    fields_load(&node, heap_history_fields, heap);
+
+    struct node held = node_required(&node, "held");
+    if (!heap->slice || node_length(&held) != heap->instructions / heap->slice + 1)
+        node_fail(&held, "a list with an amount for each slice");
+    for (size_t i = 0; i < node_length(&held); i++)
+        VEC_ADD(l->arena, &heap->held, (uint64_t)node_count(node_item(&held, i), 0));
 }
 
 struct profile profile_load(const struct node *document)
@@ -398,6 +433,8 @@ struct profile profile_load(const struct node *document)
         load_each(&l, "paths", load_path);
         load_other_events(&l);
         load_each(&l, "call_sites", load_call_site);
+        load_heap(&l);
+        profile->data = load_data(document, &profile->event);
     }
     if (has_paths && !has_failed(&l)) {
         check_amounts(&l, profile_amounts(l.arena, profile, NULL), "paths");
