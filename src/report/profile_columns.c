@@ -1,9 +1,11 @@
 #include "report/profile_columns.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "format/number_text.h"
 #include "report/value_text.h"
+#include "result/trend.h"
 
 struct event_columns event_columns_of(struct arena *arena, const struct profile *profile)
 {
@@ -84,6 +86,24 @@ bool event_columns_want_row(const struct event_columns *c, const struct profile_
     return false;
 }
 
+static void print_heap(struct report_buffer *out, const struct heap_history *heap)
+{
+    struct trend trend = {.ticks = MIN(heap->held.count, TREND_BUCKETS)};
+    double peak = 0;
+
+    for (size_t i = 0; i < heap->held.count; i++) {
+        size_t bucket = i * trend.ticks / heap->held.count;
+
+        trend.buckets[bucket].sum = MAX(trend.buckets[bucket].sum, (double)heap->held.items[i]);
+        trend.buckets[bucket].known = 1;
+        peak = MAX(peak, trend.buckets[bucket].sum);
+    }
+    report_line(out, STYLE_PLAIN,
+                arena_printf(out->arena, "  Heap over time: %s  at most %s",
+                             value_sparkline(out->arena, &trend),
+                             number_text_bytes(out->arena, peak)));
+}
+
 void event_columns_print_sums(struct report_buffer *out, const struct profile *profile)
 {
     VEC_FOR (other, &profile->other_events) {
@@ -96,4 +116,6 @@ void event_columns_print_sums(struct report_buffer *out, const struct profile *p
                                  number_text_with_unit(out->arena, event->number, event->unit),
                                  marks ? "; " : "", marks ? marks : ""));
     }
+    if (profile->heap.held.count)
+        print_heap(out, &profile->heap);
 }

@@ -24,5 +24,5 @@ void event_columns_add_cells(struct table *table, const struct event_columns *co
 /* Whether the row has so much of another event that it is shown wherever it ranks. */
 bool event_columns_want_row(const struct event_columns *columns, const struct profile_row *row);
 
-/* Prints the sum of each other event. */
+/* Prints the sum of each other event, and the heap over time. */
 void event_columns_print_sums(struct report_buffer *out, const struct profile *profile);

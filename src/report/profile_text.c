@@ -81,7 +81,8 @@ const char *profile_row_name(struct arena *arena, const struct profile_row *row,
 
     if (row->kind == ROW_LINE)
         return arena_printf(arena, "  %s:%" PRIu64, basename(row->file), row->line);
-    if (!is_whole && (row->kind == ROW_STACK || script_name_bare(arena, name)))
+    if (!is_whole &&
+        (row->kind == ROW_STACK || row->kind >= ROW_DATA || script_name_bare(arena, name)))
         name = escape_shorten(arena, name, width);
     if (!is_whole && row->kind != ROW_BINARY && escape_width(name) > width)
         name = fit_name(arena, name, width);
@@ -103,6 +104,8 @@ static void add_row(struct printer *p, const struct profile_row *row)
     bool is_dim = profile_row_is_part(row);
     enum text_style style = is_dim ? STYLE_DIM : STYLE_PLAIN;
     bool has_calls = row->kind == ROW_FUNCTION && profile->call_graph == CALLS_EXACT;
+    bool has_binary =
+        row->kind == ROW_DATA ? row->file && !row->line : row->function && !profile->is_of_scripts;
 
     table_add(table, is_dim ? STYLE_DIM : STYLE_BOLD,
               number_text_share(arena, row->self, profile_sum(profile)));
@@ -123,8 +126,7 @@ static void add_row(struct printer *p, const struct profile_row *row)
     event_columns_add_cells(table, &p->events, style, row);
     table_add(table, is_dim ? STYLE_PLAIN : STYLE_BOLD,
               profile_row_name(arena, row, !p->report->top));
-    table_add(table, STYLE_DIM,
-              row->function && !profile->is_of_scripts ? basename(row->file) : NULL);
+    table_add(table, STYLE_DIM, has_binary ? basename(row->file) : NULL);
 }
 
 /* `rank` counts the earlier parts of this kind under the same row. */
@@ -132,9 +134,25 @@ static bool shows_part(const struct printer *p, const struct profile_row *row, s
 {
     if (!p->report->top || event_columns_want_row(&p->events, row))
         return true;
+    if (rank &&
+        (p->report->view.grouping == BY_DATA ||
+         p->report->profile->call_graph == CALLS_OF_ALLOCATIONS) &&
+        row->kind != ROW_THREAD_FUNCTION && row->kind != ROW_LINE)
+        return rank < MAX_PARTS && row->self > profile_sum(p->report->profile) / 100;
     if (row->kind != ROW_INLINED)
         return rank < MAX_PARTS && sort_key(p, row);
     return rank < MAX_INLINED && sort_key(p, row) > profile_sum(p->report->profile) / 100;
+}
+
+/* Few functions allocate, and the stacks under those already name the rest. */
+static bool is_only_a_caller(const struct printer *p, const struct profile_row *row)
+{
+    const struct profile *profile = p->report->profile;
+
+    for (size_t i = 0; i < profile_event_count(profile); i++)
+        if (profile_row_amount(row, i))
+            return false;
+    return profile->call_graph == CALLS_OF_ALLOCATIONS && p->report->view.order == ORDER_SELF;
 }
 
 static void add_headings(struct printer *p, enum row_kind kind)
@@ -161,7 +179,9 @@ static void add_headings(struct printer *p, enum row_kind kind)
         VEC_ADD(arena, &headings, first[i]);
     event_columns_add_headings(arena, &p->events, &headings);
     VEC_ADD(arena, &headings, row_kind_names[kind]);
-    VEC_ADD(arena, &headings, has_functions && !report->profile->is_of_scripts ? "binary" : NULL);
+    VEC_ADD(arena, &headings,
+            kind == ROW_DATA || (has_functions && !report->profile->is_of_scripts) ? "binary"
+                                                                                   : NULL);
     p->table.columns = arena_printf(arena, "rLrrrrr%sll", event_columns_letters(arena, &p->events));
     if (!arena->failed)
         table_add_headings(&p->table, headings.items);
@@ -171,6 +191,7 @@ static void print_table(struct report_buffer *out, const struct profile_report *
 {
     static const char *const plurals[ROW_KINDS] = {[ROW_FUNCTION] = "functions",
                                                    [ROW_BINARY] = "binaries",
+                                                   [ROW_DATA] = "rows",
                                                    [ROW_PROCESS] = "processes",
                                                    [ROW_THREAD] = "threads"};
     profile_row_vec rows =
@@ -190,6 +211,8 @@ static void print_table(struct report_buffer *out, const struct profile_report *
         return;
     VEC_FOR (row, &rows) {
         rank = row > rows.items && row[-1].kind == row->kind ? rank + 1 : 0;
+        if (is_only_a_caller(&p, row))
+            continue;
         if (!profile_row_is_part(row)) {
             /* The stacks under each wait name its callers already. */
             bool is_repeat = report->profile->is_off_cpu && !sort_key(&p, row);
