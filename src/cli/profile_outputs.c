@@ -41,14 +41,14 @@ static int parse_sort(struct cli *cli, const char *text, struct profile_view *vi
 
 static int parse_grouping(struct cli *cli, const char *text, struct profile_view *view)
 {
-    static const char *const names[] = {"function", "binary", "process", "thread"};
+    static const char *const names[] = {"function", "binary", "data", "process", "thread"};
     struct word word = option_word(&cli->arena, text);
 
     for (view->grouping = 0; view->grouping < ARRAY_SIZE(names); view->grouping++)
         if (name_equal(word.text, names[view->grouping]))
             return 0;
-    return ERROR_AT(&cli->error, word, "--by is function, binary, process or thread, not '%s'",
-                    word.text);
+    return ERROR_AT(&cli->error, word,
+                    "--by is function, binary, data, process or thread, not '%s'", word.text);
 }
 
 static int parse_pattern(struct cli *cli, const char *option, const char *text,
@@ -94,6 +94,8 @@ static int check_together(struct cli *cli, const struct profile_outputs *outputs
          "--scripts cannot go with --lines or --annotate, as runtimes name only functions"},
         {view->is_per_thread && view->grouping == BY_BINARY,
          "--per-thread cannot go with --by binary"},
+        {view->grouping == BY_DATA && (view->is_per_thread || cli->options.run.names_scripts),
+         "--by data cannot go with --per-thread or --scripts"},
         {view->order == ORDER_CALLS && view->grouping != BY_FUNCTION,
          "--sort calls orders functions, so it cannot go with --by"},
     };
@@ -156,7 +158,8 @@ const struct argp profile_outputs_argp = {
             {"top", KEY_TOP, "N", 0, "Show a profile's N heaviest functions (20); 0 for all", 0},
             {"sort", KEY_SORT, "ORDER", 0,
              "Sort functions by self, by total with their callees, or by calls", 0},
-            {"by", KEY_BY, "WHAT", 0, "Give a row to each function, binary, process or thread", 0},
+            {"by", KEY_BY, "WHAT", 0,
+             "Give a row to each function, binary, piece of data, process or thread", 0},
             {"callers", KEY_CALLERS, "FUNCTION", 0, "Show a function's callers and callees", 0},
             {"annotate", KEY_ANNOTATE, "FUNCTION", 0, "Show a function's source and instructions",
              0},
@@ -211,9 +214,10 @@ bool profile_outputs_need_debug_data(const struct cli *cli)
 {
     const struct profile_outputs *outputs = cli->profile_outputs;
 
-    return !outputs->view.hides_inlined || outputs->view.shows_lines || outputs->annotate ||
-           outputs->names[OUTPUT_HTML] || outputs->names[OUTPUT_PPROF] ||
-           outputs->names[OUTPUT_CALLGRIND] || cli_writes_format(cli, FORMAT_JSON);
+    return !outputs->view.hides_inlined || outputs->view.grouping == BY_DATA ||
+           outputs->view.shows_lines || outputs->annotate || outputs->names[OUTPUT_HTML] ||
+           outputs->names[OUTPUT_PPROF] || outputs->names[OUTPUT_CALLGRIND] ||
+           cli_writes_format(cli, FORMAT_JSON);
 }
 
 int profile_outputs_open(struct cli *cli)
@@ -297,6 +301,11 @@ static int ask(struct cli *cli, struct profile *profile, struct profile_report *
         return ERROR(
             error, ENOENT,
             "this profile was saved by version 0.1.0, which kept no threads; record again");
+    if (view->grouping == BY_DATA && !profile->data.count && profile_sum(profile))
+        return ERROR(
+            error, ENOENT,
+            "this profile does not say which data caused %s; record a miss event with --by data",
+            profile->event.name);
     if (view->order == ORDER_CALLS && profile->call_graph != CALLS_EXACT) {
         report->view.order = ORDER_SELF;
         return ERROR(error, ENOENT, "only 'record --simulate -g' counts calls");

@@ -5,9 +5,10 @@
 #include "cli/launch.h"
 #include "cli/profile_outputs.h"
 #include "cli/target_options.h"
+#include "plan/simulate.h"
 #include "run/record.h"
 
-enum { KEY_CALL_GRAPH = 0x200, KEY_DEBUGINFOD, KEY_TIMEOUT, KEY_OFF_CPU };
+enum { KEY_CALL_GRAPH = 0x200, KEY_DEBUGINFOD, KEY_TIMEOUT, KEY_OFF_CPU, KEY_HEAP };
 
 enum { MIN_STACK_SIZE = 64, MAX_STACK_SIZE = 65528 };
 
@@ -49,6 +50,11 @@ static int check_together(struct cli *cli, const struct record_options *options)
                                  options->frequency || o->simulate == SIMULATE_ALWAYS),
          "--off-cpu times every wait, so -e, -c, -F and --simulate cannot go with it"},
         {o->run.per_call, "a profile is of all calls, so --per-call cannot go with record"},
+        {(options->is_of_heap || cli->profile_outputs->view.grouping == BY_DATA) &&
+             (options->is_off_cpu || options->period || options->frequency ||
+              o->simulate == SIMULATE_NEVER || run_attaches(&o->run)),
+         "--heap and --by data launch the command in the simulator, so they cannot go with -c, -F, "
+         "--off-cpu, --simulate=never, or attaching"},
     };
 
     return option_check_rules(rules, ARRAY_SIZE(rules), &cli->error);
@@ -76,6 +82,9 @@ static error_t parse(int key, char *text, struct argp_state *state)
         return to_argp_error(set_call_graph(cli, options, text));
     case KEY_OFF_CPU:
         options->is_off_cpu = true;
+        return 0;
+    case KEY_HEAP:
+        options->is_of_heap = true;
         return 0;
     case KEY_DEBUGINFOD:
         options->may_download = true;
@@ -106,6 +115,8 @@ static const struct argp argp = {
             {"call-graph", KEY_CALL_GRAPH, "HOW", 0, "Find callers by auto, fp or dwarf[,BYTES]",
              0},
             {"off-cpu", KEY_OFF_CPU, NULL, 0, "Profile the time that is spent blocked", 0},
+            {"heap", KEY_HEAP, NULL, 0, "Profile allocations, the heap's peak and leaks, by stack",
+             0},
             {"debuginfod", KEY_DEBUGINFOD, NULL, 0,
              "Fetch symbols from the servers in DEBUGINFOD_URLS", 0},
             {"timeout", KEY_TIMEOUT, "MS", 0, "Stop after MS milliseconds", 0},
@@ -129,8 +140,12 @@ static enum outcome run(struct cli *cli, struct record_options *options, struct 
 
     if (!runner)
         return OUTCOME_ERROR;
-    if (!options->call_graph && (profile_outputs_need_stacks(cli) || options->is_off_cpu ||
-                                 launch->options.run.names_scripts))
+    /* The heap's events have their stacks without the call graph, which is slow. */
+    bool has_stacks =
+        launch->plan.is_simulated &&
+        !(simulate_quantities_of(&launch->plan.outputs.items->expression) & ~SIM_HEAP_BITS);
+    if (!options->call_graph && ((profile_outputs_need_stacks(cli) && !has_stacks) ||
+                                 options->is_off_cpu || launch->options.run.names_scripts))
         options->call_graph = CALLS_AUTO;
     options->has_timeline = profile_outputs_need_times(cli) || options->is_off_cpu ||
                             cli->profile_outputs->names[OUTPUT_HTML] ||
@@ -143,6 +158,29 @@ static enum outcome run(struct cli *cli, struct record_options *options, struct 
     return record(runner, &launch->plan, &launch->options.run, options, profile, &cli->error);
 }
 
+/* Adds all four, unless the user has picked among them. */
+static int add_heap_events(struct cli *cli)
+{
+    static const char all[] = "sim-allocations,sim-allocated-bytes,sim-peak-heap,sim-leaked-bytes";
+    struct request *request = &cli->options.request;
+
+    cli->options.simulate = SIMULATE_ALWAYS;
+    VEC_FOR (spec, &request->list.specs)
+        if (name_in_list(spec->name.text, all))
+            return 0;
+    return request_add_events(&cli->arena, request, all, &cli->error);
+}
+
+static int ask_for_misses(struct cli *cli)
+{
+    struct request *request = &cli->options.request;
+
+    cli->options.simulate = SIMULATE_ALWAYS;
+    if (request->list.specs.count)
+        return 0;
+    return request_add_events(&cli->arena, request, "sim-cycles-memory", &cli->error);
+}
+
 int cli_record(struct cli *cli, int argc, char **argv)
 {
     struct record_options options = {0};
@@ -150,6 +188,11 @@ int cli_record(struct cli *cli, int argc, char **argv)
     struct launch launch;
 
     if (cli_parse(cli, &argp, "record", &options, argc, argv) < 0)
+        return -EINVAL;
+    if (options.is_of_heap && add_heap_events(cli) < 0)
+        return -EINVAL;
+    options.is_by_data = cli->profile_outputs->view.grouping == BY_DATA;
+    if (options.is_by_data && ask_for_misses(cli) < 0)
         return -EINVAL;
     cli->options.purpose = PURPOSE_PROFILE;
     if (options.is_off_cpu)

@@ -1,6 +1,7 @@
 /* The collectors that gather a profile's stacks, one for each kind of pass. */
 #pragma once
 
+#include "profile/data_rows.h"
 #include "profile/symbolizer.h"
 #include "run/session.h"
 #include "simulate/journal.h"
@@ -10,6 +11,8 @@ struct record_options {
     enum call_graph call_graph;
     uint64_t stack_size; /* The bytes of each stack to copy, or 0 for the default. */
     bool is_off_cpu; /* The plan's event is then a clock, and only shows what the user may do. */
+    bool is_of_heap; /* --heap was given. The plan then has the heap's events. */
+    bool is_by_data;
     bool skips_debug_data;
     bool has_timeline;
     uint64_t from_ns, to_ns; /* The stretch of --time. `to_ns` is 0 without that option. */
@@ -27,6 +30,7 @@ struct recording {
     struct profile *profile;
     struct stacks stacks;
     struct journal journal; /* That of the simulator, if it ran. */
+    data_touch_vec touches; /* Only for --by data. */
     uint64_t length_ns;     /* How long the sampling lasted, in or out of the stretch. */
     uint32_t stack_size;    /* The bytes of each stack that the collector copied, if it did. */
 };

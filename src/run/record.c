@@ -71,6 +71,8 @@ enum outcome record(struct runner *runner, const struct plan *plan, const struct
             profile, &r.stacks,
             (struct symbolizer_options){options->skips_debug_data || run->names_scripts,
                                         r.stack_size, run->names_scripts});
+    if (outcome == OUTCOME_COUNTED && !arena->failed && options->is_by_data)
+        profile_add_data_rows(arena, profile, &r.touches);
     if (run->names_scripts)
         remove_maps(&r);
     if (outcome == OUTCOME_COUNTED && !arena->failed)

@@ -1,7 +1,10 @@
 /* Profiles events by the simulator's count for each instruction, and for each call path. */
+#include "plan/simulate.h"
 #include "result/profile_events.h"
 #include "run/benchmarks.h"
+#include "run/heap_reader.h"
 #include "run/scripts.h"
+#include "run/simulator_data.h"
 #include "run/simulator_functions.h"
 #include "run/simulator_paths.h"
 
@@ -13,11 +16,34 @@ struct simulator_profile_collector {
     struct benchmark_run benchmarks;
 };
 
+static bool is_of_heap(const struct recording *r, size_t event)
+{
+    return !(simulate_quantities_of(&r->plan->outputs.items[event].expression) & ~SIM_HEAP_BITS);
+}
+
+static struct sim_settings settings_for(const struct simulator_profile_collector *c)
+{
+    const struct recording *r = c->recording;
+    struct sim_settings settings = {0};
+
+    for (size_t i = 0; i < r->plan->outputs.count; i++)
+        settings.options |= is_of_heap(r, i) ? SIM_HEAP_STACKS : SIM_BY_SITE;
+    if (r->options->is_by_data)
+        settings.options |= SIM_BY_DATA | SIM_FOLLOWS_HEAP | SIM_HEAP_STACKS;
+    if (r->options->call_graph)
+        settings.options |= SIM_CALL_GRAPH;
+    if (r->options->call_graph && !is_of_heap(r, 0))
+        simulation_ask_for_paths(&settings, c->terms);
+    return settings;
+}
+
 static void take_reason(struct simulator_profile_collector *c)
 {
     struct value *event = &c->recording->profile->event;
 
     event->reason = c->simulation.reason;
+    if (!event->reason.cause && simulate_quantities(c->recording->plan) & SIM_HEAP_BITS)
+        event->reason = c->simulation.heap.reason;
     if (event->reason.cause)
         event->status = STATUS_UNAVAILABLE;
 }
@@ -26,10 +52,9 @@ static int wrap(struct collector *collector, struct session *s, struct child_opt
                 struct error *error)
 {
     struct simulator_profile_collector *c = (struct simulator_profile_collector *)collector;
-    struct sim_settings settings = {.options = SIM_BY_SITE, .turns = run_turns(s->options)};
+    struct sim_settings settings = settings_for(c);
 
-    if (c->recording->options->call_graph)
-        simulation_ask_for_paths(&settings, c->terms);
+    settings.turns = run_turns(s->options);
     if (s->options->names_scripts) {
         scripts_prepare_simulation(s->arena, c->recording->plan, child, &settings);
         /* The paths within a runtime are so many that they would crowd out the script's. */
@@ -54,7 +79,7 @@ static int open_on(struct collector *collector, struct session *s, task_or_cpu_v
                             &s->runner->ranges, error);
 }
 
-static void add_event(struct simulator_profile_collector *c, size_t index)
+static void add_event(struct simulator_profile_collector *c, struct heap_reader *heap, size_t index)
 {
     struct recording *r = c->recording;
     struct value *event =
@@ -63,10 +88,31 @@ static void add_event(struct simulator_profile_collector *c, size_t index)
     simulator_mark_approximate(r->arena, &c->simulation, &r->plan->outputs.items[index], event);
     if (index)
         stacks_begin_next_event(&r->stacks);
-    if (!index && r->options->call_graph)
+    if (is_of_heap(r, index))
+        *(index ? &r->profile->other_events.items[index - 1].call_graph : &r->profile->call_graph) =
+            CALLS_OF_ALLOCATIONS;
+    if (is_of_heap(r, index))
+        heap_reader_add_stacks(heap, &c->terms[index],
+                               c->benchmarks.framework ? &c->benchmarks.findings.segments : NULL);
+    else if (!index && r->options->call_graph)
         simulator_add_paths(r, c->simulation.journal, c->terms);
     else
         simulator_add_instructions(r, c->simulation.journal, &c->terms[index]);
+}
+
+static void add_events(struct simulator_profile_collector *c)
+{
+    struct heap_reader heap = {.recording = c->recording};
+
+    if (settings_for(c).options & SIM_HEAP_STACKS)
+        heap_reader_open(&heap, c->recording, c->simulation.journal);
+    if (simulate_quantities(c->recording->plan) & SIM_HEAP_BITS)
+        heap_reader_add_history(&heap);
+    for (size_t i = 0; i < c->recording->plan->outputs.count; i++)
+        add_event(c, &heap, i);
+    if (c->recording->options->is_by_data)
+        simulator_read_touches(&heap, c->terms);
+    heap_reader_close(&heap);
 }
 
 static int finish(struct collector *collector, struct session *s, struct run_info *run,
@@ -79,14 +125,13 @@ static int finish(struct collector *collector, struct session *s, struct run_inf
     if (rc < 0 || (rc = benchmarks_find(&c->benchmarks, &c->simulation, run, error)) < 0)
         return rc;
     take_reason(c);
-    if (c->simulation.reason.cause)
+    if (c->recording->profile->event.reason.cause)
         return 0;
     if (c->benchmarks.framework) {
         segments_erase_rest(&c->benchmarks.findings.segments, c->simulation.journal);
         VEC_ADD(s->arena, &run->notes, "Counted only in the timed loops of the benchmarks.");
     }
-    for (size_t i = 0; i < c->recording->plan->outputs.count; i++)
-        add_event(c, i);
+    add_events(c);
     return 0;
 }
 
@@ -118,6 +163,11 @@ static int find_terms(struct recording *r, term_vec **terms, struct error *error
                 "%s is a ratio, which cannot be shared out among functions; record what it divides",
                 profile_event_at(r->profile, i)->name);
     }
+    if (r->options->is_by_data && !simulator_has_data_for(*terms))
+        return ERROR(error, EINVAL,
+                     "--by data needs a miss event first, such as cache-misses or "
+                     "sim-cycles-memory; %s is none",
+                     r->profile->event.name);
     return 0;
 }
 
