@@ -34,6 +34,26 @@ In a region or in the library, *sim-peak-heap* is how far the process's peak ros
 and there is no *sim-leaked-bytes*. The library can count the others if the program was
 launched with one of them.
 
+# PROFILES
+
+*record --heap* gives all four events for each function that calls an allocator, and under it
+for its heaviest stacks. *-e* picks among them, and its first event orders the table and is the
+one that flame graphs show. Every allocation is counted.
+
+Stacks are unwound by the files' tables, so they need neither frame pointers nor debug data.
+Recursion is shown once. A function that ends in a jump to another is put back if it was called
+directly. A stack starts with [folded] if it could not be followed to its start, as in generated
+code without frame pointers, or if it is over 1,024 frames deep. With *-g* or *--scripts*, the
+stacks are those of the simulator's call graph, which has none of these limits but takes several
+times as long.
+
+By stack, *sim-peak-heap* is what each held at the moment of the peak. The threads of a process
+are added together.
+
+Below the table, and on the page of *--html*, is the heap over time: the most that the process
+with the highest peak held in each of up to 512 slices. Time is in instructions, since the
+simulator's clock is not the program's.
+
 # ALLOCATORS
 
 An allocator is found by the names of its functions, in the program or in any library:
@@ -56,6 +76,12 @@ see *hwcount-cost*(7).
 
 # EXAMPLES
 
+Find the lines that allocate what is never freed:
+
+```
+hwcount record --heap -e sim-leaked-bytes --lines -- ./prog
+```
+
 Fail a build that allocates more often, or holds more:
 
 ```
@@ -63,10 +89,10 @@ hwcount check --update --baseline heap.json -e sim-allocations,sim-peak-heap -- 
 hwcount check --baseline heap.json -- ./prog
 ```
 
-See whether one function leaks:
+See how much of what one function allocates is never freed:
 
 ```
-hwcount -e sim-leaked-bytes --inside handle_request -- ./prog
+hwcount -e sim-leaked-bytes --inside strdup -- ./prog
 ```
 
 # SEE ALSO

@@ -61,6 +61,28 @@ instance, *record* still writes its usual report, and exits with 125.
 	exact. An event can also carry its own rate, as in *-e cycles/period=5000/* or
 	*freq=*, and then neither *-c* nor *-F* may be given.
 
+*--heap*
+	Show which stacks allocate, how many bytes, what they hold at the heap's peak, and what
+	they never free. It runs the command in the simulator, and is exact. *-e* with
+	*sim-allocations*, *sim-allocated-bytes*, *sim-peak-heap* or *sim-leaked-bytes* picks
+	among the four. See *hwcount-heap*(7).
+
+*--by data*
+	Show which data caused the misses, in place of which code. It runs the command in the
+	simulator. The first event must be a miss of a cache or a TLB, or *sim-cycles-memory*,
+	which is the default. A row is one of these:
+
+	- A global or static variable, by its name. Data without a name goes by its section.
+	- *heap from* the line that allocated the blocks. That is the innermost line of your
+	  own code, so a vector goes to whoever made it grow. Its callers are listed under it.
+	- *mapping from* the line that called *mmap*(2), likewise.
+	- All stacks; the code itself; or the allocator's memory outside the blocks in use.
+
+	Under each row are the lines of source that missed in it. With *sim-sharing-misses*, so
+	are the cache lines that threads fight over, each with the offsets in the variable or
+	the block at which they reached it. Several offsets, or one cache line under several
+	variables, mean false sharing.
+
 *--off-cpu*
 	Show where the program waits, in place of where it runs. The amount is the time from
 	each moment that a thread blocks until it runs again, added up over all threads. This
@@ -255,7 +277,8 @@ text unless *--source* is given.
 	The event's name, its total as a value, and how it was counted.
 
 *period*, *frequency*, *call_graph*, *off_cpu*
-	How it was recorded. *call_graph* is fp, dwarf, auto, exact or null.
+	How it was recorded. *call_graph* is fp, dwarf, auto, exact or null, or
+	allocations for an event of the heap, which has exact stacks but no calls.
 
 *samples*, *lost*, *throttled*, *truncated*
 	How many samples were taken and lost, how often the kernel slowed the sampling, and
@@ -320,6 +343,16 @@ text unless *--source* is given.
 *threads*
 	Each thread's *pid*, *tid*, *program*, *name* and *value*, and whether it is *idle*.
 	A thread that changes its name has an entry for each name.
+
+*heap*
+	With an event of the heap, the *pid* and the *program* of the process that had the
+	highest peak. Its *instructions* are cut into slices of *slice* each, and *held* has the
+	most bytes during each.
+
+*data*
+	With *--by data*, the first event's table, in the form of *rows*. Each row of the kind
+	*data* is followed by its parts: *stack*, *access* and *cache-line*. Each of
+	*other_events* has its own.
 
 *other_events*, *other_paths*
 	With several events, each one after the first has its *sum* and its *call_graph*. Their

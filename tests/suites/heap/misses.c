@@ -13,7 +13,7 @@
 enum { LINE = 64, MIB = 1 << 20 };
 
 _Alignas(LINE) long table[MIB / sizeof(long)];
-_Alignas(LINE) volatile long counters[16];
+_Alignas(LINE) volatile long counters[32];
 static long count;
 
 /* Each of the 16,384 loads of a mebibyte misses. */
@@ -80,7 +80,7 @@ FUNCTION void *bump(void *which)
 
 FUNCTION void fight(void)
 {
-    static long words[] = {8, 9};
+    static long words[] = {16, 17};
     pthread_t other;
 
     pthread_create(&other, NULL, bump, &words[1]);
