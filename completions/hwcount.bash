@@ -23,7 +23,7 @@ _hwcount() {
         COMPREPLY=("${offers[@]#"$kept"}")
         compopt -o nospace 2>/dev/null
     elif [[ $prev == -M || $prev == --metrics ]]; then
-        mapfile -t COMPREPLY < <(compgen -W 'ipc branch cache tlb flops os topdown topdown2 topdown3 topdown4 topdown5 topdown6' -- "$cur")
+        mapfile -t COMPREPLY < <(compgen -W 'ipc branch cache tlb flops os topdown topdown2 cost topdown3 topdown4 topdown5 topdown6' -- "$cur")
     elif [[ $cur == -* ]]; then
         local options
         options=$("${words[0]}" ${subcommand:+"$subcommand"} --help | grep -oE -- '^ +(-., )?--[a-z-]+' | grep -oE -- '--.*')
