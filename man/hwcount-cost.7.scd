@@ -35,7 +35,7 @@ with *--inside* and *--regions*, and in the library.
 
 *sim-syscalls*
 	System calls, as a native run would make them: one that the vDSO answers is left
-	out. It is exact.
+	out. It is exact. *record --by syscall* names them.
 
 *sim-rep-bytes*
 	Bytes that rep instructions moved, stored or compared. It is exact.
@@ -96,6 +96,21 @@ function does not move the estimate for another.
 
 A function's share is the time by which it held back the end of all work so far. A short
 function that runs behind its caller's cache miss can cost nothing.
+
+# ACCURACY AND SPEED
+
+Between two ways to do one job, the estimated ratio of the times is typically off by a
+factor of 1.3, and that of instructions by 3 or more. In pairs whose times differ
+severalfold, it has always pointed the right way. A change of a few percent says what
+the modelled core would do, and a real one may differ. Moving code or data changes the
+estimate by well under 0.5%. docs/benchmarks.md has the measurements.
+
+Starting a program costs about a million cycles, which hides a change in one that does
+little else. Give it more work, or count *--inside* a function.
+
+The model makes a program run 30 to 50 times as long, so choose a workload that takes a
+fraction of a second. Instructions and system calls alone cost about twice the program's
+time.
 
 # EXAMPLES
 

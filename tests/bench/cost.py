@@ -144,7 +144,7 @@ def judge_speed(folder: str) -> None:
     for title, command in shorter_workloads(folder).items():
         [alone] = race(ROUNDS, command)
         [ours] = race(1, f"hwcount --simulate --strict -e sim-cycles -- {command}")
-        slowdowns.append(ours.ms / alone.ms)
+        slowdowns.append(ours.cpu_ms / alone.cpu_ms)
         show(f"{title}: times the program alone", slowdowns[-1])
         show(f"{title}: more memory, MB", (ours.kib - alone.kib) * 1024 / 1e6, 200)
     show("geometric mean: times the program alone", geometric_mean(slowdowns), 8)
@@ -156,6 +156,8 @@ def run() -> None:
     start = os.getcwd()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
+        subprocess.run(["gcc", "-O2", SOURCES / "basic.c", "-o", "basic"], check=True)
+        judge_pairs("basic", 1.5, 0)
         for group, goals in groups.items():
             subprocess.run(["g++", "-O2", "-c", SOURCES / f"{group}.cpp"], check=True)
             build(group, [f"{group}.o"])
