@@ -83,6 +83,11 @@ instance, *record* still writes its usual report, and exits with 125.
 	the block at which they reached it. Several offsets, or one cache line under several
 	variables, mean false sharing.
 
+*--by syscall*
+	Give a row to each system call. It runs the command in the simulator. The first event
+	is *sim-syscalls*, which is the default, *sim-cycles-kernel* or *sim-cycles*; see
+	*hwcount-cost*(7).
+
 *--off-cpu*
 	Show where the program waits, in place of where it runs. The amount is the time from
 	each moment that a thread blocks until it runs again, added up over all threads. This
@@ -352,7 +357,7 @@ text unless *--source* is given.
 *data*
 	With *--by data*, the first event's table, in the form of *rows*. Each row of the kind
 	*data* is followed by its parts: *stack*, *access* and *cache-line*. Each of
-	*other_events* has its own.
+	*other_events* has its own. With *--by syscall*, the rows are of the kind *syscall*.
 
 *other_events*, *other_paths*
 	With several events, each one after the first has its *sum* and its *call_graph*. Their

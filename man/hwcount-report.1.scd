@@ -75,10 +75,10 @@ parameters and template arguments. \* in it is a wildcard. It may be an inlined 
 *--per-thread*
 	Show each thread, with its five heaviest functions.
 
-*--by* function|binary|data|process|thread
+*--by* function|binary|data|process|thread|syscall
 	Choose what a row stands for. In flame graphs and folded stacks, each process or
-	thread then also becomes the root of its own stacks. *data* needs a profile that was
-	recorded so; see *hwcount-record*(1).
+	thread then also becomes the root of its own stacks. *data* and *syscall* need a
+	profile that was recorded so; see *hwcount-record*(1).
 
 *--callers* _function_
 	Show which functions called this one and which it called, as shares of its total. The

@@ -41,14 +41,16 @@ static int parse_sort(struct cli *cli, const char *text, struct profile_view *vi
 
 static int parse_grouping(struct cli *cli, const char *text, struct profile_view *view)
 {
-    static const char *const names[] = {"function", "binary", "data", "process", "thread"};
+    static const char *const names[] = {"function", "binary", "data",
+                                        "process",  "thread", "syscall"};
     struct word word = option_word(&cli->arena, text);
 
     for (view->grouping = 0; view->grouping < ARRAY_SIZE(names); view->grouping++)
         if (name_equal(word.text, names[view->grouping]))
             return 0;
     return ERROR_AT(&cli->error, word,
-                    "--by is function, binary, data, process or thread, not '%s'", word.text);
+                    "--by is function, binary, data, process, thread or syscall, not '%s'",
+                    word.text);
 }
 
 static int parse_pattern(struct cli *cli, const char *option, const char *text,
@@ -96,6 +98,8 @@ static int check_together(struct cli *cli, const struct profile_outputs *outputs
          "--per-thread cannot go with --by binary"},
         {view->grouping == BY_DATA && (view->is_per_thread || cli->options.run.names_scripts),
          "--by data cannot go with --per-thread or --scripts"},
+        {view->grouping == BY_SYSCALL && (view->is_per_thread || cli->options.run.names_scripts),
+         "--by syscall cannot go with --per-thread or --scripts"},
         {view->order == ORDER_CALLS && view->grouping != BY_FUNCTION,
          "--sort calls orders functions, so it cannot go with --by"},
     };
@@ -159,7 +163,7 @@ const struct argp profile_outputs_argp = {
             {"sort", KEY_SORT, "ORDER", 0,
              "Sort functions by self, by total with their callees, or by calls", 0},
             {"by", KEY_BY, "WHAT", 0,
-             "Give a row to each function, binary, piece of data, process or thread", 0},
+             "Give a row to each function, binary, piece of data, process, thread or syscall", 0},
             {"callers", KEY_CALLERS, "FUNCTION", 0, "Show a function's callers and callees", 0},
             {"annotate", KEY_ANNOTATE, "FUNCTION", 0, "Show a function's source and instructions",
              0},
@@ -283,6 +287,11 @@ static void print_report(struct report_buffer *out, enum report_format format, c
 /*
  * Fills in the report. If a question has no answer, it is the usual report, and `error` says why.
  */
+static bool has_rows_of(const struct profile *profile, enum row_kind kind)
+{
+    return profile->data.count ? profile->data.items->kind == kind : !profile_sum(profile);
+}
+
 static int ask(struct cli *cli, struct profile *profile, struct profile_report *report,
                struct error *error)
 {
@@ -301,7 +310,10 @@ static int ask(struct cli *cli, struct profile *profile, struct profile_report *
         return ERROR(
             error, ENOENT,
             "this profile was saved by version 0.1.0, which kept no threads; record again");
-    if (view->grouping == BY_DATA && !profile->data.count && profile_sum(profile))
+    if (view->grouping == BY_SYSCALL && !has_rows_of(profile, ROW_SYSCALL))
+        return ERROR(error, ENOENT,
+                     "this profile does not name system calls; record with --by syscall");
+    if (view->grouping == BY_DATA && !has_rows_of(profile, ROW_DATA))
         return ERROR(
             error, ENOENT,
             "this profile does not say which data caused %s; record a miss event with --by data",

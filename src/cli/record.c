@@ -41,6 +41,7 @@ static int set_call_graph(struct cli *cli, struct record_options *options, const
 static int check_together(struct cli *cli, const struct record_options *options)
 {
     const struct measure_options *o = &cli->options;
+    enum grouping grouping = cli->profile_outputs->view.grouping;
     const struct option_rule rules[] = {
         {!o->run.command && !run_attaches(&o->run),
          "name a command, as in 'hwcount record -- ./prog', or a process with -p"},
@@ -50,11 +51,11 @@ static int check_together(struct cli *cli, const struct record_options *options)
                                  options->frequency || o->simulate == SIMULATE_ALWAYS),
          "--off-cpu times every wait, so -e, -c, -F and --simulate cannot go with it"},
         {o->run.per_call, "a profile is of all calls, so --per-call cannot go with record"},
-        {(options->is_of_heap || cli->profile_outputs->view.grouping == BY_DATA) &&
+        {(options->is_of_heap || grouping == BY_DATA || grouping == BY_SYSCALL) &&
              (options->is_off_cpu || options->period || options->frequency ||
               o->simulate == SIMULATE_NEVER || run_attaches(&o->run)),
-         "--heap and --by data launch the command in the simulator, so they cannot go with -c, -F, "
-         "--off-cpu, --simulate=never, or attaching"},
+         "--heap, --by data and --by syscall launch the command in the simulator, so they cannot "
+         "go with -c, -F, --off-cpu, --simulate=never, or attaching"},
     };
 
     return option_check_rules(rules, ARRAY_SIZE(rules), &cli->error);
@@ -171,14 +172,14 @@ static int add_heap_events(struct cli *cli)
     return request_add_events(&cli->arena, request, all, &cli->error);
 }
 
-static int ask_for_misses(struct cli *cli)
+static int simulate_by_default(struct cli *cli, const char *event)
 {
     struct request *request = &cli->options.request;
 
     cli->options.simulate = SIMULATE_ALWAYS;
     if (request->list.specs.count)
         return 0;
-    return request_add_events(&cli->arena, request, "sim-cycles-memory", &cli->error);
+    return request_add_events(&cli->arena, request, event, &cli->error);
 }
 
 int cli_record(struct cli *cli, int argc, char **argv)
@@ -192,7 +193,10 @@ int cli_record(struct cli *cli, int argc, char **argv)
     if (options.is_of_heap && add_heap_events(cli) < 0)
         return -EINVAL;
     options.is_by_data = cli->profile_outputs->view.grouping == BY_DATA;
-    if (options.is_by_data && ask_for_misses(cli) < 0)
+    if (options.is_by_data && simulate_by_default(cli, "sim-cycles-memory") < 0)
+        return -EINVAL;
+    options.is_by_syscall = cli->profile_outputs->view.grouping == BY_SYSCALL;
+    if (options.is_by_syscall && simulate_by_default(cli, "sim-syscalls") < 0)
         return -EINVAL;
     cli->options.purpose = PURPOSE_PROFILE;
     if (options.is_off_cpu)

@@ -189,11 +189,9 @@ static void add_headings(struct printer *p, enum row_kind kind)
 
 static void print_table(struct report_buffer *out, const struct profile_report *report)
 {
-    static const char *const plurals[ROW_KINDS] = {[ROW_FUNCTION] = "functions",
-                                                   [ROW_BINARY] = "binaries",
-                                                   [ROW_DATA] = "rows",
-                                                   [ROW_PROCESS] = "processes",
-                                                   [ROW_THREAD] = "threads"};
+    static const char *const plurals[ROW_KINDS] = {
+        [ROW_FUNCTION] = "functions",   [ROW_BINARY] = "binaries",   [ROW_DATA] = "rows",
+        [ROW_SYSCALL] = "system calls", [ROW_PROCESS] = "processes", [ROW_THREAD] = "threads"};
     profile_row_vec rows =
         profile_rows_of_all_events(out->arena, report->profile, &report->view, report->top);
     struct printer p = {{.out = out}, report, event_columns_of(out->arena, report->profile)};

@@ -161,13 +161,13 @@ struct profile {
     call_site_vec call_sites; /* Only with CALLS_EXACT, and not in older profiles. */
     VEC(struct other_event) other_events;
     struct heap_history heap;
-    profile_row_vec data; /* The rows of --by data, if it was recorded so. */
+    profile_row_vec data; /* The rows of --by data or syscall, if it was recorded so. */
 };
 
 /* How the user wants a profile shown. Zeroed, it is the default. */
 struct profile_view {
     enum profile_order { ORDER_SELF, ORDER_TOTAL, ORDER_CALLS, ORDERS } order;
-    enum grouping { BY_FUNCTION, BY_BINARY, BY_DATA, BY_PROCESS, BY_THREAD } grouping;
+    enum grouping { BY_FUNCTION, BY_BINARY, BY_DATA, BY_PROCESS, BY_THREAD, BY_SYSCALL } grouping;
     bool is_per_thread; /* Each thread gets a table of functions. */
     bool hides_inlined;
     bool shows_lines, shows_timeline;

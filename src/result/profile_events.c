@@ -90,6 +90,8 @@ static bool is_known(const struct join *j, size_t event, enum row_kind kind)
 
     if (j->view->grouping == BY_DATA)
         return j->data_kinds[event] >> (kind == ROW_CACHE_LINE ? kind : ROW_DATA) & 1;
+    if (kind == ROW_SYSCALL)
+        return j->data_kinds[event] >> kind & 1;
     if (kind == ROW_STACK)
         return graph == CALLS_OF_ALLOCATIONS;
     /* Only the call graph tells a process's threads apart. */

@@ -11,9 +11,9 @@
 #include "symbols/libraries.h"
 
 const char *const row_kind_names[ROW_KINDS] = {
-    "function",        "inlined", "line",   "binary", "process", "thread",
-    "thread-function", "subject", "caller", "callee", "source",  "instruction",
-    "stack",           "slice",   "call",   "data",   "access",  "cache-line"};
+    "function", "inlined", "line",   "binary",     "process",     "thread", "thread-function",
+    "subject",  "caller",  "callee", "source",     "instruction", "stack",  "slice",
+    "call",     "data",    "access", "cache-line", "syscall"};
 
 static int compare_rows(uint64_t first_a, uint64_t first_b, const struct profile_row *a,
                         const struct profile_row *b)
@@ -459,7 +459,7 @@ static profile_row_vec data_rows(struct arena *arena, const struct profile *prof
 profile_row_vec profile_rows(struct arena *arena, const struct profile *profile,
                              const struct profile_view *view, size_t top)
 {
-    if (view->grouping == BY_DATA)
+    if (view->grouping == BY_DATA || view->grouping == BY_SYSCALL)
         return data_rows(arena, profile);
     if (view->grouping == BY_BINARY)
         return binary_rows(arena, profile, view);

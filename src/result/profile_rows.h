@@ -22,6 +22,7 @@ enum row_kind {
     ROW_DATA,       /* A variable, the blocks from one place, or the like. */
     ROW_ACCESS,     /* It is the part of that which one line of source caused. */
     ROW_CACHE_LINE, /* Or the part that is in one line of the cache. */
+    ROW_SYSCALL,
     ROW_KINDS
 };
 

@@ -29,6 +29,7 @@ command_sources += files(
   'simulator_paths.c',
   'simulator_profile_collector.c',
   'simulator_values.c',
+  'system_call_rows.c',
   'thread_tracer.c',
   'ticker.c',
   'uprobe_sites.c',

@@ -12,7 +12,7 @@ struct record_options {
     uint64_t stack_size; /* The bytes of each stack to copy, or 0 for the default. */
     bool is_off_cpu; /* The plan's event is then a clock, and only shows what the user may do. */
     bool is_of_heap; /* --heap was given. The plan then has the heap's events. */
-    bool is_by_data;
+    bool is_by_data, is_by_syscall;
     bool skips_debug_data;
     bool has_timeline;
     uint64_t from_ns, to_ns; /* The stretch of --time. `to_ns` is 0 without that option. */

@@ -7,6 +7,7 @@
 #include "run/simulator_data.h"
 #include "run/simulator_functions.h"
 #include "run/simulator_paths.h"
+#include "run/system_call_rows.h"
 
 struct simulator_profile_collector {
     struct collector collector;
@@ -86,6 +87,9 @@ static void add_event(struct simulator_profile_collector *c, struct heap_reader 
         index ? &r->profile->other_events.items[index - 1].event : &r->profile->event;
 
     simulator_mark_approximate(r->arena, &c->simulation, &r->plan->outputs.items[index], event);
+    if (r->options->is_by_syscall)
+        *(index ? &r->profile->other_events.items[index - 1].data : &r->profile->data) =
+            system_call_rows(r->arena, c->simulation.journal, &c->terms[index]);
     if (index)
         stacks_begin_next_event(&r->stacks);
     if (is_of_heap(r, index))
@@ -163,6 +167,11 @@ static int find_terms(struct recording *r, term_vec **terms, struct error *error
                 "%s is a ratio, which cannot be shared out among functions; record what it divides",
                 profile_event_at(r->profile, i)->name);
     }
+    if (r->options->is_by_syscall && !system_calls_have_share(*terms))
+        return ERROR(error, EINVAL,
+                     "--by syscall needs sim-syscalls, sim-cycles or sim-cycles-kernel first, and "
+                     "not %s",
+                     r->profile->event.name);
     if (r->options->is_by_data && !simulator_has_data_for(*terms))
         return ERROR(error, EINVAL,
                      "--by data needs a miss event first, such as cache-misses or "

@@ -356,10 +356,11 @@ static profile_row_vec load_data(const struct node *object, const struct value *
 
     FIELDS_LOAD_ALL(array, row_fields, &rows);
     VEC_FOR (row, &rows) {
+        bool is_whole = row->kind == ROW_DATA || row->kind == ROW_SYSCALL;
         bool is_part =
             row->kind == ROW_STACK || row->kind == ROW_ACCESS || row->kind == ROW_CACHE_LINE;
 
-        if (!row->name || (is_part ? row == rows.items : row->kind != ROW_DATA || row->self > rest))
+        if (!row->name || (is_part ? row == rows.items : !is_whole || row->self > rest))
             node_fail(&array, "a list of named data that adds up to no more than the .sum");
         rest -= is_part ? 0 : row->self;
     }

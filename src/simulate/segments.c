@@ -13,7 +13,7 @@ struct divider {
 static bool has_counts(enum sim_record_kind kind)
 {
     return kind == SIM_THREAD || kind == SIM_SITE || kind == SIM_PATH || kind == SIM_CALL ||
-           kind == SIM_TOUCH;
+           kind == SIM_TOUCH || kind == SIM_SYSTEM_CALL;
 }
 
 /* Returns NULL for a process that leaves no marks, or without memory. */

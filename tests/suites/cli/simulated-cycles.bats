@@ -297,3 +297,18 @@ C
     document=values
     holds "$expected"
 }
+
+@test "--by syscall names each call, with its number or its time" {
+    json record --by syscall costs calls 3000
+    holds '.rows[0] | .kind == "syscall" and .name == "getppid" and .self == 3000'
+    holds '([.rows[].self] | add) == .sum.value'
+    run -0 hwcount report --by syscall report
+    assert_line --regexp '3,000 +getppid$'
+    refused "which data" report --by data report
+    json record --by syscall -e sim-cycles-kernel,sim-syscalls costs calls 3000
+    holds ".rows[0] | .name == \"getppid\" and .self == 3000 * $(number other-call)"
+    holds '([.rows[].self] | add) == .sum.value'
+    refused "needs sim-syscalls" record --by syscall -e instructions costs calls 1
+    json record -e sim-syscalls costs calls 1
+    refused "record with --by syscall" report --by syscall report
+}
