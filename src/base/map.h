@@ -6,7 +6,6 @@
 #include "base/arena.h"
 
 struct map_entry {
-    struct map_entry *next;
     uint64_t hash;
     const void *key; /* The map's own copy, with a 0 after it. */
     size_t key_size;
@@ -15,7 +14,11 @@ struct map_entry {
 
 struct map {
     VEC(struct map_entry *) entries; /* They are in the order in which they were added. */
-    struct map_entry **buckets;      /* There are as many as `entries` has room for. */
+    /*
+     * There are twice as many slots as `entries` has room for. A byte for each follows them, with a
+     * part of its hash, so that the search for a new key in a large map seldom misses the cache.
+     */
+    struct map_entry **slots;
 };
 
 /* Returns the key's entry, which never moves; a new one has a zeroed value. NULL without memory. */

@@ -214,14 +214,21 @@ bool profile_outputs_are_asked(const struct cli *cli)
            cli->options.run.names_scripts;
 }
 
+bool profile_outputs_need_addresses(const struct cli *cli)
+{
+    const struct profile_outputs *outputs = cli->profile_outputs;
+
+    return outputs->annotate || outputs->names[OUTPUT_HTML] || outputs->names[OUTPUT_PPROF] ||
+           cli_writes_format(cli, FORMAT_JSON);
+}
+
 bool profile_outputs_need_debug_data(const struct cli *cli)
 {
     const struct profile_outputs *outputs = cli->profile_outputs;
 
     return !outputs->view.hides_inlined || outputs->view.grouping == BY_DATA ||
-           outputs->view.shows_lines || outputs->annotate || outputs->names[OUTPUT_HTML] ||
-           outputs->names[OUTPUT_PPROF] || outputs->names[OUTPUT_CALLGRIND] ||
-           cli_writes_format(cli, FORMAT_JSON);
+           outputs->view.shows_lines || outputs->names[OUTPUT_CALLGRIND] ||
+           profile_outputs_need_addresses(cli);
 }
 
 int profile_outputs_open(struct cli *cli)

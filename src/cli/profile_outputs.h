@@ -31,6 +31,7 @@ bool profile_outputs_are_asked(const struct cli *cli);
 /* Tells whether anything was asked for that needs the callers, or the debug data. */
 bool profile_outputs_need_stacks(const struct cli *cli);
 bool profile_outputs_need_debug_data(const struct cli *cli);
+bool profile_outputs_need_addresses(const struct cli *cli);
 
 /* Tells whether --timeline or --time was given. */
 bool profile_outputs_need_times(const struct cli *cli);

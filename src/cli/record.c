@@ -154,6 +154,7 @@ static enum outcome run(struct cli *cli, struct record_options *options, struct 
     options->from_ns = cli->profile_outputs->from_ns;
     options->to_ns = cli->profile_outputs->to_ns;
     options->skips_debug_data = !profile_outputs_need_debug_data(cli);
+    options->skips_addresses = !profile_outputs_need_addresses(cli);
     for (size_t i = 0; i < PROFILE_OUTPUTS; i++)
         launch->options.run.joins_stdout |= cli->profile_outputs->files[i].fd == STDOUT_FILENO;
     return record(runner, &launch->plan, &launch->options.run, options, profile, &cli->error);

@@ -107,15 +107,15 @@ static void add_places(struct symbolizer *s, struct binary *binary, struct locat
     }
 }
 
-static const struct frame *frame_of(const struct map_entry *entry)
-{
-    return entry->key;
-}
+struct numbered_frame {
+    struct frame frame;
+    uint32_t id;
+};
 
 /* Names the frames of one binary, which are sorted by offset, and then frees what it holds. */
-static void locate_frames(struct symbolizer *s, struct map_entry *const *frames, size_t count)
+static void locate_frames(struct symbolizer *s, const struct numbered_frame *frames, size_t count)
 {
-    struct binary *binary = frame_of(frames[0])->binary;
+    struct binary *binary = frames->frame.binary;
     struct binary_coverage coverage = {.binary = binary};
     struct symbol last = {0};
     uint32_t function = 0;
@@ -124,9 +124,9 @@ static void locate_frames(struct symbolizer *s, struct map_entry *const *frames,
 
     uint32_t file = binary_id(s, binary);
     for (size_t i = 0; i < count; i++) {
-        uint32_t id = *(const uint32_t *)frames[i]->value;
+        uint32_t id = frames[i].id;
         struct location *location = &s->profile->locations.items[id];
-        struct frame frame = *frame_of(frames[i]);
+        struct frame frame = frames[i].frame;
         bool has_no_line = binary->kind == BINARY_FILE && frame.offset & FRAME_HAS_NO_LINE;
 
         frame.offset &= has_no_line ? ~FRAME_HAS_NO_LINE : UINT64_MAX;
@@ -150,8 +150,8 @@ static void locate_frames(struct symbolizer *s, struct map_entry *const *frames,
 
 static int by_binary_and_offset(const void *a, const void *b)
 {
-    const struct frame *x = frame_of(*(struct map_entry *const *)a);
-    const struct frame *y = frame_of(*(struct map_entry *const *)b);
+    const struct frame *x = a;
+    const struct frame *y = b;
     int order = x->binary == y->binary ? 0 : strcmp(x->binary->name, y->binary->name);
 
     if (order)
@@ -164,14 +164,16 @@ static int by_binary_and_offset(const void *a, const void *b)
 static void locate_all(struct symbolizer *s)
 {
     size_t count = s->stacks->frames.entries.count;
-    struct map_entry **frames = arena_array(&s->scratch, count, sizeof(*frames));
+    struct numbered_frame *frames = arena_array(&s->scratch, count, sizeof(*frames));
 
     if (!frames || !count)
         return;
-    memcpy(frames, s->stacks->frames.entries.items, count * sizeof(*frames));
+    for (uint32_t id = 0; id < count; id++)
+        frames[id] = (struct numbered_frame){
+            *(const struct frame *)s->stacks->frames.entries.items[id]->key, id};
     qsort(frames, count, sizeof(*frames), by_binary_and_offset);
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && frame_of(frames[end])->binary == frame_of(frames[first])->binary)
+        while (end < count && frames[end].frame.binary == frames[first].frame.binary)
             end++;
         locate_frames(s, frames + first, end - first);
     }

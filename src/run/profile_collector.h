@@ -14,6 +14,7 @@ struct record_options {
     bool is_of_heap; /* --heap was given. The plan then has the heap's events. */
     bool is_by_data, is_by_syscall;
     bool skips_debug_data;
+    bool skips_addresses; /* No output tells apart the instructions of code that has no lines. */
     bool has_timeline;
     uint64_t from_ns, to_ns; /* The stretch of --time. `to_ns` is 0 without that option. */
     bool may_download;       /* Debug data may be fetched from debuginfod servers. */

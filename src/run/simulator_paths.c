@@ -25,6 +25,7 @@ struct function_sites {
     size_t next;
     struct binary *binary;
     uint32_t pool;
+    bool keeps_addresses; /* Otherwise one site stands for all. */
 };
 
 struct process {
@@ -52,8 +53,9 @@ struct graph {
 
 static struct graph graph_of(struct recording *r, struct journal journal)
 {
-    return (struct graph){.stacks = &r->stacks,
-                          .reader = {journal, &r->stacks.spaces, .began = r->began}};
+    return (struct graph){
+        .stacks = &r->stacks,
+        .reader = {journal, &r->stacks.spaces, r->began, r->options->skips_addresses}};
 }
 
 static struct process process_of(struct graph *g, uint32_t pid)
@@ -119,7 +121,10 @@ static struct function_sites *sites_of_function(struct graph *g, uint32_t pool, 
         MAP_GET(&g->scratch, &g->functions, key, struct function_sites);
 
     if (function && !function->binary)
-        *function = (struct function_sites){.binary = frame.binary, .pool = pool};
+        *function = (struct function_sites){
+            .binary = frame.binary,
+            .pool = pool,
+            .keeps_addresses = code_reader_keeps_addresses(&g->reader, frame.binary)};
     return function;
 }
 
@@ -130,15 +135,20 @@ static void add_site(struct graph *g, struct frame frame, uint64_t weight)
 
     uint32_t pool = process_of(g, g->reader.entry.head.pid).pool;
     struct function_sites *function = sites_of_function(g, pool, frame);
-    size_t *position = pool ? NULL : MAP_GET(&g->scratch, &g->pooled, frame, size_t);
+    if (!function)
+        return;
 
-    g->site_count++;
-    if (function && position && *position)
+    size_t first = function->keeps_addresses ? 0 : function->sites.count;
+    size_t *position = pool || !function->keeps_addresses
+                           ? &first
+                           : MAP_GET(&g->scratch, &g->pooled, frame, size_t);
+    if (position && *position) {
         function->sites.items[*position - 1].weight += weight;
-    else if (function &&
-             VEC_ADD(&g->scratch, &function->sites, (struct site){frame.offset, weight}) &&
-             position)
+    } else if (position &&
+               VEC_ADD(&g->scratch, &function->sites, (struct site){frame.offset, weight})) {
         *position = function->sites.count;
+        g->site_count++;
+    }
 }
 
 static void read_call(struct graph *g)

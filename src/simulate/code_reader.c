@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "symbols/debug_info.h"
 #include "symbols/jit.h"
 #include "symbols/names.h"
 
@@ -110,12 +111,19 @@ static const struct sim_call_site *site_of(const struct journal_entry *entry)
     return entry->head.kind == SIM_CALL ? &entry->call.site : NULL;
 }
 
+bool code_reader_keeps_addresses(const struct code_reader *r, struct binary *binary)
+{
+    return binary->kind != BINARY_JIT && (!r->skips_addresses || debug_info_has_lines(binary));
+}
+
 struct frame code_reader_site(const struct code_reader *r, struct frame caller)
 {
+    if (!code_reader_keeps_addresses(r, caller.binary))
+        return caller;
     if (site_of(&r->entry)->flags & (SIM_SITE_UNKNOWN | SIM_SITE_NONE) ||
         r->site.binary != caller.binary)
         return frame_without_line(caller);
-    return caller.binary->kind == BINARY_JIT ? caller : r->site;
+    return r->site;
 }
 
 const char *code_reader_thread_name(const struct code_reader *r, uint32_t tid)

@@ -4,11 +4,12 @@
 #include "simulate/journal.h"
 #include "symbols/address_spaces.h"
 
-/* Zeroed but for the first three members, it is at the journal's start. */
+/* Zeroed but for the first four members, it is at the journal's start. */
 struct code_reader {
     struct journal journal;
     struct address_spaces *spaces;
     struct timespec began; /* By the wall clock. A file that has changed since is not read. */
+    bool skips_addresses;  /* Code without lines is then placed only by its function. */
 
     size_t offset;
     struct map files;    /* From a file's number to its binary. */
@@ -34,6 +35,9 @@ struct frame code_reader_frame(struct code_reader *reader, uint32_t file, uint64
 /* Returns the last record's site, or the function `caller` if the site is not known to lie in it.
  */
 struct frame code_reader_site(const struct code_reader *reader, struct frame caller);
+
+/* Tells whether the instructions of a function in this binary are told apart. */
+bool code_reader_keeps_addresses(const struct code_reader *reader, struct binary *binary);
 
 /* Returns NULL if the journal has not named it so far. */
 const char *code_reader_thread_name(const struct code_reader *reader, uint32_t tid);

@@ -390,6 +390,11 @@ size_t debug_info_places(struct binary *b, uint64_t address,
     return go_table_of(b) ? go_places(b, address, places) : 1;
 }
 
+bool debug_info_has_lines(struct binary *b)
+{
+    return debug_info_open(b) || go_table_of(b);
+}
+
 struct inlined_visitor {
     struct debug_info *debug_info;
     void (*visit)(const struct inlined_range *, void *context);

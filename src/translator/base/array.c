@@ -4,10 +4,12 @@
 
 void *array_grow(void *items, size_t *size, size_t needed)
 {
-    size_t new_size = page_up(MAX(needed, 2 * *size));
+    size_t new_size = PAGE;
     void *moved;
 
-    while (!(moved = memory_map(new_size)))
+    while (new_size < needed)
+        new_size *= 2;
+    while (!(moved = memory_map_large(new_size)))
         memory_use_reserve();
     memcpy(moved, items, *size);
     memory_unmap(items, *size);

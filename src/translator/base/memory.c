@@ -27,7 +27,9 @@ extern char _end[] __attribute__((visibility("hidden")));
 void *memory_map(size_t size)
 {
     /* The address is a hint. It keeps the program's own mappings where they would be without us. */
-    uint64_t hint = __atomic_fetch_add(&next_mapping, page_up(size), __ATOMIC_RELAXED);
+    uint64_t slack = size % HUGE_PAGE ? 0 : HUGE_PAGE - PAGE;
+    uint64_t start = __atomic_fetch_add(&next_mapping, page_up(size) + slack, __ATOMIC_RELAXED);
+    uint64_t hint = (start + slack) & ~slack;
     long address = SYSCALL(mmap, hint < LAST_CODE_BASE - 1024 * MIB ? hint : 0, size,
                            PROT_READ | PROT_WRITE, PRIVATE, -1);
 
@@ -68,11 +70,11 @@ void memory_use_reserve(void)
     memory_unmap(taken, RESERVE_SIZE);
 }
 
-static void *map_large(size_t size)
+void *memory_map_large(size_t size)
 {
     void *memory = memory_map(size);
 
-    if (memory && size >= 2 * HUGE_PAGE)
+    if (memory && size >= HUGE_PAGE)
         SYSCALL(madvise, memory, size, MADV_HUGEPAGE);
     return memory;
 }
@@ -96,7 +98,7 @@ void *memory_keep(size_t size)
     lock(&guard);
     if (size > left) {
         left = MAX(page_up(size), 256 * KIB);
-        while (!(next = map_large(left)))
+        while (!(next = memory_map_large(left)))
             memory_use_reserve();
     }
 
@@ -207,7 +209,7 @@ bool table_grow(struct table *table)
 {
     struct table old = *table;
     size_t capacity = old.capacity ? (old.capacity < 65536 ? 4 : 2) * old.capacity : 1024;
-    struct table_entry *entries = map_large(capacity * sizeof(*entries));
+    struct table_entry *entries = memory_map_large(capacity * sizeof(*entries));
 
     if (!entries)
         return false;

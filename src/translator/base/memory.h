@@ -5,6 +5,8 @@
 
 /* Zeroed pages, or NULL. */
 void *memory_map(size_t size);
+/* The same in huge pages, if it fills one. */
+void *memory_map_large(size_t size);
 void memory_unmap(void *memory, size_t size);
 /* The same for a thread's state. Each follows the last, so that all make one mapping. */
 void *memory_map_thread(size_t size);

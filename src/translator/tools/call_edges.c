@@ -5,7 +5,7 @@
 #include "translator/cache/mappings.h"
 #include "translator/tools/ranges.h"
 
-enum { RECENT_BITS = 17, MARK_KIND_SHIFT = 62, FILE_SHIFT = 44 };
+enum { RECENT_BITS = 18, MARK_KIND_SHIFT = 62, FILE_SHIFT = 44 };
 enum mark_kind { MARK_FILE, MARK_FUNCTION, MARK_GENERATED, MARK_PAIR };
 
 /* What edges have seen of a module. */

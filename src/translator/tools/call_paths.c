@@ -10,52 +10,54 @@ enum { FOLDED_PATHS = SIM_MAX_PATHS / 3, HEAVY_SHARE = 256 };
 /* Once paths have been folded, a new one is kept whole if it has this share of its tree's cost. */
 enum { NEW_SHARE = 512 };
 
-enum { KEY_IS_FUNCTION = 1 << 30, KEY_IS_FOLDED = 1 << 29 };
-
-/* What folding notes about each path. */
-struct folding {
-    int64_t total;
-    uint32_t renamed;
-};
+enum { KEY_IS_FUNCTION = 1 << 30, KEY_IS_FOLDED = 1 << 29, TAG_SHIFT = 24 };
 
 /* From a parent's id and an edge to an id of call_paths_identify(). */
 static struct table ids;
 
-static uint32_t *place_of(const struct call_paths *paths, uint32_t parent, uint32_t key)
+/* Returns the path's place in the index, or else an empty one. Sets the tag that belongs there. */
+static inline uint32_t *place_of(const struct call_paths *paths, uint32_t parent, uint32_t key,
+                                 uint32_t *tag)
 {
-    uint64_t at = ((uint64_t)key << 20 ^ parent) * UINT64_C(0x9e3779b97f4a7c15) >> 36;
+    uint64_t hash = ((uint64_t)key << 24 ^ parent) * UINT64_C(0x9e3779b97f4a7c15);
 
-    for (;; at++) {
+    *tag = (uint32_t)(hash >> 56) << TAG_SHIFT;
+    for (uint64_t at = hash >> 32;; at++) {
         uint32_t *place = &paths->index.items[at & paths->index_mask];
-        const struct call_path *path = &paths->list.items[*place];
+        uint32_t position = *place ^ *tag;
 
-        if (!*place || (path->parent == parent && path->key == key))
+        if (!*place || (position < paths->count && paths->list.items[position].parent == parent &&
+                        paths->list.items[position].key == key))
             return place;
     }
 }
 
 /* Returns the path that is like `model`, which is added if it is new. There must be room. */
-static uint32_t intern(struct call_paths *paths, struct call_path model)
+static inline uint32_t intern(struct call_paths *paths, struct call_path model)
 {
-    uint32_t *place = place_of(paths, model.parent, model.key);
+    uint32_t tag, *place = place_of(paths, model.parent, model.key, &tag);
 
     if (!*place) {
         model.depth = paths->list.items[model.parent].depth + 1;
         paths->list.items[paths->count] = model;
-        *place = paths->count++;
+        *place = paths->count++ ^ tag;
     }
-    return *place;
+    return *place ^ tag;
 }
 
-/* Whatever runs below a thin path becomes a callee of that path's parent, once for each function.
- */
+/* Whatever runs below a thin path becomes a callee of its parent, once for each function. */
 static uint32_t intern_folded(struct call_paths *paths, uint32_t thin, uint32_t edge)
 {
-    return intern(paths, (struct call_path){.parent = paths->list.items[thin].parent,
-                                            .edge = edge,
-                                            .key = KEY_IS_FOLDED | call_edges[edge].callee,
-                                            .is_folded = true,
-                                            .is_thin = true});
+    const struct call_path *list = paths->list.items;
+    uint32_t parent = list[thin].parent, key = KEY_IS_FOLDED | call_edges[edge].callee;
+    uint32_t *hint = &paths->hints.items[call_edges[edge].callee];
+
+    if (*hint >= paths->count || list[*hint].parent != parent || list[*hint].key != key)
+        *hint = intern(
+            paths,
+            (struct call_path){
+                .parent = parent, .edge = edge, .key = key, .is_folded = true, .is_thin = true});
+    return *hint;
 }
 
 static void fold_thinner_than(struct call_paths *paths, struct folding *notes, int64_t least)
@@ -87,20 +89,20 @@ static void fold_thinner_than(struct call_paths *paths, struct folding *notes, i
 
 static void fold(struct call_paths *paths)
 {
-    size_t size = 0;
-    struct folding *notes = array_grow(NULL, &size, paths->count * sizeof(*notes));
+    ARRAY_RESERVE(&paths->notes, paths->count);
 
+    struct folding *notes = paths->notes.items;
     paths->least_total = MAX(paths->least_total, 1);
     fold_thinner_than(paths, notes, paths->least_total);
     while (paths->count > FOLDED_PATHS && paths->least_total < notes[0].total / HEAVY_SHARE) {
         paths->least_total = MAX(2 * paths->least_total, notes[0].total / SIM_MAX_PATHS / 4);
         fold_thinner_than(paths, notes, paths->least_total);
     }
-    array_free(notes, &size);
 }
 
 void call_paths_prepare(struct call_paths *paths, const struct call_tree *tree)
 {
+    ARRAY_RESERVE(&paths->hints, call_mark_count());
     if (paths->count > SIM_MAX_PATHS)
         fold(paths);
     paths->count = MAX(paths->count, 1);
@@ -114,8 +116,12 @@ void call_paths_prepare(struct call_paths *paths, const struct call_tree *tree)
         paths->index_mask = 2 * paths->index_mask + 1;
     ARRAY_FREE(&paths->index);
     ARRAY_RESERVE(&paths->index, paths->index_mask + 1);
-    for (uint32_t i = 1; i < paths->count; i++)
-        *place_of(paths, paths->list.items[i].parent, paths->list.items[i].key) = i;
+    for (uint32_t i = 1, tag; i < paths->count; i++) {
+        uint32_t *place =
+            place_of(paths, paths->list.items[i].parent, paths->list.items[i].key, &tag);
+
+        *place = i ^ tag;
+    }
 }
 
 /* As in the tree, recursion goes back to a path that has all the same keys on it. */
@@ -215,6 +221,8 @@ void call_paths_free(struct call_paths *paths)
 {
     ARRAY_FREE(&paths->list);
     ARRAY_FREE(&paths->index);
+    ARRAY_FREE(&paths->hints);
+    ARRAY_FREE(&paths->notes);
     *paths = (struct call_paths){0};
 }
 

@@ -19,9 +19,17 @@ struct call_path {
     bool is_thin : 1;   /* what it calls is folded into its parent */
 };
 
+/* What folding notes about each path. */
+struct folding {
+    int64_t total;
+    uint32_t renamed;
+};
+
 struct call_paths {
+    ARRAY(struct folding) notes;
     ARRAY(struct call_path) list;
-    ARRAY(uint32_t) index; /* a hash table of positions in the list */
+    ARRAY(uint32_t) index; /* a hash table of positions in the list, with a tag above each */
+    ARRAY(uint32_t) hints; /* for each function, the folded path that it last had */
     uint32_t count, index_mask;
     int64_t least_total; /* of a path that was kept whole at the last folding; 0 before the first */
     int64_t least_new;   /* the same, for a node of the tree that is being added */

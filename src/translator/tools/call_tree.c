@@ -1,7 +1,7 @@
 #include "translator/tools/call_tree.h"
 
 /* The table of moves is never more than half full. A larger one would miss the CPU's caches. */
-enum { FEWEST_MOVES = 1 << 8 };
+enum { FEWEST_MOVES = 1 << 8, MOST_MOVES = 1 << 18 };
 
 /* How far up a recursive call looks for its own edge. */
 enum { LONGEST_CYCLE = 24 };
@@ -25,7 +25,7 @@ void call_tree_free(struct call_tree *tree)
  * A recursive call goes back to an ancestor, provided that this has all the same edges above it. So
  * recursion makes few nodes, and every total stays exact.
  */
-uint32_t call_tree_add(struct call_tree *tree, uint32_t parent, uint32_t edge)
+uint32_t call_tree_add(struct call_tree *tree, uint32_t parent, uint32_t edge, uint32_t hash)
 {
     const struct call_node *nodes = tree->nodes.items;
     unsigned left = call_edges[edge].is_recursive ? LONGEST_CYCLE : 0;
@@ -39,26 +39,25 @@ uint32_t call_tree_add(struct call_tree *tree, uint32_t parent, uint32_t edge)
     }
     ARRAY_RESERVE(&tree->nodes, tree->node_count + 1);
     tree->nodes.items[tree->node_count] =
-        (struct call_node){.parent = parent, .edge = edge, .is_repeat = is_repeat};
+        (struct call_node){.parent = parent, .edge = edge, .hash = hash, .is_repeat = is_repeat};
     return tree->node_count++;
 }
 
 uint32_t call_tree_follow(struct call_tree *tree, uint32_t parent, uint32_t edge)
 {
     struct call_move move = {call_move_key(parent, 1), edge};
-    const struct call_move *known =
-        call_move_find(tree->moves.items, tree->move_mask, move.key, edge);
+    const struct call_move *known = call_tree_move(tree, move.key, edge);
 
     if (known->key)
         return known->node;
-    move.node = call_tree_add(tree, parent, edge);
+    move.node = call_tree_add(tree, parent, edge, call_tree_hash(tree, move.key, edge));
     call_tree_remember(tree, move);
     return move.node;
 }
 
 static void insert(struct call_tree *tree, const struct call_move *move)
 {
-    *call_move_find(tree->moves.items, tree->move_mask, move->key, move->target) = *move;
+    *call_tree_move(tree, move->key, move->target) = *move;
 }
 
 static __attribute__((noinline)) void grow_moves(struct call_tree *tree)
@@ -87,6 +86,8 @@ void call_tree_remember(struct call_tree *tree, struct call_move move)
     if (++tree->move_count > (tree->move_mask + 1) / 2 ||
         (tree->move_count > tree->move_mask / 4 && tree->move_mask + 1 < MOST_MOVES))
         grow_moves(tree);
+    move.keeps_hash =
+        tree->nodes.items[move.node].hash == call_tree_hash(tree, move.key, move.target);
     insert(tree, &move);
 }
 

@@ -13,8 +13,9 @@ struct call_node {
     int64_t cost;
     uint64_t calls;
     uint32_t parent, edge;
-    uint32_t id;    /* of the SIM_PATH record that callgraph_path_id() has written for it, or 0 */
-    bool is_repeat; /* its edge is known to be further up too */
+    uint32_t id; /* of the SIM_PATH record that callgraph_path_id() has written for it, or 0 */
+    uint32_t hash : 31; /* from which the places of its moves follow */
+    bool is_repeat : 1; /* its edge is known to be further up too */
 };
 
 /* Where some branch to some target leads from some node. It spares working that out again. */
@@ -22,7 +23,8 @@ struct call_move {
     uint64_t key; /* as call_move_key() gives it, or 0 */
     uint64_t target;
     uint32_t node;
-    uint32_t calls;          /* what it adds to that node's: 1, or 0 for a jump back to a caller */
+    bool keeps_hash;         /* that node's hash is the move's own */
+    uint8_t calls;           /* what it adds to that node's: 1, or 0 for a jump back to a caller */
     uint64_t return_address; /* of a call */
 };
 
@@ -52,7 +54,7 @@ static inline const struct call_edge *call_tree_edge(const struct call_tree *tre
 }
 
 /* Returns the node for `edge` below `parent`. After recursion that can be an ancestor. */
-uint32_t call_tree_add(struct call_tree *tree, uint32_t parent, uint32_t edge);
+uint32_t call_tree_add(struct call_tree *tree, uint32_t parent, uint32_t edge, uint32_t hash);
 /* The same, but it makes no new node if it is asked again. */
 uint32_t call_tree_follow(struct call_tree *tree, uint32_t parent, uint32_t edge);
 
@@ -62,19 +64,38 @@ static inline uint64_t call_move_key(uint32_t node, uint32_t branch)
     return (uint64_t)branch << 32 | node;
 }
 
-enum { MOST_MOVES = 1 << 17, MOVE_HASH_SHIFT = 64 - 17 };
+/*
+ * A node that a call makes has that move's hash. So along a run of calls, each place in the table
+ * can be worked out before the last has been read, and the CPU fetches several at once.
+ */
+static inline uint32_t call_move_hash(uint32_t node_hash, uint32_t branch, uint64_t target)
+{
+    return (((uint64_t)branch << 32) + (target << 8) + node_hash) * UINT64_C(0x9e3779b97f4a7c15) >>
+           33;
+}
 
 /* Returns the move, or the empty place for it. */
-static inline struct call_move *call_move_find(struct call_move *moves, uint32_t mask, uint64_t key,
-                                               uint64_t target)
+static inline struct call_move *call_move_find(struct call_move *moves, uint32_t mask,
+                                               uint32_t hash, uint64_t key, uint64_t target)
 {
-    for (uint64_t at = (key + (target << 20)) * UINT64_C(0x9e3779b97f4a7c15) >> MOVE_HASH_SHIFT;;
-         at++) {
+    for (uint32_t at = hash >> 8;; at++) {
         struct call_move *move = &moves[at & mask];
 
         if (__builtin_expect(move->key == key && move->target == target, 1) || !move->key)
             return move;
     }
+}
+
+static inline uint32_t call_tree_hash(const struct call_tree *tree, uint64_t key, uint64_t target)
+{
+    return call_move_hash(tree->nodes.items[(uint32_t)key].hash, key >> 32, target);
+}
+
+static inline struct call_move *call_tree_move(const struct call_tree *tree, uint64_t key,
+                                               uint64_t target)
+{
+    return call_move_find(tree->moves.items, tree->move_mask, call_tree_hash(tree, key, target),
+                          key, target);
 }
 
 /* It is not remembered if the tree is full. */

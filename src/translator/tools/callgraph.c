@@ -142,13 +142,15 @@ static void take(struct call_stack *s, const struct branch *b)
     bool is_call = b->flow == FLOW_CALL || b->flow == FLOW_INDIRECT_CALL;
     struct call_tree *tree = &s->tree;
     uint64_t key = call_move_key(s->node, b->info);
-    struct call_move move = *call_move_find(tree->moves.items, tree->move_mask, key, b->target);
+    struct call_move move = *call_tree_move(tree, key, b->target);
 
     if (!move.key) {
         if (is_call) {
             uint32_t edge = call_edge_find(tree->nodes.items[s->node].edge, b->site, b->target, 0);
 
-            move = (struct call_move){.node = call_tree_add(tree, s->node, edge), .calls = 1};
+            move = (struct call_move){
+                .node = call_tree_add(tree, s->node, edge, call_tree_hash(tree, key, b->target)),
+                .calls = 1};
         } else {
             move = call_jump_follow(tree, (struct call_jump){s->node, b->site, b->target,
                                                              b->flow >= FLOW_INDIRECT_JUMP,
@@ -157,7 +159,8 @@ static void take(struct call_stack *s, const struct branch *b)
         /* Java's interpreter pushes a return address and jumps, so its returns fit no frame. */
         if (b->flow == FLOW_RETURN && !call_tree_edge(tree, move.node)->has_bounds)
             move.calls = 0;
-        move = (struct call_move){key, b->target, move.node, move.calls, b->return_address};
+        move = (struct call_move){key, b->target, move.node, .calls = move.calls,
+                                  .return_address = b->return_address};
         if (b->info)
             call_tree_remember(tree, move);
         else
@@ -326,7 +329,7 @@ follow_quickly(struct call_stack *s, const struct call_entry *entry, const struc
     struct call_move *moves = s->tree.moves.items;
     struct call_frame *top = call_stack_top(s);
     const struct call_frame *last = s->frames.items + s->frames.size / sizeof(*top) - 1;
-    uint32_t node = s->node, mask = s->tree.move_mask;
+    uint32_t node = s->node, hash = nodes[node].hash, mask = s->tree.move_mask;
 
     for (; entry < end && entry_kind(entry->info) == ENTRY_CALL; entry++) {
         enum flow flow = call_entry_flow(entry);
@@ -337,11 +340,14 @@ follow_quickly(struct call_stack *s, const struct call_entry *entry, const struc
             if (target != top->return_address || stack - top->stack > ROOT_SLACK)
                 break;
             node = top--->caller;
+            hash = nodes[node].hash;
             continue;
         }
 
+        hash = call_move_hash(hash, entry->info, target);
+
         const struct call_move *move =
-            call_move_find(moves, mask, call_move_key(node, entry->info), target);
+            call_move_find(moves, mask, hash, call_move_key(node, entry->info), target);
         if (!move->key)
             break;
         if (flow == FLOW_CALL) {
@@ -353,6 +359,9 @@ follow_quickly(struct call_stack *s, const struct call_entry *entry, const struc
         }
         node = move->node;
         nodes[node].calls += move->calls;
+        /* The load must stay behind the branch, or the next look-up would wait for this one. */
+        if (!move->keeps_hash)
+            hash = ((const volatile struct call_node *)nodes)[node].hash;
     }
     s->node = node;
     s->depth = (uint32_t)(top - s->frames.items);

@@ -6,9 +6,12 @@
 
 static struct lock sites_lock;
 
-/* The key is an instruction's module and address. The value is 1 more than an index in `cells`. */
+/* The key is an instruction's module and address. The value is its first count in `cells`. */
 static struct table sites;
-/* Each site has a row of cells here, with one count for each of `quantities`. */
+/*
+ * Each site has a row of cells here: its key, and then one count for each of `quantities`. The rows
+ * are in the order of the traces, and are written so, since hwcount reads near sites faster.
+ */
 static struct pool cells;
 static size_t cell_count;
 static uint64_t quantities;
@@ -31,22 +34,21 @@ static void clear(void)
 
 static int64_t *cells_of(const struct step *step)
 {
-    uint64_t *index = table_at(&sites, (uint64_t)step->module << 48 | step->pc);
+    uint64_t key = (uint64_t)step->module << 48 | step->pc, *index = table_at(&sites, key);
 
     if (!cells.start) {
         cells = pool_create(0, 4096 * MIB);
         quantities = journal_header()->settings.quantities & (SIM_BIT(SIM_QUANTITIES) - 1);
     }
     if (!*index) {
-        *index = cell_count + 1;
-        for (uint64_t left = quantities; left; left &= left - 1) {
-            cell_count++;
-            while (!pool_reserve(&cells, cell_count * sizeof(int64_t)))
-                memory_use_reserve();
-            ((int64_t *)cells.start)[cell_count - 1] = 0;
-        }
+        while (!pool_reserve(&cells, (cell_count + 1 + SIM_QUANTITIES) * sizeof(int64_t)))
+            memory_use_reserve();
+        ((uint64_t *)cells.start)[cell_count++] = key;
+        *index = cell_count;
+        for (uint64_t left = quantities; left; left &= left - 1)
+            ((int64_t *)cells.start)[cell_count++] = 0;
     }
-    return (int64_t *)cells.start + *index - 1;
+    return (int64_t *)cells.start + *index;
 }
 
 /* A branch back to a function's first instruction is no call. */
@@ -89,8 +91,10 @@ void sites_add_event(const struct step *step, enum sim_quantity quantity, int64_
     unlock(&sites_lock);
 }
 
-static void write_site(uint64_t key, const int64_t *cell)
+/* Returns the next row. */
+static const int64_t *write_site(const int64_t *cell)
 {
+    uint64_t key = (uint64_t)*cell++;
     uint16_t module = key >> 48;
     int64_t any = 0;
     size_t count = 0;
@@ -104,14 +108,14 @@ static void write_site(uint64_t key, const int64_t *cell)
                                         .address = (key << 16 >> 16) - module_at(module)->base,
                                         .quantities = quantities},
                     cell, count * sizeof(*cell), "");
+    return cell + count;
 }
 
 static void write_sites(void)
 {
     lock(&sites_lock);
-    for (struct table_entry *each = sites.entries; each < sites.entries + sites.capacity; each++)
-        if (each->key)
-            write_site(each->key, (int64_t *)cells.start + each->value - 1);
+    for (const int64_t *row = (int64_t *)cells.start; row < (int64_t *)cells.start + cell_count;)
+        row = write_site(row);
     for (struct table_entry *each = calls.entries; each < calls.entries + calls.capacity; each++)
         if (each->key)
             journal_add((struct sim_record){.kind = SIM_CALLS_INSIDE,
