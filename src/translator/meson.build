@@ -74,6 +74,7 @@ engine_sources = files(
   'tools/inside_rows.c',
   'tools/models.c',
   'tools/other_threads.c',
+  'tools/paused_calls.c',
   'tools/predictor.c',
   'tools/ranges.c',
   'tools/requests.c',

@@ -1,8 +1,9 @@
 #include "translator/tools/call_stack.h"
 
 #include "translator/base/memory.h"
+#include "translator/base/user.h"
 
-enum { MAX_PARKED = 1 << 16, RECENTLY_PARKED = 256 };
+enum { MAX_PARKED = 1 << 16, MOST_SHARERS = 256, RECENTLY_PARKED = 256 };
 
 /* A frame, an edge, or a frame with the edge that made it. The list starts with the outermost. */
 struct saved_call {
@@ -15,14 +16,15 @@ struct parked_stack {
     struct saved_call *calls;
     uint64_t low, high; /* the `stack` of its innermost frame, and of its outermost */
     uint64_t return_address;
+    uint64_t older; /* the slot, plus 1, of one that was parked before with the same `low`; or 0 */
 };
 
 /* callgraph_lock guards all these. */
 static struct saved_call *free_calls;
-/* They are in a ring, and the table finds one by parked_key(). */
+/* They are in a ring, and the table finds the newest by its `low`. */
 static struct parked_stack parked[MAX_PARKED];
 static size_t parked_count;
-static struct table parked_by_return;
+static struct table parked_by_stack;
 
 bool call_stack_unwind(struct call_stack *s, uint64_t stack)
 {
@@ -99,10 +101,9 @@ void call_stack_restore(struct call_stack *s, struct saved_call *saved)
     call_stack_discard(saved);
 }
 
-/* Coroutines that take turns on one stack can differ in nothing but where they return to. */
-static uint64_t parked_key(uint64_t stack, uint64_t return_address)
+static bool is_parked_at(uint64_t number, uint64_t low)
 {
-    return (stack + (return_address << 20)) | 1;
+    return number && parked[number - 1].low == low;
 }
 
 void call_stack_park(struct call_stack *s)
@@ -120,8 +121,12 @@ void call_stack_park(struct call_stack *s)
 
     size_t slot = parked_count++ % MAX_PARKED;
     struct saved_call *oldest = parked[slot].calls;
+    uint64_t *newest = table_at(&parked_by_stack, stack.low);
+
+    parked[slot] = (struct parked_stack){0};
+    stack.older = is_parked_at(*newest, stack.low) ? *newest : 0;
     parked[slot] = stack;
-    *table_at(&parked_by_return, parked_key(stack.low, stack.return_address)) = slot + 1;
+    *newest = slot + 1;
     unlock(&callgraph_lock);
     call_stack_discard(oldest);
     s->depth = s->node = 0;
@@ -142,15 +147,58 @@ static bool resume(struct call_stack *s, struct parked_stack *found)
     return true;
 }
 
+/* Whether the stack holds the outer frames' return addresses now. */
+static bool is_in_memory(const struct parked_stack *stack)
+{
+    for (const struct saved_call *call = stack->calls; call; call = call->next) {
+        uint64_t word;
+
+        if (call->frame.return_address && !call->frame.left_stack &&
+            call->frame.stack != stack->low &&
+            !(user_read(&word, call->frame.stack, sizeof(word)) &&
+              word == call->frame.return_address))
+            return false;
+    }
+    return true;
+}
+
+void call_stack_expect(uint64_t stack)
+{
+    lock(&callgraph_lock);
+    for (uint64_t low = stack - sizeof(uint64_t); low <= stack; low += sizeof(uint64_t)) {
+        uint64_t newest = table_get(&parked_by_stack, low);
+
+        if (!is_parked_at(newest, low) || !is_parked_at(parked[newest - 1].older, low) ||
+            is_in_memory(&parked[newest - 1]))
+            continue;
+
+        uint64_t *link = &parked[newest - 1].older;
+        for (unsigned left = MOST_SHARERS; left && is_parked_at(*link, low); left--) {
+            uint64_t number = *link;
+
+            if (is_in_memory(&parked[number - 1])) {
+                *link = parked[number - 1].older;
+                parked[number - 1].older = newest;
+                *table_at(&parked_by_stack, low) = number;
+                break;
+            }
+            link = &parked[number - 1].older;
+        }
+    }
+    unlock(&callgraph_lock);
+}
+
 bool call_stack_resume_at(struct call_stack *s, uint64_t stack, uint64_t pc)
 {
     uint64_t low = stack - sizeof(uint64_t);
 
     lock(&callgraph_lock);
 
-    uint64_t slot = table_get(&parked_by_return, parked_key(low, pc));
-    bool is_there = slot && parked[slot - 1].low == low && parked[slot - 1].return_address == pc;
-    return resume(s, is_there ? &parked[slot - 1] : NULL);
+    uint64_t newest = table_get(&parked_by_stack, low);
+    if (!is_parked_at(newest, low) || parked[newest - 1].return_address != pc)
+        return resume(s, NULL);
+    *table_at(&parked_by_stack, low) = parked[newest - 1].older;
+    return resume(s, &parked[newest - 1]);
 }
 
 bool call_stack_resume_around(struct call_stack *s, uint64_t stack)

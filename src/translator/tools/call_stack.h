@@ -57,6 +57,11 @@ void call_stack_discard(struct saved_call *saved);
 
 /* Saves the calls where the next two can find them, and leaves none. */
 void call_stack_park(struct call_stack *s);
+/*
+ * The stack pointer has just been loaded. Coroutines that take turns on one stack can have been
+ * parked at the same place, so this picks the one whose return addresses are on the stack now.
+ */
+void call_stack_expect(uint64_t stack);
 /* Swaps the calls for parked ones whose innermost returns to `pc` with `stack`, if there are any.
  */
 bool call_stack_resume_at(struct call_stack *s, uint64_t stack, uint64_t pc);

@@ -531,6 +531,8 @@ static void switch_stack(struct thread *t, const struct stack_switch *change)
     } else {
         change_stack(s, change->from, arch_stack_pointer(t), change->kind == SWITCH_FOR_CALL);
     }
+    if (change->kind == SWITCH_FOR_TRANSFER)
+        call_stack_expect(arch_stack_pointer(t));
     c->has_switched = change->kind == SWITCH_FOR_TRANSFER || c->next_goroutine;
     c->switch_depth = s->depth;
     unlock(&c->lock);

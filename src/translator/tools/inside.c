@@ -1,28 +1,13 @@
 #include "translator/tools/inside.h"
 
 #include "translator/base/memory.h"
-#include "translator/base/user.h"
 #include "translator/cache/mappings.h"
+#include "translator/tools/paused_calls.h"
 #include "translator/tools/ranges.h"
 
 /* A smaller move than the first stays on its stack, and no stack is deeper than the second. */
 #define SMALL_MOVE (4 * KIB)
 #define DEEPEST_STACK (8 * MIB)
-/* A longjmp that goes up by less than this is taken to leave its frames for good. */
-#define LONGEST_UNWINDING (64 * KIB)
-
-/* How far above where it was left a stack is resumed: by a return, and by longjmp. */
-enum { RETURN_SLACK = 16, LONGJMP_SLACK = 512 };
-
-/* A call whose stack has been left. The two words tell whether that is still as it was. */
-struct paused_call {
-    uint64_t left, frame;
-    uint64_t word_at_left, return_address;
-    bool may_be_unwound;
-};
-
-/* From where a stack was left, in units of LONGJMP_SLACK, to a struct paused_call. */
-static struct table paused_calls;
 
 bool inside_mark_step(struct inside_marks *marks, struct step *step, bool is_first, bool is_call,
                       uint64_t jump_target)
@@ -116,58 +101,19 @@ static bool stays_within_call(struct thread *t, uint64_t from, uint64_t to)
     return to <= s->inside_frame && to + SMALL_MOVE >= s->deepest;
 }
 
-static uint64_t word_at(uint64_t address)
-{
-    uint64_t word = 0;
-
-    user_read(&word, address, sizeof(word));
-    return word;
-}
-
-static void pause_call(const struct thread *t, uint64_t from, uint64_t to)
-{
-    uint64_t *known = table_at(&paused_calls, from / LONGJMP_SLACK + 1);
-
-    if (!*known)
-        *known = (uint64_t)memory_keep(sizeof(struct paused_call));
-    *(struct paused_call *)pointer(*known) =
-        (struct paused_call){from, inside_frame_of(t), word_at(from), word_at(inside_frame_of(t)),
-                             to - from < LONGEST_UNWINDING};
-}
-
-static bool is_resumed(const struct paused_call *call, uint64_t to)
-{
-    if (!call->frame || to > call->frame || word_at(call->frame) != call->return_address)
-        return false;
-    if (call->may_be_unwound)
-        return to - call->left <= RETURN_SLACK && word_at(call->left) == call->word_at_left;
-    return to - call->left <= LONGJMP_SLACK;
-}
-
-static bool resume_call(struct thread *t, uint64_t to)
-{
-    for (uint64_t key = to / LONGJMP_SLACK; key <= to / LONGJMP_SLACK + 1; key++) {
-        struct paused_call *call = key ? pointer(table_get(&paused_calls, key)) : NULL;
-
-        if (call && is_resumed(call, to)) {
-            t->tools.not_inside_stack = ~call->frame;
-            call->frame = 0;
-            return true;
-        }
-    }
-    return false;
-}
-
 static void transfer(struct thread *t, uint64_t from)
 {
     uint64_t to = arch_stack_pointer(t);
 
     if (t->is_inside && stays_within_call(t, from, to))
         return;
-    if (t->is_inside)
-        pause_call(t, from, to);
+
+    uint64_t resumed = paused_calls_resume(to);
+    paused_calls_leave(from, to, t->is_inside ? inside_frame_of(t) : 0);
+    if (resumed)
+        t->tools.not_inside_stack = ~resumed;
     /* Above the frame, the return or the jump that follows ends the count. */
-    t->is_inside = resume_call(t, to) || (t->is_inside && to > inside_frame_of(t));
+    t->is_inside = resumed || (t->is_inside && to > inside_frame_of(t));
 }
 
 static void leave_goroutine(struct thread *t, struct goroutine *g)

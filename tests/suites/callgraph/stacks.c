@@ -172,15 +172,64 @@ static KEPT void test_runner(void)
     WORK(7);
 }
 
+enum { SHARERS = 4, SHARED_SIZE = 8192 };
+
+static ucontext_t sharers[SHARERS];
+static volatile int sharer;
+
+static KEPT void yield_shared(void)
+{
+    swapcontext(&sharers[sharer], &scheduler);
+    NO_TAIL_CALL();
+}
+
+static KEPT void light_job(void)
+{
+    yield_shared();
+    WORK(1);
+}
+
+static KEPT void heavy_job(void)
+{
+    yield_shared();
+    WORK(1000);
+}
+
+static KEPT void run_job(void)
+{
+    static void (*const volatile jobs[SHARERS])(void) = {heavy_job, light_job, light_job,
+                                                         heavy_job};
+
+    jobs[sharer]();
+    NO_TAIL_CALL();
+}
+
+/* As libaco's do, they take turns on one stack. All yield with the very same stack pointer. */
+static KEPT void shared_stack(void)
+{
+    static char copies[SHARERS][SHARED_SIZE];
+    char *stack = static_stacks[0];
+
+    for (sharer = 0; sharer < SHARERS; sharer++) {
+        getcontext(&sharers[sharer]);
+        sharers[sharer].uc_stack = (stack_t){.ss_sp = stack, .ss_size = SHARED_SIZE};
+        sharers[sharer].uc_link = &scheduler;
+        makecontext(&sharers[sharer], run_job, 0);
+        swapcontext(&scheduler, &sharers[sharer]);
+        memcpy(copies[sharer], stack, SHARED_SIZE);
+    }
+    for (sharer = 0; sharer < SHARERS; sharer++) {
+        memcpy(stack, copies[sharer], SHARED_SIZE);
+        swapcontext(&scheduler, &sharers[sharer]);
+    }
+}
+
 int main(int argc, char **argv)
 {
-    static const struct shape shapes[] = {SHAPE(coroutines),
-                                          SHAPE(stacks_in_frame),
-                                          SHAPE(changing_threads),
-                                          SHAPE(jumping_coroutine),
-                                          SHAPE(borrowed_stacks),
-                                          SHAPE(test_runner),
-                                          {0}};
+    static const struct shape shapes[] = {SHAPE(coroutines),       SHAPE(stacks_in_frame),
+                                          SHAPE(changing_threads), SHAPE(jumping_coroutine),
+                                          SHAPE(borrowed_stacks),  SHAPE(test_runner),
+                                          SHAPE(shared_stack),     {0}};
 
     for (const struct shape *each = shapes; argc == 2 && each->name; each++)
         if (strcmp(argv[1], each->name) == 0)
