@@ -87,13 +87,17 @@ to grow by the limit's share of the total. Processes that already ran are not co
 Without *--stable*, threads run in parallel, and after 32 calls the row is marked as approximate.
 
 Counting stops when the function returns, or is left by an exception or by *longjmp*(3).
-It pauses while a coroutine or a goroutine is switched away from. A signal handler that
+It pauses while a coroutine or a goroutine is switched away from, also where a scheduler
+copies coroutines in and out of one stack. A switch that overwrites the stack which it runs
+on, as Python's greenlet does, is not noticed. A signal handler that
 interrupts the function counts as inside it. The models also see what runs outside, so
 the caches are as warm as they would be.
 
 If the compiler has inlined the function, its copies are found from the debug data.
 That is approximate, and the value is marked so. Declare the function *noinline* for an
-exact count.
+exact count. A linker's *--icf* folds functions that have the same code into one, whose
+calls cannot be told apart. The value then includes them all, is marked as approximate, and
+names the other function.
 
 # THE CALL GRAPH
 

@@ -9,6 +9,7 @@
 /* How often the simulator passed the entries of one name's ranges. */
 struct entries {
     uint64_t by_role[ROLES];
+    const char *twin; /* A function that shares code which ran. */
 };
 
 static void count_entries(struct journal journal, const entry_meaning_vec *meanings,
@@ -21,9 +22,12 @@ static void count_entries(struct journal journal, const entry_meaning_vec *meani
             continue;
 
         struct entry_meaning meaning = meanings->items[entry.head.id];
-        for (size_t i = 0; i < count; i++)
-            if (meaning.names >> i & 1)
-                entries[i].by_role[meaning.role] += entry.head.address;
+        for (size_t i = 0; i < count; i++) {
+            if (!(meaning.names >> i & 1))
+                continue;
+            entries[i].by_role[meaning.role] += entry.head.address;
+            entries[i].twin = meaning.twin && entry.head.address ? meaning.twin : entries[i].twin;
+        }
     }
 }
 
@@ -44,6 +48,11 @@ static uint64_t calls_of(const struct entries *entries)
 static const char *why_approximate(struct arena *arena, const char *name,
                                    const struct entries *entries)
 {
+    if (entries->twin)
+        return arena_printf(arena,
+                            "%s and %s are the same code, so the calls of both are counted; if the "
+                            "build folded them, link with --icf=none and compile with -fno-ipa-icf",
+                            name, arena_keep(arena, entries->twin));
     if (passes(entries, ROLE_INLINED) || passes(entries, ROLE_INLINED_REST))
         return arena_printf(arena,
                             "%s was inlined, so it is counted by its debug data, which is "

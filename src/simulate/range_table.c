@@ -148,7 +148,8 @@ uint32_t range_meaning_index(struct arena *arena, entry_meaning_vec *meanings,
                              struct entry_meaning meaning)
 {
     VEC_FOR (known, meanings)
-        if (known->names == meaning.names && known->role == meaning.role)
+        if (known->names == meaning.names && known->role == meaning.role &&
+            strcmp(known->twin ? known->twin : "", meaning.twin ? meaning.twin : "") == 0)
             return (uint32_t)(known - meanings->items);
     return VEC_ADD(arena, meanings, meaning) ? (uint32_t)meanings->count - 1 : 0;
 }
@@ -189,8 +190,9 @@ static struct sim_range describe_piece(struct arena *arena, entry_meaning_vec *m
         .start = start,
         .entry = best->range.entry,
         .kind = is_inlined(best) ? SIM_RANGE_INLINED : SIM_RANGE_INSIDE,
-        .name =
-            range_meaning_index(arena, meanings, (struct entry_meaning){names, best->range.role})};
+        .name = range_meaning_index(
+            arena, meanings,
+            (struct entry_meaning){names, best->range.role, arena_keep(arena, best->range.twin)})};
 }
 
 static match_vec find_matches(struct binary *b, const string_vec *names)

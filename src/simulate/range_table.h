@@ -10,6 +10,7 @@ typedef VEC(struct sim_range) sim_range_vec;
 struct entry_meaning {
     uint64_t names; /* A bit for each name of --inside. */
     enum range_role role;
+    const char *twin; /* As in struct function_range. */
 };
 typedef VEC(struct entry_meaning) entry_meaning_vec;
 

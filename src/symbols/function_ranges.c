@@ -84,6 +84,37 @@ static void add_range(struct search *s, struct function_range range)
     VEC_ADD(s->binary->arena, &s->ranges, range);
 }
 
+/* Names such as malloc and __libc_malloc, or open and open64, are one function's by design. */
+static bool are_aliases(struct arena *scratch, const char *a, const char *b)
+{
+    a = name_without_parameters(scratch, demangle(scratch, a));
+    b = name_without_parameters(scratch, demangle(scratch, b));
+    a += strspn(a, "_");
+    b += strspn(b, "_");
+    return strstr(a, arena_copy(scratch, b, strcspn(b, "@"))) ||
+           strstr(b, arena_copy(scratch, a, strcspn(a, "@")));
+}
+
+/* Returns the name of a function at the same address that was not asked for, or NULL. */
+static const char *twin_of(struct search *s, struct arena *scratch, const struct symbol *symbol)
+{
+    const symbol_vec *symbols = binary_symbols(s->binary);
+    const struct symbol *other = symbol;
+
+    while (other > symbols->items && other[-1].start == symbol->start)
+        other--;
+    for (; other < symbols->items + symbols->count && other->start == symbol->start; other++) {
+        const char *name = demangle(scratch, other->name);
+
+        /* Names that begin with two underscores are a library's own, which has many aliases. */
+        if (other->size == symbol->size && strncmp(other->name, "__", 2) != 0 &&
+            !name_matches_pattern(name, s->pattern) &&
+            !are_aliases(scratch, symbol->name, other->name))
+            return arena_keep(s->binary->arena, name);
+    }
+    return NULL;
+}
+
 static void consider_symbol(struct search *s, const struct symbol *symbol)
 {
     struct arena scratch = {0};
@@ -93,7 +124,8 @@ static void consider_symbol(struct search *s, const struct symbol *symbol)
         return;
     if (matches(s, &scratch, demangle(&scratch, symbol->name)))
         add_range(s, (struct function_range){symbol->start, symbol->start + symbol->size,
-                                             symbol->start, role_of_symbol(symbol->name)});
+                                             symbol->start, role_of_symbol(symbol->name),
+                                             twin_of(s, &scratch, symbol)});
     s->binary->arena->failed |= scratch.failed;
     arena_free(&scratch);
 }

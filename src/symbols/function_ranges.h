@@ -18,6 +18,7 @@ struct function_range {
     uint64_t start, end;
     uint64_t entry; /* Where control comes in; 0 for a cold part. */
     enum range_role role;
+    const char *twin; /* Another function that the linker has folded into the same code, or NULL. */
 };
 typedef VEC(struct function_range) function_range_vec;
 

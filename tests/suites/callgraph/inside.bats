@@ -65,6 +65,30 @@ END
 END
 }
 
+@test "coroutines that share a stack are told apart" {
+    inside stacks <<END
+2 2 light_job shared_stack
+2000 2 heavy_job shared_stack
+END
+}
+
+@test "a function that the linker has folded with another is marked, and the other is named" {
+    cd "$BATS_TEST_TMPDIR"
+    cat >twins.c <<END
+#include "$sources/work.h"
+KEPT void parse(void) { WORK(10); }
+KEPT void render(void) { WORK(10); }
+int main(void) { parse(); render(); return 0; }
+END
+    gcc -O2 -ffunction-sections -o apart twins.c
+    gcc -O2 -ffunction-sections -fuse-ld=gold -Wl,--icf=all -o folded twins.c
+    inside apart <<<'10 1 parse -'
+    json --inside parse -e "$work" ./folded
+    holds '.events[0] | .value == 20 and .match == "approximate" and (.notes | join("") | test("parse and render"))'
+    json --inside free -e instructions ls /
+    holds '.events[0].match == null'
+}
+
 @test "clang's code and unoptimised code" {
     local compiler
     cd "$BATS_TEST_TMPDIR"
