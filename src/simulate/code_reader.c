@@ -31,7 +31,8 @@ static void note_file(struct code_reader *r)
 /* A process has a name for each program that it has run. */
 struct process_names {
     VEC(const char *) names;
-    size_t passed; /* How many of their records have been read. */
+    size_t passed;   /* How many of their records have been read. */
+    bool has_execed; /* Since the last of those. */
 };
 
 static void note_thread(struct code_reader *r, bool is_ahead)
@@ -48,6 +49,16 @@ static void note_thread(struct code_reader *r, bool is_ahead)
         VEC_ADD(arena, &process->names, r->entry.text);
     else if (head->id == head->pid)
         process->passed++;
+    process->has_execed &= head->id != head->pid;
+}
+
+static void note_exec(struct code_reader *r)
+{
+    struct process_names *process =
+        map_find(&r->programs, &r->entry.head.pid, sizeof(r->entry.head.pid));
+
+    if (process)
+        process->has_execed = true;
 }
 
 /* A thread's records follow its name, but one that ends early comes before its process's name. */
@@ -58,7 +69,8 @@ static const char *program_of(const struct code_reader *r, uint32_t pid, bool is
     if (!process || !process->names.count)
         return NULL;
 
-    size_t position = process->passed - (is_first_thread && process->passed);
+    size_t position =
+        process->passed - (is_first_thread && process->passed && !process->has_execed);
     return process->names.items[MIN(position, process->names.count - 1)];
 }
 
@@ -171,6 +183,8 @@ bool code_reader_next_of(struct code_reader *r, uint64_t kinds)
             note_file(r);
         else if (head->kind == SIM_THREAD)
             note_thread(r, false);
+        else if (head->kind == SIM_EXECS)
+            note_exec(r);
         if (kinds & SIM_BIT(head->kind) && place_record(r))
             return true;
     }

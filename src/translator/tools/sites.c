@@ -16,6 +16,9 @@ static struct pool cells;
 static size_t cell_count;
 static uint64_t quantities;
 
+/* The process whose counts they are. A child of vfork shares this memory with its parent. */
+static int owner;
+
 /* How often each name of --inside was entered, by calls_key(). */
 static struct table calls;
 
@@ -32,8 +35,42 @@ static void clear(void)
     cell_count = 0;
 }
 
+/* Returns the next row. */
+static const int64_t *write_site(const int64_t *cell)
+{
+    uint64_t key = (uint64_t)*cell++;
+    uint16_t module = key >> 48;
+    int64_t any = 0;
+    size_t count = 0;
+
+    for (uint64_t left = quantities; left; left &= left - 1)
+        any |= cell[count++];
+    if (any)
+        journal_add((struct sim_record){.kind = SIM_SITE,
+                                        .pid = (uint32_t)owner,
+                                        .id = module_serial(module),
+                                        .address = (key << 16 >> 16) - module_at(module)->base,
+                                        .quantities = quantities},
+                    cell, count * sizeof(*cell), "");
+    return cell + count;
+}
+
+static void write_rows(void)
+{
+    for (const int64_t *row = (int64_t *)cells.start; row < (int64_t *)cells.start + cell_count;)
+        row = write_site(row);
+    table_clear(&sites);
+    cell_count = 0;
+}
+
 static int64_t *cells_of(const struct step *step)
 {
+    int pid = arch_current_thread()->process->pid;
+
+    if (owner != pid)
+        write_rows();
+    owner = pid;
+
     uint64_t key = (uint64_t)step->module << 48 | step->pc, *index = table_at(&sites, key);
 
     if (!cells.start) {
@@ -91,31 +128,10 @@ void sites_add_event(const struct step *step, enum sim_quantity quantity, int64_
     unlock(&sites_lock);
 }
 
-/* Returns the next row. */
-static const int64_t *write_site(const int64_t *cell)
-{
-    uint64_t key = (uint64_t)*cell++;
-    uint16_t module = key >> 48;
-    int64_t any = 0;
-    size_t count = 0;
-
-    for (uint64_t left = quantities; left; left &= left - 1)
-        any |= cell[count++];
-    if (any)
-        journal_add((struct sim_record){.kind = SIM_SITE,
-                                        .pid = (uint32_t)arch_current_thread()->process->pid,
-                                        .id = module_serial(module),
-                                        .address = (key << 16 >> 16) - module_at(module)->base,
-                                        .quantities = quantities},
-                    cell, count * sizeof(*cell), "");
-    return cell + count;
-}
-
 static void write_sites(void)
 {
     lock(&sites_lock);
-    for (const int64_t *row = (int64_t *)cells.start; row < (int64_t *)cells.start + cell_count;)
-        row = write_site(row);
+    write_rows();
     for (struct table_entry *each = calls.entries; each < calls.entries + calls.capacity; each++)
         if (each->key)
             journal_add((struct sim_record){.kind = SIM_CALLS_INSIDE,
