@@ -111,6 +111,29 @@ END
     totals 'forks 1 111' 'work 4 114'
 }
 
+@test "each process and each thread keeps its own count" {
+    json record --simulate -g -e "$work" ./shapes forks
+    holds '[.threads[].value] | sort == [10, 104]'
+    json record --simulate -g -e "$work" ./shapes vforks
+    holds '[.threads[].value] | sort == [10, 104]'
+    totals 'vforks 1 111'
+    json record --simulate -e sim-stores ./shapes vforks
+    holds '[.threads[].value] | sort | .[0] > 0 and .[0] < 1000 and .[1] > 50000'
+    holds '[.threads[].program] == ["shapes", "shapes"]'
+    json record --simulate -g -e "$work" ./shapes threads
+    holds '([.threads[].value] | sort == [10, 1000, 2000, 3000, 4000]) and all(.threads[]; .program == "shapes")'
+}
+
+@test "callers are kept by a routine that pops its return address, and in a cold part" {
+    paths ./shapes popped_return <<END
+main;work 3
+main;popped_return;work 7
+main;popped_return;popping_routine;work_by_name 20
+END
+    json record --simulate -g -e "$work" ./shapes cold_parts
+    totals 'cold_parts 1 781' 'cold_switch 5 81' 'cold_switch.cold 0 52' 'complain 1 50'
+}
+
 @test "each coroutine has paths of its own, however it is switched" {
     local shape
     for shape in coroutines stacks_in_frame; do
@@ -126,6 +149,11 @@ END
 main;work 3
 start_thread;resume;work 40000
 producer;work 4
+END
+    paths ./stacks shared_stack <<END
+main;work 3
+run_job;light_job;work 2
+run_job;heavy_job;work 2000
 END
     paths ./stacks jumping_coroutine <<END
 main;work 3

@@ -218,6 +218,81 @@ static KEPT void forks(void)
     WORK(100);
 }
 
+/* The parent's `rep` is counted at once, and so lies in the memory that the child shares. */
+static KEPT void vforks(void)
+{
+    static char bytes[50000];
+    char *to = bytes;
+    long count = sizeof(bytes);
+
+    __asm__ volatile("rep stosb" : "+D"(to), "+c"(count) : "a"(0) : "memory");
+    work(1);
+    if (vfork() == 0) {
+        work(10);
+        _exit(0);
+    }
+    WORK(100);
+}
+
+/* As LuaJIT's do, the routine pops its return address, makes a call, and pushes it back. */
+void popping_routine(void);
+__asm__(".text\n.type popping_routine, @function\npopping_routine:\n"
+        "pop %rsi; mov %rsi, saved_return(%rip); mov $20, %edi; call work_by_name\n"
+        "push saved_return(%rip); ret\n.size popping_routine, . - popping_routine\n"
+        ".lcomm saved_return, 8");
+
+KEPT __attribute__((used)) void work_by_name(long count)
+{
+    add_doubles(count);
+}
+
+static KEPT void popped_return(void)
+{
+    popping_routine();
+    WORK(7);
+}
+
+static KEPT __attribute__((cold)) void complain(void)
+{
+    WORK(50);
+}
+
+/* gcc moves one case to cold_switch.cold, and jumps there through the table, from a large frame. */
+static KEPT void cold_switch(int choice)
+{
+    volatile char room[20000];
+
+    room[0] = 0;
+    switch (choice + room[0]) {
+    case 0:
+        WORK(1);
+        break;
+    case 1:
+        complain();
+        WORK(2);
+        break;
+    case 2:
+        WORK(4);
+        break;
+    case 3:
+        WORK(8);
+        break;
+    case 4:
+        WORK(16);
+        break;
+    default:
+        break;
+    }
+    room[1] = 0;
+}
+
+static KEPT void cold_parts(void)
+{
+    for (volatile int i = 0; i < 5; i++)
+        cold_switch(i);
+    WORK(700);
+}
+
 static inline __attribute__((always_inline)) void small(void)
 {
     add_doubles(1);
@@ -262,6 +337,9 @@ int main(int argc, char **argv)
                                           SHAPE(interrupted),
                                           SHAPE(threads),
                                           SHAPE(forks),
+                                          SHAPE(vforks),
+                                          SHAPE(popped_return),
+                                          SHAPE(cold_parts),
                                           SHAPE(inlining),
                                           SHAPE(large_frames),
                                           {0}};
