@@ -142,7 +142,7 @@ static void add_site(struct graph *g, struct frame frame, uint64_t weight)
     size_t *position = pool || !function->keeps_addresses
                            ? &first
                            : MAP_GET(&g->scratch, &g->pooled, frame, size_t);
-    if (position && *position) {
+    if (position && *position && function->sites.items) {
         function->sites.items[*position - 1].weight += weight;
     } else if (position &&
                VEC_ADD(&g->scratch, &function->sites, (struct site){frame.offset, weight})) {

@@ -6,7 +6,7 @@ load programs
 
 setup_file() {
     needs_simulator
-    gcc -O1 -o "$BATS_FILE_TMPDIR/generated" "$sources/generated.c"
+    gcc -O1 -D_GNU_SOURCE -o "$BATS_FILE_TMPDIR/generated" "$sources/generated.c"
 }
 
 # profile OPTION... WAY

@@ -2,7 +2,6 @@
  * Generates four functions, and names them as its argument says. entry() jumps to loop(), which
  * makes 1,000 additions, calls leaf() for 10, and goes by a short jump to tail() for 100.
  */
-#define _GNU_SOURCE
 #include <fcntl.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -72,11 +71,12 @@ static void write_dump(const uint8_t *code)
             char name[8], code[ROOM];
         } load = {0, sizeof(load), .addresses = {address, address}, ROOM};
 
-        strcpy(load.name, each->name);
+        snprintf(load.name, sizeof(load.name), "%s", each->name);
         fwrite(&load, sizeof(load), 1, dump);
     }
     fflush(dump);
-    mmap(NULL, SIZE, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(dump), 0);
+    if (mmap(NULL, SIZE, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(dump), 0) == MAP_FAILED)
+        _exit(1);
     fclose(dump);
 }
 

@@ -227,8 +227,8 @@ static KEPT void vforks(void)
 
     __asm__ volatile("rep stosb" : "+D"(to), "+c"(count) : "a"(0) : "memory");
     work(1);
-    if (vfork() == 0) {
-        work(10);
+    if (vfork() == 0) { /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
+        work(10);       /* NOLINT(clang-analyzer-unix.Vfork) */
         _exit(0);
     }
     WORK(100);
@@ -241,7 +241,7 @@ __asm__(".text\n.type popping_routine, @function\npopping_routine:\n"
         "push saved_return(%rip); ret\n.size popping_routine, . - popping_routine\n"
         ".lcomm saved_return, 8");
 
-KEPT __attribute__((used)) void work_by_name(long count)
+static KEPT __attribute__((used)) void work_by_name(long count)
 {
     add_doubles(count);
 }
