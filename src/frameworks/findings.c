@@ -1,5 +1,6 @@
 #include "frameworks/findings.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -38,6 +39,20 @@ static size_t add_dump(struct findings *f, const char *name)
     return *position - 1;
 }
 
+/* The text is ITERATIONS/FUNCTION/NAME. */
+static size_t add_report(struct findings *f, const char *text)
+{
+    char *function;
+    uint64_t iterations = strtoull(text, &function, 10);
+    size_t length = strcspn(function += *function != '\0', "/");
+    size_t benchmark = findings_add(f, function + length + (function[length] != '\0'),
+                                    MAX(MIN(iterations, INT32_MAX), 1));
+
+    if (length && !f->arena->failed)
+        f->benchmarks.items[benchmark].function = arena_copy(f->arena, function, length);
+    return benchmark;
+}
+
 /* The overhead is measured right before a benchmark, whose start then leaves one more mark. */
 static void take_off_overhead(const struct findings *f, struct segment *dump)
 {
@@ -59,12 +74,15 @@ int findings_gather_dumps(struct findings *f, struct error *error)
     VEC_FOR (segment, &f->segments.list) {
         const char *name = segment->text;
 
+        if (segment->mark == SIM_MARK_REPORT) {
+            segment_give(segment, add_report(f, name), 1);
+            take_off_overhead(f, segment);
+        }
         if (segment->mark != SIM_MARK_DUMP || strncmp(name, metadata, strlen(metadata)) == 0)
             continue;
         if (!*name)
             name = arena_printf(f->arena, "dump %u", ++unnamed);
         segment_give(segment, add_dump(f, name), 1);
-        take_off_overhead(f, segment);
     }
     return 0;
 }

@@ -6,6 +6,7 @@
 struct found_benchmark {
     const char *name;
     uint64_t iterations;
+    const char *function; /* The one that a plug-in has called, or NULL. */
 };
 
 struct findings {
@@ -26,7 +27,7 @@ const char *findings_output_after(const struct findings *findings, const struct 
 
 /*
  * Gathers benchmarks that are named by their dumps, as with Callgrind's requests. The dumps of one
- * name are its iterations.
+ * name are its iterations. A plug-in's report is a dump that has the number of those too.
  */
 int findings_gather_dumps(struct findings *findings, struct error *error);
 

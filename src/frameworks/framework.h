@@ -19,6 +19,8 @@ struct framework {
     /* If it is not NULL, the benchmarks cannot be counted, and the rest is not needed. */
     const char *refusal;
 
+    bool runs_scripts; /* Its benchmarks are functions of a script, as --scripts names them. */
+
     /* Changes the command's words and environment, and says what the simulator must do. */
     int (*prepare)(struct invocation *command, struct error *error);
 

@@ -65,9 +65,10 @@ static int prepare(struct invocation *command, struct error *error)
         VEC_ADD(command->arena, &flags, "-test.bench=.");
     if (!find_flag(command, "run"))
         VEC_ADD(command->arena, &flags, "-test.run=^$");
-    /* A few iterations make up for the loop around them. */
+    /* In half a millisecond, no loop allocates enough to start a collection. */
     if (!has_fixed_iterations(command))
-        VEC_ADD(command->arena, &flags, "-test.benchtime=4x");
+        VEC_ADD(command->arena, &flags,
+                command->has_steady_clock ? "-test.benchtime=500us" : "-test.benchtime=4x");
     VEC_ADD(command->arena, &flags, "-test.count=1");
     VEC_ADD(command->arena, &flags, "-test.cpu=1");
     /* A name and its figures then stand on one line, whatever the benchmark prints. */

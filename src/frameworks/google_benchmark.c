@@ -21,11 +21,12 @@ static bool recognises(const struct invocation *command)
            file_holds(command->program, "[--benchmark_", "list_tests=");
 }
 
-/* One iteration is all that every version can be told to run. The first repetition warms up. */
+/* The only number that every version can be told to run is one. The first repetition warms up. */
 static int prepare(struct invocation *command, struct error *error)
 {
     (void)error;
-    invocation_append(command, "--benchmark_min_time=0");
+    invocation_append(command, command->has_steady_clock ? "--benchmark_min_time=0.001"
+                                                         : "--benchmark_min_time=0");
     invocation_append(command, "--benchmark_repetitions=2");
     invocation_append(command, "--benchmark_report_aggregates_only=false");
     invocation_append(command, "--benchmark_display_aggregates_only=false");

@@ -12,6 +12,12 @@ struct invocation {
 
     /* The rest is for prepare(). */
     const char *plugins; /* The folder of hwcount's plug-ins. */
+    /*
+     * The clock follows the work, so a loop that runs for a time repeats. A millisecond of
+     * iterations then makes up for the misses of the first.
+     */
+    bool has_steady_clock;
+    unsigned clock_speed; /* If this is set, that clock runs so many times as fast. */
     /* If this is set, it gets an empty folder, which lasts until the functions have been named. */
     const char *scratch_variable;
     const char *scratch;

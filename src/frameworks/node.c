@@ -32,6 +32,7 @@ void node_add_flags(struct invocation *command)
 static int prepare(struct invocation *command, struct error *error)
 {
     (void)error;
+    invocation_set(command, "HWCOUNT_LOOP_NS", command->has_steady_clock ? "1000000" : "0");
     command->kills_workers = true;
     node_add_flags(command);
     invocation_set(command, "HWCOUNT_NODE_FLAGS", FLAGS);
@@ -73,6 +74,7 @@ const struct framework tinybench_framework = {
     .name = "tinybench",
     .recognises = recognises_tinybench,
     .prepare = prepare,
+    .runs_scripts = true,
     .gather = findings_gather_dumps,
     .remedy = "the script must run a Bench of tinybench, in Node 18.19 or later",
 };
@@ -81,6 +83,7 @@ const struct framework vitest_framework = {
     .name = "vitest",
     .recognises = recognises_vitest,
     .prepare = prepare_vitest,
+    .runs_scripts = true,
     .gather = findings_gather_dumps,
     .remedy = "check any filter, and use Node 18.19 or later",
 };

@@ -79,6 +79,7 @@ static bool recognises(const struct invocation *command)
 static int prepare(struct invocation *command, struct error *error)
 {
     (void)error;
+    invocation_set(command, "HWCOUNT_LOOP_NS", command->has_steady_clock ? "1000000" : "0");
     invocation_extend(command, "PYTHONPATH", ":", command->plugins);
     invocation_extend(command, "PYTEST_PLUGINS", ",", "hwcount_pytest");
     return 0;
@@ -88,6 +89,7 @@ const struct framework pytest_framework = {
     .name = "pytest-benchmark",
     .recognises = recognises,
     .prepare = prepare,
+    .runs_scripts = true,
     .gather = findings_gather_dumps,
     .remedy = "check any -k or -m, and that pytest-benchmark or pytest-codspeed is installed",
 };

@@ -213,6 +213,7 @@ static int set_stability(const struct option_parser *p, const char *value)
     if (level < 0)
         return level;
     p->options->run.stability = (enum stability)level;
+    p->options->has_chosen_stability = true;
     return 0;
 }
 

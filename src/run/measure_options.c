@@ -42,6 +42,9 @@ static int settle_framework(struct arena *arena, struct measure_options *options
     if (options->simulator.inside.count || run->has_regions || run->per_thread)
         return ERROR(error, EINVAL,
                      "--benchmarks cannot go with --inside, --regions or --per-thread");
+    /* A framework chooses its iterations by the clock, which then follows the work. */
+    if (!options->has_chosen_stability)
+        run->stability = STABILITY_SAFE;
     if (!run->framework)
         run->framework = measure_recognise_framework(arena, run);
     if (!run->framework) {
@@ -82,9 +85,9 @@ int measure_plan(struct machine *machine, struct measure_options *options, struc
         .by_thread = is_launch && !is_profile && run->per_thread};
 
     machine->counts_all_cpus = run->on_cpus && !run->cpus.count && !run->cgroup;
-    wanted.simulator.lacks_turns = !run_turns(run).length;
 
     int rc = settle_framework(machine->arena, options, error);
 
+    wanted.simulator.lacks_turns = !run_turns(run).length;
     return rc < 0 ? rc : plan_build(machine, &options->request, &wanted, plan, error);
 }

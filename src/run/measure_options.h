@@ -15,6 +15,7 @@ struct measure_options {
     bool runs_other_commands; /* The plan also serves for others than `run.command`. */
     limit_vec limits;         /* Those of --max-increase. */
     tag_vec tags;
+    bool has_chosen_stability;
 };
 
 /* Returns the framework whose benchmarks the command runs, or NULL. */

@@ -245,9 +245,10 @@ enum sim_mark {
     SIM_NO_MARK,
     SIM_MARK_ZERO,     /* they are not wanted */
     SIM_MARK_DUMP,     /* they are those of the benchmark that the text names */
-    SIM_MARK_OVERHEAD, /* they are what measuring costs, and are taken off the next dump */
+    SIM_MARK_REPORT,   /* the same from a plug-in, whose text says more */
+    SIM_MARK_OVERHEAD, /* they are what measuring costs, and are taken off the next report */
     SIM_MARK_BEGIN,    /* these three mean what the framework that asked for them says */
-    SIM_MARK_CLOCK,
+    SIM_MARK_CLOCK,    /* at a function's entry, the text is the stack pointer */
     SIM_MARK_END,
     SIM_MARKS,
 };
@@ -269,7 +270,7 @@ static inline struct sim_action sim_action_of(uint16_t code)
     return (struct sim_action){code & 0xff, code >> 8};
 }
 
-/* A plug-in tests this path, followed by start, stop, overhead, dump/NAME or valgrind. */
+/* A plug-in tests this path, followed by start, stop, overhead, report/TEXT or valgrind. */
 #define SIM_PLUGIN_PATH "/proc/hwcount/"
 
 /* Code in a file, by its offsets there. */

@@ -20,20 +20,44 @@ const FIXED = {
   time: 0, iterations: CALLS, warmup: false, warmupTime: 0, warmupIterations: 0, concurrency: null,
 };
 
-function callBetween(start, stop, fn, self, args) {
-  existsSync(start);
-  const result = fn.apply(self, args);
-  if (typeof result?.then === 'function') {
-    return result.then((value) => {
-      existsSync(stop);
-      return value;
-    });
+// A benchmark is repeated for about this long. It is 0 unless the clock follows the work.
+const LOOP_NS = Number(process.env.HWCOUNT_LOOP_NS);
+const MAX_ITERATIONS = 4096;
+
+const isPromise = (result) => typeof result?.then === 'function';
+const after = (result, next) => (isPromise(result) ? result.then(next) : next(result));
+
+async function finishRepeating(stop, call, first, left) {
+  let result = await first;
+  while (left--) {
+    result = await call();
   }
   existsSync(stop);
   return result;
 }
 
-const doNothing = () => {};
+function repeat(start, stop, call, count) {
+  let result;
+  existsSync(start);
+  while (count--) {
+    result = call();
+    if (isPromise(result)) {
+      return finishRepeating(stop, call, result, count);
+    }
+  }
+  existsSync(stop);
+  return result;
+}
+
+// Doubles the number of calls until they take long enough, which also warms the function up.
+function chooseCount(call, count) {
+  const began = process.hrtime.bigint();
+  return after(repeat('/', '/', call, count), () => {
+    const isShort = Number(process.hrtime.bigint() - began) * 2 < LOOP_NS && count < MAX_ITERATIONS;
+    return isShort ? chooseCount(call, count * 2) : count;
+  });
+}
+
 const namesTaken = new Map();
 
 // vitest runs several files, whose benchmarks may have the same names.
@@ -45,31 +69,37 @@ function uniqueName(name) {
   return uses > 1 ? `${whole} #${uses}` : whole;
 }
 
-function measure(name, fn, self, args) {
-  const dump = (result) => {
-    existsSync(`${REQUEST}dump/${name.slice(0, 1000)}`);
-    return result;
-  };
-  global.gc?.();
-  // The first round after a collection fills caches again. The last shows what the requests cost.
+function measure(name, call, count) {
+  // The last of these rounds shows what the requests cost.
   for (let i = 0; i < 3; i++) {
-    callBetween(START, STOP, doNothing, self, args);
+    repeat(START, STOP, call, 0);
   }
   existsSync(`${REQUEST}overhead`);
-  const result = callBetween(START, STOP, fn, self, args);
-  return typeof result?.then === 'function' ? result.then(dump) : dump(result);
+  return after(repeat(START, STOP, call, count), (result) => {
+    existsSync(`${REQUEST}report/${count}//${name.slice(0, 1000)}`);
+    return result;
+  });
 }
 
 const wrappers = new WeakSet();
 
-function wrap(name, fn) {
+function wrap(name, fn, hooks) {
   if (wrappers.has(fn) || typeof fn !== 'function') {
     return fn;
   }
   const unique = uniqueName(String(name));
+  const mayRepeat = LOOP_NS && !hooks?.beforeEach && !hooks?.afterEach;
   let calls = 0;
   function wrapper(...args) {
-    return ++calls === CALLS ? measure(unique, fn, this, args) : callBetween('/', '/', fn, this, args);
+    const call = fn.bind(this, ...args);
+    // A collection that other code has made due would land in whichever benchmark runs next.
+    if (++calls === CALLS - 1) {
+      global.gc?.();
+    }
+    if (calls !== CALLS) {
+      return repeat('/', '/', call, 1);
+    }
+    return after(mayRepeat ? chooseCount(call, 1) : 1, (count) => measure(unique, call, count));
   }
   wrappers.add(wrapper);
   return wrapper;
@@ -84,12 +114,12 @@ function adapt({ Bench, Task }) {
       }
 
       add(name, fn, ...rest) {
-        return super.add(name, wrap(name, fn), ...rest);
+        return super.add(name, wrap(name, fn, rest[0]), ...rest);
       }
     },
     Task: class extends Task {
       constructor(bench, name, fn, ...rest) {
-        super(bench, name, wrap(name, fn), ...rest);
+        super(bench, name, wrap(name, fn, rest[0]), ...rest);
       }
     },
   };

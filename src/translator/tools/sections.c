@@ -84,12 +84,15 @@ void sections_start(struct thread *t, bool was_counted, void (*writer)(struct th
 
 void sections_pass_hook(struct thread *t, const struct sim_range *entered, uint16_t at_return)
 {
+    char stack[24];
+
+    put_number(stack, arch_stack_pointer(t));
     if (at_return)
         act(t, sim_action_of(at_return), "");
     if (entered && entered->name >> 16)
         return_hook_add(t, (uint16_t)(entered->name >> 16));
     if (entered && (uint16_t)entered->name)
-        act(t, sim_action_of((uint16_t)entered->name), "");
+        act(t, sim_action_of((uint16_t)entered->name), stack);
 }
 
 /* A program that starts or toggles the count itself is run with Callgrind's off at first. */
@@ -172,9 +175,9 @@ static void after_call(const struct system_call *call, const struct step *step)
         act(call->thread, (struct sim_action){SIM_CLOSE, SIM_NO_MARK}, "");
     else if (after(request, "overhead"))
         act(call->thread, (struct sim_action){SIM_NO_CHANGE, SIM_MARK_OVERHEAD}, "");
-    else if (after(request, "dump/"))
-        act(call->thread, (struct sim_action){SIM_NO_CHANGE, SIM_MARK_DUMP},
-            after(request, "dump/"));
+    else if (after(request, "report/"))
+        act(call->thread, (struct sim_action){SIM_NO_CHANGE, SIM_MARK_REPORT},
+            after(request, "report/"));
     else if (after(request, "valgrind"))
         poses_as_valgrind = true;
     unlock(&engine_lock);
