@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "plan/simulate.h"
 #include "run/simulator_values.h"
 #include "sys/simulator.h"
 #include "sys/tasks.h"
@@ -50,6 +51,7 @@ static int prepare(struct benchmark_run *run, struct arena *arena, struct child_
     int rc;
 
     *command = invocation_of(arena, child->command, child_environment(arena, child));
+    command->has_steady_clock = settings->turns.length;
     if (simulator)
         command->plugins =
             arena_printf(arena, "%.*splugins", (int)(basename(simulator) - simulator), simulator);
@@ -63,6 +65,7 @@ static int prepare(struct benchmark_run *run, struct arena *arena, struct child_
     VEC_FOR (setting, &command->settings)
         VEC_ADD(arena, &child->environment, *setting);
     child->command = (char **)command->words.items;
+    settings->turns.picoseconds *= MAX(command->clock_speed, 1);
     child->starts_simulator = command->is_build_tool;
     settings->options |= SIM_INSIDE | SIM_SECTIONS | command->options;
     return arena->failed ? ERROR_NO_MEMORY(error) : 0;
@@ -184,6 +187,24 @@ int benchmarks_find(struct benchmark_run *run, struct simulation *simulation, st
     return 0;
 }
 
+/* What is held depends on the set-up and on earlier benchmarks, and is no sum over iterations. */
+static value_vec values_of_loops(struct arena *arena, const struct plan *plan,
+                                 const int64_t *counts)
+{
+    const uint64_t held =
+        SIM_BIT(SIM_PEAK_MEMORY) | SIM_BIT(SIM_PEAK_HEAP) | SIM_BIT(SIM_LEAKED_BYTES);
+    value_vec values = simulator_values_of(arena, plan, counts);
+
+    for (size_t i = 0; i < values.count; i++) {
+        if (!(simulate_quantities_of(&plan->outputs.items[i].expression) & held))
+            continue;
+        values.items[i].status = STATUS_UNAVAILABLE;
+        values.items[i].reason = reason_of("it has no value for one iteration of a benchmark",
+                                           "count sim-allocated-bytes or sim-page-faults");
+    }
+    return values;
+}
+
 void benchmarks_evaluate(const struct benchmark_run *run, const struct plan *plan,
                          struct counts *counts)
 {
@@ -198,7 +219,7 @@ void benchmarks_evaluate(const struct benchmark_run *run, const struct plan *pla
         struct row row = {.id = -1,
                           .name = benchmark->name,
                           .calls = benchmark->iterations,
-                          .values = simulator_values_of(f->arena, plan, sums)};
+                          .values = values_of_loops(f->arena, plan, sums)};
         int64_t iterations = (int64_t)benchmark->iterations;
 
         values_divide(&row.values, benchmark->iterations);
@@ -206,7 +227,26 @@ void benchmarks_evaluate(const struct benchmark_run *run, const struct plan *pla
         for (size_t i = 0; i < SIM_QUANTITIES; i++)
             total[i] += (*sums++ + iterations / 2) / iterations;
     }
-    counts->values = simulator_values_of(f->arena, plan, total);
+    counts->values = values_of_loops(f->arena, plan, total);
+}
+
+const struct segments *benchmarks_segments(const struct benchmark_run *run)
+{
+    return run->framework ? &run->findings.segments : NULL;
+}
+
+void benchmarks_name_functions(const struct benchmark_run *run, int output, struct counts *counts)
+{
+    const struct findings *f = &run->findings;
+
+    for (size_t i = 0; output >= 0 && i < f->benchmarks.count && !f->arena->failed; i++) {
+        struct value *value = &counts->regions.items[i].values.items[output];
+
+        if (f->benchmarks.items[i].function)
+            VEC_ADD(f->arena, &value->own_functions,
+                    (struct function_count){f->benchmarks.items[i].function, NULL,
+                                            (int64_t)number_to_double(value->number)});
+    }
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)

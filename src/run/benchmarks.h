@@ -27,5 +27,14 @@ int benchmarks_find(struct benchmark_run *run, struct simulation *simulation, st
 void benchmarks_evaluate(const struct benchmark_run *run, const struct plan *plan,
                          struct counts *counts);
 
+/* Returns NULL if there is no framework. */
+const struct segments *benchmarks_segments(const struct benchmark_run *run);
+
+/*
+ * For a runtime that does not name its code: charges an output of each benchmark to the function
+ * that its plug-in has called. It does nothing if `output` is -1.
+ */
+void benchmarks_name_functions(const struct benchmark_run *run, int output, struct counts *counts);
+
 /* Removes the run's files. */
 void benchmarks_close(struct benchmark_run *run);

@@ -12,7 +12,6 @@ struct function {
     const char *name; /* NULL for a library's. */
     const char *file;
     bool is_known;
-    uint64_t cost;
 };
 
 struct sharing {
@@ -65,36 +64,58 @@ static struct function *owner_of_path(struct sharing *s)
     return callers ? *callers : &s->rest;
 }
 
-static void add_function(struct arena *arena, const struct function *function, struct value *value)
+own_sum_vec own_functions_sum(struct arena *arena, const struct simulation *simulation,
+                              const struct segments *segments)
 {
-    if ((int64_t)function->cost > 0)
-        VEC_ADD(arena, &value->own_functions,
-                (struct function_count){arena_keep(arena, function->name),
-                                        arena_keep(arena, function->file),
-                                        (int64_t)function->cost});
-}
-
-void own_functions_add(struct arena *arena, const struct simulation *simulation,
-                       struct value *value)
-{
+    static const struct segment whole_run = {.weight = 1};
     struct address_spaces spaces;
     struct sharing s = {.reader = {simulation->journal, &spaces, .began = simulation->ended},
                         .rest.name = "[libraries alone]"};
+    struct map positions = {
+        0}; /* From a function and a benchmark to a position in `sums`, plus 1. */
+    own_sum_vec sums = {0};
 
     address_spaces_open(&spaces, &s.scratch, simulation->ended.tv_sec);
     while (code_reader_next(&s.reader, SIM_PATH)) {
+        const struct segment *segment =
+            segments ? segment_of_record(segments, s.reader.offset) : &whole_run;
         struct function *owner = owner_of_path(&s);
         struct function **slot =
             MAP_GET(&s.scratch, &s.owners, s.reader.entry.path.id, struct function *);
 
-        owner->cost += (uint64_t)s.reader.entry.path.cost;
         if (slot)
             *slot = owner;
+        if (!segment || segment->weight != 1)
+            continue;
+
+        const uintptr_t key[] = {(uintptr_t)owner, segment->benchmark};
+        size_t *at = MAP_GET(&s.scratch, &positions, key, size_t);
+        if (at && !*at &&
+            VEC_ADD(arena, &sums,
+                    (struct own_sum){arena_keep(arena, owner->name), arena_keep(arena, owner->file),
+                                     segment->benchmark}))
+            *at = sums.count;
+        if (at && *at && sums.items)
+            sums.items[*at - 1].cost += (uint64_t)s.reader.entry.path.cost;
     }
-    VEC_FOR (entry, &s.functions.entries)
-        add_function(arena, (*entry)->value, value);
-    add_function(arena, &s.rest, value);
     address_spaces_close(&spaces);
     arena->failed |= s.scratch.failed;
     arena_free(&s.scratch);
+    return sums;
+}
+
+void own_functions_add(struct arena *arena, own_sum_vec sums, size_t output, struct counts *counts)
+{
+    VEC_FOR (sum, &sums) {
+        if (arena->failed)
+            return;
+
+        const struct row *row =
+            counts->are_benchmarks ? &counts->regions.items[sum->benchmark] : NULL;
+        int64_t cost = (int64_t)sum->cost / (row ? (int64_t)row->calls : 1);
+
+        if (cost > 0)
+            VEC_ADD(arena, &(row ? row->values : counts->values).items[output].own_functions,
+                    (struct function_count){sum->name, sum->file, cost});
+    }
 }

@@ -18,6 +18,7 @@ struct simulator_collector {
     struct benchmark_run benchmarks;
     bool keeps_functions;
     function_sum_vec functions;
+    own_sum_vec own_functions;
     row_vec inside_rows;
     script_sum_vec script_functions;
     int script_output;  /* The one that is shared out among a script's functions, or -1. */
@@ -64,7 +65,7 @@ static int wrap(struct collector *collector, struct session *s, struct child_opt
          (!s->options->framework && scripts_python_writes_map(s->arena, child))))
         c->script_output = script_functions_prepare(s->arena, c->base.plan, &settings);
     c->own_output = -1;
-    if (c->keeps_functions && !s->options->framework && c->script_output < 0)
+    if (c->keeps_functions && c->script_output < 0)
         c->own_output = own_functions_prepare(s->arena, c->base.plan, &settings);
 
     int rc = benchmarks_open_simulation(&c->benchmarks, &c->simulation, s->arena, c->base.plan,
@@ -123,14 +124,15 @@ static int finish(struct collector *collector, struct session *s, struct run_inf
         c->inside_rows = inside_rows(s->arena, simulation, run);
     /* The functions are named now, as a build tool's binaries go when the collector is closed. */
     if (c->keeps_functions && !simulation->reason.cause) {
-        const struct segments *segments =
-            c->benchmarks.framework ? &c->benchmarks.findings.segments : NULL;
+        const struct segments *segments = benchmarks_segments(&c->benchmarks);
 
         restore_environment(c);
         hide_debug_servers(c, s->arena);
         c->functions = simulator_sum_functions(s->arena, simulation, segments);
         if (c->script_output >= 0)
             c->script_functions = script_functions_sum(s->arena, simulation, segments, run);
+        if (c->own_output >= 0)
+            c->own_functions = own_functions_sum(s->arena, simulation, segments);
     }
     return 0;
 }
@@ -164,8 +166,10 @@ static int add_to_values(struct count_collector *collector, struct arena *arena,
         if (c->script_output >= 0)
             script_functions_replace(arena, c->script_functions, (size_t)c->script_output, counts);
         if (c->own_output >= 0)
-            own_functions_add(arena, &c->simulation, &totals->items[c->own_output]);
-        simulator_add_breakdown(arena, &c->simulation, totals);
+            own_functions_add(arena, c->own_functions, (size_t)c->own_output, counts);
+        if (!c->script_functions.count)
+            benchmarks_name_functions(&c->benchmarks, simulator_estimate_in(c->base.plan), counts);
+        simulator_add_breakdown(arena, &c->simulation, benchmarks_segments(&c->benchmarks), counts);
         restore_environment(c);
     }
     return arena->failed ? -ENOMEM : 0;

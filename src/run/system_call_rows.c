@@ -39,7 +39,7 @@ static void add_row(struct arena *arena, profile_row_vec *rows, const char *name
 
 profile_row_vec system_call_rows(struct arena *arena, struct journal journal, const term_vec *terms)
 {
-    system_call_count_vec calls = journal_system_calls(arena, journal);
+    system_call_count_vec calls = journal_system_calls(arena, journal, NULL, 0);
     int64_t rest = sum_of_sites(journal, terms);
     profile_row_vec rows = {0};
 

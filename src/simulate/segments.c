@@ -80,6 +80,13 @@ const struct segment *segment_of_record(const struct segments *segments, size_t 
     return position ? &segments->list.items[*position] : NULL;
 }
 
+int segments_weight(const struct segments *segments, size_t end, size_t benchmark)
+{
+    const struct segment *segment = segments ? segment_of_record(segments, end) : NULL;
+
+    return segment && segment->benchmark == benchmark ? segment->weight : !segments;
+}
+
 void segments_erase_rest(const struct segments *segments, struct journal journal)
 {
     struct journal_entry entry;

@@ -31,5 +31,8 @@ struct segments segments_of(struct arena *arena, struct journal journal, bool ad
 /* Returns the segment of the record that ends at this offset, or NULL. */
 const struct segment *segment_of_record(const struct segments *segments, size_t end);
 
+/* Returns how many times that record counts for the benchmark; or 1 if `segments` is NULL. */
+int segments_weight(const struct segments *segments, size_t end, size_t benchmark);
+
 /* Sets the counts to 0 in each record whose segment has a weight other than 1. */
 void segments_erase_rest(const struct segments *segments, struct journal journal);

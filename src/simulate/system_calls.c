@@ -25,14 +25,18 @@ static int by_name(const void *a, const void *b)
                   ((const struct system_call_count *)b)->name);
 }
 
-system_call_count_vec journal_system_calls(struct arena *arena, struct journal journal)
+system_call_count_vec journal_system_calls(struct arena *arena, struct journal journal,
+                                           const struct segments *segments, size_t benchmark)
 {
     system_call_count_vec calls = {0};
     struct journal_entry entry;
     struct map sums = {0};
 
     for (size_t offset = 0; journal_next(journal, &offset, &entry);) {
-        if (entry.head.kind != SIM_SYSTEM_CALL)
+        int64_t weight =
+            entry.head.kind == SIM_SYSTEM_CALL ? segments_weight(segments, offset, benchmark) : 0;
+
+        if (!weight)
             continue;
 
         struct system_call_count *sum =
@@ -41,8 +45,10 @@ system_call_count_vec journal_system_calls(struct arena *arena, struct journal j
             break;
         if (!sum->name)
             sum->name = name_of(arena, entry.head.id);
-        sum->calls = (int64_t)((uint64_t)sum->calls + entry.counts[SIM_SYSCALLS]);
-        sum->cycles = (int64_t)((uint64_t)sum->cycles + entry.counts[SIM_CYCLES_KERNEL]);
+        sum->calls =
+            (int64_t)((uint64_t)sum->calls + (uint64_t)weight * entry.counts[SIM_SYSCALLS]);
+        sum->cycles =
+            (int64_t)((uint64_t)sum->cycles + (uint64_t)weight * entry.counts[SIM_CYCLES_KERNEL]);
     }
     if (arena->failed)
         return calls;

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "result/result.h"
-#include "simulate/journal.h"
+#include "simulate/segments.h"
 
-/* Sums the calls over all processes. The names last as long as the arena. */
-system_call_count_vec journal_system_calls(struct arena *arena, struct journal journal);
+/* Sums the calls over all processes, or over one benchmark if there are `segments`. The names last
+ * as long as the arena. */
+system_call_count_vec journal_system_calls(struct arena *arena, struct journal journal,
+                                           const struct segments *segments, size_t benchmark);
