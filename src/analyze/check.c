@@ -1,5 +1,6 @@
 #include "analyze/check.h"
 
+#include <limits.h>
 #include <math.h>
 #include <signal.h>
 #include <string.h>
@@ -167,6 +168,12 @@ static int check_alike(struct arena *arena, const struct result *baseline,
         return refuse_difference(after, "--filter", before->filter, after->filter, error);
     if (!texts_equal(inside_before, inside_after))
         return refuse_difference(after, "--inside", inside_before, inside_after, error);
+    if (!texts_equal(baseline->run.framework, result->run.framework))
+        return refuse_difference(after, "--benchmarks", baseline->run.framework,
+                                 result->run.framework, error);
+    if (baseline->run.is_per_call != result->run.is_per_call)
+        return refuse_difference(after, "--per-call", baseline->run.is_per_call ? "on" : "off",
+                                 result->run.is_per_call ? "on" : "off", error);
     if (after->source == SOURCE_MODELLED &&
         !texts_equal(baseline->run.cache_model, result->run.cache_model))
         return refuse_difference(after, "cache model", baseline->run.cache_model,
@@ -199,14 +206,14 @@ static void accept_single_run(struct comparison *c, const struct value *before,
 }
 
 static struct comparison compare_above_floor(const struct value *before, const struct value *after,
-                                             double threshold)
+                                             double threshold, double least)
 {
-    double base = fabs(number_to_double(before->number)), floor = value_floor(after);
+    double base = fabs(number_to_double(before->number)), floor = MAX(value_floor(after), least);
     bool has_floor = floor > threshold * base;
     struct comparison c =
         comparison_of(before, after, false, has_floor && base > 0 ? floor / base : threshold);
 
-    c.floor = has_floor ? value_floor(after) : 0;
+    c.floor = has_floor ? (unsigned)MIN(floor, UINT_MAX) : 0;
     accept_single_run(&c, before, after);
     if (has_floor && !c.interval.is_known &&
         fabs(number_to_double(c.after) - number_to_double(c.before)) <= floor)
@@ -229,15 +236,46 @@ static double cost_of_new_variables(const struct check_task *task, const char *r
            number_to_double(before->number);
 }
 
+static bool is_other_threads(const struct check_task *task, const char *region)
+{
+    return task->baseline->run.inside.count && texts_equal(region, OTHER_THREADS);
+}
+
+/* A run with a single thread has no row for the others, as they did nothing. */
+static struct value value_in(const struct check_task *task, const struct result *result,
+                             const char *region, const char *key)
+{
+    if (!is_other_threads(task, region) || result_region(result, region))
+        return result_value(result, region, key);
+
+    struct value total = result_value(result, NULL, key);
+    return (struct value){.name = total.name,
+                          .unit = total.unit,
+                          .status = total.status,
+                          .source = total.source,
+                          .scope = total.scope,
+                          .reason = total.reason};
+}
+
+/* Other threads may do next to nothing, and their share then says little. */
+static double floor_of_row(const struct check_task *task, const char *region, const char *key,
+                           double limit)
+{
+    if (!is_other_threads(task, region))
+        return 0;
+    return limit * number_to_double(result_value(task->baseline, NULL, key).number);
+}
+
 static void judge_value(struct arena *arena, const struct check_task *task,
                         struct check_result *checked, const char *region, const char *key,
                         double limit)
 {
-    struct value before = result_value(task->baseline, region, key);
-    struct value after = result_value(&checked->result, region, key);
+    struct value before = value_in(task, task->baseline, region, key);
+    struct value after = value_in(task, &checked->result, region, key);
     double tolerance = engine_tolerance(task->baseline, &before, &checked->result);
     double allowance = cost_of_new_variables(task, region, key, &before, &after);
-    struct comparison c = compare_above_floor(&before, &after, MAX(tolerance, limit) + allowance);
+    struct comparison c = compare_above_floor(&before, &after, MAX(tolerance, limit) + allowance,
+                                              floor_of_row(task, region, key, limit));
 
     c.region = region;
     c.event = key;
@@ -249,14 +287,14 @@ static void judge_value(struct arena *arena, const struct check_task *task,
 static void show_value(struct arena *arena, const struct check_task *task,
                        struct check_result *checked, const char *region, const char *key)
 {
-    struct value before = result_value(task->baseline, region, key);
-    struct value after = result_value(&checked->result, region, key);
+    struct value before = value_in(task, task->baseline, region, key);
+    struct value after = value_in(task, &checked->result, region, key);
     const struct limit *limit = limit_for(&task->limits, region, after.name);
 
     if (!limit || before.reason.cause || after.reason.cause || before.source != after.source)
         return;
 
-    struct comparison c = compare_above_floor(&before, &after, limit->share);
+    struct comparison c = compare_above_floor(&before, &after, limit->share, 0);
     c.region = region;
     c.event = key;
     c.is_only_shown = true;
@@ -324,35 +362,52 @@ static int judge_totals(struct arena *arena, const struct check_task *task,
 }
 
 static int judge_region(struct arena *arena, const struct check_task *task,
-                        struct check_result *checked, const struct row *region, struct error *error)
+                        struct check_result *checked, const char *region, struct error *error)
 {
     const value_vec *totals = &checked->result.counts.values;
 
     VEC_FOR (total, totals) {
-        const struct limit *limit = check_limit_of(task, region->name, totals, total);
+        const struct limit *limit = check_limit_of(task, region, totals, total);
         const char *key = key_of(arena, task, &checked->result, total);
-        const struct value *before = values_find(&region->values, key);
+        struct value before = value_in(task, task->baseline, region, key);
 
         if (check_only_shows(task, totals, total))
-            show_value(arena, task, checked, region->name, key);
+            show_value(arena, task, checked, region, key);
         /* Some events, such as those from rusage, exist only for the whole run. */
-        if (!limit || !before || before->reason.cause)
+        if (!limit || before.reason.cause)
             continue;
 
-        struct value after = result_value(&checked->result, region->name, key);
+        struct value after = value_in(task, &checked->result, region, key);
         if (after.reason.cause) {
-            int rc = ERROR(error, ENODATA, "region '%s' of the baseline cannot be judged: %s",
-                           region->name,
-                           result_region(&checked->result, region->name)
-                               ? reason_full_text(arena, after.reason)
-                               : "the command did not enter it");
+            int rc = ERROR(
+                error, ENODATA, "region '%s' of the baseline cannot be judged: %s", region,
+                result_region(&checked->result, region) ? reason_full_text(arena, after.reason)
+                                                        : "the command did not enter it");
 
             error_hint(error, "--update drops it, and --max-increase '%s=none' leaves it out",
-                       region->name);
+                       region);
             return rc;
         }
-        judge_value(arena, task, checked, region->name, key, limit->share);
+        judge_value(arena, task, checked, region, key, limit->share);
     }
+    return 0;
+}
+
+static int judge_regions(struct arena *arena, const struct check_task *task,
+                         struct check_result *checked, struct error *error)
+{
+    const struct result *result = &checked->result;
+
+    VEC_FOR (region, &task->baseline->counts.regions) {
+        bool is_removed = result->counts.are_benchmarks && !result_region(result, region->name);
+        int rc = is_removed ? 0 : judge_region(arena, task, checked, region->name, error);
+
+        if (rc < 0)
+            return rc;
+    }
+    if (is_other_threads(task, OTHER_THREADS) && result_region(result, OTHER_THREADS) &&
+        !result_region(task->baseline, OTHER_THREADS))
+        return judge_region(arena, task, checked, OTHER_THREADS, error);
     return 0;
 }
 
@@ -403,11 +458,11 @@ int check_judge(struct arena *arena, const struct check_task *task, struct check
 {
     int rc = check_no_work_escaped(task, &checked->result, error);
 
-    if (rc < 0 || (rc = judge_totals(arena, task, checked, error)) < 0)
+    /* The sum of a framework's benchmarks rises with each that is added. */
+    if (rc == 0 && !checked->result.counts.are_benchmarks)
+        rc = judge_totals(arena, task, checked, error);
+    if (rc < 0 || (rc = judge_regions(arena, task, checked, error)) < 0)
         return rc;
-    VEC_FOR (region, &task->baseline->counts.regions)
-        if ((rc = judge_region(arena, task, checked, region, error)) < 0)
-            return rc;
     if (arena->failed)
         return ERROR_NO_MEMORY(error);
     if (!is_any_judged(&checked->comparisons))

@@ -10,7 +10,7 @@ struct check_task {
     limit_vec limits;
     limit_vec
         own_limits; /* Those that were given for this very command, and must name something. */
-    bool updates, ignores_failure;
+    bool updates, ignores_failure, is_strict;
     bool
         picks_events; /* The user named the events, and may have left out some of the baseline's. */
     bool compares_commands; /* Another command than the baseline's gets a warning. */

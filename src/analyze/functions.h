@@ -10,8 +10,9 @@ enum { MAX_KEPT_FUNCTIONS = 64 };
 /* A function or an event, before and after. */
 struct change {
     const char *name;
-    const char *file;  /* The binary that holds a function, without its folder. */
-    const char *event; /* What a function's figures count. */
+    const char *file;   /* The binary that holds a function, without its folder. */
+    const char *event;  /* What a function's figures count. */
+    const char *region; /* The benchmark that they are of, in a check of a framework; or NULL. */
     const char *unit;
     bool has_before, has_after; /* False if the figure is not known. */
     struct number before, after;

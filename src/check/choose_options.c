@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "frameworks/framework.h"
 #include "options/lists.h"
 #include "plan/cache_model.h"
 #include "sys/simulator.h"
@@ -10,6 +11,7 @@
 /* Of the default events of `stat`, most vary too much to guard anything. */
 #define DEFAULT_EVENT "instructions:u"
 #define DEFAULT_SIMULATED_EVENTS DEFAULT_EVENT ",sim-cycles,sim-peak-memory,sim-syscalls"
+#define DEFAULT_BENCHMARK_EVENTS DEFAULT_EVENT ",sim-cycles,sim-syscalls"
 
 static string_vec default_options(struct arena *arena, const char *events)
 {
@@ -61,6 +63,10 @@ static string_vec options_shown_by(struct arena *arena, const struct result *res
         options_add(arena, &list, "env", *setting);
     VEC_FOR (function, &run->inside)
         options_add(arena, &list, "inside", function->name);
+    if (run->is_per_call)
+        options_add(arena, &list, "per-call", NULL);
+    if (run->framework)
+        options_add(arena, &list, "benchmarks", run->framework);
     if (run->input)
         options_add(arena, &list, "input", run->input);
     if (has_own_cache_model(arena, run))
@@ -98,6 +104,8 @@ static string_vec without_outdated(struct arena *arena, const struct option_sour
 
     if (sources->baseline->run.stability == old_default)
         list = options_without_setting(arena, &list, "stable");
+    /* The command may have changed, so its framework is recognised anew. */
+    list = options_without_setting(arena, &list, "benchmarks");
     if (has_default_events(sources))
         list = options_without_setting(arena, &list, "event");
     return list;
@@ -183,7 +191,9 @@ static int parse_with_defaults(struct machine *machine, const string_vec *chosen
     if (rc < 0 || options_have(chosen, "event") || options->simulate == SIMULATE_NEVER ||
         !simulator_find(arena))
         return rc;
-    defaults = default_options(arena, DEFAULT_SIMULATED_EVENTS);
+    defaults =
+        default_options(arena, options->simulator.counts_benchmarks ? DEFAULT_BENCHMARK_EVENTS
+                                                                    : DEFAULT_SIMULATED_EVENTS);
     all = options_merge(arena, &defaults, chosen);
     rc = parse(machine, &all, options, error);
     options->purpose = PURPOSE_DEFAULT_BASELINE;
@@ -214,6 +224,37 @@ static void pick_default_event(const struct option_sources *sources, string_vec 
             *option = "--event=" DEFAULT_EVENT;
 }
 
+/* A framework runs for a fixed time, so a baseline of its whole run would give false verdicts. */
+static int recognise_framework(struct machine *machine, const struct option_sources *sources,
+                               string_vec *chosen, struct error *error)
+{
+    struct measure_options options;
+
+    if ((sources->baseline && !sources->updates) || options_have(chosen, "benchmarks") ||
+        options_have(chosen, "inside") || options_have(chosen, "regions"))
+        return 0;
+
+    int rc = parse(machine, chosen, &options, error);
+    options.run.command = sources->command;
+
+    const struct framework *framework =
+        rc < 0 ? NULL : measure_recognise_framework(machine->arena, &options.run);
+    if (!framework)
+        return rc;
+    if (options.simulate == SIMULATE_NEVER || options.run.in_passes ||
+        !simulator_find(machine->arena)) {
+        rc = ERROR(
+            error, EINVAL,
+            "the command runs benchmarks of %s, which only the simulator can count one by one",
+            framework->name);
+        error_hint(error, "a framework runs for a fixed time, so fix the number of its iterations, "
+                          "and give --no-benchmarks");
+        return rc;
+    }
+    options_add(machine->arena, chosen, "benchmarks", framework->name);
+    return 0;
+}
+
 int check_choose_options(struct machine *machine, const struct option_sources *sources,
                          struct check_setup *setup, struct error *error)
 {
@@ -228,7 +269,8 @@ int check_choose_options(struct machine *machine, const struct option_sources *s
 
     chosen = options_merge(arena, &chosen, &sources->line);
     pick_default_event(sources, &chosen);
-    if (rc < 0 || (rc = parse_with_defaults(machine, &chosen, options, error)) < 0)
+    if (rc < 0 || (rc = recognise_framework(machine, sources, &chosen, error)) < 0 ||
+        (rc = parse_with_defaults(machine, &chosen, options, error)) < 0)
         return rc;
     allow_plain_name(&chosen, &options->limits);
     allow_plain_name(&chosen, &own_limits);
@@ -244,6 +286,7 @@ int check_choose_options(struct machine *machine, const struct option_sources *s
                                                       options_have(&sources->line, "event"),
                                       .compares_commands = !sources->is_in_suite,
                                       .ignores_failure = options->run.ignores_failure,
+                                      .is_strict = options->run.is_strict,
                                       .runs = options->series.runs};
     if (sources->baseline && !sources->updates)
         options->run.turns = (struct turn_options){!sources->baseline->run.engine.turn_length,

@@ -1,6 +1,7 @@
 #include "check/runs.h"
 
 #include "analyze/enough_runs.h"
+#include "frameworks/framework.h"
 #include "run/simulator_breakdown.h"
 
 static void copy_counts(struct arena *arena, const function_count_vec *from, function_count_vec *to)
@@ -11,12 +12,11 @@ static void copy_counts(struct arena *arena, const function_count_vec *from, fun
                                         arena_keep(arena, each->file), each->count});
 }
 
-/* A later run is freed when the next begins, so its functions are copied to the series' result. */
-static void copy_functions(struct arena *arena, const struct result *run, struct result *total)
+static void copy_to_values(struct arena *arena, const value_vec *run, value_vec *total)
 {
-    for (size_t i = 0; i < total->counts.values.count; i++) {
-        const struct value *from = &run->counts.values.items[i];
-        struct value *to = &total->counts.values.items[i];
+    for (size_t i = 0; i < total->count; i++) {
+        const struct value *from = &run->items[i];
+        struct value *to = &total->items[i];
 
         /* A run that names a script's functions replaces those of the run before, and no more. */
         to->functions.count = to->own_functions.count = 0;
@@ -29,6 +29,18 @@ static void copy_functions(struct arena *arena, const struct result *run, struct
             VEC_ADD(arena, &to->system_calls,
                     (struct system_call_count){arena_keep(arena, call->name), call->calls,
                                                call->cycles});
+    }
+}
+
+/* A later run is freed when the next begins, so its functions are copied to the series' result. */
+static void copy_functions(struct arena *arena, const struct result *run, struct result *total)
+{
+    copy_to_values(arena, &run->counts.values, &total->counts.values);
+    VEC_FOR (row, &run->counts.regions) {
+        struct row *same = (struct row *)result_region(total, row->name);
+
+        if (same && run->counts.are_benchmarks)
+            copy_to_values(arena, &row->values, &same->values);
     }
 }
 
@@ -139,6 +151,7 @@ enum outcome check_run(struct runner *runner, const struct plan *plan,
         c.names_scripts_apart = plan_pass_kind(plan, plan->passes - 1) == PASS_SIMULATOR;
         c.run.names_scripts = false;
     }
+    c.names_scripts_apart |= c.run.framework && c.run.framework->runs_scripts;
     runner_keep_events_open(runner, plan);
     for (unsigned i = 0; i < options->series.warmups && outcome == OUTCOME_COUNTED; i++)
         outcome = series_run_once(&c.series, plan, &c.run, NULL);

@@ -1,5 +1,7 @@
 #include "check/warnings.h"
 
+#include <string.h>
+
 #include "analyze/conditions.h"
 #include "base/text.h"
 #include "format/escape.h"
@@ -80,7 +82,8 @@ void check_add_warnings(struct arena *arena, const struct check_task *task,
     VEC_FOR (c, &checked->comparisons)
         warn_of_comparison(arena, task, result, c, warnings);
     VEC_FOR (region, &result->counts.regions)
-        if (!task->updates && !result_region(baseline, region->name))
+        if (!task->updates && !result->run.framework && strcmp(region->name, OTHER_THREADS) != 0 &&
+            !result_region(baseline, region->name))
             VEC_ADD(arena, warnings,
                     arena_printf(arena, "region '%s' is not in the baseline, and was not judged",
                                  region->name));

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <unistd.h>
 
+#include "check/framework.h"
 #include "check/measure.h"
 #include "check/warnings.h"
 #include "cli/check_options.h"
@@ -67,6 +68,8 @@ static int measure_command(struct cli *cli, struct check_setup *setup, struct ch
     setup->options = launch.options;
     rc = check_measure(cli->runner, &launch.plan, setup, checked, &cli->error);
     output_watch_close(cli);
+    if (rc == 0 && checked->result.counts.are_benchmarks)
+        return framework_conclude(&cli->arena, &setup->task, checked, &cli->error);
     return rc < 0 ? rc : check_conclude(&cli->arena, &setup->task, checked, &cli->error);
 }
 

@@ -1,11 +1,15 @@
 #include "report/check.h"
 
+#include <string.h>
+
+#include "analyze/conditions.h"
 #include "analyze/repeatable.h"
 #include "format/csv.h"
 #include "format/escape.h"
 #include "format/json.h"
 #include "format/print_error.h"
 #include "report/comparison.h"
+#include "report/stat.h"
 #include "report/value_text.h"
 #include "saved/value.h"
 #include "symbols/demangle.h"
@@ -14,16 +18,20 @@ enum { CAUSES_SHOWN = 5 };
 
 static void print_comparisons(struct report_buffer *out, const struct check_result *checked)
 {
-    static const char *const headings[] = {"event",        "baseline", "now",     "ratio",
-                                           "95% interval", "limit",    "verdict", NULL};
+    static const char *const headings[] = {"benchmark",    "event", "baseline", "now", "ratio",
+                                           "95% interval", "limit", "verdict",  NULL};
     struct arena *arena = out->arena;
-    struct table table = {.out = out, .columns = "lrrrlrll"};
+    bool are_benchmarks = checked->result.counts.are_benchmarks;
+    struct table table = {.out = out, .columns = are_benchmarks ? "llrrrlrll" : "lrrrlrll"};
 
-    table_add_headings(&table, headings);
+    table_add_headings(&table, headings + !are_benchmarks);
     VEC_FOR (c, &checked->comparisons) {
         struct value value = result_value(&checked->result, c->region, c->event);
 
-        table_add(&table, STYLE_BOLD, comparison_label(arena, c->event, c->region));
+        if (are_benchmarks)
+            table_add(&table, STYLE_BOLD, c->region);
+        table_add(&table, are_benchmarks ? STYLE_PLAIN : STYLE_BOLD,
+                  are_benchmarks ? c->event : comparison_label(arena, c->event, c->region));
         table_add(&table, STYLE_PLAIN, number_text_with_unit(arena, c->before, c->unit));
         table_add(&table, STYLE_PLAIN, number_text_with_unit(arena, c->after, c->unit));
         comparison_cells(&table, c);
@@ -85,6 +93,23 @@ void check_print_causes(struct report_buffer *out, const struct check_result *ch
     changes_print(out, &causes, CAUSES_SHOWN, (const char *[]){"function", "baseline", "now"});
 }
 
+/* Each sentence of a framework's explanation begins with the name of its benchmark. */
+static void print_benchmark_causes(struct report_buffer *out, const struct check_result *checked)
+{
+    VEC_FOR (row, &checked->result.counts.regions) {
+        const char *lead = arena_printf(out->arena, "%s: ", row->name);
+        struct check_result own = {0};
+
+        VEC_FOR (sentence, &checked->explanation)
+            if (strncmp(*sentence, lead, strlen(lead)) == 0)
+                VEC_ADD(out->arena, &own.explanation, *sentence + strlen(lead));
+        VEC_FOR (cause, &checked->causes)
+            if (texts_equal(cause->region, row->name))
+                VEC_ADD(out->arena, &own.causes, *cause);
+        check_print_causes(out, &own, arena_printf(out->arena, "  %s", lead));
+    }
+}
+
 static const char *verdict_meaning(struct arena *arena, const struct check_result *checked)
 {
     if (checked->is_updated)
@@ -116,11 +141,16 @@ static void print_for_people(struct report_buffer *out, const struct check_resul
                                      result->runs, result->runs == 1 ? "" : "s"));
     if (checked->comparisons.count)
         print_comparisons(out, checked);
+    else if (result->counts.are_benchmarks)
+        stat_text_breakdowns(out, &result->counts);
     else
         print_values(out, result);
     report_footnotes(out);
     report_blank(out);
-    check_print_causes(out, checked, checked->verdict == CHECK_PASS ? "  " : "  causes: ");
+    if (result->counts.are_benchmarks)
+        print_benchmark_causes(out, checked);
+    else
+        check_print_causes(out, checked, checked->verdict == CHECK_PASS ? "  " : "  causes: ");
     report_wrap(out, check_verdict_styles[checked->verdict],
                 arena_printf(arena, "  %s: ", verdict_word(checked)),
                 verdict_meaning(arena, checked));

@@ -16,6 +16,7 @@ static const struct field cause_fields[] = {
     {FIELD("name", struct change, name), .is_never_null = true},
     {FIELD("file", struct change, file)},
     {FIELD("event", struct change, event), .is_never_null = true},
+    {FIELD("region", struct change, region), .is_optional = true},
     {FIELD("baseline", struct change, before), KNOWN_IF(struct change, has_before)},
     {FIELD("value", struct change, after), KNOWN_IF(struct change, has_after)},
     {0},

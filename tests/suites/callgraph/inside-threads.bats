@@ -81,3 +81,13 @@ GO
     json --inside main.solve -e sim-stores ./solver
     holds '.regions[0] | .name == "other threads" and (.events[0].value | . > 5000000 and . < 6000000)'
 }
+
+@test "check judges the other threads, also where the baseline had none" {
+    json check --baseline base.json --update --inside solve -e instructions "$solver"
+    json check --baseline base.json "$solver" escape
+    json_exits 1 check --baseline base.json "$solver" pool
+    holds '[.comparisons[] | [.region, .check]] == [[null, "pass"], ["other threads", "regression"]]'
+    json check --baseline base.json --update "$solver" pool
+    json check --baseline base.json "$solver" pool
+    json check --baseline base.json "$solver"
+}
