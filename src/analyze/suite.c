@@ -1,7 +1,19 @@
 #include "analyze/suite.h"
 
+#include <string.h>
+
 const char *const benchmark_verdict_names[BENCHMARK_VERDICTS] = {
     "pass", "regression", "inconclusive", "improved", "new", "removed", "failed"};
+
+const char *benchmark_name_in_line(const struct benchmark *benchmark)
+{
+    size_t length = benchmark->line ? strlen(benchmark->line) : 0;
+
+    if (!length || strncmp(benchmark->name, benchmark->line, length) != 0 ||
+        benchmark->name[length] != '/')
+        return NULL;
+    return benchmark->name + length + 1;
+}
 
 enum benchmark_verdict benchmark_verdict_of(const struct check_result *checked)
 {

@@ -20,6 +20,7 @@ enum { MAX_BENCHMARKS = 10000 };
 
 struct benchmark {
     const char *name;
+    const char *line; /* For a framework's benchmark, the name of the suite's line; or NULL. */
     const char *definition; /* Its line after the name, before --define is applied; or NULL. */
     string_vec defines;     /* The names in that line that --define gave a value. */
     enum benchmark_verdict verdict;
@@ -35,6 +36,9 @@ struct suite_result {
     enum benchmark_verdict verdict; /* It is never improved, new or removed. */
     VEC(struct benchmark) benchmarks;
 };
+
+/* Returns what the framework calls the benchmark, or NULL if it is no framework's. */
+const char *benchmark_name_in_line(const struct benchmark *benchmark);
 
 /* Returns the verdict of a benchmark that was judged against its baseline. */
 enum benchmark_verdict benchmark_verdict_of(const struct check_result *checked);

@@ -113,6 +113,18 @@ static void *find_pointer(const struct map *map, const char *name)
     return slot ? *slot : NULL;
 }
 
+static void index_entry(struct arena *arena, struct suite_baseline *baseline,
+                        struct benchmark *entry)
+{
+    const char *line = entry->line ? entry->line : entry->name;
+    benchmark_vec *entries =
+        map_value(map_entry(arena, &baseline->by_line, line, strlen(line), sizeof(*entries)));
+
+    map_pointer(arena, &baseline->by_name, entry->name, entry);
+    if (entries)
+        VEC_ADD(arena, entries, entry);
+}
+
 int baseline_load_suite(const struct baseline_file *file, struct suite_baseline *baseline,
                         struct error *error)
 {
@@ -124,7 +136,7 @@ int baseline_load_suite(const struct baseline_file *file, struct suite_baseline 
         baseline->suite = suite_load(&saved.document);
         VEC_FOR (benchmark, &baseline->suite.benchmarks)
             if (benchmark->has_result)
-                map_pointer(file->arena, &baseline->by_name, benchmark->name, benchmark);
+                index_entry(file->arena, baseline, benchmark);
         rc = saved_status(&saved);
     }
     saved_close(&saved);
@@ -134,6 +146,13 @@ int baseline_load_suite(const struct baseline_file *file, struct suite_baseline 
 const struct benchmark *suite_baseline_find(const struct suite_baseline *baseline, const char *name)
 {
     return find_pointer(&baseline->by_name, name);
+}
+
+benchmark_vec suite_baseline_of_line(const struct suite_baseline *baseline, const char *line)
+{
+    const benchmark_vec *entries = map_find(&baseline->by_line, line, strlen(line));
+
+    return entries ? *entries : (benchmark_vec){0};
 }
 
 static int write_document(struct destination *destination, json_t *document, struct error *error)

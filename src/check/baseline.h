@@ -24,9 +24,12 @@ void baseline_close(struct baseline_file *file);
 int baseline_load_result(const struct baseline_file *file, const struct result **result,
                          struct error *error);
 
+typedef VEC(const struct benchmark *) benchmark_vec;
+
 struct suite_baseline {
     struct suite_result suite;
     struct map by_name; /* From a name to its struct benchmark *, for those that have a result. */
+    struct map by_line; /* From a line's name to a benchmark_vec of the same. */
 };
 
 /* A file that an update is about to make gives an empty baseline. */
@@ -36,6 +39,9 @@ int baseline_load_suite(const struct baseline_file *file, struct suite_baseline 
 /* Returns the entry with that name, or NULL. */
 const struct benchmark *suite_baseline_find(const struct suite_baseline *baseline,
                                             const char *name);
+
+/* Returns the entries of the suite's line with that name. A framework's line has several. */
+benchmark_vec suite_baseline_of_line(const struct suite_baseline *baseline, const char *line);
 
 /* Writes the document to `destination`, which is open on the file, and frees it. */
 int baseline_write(const struct baseline_file *file, struct destination *destination,

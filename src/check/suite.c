@@ -5,6 +5,7 @@
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/suggest.h"
@@ -22,7 +23,7 @@ static struct arena *arena_of(const struct suite_run *s)
 /* A star in the very name of a benchmark is not wild, so that a report's command picks no other. */
 static bool matches(const struct suite_run *s, const char *name, const char *pattern)
 {
-    if (map_find(&s->names, pattern, strlen(pattern)))
+    if (map_find(&s->names, pattern, strlen(pattern)) || suite_baseline_find(&s->baseline, pattern))
         return strcmp(name, pattern) == 0;
     return text_matches_wildcards(name, pattern);
 }
@@ -35,12 +36,42 @@ static bool is_picked(const struct suite_run *s, const char *name)
     return !s->task->patterns.count;
 }
 
-static bool is_removed(const struct suite_run *s, const struct benchmark *old)
+/* A framework's benchmark is picked by its own name, or by that of its line. */
+static bool is_benchmark_picked(const struct suite_run *s, const struct benchmark *benchmark)
 {
-    return old->has_result && !map_find(&s->names, old->name, strlen(old->name));
+    return is_picked(s, benchmark->name) || (benchmark->line && is_picked(s, benchmark->line));
 }
 
-/* A misspelt name must not pass by running nothing. */
+/* Only a run tells what a framework's benchmarks are called after "line/". */
+static bool may_match_within(const char *line, const char *pattern)
+{
+    size_t fixed = strcspn(pattern, "*?"), length = strlen(line);
+
+    if (strncmp(line, pattern, MIN(fixed, length)) != 0)
+        return false;
+    return fixed > length ? pattern[length] == '/' : pattern[fixed] != '\0';
+}
+
+static bool is_job_wanted(const struct suite_run *s, const struct benchmark_job *job)
+{
+    VEC_FOR (pattern, &s->task->patterns)
+        if (job->has_framework && may_match_within(job->line->name, *pattern))
+            return true;
+    return is_picked(s, job->line->name);
+}
+
+/* Its line has left the suite, or has run and given other benchmarks. */
+static bool is_removed(const struct suite_run *s, const struct benchmark *old)
+{
+    const char *line = old->line ? old->line : old->name;
+    const bool *has_run = map_find(&s->names, line, strlen(line));
+
+    return old->has_result &&
+           (!has_run || (*has_run && !map_find(&s->measured, old->name, strlen(old->name))));
+}
+
+/* A misspelt name must not pass by running nothing. It is checked before the runs and after them.
+ */
 static int check_pattern(const struct suite_run *s, const char *pattern, struct error *error)
 {
     struct suggestions near = {.typed = pattern};
@@ -49,14 +80,37 @@ static int check_pattern(const struct suite_run *s, const char *pattern, struct 
         if (text_matches_wildcards(line->name, pattern))
             return 0;
     VEC_FOR (old, &s->baseline.suite.benchmarks)
-        if (is_removed(s, old) && text_matches_wildcards(old->name, pattern))
+        if (old->has_result && text_matches_wildcards(old->name, pattern))
+            return 0;
+    VEC_FOR (job, &s->jobs) {
+        const bool *has_run = map_find(&s->names, job->line->name, strlen(job->line->name));
+
+        if (job->has_framework && has_run && !*has_run &&
+            may_match_within(job->line->name, pattern))
+            return 0;
+    }
+    VEC_FOR (name, &s->measured.entries)
+        if (text_matches_wildcards((*name)->key, pattern))
             return 0;
     VEC_FOR (line, &s->lines)
         suggest_consider(&near, line->name);
+    VEC_FOR (name, &s->measured.entries)
+        suggest_consider(&near, (*name)->key);
 
     int rc = ERROR(error, EINVAL, "%s has no benchmark '%s'", s->task->path, pattern);
     suggest_hint(&near, error);
     return rc;
+}
+
+static int check_patterns(const struct suite_run *s, struct error *error)
+{
+    VEC_FOR (pattern, &s->task->patterns) {
+        int rc = check_pattern(s, *pattern, error);
+
+        if (rc < 0)
+            return rc;
+    }
+    return 0;
 }
 
 static void add_limit_names(struct arena *arena, const struct benchmark *benchmark, string_vec *all)
@@ -65,6 +119,8 @@ static void add_limit_names(struct arena *arena, const struct benchmark *benchma
 
     VEC_FOR (name, &names)
         VEC_ADD(arena, all, *name);
+    if (benchmark->line)
+        VEC_ADD(arena, all, benchmark_name_in_line(benchmark));
 }
 
 /* A limit on the command line must name something that at least one benchmark has. */
@@ -75,7 +131,8 @@ static int check_limits(const struct suite_run *s, struct error *error)
     VEC_FOR (old, &s->baseline.suite.benchmarks)
         add_limit_names(arena_of(s), old, &all);
     VEC_FOR (job, &s->jobs)
-        add_limit_names(arena_of(s), &job->benchmark, &all);
+        VEC_FOR (outcome, &job->outcomes)
+            add_limit_names(arena_of(s), &outcome->benchmark, &all);
     return all.count ? limits_check_names(&s->task->limits, &all, "the baseline", error) : 0;
 }
 
@@ -83,12 +140,15 @@ static int check_limits(const struct suite_run *s, struct error *error)
 static int make_jobs(struct suite_run *s, struct error *error)
 {
     VEC_FOR (line, &s->lines) {
-        struct benchmark_job job = {.line = line,
-                                    .old = suite_baseline_find(&s->baseline, line->name)};
+        benchmark_vec entries = suite_baseline_of_line(&s->baseline, line->name);
+        struct benchmark_job job = {.line = line, .old = entries.count ? entries.items[0] : NULL};
+
+        job.has_framework = job.old && job.old->line;
+
         int rc = defines_check_complete(arena_of(s), line, job.old, error);
 
         /* Whoever picks other benchmarks need not know this one's values, which may be secret. */
-        if (rc < 0 && !is_picked(s, line->name))
+        if (rc < 0 && !is_job_wanted(s, &job))
             continue;
         if (rc < 0 || (rc = benchmark_vet(&s->context, &job, error)) < 0) {
             suite_locate_error(error, s->task->path, line->number);
@@ -96,7 +156,7 @@ static int make_jobs(struct suite_run *s, struct error *error)
         }
         if (job.input)
             VEC_ADD(arena_of(s), &s->inputs, job.input);
-        if (is_picked(s, line->name))
+        if (is_job_wanted(s, &job))
             VEC_ADD(arena_of(s), &s->jobs, job);
     }
     return arena_of(s)->failed ? ERROR_NO_MEMORY(error) : 0;
@@ -132,7 +192,7 @@ static int read_suite(struct suite_run *s, struct error *error)
 
     int rc = suite_read(arena, path, &s->task->defines, &s->lines, error);
     VEC_FOR (line, &s->lines)
-        map_entry(arena, &s->names, line->name, strlen(line->name), 1);
+        map_entry(arena, &s->names, line->name, strlen(line->name), sizeof(bool));
     return rc;
 }
 
@@ -143,14 +203,13 @@ int suite_prepare(struct suite_run *s, struct machine *machine, char **arguments
     int rc;
 
     *s = (struct suite_run){
-        .task = task, .file = file, .context = {machine, arguments, .updates = file->updates}};
+        .task = task,
+        .file = file,
+        .context = {machine, arguments, .updates = file->updates, .baseline = &s->baseline}};
     if ((rc = read_suite(s, error)) < 0 ||
         (rc = baseline_load_suite(file, &s->baseline, error)) < 0)
         return rc;
-    VEC_FOR (pattern, &task->patterns)
-        if ((rc = check_pattern(s, *pattern, error)) < 0)
-            return rc;
-    if ((rc = make_jobs_in_folder(s, error)) < 0 ||
+    if ((rc = make_jobs_in_folder(s, error)) < 0 || (rc = check_patterns(s, error)) < 0 ||
         (rc = defines_check_used(&task->defines, &s->lines, error)) < 0)
         return rc;
     return file->updates ? 0 : check_limits(s, error);
@@ -170,11 +229,38 @@ static int work(size_t job, int answer_fd, void *context)
     return benchmark_work(&s->context, &s->jobs.items[job], answer_fd);
 }
 
+/* Notes which benchmarks the line has. One that failed may still have all those of the baseline. */
+static void note_outcomes(struct suite_run *s, struct benchmark_job *job)
+{
+    struct arena *arena = arena_of(s);
+    bool *has_run = map_find(&s->names, job->line->name, strlen(job->line->name));
+
+    VEC_FOR (outcome, &job->outcomes) {
+        const char *name = outcome->benchmark.name;
+
+        if (outcome->benchmark.line && (map_find(&s->names, name, strlen(name)) ||
+                                        map_find(&s->measured, name, strlen(name)))) {
+            benchmark_fail(
+                arena, job,
+                arena_printf(arena, "'%s' is the name of another benchmark too; rename this line",
+                             name));
+            return;
+        }
+    }
+    VEC_FOR (outcome, &job->outcomes)
+        if (outcome->benchmark.has_result && has_run) {
+            *has_run = true;
+            map_entry(arena, &s->measured, outcome->benchmark.name, strlen(outcome->benchmark.name),
+                      1);
+        }
+}
+
 static void receive(size_t job, const struct worker_output *output, void *context)
 {
     struct suite_run *s = context;
 
     benchmark_receive(arena_of(s), output, &s->jobs.items[job]);
+    note_outcomes(s, &s->jobs.items[job]);
     s->finished++;
     progress_show(s->finished, (double)s->finished / (double)s->jobs.count, clock_now() - s->began);
 }
@@ -202,7 +288,25 @@ int suite_measure(struct suite_run *s, struct error *error)
 
     int rc = workers_run(&calls, s->jobs.count, s->task->jobs ? s->task->jobs : 1, error);
     progress_clear();
-    return rc;
+    return rc < 0 ? rc : check_patterns(s, error);
+}
+
+/* `job` is NULL if the line was not picked. Its entries then stay, as they do if it failed. */
+static void add_entries(const struct suite_run *s, const struct suite_line *line,
+                        const struct benchmark_job *job, baseline_entry_vec *entries)
+{
+    benchmark_vec old = suite_baseline_of_line(&s->baseline, line->name);
+
+    if (!job || !job->outcomes.count || !job->outcomes.items[0].benchmark.has_result) {
+        VEC_FOR (entry, &old)
+            VEC_ADD(arena_of(s), entries, (struct baseline_entry){.name = (*entry)->name});
+        return;
+    }
+    VEC_FOR (outcome, &job->outcomes)
+        VEC_ADD(arena_of(s), entries,
+                (struct baseline_entry){
+                    outcome->benchmark.name,
+                    is_benchmark_picked(s, &outcome->benchmark) ? outcome->new_entry : NULL});
 }
 
 /* The entries are in the suite's order. After them come any removed ones that were not picked. */
@@ -216,14 +320,12 @@ int suite_update_baseline(const struct suite_run *s, struct destination *destina
     if (rc < 0)
         return rc;
     VEC_FOR (line, &s->lines) {
-        struct baseline_entry entry = {.name = line->name};
+        bool is_run = job < s->jobs.count && s->jobs.items[job].line == line;
 
-        if (job < s->jobs.count && s->jobs.items[job].line == line)
-            entry.json = s->jobs.items[job++].new_entry;
-        VEC_ADD(arena_of(s), &entries, entry);
+        add_entries(s, line, is_run ? &s->jobs.items[job++] : NULL, &entries);
     }
     VEC_FOR (old, &s->baseline.suite.benchmarks)
-        if (is_removed(s, old) && !is_picked(s, old->name))
+        if (is_removed(s, old) && !is_benchmark_picked(s, old))
             VEC_ADD(arena_of(s), &entries, (struct baseline_entry){.name = old->name});
     return baseline_write_suite(s->file, destination, &entries, error);
 }
@@ -263,11 +365,14 @@ struct suite_result suite_result_of(const struct suite_run *s)
         .suite = s->task->path, .baseline = s->file->path, .is_updated = s->file->updates};
 
     VEC_FOR (job, &s->jobs)
-        VEC_ADD(arena, &suite.benchmarks, job->benchmark);
+        VEC_FOR (outcome, &job->outcomes)
+            if (!outcome->benchmark.has_result || is_benchmark_picked(s, &outcome->benchmark))
+                VEC_ADD(arena, &suite.benchmarks, outcome->benchmark);
     VEC_FOR (old, &s->baseline.suite.benchmarks)
-        if (is_removed(s, old) && is_picked(s, old->name))
+        if (is_removed(s, old) && is_benchmark_picked(s, old))
             VEC_ADD(arena, &suite.benchmarks,
                     (struct benchmark){.name = old->name,
+                                       .line = old->line,
                                        .definition = old->definition,
                                        .verdict = BENCHMARK_REMOVED});
     suite.update_command = update_command(s, suite_count(&suite, BENCHMARK_NEW));

@@ -19,7 +19,8 @@ struct suite_run {
     const struct baseline_file *file;
     struct benchmark_context context;
     suite_line_vec lines;
-    struct map names; /* Those of all the lines, as a set. */
+    struct map names;    /* From each line's name to whether it has run to its end. */
+    struct map measured; /* The names of the benchmarks that those runs gave, as a set. */
     struct suite_baseline baseline;
     VEC(struct benchmark_job) jobs; /* The lines that were picked. */
     string_vec inputs;              /* The files that any line gets as its standard input. */

@@ -18,6 +18,7 @@ static const struct field suite_fields[] = {
 
 static const struct field benchmark_fields[] = {
     {FIELD("name", struct benchmark, name), .is_never_null = true},
+    {FIELD("line", struct benchmark, line), .is_optional = true},
     {FIELD("definition", struct benchmark, definition)},
     {FIELD("defines", struct benchmark, defines), .is_optional = true},
     {FIELD("verdict", struct benchmark, verdict), CHOICES(benchmark_verdict_names)},
@@ -59,6 +60,8 @@ struct benchmark benchmark_load(const struct node *object)
     struct benchmark benchmark = {.has_result = !node_is_null(result)};
 
     fields_load(object, benchmark_fields, &benchmark);
+    if (benchmark.line && benchmark.name && !benchmark_name_in_line(&benchmark))
+        node_fail(object, "a benchmark whose name begins with that of its line and a slash");
     if (benchmark.has_result)
         check_load_findings(object, &benchmark.checked);
     benchmark.checked.verdict = comparisons_verdict(&benchmark.checked.comparisons);
