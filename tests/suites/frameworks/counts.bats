@@ -13,7 +13,7 @@ setup_file() {
 setup() {
     needs_simulator
     cd "$BATS_TEST_TMPDIR" || return
-    export WORK=100000 SET_UP=500000
+    export WORK=100000 SET_UP=50000
     PATH=$BATS_FILE_TMPDIR:$PATH
 }
 
@@ -24,9 +24,12 @@ has_steps() {
 }
 
 @test "Google Benchmark: arguments, fixtures, threads, fixed iterations and pauses" {
-    json --benchmarks -e instructions google
-    has_steps '{"BM_parse": 100000, "BM_print/20000": 20000, "BM_print/40000": 40000, "BM_paused": 30000,
-        "BM_fixed/50000/iterations:7": 50000, "BM_threads/60000/threads:2": 60000, "Table/Lookup": 70000}'
+    local level
+    for level in --stable=safe --no-stable; do
+        json --benchmarks "$level" -e instructions google
+        has_steps '{"BM_parse": 100000, "BM_print/20000": 20000, "BM_print/40000": 40000, "BM_paused": 30000,
+            "BM_fixed/50000/iterations:7": 50000, "BM_threads/60000/threads:2": 60000, "Table/Lookup": 70000}'
+    done
     holds '.framework == "google-benchmark" and [.benchmarks[].iterations] == [1, 1, 1, 7, 2, 1, 1]'
 }
 
@@ -65,11 +68,29 @@ has_steps() {
     holds '[.benchmarks[] | [.name, (.events[0].value / 100 | floor)]] == [["section", 6000]]'
     refused "nothing was counted for the benchmark 'forgotten'" --benchmarks requests empty
     json --simulate -e instructions requests
-    holds '.events[0].value | . > 1000000 and . < 2000000'
+    holds '.events[0].value | . > 100000 and . < 400000'
+}
+
+@test "Go: sub-benchmarks and the timer, with go test and with its binary" {
+    cp "$BATS_TEST_DIRNAME"/go/* .
+    export GOCACHE=$PWD/cache
+    json --benchmarks -e sim-stores -- go test -bench .
+    holds '[.benchmarks[] | [.name, (.events[0].value / 100 | floor)]] == [["BenchmarkParse", 1000],
+        ["BenchmarkFormat/20000", 200], ["BenchmarkFormat/40000", 400], ["BenchmarkPaused", 300]]'
+    go test -c -o compiled
+    json --benchmarks -e sim-stores -- ./compiled -test.bench Parse -test.benchtime 7x
+    holds '[.benchmarks[] | [.iterations, (.events[0].value / 100 | floor)]] == [[7, 1000]]'
+}
+
+@test "pytest-benchmark: the counts are in proportion to the steps, without the set-up" {
+    cp "$BATS_TEST_DIRNAME/test_work.py" .
+    PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 json --benchmarks -e instructions -- /usr/bin/python3 -m pytest -p pytest_benchmark.plugin
+    holds '[.benchmarks[].name | ltrimstr("test_work.py::test_")] == ["parse", "show[2000]", "show[4000]", "pedantic"]'
+    holds '[.benchmarks[].events[0].value] | (.[3] - .[1]) / (.[2] - .[1]) | . > 0.49 and . < 0.51'
 }
 
 @test "record profiles only the timed loops" {
-    json record --benchmarks -e instructions -- google --benchmark_filter='parse|paused'
+    json record --benchmarks --no-stable -e instructions -- google --benchmark_filter='parse|paused'
     holds '.sum.value - 2 * (100000 + 30000) | . > 0 and . < 80'
     holds '[.functions[:2][].name] == ["parse(long)", "print(long)"]'
 }
@@ -77,6 +98,12 @@ has_steps() {
 @test "compare sets the benchmarks of two builds side by side" {
     json compare --benchmarks -e instructions -r 2 'env WORK=100000 google' 'env WORK=300000 google'
     holds '[.comparisons[] | select(.region and .verdict != "same") | [.region, (.ratio | round)]] == [["BM_parse", 3]]'
+}
+
+@test "a short benchmark is repeated for a millisecond of the simulator's clock, and memory has no value" {
+    WORK=10 json --benchmarks -e instructions,sim-peak-memory -- google --benchmark_filter=parse
+    holds '.stability == "safe" and (.benchmarks[0] | .iterations * .events[0].value | . > 2e6 and . < 4e6)'
+    holds '.benchmarks[0].events[1] | .value == null and (.reason | tostring | contains("one iteration"))'
 }
 
 @test "a table, CSV and a saved result name the benchmarks" {
