@@ -14,12 +14,21 @@ hwcount-benchmarks - count and gate the benchmarks of a framework, unchanged
 
 A benchmark framework repeats each benchmark for a fixed time. Slower code then runs fewer
 iterations, so the count of the whole run says nothing about the code. With *--benchmarks*,
-hwcount has the framework run a fixed number of iterations in the simulator, and counts only its
-timed loops. Each benchmark gets a row, with its values for one iteration and without its set-up.
-The totals are the sums of those rows.
+hwcount runs the framework in the simulator, and counts only its timed loops. Each benchmark gets a
+row, with its values for one iteration and without its set-up. The totals are the sums of those rows.
+
+A benchmark first warms up, and is then repeated for about a millisecond of the simulator's clock, so
+that the cache misses of one iteration do not decide its value. That clock follows the work (see
+*hwcount-threads*(7)), and so the number of iterations repeats. With *--no-stable* the clock is
+real, and each benchmark is counted for one iteration, or four in Go.
+
+*sim-peak-memory*, *sim-peak-heap* and *sim-leaked-bytes* have no value for one iteration, and are not
+among the default events here. The first use of each page is part of *sim-cycles*.
 
 *check* and suites do this by themselves when they make a baseline of a command that they
 recognise. Each benchmark then has its own verdict and causes, and the totals are not judged.
+A limit can name a benchmark, as in *--max-increase BM_parse=5%*. One that is new or that did not run
+gets a warning, and with *--strict* it is an error.
 *compare* sets the benchmarks of two builds side by side, and *record* profiles only the timed
 loops.
 
@@ -30,7 +39,8 @@ as usual. Its report is not shown unless it fails, since its times would be the 
 
 *--benchmarks*[=_framework_]
 	Give a row for each benchmark. Name the _framework_ when hwcount cannot recognise the command,
-	as with a script that passes its arguments on to the program. It implies *--simulate*, and
+	as with a script that passes its arguments on to the program. It implies *--simulate*
+	and *--stable=safe*, and
 	cannot go with *--inside*, *--regions* or *--per-thread*.
 
 *--no-benchmarks*
@@ -43,31 +53,32 @@ as usual. Its report is not shown unless it fails, since its times would be the 
 # FRAMEWORKS
 
 *google-benchmark*
-	The program, with the library shared or static. A static one must keep its symbols. Each
-	benchmark runs once to warm up, and once to be counted. One that sets *Iterations*() or
+	The program, with the library shared or static. A static one must keep its symbols. A
+	benchmark that sets *Iterations*() or
 	*MinTime*() keeps that. What lies between *PauseTiming*() and *ResumeTiming*() is left out.
 
 *go*
 	*go test -bench*, or a program from *go test -c* with *-test.bench*. The build runs natively and
-	is not counted. Each benchmark runs one iteration to warm up and four to be counted, on one
-	CPU, unless *-benchtime* gives a number such as *100x*. *ResetTimer*, *StopTimer* and
+	is not counted. Benchmarks run on one CPU, and a *-benchtime* such as *100x* is
+	kept. *ResetTimer*, *StopTimer* and
 	*StartTimer* are heeded. Tests run only if *-run* is given. The runtime's own threads are not
 	counted.
 
 *criterion*
 	*cargo bench*, or the program of one of its targets, which must keep its symbols. The build
-	runs natively and is not counted. Each benchmark runs one iteration, as with criterion's
-	*--test*, so whatever it sets up on first use inside the loop is counted. The set-up of
-	*iter_batched* is left out. criterion's saved results are not touched.
+	runs natively and is not counted. The set-up of *iter_batched* is left out, and criterion's saved
+	results are not touched. criterion cannot be told to run for less than a second, so its clock runs
+	500 times as fast.
 
 *pytest-benchmark*
 	*pytest* or *python -m pytest*, if a test in the files takes the fixture *benchmark*. Only
-	those tests run. A plug-in calls each benchmark twice to warm up, and once to be counted, with
-	the collector of cycles off. With *--codspeed*, pytest-codspeed does the calling.
+	those tests run. A plug-in calls each benchmark, with the collector of cycles off; one with a
+	*setup* is counted for one call. The causes name Python's functions in 3.12 and later, and before
+	that the one that the benchmark calls. With *--codspeed*, pytest-codspeed does the calling.
 
 *tinybench*, *vitest*
 	*node* with a script that imports tinybench, and *vitest bench*, in Node 18.19 or later. A
-	plug-in calls each benchmark three times to warm up, and once to be counted. Scripts stay in
+	plug-in calls each benchmark; one with *beforeEach* is counted for one call. Scripts stay in
 	V8's interpreter, since the moment of a compilation would otherwise decide the count.
 
 *callgrind*

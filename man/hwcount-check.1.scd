@@ -35,6 +35,11 @@ the report, the verdict is also on standard error.
 *--regions*
 	Also count the regions that the command marks.
 
+*--benchmarks*[=_framework_], *--no-benchmarks*, *--per-call*
+	A command of Google Benchmark, Go, criterion, pytest-benchmark, tinybench or vitest is
+	recognised when its baseline is made, and each of its benchmarks is judged by itself. See
+	*hwcount-benchmarks*(7).
+
 *--bencher* _file_, *--benchmark-action* _file_
 	Also write the new values in version 0 of the Bencher Metric Format, or as
 	github-action-benchmark's customSmallerIsBetter. The latter leaves out ratios and
@@ -293,5 +298,5 @@ hwcount check --suite bench.suite --baseline base.json --define BUILD=new \\
 
 # SEE ALSO
 
-*hwcount*(1), *hwcount-compare*(1), *hwcount-report*(1), *hwcount-cost*(7),
+*hwcount*(1), *hwcount-compare*(1), *hwcount-report*(1), *hwcount-benchmarks*(7), *hwcount-cost*(7),
 *hwcount-simulator*(7)
