@@ -98,10 +98,11 @@ static void print_heap(struct report_buffer *out, const struct heap_history *hea
         trend.buckets[bucket].known = 1;
         peak = MAX(peak, trend.buckets[bucket].sum);
     }
-    report_line(out, STYLE_PLAIN,
-                arena_printf(out->arena, "  Heap over time: %s  at most %s",
-                             value_sparkline(out->arena, &trend),
-                             number_text_bytes(out->arena, peak)));
+    report_line(
+        out, STYLE_PLAIN,
+        arena_printf(out->arena, "  Heap over time: %s  at most %s",
+                     value_sparkline(out->arena, &trend),
+                     number_text_with_unit(out->arena, number_of_count((uint64_t)peak), "bytes")));
 }
 
 void event_columns_print_sums(struct report_buffer *out, const struct profile *profile)

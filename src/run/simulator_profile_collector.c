@@ -45,8 +45,11 @@ static void take_reason(struct simulator_profile_collector *c)
     event->reason = c->simulation.reason;
     if (!event->reason.cause && simulate_quantities(c->recording->plan) & SIM_HEAP_BITS)
         event->reason = c->simulation.heap.reason;
-    if (event->reason.cause)
-        event->status = STATUS_UNAVAILABLE;
+    if (!event->reason.cause)
+        return;
+    event->status = STATUS_UNAVAILABLE;
+    /* They would read as zeros. */
+    c->recording->profile->other_events.count = 0;
 }
 
 static int wrap(struct collector *collector, struct session *s, struct child_options *child,

@@ -1,6 +1,7 @@
 """record --heap beside heaptrack and DHAT, and how it and --by data grow with the work."""
 
 import json
+import os
 import re
 import shlex
 import subprocess
@@ -14,22 +15,18 @@ SCRIPT = "d = {}\nfor i in range(200000): d[str(i % 50000)] = [i, str(i)]"
 
 
 def workloads(program):
-    return {name: f"{program} {name} 400" for name in ("calls", "containers", "trees", "threads")} | {
-        "sqlite3": query(60000),
-        "Python": shlex.join(["env", "PYTHONMALLOC=malloc", "/usr/bin/python3", "-c", SCRIPT])}
+    names = "calls", "containers", "trees", "threads"
+    return {name: f"{program} {name} 300" for name in names} | {
+        "sqlite3": query(60000), "Python": shlex.join(["/usr/bin/python3", "-c", SCRIPT])}
 
 
 def compare(name, command, folder):
     """heaptrack's time is that of recording alone, and hwcount's includes its report."""
-    variables, program = ("", command) if name != "Python" else (
-        "env PYTHONMALLOC=malloc", command.split(maxsplit=2)[2])
-    alone, counted, ours, theirs = race(
-        3, command, f"hwcount -e sim-allocations -- {command}", f"{HEAP} {command}",
-        f"{variables} heaptrack -o {folder}/track {program}")
-    show(f"{name} alone, ms", alone.ms)
-    show(f"{name}, counted: times heaptrack", counted.ms / theirs.ms)
-    show(f"{name}, record --heap: times the program alone", ours.ms / alone.ms)
-    show(f"{name}, record --heap: times heaptrack", ours.ms / theirs.ms, 1)
+    alone, ours, theirs = race(3, command, f"{HEAP} {command}",
+                               f"heaptrack -o {folder}/track {command}")
+    show(f"{name}: CPU time, times the program alone", ours.cpu_ms / alone.cpu_ms)
+    show(f"{name}: CPU time, times heaptrack", ours.cpu_ms / theirs.cpu_ms, 1)
+    show(f"{name}: elapsed, times heaptrack", ours.ms / theirs.ms, 1)
 
 
 def agree(command, folder):
@@ -49,19 +46,21 @@ def agree(command, folder):
 
 def grow(title, tool, command, size):
     small, large = race(3, *(f"{tool} {command} {rounds}" for rounds in (size, 10 * size)))
-    show(f"{title}, ten times the work: times the time", large.ms / small.ms, 10)
+    show(f"{title}, ten times the work: times the CPU time", large.cpu_ms / small.cpu_ms, 10)
     show(f"{title}, ten times the work: times the memory", large.kib / small.kib, 10)
 
 
 def run():
     print("heap")
+    os.environ["PYTHONMALLOC"] = "malloc"
     with tempfile.TemporaryDirectory() as folder:
         program = f"{folder}/program"
         output_of(f"g++ -O2 -g -pthread -o {program} {Path(__file__).with_suffix('.cpp')}")
         for name, command in workloads(program).items():
             compare(name, command, folder)
         agree(query(20000), folder)
-        grow("--heap, containers", HEAP, f"{program} containers", 40)
-        grow("--heap, trees", HEAP, f"{program} trees", 40)
+        grow("--heap, containers", HEAP, f"{program} containers", 20)
+        grow("--heap, trees", HEAP, f"{program} trees", 20)
         grow("--by data, trees", "hwcount record --by data -e cache-misses -o /dev/null --",
-             f"{program} trees", 20)
+             f"{program} trees", 5)
+    del os.environ["PYTHONMALLOC"]

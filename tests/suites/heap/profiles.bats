@@ -34,7 +34,7 @@ has() {
     assert_line --regexp 'allocations +total +allocated-bytes +peak-heap +leaked-bytes +function'
     assert_line --regexp ' 20 .* 20,000 +10,000 +20,000 +leak '
     assert_line --regexp ' 20,000 +from story < main$'
-    assert_line --regexp 'Heap over time: .*█.* at most 986'
+    assert_line --regexp 'Heap over time: .*█.* at most 1,010,000 bytes'
 }
 
 @test "the history rises and falls as the program does" {
@@ -102,6 +102,15 @@ has() {
     done
 }
 
+@test "with --scripts, a Python function has its allocations" {
+    local python
+    python=$(command -v python3.{12..19} python3 | head -1)
+    "$python" -c 'import sys; sys.exit(sys.version_info < (3, 12))' || skip "needs Python 3.12"
+    printf 'kept = []\ndef hoard(): kept.append(bytearray(100000))\nfor i in range(50): hoard()\n' >hoard.py
+    json record -e sim-peak-heap --scripts -- "$("$python" -c 'import sys; print(sys.executable)')" hoard.py
+    holds '.functions[0] | (.name | test("hoard")) and .self >= 5000000 and .self < 5010000'
+}
+
 @test "other events can stand beside the heap's" {
     json record --heap -e sim-calls -g -- blocks story
     holds '.call_graph == "exact" and (.other_events | length) == 4'
@@ -122,6 +131,7 @@ has() {
     gcc -O2 -s -static -pthread -o stripped "$sources/blocks.c"
     json record --heap -- ./stripped story
     holds '.sum | .value == null and (.reason | test("no function named malloc"))'
+    holds '.other_events == null'
     refused "cannot go with" record --heap -p $$
     refused "cannot go with" record --heap -F 100 true
 }
