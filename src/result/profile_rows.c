@@ -256,7 +256,7 @@ static const char *callers_text(struct arena *arena, const struct named_stacks *
         at--;
     for (const char *lead = "from "; at--; lead = " < ") {
         string_buffer_put(arena, &text, lead);
-        string_buffer_put(arena, &text, name_abbreviated(arena, frames[stack->frames[at]].name));
+        string_buffer_put(arena, &text, frames[stack->frames[at]].name);
         if (strcmp(frames[stack->frames[at]].name, "main") == 0)
             break;
     }
@@ -303,6 +303,8 @@ static void add_stacks(struct arena *arena, const struct profile *profile, profi
     const char **own_names = profile->is_off_cpu ? NULL : own_names_of(arena, &named);
     struct map positions = {0};
 
+    VEC_FOR (frame, &named.frames)
+        frame->name = name_abbreviated(arena, frame->name);
     VEC_FOR (stack, &named.stacks) {
         uint32_t function = stack->frames[stack->depth - 1];
         const char *text = NULL;

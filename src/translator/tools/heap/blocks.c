@@ -5,7 +5,7 @@
  */
 #include "translator/tools/heap/blocks.h"
 
-enum { WORD_BITS = 64, LEVELS = 8 };
+enum { WORD_BITS = 64, LEVELS = 8, MOST_SPARE_ROOM = 1 << 16 };
 
 /* Blocks that lie side by side get places side by side, as a key's top byte has little say. */
 static uint64_t start_key(uint64_t start)
@@ -73,8 +73,8 @@ static struct block unpack(uint64_t start, uint64_t value)
 
 struct block blocks_add(struct blocks *blocks, struct block block)
 {
-    /* Neighbours make long runs of entries, through which a removal has to go. */
-    table_reserve(&blocks->by_start, blocks->by_start.count / 2);
+    /* Spare room shortens the runs that a removal goes through, but much of it is slow to clear. */
+    table_reserve(&blocks->by_start, MIN(blocks->by_start.count / 2, MOST_SPARE_ROOM));
 
     uint64_t *value = table_at(&blocks->by_start, start_key(block.start));
     struct block replaced = unpack(block.start, *value);
