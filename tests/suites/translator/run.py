@@ -23,6 +23,7 @@ MODES = {
     "plain": (["--simulate"], []),
     "models": (["--simulate"], ["sim-loads", "cache-misses", "dTLB-load-misses", "branch-misses"]),
     "cycles": (["--simulate"], ["sim-cycles", "sim-syscalls"]),
+    "heap": (["--simulate"], ["sim-allocations"]),
     "call graph": (["record", "--simulate", "-g"], None),
     "inside": (["--inside", "main"], []),
     "stable": (["--simulate", "--stable"], []),
