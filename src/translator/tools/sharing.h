@@ -7,7 +7,7 @@
 #include "translator/tools/tool.h"
 
 /* The first thread has a bit to itself. The others take the rest in turn. */
-enum { SHARER_BITS = 8, LINES_IN_CHUNK = 1 << 24, SHARER_CHUNKS = 1 << 17 };
+enum { SHARER_BITS = 8, LINES_IN_CHUNK = 1 << 22, SHARER_CHUNKS = 1 << 19 };
 
 /*
  * For each line, the low byte has a bit for each thread that holds a copy, and the high byte one
