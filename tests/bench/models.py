@@ -28,7 +28,7 @@ def shorter_workloads(folder: str) -> dict[str, str]:
     """The simulator's programs; two get less to do, and zstd takes the place of gzip."""
     commands = workloads(folder)
     del commands["gzip"]
-    Path(folder, "text").write_text(Path(folder, "text").read_text() * 2)
+    Path(folder, "text").write_text(Path(folder, "text").read_text() * 4)
     Path(folder, "sort.cc").write_text("#include <algorithm>\n#include <vector>\n"
                                        "void f(std::vector<int> &v) "
                                        "{ std::sort(v.begin(), v.end()); }\n")

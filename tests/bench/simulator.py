@@ -25,13 +25,13 @@ CLIFFS = {"aligned": "2,000 functions that each begin a page",
 
 
 def workloads(folder: str) -> dict[str, str]:
-    """Commands with half a second of work or more."""
+    """Commands with a quarter of a second of work or more."""
     chance = random.Random(1)
     words = ["".join(chance.choices("etaoinshrdlu", k=chance.randint(2, 9))) for _ in range(20000)]
-    Path(folder, "text").write_text(" ".join(chance.choices(words, k=1200000)))
+    Path(folder, "text").write_text(" ".join(chance.choices(words, k=600000)))
     subprocess.run(["javac", "-d", folder, PROGRAMS / "Words.java"], check=True)
     here = shlex.quote(str(PROGRAMS))
-    return {"sqlite3": query(500000),
+    return {"sqlite3": query(300000),
             "gzip": f"gzip -c {folder}/text",
             "Python": f"/usr/bin/python3 {here}/words.py",
             "Node": f"node {here}/words.js",
@@ -39,20 +39,24 @@ def workloads(folder: str) -> dict[str, str]:
             "g++ -O2": f"g++ -O2 -c -o /dev/null {here}/words.cc"}
 
 
-def compare(title: str, command: str) -> dict[str, float]:
-    """Returns the CPU time under each tool, divided by that of the program alone."""
-    alone, counts, graph = race(3, command, f"{SIMULATE} {command}", f"{CALL_GRAPH} {command}")
-    timings = {"counts": counts, "call graph": graph}
-    # Valgrind would take many minutes on Java.
-    if title != "Java":
-        timings["Cachegrind"], timings["Callgrind"] = race(1, f"{CACHEGRIND} {command}",
-                                                           f"{CALLGRIND} {command}")
-    ratios = {tool: timing.cpu_ms / alone.cpu_ms for tool, timing in timings.items()}
+def compare(title: str, command: str) -> tuple[float, dict[str, float]]:
+    """Returns the program's CPU time alone, and by how much each mode multiplies it."""
+    alone, counts = race(1 if title == "Java" else 3, command, f"{SIMULATE} {command}")
+    [graph] = race(1, f"{CALL_GRAPH} {command}")
+    ratios = {"counts": counts.cpu_ms / alone.cpu_ms, "call graph": graph.cpu_ms / alone.cpu_ms}
     show(f"{title}: alone, ms", alone.cpu_ms)
-    for tool, ratio in ratios.items():
-        show(f"{title}: {tool}, times the program alone", ratio)
+    for mode, ratio in ratios.items():
+        show(f"{title}: {mode}, times the program alone", ratio)
     show(f"{title}: more memory for counts, MB", (counts.kib - alone.kib) * 1024 / 1e6, 150)
-    return ratios
+    return alone.cpu_ms, ratios
+
+
+def compare_peers(commands: dict[str, str], alone_ms: dict[str, float]) -> None:
+    """These take most of the time, and so come last. Java would take them many minutes."""
+    for title in (title for title in commands if title != "Java"):
+        for peer, words in (("Cachegrind", CACHEGRIND), ("Callgrind", CALLGRIND)):
+            [timing] = race(1, f"{words} {commands[title]}")
+            show(f"{title}: {peer}, times the program alone", timing.cpu_ms / alone_ms[title])
 
 
 def compare_cliffs() -> None:
@@ -65,13 +69,15 @@ def compare_cliffs() -> None:
 
 def run() -> None:
     print("simulator")
-    busy = Path(sys.argv[1], "tests/suites/translator/busy")
     with tempfile.TemporaryDirectory() as folder:
-        rows = [compare(title, command) for title, command in workloads(folder).items()]
-    for tool in rows[0]:
-        show(f"geometric mean: {tool}, times the program alone",
-             geometric_mean(row[tool] for row in rows if tool in row), GOALS.get(tool))
-    compare_cliffs()
+        commands = workloads(folder)
+        rows = {title: compare(title, command) for title, command in commands.items()}
+        for mode, goal in GOALS.items():
+            show(f"geometric mean: {mode}, times the program alone",
+                 geometric_mean(ratios[mode] for _, ratios in rows.values()), goal)
+        compare_cliffs()
+        compare_peers(commands, {title: ms for title, (ms, _) in rows.items()})
+    busy = Path(sys.argv[1], "tests/suites/translator/busy")
     ours, theirs = race(10, f"{SIMULATE} /bin/true", f"{CACHEGRIND} /bin/true")
     show("/bin/true, ms", ours.cpu_ms, 10)
     show("/bin/true: Cachegrind, ms", theirs.cpu_ms)
