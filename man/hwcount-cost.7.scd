@@ -108,7 +108,7 @@ estimate by well under 0.5%. docs/benchmarks.md has the measurements.
 Starting a program costs about a million cycles, which hides a change in one that does
 little else. Give it more work, or count *--inside* a function.
 
-The model makes a program run 30 to 50 times as long, so choose a workload that takes a
+The model makes a program run 20 to 50 times as long, so choose a workload that takes a
 fraction of a second. Instructions and system calls alone cost about twice the program's
 time.
 

@@ -146,7 +146,7 @@ takes() {
 @test "a count that varies is measured until its spread is known, and the likely cause is named" {
     make_varying
     takes 10 0 "90000 110000 100000" --update --simulate -e instructions
-    holds '.result.warnings | any(test("varies by .* likely cause is the clock"))'
+    holds '.result.warnings | any(test("varies by .* likely cause is .*a file"))'
     jq -e '.events[0].samples | length == 10' base.json
     takes 10 2 "110000 90000 100000"
     takes 10 1 "150000 140000 160000"
