@@ -48,7 +48,8 @@ stacks are those of the simulator's call graph, which has none of these limits b
 times as long.
 
 By stack, *sim-peak-heap* is what each held at the moment of the peak. The threads of a process
-are added together.
+are added together. With *--benchmarks*, the peak and the leaks are those of all the blocks from
+the timed loops, including any runs that only warm up.
 
 Below the table, and on the page of *--html*, is the heap over time: the most that the process
 with the highest peak held in each of up to 512 slices. Time is in instructions, since the

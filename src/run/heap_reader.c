@@ -139,17 +139,13 @@ static struct heaps find_heaps(struct heap_reader *h)
 }
 
 /* Leaves in an origin's counts only those that are to be added up. */
-static void settle_counts(const struct heaps *heaps, const struct segments *segments,
-                          struct code_reader *r)
+static void settle_counts(const struct heaps *heaps, struct code_reader *r)
 {
     const struct last_record *last =
         map_find(&heaps->last_records, &r->entry.head.id, sizeof(r->entry.head.id));
-    const struct segment *segment = segments ? segment_of_record(segments, r->offset) : NULL;
     uint64_t *counts = r->entry.counts;
     bool is_final = last && r->offset > last->offset;
 
-    if (segments && (!segment || segment->weight != 1))
-        counts[SIM_ALLOCATIONS] = counts[SIM_ALLOCATED_BYTES] = 0;
     if (!is_final)
         counts[SIM_LEAKED_BYTES] = 0;
     if (!is_final || last != heaps->highest)
@@ -157,8 +153,7 @@ static void settle_counts(const struct heaps *heaps, const struct segments *segm
 }
 
 /* Threads with the same stack share a path, so a process's threads are added together. */
-void heap_reader_add_stacks(struct heap_reader *h, const term_vec *terms,
-                            const struct segments *segments)
+void heap_reader_add_stacks(struct heap_reader *h, const term_vec *terms)
 {
     struct stacks *stacks = &h->recording->stacks;
     struct heaps heaps = find_heaps(h);
@@ -166,7 +161,7 @@ void heap_reader_add_stacks(struct heap_reader *h, const term_vec *terms,
     struct frame frames[MAX_FRAMES + 1];
 
     while (code_reader_next(&r, SIM_ORIGIN)) {
-        settle_counts(&heaps, segments, &r);
+        settle_counts(&heaps, &r);
 
         int64_t weight = simulation_weigh(terms, r.entry.counts);
         size_t depth =

@@ -4,7 +4,6 @@
 #include "plan/linear.h"
 #include "run/profile_collector.h"
 #include "simulate/path_table.h"
-#include "simulate/segments.h"
 
 struct heap_reader {
     struct arena scratch;
@@ -28,9 +27,8 @@ void heap_reader_close(struct heap_reader *heap);
 size_t heap_reader_frames(struct heap_reader *heap, uint32_t path,
                           struct frame frames[MAX_FRAMES + 1]);
 
-/* Adds the stacks of an event of the heap. `segments` is NULL if the whole run is wanted. */
-void heap_reader_add_stacks(struct heap_reader *heap, const term_vec *terms,
-                            const struct segments *segments);
+/* Adds the stacks of an event of the heap. */
+void heap_reader_add_stacks(struct heap_reader *heap, const term_vec *terms);
 
 /* Gives the profile the history of the heap that had the highest peak. */
 void heap_reader_add_history(struct heap_reader *heap);

@@ -99,8 +99,7 @@ static void add_event(struct simulator_profile_collector *c, struct heap_reader 
         *(index ? &r->profile->other_events.items[index - 1].call_graph : &r->profile->call_graph) =
             CALLS_OF_ALLOCATIONS;
     if (is_of_heap(r, index))
-        heap_reader_add_stacks(heap, &c->terms[index],
-                               c->benchmarks.framework ? &c->benchmarks.findings.segments : NULL);
+        heap_reader_add_stacks(heap, &c->terms[index]);
     else if (!index && r->options->call_graph)
         simulator_add_paths(r, c->simulation.journal, c->terms);
     else

@@ -2,6 +2,7 @@
 
 #include <stddef.h>
 #include <string.h>
+#include <sys/param.h>
 
 struct divider {
     struct arena *arena;
@@ -13,7 +14,7 @@ struct divider {
 static bool has_counts(enum sim_record_kind kind)
 {
     return kind == SIM_THREAD || kind == SIM_SITE || kind == SIM_PATH || kind == SIM_CALL ||
-           kind == SIM_TOUCH || kind == SIM_SYSTEM_CALL;
+           kind == SIM_ORIGIN || kind == SIM_TOUCH || kind == SIM_SYSTEM_CALL;
 }
 
 /* Returns NULL for a process that leaves no marks, or without memory. */
@@ -104,6 +105,9 @@ void segments_erase_rest(const struct segments *segments, struct journal journal
             memcpy(payload, &entry.path, sizeof(entry.path));
         } else if (entry.head.kind == SIM_CALL) {
             memset(payload + offsetof(struct sim_call, amounts), 0, sizeof(entry.call.amounts));
+        } else if (entry.head.kind == SIM_ORIGIN) {
+            /* Only the allocations and their bytes are this segment's. The rest is what is held. */
+            memset(payload, 0, MIN(2 * sizeof(uint64_t), (size_t)(entry.text - payload)));
         } else {
             memset(payload, 0, (size_t)(entry.text - payload));
         }

@@ -111,6 +111,24 @@ has() {
     holds '.functions[0] | (.name | test("hoard")) and .self >= 5000000 and .self < 5010000'
 }
 
+@test "with --benchmarks, only the timed loop's allocations count" {
+    needs_library libbenchmark.so
+    cat >bench.cc <<'C'
+#include <benchmark/benchmark.h>
+static void two(benchmark::State &state) {
+    benchmark::DoNotOptimize(new char[1000]);
+    for (auto _ : state)
+        for (int size : {10, 30})
+            benchmark::DoNotOptimize(new char[size]);
+}
+BENCHMARK(two)->Iterations(100);
+BENCHMARK_MAIN();
+C
+    g++ -O1 -o bench bench.cc -lbenchmark
+    json record --benchmarks -e sim-allocations,sim-allocated-bytes -- ./bench
+    holds '[.sum.value, .other_events[0].sum.value] == [200, 4000]'
+}
+
 @test "other events can stand beside the heap's" {
     json record --heap -e sim-calls -g -- blocks story
     holds '.call_graph == "exact" and (.other_events | length) == 4'
