@@ -47,7 +47,8 @@ The options that choose events and shape the report are in *hwcount*(1).
 *--max-increase* [_event_=]_percent_
 	Judge each later command against the first, and exit as *hwcount-check*(1) does. A
 	limit without a name applies to the events that you ask for, or to elapsed time if
-	you ask for none. To judge the time beside other events, name it: *elapsed=5%*.
+	you ask for none. To judge the time beside other events, name it: *elapsed=5%*. Under
+	*-i*, a command that fails otherwise than the first is not judged.
 
 *--budget* _time_
 	Start no round after this long. The default is 5s.
@@ -57,8 +58,9 @@ The options that choose events and shape the report are in *hwcount*(1).
 
 *--shell*[=_shell_], *-N*
 	*--shell* gives each command to *sh -c*, or to _shell_ *-c*. Without it, hwcount
-	splits a command into words itself: it heeds quotes and backslashes, and expands
-	nothing. *-N* and *--shell=none* ask for that expressly.
+	splits a command into words itself: it heeds quotes and backslashes, and refuses a
+	word that a shell would have changed, such as one with an unquoted \* or |. With *-N*
+	or *--shell=none*, such a word is passed on as it is.
 
 *-n*, *--command-name* _name_
 	What to call the next command in the report.

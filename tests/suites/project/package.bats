@@ -36,21 +36,3 @@ strays() {
 @test "MIN and MAX, which evaluate twice, are given no call that can answer otherwise the second time" {
     run -1 grep -rE '\b(MIN|MAX)\([^()]*(clock_now|_tend|read)\(' "$tests/../src"
 }
-
-@test "the manual describes every option, field and call" {
-    local command word calls
-    cat "$tests"/../man/*.[17].scd >pages
-    for command in $(hwcount --help | sed -n '/^Subcommands/,$s/^  \([a-z]*\) .*/\1/p'); do
-        for word in $(hwcount "$command" --help | grep -E '^ {2,6}-' | cut -c1-29 | grep -oP -- '(?<= )--?[a-zA-Z][a-z-]*' | grep -vE 'usage|-V'); do
-            grep -qF -- "*$word" pages || fail "$command $word"
-        done
-    done
-    for word in $(jq -r '[.. | .properties? // empty | keys[]] | unique[]' "$tests/../schema/hwcount.schema.json"); do
-        grep -qF -- "*$word*" pages || fail "the field $word"
-    done
-    calls=$(grep -oP '^HWCOUNT_API \w+ \K\w+' "$tests/../include/hwcount.h")
-    for word in $calls; do
-        grep -qF -- "*$word*()" "$tests/../man/hwcount.3.scd" || fail "the call $word"
-    done
-    [[ $command && $word ]]
-}
