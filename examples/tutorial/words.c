@@ -34,8 +34,8 @@ static size_t read_word(char *word)
 
 int main(void)
 {
+    static char word[MAX_LENGTH];
     const struct entry *commonest = table;
-    char word[MAX_LENGTH] = "";
     int different = 0;
 
     while (read_word(word)) {

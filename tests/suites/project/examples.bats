@@ -27,6 +27,11 @@ run_blocks() {
     says "Profile of"
 }
 
+@test "the tutorial and the README show what their commands print" {
+    grep -qs '^12\.' /etc/debian_version || skip "their output is that of Debian 12's compiler and C library"
+    /usr/bin/python3 -B "$tests/suites/project/transcripts.py"
+}
+
 @test "the recipes'" {
     printf '#!/bin/sh\nfor i in 1 2 3 4 5 6; do ./prog; sleep 0.25; done\n' >server
     chmod +x server
@@ -59,7 +64,7 @@ examples_of() {
 
 @test "every link in them leads somewhere" {
     local page link heading file
-    for page in "$tests"/../README.md "$tests"/../docs/*.md; do
+    for page in "$tests"/../*.md "$tests"/../docs/*.md; do
         while IFS='#' read -r link heading; do
             file=$(dirname "$page")/${link:-${page##*/}}
             [[ -e $file ]] || fail "$page: $link"

@@ -1,11 +1,13 @@
 """transcripts.py [--update]: runs the `console` blocks of the tutorial and the README.
 
-They run in one shell, and each must print what its page shows. The numbers depend a little on the
-environment, so they may differ by 5%. With --update, the pages get what the commands print now.
+They run in one shell, and each must print what its page shows. The numbers move a little with
+each update of the C library, so they may differ by 5%. With --update, the pages get what the
+commands print now.
 """
 
 import math
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -20,8 +22,11 @@ NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 
 
 def outputs_of(commands):
+    # The size of the environment changes the counts, so it is the same wherever this runs.
+    program = shlex.quote(shutil.which("hwcount"))
+    script = f'hwcount() {{ env -i PATH=/usr/bin:/bin LANG=C.UTF-8 {program} "$@"; }}\n'
     # The separator must not hide a status from a later `echo $?`.
-    script = "".join(f"{line}\nstatus=$?; printf '\\0'; (exit $status)\n" for line in commands)
+    script += "".join(f"{line}\nstatus=$?; printf '\\0'; (exit $status)\n" for line in commands)
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(ROOT / "examples/tutorial", folder, dirs_exist_ok=True)
         done = subprocess.run(["bash", "-c", script], cwd=folder, text=True, input="",
