@@ -114,11 +114,11 @@ Print the table of a Google Benchmark program:
 hwcount --benchmarks -e instructions,sim-cycles -- ./bench
 ```
 
-Gate a package's benchmarks:
+Gate some of its benchmarks. A command such as *go test -bench .* or *cargo bench* goes in the same place:
 
 ```
-hwcount check --baseline bench.json --update -- go test -bench .
-hwcount check --baseline bench.json -- go test -bench .
+hwcount check --baseline bench.json --update -- ./bench --benchmark_filter=parse
+hwcount check --baseline bench.json -- ./bench --benchmark_filter=parse
 ```
 
 Find where one benchmark spends its time:

@@ -53,12 +53,13 @@ examples_of() {
 
 @test "the manual's" {
     local page
+    g++ "$tests/suites/frameworks/google.cc" -o bench -lbenchmark -pthread
     for page in "$tests"/../man/*.[17].scd; do
         examples_of "$page" >script
         if grep -q '^# EXAMPLES\?$' "$page"; then
             grep -q hwcount script || fail "$page: no command in a literal block of its EXAMPLES"
         fi
-        run -0 bash -euxo pipefail script </dev/null
+        bash -euxo pipefail script </dev/null
     done
 }
 

@@ -34,5 +34,6 @@ strays() {
 }
 
 @test "MIN and MAX, which evaluate twice, are given no call that can answer otherwise the second time" {
-    run -1 grep -rE '\b(MIN|MAX)\([^()]*(clock_now|_tend|read)\(' "$tests/../src"
+    # The translator's clock follows the program's work, and so stands still in the engine.
+    run -1 grep -rE --exclude-dir=translator '\b(MIN|MAX)\([^()]*(clock_now|_tend|read)\(' "$tests/../src"
 }
