@@ -91,6 +91,20 @@ on regardless, and if its counts then vary, a warning names the cause.
 :  They are real
 :  None. Most change only a few instructions
 
+# EXAMPLES
+
+Count a pipeline three times. Its processes take turns, so the three counts agree:
+
+```
+hwcount --simulate --stable -r 3 -e instructions -- sh -c 'gzip -c somefile | wc -c'
+```
+
+Show a program four CPUs, whatever the machine has:
+
+```
+hwcount --simulate --stable --simulated-cpus 4 -e instructions -- nproc
+```
+
 # SEE ALSO
 
 *hwcount*(1), *hwcount-check*(1), *hwcount-simulator*(7)
