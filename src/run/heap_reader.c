@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "simulate/allocators.h"
 #include "simulate/launch.h"
 #include "symbols/names.h"
 

@@ -72,12 +72,13 @@ int measure_plan(struct machine *machine, struct measure_options *options, struc
     const struct run_options *run = &options->run;
     bool is_launch = run->command && !run_attaches(run);
     bool is_profile = purpose_is_profile(options->purpose);
+    const struct uprobe_use use = {run, is_profile, options->runs_other_commands};
     struct plan_options wanted = {
         .purpose = options->purpose,
         .simulate = options->simulate,
         .simulator = options->simulator,
         .obstacle = find_obstacle(run),
-        .uprobes = {uprobe_sites_find, options},
+        .uprobes = {uprobe_sites_find, &use},
         .simulates_only_if_asked = run->is_strict,
         .has_rusage = is_launch && !is_profile && !run->delay_ns && !run->no_inherit,
         .in_passes = run->in_passes,

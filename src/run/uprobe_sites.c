@@ -9,7 +9,6 @@
 #include "process/environment.h"
 #include "process/executable.h"
 #include "run/libraries.h"
-#include "run/measure_options.h"
 #include "run/variables.h"
 #include "symbols/function_entries.h"
 
@@ -54,16 +53,16 @@ static string_vec files_of(struct arena *arena, const struct run_options *run)
 }
 
 /* The kernel reads a uprobe's path from each task that inherits it, and fails that task's fork. */
-static struct reason find_obstacle(const struct measure_options *options, bool has_path)
+static struct reason find_obstacle(const struct uprobe_use *use, bool has_path)
 {
-    const struct run_options *run = &options->run;
+    const struct run_options *run = use->run;
 
     if (run->has_regions)
         return reason_of("a program cannot open uprobes for its regions", NULL);
-    if (options->runs_other_commands && !has_path)
+    if (use->runs_other_commands && !has_path)
         return reason_of("each command may have the function in another place",
                          "name one file for all, as in call:./libwork.so:FUNCTION");
-    if (purpose_is_profile(options->purpose) && run_inherits(run) && !run->on_cpus)
+    if (use->is_profile && run_inherits(run) && !run->on_cpus)
         return reason_of("samples of a uprobe cannot follow new threads", "use -t or -a");
     return NO_REASON;
 }
@@ -98,17 +97,16 @@ static void search(struct arena *arena, const char *path, const char *function,
 struct uprobe_sites uprobe_sites_find(struct arena *arena, const void *context,
                                       struct call_target call)
 {
-    const struct measure_options *options = context;
+    const struct uprobe_use *use = context;
     bool has_path = call.library && strchr(call.library, '/');
-    struct uprobe_sites found = {.reason = find_obstacle(options, has_path)};
+    struct uprobe_sites found = {.reason = find_obstacle(use, has_path)};
     const char *debug_servers = "DEBUGINFOD_URLS";
     char **own_environment = environ;
 
     if (found.reason.cause)
         return found;
 
-    string_vec paths =
-        has_path ? (string_vec){&call.library, 1, 1} : files_of(arena, &options->run);
+    string_vec paths = has_path ? (string_vec){&call.library, 1, 1} : files_of(arena, use->run);
     /* elfutils would download debug data from the servers that the variable names. */
     environ = environment_apply(arena, &(string_vec){&debug_servers, 1, 1}, false);
     VEC_FOR (path, &paths)

@@ -243,7 +243,7 @@ int simulation_collect(struct simulation *s, struct arena *arena, struct run_inf
     if (rc == 0)
         s->reason = journal_verify(arena, s->journal, s->may_lose_processes);
     if (s->server.heap_options)
-        s->heap = allocators_coverage(arena, s->journal, &s->server);
+        s->heap = heap_coverage_of(arena, s->journal, &s->server);
     if (rc == 0 && !s->reason.cause && s->server.called.count)
         rc = collect_called(s, arena, error);
     if (rc < 0 || s->reason.cause || !s->plan->simulator.inside.count)

@@ -5,7 +5,7 @@
 #include "plan/linear.h"
 #include "process/child.h"
 #include "result/run_info.h"
-#include "simulate/allocators.h"
+#include "simulate/heap_coverage.h"
 #include "simulate/journal.h"
 #include "simulate/range_server.h"
 

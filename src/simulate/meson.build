@@ -2,6 +2,7 @@ command_sources += files(
   'allocators.c',
   'called.c',
   'code_reader.c',
+  'heap_coverage.c',
   'inside.c',
   'journal.c',
   'launch.c',
