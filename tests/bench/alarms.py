@@ -23,7 +23,7 @@ def trial(old, new):
     """Makes a fresh baseline of one command. Gives the status and the runs of checking another."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "input").write_text(INPUT, encoding="ascii")
-        check = f"hwcount check --baseline {folder}/base.json --simulate --json"
+        check = f"hwcount check --baseline {folder}/base.json --simulate -e instructions --json"
         output_of(f"{check} --update -- {old}".replace("{folder}", folder))
         done = subprocess.run(shlex.split(f"{check} -- {new}".replace("{folder}", folder)),
                               capture_output=True, check=False)
@@ -43,6 +43,6 @@ def run():
         show("  called a regression, %", 100 * statuses.count(1) / TRIALS, 4)
         show("  inconclusive, %", 100 * statuses.count(2) / TRIALS)
         show("  runs for each check", sum(runs) / TRIALS)
-    statuses, _ = trials("known writes 10000000", "known writes 10303000")
+    statuses, _ = trials("known writes 3000000", "known writes 3091000")
     show(f"{TRIALS} checks of a true rise of 3%: missed, %",
          100 * (TRIALS - statuses.count(1)) / TRIALS, 0)

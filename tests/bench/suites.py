@@ -27,7 +27,7 @@ def write_suite(path, count, rows):
 def check_of(folder, count):
     """Makes a suite and its baseline, and gives the command that judges it."""
     suite = Path(folder, f"{count}.suite")
-    check = f"hwcount check --suite {suite} --baseline {suite}.json"
+    check = f"hwcount check --suite {suite} --baseline {suite}.json --simulate -e instructions"
     write_suite(suite, count, ROWS)
     seconds(f"{check} --jobs 2 --update {'-r 1' if count > 50 else ''}")
     return check
