@@ -112,7 +112,7 @@ def compare(title: str, command: str, binary: str, folder: str) -> None:
 def programs(folder: str) -> dict[str, tuple[str, str]]:
     """Each one's command, and its binary."""
     built = f"{folder}/words"
-    subprocess.run(["g++", "-O2", "-o", built, PROGRAMS / "words.cc"], check=True)
+    subprocess.run(["g++", "-O2", "-fno-inline", "-o", built, PROGRAMS / "words.cc"], check=True)
     library = subprocess.run(["gcc", "-print-file-name=libsqlite3.so.0"], capture_output=True,
                              text=True, check=True).stdout.strip()
     return {"sqlite3": (query(3000), library),
