@@ -22,7 +22,7 @@ enum {
     PLACES = 256,
 };
 
-enum { MAX_PLACES_USED = 8, MAX_BRANCHES = 1 << 20 };
+enum { MAX_PLACES_USED = 8, MAX_BRANCHES = 1 << 18 };
 
 /* Where a memory operand is. Only the address of one that is logged is known. */
 enum operand_use { OPERAND_NONE, OPERAND_IN_PLACE, OPERAND_LOGGED };
