@@ -50,6 +50,6 @@ repeated() {
 }
 
 @test "a file that is within its limit, but too much for the memory, is a clear error" {
-    { echo '{"format": 1, "kind": "stat", "x": ['; repeated 9000000 '{}'; echo ']}'; } >large
+    { echo '{"format": 1, "kind": "stat", "x": ['; repeated 1500000 '{"name":"page-faults","value":1000}'; echo ']}'; } >large
     refused "out of memory" report large
 }

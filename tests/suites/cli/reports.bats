@@ -104,7 +104,7 @@ print(json.dumps(list(csv.DictReader(open(sys.argv[1], newline=""), strict=True)
     run -127 hwcount -o folder/out -e faults -- ./nothing
     run -125 hwcount -o folder/out -e nothing -- true
     run -125 bash -c 'ulimit -f 0; hwcount -o folder/out -e faults -- true'
-    run hwcount -o folder/out -e faults -- cat folder/out
+    run hwcount -o folder/out -e faults -- sh -c 'cat folder/*t'
     assert_output old
     grep -q faults folder/out
     assert_equal "$(ls -A folder) $(stat -c %a folder/out)" "out 640"
