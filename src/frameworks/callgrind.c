@@ -10,6 +10,10 @@
 /* A request's code is stored within so many bytes before the instructions that send it. */
 enum { REACH = 256 };
 
+/* The halves of a variable that CodSpeed's crates read. */
+#define ROOT_START "CODSPEED_CARGO_"
+#define ROOT_END "WORKSPACE_ROOT"
+
 enum { FIRST_REQUEST = 0, DUMP_AT = 3, START = 4 };
 
 /* Does the file send one of Callgrind's requests from `first` to `last`? */
@@ -35,7 +39,7 @@ static bool sends_request(const char *path, int first, int last)
 /* CodSpeed's libraries send every request from one function, far from its code. */
 static bool is_built_for_codspeed(const char *path)
 {
-    return file_holds(path, "CODSPEED_CARGO_", "WORKSPACE_ROOT") ||
+    return file_holds(path, ROOT_START, ROOT_END) ||
            file_holds(path, "instrument_hooks_", "start_benchmark");
 }
 
@@ -65,7 +69,8 @@ static int prepare(struct invocation *command, struct error *error)
         command->options |= SIM_AS_VALGRIND;
     set_unless_given(command, "CODSPEED_ENV", "hwcount");
     set_unless_given(command, "CODSPEED_RUNNER_MODE", "instrumentation");
-    set_unless_given(command, "CODSPEED_CARGO_WORKSPACE_ROOT", arena_keep(command->arena, here));
+    set_unless_given(command, arena_join(command->arena, ROOT_START, "", ROOT_END),
+                     arena_keep(command->arena, here));
     node_add_flags(command);
     return 0;
 }
