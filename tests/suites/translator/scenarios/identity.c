@@ -173,10 +173,11 @@ HELPER(wait_for_input)
 
 COUNTED(running_file_is_busy)
 {
-    static char bytes[1 << 22];
+    enum { PAGES = 1024 };
+    char *bytes = (char *)map_pages(PAGES, PROT_READ | PROT_WRITE);
     int in[2], out[2];
 
-    write_file("copy", bytes, read_file(own_path, bytes, sizeof(bytes)), 0700);
+    write_file("copy", bytes, read_file(own_path, bytes, PAGES * PAGE), 0700);
     CHECK(pipe(in) == 0 && pipe(out) == 0);
 
     pid_t child = fork();
