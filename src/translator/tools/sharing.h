@@ -7,7 +7,9 @@
 #include "translator/tools/tool.h"
 
 /* The first thread has a bit to itself. The others take the rest in turn. */
-enum { SHARER_BITS = 8, LINES_IN_CHUNK = 1 << 22, SHARER_CHUNKS = 1 << 19 };
+enum { SHARER_BITS = 8 };
+/* The chunks cover 32 TiB. Lines that lie exactly so far apart are taken for one. */
+enum { LINES_IN_CHUNK = 1 << 22, SHARER_CHUNKS = 1 << 17 };
 
 /*
  * For each line, the low byte has a bit for each thread that holds a copy, and the high byte one
