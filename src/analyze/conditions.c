@@ -70,6 +70,7 @@ static bool engine_names_differ(const struct run_info *a, const struct run_info 
 bool engines_differ(const struct run_info *a, const struct run_info *b)
 {
     return engine_names_differ(a, b) ||
+           (a->engine.cpus && b->engine.cpus && a->engine.cpus != b->engine.cpus) ||
            (a->engine.cpu && b->engine.cpu && strcmp(a->engine.cpu, b->engine.cpu) != 0);
 }
 
@@ -97,6 +98,9 @@ static const char *engine_text(struct arena *arena, const struct run_info *run)
 
     if (run->engine.version)
         text = arena_join(arena, text, " ", run->engine.version);
+    if (run->engine.cpu && run->engine.cpus)
+        return arena_printf(arena, "%s (CPU: %s, %u of them)", text, run->engine.cpu,
+                            run->engine.cpus);
     return run->engine.cpu ? arena_printf(arena, "%s (CPU: %s)", text, run->engine.cpu) : text;
 }
 

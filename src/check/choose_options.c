@@ -10,7 +10,8 @@
 
 /* Of the default events of `stat`, most vary too much to guard anything. */
 #define DEFAULT_EVENT "instructions:u"
-#define DEFAULT_SIMULATED_EVENTS DEFAULT_EVENT ",sim-cycles,sim-peak-memory,sim-syscalls"
+#define EVENTS_WITHOUT_TURNS DEFAULT_EVENT ",sim-cycles,sim-peak-memory,sim-syscalls"
+#define DEFAULT_SIMULATED_EVENTS EVENTS_WITHOUT_TURNS ",sim-wait-time"
 #define DEFAULT_BENCHMARK_EVENTS DEFAULT_EVENT ",sim-cycles,sim-syscalls"
 
 static string_vec default_options(struct arena *arena, const char *events)
@@ -75,6 +76,8 @@ static string_vec options_shown_by(struct arena *arena, const struct result *res
         options_add(arena, &list, "simulated-cpu", run->engine.cpu);
     if (run->engine.cpus)
         options_add(arena, &list, "simulated-cpus", arena_printf(arena, "%u", run->engine.cpus));
+    if (run->is_per_call)
+        options_add(arena, &list, "per-call", NULL);
     if (result->passes)
         options_add(arena, &list, "passes", NULL);
     /* Benchmarks and --inside have rows too, but such a baseline keeps its options. */
@@ -191,9 +194,13 @@ static int parse_with_defaults(struct machine *machine, const string_vec *chosen
     if (rc < 0 || options_have(chosen, "event") || options->simulate == SIMULATE_NEVER ||
         !simulator_find(arena))
         return rc;
-    defaults =
-        default_options(arena, options->simulator.counts_benchmarks ? DEFAULT_BENCHMARK_EVENTS
-                                                                    : DEFAULT_SIMULATED_EVENTS);
+
+    const char *events =
+        run_turns(&options->run).length ? DEFAULT_SIMULATED_EVENTS : EVENTS_WITHOUT_TURNS;
+
+    if (options->simulator.counts_benchmarks)
+        events = DEFAULT_BENCHMARK_EVENTS;
+    defaults = default_options(arena, events);
     all = options_merge(arena, &defaults, chosen);
     rc = parse(machine, &all, options, error);
     options->purpose = PURPOSE_DEFAULT_BASELINE;

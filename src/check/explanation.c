@@ -214,6 +214,14 @@ static const char *memory_sentence(const struct sides *s)
     return arena_printf(s->arena, "%s.", text);
 }
 
+static const char *wait_sentence(const struct sides *s)
+{
+    struct number rise = number_of_real(total_rise(s));
+
+    return arena_printf(s->arena, "The program spends %s more in sleeps and timeouts.",
+                        number_text_with_unit(s->arena, rise, s->after.unit));
+}
+
 /* Returns the comparison of a built-in event in the whole run, or NULL. */
 static const struct comparison *total_of(const struct check_result *checked, const char *event)
 {
@@ -272,6 +280,7 @@ void check_explain(struct arena *arena, const struct result *baseline, struct ch
 {
     const struct comparison *time = total_of(checked, "sim-cycles");
     const struct comparison *memory = total_of(checked, "sim-peak-memory");
+    const struct comparison *wait = total_of(checked, "sim-wait-time");
 
     if (time && needs_explaining(checked, time)) {
         struct sides sides = sides_of(arena, baseline, checked, time);
@@ -283,6 +292,11 @@ void check_explain(struct arena *arena, const struct result *baseline, struct ch
         struct sides sides = sides_of(arena, baseline, checked, memory);
 
         say(arena, checked, memory_sentence(&sides));
+    }
+    if (wait && needs_explaining(checked, wait)) {
+        struct sides sides = sides_of(arena, baseline, checked, wait);
+
+        say(arena, checked, wait_sentence(&sides));
     }
     say(arena, checked, tradeoff_sentence(arena, checked));
 }

@@ -9,6 +9,7 @@ command_sources += files(
   'runs.c',
   'suite.c',
   'suite_file.c',
+  'turns.c',
   'variables.c',
   'warnings.c',
   'workers.c',

@@ -7,21 +7,31 @@
 #include "format/escape.h"
 #include "report/comparison.h"
 
+/* A limit that the order of threads raises by less than this factor needs no word. */
+#define NOTABLE_RAISE 1.05
+
 static void warn_of_comparison(struct arena *arena, const struct check_task *task,
-                               const struct result *result, const struct comparison *c,
+                               struct result *result, const struct comparison *c,
                                string_vec *warnings)
 {
     struct value before = result_value(task->baseline, c->region, c->event);
     const struct limit *limit = limit_for(&task->limits, c->region, before.name);
     double tolerance = engine_tolerance(task->baseline, &before, result);
 
-    if (c->check != CHECK_PASS && unit_is_time(c->unit))
+    if (c->check != CHECK_PASS && unit_is_time(c->unit) && !source_is_simulator(before.source))
         strings_intern(arena, warnings,
                        "times drift with the state of the machine, which the interval cannot see; "
                        "guard instructions, or use 'hwcount compare'");
     if (task->updates)
         return;
-    if (limit && c->threshold > limit->share && !c->floor) {
+    if (limit && !c->floor && tolerance <= limit->share && !task->with_more_variables) {
+        if (c->threshold > limit->share * NOTABLE_RAISE)
+            VEC_ADD(arena, &result->run.notes,
+                    arena_printf(
+                        arena,
+                        "%s depends on the order of the threads, so its limit is raised to %.3g%%",
+                        comparison_label(arena, c->event, c->region), 100 * c->threshold));
+    } else if (limit && c->threshold > limit->share && !c->floor) {
         const char *cause = "the new variables cost work at start-up";
 
         if (tolerance > limit->share)

@@ -2,6 +2,7 @@
 
 #include "translator/linux/signals.h"
 #include "translator/turns/clock.h"
+#include "translator/turns/lifetime.h"
 #include "translator/turns/timers.h"
 
 static long result_for_signal(const struct thread *t, bool can_restart)
@@ -23,6 +24,9 @@ static long wait_in_turns(const struct system_call *call, const struct ordered_w
     struct thread *t = call->thread;
     long result = NOT_YET;
 
+    /* A thread that only sleeps can still decide for how long another works. */
+    if (wait->deadline != NEVER && turns_can_end)
+        journal_note(SIM_USED_CLOCK);
     if (wait->deadline != NEVER)
         clock_pace(t);
     while (result == NOT_YET) {
