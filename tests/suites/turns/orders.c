@@ -154,13 +154,13 @@ static void fixed_time(void)
         work(number);
 }
 
-/* Works NUMBER rounds, and only reports how long that took. */
+/* Works NUMBER rounds, and only notes how long that took. */
 static void timed(void)
 {
     long began = now(CLOCK_MONOTONIC);
 
     work(number);
-    printf("%d\n", now(CLOCK_MONOTONIC) > began);
+    *shared = (unsigned long)(now(CLOCK_MONOTONIC) - began);
 }
 
 static void *work_until_told(void *is_second)
@@ -177,7 +177,23 @@ static void *work_until_told(void *is_second)
 /* A helper works for as long as the first thread does, which depends on the length of a turn. */
 static void helper(void)
 {
+    sched_yield(); /* so the turn begins here, whatever it took to start */
     in_two_threads(work_until_told);
+}
+
+static void *sleep_or_repeat(void *is_second)
+{
+    if (is_second)
+        baton = usleep((useconds_t)number * 1000) + 1;
+    while (!baton)
+        work(1000 + (long)(++*shared % 2));
+    return NULL;
+}
+
+/* One thread works until the other has slept for NUMBER milliseconds. */
+static void work_until_woken(void)
+{
+    in_two_threads(sleep_or_repeat);
 }
 
 static void cpus(void)
@@ -222,6 +238,7 @@ int main(int argc, char **argv)
                     {"work-beside-sleep", work_beside_sleep},
                     {"fixed-time", fixed_time},
                     {"timed", timed},
+                    {"work-until-woken", work_until_woken},
                     {"helper", helper},
                     {"cpus", cpus},
                     {"victim", victim}};

@@ -1,0 +1,74 @@
+#!/usr/bin/env bats
+# What check makes of threads, sleeps and loops that run for a fixed time.
+# shellcheck disable=SC2016 # the $ is jq's or the inner shell's
+load ../helpers
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    [[ -x $HWCOUNT_BUILD/src/translator/hwcount-sim ]] || skip "needs the simulator"
+    orders=$HWCOUNT_BUILD/tests/suites/turns/orders
+    check=(check --baseline b.json)
+}
+
+@test "the default gate catches an added sleep, but not one millisecond" {
+    json "${check[@]}" --update -- sleep 0.000
+    holds '.result.events | map(.name) | index("sim-wait-time")'
+    json "${check[@]}" -- sleep 0.001
+    json_exits 1 "${check[@]}" -- sleep 0.020
+    holds '.comparisons | map(select(.check == "regression") | [.event, .value]) == [["sim-wait-time", 20000000]]'
+    holds '.explanation[0] | test("20.* ms more in sleeps")'
+    holds '.result.warnings | map(test("drift")) | any | not'
+    rm b.json
+    json "${check[@]}" --update --no-stable -- true
+    holds '.result.events | map(.name) | index("sim-wait-time") | not'
+}
+
+# The helper gets a whole turn for each that the first thread uses up. So 2% more work doubles
+# the count where it takes the first thread past the end of a turn, as from 0.99 to 1.01 turns here.
+@test "a rise that another length of a turn explains is no regression, and a larger one is" {
+    json "${check[@]}" --update -e instructions -- "$orders" helper 495000
+    holds '.result.events[0] | .min == .max and .turn_max > 1.5 * .value and .turn_min <= .value'
+    json "${check[@]}" -- "$orders" helper 505000
+    holds '.verdict == "pass" and .comparisons[0].ratio > 1.5'
+    holds '.result.notes | map(test("order of the threads")) | any'
+    json_exits 1 "${check[@]}" -- "$orders" helper 5050000
+}
+
+@test "threads whose order does not matter keep their limit, and pass in one run" {
+    json "${check[@]}" --update -e instructions -- "$orders" pause 100000
+    json "${check[@]}" -- "$orders" pause 100100
+    holds '.result.runs == 1 and (.comparisons[0].threshold | . >= 0.02 and . < 0.0201)'
+    json_exits 1 "${check[@]}" -- "$orders" pause 103000
+}
+
+@test "a command that works for a fixed time is refused, but not one that only reads the clock" {
+    refused "works for a fixed time" "${check[@]}" --update -e instructions -- "$orders" fixed-time 5000
+    says "fixed number of rounds"
+    [[ ! -e b.json ]]
+    refused "function of --inside works for a fixed time" "${check[@]}" --update -e instructions \
+        --inside fixed_time -- "$orders" fixed-time 5000
+    refused "works for a fixed time" "${check[@]}" --update -e instructions -- "$orders" work-until-woken 20
+    json "${check[@]}" --update -e instructions -- "$orders" timed 1000000
+    holds '.result.warnings == []'
+    json "${check[@]}" --update -e instructions -- sh -c '"$0" fixed-time 5000; "$0" timed 40000000' "$orders"
+    holds '.result.warnings[0] | test("about 3[0-9]% of the work lasts for a fixed time")'
+}
+
+@test "under --inside, what is repeated for a fixed time is judged for each call" {
+    echo "timed -e instructions --inside work -- $orders fixed-time {ROUNDS}" >suite
+    json "${check[@]}" --suite suite --define ROUNDS=5000 --update
+    holds '.benchmarks[0].result | .per_call and (.events[0].value | . > 10000 and . < 10010)'
+    json "${check[@]}" --suite suite --define ROUNDS=5000
+    json_exits 1 "${check[@]}" --suite suite --define ROUNDS=5500
+    holds '.benchmarks[0].comparisons[0].ratio | . > 1.099 and . < 1.101'
+}
+
+@test "a baseline keeps its CPUs, and one that was made without turns is measured without them" {
+    json "${check[@]}" --update -e instructions --simulated-cpus 5 -- sh -c '"$0" cpus >seen' "$orders"
+    json "${check[@]}" -- sh -c '"$0" cpus >seen' "$orders"
+    assert_equal "$(<seen)" "5 5 1"
+    gojq 'del(.engine.turn_length, .engine.cpus, .options)' b.json >old.json
+    json check --baseline old.json --max-increase 50% -- sh -c '"$0" cpus >seen' "$orders"
+    assert_equal "$(<seen)" "$("$orders" cpus)"
+    holds '.result.engine | has("turn_length") | not'
+}
