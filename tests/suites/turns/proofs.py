@@ -1,0 +1,90 @@
+"""proofs.py TRIES [NAME...]: counts of real runtimes repeat, and check judges them right.
+
+It speaks TAP. check counts instructions, or the events in $EVENTS; "default" stands for its own.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from contextlib import contextmanager
+
+from workloads.runtimes import RUNTIMES, build, command
+
+EVENTS = os.environ.get("EVENTS", "instructions")
+SMALL_RISES = {"openmp": 0.03, "pool": 0.03}
+SEEDS_FROM_REAL_BYTES = {"node"}
+
+
+def hwcount(subcommand, options, words, prefix=()):
+    subprocess.run([*prefix, "hwcount", subcommand, "--json", "-o", "report", *options, "--", *words],
+                   stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+                   check=False)
+    with open("report", encoding="utf-8") as file:
+        report = json.load(file)
+    os.remove("report")
+    return report
+
+
+@contextmanager
+def machine(state):
+    """Yields the words that go before hwcount."""
+    cpus = os.sched_getaffinity(0)
+    loads = [subprocess.Popen(["sh", "-c", "while :; do :; done"]) for _ in cpus if state == "loaded"]
+    try:
+        yield ["taskset", "-c", str(min(cpus))] if state == "one CPU" else []
+    finally:
+        for load in loads:
+            load.kill()
+            load.wait()
+
+
+def agreement(name, level, tries):
+    states = ("idle", "loaded", "one CPU")
+    options = ["--simulate", f"--stable={level}", "-e", "instructions"]
+    counts = []
+    for i in range(tries):
+        with machine(states[i % len(states)]) as prefix:
+            counts.append(hwcount("stat", options, command(name), prefix)["events"][0]["value"])
+    spread = max(counts) / min(counts) - 1
+    most = 0.01 if level == "safe" and name in SEEDS_FROM_REAL_BYTES else 0.0001
+    return spread <= most, f"under {level}, {min(counts):,} instructions vary by {spread:.5%}"
+
+
+def verdicts(name, more_work, tries):
+    reports = [hwcount("check", ["--baseline", f"{name}.json"], command(name, more_work, 1 + 37 * i))
+               for i in range(tries)]
+    ratios = [report["comparisons"][0]["ratio"] - 1 for report in reports]
+    found = Counter(report["verdict"] for report in reports)
+    return found, f"{dict(found)}, from {min(ratios):+.2%} to {max(ratios):+.2%}"
+
+
+def prove(name, tries):
+    build(name)
+    # This also fills any cache that a first run leaves.
+    events = [] if EVENTS == "default" else ["-e", EVENTS]
+    hwcount("check", ["--baseline", f"{name}.json", "--update", "--simulate", *events], command(name))
+    found, text = verdicts(name, 0, tries)
+    yield not found["regression"], f"harmless edits give {text}"
+    more_work = SMALL_RISES.get(name, 0.1)
+    found, text = verdicts(name, more_work, tries)
+    yield found["regression"] == tries, f"{more_work:.0%} more work gives {text}"
+    for level in ("full", "safe"):
+        yield agreement(name, level, tries)
+
+
+def main():
+    failures = 0
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        for name in sys.argv[2:] or RUNTIMES:
+            for holds, text in prove(name, int(sys.argv[1])):
+                print(f"{'ok' if holds else 'not ok'} - {name}: {text}", flush=True)
+                failures += not holds
+    return failures > 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
