@@ -64,6 +64,8 @@ can share it. *hwcount-cost*(7) describes its events.
 :  Memory. A rise of up to 128 KiB passes, whatever the limit
 |  sim-syscalls
 :  Nothing. It is shown
+|  sim-wait-time
+:  Sleeps and timeouts. A rise of up to 2 ms passes. It is left out under *--no-stable*
 
 *-e instructions* is a faster gate, which sees only the number of instructions. It can be
 given to any one check against such a baseline. Where there is no simulator, and under
@@ -131,6 +133,25 @@ start. Any *--warmup*, even 0, turns that off.
 A baseline of one run is taken to vary as the new runs do. Where a simulated count
 varies, a warning names the likely cause, going by what the program used: threads,
 the clock or random bytes.
+
+## Threads and the clock
+
+In the simulator, threads take turns in an order that repeats, and the clock follows their
+work; see *hwcount-threads*(7). A baseline that was made without turns is measured without them.
+
+A count that repeats need not be steady, because one more instruction can move a collection
+or a compilation. So if the command has several threads or processes, *--update* also runs it
+with two other lengths of a turn, or with four if those make a difference. It keeps the least
+and the greatest of each count, as *turn_min* and *turn_max*. A check that would not pass does
+the same. A rise is then a regression only if the least new count is over the limit, and
+also over the baseline's greatest. The report shows the limit that this comes to.
+
+A loop that runs for a fixed time does the same amount of work however slow its body becomes,
+and would always pass. So if the command uses the clock, *--update* runs it once more, with a
+clock that is twice as fast. If that shows half of the work or more to last for a fixed time,
+a baseline with *--inside* is made with *--per-call*, and any other is refused. From a fifth,
+there is a warning. Give such a loop a fixed number of rounds, or name the function that it
+repeats. The test is not needed under *--benchmarks*, whose values are for one iteration.
 
 ## Causes
 

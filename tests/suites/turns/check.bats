@@ -23,15 +23,15 @@ setup() {
     holds '.result.events | map(.name) | index("sim-wait-time") | not'
 }
 
-# The helper gets a whole turn for each that the first thread uses up. So 2% more work doubles
-# the count where it takes the first thread past the end of a turn, as from 0.99 to 1.01 turns here.
+# The helper gets a whole turn for each that the first thread uses up. So 3% more work doubles
+# the count where it takes the first thread past the end of a turn.
 @test "a rise that another length of a turn explains is no regression, and a larger one is" {
-    json "${check[@]}" --update -e instructions -- "$orders" helper 495000
+    json "${check[@]}" --update -e instructions --max-increase 5% -- "$orders" helper 485000
     holds '.result.events[0] | .min == .max and .turn_max > 1.5 * .value and .turn_min <= .value'
-    json "${check[@]}" -- "$orders" helper 505000
+    json "${check[@]}" -- "$orders" helper 500000
     holds '.verdict == "pass" and .comparisons[0].ratio > 1.5'
     holds '.result.notes | map(test("order of the threads")) | any'
-    json_exits 1 "${check[@]}" -- "$orders" helper 5050000
+    json_exits 1 "${check[@]}" -- "$orders" helper 5000000
 }
 
 @test "threads whose order does not matter keep their limit, and pass in one run" {
