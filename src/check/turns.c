@@ -115,17 +115,17 @@ int turns_try_faster_clock(struct runner *runner, const struct plan *plan, struc
     run.turns.has_fast_clock = true;
 
     int rc = run_again(runner, plan, &run, result, &hurried, error);
-    if (rc < 0 || hurried.counts.values.count != result->counts.values.count)
+    if (rc < 0)
         return rc;
 
-    const struct value *less = &hurried.counts.values.items[work - result->counts.values.items];
+    struct value less = result_value(&hurried, NULL, work->name);
     double least = work->has_turn_spread ? work->turn_min : number_to_double(work->number);
 
     if (work->samples.count)
         least = MIN(least, number_to_double(spread_of(&work->samples).min));
 
     /* At twice the rate, the part that lasts for a fixed time is halved. */
-    double share = less->reason.cause ? 0 : 2 * (1 - number_to_double(less->number) / least);
+    double share = less.reason.cause ? 0 : 2 * (1 - number_to_double(less.number) / least);
     struct arena *arena = runner->machine->arena;
 
     *is_timed = share >= MOST_TIMED_SHARE;
