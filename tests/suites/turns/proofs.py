@@ -19,8 +19,8 @@ SEEDS_FROM_REAL_BYTES = {"node"}
 
 
 def hwcount(subcommand, options, words, prefix=()):
-    subprocess.run([*prefix, "hwcount", subcommand, "--json", "-o", "report", *options, "--", *words],
-                   stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+    line = [*prefix, "hwcount", subcommand, "--json", "-o", "report", *options, "--", *words]
+    subprocess.run(line, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
                    check=False)
     with open("report", encoding="utf-8") as file:
         report = json.load(file)
@@ -32,7 +32,8 @@ def hwcount(subcommand, options, words, prefix=()):
 def machine(state):
     """Yields the words that go before hwcount."""
     cpus = os.sched_getaffinity(0)
-    loads = [subprocess.Popen(["sh", "-c", "while :; do :; done"]) for _ in cpus if state == "loaded"]
+    loads = [subprocess.Popen(["sh", "-c", "while :; do :; done"])
+             for _ in cpus if state == "loaded"]
     try:
         yield ["taskset", "-c", str(min(cpus))] if state == "one CPU" else []
     finally:
@@ -54,7 +55,8 @@ def agreement(name, level, tries):
 
 
 def verdicts(name, more_work, tries):
-    reports = [hwcount("check", ["--baseline", f"{name}.json"], command(name, more_work, 1 + 37 * i))
+    options = ["--baseline", f"{name}.json"]
+    reports = [hwcount("check", options, command(name, more_work, 1 + 37 * i))
                for i in range(tries)]
     ratios = [report["comparisons"][0]["ratio"] - 1 for report in reports]
     found = Counter(report["verdict"] for report in reports)
@@ -65,7 +67,8 @@ def prove(name, tries):
     build(name)
     # This also fills any cache that a first run leaves.
     events = [] if EVENTS == "default" else ["-e", EVENTS]
-    hwcount("check", ["--baseline", f"{name}.json", "--update", "--simulate", *events], command(name))
+    options = ["--baseline", f"{name}.json", "--update", "--simulate", *events]
+    hwcount("check", options, command(name))
     found, text = verdicts(name, 0, tries)
     yield not found["regression"], f"harmless edits give {text}"
     more_work = SMALL_RISES.get(name, 0.1)

@@ -1,4 +1,5 @@
 // Makes garbage, and gives work to the pool of threads. Arguments: the work, and idle steps.
+/* eslint-env node */
 const zlib = require("zlib");
 const [work, steps] = process.argv.slice(2).map(Number);
 let total = 0;
