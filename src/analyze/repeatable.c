@@ -94,7 +94,7 @@ static const char *likely_cause(struct arena *arena, const struct result *result
     if (run->used.outside)
         causes = arena_join(arena, causes, ", or ", "a wait for something outside the command");
     if (run->engine.turn_length)
-        return causes ? causes : "the date, its pid, or a file that changes";
+        return arena_join(arena, causes, ", or ", "the date, its pid, or a file that changes");
     if (run->used.threads)
         causes =
             arena_join(arena, causes, ", or ", "the order of its threads, which --stable fixes");

@@ -201,8 +201,9 @@ long clock_call_sleep(const struct system_call *call)
     struct ordered_wait wait = {.deadline = deadline_of(is_absolute ? id : NO_CLOCK, time)};
     long result = ordered_wait(call, &wait);
 
+    uint64_t left = time_until(wait.deadline);
     if (result == -EINTR && !is_absolute && times[1] &&
-        !duration_write(times[1], 1, MIN(wait.deadline - MIN(clock_now(), wait.deadline), time)))
+        !duration_write(times[1], 1, MIN(left, time)))
         return -EFAULT;
     return result == TIME_IS_UP ? 0 : result;
 }

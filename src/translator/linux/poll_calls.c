@@ -122,7 +122,7 @@ long poll_call(const struct system_call *call)
     long result = ordered_wait(call, &wait);
 
     if (form->tells_rest && wait.deadline != NEVER)
-        duration_write(timeout, form->unit, wait.deadline - MIN(clock_now(), wait.deadline));
+        duration_write(timeout, form->unit, time_until(wait.deadline));
     if (result != TIME_IS_UP)
         return result;
     memset(poll.sets, 0, poll.set_size ? sizeof(poll.sets) : 0);

@@ -33,7 +33,9 @@ static uint64_t time_left(const struct timer *timer)
 {
     if (timer->deadline == NEVER)
         return 0;
-    return MAX(timer->deadline, clock_now() + unit_of(timer->kind)) - clock_now();
+
+    uint64_t left = time_until(timer->deadline);
+    return MAX(left, unit_of(timer->kind));
 }
 
 static void write_setting(uint64_t address, const struct timer *timer)

@@ -39,6 +39,14 @@ static inline uint64_t clock_now(void)
     return __atomic_load_n(&turn_table->now, __ATOMIC_RELAXED);
 }
 
+/* Returns 0 for a time that has come. */
+static inline uint64_t time_until(uint64_t time)
+{
+    uint64_t now = clock_now();
+
+    return time > now ? time - now : 0;
+}
+
 static inline uint64_t time_after(uint64_t time, uint64_t duration)
 {
     return duration >= INT64_MAX - time ? NEVER : time + duration;

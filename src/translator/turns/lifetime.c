@@ -90,8 +90,7 @@ void turns_before_native_exec(struct thread *t)
 
     slot_of(t)->may_block = true;
     if (alarm && alarm->deadline != NEVER)
-        timer_set_in_kernel(alarm, MAX(alarm->deadline, clock_now() + 1) - clock_now(),
-                            alarm->interval);
+        timer_set_in_kernel(alarm, time_until(alarm->deadline) + 1, alarm->interval);
 }
 
 void turns_after_native_exec(struct thread *t)

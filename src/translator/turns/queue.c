@@ -150,7 +150,7 @@ uint64_t queue_idle(const struct thread *holder)
 
     if (!sleeper || time < deadline || !to_look)
         return MIN(to_look, deadline - MIN(time, deadline));
-    sleeper->waited += deadline - MIN(clock_now(), deadline);
+    sleeper->waited += time_until(deadline);
     clock_advance_to(deadline);
     turn_table->is_idle = false;
     return 0;

@@ -57,7 +57,7 @@ void timer_arm_late(struct timer *timer)
 {
     timer->lag = turn_table->lag;
     if (timer->kind != TIMER_DESCRIPTOR && timer->deadline != NEVER)
-        timer_set_in_kernel(timer, timer->deadline - MIN(clock_now(), timer->deadline) + LATE, 0);
+        timer_set_in_kernel(timer, time_until(timer->deadline) + LATE, 0);
 }
 
 static bool is_pending_in_kernel(const struct timer *timer)

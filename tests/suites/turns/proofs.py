@@ -20,8 +20,8 @@ SEEDS_FROM_REAL_BYTES = {"node"}
 
 def hwcount(subcommand, options, words, prefix=()):
     line = [*prefix, "hwcount", subcommand, "--json", "-o", "report", *options, "--", *words]
-    subprocess.run(line, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
-                   check=False)
+    subprocess.run(line, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
+                   stderr=subprocess.DEVNULL, check=False)
     with open("report", encoding="utf-8") as file:
         report = json.load(file)
     os.remove("report")
