@@ -12,7 +12,7 @@
 #define DEFAULT_EVENT "instructions:u"
 #define EVENTS_WITHOUT_TURNS DEFAULT_EVENT ",sim-cycles,sim-peak-memory,sim-syscalls"
 #define DEFAULT_SIMULATED_EVENTS EVENTS_WITHOUT_TURNS ",sim-wait-time"
-#define DEFAULT_BENCHMARK_EVENTS DEFAULT_EVENT ",sim-cycles,sim-syscalls"
+#define DEFAULT_BENCHMARK_EVENTS DEFAULT_EVENT ",sim-cycles,sim-syscalls,sim-wait-time"
 
 static string_vec default_options(struct arena *arena, const char *events)
 {
@@ -298,6 +298,6 @@ int check_choose_options(struct machine *machine, const struct option_sources *s
     if (sources->baseline && !sources->updates)
         options->run.turns = (struct turn_options){!sources->baseline->run.engine.turn_length,
                                                    sources->baseline->run.engine.turn_length};
-    options->run.leaves_stack = check_follows_first_version(&setup->task);
+    options->run.is_as_first_version = check_follows_first_version(&setup->task);
     return 0;
 }

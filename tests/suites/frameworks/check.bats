@@ -42,6 +42,13 @@ has_verdicts() {
     says "parse: The time grew in the core (200,000 more instructions). The rise is in parse"
 }
 
+@test "a longer sleep is a regression in a benchmark, and not in its set-up" {
+    WORK=5000 json "${check[@]}" --update requests sleep
+    WORK=5000 SET_UP=30000 json "${check[@]}" requests sleep
+    WORK=9000 json_exits 1 "${check[@]}" requests sleep
+    holds '[.comparisons[] | select(.check == "regression") | [.event, (.value / 1e6 | round)]] == [["sim-wait-time", 9]]'
+}
+
 @test "a limit can name a benchmark, and a filter leaves the others unjudged" {
     json "${check[@]}" --update -e instructions -- google --benchmark_filter='parse|Table'
     WORK=105000 json "${check[@]}" --max-increase BM_parse=10% -- google --benchmark_filter='parse|Table'

@@ -1,6 +1,7 @@
 /* Marks sections with Callgrind's requests, in the way that its argument names. */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <valgrind/callgrind.h>
 
 static long number(const char *name)
@@ -23,6 +24,11 @@ static __attribute__((noinline)) void parse(long steps)
 static __attribute__((noinline)) void print(long steps)
 {
     spin(steps + 1);
+}
+
+static void doze(long microseconds)
+{
+    usleep((useconds_t)microseconds);
 }
 
 /* This is the order in which CodSpeed's integrations send the requests. */
@@ -53,6 +59,9 @@ int main(int argc, char **argv)
         CALLGRIND_ZERO_STATS;
         parse(work);
         CALLGRIND_DUMP_STATS_AT("forgotten");
+    } else if (strcmp(way, "sleep") == 0) {
+        usleep((useconds_t)set_up);
+        measure("doze", doze, work);
     } else if (RUNNING_ON_VALGRIND) {
         CALLGRIND_DUMP_STATS_AT("Metadata: example 1.0");
         measure("parse", parse, work);
