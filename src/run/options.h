@@ -24,7 +24,9 @@ struct run_options {
     string_vec environment;
     string_vec user_environment; /* As given to --env: NAME=VALUE to set, or NAME to pass on. */
     enum stability stability;
-    bool leaves_stack; /* --stable does not fix the stack, as it did not for a baseline of 0.1.0. */
+    /* For a baseline of 0.1.0: --stable does not fix the stack, and --inside follows no new thread.
+     */
+    bool is_as_first_version;
     struct turn_options turns;
     bool ignores_failure; /* A status other than 0 does not end a series. */
     bool ends_on_signal;  /* A signal that stops hwcount ends the command as --timeout does. */

@@ -80,7 +80,7 @@ static enum outcome start_child(struct session *s, struct error *error)
                                   .joins_stdout = options->joins_stdout,
                                   .stability = options->stability};
 
-    child.fixes_stack = options->stability != STABILITY_OFF && !options->leaves_stack;
+    child.fixes_stack = options->stability != STABILITY_OFF && !options->is_as_first_version;
     child.environment = environment_of_user(s->arena, &options->user_environment,
                                             options->stability, options->command);
     VEC_FOR (setting, &options->environment)

@@ -57,7 +57,7 @@ static int wrap(struct collector *collector, struct session *s, struct child_opt
     c->script_output = -1;
     c->benchmarks.framework = s->options->framework;
     settings.options |=
-        s->options->leaves_stack ? SIM_INSIDE_ALONE : inside_rows_options(c->base.plan);
+        s->options->is_as_first_version ? SIM_INSIDE_ALONE : inside_rows_options(c->base.plan);
     if (s->options->names_scripts)
         scripts_prepare_simulation(s->arena, c->base.plan, child, &settings);
     if (c->keeps_functions &&
