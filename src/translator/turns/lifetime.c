@@ -35,8 +35,7 @@ static void describe(const struct thread *t)
 /* The thread's own slot takes over their CPU time. */
 static void free_other_threads(const struct thread *t)
 {
-    FOR_SLOTS(each)
-    {
+    FOR_SLOTS (each) {
         if (each == slot_of(t) || !each->state || each->process != t->process->serial)
             continue;
         slot_of(t)->cpu_time += each->cpu_time;
@@ -44,8 +43,19 @@ static void free_other_threads(const struct thread *t)
     }
 }
 
+/* A build tool that runs natively starts one tree after another, and each gets the table anew. */
+static void clear_table_if_unused(void)
+{
+    FOR_SLOTS (each)
+        if (each->state)
+            return;
+    memset(turn_table, 0, sizeof(*turn_table));
+}
+
 void turns_start(struct thread *t, const struct turns_handover *handover)
 {
+    bool begins_tree = !handover->slot && !handover->is_free;
+
     t->turn.cpus = handover->cpus;
     if (!turn_table && settings.turns.length)
         journal_note(SIM_LOST_ORDER);
@@ -54,9 +64,13 @@ void turns_start(struct thread *t, const struct turns_handover *handover)
     t->process->turns =
         (struct process_turns){journal_serial(), handover->pid_space, .is_free = handover->is_free};
     t->turn.slot = handover->slot;
+    if (begins_tree)
+        clear_table_if_unused();
     if (!turn_table->now) {
         clock_start();
         turn_table->holder = t->turn.slot = slot_create();
+    } else if (begins_tree) {
+        journal_note(SIM_LOST_ORDER);
     }
     clock_catch_up_date();
     if (!takes_turns(t))
@@ -66,8 +80,8 @@ void turns_start(struct thread *t, const struct turns_handover *handover)
     timers_forget(t, TIMER_POSIX);
     queue_tell(NEWS_FILES | NEWS_PROCESSES);
     turns_can_end = timer_find(t, TIMER_ALARM, 0);
-    FOR_SLOTS(each)
-    turns_can_end |= each->state && each != slot_of(t);
+    FOR_SLOTS (each)
+        turns_can_end |= each->state && each != slot_of(t);
 }
 
 struct turns_handover turns_before_exec(struct thread *t)
@@ -191,8 +205,7 @@ void turns_after_signal(struct thread *t, int pid, int tid, int signal)
 {
     bool is_known = false;
 
-    FOR_SLOTS(each)
-    {
+    FOR_SLOTS (each) {
         if (!slot_is_in_order(each) || each->pid != pid ||
             each->pid_space != t->process->turns.pid_space)
             continue;
@@ -203,9 +216,9 @@ void turns_after_signal(struct thread *t, int pid, int tid, int signal)
         slots_send_away(each->process);
     }
     if (signal == SIGCONT)
-        FOR_SLOTS(each)
-    if (each->state == SLOT_AWAY)
-        slot_ring(each);
+        FOR_SLOTS (each)
+            if (each->state == SLOT_AWAY)
+                slot_ring(each);
     if (signal == SIGKILL || signal == SIGSTOP)
         return;
     slots_expect_signal(is_known ? pid : 0, tid);

@@ -77,6 +77,11 @@ has_steps() {
     json --benchmarks -e sim-stores -- go test -bench .
     holds '[.benchmarks[] | [.name, (.events[0].value / 100 | floor)]] == [["BenchmarkParse", 1000],
         ["BenchmarkFormat/20000", 200], ["BenchmarkFormat/40000", 400], ["BenchmarkPaused", 300]]'
+    mkdir second
+    cp work_test.go second
+    json --benchmarks -e instructions -- go test -bench Parse ./...
+    holds '[.benchmarks[].name] == ["BenchmarkParse", "BenchmarkParse #2"]'
+    holds '[.benchmarks[] | .iterations * .events[0].value | . > 1e6 and . < 2e6] == [true, true]'
     go test -c -o compiled
     json --benchmarks -e sim-stores -- ./compiled -test.bench Parse -test.benchtime 7x
     holds '[.benchmarks[] | [.iterations, (.events[0].value / 100 | floor)]] == [[7, 1000]]'
