@@ -96,8 +96,7 @@ static bool cpu_time_of(const struct thread *t, bool is_thread, int owner, uint6
     if (!owner)
         owner = is_thread ? t->tid : t->process->pid;
     *time = !is_thread && owner == t->process->pid ? t->process->turns.ended_time : 0;
-    FOR_SLOTS(each)
-    {
+    FOR_SLOTS (each) {
         if (each->state && (is_thread ? each->tid : each->pid) == owner &&
             each->pid_space == t->process->turns.pid_space) {
             *time += each->cpu_time;

@@ -29,11 +29,11 @@ static struct slot *first_waiter(const struct thread *t, uint64_t address, uint3
 {
     struct slot *first = NULL;
 
-    FOR_SLOTS(each)
-    if (each->futex == address && each->memory == t->process->turns.memory &&
-        slot_is_in_order(each) && !each->is_woken && each->futex_bits & bits &&
-        (!first || each->arrival < first->arrival))
-        first = each;
+    FOR_SLOTS (each)
+        if (each->futex == address && each->memory == t->process->turns.memory &&
+            slot_is_in_order(each) && !each->is_woken && each->futex_bits & bits &&
+            (!first || each->arrival < first->arrival))
+            first = each;
     return first;
 }
 
@@ -51,8 +51,7 @@ static long wake_other_mappings(const struct thread *t, uint64_t address)
 {
     long count = 0;
 
-    FOR_SLOTS(each)
-    {
+    FOR_SLOTS (each) {
         if (!slot_is_in_order(each) || !each->futex || !each->is_futex_shared || each->is_woken ||
             each->futex % PAGE != address % PAGE ||
             (each->futex == address && each->memory == t->process->turns.memory))
@@ -199,8 +198,8 @@ long futex_call_newer(const struct system_call *call)
 
     long result = call_as_it_is(call);
     if (takes_turns(call->thread))
-        FOR_SLOTS(each)
-    if (each->futex && slot_is_in_order(each))
-        wake(each);
+        FOR_SLOTS (each)
+            if (each->futex && slot_is_in_order(each))
+                wake(each);
     return result;
 }

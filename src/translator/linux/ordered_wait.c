@@ -87,9 +87,9 @@ long ordered_call_away(const struct system_call *call)
 
 bool ordered_is_alone(const struct thread *t)
 {
-    FOR_SLOTS(each)
-    if (each->state && each != slot_of(t))
-        return false;
+    FOR_SLOTS (each)
+        if (each->state && each != slot_of(t))
+            return false;
     FOR_TIMERS(each)
     if (each->process && each->deadline != NEVER)
         return false;

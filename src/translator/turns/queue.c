@@ -20,8 +20,7 @@ static struct slot *owner_of(const struct timer *timer)
 {
     struct slot *owner = NULL;
 
-    FOR_SLOTS(each)
-    {
+    FOR_SLOTS (each) {
         if (each->process != timer->process || !slot_is_in_order(each))
             continue;
         if (each->state == SLOT_READY)
@@ -54,8 +53,7 @@ void queue_update(const struct thread *holder)
         turn_table->next_look = now + LOOK_INTERVAL;
         news |= NEWS_OUTSIDE;
     }
-    FOR_SLOTS(each)
-    {
+    FOR_SLOTS (each) {
         if (each->state == SLOT_RETURNING)
             __sync_bool_compare_and_swap(&each->state, SLOT_RETURNING, SLOT_READY);
         if (each->state != SLOT_WAITING || (each->deadline > now && !should_look(each, news)))
@@ -79,9 +77,9 @@ struct slot *queue_first(const struct thread *holder)
     struct slot *first = NULL;
 
     queue_update(holder);
-    FOR_SLOTS(each)
-    if (each->state == SLOT_READY && (!first || each->place < first->place))
-        first = each;
+    FOR_SLOTS (each)
+        if (each->state == SLOT_READY && (!first || each->place < first->place))
+            first = each;
     return first;
 }
 
@@ -89,8 +87,7 @@ uint64_t queue_first_deadline(struct slot **sleeper)
 {
     uint64_t first = NEVER;
 
-    FOR_SLOTS(each)
-    {
+    FOR_SLOTS (each) {
         if (slot_is_in_order(each) && each->deadline < first) {
             first = each->deadline;
             *sleeper = each;
@@ -113,8 +110,7 @@ static uint64_t look_outside(uint64_t real)
 {
     bool is_awaited = false;
 
-    FOR_SLOTS(each)
-    {
+    FOR_SLOTS (each) {
         if (each->state != SLOT_WAITING)
             continue;
         if (each->has_signal) {

@@ -22,9 +22,9 @@ static void skip_time(uint64_t duration)
     struct slot *sleeper = NULL;
     uint64_t now = clock_now();
 
-    FOR_SLOTS(each)
-    if (each->state == SLOT_READY && !each->is_spinning)
-        return;
+    FOR_SLOTS (each)
+        if (each->state == SLOT_READY && !each->is_spinning)
+            return;
 
     uint64_t deadline = queue_first_deadline(&sleeper);
     if (!sleeper || deadline <= now)

@@ -52,8 +52,7 @@ void slot_ring(struct slot *slot)
 
 void slots_expect_signal(int pid, int tid)
 {
-    FOR_SLOTS(each)
-    {
+    FOR_SLOTS (each) {
         if (!slot_is_in_order(each) || (pid && each->pid != pid) || (tid && each->tid != tid))
             continue;
         each->expects_signal = true;
@@ -63,8 +62,7 @@ void slots_expect_signal(int pid, int tid)
 
 void slots_send_away(uint32_t process)
 {
-    FOR_SLOTS(each)
-    {
+    FOR_SLOTS (each) {
         if (!slot_is_in_order(each) || each->process != process)
             continue;
         /* It will miss any wake while it is away. A futex may always wake a thread in vain. */

@@ -37,17 +37,17 @@ static void give_up_turn(const struct thread *t)
         return;
 
     struct slot *next = queue_first(t);
-    FOR_SLOTS(each)
-    if (!next && each->state == SLOT_WAITING)
-        next = each;
+    FOR_SLOTS (each)
+        if (!next && each->state == SLOT_WAITING)
+            next = each;
     if (next) {
         give_turn(t, next);
         return;
     }
     move_turn(t->turn.slot, 0);
-    FOR_SLOTS(each)
-    if (each->state == SLOT_RETURNING)
-        slot_ring(each);
+    FOR_SLOTS (each)
+        if (each->state == SLOT_RETURNING)
+            slot_ring(each);
 }
 
 void turns_leave(struct thread *t)

@@ -128,8 +128,7 @@ void watch_signals(const struct thread *holder)
     uint64_t waited = 0;
 
     turn_table->holder_sleeps = true;
-    FOR_SLOTS(each)
-    {
+    FOR_SLOTS (each) {
         if (!each->expects_signal)
             continue;
         each->expects_signal = false;

@@ -1,5 +1,6 @@
 /*
- * PAPI's event sets, on breakpoints, whose counts are exact. The papi suite has its codes for misuse.
+ * PAPI's event sets, on breakpoints, whose counts are exact.
+ * The papi suite has its codes for misuse.
  */
 #include "library.h"
 
