@@ -78,11 +78,13 @@ static int prepare(struct invocation *command, struct error *error)
     invocation_set(command, "GOMAXPROCS", "1");
     if (!is_go_test(command))
         return 0;
-    /* The binaries must outlast the run, for their functions to be named. */
+    /* Each binary is copied, since it must outlast the run for its functions to be named. */
     command->is_build_tool = true;
-    invocation_insert(command, command->program_at + 2, "-work");
-    invocation_insert(command, command->program_at + 2, "-exec=sh -c '" SIMULATE_IN_SHELL "' -");
-    command->scratch_variable = "GOTMPDIR";
+    command->scratch_variable = "HWCOUNT_SCRATCH";
+    invocation_insert(
+        command, command->program_at + 2,
+        "-exec=sh -c 'copy=$(mktemp -d \"$HWCOUNT_SCRATCH/XXXXXX\")/${1##*/} && "
+        "cp \"$1\" \"$copy\" && shift && set -- \"$copy\" \"$@\" && " SIMULATE_IN_SHELL "' -");
     return 0;
 }
 

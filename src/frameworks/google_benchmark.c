@@ -27,6 +27,8 @@ static int prepare(struct invocation *command, struct error *error)
     (void)error;
     invocation_append(command, command->has_steady_clock ? "--benchmark_min_time=0.001"
                                                          : "--benchmark_min_time=0");
+    /* New versions complain of a time without a unit, and old ones refuse one with it. */
+    invocation_append(command, "--v=-1");
     invocation_append(command, "--benchmark_repetitions=2");
     invocation_append(command, "--benchmark_report_aggregates_only=false");
     invocation_append(command, "--benchmark_display_aggregates_only=false");
