@@ -104,7 +104,7 @@ script_sum_vec script_functions_sum(struct arena *arena, const struct simulation
         if (at && *at && sums.items)
             sums.items[*at - 1].count += part->count;
     }
-    if (!sums.count && range_server_runtime(&simulation->server) == RUNTIME_OLD_PYTHON)
+    if (!sums.count && !segments && range_server_runtime(&simulation->server) == RUNTIME_OLD_PYTHON)
         VEC_ADD(arena, &run->warnings,
                 arena_join(arena, "no functions of a script were found", "; ",
                            runtime_remedy(RUNTIME_OLD_PYTHON)));
