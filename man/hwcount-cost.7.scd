@@ -124,7 +124,7 @@ hwcount record -e sim-cycles-memory --lines -- ./prog
 Compare two builds, in one function alone:
 
 ```
-hwcount compare -e sim-cycles,sim-peak-memory --inside parse -- ./old -- ./new
+hwcount compare -e sim-cycles,sim-page-faults --inside malloc ./old ./new
 ```
 
 # SEE ALSO

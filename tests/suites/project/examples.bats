@@ -59,7 +59,7 @@ examples_of() {
         if grep -q '^# EXAMPLES\?$' "$page"; then
             grep -q hwcount script || fail "$page: no command in a literal block of its EXAMPLES"
         fi
-        bash -euxo pipefail script </dev/null
+        bash -euxo pipefail script </dev/null >output 2>&1 || fail "$page: $(tail output)"
     done
 }
 
