@@ -22,11 +22,14 @@ static bool sends_request(const char *path, int first, int last)
     /* These are the two rotations of %rdi with which a request begins. */
     static const char marker[] = "\x48\xc1\xc7\x03\x48\xc1\xc7\x0d";
     struct file_bytes file = file_bytes_map(path);
-    const char *end = file.bytes + file.size;
     bool sends = false;
 
+    if (!file.bytes)
+        return false;
+
+    const char *end = file.bytes + file.size;
     for (const char *at = file.bytes;
-         at && !sends && (at = memmem(at, (size_t)(end - at), marker, strlen(marker))); at++) {
+         !sends && (at = memmem(at, (size_t)(end - at), marker, strlen(marker))); at++) {
         size_t reach = MIN((size_t)(at - file.bytes), REACH);
 
         for (int request = first; request <= last; request++)
