@@ -66,6 +66,7 @@ static int prepare(struct benchmark_run *run, struct arena *arena, struct child_
         VEC_ADD(arena, &child->environment, *setting);
     child->command = (char **)command->words.items;
     settings->turns.picoseconds *= MAX(command->clock_speed, 1);
+    settings->turns.may_gain = command->clock_speed > 1;
     child->starts_simulator = command->is_build_tool;
     settings->options |= SIM_INSIDE | SIM_SECTIONS | command->options;
     return arena->failed ? ERROR_NO_MEMORY(error) : 0;

@@ -177,6 +177,7 @@ enum sim_option {
 struct sim_turns {
     uint32_t length;      /* of a turn, in instructions */
     uint32_t picoseconds; /* by which each instruction advances the clock */
+    uint32_t may_gain;    /* not 0 if the clock is meant to run ahead of real time */
     uint32_t room;        /* the bytes that follow the journal's `size`, for the simulator's use */
 };
 

@@ -59,13 +59,14 @@ void clock_pace(const struct thread *t)
     /* The real time that passes while all wait is what brings the next deadline. */
     if (turn_table->is_idle)
         return;
-    while ((gain = (int64_t)(clock_now() - clock_by_real_time())) > 0 && !t->has_signal) {
+    while ((gain = (int64_t)(clock_now() - clock_by_real_time())) > 0 && !t->has_signal &&
+           !settings.turns.may_gain) {
         turn_table->holder_sleeps = true;
         real_sleep(MIN((uint64_t)gain, SECOND / 4));
         turn_table->holder_sleeps = false;
         turn_table->beat++;
     }
-    turn_table->lag += MAX(-gain, 0);
+    turn_table->lag += settings.turns.may_gain ? -gain : MAX(-gain, 0);
     turn_table->paced = clock_now();
 }
 

@@ -4,6 +4,7 @@
  * It advances with each instruction of any thread, and jumps to the first deadline when all threads
  * wait. It never gains on real time: `lag` is how far it is behind, and only grows. So whatever
  * lasts a second by this clock really lasts a second or more, and nothing outside is hurried.
+ * The exception is a clock that hwcount has sped up for a benchmark framework (`may_gain`).
  *
  * The date is this clock plus an offset. Where the program could notice that it lags, it is set
  * forward to the real date.
