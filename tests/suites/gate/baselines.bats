@@ -73,7 +73,7 @@ LINES
 
 @test "Markdown stays within the size of GitHub's summary, and keeps the worst rows" {
     echo 'one true' >suite
-    json "${suite[@]}" --update
+    json "${suite[@]}" --update --simulate -e instructions
     echo 'one ls /' >suite
     json_exits 1 "${suite[@]}"
     # many COUNT NAME: a report of so many regressions.
