@@ -70,7 +70,8 @@ raw_events_are_right() {
         # The children execute 120 million instructions, of a nanosecond each.
         holds '[.events[1:][] | select(.value)] | length > 3 and all(.enabled_ns > 120e6)'
         # The raw count shows how many of them an event missed. The manual lets 1% of the run go unscaled.
-        holds ".events[1:] | map(select(.value and (120 - .raw / $code) * 1e6 > 0.01 * .enabled_ns))
+        # Which events miss some depends on when the kernel rotates them, and it may be the first alone.
+        holds ".events | map(select(.value and (120 - .raw / ($code // 1e6)) * 1e6 > 0.01 * .enabled_ns))
             | length > 0 and all(.status == \"scaled\")"
     done
 }
