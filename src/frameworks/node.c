@@ -32,6 +32,7 @@ void node_add_flags(struct invocation *command)
 static int prepare(struct invocation *command, struct error *error)
 {
     (void)error;
+    command->options = SIM_MODELS_LATER;
     invocation_set(command, "HWCOUNT_LOOP_NS", command->has_steady_clock ? "1000000" : "0");
     command->kills_workers = true;
     node_add_flags(command);

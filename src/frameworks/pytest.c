@@ -79,6 +79,7 @@ static bool recognises(const struct invocation *command)
 static int prepare(struct invocation *command, struct error *error)
 {
     (void)error;
+    command->options = SIM_MODELS_LATER;
     invocation_set(command, "HWCOUNT_LOOP_NS", command->has_steady_clock ? "1000000" : "0");
     invocation_extend(command, "PYTHONPATH", ":", command->plugins);
     invocation_extend(command, "PYTEST_PLUGINS", ",", "hwcount_pytest");

@@ -168,6 +168,7 @@ enum sim_option {
     SIM_INSIDE_ROWS = 1 << 19,    /* write SIM_ROW records */
     SIM_OTHER_THREADS = 1 << 20,  /* write SIM_OTHER_THREAD records */
     SIM_INSIDE_ALONE = 1 << 21, /* threads and processes that are started inside are not counted */
+    SIM_MODELS_LATER = 1 << 22, /* the models begin at a plug-in's first request */
     SIM_FOLLOWS_HEAP = 1 << 24, /* hook the allocators that hwcount names */
     SIM_HEAP_STACKS = 1 << 25,  /* write SIM_HEAP and SIM_ORIGIN records, and their paths */
     SIM_BY_DATA = 1 << 26,      /* with the last two: write SIM_TOUCH records too */
@@ -271,7 +272,8 @@ static inline struct sim_action sim_action_of(uint16_t code)
     return (struct sim_action){code & 0xff, code >> 8};
 }
 
-/* A plug-in tests this path, followed by start, stop, overhead, report/TEXT or valgrind. */
+/* A plug-in tests this path, followed by prepare, start, stop, overhead, report/TEXT or valgrind.
+ */
 #define SIM_PLUGIN_PATH "/proc/hwcount/"
 
 /* Code in a file, by its offsets there. */

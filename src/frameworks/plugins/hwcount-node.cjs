@@ -92,6 +92,9 @@ function wrap(name, fn, hooks) {
   let calls = 0;
   function wrapper(...args) {
     const call = fn.bind(this, ...args);
+    if (!calls) {
+      existsSync(`${REQUEST}prepare`);
+    }
     // A collection that other code has made due would land in whichever benchmark runs next.
     if (++calls === CALLS - 1) {
       global.gc?.();

@@ -56,6 +56,7 @@ def measure(name: str, function: Callable[..., Any], set_up: Callable[[], Argume
             if tear_down:
                 tear_down(*given[0], **given[1])
 
+    os.access(REQUEST + b"prepare", os.F_OK)
     # A collection that other code has made due would land in whichever benchmark runs next.
     was_collecting = gc.isenabled()
     gc.collect(1)

@@ -2,7 +2,7 @@
 
 #include "translator/base/syscall_numbers.h"
 #include "translator/base/user.h"
-#include "translator/cache/code_cache.h"
+#include "translator/cache/capacity.h"
 #include "translator/tools/inside.h"
 #include "translator/tools/return_hooks.h"
 
@@ -23,6 +23,7 @@ static bool has_goroutines;   /* the runtime's own threads are then not counted 
 static bool has_been_started; /* by one of Callgrind's requests */
 static bool counts_members_only;
 static bool poses_as_valgrind;
+static uint64_t later_quantities; /* those of models that have not begun */
 
 static void (*write_counts)(struct thread *thread);
 
@@ -76,6 +77,9 @@ void sections_start(struct thread *t, bool was_counted, void (*writer)(struct th
     write_counts = writer;
     is_open = was_counted || settings.options & SIM_SECTION_OPEN;
     poses_as_valgrind = settings.options & SIM_AS_VALGRIND;
+    if (settings.options & SIM_MODELS_LATER && !was_counted)
+        later_quantities = settings.quantities & (SIM_MISS_MODEL_BITS | SIM_CYCLE_MODEL_BITS);
+    settings.quantities &= ~later_quantities;
     if (is_on())
         update(t, false);
     else
@@ -159,6 +163,17 @@ static const char *request_of_plugin(const struct system_call *call, char path[P
     return user_read_text(path, address, PATH_SIZE) ? after(path, SIM_PLUGIN_PATH) : NULL;
 }
 
+/* A runtime's start takes far longer than its benchmarks, and the models need not see it. */
+static void begin_models(void)
+{
+    if (!later_quantities)
+        return;
+    cache_stop_threads();
+    settings.quantities |= later_quantities;
+    later_quantities = 0;
+    cache_empty();
+}
+
 /* The call itself is counted neither when it stops the count nor when it starts it. */
 static void after_call(const struct system_call *call, const struct step *step)
 {
@@ -169,6 +184,7 @@ static void after_call(const struct system_call *call, const struct step *step)
     if (!request || call->result == CALL_NOT_MADE)
         return;
     lock(&engine_lock);
+    begin_models();
     if (after(request, "start"))
         act(call->thread, (struct sim_action){SIM_OPEN, SIM_MARK_ZERO}, "");
     else if (after(request, "stop"))
