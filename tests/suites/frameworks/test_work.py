@@ -33,7 +33,7 @@ def test_show(benchmark, steps):
 
 
 def test_pedantic(benchmark):
-    benchmark.pedantic(show, args=(3000,), setup=lambda: show(number("SET_UP")), rounds=5)
+    benchmark.pedantic(show, args=(3000,), setup=lambda *_: show(number("SET_UP")), rounds=5)
 
 
 def test_that_is_no_benchmark():
