@@ -98,7 +98,8 @@ both_ways() {
     needs_uprobes
     json -e '{page-faults,call:work},task-clock' -- ./called tasks
     holds '.events | .[0].value > 0 and .[1].value == 1317 and .[2].value > 0'
-    run -0 unshare -m sh -c 'mount -t tracefs nodev /sys/kernel/tracing && cp /sys/kernel/tracing/uprobe_events before &&
+    run -0 unshare -m sh -c 'mountpoint -q /sys/kernel/tracing || mount -t tracefs none /sys/kernel/tracing
+        cp /sys/kernel/tracing/uprobe_events before &&
         hwcount -e call:./called:work -- cmp before /sys/kernel/tracing/uprobe_events'
 }
 
