@@ -76,8 +76,6 @@ static string_vec options_shown_by(struct arena *arena, const struct result *res
         options_add(arena, &list, "simulated-cpu", run->engine.cpu);
     if (run->engine.cpus)
         options_add(arena, &list, "simulated-cpus", arena_printf(arena, "%u", run->engine.cpus));
-    if (run->is_per_call)
-        options_add(arena, &list, "per-call", NULL);
     if (result->passes)
         options_add(arena, &list, "passes", NULL);
     /* Benchmarks and --inside have rows too, but such a baseline keeps its options. */

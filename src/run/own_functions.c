@@ -67,7 +67,6 @@ static struct function *owner_of_path(struct sharing *s)
 own_sum_vec own_functions_sum(struct arena *arena, const struct simulation *simulation,
                               const struct segments *segments)
 {
-    static const struct segment whole_run = {.weight = 1};
     struct address_spaces spaces;
     struct sharing s = {.reader = {simulation->journal, &spaces, .began = simulation->ended},
                         .rest.name = "[libraries alone]"};
@@ -77,8 +76,7 @@ own_sum_vec own_functions_sum(struct arena *arena, const struct simulation *simu
 
     address_spaces_open(&spaces, &s.scratch, simulation->ended.tv_sec);
     while (code_reader_next(&s.reader, SIM_PATH)) {
-        const struct segment *segment =
-            segments ? segment_of_record(segments, s.reader.offset) : &whole_run;
+        const struct segment *segment = segment_of_record(segments, s.reader.offset);
         struct function *owner = owner_of_path(&s);
         struct function **slot =
             MAP_GET(&s.scratch, &s.owners, s.reader.entry.path.id, struct function *);

@@ -56,7 +56,6 @@ static const char *function_of_path(struct arena *scratch, struct map *known,
 static struct map sum_paths(struct arena *scratch, const struct simulation *simulation,
                             const struct segments *segments)
 {
-    static const struct segment whole_run = {.weight = 1};
     struct address_spaces spaces;
     struct code_reader reader = {simulation->journal, &spaces, .began = simulation->ended};
     struct map names = {0};
@@ -67,8 +66,7 @@ static struct map sum_paths(struct arena *scratch, const struct simulation *simu
     address_spaces_open(&spaces, scratch, simulation->began.tv_sec - 1);
     while (code_reader_next(&reader, SIM_PATH)) {
         const char *name = function_of_path(scratch, &names, &reader);
-        const struct segment *segment =
-            segments ? segment_of_record(segments, reader.offset) : &whole_run;
+        const struct segment *segment = segment_of_record(segments, reader.offset);
 
         if (!segment || !segment->weight)
             continue;

@@ -60,7 +60,6 @@ static struct function_sum *sum_of(struct arena *arena, struct map *functions, s
 function_sum_vec simulator_sum_functions(struct arena *arena, const struct simulation *simulation,
                                          const struct segments *segments)
 {
-    static const struct segment whole_run = {.weight = 1};
     struct arena scratch = {0};
     struct address_spaces spaces;
     struct code_reader reader = {simulation->journal, &spaces, .began = simulation->ended};
@@ -70,8 +69,7 @@ function_sum_vec simulator_sum_functions(struct arena *arena, const struct simul
     /* A file's time comes from a coarser clock, which can lag. */
     address_spaces_open(&spaces, &scratch, simulation->began.tv_sec - 1);
     while (code_reader_next(&reader, SIM_SITE)) {
-        const struct segment *segment =
-            segments ? segment_of_record(segments, reader.offset) : &whole_run;
+        const struct segment *segment = segment_of_record(segments, reader.offset);
         struct function_sum *sum = segment && segment->weight
                                        ? sum_of(arena, &functions, reader.frame, segment->benchmark)
                                        : NULL;

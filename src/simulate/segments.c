@@ -76,6 +76,11 @@ struct segments segments_of(struct arena *arena, struct journal journal, bool ad
 
 const struct segment *segment_of_record(const struct segments *segments, size_t end)
 {
+    static const struct segment whole_run = {.weight = 1};
+
+    if (!segments)
+        return &whole_run;
+
     const size_t *position = map_find(&segments->by_record, &end, sizeof(end));
 
     return position ? &segments->list.items[*position] : NULL;
@@ -83,9 +88,9 @@ const struct segment *segment_of_record(const struct segments *segments, size_t 
 
 int segments_weight(const struct segments *segments, size_t end, size_t benchmark)
 {
-    const struct segment *segment = segments ? segment_of_record(segments, end) : NULL;
+    const struct segment *segment = segment_of_record(segments, end);
 
-    return segment && segment->benchmark == benchmark ? segment->weight : !segments;
+    return segment && segment->benchmark == benchmark ? segment->weight : 0;
 }
 
 void segments_erase_rest(const struct segments *segments, struct journal journal)

@@ -28,10 +28,13 @@ struct segments {
  */
 struct segments segments_of(struct arena *arena, struct journal journal, bool adopts_children);
 
-/* Returns the segment of the record that ends at this offset, or NULL. */
+/*
+ * Returns the segment of the record that ends at this offset, or NULL. If `segments` is NULL, the
+ * whole run is one segment, of benchmark 0.
+ */
 const struct segment *segment_of_record(const struct segments *segments, size_t end);
 
-/* Returns how many times that record counts for the benchmark; or 1 if `segments` is NULL. */
+/* Returns how many times that record counts for the benchmark. */
 int segments_weight(const struct segments *segments, size_t end, size_t benchmark);
 
 /* Sets the counts to 0 in each record whose segment has a weight other than 1. */
