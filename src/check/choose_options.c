@@ -11,8 +11,9 @@
 /* Of the default events of `stat`, most vary too much to guard anything. */
 #define DEFAULT_EVENT "instructions:u"
 #define EVENTS_WITHOUT_TURNS DEFAULT_EVENT ",sim-cycles,sim-peak-memory,sim-syscalls"
-#define DEFAULT_SIMULATED_EVENTS EVENTS_WITHOUT_TURNS ",sim-wait-time"
-#define DEFAULT_BENCHMARK_EVENTS DEFAULT_EVENT ",sim-cycles,sim-syscalls,sim-wait-time"
+#define EVENT_OF_TURNS "sim-wait-time"
+#define DEFAULT_SIMULATED_EVENTS EVENTS_WITHOUT_TURNS "," EVENT_OF_TURNS
+#define BENCHMARK_EVENTS_WITHOUT_TURNS DEFAULT_EVENT ",sim-cycles,sim-syscalls"
 
 static string_vec default_options(struct arena *arena, const char *events)
 {
@@ -193,11 +194,11 @@ static int parse_with_defaults(struct machine *machine, const string_vec *chosen
         !simulator_find(arena))
         return rc;
 
-    const char *events =
-        run_turns(&options->run).length ? DEFAULT_SIMULATED_EVENTS : EVENTS_WITHOUT_TURNS;
+    const char *events = options->simulator.counts_benchmarks ? BENCHMARK_EVENTS_WITHOUT_TURNS
+                                                              : EVENTS_WITHOUT_TURNS;
 
-    if (options->simulator.counts_benchmarks)
-        events = DEFAULT_BENCHMARK_EVENTS;
+    if (run_turns(&options->run).length)
+        events = arena_join(arena, events, ",", EVENT_OF_TURNS);
     defaults = default_options(arena, events);
     all = options_merge(arena, &defaults, chosen);
     rc = parse(machine, &all, options, error);

@@ -49,6 +49,11 @@ has_verdicts() {
     holds '[.comparisons[] | select(.check == "regression") | [.event, (.value / 1e6 | round)]] == [["sim-wait-time", 9]]'
 }
 
+@test "without turns, waiting is not among a benchmark's default events" {
+    json "${check[@]}" --update --no-stable requests
+    holds '[.result.events[].name] == ["instructions:u", "sim-cycles", "sim-syscalls"]'
+}
+
 @test "a limit can name a benchmark, and a filter leaves the others unjudged" {
     json "${check[@]}" --update -e instructions -- google --benchmark_filter='parse|Table'
     WORK=105000 json "${check[@]}" --max-increase BM_parse=10% -- google --benchmark_filter='parse|Table'
