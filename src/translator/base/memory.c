@@ -233,6 +233,15 @@ uint64_t *table_at(struct table *table, uint64_t key)
     return &entry->value;
 }
 
+void *table_object_at(struct table *table, uint64_t key, size_t size)
+{
+    uint64_t *known = table_at(table, key);
+
+    if (!*known)
+        *known = (uint64_t)memory_keep(size);
+    return pointer(*known);
+}
+
 /* Each later entry whose search would pass the gap moves into it. */
 uint64_t table_remove(struct table *table, uint64_t key)
 {

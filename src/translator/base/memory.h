@@ -72,6 +72,8 @@ static inline bool table_reserve(struct table *table, size_t more)
 uint64_t table_get(const struct table *table, uint64_t key);
 /* The key's value, which starts as 0. The pointer holds until the next key is added. */
 uint64_t *table_at(struct table *table, uint64_t key);
+/* For a table of pointers: the key's object. A new key gets one of `size` from memory_keep(). */
+void *table_object_at(struct table *table, uint64_t key, size_t size);
 /* Returns the value that the key had. */
 uint64_t table_remove(struct table *table, uint64_t key);
 void table_clear(struct table *table);

@@ -28,18 +28,9 @@ static bool is_on(void)
     return settings.options & SIM_INSIDE_ROWS;
 }
 
-static void *kept_at(struct table *table, uint64_t key, size_t size)
-{
-    uint64_t *known = table_at(table, key);
-
-    if (!*known)
-        *known = (uint64_t)memory_keep(size);
-    return pointer(*known);
-}
-
 static struct nesting *nesting_at(uint64_t key)
 {
-    return kept_at(&nestings, key, sizeof(struct nesting));
+    return table_object_at(&nestings, key, sizeof(struct nesting));
 }
 
 static struct nesting *nesting_of(const struct thread *t)
@@ -50,7 +41,7 @@ static struct nesting *nesting_of(const struct thread *t)
 static void give_counts(struct thread *t)
 {
     struct row_state *s = &t->tools.rows;
-    struct row *row = s->running ? kept_at(&rows_by_set, s->running, sizeof(*row)) : NULL;
+    struct row *row = s->running ? table_object_at(&rows_by_set, s->running, sizeof(*row)) : NULL;
 
     if (row && !row->running) {
         *row = (struct row){rows, s->running};

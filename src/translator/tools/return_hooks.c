@@ -20,11 +20,9 @@ static struct table calls_by_owner; /* from a goroutine, or else a thread, to a 
 static struct open_calls *calls_of(const struct thread *t)
 {
     const struct goroutine *goroutine = t->tools.stacks.goroutine;
-    uint64_t *known = table_at(&calls_by_owner, goroutine ? (uint64_t)goroutine : (uint64_t)t);
+    uint64_t owner = goroutine ? (uint64_t)goroutine : (uint64_t)t;
 
-    if (!*known)
-        *known = (uint64_t)memory_keep(sizeof(struct open_calls));
-    return pointer(*known);
+    return table_object_at(&calls_by_owner, owner, sizeof(struct open_calls));
 }
 
 static void close_call(struct open_calls *calls, unsigned index)

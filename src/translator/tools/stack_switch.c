@@ -18,11 +18,7 @@ static struct goroutine *find_goroutine(uint64_t g, uint64_t stack, uint64_t bou
     if (size < SMALLEST_GO_STACK || size & (size - 1) || bounds[0] % SMALLEST_GO_STACK ||
         stack - bounds[0] >= size)
         return NULL;
-
-    uint64_t *known = table_at(&goroutines, g);
-    if (!*known)
-        *known = (uint64_t)memory_keep(sizeof(struct goroutine));
-    return pointer(*known);
+    return table_object_at(&goroutines, g, sizeof(struct goroutine));
 }
 
 struct stack_switch stack_switch_begin(const struct thread *t)

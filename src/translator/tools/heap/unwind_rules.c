@@ -258,14 +258,11 @@ static struct row run_program(const struct description *d, struct reader r, uint
 
 struct unwind_rule unwind_rule_at(uint16_t module, uint64_t pc)
 {
-    uint64_t *known = table_at(&tables, module + 1U);
+    struct table_of_module *table = table_object_at(&tables, module + 1U, sizeof(*table));
 
-    if (!*known) {
-        *known = (uint64_t)memory_keep(sizeof(struct table_of_module));
-        make_index(pointer(*known), module);
-    }
+    if (!table->functions.is_searchable)
+        make_index(table, module);
 
-    const struct table_of_module *table = pointer(*known);
     struct block function = blocks_around(&table->functions, pc);
     if (!function.start)
         return (struct unwind_rule){FROM_FRAME_POINTER, 16, -8, -16};
