@@ -10,10 +10,7 @@ def heaviest(browser):
 
 
 def until_loaded(browser, action):
-    browser.events = []
-    action()
-    while not browser.seen("Page.loadEventFired"):
-        browser.receive()
+    browser.until_loaded(action)
     assert not browser.seen("Runtime.exceptionThrown")
 
 

@@ -21,6 +21,7 @@ class Browser:
             "chromium",
             ["chromium", "--headless", "--no-sandbox", "--disable-gpu", "--remote-debugging-pipe",
              "--disable-background-networking", "--disable-dev-shm-usage", "--no-proxy-server",
+             "--allow-pre-commit-input", "--disable-smooth-scrolling",
              "--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={self.folder.name}"],
             {**os.environ, "HOME": self.folder.name}, setpgroup=0,
             file_actions=[(os.POSIX_SPAWN_DUP2, commands, 40), (os.POSIX_SPAWN_DUP2, replies, 4),
@@ -34,6 +35,7 @@ class Browser:
         self.session = attached["sessionId"]
         for domain in "Page", "Runtime", "Network":
             self.call(f"{domain}.enable")
+        self.call("Page.setLifecycleEventsEnabled", enabled=True)
         self.call("Emulation.setFocusEmulationEnabled", enabled=True)
         self.resize(1300, 1100)
 
@@ -65,33 +67,52 @@ class Browser:
     def seen(self, method):
         return [event["params"] for event in self.events if event.get("method") == method]
 
-    def open(self, path):
+    def until_drawn(self):
+        """The page's handlers have run by then, and a click finds what is shown."""
+        self.call("Runtime.evaluate", awaitPromise=True, expression="""new Promise((done) =>
+            requestAnimationFrame(() => requestAnimationFrame(done)))""")
+
+    def until_loaded(self, action):
+        """Waits for the new document that `action` leads to. An old one's events may be late."""
+        old = self.call("Page.getFrameTree")["frameTree"]["frame"]["loaderId"]
         self.events = []
-        self.call("Page.navigate", url=f"file://{os.path.abspath(path)}")
-        while not self.seen("Page.loadEventFired") or self.value("location.protocol") != "file:":
+        action()
+        while not any(event["name"] == "load" and event["loaderId"] != old
+                      for event in self.seen("Page.lifecycleEvent")):
             self.receive()
+        self.until_drawn()
+
+    def history(self):
+        """The browser hears of a change to the URL only after the page has made it."""
+        while True:
+            history = self.call("Page.getNavigationHistory")
+            if history["entries"][history["currentIndex"]]["url"] == self.value("location.href"):
+                return history
+
+    def open(self, path):
+        self.until_loaded(lambda: self.call("Page.navigate", url=f"file://{os.path.abspath(path)}"))
 
     def reload(self):
-        self.events = []
-        self.call("Page.reload")
-        while not self.seen("Page.loadEventFired"):
-            self.receive()
+        self.history()
+        self.until_loaded(lambda: self.call("Page.reload"))
 
     def go(self, step):
         """Presses Back for -1, or Forward for 1."""
-        history = self.call("Page.getNavigationHistory")
+        history = self.history()
         entry = history["entries"][history["currentIndex"] + step]
         self.events = []
         self.call("Page.navigateToHistoryEntry", entryId=entry["id"])
         while not self.seen("Page.navigatedWithinDocument") + self.seen("Page.frameNavigated"):
             self.receive()
-        self.wait_for("document.readyState === 'complete'")
-        self.call("Runtime.evaluate", awaitPromise=True,
-                  expression="new Promise((done) => requestAnimationFrame(done))")
+        self.wait_for(f"location.href === {json.dumps(entry['url'])}"
+                      " && document.readyState === 'complete'")
+        self.until_drawn()
 
     def resize(self, width, height):
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=height,
                   deviceScaleFactor=1, mobile=False)
+        self.wait_for(f"innerWidth === {width} && innerHeight === {height}")
+        self.until_drawn()
 
     def choose(self, selector, index):
         self.value(f"""{{

@@ -35,11 +35,11 @@ stack_has() {
     [[ $sum == "$2" ]] || fail "$sum, not $2, in stacks like $1: $(sort -t' ' -k2,2nr folded | head -n 5 | cut -c1-400)"
 }
 
-# as_ordinary_user COMMAND...: root lends its test's folder and a copy of hwcount to nobody.
+# as_ordinary_user COMMAND...: root lends its test's folder and a copy of hwcount to nobody, or to $uid.
 as_ordinary_user() {
     ((EUID == 0)) || { "$@"; return; }
     [[ -e bin ]] || { mkdir bin && cp "$(command -v hwcount)" bin && chmod 777 . && chmod go+x "$BATS_RUN_TMPDIR"; }
-    PATH=$PWD/bin:$PATH setpriv --reuid=65534 --regid=65534 --clear-groups env "$@"
+    PATH=$PWD/bin:$PATH setpriv --reuid="${uid:-65534}" --regid=65534 --clear-groups env "$@"
 }
 
 # line_of PROGRAM TEXT

@@ -21,7 +21,8 @@ peak_kib() {
     local i
     build inlined -O2
     for i in {1..60}; do cp inlined "copy$i"; done
-    as_ordinary_user bash -c 'ulimit -l 0 -n $((24 + 6 * $(getconf _NPROCESSORS_ONLN)))
+    # All of a user's processes share one allowance for buffers, and other tests run as nobody.
+    uid=65533 as_ordinary_user bash -c 'ulimit -l 0 -n $((24 + 6 * $(getconf _NPROCESSORS_ONLN)))
         hwcount record --json -o saved -g -e faults:u -c 100 -- sh -c "for each in copy*; do ./\$each; done"'
     look_at saved
     holds '[.functions[] | select(.name == "outer")] | length == 60'

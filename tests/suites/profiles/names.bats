@@ -99,6 +99,8 @@ extern "C" { fn prctl(option: i32, a: usize, b: usize, c: usize, d: usize) -> i3
 fn main() {
     unsafe { prctl(41, 1, 0, 0, 0) }; // No huge pages.
     let mut memory = vec![0u8; 1 << 28];
+    let code = <Pages<u8> as Touch>::touch as *const u8; // Its own pages must not fault in it.
+    unsafe { code.read_volatile(); code.add(255).read_volatile() };
     Pages(99 + std::env::args().count() as u8).touch(memory.as_mut_ptr());
     std::process::exit(memory[std::env::args().count() << 21] as i32 - 1);
 }

@@ -4,7 +4,9 @@ load common
 
 @test "the page can be explored by mouse and by keyboard" {
     needs_program chromium
-    hwcount record -o /dev/null -e faults:u --html shares.html --source shares pages
+    # An object from a compiler's cache may name the source of another checkout.
+    gcc -g -pthread -o shares "$tests/fixtures/workloads/shares.c"
+    hwcount record -o /dev/null -e faults:u --html shares.html --source ./shares pages
     hwcount record -o /dev/null -e faults:u --html threads.html shares threads
     build inlined -O2 -g
     hwcount record -o /dev/null -e faults:u --html inlined.html ./inlined
@@ -18,7 +20,7 @@ load common
     fi
     hwcount record -o /dev/null -e faults:u --html runs.html sh -c 'for i in 1 2 3; do ./inlined; done; true'
     build phases -O1 -pthread
-    hwcount record -o /dev/null -e faults:u --html spike.html ./phases spike
+    hwcount record --json -o spike.json --timeline -e faults:u --html spike.html ./phases spike
     hwcount record -o /dev/null --off-cpu --html pool.html ./phases pool
     mkdir -p checkout/profiles checkout/other
     cp "$here/inlined.c" checkout/profiles

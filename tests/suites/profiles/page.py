@@ -1,5 +1,6 @@
 """Uses the pages that page.bats made, as a person would. $SCREENSHOTS may name a folder."""
 
+import json
 import os
 
 from browser import Browser
@@ -192,7 +193,9 @@ def test_a_program_is_chosen_with_all_its_runs(browser):
 def test_a_stretch_is_dragged_out(browser):
     browser.open("spike.html")
     seconds = browser.value("document.getElementById('to').valueAsNumber")
-    browser.drag("#strips", 0.01, 1 - 0.25 / seconds)
+    with open("spike.json", encoding="utf-8") as file:
+        after = next(row for row in json.load(file)["rows"] if row["name"] == "after")
+    browser.drag("#strips", 0.01, (after["from_ns"] / 1e9 - 0.15) / seconds)
     assert cells(browser, "functions")[1][1::3] == ["2,000", "spike"]
     assert "after" not in names(browser)
     browser.reload()

@@ -4,6 +4,8 @@
 #include <stddef.h>
 #include <sys/mman.h>
 
+#include "resident_code.h"
+
 #define APART __attribute__((noinline))
 #define INLINED static inline __attribute__((always_inline))
 /* It keeps the call before it from becoming a jump. */

@@ -81,8 +81,8 @@ print(f"/tmp/perf-{os.getpid()}.map", file=open("maps", "a"), flush=True)
 def touch(memory):
     for at in range(0, len(memory), 1 << 16): memory[at] = 1
 def fib(n): return n if n < 2 else fib(n - 1) + fib(n - 2)
-def main(): touch(mmap.mmap(-1, 200 << 16)), fib(10)
-main()
+def main(): touch(mmap.mmap(-1, 200 << 16))
+touch(mmap.mmap(-1, 20 << 16)), main(), fib(10)
 END
     json record --scripts -e faults:u --call-graph auto,4096 "$python" -S job.py
     holds '.functions[] | select(.name == "py::main:job.py") | .total >= 200 and .total < 220'

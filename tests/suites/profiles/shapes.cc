@@ -6,6 +6,8 @@
 
 #include <sys/mman.h>
 
+#include "resident_code.h"
+
 #define APART __attribute__((noinline))
 
 static APART void visit(int depth);

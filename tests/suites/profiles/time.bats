@@ -33,8 +33,8 @@ stretch_of() {
     build phases -O1 -pthread
     json record -e faults:u --time 0-250ms ./phases spike
     holds 'all(.functions[]; .name | IN("spike", "after") | not) and .timeline.to_ns == 250e6 and .warnings == []'
-    json record --off-cpu --time 0.2-0.3s sleep 1
-    holds '.sum.value <= 100e6 and .sum.value > 0 and .timeline.from_ns == 200e6 and any(.stacks[]; .longest_ns > 900e6)'
+    json record --off-cpu --time 0.9-1s sleep 1
+    holds '.sum.value <= 100e6 and .sum.value > 0 and .timeline.from_ns == 900e6 and any(.stacks[]; .longest_ns > 900e6)'
 }
 
 @test "a longer recording has wider slices, and loses nothing to them" {

@@ -55,7 +55,7 @@ save_shares() {
 }
 
 @test "the text of a source that was edited is never shown for the old lines" {
-    cp "$here"/{inlined.c,pages.h} .
+    cp "$here"/{inlined.c,pages.h,resident_code.h} .
     gcc -O2 -g inlined.c -o inlined
     hwcount record --json -o plain -e faults:u ./inlined
     hwcount record --json -o kept --source -e faults:u ./inlined
@@ -90,7 +90,7 @@ save_shares() {
 
 @test "callgrind_annotate lists a function once when it is run beside the source" {
     needs_program callgrind_annotate
-    cp "$here"/{inlined.c,pages.h} .
+    cp "$here"/{inlined.c,pages.h,resident_code.h} .
     gcc -O2 -g inlined.c -o inlined
     faults --callgrind calls ./inlined
     assert_equal "$(callgrind_annotate --inclusive=yes --auto=no calls | grep -c 'inlined.c:outer')" 1

@@ -1,0 +1,1 @@
+../../fixtures/workloads/resident_code.h
