@@ -32,6 +32,7 @@ engine_sources = files(
   'thread/thread.c',
   'cache/capacity.c',
   'cache/code_cache.c',
+  'cache/code_reader.c',
   'cache/guide.c',
   'cache/mappings.c',
   'cache/pages.c',

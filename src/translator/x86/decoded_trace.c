@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include "translator/cache/code_reader.h"
 #include "translator/cache/pages.h"
 #include "translator/tools/called.h"
 #include "translator/tools/callgraph.h"
@@ -14,49 +15,11 @@
 /* Past this many instructions a trace ends at the next branch, as few runs get so far. */
 enum { ENOUGH_STEPS = 10 };
 
-enum { UNROLLED_STEPS = 24, NO_PAGE = 1 };
+enum { UNROLLED_STEPS = 24 };
 
-enum fetch { FETCH_FAILED, FETCH_FIXED, FETCH_CHANGING };
-
-/* What is known of the page that was last read. */
-struct reader {
-    uint64_t page;
-    enum fetch state;
-    uint16_t module;
-    bool is_shared, is_settled;
-    uint64_t first_page;
-    const void *is_suspended; /* what the first page has for its traces to test */
-};
-
-static enum fetch turn_to(struct reader *reader, uint64_t address)
+static enum fetch fetch(struct code_reader *reader, uint64_t pc, struct instruction *in)
 {
-    if (page_down(address) == reader->page)
-        return reader->state;
-
-    const struct mapping *mapping = mapping_at(address);
-    uint8_t byte;
-    bool is_first = reader->page == NO_PAGE;
-
-    reader->page = page_down(address);
-    reader->state = FETCH_FAILED;
-    /* A mapping can reach past the end of its file. */
-    if (!mapping || !(mapping->protection & PROT_EXEC) ||
-        copy_until_fault(&byte, pointer(address), 1))
-        return FETCH_FAILED;
-    reader->module = mapping->module;
-    reader->is_shared = mapping->is_shared;
-    reader->state = page_can_change(mapping, address) ? FETCH_CHANGING : FETCH_FIXED;
-    reader->is_settled = page_is_settled(mapping, address);
-    if (is_first)
-        reader->is_suspended = page_start_trace(mapping, address, cache.trace_count);
-    else if (reader->page != reader->first_page || !reader->is_suspended)
-        page_add_trace(address, cache.trace_count);
-    return reader->state;
-}
-
-static enum fetch fetch(struct reader *reader, uint64_t pc, struct instruction *in)
-{
-    enum fetch state = turn_to(reader, pc);
+    enum fetch state = code_reader_turn_to(reader, pc);
     size_t in_page = PAGE - pc % PAGE;
 
     in->pc = pc;
@@ -76,7 +39,7 @@ static enum fetch fetch(struct reader *reader, uint64_t pc, struct instruction *
     if (in->length <= in_page)
         return state;
 
-    enum fetch rest = turn_to(reader, pc + in_page);
+    enum fetch rest = code_reader_turn_to(reader, pc + in_page);
     if (rest == FETCH_FAILED)
         in->kind = KIND_UNKNOWN;
     return rest == FETCH_FAILED ? rest : MAX(state, rest);
@@ -259,7 +222,7 @@ static bool goes_on_hot(struct decoded_trace *decoded, const struct instruction 
 }
 
 /* In code that can change, a store could change the very next instruction. */
-static bool may_rewrite_trace(const struct decoded_trace *decoded, const struct reader *reader,
+static bool may_rewrite_trace(const struct decoded_trace *decoded, const struct code_reader *reader,
                               const struct instruction *in)
 {
     if (!decoded->is_checked || decoded->is_settled ||
@@ -270,7 +233,7 @@ static bool may_rewrite_trace(const struct decoded_trace *decoded, const struct 
 
 void decode_trace(struct decoded_trace *decoded, uint64_t pc, bool is_inside)
 {
-    struct reader reader = {.page = NO_PAGE, .first_page = page_down(pc)};
+    struct code_reader reader = code_reader_at(pc);
     unsigned entries = 0;
     bool goes_on = true;
 
