@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "process/environment.h"
+#include "sys/simulator.h"
 
 static const char *search(struct arena *arena, const char *name, const char *folders, int mode)
 {
@@ -99,7 +100,7 @@ bool executable_is_foreign(const char *path)
     Elf64_Ehdr elf = head_of(path).elf;
 
     return memcmp(elf.e_ident, ELFMAG, SELFMAG) == 0 &&
-           (elf.e_ident[EI_CLASS] != ELFCLASS64 || elf.e_machine != EM_X86_64);
+           (elf.e_ident[EI_CLASS] != ELFCLASS64 || elf.e_machine != SIMULATED_ELF_MACHINE);
 }
 
 void executable_describe_failure(const char *name, int exec_errno, struct error *error)

@@ -20,7 +20,7 @@ int executable_check(struct arena *arena, const char *name, char *const *environ
 
 bool executable_is_elf(const char *path);
 
-/* Is it an ELF file for anything but x86-64? */
+/* Is it an ELF file for any CPU but the one that the simulator runs on? */
 bool executable_is_foreign(const char *path);
 
 /* Fills in `error` with why the exec of `name` failed. */

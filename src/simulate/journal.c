@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/map.h"
+#include "sys/simulator.h"
 
 static size_t counts_size(const struct sim_record *head)
 {
@@ -58,17 +59,25 @@ bool journal_next(struct journal journal, size_t *offset, struct journal_entry *
 static const struct {
     const char *cause, *remedy;
 } refusals[SIM_RECORD_KINDS] = {
+#ifdef __aarch64__
+    [SIM_UNKNOWN] =
+        {"the simulator cannot run the instruction at %A (%T), such as one of SVE or SME",
+         "build the program without it, as with -mcpu=neoverse-n1"},
+#else
     [SIM_UNKNOWN] =
         {"the simulator cannot run the instruction at %A (%T), such as one of APX, a far "
          "branch or a 32-bit system call",
          "build the program without it, as with -march=x86-64-v3"},
+#endif
     [SIM_USES_GS] = {"the program uses the %gs register, at %A (%T), which the simulator keeps for "
                      "itself",
                      "count it on a machine with a PMU"},
     [SIM_PRIVILEGED] = {"%T is setuid or otherwise privileged, and cannot be simulated",
                         "use a copy without the privilege"},
-    [SIM_FOREIGN] = {"%T is a 32-bit or foreign program, and the simulator runs x86-64 only",
-                     "build it for that"},
+    [SIM_FOREIGN] =
+        {"%T is a 32-bit or foreign program, and the simulator runs " SIMULATED_ARCHITECTURE
+         " only",
+         "build it for that"},
     [SIM_UNREACHABLE] = {"%T could not be followed, as the program that ran it had no /proc, or no "
                          "descriptors left",
                          "mount /proc in its root, or raise 'ulimit -n'"},

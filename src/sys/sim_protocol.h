@@ -356,7 +356,7 @@ enum sim_record_kind {
     SIM_UNKNOWN = SIM_FIRST_REFUSAL, /* an instruction at `address`; the text spells its bytes */
     SIM_USES_GS,                     /* the same, for one that uses %gs */
     SIM_PRIVILEGED,                  /* the program named is setuid, or cannot be read */
-    SIM_FOREIGN,                     /* the program named is not for x86-64 */
+    SIM_FOREIGN,                     /* the program named is for another CPU */
     SIM_UNREACHABLE,                 /* the journal was out of reach of the program named */
     SIM_NESTED,                      /* the program named is the simulator */
     SIM_FILTERED,                    /* a filter or a policy forbids what the simulator does */

@@ -4,6 +4,15 @@
 #include "base/reason.h"
 #include "sys/sim_protocol.h"
 
+/* The CPU whose programs the simulator runs, and its number in their files. */
+#ifdef __aarch64__
+#define SIMULATED_ARCHITECTURE "arm64"
+#define SIMULATED_ELF_MACHINE EM_AARCH64
+#else
+#define SIMULATED_ARCHITECTURE "x86-64"
+#define SIMULATED_ELF_MACHINE EM_X86_64
+#endif
+
 /* Beside this program, as in the build tree, or in its prefix's libexec. NULL if there is none. */
 const char *simulator_find(struct arena *arena);
 /* The cause and the remedy where there is none. */
@@ -27,6 +36,16 @@ static inline uint64_t simulator_ask(enum sim_request request, uint64_t first, u
                      : "+d"(reply)
                      : "a"(words)
                      : "cc", "memory");
+#elif defined(__aarch64__)
+    register uint64_t answer __asm__("x3") = 0;
+    register volatile uint64_t *address __asm__("x4") = words;
+
+    __asm__ volatile("ror x12, x12, #3; ror x12, x12, #13; ror x12, x12, #51; ror x12, x12, #61\n\t"
+                     "orr x10, x10, x10"
+                     : "+r"(answer)
+                     : "r"(address)
+                     : "memory");
+    reply = answer;
 #else
     (void)words;
 #endif

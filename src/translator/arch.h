@@ -24,16 +24,28 @@ struct thread;
 struct trace;
 
 extern const struct arch {
-    const char *platform;       /* for AT_PLATFORM */
-    uint32_t audit_arch;        /* for seccomp filters */
-    uint16_t elf_machine;       /* of the programs that the engine can run */
-    uint8_t clone_tls_argument; /* which argument of clone is the thread pointer */
-    uint8_t exit_stub_size;     /* of the code that arch_emit_exit_stub() writes */
+    const char *platform;        /* for AT_PLATFORM */
+    uint32_t audit_arch;         /* for seccomp filters */
+    uint16_t elf_machine;        /* of the programs that the engine can run */
+    uint8_t clone_tls_argument;  /* which argument of clone is the thread pointer */
+    uint8_t exit_stub_size;      /* of the code that arch_emit_exit_stub() writes */
+    uint8_t return_address_size; /* that a call pushes: 0 if it leaves that in a register */
+    uint16_t least_signal_stack; /* that sigaltstack accepts */
+    bool tells_restarts;         /* otherwise CALL_TO_RESTART can also stand for CALL_NOT_MADE */
     uint8_t dwarf_stack_pointer, dwarf_frame_pointer; /* their numbers in unwinding tables */
 } arch;
 
-/* Returns AT_HWCAP for the fixed CPU. */
-uint64_t arch_fixed_capabilities(void);
+/*
+ * The call graph knows a call by where its return address lies. Where a call pushes none, that is
+ * taken to be the word below the stack pointer. This is how far below that pointer it lies.
+ */
+static inline uint64_t arch_return_address_depth(void)
+{
+    return sizeof(uint64_t) - arch.return_address_size;
+}
+
+/* Returns what the program is shown of an entry in the auxiliary vector, such as AT_HWCAP. */
+uint64_t arch_auxiliary_value(uint64_t type, uint64_t value);
 
 /* Translating. All of this needs engine_lock, and room in the cache. */
 
@@ -66,6 +78,8 @@ uint64_t arch_stack_pointer(const struct thread *thread);
 void arch_set_stack_pointer(struct thread *thread, uint64_t address);
 /* At a function's first instruction: the address to which it will return, or 0. */
 uint64_t arch_return_address(const struct thread *thread);
+/* Likewise: whether an earlier call, which began with this stack pointer, may still be running. */
+bool arch_is_in_call(const struct thread *thread, uint64_t stack, uint64_t return_address);
 /* The kernel has given the thread this pointer to its thread-local storage. */
 void arch_note_thread_pointer(struct thread *thread, uint64_t address);
 

@@ -191,6 +191,7 @@ void engine_main(uint64_t *stack)
     struct handover handover;
 
     relocate();
+    memory_start();
     startup.envp = startup.argv + startup.argc + 1;
     while (startup.envp[startup.envc])
         startup.envc++;

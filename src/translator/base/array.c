@@ -4,7 +4,7 @@
 
 void *array_grow(void *items, size_t *size, size_t needed)
 {
-    size_t new_size = PAGE;
+    size_t new_size = KERNEL_PAGE;
     void *moved;
 
     while (new_size < needed)

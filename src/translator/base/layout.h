@@ -9,13 +9,17 @@
 
 #include "translator/base/runtime.h"
 
-#define PROGRAM_BASE UINT64_C(0x555555554000) /* as the kernel has it, without randomisation */
-#define CODE_BASE UINT64_C(0x555540000000)    /* until the program wants those addresses */
+/* With fewer than 47 bits, all lies below 256 GiB, where Go's heap begins. */
+#define BY_ADDRESS_BITS(many, few) (address_space.bits >= 47 ? UINT64_C(many) : UINT64_C(few))
+
+/* The first is where an x86-64 kernel puts a program, without randomisation. */
+#define PROGRAM_BASE BY_ADDRESS_BITS(0x555555554000, 0x1555554000)
+#define CODE_BASE BY_ADDRESS_BITS(0x555540000000, 0x1540000000) /* until the program wants it */
 #define CODE_SIZE (128 * MIB)
 #define LIBRARIES_END CODE_BASE
 #define LIBRARIES_BASE (LIBRARIES_END - 1536 * MIB)
-#define DATA_BASE UINT64_C(0x560000000000)
-#define THREADS_BASE UINT64_C(0x561000000000)
+#define DATA_BASE BY_ADDRESS_BITS(0x560000000000, 0x1800000000)
+#define THREADS_BASE (DATA_BASE + 65536 * MIB)
 #define JOURNAL_BASE (THREADS_BASE - 16384 * MIB)
 #define TURNS_BASE (JOURNAL_BASE - 8 * MIB)
 #define FILE_PAGE (TURNS_BASE - 2 * MIB) /* a mapping of the program's file; see exe_link.c */

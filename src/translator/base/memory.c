@@ -15,19 +15,24 @@ enum { ADVICE_COLLAPSE = 25 }; /* MADV_COLLAPSE, of Linux 6.1 */
 bool memory_is_short;
 
 static void *reserve;
-static uint64_t next_pool = DATA_BASE;
-static uint64_t next_mapping = DATA_BASE + 16384 * MIB;
-static uint64_t next_thread = THREADS_BASE;
+static uint64_t next_pool, next_mapping, next_thread;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker gives these names */
 extern char __ehdr_start[] __attribute__((visibility("hidden")));
 extern char _end[] __attribute__((visibility("hidden")));
 /* NOLINTEND(bugprone-reserved-identifier) */
 
+void memory_start(void)
+{
+    next_pool = DATA_BASE;
+    next_mapping = DATA_BASE + 16384 * MIB;
+    next_thread = THREADS_BASE;
+}
+
 void *memory_map(size_t size)
 {
     /* The address is a hint. It keeps the program's own mappings where they would be without us. */
-    uint64_t slack = size % HUGE_PAGE ? 0 : HUGE_PAGE - PAGE;
+    uint64_t slack = size % HUGE_PAGE ? 0 : HUGE_PAGE - KERNEL_PAGE;
     uint64_t start = __atomic_fetch_add(&next_mapping, page_up(size) + slack, __ATOMIC_RELAXED);
     uint64_t hint = (start + slack) & ~slack;
     long address = SYSCALL(mmap, hint < LAST_CODE_BASE - 1024 * MIB ? hint : 0, size,
@@ -144,7 +149,7 @@ static size_t growth_unit(const struct pool *pool, size_t size)
 {
     if (size > HUGE_PAGE)
         return HUGE_PAGE;
-    return pool->mapped < 256 * KIB ? 32 * KIB : 128 * KIB;
+    return pool->mapped < 256 * KIB ? MAX(32 * KIB, KERNEL_PAGE) : 128 * KIB;
 }
 
 /*

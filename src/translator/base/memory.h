@@ -3,6 +3,8 @@
 
 #include "translator/base/layout.h"
 
+/* It comes before all else here. */
+void memory_start(void);
 /* Zeroed pages, or NULL. */
 void *memory_map(size_t size);
 /* The same in huge pages, if it fills one. */

@@ -14,6 +14,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "translator/base/address_space.h"
 #include "translator/base/syscall_numbers.h"
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
@@ -21,7 +22,9 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KIB (UINT64_C(1) << 10)
 #define MIB (UINT64_C(1) << 20)
+/* The smallest page of any kernel, which the models assume; and that of the one that is running. */
 #define PAGE (4 * KIB)
+#define KERNEL_PAGE (address_space.page)
 
 enum { PATH_SIZE = 4096 };
 
@@ -50,12 +53,12 @@ static inline void *pointer(uint64_t address)
 
 static inline uint64_t page_down(uint64_t address)
 {
-    return address & -PAGE;
+    return address & -KERNEL_PAGE;
 }
 
 static inline uint64_t page_up(uint64_t address)
 {
-    return page_down(address + PAGE - 1);
+    return page_down(address + KERNEL_PAGE - 1);
 }
 
 static inline bool fits_32_bits(int64_t value)

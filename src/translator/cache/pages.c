@@ -109,7 +109,7 @@ static bool is_open_for_kernel(uint64_t page)
         const struct kernel_writes *writes = &each->kernel_writes;
 
         for (unsigned i = __atomic_load_n(&writes->count, __ATOMIC_ACQUIRE); i--;)
-            if (overlaps(&writes->spans[i], page, page + PAGE))
+            if (overlaps(&writes->spans[i], page, page + KERNEL_PAGE))
                 return true;
     }
     return false;
@@ -121,7 +121,7 @@ static bool is_open_for_kernel(uint64_t page)
  */
 static bool claim_for_guard(uint64_t page)
 {
-    guarded = (struct span){MIN(guarded.start, page), MAX(guarded.end, page + PAGE)};
+    guarded = (struct span){MIN(guarded.start, page), MAX(guarded.end, page + KERNEL_PAGE)};
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
     return may_guard && !is_open_for_kernel(page);
 }
@@ -141,7 +141,7 @@ void page_is_busy(uint64_t address)
         return;
     }
     if (!claim_for_guard(page_down(address)) ||
-        SYSCALL(mprotect, page_down(address), PAGE, PROT_READ | PROT_EXEC) != 0)
+        SYSCALL(mprotect, page_down(address), KERNEL_PAGE, PROT_READ | PROT_EXEC) != 0)
         return;
     page->is_guarded = true;
     guarded_count++;
@@ -191,15 +191,15 @@ static void unguard(uint64_t address, union page *page)
         return;
     forget(address, page);
     page->failures += page->failures < MAX_FAILURES;
-    SYSCALL(mprotect, address, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC);
+    SYSCALL(mprotect, address, KERNEL_PAGE, PROT_READ | PROT_WRITE | PROT_EXEC);
 }
 
 /* Walks the range or the table, whichever is shorter. */
 static void for_pages(uint64_t start, uint64_t end, void (*visit)(uint64_t, union page *))
 {
     start = page_down(start);
-    if ((end - start) / PAGE < pages.capacity / 4) {
-        for (uint64_t address = start; address < end; address += PAGE)
+    if ((end - start) / KERNEL_PAGE < pages.capacity / 4) {
+        for (uint64_t address = start; address < end; address += KERNEL_PAGE)
             if (page_value(address).word)
                 visit(address, page_at(address));
         return;
@@ -274,7 +274,8 @@ bool page_allow_write(uint64_t address)
      * protection. Trying the write again then shows which.
      */
     return pages_unguard(address, address + 1) || is_open_for_kernel(page_down(address)) ||
-           SYSCALL(mprotect, page_down(address), PAGE, PROT_READ | PROT_WRITE | PROT_EXEC) == 0;
+           SYSCALL(mprotect, page_down(address), KERNEL_PAGE, PROT_READ | PROT_WRITE | PROT_EXEC) ==
+               0;
 }
 
 static bool pages_are_guarded(void)

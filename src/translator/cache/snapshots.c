@@ -4,8 +4,6 @@
 #include "translator/base/user.h"
 #include "translator/cache/code_cache.h"
 
-enum { WORDS = PAGE / sizeof(uint64_t) };
-
 struct listed_trace {
     struct listed_trace *next;
     uint32_t trace;
@@ -15,7 +13,7 @@ struct snapshot {
     uint64_t *is_suspended;
     struct listed_trace *traces;
     uint16_t module;
-    uint64_t words[WORDS];
+    uint64_t words[]; /* of the whole page */
 };
 
 static struct table snapshots; /* by the page's address + 1 */
@@ -40,7 +38,8 @@ static struct snapshot *snapshot_of(uint64_t address)
 
 static struct snapshot *create(uint64_t address)
 {
-    struct snapshot *snapshot = table_reserve(&snapshots, 1) ? take(sizeof(*snapshot)) : NULL;
+    struct snapshot *snapshot =
+        table_reserve(&snapshots, 1) ? take(sizeof(*snapshot) + KERNEL_PAGE) : NULL;
 
     if (!snapshot)
         return NULL;
@@ -53,7 +52,7 @@ static struct snapshot *create(uint64_t address)
 /* The addresses from the first word that differs to the last. */
 static struct span find_change(const uint64_t *old, const uint64_t *new, uint64_t page)
 {
-    size_t first = 0, end = WORDS;
+    size_t first = 0, end = KERNEL_PAGE / sizeof(*old);
 
     while (first < end && !((old[first] ^ new[first]) | (old[first + 1] ^ new[first + 1]) |
                             (old[first + 2] ^ new[first + 2]) | (old[first + 3] ^ new[first + 3])))
@@ -69,8 +68,8 @@ static bool has_changed(const struct trace *trace, const struct snapshot *old, s
         uint64_t pc = step->pc, start = MAX(pc, change.start);
         uint64_t end = MIN(pc + step->length, change.end);
 
-        if (start < end &&
-            memcmp((const uint8_t *)old->words + start % PAGE, pointer(start), end - start) != 0)
+        if (start < end && memcmp((const uint8_t *)old->words + start % KERNEL_PAGE, pointer(start),
+                                  end - start) != 0)
             return true;
     }
     return false;
@@ -99,13 +98,13 @@ static bool resume(struct snapshot *snapshot, const struct mapping *mapping, uin
     if (!user_read(&(char){0}, page, 1))
         return false;
 
-    struct span change = {page, page + PAGE};
+    struct span change = {page, page + KERNEL_PAGE};
 
     if (snapshot->traces && snapshot->module == mapping->module)
         change = find_change(snapshot->words, pointer(page), page);
     if (change.start < change.end) {
         drop_changed(snapshot, snapshot->module == mapping->module ? change : (struct span){0});
-        memcpy((uint8_t *)snapshot->words + change.start % PAGE, pointer(change.start),
+        memcpy((uint8_t *)snapshot->words + change.start % KERNEL_PAGE, pointer(change.start),
                change.end - change.start);
     }
     snapshot->module = mapping->module;

@@ -6,8 +6,6 @@
 #include "translator/linux/signals.h"
 #include "translator/tools/tools.h"
 
-enum { MIN_SIGNAL_STACK = 2048 };
-
 #define STACK_DISARMS (1U << 31) /* SS_AUTODISARM */
 
 static bool is_using_signal_stack(const struct thread *t)
@@ -26,7 +24,7 @@ static long set_signal_stack(struct thread *t, stack_t stack)
         return -EINVAL;
     if (mode == SS_DISABLE)
         stack = (stack_t){.ss_flags = stack.ss_flags};
-    else if (stack.ss_size < MIN_SIGNAL_STACK)
+    else if (stack.ss_size < arch.least_signal_stack)
         return -ENOMEM;
     t->signals.stack = stack;
     return 0;

@@ -22,21 +22,22 @@ static void keep_if_nameless(int fd)
         put_number(put_text(by_descriptor, "/proc/self/fd/"), (uint64_t)kept);
 }
 
-/* An address of six bytes, with no leading zero. */
+/* The kernel takes no leading zero, and the address fills five or six bytes. */
 static char *put_address(char *to, uint64_t address)
 {
-    uint64_t big_endian = __builtin_bswap64(address << 16);
+    size_t size = address >> 40 ? 6 : 5;
+    uint64_t big_endian = __builtin_bswap64(address << (64 - 8 * size));
 
-    return put_hex(to, &big_endian, 6);
+    return put_hex(to, &big_endian, size);
 }
 
 /* The kernel has a link for each mapping of a file, which follows it when it is renamed. */
 static void keep_mapping(int fd)
 {
-    uint64_t address = (uint64_t)SYSCALL(mmap, FILE_PAGE, PAGE, PROT_NONE, MAP_PRIVATE, fd);
+    uint64_t address = (uint64_t)SYSCALL(mmap, FILE_PAGE, KERNEL_PAGE, PROT_NONE, MAP_PRIVATE, fd);
     char *end = put_address(put_text(by_mapping, "/proc/self/map_files/"), address);
 
-    put_address(put_text(end, "-"), address + PAGE);
+    put_address(put_text(end, "-"), address + KERNEL_PAGE);
 }
 
 void exe_link_start(int fd, const char *name)

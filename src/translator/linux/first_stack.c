@@ -86,8 +86,7 @@ static size_t make_auxiliary(uint64_t *to, const uint64_t *from, const struct la
         if (is_fixed && (type == AT_HWCAP2 || type == AUX_RSEQ_SIZE || type == AUX_RSEQ_ALIGNMENT ||
                          type == AUX_MIN_SIGNAL_STACK))
             continue;
-        if (is_fixed && type == AT_HWCAP)
-            value = arch_fixed_capabilities();
+        value = arch_auxiliary_value(type, value);
         for (size_t i = 0; i < ARRAY_SIZE(changes); i += 2)
             value = changes[i] == type ? changes[i + 1] : value;
         to[count++] = type;

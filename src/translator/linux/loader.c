@@ -50,7 +50,7 @@ static uint64_t room_for_program(uint64_t size)
 
 static bool map_image(const struct elf *elf, bool is_loader, struct image *image)
 {
-    uint64_t start = UINT64_MAX, end = 0, alignment = PAGE;
+    uint64_t start = UINT64_MAX, end = 0, alignment = KERNEL_PAGE;
     const Elf64_Phdr *last = elf->segments + elf->header.e_phnum;
 
     for (const Elf64_Phdr *each = elf->segments; each < last; each++) {

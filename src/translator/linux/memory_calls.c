@@ -44,7 +44,7 @@ void memory_set_stack(uint64_t start, uint64_t end, bool is_executable)
     pages_map((struct mapping){start, end, PROT_READ | PROT_WRITE | (is_executable ? PROT_EXEC : 0),
                                .is_shared = true});
     if (is_executable)
-        SYSCALL(mprotect, end - PAGE, PAGE, ACCESS | PROT_GROWSDOWN);
+        SYSCALL(mprotect, end - KERNEL_PAGE, KERNEL_PAGE, ACCESS | PROT_GROWSDOWN);
 }
 
 /* With protection keys, code that is only executable could not be read for translating. */
@@ -201,17 +201,18 @@ long memory_munmap(const struct system_call *call)
  */
 static uint64_t end_of_change(long number, const uint64_t *a)
 {
-    uint64_t done = 0, failed = page_up(a[1]) / PAGE;
+    uint64_t done = 0, failed = page_up(a[1]) / KERNEL_PAGE;
 
     while (done + 1 < failed) {
         uint64_t pages = done + (failed - done) / 2;
 
-        if (system_call(number, (long)a[0], (long)(pages * PAGE), (long)a[2], (long)a[3], 0, 0))
+        if (system_call(number, (long)a[0], (long)(pages * KERNEL_PAGE), (long)a[2], (long)a[3], 0,
+                        0))
             failed = pages;
         else
             done = pages;
     }
-    return a[0] + done * PAGE;
+    return a[0] + done * KERNEL_PAGE;
 }
 
 long memory_mprotect(const struct system_call *call)

@@ -16,6 +16,8 @@
 
 enum { PRIVATE = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
 
+#define ANY_ADDRESS UINT64_C(0x560000000000)
+
 /* A call that the engine makes of its own accord, with arguments like its own. */
 struct own_call {
     int number;
@@ -23,12 +25,12 @@ struct own_call {
 };
 
 static const struct own_call vital_calls[] = {
-    {SYS_mmap, {CODE_BASE, MIB, PROT_READ | PROT_WRITE | PROT_EXEC, PRIVATE}},
-    {SYS_mprotect, {CODE_BASE, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC}},
-    {SYS_munmap, {DATA_BASE, PAGE}},
-    {SYS_mremap, {DATA_BASE, MIB, 2 * MIB, MREMAP_MAYMOVE}},
-    {SYS_madvise, {DATA_BASE, MIB, MADV_HUGEPAGE}},
-    {SYS_futex, {DATA_BASE, FUTEX_WAIT_PRIVATE}},
+    {SYS_mmap, {ANY_ADDRESS, MIB, PROT_READ | PROT_WRITE | PROT_EXEC, PRIVATE}},
+    {SYS_mprotect, {ANY_ADDRESS, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC}},
+    {SYS_munmap, {ANY_ADDRESS, PAGE}},
+    {SYS_mremap, {ANY_ADDRESS, MIB, 2 * MIB, MREMAP_MAYMOVE}},
+    {SYS_madvise, {ANY_ADDRESS, MIB, MADV_HUGEPAGE}},
+    {SYS_futex, {ANY_ADDRESS, FUTEX_WAIT_PRIVATE}},
     {SYS_sched_yield, {0}},
     {SYS_rt_sigprocmask, {SIG_SETMASK}},
     {SYS_rt_sigaction, {SIGSEGV}},
@@ -70,8 +72,8 @@ static const struct own_call file_calls[] = {
 
 /* Without these, threads cannot take turns. */
 static const struct own_call turn_calls[] = {
-    {SYS_futex, {DATA_BASE, FUTEX_WAIT}},
-    {SYS_futex, {DATA_BASE, FUTEX_WAKE}},
+    {SYS_futex, {ANY_ADDRESS, FUTEX_WAIT}},
+    {SYS_futex, {ANY_ADDRESS, FUTEX_WAKE}},
     {SYS_clock_nanosleep, {CLOCK_MONOTONIC}},
     {SYS_ppoll, {0}},
     {SYS_fcntl, {0, F_GETFL}},

@@ -25,6 +25,10 @@ static void make(struct system_call *call, const struct step *step)
         t->signals.was_disturbed = false;
         call->result = turn_table ? ordered_call(call) : call->type->handler(call);
     } while (call->result == -EINTR && t->signals.was_disturbed && !t->has_signal);
+    /* Only a call that can wait is ever restarted. */
+    if (call->result == CALL_TO_RESTART && !arch.tells_restarts &&
+        !(call->type->traits & CALL_MAY_BLOCK))
+        call->result = CALL_NOT_MADE;
     pages_close_for_kernel(t);
     tools_after_call(call, step);
 }

@@ -18,6 +18,8 @@ static void note_symbol(const char *name, uint64_t address)
     static const char *const names[FUNCTIONS] = {"clock_gettime", "gettimeofday", "getcpu"};
     const char *rest = text_after(name, "__vdso_");
 
+    if (!rest)
+        rest = text_after(name, "__kernel_");
     for (size_t i = 0; i < FUNCTIONS; i++)
         if (rest && text_equal(rest, names[i]))
             functions[i] = (vdso_function *)pointer(address);

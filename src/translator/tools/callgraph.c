@@ -444,12 +444,13 @@ static void enter_handler(struct thread *t, uint64_t pc, uint64_t stack)
 
     struct thread_calls *c = open_calls(t, pc, stack);
     struct call_stack *s = &c->stack;
-    struct call_frame *mark = call_stack_push(s, arch_stack_pointer(t) + WORD, pc);
+    uint64_t frame = arch_stack_pointer(t) - arch_return_address_depth();
+    struct call_frame *mark = call_stack_push(s, frame + WORD, pc);
     uint32_t edge = call_edge_find(s->tree.nodes.items[s->node].edge, place_of(pc), t->pc, 0);
 
     mark->left_stack = stack;
     mark->is_signal = true;
-    call_stack_push(s, arch_stack_pointer(t), 0);
+    call_stack_push(s, frame, 0);
     arrive(s, (struct call_move){.node = call_tree_follow(&s->tree, s->node, edge), .calls = 1});
     unlock(&c->lock);
 }
@@ -470,8 +471,10 @@ static void leave_handler(struct thread *t)
     if (mark->is_signal)
         call_stack_pop_to(s, (uint32_t)(mark - s->frames.items) - 1);
     if (mark->return_address != branch.target || mark->left_stack != branch.stack) {
-        if (branch.stack + WORD == mark->left_stack)
+        if (branch.stack < mark->left_stack && arch_return_address(t) == mark->return_address) {
             branch.flow = FLOW_CALL;
+            branch.stack -= arch_return_address_depth();
+        }
         branch.return_address = mark->return_address;
         branch.site = place_of(mark->return_address);
         follow(c, &branch);

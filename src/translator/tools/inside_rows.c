@@ -55,7 +55,7 @@ static void give_counts(struct thread *t)
 }
 
 /* A function has ended when the stack is above its frame, whether by a return or an exception. */
-static void update(struct thread *t)
+static void update(struct thread *t, uint64_t stack)
 {
     give_counts(t);
     t->tools.rows.running = 0;
@@ -64,7 +64,7 @@ static void update(struct thread *t)
 
     struct nesting *nesting = nesting_of(t);
     for (uint64_t rest = nesting->running; rest; rest &= rest - 1)
-        if (inside_frame_of(t) - arch_stack_pointer(t) < nesting->depths[__builtin_ctzll(rest)])
+        if (inside_frame_of(t) - stack < nesting->depths[__builtin_ctzll(rest)])
             nesting->running &= ~(rest & -rest);
     t->tools.rows.running = nesting->running;
 }
@@ -73,11 +73,14 @@ void inside_rows_pass_hook(struct thread *t, const struct sim_range *entered)
 {
     if (!is_on())
         return;
-    update(t);
+
+    uint64_t stack = arch_stack_pointer(t);
+
+    /* A return that pops nothing leaves the stack pointer as it was at the function's entry. */
+    update(t, entered ? stack : stack + arch_return_address_depth());
     if (!entered)
         return;
 
-    uint64_t stack = arch_stack_pointer(t);
     struct nesting *nesting = t->is_inside ? nesting_of(t) : nesting_at(stack);
     unsigned name = MIN(entered->name, SIM_ROW_NAMES - 1);
 
@@ -95,7 +98,7 @@ static void switch_stack(struct thread *t, const struct stack_switch *change)
     if (t->is_inside && !t->tools.has_no_frame && change->kind == SWITCH_TO_GOROUTINE &&
         change->distance)
         *nesting_of(t) = *nesting_at(inside_frame_of(t) - change->distance);
-    update(t);
+    update(t, arch_stack_pointer(t));
 }
 
 void inside_rows_inherit(struct thread *t, uint64_t running)

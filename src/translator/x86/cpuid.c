@@ -1,6 +1,7 @@
 #include "translator/x86/cpuid.h"
 
 #include <cpuid.h>
+#include <elf.h>
 
 #include "translator/base/journal.h"
 
@@ -125,9 +126,10 @@ void cpuid_emulate_xgetbv(struct cpu *cpu)
     cpu->regs[RDX] = 0;
 }
 
-uint64_t arch_fixed_capabilities(void)
+uint64_t arch_auxiliary_value(uint64_t type, uint64_t value)
 {
-    return fixed[LEAF_FEATURES].edx;
+    return type == AT_HWCAP && !(settings.options & SIM_NATIVE_CPU) ? fixed[LEAF_FEATURES].edx
+                                                                    : value;
 }
 
 bool cpuid_has_fast_loop(void)

@@ -24,6 +24,9 @@ const struct arch arch = {.platform = "x86_64",
                           .elf_machine = EM_X86_64,
                           .clone_tls_argument = 4,
                           .exit_stub_size = 17,
+                          .return_address_size = 8,
+                          .least_signal_stack = 2048,
+                          .tells_restarts = true,
                           .dwarf_stack_pointer = 7,
                           .dwarf_frame_pointer = 6};
 
@@ -78,6 +81,14 @@ uint64_t arch_return_address(const struct thread *t)
 
     copy_until_fault(&address, pointer(arch_stack_pointer(t)), sizeof(address));
     return address;
+}
+
+bool arch_is_in_call(const struct thread *t, uint64_t stack, uint64_t return_address)
+{
+    uint64_t word;
+
+    return arch_stack_pointer(t) <= stack &&
+           !copy_until_fault(&word, pointer(stack), sizeof(word)) && word == return_address;
 }
 
 uint64_t arch_request_address(const struct thread *t)

@@ -59,7 +59,7 @@ static inline bool use_line(uint32_t *tags, size_t size, uint64_t number)
 static void use_page(uint32_t *tags, size_t size, uint64_t address)
 {
     for (uint64_t i = 0; i < LINES_IN_PAGE; i++)
-        use_line(tags, size, page_down(address) / LINE_SIZE + i);
+        use_line(tags, size, (address & -PAGE) / LINE_SIZE + i);
 }
 
 static bool misses_tlb(struct data_caches *caches, uint64_t page)
@@ -207,7 +207,7 @@ uint64_t data_caches_take_line(struct data_caches *caches, uint64_t address, enu
 void data_caches_kernel_writes(struct data_caches *caches, uint64_t start, uint64_t end,
                                struct costs *costs)
 {
-    for (uint64_t page = page_down(start); start < end && page < end; page += PAGE)
+    for (uint64_t page = start & -PAGE; start < end && page < end; page += PAGE)
         write_page(caches, page, costs);
 }
 

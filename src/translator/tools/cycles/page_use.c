@@ -4,7 +4,7 @@
 #include "translator/base/memory.h"
 
 #define CHUNK_SPAN (1024 * MIB)
-#define ADDRESS_LIMIT (UINT64_C(1) << 47)
+#define ADDRESS_LIMIT (UINT64_C(1) << 48)
 
 /* A page's state. From WRITTEN up, it tells after how many forks the page was last written. */
 enum { UNUSED, READ, WRITTEN_SHARED, WRITTEN };

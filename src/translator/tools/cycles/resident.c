@@ -11,13 +11,13 @@ static void adopt_range(uint64_t start, uint64_t end)
 {
     uint8_t is_resident[PAGES_AT_ONCE] = {0};
 
-    for (; start < end; start += PAGES_AT_ONCE * PAGE) {
-        uint64_t size = MIN(end - start, PAGES_AT_ONCE * PAGE);
+    for (; start < end; start += PAGES_AT_ONCE * KERNEL_PAGE) {
+        uint64_t size = MIN(end - start, PAGES_AT_ONCE * KERNEL_PAGE);
 
         if (SYSCALL(mincore, start, size, is_resident) != 0)
             return;
         for (uint64_t i = 0; i < size / PAGE; i++)
-            if (is_resident[i] & 1)
+            if (is_resident[i * PAGE / KERNEL_PAGE] & 1)
                 page_use_write(start + i * PAGE, &(struct costs){0});
     }
 }

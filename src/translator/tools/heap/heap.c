@@ -74,8 +74,8 @@ static uint16_t module_around(uint64_t address)
 /* At a function's first instruction. */
 static struct frame_registers caller_of(const struct thread *t, struct frame_mark frame)
 {
-    return (struct frame_registers){frame.return_address - 1, frame.stack + sizeof(uint64_t),
-                                    arch_frame_pointer(t)};
+    return (struct frame_registers){frame.return_address - 1,
+                                    frame.stack + arch.return_address_size, arch_frame_pointer(t)};
 }
 
 /* A trace that is already where the call returns has no hook, and must be made anew. */
@@ -98,12 +98,9 @@ void heap_prepare_hook(struct thread *t)
 }
 
 /* An exception or longjmp can end a call with no return. */
-static bool is_within(uint64_t stack, struct frame_mark frame)
+static bool is_within(const struct thread *t, uint64_t stack, struct frame_mark frame)
 {
-    uint64_t word;
-
-    return stack <= frame.stack && user_read(&word, frame.stack, sizeof(word)) &&
-           word == frame.return_address;
+    return stack <= frame.stack && arch_is_in_call(t, frame.stack, frame.return_address);
 }
 
 static void read_arguments(const struct thread *t, struct allocator_call *call)
@@ -159,11 +156,12 @@ static bool enter_allocator(struct thread *t, enum sim_allocator kind, const str
     struct allocator_call *call = &s->call;
     uint64_t stack = arch_stack_pointer(t);
     /* The call has just written this word, and a guarded read would take a tenth of the time. */
-    struct frame_mark frame = {stack, *(const uint64_t *)pointer(stack)};
-    bool is_wrapped = is_within(stack, s->wrapper);
+    struct frame_mark frame = {stack, arch.return_address_size ? *(const uint64_t *)pointer(stack)
+                                                               : arch_return_address(t)};
+    bool is_wrapped = is_within(t, stack, s->wrapper);
 
     if (!frame.return_address ||
-        (call->kind && call->kind != SIM_NEW && is_within(stack, call->frame)))
+        (call->kind && call->kind != SIM_NEW && is_within(t, stack, call->frame)))
         return true;
     if (!is_wrapped)
         s->wrapper = kind == SIM_WRAPPER || kind == SIM_NEW ? frame : (struct frame_mark){0};

@@ -118,7 +118,7 @@ static inline bool step_out(struct frame *frame, struct frame_registers *at)
     if (rule->base >= FROM_NOTHING || top.value <= at->stack ||
         !read_word(top.value + rule->return_address, &frame->return_address))
         return false;
-    at->pc = frame->return_address.value - 1;
+    at->pc = (frame->return_address.value & address_space.pointer_mask) - 1;
     at->stack = top.value;
     if (rule->base != FROM_SAVED && !rule->frame_pointer)
         return true;

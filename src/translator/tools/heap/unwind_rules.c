@@ -9,6 +9,7 @@
 #include "translator/tools/ranges.h"
 
 enum { MAX_REMEMBERED = 8, ENTRY_ALIGNMENT = 4 };
+enum { TOGGLES_SIGNATURE = 0x2d }; /* DW_CFA_AARCH64_negate_ra_state */
 
 /* Past its end it gives zeros. */
 struct reader {
@@ -137,7 +138,7 @@ static void make_index(struct table_of_module *table, uint16_t module)
         uint64_t owner = (r.at - table->section.at) / ENTRY_ALIGNMENT + 1;
         struct description d = take_entry(&r, table->section);
 
-        if (d.size && d.start && d.start >> 47 == 0 && owner < MAX_OWNERS)
+        if (d.size && d.start && d.start >> 48 == 0 && owner < MAX_OWNERS)
             blocks_add(&table->functions, block_of(d.start, d.size, (uint32_t)owner));
     }
 }
@@ -250,7 +251,7 @@ static struct row run_program(const struct description *d, struct reader r, uint
         else if (operation >= DW_CFA_offset_extended && operation <= DW_CFA_val_expression &&
                  operation != DW_CFA_remember_state && operation != DW_CFA_restore_state)
             change_register(d, &r, operation, &row, &first);
-        else if (operation != DW_CFA_nop)
+        else if (operation != DW_CFA_nop && operation != TOGGLES_SIGNATURE)
             return (struct row){.rule.base = FROM_NOTHING};
     }
     return row;
