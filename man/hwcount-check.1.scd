@@ -196,6 +196,8 @@ new and the check would not pass, it runs the command again with as many more, a
 the limit by what those cost. For each variable _NAME_ that is gone, the safe level sets
 a stand-in, \__NAME_.
 
+A baseline that was counted on another architecture is refused, with *--update* too.
+
 Against a baseline from another engine, such as Valgrind in version 0.1.0, a limit is at
 least what the engines can differ by, and a warning says when that raises it. For an
 exact count this is 1%, or in a dynamically linked program 15,000 events up to 5%. For

@@ -266,7 +266,7 @@ installed as share/hwcount/hwcount.schema.json. What is not known is null.
 ## The kinds
 
 *stat*
-	*host* (*name*, *cpu*, *kernel*), *rank*, the job's number of *ranks* and its id as
+	*host* (*name*, *cpu*, *kernel*, *architecture*), *rank*, the job's number of *ranks* and its id as
 	*job* where the launcher gives them, *command*, *subject* (what was attached
 	to), *exit* (*code*, *signal*), *timed_out*, *elapsed_ns*, *user_ns*,
 	*system_ns*, *max_rss_bytes*, *delay_ns*, *no_inherit*, *passes*, *runs*,

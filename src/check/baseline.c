@@ -9,6 +9,7 @@
 #include "saved/file.h"
 #include "saved/stat.h"
 #include "saved/suite.h"
+#include "sys/host.h"
 
 static int refuse_second_update(const struct baseline_file *file, struct error *error)
 {
@@ -78,6 +79,23 @@ static int open_document(const struct baseline_file *file, const char *kind, str
     return rc;
 }
 
+/* Releases that saved no architecture had a simulator only for x86-64. */
+static int check_architecture(const struct baseline_file *file, const struct run_info *run,
+                              struct error *error)
+{
+    const char *own = host_describe(file->arena).architecture, *saved = run->architecture;
+
+    if (!saved && (run->engine.name || run->cache_model))
+        saved = "x86_64";
+    if (!saved || strcmp(saved, own) == 0)
+        return 0;
+
+    int rc = ERROR(error, EINVAL, "%s was counted on %s, and this machine is %s", file->path, saved,
+                   own);
+    error_hint(error, "keep a baseline for each architecture; --update makes one under a new name");
+    return rc;
+}
+
 int baseline_load_result(const struct baseline_file *file, const struct result **result,
                          struct error *error)
 {
@@ -95,7 +113,7 @@ int baseline_load_result(const struct baseline_file *file, const struct result *
         rc = saved_status(&saved);
     }
     saved_close(&saved);
-    return rc;
+    return rc < 0 ? rc : check_architecture(file, &loaded->run, error);
 }
 
 static void map_pointer(struct arena *arena, struct map *map, const char *name, void *pointer)
@@ -140,6 +158,9 @@ int baseline_load_suite(const struct baseline_file *file, struct suite_baseline 
         rc = saved_status(&saved);
     }
     saved_close(&saved);
+    VEC_FOR (benchmark, &baseline->suite.benchmarks)
+        if (rc == 0 && benchmark->has_result)
+            rc = check_architecture(file, &benchmark->checked.result.run, error);
     return rc;
 }
 

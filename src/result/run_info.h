@@ -39,9 +39,10 @@ struct library {
 
 struct run_info {
     const char *host, *cpu, *kernel;
-    long rank;       /* The MPI or Slurm rank, or -1. */
-    long ranks;      /* How many the job has, or 0 if the launcher does not say. */
-    const char *job; /* The launcher's id of the job, or NULL. */
+    const char *architecture; /* As uname has it, or NULL if an earlier release did not save it. */
+    long rank;                /* The MPI or Slurm rank, or -1. */
+    long ranks;               /* How many the job has, or 0 if the launcher does not say. */
+    const char *job;          /* The launcher's id of the job, or NULL. */
 
     const char *started; /* In UTC, as in 2026-01-31T12:00:00Z; or NULL. */
     tag_vec tags;

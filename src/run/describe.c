@@ -9,6 +9,7 @@ void describe_host(struct machine *machine, const struct measure_options *option
 
     run->host = host.name;
     run->kernel = host.kernel;
+    run->architecture = host.architecture;
     run->rank = host.rank;
     run->ranks = host.ranks;
     run->job = host.job;

@@ -11,6 +11,7 @@ static const struct field host_fields[] = {
     {FIELD("name", struct run_info, host)},
     {FIELD("cpu", struct run_info, cpu)},
     {FIELD("kernel", struct run_info, kernel)},
+    {FIELD("architecture", struct run_info, architecture), .is_optional = true},
     {0},
 };
 

@@ -90,3 +90,17 @@ LINES
     grep -q '^### hwcount regression: 3000 regressed' summary.md
     tail -1 summary.md | grep -q 'The report is cut here'
 }
+
+@test "a baseline from another architecture is refused by name, and is not overwritten" {
+    local own
+    own=$(uname -m)
+    echo 'one true' >suite
+    json "${suite[@]}" --update --simulate -e instructions
+    json check --baseline single.json --update --simulate -e instructions -- true
+    sed -i "s/\"$own\"/\"riscv64\"/" base.json single.json
+    cp base.json before.json
+    refused "base.json was counted on riscv64, and this machine is $own" "${suite[@]}"
+    refused "base.json was counted on riscv64" "${suite[@]}" --update
+    refused "single.json was counted on riscv64, and this machine is $own" check --baseline single.json -- true
+    cmp base.json before.json
+}
