@@ -1,5 +1,7 @@
 command_sources += files(
   'check.c',
+  'check_task.c',
+  'check_value.c',
   'compare.c',
   'comparison.c',
   'conditions.c',
