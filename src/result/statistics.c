@@ -172,6 +172,22 @@ struct interval ratio_of_series(const number_vec *base, const number_vec *other)
                         base, other);
 }
 
+struct interval ratio_of_like_series(const number_vec *base, const number_vec *other)
+{
+    struct spread a = spread_of(base);
+    struct spread b = spread_of(other);
+    size_t degrees = a.count + b.count - 2;
+
+    if (!degrees)
+        return (struct interval){0};
+
+    double variance =
+        (a.variance * (double)(a.count - 1) + b.variance * (double)(b.count - 1)) / (double)degrees;
+    return stop_at_zero(fieller(number_to_double(a.mean), number_to_double(b.mean),
+                                variance / (double)a.count, variance / (double)b.count, 0, degrees),
+                        base, other);
+}
+
 bool stopping_looks(const struct stopping *stopping, size_t rounds)
 {
     return rounds >= MIN_ROUNDS && rounds >= stopping->next_look;

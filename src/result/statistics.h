@@ -44,6 +44,12 @@ struct interval ratio_of_pairs(const number_vec *base, const number_vec *other);
 struct interval ratio_of_series(const number_vec *base, const number_vec *other);
 
 /*
+ * The same where both sides vary for one cause, so that their variance is pooled. A few samples
+ * that lie close by chance then give no narrow interval.
+ */
+struct interval ratio_of_like_series(const number_vec *base, const number_vec *other);
+
+/*
  * Decides when a comparison has had enough rounds. Looking after every round would stop at the
  * first lucky run of small deviations. So the intervals are looked at seldom, and must be tight
  * twice running. Only their width matters, never where they lie.

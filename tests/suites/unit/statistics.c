@@ -33,6 +33,8 @@ static void intervals_match_the_reference(void **state)
     ASSERT_NEAR(ratio_of_pairs(&a, &b).high, 1.0769993787156644);
     ASSERT_NEAR(ratio_of_series(&a, &c).low, 0.9990630475745532);
     ASSERT_NEAR(ratio_of_series(&a, &c).high, 1.3244471366480557);
+    ASSERT_NEAR(ratio_of_like_series(&a, &c).low, 1.0525335582556827);
+    ASSERT_NEAR(ratio_of_like_series(&a, &c).high, 1.2758796850634524);
     ASSERT_NEAR(student_t(31), 2.0395134463964077);
     ASSERT_NEAR(student_t(1000), 1.9623390808264074);
 }
