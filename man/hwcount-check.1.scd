@@ -120,6 +120,8 @@ show that, so no rise is called a regression from one run, even with *-r 1*.
 :  1 if that passes; otherwise 3; or 10 if they do not repeat
 |  Simulated, and the baseline varies
 :  As many as the baseline, and at least 10 unless 3 pass
+|  Simulated, and the order of the threads moves the baseline's counts
+:  1 if that passes; otherwise from 2 to as many as the baseline, in other orders
 |  Native
 :  As many as the baseline, and at least 5
 
@@ -139,19 +141,27 @@ the clock or random bytes.
 In the simulator, threads take turns in an order that repeats, and the clock follows their
 work; see *hwcount-threads*(7). A baseline that was made without turns is measured without them.
 
-A count that repeats need not be steady, because one more instruction can move a collection
-or a compilation. So if the command has several threads or processes, *--update* also runs it
-with two other lengths of a turn, or with four if those make a difference. It keeps the least
-and the greatest of each count, as *turn_min* and *turn_max*. A check that would not pass does
-the same. A rise is then a regression only if the least new count is over the limit, and
-also over the baseline's greatest. The report shows the limit that this comes to.
+A count that repeats need not be steady. One more instruction can change the order of the
+threads, and with it what a JIT compiles or when a collector runs. So if the command has several
+threads or processes, *--update* also runs it with two other lengths of a turn, each of which
+gives another order. If that moves a judged count by over 0.2%, or a tenth of a smaller limit, it
+goes on to 10 lengths, or to as many as *-r* gives; and up to 30, while that helps to tell the
+mean to well within the limit. The counts are kept as *turn_samples*.
+
+Against such a baseline, one run passes only if it has all but the same count, and so the same
+order. Otherwise the check tries the same lengths, and compares the means of the two sides. It
+stops when the interval gives a verdict, but takes three lengths for a regression. The limit is
+never raised: if the spread could hide a rise beyond it, the verdict is *inconclusive*. A baseline
+with a larger *-r* narrows the interval.
 
 A loop that runs for a fixed time does the same amount of work however slow its body becomes,
-and would always pass. So if the command uses the clock, *--update* runs it once more, with a
-clock that is twice as fast. If that shows half of the work or more to last for a fixed time,
-a baseline with *--inside* is made with *--per-call*, and any other is refused. From a fifth,
-there is a warning. Give such a loop a fixed number of rounds, or name the function that it
-repeats. The test is not needed under *--benchmarks*, whose values are for one iteration.
+and would always pass. So if the command uses the clock, *--update* runs it once more with a
+clock that is twice as fast, and in case of doubt with one that is four times as slow. These show
+which share of the count, and of each region's, lasts for a fixed time. If that share is over the
+limit, a baseline with *--inside* is made with *--per-call*, and any other is refused. Give such
+a loop a fixed number of rounds, or name the function that it repeats. A share of up to 1% is
+always accepted, and one of half or more never. The test is not needed under *--benchmarks*,
+whose values are for one iteration.
 
 ## Causes
 
@@ -278,7 +288,8 @@ A document whose ratios, intervals and verdicts contradict its results is refuse
 	sentences of the *explanation*, and *comparisons*. Those are as in
 	*hwcount-compare*(1), and add *baseline*, *value*, *unit*, and their own verdict as
 	*check*. One that is not judged has *only_shown*, and always passes. One whose limit
-	is an amount, as for memory, has that as *floor*. Where two events have one name, *event*
+	is an amount, as for memory, has that as *floor*. One that is of means over other orders
+	of the threads has their number as *turn_lengths*. Where two events have one name, *event*
 	also has the modifiers of the group and the filter. A cause has a function's *name*
 	and *file*, the *event*, and its count in the *baseline* and as *value* now, either
 	of which is null if it was too small to be kept.

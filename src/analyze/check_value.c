@@ -7,6 +7,7 @@
 
 #include "analyze/conditions.h"
 #include "analyze/repeatable.h"
+#include "analyze/thread_order.h"
 #include "base/text.h"
 
 /*
@@ -29,36 +30,25 @@ static void accept_single_run(struct comparison *c, const struct value *before,
     }
 }
 
-/*
- * Returns the least rise that is more than `amount`, and that no length of a turn explains: the
- * best of the new runs must lie above the worst of the baseline's.
- */
-static double beyond_turns(const struct value *before, const struct value *after, double amount)
-{
-    if (before->has_turn_spread)
-        amount = MAX(amount, before->turn_max - number_to_double(before->number));
-    if (after->has_turn_spread)
-        amount += MAX(number_to_double(after->number) - after->turn_min, 0);
-    return amount;
-}
-
 static struct comparison compare_above_floor(const struct value *before, const struct value *after,
                                              double threshold, double least)
 {
-    double base = fabs(number_to_double(before->number)), floor = MAX(value_floor(after), least);
-
-    if (floor > 0 || base == 0)
-        floor = beyond_turns(before, after, floor);
-    if (base > 0 && (before->has_turn_spread || after->has_turn_spread))
-        threshold = beyond_turns(before, after, threshold * base) / base;
-
+    enum order_effect effect = order_effect_on(before, after, threshold);
+    struct value old = effect == ORDER_IS_AVERAGED ? order_mean_of(before) : *before;
+    double base = fabs(number_to_double(old.number)), floor = MAX(value_floor(after), least);
     bool has_floor = floor > threshold * base;
-    struct comparison c =
-        comparison_of(before, after, false, has_floor && base > 0 ? floor / base : threshold);
+    struct comparison c;
 
+    if (has_floor && base > 0)
+        threshold = floor / base;
+    if (effect == ORDER_HAS_NO_EFFECT) {
+        c = comparison_of(before, after, false, threshold);
+        accept_single_run(&c, before, after);
+    } else {
+        c = order_compare(before, after, threshold);
+    }
     c.floor = has_floor ? (unsigned)MIN(floor, UINT_MAX) : 0;
-    accept_single_run(&c, before, after);
-    if (has_floor && !c.interval.is_known &&
+    if (has_floor && !c.interval.is_known && effect != ORDER_NEEDS_LENGTHS &&
         fabs(number_to_double(c.after) - number_to_double(c.before)) <= floor)
         c.verdict = VERDICT_SAME;
     return c;

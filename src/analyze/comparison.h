@@ -20,6 +20,7 @@ struct comparison {
 
     const char *unit;
     struct number before, after;
+    unsigned turn_lengths; /* If not 0, those are means over so many lengths of a turn. */
     bool has_ratio;
     double ratio;
     struct interval interval;

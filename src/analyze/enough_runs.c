@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "analyze/repeatable.h"
+#include "analyze/thread_order.h"
 
 /* The runs that show whether a simulated count repeats, and that measure one that does not. */
 enum { RUNS_TO_SEE_REPEAT = 3, RUNS_IF_VARYING = 10, MIN_NATIVE_RUNS = 5 };
@@ -15,7 +16,7 @@ enum { NATIVE_SLACK = 10 };
 /* A cold run lies this many times further from the others than they lie from each other. */
 enum { COLD_DISTANCE = 3 };
 
-bool check_is_settled(const struct check_task *task, const struct result *so_far)
+enum check_verdict check_verdict_so_far(const struct check_task *task, const struct result *so_far)
 {
     struct check_result checked = {.result = *so_far};
     struct arena scratch = {0};
@@ -23,7 +24,12 @@ bool check_is_settled(const struct check_task *task, const struct result *so_far
     int rc = check_judge(&scratch, task, &checked, &ignored);
 
     arena_free(&scratch);
-    return rc < 0 || checked.verdict == CHECK_PASS;
+    return rc < 0 ? CHECK_PASS : checked.verdict;
+}
+
+bool check_is_settled(const struct check_task *task, const struct result *so_far)
+{
+    return check_verdict_so_far(task, so_far) == CHECK_PASS;
 }
 
 unsigned check_runs_needed(const struct check_task *task, const struct result *so_far)
@@ -37,6 +43,9 @@ unsigned check_runs_needed(const struct check_task *task, const struct result *s
         return task->runs;
     if (task->updates || !task->baseline)
         return result_varies(so_far) ? MAX(baseline_runs, RUNS_IF_VARYING) : RUNS_TO_SEE_REPEAT;
+    /* Runs with other lengths of a turn follow, and tell more than repeats would. */
+    if (so_far->run.engine.turn_length && order_matters_in(task, task->baseline))
+        return runs;
 
     bool baseline_varies = result_varies(task->baseline);
     bool may_stop_at_one = task->runs || !baseline_varies;

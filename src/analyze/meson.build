@@ -15,4 +15,5 @@ command_sources += files(
   'merge_samples.c',
   'repeatable.c',
   'suite.c',
+  'thread_order.c',
 )

@@ -5,8 +5,8 @@
 
 #include "analyze/repeatable.h"
 #include "check/explanation.h"
+#include "check/fixed_time.h"
 #include "check/runs.h"
-#include "check/turns.h"
 #include "check/variables.h"
 #include "format/escape.h"
 #include "format/progress.h"
@@ -197,7 +197,7 @@ int check_measure(struct runner *runner, const struct plan *plan, struct check_s
     struct measure_options options = setup->options;
     struct result *result = &checked->result;
     bool is_judged = task->baseline && !task->updates;
-    bool is_timed = false;
+    struct fixed_time timed = {0};
     time_t started = time(NULL);
     int rc;
 
@@ -207,13 +207,12 @@ int check_measure(struct runner *runner, const struct plan *plan, struct check_s
         (rc = check_input(task, &result->run, error)) < 0 ||
         (rc = check_all_counted(arena, task, result, "this run", error)) < 0 ||
         (is_judged && (rc = weigh_new_variables(runner, plan, options, task, result, error)) < 0) ||
-        (rc = turns_measure_spread(runner, plan, options.run, task, result, error)) < 0 ||
         (task->updates &&
-         (rc = turns_try_faster_clock(runner, plan, options.run, result, &is_timed, error)) < 0))
+         (rc = fixed_time_find(runner, plan, &options.run, task, result, &timed, error)) < 0))
         return rc;
-    if (is_timed && (!plan->simulator.inside.count || options.run.per_call))
-        return turns_refuse_timed(&options.run, error);
-    if (is_timed) {
+    if (timed.share && (!plan->simulator.inside.count || options.run.per_call))
+        return fixed_time_refuse(arena, &options.run, timed, error);
+    if (timed.share) {
         setup->options.run.per_call = true;
         return check_measure(runner, plan, setup, checked, error);
     }

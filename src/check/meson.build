@@ -4,6 +4,7 @@ command_sources += files(
   'choose_options.c',
   'defines.c',
   'explanation.c',
+  'fixed_time.c',
   'framework.c',
   'measure.c',
   'runs.c',

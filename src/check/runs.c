@@ -1,6 +1,7 @@
 #include "check/runs.h"
 
 #include "analyze/enough_runs.h"
+#include "check/turns.h"
 #include "frameworks/framework.h"
 #include "run/simulator_breakdown.h"
 
@@ -135,6 +136,32 @@ static enum outcome run_until_enough(struct checking *c)
     return OUTCOME_COUNTED;
 }
 
+/* A run that ends in another way, as when a timeout of its own has fired, tells nothing. */
+static enum outcome try_other_lengths(struct checking *c)
+{
+    struct result *total = &c->repeats.result;
+    bool lacks_functions = !c->task->updates && c->repeats.added == 1 && !names_functions_apart(c);
+
+    for (unsigned tried = 0; turns_need_length(c->task, total, tried); tried++) {
+        struct run_options run = c->run;
+
+        run.turns.length = turns_other_length(total, tried);
+        run.keeps_functions = lacks_functions;
+
+        enum outcome outcome = series_run_once(&c->series, c->plan, &run, NULL);
+        if (outcome != OUTCOME_COUNTED &&
+            (outcome != OUTCOME_FAILED || c->series.runner->signals.stop_signal))
+            return outcome;
+        if (outcome == OUTCOME_FAILED || result_status(&c->series.last) != result_status(total))
+            continue;
+        turns_add_samples(c->series.arena, &c->series.last, total);
+        if (lacks_functions)
+            copy_functions(c->series.arena, &c->series.last, total);
+        lacks_functions = false;
+    }
+    return OUTCOME_COUNTED;
+}
+
 enum outcome check_run(struct runner *runner, const struct plan *plan,
                        const struct measure_options *options, const struct check_task *task,
                        struct result *result, struct error *error)
@@ -157,6 +184,8 @@ enum outcome check_run(struct runner *runner, const struct plan *plan,
         outcome = series_run_once(&c.series, plan, &c.run, NULL);
     if (outcome == OUTCOME_COUNTED)
         outcome = run_until_enough(&c);
+    if (outcome == OUTCOME_COUNTED)
+        outcome = try_other_lengths(&c);
     if (outcome == OUTCOME_COUNTED && names_functions_apart(&c))
         outcome = name_functions(&c);
     *result = series_end(&c.series);

@@ -1,23 +1,13 @@
-/*
- * A count that repeats need not be steady: one more instruction can move a collection, and so the
- * total. And with a clock that follows the work, a loop that runs for a fixed time always does the
- * same amount. check finds out both by running the command in other ways.
- */
+/* Runs a command with other lengths of a turn; analyze/thread_order.h says why. */
 #pragma once
 
 #include "analyze/check.h"
-#include "run/series.h"
 
-/*
- * Gives each value of `result` its least and greatest figure over a few lengths of a turn, if
- * threads took turns. A check that is judged needs that only while it would not pass.
- */
-int turns_measure_spread(struct runner *runner, const struct plan *plan, struct run_options run,
-                         const struct check_task *task, struct result *result, struct error *error);
+/* Should the command be run with one more length, after `tried` others than the usual one? */
+bool turns_need_length(const struct check_task *task, const struct result *so_far, unsigned tried);
 
-/* Sets `*is_timed` if most of the work lasts for a fixed time. A lesser part gets a warning. */
-int turns_try_faster_clock(struct runner *runner, const struct plan *plan, struct run_options run,
-                           struct result *result, bool *is_timed, struct error *error);
+/* Returns that length. Every check tries the same ones in the same order. */
+unsigned turns_other_length(const struct result *so_far, unsigned tried);
 
-/* Fails with the remedy for such a command. */
-int turns_refuse_timed(const struct run_options *run, struct error *error);
+/* Adds the simulated values of `run` to the turn samples of `total`. */
+void turns_add_samples(struct arena *arena, const struct result *run, struct result *total);

@@ -1,14 +1,12 @@
 #include "check/warnings.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "analyze/conditions.h"
 #include "base/text.h"
 #include "format/escape.h"
 #include "report/comparison.h"
-
-/* A limit that the order of threads raises by less than this factor needs no word. */
-#define NOTABLE_RAISE 1.05
 
 static void warn_of_comparison(struct arena *arena, const struct check_task *task,
                                struct result *result, const struct comparison *c,
@@ -24,14 +22,7 @@ static void warn_of_comparison(struct arena *arena, const struct check_task *tas
                        "guard instructions, or use 'hwcount compare'");
     if (task->updates)
         return;
-    if (limit && !c->floor && tolerance <= limit->share && !task->with_more_variables) {
-        if (c->threshold > limit->share * NOTABLE_RAISE)
-            VEC_ADD(arena, &result->run.notes,
-                    arena_printf(
-                        arena,
-                        "%s depends on the order of the threads, so its limit is raised to %.3g%%",
-                        comparison_label(arena, c->event, c->region), 100 * c->threshold));
-    } else if (limit && c->threshold > limit->share && !c->floor) {
+    if (limit && c->threshold > limit->share && !c->floor) {
         const char *cause = "the new variables cost work at start-up";
 
         if (tolerance > limit->share)
@@ -67,6 +58,20 @@ static void note_unjudged(struct arena *arena, const struct check_task *task, st
                            ": ", names_text(arena, &names)));
 }
 
+static void note_lengths(struct arena *arena, struct check_result *checked)
+{
+    unsigned lengths = 0;
+
+    VEC_FOR (c, &checked->comparisons)
+        lengths = MAX(lengths, c->turn_lengths);
+    if (lengths)
+        VEC_ADD(arena, &checked->result.run.notes,
+                arena_printf(arena,
+                             "the counts depend on the order of the threads, so their means were "
+                             "compared, from %u more runs in other orders",
+                             lengths));
+}
+
 void check_add_warnings(struct arena *arena, const struct check_task *task,
                         struct check_result *checked)
 {
@@ -77,6 +82,7 @@ void check_add_warnings(struct arena *arena, const struct check_task *task,
     note_unjudged(arena, task, result);
     if (!checked->comparisons.count)
         return;
+    note_lengths(arena, checked);
     VEC_FOR (warning, &baseline->run.warnings)
         if (!task->updates && !name_find(warnings, *warning))
             VEC_ADD(arena, warnings, arena_join(arena, "in the baseline", ": ", *warning));

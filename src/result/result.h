@@ -62,9 +62,9 @@ struct value {
     bool has_times; /* It has the two times. A formula has those of the operand that ran least. */
     uint64_t raw, enabled, running;
     VEC(struct part) parts;
-    number_vec samples;        /* With -r, each run's value. `number` is their mean. */
-    bool has_turn_spread;      /* check has also tried other lengths of the simulator's turns. */
-    double turn_min, turn_max; /* The least and the greatest value over all those lengths. */
+    number_vec samples; /* With -r, each run's value. `number` is their mean. */
+    number_vec
+        turn_samples; /* Of check: the value at each other length of the simulator's turns. */
 
     /* Only if the run was asked to keep functions. */
     function_count_vec functions;

@@ -8,9 +8,9 @@
 
 /* How the simulator's threads take turns under --stable. All zeros is the usual way. */
 struct turn_options {
-    bool is_off;         /* They do not, as for a baseline that was made so. */
-    unsigned length;     /* In instructions. */
-    bool has_fast_clock; /* It runs twice as fast. */
+    bool is_off;       /* They do not, as for a baseline that was made so. */
+    unsigned length;   /* In instructions. */
+    double clock_rate; /* As a multiple of the usual one. */
 };
 
 enum { USUAL_TURN_LENGTH = 1000000 };
@@ -57,8 +57,9 @@ static inline struct sim_turns run_turns(const struct run_options *options)
 
     if (turns.is_off || options->stability == STABILITY_OFF)
         return (struct sim_turns){0};
-    return (struct sim_turns){.length = turns.length ? turns.length : USUAL_TURN_LENGTH,
-                              .picoseconds = turns.has_fast_clock ? 2 * PICOSECONDS : PICOSECONDS};
+    return (struct sim_turns){
+        .length = turns.length ? turns.length : USUAL_TURN_LENGTH,
+        .picoseconds = (uint32_t)(PICOSECONDS * (turns.clock_rate ? turns.clock_rate : 1))};
 }
 
 /* Is the subject something already running? A command then only sets the duration. */

@@ -39,6 +39,8 @@ static const struct field judged_fields[] = {
     {FIELD("check", struct comparison, check), CHOICES(check_verdict_names)},
     {FIELD("only_shown", struct comparison, is_only_shown), .is_optional = true},
     {FIELD("floor", struct comparison, floor), .is_null_at_zero = true, .is_optional = true},
+    {FIELD("turn_lengths", struct comparison, turn_lengths), .is_null_at_zero = true,
+     .is_optional = true},
     {0},
 };
 
@@ -125,6 +127,8 @@ static bool take_number(const struct node *object, const char *key, const struct
 
     if (value.reason.cause)
         return false;
+    if (c->turn_lengths && value.turn_samples.count)
+        value.number = spread_of(&value.turn_samples).mean;
     if (c->is_judged || c->is_only_shown)
         require(is_near(number_to_double(*number), number_to_double(value.number)), object, key,
                 "the value that the result has");

@@ -51,14 +51,6 @@ static const struct field dimension_fields[] = {
     {0},
 };
 
-static const struct field turn_fields[] = {
-    {FIELD("turn_min", struct value, turn_min), KNOWN_IF(struct value, has_turn_spread),
-     .is_optional = true},
-    {FIELD("turn_max", struct value, turn_max), KNOWN_IF(struct value, has_turn_spread),
-     .is_optional = true},
-    {0},
-};
-
 static const struct field total_fields[] = {
     {FIELD("notes", struct value, notes)},
     {FIELD("modifiers", struct value, modifiers), .is_optional = true},
@@ -133,7 +125,10 @@ void value_put(struct arena *arena, json_t *event, const struct value *value, bo
         fields_put(arena, event, dimension_fields, value);
     if (is_total)
         fields_put(arena, event, total_fields, value);
-    fields_put(arena, event, turn_fields, value);
+
+    json_t *turn_samples = value->turn_samples.count ? put_array(event, "turn_samples") : NULL;
+    VEC_FOR (sample, &value->turn_samples)
+        document_append(turn_samples, document_number(*sample));
     put_shares(arena, event, value);
     if (value->ratio_label) {
         json_t *ratio = put_object(event, "ratio");
@@ -251,7 +246,6 @@ struct value value_load(const struct node *node)
     fields_load(node, formula_fields, &value);
     fields_load(node, dimension_fields, &value);
     fields_load(node, total_fields, &value);
-    fields_load(node, turn_fields, &value);
     FIELDS_LOAD_ALL(node_member(node, "functions"), function_fields, &value.functions);
     FIELDS_LOAD_ALL(node_member(node, "own_functions"), function_fields, &value.own_functions);
     FIELDS_LOAD_ALL(node_member(node, "breakdown"), breakdown_fields, &value.breakdown);
@@ -268,6 +262,7 @@ struct value value_load(const struct node *node)
     value.reason = NO_REASON;
     value.number = node_number(node_member(node, "value"));
     value.samples = spread_load(node);
+    value.turn_samples = node_numbers(node_member(node, "turn_samples"));
     value_settle(&value);
     return value;
 }

@@ -25,19 +25,39 @@ setup() {
 
 # The helper gets a whole turn for each that the first thread uses up. So 3% more work doubles
 # the count where it takes the first thread past the end of a turn.
-@test "a rise that another length of a turn explains is no regression, and a larger one is" {
+@test "a rise that another order explains is no regression, and a larger one is" {
     json "${check[@]}" --update -e instructions --max-increase 5% -- "$orders" helper 485000
-    holds '.result.events[0] | .min == .max and .turn_max > 1.5 * .value and .turn_min <= .value'
+    holds '.result.events[0] | .min == .max and (.turn_samples | length == 10)'
+    holds '.result.events[0] | (.turn_samples | max) > 1.5 * .value'
+    json "${check[@]}" -- "$orders" helper 485001
+    holds '.result.runs == 1 and (.result.events[0] | has("turn_samples") | not)'
     json "${check[@]}" -- "$orders" helper 500000
-    holds '.verdict == "pass" and .comparisons[0].ratio > 1.5'
+    holds '.result.events[0].value > 1.3 * .comparisons[0].value'
+    holds '.comparisons[0] | .ratio > 1 and .ratio < 1.031 and .threshold == 0.05'
     holds '.result.notes | map(test("order of the threads")) | any'
     json_exits 1 "${check[@]}" -- "$orders" helper 5000000
+    holds '.comparisons[0].turn_lengths == 3 and .causes[0].name == "work"'
+}
+
+@test "a rise that the spread over orders hides is no pass" {
+    local both=(sh -c '"$0" helper "$1"; "$0" timed "$2"' "$orders")
+
+    hwcount "${check[@]}" --update -e instructions -- "${both[@]}" 500000 1
+    # At the usual length this is less work, and at all others it is 600,000 instructions more.
+    json_exits 1 "${check[@]}" -- "${both[@]}" 485000 300000
+    holds ".result.events[0].value < $(jq '.events[0].value' b.json)"
+    holds '.comparisons[0] | .value - .baseline | . > 550000 and . < 600000'
+    hwcount "${check[@]}" --json -o saved.json -- "${both[@]}" 485000 300000 || true
+    run -0 hwcount report saved.json
+    # A tenth more work also doubles the count at two lengths, so its size is in doubt.
+    json_exits 2 "${check[@]}" -- "${both[@]}" 550000 1
+    holds '.comparisons[0] | .turn_lengths == 10 and .ci95[0] < 1.02 and .ci95[1] > 1.1'
 }
 
 @test "threads whose order does not matter keep their limit, and pass in one run" {
     json "${check[@]}" --update -e instructions -- "$orders" pause 100000
     json "${check[@]}" -- "$orders" pause 100100
-    holds '.result.runs == 1 and (.comparisons[0].threshold | . >= 0.02 and . < 0.0201)'
+    holds '.result.runs == 1 and .comparisons[0].threshold == 0.02'
     json_exits 1 "${check[@]}" -- "$orders" pause 103000
 }
 
@@ -50,8 +70,20 @@ setup() {
     refused "works for a fixed time" "${check[@]}" --update -e instructions -- "$orders" work-until-woken 20
     json "${check[@]}" --update -e instructions -- "$orders" timed 1000000
     holds '.result.warnings == []'
-    json "${check[@]}" --update -e instructions -- sh -c '"$0" fixed-time 5000; "$0" timed 40000000' "$orders"
-    holds '.result.warnings[0] | test("about 3[0-9]% of the work lasts for a fixed time")'
+}
+
+# The loop has two million instructions, and each round of the rest has two.
+@test "so is one of which a small part lasts for a fixed time, unless that is within the limit" {
+    local update=("${check[@]}" --update -e instructions)
+
+    refused "about 20% of its count" "${update[@]}" -- "$orders" partly-fixed 3900000
+    refused "about 4% of its count" "${update[@]}" -- "$orders" partly-fixed 24000000
+    says "max-increase"
+    json "${update[@]}" --max-increase 25% -- "$orders" partly-fixed 3900000
+    rm b.json
+    # A row is judged by itself, however small it is beside the others.
+    refused "'briefly' works for a fixed time" "${update[@]}" --max-increase 25% \
+        --inside briefly --inside steadily -- "$orders" partly-fixed 3900000
 }
 
 @test "under --inside, what is repeated for a fixed time is judged for each call" {

@@ -163,6 +163,24 @@ static void timed(void)
     *shared = (unsigned long)(now(CLOCK_MONOTONIC) - began);
 }
 
+/* Works for a fixed millisecond, which is two million instructions. */
+__attribute__((noinline)) static void briefly(void)
+{
+    for (long end = now(CLOCK_MONOTONIC) + SECOND / 1000; now(CLOCK_MONOTONIC) < end;)
+        work(5000);
+}
+
+__attribute__((noinline)) static void steadily(void)
+{
+    work(number);
+}
+
+static void partly_fixed(void)
+{
+    briefly();
+    steadily();
+}
+
 static void *work_until_told(void *is_second)
 {
     if (!is_second) {
@@ -238,6 +256,7 @@ int main(int argc, char **argv)
                     {"work-beside-sleep", work_beside_sleep},
                     {"fixed-time", fixed_time},
                     {"timed", timed},
+                    {"partly-fixed", partly_fixed},
                     {"work-until-woken", work_until_woken},
                     {"helper", helper},
                     {"cpus", cpus},
