@@ -63,7 +63,8 @@ An allocator is found by the names of its functions, in the program or in any li
   pvalloc, free, free_sized and free_aligned_sized;
 - jemalloc's mallocx, rallocx, dallocx and sdallocx, and mimalloc's aligned forms;
 - each of these after je\_, \_rjem\_, tc\_ or mi\_;
-- C++'s new and delete. Rust's standard allocator calls malloc.
+- C++'s new and delete, in a file that also defines malloc. Otherwise the calls of malloc
+  and free that they make are counted. Rust's standard allocator calls malloc too.
 
 When one of them calls another, that counts once.
 

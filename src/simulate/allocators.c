@@ -58,7 +58,7 @@ static const char *without_prefix(const char *name)
     return name;
 }
 
-/* Returns 0 if the symbol, as it stands in the file, names none. */
+/* Returns 0 if the symbol, as it stands in the file, names none. A stub only leads to one. */
 static enum sim_allocator allocator_of_symbol(const char *name)
 {
     char plain[64];
@@ -69,7 +69,7 @@ static enum sim_allocator allocator_of_symbol(const char *name)
     for (size_t i = 0; rest > name && i < ARRAY_SIZE(of_mimalloc); i++)
         if (strcmp(name, of_mimalloc[i].name) == 0)
             return of_mimalloc[i].kind;
-    if (length >= sizeof(plain))
+    if (length >= sizeof(plain) || strcmp(rest + length, "@plt") == 0)
         return 0;
     *(char *)mempcpy(plain, rest, length) = '\0';
     for (size_t i = 0; i < ARRAY_SIZE(allocators); i++)

@@ -88,6 +88,21 @@ story='[2021, 1220000, 1010000, 20000]'
     counts '[105, 19492, 8000, 4000]' --inside main -- ./static all
 }
 
+@test "a program's own new counts as the blocks that it cuts its objects from" {
+    cat >pool.cc <<'C'
+#include <cstdlib>
+char *pool;
+__attribute__((noipa)) void *operator new(std::size_t size) { return (pool += size) - size; }
+__attribute__((noipa)) void operator delete(void *, std::size_t) noexcept {}
+int main() {
+    pool = (char *)malloc(8000);
+    for (long *volatile each, i = 0; i < 1000; i++) delete (each = new long);
+}
+C
+    g++ -O0 -o pool pool.cc
+    counts '[1, 8000, 8000, 8000]' --inside main -- ./pool
+}
+
 @test "Rust's allocations are followed" {
     rustc -O -g "$sources/boxes.rs"
     counts '[102, 13800, 8000, 5000]' --inside boxes::work -- ./boxes
