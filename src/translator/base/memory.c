@@ -187,29 +187,6 @@ void pool_make_huge(struct pool *pool)
         memory_make_huge(pool->start, HUGE_PAGE);
 }
 
-/* Keys that differ only in their low bits lie side by side, and so are fetched together. */
-static size_t home_of(uint64_t key)
-{
-    enum { NEIGHBOURS = 4 };
-
-    return (key / NEIGHBOURS * UINT64_C(0x9e3779b97f4a7c15) >> 32) + key % NEIGHBOURS;
-}
-
-static struct table_entry *find_entry(const struct table *table, uint64_t key)
-{
-    for (size_t at = home_of(key);; at++) {
-        struct table_entry *entry = &table->entries[at & (table->capacity - 1)];
-
-        if (entry->key == key || !entry->key)
-            return entry;
-    }
-}
-
-uint64_t table_get(const struct table *table, uint64_t key)
-{
-    return table->count ? find_entry(table, key)->value : 0;
-}
-
 bool table_grow(struct table *table)
 {
     struct table old = *table;
@@ -222,7 +199,7 @@ bool table_grow(struct table *table)
     *table = (struct table){entries, old.count, capacity};
     for (size_t i = 0; i < old.capacity; i++)
         if (old.entries[i].key)
-            *find_entry(table, old.entries[i].key) = old.entries[i];
+            *table_find(table, old.entries[i].key) = old.entries[i];
     table_clear(&old);
     return true;
 }
@@ -232,7 +209,7 @@ uint64_t *table_at(struct table *table, uint64_t key)
     while (!table_reserve(table, 1))
         memory_use_reserve();
 
-    struct table_entry *entry = find_entry(table, key);
+    struct table_entry *entry = table_find(table, key);
     table->count += !entry->key;
     entry->key = key;
     return &entry->value;
@@ -251,7 +228,7 @@ void *table_object_at(struct table *table, uint64_t key, size_t size)
 uint64_t table_remove(struct table *table, uint64_t key)
 {
     struct table_entry *entries = table->entries;
-    const struct table_entry *found = table->count ? find_entry(table, key) : NULL;
+    const struct table_entry *found = table->count ? table_find(table, key) : NULL;
 
     if (!found || !found->key)
         return 0;
@@ -259,7 +236,7 @@ uint64_t table_remove(struct table *table, uint64_t key)
     uint64_t value = found->value;
     size_t mask = table->capacity - 1, gap = (size_t)(found - entries);
     for (size_t at = (gap + 1) & mask; entries[at].key; at = (at + 1) & mask) {
-        if (((at - home_of(entries[at].key)) & mask) >= ((at - gap) & mask)) {
+        if (((at - table_home_of(entries[at].key)) & mask) >= ((at - gap) & mask)) {
             entries[gap] = entries[at];
             gap = at;
         }

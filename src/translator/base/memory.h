@@ -70,8 +70,31 @@ static inline bool table_reserve(struct table *table, size_t more)
     return table->count + more <= table->capacity / 4 * 3 || table_grow(table);
 }
 
+/* Keys that differ only in their low bits lie side by side, and so are fetched together. */
+static inline size_t table_home_of(uint64_t key)
+{
+    enum { NEIGHBOURS = 4 };
+
+    return (key / NEIGHBOURS * UINT64_C(0x9e3779b97f4a7c15) >> 32) + key % NEIGHBOURS;
+}
+
+/* The key's entry, or the empty one that it would take. The table must have some. */
+static inline struct table_entry *table_find(const struct table *table, uint64_t key)
+{
+    for (size_t at = table_home_of(key);; at++) {
+        struct table_entry *entry = &table->entries[at & (table->capacity - 1)];
+
+        if (entry->key == key || !entry->key)
+            return entry;
+    }
+}
+
 /* 0 if there is none. */
-uint64_t table_get(const struct table *table, uint64_t key);
+static inline uint64_t table_get(const struct table *table, uint64_t key)
+{
+    return table->count ? table_find(table, key)->value : 0;
+}
+
 /* The key's value, which starts as 0. The pointer holds until the next key is added. */
 uint64_t *table_at(struct table *table, uint64_t key);
 /* For a table of pointers: the key's object. A new key gets one of `size` from memory_keep(). */

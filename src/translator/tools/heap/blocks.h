@@ -18,7 +18,8 @@ static inline struct block block_of(uint64_t start, uint64_t size, uint32_t owne
 
 /* All zeros is an empty one. */
 struct blocks {
-    bool is_searchable; /* blocks_around() will be used, which makes each change dearer */
+    bool is_searchable;   /* blocks_around() will be used, which makes each change dearer */
+    struct table regions; /* from a stretch of addresses to its cells */
     struct table by_start;
     struct table start_bits;
 };
