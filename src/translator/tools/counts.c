@@ -13,7 +13,8 @@ static bool keeps_totals, counts_outside;
 
 static bool needs_counters(void)
 {
-    return !keeps_totals || settings.options & (SIM_BY_SITE | SIM_INSIDE);
+    /* A profile of the heap has them only so that hot traces can be found. */
+    return !keeps_totals || settings.options & (SIM_BY_SITE | SIM_INSIDE | SIM_HEAP_STACKS);
 }
 
 /* What a run of steps adds up to. It is kept so that adding a step takes next to no branch. */
