@@ -65,6 +65,7 @@ engine_sources = files(
   'tools/cycles/resident.c',
   'tools/heap/blocks.c',
   'tools/heap/data.c',
+  'tools/heap/frequent_stacks.c',
   'tools/heap/heap.c',
   'tools/heap/ledger.c',
   'tools/heap/unwind.c',

@@ -128,8 +128,7 @@ void lock(struct lock *lock)
     const struct timespec patience = {.tv_nsec = 50000000};
 
     for (int i = 0; i < SPINS; i++) {
-        if (!__atomic_load_n(&lock->state, __ATOMIC_RELAXED) &&
-            __sync_bool_compare_and_swap(&lock->state, 0, 1))
+        if (try_lock(lock))
             return;
         pause_in_spin_loop();
     }

@@ -92,6 +92,12 @@ struct lock {
 void lock(struct lock *lock);
 void unlock(struct lock *lock);
 
+static inline bool try_lock(struct lock *lock)
+{
+    return !__atomic_load_n(&lock->state, __ATOMIC_RELAXED) &&
+           __sync_bool_compare_and_swap(&lock->state, 0, 1);
+}
+
 /* For assertions. It does not tell which thread holds it. */
 static inline bool is_locked(const struct lock *lock)
 {

@@ -14,7 +14,10 @@ struct open_calls {
     } items[MAX_OPEN_CALLS];
 };
 
-static struct table hooks;          /* from an address to 1 more than the calls that wait for it */
+/* A hook that stays for good has this bit, beside 1 more than the calls that wait for it. */
+#define IS_KEPT (UINT64_C(1) << 63)
+
+static struct table hooks;          /* from an address to its hook */
 static struct table calls_by_owner; /* from a goroutine, or else a thread, to a struct open_calls */
 
 static struct open_calls *calls_of(const struct thread *t)
@@ -46,7 +49,7 @@ void return_hook_add(const struct thread *t, uint16_t value)
         close_call(calls, 0);
     calls->items[calls->count++] = call;
     if (!return_hook_is_at(call.return_address)) {
-        *table_at(&hooks, call.return_address) = 1;
+        ++*table_at(&hooks, call.return_address);
         cache_drop_at(call.return_address);
     }
     ++*table_at(&hooks, call.return_address);
@@ -54,7 +57,21 @@ void return_hook_add(const struct thread *t, uint16_t value)
 
 bool return_hook_is_at(uint64_t pc)
 {
-    return pc && table_get(&hooks, pc);
+    return pc && table_get(&hooks, pc) & ~IS_KEPT;
+}
+
+/* A trace that is already there lacks the hook, and must be made anew. */
+void return_hook_keep(uint64_t pc)
+{
+    if (return_hook_is_kept(pc))
+        return;
+    *table_at(&hooks, pc) |= IS_KEPT;
+    cache_drop_at(pc);
+}
+
+bool return_hook_is_kept(uint64_t pc)
+{
+    return pc && table_get(&hooks, pc) & IS_KEPT;
 }
 
 uint16_t return_hook_take(const struct thread *t)
@@ -71,8 +88,8 @@ uint16_t return_hook_take(const struct thread *t)
             return value;
         }
     }
-    if (table_get(&hooks, t->pc) == 1) {
-        *table_at(&hooks, t->pc) = 0;
+    if ((table_get(&hooks, t->pc) & ~IS_KEPT) == 1) {
+        --*table_at(&hooks, t->pc);
         cache_drop_at(t->pc);
     }
     return 0;

@@ -90,8 +90,8 @@ has() {
         for graph in "" -g; do
             hwcount record -e sim-leaked-bytes $graph --folded folded -o /dev/null -- ./stacks
             run -0 cat folded
-            assert_line --regexp ';main;left;with_alloca;take 100$'
-            assert_line --regexp ';main;right;with_alloca;take 20000$'
+            assert_line --regexp ';main;left;with_alloca;take 1000$'
+            assert_line --regexp ';main;right;with_alloca;take 200000$'
             assert_line --regexp ';main;by_tail_call 3000$'
             assert_line --regexp ';main;aligned;take 30000$'
             assert_line --regexp ';main;signalled;.*;handler;take 40000$'

@@ -97,7 +97,7 @@ int main(void)
     static char stack[1 << 16];
     static ucontext_t inner, outer;
 
-    for (int i = 0; i < 10; i++) {
+    for (int i = 0; i < 100; i++) {
         left();
         right();
     }

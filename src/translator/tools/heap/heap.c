@@ -7,6 +7,7 @@
 #include "translator/tools/heap/ledger.h"
 #include "translator/tools/heap/unwind.h"
 #include "translator/tools/ranges.h"
+#include "translator/tools/return_hooks.h"
 
 /* The other bits of a hook are an enum sim_allocator. */
 enum { HOOK_OF_RETURN = 0x80 };
@@ -15,9 +16,9 @@ static bool is_on, unwinds, has_allocator;
 static bool is_module_known[UINT16_MAX + 1];
 static struct table allocators; /* from a module and an address to an enum sim_allocator */
 
-/* Changing these needs engine_lock and heap_lock, and reading them either. */
-static struct table hooked_returns;
-static struct table callers; /* from a return address to 1 more than its module */
+/* Changing it needs engine_lock and heap_lock, and reading it either. */
+static struct table callers; /* from a return address to its module, and these bits */
+enum { IS_KNOWN = 1 << 16, HAS_HOOK = 1 << 17 };
 
 static void learn_module(uint16_t module)
 {
@@ -60,8 +61,7 @@ uint8_t heap_hook_of(const struct step *step)
 {
     if (!is_on)
         return 0;
-    return (uint8_t)(allocator_at(step) |
-                     (table_get(&hooked_returns, step->pc) ? HOOK_OF_RETURN : 0));
+    return (uint8_t)(allocator_at(step) | (return_hook_is_kept(step->pc) ? HOOK_OF_RETURN : 0));
 }
 
 static uint16_t module_around(uint64_t address)
@@ -78,7 +78,6 @@ static struct frame_registers caller_of(const struct thread *t, struct frame_mar
                                     frame.stack + arch.return_address_size, arch_frame_pointer(t)};
 }
 
-/* A trace that is already where the call returns has no hook, and must be made anew. */
 void heap_prepare_hook(struct thread *t)
 {
     uint64_t address = t->tools.heap.call.frame.return_address, caller = t->tools.heap.call.caller;
@@ -86,11 +85,10 @@ void heap_prepare_hook(struct thread *t)
     if (!address)
         return;
     lock(&engine_lock);
-    if (!table_get(&hooked_returns, address))
-        cache_drop_at(address);
+    return_hook_keep(address);
     ledger_lock();
-    *table_at(&hooked_returns, address) = true;
-    *table_at(&callers, caller) = module_around(caller) + 1U;
+    *table_at(&callers, address) |= HAS_HOOK;
+    *table_at(&callers, caller + 1) |= IS_KNOWN | module_around(caller);
     if (unwinds)
         unwind_learn(t, caller_of(t, t->tools.heap.call.frame));
     ledger_unlock();
@@ -130,21 +128,24 @@ static bool begin_call(struct thread *t, struct allocator_call *call)
 {
     ledger_lock();
 
-    uint64_t known = table_get(&callers, call->caller);
-    bool is_prepared = known && table_get(&hooked_returns, call->frame.return_address);
+    uint64_t direct = table_get(&callers, call->frame.return_address);
+    uint64_t blamed = call->caller + 1 == call->frame.return_address
+                          ? direct
+                          : table_get(&callers, call->caller + 1);
+    bool is_prepared = direct & HAS_HOOK && blamed & IS_KNOWN;
     struct block old = {0};
     if (is_prepared && unwinds) {
-        call->path = unwind_path_id(t, caller_of(t, call->frame));
+        const struct frame_registers from = caller_of(t, call->frame);
+
+        call->path = unwind_path_id(t, &from);
         is_prepared = call->path;
     }
-    if (is_prepared && resizes(call) && call->pointer) {
-        ledger_pass_time(t);
-        old = ledger_free(call->pointer);
-    }
+    if (is_prepared && resizes(call) && call->pointer)
+        old = ledger_free(t, call->pointer);
     ledger_unlock();
     call->old_size = old.size;
     call->old_origin = old.owner;
-    call->module = (uint16_t)(known - 1);
+    call->module = (uint16_t)blamed;
     if (!is_prepared)
         call->kind = 0;
     return is_prepared;
@@ -197,9 +198,8 @@ static void leave_allocator(struct thread *t)
 
     uint64_t address = result_of(t, call);
     ledger_lock();
-    ledger_pass_time(t);
     if (address)
-        ledger_allocate(t, block_of(address, call->size, ledger_origin(call)));
+        ledger_allocate(t, call, address);
     else if (call->old_origin && call->size)
         ledger_restore(t, block_of(call->pointer, call->old_size, call->old_origin));
     ledger_unlock();
@@ -215,8 +215,7 @@ static void enter_free(struct thread *t)
     if (!address)
         return;
     ledger_lock();
-    ledger_pass_time(t);
-    ledger_free(address);
+    ledger_free(t, address);
     ledger_unlock();
 }
 

@@ -28,13 +28,9 @@ static uint64_t held, peaks;
 static struct sim_heap history = {.slice = 1};
 static uint32_t serial;
 
-uint32_t ledger_origin(const struct allocator_call *call)
+static __attribute__((noinline)) uint32_t add_origin(const struct allocator_call *call,
+                                                     uint64_t key)
 {
-    uint64_t place = call->path ? call->path : (uint64_t)call->module << 48 | call->caller;
-    uint64_t *number = table_at(&origin_by_place, place | (uint64_t)call->is_counted << 47);
-
-    if (*number)
-        return (uint32_t)*number;
     if (!origins) {
         origin_pool = pool_create(0, MAX_OWNERS * sizeof(*origins));
         origins = (struct origin *)origin_pool.start;
@@ -44,8 +40,34 @@ uint32_t ledger_origin(const struct allocator_call *call)
     origins[origin_count] = (struct origin){
         {call->caller, .module = call->module, .flags = call->is_counted ? 0 : STEP_UNCOUNTED},
         call->path};
-    *number = origin_count;
+    *table_at(&origin_by_place, key) = origin_count;
     return origin_count++;
+}
+
+uint32_t ledger_origin(const struct allocator_call *call)
+{
+    uint64_t place = call->path ? call->path : (uint64_t)call->module << 48 | call->caller;
+    uint64_t key = place | (uint64_t)call->is_counted << 47;
+    uint32_t number = (uint32_t)table_get(&origin_by_place, key);
+
+    return number ? number : add_origin(call, key);
+}
+
+/*
+ * A thread that finds the lock taken stays away for some microseconds. The holder then serves many
+ * calls while the ledger is in its cache, which is faster than moving that for each.
+ */
+void ledger_wait_for_lock(void)
+{
+    enum { FIRST_PAUSES = 64, LAST_PAUSES = 1024 };
+
+    for (int pauses = FIRST_PAUSES; pauses <= LAST_PAUSES; pauses *= 2) {
+        for (int i = 0; i < pauses; i++)
+            pause_in_spin_loop();
+        if (try_lock(&heap_lock))
+            return;
+    }
+    lock(&heap_lock);
 }
 
 uint32_t ledger_origin_path(uint32_t origin)
@@ -67,16 +89,27 @@ static uint64_t slice_at(uint64_t instructions)
     return instructions >> __builtin_ctzll(history.slice);
 }
 
-void ledger_pass_time(struct thread *t)
+static __attribute__((noinline)) void begin_slices_since(uint64_t before)
+{
+    while (slice_at(history.instructions) >= SIM_HEAP_SLICES)
+        widen_slices();
+    for (uint64_t i = slice_at(before) + 1; i <= slice_at(history.instructions); i++)
+        history.held[i] = held;
+}
+
+static inline void pass_time(struct thread *t)
 {
     uint64_t before = history.instructions;
 
     history.instructions += t->tools.counts[SIM_INSTRUCTIONS] - t->tools.heap.instructions;
     t->tools.heap.instructions = t->tools.counts[SIM_INSTRUCTIONS];
-    while (slice_at(history.instructions) >= SIM_HEAP_SLICES)
-        widen_slices();
-    for (uint64_t i = slice_at(before) + 1; i <= slice_at(history.instructions); i++)
-        history.held[i] = held;
+    if ((before ^ history.instructions) >= history.slice)
+        begin_slices_since(before);
+}
+
+void ledger_pass_time(struct thread *t)
+{
+    pass_time(t);
 }
 
 static void note_last_peak(struct origin *origin)
@@ -86,7 +119,7 @@ static void note_last_peak(struct origin *origin)
     origin->peaks_seen = peaks;
 }
 
-static void change_held(struct origin *origin, uint64_t change)
+static inline void change_held(struct origin *origin, uint64_t change)
 {
     if (origin->caller.flags & STEP_UNCOUNTED)
         return;
@@ -110,7 +143,7 @@ static void raise_peak(struct thread *t, const struct origin *origin)
         count_amount(t, &origin->caller, SIM_PEAK_HEAP, (int64_t)(held - old));
 }
 
-void ledger_restore(struct thread *t, struct block block)
+static inline void hold(struct thread *t, struct block block)
 {
     /* The allocator has taken the old one back by some way that has no hook. */
     struct block replaced = blocks_add(&heap_blocks, block);
@@ -124,21 +157,30 @@ void ledger_restore(struct thread *t, struct block block)
         raise_peak(t, &origins[block.owner]);
 }
 
-void ledger_allocate(struct thread *t, struct block block)
+void ledger_restore(struct thread *t, struct block block)
 {
+    pass_time(t);
+    hold(t, block);
+}
+
+void ledger_allocate(struct thread *t, const struct allocator_call *call, uint64_t address)
+{
+    struct block block = block_of(address, call->size, ledger_origin(call));
     struct origin *origin = &origins[block.owner];
 
+    pass_time(t);
     origin->allocations++;
     origin->bytes += block.size;
     count_amount(t, &origin->caller, SIM_ALLOCATIONS, 1);
     count_amount(t, &origin->caller, SIM_ALLOCATED_BYTES, (int64_t)block.size);
-    ledger_restore(t, block);
+    hold(t, block);
 }
 
-struct block ledger_free(uint64_t address)
+struct block ledger_free(struct thread *t, uint64_t address)
 {
     struct block block = blocks_remove(&heap_blocks, address);
 
+    pass_time(t);
     if (block.start)
         change_held(&origins[block.owner], -(uint64_t)block.size);
     return block;

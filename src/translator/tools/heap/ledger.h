@@ -12,10 +12,12 @@ extern struct lock heap_lock;
 /* The lock would take a fifth of a hook's time, and is not needed before a second thread starts. */
 extern bool heap_is_shared;
 
+void ledger_wait_for_lock(void);
+
 static inline void ledger_lock(void)
 {
-    if (heap_is_shared)
-        lock(&heap_lock);
+    if (heap_is_shared && !try_lock(&heap_lock))
+        ledger_wait_for_lock();
 }
 
 static inline void ledger_unlock(void)
@@ -31,15 +33,18 @@ extern struct blocks heap_blocks;
 uint32_t ledger_origin(const struct allocator_call *call);
 uint32_t ledger_origin_path(uint32_t origin);
 
-/* Moves the history on by the instructions that the thread has run since the last time. */
+/*
+ * Moves the history on by the instructions that the thread has run since the last time. The next
+ * three do that first.
+ */
 void ledger_pass_time(struct thread *thread);
 
 /* Adds a new block, and counts it for the thread. */
-void ledger_allocate(struct thread *thread, struct block block);
+void ledger_allocate(struct thread *thread, const struct allocator_call *call, uint64_t address);
 /* Puts back a block that ledger_free() has taken, when realloc has failed. */
 void ledger_restore(struct thread *thread, struct block block);
 /* Returns the block, if there was one at that address. */
-struct block ledger_free(uint64_t address);
+struct block ledger_free(struct thread *thread, uint64_t address);
 
 /* The child of a fork holds its parent's blocks, but they are the parent's to count. */
 void ledger_after_fork(void);

@@ -6,6 +6,7 @@
 #include "translator/base/memory.h"
 #include "translator/base/user.h"
 #include "translator/cache/mappings.h"
+#include "translator/tools/heap/frequent_stacks.h"
 #include "translator/tools/heap/unwind_rules.h"
 
 /* Unwinding gives up after so many frames, and so takes a bounded time however deep the stack. */
@@ -26,11 +27,6 @@ struct path {
     const struct site *site;
     uint32_t id;
     bool is_repeat; /* its site is further up too */
-};
-
-/* A word of the stack that unwinding has relied on. */
-struct word {
-    uint64_t address, value;
 };
 
 struct frame {
@@ -88,6 +84,7 @@ void unwind_forget_unmapped(void)
     }
     memset(recent_sites, 0, sizeof(recent_sites));
     known_count = 0;
+    frequent_stacks_clear();
 }
 
 /* A guarded read is slow, so it is made only once for each page. */
@@ -207,19 +204,15 @@ static uint32_t remember(const struct thread *t, unsigned kept, unsigned count, 
     return known[known_count - 1].path->id;
 }
 
-static inline bool is_unchanged(struct word word)
-{
-    return *(const uint64_t *)pointer(word.address) == word.value;
-}
-
 /* Returns the first known frame from there outwards that may have another caller now; or -1. */
 static inline int first_change(int innermost)
 {
     for (int i = innermost; i > 0; i--) {
         const struct frame *frame = &known[i];
 
-        if (frame->site->rule.base > FROM_FRAME_POINTER || !is_unchanged(frame->return_address) ||
-            (frame->frame_pointer.address && !is_unchanged(frame->frame_pointer)))
+        if (frame->site->rule.base > FROM_FRAME_POINTER ||
+            !word_is_unchanged(frame->return_address) ||
+            (frame->frame_pointer.address && !word_is_unchanged(frame->frame_pointer)))
             return i;
     }
     return is_start(known) ? -1 : 0;
@@ -260,10 +253,41 @@ unwind(const struct thread *t, struct frame_registers at, bool may_learn)
     return remember(t, 0, count, true);
 }
 
-uint32_t unwind_path_id(const struct thread *t, struct frame_registers from)
+/* Describes the last stack, if it is whole, short, and follows from plain words alone. */
+static void describe_known(struct frequent_stack *stack)
 {
+    const struct frame *innermost = &known[known_count - 1];
+    unsigned count = 0;
+
+    stack->at.stack = 0;
+    for (const struct frame *frame = innermost; frame > known; frame--) {
+        if (frame->site->rule.base > FROM_FRAME_POINTER || count + 2 > MAX_STACK_WORDS)
+            return;
+        stack->words[count++] = frame->return_address;
+        if (frame->frame_pointer.address)
+            stack->words[count++] = frame->frame_pointer;
+    }
+    if (!is_start(known))
+        return;
+    stack->at = innermost->at;
+    stack->path = innermost->path->id;
+    stack->word_count = (uint16_t)count;
+    stack->needs_frame_pointer = innermost->needs_frame_pointer;
+}
+
+uint32_t unwind_path_id(const struct thread *t, const struct frame_registers *from)
+{
+    uint32_t path = frequent_stacks_find(from);
+
+    if (path)
+        return path;
     readable_page = page_down(arch_stack_pointer(t));
-    return unwind(t, from, false);
+    path = unwind(t, *from, false);
+
+    struct frequent_stack *admitted = path ? frequent_stacks_admit(from) : NULL;
+    if (admitted)
+        describe_known(admitted);
+    return path;
 }
 
 uint32_t unwind_learn(const struct thread *t, struct frame_registers from)

@@ -12,7 +12,7 @@
  * At a function's first instruction, with ledger_lock(). Returns 0 if a rule is missing, which
  * unwind_learn() then has to read.
  */
-uint32_t unwind_path_id(const struct thread *thread, struct frame_registers from);
+uint32_t unwind_path_id(const struct thread *thread, const struct frame_registers *from);
 
 /* These two need engine_lock as well. The second is for when a file has been mapped. */
 uint32_t unwind_learn(const struct thread *thread, struct frame_registers from);
