@@ -152,7 +152,9 @@ these causes at one of two levels. Both make threads take turns and the clock fo
 work, which *hwcount-threads*(7) describes.
 
 At the level *safe*, the simulator seeds only the random bytes that are not meant for
-keys: those of AT_RANDOM, and of *getrandom*(2) with GRND_INSECURE. At the level *full* it also
+keys: those of AT_RANDOM, and of *getrandom*(2) with GRND_INSECURE. It also fixes the seed of
+Node's hash tables, if Node exports V8's function HashSeed::InitializeRoots, as 20.20 does;
+Math.random() stays random. At the level *full* it also
 seeds the rest of *getrandom*(2), /dev/random and /dev/urandom, and hides the instructions
 RDRAND and RDSEED. *Keys that a program makes at the level full are not secret.*
 

@@ -69,7 +69,7 @@ on regardless, and if its counts then vary, a warning names the cause.
 [[ *Cause*
 :[ *What happens*
 :[ *Remedy*
-|  Random bytes, from which Node seeds its hash tables
+|  Random bytes for keys, from which some runtimes also seed their hash tables
 :  They are real at the level *safe*
 :  *--stable=full*
 |  A terminal, a server, or a pipe from outside

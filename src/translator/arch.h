@@ -96,6 +96,7 @@ _Noreturn void arch_crash(void);
 /* At a function's first instruction, one of its first three arguments; and after its return. */
 uint64_t arch_function_argument(const struct thread *thread, unsigned index);
 uint64_t arch_function_result(const struct thread *thread);
+void arch_set_first_argument(struct thread *thread, uint64_t value);
 
 /* What unwinding needs of a frame. */
 struct frame_registers {

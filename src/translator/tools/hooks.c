@@ -1,6 +1,7 @@
 #include "translator/tools/hooks.h"
 
 #include "translator/cache/mappings.h"
+#include "translator/tools/hash_seeds.h"
 #include "translator/tools/heap/heap.h"
 #include "translator/tools/inside_rows.h"
 #include "translator/tools/other_threads.h"
@@ -30,7 +31,8 @@ bool hooks_need_trace(const struct step *step)
 
 uint8_t hooks_of(const struct step *step)
 {
-    bool is_for_engine = entered_range(step->module, step->pc) || return_hook_is_at(step->pc);
+    bool is_for_engine = entered_range(step->module, step->pc) || return_hook_is_at(step->pc) ||
+                         hash_seeds_is_hook(step->pc);
 
     return heap_hook_of(step) | (is_for_engine ? HOOK_IN_ENGINE : 0);
 }
@@ -59,14 +61,17 @@ void hooks_serve(struct thread *t, uint8_t hook)
     const struct mapping *mapping = mapping_at(t->pc);
     const struct sim_range *entered = mapping ? entered_range(mapping->module, t->pc) : NULL;
     uint16_t at_return = return_hook_take(t);
+    bool is_for_seed = hash_seeds_is_hook(t->pc);
 
+    if (is_for_seed)
+        hash_seeds_pass_hook(t);
     if (settings.options & SIM_SECTIONS) {
         sections_pass_hook(t, entered, at_return);
-    } else {
+    } else if (entered || !is_for_seed) {
         inside_rows_pass_hook(t, entered);
         other_threads_pass_hook(t, entered);
     }
     /* If the hook has just gone, the thread does not come to it again. */
-    t->tools.served_hook = entered || return_hook_is_at(t->pc) ? t->pc : 0;
+    t->tools.served_hook = entered || is_for_seed || return_hook_is_at(t->pc) ? t->pc : 0;
     unlock(&engine_lock);
 }

@@ -108,6 +108,11 @@ uint64_t arch_function_argument(const struct thread *t, unsigned index)
     return cpu_of(t)->regs[places[index]];
 }
 
+void arch_set_first_argument(struct thread *t, uint64_t value)
+{
+    cpu_of(t)->regs[RDI] = value;
+}
+
 uint64_t arch_frame_pointer(const struct thread *t)
 {
     return cpu_of(t)->regs[RBP];

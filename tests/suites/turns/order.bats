@@ -147,3 +147,11 @@ start_victim() {
     stably -e instructions -- "${talk[@]}" client "$(<port)"
     assert_equal "$(<output)" "20 answers"
 }
+
+@test "at the level safe Node's hash tables have a fixed seed, but its random numbers do not" {
+    command -v node >/dev/null || skip "needs Node"
+    nm -D "$(command -v node)" | grep -q HashSeed15InitializeRoots || skip "needs a Node that exports its seeding"
+    stably -r 3 -e instructions -- node -p 'Math.random() + " " + crypto.randomUUID()'
+    holds '.events[0] | .min > 0 and .max / .min < 1.001'
+    assert_equal "$(tr ' ' '\n' <output | sort -u | wc -l)" 6
+}
