@@ -41,8 +41,8 @@ A thread keeps the turn until it waits, spins, or has run a million instructions
 then goes to the thread that has been ready for longest. Waits for futexes, pipes, sockets,
 children, signals, file locks and timers all keep the order.
 
-A thread spins if it executes PAUSE, calls *sched_yield*(2), or comes round a loop with its
-registers and stack unchanged. It then gives up the turn, so spinning adds little to the
+A thread spins if it executes PAUSE, calls *sched_yield*(2), comes round a loop with its
+registers and stack unchanged, or polls again without having read or written. It then gives up the turn, so spinning adds little to the
 counts. A loop that counts its rounds, and has no PAUSE, is not recognised and uses up its turn.
 
 # THE CLOCK

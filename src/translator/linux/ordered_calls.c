@@ -206,5 +206,8 @@ long ordered_call(const struct system_call *call)
     const struct ordered_type *type = &ordered_types[call->number];
     if (!type->handler || (!takes_turns(t) && !type->tells_time))
         return call_as_it_is(call);
+    if (type->handler == stream_call_read || type->handler == stream_call_write ||
+        type->handler == stream_call_other)
+        spins_use_file(t);
     return type->handler(call);
 }

@@ -10,6 +10,7 @@
 #include "translator/linux/ordered_wait.h"
 #include "translator/linux/signals.h"
 #include "translator/turns/clock.h"
+#include "translator/turns/spins.h"
 
 enum { ANY_FILE = NEWS_FILES | NEWS_OUTSIDE, MAX_SET_BYTES = 4096, SETS = 3 };
 
@@ -116,11 +117,15 @@ long poll_call(const struct system_call *call)
         return call_as_it_is(call);
     if (!save_sets(call, &poll))
         return ordered_call_away(call);
+    spins_before_poll(call->thread);
+    if (!takes_turns(call->thread))
+        return CALL_NOT_MADE;
 
     struct ordered_wait wait = {try_poll, &poll, deadline_of(NO_CLOCK, duration), ANY_FILE,
                                 .mask = mask};
     long result = ordered_wait(call, &wait);
 
+    spins_after_poll(call->thread, result > 0);
     if (form->tells_rest && wait.deadline != NEVER)
         duration_write(timeout, form->unit, time_until(wait.deadline));
     if (result != TIME_IS_UP)

@@ -21,6 +21,7 @@ struct turn_state {
         uint64_t paused_at, gap; /* its work at the last pause, and since the one before */
         uint32_t looks, repeats; /* that are left; and pauses in a row with the same gap */
         uint32_t suspicion;      /* for how many more whole turns it is looked at often */
+        bool ignores_poll;       /* it has read and written nothing since a poll found something */
     } spin;
     uint64_t total; /* instructions since it began */
 };

@@ -104,3 +104,19 @@ void spins_yield(struct thread *t)
 {
     give_way(t, SPIN_TIME);
 }
+
+void spins_before_poll(struct thread *t)
+{
+    if (t->turn.spin.ignores_poll)
+        turns_yield(t);
+}
+
+void spins_after_poll(struct thread *t, bool has_found)
+{
+    t->turn.spin.ignores_poll = has_found;
+}
+
+void spins_use_file(struct thread *t)
+{
+    t->turn.spin.ignores_poll = false;
+}

@@ -15,3 +15,11 @@ void spins_at_limit(struct thread *thread);
 /* It has run an instruction that tells the CPU of a spin, or has asked to yield. */
 void spins_pause(struct thread *thread);
 void spins_yield(struct thread *thread);
+
+/*
+ * A thread that polls again without using what it found has left that to another, as Python's pools
+ * do. Its poll never waits, so it spins until the other has had a turn.
+ */
+void spins_before_poll(struct thread *thread);
+void spins_after_poll(struct thread *thread, bool has_found);
+void spins_use_file(struct thread *thread);

@@ -155,3 +155,9 @@ start_victim() {
     holds '.events[0] | .min > 0 and .max / .min < 1.001'
     assert_equal "$(tr ' ' '\n' <output | sort -u | wc -l)" 6
 }
+
+@test "a thread that polls what another is to read does so once for each turn of the other" {
+    stably -e instructions -- "$orders" poll-beside-reader 10000000
+    # The reader works for 20 turns. A turn has room for some 1,000 polls.
+    (($(<output) >= 20 && $(<output) <= 23))
+}

@@ -1,4 +1,5 @@
 /* orders NAME [NUMBER]: programs whose result depends on the order of threads, or on the clock. */
+#include <poll.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -132,6 +133,29 @@ static void spin_beside_sleep(void)
     in_two_threads(sleep_or_spin);
 }
 
+static int full_pipe[2];
+
+static void *read_or_poll(void *is_second)
+{
+    char byte;
+
+    if (is_second) {
+        work(number);
+        baton = read(full_pipe[0], &byte, 1);
+    }
+    while (!baton && poll(&(struct pollfd){full_pipe[0], POLLIN}, 1, 1000))
+        ++*shared;
+    return NULL;
+}
+
+/* One thread keeps finding a byte in a pipe, which the other reads after NUMBER rounds. */
+static void poll_beside_reader(void)
+{
+    if (pipe(full_pipe) == 0 && write(full_pipe[1], "x", 1) == 1)
+        in_two_threads(read_or_poll);
+    printf("%lu\n", *shared);
+}
+
 static void *sleep_or_work(void *is_second)
 {
     if (is_second)
@@ -255,6 +279,7 @@ int main(int argc, char **argv)
                     {"spin-beside-sleep", spin_beside_sleep},
                     {"work-beside-sleep", work_beside_sleep},
                     {"fixed-time", fixed_time},
+                    {"poll-beside-reader", poll_beside_reader},
                     {"timed", timed},
                     {"partly-fixed", partly_fixed},
                     {"work-until-woken", work_until_woken},
