@@ -85,16 +85,35 @@ static inline void put_address(struct code *c, unsigned reg, struct address a)
     put(c, (uint64_t)a.displacement, size);
 }
 
-static inline void with_memory(struct code *c, unsigned rex, unsigned opcode, unsigned reg,
-                               struct address a)
+/*
+ * AMD's Zen forwards a store to a later load at once, but takes 7 cycles if their address is
+ * absolute. So a field of the thread is addressed relative to %eip. That sum wraps at 32 bits, and
+ * can thus give any offset from %gs, in as many bytes as the absolute form.
+ */
+static inline void with_immediate(struct code *c, unsigned rex, unsigned opcode, unsigned reg,
+                                  struct address a, uint32_t immediate, unsigned size)
 {
+    bool is_field = a.segment == PREFIX_GS && a.base == NO_REG && a.index == NO_REG;
+
     if (a.segment)
         put(c, a.segment, 1);
-    if (a.is_short)
+    if (a.is_short || is_field)
         put(c, PREFIX_SHORT_ADDRESS, 1);
     put_opcode(c, rex | high_bit(reg, REX_R) | high_bit(a.index, REX_X) | high_bit(a.base, REX_B),
                opcode);
-    put_address(c, reg, a);
+    if (is_field) {
+        put(c, (reg & 7) << 3 | MODRM_RIP, 1);
+        put(c, (uint64_t)a.displacement - (uint64_t)(c->at + 4 + size), 4);
+    } else {
+        put_address(c, reg, a);
+    }
+    put(c, immediate, size);
+}
+
+static inline void with_memory(struct code *c, unsigned rex, unsigned opcode, unsigned reg,
+                               struct address a)
+{
+    with_immediate(c, rex, opcode, reg, a, 0, 0);
 }
 
 static void with_register(struct code *c, unsigned rex, unsigned opcode, unsigned reg, unsigned rm)
@@ -141,8 +160,7 @@ void emit_store(struct code *c, struct address to, enum reg from)
 
 void emit_store_32(struct code *c, struct address to, uint32_t value)
 {
-    with_memory(c, 0, OP_STORE_CONSTANT, 0, to);
-    put(c, value, 4);
+    with_immediate(c, 0, OP_STORE_CONSTANT, 0, to, value, 4);
 }
 
 /* vmovdqu, or vmovdqu32 where only EVEX can name the register. `to` has no registers. */
@@ -229,14 +247,10 @@ void emit_borrow_pair(struct code *c)
     emit_store(c, at_spill(SPILL_RCX), RCX);
 }
 
-/* AMD's Zen forwards a store to such a load at once, but takes 7 cycles if neither has a base. */
 void emit_return_pair(struct code *c)
 {
-    struct address first = at_spill(SPILL_RAX), second = at_spill(SPILL_RCX);
-
-    first.base = second.base = RCX;
-    emit_load(c, RAX, first);
-    emit_load(c, RCX, second);
+    emit_load(c, RAX, at_spill(SPILL_RAX));
+    emit_load(c, RCX, at_spill(SPILL_RCX));
 }
 
 void emit_add(struct code *c, struct address to, int32_t amount)
@@ -247,16 +261,16 @@ void emit_add(struct code *c, struct address to, int32_t amount)
         with_memory(c, REX_W, OP_INDIRECT, DO_INCREMENT, to);
         return;
     }
-    with_memory(c, REX_W, is_small ? OP_ARITHMETIC_SMALL : OP_ARITHMETIC, DO_ADD, to);
-    put(c, (uint32_t)amount, is_small ? 1 : 4);
+    with_immediate(c, REX_W, is_small ? OP_ARITHMETIC_SMALL : OP_ARITHMETIC, DO_ADD, to,
+                   (uint32_t)amount, is_small ? 1 : 4);
 }
 
 void emit_compare(struct code *c, struct address left, uint32_t right, unsigned size)
 {
     if (size == 2)
         put(c, PREFIX_16_BITS, 1);
-    with_memory(c, 0, size == 1 ? OP_ARITHMETIC_8 : OP_ARITHMETIC, DO_COMPARE, left);
-    put(c, right, size);
+    with_immediate(c, 0, size == 1 ? OP_ARITHMETIC_8 : OP_ARITHMETIC, DO_COMPARE, left, right,
+                   size);
 }
 
 void emit_compare_equal(struct code *c)

@@ -50,7 +50,7 @@ void emit_sign_of_rcx(struct code *c);
 void emit_push_32(struct code *c, int32_t value);
 void emit_push_from(struct code *c, const void *near_address);
 void emit_pop(struct code *c, enum reg reg);
-/* %rax and %rcx, to and from their spills. The second needs %rcx to be 0. */
+/* %rax and %rcx, to and from their spills. */
 void emit_borrow_pair(struct code *c);
 void emit_return_pair(struct code *c);
 
