@@ -81,7 +81,7 @@ struct tool_state {
     unsigned sharer;            /* which bit stands for it in tools/sharing.h */
     bool has_no_frame;          /* whether it is inside does not depend on its stack */
     bool is_member, has_left;   /* of a section; see enum sim_change */
-    struct thread_calls *calls; /* tools/callgraph.c */
+    struct thread_calls *calls; /* tools/thread_calls.h */
     struct stack_state stacks;
     uint64_t served_hook; /* the address of a hook that the engine has just dealt with, or 0 */
     uint64_t outside[SIM_QUANTITIES]; /* see count_outside_too() */

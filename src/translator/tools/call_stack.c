@@ -26,6 +26,18 @@ static struct parked_stack parked[MAX_PARKED];
 static size_t parked_count;
 static struct table parked_by_stack;
 
+/* The root gets the cost that ran before there was one. */
+void call_stack_begin(struct call_stack *s, uint64_t pc, uint64_t stack)
+{
+    uint32_t edge = call_edge_find(0, (struct code_address){0}, pc, EDGE_ROOT);
+
+    call_stack_push(s, stack + ROOT_SLACK, 0);
+    call_stack_arrive(s,
+                      (struct call_move){.node = call_tree_follow(&s->tree, 0, edge), .calls = 1});
+    s->tree.nodes.items[s->node].cost += s->tree.nodes.items[0].cost;
+    s->tree.nodes.items[0].cost = 0;
+}
+
 bool call_stack_unwind(struct call_stack *s, uint64_t stack)
 {
     for (uint32_t depth = s->depth; depth > 1; depth--) {

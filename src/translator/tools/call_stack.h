@@ -4,6 +4,9 @@
 
 #include "translator/tools/call_tree.h"
 
+/* The frame of a root lies ROOT_SLACK above the stack pointer with which it begins. */
+enum { ROOT_SLACK = 64, WORD = sizeof(uint64_t) };
+
 /* A tail call makes no frame. It only changes the node. */
 struct call_frame {
     uint64_t stack;          /* where its return address lies */
@@ -45,6 +48,15 @@ static inline void call_stack_pop_to(struct call_stack *s, uint32_t depth)
     s->node = s->frames.items[depth + 1].caller;
     s->depth = depth;
 }
+
+static inline void call_stack_arrive(struct call_stack *s, struct call_move move)
+{
+    s->node = move.node;
+    s->tree.nodes.items[move.node].calls += move.calls;
+}
+
+/* Gives a stack that has no calls the function around `pc` as its root. */
+void call_stack_begin(struct call_stack *s, uint64_t pc, uint64_t stack);
 
 /* If `stack` lies in the frame of any call but the innermost, makes that the innermost. */
 bool call_stack_unwind(struct call_stack *s, uint64_t stack);
