@@ -125,6 +125,8 @@ static __attribute__((noinline)) uint32_t find_or_add(uint32_t from, struct code
     while (!pool_reserve(&pool, (edge_count + 1) * sizeof(edge)))
         memory_use_reserve();
     describe(&edge, &call_edges[from]);
+    /* The program has entered its first function at the start, but only a later branch tells. */
+    edge.is_entry |= edge_count == 1;
     call_edges[edge_count] = edge;
     *known = edge_count;
     return edge_count++;

@@ -24,6 +24,13 @@ END
     totals 'descend 10000 10000' 'ping 1001 11001' 'pong 1000 11000' 'main 1 21011'
 }
 
+@test "a program's first function is called once, and not again by a thread or a fork" {
+    json record --simulate -g --no-inline -e instructions ./stacks changing_threads
+    holds '[.functions[] | select(.name == "_start") | .calls] == [1, 1]' # the loader's and its own
+    json record --simulate -g --no-inline -e instructions sh -c '(:); (:); :'
+    holds '[.functions[] | select(.name == "_start" and (.file | test("/ld-"))) | .calls] == [1]'
+}
+
 @test "a tail call, direct or indirect, is a call" {
     objdump -d --disassemble=first shapes | grep -q 'jmp.*<middle>'
     paths ./shapes tail_calls <<END
