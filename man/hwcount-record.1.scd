@@ -89,24 +89,9 @@ instance, *record* still writes its usual report, and exits with 125.
 	*hwcount-cost*(7).
 
 *--off-cpu*
-	Show where the program waits, in place of where it runs. The amount is the time from
-	each moment that a thread blocks until it runs again, added up over all threads. This
-	option implies *-g*, and charges each wait to the program's own code and not to the
-	kernel's. Under each function, the table lists its heaviest stacks, with the number
-	of waits and the longest of them.
-
-	The time that a preempted thread waits for a CPU is not blocking, and is given by
-	itself below the table. The kernel does not report when a blocked thread is woken, so
-	on a machine with no free CPU, its wait includes the time until it gets one.
-
-	A thread is idle if one wait takes over 90% of the recording, as in a pool that has no
-	work. If several idle threads outweigh the rest, the table lists them separately, the
-	flame graph leaves them out, and the page opens without them. All other formats, and
-	*--by thread*, include them.
-
-	It needs no privilege. If the user may not sample the kernel, hwcount reads the stack
-	of a blocked thread from /proc. It can then miss the stack of a wait that lasts under
-	a millisecond, and charges that wait to *[stack not seen]*.
+	Show where the program waits, in place of where it runs. This option implies *-g*, and
+	charges each wait to the program's own code and not to the kernel's. Under each function,
+	the table lists its heaviest stacks. See *WAITS*.
 
 *--simulate*[=always|auto|never], *--cache-model* _parts_, *--simulated-cpu* _cpu_, *--simulated-cpus* _n_
 	Count in the simulator; see *hwcount-simulator*(7).
@@ -201,6 +186,56 @@ _binary_*+0x*_offset_
 
 *[folded]*
 	Callers that the simulator has left out of a thin stack; see LIMITS.
+
+# WAITS
+
+*--off-cpu* divides the time that threads are off the CPU among three events, each added up
+over all threads.
+
+[[ *off-cpu*
+:[ From when a thread blocks until it is woken. The table calls it *blocked*, and gives the
+   number of these waits and the longest.
+|  *woken*
+:  From a wake-up until the thread gets a CPU. A new thread's first wait is charged to
+   *[new thread]*.
+|  *preempted*
+:  From when a running thread loses its CPU until it gets one again.
+
+If the last two are large, the program needs more CPUs or a higher quota, and not faster
+I/O or fewer locks. Graphs and other files show the first event. *hwcount report -e woken*
+puts another first, and the page has a menu.
+
+No privilege is needed, but it gives more:
+
+[[ *Who*
+:[ *Stacks*
+:[ *Wake-ups*
+|  Root, with tracefs mounted and outside a pid namespace
+:  All
+:  Each is timed by the tracepoint sched:sched_wakeup
+|  Anyone who may sample the kernel
+:  All
+:  From /proc/_tid_/schedstat
+|  Any other user
+:  Of blocking, read from /proc
+:  From /proc/_tid_/schedstat
+
+The line for *woken* says which source it has. The tracepoint is opened on every CPU, since
+any process may do the waking. With *-a*, *-C* or *-G* it is the only source, and without it
+*woken* is left out. *-C* keeps the waits that begin on those CPUs.
+
+A stack from /proc can be missed if the wait lasts under a millisecond, and is not to be had
+for a preempted thread. Such time is charged to the thread, as *[stack not seen]*.
+
+schedstat holds a thread's sum, and is read every millisecond. If waits in several stacks
+have ended since the last reading, they share the increase. A wait that ends before the
+first reading, or just before its thread exits, is all taken as blocking. *woken* is then
+marked as approximate, with the number of such waits.
+
+A thread is idle if one wait takes over 90% of the recording, as in a pool that has no
+work. If several idle threads outweigh the rest, the table lists them separately, the
+flame graph leaves them out, and the page opens without them. All other formats, and
+*--by thread*, include them.
 
 # SCRIPTS
 
@@ -299,8 +334,8 @@ text unless *--source* is given.
 	its script.
 
 *cpu_wait_ns*
-	With *--off-cpu*, how long preempted threads waited for a CPU. It is absent if none
-	did, and after *report --time*.
+	With *--off-cpu*, the sum of *preempted* and *woken*, which are in *other_events*. It is
+	absent if that is 0.
 
 *functions*
 	The functions, the heaviest first. Each has its *name*, its binary as *file*, its
@@ -361,8 +396,8 @@ text unless *--source* is given.
 
 *other_events*, *other_paths*
 	With several events, each one after the first has its *sum* and its *call_graph*. Their
-	paths are as in *paths*, with a position in *other_events* as *event*. *rows* then has
-	the table, in which *others* holds a row's own amount of each, or null if that is not
+	paths are as in *paths*, with a position in *other_events* as *event*. In a simulated
+	profile *rows* then has the table. In any rows, *others* holds a row's own amount of each, or null if that is not
 	known. In CSV, the rows of each event follow those of the one before.
 
 *rows*

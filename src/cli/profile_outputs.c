@@ -273,7 +273,7 @@ static void print_report(struct report_buffer *out, enum report_format format, c
     const struct profile_report *report = subject;
     profile_row_vec rows = report->answers;
     bool has_other_rows = report->view.grouping != BY_FUNCTION || report->view.is_per_thread ||
-                          report->profile->other_events.count;
+                          (report->profile->other_events.count && !report->profile->is_off_cpu);
 
     if (format == FORMAT_CSV) {
         profile_csv(out, report);

@@ -15,4 +15,5 @@ command_sources += files(
   'symbolizer.c',
   'tail_calls.c',
   'threads.c',
+  'waits.c',
 )

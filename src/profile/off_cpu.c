@@ -1,13 +1,51 @@
 #include "profile/off_cpu.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/uio.h>
 
 #include "sys/files.h"
+#include "sys/kernel.h"
+#include "sys/tracefs.h"
 
 enum { PEEK_SIZE = 128 << 10 };
+
+/* A tracepoint's data has the ids of the first pid namespace, whose inode is always the same. */
+static bool is_in_first_pid_namespace(void)
+{
+    struct stat status;
+
+    return stat("/proc/self/ns/pid", &status) == 0 && status.st_ino == 0xeffffffc;
+}
+
+struct wakeup_tracepoint off_cpu_wakeup_tracepoint(struct machine *machine)
+{
+    const struct wakeup_tracepoint none = {0};
+    const string_vec *names;
+
+    if (!is_in_first_pid_namespace() || tracefs_names(machine, "sched", &names) < 0)
+        return none;
+
+    long id = tracefs_id(machine, "sched", "sched_wakeup");
+    long offset = tracefs_field_offset(machine, "sched", "sched_wakeup", "pid_t pid");
+    if (id <= 0 || offset <= 0)
+        return none;
+
+    /* Its data takes more privilege than the kernel's samples do. */
+    struct perf_event_attr attr = {.size = sizeof(attr),
+                                   .type = PERF_TYPE_TRACEPOINT,
+                                   .config = (uint64_t)id,
+                                   .sample_type = PERF_SAMPLE_RAW,
+                                   .disabled = 1};
+    int fd = kernel_perf_open(&attr, -1, sched_getcpu(), -1, 0);
+    if (fd < 0)
+        return none;
+    kernel_perf_close(fd);
+    return (struct wakeup_tracepoint){(uint64_t)id, (uint32_t)offset};
+}
 
 static void note_if_blocked(struct thread *thread, void *recorder)
 {
@@ -17,11 +55,8 @@ static void note_if_blocked(struct thread *thread, void *recorder)
         file_text(&scratch, arena_printf(&scratch, "/proc/%d/status", thread->tid));
     const char *state = file_field(&scratch, status, "State");
 
-    if (!thread->has_exited && state && *state && strchr("SDTtI", *state)) {
-        thread->is_blocked = r->wants_peek = true;
-        thread->blocked_at = recorder_now(r);
-        thread->peek = PEEK_WANTED;
-    }
+    if (!thread->has_exited && state && *state && strchr("SDTtI", *state))
+        waits_begin(&r->waits, thread, RECORD_BLOCKED, recorder_now(r));
     arena_free(&scratch);
 }
 
@@ -70,7 +105,7 @@ static void peek(struct thread *thread, void *recorder)
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
     struct iovec theirs = {(void *)(uintptr_t)state.registers.values[REGISTER_SP], sizeof(copy)};
     ssize_t size = process_vm_readv(thread->tid, &ours, 1, &theirs, 1, 0);
-    const struct code_context context = recorder_context(recorder, thread->pid, thread->blocked_at);
+    const struct code_context context = recorder_context(recorder, thread->pid, thread->left_at);
 
     /* During an exec, the registers still belong to the old program. */
     if (size <= 0 ||
@@ -85,7 +120,7 @@ static void peek(struct thread *thread, void *recorder)
 
 void off_cpu_peek(struct recorder *r)
 {
-    r->wants_peek = false;
+    r->waits.wants_peek = false;
     if (r->threads.may_read_proc)
         threads_visit(&r->threads, peek, r);
 }

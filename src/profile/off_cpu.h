@@ -6,7 +6,15 @@
 #pragma once
 
 #include "profile/recorder.h"
-#include "sys/tasks.h"
+#include "sys/machine.h"
+
+struct wakeup_tracepoint {
+    uint64_t id;
+    uint32_t tid_offset; /* In its data. */
+};
+
+/* Returns sched_wakeup, or zeros if it cannot be used. */
+struct wakeup_tracepoint off_cpu_wakeup_tracepoint(struct machine *machine);
 
 /* Begins a wait for each known thread that is blocked now, or only for `tids` if there are any. */
 void off_cpu_note_blocked(struct recorder *recorder, const pid_vec *tids);

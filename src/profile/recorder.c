@@ -29,22 +29,6 @@ uint64_t recorder_now(const struct recorder *r)
     return (uint64_t)(clock_now() - r->clock_offset);
 }
 
-void recorder_open(struct recorder *r, struct stacks *stacks)
-{
-    struct arena *arena = stacks->spaces.arena;
-    struct timespec wall;
-
-    *r = (struct recorder){
-        .stacks = stacks,
-        .to = UINT64_MAX,
-        .max_chain = (size_t)file_number(arena, "/proc/sys/kernel/perf_event_max_stack", 127),
-        .clock_offset = time_namespace_offset(arena),
-        .threads = {stacks, .may_read_proc = !stacks->spaces.opens_nothing && !proc_is_foreign()},
-        .unseen_waits = {.arena = arena, .kind = BINARY_LABEL, .name = "[stack not seen]"}};
-    clock_gettime(CLOCK_REALTIME, &wall);
-    r->wall_offset = wall.tv_sec * SECOND + wall.tv_nsec - (int64_t)recorder_now(r);
-}
-
 struct code_context recorder_context(struct recorder *r, pid_t pid, uint64_t time)
 {
     struct address_spaces *spaces = &r->stacks->spaces;
@@ -101,8 +85,10 @@ static void build_stack(struct recorder *r, const struct record *record, struct 
     const struct sample *sample = &record->sample;
     struct address_spaces *spaces = &r->stacks->spaces;
     const struct code_context context = recorder_context(r, record->pid, record->time);
-    /* Every wait ends in the same function of the kernel's, so it is charged to the user's code. */
-    bool skips_kernel = r->is_off_cpu && sample->user.chain_length;
+    /* Every wait ends in the same function of the kernel's, so it is charged to the user's code.
+     * During an exec there is none. */
+    bool skips_kernel = r->is_off_cpu && sample->user.chain_length &&
+                        frame_at(&context, sample->user.chain[0]).binary->kind != BINARY_UNKNOWN;
 
     stack->depth = 0;
     stack->end = END_WHOLE;
@@ -148,20 +134,24 @@ static void complete_start_up(struct thread *thread, struct call_stack *stack)
     }
 }
 
-static void add_stack(struct recorder *r, struct thread *thread, const struct frame *frames,
-                      size_t depth, enum stack_end end, struct timed_amount amount)
+static void add_stack(struct recorder *r, uint32_t thread, const struct frame *frames, size_t depth,
+                      enum stack_end end, struct timed_amount amount)
+{
+    r->ended = MAX(r->ended, amount.time + (amount.wait ? amount.weight : 0));
+    amount.time -= r->from;
+    if (stacks_add_sample(r->stacks, thread, frames, depth, end, amount))
+        r->samples += !amount.event;
+    else
+        r->lost[STREAM_SAMPLES]++;
+}
+
+static void add_sample(struct recorder *r, struct thread *thread, const struct frame *frames,
+                       size_t depth, enum stack_end end, struct timed_amount amount)
 {
     /* A CPU that was sampled just before the start has its sample in the first slice. */
     amount.time = MAX(amount.time, r->began);
-    if (amount.time < r->from || amount.time >= r->to)
-        return;
-    r->ended = MAX(r->ended, amount.time + (amount.wait ? amount.weight : 0));
-    amount.time -= r->from;
-    if (stacks_add_sample(r->stacks, threads_id_of(&r->threads, thread), frames, depth, end,
-                          amount))
-        r->samples++;
-    else
-        r->lost[STREAM_SAMPLES]++;
+    if (amount.time >= r->from && amount.time < r->to)
+        add_stack(r, threads_id_of(&r->threads, thread), frames, depth, end, amount);
 }
 
 /* Adds the held sample, unless only its twin came or it belongs to a wait. */
@@ -170,8 +160,8 @@ static void release_held(struct recorder *r, struct thread *thread)
     struct held_sample *held = &thread->held;
 
     if (held->is_counted && held->frames && !r->is_off_cpu)
-        add_stack(r, thread, held->frames, held->depth, held->end,
-                  (struct timed_amount){held->time, held->weight, 0});
+        add_sample(r, thread, held->frames, held->depth, held->end,
+                   (struct timed_amount){held->time, held->weight, 0});
     held_sample_clear(held);
 }
 
@@ -255,31 +245,26 @@ static void take_sample(struct recorder *r, enum stream stream, const struct rec
     }
     build_stack(r, record, &stack);
     complete_start_up(thread, &stack);
-    add_stack(r, thread, stack.frames, stack.depth, stack.end,
-              (struct timed_amount){record->time, record->sample.weight, 0});
+    add_sample(r, thread, stack.frames, stack.depth, stack.end,
+               (struct timed_amount){record->time, record->sample.weight, 0});
 }
 
-static void end_wait(struct recorder *r, struct thread *thread, uint64_t time)
+static void add_wait(void *recorder, enum wait_event event, const struct wait *wait)
 {
-    const struct held_sample *held = &thread->held;
-    const struct frame unseen = {&r->unseen_waits, 0};
-    uint64_t from = MAX(thread->blocked_at, r->from);
-    uint64_t to = MIN(time, r->to);
-    const struct timed_amount wait = {from, to - from, time - thread->blocked_at};
+    struct recorder *r = recorder;
+    const struct frame label = {wait->is_of_new_thread ? &r->new_threads : &r->unseen_waits, 0};
+    uint64_t from = MAX(wait->from, r->from);
+    uint64_t to = MIN(wait->to, r->to);
+    const struct timed_amount amount = {from, to - from, wait->to - wait->from, event};
 
-    if (to > from && thread->is_preempted) {
-        r->cpu_wait += wait.weight;
-    } else if (to > from && thread->is_blocked) {
-        if (held->frames && thread->peek != PEEK_UNCONFIRMED) {
-            add_stack(r, thread, held->frames, held->depth, held->end, wait);
-        } else {
-            add_stack(r, thread, &unseen, 1, END_WHOLE, wait);
-            r->unseen_weight += wait.weight;
-        }
-    }
-    thread->is_blocked = thread->is_preempted = false;
-    thread->peek = PEEK_NONE;
-    release_held(r, thread);
+    if (to <= from || (event == WAIT_WOKEN && r->waits.wakeups == WAKEUPS_UNSEEN))
+        return;
+    if (wait->frames)
+        add_stack(r, wait->thread, wait->frames, wait->depth, wait->end, amount);
+    else
+        add_stack(r, wait->thread, &label, 1, END_WHOLE, amount);
+    r->divided[wait->division] += event == WAIT_BLOCKED;
+    r->unseen_weights[event] += wait->frames ? 0 : amount.weight;
 }
 
 /* The sample of a context switch, if this user may have one, comes just before its record. */
@@ -288,17 +273,18 @@ static void take_switch(struct recorder *r, const struct record *record)
     struct thread *thread =
         record->tid > 0 ? threads_get(&r->threads, record->pid, record->tid) : NULL;
 
-    if (!thread)
-        return;
-    if (record->kind == RECORD_RESUMED) {
-        end_wait(r, thread, record->time);
-        return;
-    }
-    thread->is_blocked = record->kind == RECORD_BLOCKED && !thread->has_exited;
-    thread->is_preempted = record->kind == RECORD_PREEMPTED && !thread->has_exited;
-    thread->blocked_at = record->time;
-    thread->peek = thread->is_blocked && !thread->held.frames ? PEEK_WANTED : PEEK_NONE;
-    r->wants_peek |= thread->peek == PEEK_WANTED;
+    if (thread && record->kind == RECORD_RESUMED)
+        waits_resume(&r->waits, thread, record->time);
+    else if (thread && !record->is_of_other_cpu)
+        waits_begin(&r->waits, thread, record->kind, record->time);
+}
+
+static void take_wakeup(struct recorder *r, const struct record *record)
+{
+    struct thread *thread = threads_find(&r->threads, record->tid);
+
+    if (thread)
+        waits_wake(thread, record->time);
 }
 
 static void take_mapping(struct recorder *r, const struct record *record)
@@ -312,15 +298,26 @@ static void take_mapping(struct recorder *r, const struct record *record)
     address_spaces_map(&r->stacks->spaces, &mapped);
 }
 
+static void take_fork(struct recorder *r, const struct record *record)
+{
+    threads_fork(&r->threads, record->pid, record->tid, record->parent.pid, record->parent.tid);
+
+    struct thread *child = threads_find(&r->threads, record->tid);
+    if (child && child->state == THREAD_UNSEEN)
+        waits_begin(&r->waits, child, RECORD_FORK, record->time);
+}
+
 static void take_task_change(struct recorder *r, const struct record *record)
 {
     struct thread *thread = threads_find(&r->threads, record->tid);
 
     /* Another thread may rename one that is blocked. */
     if (thread && record->kind != RECORD_NAME)
-        end_wait(r, thread, 0);
+        release_held(r, thread);
+    if (thread && record->kind == RECORD_EXIT)
+        waits_finish(&r->waits, thread, 0);
     if (record->kind == RECORD_FORK)
-        threads_fork(&r->threads, record->pid, record->tid, record->parent.pid, record->parent.tid);
+        take_fork(r, record);
     else if (record->kind == RECORD_EXIT)
         threads_exit(&r->threads, record->tid);
     else
@@ -348,6 +345,9 @@ void recorder_take(struct recorder *r, enum stream stream, const struct record *
     case RECORD_RESUMED:
         take_switch(r, record);
         break;
+    case RECORD_WOKEN:
+        take_wakeup(r, record);
+        break;
     case RECORD_LOST:
         r->lost[stream] += record->lost;
         r->may_miss_mappings |= stream == STREAM_TASKS;
@@ -360,6 +360,24 @@ void recorder_take(struct recorder *r, enum stream stream, const struct record *
     }
 }
 
+void recorder_open(struct recorder *r, struct stacks *stacks)
+{
+    struct arena *arena = stacks->spaces.arena;
+    struct timespec wall;
+
+    *r = (struct recorder){
+        .stacks = stacks,
+        .to = UINT64_MAX,
+        .max_chain = (size_t)file_number(arena, "/proc/sys/kernel/perf_event_max_stack", 127),
+        .clock_offset = time_namespace_offset(arena),
+        .threads = {stacks, .may_read_proc = !stacks->spaces.opens_nothing && !proc_is_foreign()},
+        .unseen_waits = {.arena = arena, .kind = BINARY_LABEL, .name = "[stack not seen]"},
+        .new_threads = {.arena = arena, .kind = BINARY_LABEL, .name = "[new thread]"},
+        .waits = {&r->threads, .follows_births_from = UINT64_MAX, .add = add_wait, .context = r}};
+    clock_gettime(CLOCK_REALTIME, &wall);
+    r->wall_offset = wall.tv_sec * SECOND + wall.tv_nsec - (int64_t)recorder_now(r);
+}
+
 struct ending {
     struct recorder *recorder;
     uint64_t time;
@@ -369,7 +387,9 @@ static void finish_thread(struct thread *thread, void *context)
 {
     const struct ending *ending = context;
 
-    end_wait(ending->recorder, thread, ending->time);
+    if (ending->recorder->is_off_cpu)
+        waits_finish(&ending->recorder->waits, thread, ending->time);
+    release_held(ending->recorder, thread);
 }
 
 void recorder_finish(struct recorder *r, uint64_t time)

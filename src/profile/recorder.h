@@ -1,8 +1,7 @@
 /* Turns the kernel's records, given in the order in which they happened, into stacks. */
 #pragma once
 
-#include "profile/records.h"
-#include "profile/threads.h"
+#include "profile/waits.h"
 
 /*
  * Each CPU has a ring for each stream. Mappings have their own, so that a flood of samples costs no
@@ -12,7 +11,7 @@
  * counted exactly. Each is then sampled twice: its small sample counts, and its twin only adds the
  * stack.
  */
-enum stream { STREAM_SAMPLES, STREAM_TWINS, STREAM_TASKS, STREAMS };
+enum stream { STREAM_SAMPLES, STREAM_TWINS, STREAM_TASKS, STREAM_WAKEUPS, STREAMS };
 
 struct recorder {
     struct stacks *stacks;
@@ -33,11 +32,13 @@ struct recorder {
     struct threads threads;
     uint64_t samples, throttles;
     uint64_t lost[STREAMS];
-    struct binary unseen_waits; /* Stands for the waits whose stacks were not seen. */
-    uint64_t unseen_weight;
-    uint64_t cpu_wait; /* How long threads that were preempted have waited to run again. */
+
+    /* These serve --off-cpu. */
+    struct waits waits;
+    struct binary unseen_waits, new_threads; /* They stand for waits that have no stack. */
+    uint64_t unseen_weights[WAIT_EVENTS];
+    uint64_t divided[DIVISIONS]; /* How many times of blocking had their end found so. */
     bool was_peek_refused;
-    bool wants_peek; /* A thread has blocked since off_cpu_peek() was last called. */
 };
 
 /* The caller then fills in the fields that say how the samples are taken. */

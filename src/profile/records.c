@@ -29,6 +29,8 @@ void records_request_samples(const struct sample_format *format, struct perf_eve
         attr->sample_type |= PERF_SAMPLE_PERIOD;
     if (format->has_id)
         attr->sample_type |= PERF_SAMPLE_ID;
+    if (format->woken_offset)
+        attr->sample_type |= PERF_SAMPLE_RAW;
     if (format->has_chain)
         attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
     if (format->registers)
@@ -138,6 +140,17 @@ static void take_stack(struct reader *r, struct user_state *user)
     user->stack_size = user->stack ? MIN(filled, words * sizeof(uint64_t)) : 0;
 }
 
+/* The sample's own thread is the one that does the waking. The data follows 4 bytes of size. */
+static void take_woken_thread(const struct reader *r, size_t offset, struct record *record)
+{
+    offset += sizeof(uint32_t);
+    record->kind = RECORD_IGNORED;
+    if (offset + sizeof(record->tid) > r->left * sizeof(uint64_t))
+        return;
+    record->kind = RECORD_WOKEN;
+    memcpy(&record->tid, (const char *)r->at + offset, sizeof(record->tid));
+}
+
 static void decode_sample(const struct sample_format *format, struct reader *r, unsigned mode,
                           struct record *record)
 {
@@ -153,6 +166,8 @@ static void decode_sample(const struct sample_format *format, struct reader *r, 
         sample->mode = MODE_USER;
     else if (mode == PERF_RECORD_MISC_KERNEL)
         sample->mode = MODE_KERNEL;
+    if (format->woken_offset)
+        take_woken_thread(r, format->woken_offset, record);
     if (format->has_chain)
         take_chain(r, sample);
     if (format->registers)

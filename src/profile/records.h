@@ -13,6 +13,7 @@ struct sample_format {
     uint32_t stack_size; /* The bytes of the user's stack that are copied. */
     /* Every record of the event, and not only a sample, then says which event it is. */
     bool has_id;
+    uint32_t woken_offset; /* For sched_wakeup, where its data names the thread; otherwise 0. */
 };
 
 void records_request_samples(const struct sample_format *format, struct perf_event_attr *attr);
@@ -29,24 +30,28 @@ struct sample {
     struct user_state user; /* No register is known for a thread of the kernel. */
 };
 
+enum record_kind {
+    RECORD_IGNORED,
+    RECORD_SAMPLE,
+    RECORD_MAPPING,
+    RECORD_NAME,
+    RECORD_EXEC,
+    RECORD_FORK,
+    RECORD_EXIT,
+    RECORD_BLOCKED,
+    RECORD_PREEMPTED,
+    RECORD_RESUMED,
+    RECORD_WOKEN,
+    RECORD_LOST,
+    RECORD_THROTTLE
+};
+
 /* Its pointers lead into the bytes that it was decoded from. */
 struct record {
-    enum {
-        RECORD_IGNORED,
-        RECORD_SAMPLE,
-        RECORD_MAPPING,
-        RECORD_NAME,
-        RECORD_EXEC,
-        RECORD_FORK,
-        RECORD_EXIT,
-        RECORD_BLOCKED,
-        RECORD_PREEMPTED,
-        RECORD_RESUMED,
-        RECORD_LOST,
-        RECORD_THROTTLE
-    } kind;
+    enum record_kind kind;
     uint64_t time;
-    size_t ring; /* The position of the ring that it came from. The decoder leaves it 0. */
+    size_t ring;          /* The position of the ring that it came from. The decoder leaves it 0. */
+    bool is_of_other_cpu; /* It is from a CPU that the user has not chosen. Likewise. */
     pid_t pid, tid;
     union {
         struct sample sample;

@@ -150,6 +150,7 @@ bool ring_set_drain(struct ring_set *set, struct recorder *recorder, size_t limi
         record_decode(&set->formats[ring->stream], (const uint64_t *)ring->next,
                       words_in(ring->next), &record);
         record.ring = (size_t)(ring - set->rings.items);
+        record.is_of_other_cpu = ring->is_of_other_cpu;
         recorder_take(recorder, ring->stream, &record);
         ring_skip(&ring->ring, ring->next);
         ring->next = NULL;

@@ -10,6 +10,7 @@ struct stream_ring {
     struct ring ring;
     int cpu;
     enum stream stream;
+    bool is_of_other_cpu; /* As in struct record. */
     void *scratch;
     const struct perf_event_header *next; /* NULL until the ring is seen to have a record. */
     uint64_t next_time;

@@ -2,12 +2,12 @@
 
 #include <string.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "count/descriptors.h"
 #include "plan/diagnose.h"
 #include "plan/precision.h"
 #include "plan/probe.h"
-#include "profile/off_cpu.h"
 
 enum {
     FORMAT_LOST = 1 << 4, /* Linux 4.18's header lacks it. */
@@ -52,6 +52,7 @@ static void choose_ring_sizes(struct sampler *s)
 
     s->recorder->has_twins = wants_twins(s);
     sizes[STREAM_TASKS] = s->is_short_of_descriptors ? 0 : 1 << 20;
+    sizes[STREAM_WAKEUPS] = s->wakeups.id ? 4 << 20 : 0;
     sizes[STREAM_TWINS] = s->recorder->has_twins ? 8 << 20 : 0;
     sizes[STREAM_SAMPLES] = s->recorder->call_graph ? 4 << 20 : 2 << 20;
     if (copies_stacks(s) && !s->recorder->has_twins)
@@ -90,6 +91,8 @@ static void choose_formats(struct sampler *s)
         (struct sample_format){.period = s->sampling.period, .has_chain = s->recorder->call_graph};
     formats[STREAM_SAMPLES].has_id = attaches_to_processes(s);
     formats[STREAM_TWINS] = formats[STREAM_SAMPLES];
+    formats[STREAM_WAKEUPS] =
+        (struct sample_format){.period = 1, .woken_offset = s->wakeups.tid_offset};
     if (!copies_stacks(s))
         return;
     fit_copies_to_ring(s, s->rings.sizes[copying]);
@@ -137,14 +140,20 @@ static struct perf_event_attr attr_of(const struct sampler *s, const struct coun
     if (!s->lacks_lost_count)
         attr.read_format |= FORMAT_LOST;
     attr.inherit = how->inherits;
+    if (stream == STREAM_WAKEUPS) {
+        attr.type = PERF_TYPE_TRACEPOINT;
+        attr.config = s->wakeups.id;
+        attr.disabled = attr.enable_on_exec = attr.inherit = 0;
+    }
     return attr;
 }
 
-/* Mappings are followed outside the cgroup too, as a process may move into it. */
+/* A process may move into the cgroup with its mappings, and be woken from outside. */
 static int open_event(struct sampler *s, const struct counter *counter, pid_t task,
                       const struct stream_ring *ring)
 {
-    bool is_in_cgroup = s->sampling.cgroup >= 0 && ring->stream != STREAM_TASKS;
+    bool is_in_cgroup =
+        s->sampling.cgroup >= 0 && (ring->stream == STREAM_SAMPLES || ring->stream == STREAM_TWINS);
 
     for (;;) {
         struct perf_event_attr attr = attr_of(s, counter, ring->stream);
@@ -245,12 +254,39 @@ static bool is_sampled_cpu(const task_or_cpu_vec *targets, int cpu)
     return false;
 }
 
+static void choose_source_of_wakeups(struct sampler *s, bool is_cpu_wide)
+{
+    struct waits *waits = &s->recorder->waits;
+    struct schedstat own;
+
+    s->wakeups = (struct wakeup_tracepoint){0};
+    waits->wakeups = WAKEUPS_UNSEEN;
+    if (!first_counter(s)->excludes.kernel && !s->is_short_of_descriptors)
+        s->wakeups = off_cpu_wakeup_tracepoint(s->machine);
+    if (s->wakeups.id)
+        waits->wakeups = WAKEUPS_TRACED;
+    else if (!is_cpu_wide && waits->threads->may_read_proc && task_schedstat(getpid(), &own) &&
+             own.arrivals)
+        waits->wakeups = WAKEUPS_FROM_SCHEDSTAT;
+}
+
+/* A process may map its code on one CPU, and run it on another. A wait may end on another too. */
+static bool needs_event(const struct sampler *s, const struct stream_ring *ring)
+{
+    if (ring->stream == STREAM_WAKEUPS)
+        return false;
+    return !ring->is_of_other_cpu || ring->stream == STREAM_TASKS ||
+           (s->recorder->is_off_cpu && ring->stream == STREAM_SAMPLES);
+}
+
 static int open_all(struct sampler *s, const task_or_cpu_vec *targets, struct error *error)
 {
     range_vec cpus = machine_cpus(s->machine);
     bool is_cpu_wide = targets->count && targets->items[0].cpu >= 0;
     size_t tasks = is_cpu_wide ? 1 : targets->count;
 
+    if (s->recorder->is_off_cpu)
+        choose_source_of_wakeups(s, is_cpu_wide);
     choose_ring_sizes(s);
 
     int rc = ring_set_open(&s->rings, s->machine->arena, &cpus, error);
@@ -262,11 +298,15 @@ static int open_all(struct sampler *s, const task_or_cpu_vec *targets, struct er
     s->cpu_count = cpus.count;
     s->recorder->ring_count = s->rings.rings.count;
     s->recorder->may_have_duplicates = false;
+    VEC_FOR (ring, &s->rings.rings)
+        ring->is_of_other_cpu = is_cpu_wide && !is_sampled_cpu(targets, ring->cpu);
     for (size_t i = 0; i < tasks * s->rings.rings.count && rc == 0; i++) {
         const struct stream_ring *ring = &s->rings.rings.items[i % s->rings.rings.count];
 
-        /* A process may map its code on one CPU, and run it on another. */
-        if (!is_cpu_wide || ring->stream == STREAM_TASKS || is_sampled_cpu(targets, ring->cpu))
+        /* Any task may wake one of ours, so each CPU has one event for all of them. */
+        if (ring->stream == STREAM_WAKEUPS && i < s->rings.rings.count)
+            rc = open_on_ring(s, -1, ring, error);
+        else if (needs_event(s, ring))
             rc = open_on_ring(s, targets->items[i / s->rings.rings.count].pid, ring, error);
     }
     return rc == -EMFILE ? descriptors_exhausted(tasks * s->rings.rings.count, error) : rc;
@@ -289,7 +329,8 @@ int sampler_add_thread(struct sampler *s, pid_t tid, struct error *error)
 
     s->recorder->may_have_duplicates = true;
     for (size_t i = 0; i < s->rings.rings.count && rc == 0; i++)
-        rc = open_on_ring(s, tid, &s->rings.rings.items[i], error);
+        if (needs_event(s, &s->rings.rings.items[i]))
+            rc = open_on_ring(s, tid, &s->rings.rings.items[i], error);
     return rc == -EMFILE ? descriptors_exhausted(s->events.count + s->rings.rings.count, error)
                          : rc;
 }
@@ -317,7 +358,8 @@ bool sampler_drain(struct sampler *s)
     s->needs_second_start = false;
     if (!ring_set_drain(&s->rings, s->recorder, RECORDS_AT_A_TIME))
         return false;
-    if (!s->recorder->wants_peek)
+    waits_read_schedstat(&s->recorder->waits);
+    if (!s->recorder->waits.wants_peek)
         return true;
     off_cpu_peek(s->recorder);
     if (!ring_set_drain(&s->rings, s->recorder, RECORDS_AT_A_TIME))

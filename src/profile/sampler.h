@@ -2,6 +2,7 @@
 #pragma once
 
 #include "count/reading_table.h"
+#include "profile/off_cpu.h"
 #include "profile/ring_set.h"
 
 struct sampling {
@@ -24,6 +25,7 @@ struct sampler {
     struct recorder *recorder;
     struct ring_set rings;
     VEC(struct sampler_event) events;
+    struct wakeup_tracepoint wakeups; /* Its id is 0 if it is not used. */
     bool is_cpu_wide;
     size_t cpu_count;
     bool needs_second_start;

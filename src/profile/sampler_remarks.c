@@ -8,6 +8,8 @@
 /* Less time than this is not worth a note, whatever its share. */
 #define MIN_UNSEEN_TIME (10 * MILLISECOND)
 
+#define TO_TRACE "run as root with tracefs mounted, outside a container"
+
 static void warn_of_losses(struct arena *arena, struct profile *p, const struct sampler *s)
 {
     string_vec *warnings = &p->run.warnings;
@@ -99,30 +101,83 @@ static void note_unseen_time(struct arena *arena, struct profile *p, const struc
             arena, &p->run.notes,
             arena_printf(arena,
                          "For %s of the run the program was blocked or waiting for a CPU, which "
-                         "samples do not see; --off-cpu shows where it blocks.",
+                         "samples do not see; --off-cpu shows where it waits.",
                          remark_share(arena, elapsed - cpu_time, elapsed)));
 }
 
 static void note_unseen_waits(struct arena *arena, struct profile *p, const struct recorder *r)
 {
-    if (r->unseen_weight <= r->stacks->weight / 20)
+    uint64_t unseen = r->unseen_weights[WAIT_BLOCKED];
+
+    if (unseen <= r->stacks->weight / 20)
         return;
     VEC_ADD(arena, &p->run.notes,
             arena_printf(arena,
                          "%s is in waits whose stacks were not seen, as %s; run as root, or set "
                          "kernel.perf_event_paranoid to 1.",
-                         remark_share(arena, r->unseen_weight, r->stacks->weight),
+                         remark_share(arena, unseen, r->stacks->weight),
                          r->was_peek_refused ? "this user may not trace the threads"
                                              : "they were over too soon"));
+}
+
+static const char *waits_text(struct arena *arena, uint64_t count)
+{
+    return arena_printf(arena, "%" PRIu64 " %s", count, count == 1 ? "wait" : "waits");
+}
+
+static void describe_wakeups(struct arena *arena, struct value *woken, const struct recorder *r)
+{
+    uint64_t estimated = r->divided[DIVISION_ESTIMATED];
+    uint64_t unknown = r->divided[DIVISION_UNKNOWN];
+    bool is_traced = r->waits.wakeups == WAKEUPS_TRACED;
+    const char *flaws = NULL;
+
+    woken->via = is_traced ? "sched:sched_wakeup" : "schedstat";
+    if (estimated)
+        flaws = arena_printf(arena, "%s came too fast to be read one by one, and share their sum",
+                             waits_text(arena, estimated));
+    if (unknown)
+        flaws = arena_join(arena, flaws, "; ",
+                           arena_printf(arena,
+                                        "in %s the wake-up was missed, and all counts as blocking",
+                                        waits_text(arena, unknown)));
+    if (!flaws)
+        return;
+    woken->match = MATCH_APPROXIMATE;
+    VEC_ADD(arena, &woken->notes,
+            is_traced ? flaws : arena_printf(arena, "%s; to time each, " TO_TRACE, flaws));
+}
+
+static void add_waits_for_cpus(struct arena *arena, struct profile *p, const struct sampler *s)
+{
+    const struct recorder *r = s->recorder;
+    struct other_event other = {p->event, p->call_graph};
+
+    other.event.name = "preempted";
+    if (!s->may_sample_kernel && r->unseen_weights[WAIT_PREEMPTED] > r->stacks->weight / 20)
+        VEC_ADD(arena, &p->run.notes,
+                "To see where threads were preempted, run as root, or set "
+                "kernel.perf_event_paranoid to 1.");
+    VEC_ADD(arena, &p->other_events, other);
+    other.event.name = "woken";
+    describe_wakeups(arena, &other.event, r);
+    if (r->waits.wakeups != WAKEUPS_UNSEEN)
+        VEC_ADD(arena, &p->other_events, other);
+    else
+        VEC_ADD(arena, &p->run.notes,
+                "Wake-ups could not be seen, so the time from each until the thread got a CPU "
+                "counts as blocking; " TO_TRACE ".");
 }
 
 void remark_on_sampling(struct arena *arena, struct profile *profile, const struct sampler *sampler)
 {
     warn_of_losses(arena, profile, sampler);
-    if (profile->is_off_cpu)
+    if (profile->is_off_cpu) {
         note_unseen_waits(arena, profile, sampler->recorder);
-    else
+        add_waits_for_cpus(arena, profile, sampler);
+    } else {
         note_unseen_time(arena, profile, sampler);
+    }
     if (sampler->precision_note)
         VEC_ADD(arena, &profile->event.notes, sampler->precision_note);
     if (sampler->has_lowered_frequency)

@@ -138,7 +138,7 @@ static bool add_leaf(struct stacks *s, const struct chain *chain, struct frame f
     if (!chain || !find_frame(s, frame, may_add, &key.frame) ||
         !add_amounts(s, key, amounts, may_add))
         return false;
-    s->weight += s->event ? 0 : amounts.weight;
+    *(s->event ? &s->other_weight : &s->weight) += amounts.weight;
     return true;
 }
 
@@ -202,8 +202,9 @@ void stacks_extend_timeline(struct stacks *s, uint64_t time)
 bool stacks_add_sample(struct stacks *s, uint32_t thread, const struct frame *frames, size_t depth,
                        enum stack_end end, struct timed_amount amount)
 {
-    if (amount.weight > INT64_MAX - s->weight)
+    if (amount.weight > INT64_MAX - (amount.event ? s->other_weight : s->weight))
         return false;
+    s->event = amount.event;
     stacks_extend_timeline(s, amount.time + (amount.wait ? amount.weight : 0));
 
     bool may_add = is_within(s, 3);

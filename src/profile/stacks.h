@@ -28,11 +28,11 @@ struct stacks {
     struct arena leaf_arena; /* The leaves are made anew whenever the slices are widened. */
     struct map thread_ids;   /* From a thread's ids and names to its position in `threads`. */
     VEC(struct profile_thread) threads;
-    call_site_vec call_sites; /* Their `location` and their `function` are both frames' ids. */
-    uint32_t thread;          /* The thread that stacks_add_exact() charges. */
-    uint32_t event;  /* The one that it charges. All stacks of one event come before the next's. */
-    uint64_t weight; /* Of the first event. */
-    uint64_t slice_ns; /* 0 without a timeline. It grows as the recording does. */
+    call_site_vec call_sites;      /* Their `location` and their `function` are both frames' ids. */
+    uint32_t thread;               /* The thread that stacks_add_exact() charges. */
+    uint32_t event;                /* The one that it charges. */
+    uint64_t weight, other_weight; /* Of the first event, and of all the rest. */
+    uint64_t slice_ns;             /* 0 without a timeline. It grows as the recording does. */
 
     uint64_t memory_used, memory_budget; /* In bytes. A budget of 0 is worked out on first need. */
     bool has_merged_threads;             /* There were too many to keep apart. */
@@ -56,6 +56,7 @@ struct timed_amount {
     uint64_t time; /* From the start of the timeline. */
     uint64_t weight;
     uint64_t wait; /* The whole length of a wait, of which the weight may be a part; or 0. */
+    uint32_t event;
 };
 
 /*

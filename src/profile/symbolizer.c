@@ -184,16 +184,17 @@ static uint32_t event_of_chain(const struct stacks *stacks, size_t chain)
     return ((const uint32_t *)stacks->chains.entries.items[chain]->key)[CHAIN_EVENT];
 }
 
-/* `paths` has one for each chain. */
+/* `paths` has one for each chain. Those of the first event stay in it. */
 static void give_paths_to_events(struct symbolizer *s, struct call_path *paths)
 {
+    s->profile->paths.items = paths;
     for (size_t i = 0; i < s->stacks->chains.entries.count; i++) {
         uint32_t event = event_of_chain(s->stacks, i);
-        call_path_vec *own =
-            event ? &s->profile->other_events.items[event - 1].paths : &s->profile->paths;
 
-        if (!own->count++)
-            own->items = &paths[i];
+        if (event)
+            VEC_ADD(s->arena, &s->profile->other_events.items[event - 1].paths, paths[i]);
+        else
+            paths[s->profile->paths.count++] = paths[i];
     }
     VEC_FOR (other, &s->profile->other_events) {
         uint64_t sum = 0;

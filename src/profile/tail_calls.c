@@ -104,15 +104,22 @@ static void add_path(struct tail_calls *calls, struct path_builder *builder, str
     }
 }
 
-void tail_calls_insert(struct tail_calls *calls, struct arena *arena, struct profile *profile)
+static void insert_in_paths(struct tail_calls *calls, struct arena *arena, call_path_vec *paths)
 {
     struct path_builder builder = {.arena = arena};
     frame_id_vec callers = {0};
 
+    VEC_FOR (path, paths)
+        add_path(calls, &builder, *path, &callers);
+    *paths = path_builder_finish(&builder);
+}
+
+void tail_calls_insert(struct tail_calls *calls, struct arena *arena, struct profile *profile)
+{
     if (calls->has_found && !arena->failed) {
-        VEC_FOR (path, &profile->paths)
-            add_path(calls, &builder, *path, &callers);
-        profile->paths = path_builder_finish(&builder);
+        insert_in_paths(calls, arena, &profile->paths);
+        VEC_FOR (other, &profile->other_events)
+            insert_in_paths(calls, arena, &other->paths);
         profile_sum_functions(arena, profile);
     }
     arena->failed |= calls->arena.failed;

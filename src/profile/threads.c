@@ -80,6 +80,11 @@ static struct thread *add_thread(struct threads *t, pid_t pid, pid_t tid)
 
 static void free_thread(void *thread)
 {
+    const struct run_queue *queue = &((struct thread *)thread)->run_queue;
+
+    for (size_t i = 0; i < queue->count; i++)
+        free(queue->waits[i].frames);
+    free(queue->waits);
     held_sample_clear(&((struct thread *)thread)->held);
     free(((struct thread *)thread)->event_ids);
     free(thread);

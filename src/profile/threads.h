@@ -4,6 +4,7 @@
 #pragma once
 
 #include "profile/stacks.h"
+#include "sys/tasks.h"
 
 enum { NAME_SIZE = 16, EXITS_KEPT = 64, START_UP_FRAMES = 3 };
 
@@ -14,6 +15,30 @@ struct held_sample {
     enum stack_end end;
     uint64_t time, weight, fingerprint;
     bool is_counted, has_copy; /* These say which of the two twins have come. */
+};
+
+/* How the end of a thread's blocking was told from the start of its wait for a CPU. */
+enum division { DIVISION_MEASURED, DIVISION_ESTIMATED, DIVISION_UNKNOWN, DIVISIONS };
+
+/* A time off the CPU, or a part of one. */
+struct wait {
+    uint64_t from, to;
+    struct frame *frames; /* NULL if the stack was not seen. */
+    size_t depth;
+    enum stack_end end;
+    uint32_t thread; /* Its id. */
+    enum division division;
+    bool is_of_new_thread;
+};
+
+/* What waits.c needs to divide a thread's waits by /proc/TID/schedstat. */
+struct run_queue {
+    struct schedstat known; /* The last reading, and what the records have added since. */
+    struct schedstat ahead; /* A reading that the records have yet to reach; or zeros. */
+    bool has_start;         /* Otherwise `known` means nothing. */
+    bool has_changed;
+    struct wait *waits; /* Those since the last reading. They and their frames are on the heap. */
+    size_t count, capacity;
 };
 
 struct thread {
@@ -27,8 +52,10 @@ struct thread {
     uint64_t *event_ids;
 
     /* These serve --off-cpu. */
-    bool is_blocked, is_preempted;
-    uint64_t blocked_at; /* When it last left its CPU, for either reason. */
+    enum { THREAD_UNSEEN, THREAD_RUNNING, THREAD_NEW, THREAD_BLOCKED, THREAD_PREEMPTED } state;
+    uint64_t left_at;  /* When it last left its CPU. */
+    uint64_t woken_at; /* 0 if it has not been seen to be woken since. */
+    struct run_queue run_queue;
     enum { PEEK_NONE, PEEK_WANTED, PEEK_UNCONFIRMED } peek;
 };
 

@@ -26,6 +26,8 @@ static const char *heading_of(const struct value *event, enum call_graph graph)
     bool is_of_heap =
         graph == CALLS_OF_ALLOCATIONS && strncmp(event->name, "sim-", strlen("sim-")) == 0;
 
+    if (strcmp(event->name, BLOCKED_EVENT) == 0)
+        return "blocked";
     return event->name + (is_of_heap ? strlen("sim-") : 0);
 }
 
@@ -64,9 +66,12 @@ void event_columns_add_cells(struct table *table, const struct event_columns *c,
 
     for (size_t i = 1; i < profile_event_count(c->profile); i++) {
         uint64_t amount = profile_row_amount(row, i);
+        const char *unit = c->profile->is_off_cpu ? c->profile->event.unit : NULL;
 
         table_add(table, amount ? style : STYLE_DIM,
-                  amount == NO_AMOUNT ? NULL : number_text_grouped(arena, number_of_count(amount)));
+                  amount == NO_AMOUNT
+                      ? NULL
+                      : number_text_with_unit(arena, number_of_count(amount), unit));
     }
     VEC_FOR (ratio, &c->ratios)
         table_add(table, style, ratio_text(arena, ratio, row));
@@ -75,11 +80,13 @@ void event_columns_add_cells(struct table *table, const struct event_columns *c,
 bool event_columns_want_row(const struct event_columns *c, const struct profile_row *row)
 {
     enum { NOTABLE_SHARE = 20 };
+    /* On an idle machine, even the largest wait for a CPU is nothing beside the blocking. */
+    uint64_t least = c->profile->is_off_cpu ? profile_sum(c->profile) / 100 : 0;
 
     for (size_t i = 1; i < profile_event_count(c->profile); i++) {
         uint64_t amount = profile_row_amount(row, i);
 
-        if (amount != NO_AMOUNT &&
+        if (amount != NO_AMOUNT && amount > least &&
             amount > (uint64_t)profile_event_at(c->profile, i)->number.integer / NOTABLE_SHARE)
             return true;
     }

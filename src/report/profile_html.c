@@ -5,6 +5,7 @@
 
 #include "format/json.h"
 #include "report/profile.h"
+#include "result/profile_events.h"
 #include "result/profile_parts.h"
 #include "saved/profile.h"
 #include "symbols/demangle.h"
@@ -23,6 +24,7 @@ static void put_other_events(struct arena *arena, json_t *document, const struct
         struct profile described = *profile;
 
         described.event = other->event;
+        described.samples = paths_samples(&other->paths);
         put_text(arena, texts, "title", profile_title(arena, &described));
         put_text(arena, texts, "method", profile_method(arena, &described));
     }

@@ -362,7 +362,7 @@ const char *profile_times(struct arena *arena, const struct profile *profile)
 
 static const char *cpu_wait_text(struct arena *arena, const struct profile *profile)
 {
-    return arena_printf(arena, "Besides blocking, threads that were preempted waited %s for a CPU.",
+    return arena_printf(arena, "Threads waited %s for a CPU, after they were preempted or woken.",
                         number_text_duration(arena, (double)profile->cpu_wait));
 }
 
@@ -419,7 +419,9 @@ static void print_summary(struct report_buffer *out, const struct profile *profi
     else if (!profile_sum(profile) && profile->timeline.is_stretch)
         report_wrap(out, STYLE_PLAIN, "  ", "Nothing was recorded in that stretch.");
     else if (!profile_sum(profile) && profile->is_off_cpu)
-        report_wrap(out, STYLE_PLAIN, "  ", "No thread blocked.");
+        report_wrap(out, STYLE_PLAIN, "  ",
+                    strcmp(event->name, BLOCKED_EVENT) == 0 ? "No thread blocked."
+                                                            : "No thread waited so.");
     else if (!profile->samples && !profile->is_off_cpu && !source_is_simulator(event->source))
         report_wrap(
             out, STYLE_PLAIN, "  ",

@@ -109,7 +109,10 @@ struct heap_history {
     VEC(uint64_t) held; /* The most bytes during each slice. It is empty if there is no history. */
 };
 
-/* A further event of a simulated profile. */
+/* The first event of --off-cpu. The others are waits for a CPU. */
+#define BLOCKED_EVENT "off-cpu"
+
+/* A further event of a simulated profile, or of --off-cpu. */
 struct other_event {
     struct value event;
     enum call_graph call_graph; /* The call graph follows one event, and the heap's. */
@@ -143,7 +146,7 @@ struct profile {
     enum call_graph call_graph;
     bool is_of_scripts; /* --scripts has left only the functions of a script. */
     bool is_off_cpu;    /* A sample is then one wait. */
-    uint64_t cpu_wait;  /* With --off-cpu, how long preempted threads waited for a CPU; or 0. */
+    uint64_t cpu_wait;  /* With --off-cpu, how long threads waited for a CPU, in all; or 0. */
     struct timeline timeline;
 
     bool has_truncated; /* Profiles of version 0.1.0 do not say. */

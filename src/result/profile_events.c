@@ -31,6 +31,16 @@ static struct other_event event_at(const struct profile *profile, size_t index)
     return (struct other_event){profile->event, profile->call_graph, profile->paths, profile->data};
 }
 
+uint64_t paths_samples(const call_path_vec *paths)
+{
+    uint64_t samples = 0;
+
+    VEC_FOR (path, paths)
+        for (size_t i = 0; i < path->leaf_count; i++)
+            samples += path->leaves[i].samples;
+    return samples;
+}
+
 struct profile profile_of_event(struct arena *arena, const struct profile *profile, size_t index)
 {
     const struct other_event chosen = event_at(profile, index);
@@ -44,6 +54,8 @@ struct profile profile_of_event(struct arena *arena, const struct profile *profi
     result.paths = chosen.paths;
     result.data = chosen.data;
     result.truncated = 0;
+    if (result.timeline.slice)
+        result.samples = paths_samples(&result.paths);
     VEC_FOR (path, &result.paths)
         result.truncated += path->is_truncated ? path_weight(path) : 0;
     memset(&result.call_sites, 0, sizeof(result.call_sites));
@@ -88,6 +100,8 @@ static bool is_known(const struct join *j, size_t event, enum row_kind kind)
     const struct profile *profile = j->profile;
     enum call_graph graph = event_at(profile, event).call_graph;
 
+    if (profile->is_off_cpu)
+        return true;
     if (j->view->grouping == BY_DATA)
         return j->data_kinds[event] >> (kind == ROW_CACHE_LINE ? kind : ROW_DATA) & 1;
     if (kind == ROW_SYSCALL)
@@ -122,6 +136,8 @@ static struct joined_row *join_row(struct join *j, struct joined_row *parent, si
         joined->row = *row;
         joined->row.self = joined->row.calls = 0;
         joined->row.total = 0;
+        if (event)
+            joined->row.waits = joined->row.longest = 0;
         joined->row.others = joined->others =
             arena_array(j->arena, j->profile->other_events.count, sizeof(uint64_t));
         for (size_t i = 0; joined->others && i < j->profile->other_events.count; i++)

@@ -1,4 +1,4 @@
-/* A simulated profile can hold several events. They share its functions, locations and threads. */
+/* A profile can hold several events. They share its functions, locations and threads. */
 #pragma once
 
 #include "base/error.h"
@@ -14,6 +14,9 @@ static inline const struct value *profile_event_at(const struct profile *profile
 {
     return index ? &profile->other_events.items[index - 1].event : &profile->event;
 }
+
+/* Returns how many samples the leaves have, which only a profile with a timeline knows. */
+uint64_t paths_samples(const call_path_vec *paths);
 
 /* Returns the same profile with that event as its own. The rest keep their order. */
 struct profile profile_of_event(struct arena *arena, const struct profile *profile, size_t index);

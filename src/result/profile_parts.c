@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "result/profile_events.h"
 #include "result/profile_functions.h"
 
 struct choice {
@@ -10,28 +11,45 @@ struct choice {
     bool takes_busy, takes_idle;
 };
 
-static void add_path(struct arena *arena, struct profile *part, struct call_path path,
-                     struct choice choice)
+/* Returns the event's amount in the paths that are left. */
+static struct number cut_paths(struct arena *arena, const struct profile *whole,
+                               call_path_vec *paths, struct choice choice)
 {
-    VEC(struct path_leaf) leaves = {0};
+    call_path_vec kept = {0};
+    uint64_t weight = 0;
 
-    if (!(part->threads.items[path.thread].is_idle ? choice.takes_idle : choice.takes_busy))
-        return;
-    for (size_t i = 0; i < path.leaf_count; i++) {
-        struct path_leaf leaf = path.leaves[i];
+    VEC_FOR (path, paths) {
+        VEC(struct path_leaf) leaves = {0};
+        struct call_path part = *path;
 
-        if (leaf.slice < choice.first_slice || leaf.slice >= choice.end_slice)
+        if (!(whole->threads.items[path->thread].is_idle ? choice.takes_idle : choice.takes_busy))
             continue;
-        leaf.slice -= choice.first_slice;
-        VEC_ADD(arena, &leaves, leaf);
-        part->samples += leaf.samples;
-        part->event.number.integer += (int64_t)leaf.weight;
-        part->truncated += path.is_truncated ? leaf.weight : 0;
+        for (size_t i = 0; i < path->leaf_count; i++) {
+            struct path_leaf leaf = path->leaves[i];
+
+            if (leaf.slice < choice.first_slice || leaf.slice >= choice.end_slice)
+                continue;
+            leaf.slice -= choice.first_slice;
+            VEC_ADD(arena, &leaves, leaf);
+            weight += leaf.weight;
+        }
+        part.leaves = leaves.items;
+        part.leaf_count = leaves.count;
+        if (leaves.count)
+            VEC_ADD(arena, &kept, part);
     }
-    path.leaves = leaves.items;
-    path.leaf_count = leaves.count;
-    if (leaves.count)
-        VEC_ADD(arena, &part->paths, path);
+    *paths = kept;
+    return number_of_count(weight);
+}
+
+static uint64_t cpu_wait_of(const struct profile *profile)
+{
+    uint64_t sum = 0;
+
+    for (size_t i = 0; i < profile_event_count(profile) && profile->is_off_cpu; i++)
+        if (strcmp(profile_event_at(profile, i)->name, BLOCKED_EVENT) != 0)
+            sum += (uint64_t)profile_event_at(profile, i)->number.integer;
+    return MIN(sum, INT64_MAX);
 }
 
 /* The part has all the functions of the whole, some of them with no amount. */
@@ -44,17 +62,23 @@ static struct profile part_of(struct arena *arena, const struct profile *whole,
     memset(&part.functions, 0, sizeof(part.functions));
     memset(&part.locations, 0, sizeof(part.locations));
     memset(&part.call_sites, 0, sizeof(part.call_sites));
-    memset(&part.paths, 0, sizeof(part.paths));
-    part.event.number = number_of_count(0);
-    part.samples = part.truncated = 0;
+    memset(&part.other_events, 0, sizeof(part.other_events));
+    part.event.number = cut_paths(arena, whole, &part.paths, choice);
+    part.samples = paths_samples(&part.paths);
+    part.truncated = 0;
+    VEC_FOR (path, &part.paths)
+        part.truncated += path->is_truncated ? path_weight(path) : 0;
+    VEC_FOR (other, &whole->other_events)
+        VEC_ADD(arena, &part.other_events, *other);
+    VEC_FOR (other, &part.other_events)
+        other->event.number = cut_paths(arena, whole, &other->paths, choice);
+    part.cpu_wait = cpu_wait_of(&part);
     VEC_FOR (function, &whole->functions) {
         has_lines |= function->lines.count > 0;
         VEC_ADD(arena, &part.functions, (struct function){function->name, function->file});
     }
     VEC_FOR (location, &whole->locations)
         VEC_ADD(arena, &part.locations, *location);
-    for (size_t i = 0; i < whole->paths.count && !arena->failed; i++)
-        add_path(arena, &part, whole->paths.items[i], choice);
     if (arena->failed)
         return *whole;
     profile_sum_functions(arena, &part);
@@ -75,7 +99,6 @@ int profile_cut_to_stretch(struct arena *arena, struct profile *profile, uint64_
     uint64_t first = (MAX(from, whole.from) - whole.from) / whole.slice;
     uint64_t end = (MIN(to, whole.to) - whole.from + whole.slice - 1) / whole.slice;
     *profile = part_of(arena, profile, (struct choice){(uint32_t)first, (uint32_t)end, true, true});
-    profile->cpu_wait = 0;
     profile->timeline =
         (struct timeline){whole.from + first * whole.slice,
                           MIN(whole.from + end * whole.slice, whole.to), whole.slice, true};

@@ -16,7 +16,7 @@ enum { DEFAULT_FREQUENCY = 4000, MIN_CLOCK_PERIOD = 10000, MAX_ROUNDS = 6 };
 
 /* The rings are read this often, so that a binary is opened while its process still lives. */
 #define DRAIN_INTERVAL (10 * MILLISECOND)
-/* A wait's stack can be peeked at only while the wait lasts. */
+/* A wait's stack can be peeked at only while it lasts, and schedstat holds only sums. */
 #define PEEK_INTERVAL MILLISECOND
 
 struct sampler_collector {
@@ -67,7 +67,7 @@ static void describe_off_cpu(struct profile *profile)
 {
     profile->is_off_cpu = true;
     profile->event = (struct value){
-        .name = "off-cpu", .unit = "ns", .source = SOURCE_SOFTWARE, .scope = SCOPE_ALL};
+        .name = BLOCKED_EVENT, .unit = "ns", .source = SOURCE_SOFTWARE, .scope = SCOPE_ALL};
 }
 
 static int check_samples(struct recording *r, const struct output *output,
@@ -151,6 +151,7 @@ static int open_on(struct collector *collector, struct session *s, task_or_cpu_v
         return rc;
     VEC_FOR (ring, &c->sampler.rings.rings)
         session_watch(s, ring->ring.fd);
+    s->drains_before_reaping = c->recorder.waits.wakeups == WAKEUPS_FROM_SCHEDSTAT;
     return 0;
 }
 
@@ -211,6 +212,8 @@ static void start(struct collector *collector, struct session *s, int64_t now)
     if (s->options->delay_ns)
         sampler_drain(&c->sampler);
     begin_timeline(&c->recorder, c->recording->options);
+    if (c->recorder.is_off_cpu && c->sampler.sampling.inherits)
+        c->recorder.waits.follows_births_from = c->recorder.began;
     sampler_start(&c->sampler);
     /* On whole CPUs, the threads that sleep throughout would swamp all else. */
     if (c->recorder.is_off_cpu && !s->options->on_cpus &&
@@ -221,7 +224,8 @@ static void start(struct collector *collector, struct session *s, int64_t now)
 static int64_t run_timers(struct collector *collector, struct session *s, int64_t now)
 {
     const struct sampler_collector *c = (struct sampler_collector *)collector;
-    bool peeks = c->recorder.is_off_cpu && !c->recorder.has_twins;
+    bool peeks = c->recorder.is_off_cpu &&
+                 (!c->recorder.has_twins || c->recorder.waits.wakeups == WAKEUPS_FROM_SCHEDSTAT);
 
     (void)s;
     if (c->has_backlog)
@@ -258,7 +262,7 @@ static int finish(struct collector *collector, struct session *s, struct run_inf
     (void)error;
     sampler_finish(&c->sampler);
     profile->timeline = end_timeline(&c->recorder, r->options);
-    profile->cpu_wait = c->recorder.cpu_wait;
+    profile->cpu_wait = r->stacks.other_weight;
     r->length_ns = c->recorder.ended - c->recorder.began;
     r->stack_size = c->sampler.sampling.stack_size;
     profile->frequency = c->sampler.sampling.frequency;

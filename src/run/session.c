@@ -174,6 +174,8 @@ static void handle_poll_events(struct session *s)
 
     if (s->polls.items[POLL_SIGNALS].revents)
         signals_take(signals);
+    if (signals->child_changed && s->drains_before_reaping && calls_of(s)->drain)
+        calls_of(s)->drain(s->collector, s);
     if (signals->child_changed)
         child_reap(&s->child);
     if (calls_of(s)->drain)

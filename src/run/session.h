@@ -22,8 +22,9 @@ struct session {
     /* The collector sets these, to steer the session. */
     /* What runs in the command's place, or NULL. Its times are not reported. */
     const char *wrapper;
-    int exec_errno;          /* What the exec of a wrapped command would fail with. */
-    bool should_reopen;      /* A thread that started during the attach spoiled the open. */
+    int exec_errno;             /* What the exec of a wrapped command would fail with. */
+    bool should_reopen;         /* A thread that started during the attach spoiled the open. */
+    bool drains_before_reaping; /* It reads /proc of a command that has exited. */
     bool covers_new_threads; /* The collector itself follows threads that start during an attach. */
     bool awaits_exec; /* The collector's timers must not run before the exec has succeeded. */
     bool is_over;

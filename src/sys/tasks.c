@@ -159,6 +159,21 @@ pid_t task_process(struct arena *arena, pid_t tid)
     return pid_field(arena, task_file(arena, tid, "status"), "Tgid");
 }
 
+bool task_schedstat(pid_t tid, struct schedstat *figures)
+{
+    struct arena scratch = {0};
+    const char *text = file_text(&scratch, arena_printf(&scratch, "/proc/%d/schedstat", tid));
+    char *rest = text ? strchr(text, ' ') : NULL;
+    bool has_figures = rest != NULL;
+
+    if (has_figures) {
+        figures->delay = strtoull(rest, &rest, 10);
+        figures->arrivals = strtoull(rest, NULL, 10);
+    }
+    arena_free(&scratch);
+    return has_figures;
+}
+
 bool task_is_child(pid_t tid)
 {
     struct arena scratch = {0};

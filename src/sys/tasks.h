@@ -1,6 +1,7 @@
 /* Processes and threads, as /proc shows them. */
 #pragma once
 
+#include <stdint.h>
 #include <sys/types.h>
 
 #include "base/arena.h"
@@ -30,6 +31,14 @@ const char *task_name(struct arena *arena, pid_t tid);
 
 /* Returns the process that a thread belongs to, or 0 if it is gone. */
 pid_t task_process(struct arena *arena, pid_t tid);
+
+struct schedstat {
+    uint64_t delay;    /* The nanoseconds that the thread has spent on run queues. */
+    uint64_t arrivals; /* How often it has got a CPU. */
+};
+
+/* Returns false if the thread is gone, or the kernel has no such file. */
+bool task_schedstat(pid_t tid, struct schedstat *figures);
 
 /* Is it a process, not just a thread, whose parent is this one? Yes, if /proc cannot tell. */
 bool task_is_child(pid_t tid);

@@ -1,6 +1,7 @@
 #include "sys/tracefs.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -57,6 +58,18 @@ long tracefs_id(struct machine *machine, const char *subsystem, const char *name
     errno = EINVAL;
     long id = file_number(machine->arena, path, -1);
     return id < 0 ? -errno : id;
+}
+
+long tracefs_field_offset(struct machine *machine, const char *subsystem, const char *name,
+                          const char *field)
+{
+    struct arena *arena = machine->arena;
+    const char *format =
+        file_text(arena, arena_printf(arena, "%s/%s/%s/format", machine->tracefs, subsystem, name));
+    const char *lead = arena_printf(arena, "field:%s;\toffset:", field);
+    const char *found = format ? strstr(format, lead) : NULL;
+
+    return found ? strtol(found + strlen(lead), NULL, 10) : -1;
 }
 
 struct reason tracefs_advice(struct machine *machine, int failure)

@@ -15,3 +15,7 @@ long tracefs_id(struct machine *machine, const char *subsystem, const char *name
 
 /* The cause and the remedy for a failure of either. */
 struct reason tracefs_advice(struct machine *machine, int failure);
+
+/* Where a field such as "pid_t pid" lies in the tracepoint's data, or -1. Ask for its id first. */
+long tracefs_field_offset(struct machine *machine, const char *subsystem, const char *name,
+                          const char *field);

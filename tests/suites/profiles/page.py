@@ -213,6 +213,12 @@ def test_idle_threads_are_left_out_at_first(browser):
     assert "idle" in names(browser)
 
 
+def test_waits_for_a_cpu_are_in_the_menu(browser):
+    assert browser.texts("#event option")[:2] == ["off-cpu", "preempted"]
+    browser.until_loaded(lambda: browser.choose("#event", 1))
+    assert "preempted in ./phases" in browser.texts("#title")[0]
+
+
 def test_the_picture_has_a_size_and_is_zoomed_and_searched(browser):
     def width_of(name):
         return browser.value(f"document.querySelector('[data-name={name}] rect')"

@@ -54,6 +54,12 @@ static APART void lengthy(void)
     STAY();
 }
 
+static APART void spin(void)
+{
+    while (clock() < CLOCKS_PER_SEC / 10)
+        continue;
+}
+
 static double seconds_now(void)
 {
     struct timespec now;
@@ -93,8 +99,9 @@ int main(int argc, char **argv)
         run_pool();
     } else {
         fork();
-        while (clock() < CLOCKS_PER_SEC / 10)
-            continue;
+        make_code_resident();
+        clock();
+        spin();
         wait(NULL);
     }
     return 0;

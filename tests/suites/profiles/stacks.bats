@@ -85,8 +85,10 @@ END
     holds "$reach"
 }
 
-# A sleep may overrun on a busy machine, but it cannot be short, nor longer than the run.
-NAP='.elapsed_ns as $run | any(.functions[]; .name == "nap" and .total >= 499e6 and .total <= $run)'
+# A sleep may overrun on a busy machine, but it cannot be short, nor longer than the run. schedstat
+# can move some time between it and the waits for a CPU.
+NAP='.elapsed_ns as $run | (499e6 - (.cpu_wait_ns // 0)) as $least
+    | any(.functions[]; .name == "nap" and .total >= $least and .total <= $run)'
 
 @test "a sleep of half a second is half a second off the CPU, for any user" {
     local optimisation
@@ -96,7 +98,7 @@ NAP='.elapsed_ns as $run | any(.functions[]; .name == "nap" and .total >= 499e6 
         holds "$NAP"' and .event == "off-cpu" and .sum.unit == "ns"'
         as_ordinary_user hwcount record --json -o "saved$optimisation" --off-cpu ./stacks sleep
         look_at "saved$optimisation"
-        holds "$NAP"' and any(.functions[]; .name == "main" and .total >= 499e6)'
+        holds "$NAP"' and any(.functions[]; .name == "main" and .total >= $least)'
     done
     refused "--off-cpu times every wait" record --off-cpu -F 100 true
 }

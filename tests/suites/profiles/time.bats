@@ -62,17 +62,65 @@ stretch_of() {
     holds --arg name lengthy "$of"' | length == 1 and (.[0] | .waits == 1 and .longest_ns == .value and .value >= 199e6)'
     holds '[.threads[] | select(.idle)] | length == 20'
     run -0 hwcount report "$document"
-    assert_line --regexp ' 1 +[0-9.]+ ms +from .*lengthy < main'
+    assert_line --regexp ' 1 +([0-9.]+ ms +){2,3}from .*lengthy < main'
     [[ $output == *lengthy*"20 idle threads are left out"*"from idle"* ]] || fail "$output"
     grep -q '20 idle threads are left out' graph.svg
     run -1 grep '<title>idle ' graph.svg
 }
 
-@test "waiting for a CPU is told from blocking" {
+@test "a preempted thread waits for a CPU where it was running, and does not block" {
     build phases -O1 -pthread
     json record --off-cpu taskset -c "$(first_cpu)" ./phases crowd
     # Whichever ends second has waited for all of the other's time, or else was blocked in wait().
-    holds '.cpu_wait_ns + .sum.value >= 99e6 and .cpu_wait_ns > 0'
+    holds '.cpu_wait_ns + .sum.value >= 99e6 and .cpu_wait_ns == ([.other_events[].sum.value] | add)'
+    holds 'all(.functions[]; .name != "spin" or .total == 0)'
+    json report -e preempted "$document"
+    holds '.sum.value > 0'
+    ((EUID)) || holds 'any(.functions[]; .name == "spin" and .total > 0)'
     run -0 hwcount report "$document"
     says "for a CPU"
+}
+
+# waited_as_counted AMOUNT: in the profile "saved", that expression adds up over the two kinds of wait for a
+# CPU to what woken.c has printed. The kernel reads its clock some microseconds apart for the two.
+waited_as_counted() {
+    local event amounts=0
+    for event in preempted woken; do
+        json report -e $event saved
+        amounts+=" + $(query "[$1] | add // 0")"
+    done
+    holds --argjson counted "$(<counted)" "$amounts"' | . > 0.95 * $counted[0] and . < 1.05 * $counted[1] + 1e6'
+}
+
+record_woken() {
+    build woken -O1 -pthread -D_GNU_SOURCE
+    "$@" hwcount record --json -o saved --off-cpu taskset -c "$(first_cpu)" ./woken >counted
+    look_at saved
+}
+
+@test "any user gets the time from each wake-up to the CPU from schedstat" {
+    [[ -e /proc/self/schedstat ]] || skip "needs schedstat"
+    record_woken as_ordinary_user
+    ((EUID)) || holds '.other_events[1].sum | .name == "woken" and .via == "schedstat"'
+    waited_as_counted '. as $p | .paths[] | select($p.threads[.thread].name == "server") | .leaves[][1]'
+}
+
+@test "root gets it by stack, from the tracepoint or in a container from schedstat" {
+    needs_root
+    unshare -pf --mount-proc true || skip "cannot make namespaces"
+    grep -qw tracefs /proc/filesystems || skip "needs tracefs"
+    record_woken unshare -pf --mount-proc
+    holds '.other_events[1].sum.via == "schedstat"'
+    waited_as_counted '. as $p | .paths[] | select($p.threads[.thread].name == "server") | .leaves[][1]'
+    [[ $(readlink /proc/self/ns/pid) == 'pid:[4026531836]' ]] || skip "runs in a container"
+    record_woken unshare -m sh -c 'mountpoint -q /sys/kernel/tracing || mount -t tracefs none /sys/kernel/tracing
+        exec "$@"' -
+    holds '.other_events[1].sum.via == "sched:sched_wakeup"'
+    waited_as_counted '.functions[] | select(.name == "serve").total'
+    # Two stretches add up to the whole, in each event.
+    json report --time 0-100ms saved
+    cp report first
+    json report --time 100ms- saved
+    holds --slurpfile first first --slurpfile whole saved \
+        '[., $first[0], $whole[0] | [.sum, .other_events[].sum | .value] + [.cpu_wait_ns // 0]] | transpose | all(.[0] + .[1] == .[2])'
 }
