@@ -22,14 +22,14 @@ number() {
     grep -oP "^(number|class) $1 .*?\b${2-(cycles|count)}=\K[\d.]+" "$tests/../eventdb/core.txt"
 }
 
-# growth EVENTS 'SMALLER COMMAND' 'LARGER COMMAND': looks at a list of how much each event grew.
+# growth EVENTS 'SMALLER COMMAND' 'LARGER COMMAND' [OPTION...]: looks at a list of how much each event grew.
 growth() {
     local smaller larger
     read -ra smaller <<<"$2"
     read -ra larger <<<"$3"
-    json --simulate -e "$1" -- "${smaller[@]}"
+    json --simulate "${@:4}" -e "$1" -- "${smaller[@]}"
     mv report smaller
-    json --simulate -e "$1" -- "${larger[@]}"
+    json --simulate "${@:4}" -e "$1" -- "${larger[@]}"
     jq -s 'map([.events[].value | numbers]) | transpose | map(.[1] - .[0])' smaller report >grown
     document=grown
 }
@@ -167,9 +167,10 @@ END
 
 @test "threads that take turns on one line miss at each turn, and not with a line each" {
     local events=sim-sharing-misses,L1-dcache-load-misses
-    growth $events 'costs one_line 1000' 'costs one_line 3000'
+    # Threads that run freely race as they start and end, which moves some dozens of misses.
+    growth $events 'costs one_line 1000' 'costs one_line 3000' --stable
     holds 'all(. - 4000 | fabs < 40)'
-    growth $events 'costs two_lines 1000' 'costs two_lines 3000'
+    growth $events 'costs two_lines 1000' 'costs two_lines 3000' --stable
     holds 'all(fabs < 40)'
 }
 
