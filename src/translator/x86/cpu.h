@@ -19,7 +19,16 @@
 #include "translator/x86/gate.h"
 
 /* Where translated code keeps a register that it borrows. */
-enum spill { SPILL_RAX, SPILL_RCX, SPILL_SCRATCH, SPILL_LOG, SPILL_TEMPORARY, SPILLS };
+enum spill {
+    SPILL_RAX,
+    SPILL_RCX,
+    SPILL_SCRATCH,
+    SPILL_LOG,
+    SPILL_TEMPORARY,
+    SPILL_R10, /* what these two held when a thread that logs left the cache; see log_writer.h */
+    SPILL_R11,
+    SPILLS,
+};
 
 /* What `struct cpu_state` holds. gate.h gives the first three offsets. */
 struct cpu {

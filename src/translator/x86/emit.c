@@ -198,6 +198,13 @@ void emit_move_16(struct code *c, enum reg to, enum reg from)
     with_register(c, 0, OP_LOAD, to, from);
 }
 
+void emit_clear_16(struct code *c, enum reg reg)
+{
+    put(c, PREFIX_16_BITS, 1);
+    with_register_in_opcode(c, 0, OP_CONSTANT, reg);
+    put(c, 0, 2);
+}
+
 void emit_constant(struct code *c, enum reg to, uint64_t value)
 {
     int64_t distance = (int64_t)(value - (uint64_t)(c->at + 7));

@@ -43,6 +43,7 @@ void emit_store_vector(struct code *c, struct address to, unsigned number, unsig
 void emit_lea(struct code *c, enum reg to, struct address address);
 void emit_move(struct code *c, enum reg to, enum reg from);
 void emit_move_16(struct code *c, enum reg to, enum reg from);
+void emit_clear_16(struct code *c, enum reg reg);
 void emit_constant(struct code *c, enum reg to, uint64_t value);
 void emit_not(struct code *c, enum reg reg);
 /* Leaves %rcx 0 if it was positive or 0. */

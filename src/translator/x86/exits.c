@@ -8,6 +8,7 @@ enum { LAHF_FLAGS = 0xd5, FLAG_OVERFLOW = 0x800 };
 
 void arch_emit_way_out(void)
 {
+    log_emit_way_out(&cache.next);
     emit_far_jump(&cache.next, (uint64_t)gate_enter);
 }
 
@@ -106,10 +107,8 @@ void arch_finish_exit(struct thread *t, const struct exit *exit)
         cpu->regs[RCX] = cpu->spills[SPILL_RCX];
         break;
     case EXIT_LOG_FULL:
-        if (trace->log_reg == NO_REG)
-            break;
-        cpu->regs[RCX] = cpu->regs[trace->temporary_reg];
-        cpu->regs[trace->temporary_reg] = cpu->spills[SPILL_TEMPORARY];
+        if (trace->log_reg != NO_REG)
+            cpu->regs[RCX] = cpu->spills[SPILL_R10];
         break;
     default:
         break;

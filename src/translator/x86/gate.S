@@ -83,6 +83,8 @@ LABEL(gate_resume)
     add $0x78, %al /* overflows if the program's flag is set */
     sahf
 2:  for_registers restore
+    mov gate_r11_offset(%rip), %r11
+    mov %gs:(%r11), %r11
     restore %rdi, 7
     restore %rsp, 4
     jmp *%gs:THREAD_RESUME
@@ -175,6 +177,8 @@ LABEL(arch_signal_return)
 
     .bss
     .balign 16
+LABEL(gate_r11_offset)
+    .skip 16
     .skip 65536
 first_stack_end:
 

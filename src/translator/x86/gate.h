@@ -22,6 +22,8 @@
 void gate_enter(void);
 /* Loads the registers and jumps to the thread's `resume`. It can be begun again at any point. */
 extern const char gate_resume[], gate_resume_end[];
+/* Where in struct thread it finds the value for %r11. */
+extern unsigned long gate_r11_offset;
 
 /*
  * Places in arch_syscall(). A signal that comes from gate_call_check up to gate_call_made sends it

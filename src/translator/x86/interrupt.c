@@ -69,6 +69,9 @@ static bool leave_trace(struct thread *t, struct context *context, bool has_faul
 
     if (!is_at_start && !has_faulted && !could_fault(context->gregs[REG_RIP]))
         return false;
+
+    const struct cpu kept = *cpu_of(t);
+
     context_load(t, context);
     t->pc = step->pc;
     t->is_inside = trace->is_inside;
@@ -76,6 +79,7 @@ static bool leave_trace(struct thread *t, struct context *context, bool has_faul
         cpu_of(t)->regs[step->borrowed] = cpu_of(t)->spills[SPILL_SCRATCH];
     if (!is_at_start && step->flags & STEP_BORROWS_PAIR)
         cpu_return_pair(cpu_of(t));
+    log_leave_cache(cpu_of(t), &kept);
     log_end_stopped(t, trace, (struct log_extent){step->logged, index, false});
     count_stopped(t, trace, index, index + !is_at_start > trace->counted_before);
     if (is_repeating)

@@ -50,18 +50,68 @@ static void add_constant(struct logger *log, uint64_t value, uint32_t info)
     add_entry(log, log->trace->temporary_reg, info);
 }
 
+static struct address at_saved(enum reg reg)
+{
+    return at_thread(CPU_OFFSET(regs) + reg * sizeof(uint64_t));
+}
+
+void log_emit_way_out(struct code *c)
+{
+    gate_r11_offset =
+        (uint64_t)(log_is_on() ? AT_FIELD(tools.log_offset) : at_saved(R11)).displacement;
+    if (!log_is_on())
+        return;
+    if (!probes.logs_calls)
+        emit_store(c, AT_FIELD(tools.log_offset), R11);
+    emit_store(c, at_spill(SPILL_R10), R10);
+    emit_store(c, at_spill(SPILL_R11), R11);
+    emit_load(c, R10, at_saved(R10));
+    emit_load(c, R11, at_saved(R11));
+}
+
+void log_leave_cache(struct cpu *cpu, const struct cpu *kept)
+{
+    if (!log_is_on())
+        return;
+    cpu->spills[SPILL_R10] = cpu->regs[R10];
+    cpu->spills[SPILL_R11] = cpu->regs[R11];
+    cpu->regs[R10] = kept->regs[R10];
+    cpu->regs[R11] = kept->regs[R11];
+}
+
+/* Returns `usual` if the trace leaves that alone, and otherwise another, which is then taken. */
+static enum reg choose_register(enum reg usual, uint16_t *registers)
+{
+    if (!(*registers & 1U << usual))
+        return usual;
+
+    enum reg other = 31 - __builtin_clz(~*registers & BORROWABLE & ~(1U << R10 | 1U << R11));
+    *registers |= 1U << other;
+    return other;
+}
+
+/* The offset is negative until the log is full, and then fits in 16 bits. */
+static void emit_check(struct code *c, const uint8_t *when_full)
+{
+    /* The call graph's own entries are written between traces, by the offset in memory. */
+    if (probes.logs_calls)
+        emit_load(c, R11, AT_FIELD(tools.log_offset));
+    emit_move(c, R10, RCX);
+    emit_move(c, RCX, R11);
+    emit_clear_16(c, RCX);
+    emit_jump_if_rcx_zero(c, when_full);
+    emit_move(c, RCX, R10);
+}
+
 struct logger log_begin(struct code *c, struct trace *trace, uint16_t registers, bool follows_code)
 {
-    unsigned unused = ~registers & BORROWABLE;
-    enum reg temporary = 31 - __builtin_clz(unused);
-    enum reg log = 31 - __builtin_clz(unused & ~(1U << temporary));
     uint8_t *over = follows_code ? emit_skip(c) : NULL;
     const uint8_t *when_full = c->at;
 
     if (probes.logs_runs)
         trace->first_operation = operations_begin_trace(trace->first_step);
-    trace->log_reg = log;
-    trace->temporary_reg = temporary;
+    trace->log_reg = choose_register(R11, &registers);
+    trace->temporary_reg = choose_register(R10, &registers);
     emit_jump(c, ALWAYS,
               cache_add_exit((struct exit){.target = trace_steps(trace)->pc,
                                            .trace = trace_index(trace),
@@ -71,13 +121,16 @@ struct logger log_begin(struct code *c, struct trace *trace, uint16_t registers,
         land_here(c, over);
     else
         trace->entry_offset = (uint8_t)(c->at - when_full);
-    emit_store(c, at_spill(SPILL_TEMPORARY), temporary);
-    emit_move(c, temporary, RCX);
-    emit_load_byte(c, RCX, at_thread(offsetof(struct thread, tools.log_offset) + 7));
-    emit_jump_if_rcx_zero(c, when_full);
-    emit_move(c, RCX, temporary);
-    emit_store(c, at_spill(SPILL_LOG), log);
-    emit_load(c, log, AT_FIELD(tools.log_offset));
+    emit_check(c, when_full);
+    if (trace->log_reg != R11) {
+        emit_store(c, at_spill(SPILL_LOG), trace->log_reg);
+        emit_move(c, trace->log_reg, R11);
+        emit_load(c, R11, at_saved(R11));
+    }
+    if (trace->temporary_reg != R10) {
+        emit_store(c, at_spill(SPILL_TEMPORARY), trace->temporary_reg);
+        emit_load(c, R10, at_saved(R10));
+    }
     return (struct logger){.code = c, .trace = trace};
 }
 
@@ -92,12 +145,19 @@ void log_end(struct code *c, const struct trace *trace, struct log_extent extent
         emit_constant(c, trace->temporary_reg, run_of(trace, extent));
         emit_store(c, at_log(trace, 0), trace->temporary_reg);
     }
-    if (extent.entries) {
+    if (extent.entries)
         emit_lea(c, trace->log_reg, at_register(trace->log_reg, size_of_entries(extent.entries)));
+    if (probes.logs_calls)
         emit_store(c, AT_FIELD(tools.log_offset), trace->log_reg);
+    if (trace->log_reg != R11) {
+        emit_store(c, at_saved(R11), R11);
+        emit_move(c, R11, trace->log_reg);
+        emit_load(c, trace->log_reg, at_spill(SPILL_LOG));
     }
-    emit_load(c, trace->log_reg, at_spill(SPILL_LOG));
-    emit_load(c, trace->temporary_reg, at_spill(SPILL_TEMPORARY));
+    if (trace->temporary_reg != R10) {
+        emit_store(c, at_saved(R10), R10);
+        emit_load(c, trace->temporary_reg, at_spill(SPILL_TEMPORARY));
+    }
 }
 
 void log_finish(struct logger *log)
@@ -109,13 +169,23 @@ void log_finish(struct logger *log)
 
 void log_end_stopped(struct thread *thread, const struct trace *trace, struct log_extent extent)
 {
+    struct cpu *cpu = cpu_of(thread);
+    int64_t offset = (int64_t)cpu->spills[SPILL_R11];
+
     if (trace->log_reg == NO_REG)
         return;
+    if (trace->log_reg != R11) {
+        offset = (int64_t)cpu->regs[trace->log_reg];
+        cpu->regs[trace->log_reg] = cpu->spills[SPILL_LOG];
+        cpu->regs[R11] = cpu->spills[SPILL_R11];
+    }
+    if (trace->temporary_reg != R10) {
+        cpu->regs[trace->temporary_reg] = cpu->spills[SPILL_TEMPORARY];
+        cpu->regs[R10] = cpu->spills[SPILL_R10];
+    }
     if (probes.logs_runs)
-        *(uint64_t *)((uint8_t *)thread + thread->tools.log_offset) = run_of(trace, extent);
-    thread->tools.log_offset += size_of_entries(extent.entries);
-    cpu_of(thread)->regs[trace->log_reg] = cpu_of(thread)->spills[SPILL_LOG];
-    cpu_of(thread)->regs[trace->temporary_reg] = cpu_of(thread)->spills[SPILL_TEMPORARY];
+        *(uint64_t *)((uint8_t *)thread + offset) = run_of(trace, extent);
+    thread->tools.log_offset = offset + size_of_entries(extent.entries);
 }
 
 static void add_access(struct logger *log, struct address address, uint32_t info)

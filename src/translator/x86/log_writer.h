@@ -1,4 +1,10 @@
-/* Emits the code that writes the log of tools/log.h, as far as `probes` asks for it. */
+/*
+ * Emits the code that writes the log of tools/log.h, as far as `probes` asks for it.
+ *
+ * While every trace logs, %r11 holds the log's offset and %r10 is free for temporary values. The
+ * program's own values for them stay in `struct cpu`. Compilers use these two last, so most traces
+ * need to save nothing. A trace that names one of them loads it, and borrows another in its place.
+ */
 #pragma once
 
 #include "translator/tools/log.h"
@@ -17,7 +23,12 @@ struct logger {
     uint64_t fetched; /* the last block of code that was logged, plus 1 */
 };
 
-/* Borrows two registers that are not among `registers`, and sets the entry unless code precedes. */
+/* Emits what has to precede gate_enter(), and tells gate_resume how to enter the cache. */
+void log_emit_way_out(struct code *c);
+/* Does the same for the registers of a signal's context. `kept` has those from before it. */
+void log_leave_cache(struct cpu *cpu, const struct cpu *kept);
+
+/* For a trace that uses `registers`. It sets the trace's entry unless code precedes. */
 struct logger log_begin(struct code *c, struct trace *trace, uint16_t registers, bool follows_code);
 /* Before the instruction: its fetch and its accesses. */
 void log_instruction(struct logger *log, const struct instruction *in, const struct step *step);
