@@ -1,5 +1,6 @@
 #include "translator/tools/cycles/kernel.h"
 
+#include <fcntl.h>
 #include <linux/mman.h>
 #include <linux/sched.h>
 #include <sys/shm.h>
@@ -38,12 +39,21 @@ static bool is_listed(long number)
     return number >= 0 && number < CALL_NUMBERS && calls[number].ticks;
 }
 
+/* The C library's fstat() may use a call that takes a path, which then has none to look up. */
+static bool is_fstat(const struct system_call *call)
+{
+    return (call->number == SYS_newfstatat && call->arguments[3] & AT_EMPTY_PATH) ||
+           (call->number == SYS_statx && call->arguments[2] & AT_EMPTY_PATH);
+}
+
 int64_t kernel_flat_cycles(const struct system_call *call)
 {
     if (vdso_would_answer(call))
         return TICKS_VDSO_CALL / TICKS_PER_CYCLE;
-    return (is_listed(call->number) ? calls[call->number].ticks : TICKS_OTHER_CALL) /
-           TICKS_PER_CYCLE;
+
+    long number = is_fstat(call) ? SYS_fstat : call->number;
+
+    return (is_listed(number) ? calls[number].ticks : TICKS_OTHER_CALL) / TICKS_PER_CYCLE;
 }
 
 int64_t kernel_further_cycles(const struct system_call *call)
