@@ -21,17 +21,36 @@ static uint16_t *chunk_of(struct sharers *sharers, uint64_t line)
     return chunk;
 }
 
+enum { SERIAL_BITS = 16 };
+
+static void note_change(struct sharers *sharers, uint64_t line)
+{
+    uint32_t serial = __atomic_fetch_add(&sharers->change_count, 1, __ATOMIC_RELAXED);
+
+    __atomic_store_n(&sharers->changes[serial % SHARER_CHANGES],
+                     line << SERIAL_BITS | (uint16_t)serial, __ATOMIC_RELEASE);
+}
+
+uint64_t sharing_changed_line(const struct sharers *sharers, uint32_t serial)
+{
+    uint64_t change = __atomic_load_n(&sharers->changes[serial % SHARER_CHANGES], __ATOMIC_ACQUIRE);
+
+    return (uint16_t)change == (uint16_t)serial ? change >> SERIAL_BITS : 0;
+}
+
 /* There is no lock. A race between two threads loses one miss, or adds one. */
 bool sharing_update(struct sharers *sharers, unsigned own_bit, uint64_t line, bool is_write)
 {
     uint16_t *state = &chunk_of(sharers, line)[line % LINES_IN_CHUNK];
     unsigned old = __atomic_load_n(state, __ATOMIC_RELAXED);
     unsigned holders = old % (1 << SHARER_BITS), losers = old >> SHARER_BITS;
-    bool is_stale = losers & own_bit;
+    bool is_stale = losers & own_bit, has_other_holder = holders & ~own_bit;
 
     losers = (is_write ? losers | holders : losers) & ~own_bit;
     holders = is_write ? own_bit : holders | own_bit;
     __atomic_store_n(state, losers << SHARER_BITS | holders, __ATOMIC_RELAXED);
+    if (has_other_holder)
+        note_change(sharers, line);
     return is_stale;
 }
 

@@ -9,7 +9,7 @@
 /* The first thread has a bit to itself. The others take the rest in turn. */
 enum { SHARER_BITS = 8 };
 /* The chunks cover 32 TiB. Lines that lie exactly so far apart are taken for one. */
-enum { LINES_IN_CHUNK = 1 << 22, SHARER_CHUNKS = 1 << 17 };
+enum { LINES_IN_CHUNK = 1 << 22, SHARER_CHUNKS = 1 << 17, SHARER_CHANGES = 1024 };
 
 /*
  * For each line, the low byte has a bit for each thread that holds a copy, and the high byte one
@@ -17,6 +17,9 @@ enum { LINES_IN_CHUNK = 1 << 22, SHARER_CHUNKS = 1 << 17 };
  */
 struct sharers {
     uint16_t *chunks[SHARER_CHUNKS];
+    /* The last lines that a thread has used while another held them, each beside its number. */
+    uint32_t change_count;
+    uint64_t changes[SHARER_CHANGES];
 };
 
 /* Set once the process has started a thread. Until then there is nothing to note. */
@@ -29,6 +32,12 @@ static inline unsigned sharing_bit_of(const struct thread *thread)
 }
 
 bool sharing_update(struct sharers *sharers, unsigned own_bit, uint64_t line, bool is_write);
+
+/*
+ * For a thread that skips sharing_access() on the lines that it holds. This gives the line of the
+ * change that has the number `serial`, or 0 if that is no longer there, or not yet.
+ */
+uint64_t sharing_changed_line(const struct sharers *sharers, uint32_t serial);
 
 /* Notes an access, and returns whether it is the thread's first since another wrote the line. */
 static inline bool sharing_access(struct sharers *sharers, unsigned own_bit, uint64_t line,
