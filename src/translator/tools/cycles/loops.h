@@ -1,0 +1,80 @@
+/*
+ * Chains of dependence that are carried round a loop. A round is all the runs from one arrival at a
+ * trace by a backward branch to the next, with no other round among them. It cannot take less than
+ * its longest chain, or than the time for which it needs one unit. That is worked out once for each
+ * path that a round takes, through whatever traces and calls.
+ */
+#pragma once
+
+#include "translator/tools/cycles/operations.h"
+
+/* A longer round takes so long to issue that it is not examined. */
+enum { LONGEST_ROUND = HISTORY_WORDS / 2, MAX_ROUND_OPERATIONS = 1024 };
+/* A path is examined when it has come so often. Most in a large program never do. */
+enum { ENOUGH_SIGHTINGS = 15 };
+enum { LOOP_HEADS = 1024, ROUND_BITS = 15, MAX_CHAIN_LINKS = 1 << 16 };
+
+/* An instruction on a chain, with its share of the round's extra time. */
+struct chain_link {
+    uint32_t step, ticks;
+};
+
+struct round {
+    uint32_t key : 28, sightings : 4;
+    uint32_t extra_ticks; /* beyond the time that it takes to issue */
+    uint16_t first_link, link_count;
+};
+
+/* All zeros is one that has seen nothing. */
+struct loops {
+    int64_t last_end; /* the position at which the last round ended */
+    unsigned round_count, link_count;
+    struct loop_head {
+        uint32_t trace;
+        uint32_t extra_ticks; /* of the last round here that had been examined, and its sum */
+        uint64_t known_sum;
+        int64_t position;
+        uint64_t sum;
+    } heads[LOOP_HEADS];
+    struct round rounds[1 << ROUND_BITS];
+    struct chain_link links[MAX_CHAIN_LINKS]; /* each round's in the order in which they run */
+};
+
+/* Counts a sighting of the round whose runs have this sum, and examines it if that is due. */
+const struct round *loops_find(struct loops *loops, const struct run_history *history, uint64_t sum,
+                               int64_t start, int64_t end);
+
+/*
+ * For a run of `trace` at `position` that a backward branch has led to. `sum` is that of the words
+ * of all runs before it. Returns the extra ticks of any round that ends here. If that began before
+ * the present batch, it sets `*spanning` to it.
+ */
+static inline uint32_t loops_arrive(struct loops *loops, const struct run_history *history,
+                                    uint32_t trace, int64_t position, uint64_t sum,
+                                    const struct round **spanning)
+{
+    struct loop_head *head = &loops->heads[trace % LOOP_HEADS];
+    int64_t start = head->position;
+    uint64_t round_sum = sum - head->sum;
+    bool is_round =
+        (head->trace == trace) & (start >= loops->last_end) & (position - start <= LONGEST_ROUND);
+
+    head->trace = trace;
+    head->position = position;
+    head->sum = sum;
+    if (!is_round)
+        return 0;
+    loops->last_end = position;
+    if (head->known_sum == round_sum && start >= history->batch_position)
+        return head->extra_ticks;
+
+    const struct round *round = loops_find(loops, history, round_sum, start, position);
+
+    if (round->sightings == ENOUGH_SIGHTINGS) {
+        head->known_sum = round_sum;
+        head->extra_ticks = round->extra_ticks;
+    }
+    if (start < history->batch_position)
+        *spanning = round;
+    return round->extra_ticks;
+}
