@@ -38,7 +38,7 @@ class Core:
         unit = symbol(record.take("unit") or "none")
         if unit not in self.units:
             self.units.append(unit)
-        self.classes[name] = (f"{{{take_time(record, 'issue', TICKS_PER_CYCLE, 224)}, "
+        self.classes[name] = (f"{{{take_time(record, 'issue', TICKS_PER_CYCLE, 640)}, "
                               f"{take_time(record, 'latency', 2, 200)}, UNIT_{unit}, "
                               f"{take_time(record, 'busy', 2, 200)}}}")
 

@@ -38,6 +38,7 @@ struct trace {
     uint32_t code; /* like every place in the cache, an offset from `cache.code` */
     uint32_t first_step;
     uint32_t first_operation; /* if its runs are logged; see tools/cycles/operations.h */
+    uint32_t accesses;        /* and then an `enum access` in two bits, for each address */
     uint32_t incoming;        /* a list of the exits linked to it */
     uint32_t counters;        /* a list in `cache.counters` */
     uint32_t origin;          /* of a hot trace: the one that it has replaced; otherwise 0 */

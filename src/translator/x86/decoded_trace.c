@@ -234,7 +234,7 @@ static bool may_rewrite_trace(const struct decoded_trace *decoded, const struct 
 void decode_trace(struct decoded_trace *decoded, uint64_t pc, bool is_inside)
 {
     struct code_reader reader = code_reader_at(pc);
-    unsigned entries = 0;
+    struct log_room room = {0};
     bool goes_on = true;
 
     decoded->steps = &cache.steps[cache.step_count];
@@ -256,7 +256,7 @@ void decode_trace(struct decoded_trace *decoded, uint64_t pc, bool is_inside)
             (state == FETCH_CHANGING && !decoded->is_checked) ||
             (decoded->is_settled && !reader.is_settled))
             return;
-        if (log_is_on() && !log_has_room(decoded->registers | in->registers, &entries, in))
+        if (log_is_on() && !log_has_room(&room, decoded->registers | in->registers, in))
             return;
         *step = (struct step){in->pc, in->form, .module = reader.module, .length = in->length,
                               .borrowed = NO_REG};

@@ -7,13 +7,15 @@ enum { MAX_ENTRIES = LOG_OVERFLOW / sizeof(struct entry) - 1, ENTRIES_AT_END = 6
 /* No instruction names part of these without naming the whole, as it can with %ah. */
 enum { BORROWABLE = 0xff00 | 1 << RBP | 1 << RSI | 1 << RDI };
 
-bool log_has_room(uint16_t registers, unsigned *entries, const struct instruction *in)
+bool log_has_room(struct log_room *room, uint16_t registers, const struct instruction *in)
 {
     unsigned unused = ~registers & BORROWABLE;
 
     /* Two fetches, two accesses, a branch, and for a run the operand once more. */
-    *entries += 6 + forms[in->form].lanes;
-    return (unused & (unused - 1)) && *entries + ENTRIES_AT_END <= MAX_ENTRIES;
+    room->entries += 6 + forms[in->form].lanes;
+    room->addresses += in->has_address + (in->kind == KIND_CALL || in->kind == KIND_INDIRECT_CALL);
+    return (unused & (unused - 1)) && room->entries + ENTRIES_AT_END <= MAX_ENTRIES &&
+           (!probes.logs_runs || room->addresses <= MAX_RUN_ADDRESSES);
 }
 
 static int64_t size_of_entries(unsigned count)
@@ -109,7 +111,7 @@ struct logger log_begin(struct code *c, struct trace *trace, uint16_t registers,
     const uint8_t *when_full = c->at;
 
     if (probes.logs_runs)
-        trace->first_operation = operations_begin_trace(trace->first_step);
+        operations_begin_trace(trace);
     trace->log_reg = choose_register(R11, &registers);
     trace->temporary_reg = choose_register(R10, &registers);
     emit_jump(c, ALWAYS,
@@ -136,7 +138,7 @@ struct logger log_begin(struct code *c, struct trace *trace, uint16_t registers,
 
 static uint64_t run_of(const struct trace *trace, struct log_extent extent)
 {
-    return operations_run(trace->first_operation, extent.steps, extent.is_side_exit);
+    return operations_run(trace, extent.steps, extent.is_side_exit);
 }
 
 void log_end(struct code *c, const struct trace *trace, struct log_extent extent)
@@ -290,17 +292,16 @@ static bool is_within_run(const struct logger *log, const struct step *step)
 /* Makes the instruction's operations, and logs the addresses that they take. */
 static void add_to_run(struct logger *log, const struct instruction *in, const struct step *step)
 {
-    struct instruction_summary summary = summarize(in, step->flags & STEP_TAKEN);
+    struct instruction_summary summary = summarize(in);
     uint32_t info = entry_info(step, ENTRY_RUN, RUN_VALUE);
     unsigned index = (unsigned)(step - trace_steps(log->trace));
 
     /* The run's first word is written when it ends. */
     if (!index)
         add_entry(log, NO_REG, entry_info(step, ENTRY_RUN, RUN_START));
-    operations_add(&summary, index);
-    if (summary.load == OPERAND_LOGGED || (summary.store == OPERAND_LOGGED && !summary.branch))
+    if (operations_add(&summary, index))
         add_access(log, in->address, info);
-    if (summary.store == OPERAND_LOGGED && summary.branch)
+    if (summary.store == OPERAND_LOGGED && summary.is_branch)
         add_access(log, at_register(RSP, -(int64_t)sizeof(uint64_t)), info);
 }
 
@@ -343,7 +344,8 @@ void log_transfer(struct logger *log, const struct step *step, uint64_t target)
     enum kind kind = forms[step->type].kind;
     bool is_predicted = kind >= KIND_CALL && kind <= KIND_RETURN;
 
-    if (probes.logs_runs && (kind == KIND_INDIRECT_JUMP || kind == KIND_INDIRECT_CALL))
+    if (probes.logs_runs &&
+        run_has_target(log->trace, (unsigned)(step - trace_steps(log->trace)) + 1))
         add_target(log, target, entry_info(step, ENTRY_RUN, RUN_VALUE));
     if (is_predicted && probes.logs_branches)
         add_target(log, target, entry_info(step, ENTRY_BRANCH, BRANCH_TRANSFER));

@@ -11,8 +11,13 @@
 #include "translator/tools/probes.h"
 #include "translator/x86/emit.h"
 
-/* Whether a trace that uses these registers, and has logged `*entries`, can take `in` too. */
-bool log_has_room(uint16_t registers, unsigned *entries, const struct instruction *in);
+/* The most that a trace's instructions so far can log. */
+struct log_room {
+    unsigned entries, addresses;
+};
+
+/* Whether a trace that uses these registers can take `in` too. */
+bool log_has_room(struct log_room *room, uint16_t registers, const struct instruction *in);
 
 /* The state of logging as one trace is emitted. */
 struct logger {

@@ -85,6 +85,14 @@ static void use_place(struct instruction_summary *s, unsigned place, bool reads,
     }
 }
 
+/* No place follows %rsp, so nothing says when an address that comes from it has changed. */
+static uint8_t form_of(const struct address *address)
+{
+    if (address->base == RSP || address->is_short)
+        return 0;
+    return (uint8_t)(1 + 2 * address->shift + (address->segment != 0));
+}
+
 static void add_operand(const struct instruction *in, const struct dataflow *flow,
                         struct instruction_summary *s)
 {
@@ -92,12 +100,12 @@ static void add_operand(const struct instruction *in, const struct dataflow *flo
     bool reads = in->traits & TRAIT_READS_OPERAND, writes = in->traits & TRAIT_WRITES_OPERAND;
     uint64_t height = (uint64_t)address->displacement + RED_ZONE;
 
-    s->base = (uint8_t)general(address->base);
-    s->index = (uint8_t)general(address->index);
+    s->address = (struct address_summary){general(address->base), general(address->index),
+                                          form_of(address), address->displacement};
     if (flow->effects & EFFECT_COMPUTES_ADDRESS) {
-        s->class = address->shift && s->index ? CLASS_ADDRESS : CLASS_INTEGER;
-        places_add(&s->sources, s->base);
-        places_add(&s->sources, s->index);
+        s->class = address->shift && s->address.index ? CLASS_ADDRESS : CLASS_INTEGER;
+        places_add(&s->sources, s->address.base);
+        places_add(&s->sources, s->address.index);
     } else if (in->traits & TRAIT_VECTOR_INDEX) {
         places_add(&s->sources, FIRST_VECTOR + address->index);
     } else if (flow->effects & EFFECT_PREFETCHES) {
@@ -118,6 +126,7 @@ static void push_or_pop(struct instruction_summary *s, bool is_push)
     s->load = is_push ? OPERAND_NONE : OPERAND_IN_PLACE;
     s->store = is_push ? OPERAND_IN_PLACE : OPERAND_NONE;
     s->sources.count = s->results.count = 0;
+    s->restores = !is_push;
 }
 
 static bool has_lock_prefix(const struct instruction *in)
@@ -128,29 +137,19 @@ static bool has_lock_prefix(const struct instruction *in)
     return false;
 }
 
-static enum operation_kind branch_of(const struct instruction *in, bool is_taken)
+static bool goes_back(const struct instruction *in)
 {
-    switch (forms[in->form].kind) {
-    case KIND_CONDITIONAL:
-    case KIND_LOOP:
-        return is_taken ? OPERATION_TAKEN : OPERATION_NOT_TAKEN;
-    case KIND_JUMP:
-    case KIND_CALL:
-    case KIND_RETURN:
-        return OPERATION_JUMP;
-    case KIND_INDIRECT_JUMP:
-    case KIND_INDIRECT_CALL:
-        return OPERATION_INDIRECT;
-    default:
-        return OPERATION_COMPUTE;
-    }
+    enum kind kind = forms[in->form].kind;
+
+    return kind >= KIND_CONDITIONAL && kind <= KIND_JUMP && branch_target(in) <= in->pc;
 }
 
-struct instruction_summary summarize(const struct instruction *in, bool is_taken)
+struct instruction_summary summarize(const struct instruction *in)
 {
     const struct form *form = &forms[in->form];
-    struct instruction_summary s = {in->pc, form->dataflow.class,
-                                    .branch = branch_of(in, is_taken)};
+    struct instruction_summary s = {form->dataflow.class, .goes_back = goes_back(in),
+                                    .is_branch = form->kind >= KIND_CONDITIONAL &&
+                                                 form->kind <= KIND_RETURN};
     struct implied_access implied = form->implied[0];
 
     add_registers(in, &form->dataflow, &s);
@@ -164,7 +163,7 @@ struct instruction_summary summarize(const struct instruction *in, bool is_taken
     /* The address that a call stores to shows how far the stack grows. */
     if (in->kind == KIND_CALL || in->kind == KIND_INDIRECT_CALL)
         s.store = OPERAND_LOGGED;
-    else if (implied.size && implied.base == RSP && !in->has_address && !s.branch)
+    else if (implied.size && implied.base == RSP && !in->has_address && !s.is_branch)
         push_or_pop(&s, implied.is_store);
     else if (in->rm == RSP && s.class == CLASS_INTEGER && !s.sources.count && !s.results.count)
         s.writes_flags = false;

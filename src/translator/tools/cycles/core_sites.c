@@ -3,69 +3,107 @@
 #include <sys/mman.h>
 
 #include "translator/base/memory.h"
-#include "translator/cache/code_cache.h"
 #include "translator/tools/cycles/operations.h"
 #include "translator/tools/cycles/page_use.h"
+#include "translator/tools/sharing.h"
 #include "translator/tools/sites.h"
 
+/* There is one for each step in the code cache. */
+struct sums {
+    uint64_t run_ticks, own_ticks;
+};
+
 static struct pool pool;
-static size_t usable_size;
+static size_t usable_count;
 static uint64_t leftover_ticks;
 
-uint64_t *core_sites_ticks(void)
+static struct sums *sums_of(const struct step *step)
 {
-    size_t size = operations_count() * sizeof(uint64_t);
+    size_t index = (size_t)(step - cache.steps);
 
-    if (size <= __atomic_load_n(&usable_size, __ATOMIC_ACQUIRE))
-        return (uint64_t *)pool.start;
+    if (index < __atomic_load_n(&usable_count, __ATOMIC_ACQUIRE))
+        return (struct sums *)pool.start + index;
     /* This is the lock that the tool has held over a fork. */
     lock(&page_use_lock);
     if (!pool.start)
-        pool = pool_create(0, OPERATIONS_SIZE);
-    while (!pool_reserve(&pool, size))
+        pool = pool_create(0, sizeof(struct sums) << STEP_BITS);
+    while (!pool_reserve(&pool, (index + 1) * sizeof(struct sums)))
         memory_use_reserve();
-    __atomic_store_n(&usable_size, pool.mapped, __ATOMIC_RELEASE);
+    __atomic_store_n(&usable_count, pool.mapped / sizeof(struct sums), __ATOMIC_RELEASE);
     unlock(&page_use_lock);
-    return (uint64_t *)pool.start;
+    return (struct sums *)pool.start + index;
 }
 
-static void spread(uint64_t ticks, const struct step *first, const struct step *last)
+static void add(uint64_t *sum, uint64_t ticks)
 {
-    for (const struct step *step = first; step <= last; step++) {
-        uint64_t share = ticks / (uint64_t)(last - step + 1);
+    if (sharing_has_threads)
+        __atomic_add_fetch(sum, ticks, __ATOMIC_RELAXED);
+    else
+        *sum += ticks;
+}
 
+void core_sites_add_run(const struct step *last, uint64_t ticks)
+{
+    add(&sums_of(last)->run_ticks, ticks);
+}
+
+void core_sites_add_step(const struct step *step, uint64_t ticks)
+{
+    add(&sums_of(step)->own_ticks, ticks);
+}
+
+void core_share_out(uint64_t ticks, const struct step *first, const struct step *last,
+                    uint64_t *shares)
+{
+    uint64_t weight_left = 0;
+
+    for (const struct step *step = first; step <= last; step++)
+        weight_left += operations_issue_ticks(step);
+    for (const struct step *step = first; weight_left; step++) {
+        uint64_t share = ticks * operations_issue_ticks(step) / weight_left;
+
+        shares[step - first] += share;
         ticks -= share;
-        share += leftover_ticks;
-        leftover_ticks = share % TICKS_PER_CYCLE;
-        if (share >= TICKS_PER_CYCLE)
-            sites_add_event(step, SIM_CYCLES_CORE, (int64_t)(share / TICKS_PER_CYCLE));
+        weight_left -= operations_issue_ticks(step);
     }
 }
 
-/* The time to issue a block comes at the branch that ends it, and is spread over its steps. */
+static uint64_t take(uint64_t *sum)
+{
+    return __atomic_load_n(sum, __ATOMIC_RELAXED) ? __atomic_exchange_n(sum, 0, __ATOMIC_RELAXED)
+                                                  : 0;
+}
+
+static void flush_trace(const struct trace *trace)
+{
+    const struct step *steps = trace_steps(trace);
+    uint64_t shares[MAX_STEPS];
+
+    memset(shares, 0, trace->step_count * sizeof(*shares));
+    for (unsigned i = 0; i < trace->step_count && trace->first_step + i < usable_count; i++) {
+        uint64_t run_ticks = take(&sums_of(&steps[i])->run_ticks);
+
+        shares[i] += take(&sums_of(&steps[i])->own_ticks);
+        if (run_ticks)
+            core_share_out(run_ticks, steps, &steps[i], shares);
+    }
+    for (unsigned i = 0; i < trace->step_count; i++) {
+        uint64_t ticks = shares[i] + leftover_ticks;
+
+        leftover_ticks = ticks % TICKS_PER_CYCLE;
+        if (ticks >= TICKS_PER_CYCLE)
+            sites_add_event(&steps[i], SIM_CYCLES_CORE, (int64_t)(ticks / TICKS_PER_CYCLE));
+    }
+}
+
 void core_sites_flush(void)
 {
-    size_t count = MIN(operations_count(), usable_size / sizeof(uint64_t));
-    const struct step *steps = NULL, *block = NULL;
-    uint64_t *ticks = (uint64_t *)pool.start;
-
-    for (size_t i = 0; i < count; i++) {
-        const struct operation *op = &operations[i];
-
-        if (op->step == NO_STEP) {
-            block = steps = &cache.steps[op->first_step];
-            continue;
-        }
-        if (__atomic_load_n(&ticks[i], __ATOMIC_RELAXED))
-            spread(__atomic_exchange_n(&ticks[i], 0, __ATOMIC_RELAXED),
-                   op->kind >= OPERATION_INDIRECT ? block : steps + op->step, steps + op->step);
-        if (op->kind == OPERATION_JUMP || op->kind == OPERATION_INDIRECT)
-            block = steps + op->step + 1;
-    }
+    for (uint32_t i = 1; usable_count && i < cache.trace_count; i++)
+        flush_trace(&cache.traces[i]);
 }
 
 void core_sites_clear(void)
 {
-    if (usable_size)
-        SYSCALL(madvise, pool.start, usable_size, MADV_DONTNEED);
+    if (usable_count)
+        SYSCALL(madvise, pool.start, pool.mapped, MADV_DONTNEED);
 }

@@ -17,7 +17,11 @@ enum { PARTS = SIM_CYCLES_KERNEL - SIM_CYCLES_CORE + 1 };
 struct cycle_model {
     uint64_t counted_until;         /* on the pipeline's clock */
     uint64_t leftover_ticks[PARTS]; /* of each part, less than a cycle */
-    uint64_t address;               /* with --by data: of the last access, or CODE_MARK */
+    /*
+     * A round's extra time is known only at its end, when the calls that it made have returned. So
+     * each link of its chain gets its share when the next round passes there.
+     */
+    struct round owed;
     struct pipeline pipeline;
 };
 
@@ -47,35 +51,39 @@ static struct cycle_model *model_of(struct thread *t)
     while (!(t->cycle_model = memory_map(sizeof(struct cycle_model))))
         memory_use_reserve();
     SYSCALL(madvise, t->cycle_model, sizeof(struct cycle_model), MADV_NOHUGEPAGE);
-    if (!__atomic_exchange_n(&has_program_begun, true, __ATOMIC_RELAXED)) {
+    if (!__atomic_exchange_n(&has_program_begun, true, __ATOMIC_RELAXED))
         t->cycle_model->pipeline.costs.kernel_ticks = TICKS_NEW_PROGRAM;
-        t->cycle_model->pipeline.has_news = true;
-    }
     return t->cycle_model;
 }
 
-static inline void count_at_address(struct thread *t, const struct step *step,
-                                    enum sim_quantity quantity, int64_t amount,
-                                    count_function *count)
+/* Where a cost arose. The address is that of the data, or CODE_MARK. */
+struct origin {
+    const struct step *step;
+    uint64_t address;
+    count_function *count;
+};
+
+static inline void count_at(struct thread *t, struct origin at, enum sim_quantity quantity,
+                            uint64_t amount)
 {
-    count(t, step, quantity, amount);
+    at.count(t, at.step, quantity, (int64_t)amount);
     if (data_is_wanted())
-        data_count(step, t->cycle_model->address, quantity, amount);
+        data_count(at.step, at.address, quantity, (int64_t)amount);
 }
 
-static inline void count_ticks(struct thread *t, const struct step *step, enum sim_quantity part,
-                               uint64_t ticks, count_function *count)
+static inline void count_ticks(struct thread *t, struct origin at, enum sim_quantity part,
+                               uint64_t ticks)
 {
     uint64_t *leftover = &t->cycle_model->leftover_ticks[part - SIM_CYCLES_CORE];
 
     ticks += *leftover;
     *leftover = ticks % TICKS_PER_CYCLE;
     if (ticks >= TICKS_PER_CYCLE && wants(part, part))
-        count_at_address(t, step, part, (int64_t)(ticks / TICKS_PER_CYCLE), count);
+        count_at(t, at, part, ticks / TICKS_PER_CYCLE);
 }
 
 /* Counts what the model has found since the last time, but for the core's own time. */
-static void count_costs(struct thread *t, const struct step *step, count_function *count)
+static void count_costs(struct thread *t, struct origin at)
 {
     struct cycle_model *m = t->cycle_model;
     const struct costs costs = m->pipeline.costs;
@@ -84,106 +92,178 @@ static void count_costs(struct thread *t, const struct step *step, count_functio
 
     m->counted_until += costs.branch_ticks + costs.memory_ticks;
     m->pipeline.costs = (struct costs){0};
-    m->pipeline.has_news = false;
-    count_ticks(t, step, SIM_CYCLES_BRANCH, costs.branch_ticks, count);
-    count_ticks(t, step, SIM_CYCLES_MEMORY, costs.memory_ticks, count);
-    count_ticks(t, step, SIM_CYCLES_KERNEL, costs.kernel_ticks, count);
+    count_ticks(t, at, SIM_CYCLES_BRANCH, costs.branch_ticks);
+    count_ticks(t, at, SIM_CYCLES_MEMORY, costs.memory_ticks);
+    count_ticks(t, at, SIM_CYCLES_KERNEL, costs.kernel_ticks);
     for (unsigned i = 0; i < ARRAY_SIZE(events); i++)
         if (events[i])
-            count_at_address(t, step, SIM_PAGE_FAULTS + i, (int64_t)events[i], count);
+            count_at(t, at, SIM_PAGE_FAULTS + i, events[i]);
 }
 
-static void count_core(struct thread *t, const struct step *step, count_function *count)
+static void count_news(void *thread, const struct step *step, uint64_t address)
 {
-    struct cycle_model *m = t->cycle_model;
-    uint64_t ticks = m->pipeline.clocks.finished - m->counted_until;
+    count_costs(thread, (struct origin){step, address, count_events});
+}
+
+/* The core's own time since the last call. The other costs must have been counted. */
+static uint64_t take_core_ticks(struct cycle_model *m)
+{
+    uint64_t ticks = pipeline_time(&m->pipeline) - m->counted_until;
 
     m->counted_until += ticks;
-    count_ticks(t, step, SIM_CYCLES_CORE, ticks, count);
+    return ticks;
 }
 
-static void settle(struct thread *t, const struct step *step, count_function *count)
+/* For the hooks other than `read_log`. */
+static void settle(struct thread *t, const struct step *step, uint64_t address)
 {
-    if (t->cycle_model->pipeline.has_news)
-        count_costs(t, step, count);
-    count_core(t, step, count);
+    struct origin at = {step, address, count_amount};
+
+    count_costs(t, at);
+    count_ticks(t, at, SIM_CYCLES_CORE, take_core_ticks(t->cycle_model));
 }
 
-static const struct step *first_step_of(struct trace_run run)
+static bool has_site(const struct step *step)
 {
-    return &cache.steps[operations_first_step(run.first)];
+    return settings.options & SIM_BY_SITE && !(step->flags & STEP_UNCOUNTED);
 }
 
-static void replay_by_step(struct thread *t, const uint64_t *words)
+static void count_core_of_step(struct thread *t, const struct step *step, uint64_t ticks)
 {
-    struct trace_run run = trace_run_of(*words++);
+    count_ticks(t, (struct origin){step, CODE_MARK, count_without_site}, SIM_CYCLES_CORE, ticks);
+    if (has_site(step))
+        core_sites_add_step(step, ticks);
+}
 
-    for (unsigned i = 0; i < run.operation_count; i++) {
-        const struct operation *op = &operations[run.first + i];
-        bool is_turned = run.is_turned && i + 1 == run.operation_count;
-        const uint64_t *value = words;
+static const struct step *first_step_of(union trace_run run)
+{
+    return trace_steps(run_trace(run));
+}
 
-        words = pipeline_replay_one(&t->cycle_model->pipeline, op, is_turned, words);
-        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the operation has taken it */
-        t->cycle_model->address =
-            op->kind < OPERATION_INDIRECT && words > value ? *value : CODE_MARK;
-        settle(t, first_step_of(run) + op->step, count_events);
+static void pay_next_link(struct thread *t)
+{
+    struct cycle_model *m = t->cycle_model;
+    struct chain_link link = m->pipeline.loops.links[m->owed.first_link++];
+    uint32_t ticks = MIN(link.ticks, m->owed.extra_ticks);
+
+    m->owed.link_count--;
+    m->owed.extra_ticks -= ticks;
+    count_core_of_step(t, &cache.steps[link.step], ticks);
+}
+
+/* What is still owed goes to whatever step is counted next. */
+static void forgive_links(struct cycle_model *m)
+{
+    m->counted_until -= m->owed.extra_ticks;
+    m->owed = (struct round){0};
+}
+
+/* Pays the links that these runs have passed. */
+static void pay_links_along(struct thread *t, const uint64_t *words, const uint64_t *end)
+{
+    const struct cycle_model *m = t->cycle_model;
+
+    for (; m->owed.link_count && words < end; words += run_word_count(run_at(words))) {
+        uint32_t first = run_trace(run_at(words))->first_step;
+
+        while (m->owed.link_count && m->pipeline.loops.links[m->owed.first_link].step - first <
+                                         run_step_count(run_at(words)))
+            pay_next_link(t);
     }
 }
 
-static void count_news(void *thread, struct trace_run run, const struct operation *op)
+/* Returns the core's ticks that are left for the runs themselves. */
+static uint64_t take_ticks_of_runs(struct thread *t, const uint64_t *words, const uint64_t *end)
 {
-    count_costs(thread, first_step_of(run) + op->step, count_events);
+    struct cycle_model *m = t->cycle_model;
+    uint64_t ticks = take_core_ticks(m);
+
+    if (m->pipeline.spanning_round.extra_ticks) {
+        while (m->owed.link_count)
+            pay_next_link(t);
+        ticks = ticks + m->owed.extra_ticks - m->pipeline.spanning_round.extra_ticks;
+        m->owed = m->pipeline.spanning_round;
+        m->pipeline.spanning_round.extra_ticks = 0;
+    }
+    pay_links_along(t, words, end);
+    return ticks;
 }
 
-/* Only an inlined copy of a function of --inside makes a trace that is counted in part. */
-static bool is_counted_in_part(struct trace_run run)
-{
-    const struct step *steps = first_step_of(run);
-    unsigned last = run.operation_count ? operations[run.first + run.operation_count - 1].step : 0;
-
-    for (unsigned i = 1; i <= last; i++)
-        if ((steps[i].flags ^ steps->flags) & STEP_UNCOUNTED)
-            return true;
-    return false;
-}
-
-/* Replays runs that are all counted or all not. */
+/* Replays runs that are all counted or all not, and of which no profile is made. */
 static void replay_together(struct thread *t, const uint64_t *words, const uint64_t *end)
 {
     if (words == end)
         return;
 
-    const struct step *step = first_step_of(trace_run_of(*words));
-    struct pipeline *p = &t->cycle_model->pipeline;
+    struct cycle_model *m = t->cycle_model;
+    struct origin at = {first_step_of(run_at(words)), CODE_MARK, count_events};
 
-    if (settings.options & SIM_BY_SITE && !(step->flags & STEP_UNCOUNTED)) {
-        pipeline_replay_by_operation(p, words, end, core_sites_ticks(), count_news, t);
-        count_core(t, step, count_without_site);
-    } else {
-        pipeline_replay(p, words, end);
-        settle(t, step, count_events);
+    m->pipeline.tell = NULL;
+    pipeline_replay(&m->pipeline, words, end);
+    count_costs(t, at);
+    count_ticks(t, at, SIM_CYCLES_CORE,
+                settings.options & (SIM_INSIDE | SIM_CALL_GRAPH) ? take_ticks_of_runs(t, words, end)
+                                                                 : take_core_ticks(m));
+}
+
+/* Only an inlined copy of a function of --inside makes a run that is counted in part. */
+static bool is_counted_in_part(union trace_run run)
+{
+    const struct step *steps = first_step_of(run);
+
+    if (!(settings.options & SIM_INSIDE) || settings.options & SIM_SECTIONS)
+        return false;
+    for (unsigned i = 1; i < run_step_count(run); i++)
+        if ((steps[i].flags ^ steps->flags) & STEP_UNCOUNTED)
+            return true;
+    return false;
+}
+
+/* Replays one run, and gives each cost to its own step. */
+static void replay_by_step(struct thread *t, const uint64_t *words, const uint64_t *end)
+{
+    struct pipeline *p = &t->cycle_model->pipeline;
+    union trace_run run = run_at(words);
+    const struct step *first = first_step_of(run), *last = first + run_step_count(run) - 1;
+
+    p->tell = count_news;
+    p->context = t;
+    pipeline_replay(p, words, end);
+
+    uint64_t ticks = take_ticks_of_runs(t, words, end);
+
+    if (is_counted_in_part(run)) {
+        uint64_t shares[MAX_STEPS] = {0};
+
+        core_share_out(ticks, first, last, shares);
+        for (const struct step *step = first; step <= last; step++)
+            count_core_of_step(t, step, shares[step - first]);
+        return;
     }
+    count_ticks(t, (struct origin){first, CODE_MARK, count_without_site}, SIM_CYCLES_CORE, ticks);
+    if (has_site(first))
+        core_sites_add_run(last, ticks);
 }
 
 static void replay(struct thread *t, const uint64_t *words, const uint64_t *end)
 {
     const uint64_t *waiting = words;
 
-    while (words < end && settings.options & (SIM_INSIDE | SIM_BY_DATA)) {
-        struct trace_run run = trace_run_of(*words);
-        bool is_by_step = data_is_wanted() || is_counted_in_part(run);
-        const struct step *before = first_step_of(trace_run_of(*waiting));
+    while (words < end && settings.options & (SIM_INSIDE | SIM_BY_SITE | SIM_BY_DATA)) {
+        union trace_run run = run_at(words);
+        const uint64_t *next = words + run_word_count(run);
+        const struct step *first = first_step_of(run), *before = first_step_of(run_at(waiting));
+        bool is_by_step = has_site(first) || data_is_wanted() || is_counted_in_part(run);
 
-        if (is_by_step || (first_step_of(run)->flags ^ before->flags) & STEP_UNCOUNTED) {
+        if (is_by_step || (first->flags ^ before->flags) & STEP_UNCOUNTED) {
             replay_together(t, waiting, words);
             waiting = words;
         }
         if (is_by_step) {
-            replay_by_step(t, words);
-            waiting += 1 + run.value_count;
+            replay_by_step(t, words, next);
+            waiting = next;
         }
-        words += 1 + run.value_count;
+        words = next;
     }
     replay_together(t, waiting, end);
 }
@@ -199,7 +279,7 @@ static void replay_among_others(struct thread *t, const struct entry *entry,
         if (!entry_begins_run(entry->info))
             continue;
 
-        size_t left = 1U + trace_run_of(entry->value).value_count;
+        size_t left = run_word_count(run_at(&entry->value));
         if (count + left > ARRAY_SIZE(words)) {
             replay(t, words, words + count);
             count = 0;
@@ -217,8 +297,7 @@ static void read_log(struct thread *t, const struct entry *start, const struct e
 {
     if (!is_on)
         return;
-    model_of(t)->pipeline.sharer_bit = sharing_bit_of(t);
-    data_caches_notice_releases(&t->cycle_model->pipeline.caches);
+    data_caches_catch_up(&model_of(t)->pipeline.caches, t);
     if (log_is_only_runs())
         replay(t, (const uint64_t *)start, (const uint64_t *)end);
     else
@@ -228,9 +307,8 @@ static void read_log(struct thread *t, const struct entry *start, const struct e
 static void stream(struct thread *t, const struct step *step, uint64_t address, bool is_store)
 {
     pipeline_stream(&t->cycle_model->pipeline, address, is_store);
-    t->cycle_model->address = address;
     if (data_is_wanted())
-        settle(t, step, count_amount);
+        settle(t, step, address);
 }
 
 static void after_repeat(struct thread *t, const struct step *step, const struct repeat *repeat)
@@ -254,7 +332,7 @@ static void after_repeat(struct thread *t, const struct step *step, const struct
     for (unsigned i = 0; size && i < repeat->operand_count; i++)
         stream(t, step, repeat->operands[i].next + (repeat->is_downward ? LINE_SIZE / 8 : -1),
                repeat->operands[i].is_store);
-    settle(t, step, count_amount);
+    settle(t, step, CODE_MARK);
 }
 
 /* The flat cost is counted first, since a call such as exit never returns. */
@@ -262,8 +340,12 @@ static void before_call(const struct system_call *call, const struct step *step)
 {
     if (!is_on)
         return;
-    pipeline_drain(&model_of(call->thread)->pipeline);
-    settle(call->thread, step, count_amount);
+
+    struct cycle_model *m = model_of(call->thread);
+
+    pipeline_drain(&m->pipeline);
+    forgive_links(m);
+    settle(call->thread, step, CODE_MARK);
     system_call_count(call, step, SIM_CYCLES_KERNEL, kernel_flat_cycles(call));
 }
 
@@ -287,7 +369,7 @@ static void after_call(const struct system_call *call, const struct step *step)
     system_call_count(call, step, SIM_CYCLES_KERNEL, kernel_further_cycles(call));
     kernel_follow_call(call, costs);
     call_visit_written(call, note_written);
-    count_costs(call->thread, step, count_amount);
+    count_costs(call->thread, (struct origin){step, CODE_MARK, count_amount});
 }
 
 static void start_thread(struct thread *child, const struct thread *parent)
@@ -307,6 +389,9 @@ static void after_fork(struct thread *survivor)
 
 static void empty_cache(void)
 {
+    FOR_THREADS (each)
+        if (each->cycle_model)
+            each->cycle_model->owed.link_count = 0;
     core_sites_flush();
     operations_clear();
 }

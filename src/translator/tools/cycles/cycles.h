@@ -2,13 +2,16 @@
  * The tool behind sim-cycles, and behind the counts of pages and of second-level misses. It replays
  * each run of a trace on a model of one core, whose numbers are in eventdb/core.txt.
  *
- *   operations   what a trace's instructions come down to, worked out when it is translated
- *   pipeline     when each operation starts and finishes
- *   front_end    the branch predictor, and the cache of code
- *   data_caches  three levels of cache, the TLB and the prefetcher
- *   page_use     which pages have been written, and so take memory
- *   core_sites   the time of each operation, for a profile
- *   kernel       what system calls cost
+ *   operations       what a trace's instructions come down to, worked out when it is translated
+ *   runs             what the log says of each run
+ *   pipeline         the time that the runs take, which the next four add to
+ *   loops            chains of dependence round a loop
+ *   front_end        the branch predictor, and the cache of code
+ *   data_caches      three levels of cache, the TLB and the prefetcher
+ *   address_sources  which misses wait for each other
+ *   page_use         which pages have been written, and so take memory
+ *   core_sites       the time of each instruction, for a profile
+ *   kernel           what system calls cost
  */
 #pragma once
 

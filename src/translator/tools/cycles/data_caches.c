@@ -2,7 +2,7 @@
 
 #include "translator/tools/cycles/page_use.h"
 
-enum { LINES_IN_PAGE = PAGE / LINE_SIZE, WAY_BITS = 3 };
+enum { LINES_IN_PAGE = PAGE / LINE_SIZE };
 
 /* A line next to one of so many last misses is taken to be part of the same stream. */
 enum { STREAM_MEMORY = 32 };
@@ -18,10 +18,10 @@ static const struct {
     [LEVEL_OTHER_THREAD] = {TICKS_SHARING_LATENCY, TICKS_MEMORY_GAP, TICKS_L3_GAP},
 };
 
-struct sharers data_caches_sharers;
+static struct sharers sharers;
 
 /* It has no lock, as a race between threads only loses a line. */
-static uint32_t l3[CORE_L3_LINES];
+static struct tag_set l3[CORE_L3_LINES / WAYS];
 
 /*
  * Real caches are indexed by physical addresses, so pages that are a power of two apart do not
@@ -32,39 +32,46 @@ static uint64_t color_of(uint64_t page)
     return page + (page >> 5) + (page >> 10) + (page >> 15);
 }
 
-/* Makes the tag the newest of its set, and returns whether it was there. */
-static inline bool use_tag(uint32_t *set, uint32_t tag)
+/* The top bit of each lane that is 0, and perhaps of some above it. `ones` has each lowest bit. */
+static inline uint64_t zero_lanes(uint64_t lanes, uint64_t ones, unsigned bits)
 {
-    uint32_t displaced = tag;
-
-    for (int way = 0; way < WAYS; way++) {
-        uint32_t next = __atomic_load_n(&set[way], __ATOMIC_RELAXED);
-
-        __atomic_store_n(&set[way], displaced, __ATOMIC_RELAXED);
-        if (next == tag)
-            return true;
-        displaced = next;
-    }
-    return false;
+    return (lanes - ones) & ~lanes & ones << (bits - 1);
 }
 
-static inline bool use_line(uint32_t *tags, size_t size, uint64_t number)
+/* Makes the page's tag the newest of its set, and returns whether it was there. It never branches.
+ */
+static inline bool use_tag(struct tag_set *set, uint64_t page)
+{
+    const uint64_t ones = UINT64_MAX / UINT16_MAX;
+    uint64_t tag = (uint16_t)(page | 0x8000), newer = set->newer, older = set->older;
+    uint64_t in_newer = zero_lanes(newer ^ tag * ones, ones, 16);
+    uint64_t in_older = zero_lanes(older ^ tag * ones, ones, 16);
+    /* All tags up to the one that was found move on by one place. */
+    uint64_t moving_newer = in_newer ^ (in_newer - 1);
+    uint64_t moving_older = (in_older ^ (in_older - 1)) & -(uint64_t)!in_newer;
+
+    set->newer = newer ^ ((newer ^ (newer << 16 | tag)) & moving_newer);
+    set->older = older ^ ((older ^ (older << 16 | newer >> 48)) & moving_older);
+    return in_newer | in_older;
+}
+
+static inline bool use_line(struct tag_set *sets, size_t lines, uint64_t number)
 {
     uint64_t page = number / LINES_IN_PAGE;
-    uint64_t set = (color_of(page) * LINES_IN_PAGE + number % LINES_IN_PAGE) % (size / WAYS);
 
-    return use_tag(tags + set * WAYS, (uint32_t)page);
+    return use_tag(
+        &sets[(color_of(page) * LINES_IN_PAGE + number % LINES_IN_PAGE) % (lines / WAYS)], page);
 }
 
-static void use_page(uint32_t *tags, size_t size, uint64_t address)
+static void use_page(struct tag_set *sets, size_t lines, uint64_t address)
 {
     for (uint64_t i = 0; i < LINES_IN_PAGE; i++)
-        use_line(tags, size, (address & -PAGE) / LINE_SIZE + i);
+        use_line(sets, lines, (address & -PAGE) / LINE_SIZE + i);
 }
 
-static bool misses_tlb(struct data_caches *caches, uint64_t page)
+static inline bool misses_tlb(struct data_caches *caches, uint64_t page)
 {
-    return !use_tag(caches->tlb + color_of(page) % (CORE_TLB_PAGES / WAYS) * WAYS, (uint32_t)page);
+    return !use_tag(&caches->tlb[color_of(page) % ARRAY_SIZE(caches->tlb)], page);
 }
 
 /* The kernel has just cleared or copied a page that is written for the first time. */
@@ -76,37 +83,49 @@ static void write_page(struct data_caches *caches, uint64_t address, struct cost
     use_page(l3, CORE_L3_LINES, address);
 }
 
-static struct line *set_of(struct data_caches *caches, uint64_t number)
+static inline uint8_t tag_of(uint64_t number)
 {
-    return &caches->lines[number % (CORE_L1_LINES / WAYS) * WAYS];
+    return (uint8_t)((uint32_t)(number / L1_SETS) * UINT32_C(0x9e3779b1) >> 24);
 }
 
-/* Returns the line, or else the one of its set that has gone unused for longest. */
-static inline struct line *search(struct data_caches *caches, uint64_t number)
+static inline struct line *find_line(struct data_caches *caches, uint64_t number)
 {
-    struct line *set = set_of(caches, number);
-    uint64_t least = UINT64_MAX;
+    const uint64_t ones = UINT64_MAX / UINT8_MAX;
+    uint64_t tags = caches->line_tags[number % L1_SETS];
 
-    /* The way is in a rank's low bits, so that the loop needs no branch. */
-    for (unsigned way = 0; way < WAYS; way++) {
-        uint64_t is_other = set[way].number != number;
+    for (uint64_t ways = zero_lanes(tags ^ tag_of(number) * ones, ones, 8); ways;
+         ways &= ways - 1) {
+        struct line *line = &caches->lines[number % L1_SETS][__builtin_ctzll(ways) / 8];
 
-        least = MIN(least, ((set[way].last_use + 1) & -is_other) << WAY_BITS | way);
+        if (line->number == number)
+            return line;
     }
-    return &set[least % WAYS];
+    return NULL;
 }
 
-static const struct line *recently_missed(struct data_caches *caches, uint64_t number)
+/* Another line that shares its entry in `usable` loses only the time to put itself back. */
+static inline void make_unusable(struct data_caches *caches, uint64_t number)
 {
-    const struct line *line = &caches->lines[*data_caches_hint(caches, number)];
-    uint32_t age = caches->miss_count - caches->miss_serials[line - caches->lines];
+    caches->usable[number % USABLE_LINES][false] = caches->usable[number % USABLE_LINES][true] = 0;
+}
 
-    /* A hint that a newer line has taken over says nothing about this one. */
-    if (line->number != number && age < STREAM_MEMORY) {
-        line = search(caches, number);
-        age = caches->miss_count - caches->miss_serials[line - caches->lines];
-    }
-    return line->number == number && age < STREAM_MEMORY ? line : NULL;
+static inline struct line *replace_line(struct data_caches *caches, uint64_t number)
+{
+    size_t set = number % L1_SETS, way = caches->oldest_ways[set]++ % WAYS;
+    struct line *line = &caches->lines[set][way];
+    uint64_t others = caches->line_tags[set] & ~((uint64_t)UINT8_MAX << 8 * way);
+
+    make_unusable(caches, line->number);
+    caches->line_tags[set] = others | (uint64_t)tag_of(number) << 8 * way;
+    line->number = number;
+    return line;
+}
+
+static inline const struct line *recently_missed(struct data_caches *caches, uint64_t number)
+{
+    const struct line *line = find_line(caches, number);
+
+    return line && caches->miss_count - line->serial < STREAM_MEMORY ? line : NULL;
 }
 
 /* Whether the last misses had a constant stride, in up to four streams that take turns. */
@@ -135,13 +154,19 @@ static enum level find_level(struct data_caches *caches, uint64_t number)
 static uint64_t transfer(struct data_caches *caches, uint64_t address, enum level level,
                          bool has_walk, uint64_t now, uint64_t start)
 {
+    /* The prefetcher makes little difference to a short miss that nothing has waited for. */
+    if (level == LEVEL_L2 && !has_walk && start == now) {
+        caches->next_transfer = MAX(caches->next_transfer, now) + TICKS_L2_STREAM;
+        return MAX(now + TICKS_L2_LATENCY, caches->next_transfer);
+    }
+
     const struct line *neighbour = recently_missed(caches, address / LINE_SIZE - 1);
     uint64_t latency = levels[level].latency + (has_walk ? TICKS_TLB_LATENCY : 0);
     uint64_t gap = levels[level].gap;
 
     if (!neighbour)
         neighbour = recently_missed(caches, address / LINE_SIZE + 1);
-    if (neighbour || continues_stride(caches, address)) {
+    if (neighbour || ((level != LEVEL_L2 || has_walk) && continues_stride(caches, address))) {
         start = neighbour ? neighbour->arrival : start;
         latency = 0;
         gap = levels[level].stream_gap;
@@ -150,58 +175,61 @@ static uint64_t transfer(struct data_caches *caches, uint64_t address, enum leve
     return MAX(start + latency, caches->next_transfer);
 }
 
-static inline __attribute__((always_inline)) uint64_t
-access_line(struct data_caches *caches, uint64_t address, enum access access, bool is_stale,
-            uint64_t now, uint64_t start, struct costs *costs)
+/* Brings the line from the level that has it. */
+static inline void fill(struct data_caches *caches, struct line *line, uint64_t address,
+                        enum access access, bool is_stale, uint64_t now, uint64_t start,
+                        struct costs *costs)
 {
-    uint64_t number = address / LINE_SIZE;
-    struct line *line = search(caches, number);
-    bool is_write = access == ACCESS_STORE || access == ACCESS_UPDATE;
-    bool is_missing = line->number != number || is_stale;
-
-    *data_caches_hint(caches, number) = (uint16_t)(line - caches->lines);
-    line->last_use = now;
-    if (is_write) {
-        write_page(caches, address, costs);
-        line->written_number = number;
-    } else if (is_missing) {
-        line->written_number = 0;
-    }
-    if (!is_missing)
-        return access == ACCESS_STORE ? now : MAX(start + TICKS_LOAD_LATENCY, line->arrival);
-
     /* A file's page is taken to be in the last level, so that starting a program weighs little. */
     bool has_walk = misses_tlb(caches, address / PAGE);
     if (has_walk && access == ACCESS_LOAD && page_use_read(address, costs))
         use_page(l3, CORE_L3_LINES, address);
 
-    enum level level = find_level(caches, number);
-    level = is_stale && level != LEVEL_MEMORY ? LEVEL_OTHER_THREAD : level;
-    costs->sharing_misses += is_stale;
-    costs->l2_store_misses += level != LEVEL_L2 && access == ACCESS_STORE;
-    costs->l2_load_misses +=
-        level != LEVEL_L2 && (access == ACCESS_LOAD || access == ACCESS_UPDATE);
+    enum level level = find_level(caches, line->number);
+    if (is_stale) {
+        level = level == LEVEL_MEMORY ? level : LEVEL_OTHER_THREAD;
+        costs->sharing_misses++;
+    }
+    if (level != LEVEL_L2) {
+        costs->l2_store_misses += access == ACCESS_STORE;
+        costs->l2_load_misses += access == ACCESS_LOAD || access == ACCESS_UPDATE;
+    }
 
     uint64_t arrival = transfer(caches, address, level, has_walk, now, start);
-    line->number = number;
     line->arrival = access == ACCESS_STORE ? 0 : arrival;
-    caches->miss_serials[line - caches->lines] = caches->miss_count;
+    line->serial = caches->miss_count;
     caches->missed[caches->miss_count++ % RECENT_MISSES] = address;
-    if (access == ACCESS_STORE || access == ACCESS_PREFETCH)
-        return caches->next_transfer;
-    return MAX(start + TICKS_LOAD_LATENCY, arrival);
 }
 
 uint64_t data_caches_access(struct data_caches *caches, uint64_t address, enum access access,
-                            uint64_t now, uint64_t start, struct costs *costs)
+                            bool is_write, uint64_t now, uint64_t start, struct costs *costs)
 {
-    return access_line(caches, address, access, false, now, start, costs);
-}
+    uint64_t number = address / LINE_SIZE;
+    struct line *line = find_line(caches, number);
+    bool is_stale =
+        caches->sharer_bit && sharing_access(&sharers, caches->sharer_bit, number, is_write);
+    bool is_missing = !line || is_stale;
 
-uint64_t data_caches_take_line(struct data_caches *caches, uint64_t address, enum access access,
-                               uint64_t now, uint64_t start, struct costs *costs)
-{
-    return access_line(caches, address, access, true, now, start, costs);
+    if (is_write)
+        write_page(caches, address, costs);
+    if (!line)
+        line = replace_line(caches, number);
+    if (is_missing)
+        fill(caches, line, address, access, is_stale, now, start, costs);
+    /* The first access to a prefetched line has to come here, and wait for it. */
+    if (access != ACCESS_PREFETCH || line->arrival <= now) {
+        caches->usable[number % USABLE_LINES][false] = number;
+        caches->usable[number % USABLE_LINES][is_write] = number;
+    }
+    if (access == ACCESS_STORE || access == ACCESS_PREFETCH)
+        return is_missing ? caches->next_transfer : 0;
+    if (line->arrival <= now)
+        return 0;
+
+    uint64_t end = MAX(start + TICKS_LOAD_LATENCY, line->arrival);
+
+    caches->arrivals[arrival_slot(number)] = (struct arrival){number, end};
+    return end;
 }
 
 void data_caches_kernel_writes(struct data_caches *caches, uint64_t start, uint64_t end,
@@ -211,13 +239,39 @@ void data_caches_kernel_writes(struct data_caches *caches, uint64_t start, uint6
         write_page(caches, page, costs);
 }
 
-void data_caches_notice_releases(struct data_caches *caches)
+static void make_all_unusable(struct data_caches *caches)
+{
+    for (size_t set = 0; set < L1_SETS; set++)
+        for (size_t way = 0; way < WAYS; way++)
+            make_unusable(caches, caches->lines[set][way].number);
+}
+
+/* Returns false if some are not known. */
+static bool notice_changed_lines(struct data_caches *caches)
+{
+    uint32_t serial = caches->sharing_changes;
+
+    caches->sharing_changes = __atomic_load_n(&sharers.change_count, __ATOMIC_RELAXED);
+    if (caches->sharing_changes - serial > SHARER_CHANGES)
+        return false;
+    for (; serial != caches->sharing_changes; serial++) {
+        uint64_t number = sharing_changed_line(&sharers, serial);
+
+        if (!number)
+            return false;
+        make_unusable(caches, number);
+    }
+    return true;
+}
+
+void data_caches_catch_up(struct data_caches *caches, const struct thread *thread)
 {
     uint32_t generation = __atomic_load_n(&page_use_generation, __ATOMIC_RELAXED);
+    unsigned sharer_bit = sharing_has_threads ? sharing_bit_of(thread) : 0;
 
-    if (caches->page_generation == generation)
-        return;
+    if (!notice_changed_lines(caches) || caches->page_generation != generation ||
+        caches->sharer_bit != sharer_bit)
+        make_all_unusable(caches);
     caches->page_generation = generation;
-    for (size_t i = 0; i < CORE_L1_LINES; i++)
-        caches->lines[i].written_number = 0;
+    caches->sharer_bit = sharer_bit;
 }

@@ -1,55 +1,82 @@
 /*
  * The way from a load or a store to memory, as sim-cycles has it: three levels of cache, a TLB and
  * a prefetcher. Threads share the third level. All times are in ticks of the thread's pipeline.
+ *
+ * Nearly every access hits, so a hit changes nothing, and is found by one comparison in `usable`.
+ * The first level therefore drops a set's oldest line, where the others drop the least used.
  */
 #pragma once
 
 #include "translator/tools/cycles/costs.h"
+#include "translator/tools/cycles/runs.h"
 #include "translator/tools/sharing.h"
 
 enum { LINE_SHIFT = 6, LINE_SIZE = 1 << LINE_SHIFT, WAYS = 8 };
-enum { LINE_HINT_BITS = 12, RECENT_MISSES = 8 };
-
-enum access { ACCESS_LOAD, ACCESS_STORE, ACCESS_UPDATE, ACCESS_PREFETCH };
+enum { L1_SETS = CORE_L1_LINES / WAYS, USABLE_LINES = 4096, RECENT_MISSES = 8, ARRIVALS = 256 };
 
 /* A line of the first level. */
 struct line {
     uint64_t number;
-    uint64_t written_number; /* the same, once it has been written: its page needs no more checks */
-    uint64_t last_use;
     uint64_t arrival; /* when its data comes, or came */
+    uint32_t serial;  /* of the miss that brought it in */
+};
+
+/* A set of any other level: its tags of 16 bits, with the newest lowest. */
+struct tag_set {
+    uint64_t newer, older;
 };
 
 /* All zeros is empty. */
 struct data_caches {
-    struct line lines[CORE_L1_LINES];
-    uint16_t hints[1 << LINE_HINT_BITS];  /* by a hash of its number, where a line was last put */
-    uint32_t miss_serials[CORE_L1_LINES]; /* which miss brought each line in */
-    uint32_t miss_count, page_generation;
+    /*
+     * By their low bits, the numbers of lines in the first level that can be read, and written, at
+     * no cost. A line is left out while an access could fault, or take it from another thread.
+     */
+    uint64_t usable[USABLE_LINES][2];
+    struct line lines[L1_SETS][WAYS];
+    uint64_t line_tags[L1_SETS]; /* a byte of each line's number, so that one test finds it */
+    uint8_t oldest_ways[L1_SETS];
+    uint32_t miss_count;
     uint64_t missed[RECENT_MISSES]; /* the addresses of the last misses, in a ring */
     uint64_t next_transfer;         /* the earliest time at which another line can come */
-    /* For each set, its tags with the newest first. */
-    uint32_t l2[CORE_L2_LINES], tlb[CORE_TLB_PAGES];
+    struct arrival {
+        uint64_t number, time;
+    } arrivals[ARRIVALS]; /* of the lines that loads have lately missed */
+
+    /* What `usable` has taken into account. */
+    uint32_t page_generation, sharing_changes;
+    unsigned sharer_bit; /* or 0 while the process has one thread */
+
+    struct tag_set l2[CORE_L2_LINES / WAYS], tlb[CORE_TLB_PAGES / WAYS];
 };
 
-extern struct sharers data_caches_sharers;
-
-static inline uint16_t *data_caches_hint(struct data_caches *caches, uint64_t number)
+static inline bool data_caches_hit(const struct data_caches *caches, uint64_t address,
+                                   bool is_write)
 {
-    return &caches->hints[(uint32_t)number * UINT32_C(0x9e3779b1) >> (32 - LINE_HINT_BITS)];
+    return caches->usable[address / LINE_SIZE % USABLE_LINES][is_write] == address / LINE_SIZE;
+}
+
+static inline size_t arrival_slot(uint64_t number)
+{
+    return (uint32_t)number * UINT32_C(0x9e3779b1) / (UINT32_MAX / ARRIVALS + 1);
+}
+
+/* When a load from `address` had its data, if that missed lately. Otherwise 0. */
+static inline uint64_t data_caches_arrival(const struct data_caches *caches, uint64_t address)
+{
+    const struct arrival *arrival = &caches->arrivals[arrival_slot(address / LINE_SIZE)];
+
+    return arrival->time & -(uint64_t)(arrival->number == address / LINE_SIZE);
 }
 
 /*
- * Any access that the hint does not settle. It was issued at `now`, and has its address at `start`.
- * Returns when it is over: for a store, when the core can go on.
+ * Any access that is no hit. It was issued at `now`, and has its address at `start`. Returns when
+ * its data has come, or for a store or a prefetch when the core can go on; or 0 if nothing waits.
  */
 uint64_t data_caches_access(struct data_caches *caches, uint64_t address, enum access access,
-                            uint64_t now, uint64_t start, struct costs *costs);
-/* The same, for a line that another thread has written. */
-uint64_t data_caches_take_line(struct data_caches *caches, uint64_t address, enum access access,
-                               uint64_t now, uint64_t start, struct costs *costs);
+                            bool is_write, uint64_t now, uint64_t start, struct costs *costs);
 /* The kernel has written [start, end). */
 void data_caches_kernel_writes(struct data_caches *caches, uint64_t start, uint64_t end,
                                struct costs *costs);
-/* Call it before each batch of accesses, so that pages which were released fault again. */
-void data_caches_notice_releases(struct data_caches *caches);
+/* Call it before each batch of accesses, for the pages released and the lines taken meanwhile. */
+void data_caches_catch_up(struct data_caches *caches, const struct thread *thread);

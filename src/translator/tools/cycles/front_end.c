@@ -1,128 +1,66 @@
 #include "translator/tools/cycles/front_end.h"
 
-#define SQUARE(x) ((x) * (x))
-#define FACTOR_8 SQUARE(SQUARE(SQUARE(HISTORY_FACTOR)))
-#define FACTOR_16 SQUARE(FACTOR_8)
+/* No history is longer than this, so none could foresee the end of such a streak. */
+enum { STEADY_STREAK = 60 };
 
-enum { COUNTER_LIMIT = 4 };
-
-static const struct {
-    unsigned length;
-    uint64_t factor; /* HISTORY_FACTOR to the power of the length */
-} histories[HISTORIES] = {{8, FACTOR_8}, {LONGEST_HISTORY, SQUARE(FACTOR_16) * FACTOR_16}};
-
-static uint32_t scramble(uint32_t number)
+static inline uint32_t confidence_of(uint32_t guess)
 {
-    uint64_t mixed = number * HISTORY_FACTOR;
-
-    return (uint32_t)((mixed ^ mixed >> 32) * HISTORY_FACTOR >> 32) | 1;
+    return guess & ~GUESS_TAG & -(uint32_t)ONE_CONFIDENCE;
 }
 
-/* Both levels are fully associative, and drop what they fetched longest ago. */
-uint64_t front_end_fetch(struct front_end *f, struct branch *branch)
+/* A wrong guess is replaced only when its confidence has run out. */
+static inline uint32_t taught(uint32_t guess, unsigned outcome)
 {
-    if (!branch->key)
-        branch->key = scramble(++f->branch_count);
-    branch->near_until = ++f->near_misses + CORE_NEAR_BRANCHES;
-    if ((int32_t)(branch->far_until - f->far_misses) > 0)
-        return TICKS_NEAR_FETCH;
-    branch->far_until = ++f->far_misses + CORE_FAR_BRANCHES;
-    return TICKS_FAR_FETCH;
+    uint32_t if_right = guess + (guess & FULL_CONFIDENCE ? 0 : ONE_CONFIDENCE);
+    uint32_t if_wrong = confidence_of(guess) > ONE_CONFIDENCE
+                            ? guess - ONE_CONFIDENCE
+                            : (guess & GUESS_TAG) + ONE_CONFIDENCE + outcome;
+    uint32_t right_mask = -(uint32_t)((uint16_t)guess == outcome);
+
+    return (if_right & right_mask) | (if_wrong & ~right_mask);
 }
 
-static inline uint64_t context_of(const struct front_end *f, const struct branch *branch, int which)
+static inline unsigned predict_by_path(struct front_end *f, struct choice *choice, uint64_t name,
+                                       unsigned outcome, struct path path)
 {
-    uint64_t older = f->hashes[(f->taken_count - histories[which].length) % HISTORY_RING];
-    uint64_t recent = f->hash - older * histories[which].factor;
+    const uint64_t histories[HISTORIES] = {path.recent, path.whole};
+    uint32_t *chosen = &choice->usual, *longer = NULL, *unproven = NULL, longer_tag = 0;
 
-    return (recent + branch->key) * HISTORY_FACTOR;
-}
-
-static inline int8_t nudged(int8_t counter, bool is_taken)
-{
-    int moved = counter + 2 * is_taken - 1;
-
-    return (int8_t)MAX(-COUNTER_LIMIT, MIN(moved, COUNTER_LIMIT - 1));
-}
-
-bool front_end_misses_direction(struct front_end *f, struct branch *branch, bool is_taken)
-{
-    struct direction *longer = NULL, *unproven = NULL;
-    int8_t *counter = &branch->counter;
-    bool was_steady = branch->habit < 2;
-    uint16_t longer_tag = 0;
-
-    branch->habit = branch->habit % 2 == is_taken ? branch->habit - 2 : 2 * STEADY_RUN + is_taken;
-    if (was_steady) {
-        branch->counter = nudged(branch->counter, is_taken);
-        return true;
-    }
 #pragma GCC unroll 2
     for (int i = HISTORIES - 1; i >= 0; i--) {
-        uint64_t context = context_of(f, branch, i);
-        struct direction *entry = &f->directions[i][context >> (64 - DIRECTION_BITS)];
-        uint16_t tag = (uint16_t)(context >> 32) | 1;
+        uint32_t tag, *guess = front_end_guess(f->guesses[i], histories[i], name, &tag);
 
-        if (entry->tag != tag) {
-            longer = entry;
+        if ((*guess & GUESS_TAG) != tag) {
+            longer = guess;
             longer_tag = tag;
-        } else if (entry->is_proven) {
-            counter = &entry->counter;
+        } else if (confidence_of(*guess)) {
+            chosen = guess;
             break;
         } else if (!unproven) {
-            unproven = entry;
+            unproven = guess;
         }
     }
 
-    bool has_missed = (*counter >= 0) != is_taken;
-    *counter = nudged(*counter, is_taken);
-    /* One outcome may be chance, so an entry predicts only once it has seen two that agree. */
-    if (unproven && (unproven->counter >= 0) == is_taken)
-        unproven->is_proven = true;
-    else if (unproven)
-        unproven->tag = 0;
-    else if (has_missed && longer)
-        *longer = (struct direction){longer_tag, (int8_t)(is_taken - 1), false};
-    return has_missed;
+    unsigned predicted = (uint16_t)*chosen;
+
+    *chosen = taught(*chosen, outcome);
+    /* One outcome may be chance, so a guess is used only once it has seen two that agree. */
+    if (unproven)
+        *unproven = (uint16_t)*unproven == outcome ? *unproven + ONE_CONFIDENCE : 0;
+    else if (predicted != outcome && longer)
+        *longer = longer_tag + outcome;
+    return predicted;
 }
 
-static bool misses_in_context(struct front_end *f, struct branch *branch, uint32_t target)
+unsigned front_end_predict(struct front_end *f, struct choice *choice, uint64_t name,
+                           unsigned outcome, struct path path)
 {
-    struct target *longer = NULL, *found = NULL;
-    uint32_t longer_tag = 0;
+    unsigned steady = choice->steady, usual = (uint16_t)choice->usual;
 
-    for (int i = HISTORIES - 1; i >= 0 && !found; i--) {
-        uint64_t context = context_of(f, branch, i);
-        struct target *entry = &f->targets[i][context >> (64 - TARGET_BITS)];
-        uint32_t tag = (uint32_t)(context >> 20) | 1;
-
-        if (entry->tag == tag) {
-            found = entry;
-        } else {
-            longer = entry;
-            longer_tag = tag;
-        }
-    }
-    if ((found ? found->target : branch->last_target) == target)
-        return false;
-    if (found)
-        found->target = target;
-    else
-        branch->last_target = target;
-    if (longer)
-        *longer = (struct target){longer_tag, target};
-    return true;
-}
-
-bool front_end_misses_target(struct front_end *f, struct branch *branch, uint64_t address)
-{
-    uint32_t target = address & INT32_MAX;
-
-    if (branch->has_several_targets)
-        return misses_in_context(f, branch, target);
-    if (branch->last_target == target)
-        return false;
-    branch->has_several_targets = branch->last_target != 0;
-    branch->last_target = target;
-    return true;
+    choice->streak = (uint16_t)((choice->streak + 1) * (outcome == usual));
+    choice->steady = choice->streak == STEADY_STREAK || !usual ? (uint16_t)outcome : 0;
+    if (usual && !steady)
+        return predict_by_path(f, choice, name, outcome, path);
+    choice->usual = taught(choice->usual, outcome);
+    return usual;
 }

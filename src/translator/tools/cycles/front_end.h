@@ -1,74 +1,94 @@
 /*
- * The branch predictor and the cache of code, as sim-cycles has them. Neither uses an address: a
- * branch is known by the order in which the thread first took it, so moving code changes nothing.
+ * The branch predictor and the cache of code, as sim-cycles has them. Neither uses an address: code
+ * is known by the number of its trace, so moving it changes nothing.
  *
- * Prediction is after Seznec and Michaud's TAGE. Each branch has a counter, which is overruled by
- * the entry that matches the longest history of taken branches.
+ * One prediction is made for each run, of the exit that it takes, and one more for the target of an
+ * indirect branch. It is after Seznec and Michaud's TAGE: the usual outcome is overruled by the
+ * entry that matches the longest history of runs.
  */
 #pragma once
 
-#include "translator/tools/cycles/operations.h"
+#include "core_table.h"
+#include "translator/tools/cycles/runs.h"
 
-enum { HISTORIES = 2, LONGEST_HISTORY = 48, HISTORY_RING = 64 };
-enum { DIRECTION_BITS = 14, TARGET_BITS = 12 };
+enum { HISTORIES = 2, GUESS_BITS = 14, KNOWN_TRACES = 1 << 18 };
 
-/* A branch that has gone one way so often in a row is predicted to go that way, with no look-up. */
-enum { STEADY_RUN = LONGEST_HISTORY };
+/* Hashes of the last 8 runs and the last 64. Each run shifts the older ones towards the top. */
+struct path {
+    uint64_t recent, whole;
+};
 
-#define HISTORY_FACTOR UINT64_C(0x9e3779b97f4a7c15)
+/* From the top, a guess has 13 bits of tag, 3 of confidence, and its outcome. */
+enum { ONE_CONFIDENCE = 1 << 16, FULL_CONFIDENCE = 4 * ONE_CONFIDENCE };
+#define GUESS_TAG UINT32_C(0xfff80000)
 
-struct branch {
-    uint32_t key; /* 0 until it is first taken */
-    /* Each level of the cache of code holds the branch until it has had this many misses. */
+/* A place where a run can go several ways. No outcome is 0. */
+struct choice {
+    uint16_t steady; /* the outcome that it has long had, which then needs no look-up; or 0 */
+    uint16_t streak; /* how often in a row it has had the usual outcome */
+    uint32_t usual;  /* a guess with no tag */
+};
+
+struct trace_record {
+    /* Each level of the cache of code holds the trace until it has had this many misses. */
     uint32_t near_until, far_until;
-    union {
-        struct {
-            /* The way it last went, plus twice how often it must still go so to be steady. */
-            uint8_t habit;
-            int8_t counter; /* 0 and above say taken */
-        };
-        struct {
-            uint32_t last_target : 31;
-            uint32_t has_several_targets : 1;
-        };
-    };
+    struct choice exit;
 };
 
 /* All zeros is one that has seen nothing. */
 struct front_end {
-    uint32_t branch_count, near_misses, far_misses, taken_count;
-    /* After each taken branch, a polynomial hash of all so far. Two give that of those between. */
-    uint64_t hash, hashes[HISTORY_RING];
-    struct direction {
-        uint16_t tag;
-        int8_t counter;
-        bool is_proven; /* it has been right since it was made */
-    } directions[HISTORIES][1 << DIRECTION_BITS];
-    struct target {
-        uint32_t tag, target;
-    } targets[HISTORIES][1 << TARGET_BITS];
-    struct branch branches[MAX_BRANCHES];
+    uint32_t near_misses, far_misses;
+    uint32_t guesses[HISTORIES][1 << GUESS_BITS];
+    struct trace_record traces[KNOWN_TRACES];
+    struct choice targets[KNOWN_TRACES];
 };
 
-static inline bool front_end_holds(const struct front_end *f, const struct branch *branch)
+static inline struct path path_after(struct path path, union trace_run run)
 {
-    return (int32_t)(branch->near_until - f->near_misses) > 0;
+    return (struct path){(path.recent << 8) + run.word, (path.whole << 1) + run.word};
 }
 
-/* Brings in the code that leads to a branch which is not held. Returns the ticks that it takes. */
-uint64_t front_end_fetch(struct front_end *f, struct branch *branch);
-
-/* These two learn the outcome, and return whether it was mispredicted. */
-bool front_end_misses_direction(struct front_end *f, struct branch *branch, bool is_taken);
-bool front_end_misses_target(struct front_end *f, struct branch *branch, uint64_t address);
-
-static inline bool branch_stays_steady(const struct branch *branch, bool is_taken)
+static inline bool front_end_holds(const struct front_end *f, const struct trace_record *record)
 {
-    return branch->habit == is_taken;
+    return (int32_t)(record->near_until - f->near_misses) > 0;
 }
 
-static inline void front_end_note_taken(struct front_end *f, const struct branch *branch)
+/*
+ * Brings in the code of a trace that is not held, and returns the ticks that it takes. Both levels
+ * are fully associative, and drop what they fetched longest ago.
+ */
+static inline uint64_t front_end_fetch(struct front_end *f, struct trace_record *record)
 {
-    f->hash = (f->hash + branch->key) * HISTORY_FACTOR;
-    f->hashes[++f->taken_count % HISTORY_RING] = f->hash;
+    record->near_until = ++f->near_misses + CORE_NEAR_TRACES;
+    if ((int32_t)(record->far_until - f->far_misses) > 0)
+        return TICKS_NEAR_FETCH;
+    record->far_until = ++f->far_misses + CORE_FAR_TRACES;
+    return TICKS_FAR_FETCH;
 }
+
+/* The entry for this history of the choice `name`, and the tag that it must have. */
+static inline uint32_t *front_end_guess(uint32_t *table, uint64_t history, uint64_t name,
+                                        uint32_t *tag)
+{
+    uint64_t hash = (history + name) * HASH_FACTOR;
+
+    *tag = (uint32_t)(hash >> (32 - GUESS_BITS)) & GUESS_TAG;
+    return &table[hash >> (64 - GUESS_BITS)];
+}
+
+/* Whether the whole path predicts the outcome, and has nothing to learn from it. */
+static inline bool front_end_is_sure(struct front_end *f, uint64_t name, unsigned outcome,
+                                     struct path path)
+{
+    uint32_t tag;
+    const uint32_t *guess = front_end_guess(f->guesses[HISTORIES - 1], path.whole, name, &tag);
+
+    return *guess == tag + FULL_CONFIDENCE + outcome;
+}
+
+/*
+ * For an outcome other than the steady one: learns it, and returns what was predicted. That is 0
+ * the first time. `name` tells the choice from others that the same path leads to.
+ */
+unsigned front_end_predict(struct front_end *f, struct choice *choice, uint64_t name,
+                           unsigned outcome, struct path path);

@@ -2,57 +2,74 @@
 
 #include "translator/base/memory.h"
 
-/* So many, and those of one more instruction, fit in an operation. */
-enum { MANY_ISSUE_TICKS = 2048 };
+/* An address that is less than so many bytes from a logged one is taken to be in its line. */
+enum { NEAR_ADDRESS = 64 };
 
 /* Slow instructions stay apart, so that a profile gives each its own time. */
 enum { MOST_MERGED_HALF_CYCLES = 8 };
 
 static const struct {
-    uint8_t issue_ticks, half_cycles, unit, busy_half_cycles;
+    uint16_t issue_ticks;
+    uint8_t half_cycles, unit, busy_half_cycles;
 } classes[] = {CORE_CLASSES};
 
-struct operation *operations;
+/* There is one for each step in the code cache. */
+struct step_issue {
+    uint16_t ticks : 15;
+    uint16_t goes_back : 1;
+};
 
-static struct pool pool;
+static struct pool pool, issue_pool;
+static struct operation *operations;
 static uint32_t count;
-static struct table branch_numbers; /* by address, so that all copies of a branch share one */
 
 /* The trace that is being translated. */
 static struct {
+    struct trace *in_cache;
     uint8_t step;
-    unsigned issue_ticks; /* that no operation carries yet */
     /*
      * The flags are ready when these places are. A comparison needs no operation unless something
      * other than a branch reads them, or one of the places changes before any branch has.
      */
     uint8_t flag_places[2];
     bool has_comparison, has_branched;
+    /* Those that it logs. The form of one becomes 0 when a place that it came from changes. */
+    struct address_summary addresses[MAX_RUN_ADDRESSES];
+    unsigned address_count;
 } trace;
+
+static void reserve(struct pool *which, size_t size)
+{
+    while (!pool_reserve(which, size))
+        memory_use_reserve();
+}
+
+static struct step_issue *issue_of(const struct step *step)
+{
+    return (struct step_issue *)issue_pool.start + (step - cache.steps);
+}
 
 static void append(struct operation operation)
 {
-    while (!pool_reserve(&pool, (count + 2) * sizeof(operation)))
-        memory_use_reserve();
+    reserve(&pool, (count + 2) * sizeof(operation));
     operations[count + 1] = (struct operation){.step = NO_STEP};
     operations[count++] = operation;
 }
 
-uint32_t operations_begin_trace(uint32_t first_step)
+void operations_begin_trace(struct trace *new_trace)
 {
     if (!operations) {
-        pool = pool_create(0, OPERATIONS_SIZE);
+        pool = pool_create(0, 1024 * MIB);
+        issue_pool = pool_create(0, sizeof(struct step_issue) << STEP_BITS);
         operations = (struct operation *)pool.start;
     }
-    append((struct operation){.step = NO_STEP, .first_step = first_step});
+    reserve(&issue_pool, (new_trace->first_step + MAX_STEPS) * sizeof(struct step_issue));
+    append((struct operation){.step = NO_STEP});
+    new_trace->first_operation = count;
+    trace.in_cache = new_trace;
     trace.flag_places[0] = trace.flag_places[1] = PLACE_FLAGS;
     trace.has_comparison = false;
-    return count;
-}
-
-uint32_t operations_count(void)
-{
-    return __atomic_load_n(&count, __ATOMIC_RELAXED);
+    trace.address_count = 0;
 }
 
 void operations_clear(void)
@@ -60,33 +77,49 @@ void operations_clear(void)
     count = 0;
 }
 
-uint64_t operations_run(uint32_t first, unsigned steps, bool is_turned)
+const struct operation *operations_of(union trace_run run)
 {
-    enum {
-        TAKES_VALUE = 1 << OPERATION_LOAD | 1 << OPERATION_STORE | 1 << OPERATION_UPDATE |
-                      1 << OPERATION_PREFETCH | 1 << OPERATION_INDIRECT,
-    };
-    struct trace_run run = {.first = first, .is_turned = is_turned};
-    uint64_t word;
-
-    for (const struct operation *op = &operations[first]; op->step < steps; op++) {
-        run.operation_count++;
-        run.value_count += TAKES_VALUE >> op->kind & 1;
-    }
-    __builtin_memcpy(&word, &run, sizeof(word));
-    return word;
+    return &operations[run_trace(run)->first_operation];
 }
 
-/* Only a JIT runs out of numbers. Its new branches then start with what older ones had learned. */
-static uint32_t branch_number(uint64_t pc)
+const struct operation *operation_at_address(union trace_run run, unsigned index)
 {
-    if (branch_numbers.count == MAX_BRANCHES - 1)
-        table_clear(&branch_numbers);
+    const struct operation *op = operations_of(run);
 
-    uint64_t *number = table_at(&branch_numbers, pc);
-    if (!*number)
-        *number = branch_numbers.count;
-    return (uint32_t)*number;
+    while (op->step != NO_STEP && (op->kind == OPERATION_COMPUTE || op->address != index))
+        op++;
+    return op;
+}
+
+unsigned operations_issue_ticks(const struct step *step)
+{
+    return issue_of(step)->ticks;
+}
+
+uint64_t operations_run(const struct trace *of, unsigned steps, bool is_side_exit)
+{
+    union trace_run run = {.trace = trace_index(of),
+                           .has_target = run_has_target(of, steps),
+                           .exit = 2 * steps + is_side_exit};
+    unsigned addresses = 0, writes = 0;
+
+    for (unsigned i = 0; i < steps; i++) {
+        const struct step *step = trace_steps(of) + i;
+        enum flow flow = step_type(step)->flow;
+        bool is_taken = flow != FLOW_NEXT;
+
+        if (flow == FLOW_CONDITIONAL)
+            is_taken = !(step->flags & STEP_TAKEN) == (is_side_exit && i + 1 == steps);
+        run.ticks += issue_of(step)->ticks + (is_taken ? TICKS_TAKEN_BRANCH : 0);
+        run.goes_back |= is_taken && issue_of(step)->goes_back;
+    }
+    for (const struct operation *op = &operations[of->first_operation]; op->step < steps; op++)
+        if (op->kind != OPERATION_COMPUTE) {
+            addresses = MAX(addresses, op->address + 1U);
+            writes |= (unsigned)(op->kind == OPERATION_STORE) << op->address;
+        }
+    run.writes = 1U << addresses | writes;
+    return run.word;
 }
 
 /* Two computations in a row on one place often come to one, which has the very same timing. */
@@ -111,16 +144,13 @@ static bool merge(struct operation *first, struct operation second)
 
 static void add(struct operation operation)
 {
+    for (unsigned i = 0; operation.result && i < trace.address_count; i++)
+        if (operation.result == trace.addresses[i].base ||
+            operation.result == trace.addresses[i].index)
+            trace.addresses[i].form = 0;
     operation.step = trace.step;
     if (!merge(&operations[count - 1], operation))
         append(operation);
-}
-
-static void add_with_issue(struct operation operation)
-{
-    operation.issue_ticks = trace.issue_ticks;
-    trace.issue_ticks = 0;
-    add(operation);
 }
 
 static void set_flags_from(uint8_t place)
@@ -178,48 +208,76 @@ static uint8_t add_computation(struct instruction_summary *s, uint8_t half_cycle
     return last.result;
 }
 
+/* Returns an operation that has only the fields for its address. */
+static struct operation find_address(const struct address_summary *address, enum access access)
+{
+    for (unsigned i = 0; address->form && access != ACCESS_PREFETCH && i < trace.address_count;
+         i++) {
+        const struct address_summary *known = &trace.addresses[i];
+        int64_t offset = address->displacement - known->displacement;
+
+        if (known->form == address->form && known->base == address->base &&
+            known->index == address->index && offset > -NEAR_ADDRESS && offset < NEAR_ADDRESS)
+            return (struct operation){.address = (uint8_t)i, .offset = (int8_t)offset};
+    }
+    ASSERT(trace.address_count < MAX_RUN_ADDRESSES);
+    trace.in_cache->accesses |= access << 2 * trace.address_count;
+    trace.addresses[trace.address_count] = *address;
+    if (access == ACCESS_PREFETCH)
+        trace.addresses[trace.address_count].form = 0;
+    return (struct operation){.address = (uint8_t)trace.address_count++};
+}
+
+static enum access access_of(const struct instruction_summary *s)
+{
+    if (s->is_prefetch)
+        return ACCESS_PREFETCH;
+    if (s->load != OPERAND_LOGGED)
+        return ACCESS_STORE;
+    return s->store == OPERAND_LOGGED && !s->is_branch ? ACCESS_UPDATE : ACCESS_LOAD;
+}
+
 /* Returns whether that was all of the instruction. */
-static bool add_load(struct instruction_summary *s)
+static bool add_load(struct instruction_summary *s, struct operation load)
 {
     bool is_all = s->class == CLASS_MOVE && !s->sources.count && s->results.count == 1;
-    enum operation_kind kind = s->store == OPERAND_LOGGED ? OPERATION_UPDATE : OPERATION_LOAD;
 
-    add_with_result(
-        (struct operation){.kind = s->is_prefetch ? OPERATION_PREFETCH : kind,
-                           .source = s->base,
-                           .other_source = s->index,
-                           .result = is_all ? take(&s->results, NO_PLACE) : PLACE_LOADED});
+    load.kind = OPERATION_LOAD;
+    load.source = s->address.base;
+    load.other_source = s->address.index;
+    load.result = is_all ? take(&s->results, NO_PLACE) : PLACE_LOADED;
+    load.half_cycles = 2 * TICKS_LOAD_LATENCY / TICKS_PER_CYCLE;
+    add_with_result(load);
     places_add(&s->sources, PLACE_LOADED);
     return is_all || s->is_prefetch;
 }
 
-static void add_store(struct instruction_summary *s)
+static void add_store(struct instruction_summary *s, struct operation store)
 {
     bool is_copy = s->class == CLASS_MOVE && s->sources.count <= 1 && !s->results.count;
-    uint8_t value;
 
     if (is_copy) {
-        value = take(&s->sources, NO_PLACE);
+        store.source = take(&s->sources, NO_PLACE);
     } else {
         places_add(&s->results, PLACE_COMPUTED);
-        value = add_computation(s, classes[s->class].half_cycles);
+        store.source = add_computation(s, classes[s->class].half_cycles);
     }
-    add((struct operation){.kind =
-                               s->load == OPERAND_LOGGED ? OPERATION_STORE_BACK : OPERATION_STORE,
-                           .source = value});
+    store.kind = OPERATION_STORE;
+    store.half_cycles = 2 * TICKS_FORWARD_LATENCY / TICKS_PER_CYCLE;
+    add(store);
 }
 
-/* A call's store is that of its return address, which waits for nothing. */
-static void add_branch(struct instruction_summary *s)
+/* Nothing waits for a branch, or for the return address that a call stores. */
+static void add_branch(const struct instruction_summary *s)
 {
-    struct operation branch = {.kind = s->branch, .branch = branch_number(s->pc)};
-
-    if (s->store == OPERAND_LOGGED)
-        add((struct operation){.kind = OPERATION_STORE});
-    branch.source = s->reads_flags ? trace.flag_places[0] : take(&s->sources, NO_PLACE);
-    branch.other_source = s->reads_flags ? trace.flag_places[1] : NO_PLACE;
     trace.has_branched = true;
-    add_with_issue(branch);
+    if (s->store != OPERAND_LOGGED)
+        return;
+
+    struct operation store = find_address(&(struct address_summary){0}, ACCESS_STORE);
+
+    store.kind = OPERATION_STORE;
+    add(store);
 }
 
 static void add_plain(struct instruction_summary *s)
@@ -239,18 +297,26 @@ static void add_plain(struct instruction_summary *s)
     }
 }
 
-void operations_add(const struct instruction_summary *summary, unsigned step)
+bool operations_add(const struct instruction_summary *summary, unsigned step)
 {
     struct instruction_summary s = *summary;
     uint8_t unit = FIRST_UNIT_PLACE + classes[s.class].unit;
+    unsigned known = trace.address_count;
+    struct operation access = {0};
 
     trace.step = (uint8_t)step;
-    if (trace.issue_ticks > MANY_ISSUE_TICKS)
-        add_with_issue((struct operation){.kind = OPERATION_ISSUE});
-    trace.issue_ticks += classes[s.class].issue_ticks;
-    trace.issue_ticks += s.load ? TICKS_LOAD_ISSUE : 0;
-    trace.issue_ticks += s.store ? TICKS_STORE_ISSUE : 0;
-    if (s.reads_flags && !s.branch) {
+    *issue_of(trace_steps(trace.in_cache) + step) =
+        (struct step_issue){classes[s.class].issue_ticks + (s.load ? TICKS_LOAD_ISSUE : 0) +
+                                (s.store ? TICKS_STORE_ISSUE : 0),
+                            s.goes_back};
+    if (s.load == OPERAND_LOGGED || (s.store == OPERAND_LOGGED && !s.is_branch))
+        access = find_address(&s.address, access_of(&s));
+
+    bool is_new_address = trace.address_count > known;
+
+    for (unsigned i = 0; s.restores && i < trace.address_count; i++)
+        trace.addresses[i].form = 0;
+    if (s.reads_flags && !s.is_branch) {
         finish_comparison();
         places_add(&s.sources, trace.flag_places[0]);
     }
@@ -259,20 +325,19 @@ void operations_add(const struct instruction_summary *summary, unsigned step)
     if (classes[s.class].unit != UNIT_NONE)
         add((struct operation){
             .source = unit, .result = unit, .half_cycles = classes[s.class].busy_half_cycles});
-    if (s.load == OPERAND_LOGGED && add_load(&s))
-        return;
-    if (s.branch)
+    if (s.load == OPERAND_LOGGED && add_load(&s, access))
+        return is_new_address;
+    if (s.is_branch)
         add_branch(&s);
     else if (s.store == OPERAND_LOGGED)
-        add_store(&s);
+        add_store(&s, access);
     else
         add_plain(&s);
+    return is_new_address;
 }
 
 void operations_end_trace(void)
 {
     if (!trace.has_branched)
         finish_comparison();
-    if (trace.issue_ticks)
-        add_with_issue((struct operation){.kind = OPERATION_ISSUE});
 }

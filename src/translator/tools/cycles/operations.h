@@ -1,11 +1,12 @@
 /*
- * The operations that the pipeline replays. They are made once, when a trace is translated, from a
- * description of each instruction that names no CPU.
+ * What a trace's instructions come down to: the time that each takes to issue, the addresses that
+ * have to be logged, and operations that say which results wait for which. All of it is worked out
+ * when the trace is translated, from a description of each instruction that names no CPU.
  */
 #pragma once
 
 #include "core_table.h"
-#include "translator/base/runtime.h"
+#include "translator/tools/cycles/runs.h"
 
 /*
  * A place holds a value that later instructions can wait for: a register, the flags, or a slot
@@ -22,65 +23,53 @@ enum {
     PLACES = 256,
 };
 
-enum { MAX_PLACES_USED = 8, MAX_BRANCHES = 1 << 18 };
+enum { MAX_PLACES_USED = 8 };
 
 /* Where a memory operand is. Only the address of one that is logged is known. */
 enum operand_use { OPERAND_NONE, OPERAND_IN_PLACE, OPERAND_LOGGED };
-
-/* Loads, stores, updates, prefetches and indirect branches each take one value from the log. */
-enum operation_kind {
-    OPERATION_COMPUTE,
-    OPERATION_LOAD,
-    OPERATION_STORE,
-    OPERATION_UPDATE,     /* a load from an address that the same instruction then stores to */
-    OPERATION_STORE_BACK, /* the store that follows an update */
-    OPERATION_PREFETCH,
-    OPERATION_ISSUE, /* it only carries `issue_ticks` */
-    OPERATION_INDIRECT,
-    OPERATION_JUMP,      /* also a direct call or a return, which are always predicted */
-    OPERATION_NOT_TAKEN, /* a conditional branch, by the way that its trace goes on */
-    OPERATION_TAKEN,
-};
 
 struct places {
     uint8_t count;
     uint8_t items[MAX_PLACES_USED];
 };
 
+struct address_summary {
+    uint8_t base, index; /* the places from which it is computed */
+    /*
+     * Two addresses with the same places and the same form differ only by their displacements. How
+     * the CPU numbers its forms is its own affair, but one of form 0 is like no other.
+     */
+    uint8_t form;
+    int64_t displacement;
+};
+
 struct instruction_summary {
-    uint64_t pc;
     enum core_class class;
     struct places sources, results;
     enum operand_use load, store; /* if both are logged, they are of one address */
-    uint8_t base, index;          /* the places from which a logged address is computed */
+    struct address_summary address;
     bool is_prefetch, reads_flags, writes_flags;
-    enum operation_kind branch; /* or OPERATION_COMPUTE for none */
+    bool restores;  /* it changes a register that is not among its results, as a pop does */
+    bool is_branch; /* its store is that of the return address, which is always logged, and last */
+    bool goes_back; /* it is a direct jump, which may be conditional, to itself or further back */
 };
 
-/* The step of the entry that stands before each trace, and after the last. */
+enum operation_kind { OPERATION_COMPUTE, OPERATION_LOAD, OPERATION_STORE };
+
+/* The step of the entry that stands between the operations of two traces. */
 enum { NO_STEP = UINT8_MAX };
 
-/* An instruction has any number of operations. One that others never wait for can have none. */
+/* An instruction has any number of operations. One that others never wait for has none. */
 struct operation {
     uint8_t kind;
-    uint8_t step; /* which of the trace's instructions it is a part of */
-    uint8_t source, other_source;
-    union {
-        struct {
-            uint8_t result;
-            uint8_t half_cycles; /* its latency */
-        };
-        struct {
-            uint32_t issue_ticks : 12; /* of all instructions since the last that had this field */
-            uint32_t branch : 20;      /* a number that stands for the instruction */
-        };
-        uint32_t first_step; /* in the entry that stands before a trace's operations */
-    };
+    uint8_t step;                 /* which of the trace's instructions it is a part of */
+    uint8_t source, other_source; /* of a load's address, or of the value that a store writes */
+    uint8_t result;
+    uint8_t half_cycles; /* its latency */
+    /* A load or a store is `offset` bytes from the run's address that has this number. */
+    uint8_t address;
+    int8_t offset;
 };
-
-#define OPERATIONS_SIZE (1024 * MIB)
-
-extern struct operation *operations;
 
 static inline void places_add(struct places *places, unsigned place)
 {
@@ -88,35 +77,22 @@ static inline void places_add(struct places *places, unsigned place)
         places->items[places->count++] = (uint8_t)place;
 }
 
-/* These need engine_lock. The first returns the index of the new trace's first operation. */
-uint32_t operations_begin_trace(uint32_t first_step);
-void operations_add(const struct instruction_summary *summary, unsigned step);
+/* These need engine_lock. A trace must have at most MAX_RUN_ADDRESSES that could be logged. */
+void operations_begin_trace(struct trace *trace);
+/*
+ * Returns whether the address of the operand must be logged. One that lies close to an earlier one
+ * of the trace is taken to be in the same line, and need not be.
+ */
+bool operations_add(const struct instruction_summary *summary, unsigned step);
 void operations_end_trace(void);
-uint32_t operations_count(void);
 /* For when the code cache has been emptied. */
 void operations_clear(void);
 
-/* In the log, a run of a trace is this word, and then a word for each value that it takes. */
-struct trace_run {
-    uint32_t first; /* of the trace's operations */
-    uint16_t operation_count;
-    uint8_t value_count;
-    bool is_turned; /* it left by a side exit, so its last branch went the other way */
-};
+/* The log's word for a run of the trace's first `steps` steps. */
+uint64_t operations_run(const struct trace *trace, unsigned steps, bool is_side_exit);
 
-static inline struct trace_run trace_run_of(uint64_t word)
-{
-    struct trace_run run;
-
-    __builtin_memcpy(&run, &word, sizeof(run));
-    return run;
-}
-
-/* The word for a run of the first `steps` steps of the trace that begins at `first`. */
-uint64_t operations_run(uint32_t first, unsigned steps, bool is_turned);
-
-/* The index in the code cache of the first step of the trace that begins at `first`. */
-static inline uint32_t operations_first_step(uint32_t first)
-{
-    return operations[first - 1].first_step;
-}
+/* The run's operations go on for as long as their steps are less than its count of steps. */
+const struct operation *operations_of(union trace_run run);
+/* The first operation that uses the run's address number `index`. */
+const struct operation *operation_at_address(union trace_run run, unsigned index);
+unsigned operations_issue_ticks(const struct step *step);

@@ -1,285 +1,219 @@
 #include "translator/tools/cycles/pipeline.h"
 
-_Static_assert(TICKS_WINDOW / WINDOW_GRAIN + 3 < WINDOW_RING, "the ring must span the window");
+#include "translator/tools/log.h"
 
-#define INLINE static inline __attribute__((always_inline))
+#define SELDOM __attribute__((noinline))
 #define UNLIKELY(condition) __builtin_expect(condition, 0)
 
-INLINE uint64_t later(uint64_t a, uint64_t b)
+_Static_assert(MAX_WAITS == UINT8_MAX + 1, "the indices of the waits wrap by themselves");
+
+/* Returns the time at which the next run issues, after the stalls that have come due. */
+static inline uint64_t catch_up(struct pipeline *p)
 {
-    return a > b ? a : b;
+    for (; p->first_wait != p->next_wait && p->waits[p->first_wait].due <= p->issued;
+         p->first_wait++)
+        p->stalled = MAX(p->stalled, p->waits[p->first_wait].end - p->waits[p->first_wait].due);
+    return p->issued + p->stalled;
 }
 
 /* Time belongs to a cause as far as it holds back the end of all work. */
-INLINE void finish_late(struct pipeline *p, struct clocks *c, uint64_t expected, uint64_t end,
-                        uint64_t *cause)
+static inline void finish_late(struct pipeline *p, uint64_t expected, uint64_t end, uint64_t *cause)
 {
-    uint64_t otherwise = later(c->finished, expected);
+    uint64_t otherwise = MAX(p->finished, expected);
 
-    c->finished = later(otherwise, end);
-    *cause += c->finished - otherwise;
-    p->has_news = true;
+    p->finished = MAX(otherwise, end);
+    *cause += p->finished - otherwise;
 }
 
-/* Returns when the access is over, if its address is known at `start`. */
-INLINE uint64_t use_memory(struct pipeline *p, struct clocks *c, uint64_t address, enum access kind,
-                           uint64_t start, bool shares_lines)
+static inline void tell_of_code(struct pipeline *p, union trace_run run, unsigned step)
 {
-    uint64_t number = address / LINE_SIZE, end;
-    struct line *line = &p->caches.lines[*data_caches_hint(&p->caches, number)];
-    uint64_t if_hit = kind == ACCESS_STORE ? start : start + TICKS_LOAD_LATENCY;
-    bool is_write = kind == ACCESS_STORE || kind == ACCESS_UPDATE;
+    if (UNLIKELY(p->tell != NULL))
+        p->tell(p->context, trace_steps(run_trace(run)) + step, CODE_MARK);
+}
 
-    if (shares_lines &&
-        UNLIKELY(sharing_access(&data_caches_sharers, p->sharer_bit, number, is_write))) {
-        end = data_caches_take_line(&p->caches, address, kind, c->now, start, &p->costs);
-    } else if (UNLIKELY((is_write ? line->written_number : line->number) != number)) {
-        end = data_caches_access(&p->caches, address, kind, c->now, start, &p->costs);
-    } else {
-        line->last_use = c->now;
-        return kind == ACCESS_STORE ? start : later(if_hit, line->arrival);
+static inline void wait_for_miss(struct pipeline *p, uint64_t now, uint64_t end)
+{
+    if (end <= now + TICKS_HIDDEN_LATENCY)
+        return;
+    end -= TICKS_HIDDEN_LATENCY;
+    if (end > MAX(p->finished, now + TICKS_WINDOW - TICKS_HIDDEN_LATENCY)) {
+        /* When all are in use, this miss takes the place of the one before it. */
+        p->next_wait -= (uint8_t)(p->next_wait + 1) == p->first_wait;
+        p->waits[p->next_wait++] =
+            (struct wait){p->issued + TICKS_WINDOW - TICKS_HIDDEN_LATENCY, end};
     }
-    finish_late(p, c, if_hit, end, &p->costs.memory_ticks);
-    return end;
+    finish_late(p, now, end, &p->costs.memory_ticks);
 }
 
-INLINE size_t store_slot(uint64_t address)
+/* When the loads that the address was computed from have their data. */
+static inline uint64_t address_time(struct pipeline *p, const uint64_t *run, unsigned index,
+                                    uint64_t recent)
 {
-    return address / sizeof(uint32_t) % FORWARDED_STORES;
+    const struct address_sources *sources =
+        address_sources_of(&p->sources, &p->history, run, index, recent);
+    int64_t position = history_position(&p->history, run + 1 + index);
+    uint64_t time = 0;
+
+    for (int i = 0; i < MAX_ADDRESS_SOURCES && sources->distances[i]; i++) {
+        uint64_t address = *history_at(&p->history, position - sources->distances[i]);
+
+        time = MAX(time, data_caches_arrival(&p->caches, address));
+    }
+    return time;
 }
 
-INLINE uint64_t start_of(const struct pipeline *p, const struct clocks *c,
-                         const struct operation *op)
+static SELDOM void miss(struct pipeline *p, const uint64_t *run_word, const uint64_t *address,
+                        uint64_t recent)
 {
-    return later(c->now, later(p->ready[op->source], p->ready[op->other_source]));
+    union trace_run run = run_at(run_word);
+    unsigned index = (unsigned)(address - run_word - 1);
+    enum access access = run_access(run, index);
+    uint64_t now = catch_up(p), start = now;
+
+    if (p->loaded > now && access != ACCESS_STORE)
+        start = MAX(now, address_time(p, run_word, index, recent));
+
+    uint64_t end = data_caches_access(&p->caches, *address, access, run.writes >> index & 1, now,
+                                      start, &p->costs);
+
+    if (access == ACCESS_LOAD || access == ACCESS_UPDATE)
+        p->loaded = MAX(p->loaded, end);
+    wait_for_miss(p, now, end);
+    if (UNLIKELY(p->tell != NULL))
+        p->tell(p->context, trace_steps(run_trace(run)) + operation_at_address(run, index)->step,
+                *address);
 }
 
-INLINE void load(struct pipeline *p, struct clocks *c, const struct operation *op, uint64_t address,
-                 enum access kind, bool shares_lines)
+static inline struct trace_record *record_of(struct pipeline *p, const union trace_run *run)
 {
-    uint64_t end = use_memory(p, c, address, kind, start_of(p, c, op), shares_lines);
-    size_t slot = store_slot(address);
-
-    if (p->stores[slot].address == address)
-        end = later(end, p->stores[slot].ready);
-    p->ready[op->result] = end;
-    c->finished = later(c->finished, end);
+    return &p->front_end.traces[run->trace % KNOWN_TRACES];
 }
 
-INLINE void forward(struct pipeline *p, const struct operation *op, uint64_t address)
+static SELDOM void fetch(struct pipeline *p, const union trace_run *run)
 {
-    size_t slot = store_slot(address);
+    uint64_t now = catch_up(p), ticks = front_end_fetch(&p->front_end, record_of(p, run));
 
-    p->stores[slot].address = address;
-    p->stores[slot].ready = p->ready[op->source] + TICKS_FORWARD_LATENCY;
+    p->stalled += ticks;
+    finish_late(p, now, now + ticks, &p->costs.memory_ticks);
+    tell_of_code(p, *run, 0);
 }
 
-/* Returns the new `issued`. Each block fills in the next grain too, so few leave any out. */
-INLINE uint64_t pass_grains(struct pipeline *p, uint64_t ticks)
+/* A branch that is hard to predict is taken to depend on the loads that are still under way. */
+static void mispredict(struct pipeline *p, union trace_run run, unsigned step)
 {
-    uint64_t first = p->issued / WINDOW_GRAIN;
+    uint64_t now = catch_up(p), resolved = MAX(now, p->loaded);
 
-    p->issued += ticks;
-    if (UNLIKELY(ticks > WINDOW_GRAIN))
-        for (uint64_t i = 1; i <= MIN(ticks / WINDOW_GRAIN + 1, WINDOW_RING - 1); i++)
-            p->window[(first + i) % WINDOW_RING] = p->window[first % WINDOW_RING];
-    return p->issued;
-}
-
-/* The instructions before the branch in its block were issued before it. */
-INLINE void mispredict(struct pipeline *p, struct clocks *c, const struct operation *op)
-{
-    uint64_t resolved = later(c->now + c->pending, start_of(p, c, op));
-
-    c->now = resolved + TICKS_MISPREDICT;
-    pass_grains(p, c->pending);
-    c->pending = 0;
+    finish_late(p, now, resolved, &p->costs.memory_ticks);
+    p->stalled = resolved + TICKS_MISPREDICT - p->issued;
     p->costs.mispredictions++;
-    finish_late(p, c, resolved, c->now, &p->costs.branch_ticks);
+    finish_late(p, resolved, resolved + TICKS_MISPREDICT, &p->costs.branch_ticks);
+    tell_of_code(p, run, step);
 }
 
-/* The next block waits for those that are more than a window's worth of instructions before it. */
-INLINE void end_block(struct pipeline *p, struct clocks *c, uint64_t more_ticks)
+/* The first time, a run is predicted to reach its trace's end. */
+static SELDOM void predict_exit(struct pipeline *p, const union trace_run *run, struct path path)
 {
-    uint64_t issued = pass_grains(p, c->pending);
-    uint64_t oldest = (issued - TICKS_WINDOW - WINDOW_GRAIN / 2) / WINDOW_GRAIN;
+    unsigned predicted =
+        front_end_predict(&p->front_end, &record_of(p, run)->exit, run->trace, run->exit, path);
 
-    c->now = later(c->now + c->pending + more_ticks, p->window[oldest % WINDOW_RING]);
-    c->pending = 0;
-    c->finished = later(c->finished, c->now);
-    p->window[issued / WINDOW_GRAIN % WINDOW_RING] = c->finished;
-    p->window[(issued / WINDOW_GRAIN + 1) % WINDOW_RING] = c->finished;
+    if (predicted != run->exit && (predicted || run->exit % 2))
+        mispredict(p, *run, MIN(predicted / 2 - 1, run_step_count(*run) - 1));
 }
 
-INLINE void take(struct pipeline *p, struct clocks *c, struct branch *branch)
+static SELDOM void predict_target(struct pipeline *p, const union trace_run *run, uint64_t address,
+                                  struct path path)
 {
-    end_block(p, c, TICKS_TAKEN_BRANCH);
-    if (UNLIKELY(!front_end_holds(&p->front_end, branch))) {
-        uint64_t expected = c->now;
+    struct choice *choice = &p->front_end.targets[run->trace % KNOWN_TRACES];
+    unsigned target = (unsigned)(address * HASH_FACTOR >> 48) | 1;
 
-        c->now += front_end_fetch(&p->front_end, branch);
-        finish_late(p, c, expected, c->now, &p->costs.memory_ticks);
+    if (choice->steady != target && !front_end_is_sure(&p->front_end, 0, target, path) &&
+        front_end_predict(&p->front_end, choice, 0, target, path) != target)
+        mispredict(p, *run, run_step_count(*run) - 1);
+}
+
+/* For the run that a backward branch has led to. */
+static SELDOM void follow_loop(struct pipeline *p, const uint64_t *run)
+{
+    const struct round *spanning = NULL;
+    uint32_t ticks = loops_arrive(&p->loops, &p->history, run_at(run).trace,
+                                  history_position(&p->history, run), p->run_sum, &spanning);
+
+    if (!ticks)
+        return;
+    if (catch_up(p) >= p->finished && UNLIKELY(spanning != NULL))
+        p->spanning_round = *spanning;
+    p->stalled += ticks;
+}
+
+static void forget_traces(struct pipeline *p)
+{
+    if (p->generation) {
+        memset(&p->history, 0, sizeof(p->history));
+        memset(&p->loops, 0, offsetof(struct loops, links));
+        memset(&p->sources, 0, sizeof(p->sources));
     }
-    front_end_note_taken(&p->front_end, branch);
-}
-
-INLINE struct branch *issue_branch(struct pipeline *p, struct clocks *c, const struct operation *op)
-{
-    c->pending += op->issue_ticks;
-    return &p->front_end.branches[op->branch];
-}
-
-INLINE void decide(struct pipeline *p, struct clocks *c, const struct operation *op, bool is_taken)
-{
-    struct branch *branch = issue_branch(p, c, op);
-
-    if (!branch_stays_steady(branch, is_taken) &&
-        front_end_misses_direction(&p->front_end, branch, is_taken))
-        mispredict(p, c, op);
-    if (is_taken)
-        take(p, c, branch);
-}
-
-/* For the branch at which a run left its trace. */
-INLINE void turn(struct pipeline *p, struct clocks *c, const struct operation *op)
-{
-    if (op->kind == OPERATION_TAKEN)
-        decide(p, c, op, false);
-    else
-        decide(p, c, op, true);
-}
-
-INLINE const uint64_t *execute_rare(struct pipeline *p, struct clocks *c,
-                                    const struct operation *op, const uint64_t *words,
-                                    bool shares_lines)
-{
-    if (op->kind == OPERATION_TAKEN) {
-        decide(p, c, op, true);
-    } else if (op->kind == OPERATION_ISSUE) {
-        c->pending += op->issue_ticks;
-    } else if (op->kind == OPERATION_INDIRECT) {
-        struct branch *branch = issue_branch(p, c, op);
-
-        if (front_end_misses_target(&p->front_end, branch, *words++))
-            mispredict(p, c, op);
-        take(p, c, branch);
-    } else if (op->kind == OPERATION_UPDATE) {
-        p->updated_address = *words;
-        load(p, c, op, *words++, ACCESS_UPDATE, shares_lines);
-    } else if (op->kind == OPERATION_STORE_BACK) {
-        forward(p, op, p->updated_address);
-    } else {
-        use_memory(p, c, *words++, ACCESS_PREFETCH, start_of(p, c, op), shares_lines);
-    }
-    return words;
-}
-
-/* Returns the word after any that it takes. The kinds are tried in the order of their frequency. */
-INLINE const uint64_t *execute(struct pipeline *p, struct clocks *c, const struct operation *op,
-                               const uint64_t *words, bool shares_lines)
-{
-    if (op->kind == OPERATION_COMPUTE) {
-        uint64_t done = start_of(p, c, op) + op->half_cycles * (uint64_t)(TICKS_PER_CYCLE / 2);
-
-        p->ready[op->result] = done;
-        c->finished = later(c->finished, done);
-    } else if (op->kind == OPERATION_LOAD) {
-        load(p, c, op, *words++, ACCESS_LOAD, shares_lines);
-    } else if (op->kind == OPERATION_NOT_TAKEN) {
-        decide(p, c, op, false);
-    } else if (op->kind == OPERATION_STORE) {
-        forward(p, op, *words);
-        use_memory(p, c, *words++, ACCESS_STORE, c->now, shares_lines);
-    } else if (op->kind == OPERATION_JUMP) {
-        take(p, c, issue_branch(p, c, op));
-    } else {
-        return execute_rare(p, c, op, words, shares_lines);
-    }
-    return words;
-}
-
-INLINE void replay(struct pipeline *p, const uint64_t *words, const uint64_t *end,
-                   bool shares_lines)
-{
-    struct clocks clocks = p->clocks;
-
-    while (words < end) {
-        const struct trace_run *run = (const struct trace_run *)words++;
-        const struct operation *op = operations + run->first;
-
-        for (const struct operation *last = op + run->operation_count - run->is_turned; op < last;
-             op++)
-            words = execute(p, &clocks, op, words, shares_lines);
-        if (run->is_turned)
-            turn(p, &clocks, op);
-    }
-    p->clocks = clocks;
+    p->generation = cache.generation;
 }
 
 void pipeline_replay(struct pipeline *p, const uint64_t *words, const uint64_t *end)
 {
-    if (sharing_has_threads)
-        replay(p, words, end, true);
-    else
-        replay(p, words, end, false);
+    if (p->generation != cache.generation)
+        forget_traces(p);
+
+    struct path path = p->path;
+
+    p->history.batch = words;
+    if (p->has_gone_back)
+        follow_loop(p, words);
+    p->has_gone_back = false;
+    /* This loop takes much of the model's time. It keeps so few values that none is spilled. */
+    do {
+        const union trace_run *run = (const union trace_run *)words++;
+
+        for (unsigned writes = run->writes; writes > 1; writes >>= 1, words++)
+            if (UNLIKELY(!data_caches_hit(&p->caches, *words, writes & 1)))
+                miss(p, &run->word, words, path.recent);
+        if (UNLIKELY(!front_end_holds(&p->front_end, record_of(p, run))))
+            fetch(p, run);
+        p->issued += run->ticks;
+        if (record_of(p, run)->exit.steady != run->exit &&
+            UNLIKELY(!front_end_is_sure(&p->front_end, run->trace, run->exit, path)))
+            predict_exit(p, run, path);
+        path = path_after(path, *run);
+        p->run_sum += run->word;
+        if (!run->has_target && !run->goes_back)
+            continue;
+        if (run->has_target)
+            predict_target(p, run, *words++, path);
+        if (run->goes_back && words < end)
+            follow_loop(p, words);
+        else
+            p->has_gone_back = run->goes_back;
+    } while (words < end);
+    history_end_batch(&p->history, end);
+    p->path = path;
 }
 
-void pipeline_replay_by_operation(struct pipeline *p, const uint64_t *words, const uint64_t *end,
-                                  uint64_t *ticks, news_function *tell, void *context)
+uint64_t pipeline_time(struct pipeline *p)
 {
-    struct clocks clocks = p->clocks;
-    bool has_threads = sharing_has_threads;
+    uint64_t now = catch_up(p);
 
-    while (words < end) {
-        struct trace_run run = trace_run_of(*words++);
-
-        for (uint32_t i = run.first, last = i + run.operation_count - 1; i <= last; i++) {
-            uint64_t before = clocks.finished;
-
-            if (i == last && run.is_turned)
-                turn(p, &clocks, &operations[i]);
-            else
-                words = execute(p, &clocks, &operations[i], words, has_threads);
-            if (UNLIKELY(p->has_news)) {
-                before += p->costs.branch_ticks + p->costs.memory_ticks;
-                p->has_news = false;
-                tell(context, run, &operations[i]);
-            }
-            if (!has_threads)
-                ticks[i] += clocks.finished - before;
-            else if (clocks.finished != before)
-                __atomic_add_fetch(&ticks[i], clocks.finished - before, __ATOMIC_RELAXED);
-        }
-    }
-    p->clocks = clocks;
-}
-
-const uint64_t *pipeline_replay_one(struct pipeline *p, const struct operation *op, bool is_turned,
-                                    const uint64_t *words)
-{
-    if (!is_turned)
-        return execute(p, &p->clocks, op, words, sharing_has_threads);
-    turn(p, &p->clocks, op);
-    return words;
+    return MAX(now, p->finished);
 }
 
 void pipeline_stream(struct pipeline *p, uint64_t address, bool is_store)
 {
-    struct clocks *c = &p->clocks;
-    uint64_t done = use_memory(p, c, address, is_store ? ACCESS_STORE : ACCESS_LOAD, c->now,
-                               sharing_has_threads);
+    if (data_caches_hit(&p->caches, address, is_store))
+        return;
 
-    c->finished = later(c->finished, done);
-}
+    uint64_t now = catch_up(p);
 
-void pipeline_delay(struct pipeline *p, uint64_t ticks)
-{
-    p->clocks.pending += ticks;
-    end_block(p, &p->clocks, 0);
+    wait_for_miss(p, now,
+                  data_caches_access(&p->caches, address, is_store ? ACCESS_STORE : ACCESS_LOAD,
+                                     is_store, now, now, &p->costs));
 }
 
 void pipeline_drain(struct pipeline *p)
 {
-    end_block(p, &p->clocks, 0);
-    p->clocks.now = p->clocks.finished;
+    p->stalled = pipeline_time(p) - p->issued;
 }

@@ -1,56 +1,62 @@
 /*
- * The timing of one thread on an out-of-order core. Operations are issued in order at the core's
- * rate, and each starts when its sources are ready. Issue waits when the window of unfinished
- * operations is full, and after a mispredicted branch. So chains of dependence, and the overlap of
- * misses, come out of the replay itself, wherever the traces were cut.
+ * The timing of one thread on an out-of-order core. Each run takes the time that its instructions
+ * need to issue, which was worked out when it was translated. Issue stalls for a loop's chain of
+ * dependence, for code that has to be fetched, and after a mispredicted branch. A miss stalls it
+ * only once a window's worth of instructions has followed, so the misses within that overlap.
  */
 #pragma once
 
+#include "translator/tools/cycles/address_sources.h"
 #include "translator/tools/cycles/data_caches.h"
 #include "translator/tools/cycles/front_end.h"
+#include "translator/tools/cycles/loops.h"
 
-enum { FORWARDED_STORES = 512 };
+enum { MAX_WAITS = 256 };
 
-/* The window moves in grains of so many issue ticks. */
-enum { WINDOW_GRAIN = 128, WINDOW_RING = 32 };
+/* Is told of a step that has added to the pipeline's costs, and must clear them. */
+typedef void news_function(void *context, const struct step *step, uint64_t address);
 
-/* All zeros is one that has run nothing. A block is what runs up to a taken branch. */
+/* All zeros is one that has run nothing. */
 struct pipeline {
-    uint64_t ready[PLACES]; /* when each place has its value */
-    struct clocks {
-        uint64_t now;      /* when the current block began to issue */
-        uint64_t finished; /* when all so far have finished, which is the thread's cost */
-        uint64_t pending;  /* the issue ticks of the current block so far */
-    } clocks;
-    uint64_t issued; /* the issue ticks of all earlier blocks */
-    /* For each of the last grains, when the blocks that were issued by its end have finished. */
-    uint64_t window[WINDOW_RING];
-    bool has_news; /* `costs` may have changed */
-    struct {
-        uint64_t address, ready;
-    } stores[FORWARDED_STORES];
-    uint64_t updated_address;
-    unsigned sharer_bit;
+    uint64_t issued, stalled; /* their sum is the time at which the next run issues */
+    uint64_t finished;        /* when all misses so far are over */
+    uint64_t loaded;          /* the same for those of loads */
+    /* The misses that could stall: when `issued` has reached `due`, issue waits until `end`. */
+    uint8_t first_wait, next_wait;
+    struct wait {
+        uint64_t due, end;
+    } waits[MAX_WAITS];
+
+    struct path path;
+    uint64_t run_sum;
+    bool has_gone_back; /* in the last batch's last run */
+
     struct costs costs;
+    news_function *tell; /* or NULL */
+    void *context;
+    /* The round that began before the last batch, ended in it, and held back the end of work. */
+    struct round spanning_round;
+
+    uint64_t generation; /* of the code cache, whose traces the next three name */
+    struct run_history history;
+    struct loops loops;
+    struct address_source_cache sources;
+
     struct data_caches caches;
     struct front_end front_end;
 };
 
-/* Replays whole runs of traces, from the words that the log has for them. */
+/* Replays whole runs, from the words that the log has for them. */
 void pipeline_replay(struct pipeline *p, const uint64_t *words, const uint64_t *end);
-
-/* Is told of an operation that has added to the pipeline's costs, and must clear them. */
-typedef void news_function(void *context, struct trace_run run, const struct operation *op);
-
-/* The same, adding the core's own ticks to `ticks`, by the index of each operation. */
-void pipeline_replay_by_operation(struct pipeline *p, const uint64_t *words, const uint64_t *end,
-                                  uint64_t *ticks, news_function *tell, void *context);
-/* Replays one operation, and returns the word after any that it took. */
-const uint64_t *pipeline_replay_one(struct pipeline *p, const struct operation *op, bool is_turned,
-                                    const uint64_t *words);
+/* When all so far has finished, which is the thread's cost. */
+uint64_t pipeline_time(struct pipeline *p);
 /* One line of a rep instruction's source or destination. */
 void pipeline_stream(struct pipeline *p, uint64_t address, bool is_store);
-/* Issues nothing for so long. */
-void pipeline_delay(struct pipeline *p, uint64_t ticks);
 /* Issues nothing until all that was issued has finished, as on entering the kernel. */
 void pipeline_drain(struct pipeline *p);
+
+/* Issues nothing for so long. */
+static inline void pipeline_delay(struct pipeline *p, uint64_t ticks)
+{
+    p->issued += ticks;
+}
