@@ -61,14 +61,14 @@ with *--inside* and *--regions*, and in the library.
 
 # WHAT THE MODEL KNOWS
 
-The core issues about four instructions a cycle, in order, and starts each when its
-operands are ready. It follows chains of dependence through registers, flags and memory,
-across branches and calls. Each of some twenty classes of instruction has a latency and
-a throughput. About 200 instructions can be in flight, so independent work hides behind
-a slow instruction, and independent misses overlap.
+The core issues about four instructions a cycle. Each of some twenty classes of
+instruction has a latency and a throughput. A round of a loop takes at least as long as
+its longest chain of dependence, which is followed through registers, flags and memory,
+across branches and calls. About 200 instructions can be in flight, so independent misses
+overlap. A miss whose address came from an earlier miss waits for that.
 
-The predictor matches the last 8 and the last 48 taken branches. A branch that waits for
-a slow result costs more when it is mispredicted.
+The predictor matches the last 8 and the last 60 or so stretches of code between taken
+branches. A mispredicted branch also waits for the loads that are under way.
 
 There are caches of 32 KiB, 1 MiB and 4 MiB, of which threads share the last, and a TLB
 of 2,048 pages. The prefetcher follows neighbouring lines, and constant strides of up to
@@ -79,7 +79,7 @@ models of *hwcount-simulator*(7).
 A system call has a flat cost by its kind, and one for each byte that it moves. The
 costs of calls and of page faults are those of a virtual machine; bare metal is cheaper.
 
-Code is measured in branches and never by its addresses, so that a change in one
+Code is known by the order in which it first ran and never by its addresses, so that a change in one
 function does not move the estimate for another.
 
 # WHAT IT DOES NOT KNOW
@@ -87,6 +87,8 @@ function does not move the estimate for another.
 - Waiting: for a disk, the network, a lock or the clock.
 - What a system call really does. A write costs the same to /dev/null as to a file.
 - Huge pages, NUMA, other programs' use of the caches, and two threads on one core.
+- Chains of dependence outside loops, or round a loop that has another loop in it or over
+  some 400 instructions. There an instruction costs only its time to issue.
 - Alignment of code or data, denormal numbers, the operands of a division, mispredicted
   returns, and forwarding between a store and a load of different addresses.
 - How often threads that run at the same time take a line from each other. Each thread

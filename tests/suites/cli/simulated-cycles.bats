@@ -71,7 +71,10 @@ near() {
     in_loop sim-cycles 'vaddsd %xmm1,%xmm9,%xmm2; vmulsd %xmm2,%xmm1,%xmm9'
     near "$(number float-add latency) + $(number float-multiply latency)"
     in_loop sim-cycles 'lock incq (%rsi)'
-    near "$(number atomic busy)"
+    near "$(number atomic issue) + $(number load-issue) + $(number store-issue) + $(number integer issue) +
+        $(number branch issue) + $(number taken-branch)"
+    in_loop sim-cycles '.rept 3; vdivsd %xmm1,%xmm2,%xmm3; .endr'
+    near "3 * $(number float-divide busy)"
 }
 
 @test "a chain is followed through branches, calls, flags and memory, and clearing a register ends it" {
@@ -89,6 +92,15 @@ near() {
     holds ".[0] < $time / 4"
 }
 
+@test "a chain through memory needs the same address, which may move with the loop" {
+    local chain='.rept 5; imul %rbx,%rax; .endr;' time
+    time="5 * $(number multiply latency)"
+    in_loop sim-cycles:u "mov (%rsi),%rax; $chain mov %rax,8(%rsi); add \$8,%rsi"
+    near "$time + $(number forward-latency)"
+    in_loop sim-cycles:u "mov (%rsi),%rax; $chain mov %rax,(%rsi); add \$8,%rsi"
+    holds ".[0] < $time / 4"
+}
+
 @test "a random branch is mispredicted half the time, and a periodic one never" {
     local random='imul %rdi,%rax; inc %rax' seed="movabs \$6364136223846793005,%rdi"
     in_loop sim-cycles-branch "$random; test %rax,%rax; js 1f; nop; 1:" "$seed"
@@ -103,6 +115,10 @@ near() {
     local sweep="mov \$1 << 20,%ecx; mov %rsi,%rdi; 1: mov (%rdi),%edx; add \$64,%rdi; loop 1b"
     # All of 64 MiB has been read once. The last level holds little of it, and the TLB an eighth.
     in_loop sim-cycles "$next; $load; add %edx,%eax" "$sweep"
+    near "$(number memory-latency) + $(number tlb-latency)" 0.15
+    # The chain passes a call, a second miss that it does not need, and a second word of the line.
+    in_loop sim-cycles "$next; $load; call 2f; jmp 3f; 2: xor \$1 << 25,%ecx; mov (%rsi,%rcx),%edi;
+        xor \$1 << 25,%ecx; ret; 3: add 8(%rsi,%rcx),%eax" "$sweep"
     near "$(number memory-latency) + $(number tlb-latency)" 0.15
     in_loop sim-cycles "$next; $load" "$sweep"
     near "$(number memory-gap) + $(number tlb-gap)" 0.15
@@ -130,6 +146,8 @@ near() {
 @test "system calls are counted as a native run would make them" {
     growth sim-syscalls,sim-cycles-kernel 'costs calls 1000' 'costs calls 3000'
     holds ". == [2000, 2000 * $(number other-call)]"
+    growth sim-cycles-kernel 'costs open_files 1000' 'costs open_files 3000'
+    holds ". == [2000 * $(grep -oP '^call cycles=\K\d+(?= = fstat )' "$tests/../eventdb/core.txt")]"
     growth sim-syscalls 'costs clocks 1000' 'costs clocks 3000'
     holds '. == [0]'
     growth sim-syscalls 'costs cpu_clocks 1000' 'costs cpu_clocks 3000'
@@ -231,6 +249,17 @@ END
         holds "(.functions[] | select(.name == \"multiply\") | .self) / $time - 1 | fabs < 0.001"
         json record --simulate $option -e sim-page-faults costs mixed 1000000
         holds '.functions[0] | .name == "touch" and .self == 1000'
+    done
+}
+
+@test "a chain that passes through a call is the called function's" {
+    local time option
+    time=$((100000 * 8 * $(number multiply latency)))
+    json --inside multiply_eight_times -e sim-cycles costs chain_of_calls 100000
+    holds ".events[0].value / $time | . > 0.9 and . <= 1"
+    for option in --simulate -g; do
+        json record --simulate $option -e sim-cycles costs chain_of_calls 100000
+        holds "(.functions[] | select(.name == \"multiply_eight_times\") | .self) / $time | . > 0.9 and . <= 1"
     done
 }
 
