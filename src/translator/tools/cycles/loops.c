@@ -235,7 +235,10 @@ const struct round *loops_find(struct loops *loops, const struct run_history *hi
 
     loops->round_count += !round->sightings;
     round->key = key;
-    if (round->sightings < ENOUGH_SIGHTINGS && ++round->sightings == ENOUGH_SIGHTINGS)
+    if (round->sightings == ENOUGH_SIGHTINGS)
+        return round;
+    round->sightings++;
+    if (round->sightings == ENOUGH_SIGHTINGS)
         examine(loops, round, history, start, end);
     return round;
 }
