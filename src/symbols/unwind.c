@@ -204,11 +204,22 @@ static bool returns_to_python(const struct code_context *context, uint64_t addre
            call_before(context, address, (struct frame){0}) == CALL_OF_ANYTHING;
 }
 
+static bool is_first_instruction(struct frame frame)
+{
+    uint64_t address;
+
+    return frame.binary->kind == BINARY_FILE &&
+           binary_address_of(frame.binary, frame.offset, &address) && frame_function(frame).name &&
+           frame_function(frame).start == address;
+}
+
 /*
  * Code without a table is taken to keep a frame pointer, but on x86-64 two runtimes have some that
  * does not. Python calls each function through a generated stub that only moves the stack by a
  * word. V8's bytecode handlers, which are in its file, run in the frame of the function that called
- * them. Returns the rule for such code, or else `guess`. `callee` is NULL for an interrupted frame.
+ * them. Nor has any function set one up at its first instruction, where samples gather if that is
+ * a program's first on its page, as in _init. Returns the rule for such code, or else `guess`.
+ * `callee` is NULL for an interrupted frame.
  */
 static const struct unwind_rule *rule_in_runtime(const struct code_context *context,
                                                  struct frame_state *s, struct frame frame,
@@ -229,8 +240,10 @@ static const struct unwind_rule *rule_in_runtime(const struct code_context *cont
         !frame_state_read(s, top, &words[0]) || !frame_state_read(s, top + 8, &words[1]))
         return guess;
     if (frame.binary->kind != BINARY_JIT)
-        return !callee && frame_at(context, words[0]).binary->kind == BINARY_JIT ? &after_words[0]
-                                                                                 : guess;
+        return !callee && (frame_at(context, words[0]).binary->kind == BINARY_JIT ||
+                           (call_before(context, words[0], frame) && is_first_instruction(frame)))
+                   ? &after_words[0]
+                   : guess;
     if (callee && runtime_of(callee->binary->name) != RUNTIME_PYTHON)
         return guess;
     for (size_t i = ARRAY_SIZE(words); i-- > (callee != NULL);)

@@ -45,6 +45,19 @@ END
     holds 'any(.warnings[]; test("cut short: generated code keeps no frame pointers; have its generator"))'
 }
 
+@test "a function without a table has its caller at its first instruction" {
+    needs_x86_64
+    cat >bare.c <<'END'
+char pages[1 << 20];
+void bare(char *page);
+__asm__(".text; .type bare, @function; bare: movb $1, (%rdi); ret; .size bare, . - bare");
+int main(void) { for (int i = 1; i <= 10; i++) bare(&pages[i << 16]); }
+END
+    gcc -O1 bare.c -o bare
+    faults ./bare
+    stack_has '^_start;.*;main;bare' 10
+}
+
 @test "stacks go on through a signal frame and a realigned frame" {
     build stacks -O1 -pthread -fomit-frame-pointer
     faults --call-graph auto,16384 ./stacks signal
