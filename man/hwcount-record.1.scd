@@ -265,10 +265,31 @@ on its standard error that it has picked those up. Each runtime then writes
 /tmp/perf-_pid_.map, which hwcount reads and removes. Python's calls cost a little more
 while it names them.
 
-With *--scripts*, *--inside* means a function of Python or JavaScript. Node then inlines no
-function, so that no call is missed. Each resumption of a generator counts as a call, and so
-does Node's move to optimised code in the middle of a loop. Java names its methods only as
-it exits, which is too late for *--inside*.
+With *--scripts*, *--inside* means a function of the script. Node then inlines no function,
+so that no call is missed. Each resumption of a generator counts as a call, and so does
+Node's move to optimised code in the middle of a loop.
+
+## --inside in Java
+
+```
+hwcount --scripts --inside Reader.parse -e instructions -- java -jar app.jar
+```
+
+A method is named as [_class_.]_method_[(_types_)], such as *parse*, *Reader.<init>* or
+*com.example.Reader.parse(int, java.lang.String)*. The class and the method may each have
+wildcards. Every call counts, whether the method is interpreted or compiled at the time. The
+compilers' and the collector's work is in the row *other threads*. Add *--stable* to have the
+counts repeat.
+
+hwcount loads an agent into the JVM, and keeps the compilers from inlining the named methods.
+That adds up to nine instructions to each interpreted call of them, and some thousands to each
+class that is loaded. It needs HotSpot 17 to 25 on x86-64.
+
+Where a count would be wrong, there is none:
+
+- The JDK's own methods cannot be named, as the JVM replaces many with code of its own.
+- A run is refused if it has virtual threads, or if another agent redefines the class.
+- Several *--inside* give their total and their calls, and each one's row is null.
 
 ## Runtimes that you start yourself
 

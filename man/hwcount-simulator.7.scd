@@ -45,7 +45,7 @@ start the command itself and count all of it, so *-p*, *-t*, *-a*, *-C*, *-G*, *
 	*COUNTING INSIDE A FUNCTION*.
 
 *--scripts*
-	Make *--inside* mean a function of Python or JavaScript, and have profiles and the
+	Make *--inside* mean a function of Python, JavaScript or Java, and have profiles and the
 	causes of *check* name a script's own functions. See SCRIPTS in *hwcount-record*(1).
 
 *--cache-model* _parts_

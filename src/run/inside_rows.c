@@ -42,6 +42,20 @@ static void add_row(struct arena *arena, const struct plan *plan, const char *na
                          .values = simulator_values_of(arena, plan, sums->counts)});
 }
 
+static const char *why_not_told_apart(const struct simulation *simulation,
+                                      const struct inside_function *function)
+{
+    const struct range_server *server = &simulation->server;
+
+    if (function->is_inlined)
+        return "it was inlined, so it has no call by which to tell it from the others";
+    if (server->cache->meanings.count > SIM_ROW_NAMES)
+        return "too many functions are named to tell them apart";
+    if (server->is_of_scripts && range_server_runtime(server) == RUNTIME_JAVA)
+        return "the JVM changes return addresses, so its methods cannot be told apart";
+    return NULL;
+}
+
 static void add_functions(struct arena *arena, const struct simulation *simulation,
                           const struct run_info *run, row_vec *rows)
 {
@@ -60,15 +74,13 @@ static void add_functions(struct arena *arena, const struct simulation *simulati
         const struct inside_function *function = &run->inside.items[i];
 
         add_row(arena, simulation->plan, function->name, function->calls, &sums[i], rows);
-        if (arena->failed || (!function->is_inlined && meanings->count <= SIM_ROW_NAMES))
+
+        const char *cause = why_not_told_apart(simulation, function);
+        if (arena->failed || !cause)
             continue;
         VEC_FOR (value, &rows->items[rows->count - 1].values) {
             value->status = STATUS_UNAVAILABLE;
-            value->reason = reason_of(
-                function->is_inlined
-                    ? "it was inlined, so it has no call by which to tell it from the others"
-                    : "too many functions are named to tell them apart",
-                "count it with an --inside of its own");
+            value->reason = reason_of(cause, "count it with an --inside of its own");
         }
     }
 }

@@ -6,6 +6,7 @@ command_sources += files(
   'describe.c',
   'kernel_collector.c',
   'heap_reader.c',
+  'java_methods.c',
   'late_tasks.c',
   'libraries.c',
   'inside_rows.c',
@@ -38,3 +39,13 @@ command_sources += files(
 
 configure_file(input: 'hwcount-scripts.cjs', output: '@PLAINNAME@', copy: true,
   install_dir: get_option('libexecdir') / 'hwcount')
+
+if host_machine.cpu_family() == 'x86_64'
+  shared_module('hwcount-java', 'java_agent.c',
+    name_prefix: '',
+    include_directories: includes,
+    dependencies: [dl, threads],
+    override_options: 'b_sanitize=none',
+    install: true,
+    install_dir: get_option('libexecdir') / 'hwcount')
+endif

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "process/environment.h"
+#include "run/java_methods.h"
 #include "sys/installed.h"
 
 /* The second gives each interpreted function a frame with its own name. */
@@ -47,6 +48,12 @@ void scripts_prepare_simulation(struct arena *arena, const struct plan *plan,
         return;
     settings->options |= SIM_INSIDE_SCRIPTS;
     VEC_ADD(arena, &child->environment, "HWCOUNT_NO_INLINING=1");
+
+    struct java_request java = java_methods_request(arena, &plan->simulator.inside);
+    if (!java.flags)
+        return;
+    append(arena, child, "JAVA_TOOL_OPTIONS", java.flags);
+    VEC_ADD(arena, &child->environment, java.setting);
 }
 
 bool scripts_python_writes_map(struct arena *arena, const struct child_options *child)

@@ -111,11 +111,13 @@ static void hint_at_script_functions(const struct range_server *server, const ch
     VEC_FOR (function, &server->script_functions)
         suggest_consider(&near, *function);
     if (runtime == RUNTIME_JAVA)
-        error_hint(error, "Java names its methods only as it exits, which is too late for "
-                          "--inside; 'hwcount record --scripts --simulate' gives each one's total");
-    else if (!runtime)
         error_hint(error,
-                   "with --scripts it means a function of Python or JavaScript, and neither ran");
+                   "write a method of the program's own as [CLASS.]METHOD[(TYPES)], such as "
+                   "'Reader.parse(int, java.lang.String)'; those of the JDK cannot be counted");
+    else if (!runtime)
+        error_hint(
+            error,
+            "with --scripts it means a function of Python, JavaScript or Java, and none ran");
     else if (!server->script_functions.count)
         error_hint(error, "no functions of a script were found; %s", runtime_remedy(runtime));
     else if (!suggest_hint(&near, error))
@@ -147,7 +149,7 @@ static int refuse_name(struct arena *arena, const struct range_server *server, s
         hint_at_script_functions(server, name, error);
         return rc;
     }
-    if (!owner && runtime >= RUNTIME_OLD_PYTHON && runtime <= RUNTIME_NODE) {
+    if (!owner && runtime >= RUNTIME_OLD_PYTHON && runtime <= RUNTIME_JAVA) {
         error_hint(error, "if it is a function of the script, add --scripts");
         return rc;
     }
@@ -176,6 +178,14 @@ int inside_collect(struct arena *arena, struct journal journal, const struct ran
     *approximation = NULL;
     if (!entries)
         return ERROR_NO_MEMORY(error);
+    if (server->script_problem) {
+        int rc = ERROR(error, ENOTSUP, "--inside cannot count exactly in this JVM: %s",
+                       server->script_problem);
+
+        error_hint(error,
+                   "'hwcount record --scripts --simulate' gives each compiled method's total");
+        return rc;
+    }
     count_entries(journal, &server->cache->meanings, entries, names->count);
     for (size_t i = 0; i < names->count; i++) {
         const char *why = why_approximate(arena, names->items[i], &entries[i]);

@@ -111,13 +111,15 @@ static uint64_t answer_for_map(struct range_server *s, const char *path, uint64_
     struct answer answer = {.file.path = path};
 
     VEC_FOR (line, &lines) {
-        struct sim_range range = {.start = line->start, .end = line->end};
+        struct sim_range range = {.start = line->start, .end = line->end, .entry = line->unset};
 
         if (line->names) {
-            range.kind = SIM_RANGE_INSIDE;
+            range.kind = line->unset ? SIM_RANGE_SLOT : SIM_RANGE_INSIDE;
             range.name = range_meaning_index(&s->cache->arena, &s->cache->meanings,
                                              (struct entry_meaning){line->names, ROLE_FUNCTION});
         }
+        if (line->problem)
+            s->script_problem = arena_keep(&s->arena, line->problem);
         if (line->bare_name)
             VEC_ADD(&s->arena, &s->script_functions, arena_keep(&s->arena, line->bare_name));
         VEC_ADD(&scratch, &answer.ranges, range);

@@ -42,6 +42,7 @@ struct range_server {
     struct map offsets; /* From an answer to its record's offset in the journal. */
     VEC(struct served_file) files;
     string_vec script_functions; /* The bare name of each, to suggest a near one. */
+    const char *script_problem;  /* Why the runtime says that it cannot be followed, or NULL. */
 
     pthread_t thread;
     bool is_running, must_stop;

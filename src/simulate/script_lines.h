@@ -10,6 +10,10 @@ struct script_line {
     uint64_t start, end;
     const char *bare_name; /* NULL unless it is a function of Python or JavaScript. */
     uint64_t names;        /* A bit for each of the names that means it. */
+
+    /* Only in the lines of the JVM's agent; see sys/java_protocol.h. */
+    uint64_t unset;      /* If it is not 0, the line is of a pointer to the code. */
+    const char *problem; /* Or NULL. */
 };
 typedef VEC(struct script_line) script_line_vec;
 

@@ -202,6 +202,17 @@ static bool matches_script_function(struct arena *arena, const char *name, const
                                   pattern);
 }
 
+/* The method "a.Reader.parse(int)" of Java is also meant by "Reader.parse" and by "parse". */
+static bool matches_java_method(const char *name, const char *bare, const char *pattern)
+{
+    if (strstr(name, "::") || name[strlen(name) - 1] != ')')
+        return false;
+    for (const char *dot = bare; (dot = strchr(dot, '.')); dot++)
+        if (strcmp(dot + 1, pattern) == 0)
+            return true;
+    return false;
+}
+
 bool name_matches_pattern(const char *name, const char *pattern)
 {
     struct arena scratch = {0};
@@ -214,7 +225,8 @@ bool name_matches_pattern(const char *name, const char *pattern)
     bool matches = strcmp(name, pattern) == 0 || text_matches_wildcards(bare, pattern) ||
                    (plain && text_matches_wildcards(plain, pattern)) ||
                    strcmp(name_abbreviated(&scratch, name), pattern) == 0 ||
-                   matches_script_function(&scratch, name, pattern);
+                   matches_script_function(&scratch, name, pattern) ||
+                   matches_java_method(name, bare, pattern);
 
     arena_free(&scratch);
     return matches;

@@ -209,6 +209,7 @@ enum sim_range_kind {
     SIM_RANGE_INSIDE,   /* a function to count inside */
     SIM_RANGE_INLINED,  /* a part of an inlined copy of one */
     SIM_RANGE_HOOK, /* a function's first byte; `name` has an action for its entry and its return */
+    SIM_RANGE_SLOT, /* a pointer to a function to count inside, unless its value is `entry` */
     SIM_FIRST_HEAP_RANGE,
     SIM_RANGE_ALLOCATOR =
         SIM_FIRST_HEAP_RANGE, /* a function's first byte; see enum sim_allocator */

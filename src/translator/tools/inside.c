@@ -131,9 +131,19 @@ static void enter_goroutine(struct thread *t, const struct goroutine *g, uint64_
     t->tools.stacks.inside_frame = 0;
 }
 
+/* A script's code keeps to one stack, though Java's interpreter loads the pointer at each return.
+ */
+static bool runs_script(const struct thread *t)
+{
+    const struct mapping *mapping =
+        settings.options & SIM_INSIDE_SCRIPTS ? mapping_at(t->pc) : NULL;
+
+    return mapping && !module_at(mapping->module)->file;
+}
+
 static void switch_stack(struct thread *t, const struct stack_switch *change)
 {
-    if (t->tools.has_no_frame)
+    if (t->tools.has_no_frame || runs_script(t))
         return;
     switch (change->kind) {
     case SWITCH_FOR_CALL:

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "translator/base/memory.h"
+#include "translator/base/user.h"
 #include "translator/thread/thread.h"
 
 #define IS_KNOWN (UINT64_C(1) << 32)
@@ -15,8 +16,41 @@
  */
 static struct table entries;
 
+/* A pointer to a function, which the runtime changes whenever it has compiled that anew. */
+struct slot {
+    struct slot *next;
+    struct sim_range range;
+    uint64_t value;
+};
+
+static struct slot *slots;
+
+static void add_slot(const struct sim_range *range)
+{
+    struct slot *slot = memory_keep(sizeof(*slot));
+
+    *slot = (struct slot){slots, *range, range->entry};
+    slots = slot;
+}
+
+/* The JVM turns the old entry into a jump that leads to the new, and that is no second call. */
+static void follow_slot(struct slot *slot)
+{
+    uint64_t value;
+
+    if (!user_read(&value, slot->range.start, sizeof(value)) || !value || value == slot->value)
+        return;
+    if (slot->value != slot->range.entry)
+        *table_at(&entries, slot->value) &= ~IS_CURRENT;
+    if (value != slot->range.entry)
+        *table_at(&entries, value) = IS_KNOWN | IS_CURRENT | slot->range.name;
+    slot->value = value;
+}
+
 static void add_line(const struct sim_range *line)
 {
+    if (line->kind == SIM_RANGE_SLOT)
+        add_slot(line);
     for (uint64_t at = line->start; entries.count && at < line->end; at++)
         if (table_get(&entries, at) & IS_CURRENT)
             *table_at(&entries, at) &= ~IS_CURRENT;
@@ -43,6 +77,8 @@ void script_entries_update(void (*ask)(struct file *map, uint64_t from))
     known = status;
     for (size_t i = 0; i < map.range_count; i++)
         add_line(&map.ranges[i]);
+    for (struct slot *slot = slots; slot; slot = slot->next)
+        follow_slot(slot);
 }
 
 const struct sim_range *script_entry_at(uint64_t pc)

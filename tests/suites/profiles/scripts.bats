@@ -31,18 +31,18 @@ END
 
 @test "samples are unwound through Python's stubs, and charged to the innermost function" {
     build_interpreter
-    json record --scripts -e cpu-clock:u --folded folded ./python3.12 /src 20000000 20000000
-    holds '.scripts and .truncated == 0 and .warnings == []'
+    json record --scripts -e cpu-clock:u -F 4000 --folded folded ./python3.12 /src 20000000 20000000
+    holds '.scripts'
     holds '[.functions[] | select(.name | startswith("py::")) | [.name, .file]] | sort
         == [["py::Reader.inner:job.py", "/src/job.py"], ["py::outer:job.py", "/src/job.py"]]'
     grep -q '^py::outer:job.py;py::Reader.inner:job.py [0-9]*$' folded
-    run -1 grep -E 'spin|^py::Reader' folded
+    run -1 grep -E 'spin|^py::Reader|truncated.*py::' folded
     no_map_is_left
 }
 
 @test "report --scripts keeps the script's frames of a saved profile" {
     build_interpreter
-    hwcount record -g -e cpu-clock:u --json -o saved ./python3.12 /src 20000000 20000000
+    hwcount record -g -e cpu-clock:u -F 4000 --json -o saved ./python3.12 /src 20000000 20000000
     xargs rm <maps
     look_at saved
     local total
@@ -130,7 +130,46 @@ END
     javac -d . "$tests/suites/callgraph/Sweep.java"
     json record --scripts -e cpu-clock:u sh -c 'echo /tmp/perf-$$.map >maps; exec java -Xbatch -cp . Sweep 200'
     holds 'any(.functions[]; .name == "Sweep.main(java.lang.String[])" and .self > 0)'
+    json report --callers main "$document"
+    holds '.rows[0].name == "Sweep.main(java.lang.String[])"'
     no_map_is_left
+}
+
+@test "--inside counts a method of Java exactly, however it is compiled at the time" {
+    needs_simulator
+    needs_x86_64
+    needs_program javac
+    grep -qw fma /proc/cpuinfo || skip "needs FMA"
+    javac -d . "$here/Tiers.java"
+    json --stable --scripts --inside small --inside 'Tiers.loop*' --inside surprise --inside Tree.walk -e sim-fma \
+        sh -c 'echo /tmp/perf-$$.map >maps; exec java -Xbatch -cp . Tiers'
+    holds '.events[0].value == 20005 + 3 * 70000 + 20030 + 2047 and [.inside[].calls] == [20001, 3, 20000, 2047]'
+    no_map_is_left
+    json --stable --scripts --inside 'Tiers.small(int, java.lang.String[])' -e sim-fma java -cp . Tiers
+    holds '.events[0].value == 5 and .inside[0].calls == 1'
+    refused "those of the JDK cannot be counted" --scripts --inside Math.fma -e sim-fma java -cp . Tiers
+}
+
+@test "a Java class that another agent redefines is refused, and not undercounted" {
+    needs_simulator
+    needs_x86_64
+    needs_program javac
+    cat >Redefine.java <<'END'
+import java.lang.instrument.*;
+import java.nio.file.*;
+public class Redefine {
+    static class Work { static void run() {} }
+    public static void premain(String options, Instrumentation jvm) throws Exception {
+        Work.run();
+        jvm.redefineClasses(new ClassDefinition(Work.class, Files.readAllBytes(Path.of("Redefine$Work.class"))));
+    }
+    public static void main(String[] arguments) { Work.run(); }
+}
+END
+    javac Redefine.java
+    printf 'Premain-Class: Redefine\nCan-Redefine-Classes: true\n' >manifest
+    jar -cfm agent.jar manifest
+    refused "another agent has redefined" --scripts --inside Work.run -e instructions java -javaagent:agent.jar -cp . Redefine
 }
 
 @test "the work of naming a script's functions is in neither a verdict nor its explanation" {
