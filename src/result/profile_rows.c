@@ -9,6 +9,7 @@
 #include "result/profile_stacks.h"
 #include "symbols/demangle.h"
 #include "symbols/libraries.h"
+#include "symbols/script_names.h"
 
 const char *const row_kind_names[ROW_KINDS] = {
     "function", "inlined", "line",   "binary",     "process",     "thread", "thread-function",
@@ -240,6 +241,13 @@ static void add_parts(struct arena *arena, profile_row_vec *rows, const struct f
                                      .has_self = true, .line = (uint64_t)line->number});
 }
 
+static const char *without_script_file(struct arena *arena, const char *name)
+{
+    const char *bare = script_name_bare(arena, name);
+
+    return bare ? bare : name;
+}
+
 /* Every wait ends in the C library, so of its frames only the one that the program called is named.
  */
 static const char *callers_text(struct arena *arena, const struct named_stacks *named,
@@ -263,35 +271,51 @@ static const char *callers_text(struct arena *arena, const struct named_stacks *
     return string_buffer_text(&text);
 }
 
-/* Containers allocate through many layers, so only the program's own functions are named. */
+/*
+ * Containers allocate through many layers, so the program's own functions are named. So are the
+ * innermost few of an installed library, which may be where all of the program's work is done.
+ */
 static const char *own_callers_text(struct arena *arena, const struct named_stacks *named,
                                     const struct named_stack *stack, const char *const *own_names)
 {
     struct string_buffer text = {0};
     const char *lead = "from ";
+    unsigned left_of_libraries = 2;
+    bool has_own = false;
 
     if (strcmp(named->frames.items[stack->frames[stack->depth - 1]].name, "main") == 0)
         return NULL;
     for (size_t at = stack->depth - 1; at--;) {
         if (!own_names[stack->frames[at]] || stack->frames[at] == stack->frames[at + 1])
             continue;
+
+        bool is_own = !is_library_file(named->frames.items[stack->frames[at]].file);
+        if (!is_own && !left_of_libraries)
+            continue;
+        has_own |= is_own;
+        left_of_libraries = is_own ? 0 : left_of_libraries - 1;
         string_buffer_put(arena, &text, lead);
         string_buffer_put(arena, &text, own_names[stack->frames[at]]);
         lead = " < ";
     }
-    return text.length ? string_buffer_text(&text) : callers_text(arena, named, stack);
+    return has_own ? string_buffer_text(&text) : callers_text(arena, named, stack);
 }
 
-/* Returns each function's short name, or NULL in its place for one of a library. */
+/* Returns each function's short name, or NULL in its place for one of the language's. */
 static const char **own_names_of(struct arena *arena, const struct named_stacks *named)
 {
     const char **names = arena_array(arena, named->frames.count, sizeof(*names));
 
     for (size_t i = 0; names && i < named->frames.count; i++) {
         const struct named_frame *frame = &named->frames.items[i];
+        const char *bare = script_name_bare(arena, frame->name);
         const char *name = name_abbreviated(arena, name_without_parameters(arena, frame->name));
 
-        names[i] = is_library_file(frame->file) || is_library_function(name) ? NULL : name;
+        if (bare) {
+            names[i] = bare;
+            continue;
+        }
+        names[i] = is_standard_library_file(frame->file) || is_library_function(name) ? NULL : name;
     }
     return names;
 }
@@ -304,7 +328,7 @@ static void add_stacks(struct arena *arena, const struct profile *profile, profi
     struct map positions = {0};
 
     VEC_FOR (frame, &named.frames)
-        frame->name = name_abbreviated(arena, frame->name);
+        frame->name = name_abbreviated(arena, without_script_file(arena, frame->name));
     VEC_FOR (stack, &named.stacks) {
         uint32_t function = stack->frames[stack->depth - 1];
         const char *text = NULL;

@@ -2,23 +2,22 @@
 
 #include "base/text.h"
 
-static const char *const library_files[] = {"/lib/*",
-                                            "/lib64/*",
-                                            "/usr/lib/*",
-                                            "/usr/lib64/*",
-                                            "*/libc.so*",
-                                            "*/libm.so*",
-                                            "*/ld-linux*",
-                                            "*/ld-musl*",
-                                            "*/libstdc++*",
-                                            "*/libc++*",
-                                            "*/libgcc_s*",
-                                            "*/libgomp.so*",
-                                            "*/libgfortran.so*",
-                                            "*/libjemalloc*",
-                                            "*/libtcmalloc*",
-                                            "*/libmimalloc*",
-                                            NULL};
+static const char *const installed_files[] = {"/lib/*", "/lib64/*", "/usr/lib/*", "/usr/lib64/*",
+                                              NULL};
+
+static const char *const standard_files[] = {"*/libc.so*",
+                                             "*/libm.so*",
+                                             "*/ld-linux*",
+                                             "*/ld-musl*",
+                                             "*/libstdc++*",
+                                             "*/libc++*",
+                                             "*/libgcc_s*",
+                                             "*/libgomp.so*",
+                                             "*/libgfortran.so*",
+                                             "*/libjemalloc*",
+                                             "*/libtcmalloc*",
+                                             "*/libmimalloc*",
+                                             NULL};
 
 /* Templates and static linking put these in the user's binary. C reserves a leading underscore. */
 static const char *const library_functions[] = {"_*",
@@ -93,9 +92,14 @@ static bool is_among(const char *text, const char *const *patterns)
     return *patterns;
 }
 
+bool is_standard_library_file(const char *binary)
+{
+    return is_among(binary, standard_files);
+}
+
 bool is_library_file(const char *binary)
 {
-    return is_among(binary, library_files);
+    return is_among(binary, installed_files) || is_standard_library_file(binary);
 }
 
 bool is_library_function(const char *name)
