@@ -73,8 +73,8 @@ the command's processes have no malloc, the events are marked as approximate.
 
 Memory that a program manages itself is seen only as the blocks that it is cut from, and not
 at all if it comes straight from *mmap*(2). That holds for Go, Java and JavaScript, and for
-Python's small objects unless PYTHONMALLOC=malloc is set. *sim-peak-memory* covers them all;
-see *hwcount-cost*(7).
+Python's small objects unless PYTHONMALLOC=malloc is set, as *record --heap --scripts* does.
+*sim-peak-memory* covers them all; see *hwcount-cost*(7).
 
 # EXAMPLES
 

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -54,6 +55,30 @@ void scripts_prepare_simulation(struct arena *arena, const struct plan *plan,
         return;
     append(arena, child, "JAVA_TOOL_OPTIONS", java.flags);
     VEC_ADD(arena, &child->environment, java.setting);
+}
+
+void scripts_show_objects(struct arena *arena, struct child_options *child)
+{
+    if (!environment_value(child_environment(arena, child), "PYTHONMALLOC"))
+        VEC_ADD(arena, &child->environment, "PYTHONMALLOC=malloc");
+}
+
+bool scripts_python_uses_malloc(struct arena *arena, const struct child_options *child)
+{
+    const char *value = environment_value(child_environment(arena, child), "PYTHONMALLOC");
+
+    return value && strncmp(value, "malloc", strlen("malloc")) == 0;
+}
+
+const char *scripts_unseen_heap(enum runtime runtime, bool python_uses_malloc)
+{
+    if (runtime == RUNTIME_OLD_PYTHON || runtime == RUNTIME_PYTHON)
+        return python_uses_malloc ? NULL
+                                  : "Python keeps its small objects in pools of its own, so they "
+                                    "are not counted; add --env PYTHONMALLOC=malloc.";
+    return runtime ? "The runtime keeps the script's objects in a heap of its own, so they are not "
+                     "counted; -e sim-page-faults shows where memory is first used."
+                   : NULL;
 }
 
 bool scripts_python_writes_map(struct arena *arena, const struct child_options *child)

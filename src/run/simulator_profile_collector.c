@@ -15,6 +15,7 @@ struct simulator_profile_collector {
     term_vec *terms; /* Each event, as a weighted sum of the simulator's quantities. */
     struct simulation simulation;
     struct benchmark_run benchmarks;
+    bool python_uses_malloc;
 };
 
 static bool is_of_heap(const struct recording *r, size_t event)
@@ -63,7 +64,10 @@ static int wrap(struct collector *collector, struct session *s, struct child_opt
         scripts_prepare_simulation(s->arena, c->recording->plan, child, &settings);
         /* The paths within a runtime are so many that they would crowd out the script's. */
         settings.options |= SIM_GENERATED_PATHS;
+        if (simulate_quantities(c->recording->plan) & SIM_HEAP_BITS)
+            scripts_show_objects(s->arena, child);
     }
+    c->python_uses_malloc = scripts_python_uses_malloc(s->arena, child);
 
     c->benchmarks.framework = s->options->framework;
 
@@ -137,6 +141,11 @@ static int finish(struct collector *collector, struct session *s, struct run_inf
         segments_erase_rest(&c->benchmarks.findings.segments, c->simulation.journal);
         VEC_ADD(s->arena, &run->notes, "Counted only in the timed loops of the benchmarks.");
     }
+
+    const char *unseen =
+        scripts_unseen_heap(range_server_runtime(&c->simulation.server), c->python_uses_malloc);
+    if (unseen && simulate_quantities(c->recording->plan) & SIM_HEAP_BITS)
+        VEC_ADD(s->arena, &run->notes, unseen);
     add_events(c);
     return 0;
 }

@@ -111,6 +111,20 @@ has() {
     holds '.functions[0] | (.name | test("hoard")) and .self >= 5000000 and .self < 5010000'
 }
 
+@test "Python's small objects are counted with --scripts, and otherwise said to be missing" {
+    local script='kept = [float(i) for i in range(20000)]'
+    unset PYTHONMALLOC
+    json record --heap -- /usr/bin/python3 -S -c "$script"
+    holds '.sum.value < 20000 and any(.notes[]; test("PYTHONMALLOC=malloc"))'
+    json record --heap --scripts -- /usr/bin/python3 -S -c "$script"
+    holds '.sum.value > 20000 and all(.notes[]; test("PYTHONMALLOC") | not)'
+}
+
+@test "where an installed library does the work, the table names its functions" {
+    run -0 hwcount record --heap -- sqlite3 :memory: 'select 1'
+    assert_line --regexp ' from .*sqlite3[A-Z][A-Za-z]+'
+}
+
 @test "with --benchmarks, only the timed loop's allocations count" {
     needs_library libbenchmark.so
     cat >bench.cc <<'C'
