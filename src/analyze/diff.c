@@ -343,7 +343,10 @@ int diff_profiles(struct arena *arena, const struct profile *older, const struct
     changes_warn_if_unnamed(arena, &diff->functions, &diff->warnings);
     if (has_lines)
         add_lines(arena, older, newer, diff);
-    if (!source_is_simulator(older->event.source) || !source_is_simulator(newer->event.source))
+    if (older->is_off_cpu)
+        VEC_ADD(arena, &diff->warnings,
+                "waits vary from run to run, so a small change may be chance");
+    else if (!source_is_simulator(older->event.source) || !source_is_simulator(newer->event.source))
         VEC_ADD(arena, &diff->warnings,
                 "sampled figures are estimates, so a small change may be chance; "
                 "record --simulate gives exact ones");

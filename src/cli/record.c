@@ -49,7 +49,8 @@ static int check_together(struct cli *cli, const struct record_options *options)
          "-c and -F cannot go together: choose a threshold or a frequency"},
         {options->is_off_cpu && (o->request.list.specs.count || options->period ||
                                  options->frequency || o->simulate == SIMULATE_ALWAYS),
-         "--off-cpu times every wait, so -e, -c, -F and --simulate cannot go with it"},
+         "--off-cpu times every wait, so -e, -c, -F and --simulate cannot go with it; "
+         "'hwcount report -e' picks one of its events"},
         {o->run.per_call, "a profile is of all calls, so --per-call cannot go with record"},
         {(options->is_of_heap || grouping == BY_DATA || grouping == BY_SYSCALL) &&
              (options->is_off_cpu || options->period || options->frequency ||

@@ -26,7 +26,11 @@ static void put_other_events(struct arena *arena, json_t *document, const struct
         described.event = other->event;
         described.samples = paths_samples(&other->paths);
         put_text(arena, texts, "title", profile_title(arena, &described));
-        put_text(arena, texts, "method", profile_method(arena, &described));
+
+        const char *method = profile_method(arena, &described);
+        VEC_FOR (note, &other->event.notes)
+            method = arena_join(arena, method, "; ", *note);
+        put_text(arena, texts, "method", method);
     }
 }
 

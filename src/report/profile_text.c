@@ -311,9 +311,11 @@ static const char *sampling_of(struct arena *arena, const struct profile *profil
 
     if (source_is_simulator(profile->event.source))
         return "each one counted";
+    if (profile->is_off_cpu && profile->samples == 1)
+        return "from 1 wait";
     if (profile->is_off_cpu)
-        return arena_printf(arena, "from %s %s", samples,
-                            profile->samples == 1 ? "wait" : "waits, each one timed");
+        return arena_printf(arena, "from %s waits%s", samples,
+                            profile->event.match == MATCH_APPROXIMATE ? "" : ", each one timed");
     if (profile->frequency)
         return arena_printf(arena, "from %s samples at %s Hz", samples,
                             number_text_grouped(arena, number_of_count(profile->frequency)));
@@ -339,6 +341,8 @@ const char *profile_method(struct arena *arena, const struct profile *profile)
 
     if (event->reason.cause)
         return arena_printf(arena, "not counted: %s", reason_text(arena, event->reason));
+    if (profile->is_off_cpu && event->via)
+        return arena_printf(arena, "%s; via %s", sum_and_sampling(arena, profile), event->via);
     return arena_printf(arena, "%s; %s%s", sum_and_sampling(arena, profile),
                         source_names[event->source] ? source_names[event->source] : "",
                         event->scope == SCOPE_USER ? ", in user mode" : "");
