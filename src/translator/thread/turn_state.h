@@ -19,7 +19,8 @@ struct turn_state {
     struct {
         uint64_t pc, state;      /* where the thread was seen, and a hash of its state there */
         uint64_t paused_at, gap; /* its work at the last pause, and since the one before */
-        uint32_t looks, repeats; /* that are left; and pauses in a row with the same gap */
+        uint32_t looks, rounds;  /* the branches left in a round of a look, and the rounds so far */
+        uint32_t repeats;        /* pauses in a row with the same gap */
         uint32_t suspicion;      /* for how many more whole turns it is looked at often */
         bool ignores_poll;       /* it has read and written nothing since a poll found something */
     } spin;

@@ -4,11 +4,11 @@
 #include "translator/turns/queue.h"
 #include "translator/turns/turns.h"
 
-/*
- * A look lasts for so many branches. The next comes when the turn is twice as old; or for a thread
- * that has spun within so many whole turns, when it is older by a small part.
- */
-enum { BRANCHES_IN_LOOK = 6, SUSPECT_TURNS = 4, SMALL_PART = 32, LEAST_SPACING = 1000 };
+/* A look follows so many rounds of a loop with the same state, each of at most so many branches. */
+enum { ROUNDS_IN_LOOK = 8, BRANCHES_IN_ROUND = 6 };
+/* For so many whole turns after a spin a thread is looked at very often, and then often. */
+enum { LIKELY_TURNS = 4, SUSPECT_TURNS = 32 };
+enum { LEAST_SPACING = 1000, MOST_SPACING = 250000 };
 /* A thread that keeps pausing in vain gives up the turn ever less often, down to this. */
 enum { MAX_PAUSES_IN_TURN = 64 };
 
@@ -42,11 +42,12 @@ static void give_way(struct thread *t, uint64_t duration)
     turns_yield(t);
 }
 
-/* Returns whether the thread is where it was when the look began, in the same state. */
+/* Returns whether the thread has kept coming back to where the look began, in the same state. */
 static bool look(struct thread *t)
 {
     if (!t->turn.spin.looks) {
-        t->turn.spin.looks = BRANCHES_IN_LOOK;
+        t->turn.spin.looks = BRANCHES_IN_ROUND;
+        t->turn.spin.rounds = 0;
         t->turn.spin.pc = t->pc;
         t->turn.spin.state = arch_hash_state(t);
         return false;
@@ -54,8 +55,19 @@ static bool look(struct thread *t)
     t->turn.spin.looks--;
     if (t->pc != t->turn.spin.pc)
         return false;
-    t->turn.spin.looks = 0;
-    return arch_hash_state(t) == t->turn.spin.state;
+
+    bool is_same = arch_hash_state(t) == t->turn.spin.state;
+
+    t->turn.spin.looks = is_same ? BRANCHES_IN_ROUND : 0;
+    return is_same && ++t->turn.spin.rounds == ROUNDS_IN_LOOK;
+}
+
+/* Returns the work until the next look. Looks take time, and most threads never spin. */
+static uint64_t spacing_of_looks(const struct turn_state *turn)
+{
+    if (turn->spin.suspicion > SUSPECT_TURNS - LIKELY_TURNS)
+        return MAX(turn->used / 32, LEAST_SPACING);
+    return MIN(turn->spin.suspicion ? turn->used : 15 * turn->used, MOST_SPACING);
 }
 
 void spins_at_limit(struct thread *t)
@@ -75,10 +87,8 @@ void spins_at_limit(struct thread *t)
     } else if (t->turn.spin.looks) {
         turns_set_limit(t, t->turn.used);
     } else {
-        uint64_t spacing = t->turn.used / (t->turn.spin.suspicion ? SMALL_PART : 1);
-
         slot_of(t)->is_spinning = false;
-        turns_set_limit(t, MIN(t->turn.used + MAX(spacing, LEAST_SPACING), length));
+        turns_set_limit(t, MIN(t->turn.used + spacing_of_looks(&t->turn), length));
     }
 }
 

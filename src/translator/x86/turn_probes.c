@@ -81,12 +81,12 @@ static uint64_t hash_words(uint64_t hash, const uint64_t *words, size_t count)
     return hash;
 }
 
-/* Code that is not optimized keeps its variables on the stack, a leaf's below the pointer. */
+/* A loop may keep its variables in an outer frame, and a leaf keeps its own below the pointer. */
 uint64_t arch_hash_state(const struct thread *t)
 {
     enum { RED_ZONE = 128, FIRST_VECTOR = 20, VECTOR_WORDS = 32 };
     _Alignas(16) uint64_t vectors[64];
-    uint64_t stack[48] = {0}, hash = hash_words(0, cpu_of(t)->regs, NO_REG);
+    uint64_t stack[144] = {0}, hash = hash_words(0, cpu_of(t)->regs, NO_REG);
 
     __asm__ volatile("fxsave64 %0" : "=m"(vectors));
     user_read(stack, cpu_of(t)->regs[RSP] - RED_ZONE, sizeof(stack));

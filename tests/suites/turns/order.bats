@@ -85,6 +85,11 @@ stably() {
     holds '.events[1].value | . > 47000000 and . <= 50000000'
 }
 
+@test "a loop whose state lies further up the stack is not taken for a spin" {
+    stably -e sim-wait-time -- "$orders" count-beside-sleep 15
+    holds '.events[0].value == 0'
+}
+
 @test "the program is shown two CPUs, or as many as --simulated-cpus says" {
     taskset -pc "$(first_cpu)" $BASHPID
     stably -e instructions -- "$orders" cpus

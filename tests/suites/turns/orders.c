@@ -171,6 +171,25 @@ static void work_beside_sleep(void)
     in_two_threads(sleep_or_work);
 }
 
+static void *sleep_or_count(void *is_second)
+{
+    long frame[100] = {[99] = number * 1000000};
+
+    if (is_second)
+        usleep(10000);
+#ifdef __x86_64__
+    else
+        __asm__ volatile("1: subq $1, 792(%0); jg 1b" : : "r"(frame) : "memory");
+#endif
+    return NULL;
+}
+
+/* One thread sleeps for 10 ms. The other works for NUMBER, and changes no register meanwhile. */
+static void count_beside_sleep(void)
+{
+    in_two_threads(sleep_or_count);
+}
+
 /* Works NUMBER rounds at a time, for 20 ms. */
 static void fixed_time(void)
 {
@@ -280,6 +299,7 @@ int main(int argc, char **argv)
                     {"work-beside-sleep", work_beside_sleep},
                     {"fixed-time", fixed_time},
                     {"poll-beside-reader", poll_beside_reader},
+                    {"count-beside-sleep", count_beside_sleep},
                     {"timed", timed},
                     {"partly-fixed", partly_fixed},
                     {"work-until-woken", work_until_woken},
