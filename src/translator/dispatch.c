@@ -42,6 +42,7 @@ static void finish_exit(struct thread *t, struct departure *from)
         count_side_exit(t, trace, exit->step);
         break;
     case EXIT_WRONG_GUESS:
+    case EXIT_NEAR_LIMIT:
         count_stopped(t, trace, exit->step, trace->counted_before <= exit->step);
         break;
     case EXIT_UNWOUND:
@@ -98,8 +99,9 @@ static bool remembers_next_trace(const struct exit *exit)
 {
     return exit->kind == EXIT_SYSCALL || exit->kind == EXIT_REQUEST || exit->kind == EXIT_EMULATE ||
            exit->kind == EXIT_STACK_SWITCH || exit->kind == EXIT_LOG_FULL ||
-           exit->kind == EXIT_AT_LIMIT || exit->kind == EXIT_LOOKUP_AT_LIMIT ||
-           exit->kind == EXIT_PAUSE || exit->kind == EXIT_TIME_STAMP;
+           exit->kind == EXIT_NEAR_LIMIT || exit->kind == EXIT_AT_LIMIT ||
+           exit->kind == EXIT_LOOKUP_AT_LIMIT || exit->kind == EXIT_PAUSE ||
+           exit->kind == EXIT_TIME_STAMP;
 }
 
 /* Returns the exit to link to the next trace, or NO_EXIT. A new stub falls into that trace. */

@@ -68,6 +68,7 @@ enum exit_kind {
     EXIT_BUSY,         /* self-checking traces have run for a while */
     EXIT_SUSPENDED,    /* the protection of the trace's page has changed */
     EXIT_WRONG_GUESS,  /* an indirect branch in a hot trace is about to go elsewhere */
+    EXIT_NEAR_LIMIT,   /* the turn could end in the rest of a hot trace */
     EXIT_AT_LIMIT,     /* the thread has done the work that its turn allows */
     EXIT_LOOKUP_AT_LIMIT, /* the same after an indirect branch */
     EXIT_PAUSE,           /* the last step has told the CPU that the thread spins */

@@ -171,15 +171,8 @@ static int64_t work_of(const struct trace *trace, unsigned step)
     return (int64_t)step + 1 - (step < trace->counted_before ? 0 : trace->step_count);
 }
 
-void count_plan(struct trace *trace, unsigned step, struct increments *increments)
+static void plan_inside(struct trace *trace, unsigned step, struct increments *increments)
 {
-    increments->count = 0;
-    if (counts_outside)
-        plan_outside(trace, step, increments);
-    if (probes.counts_work)
-        add_increment(increments, offsetof(struct thread, turn.work), work_of(trace, step));
-    if (!is_any_counted(trace))
-        return;
     if (needs_counters())
         add_increment(increments, cache_add_counter(trace, step), 1);
     if (!keeps_totals && !(settings.options & SIM_CALL_GRAPH))
@@ -195,6 +188,17 @@ void count_plan(struct trace *trace, unsigned step, struct increments *increment
         if (wants(i, i))
             add_increment(increments, offsetof(struct thread, tools.counts) + i * sizeof(uint64_t),
                           counts[i]);
+}
+
+void count_plan(struct trace *trace, unsigned step, struct increments *increments)
+{
+    increments->count = 0;
+    if (counts_outside)
+        plan_outside(trace, step, increments);
+    if (is_any_counted(trace))
+        plan_inside(trace, step, increments);
+    if (probes.counts_work)
+        add_increment(increments, offsetof(struct thread, turn.work), work_of(trace, step));
 }
 
 static void add_totals(struct thread *thread, const int64_t *counts)
@@ -224,24 +228,40 @@ void count_side_exit(struct thread *thread, const struct trace *trace, unsigned 
         weigh_outside(trace, step, (int64_t *)thread->tools.outside);
 }
 
-void count_step(struct thread *thread, const struct step *step, int64_t times)
+static void count_steps(struct thread *thread, const struct step *steps, unsigned count,
+                        int64_t times)
 {
     int64_t counts[SIM_QUANTITIES] = {0};
-    struct tally outside = {.uncounted = STEP_UNCOUNTED};
+    struct tally inside = {0}, outside = {.uncounted = STEP_UNCOUNTED};
 
-    thread->turn.work += times;
-    weigh(step, times, 0, counts);
-    add_to_site(step, counts);
-    add_now(thread, counts);
-    tally_step(&outside, step, times, 0, (int64_t *)thread->tools.outside);
+    thread->turn.work += times * count;
+    for (unsigned i = 0; i < count; i++) {
+        tally_step(&inside, &steps[i], times, 0, counts);
+        tally_step(&outside, &steps[i], times, 0, (int64_t *)thread->tools.outside);
+    }
+    add_tally(&inside, counts);
     add_tally(&outside, (int64_t *)thread->tools.outside);
+    add_now(thread, counts);
+    for (unsigned i = 0; i < count && settings.options & (SIM_BY_SITE | SIM_INSIDE); i++) {
+        int64_t own[SIM_QUANTITIES] = {0};
+
+        weigh(&steps[i], times, 0, own);
+        add_to_site(&steps[i], own);
+    }
+}
+
+void count_step(struct thread *thread, const struct step *step, int64_t times)
+{
+    count_steps(thread, step, 1, times);
 }
 
 void count_stopped(struct thread *thread, const struct trace *trace, unsigned step,
                    bool has_counted)
 {
-    for (unsigned i = has_counted ? step : 0; i < (has_counted ? trace->step_count : step); i++)
-        count_step(thread, &trace_steps(trace)[i], has_counted ? -1 : 1);
+    if (has_counted)
+        count_steps(thread, trace_steps(trace) + step, trace->step_count - step, -1);
+    else
+        count_steps(thread, trace_steps(trace), step, 1);
 }
 
 static void after_repeat(struct thread *thread, const struct step *step,

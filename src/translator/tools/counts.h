@@ -33,7 +33,8 @@ static inline bool step_checks_limit(const struct step *step, uint64_t target)
             (flow == FLOW_CALL && step->pc - target < SIZE_OF_FUNCTION));
 }
 
-/* For a run that leaves by the side exit of `step`; or a whole run, if that is the step count. */
+/* For a run that leaves by the side exit of `step`; or a whole run, if that is the step count. The
+ * last is to the thread's work, if that is counted. */
 void count_plan(struct trace *trace, unsigned step, struct increments *increments);
 /* From now on each thread's counts are always up to date, which costs time. Empties the cache. */
 void count_keep_totals(uint64_t quantities);

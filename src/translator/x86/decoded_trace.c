@@ -88,9 +88,19 @@ static void resolve_slot(struct instruction *in)
 }
 
 /*
- * A hot trace expects a return to go back to its call, and a slot to keep its value. A turn can end
- * at a branch through a slot, so that then stays as it is.
+ * Returns whether a hot trace can go on past a place where a turn could end. It can if it has had
+ * free flags, with which to find out that the turn outlasts the whole trace. A thread for which
+ * that is not so goes on in other traces, and must have got further by then.
  */
+static bool test_limit_early(struct decoded_trace *decoded)
+{
+    for (unsigned i = decoded->count; i-- > 1 && !decoded->limit_test && !log_is_on();)
+        if (overwrites_flags(&decoded->instructions[i]))
+            decoded->limit_test = i;
+    return decoded->limit_test;
+}
+
+/* A hot trace expects a return to go back to its call, and a slot to keep its value. */
 static void guess_target(struct decoded_trace *decoded, struct instruction *in)
 {
     uint64_t target = 0;
@@ -100,8 +110,8 @@ static void guess_target(struct decoded_trace *decoded, struct instruction *in)
         return;
     if (in->kind == KIND_RETURN && decoded->depth && !in->immediate)
         target = decoded->return_addresses[--decoded->depth];
-    else if (is_through_slot(in) && !probes.ends_turns &&
-             mapping_at((uint64_t)in->address.displacement))
+    else if (is_through_slot(in) && mapping_at((uint64_t)in->address.displacement) &&
+             (!probes.ends_turns || test_limit_early(decoded)))
         copy_until_fault(&target, pointer((uint64_t)in->address.displacement), sizeof(target));
     in->is_guessed = target && mapping_at(target) && guide_may_guess(in->pc);
     if (in->is_guessed)
@@ -206,7 +216,7 @@ static bool follow_guide(struct decoded_trace *decoded, const struct instruction
         step->flags |= STEP_TAKEN;
     }
     decoded->next = target;
-    if (step_checks_limit(step, target))
+    if (step_checks_limit(step, target) && !test_limit_early(decoded))
         return false;
     if (in->kind != KIND_CALL)
         return !has_passed(decoded, target);
@@ -238,7 +248,7 @@ void decode_trace(struct decoded_trace *decoded, uint64_t pc, bool is_inside)
     bool goes_on = true;
 
     decoded->steps = &cache.steps[cache.step_count];
-    decoded->count = decoded->depth = decoded->registers = 0;
+    decoded->count = decoded->depth = decoded->limit_test = decoded->registers = 0;
     decoded->next = pc;
     decoded->inside = (struct inside_marks){.is_entered_inside = is_inside};
     decoded->leaves_function = false;

@@ -21,6 +21,7 @@ struct decoded_trace {
     struct guide *guide;
     uint64_t return_addresses[MAX_STEPS]; /* of the calls that it has followed, and not yet left */
     unsigned depth;
+    unsigned limit_test; /* the step before which it tests the limit of a turn, or 0 */
 };
 
 /*
@@ -28,6 +29,15 @@ struct decoded_trace {
  * KIND_UNKNOWN also if it cannot be fetched.
  */
 void decode_trace(struct decoded_trace *decoded, uint64_t pc, bool is_inside);
+
+/*
+ * Just before an instruction that overwrites the flags or a register, a counter can use them at no
+ * cost. That does not hold if the instruction can fault, as a handler would then see the old value.
+ */
+static inline bool overwrites_flags(const struct instruction *in)
+{
+    return in->traits & TRAIT_SETS_FLAGS && !in->has_address && in->bytes[0] != 0xf0;
+}
 
 /* Whether the engine has to finish the instruction, and so the trace ends with it. */
 bool instruction_needs_engine(const struct instruction *in);

@@ -4,7 +4,13 @@
 #include "translator/x86/cpu.h"
 #include "translator/x86/decode.h"
 
-enum condition { IF_EQUAL = 4, IF_NOT_EQUAL = 5, IF_NEGATIVE = 8, ALWAYS = 16 };
+enum condition {
+    IF_EQUAL = 4,
+    IF_NOT_EQUAL = 5,
+    IF_NEGATIVE = 8,
+    IF_NOT_NEGATIVE = 9,
+    ALWAYS = 16
+};
 
 static inline struct address at_register(enum reg base, int64_t displacement)
 {

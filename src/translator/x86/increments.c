@@ -3,15 +3,6 @@
 #include "translator/tools/hot_traces.h"
 #include "translator/x86/log_writer.h"
 
-/*
- * Just before an instruction that overwrites the flags or a register, a counter can use them at no
- * cost. That does not hold if the instruction can fault, as a handler would then see the old value.
- */
-static bool overwrites_flags(const struct instruction *in)
-{
-    return in->traits & TRAIT_SETS_FLAGS && !in->has_address && in->bytes[0] != 0xf0;
-}
-
 static enum reg overwritten_register(const struct instruction *in)
 {
     if (in->traits & TRAIT_SETS_REG && in->reg != in->rm && in->reg != in->address.base &&
@@ -56,6 +47,8 @@ unsigned increments_choose_place(const struct decoded_trace *decoded)
 
     if (log_is_on())
         return decoded->count;
+    if (decoded->limit_test)
+        return decoded->limit_test;
 
     unsigned place = find_free_place(decoded, start, end);
     if (place < end)

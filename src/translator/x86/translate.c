@@ -120,6 +120,13 @@ static bool is_indirect(const struct instruction *in)
     return in->kind >= KIND_INDIRECT_JUMP && in->kind <= KIND_RETURN;
 }
 
+/* No turn can end after the trace's early test. */
+static bool checks_limit(const struct builder *b, unsigned index, uint64_t target)
+{
+    return (!b->decoded->limit_test || index < b->decoded->limit_test) &&
+           step_checks_limit(&b->decoded->steps[index], target);
+}
+
 static void emit_side_exit(struct builder *b, enum condition condition, unsigned index)
 {
     const struct instruction *in = &b->decoded->instructions[index];
@@ -127,7 +134,7 @@ static void emit_side_exit(struct builder *b, enum condition condition, unsigned
     struct exit exit =
         exit_to(b, EXIT_SIDE, stays_if_taken ? instruction_end(in) : branch_target(in));
 
-    exit.checks_limit = step_checks_limit(&b->decoded->steps[index], exit.target);
+    exit.checks_limit = checks_limit(b, index, exit.target);
     exit.step = (uint8_t)index;
     exit.logged = (uint8_t)b->log.count;
     emit_exit(b->code, condition, exit);
@@ -144,7 +151,7 @@ static bool emit_conditional(struct builder *b, unsigned index)
 
     /* A loop that is already counted closes with one jump. */
     if (in->kind == KIND_CONDITIONAL && is_taken && index + 1 == b->decoded->count &&
-        b->trace->counted_before <= index && !step_checks_limit(step, b->decoded->next) &&
+        b->trace->counted_before <= index && !checks_limit(b, index, b->decoded->next) &&
         !call_log_is_needed(b->decoded)) {
         emit_exit(c, condition, exit_to(b, EXIT_DIRECT, b->decoded->next));
         emit_side_exit(b, ALWAYS, index);
@@ -213,6 +220,8 @@ static bool emit_step(struct builder *b, unsigned index)
     step->logged = (uint8_t)b->log.count;
     if (index == b->trace->counted_before)
         increments_emit_before(b->code, b->trace, in);
+    if (index && index == b->decoded->limit_test)
+        turn_probes_emit_early_test(b->code, exit_to(b, EXIT_NEAR_LIMIT, in->pc), index);
     if (b->log.trace)
         log_instruction(&b->log, in, step);
     if (in->is_guessed)
@@ -271,7 +280,7 @@ static void emit_end(struct builder *b)
         turn_probes_emit_lookup(c, last, exit.is_inside);
     else if (exit.kind != EXIT_DIRECT)
         emit_jump(c, ALWAYS, cache_add_exit(exit));
-    else if (step_checks_limit(trace_last_step(b->trace), exit.target))
+    else if (checks_limit(b, decoded->count - 1, exit.target))
         turn_probes_emit_exit(c, exit);
     else
         emit_exit(c, ALWAYS, exit);

@@ -52,6 +52,12 @@ uint32_t turn_probes_emit_exit(struct code *c, struct exit onward)
     return index;
 }
 
+void turn_probes_emit_early_test(struct code *c, struct exit exit, unsigned step)
+{
+    exit.step = (uint8_t)step;
+    emit_jump(c, IF_NOT_NEGATIVE, cache_add_exit(exit));
+}
+
 void turn_probes_emit_lookup(struct code *c, const struct instruction *branch, bool is_inside)
 {
     uint8_t *when_at_limit = NULL;

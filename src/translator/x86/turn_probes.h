@@ -12,3 +12,6 @@ enum exit_kind turn_probes_exit_after(const struct instruction *in);
  */
 uint32_t turn_probes_emit_exit(struct code *c, struct exit onward);
 void turn_probes_emit_lookup(struct code *c, const struct instruction *branch, bool is_inside);
+
+/* Follows the count of a whole run before `step`, whose last addition was to the work. */
+void turn_probes_emit_early_test(struct code *c, struct exit exit, unsigned step);
