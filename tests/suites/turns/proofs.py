@@ -10,12 +10,12 @@ import sys
 import tempfile
 from collections import Counter
 from contextlib import contextmanager
+from statistics import mean
 
 from workloads.runtimes import RUNTIMES, build, command
 
 EVENTS = os.environ.get("EVENTS", "instructions")
 SMALL_RISES = {"openmp": 0.03, "pool": 0.03}
-SEEDS_FROM_REAL_BYTES = {"node"}
 
 
 def hwcount(subcommand, options, words, prefix=()):
@@ -50,17 +50,23 @@ def agreement(name, level, tries):
         with machine(states[i % len(states)]) as prefix:
             counts.append(hwcount("stat", options, command(name), prefix)["events"][0]["value"])
     spread = max(counts) / min(counts) - 1
-    most = 0.01 if level == "safe" and name in SEEDS_FROM_REAL_BYTES else 0.0001
+    # Node places its heap at random, and not every build of it lets the hash seed be fixed.
+    most = 0.01 if (name, level) == ("node", "safe") else 0.0001
     return spread <= most, f"under {level}, {min(counts):,} instructions vary by {spread:.5%}"
 
 
 def verdicts(name, more_work, tries):
     options = ["--baseline", f"{name}.json"]
-    reports = [hwcount("check", options, command(name, more_work, 1 + 37 * i))
+    reports = [hwcount("check", options, command(name, more_work, 1 + i))
                for i in range(tries)]
-    ratios = [report["comparisons"][0]["ratio"] - 1 for report in reports]
+    judged = [next(each for each in report["comparisons"] if not each.get("only_shown"))
+              for report in reports]
+    ratios = [each["ratio"] - 1 for each in judged]
+    runs = mean(result["runs"] + len(result["events"][0].get("turn_samples", []))
+                for result in (report["result"] for report in reports))
     found = Counter(report["verdict"] for report in reports)
-    return found, f"{dict(found)}, from {min(ratios):+.2%} to {max(ratios):+.2%}"
+    span = f"from {min(ratios):+.2%} to {max(ratios):+.2%}"
+    return found, f"{dict(found)}, {span}, in {runs:.1f} runs"
 
 
 def prove(name, tries):
@@ -68,7 +74,9 @@ def prove(name, tries):
     # This also fills any cache that a first run leaves.
     events = [] if EVENTS == "default" else ["-e", EVENTS]
     options = ["--baseline", f"{name}.json", "--update", "--simulate", *events]
-    hwcount("check", options, command(name))
+    baseline = hwcount("check", options, command(name))["result"]["events"][0]
+    orders = [baseline["value"], *baseline.get("turn_samples", [])]
+    print(f"# {name}: {len(orders)} orders differ by {max(orders) / min(orders) - 1:.2%}")
     found, text = verdicts(name, 0, tries)
     yield not found["regression"], f"harmless edits give {text}"
     more_work = SMALL_RISES.get(name, 0.1)

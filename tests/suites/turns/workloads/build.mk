@@ -1,5 +1,5 @@
 # Takes WORK and STEPS, and leaves its files in the working folder.
-parts := a b c d
+parts := a b c
 all: $(parts:%=%.o)
 	@awk -v steps=$(STEPS) 'BEGIN { while (steps--) continue }'
 	@cat $^ | cksum
