@@ -45,6 +45,9 @@ static void finish_exit(struct thread *t, struct departure *from)
     case EXIT_NEAR_LIMIT:
         count_stopped(t, trace, exit->step, trace->counted_before <= exit->step);
         break;
+    case EXIT_CALL_LOG_FULL:
+        count_stopped(t, trace, exit->step, trace->counted_before < exit->step);
+        break;
     case EXIT_UNWOUND:
         t->is_inside = inside_is_on_other_stack(t);
         break;
@@ -179,6 +182,19 @@ static bool pass_hook(struct thread *t, const struct exit *exit)
     return true;
 }
 
+/*
+ * The same goes for the call graph's full log. The program's state is not whole at that place. So
+ * the thread's `exit` stays, and it leaves by that after all if a signal comes first.
+ */
+static bool pass_full_log(struct thread *t, const struct exit *exit)
+{
+    if (t->has_signal || memory_is_short)
+        return false;
+    tools_read_log(t);
+    t->resume = (uint64_t)cache.code + exit->resume;
+    return true;
+}
+
 static __attribute__((noinline)) void leave_cache(struct thread *t)
 {
     struct departure from = {.index = t->exit, .generation = cache.generation};
@@ -217,7 +233,10 @@ static __attribute__((noinline)) void leave_cache(struct thread *t)
 
 void dispatch(struct thread *t)
 {
-    if (t->exit == NO_EXIT || cache.exits[t->exit].kind != EXIT_HOOK ||
-        !pass_hook(t, &cache.exits[t->exit]))
-        leave_cache(t);
+    const struct exit *exit = &cache.exits[t->exit];
+
+    if (t->exit != NO_EXIT && ((exit->kind == EXIT_HOOK && pass_hook(t, exit)) ||
+                               (exit->kind == EXIT_CALL_LOG_FULL && pass_full_log(t, exit))))
+        return;
+    leave_cache(t);
 }

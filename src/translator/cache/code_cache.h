@@ -74,12 +74,16 @@ enum exit_kind {
     EXIT_PAUSE,           /* the last step has told the CPU that the thread spins */
     EXIT_TIME_STAMP,      /* the last step has read the CPU's clock */
     EXIT_LOG_FULL,
-    EXIT_HOOK, /* a tool wants to see the registers before the trace runs */
+    EXIT_CALL_LOG_FULL, /* the same within a trace, before a step that the call graph needs */
+    EXIT_HOOK,          /* a tool wants to see the registers before the trace runs */
 };
 
 struct exit {
     uint64_t target;
-    uint32_t jump_end; /* of the jump that linking changes */
+    union {
+        uint32_t jump_end; /* of the jump that linking changes */
+        uint32_t resume;   /* where the trace can go on after EXIT_CALL_LOG_FULL */
+    };
     uint32_t trace;
     union {
         uint32_t next_incoming; /* of a linked exit */

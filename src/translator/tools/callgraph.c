@@ -8,6 +8,9 @@
 
 enum { SHORTEST_JUMP = 2 };
 
+/* From the address of a call or a jump, plus 1, to the step by which the log names it. */
+static struct table site_steps;
+
 static bool is_on(void)
 {
     return settings.options & SIM_CALL_GRAPH;
@@ -39,6 +42,25 @@ bool callgraph_leaves_function(const struct step *step, uint64_t address)
     if (step_type(step)->flow == FLOW_JUMP && step->length > SHORTEST_JUMP)
         return true;
     return address != step->pc + step->length && module_holding(address) != step->module;
+}
+
+/* Several traces can hold one call. If each named its own step, each would get a subtree. */
+uint32_t callgraph_entry_info(const struct step *step, enum flow flow)
+{
+    if (flow == FLOW_RETURN)
+        return entry_info(step, ENTRY_CALL, flow);
+
+    uint64_t *known = table_at(&site_steps, step->pc + 1);
+    const struct step *first = pointer(*known);
+
+    if (!first || first->module != step->module || first->length != step->length)
+        *known = (uint64_t)step;
+    return entry_info(pointer(*known), ENTRY_CALL, flow);
+}
+
+static void empty_cache(void)
+{
+    table_clear(&site_steps);
 }
 
 static struct call_branch branch_of(const struct call_entry *entry)
@@ -222,6 +244,7 @@ const struct tool callgraph_tool = {
     .enter_handler = call_switch_enter_handler,
     .leave_handler = call_switch_leave_handler,
     .switch_stack = call_switch_stack,
+    .empty_cache = empty_cache,
     .start_thread = start_thread,
     .end_thread = end_thread,
     .after_fork = after_fork,

@@ -11,12 +11,14 @@
 
 extern const struct tool callgraph_tool;
 
-/* These two are for translating, and need engine_lock. */
+/* These three are for translating, and need engine_lock. */
 
 /* Whether a jump from `step` to `address` leaves its function, or may. */
 bool callgraph_leaves_function(const struct step *step, uint64_t address);
 /* Returns the size of the code around `step` that is all one function's, or 0. Sets its start. */
 uint64_t callgraph_function_around(const struct step *step, uint64_t *start);
+/* The `info` of a struct call_entry for the step. */
+uint32_t callgraph_entry_info(const struct step *step, enum flow flow);
 
 /* These two are for the thread itself, as it reads its log. */
 

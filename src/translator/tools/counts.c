@@ -137,6 +137,20 @@ static int64_t cost_of(const int64_t *counts)
     return cost;
 }
 
+int64_t count_cost_of(const struct step *steps, unsigned count)
+{
+    if (!count)
+        return 0;
+
+    int64_t counts[SIM_QUANTITIES] = {0};
+    struct tally tally = {0};
+
+    for (unsigned i = 0; i < count; i++)
+        tally_step(&tally, &steps[i], 1, 0, counts);
+    add_tally(&tally, counts);
+    return cost_of(counts);
+}
+
 static void add_increment(struct increments *increments, size_t offset, int64_t amount)
 {
     increments->items[increments->count].offset = (uint32_t)offset;

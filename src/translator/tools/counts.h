@@ -36,6 +36,8 @@ static inline bool step_checks_limit(const struct step *step, uint64_t target)
 /* For a run that leaves by the side exit of `step`; or a whole run, if that is the step count. The
  * last is to the thread's work, if that is counted. */
 void count_plan(struct trace *trace, unsigned step, struct increments *increments);
+/* What one run through these steps adds to the thread's `cost`. */
+int64_t count_cost_of(const struct step *steps, unsigned count);
 /* From now on each thread's counts are always up to date, which costs time. Empties the cache. */
 void count_keep_totals(uint64_t quantities);
 

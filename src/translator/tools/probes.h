@@ -8,7 +8,7 @@ struct probes {
     uint64_t data_size;   /* log loads and stores; of those in one such block, the first will do */
     bool logs_branches;   /* log each branch's direction or target */
     bool logs_runs;       /* log each run of a trace, for tools/cycles/operations.h */
-    bool logs_calls;      /* log what the call graph needs, and end a trace with its function */
+    bool logs_calls;      /* log what the call graph needs */
     bool reports_repeats; /* leave the trace after a repeated instruction, for after_repeat() */
     bool reports_stacks;  /* leave it after a load of the stack pointer, for switch_stack() */
     bool counts_work;     /* add each instruction to `turn.work`, and leave after a time stamp */

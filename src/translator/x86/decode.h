@@ -27,6 +27,7 @@ struct instruction {
     uint8_t rex; /* the bits W, R, X and B, from whichever prefix holds them */
     bool has_address, is_rip_relative, is_repeated, is_evex;
     bool is_guessed; /* an indirect branch that is taken for a direct one; not set by the decoder */
+    bool is_logged;  /* for the call graph; nor is this */
     bool has_high_index; /* under EVEX, a vector index is one of the upper 16 registers */
 };
 
@@ -43,4 +44,9 @@ static inline uint64_t instruction_end(const struct instruction *in)
 static inline uint64_t branch_target(const struct instruction *in)
 {
     return instruction_end(in) + (uint64_t)in->immediate;
+}
+
+static inline bool instruction_is_indirect(const struct instruction *in)
+{
+    return in->kind >= KIND_INDIRECT_JUMP && in->kind <= KIND_RETURN;
 }

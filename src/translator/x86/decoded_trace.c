@@ -8,6 +8,7 @@
 #include "translator/tools/callgraph.h"
 #include "translator/tools/counts.h"
 #include "translator/tools/hooks.h"
+#include "translator/x86/call_log.h"
 #include "translator/x86/log_writer.h"
 #include "translator/x86/stack_load.h"
 #include "translator/x86/turn_probes.h"
@@ -106,7 +107,7 @@ static void guess_target(struct decoded_trace *decoded, struct instruction *in)
     uint64_t target = 0;
 
     in->is_guessed = false;
-    if (!decoded->guide || probes.logs_calls)
+    if (!decoded->guide)
         return;
     if (in->kind == KIND_RETURN && decoded->depth && !in->immediate)
         target = decoded->return_addresses[--decoded->depth];
@@ -185,8 +186,7 @@ static bool follow(struct decoded_trace *decoded, const struct instruction *in, 
     if (step->flags & STEP_TAKEN || decoded->is_checked || is_long)
         return false;
     if (in->kind == KIND_CALL)
-        return !decoded->inside.calls_from_inlined && !probes.logs_calls &&
-               is_jump_through_slot(target);
+        return !decoded->inside.calls_from_inlined && is_jump_through_slot(target);
     return target != decoded->instructions[0].pc;
 }
 
@@ -221,7 +221,7 @@ static bool follow_guide(struct decoded_trace *decoded, const struct instruction
     if (in->kind != KIND_CALL)
         return !has_passed(decoded, target);
     decoded->return_addresses[decoded->depth++] = instruction_end(in);
-    return !decoded->inside.calls_from_inlined && !probes.logs_calls;
+    return !decoded->inside.calls_from_inlined;
 }
 
 static bool goes_on_hot(struct decoded_trace *decoded, const struct instruction *in,
@@ -251,7 +251,6 @@ void decode_trace(struct decoded_trace *decoded, uint64_t pc, bool is_inside)
     decoded->count = decoded->depth = decoded->limit_test = decoded->registers = 0;
     decoded->next = pc;
     decoded->inside = (struct inside_marks){.is_entered_inside = is_inside};
-    decoded->leaves_function = false;
     while (goes_on && decoded->count < MAX_STEPS) {
         struct instruction *in = &decoded->instructions[decoded->count];
         struct step *step = &decoded->steps[decoded->count];
@@ -289,7 +288,8 @@ void decode_trace(struct decoded_trace *decoded, uint64_t pc, bool is_inside)
             goes_on = goes_on_hot(decoded, in, step);
         else
             goes_on = follow(decoded, in, step) && !may_rewrite_trace(decoded, &reader, in);
-        decoded->leaves_function = callgraph_leaves_function(step, decoded->next);
-        goes_on &= !decoded->leaves_function;
+        in->is_logged =
+            call_log_is_needed(in, step, decoded->next) && !instruction_needs_engine(in);
+        goes_on &= !in->is_logged || call_log_is_within_step(in);
     }
 }

@@ -14,7 +14,6 @@ struct decoded_trace {
     bool is_checked;    /* its code can change, so it must compare its bytes before each run */
     bool is_settled;    /* such code is hot, but cannot be guarded; see page_is_settled() */
     const void *is_suspended; /* a word that it must test before each run, or NULL; see pages.h */
-    bool leaves_function;     /* `next` is in another function, which a call graph has to know */
     struct inside_marks inside;
 
     /* The caller sets this for a hot trace, and otherwise clears it. */

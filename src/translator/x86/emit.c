@@ -163,6 +163,11 @@ void emit_store_32(struct code *c, struct address to, uint32_t value)
     with_immediate(c, 0, OP_STORE_CONSTANT, 0, to, value, 4);
 }
 
+void emit_store_64(struct code *c, struct address to, int32_t value)
+{
+    with_immediate(c, REX_W, OP_STORE_CONSTANT, 0, to, (uint32_t)value, 4);
+}
+
 /* vmovdqu, or vmovdqu32 where only EVEX can name the register. `to` has no registers. */
 void emit_store_vector(struct code *c, struct address to, unsigned number, unsigned size)
 {
@@ -378,14 +383,24 @@ void emit_loop(struct code *c, const uint8_t *near_target)
     put_distance(c, near_target, 1);
 }
 
-/* loop reaches only 127 bytes. It leads to a jump, which is otherwise the operand of a nop. */
-void emit_far_loop(struct code *c, const uint8_t *target)
+/* These two reach only 127 bytes. They lead to a jump, which is otherwise the operand of a nop. */
+static void far_branch(struct code *c, unsigned opcode, const uint8_t *target)
 {
     static const uint8_t start_of_nop[16] = {0x0f, 0x1f, 0x84};
 
-    emit_loop(c, c->at + 5);
+    put(c, opcode | 3 << 8, 2);
     emit_bytes(c, start_of_nop, 3);
     long_jump(c, ALWAYS, target);
+}
+
+void emit_far_jump_if_rcx_zero(struct code *c, const uint8_t *target)
+{
+    far_branch(c, OP_JRCXZ, target);
+}
+
+void emit_far_loop(struct code *c, const uint8_t *target)
+{
+    far_branch(c, OP_LOOP, target);
 }
 
 static uint8_t *skip_with(struct code *c, unsigned opcode)

@@ -44,6 +44,7 @@ void emit_load_byte(struct code *c, enum reg to, struct address from);
 void emit_load_16(struct code *c, enum reg to, struct address from);
 void emit_store(struct code *c, struct address to, enum reg from);
 void emit_store_32(struct code *c, struct address to, uint32_t value);
+void emit_store_64(struct code *c, struct address to, int32_t value);
 /* Stores the vector register `number`, which has `size` bytes. */
 void emit_store_vector(struct code *c, struct address to, unsigned number, unsigned size);
 void emit_lea(struct code *c, enum reg to, struct address address);
@@ -76,6 +77,7 @@ uint8_t *emit_patchable_jump(struct code *c, enum condition condition, const uin
 void emit_far_jump(struct code *c, uint64_t target);
 void emit_jump_through(struct code *c, struct address address);
 void emit_jump_if_rcx_zero(struct code *c, const uint8_t *near_target);
+void emit_far_jump_if_rcx_zero(struct code *c, const uint8_t *target);
 /* Decrements %rcx, and jumps unless that leaves 0. */
 void emit_loop(struct code *c, const uint8_t *near_target);
 void emit_far_loop(struct code *c, const uint8_t *target);

@@ -101,6 +101,7 @@ void arch_finish_exit(struct thread *t, const struct exit *exit)
         cpu_return_pair(cpu);
         break;
     case EXIT_WRONG_GUESS:
+    case EXIT_CALL_LOG_FULL:
         cpu_return_pair(cpu);
         break;
     case EXIT_SUSPENDED:

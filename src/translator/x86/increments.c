@@ -1,6 +1,7 @@
 #include "translator/x86/increments.h"
 
 #include "translator/tools/hot_traces.h"
+#include "translator/x86/call_log.h"
 #include "translator/x86/log_writer.h"
 
 static enum reg overwritten_register(const struct instruction *in)
@@ -56,7 +57,7 @@ unsigned increments_choose_place(const struct decoded_trace *decoded)
     /* Most runs of a hot trace get to its end, so an earlier place costs little more. */
     if (decoded->guide && (place = find_free_place(decoded, 0, start)) < start)
         return place;
-    return end;
+    return call_log_is_within_step(last) ? end - 1 : end;
 }
 
 static void emit_with_flags(struct code *c, const struct increments *increments)
@@ -92,7 +93,7 @@ void increments_emit_before(struct code *c, struct trace *trace, const struct in
         emit_with_register(c, &increments, overwritten_register(in));
 }
 
-void increments_emit_at_end(struct code *c, struct trace *trace, enum reg free)
+void increments_emit_with_register(struct code *c, struct trace *trace, enum reg free)
 {
     struct increments increments;
 

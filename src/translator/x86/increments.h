@@ -8,8 +8,8 @@
 unsigned increments_choose_place(const struct decoded_trace *decoded);
 /* Counts the whole run, just before `in`. */
 void increments_emit_before(struct code *c, struct trace *trace, const struct instruction *in);
-/* The same at its end, where `free` can be overwritten unless it is NO_REG. */
-void increments_emit_at_end(struct code *c, struct trace *trace, enum reg free);
+/* The same anywhere else, where `free` can be overwritten unless it is NO_REG. */
+void increments_emit_with_register(struct code *c, struct trace *trace, enum reg free);
 /* Returns where to enter the code. */
 const uint8_t *increments_emit_side_exit(struct code *c, struct trace *trace,
                                          const struct exit *exit);

@@ -106,7 +106,6 @@ void landings_emit_guess(struct code *c, uint64_t pc, const uint8_t *when_other)
     } else {
         emit_comparison(c, pc, when_other);
     }
-    emit_return_pair(c);
 }
 
 /* A landing goes first in its chain only if it is hot, or alone. Otherwise it goes second. */

@@ -8,5 +8,5 @@
 
 /* The target must be in %rax, and the program's %rax and %rcx in their spills. */
 void landings_emit_lookup(struct code *c, bool is_inside);
-/* The same state is needed here. If the target is `pc`, it gives the two back and goes on. */
+/* The same state is needed here. If the target is `pc`, it goes on, and has changed only %rcx. */
 void landings_emit_guess(struct code *c, uint64_t pc, const uint8_t *when_other);

@@ -16,6 +16,7 @@ struct builder {
     struct trace *trace;
     const struct decoded_trace *decoded;
     struct logger log; /* its `trace` is NULL if nothing is logged */
+    struct call_logger calls;
 };
 
 static uint16_t offset_in_trace(const struct builder *b)
@@ -91,12 +92,17 @@ static void emit_push_return_address(struct code *c, const struct instruction *i
 /*
  * Leaves the target in %rax. Nothing of the program's changes before the last thing that can fault.
  */
-static void emit_indirect(struct code *c, const struct instruction *in)
+static void emit_indirect(struct builder *b, unsigned index)
 {
+    const struct instruction *in = &b->decoded->instructions[index];
     struct address address = in->address;
+    struct code *c = b->code;
 
+    b->decoded->steps[index].flags |= STEP_BORROWS_PAIR;
     emit_borrow_pair(c);
     if (in->kind == KIND_RETURN) {
+        if (in->is_logged)
+            call_log_emit_check(&b->calls, index);
         emit_pop(c, RAX);
         if (in->immediate)
             emit_lea(c, RSP, at_register(RSP, (uint16_t)in->immediate));
@@ -111,13 +117,10 @@ static void emit_indirect(struct code *c, const struct instruction *in)
         emit_load(c, RAX, address);
     else if (in->rm != RAX)
         emit_move(c, RAX, in->rm);
+    if (in->is_logged)
+        call_log_emit_check(&b->calls, index);
     if (in->kind == KIND_INDIRECT_CALL)
         emit_push_return_address(c, in);
-}
-
-static bool is_indirect(const struct instruction *in)
-{
-    return in->kind >= KIND_INDIRECT_JUMP && in->kind <= KIND_RETURN;
 }
 
 /* No turn can end after the trace's early test. */
@@ -152,7 +155,7 @@ static bool emit_conditional(struct builder *b, unsigned index)
     /* A loop that is already counted closes with one jump. */
     if (in->kind == KIND_CONDITIONAL && is_taken && index + 1 == b->decoded->count &&
         b->trace->counted_before <= index && !checks_limit(b, index, b->decoded->next) &&
-        !call_log_is_needed(b->decoded)) {
+        !in->is_logged) {
         emit_exit(c, condition, exit_to(b, EXIT_DIRECT, b->decoded->next));
         emit_side_exit(b, ALWAYS, index);
         return true;
@@ -187,14 +190,42 @@ static void emit_guess(struct builder *b, unsigned index)
     struct code *c = b->code;
 
     exit.step = (uint8_t)index;
-    b->decoded->steps[index].flags |= STEP_BORROWS_PAIR;
-    emit_borrow_pair(c);
+    b->calls.holds_offset = false;
     if (!is_return)
         emit_constant(c, RAX, (uint64_t)in->address.displacement);
     emit_load(c, RAX, at_register(is_return ? RSP : RAX, 0));
     landings_emit_guess(c, branch_target(in), cache_add_exit(exit));
     if (is_return)
         emit_lea(c, RSP, at_register(RSP, sizeof(uint64_t)));
+}
+
+/* A call or a jump that is guessed, or that is logged here. */
+static void emit_direct_with_pair(struct builder *b, unsigned index)
+{
+    const struct instruction *in = &b->decoded->instructions[index];
+
+    b->decoded->steps[index].flags |= STEP_BORROWS_PAIR;
+    emit_borrow_pair(b->code);
+    if (in->is_logged)
+        call_log_emit_check(&b->calls, index);
+    if (index == b->trace->counted_before)
+        increments_emit_with_register(b->code, b->trace, RAX);
+    if (in->is_guessed)
+        emit_guess(b, index);
+    if (in->kind == KIND_CALL)
+        emit_push_return_address(b->code, in);
+    if (in->is_logged)
+        call_log_emit(&b->calls, index);
+    emit_return_pair(b->code);
+}
+
+/* For a last step that may lead into the next function, or that does so on a condition. */
+static void emit_check_of_call_log(struct builder *b, unsigned index)
+{
+    emit_borrow_pair(b->code);
+    call_log_emit_check(&b->calls, index);
+    emit_return_pair(b->code);
+    b->calls.holds_offset = false;
 }
 
 static void emit_plain(struct builder *b, const struct instruction *in, struct step *step)
@@ -218,23 +249,26 @@ static bool emit_step(struct builder *b, unsigned index)
 
     step->offset = offset_in_trace(b);
     step->logged = (uint8_t)b->log.count;
+    if (in->is_guessed || call_log_is_within_step(in)) {
+        emit_direct_with_pair(b, index);
+        return false;
+    }
+    if (in->is_logged && !instruction_is_indirect(in) && !b->log.trace)
+        emit_check_of_call_log(b, index);
     if (index == b->trace->counted_before)
         increments_emit_before(b->code, b->trace, in);
     if (index && index == b->decoded->limit_test)
         turn_probes_emit_early_test(b->code, exit_to(b, EXIT_NEAR_LIMIT, in->pc), index);
     if (b->log.trace)
         log_instruction(&b->log, in, step);
-    if (in->is_guessed)
-        emit_guess(b, index);
     if (in->kind == KIND_PLAIN || in->kind == KIND_TRAP || in->kind == KIND_XGETBV) {
         emit_plain(b, in, step);
     } else if (in->kind == KIND_CONDITIONAL || in->kind == KIND_LOOP) {
         return emit_conditional(b, index);
     } else if (in->kind == KIND_CALL) {
         emit_push_return_address(b->code, in);
-    } else if (is_indirect(in)) {
-        step->flags |= STEP_BORROWS_PAIR;
-        emit_indirect(b->code, in);
+    } else if (instruction_is_indirect(in)) {
+        emit_indirect(b, index);
     }
     if (b->log.trace && index + 1 < b->decoded->count)
         log_transfer(&b->log, step, in[1].pc);
@@ -254,6 +288,16 @@ static enum exit_kind exit_after(const struct instruction *last)
     return instruction_needs_engine(last) ? EXIT_EMULATE : EXIT_DIRECT;
 }
 
+static void emit_last_call_entry(struct builder *b, const struct instruction *last)
+{
+    b->calls.holds_offset &= b->trace->counted_before < b->decoded->count;
+    if (!instruction_is_indirect(last))
+        emit_borrow_pair(b->code);
+    call_log_emit(&b->calls, b->decoded->count - 1);
+    if (!instruction_is_indirect(last))
+        emit_return_pair(b->code);
+}
+
 static void emit_end(struct builder *b)
 {
     const struct decoded_trace *decoded = b->decoded;
@@ -262,21 +306,22 @@ static void emit_end(struct builder *b)
     struct code *c = b->code;
 
     if (b->trace->counted_before == decoded->count)
-        increments_emit_at_end(c, b->trace, is_indirect(last) ? RCX : b->trace->temporary_reg);
+        increments_emit_with_register(
+            c, b->trace, instruction_is_indirect(last) ? RCX : b->trace->temporary_reg);
     if (b->log.trace) {
         log_transfer(&b->log, &decoded->steps[decoded->count - 1],
-                     is_indirect(last) ? 0 : decoded->next);
+                     instruction_is_indirect(last) ? 0 : decoded->next);
         log_finish(&b->log);
     }
-    if (call_log_is_needed(decoded))
-        call_log_emit(c, decoded);
+    if (last->is_logged && !call_log_is_within_step(last))
+        emit_last_call_entry(b, last);
     if (decoded->inside.calls_from_inlined) {
         emit_enter_inside(c);
         exit.is_inside = true;
     }
-    if (is_indirect(last) && b->trace->is_inside && last->kind != KIND_INDIRECT_CALL)
+    if (instruction_is_indirect(last) && b->trace->is_inside && last->kind != KIND_INDIRECT_CALL)
         emit_lookup_inside(c, last);
-    else if (is_indirect(last))
+    else if (instruction_is_indirect(last))
         turn_probes_emit_lookup(c, last, exit.is_inside);
     else if (exit.kind != EXIT_DIRECT)
         emit_jump(c, ALWAYS, cache_add_exit(exit));
@@ -323,14 +368,13 @@ static struct trace *translate(uint64_t pc, bool is_inside, struct guide *guide,
     trace->is_inside = is_inside || decoded.inside.enters;
     trace->is_checked = decoded.is_checked;
     trace->is_loop = decoded.next == pc;
+    b.calls = (struct call_logger){b.code, trace, decoded.instructions, decoded.next};
     code_checks_emit(b.code, trace, &decoded);
     emit_hook(&b);
     if (decoded.inside.enters)
         emit_enter_inside(b.code);
     if (log_is_on())
         b.log = log_begin(b.code, trace, decoded.registers, offset_in_trace(&b) != 0);
-    else if (call_log_is_needed(&decoded))
-        call_log_emit_check(b.code, trace, offset_in_trace(&b) != 0);
     for (unsigned i = 0; i < decoded.count; i++)
         has_ended = emit_step(&b, i);
     if (!has_ended)
