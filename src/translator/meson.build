@@ -50,6 +50,7 @@ engine_sources = files(
   'tools/call_edges.c',
   'tools/call_jumps.c',
   'tools/call_paths.c',
+  'tools/call_reader.c',
   'tools/call_stack.c',
   'tools/call_switches.c',
   'tools/call_totals.c',

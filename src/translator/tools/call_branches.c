@@ -7,38 +7,48 @@ static const struct call_edge *present_edge(const struct call_stack *s)
     return call_tree_edge(&s->tree, s->node);
 }
 
+static bool is_call(const struct call_branch *b)
+{
+    return b->flow == FLOW_CALL || b->flow == FLOW_INDIRECT_CALL;
+}
+
+static struct call_move new_move(struct call_stack *s, const struct call_branch *b, uint32_t hash)
+{
+    struct call_tree *tree = &s->tree;
+
+    if (is_call(b)) {
+        uint32_t edge = call_edge_find(tree->nodes.items[s->node].edge, b->site, b->target, 0);
+
+        return (struct call_move){.node = call_tree_add(tree, s->node, edge, hash),
+                                  .return_address = b->return_address};
+    }
+
+    struct call_move move = call_jump_follow(
+        tree, (struct call_jump){s->node, b->site, b->target, b->flow >= FLOW_INDIRECT_JUMP,
+                                 b->stack < call_stack_top(s)->stack, b->info ? hash : 0});
+    /* Java's interpreter pushes a return address and jumps, so its returns fit no frame. */
+    if (b->flow == FLOW_RETURN && !call_tree_edge(tree, move.node)->has_bounds)
+        move.calls = 0;
+    return move;
+}
+
 static void take(struct call_stack *s, const struct call_branch *b)
 {
-    bool is_call = b->flow == FLOW_CALL || b->flow == FLOW_INDIRECT_CALL;
-    struct call_tree *tree = &s->tree;
     uint64_t key = call_move_key(s->node, b->info);
-    struct call_move move = *call_tree_move(tree, key, b->target);
+    struct call_move move = *call_tree_move(&s->tree, key, b->target);
 
     if (!move.key) {
-        if (is_call) {
-            uint32_t edge = call_edge_find(tree->nodes.items[s->node].edge, b->site, b->target, 0);
-
-            move = (struct call_move){
-                .node = call_tree_add(tree, s->node, edge, call_tree_hash(tree, key, b->target)),
-                .calls = 1};
-        } else {
-            move = call_jump_follow(tree, (struct call_jump){s->node, b->site, b->target,
-                                                             b->flow >= FLOW_INDIRECT_JUMP,
-                                                             b->stack < call_stack_top(s)->stack});
-        }
-        /* Java's interpreter pushes a return address and jumps, so its returns fit no frame. */
-        if (b->flow == FLOW_RETURN && !call_tree_edge(tree, move.node)->has_bounds)
-            move.calls = 0;
-        move = (struct call_move){key, b->target, move.node, .calls = move.calls,
-                                  .return_address = b->return_address};
+        move = new_move(s, b, call_tree_hash(&s->tree, key, b->target));
+        move.key = key;
+        move.target = b->target;
         if (b->info)
-            call_tree_remember(tree, move);
+            call_tree_remember(&s->tree, move);
         else
-            tree->move_count++;
+            s->tree.move_count++;
     }
-    if (is_call)
+    if (is_call(b))
         call_stack_push(s, b->stack, b->return_address);
-    call_stack_arrive(s, move);
+    call_stack_arrive(s, move.node, is_call(b) ? 1 : move.calls);
 }
 
 /* After longjmp, an exception or a switch of stacks. It leaves no calls if the stack is new. */
@@ -159,19 +169,18 @@ void call_branch_follow(struct thread_calls *c, const struct call_branch *b)
     struct call_stack *s = &c->stack;
     /* A signal's handler can run between a switch and its branch. */
     bool has_switched = c->has_switched && s->depth <= c->switch_depth;
-    bool is_call = b->flow == FLOW_CALL || b->flow == FLOW_INDIRECT_CALL;
 
     if (call_tree_is_full(&s->tree))
         thread_calls_empty_tree(c, false);
     if (!s->depth && !(has_switched && c->next_goroutine))
         call_stack_begin(s, b->site.pc,
                          b->stack - (b->flow == FLOW_RETURN ? WORD + ROOT_SLACK : 0));
-    if (has_switched && !is_call && b->flow < FLOW_INDIRECT_JUMP && s->depth) {
+    if (has_switched && !is_call(b) && b->flow < FLOW_INDIRECT_JUMP && s->depth) {
         take(s, b);
         return;
     }
     c->has_switched &= !has_switched;
-    if (is_call)
+    if (is_call(b))
         follow_call(s, b, has_switched);
     else
         follow_return_or_jump(c, b, has_switched);

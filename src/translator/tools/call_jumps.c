@@ -74,5 +74,8 @@ struct call_move call_jump_follow(struct call_tree *tree, struct call_jump jump)
     for (uint32_t each = parent; is_jump(tree, each); each = nodes[each].parent)
         if (nodes[each].edge == edge)
             return (struct call_move){.node = each, .calls = 1};
-    return (struct call_move){.node = call_tree_follow(tree, parent, edge), .calls = 1};
+    /* No other move can lead to the node of a plain tail call. */
+    if (from->has_bounds && parent == jump.from && jump.hash)
+        return (struct call_move){.node = call_tree_add(tree, parent, edge, jump.hash), .calls = 1};
+    return (struct call_move){.node = call_tree_follow(tree, parent, edge, jump.hash), .calls = 1};
 }

@@ -9,6 +9,7 @@ struct call_jump {
     uint64_t target;
     bool is_indirect;
     bool has_pushed; /* the stack pointer is below the return address */
+    uint32_t hash;   /* of the move that will be remembered for it, or 0 if none will */
 };
 
 /* Sets the move's `node` and `calls`. */

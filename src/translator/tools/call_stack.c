@@ -32,8 +32,7 @@ void call_stack_begin(struct call_stack *s, uint64_t pc, uint64_t stack)
     uint32_t edge = call_edge_find(0, (struct code_address){0}, pc, EDGE_ROOT);
 
     call_stack_push(s, stack + ROOT_SLACK, 0);
-    call_stack_arrive(s,
-                      (struct call_move){.node = call_tree_follow(&s->tree, 0, edge), .calls = 1});
+    call_stack_arrive(s, call_tree_follow(&s->tree, 0, edge, 0), 1);
     s->tree.nodes.items[s->node].cost += s->tree.nodes.items[0].cost;
     s->tree.nodes.items[0].cost = 0;
 }
@@ -108,7 +107,7 @@ void call_stack_restore(struct call_stack *s, struct saved_call *saved)
             frame->is_signal = call->frame.is_signal;
         }
         if (call->edge)
-            s->node = call_tree_follow(&s->tree, s->node, call->edge);
+            s->node = call_tree_follow(&s->tree, s->node, call->edge, 0);
     }
     call_stack_discard(saved);
 }

@@ -49,10 +49,10 @@ static inline void call_stack_pop_to(struct call_stack *s, uint32_t depth)
     s->depth = depth;
 }
 
-static inline void call_stack_arrive(struct call_stack *s, struct call_move move)
+static inline void call_stack_arrive(struct call_stack *s, uint32_t node, uint64_t calls)
 {
-    s->node = move.node;
-    s->tree.nodes.items[move.node].calls += move.calls;
+    s->node = node;
+    s->tree.nodes.items[node].calls += calls;
 }
 
 /* Gives a stack that has no calls the function around `pc` as its root. */

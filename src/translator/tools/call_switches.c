@@ -28,8 +28,7 @@ void call_switch_enter_handler(struct thread *t, uint64_t pc, uint64_t stack)
     mark->left_stack = stack;
     mark->is_signal = true;
     call_stack_push(s, frame, 0);
-    call_stack_arrive(
-        s, (struct call_move){.node = call_tree_follow(&s->tree, s->node, edge), .calls = 1});
+    call_stack_arrive(s, call_tree_follow(&s->tree, s->node, edge, 0), 1);
     unlock(&c->lock);
 }
 

@@ -1,7 +1,7 @@
 #include "translator/tools/call_tree.h"
 
 /* The table of moves is never more than half full. A larger one would miss the CPU's caches. */
-enum { FEWEST_MOVES = 1 << 8, MOST_MOVES = 1 << 18 };
+enum { FEWEST_MOVES = 1 << 8, MOST_MOVES = 1 << 16 };
 
 /* How far up a recursive call looks for its own edge. */
 enum { LONGEST_CYCLE = 24 };
@@ -11,7 +11,7 @@ void call_tree_start(struct call_tree *tree)
     ARRAY_RESERVE(&tree->nodes, 1);
     ARRAY_RESERVE(&tree->moves, FEWEST_MOVES);
     tree->node_count = 1;
-    tree->move_mask = FEWEST_MOVES - 1;
+    tree->move_mask = (FEWEST_MOVES - 1) * sizeof(struct call_move);
 }
 
 void call_tree_free(struct call_tree *tree)
@@ -43,16 +43,22 @@ uint32_t call_tree_add(struct call_tree *tree, uint32_t parent, uint32_t edge, u
     return tree->node_count++;
 }
 
-uint32_t call_tree_follow(struct call_tree *tree, uint32_t parent, uint32_t edge)
+uint32_t call_tree_follow(struct call_tree *tree, uint32_t parent, uint32_t edge, uint32_t hash)
 {
     struct call_move move = {call_move_key(parent, 1), edge};
     const struct call_move *known = call_tree_move(tree, move.key, edge);
 
     if (known->key)
         return known->node;
-    move.node = call_tree_add(tree, parent, edge, call_tree_hash(tree, move.key, edge));
+    move.node =
+        call_tree_add(tree, parent, edge, hash ? hash : call_tree_hash(tree, move.key, edge));
     call_tree_remember(tree, move);
     return move.node;
+}
+
+static size_t capacity_of(const struct call_tree *tree)
+{
+    return tree->move_mask / sizeof(struct call_move) + 1;
 }
 
 static void insert(struct call_tree *tree, const struct call_move *move)
@@ -63,11 +69,11 @@ static void insert(struct call_tree *tree, const struct call_move *move)
 static __attribute__((noinline)) void grow_moves(struct call_tree *tree)
 {
     __typeof__(tree->moves) old = tree->moves;
-    size_t capacity = tree->move_mask + 1;
+    size_t capacity = capacity_of(tree);
 
     memset(&tree->moves, 0, sizeof(tree->moves));
     ARRAY_RESERVE(&tree->moves, 2 * capacity);
-    tree->move_mask = 2 * capacity - 1;
+    tree->move_mask = (2 * capacity - 1) * sizeof(struct call_move);
     for (size_t i = 0; i < capacity; i++)
         if (old.items[i].key)
             insert(tree, &old.items[i]);
@@ -83,17 +89,15 @@ void call_tree_remember(struct call_tree *tree, struct call_move move)
 {
     if (call_tree_is_full(tree))
         return;
-    if (++tree->move_count > (tree->move_mask + 1) / 2 ||
-        (tree->move_count > tree->move_mask / 4 && tree->move_mask + 1 < MOST_MOVES))
+    if (++tree->move_count >= capacity_of(tree) / 4 && capacity_of(tree) < MOST_MOVES)
         grow_moves(tree);
-    move.keeps_hash =
-        tree->nodes.items[move.node].hash == call_tree_hash(tree, move.key, move.target);
+    move.hash = tree->nodes.items[move.node].hash;
     insert(tree, &move);
 }
 
 void call_tree_forget_moves(struct call_tree *tree)
 {
-    memset(tree->moves.items, 0, (tree->move_mask + 1) * sizeof(struct call_move));
+    memset(tree->moves.items, 0, capacity_of(tree) * sizeof(struct call_move));
 }
 
 void call_tree_prepare_visits(struct call_tree *tree)

@@ -13,8 +13,8 @@ struct call_node {
     int64_t cost;
     uint64_t calls;
     uint32_t parent, edge;
-    uint32_t id; /* of the SIM_PATH record that callgraph_path_id() has written for it, or 0 */
-    uint32_t hash : 31; /* from which the places of its moves follow */
+    uint32_t hash;      /* from which the places of its moves follow */
+    uint32_t id : 31;   /* of the SIM_PATH record that callgraph_path_id() has written, or 0 */
     bool is_repeat : 1; /* its edge is known to be further up too */
 };
 
@@ -22,10 +22,11 @@ struct call_node {
 struct call_move {
     uint64_t key; /* as call_move_key() gives it, or 0 */
     uint64_t target;
-    uint32_t node;
-    bool keeps_hash;         /* that node's hash is the move's own */
-    uint8_t calls;           /* what it adds to that node's: 1, or 0 for a jump back to a caller */
-    uint64_t return_address; /* of a call */
+    uint32_t node, hash; /* the hash is that node's */
+    union {
+        uint64_t return_address; /* of a call */
+        uint64_t calls; /* what a jump adds to that node's: 1, or 0 if it goes back to a caller */
+    };
 };
 
 /* What a walk over the tree notes about each node. */
@@ -41,8 +42,8 @@ struct call_visit {
 struct call_tree {
     ARRAY(struct call_node) nodes;
     ARRAY(struct call_visit) visits;
-    ARRAY(struct call_move) moves; /* a hash table */
-    uint32_t node_count, move_count, move_mask;
+    ARRAY(struct call_move) moves;              /* a hash table */
+    uint32_t node_count, move_count, move_mask; /* the mask is for call_move_at() */
 };
 
 void call_tree_start(struct call_tree *tree);
@@ -55,8 +56,8 @@ static inline const struct call_edge *call_tree_edge(const struct call_tree *tre
 
 /* Returns the node for `edge` below `parent`. After recursion that can be an ancestor. */
 uint32_t call_tree_add(struct call_tree *tree, uint32_t parent, uint32_t edge, uint32_t hash);
-/* The same, but it makes no new node if it is asked again. */
-uint32_t call_tree_follow(struct call_tree *tree, uint32_t parent, uint32_t edge);
+/* The same, but it makes no new node if it is asked again. A hash of 0 asks for any. */
+uint32_t call_tree_follow(struct call_tree *tree, uint32_t parent, uint32_t edge, uint32_t hash);
 
 /* `branch` is any number but 0. */
 static inline uint64_t call_move_key(uint32_t node, uint32_t branch)
@@ -65,21 +66,26 @@ static inline uint64_t call_move_key(uint32_t node, uint32_t branch)
 }
 
 /*
- * A node that a call makes has that move's hash. So along a run of calls, each place in the table
- * can be worked out before the last has been read, and the CPU fetches several at once.
+ * A new node has the hash of the move that makes it. So the places of a log's moves can mostly be
+ * worked out, and fetched, before any of them has been read.
  */
 static inline uint32_t call_move_hash(uint32_t node_hash, uint32_t branch, uint64_t target)
 {
-    return (((uint64_t)branch << 32) + (target << 8) + node_hash) * UINT64_C(0x9e3779b97f4a7c15) >>
-           33;
+    return (target + branch + node_hash) * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+}
+
+/* `mask` is the offset of the table's last move. */
+static inline struct call_move *call_move_at(struct call_move *moves, uint32_t mask, uint32_t hash)
+{
+    return (struct call_move *)((uint8_t *)moves + (hash & mask));
 }
 
 /* Returns the move, or the empty place for it. */
 static inline struct call_move *call_move_find(struct call_move *moves, uint32_t mask,
                                                uint32_t hash, uint64_t key, uint64_t target)
 {
-    for (uint32_t at = hash >> 8;; at++) {
-        struct call_move *move = &moves[at & mask];
+    for (;; hash += sizeof(*moves)) {
+        struct call_move *move = call_move_at(moves, mask, hash);
 
         if (__builtin_expect(move->key == key && move->target == target, 1) || !move->key)
             return move;

@@ -2,9 +2,9 @@
 
 #include "translator/base/memory.h"
 #include "translator/cache/mappings.h"
-#include "translator/tools/call_branches.h"
 #include "translator/tools/call_switches.h"
 #include "translator/tools/ranges.h"
+#include "translator/tools/thread_calls.h"
 
 enum { SHORTEST_JUMP = 2 };
 
@@ -61,91 +61,6 @@ uint32_t callgraph_entry_info(const struct step *step, enum flow flow)
 static void empty_cache(void)
 {
     table_clear(&site_steps);
-}
-
-static struct call_branch branch_of(const struct call_entry *entry)
-{
-    const struct step *step = entry_step(entry->info);
-
-    return (struct call_branch){call_entry_flow(entry),
-                                {step->pc, step->module},
-                                step->pc + step->length,
-                                entry->target,
-                                entry->stack,
-                                entry->info};
-}
-
-/*
- * Follows calls, returns and jumps as long as they are plain and have been seen before. Returns the
- * entry at which it stops. If that is one of the call graph's, its cost has been dealt with.
- */
-static inline const struct call_entry *
-follow_quickly(struct call_stack *s, const struct call_entry *entry, const struct call_entry *end)
-{
-    struct call_node *nodes = s->tree.nodes.items;
-    struct call_move *moves = s->tree.moves.items;
-    struct call_frame *top = call_stack_top(s);
-    const struct call_frame *last = s->frames.items + s->frames.size / sizeof(*top) - 1;
-    uint32_t node = s->node, hash = nodes[node].hash, mask = s->tree.move_mask;
-
-    for (; entry < end && entry_kind(entry->info) == ENTRY_CALL; entry++) {
-        enum flow flow = call_entry_flow(entry);
-        uint64_t stack = entry->stack, target = entry->target;
-
-        nodes[node].cost += entry->cost;
-        if (flow == FLOW_RETURN) {
-            if (target != top->return_address || stack - top->stack > ROOT_SLACK)
-                break;
-            node = top--->caller;
-            hash = nodes[node].hash;
-            continue;
-        }
-
-        hash = call_move_hash(hash, entry->info, target);
-
-        const struct call_move *move =
-            call_move_find(moves, mask, hash, call_move_key(node, entry->info), target);
-        if (!move->key)
-            break;
-        if (flow == FLOW_CALL) {
-            if (stack >= top->stack || top == last)
-                break;
-            *++top = (struct call_frame){stack, move->return_address, .caller = node};
-        } else if (top->stack - stack >= LARGEST_FRAME) {
-            break;
-        }
-        node = move->node;
-        nodes[node].calls += move->calls;
-        /* The load must stay behind the branch, or the next look-up would wait for this one. */
-        if (!move->keeps_hash)
-            hash = ((const volatile struct call_node *)nodes)[node].hash;
-    }
-    s->node = node;
-    s->depth = (uint32_t)(top - s->frames.items);
-    return entry;
-}
-
-const struct entry *callgraph_read(struct thread *t, const struct entry *start,
-                                   const struct entry *stop)
-{
-    const struct call_entry *entry = (const void *)start, *end = (const void *)stop;
-    struct thread_calls *c = thread_calls_of(t);
-    uint64_t generation = cache.generation + call_edges_generation;
-
-    if (c->generation != generation)
-        call_tree_forget_moves(&c->stack.tree);
-    c->generation = generation;
-    for (;; entry++) {
-        if (!c->has_switched)
-            entry = follow_quickly(&c->stack, entry, end);
-        if (entry >= end || entry_kind(entry->info) != ENTRY_CALL)
-            return (const struct entry *)entry;
-        if (c->has_switched)
-            callgraph_add(t, entry->cost);
-
-        struct call_branch branch = branch_of(entry);
-        call_branch_follow(c, &branch);
-    }
 }
 
 void callgraph_add(struct thread *t, int64_t cost)

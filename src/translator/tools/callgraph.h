@@ -20,12 +20,7 @@ uint64_t callgraph_function_around(const struct step *step, uint64_t *start);
 /* The `info` of a struct call_entry for the step. */
 uint32_t callgraph_entry_info(const struct step *step, enum flow flow);
 
-/* These two are for the thread itself, as it reads its log. */
-
-/* Stops at the first entry that is for another tool, and returns it. */
-const struct entry *callgraph_read(struct thread *thread, const struct entry *entry,
-                                   const struct entry *end);
-/* Adds to the cost of the thread's present call path. */
+/* Adds to the cost of the thread's present call path, as the thread reads its log. */
 void callgraph_add(struct thread *thread, int64_t cost);
 
 /*

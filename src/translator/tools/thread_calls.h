@@ -9,6 +9,7 @@ struct thread_calls {
     struct call_totals totals;
     struct call_paths paths;
     uint64_t generation; /* of the cache and the edges, for which the tree's moves hold */
+    int to_fetch_ahead;  /* for so many more entries of the log; see call_reader.c */
 
     /* The stack pointer has been loaded, and the return or the jump that follows is yet to come. */
     bool has_switched;

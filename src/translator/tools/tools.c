@@ -1,5 +1,6 @@
 #include "translator/tools/tools.h"
 
+#include "translator/tools/call_reader.h"
 #include "translator/tools/called.h"
 #include "translator/tools/callgraph.h"
 #include "translator/tools/counts.h"
@@ -55,7 +56,7 @@ static void read_entries(struct thread *t, const struct entry *start, const stru
 /* An event belongs to the call path that is current, so the others read between its changes. */
 static void read_with_graph(struct thread *t, const struct entry *entry, const struct entry *end)
 {
-    while ((entry = callgraph_read(t, entry, end)) < end) {
+    while ((entry = call_reader_read(t, entry, end)) < end) {
         const struct entry *start = entry;
 
         while (entry < end && entry_kind(entry->info) != ENTRY_CALL)
