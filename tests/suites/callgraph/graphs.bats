@@ -104,6 +104,17 @@ END
     totals 'first 500000 55500000' 'last 500000 50000000'
 }
 
+@test "short functions keep their costs and calls once one trace runs through them" {
+    paths ./shapes short_calls <<END
+main;work 3
+main;short_calls;short_caller 3000000
+main;short_calls;short_caller;short_leaf 1200000
+main;short_calls;short_caller;short_tail 750000
+main;short_calls;short_caller;short_tail;short_leaf 900000
+END
+    totals 'short_caller 1000000 5850000' 'short_tail 750000 1650000' 'short_leaf 1750000 2100000'
+}
+
 @test "threads and forked children add to the same paths, and nothing twice" {
     paths ./shapes threads <<END
 main;work 3

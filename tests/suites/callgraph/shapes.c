@@ -188,6 +188,42 @@ static KEPT void interrupted(void)
     WORK(7);
 }
 
+#define ADD_ONCE() __asm__ volatile("addsd %%xmm0, %%xmm0" : : : "xmm0")
+
+static KEPT void short_leaf(int round)
+{
+    ADD_ONCE();
+    if (round % 5 == 0)
+        ADD_ONCE();
+}
+
+static KEPT void short_tail(int round)
+{
+    ADD_ONCE();
+    short_leaf(round);
+}
+
+static KEPT void short_caller(int round)
+{
+    ADD_ONCE();
+    short_leaf(round);
+    ADD_ONCE();
+    if (round % 4)
+        short_tail(round);
+    ADD_ONCE();
+}
+
+/* A hot trace runs through these calls and returns, and is left between any two of them. */
+static KEPT void short_calls(void)
+{
+    signal(SIGALRM, tick);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 500}, {0, 500}}, NULL);
+    for (int round = 0; round < 1000000; round++)
+        short_caller(round);
+    signal(SIGALRM, SIG_IGN);
+    NO_TAIL_CALL();
+}
+
 static KEPT void *worker(void *count)
 {
     for (int i = 0; i < 1000; i++)
@@ -335,6 +371,7 @@ int main(int argc, char **argv)
                                           SHAPE(signal_stack_below),
                                           SHAPE(signal_stack_above),
                                           SHAPE(interrupted),
+                                          SHAPE(short_calls),
                                           SHAPE(threads),
                                           SHAPE(forks),
                                           SHAPE(vforks),
