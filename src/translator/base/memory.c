@@ -1,5 +1,6 @@
 #include "translator/base/memory.h"
 
+#include <elf.h>
 #include <sys/mman.h>
 
 #include "translator/base/journal.h"
@@ -17,9 +18,8 @@ bool memory_is_short;
 static void *reserve;
 static uint64_t next_pool, next_mapping, next_thread;
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker gives these names */
-extern char __ehdr_start[] __attribute__((visibility("hidden")));
-extern char _end[] __attribute__((visibility("hidden")));
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker gives this name */
+extern const Elf64_Ehdr __ehdr_start __attribute__((visibility("hidden")));
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 void memory_start(void)
@@ -114,10 +114,22 @@ void *memory_keep(size_t size)
     return memory;
 }
 
+/* Segments that are aligned for larger pages leave gaps, in which the program may get mappings. */
+static bool is_in_engine(uint64_t start, uint64_t end)
+{
+    uint64_t base = (uint64_t)&__ehdr_start;
+    const Elf64_Phdr *segments = pointer(base + __ehdr_start.e_phoff);
+
+    for (const Elf64_Phdr *each = segments; each < segments + __ehdr_start.e_phnum; each++)
+        if (each->p_type == PT_LOAD && start < base + each->p_vaddr + each->p_memsz &&
+            end > page_down(base + each->p_vaddr))
+            return true;
+    return false;
+}
+
 bool memory_is_fixed(uint64_t start, uint64_t end)
 {
-    return memory_is_set_aside(start, end) ||
-           (start < (uint64_t)_end && end > (uint64_t)__ehdr_start);
+    return memory_is_set_aside(start, end) || is_in_engine(start, end);
 }
 
 bool memory_is_set_aside(uint64_t start, uint64_t end)
