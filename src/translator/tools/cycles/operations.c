@@ -297,6 +297,18 @@ static void add_plain(struct instruction_summary *s)
     }
 }
 
+static void add_parts(struct instruction_summary *s, struct operation access)
+{
+    if (s->load == OPERAND_LOGGED && add_load(s, access))
+        return;
+    if (s->is_branch)
+        add_branch(s);
+    else if (s->store == OPERAND_LOGGED)
+        add_store(s, access);
+    else
+        add_plain(s);
+}
+
 bool operations_add(const struct instruction_summary *summary, unsigned step)
 {
     struct instruction_summary s = *summary;
@@ -325,14 +337,11 @@ bool operations_add(const struct instruction_summary *summary, unsigned step)
     if (classes[s.class].unit != UNIT_NONE)
         add((struct operation){
             .source = unit, .result = unit, .half_cycles = classes[s.class].busy_half_cycles});
-    if (s.load == OPERAND_LOGGED && add_load(&s, access))
-        return is_new_address;
-    if (s.is_branch)
-        add_branch(&s);
-    else if (s.store == OPERAND_LOGGED)
-        add_store(&s, access);
-    else
-        add_plain(&s);
+    add_parts(&s, access);
+    if (s.moves_base && s.address.base != NO_PLACE)
+        add_with_result((struct operation){.source = s.address.base,
+                                           .result = s.address.base,
+                                           .half_cycles = classes[CLASS_INTEGER].half_cycles});
     return is_new_address;
 }
 

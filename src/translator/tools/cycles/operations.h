@@ -49,9 +49,10 @@ struct instruction_summary {
     enum operand_use load, store; /* if both are logged, they are of one address */
     struct address_summary address;
     bool is_prefetch, reads_flags, writes_flags;
-    bool restores;  /* it changes a register that is not among its results, as a pop does */
-    bool is_branch; /* its store is that of the return address, which is always logged, and last */
-    bool goes_back; /* it is a direct jump, which may be conditional, to itself or further back */
+    bool moves_base; /* it then adds to its address's base, without waiting for the memory */
+    bool restores;   /* it changes a register that is not among its results, as a pop does */
+    bool is_branch;  /* its store is that of the return address, which is always logged, and last */
+    bool goes_back;  /* it is a direct jump, which may be conditional, to itself or further back */
 };
 
 enum operation_kind { OPERATION_COMPUTE, OPERATION_LOAD, OPERATION_STORE };
