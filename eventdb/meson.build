@@ -13,7 +13,7 @@ eventdb = custom_target('eventdb',
   install_dir: [false, get_option('includedir') / 'hwcount-papi'])
 
 core_table = custom_target('core_table',
-  input: 'core.txt',
+  input: ['core.txt', host_machine.cpu_family() == 'aarch64' ? 'core-arm64.txt' : []],
   output: 'core_table.h',
   command: [find_program('python3'), '-B', files('compiler/core.py'), '@INPUT@'],
   depend_files: files('compiler/source.py'),

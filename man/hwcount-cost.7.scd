@@ -61,6 +61,9 @@ with *--inside* and *--regions*, and in the library.
 
 # WHAT THE MODEL KNOWS
 
+On arm64 the core is like a Neoverse N1, and has not been fitted to measurements. What
+follows describes that of x86-64.
+
 The core issues about four instructions a cycle. Each of some twenty classes of
 instruction has a latency and a throughput. A round of a loop takes at least as long as
 its longest chain of dependence, which is followed through registers, flags and memory,

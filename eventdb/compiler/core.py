@@ -1,4 +1,7 @@
-"""Compile the table of the modelled core into a C header: core.py core.txt"""
+"""Compile the table of the modelled core into a C header: core.py core.txt [OTHER]
+
+The other table gives another core, by the records in which that differs.
+"""
 
 import re
 import sys
@@ -64,6 +67,18 @@ class Core:
         readers[record.kind](record)
         record.finish()
 
+    def replace(self, table: Path) -> None:
+        other = Core()
+        other.units = self.units
+        for record in read_records(table):
+            other.read(record)
+            if not (other.classes.keys() <= self.classes.keys()
+                    and other.numbers.keys() <= self.numbers.keys()):
+                record.fail("the first table has no such record")
+        self.classes.update(other.classes)
+        self.numbers.update(other.numbers)
+        self.calls.update(other.calls)
+
     def header(self) -> str:
         return "\n".join([
             "/* Generated from eventdb/core.txt. */",
@@ -80,11 +95,13 @@ class Core:
             f"#define CORE_CALLS {' '.join(f'CORE_CALL_{name}' for name in self.calls)}"])
 
 
-def main(table: str) -> int:
+def main(table: str, *others: str) -> int:
     core = Core()
     try:
         for record in read_records(Path(table)):
             core.read(record)
+        for other in others:
+            core.replace(Path(other))
     except SourceError as error:
         print(error, file=sys.stderr)
         return 1
@@ -93,6 +110,6 @@ def main(table: str) -> int:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
+    if len(sys.argv) < 2:
         sys.exit(__doc__)
-    sys.exit(main(sys.argv[1]))
+    sys.exit(main(*sys.argv[1:]))
