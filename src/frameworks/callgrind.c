@@ -16,11 +16,46 @@ enum { REACH = 256 };
 
 enum { FIRST_REQUEST = 0, DUMP_AT = 3, START = 4 };
 
+#ifdef __aarch64__
+/* These are the two rotations of x12 with which a request begins. */
+static const char marker[] = "\x8c\x0d\xcc\x93\x8c\x35\xcc\x93";
+
+/* The request's code is moved to a register in two halves, or in one if the lower is 0. */
+static bool holds_code(const char *code, size_t size, int request)
+{
+    enum {
+        MOVE_ZERO = 0x52800000,
+        MOVE_KEEP = 0x72800000,
+        UPPER = 1 << 21 | ('C' << 8 | 'T') << 5
+    };
+    uint32_t with_lower_half = 0, word;
+
+    for (size_t at = size % sizeof(word); at < size; at += sizeof(word)) {
+        memcpy(&word, code + at, sizeof(word));
+
+        uint32_t operation = word & 0x7fffffe0, destination = 1U << word % 32;
+
+        if (operation == (MOVE_ZERO | (uint32_t)request << 5))
+            with_lower_half |= destination;
+        if (request ? operation == (MOVE_KEEP | UPPER) && with_lower_half & destination
+                    : operation == (MOVE_ZERO | UPPER))
+            return true;
+    }
+    return false;
+}
+#else
+/* These are the two rotations of %rdi with which a request begins. */
+static const char marker[] = "\x48\xc1\xc7\x03\x48\xc1\xc7\x0d";
+
+static bool holds_code(const char *code, size_t size, int request)
+{
+    return memmem(code, size, (char[]){(char)request, 0, 'T', 'C'}, 4) != NULL;
+}
+#endif
+
 /* Does the file send one of Callgrind's requests from `first` to `last`? */
 static bool sends_request(const char *path, int first, int last)
 {
-    /* These are the two rotations of %rdi with which a request begins. */
-    static const char marker[] = "\x48\xc1\xc7\x03\x48\xc1\xc7\x0d";
     struct file_bytes file = file_bytes_map(path);
     bool sends = false;
 
@@ -33,7 +68,7 @@ static bool sends_request(const char *path, int first, int last)
         size_t reach = MIN((size_t)(at - file.bytes), REACH);
 
         for (int request = first; request <= last; request++)
-            sends |= memmem(at - reach, reach, (char[]){(char)request, 0, 'T', 'C'}, 4) != NULL;
+            sends |= holds_code(at - reach, reach, request);
     }
     file_bytes_unmap(file);
     return sends;

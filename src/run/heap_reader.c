@@ -55,10 +55,31 @@ static bool is_allocator(struct heap_reader *h, struct frame frame)
     return known && *known > 1;
 }
 
+#ifdef __aarch64__
+enum { CALL_LENGTH = 4 };
+
+/* If the bytes are a direct call, gives how far past their end it goes. */
+static bool read_call(const uint8_t *bytes, int32_t *distance)
+{
+    uint32_t word;
+
+    memcpy(&word, bytes, sizeof(word));
+    *distance = ((int32_t)(word << 6) >> 4) - CALL_LENGTH;
+    return word >> 26 == 0x25;
+}
+#else
+enum { CALL_LENGTH = 5 };
+
+static bool read_call(const uint8_t *bytes, int32_t *distance)
+{
+    memcpy(distance, bytes + 1, sizeof(*distance));
+    return *bytes == 0xe8;
+}
+#endif
+
 /* Returns the function that a direct call goes to. It has no binary if that is not known. */
 static struct frame callee_of(struct frame call)
 {
-    enum { CALL_OPCODE = 0xe8, CALL_LENGTH = 5 };
     struct binary *b = call.binary;
     const uint8_t *bytes = b->kind == BINARY_FILE && binary_is_readable(b)
                                ? binary_bytes(b, call.offset + 1 - CALL_LENGTH, CALL_LENGTH)
@@ -66,9 +87,8 @@ static struct frame callee_of(struct frame call)
     int32_t distance;
     uint64_t address;
 
-    if (!bytes || *bytes != CALL_OPCODE)
+    if (!bytes || !read_call(bytes, &distance))
         return (struct frame){0};
-    memcpy(&distance, bytes + 1, sizeof(distance));
 
     struct frame callee = {b, call.offset + 1 + (uint64_t)(int64_t)distance};
     struct symbol symbol = frame_function(callee);

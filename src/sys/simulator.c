@@ -13,8 +13,10 @@ struct reason simulator_advice(void)
     return reason_of("this hwcount has no simulator",
                      "install libzydis-dev (on Fedora, zydis-devel), and build hwcount with "
                      "-Dsimulator=enabled");
+#elif defined(__aarch64__)
+    return reason_of("this hwcount has no simulator", "build hwcount with -Dsimulator=enabled");
 #else
-    return reason_of("the simulator is for x86-64 only",
-                     "use a machine of that kind, or one with a PMU");
+    return reason_of("the simulator is for x86-64 and arm64 only",
+                     "use such a machine, or one with a PMU");
 #endif
 }

@@ -1,26 +1,16 @@
-# Zydis serves only the build: make_forms turns what it knows into tables.
-wanted = get_option('simulator').require(host_machine.cpu_family() == 'x86_64',
-  error_message: 'the simulator is for x86-64')
-zydis = meson.get_compiler('c', native: true).find_library('Zydis',
-  has_headers: 'Zydis/Zydis.h', required: wanted)
-if zydis.found() and not wanted.require(meson.get_compiler('c', native: true).has_header_symbol(
-    'Zydis/Zydis.h', 'ZydisDecoderDecodeFull'), error_message: 'it needs Zydis 4').allowed()
-  zydis = dependency('', required: false)
+family = host_machine.cpu_family()
+wanted = get_option('simulator').require(
+  family in ['x86_64', 'aarch64'] and host_machine.endian() == 'little',
+  error_message: 'the simulator is for x86-64 and arm64')
+unchecked = ['b_sanitize=none', 'b_lto=false', 'b_coverage=false']
+
+# The CPU's folder gives `cpu_sources` and `cpu_arguments`, unless it cannot be built.
+if wanted.allowed()
+  subdir(family == 'aarch64' ? 'arm64' : 'x86')
 endif
-if not zydis.found()
+if not is_variable('cpu_sources')
   subdir_done()
 endif
-
-unchecked = ['b_sanitize=none', 'b_lto=false', 'b_coverage=false']
-describe_source = [files('x86/describe.c', 'x86/describe_dataflow.c'), core_table]
-make_forms = executable('make_forms', 'x86/make_forms.c', describe_source,
-  include_directories: [includes, core_table_includes],
-  c_args: '-D_GNU_SOURCE',
-  dependencies: zydis,
-  override_options: unchecked,
-  native: true)
-decoder_sources = [files('x86/decode.c'),
-  custom_target('forms', output: 'forms.c', command: make_forms, capture: true)]
 
 engine_sources = files(
   'base/array.c',
@@ -97,26 +87,6 @@ engine_sources = files(
   'tools/thread_calls.c',
   'tools/tools.c',
   'tools/wait_time.c',
-  'x86/call_log.c',
-  'x86/code_checks.c',
-  'x86/context.c',
-  'x86/cpuid.c',
-  'x86/decoded_trace.c',
-  'x86/emit.c',
-  'x86/exits.c',
-  'x86/gate.S',
-  'x86/increments.c',
-  'x86/interrupt.c',
-  'x86/landings.c',
-  'x86/log_writer.c',
-  'x86/protection_keys.c',
-  'x86/registers.c',
-  'x86/runtime.c',
-  'x86/signal_frame.c',
-  'x86/stack_load.c',
-  'x86/summarize.c',
-  'x86/translate.c',
-  'x86/turn_probes.c',
   'linux/busy_files.c',
   'linux/clock_calls.c',
   'linux/cpu_count.c',
@@ -155,13 +125,13 @@ engine_sources = files(
 checks_assertions = get_option('tests') or get_option('buildtype') == 'debug'
 
 # The engine shares a process with the program, whose libc and vector registers are not its own.
-simulator = executable('hwcount-sim', decoder_sources, engine_sources, core_table,
+simulator = executable('hwcount-sim', cpu_sources, engine_sources, core_table,
   include_directories: [includes, core_table_includes],
   implicit_include_directories: false, # or linux/ would hide the kernel's headers
   c_args: ['-O2', '-fPIE', '-ffreestanding', '-mgeneral-regs-only', '-fno-stack-protector',
     '-fno-strict-aliasing', '-fno-sanitize=all', '-U_FORTIFY_SOURCE', '-fvisibility=hidden',
-    '-DCHECKS_ASSERTIONS=@0@'.format(checks_assertions.to_int()),
-    cc.get_supported_arguments('-fcf-protection=none')],
+    checks_assertions ? '-DCHECKS_ASSERTIONS=1' : [],
+    cpu_arguments],
   link_args: ['-static-pie', '-nostdlib', '-fno-sanitize=all'],
   override_options: unchecked + ['b_pie=false', 'b_lundef=false'],
   install: true,

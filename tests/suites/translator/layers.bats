@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The translator's source keeps to its layers, and only x86/ knows the CPU.
+# The translator's source keeps to its layers, and only x86/ and arm64/ know a CPU.
 load ../helpers
 
 setup() {
@@ -8,21 +8,21 @@ setup() {
 
 # Prints the source files that must know no CPU.
 neutral_files() {
-    find . -path ./x86 -prune -o -name '*.[ch]' -printf '%P\n'
+    find . \( -path ./x86 -o -path ./arm64 \) -prune -o -name '*.[ch]' -printf '%P\n'
 }
 
 @test "a folder includes only those before it, and none includes a CPU's" {
-    run -0 awk -F'"' -v order="base arch.h thread cache turns tools x86 linux" '
+    run -0 awk -F'"' -v order="base arch.h thread cache turns tools arm64 x86 linux" '
         function folder(path) { sub(/^translator\//, "", path); sub(/\/.*/, "", path); return path }
         BEGIN { for (count = split(order, names, " "); count; count--) rank[names[count]] = count }
         /^#include "/ && $2 != "sys/sim_protocol.h" && $2 != "core_table.h" {
             from = folder(FILENAME); to = folder($2); seen++
-            if (!(to in rank) || (from in rank && rank[to] > rank[from]) || (to == "x86" && from != to))
+            if (!(to in rank) || (from in rank && rank[to] > rank[from]) || (to ~ /^(x86|arm64)$/ && from != to))
                 print FILENAME " includes " $2
         }
-        END { if (seen < 100) print "too few includes" }' {main,dispatch}.c arch.h {base,thread,cache,turns,tools,x86,linux}/*.[ch] tools/*/*.[ch] x86/*.S
+        END { if (seen < 100) print "too few includes" }' {main,dispatch}.c arch.h {base,thread,cache,turns,tools,arm64,x86,linux}/*.[ch] tools/*/*.[ch] {arm64,x86}/*.S
     assert_output ""
-    assert_equal "$(echo ./*/ ./*.[ch])" "./base/ ./cache/ ./linux/ ./thread/ ./tools/ ./turns/ ./x86/ ./arch.h ./dispatch.c ./main.c"
+    assert_equal "$(echo ./*/ ./*.[ch])" "./arm64/ ./base/ ./cache/ ./linux/ ./thread/ ./tools/ ./turns/ ./x86/ ./arch.h ./dispatch.c ./main.c"
 }
 
 @test "no modules include each other in a circle" {
@@ -31,20 +31,12 @@ neutral_files() {
     assert_line base/runtime
 }
 
-@test "nothing outside x86/ names one of its registers or forms" {
+@test "nothing outside a CPU's folder names one of its registers or forms" {
     local names='%[a-z]*(r[abcd]x|r[sb]p|r[sd]i|r[0-9]+|[fg]s)\b|\b(R[ABCD]X|R[SB]P|R[SD]I|R[0-9]+|NO_REG|[Rr][Ii][Pp])\b'
-    names+='|\b(REG|KIND|TRAIT|SPILL)_[A-Z]|\bforms\[|struct form\b|__asm__|ia32|X86_64'
+    names+='|\b(REG|KIND|TRAIT|SPILL)_[A-Z]|\bforms\[|struct form\b|__asm__|ia32|X86_64|\b[xX](1[678]|29|30)\b'
     grep -qE "$names" x86/emit.c
     # shellcheck disable=SC2046 # no name has a space
     run -1 grep -nE "$names" $(neutral_files)
-}
-
-@test "the folders that know no CPU compile for aarch64" {
-    local compiler=aarch64-linux-gnu-gcc
-    command -v $compiler || skip "needs $compiler"
-    # shellcheck disable=SC2046 # no name has a space
-    $compiler -fsyntax-only -std=gnu11 -Wall -Wextra -Wno-missing-field-initializers -Werror -D_GNU_SOURCE \
-        -ffreestanding -mgeneral-regs-only -I.. -I"$HWCOUNT_BUILD/eventdb" $(neutral_files | grep '\.c$')
 }
 
 @test "every system call in the kernel's headers has a row in the table" {
