@@ -126,7 +126,13 @@ static KEPT void handler(int signal)
 
 static KEPT void trap(void)
 {
+#ifdef __aarch64__
+    register long process __asm__("x0") = getpid(), signal __asm__("x1") = SIGTRAP;
+
+    __asm__ volatile("mov x8, 129; svc 0" : "+r"(process) : "r"(signal) : "x8"); /* kill */
+#else
     __asm__ volatile("int3");
+#endif
     WORK(10);
 }
 
@@ -257,11 +263,13 @@ static KEPT void forks(void)
 /* The parent's `rep` is counted at once, and so lies in the memory that the child shares. */
 static KEPT void vforks(void)
 {
+#ifdef __x86_64__
     static char bytes[50000];
     char *to = bytes;
     long count = sizeof(bytes);
 
     __asm__ volatile("rep stosb" : "+D"(to), "+c"(count) : "a"(0) : "memory");
+#endif
     work(1);
     if (vfork() == 0) { /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
         work(10);       /* NOLINT(clang-analyzer-unix.Vfork) */
@@ -272,10 +280,16 @@ static KEPT void vforks(void)
 
 /* As LuaJIT's do, the routine pops its return address, makes a call, and pushes it back. */
 void popping_routine(void);
+#ifdef __aarch64__
+__asm__(".text\n.type popping_routine, @function\npopping_routine:\n"
+        "mov x15, x30; mov x0, 20; bl work_by_name; ret x15\n"
+        ".size popping_routine, . - popping_routine");
+#else
 __asm__(".text\n.type popping_routine, @function\npopping_routine:\n"
         "pop %rsi; mov %rsi, saved_return(%rip); mov $20, %edi; call work_by_name\n"
         "push saved_return(%rip); ret\n.size popping_routine, . - popping_routine\n"
         ".lcomm saved_return, 8");
+#endif
 
 static KEPT __attribute__((used)) void work_by_name(long count)
 {

@@ -119,11 +119,18 @@ static KEPT void guest(void)
 
 static KEPT void call_on(char *stack)
 {
+#ifdef __aarch64__
+    __asm__ volatile("mov x19, sp; mov sp, %0; blr %1; mov sp, x19"
+                     :
+                     : "r"((size_t)(stack + SIZE) & -(size_t)16), "r"(guest)
+                     : "x0", "x1", "x2", "x19", "x30", "v0", "v1", "v2", "cc", "memory");
+#else
     __asm__ volatile("mov %%rsp, %%rbx; mov %0, %%rsp; call *%1; mov %%rbx, %%rsp"
                      :
                      : "r"(stack + SIZE), "r"(guest)
                      : "rax", "rbx", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "xmm0",
                        "cc", "memory");
+#endif
 }
 
 static KEPT void host(char *stack)

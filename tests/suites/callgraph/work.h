@@ -15,7 +15,11 @@
 
 static inline __attribute__((always_inline)) void add_doubles(long count)
 {
+#ifdef __aarch64__
+    __asm__ volatile("1: fadd d0, d0, d0; sub %0, %0, 1; cbnz %0, 1b" : "+r"(count) : : "v0");
+#else
     __asm__ volatile("1: addsd %%xmm0, %%xmm0; dec %0; jnz 1b" : "+r"(count) : : "xmm0", "cc");
+#endif
 }
 
 static KEPT void work(long count)

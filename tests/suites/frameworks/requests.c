@@ -13,7 +13,11 @@ static long number(const char *name)
 
 static inline __attribute__((always_inline)) void spin(long steps)
 {
+#ifdef __aarch64__
+    __asm__ volatile("1: sub %0, %0, 1; cbnz %0, 1b" : "+r"(steps));
+#else
     __asm__ volatile("1: dec %0; jnz 1b" : "+r"(steps));
+#endif
 }
 
 static __attribute__((noinline)) void parse(long steps)

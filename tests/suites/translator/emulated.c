@@ -1,5 +1,5 @@
 /*
- * Stands in for hwcount-sim, and runs the real one, $ENGINE, on QEMU's model $MODEL of another CPU.
+ * Stands in for hwcount-sim, and runs the real one, $ENGINE, on the model $MODEL of $QEMU.
  * QEMU does not follow an exec, so the engine is told to start the program without one.
  */
 #include <fcntl.h>
@@ -14,9 +14,9 @@ enum { MAX_WORDS = 64 };
 
 int main(int argc, char **argv)
 {
-    char *words[4 + MAX_WORDS] = {"qemu-x86_64", "-cpu", getenv("MODEL"), getenv("ENGINE")};
+    char *words[4 + MAX_WORDS] = {getenv("QEMU"), "-cpu", getenv("MODEL"), getenv("ENGINE")};
 
-    if (argc < 2 || argc > MAX_WORDS)
+    if (!words[0] || argc < 2 || argc > MAX_WORDS)
         return 125;
 
     int fd = open(argv[1], O_RDWR | O_CLOEXEC);

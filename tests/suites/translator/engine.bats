@@ -6,6 +6,7 @@ load ../../fixtures/simulated/programs
 setup() {
     needs_simulator
     cd "$BATS_TEST_TMPDIR" || return
+    export QEMU=qemu-x86_64
     here=$tests/suites/translator
     engine=$HWCOUNT_BUILD/src/translator/hwcount-sim
 }

@@ -25,7 +25,7 @@ __attribute__((noinline)) static void work(long rounds)
 #ifdef __x86_64__
     __asm__ volatile("1: sub $1, %0; jg 1b" : "+r"(rounds));
 #else
-    (void)rounds;
+    __asm__ volatile("1: subs %0, %0, 1; b.gt 1b" : "+r"(rounds) : : "cc");
 #endif
 }
 
@@ -88,6 +88,13 @@ static void clocks(void)
     unsigned long ticks = __builtin_ia32_rdtsc();
     work(number / 2);
     printf("%llu ", (__builtin_ia32_rdtsc() - ticks) / 2900);
+#else
+    unsigned long first, last, frequency;
+
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(first));
+    work(number / 2);
+    __asm__ volatile("mrs %0, cntvct_el0; mrs %1, cntfrq_el0" : "=r"(last), "=r"(frequency));
+    printf("%lu ", (last - first) * 1000000 / frequency);
 #endif
     printf("%ld\n", now(CLOCK_MONOTONIC));
 }
@@ -115,7 +122,7 @@ RELAY(yield, sched_yield())
 #ifdef __x86_64__
 RELAY(spin_with_pause, __builtin_ia32_pause())
 #else
-RELAY(spin_with_pause, continue)
+RELAY(spin_with_pause, __asm__ volatile("yield"))
 #endif
 
 static void *sleep_or_spin(void *is_second)

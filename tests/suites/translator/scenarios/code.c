@@ -14,19 +14,34 @@ enum { ALL = PROT_READ | PROT_WRITE | PROT_EXEC, RUNNABLE = PROT_READ | PROT_EXE
 /* So many calls make the engine guard a page, where before it compared the bytes. */
 enum { HOT = 50000, FUNCTION_SIZE = 16 };
 
+#ifdef __aarch64__
+enum { SIGNAL_OF_ZEROS = SIGILL };
+#else
+enum { SIGNAL_OF_ZEROS = SIGSEGV };
+#endif
+
 /* A function that returns `value`. Its length depends on that, so stale counts would show too. */
 static uint8_t *put_function(uint8_t *to, int value)
 {
+#ifdef __aarch64__
+    uint32_t words[] = {0xd503201f, 0xd503201f, 0xd503201f, 0xd503201f}; /* nop */
+
+    words[value % 3] = 0x52800000 | (uint32_t)value << 5; /* mov to w0 */
+    words[value % 3 + 1] = 0xd65f03c0;                    /* ret */
+    return memcpy(to, words, sizeof(words));
+#else
     uint8_t *at = (uint8_t *)memset(to, 0x90, FUNCTION_SIZE) + value % 8; /* nop */
 
     at[0] = 0xb8; /* mov to %eax */
     memcpy(at + 1, &value, sizeof(value));
     at[5] = 0xc3; /* ret */
     return to;
+#endif
 }
 
 static void expect(const uint8_t *code, int value, int calls)
 {
+    __builtin___clear_cache((char *)code, (char *)code + FUNCTION_SIZE);
     while (calls--)
         CHECK(call_code(code) == value);
 }
@@ -124,6 +139,7 @@ COUNTED(unchanged_code_runs_only_while_it_is_executable)
     expect(code_for_child, 77, 2);
 }
 
+#ifdef __x86_64__
 /* The callee is in a page of its own, and in the end returns elsewhere than to its call. */
 COUNTED(callee_changed_under_a_hot_loop)
 {
@@ -147,6 +163,7 @@ COUNTED(callee_changed_under_a_hot_loop)
         expect(code, value == 3 ? 7 : value + 1, 4);
     }
 }
+#endif
 
 COUNTED(code_that_its_key_forbids_to_read)
 {
@@ -176,6 +193,7 @@ COUNTED(functions_whose_addresses_end_alike)
         expect(code + (size_t)i % FUNCTIONS * APART, i % FUNCTIONS, 1);
 }
 
+#ifdef __x86_64__
 COUNTED(hot_code_mapped_twice)
 {
     /* mov $9, %ecx; xor %eax, %eax; 1: add $1, %eax; dec %ecx; jnz 1b; ret */
@@ -197,6 +215,7 @@ COUNTED(hot_code_mapped_twice)
         expect(code, 9 * step, HOT);
     }
 }
+#endif
 
 STEPPED(code_mapped_twice)
 {
@@ -263,6 +282,7 @@ STEPPED(code_restored_by_madvise)
     expect(code, 1, 3);
 }
 
+#ifdef __x86_64__
 STEPPED(code_that_writes_its_next_instruction)
 {
     /* incb 1(%rip); mov $0, %eax; ret */
@@ -272,6 +292,7 @@ STEPPED(code_that_writes_its_next_instruction)
     for (int i = 1; i < 5; i++)
         expect(code, i, 1);
 }
+#endif
 
 STEPPED(code_on_the_stack)
 {
@@ -311,7 +332,7 @@ COUNTED(hot_code_written_by_the_kernel)
     CHECK(readv(zeros, parts, 2) == sizeof(bytes) + 8);
     expect(code, 2, 4 * HOT);
     mprotect(pages, PAGE, PROT_READ | PROT_WRITE);
-    CHECK(read(zeros, pages, PAGE + 8) == PAGE + 8);
+    CHECK(read(zeros, pages, PAGE + 8) == (ssize_t)PAGE + 8);
 }
 
 /* Returns room for data in a page whose code is hot. */
@@ -435,7 +456,7 @@ COUNTED(code_that_is_no_longer_there)
         mprotect(code_for_child, PAGE, RUNNABLE);
         expect(code_for_child, 8, 3);
         CHECK(madvise(code_for_child, PAGE, advices[i]) == 0);
-        CHECK(status_of_running(run_code_for_child) == 128 + SIGSEGV);
+        CHECK(status_of_running(run_code_for_child) == 128 + (i ? SIGNAL_OF_ZEROS : SIGSEGV));
     }
 
     int id = shmget(IPC_PRIVATE, PAGE, 0700);
@@ -462,6 +483,7 @@ COUNTED(code_whose_file_is_cut_short)
     call_code(code);
 }
 
+#ifdef __x86_64__
 static int one(void)
 {
     return 1;
@@ -514,3 +536,4 @@ COUNTED(loop_ended_by_another_thread)
         pthread_join(thread, NULL);
     }
 }
+#endif

@@ -9,6 +9,8 @@
 enum { FLAG_ALIGNMENT = 0x40000 };
 
 static sigjmp_buf recovery;
+
+#ifdef __x86_64__
 /* Set by the code that is about to fault. */
 static volatile greg_t expected_pc, expected_sp;
 
@@ -119,6 +121,7 @@ STEPPED(faults_repaired_and_resumed)
     __asm__ volatile("rep stosb" : "+D"(to), "+c"(count) : "a"(7) : "memory");
     CHECK(pages[3 * PAGE] == 3 && pages[5 * PAGE + 29] == 7 && pages[5 * PAGE + 30] == 0);
 }
+#endif
 
 static int recurse(int depth)
 {
@@ -152,11 +155,20 @@ COUNTED(stack_overflow)
             CHECK(!recurse(0));
 }
 
+static void run_invalid_instruction(void)
+{
+#ifdef __aarch64__
+    __asm__ volatile("udf 0");
+#else
+    __builtin_trap();
+#endif
+}
+
 static void fault_while_blocked(void)
 {
     handle(SIGILL, leave, 0);
     change_mask(SIG_BLOCK, SIGILL);
-    __builtin_trap();
+    run_invalid_instruction();
 }
 
 static void fault_while_ignored(void)
@@ -164,12 +176,7 @@ static void fault_while_ignored(void)
     signal(SIGILL, SIG_IGN);
     raise(SIGILL);
     puts("one that is sent is ignored");
-    __builtin_trap();
-}
-
-static void return_without_frame(void)
-{
-    __asm__ volatile("xor %%esp, %%esp; syscall" : : "a"(SYS_rt_sigreturn));
+    run_invalid_instruction();
 }
 
 STEPPED(faults_that_kill)
@@ -179,7 +186,14 @@ STEPPED(faults_that_kill)
     abort();
 }
 
+#ifdef __x86_64__
+static void return_without_frame(void)
+{
+    __asm__ volatile("xor %%esp, %%esp; syscall" : : "a"(SYS_rt_sigreturn));
+}
+
 COUNTED(return_from_no_handler)
 {
     CHECK(status_of_running(return_without_frame) == 128 + SIGSEGV);
 }
+#endif

@@ -2,6 +2,7 @@
 #include <dirent.h>
 #include <elf.h>
 #include <fcntl.h>
+#include <float.h>
 #include <pthread.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -106,7 +107,9 @@ COUNTED(huge_reservations)
 
     for (int i = 0; i < 3; i++)
         CHECK(mmap(NULL, UINT64_C(1) << 44, PROT_NONE, flags, -1, 0) != MAP_FAILED);
+#ifdef MAP_32BIT
     CHECK(mmap(NULL, PAGE, PROT_READ, flags | MAP_32BIT, -1, 0) != MAP_FAILED);
+#endif
 }
 
 /* Linux allows 65,530 by default. */
@@ -145,6 +148,7 @@ UNCHANGED(running_out_of_addresses)
     printf("%m, and new code runs: %a %g\n", strtod("1.5e-300", NULL), strtod("2.5", NULL));
 }
 
+#ifdef __x86_64__
 STEPPED(registers_after_a_system_call)
 {
     long number = -1, rcx, next;
@@ -152,6 +156,7 @@ STEPPED(registers_after_a_system_call)
     __asm__ volatile("syscall; 1: lea 1b(%%rip), %2" : "+a"(number), "=c"(rcx), "=d"(next)::"r11");
     CHECK(number == -ENOSYS && rcx == next);
 }
+#endif
 
 STEPPED(long_double)
 {
@@ -160,7 +165,7 @@ STEPPED(long_double)
 
     for (; (sum = 1 + step) != 1; step /= 2)
         turns++;
-    CHECK(turns == 64);
+    CHECK(turns == LDBL_MANT_DIG);
 }
 
 HELPER(wait_for_input)
@@ -215,7 +220,11 @@ COUNTED(clocks)
     write_file("file", "x", 1, 0600);
     CHECK(stat("file", &file) == 0 && syscall(SYS_gettimeofday, &between, NULL) == 0);
 
+#ifdef SYS_time
     long seconds = syscall(SYS_time, NULL);
+#else
+    long seconds = time(NULL);
+#endif
     CHECK(syscall(SYS_clock_gettime, CLOCK_REALTIME, &after) == 0);
     CHECK(before.tv_sec - 1 <= file.st_mtim.tv_sec && file.st_mtim.tv_sec <= after.tv_sec + 60);
     CHECK(before.tv_sec <= seconds && seconds <= after.tv_sec);
@@ -225,6 +234,8 @@ COUNTED(clocks)
     CHECK(syscall(SYS_clock_gettime, CLOCK_THREAD_CPUTIME_ID, &after) == 0 && after.tv_sec < 60);
     CHECK(syscall(SYS_clock_gettime, 1000, &after) < 0 && errno == EINVAL);
     CHECK(syscall(SYS_clock_gettime, CLOCK_MONOTONIC, 8) < 0 && errno == EFAULT);
+#ifdef __x86_64__
     CHECK(prctl(PR_SET_TSC, PR_TSC_SIGSEGV) == 0);
+#endif
     CHECK(syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &after) == 0);
 }

@@ -39,10 +39,19 @@ static bool is_listed(const char *start, size_t size)
 /* Runs code that is new to the engine, so that its cache has to grow. */
 static void run_new_code(int functions)
 {
-    uint8_t *code = map_pages((size_t)functions * 2 / PAGE + 1, WRITABLE | PROT_EXEC);
+#ifdef __aarch64__
+    static const uint32_t bytes[] = {0xd65f03c0}; /* ret */
+#else
+    static const uint8_t bytes[] = {0x90, 0xc3}; /* nop; ret */
+#endif
+    size_t size = (size_t)functions * sizeof(bytes);
+    char *code = (char *)map_pages(size / PAGE + 1, WRITABLE | PROT_EXEC);
 
-    for (size_t i = 0; i < (size_t)functions; i++)
-        call_code(memcpy(code + 2 * i, (uint8_t[]){0x90, 0xc3}, 2)); /* nop; ret */
+    for (char *at = code; at < code + size; at += sizeof(bytes)) {
+        memcpy(at, bytes, sizeof(bytes));
+        __builtin___clear_cache(at, at + sizeof(bytes));
+        call_code(at);
+    }
 }
 
 /* As LuaJIT looks for room. What looks free must be given, and must then show. */
@@ -124,7 +133,7 @@ COUNTED(locking_all_memory)
     CHECK(mmap(NULL, 8 * MIB, WRITABLE, NEW, -1, 0) == MAP_FAILED && errno == EAGAIN);
     CHECK((intptr_t)sbrk(8 * MIB) == -1);
     pthread_attr_init(&small_stack);
-    pthread_attr_setstacksize(&small_stack, 16 * PAGE);
+    pthread_attr_setstacksize(&small_stack, 32 * PAGE);
     CHECK(pthread_create(&thread, &small_stack, do_nothing, NULL) == 0);
     pthread_join(thread, NULL);
     CHECK(munlockall() == 0 && !is_resident(map_pages(4096, WRITABLE)));

@@ -1,5 +1,4 @@
 /* What the engine cannot count. The program must still end as it does natively. */
-#include <asm/prctl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
@@ -10,10 +9,15 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#ifdef __x86_64__
+#include <asm/prctl.h>
+#endif
+
 #include "scenario.h"
 
 enum { HAS_FSGSBASE = 2, SET_MDWE = 65, FLAG_TRAP = 0x100 };
 
+#ifdef __x86_64__
 static volatile int arrivals;
 
 static void count(int signal, siginfo_t *info, void *context)
@@ -105,6 +109,17 @@ REFUSED(far_return, "48 cb")
     _exit(9);
 }
 
+REFUSED(trap_flag, "single-stepped")
+{
+    handle(SIGTRAP, count, 0);
+    __asm__ volatile("sub $128, %%rsp; pushfq; orl %0, (%%rsp); popfq; nop; nop; nop;"
+                     "pushfq; xorl %0, (%%rsp); popfq; add $128, %%rsp"
+                     :
+                     : "i"(FLAG_TRAP));
+    printf("%d traps\n", arrivals);
+}
+#endif
+
 static void filter(int number, uint32_t verdict)
 {
     struct sock_filter code[] = {
@@ -136,11 +151,10 @@ STEPPED(filter_that_spares_the_engine)
 
 static void answer_call(int signal, siginfo_t *info, void *context)
 {
-    greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
-
     (void)signal;
-    CHECK(info->si_syscall == SYS_getppid && (greg_t)info->si_call_addr == registers[REG_RIP]);
-    registers[REG_RAX] = 42;
+    CHECK(info->si_syscall == SYS_getppid &&
+          (uint64_t)info->si_call_addr == (uint64_t)CONTEXT_PC(context));
+    CONTEXT_RESULT(context) = 42;
 }
 
 COUNTED(filter_that_traps)
@@ -182,16 +196,6 @@ REFUSED(asking_to_be_traced, "traced")
     CHECK(waitpid(child, &status, 0) == child && WSTOPSIG(status) == SIGTRAP);
     ptrace(PTRACE_CONT, child, 0L, 0L);
     CHECK(status_of(child) == 0);
-}
-
-REFUSED(trap_flag, "single-stepped")
-{
-    handle(SIGTRAP, count, 0);
-    __asm__ volatile("sub $128, %%rsp; pushfq; orl %0, (%%rsp); popfq; nop; nop; nop;"
-                     "pushfq; xorl %0, (%%rsp); popfq; add $128, %%rsp"
-                     :
-                     : "i"(FLAG_TRAP));
-    printf("%d traps\n", arrivals);
 }
 
 static void kill_self(void)

@@ -38,7 +38,16 @@ struct scenario {
 
 #define CHECK(condition) ((condition) ? (void)0 : fail(__FILE__, __LINE__, #condition))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+#ifdef __aarch64__
+#define PAGE ((size_t)getpagesize())
+#define CONTEXT_PC(context) ((ucontext_t *)(context))->uc_mcontext.pc
+#define CONTEXT_RESULT(context) ((ucontext_t *)(context))->uc_mcontext.regs[0]
+#else
 #define PAGE ((size_t)4096)
+#define CONTEXT_PC(context) ((ucontext_t *)(context))->uc_mcontext.gregs[REG_RIP]
+#define CONTEXT_RESULT(context) ((ucontext_t *)(context))->uc_mcontext.gregs[REG_RAX]
+#endif
 
 /* The program's own, and the absolute path of its file. */
 extern char **arguments;
@@ -62,6 +71,13 @@ _Noreturn void become(const char *scenario);
 /* Unlike libc's, it runs the same instructions whatever the result. */
 static inline long raw_call(long number, long first, long second, long third)
 {
+#ifdef __aarch64__
+    register long x0 __asm__("x0") = first, x1 __asm__("x1") = second, x2 __asm__("x2") = third;
+    register long x3 __asm__("x3") = 0, x8 __asm__("x8") = number;
+
+    __asm__ volatile("svc 0" : "+r"(x0) : "r"(x1), "r"(x2), "r"(x3), "r"(x8) : "memory");
+    return x0;
+#else
     register long fourth __asm__("r10") = 0;
 
     __asm__ volatile("syscall"
@@ -69,6 +85,7 @@ static inline long raw_call(long number, long first, long second, long third)
                      : "D"(first), "S"(second), "d"(third), "r"(fourth)
                      : "rcx", "r11", "memory");
     return number;
+#endif
 }
 
 static inline int call_code(const void *code)

@@ -139,6 +139,7 @@ STEPPED(signal_stack)
     CHECK(sigaltstack(NULL, &now) == 0 && now.ss_sp == stack.ss_sp);
 }
 
+#ifdef __x86_64__
 static void change_context(int signal, siginfo_t *info, void *context)
 {
     mcontext_t *machine = &((ucontext_t *)context)->uc_mcontext;
@@ -162,6 +163,7 @@ STEPPED(handler_changes_context)
                      : "rcx", "r11", "xmm5");
     CHECK(result == 40 && vector == 7 && fegetround() == FE_UPWARD);
 }
+#endif
 
 static int ends[2];
 

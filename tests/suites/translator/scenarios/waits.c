@@ -117,7 +117,11 @@ COUNTED(each_timeout_shows_on_the_clock)
     TIMES_OUT(sleep_until(CLOCK_MONOTONIC) == 0);
     TIMES_OUT(sleep_until(CLOCK_REALTIME) == 0);
     TIMES_OUT(poll(&(struct pollfd){ends[0], POLLIN}, 1, 2) == 0);
+#ifdef SYS_select
     TIMES_OUT(syscall(SYS_select, ends[0] + 1, &readable, NULL, NULL, &left) == 0);
+#else
+    TIMES_OUT(select(ends[0] + 1, &readable, NULL, NULL, &left) == 0);
+#endif
     CHECK(!FD_ISSET(ends[0], &readable) && left.tv_usec == 0);
     TIMES_OUT(epoll_pwait(poller, &(struct epoll_event){0}, 1, 2, &none) == 0);
     TIMES_OUT(sigtimedwait(&none, NULL, &time) < 0 && errno == EAGAIN);
