@@ -3,65 +3,26 @@
 # The hardware path, on an emulated arm64 machine whose PMU counts instructions exactly.
 load ../helpers
 load common
+load arm64
 
 SHORT=2000004 LONG=200000004
-
-fetch_arm64() {
-    fetch arm64 libpfm4-dev libjansson-dev libdw-dev linux-perf
-}
-
-cross_build() {
-    local system=$cache/arm64 build=$HWCOUNT_BUILD/../arm64
-    mkdir -p "$cache/include"
-    cp -r "$system"/usr/include/{perfmon,jansson*.h,elfutils,libelf.h,gelf.h,dwarf.h} "$cache/include"
-    # Its flags would put the headers of Debian 12's C library before those of the cross compiler.
-    sed -i '/^Cflags/d' "$system/usr/lib/aarch64-linux-gnu/pkgconfig/jansson.pc"
-    cat >"$cache/arm64.ini" <<END
-[binaries]
-c = 'aarch64-linux-gnu-gcc'
-ar = 'aarch64-linux-gnu-ar'
-strip = 'aarch64-linux-gnu-strip'
-pkgconfig = 'pkg-config'
-[properties]
-sys_root = '$system'
-pkg_config_libdir = '$system/usr/lib/aarch64-linux-gnu/pkgconfig'
-[built-in options]
-c_args = ['-isystem', '$cache/include']
-[host_machine]
-system = 'linux'
-cpu_family = 'aarch64'
-cpu = 'aarch64'
-endian = 'little'
-END
-    [[ -e $build/build.ninja ]] ||
-        meson setup "$build" "$tests/.." --cross-file "$cache/arm64.ini" -Dwerror=true
-    ninja -C "$build" --quiet
-    # The programs need the cross compiler's C library, which may be newer than Debian 12's.
-    install -Dt "$root/lib" /usr/aarch64-linux-gnu/lib/{ld-linux-aarch64.so.1,libc.so.6,libm.so.6}
-    add_program "$system" "$build/src/hwcount" "$system/usr/bin/perf"
-    add_library "$system" libpfm.so.4
-    add_library "$system" libdw.so.1
-}
 
 setup_file() {
     local loop
     can_be_had fetch_arm64 qemu-system-aarch64 aarch64-linux-gnu-gcc || return 0
     cross_build
+    add_program "$cache/arm64" "$cache/arm64/usr/bin/perf"
+    add_library "$cache/arm64" libpfm.so.4
     aarch64-linux-gnu-gcc -O2 -static -o "$root/bin/known" "$tests/fixtures/workloads/known.c"
     aarch64-linux-gnu-gcc -O2 -D_GNU_SOURCE -I"$tests/../include" -o marked "$tests/fixtures/workloads/marked.c" \
-        "$HWCOUNT_BUILD/../arm64/src/lib/libhwcount.a" -lm
+        "$cross/src/lib/libhwcount.a" -lm
     aarch64-linux-gnu-gcc -D_GNU_SOURCE -o shares "$tests/fixtures/workloads/shares.c"
     add_program "$cache/arm64" marked shares
     for loop in 200k=100000 2m=1000000 200m=100000000; do
         aarch64-linux-gnu-gcc -nostdlib -static -DROUNDS="${loop#*=}" -o "$root/bin/loop-${loop%=*}" \
             "$tests/fixtures/workloads/loop-arm64.S"
     done
-    pack arm64 "$guest/arm64.job"
-    # QEMU counts instructions only with -icount, and exactly only with one CPU.
-    timeout 600 qemu-system-aarch64 -M virt -cpu cortex-a57 -icount shift=0,sleep=off \
-        "${qemu_options[@]}" -kernel "$cache/arm64/kernel" \
-        -append 'console=ttyAMA0 quiet panic=-1 nowatchdog cryptomgr.notests'
-    unpack_results
+    boot_arm64 cortex-a57 "$guest/arm64.job"
 }
 
 @test "instructions:u is exact, with nothing added, and equals perf's" {
