@@ -8,7 +8,7 @@ hwcount-simulator - count instructions, branches and misses without hardware cou
 
 Most virtual machines and CI runners have no performance monitoring unit (PMU), which
 is the part of a CPU that counts events. The simulator gives counts there too. It runs an
-x86-64 command from a copy of its code, to which it has added counters. It follows every
+x86-64 or arm64 command from a copy of its code, to which it has added counters. It follows every
 thread and every child process, and the program gives the same output and status as it
 does natively. The program does not have to be built in any special way.
 
@@ -62,6 +62,8 @@ start the command itself and count all of it, so *-p*, *-t*, *-a*, *-C*, *-G*, *
 	vDSO, so that counts are the same on every host. A host without AVX2 hides what it
 	lacks. *native* shows the host's own CPU and vDSO. Either way, a program can use
 	any instruction that the host has, AVX-512 included.
+
+	On arm64 the fixed CPU is a Neoverse N1. Neither CPU has SVE, SME or MTE.
 
 *--simulated-cpus* _n_
 	How many CPUs the program is shown. See *hwcount-threads*(7).
@@ -174,12 +176,14 @@ natively, so the command still gives its usual result.
 - It is setuid or 32-bit, or it is the simulator itself.
 - It uses the register %gs, as Wine does.
 - It meets an instruction that the simulator does not know (those of APX), a far
-  branch, a transaction, or a 32-bit system call.
+  branch, a transaction, or a 32-bit system call. On arm64 those are the instructions
+  of SVE, SME and MTE, and those that copy memory; *-mcpu=neoverse-n1* avoids them.
 - It installs a seccomp filter that forbids the simulator's own system calls.
 - It asks to be traced, or sets the trap flag.
 
 # DIFFERENCES FROM A NATIVE RUN
 
+- On arm64, an exclusive store fails only if the value has changed, or a signal has come.
 - Addresses are not randomised, and libraries lie just below the program. Where a
   container forbids *personality*(2), the stack and anonymous memory still move, and
   modelled counts vary a little.

@@ -49,7 +49,8 @@ counts. A loop that counts its rounds, and has no PAUSE, is not recognised and u
 
 The clock advances by one nanosecond for every two instructions of any thread, and by half a
 microsecond for each system call. When all threads wait, it goes to the first deadline. All
-clocks and timers of the program follow it, as do CPU times and RDTSC. The monotonic clock
+clocks and timers of the program follow it, as do CPU times, RDTSC and CNTVCT_EL0.
+The monotonic clock
 starts at ten seconds. Times that the program prints are therefore not real ones.
 
 Nothing outside the command is hurried: what lasts a second by this clock really lasts at least
