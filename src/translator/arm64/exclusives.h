@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "translator/arm64/decode.h"
+#include "translator/arm64/instruction.h"
 
 void exclusives_emit_load(const struct instruction *in);
 void exclusives_emit_store(const struct instruction *in);

@@ -1,7 +1,7 @@
 /* Emits indirect jumps and calls, and returns. Each ends its trace. */
 #pragma once
 
-#include "translator/arm64/decode.h"
+#include "translator/arm64/instruction.h"
 
 /* In the branch's step: authenticates its target if it asks for that, and commits the step. */
 void indirect_emit_check(const struct instruction *in);

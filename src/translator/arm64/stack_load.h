@@ -1,7 +1,7 @@
 /* Tells a switch of stacks from the usual ways in which a function sets its stack pointer. */
 #pragma once
 
-#include "translator/arm64/decode.h"
+#include "translator/arm64/instruction.h"
 
 /*
  * Looks at the last of `count` instructions of a trace. Returns 0 unless the tools must hear of it,

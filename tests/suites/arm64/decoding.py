@@ -15,7 +15,7 @@ FLOWS = [("conditional", r"bc?\.(?!al|nv)..|[ct]bn?z"), ("jump", r"b|bc?\.(al|nv
          ("indirect-jump", "br(a[ab]z?)?"), ("indirect-call", "blr(a[ab]z?)?"),
          ("return", "ret(a[ab])?"), ("syscall", "svc"), ("relative", "adrp?"),
          ("exclusive", "(lda?|stl?)x[rp][bh]?|clrex")]
-# SVE and SME, MTE, copies of memory, accesses of 64 bytes, transactions, and registers with no name.
+# SVE and SME, MTE, copies of memory, accesses of 64 bytes, transactions, and unnamed registers.
 MAY_BE_REFUSED = re.compile(
     r"(ld|st)(z?2?g[mp]?|64bv?0?)\b|cpy|set[gpme]|t(start|test|commit|cancel)|sms|msr svcr|zero|"
     r".*\b(z\d|za|p\d)|(cnt|(sq|uq)?(inc|dec))[bhwd]\b|(rd|add)s?[vp]l|cterm|setffr|prf[bhwd]|"
@@ -75,7 +75,8 @@ def access(name, operands):
 
 
 def operations(name, operands):
-    if not (ARITHMETIC.fullmatch(name) or FUSED.fullmatch(name)) or re.search(r"\bh\d|\dh", operands):
+    is_half = re.search(r"\bh\d|\dh", operands)
+    if is_half or not (ARITHMETIC.fullmatch(name) or FUSED.fullmatch(name)):
         return 0
     shape = re.match(r"v\d+\.(\d)", operands.split(", ")[name.endswith("v") and name != "fdiv"])
     return int(shape[1] if shape else 1) * (2 if FUSED.fullmatch(name) else 1)
@@ -126,7 +127,8 @@ def random_words(count):
 
 
 def main(decoder, library, count):
-    subprocess.run(["aarch64-linux-gnu-objcopy", "-Obinary", "-j.text", library, "words"], check=True)
+    subprocess.run(["aarch64-linux-gnu-objcopy", "-Obinary", "-j.text", library, "words"],
+                   check=True)
     words = {word for word, in struct.iter_unpack("<I", Path("words").read_bytes())}
     words = sorted(words.union(random_words(int(count))))
     Path("words").write_bytes(struct.pack(f"<{len(words)}I", *words))

@@ -1,7 +1,7 @@
 """emitted.py LOG: checks QEMU's log of the code cache for the faults that QEMU itself forgives.
 
 The log has each instruction as QEMU first meets it, and again whenever it has been changed, and the
-registers before each time that it runs. It covers the cache, and the engine's dc and ic instructions.
+registers before each time that it runs. It covers the cache, and the engine's dc and ic.
 """
 
 import re
@@ -41,7 +41,7 @@ def steps(log):
 
 def check(log):
     seen, last_run = Counter(), {}
-    cleaned, dropped = {}, {}  # when each line last was; and for the second, when it had been cleaned
+    cleaned, dropped = {}, {}  # by line, when it was cleaned: last, and before its last ic
     since_load = None  # the accesses since an exclusive load
     for time, (pc, word, registers) in enumerate(steps(log), 1):
         if pc not in CACHE:
@@ -54,7 +54,7 @@ def check(log):
         when, old = last_run.get(pc, (0, None))
         if word != old:
             assert dropped.get(pc // LINE, 0) > when, f"{pc:#x} ran as {word:#x} with no flush"
-            assert old is None or is_jump(old) and is_jump(word), f"{pc:#x} was changed from {old:#x}"
+            assert old is None or is_jump(old) and is_jump(word), f"{pc:#x} was {old:#x}"
             seen["new" if old is None else "patched"] += 1
         last_run[pc] = time, word
         if is_exclusive(word) and not word >> 22 & 1:

@@ -85,7 +85,7 @@ class Generator:
             return [self.fill(f"<b {label}|adr xA, {label}; br xA|adr xA, {label}; ret xA>"),
                     "udf 0", f"{label}:"]
         if dice < 0.29:
-            # Only one round in 64 enters the kernel, or few of a timer's ticks would land elsewhere.
+            # Only one round in 64 does this, or most of a timer's ticks would land in the kernel.
             return [self.fill(f"ldr xA, rounds; and xA, xA, 63; cbnz xA, {label}"),
                     self.fill(self.chance.choice(KERNEL_ENTRIES)), f"{label}:"]
         return [self.fill(self.chance.choice(self.simple))]
@@ -103,7 +103,8 @@ class Generator:
             text = ";".join(body)
             calls = re.findall(r"(?:bl |, )function(\d)(?:; blr|;|$)", text)
             lengths[function] = 2 * text.count(";") + sum(lengths.get(int(c), 0) for c in calls)
-        return [f"#define ROUNDS {STATEMENTS_RUN // lengths[0]}", '#include "random_frame.S"', *lines]
+        rounds = STATEMENTS_RUN // lengths[0]
+        return [f"#define ROUNDS {rounds}", '#include "random_frame.S"', *lines]
 
 
 if __name__ == "__main__":

@@ -194,7 +194,11 @@ static KEPT void interrupted(void)
     WORK(7);
 }
 
+#ifdef __aarch64__
+#define ADD_ONCE() __asm__ volatile("fadd d0, d0, d0" : : : "v0")
+#else
 #define ADD_ONCE() __asm__ volatile("addsd %%xmm0, %%xmm0" : : : "xmm0")
+#endif
 
 static KEPT void short_leaf(int round)
 {
