@@ -121,10 +121,10 @@ static struct function_sites *sites_of_function(struct graph *g, uint32_t pool, 
         MAP_GET(&g->scratch, &g->functions, key, struct function_sites);
 
     if (function && !function->binary)
-        *function = (struct function_sites){
-            .binary = frame.binary,
-            .pool = pool,
-            .keeps_addresses = code_reader_keeps_addresses(&g->reader, frame.binary)};
+        *function = (struct function_sites){.binary = frame.binary,
+                                            .pool = pool,
+                                            .keeps_addresses =
+                                                code_reader_keeps_addresses(&g->reader, frame)};
     return function;
 }
 

@@ -123,14 +123,19 @@ static const struct sim_call_site *site_of(const struct journal_entry *entry)
     return entry->head.kind == SIM_CALL ? &entry->call.site : NULL;
 }
 
-bool code_reader_keeps_addresses(const struct code_reader *r, struct binary *binary)
+bool code_reader_keeps_addresses(const struct code_reader *r, struct frame frame)
 {
-    return binary->kind != BINARY_JIT && (!r->skips_addresses || debug_info_has_lines(binary));
+    uint64_t address;
+
+    if (frame.binary->kind == BINARY_JIT || !r->skips_addresses)
+        return frame.binary->kind != BINARY_JIT;
+    return binary_address_of(frame.binary, frame.offset, &address) &&
+           debug_info_has_lines(frame.binary, address);
 }
 
 struct frame code_reader_site(const struct code_reader *r, struct frame caller)
 {
-    if (!code_reader_keeps_addresses(r, caller.binary))
+    if (!code_reader_keeps_addresses(r, caller))
         return caller;
     if (site_of(&r->entry)->flags & (SIM_SITE_UNKNOWN | SIM_SITE_NONE) ||
         r->site.binary != caller.binary)

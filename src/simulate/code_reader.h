@@ -36,8 +36,8 @@ struct frame code_reader_frame(struct code_reader *reader, uint32_t file, uint64
  */
 struct frame code_reader_site(const struct code_reader *reader, struct frame caller);
 
-/* Tells whether the instructions of a function in this binary are told apart. */
-bool code_reader_keeps_addresses(const struct code_reader *reader, struct binary *binary);
+/* Tells whether the instructions of the function around `frame` are told apart. */
+bool code_reader_keeps_addresses(const struct code_reader *reader, struct frame frame);
 
 /* Returns NULL if the journal has not named it so far. */
 const char *code_reader_thread_name(const struct code_reader *reader, uint32_t tid);

@@ -390,9 +390,9 @@ size_t debug_info_places(struct binary *b, uint64_t address,
     return go_table_of(b) ? go_places(b, address, places) : 1;
 }
 
-bool debug_info_has_lines(struct binary *b)
+bool debug_info_has_lines(struct binary *b, uint64_t address)
 {
-    return debug_info_open(b) || go_table_of(b);
+    return unit_at(b, address) || go_table_of(b);
 }
 
 struct inlined_visitor {

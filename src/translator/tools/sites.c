@@ -71,7 +71,9 @@ static int64_t *cells_of(const struct step *step)
         write_rows();
     owner = pid;
 
-    uint64_t key = (uint64_t)step->module << 48 | step->pc, *index = table_at(&sites, key);
+    uint64_t key = (uint64_t)step->module << 48 | step->pc;
+    /* The top bits have no say in a key's place, so 16 bytes of code share a line of the table. */
+    uint64_t *index = table_at(&sites, key >> 2 | key << 62);
 
     if (!cells.start) {
         cells = pool_create(0, 4096 * MIB);
