@@ -7,7 +7,7 @@
 
 /* When any of these is reached the cache is emptied, which bounds the engine's memory. */
 #define MAX_CODE (64 * MIB)
-#define MAX_CONSTANTS (24 * MIB)
+#define MAX_CONSTANTS (22 * MIB)
 enum { MAX_ALL_STEPS = 3 << 20, MAX_EXITS = 3 << 19, MAX_TRACES = 1 << 20 };
 
 /* The most that one trace and its stubs can take. */
@@ -16,7 +16,7 @@ enum { TRACE_CODE = UINT16_MAX, TRACE_EXITS = MAX_STEPS + 8 };
 /* Waiting for threads to stop: so many yields, and then a nudge after so many milliseconds. */
 enum { QUICK_TRIES = 1000, SLOW_TRIES = 50 };
 
-enum { LANDINGS = 1 << 16 };
+enum { LANDINGS = 1 << 16, ALL_LANDINGS_SIZE = sizeof(void *) * 4 * LANDINGS };
 
 _Static_assert(MAX_ALL_STEPS <= 1 << STEP_BITS, "the log names a step in these bits");
 
@@ -122,18 +122,25 @@ static void begin_generation(void)
     cache.unwound = cache_add_exit((struct exit){.kind = EXIT_UNWOUND, .is_inside = true});
 }
 
-/* These three must lie near each other. */
-static struct pool *const code_pools[] = {&code, &exit_code, &constants};
+/* These four must lie near each other. */
+static struct pool *const code_pools[] = {&code, &exit_code, &constants, &landings};
 
-static void place_code(uint64_t base)
+static bool place_code(uint64_t base)
 {
     for (size_t i = 0; i < ARRAY_SIZE(code_pools); i++)
         memory_unmap(code_pools[i]->start, code_pools[i]->mapped);
     code = pool_create(base, MAX_CODE);
     exit_code = pool_create(base + MAX_CODE, (size_t)MAX_EXITS * arch.exit_stub_size);
-    constants = pool_create(base + CODE_SIZE - MAX_CONSTANTS, MAX_CONSTANTS);
+    landings = pool_create(base + CODE_SIZE - ALL_LANDINGS_SIZE, ALL_LANDINGS_SIZE);
+    constants = pool_create((uint64_t)landings.start - MAX_CONSTANTS, MAX_CONSTANTS);
     ASSERT(exit_code.start + exit_code.capacity <= constants.start);
     cache.code = cache.next.at = code.start;
+    cache.landings[false] = landing_table(false, false);
+    cache.landings[true] = landing_table(true, false);
+    if (!cache_has_room() || !cache.landings[false] || !cache.landings[true])
+        return false;
+    begin_generation();
+    return true;
 }
 
 void cache_use_huge_pages(const struct thread *thread)
@@ -162,11 +169,7 @@ bool cache_is_blocked(void)
 bool cache_move(uint64_t base)
 {
     ASSERT(cache.is_closed && cache.trace_count == 1);
-    place_code(base);
-    if (!cache_has_room())
-        return false;
-    begin_generation();
-    return true;
+    return place_code(base);
 }
 
 bool cache_start(void)
@@ -175,17 +178,11 @@ bool cache_start(void)
     steps = pool_create(0, MAX_ALL_STEPS * sizeof(struct step));
     exits = pool_create(0, MAX_EXITS * sizeof(struct exit));
     counters = pool_create(0, MAX_COUNTERS * sizeof(struct counter));
-    landings = pool_create(0, sizeof(void *) * 4 * LANDINGS);
     cache = (struct cache){.traces = (struct trace *)traces.start,
                            .steps = (struct step *)steps.start,
                            .exits = (struct exit *)exits.start,
-                           .counters = (struct counter *)counters.start,
-                           .landings = {landing_table(false, false), landing_table(true, false)}};
-    place_code(CODE_BASE);
-    if (!cache_has_room() || !cache.landings[false] || !cache.landings[true])
-        return false;
-    begin_generation();
-    return true;
+                           .counters = (struct counter *)counters.start};
+    return place_code(CODE_BASE);
 }
 
 void cache_link(uint32_t index, struct trace *target)

@@ -24,6 +24,7 @@ enum opcode {
     OP_UNARY = 0xf7,
     OP_INDIRECT = 0xff,
     OP_STORE_VECTOR = 0x7f,
+    OP_PREFETCH = 0x0f18,
     OP_BRANCH = 0x0f80,
     OP_SET_IF_OVERFLOW = 0x0f90,
     OP_LOAD_BYTE = 0x0fb6,
@@ -31,7 +32,15 @@ enum opcode {
 };
 
 /* What ModRM's reg field selects, under the opcodes that it extends. */
-enum { DO_ADD = 0, DO_INCREMENT = 0, DO_NOT = 2, DO_JUMP = 4, DO_PUSH = 6, DO_COMPARE = 7 };
+enum {
+    DO_ADD = 0,
+    DO_INCREMENT = 0,
+    DO_PREFETCH = 1,
+    DO_NOT = 2,
+    DO_JUMP = 4,
+    DO_PUSH = 6,
+    DO_COMPARE = 7
+};
 
 enum { PREFIX_16_BITS = 0x66, REX = 0x40, MODRM_RIP = 0x05, MODRM_SIB = 0x04, SIB_ABSOLUTE = 0x25 };
 
@@ -245,6 +254,13 @@ void emit_push_from(struct code *c, const void *near_address)
 {
     put(c, OP_INDIRECT, 1);
     put(c, DO_PUSH << 3 | MODRM_RIP, 1);
+    put_distance(c, near_address, 4);
+}
+
+void emit_prefetch(struct code *c, const void *near_address)
+{
+    put_opcode(c, 0, OP_PREFETCH);
+    put(c, DO_PREFETCH << 3 | MODRM_RIP, 1);
     put_distance(c, near_address, 4);
 }
 

@@ -57,6 +57,7 @@ void emit_not(struct code *c, enum reg reg);
 void emit_sign_of_rcx(struct code *c);
 void emit_push_32(struct code *c, int32_t value);
 void emit_push_from(struct code *c, const void *near_address);
+void emit_prefetch(struct code *c, const void *near_address);
 void emit_pop(struct code *c, enum reg reg);
 /* %rax and %rcx, to and from their spills. */
 void emit_borrow_pair(struct code *c);

@@ -25,6 +25,11 @@ void landings_emit_lookup(struct code *c, bool is_inside)
     emit_jump_by_table(c, cache.landings[is_inside], RAX);
 }
 
+void landings_emit_prefetch(struct code *c, uint64_t pc, bool is_inside)
+{
+    emit_prefetch(c, &cache.landings[is_inside][(uint16_t)pc]);
+}
+
 /* The chain of an empty slot is just the exit to the engine. */
 static unsigned chain_length(const uint8_t *first)
 {

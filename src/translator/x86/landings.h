@@ -10,3 +10,5 @@
 void landings_emit_lookup(struct code *c, bool is_inside);
 /* The same state is needed here. If the target is `pc`, it goes on, and has changed only %rcx. */
 void landings_emit_guess(struct code *c, uint64_t pc, const uint8_t *when_other);
+/* At a call: fetches the table's slot for its return, for which a large program would wait. */
+void landings_emit_prefetch(struct code *c, uint64_t pc, bool is_inside);

@@ -79,10 +79,21 @@ static void emit_lookup_inside(struct code *c, const struct instruction *branch)
     landings_emit_lookup(c, false);
 }
 
-static void emit_push_return_address(struct code *c, const struct instruction *in)
+static bool returns_within_trace(const struct builder *b, const struct instruction *call)
+{
+    for (const struct instruction *in = call; ++in < b->decoded->instructions + b->decoded->count;)
+        if (in->is_guessed && branch_target(in) == instruction_end(call))
+            return true;
+    return false;
+}
+
+static void emit_push_return_address(struct builder *b, const struct instruction *in)
 {
     uint64_t address = instruction_end(in);
+    struct code *c = b->code;
 
+    if (!returns_within_trace(b, in))
+        landings_emit_prefetch(c, address, b->trace->is_inside);
     if (fits_32_bits((int64_t)address))
         emit_push_32(c, (int32_t)address);
     else
@@ -120,7 +131,7 @@ static void emit_indirect(struct builder *b, unsigned index)
     if (in->is_logged)
         call_log_emit_check(&b->calls, index);
     if (in->kind == KIND_INDIRECT_CALL)
-        emit_push_return_address(c, in);
+        emit_push_return_address(b, in);
 }
 
 /* No turn can end after the trace's early test. */
@@ -213,7 +224,7 @@ static void emit_direct_with_pair(struct builder *b, unsigned index)
     if (in->is_guessed)
         emit_guess(b, index);
     if (in->kind == KIND_CALL)
-        emit_push_return_address(b->code, in);
+        emit_push_return_address(b, in);
     if (in->is_logged)
         call_log_emit(&b->calls, index);
     emit_return_pair(b->code);
@@ -266,7 +277,7 @@ static bool emit_step(struct builder *b, unsigned index)
     } else if (in->kind == KIND_CONDITIONAL || in->kind == KIND_LOOP) {
         return emit_conditional(b, index);
     } else if (in->kind == KIND_CALL) {
-        emit_push_return_address(b->code, in);
+        emit_push_return_address(b, in);
     } else if (instruction_is_indirect(in)) {
         emit_indirect(b, index);
     }
