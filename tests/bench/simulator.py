@@ -41,8 +41,7 @@ def workloads(folder: str) -> dict[str, str]:
 
 def compare(title: str, command: str) -> tuple[float, dict[str, float]]:
     """Returns the program's CPU time alone, and by how much each mode multiplies it."""
-    alone, counts = race(1 if title == "Java" else 3, command, f"{SIMULATE} {command}")
-    [graph] = race(1, f"{CALL_GRAPH} {command}")
+    alone, counts, graph = race(3, command, f"{SIMULATE} {command}", f"{CALL_GRAPH} {command}")
     ratios = {"counts": counts.cpu_ms / alone.cpu_ms, "call graph": graph.cpu_ms / alone.cpu_ms}
     show(f"{title}: alone, ms", alone.cpu_ms)
     for mode, ratio in ratios.items():
