@@ -100,13 +100,12 @@ static struct thread *start_thread(const struct handover *handover, const char *
     return t;
 }
 
-/* Under a lower limit, what the engine takes would leave the program too little. */
 static bool is_limit_ample(void)
 {
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
 
     SYSCALL(getrlimit, RLIMIT_AS, &limit);
-    return limit.rlim_cur >= 32 * MIB;
+    return limit.rlim_cur >= LEAST_ADDRESS_SPACE;
 }
 
 static _Noreturn void run(struct thread *t, const struct handover *handover, const char *given_name,

@@ -33,6 +33,9 @@ void memory_take_reserve(void);
 void memory_use_reserve(void);
 extern bool memory_is_short;
 
+/* Under a lower RLIMIT_AS, what the engine takes would leave the program too little. */
+#define LEAST_ADDRESS_SPACE (32 * MIB)
+
 /* An array that never moves, and takes address space only as it fills. */
 struct pool {
     uint8_t *start;

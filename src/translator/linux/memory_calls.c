@@ -2,6 +2,7 @@
 
 #include <elf.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/shm.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
@@ -401,4 +402,19 @@ long memory_brk(const struct system_call *call)
         unlock(&engine_lock);
     }
     return (long)break_end;
+}
+
+/* Under a limit far below what it has mapped, the engine could not even write its records. */
+long memory_set_limit(const struct system_call *call)
+{
+    bool has_pid = call->number == SYS_prlimit64;
+    int pid = has_pid ? (int)call->arguments[0] : 0;
+    struct rlimit limit;
+
+    if ((!pid || pid == call->thread->process->pid) && (int)call->arguments[has_pid] == RLIMIT_AS &&
+        call->arguments[has_pid + 1] &&
+        user_read(&limit, call->arguments[has_pid + 1], sizeof(limit)) &&
+        limit.rlim_cur < LEAST_ADDRESS_SPACE)
+        return thread_refuse_call(call->thread, SIM_NO_MEMORY);
+    return arch_syscall(call->number, call->arguments);
 }

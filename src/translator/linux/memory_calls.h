@@ -18,6 +18,8 @@ long memory_process_madvise(const struct system_call *call);
 long memory_shmat(const struct system_call *call);
 long memory_shmdt(const struct system_call *call);
 long memory_brk(const struct system_call *call);
+/* For setrlimit and prlimit64. */
+long memory_set_limit(const struct system_call *call);
 
 /* In the child, with engine_lock: drops the traces of code that it may not have inherited. */
 void memory_after_fork(void);

@@ -184,6 +184,12 @@ REFUSED(too_few_addresses_for_the_engine, "ulimit -v")
     become("describe_start");
 }
 
+REFUSED(new_code_under_a_low_limit, "ulimit -v")
+{
+    CHECK(setrlimit(RLIMIT_AS, &(struct rlimit){12 << 20, 12 << 20}) == 0);
+    printf("%a %g %Lg\n", strtod("1.5e-300", NULL), strtod("2.5", NULL), strtold("0x1p9000", NULL));
+}
+
 REFUSED(asking_to_be_traced, "traced")
 {
     pid_t child = fork();
