@@ -270,8 +270,9 @@ static void add_wait(void *recorder, enum wait_event event, const struct wait *w
 /* The sample of a context switch, if this user may have one, comes just before its record. */
 static void take_switch(struct recorder *r, const struct record *record)
 {
-    struct thread *thread =
-        record->tid > 0 ? threads_get(&r->threads, record->pid, record->tid) : NULL;
+    struct thread *thread = r->is_off_cpu && record->tid > 0
+                                ? threads_get(&r->threads, record->pid, record->tid)
+                                : NULL;
 
     if (thread && record->kind == RECORD_RESUMED)
         waits_resume(&r->waits, thread, record->time);

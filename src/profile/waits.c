@@ -24,13 +24,13 @@ static void add_divided(struct waits *w, struct wait wait, uint64_t latency)
 
 static bool have_one_stack(const struct run_queue *q)
 {
-    const struct wait *first = q->waits;
+    for (size_t i = 1; i < q->count; i++) {
+        const struct wait *first = q->waits, *each = &q->waits[i];
+        size_t size = each->depth * sizeof(struct frame);
 
-    for (const struct wait *each = first; each < first + q->count; each++)
-        if (each->depth != first->depth ||
-            (each->depth &&
-             memcmp(each->frames, first->frames, each->depth * sizeof(struct frame)) != 0))
+        if (each->depth != first->depth || (size && memcmp(each->frames, first->frames, size) != 0))
             return false;
+    }
     return true;
 }
 
@@ -42,7 +42,8 @@ static void divide_waits(struct waits *w, struct run_queue *q, uint64_t latency,
 
     for (size_t i = 0; i < q->count; i++)
         room += (double)MIN(length_of(&q->waits[i]), latency);
-    for (struct wait *each = q->waits; each < q->waits + q->count; each++) {
+    for (size_t i = 0; i < q->count; i++) {
+        struct wait *each = &q->waits[i];
         double share = room > 0 ? (double)MIN(length_of(each), latency) / room : 0;
 
         each->division = division;

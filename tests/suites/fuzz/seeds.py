@@ -11,8 +11,9 @@ def words(*numbers):
     return struct.pack(f"<{len(numbers)}Q", *numbers)
 
 
-def ring_record(kind, misc, body):
-    return words(len(body) // 8 + 1) + struct.pack("<IHH", kind, misc, len(body) + 8) + body
+def ring_record(kind, misc, body, stream=0):
+    header = struct.pack("<IHH", kind, misc, len(body) + 8)
+    return words(stream << 8 | len(body) // 8 + 1) + header + body
 
 
 def journal_record(kind, counts=()):
@@ -31,6 +32,11 @@ RING = (ring_record(10, 0, words(7, 0x1000, 0x4000, 0, 1, 2, 3, 5) + b"/a/b.so\0
                                   2, 0x9000, 0x9000, 0x2000, 32, 0x9010, 0x2100, 0, 0x2200, 32)))
 # Two samples whose periods add up to 2**64 + 1.
 WRAPPING = b"".join(ring_record(9, mode, words(0x2000, 8, 3, 2**63 + mode - 1)) for mode in (1, 2))
+# A thread blocks, is woken, runs, is preempted and runs again.
+SWITCHES = (ring_record(14, 1 << 13, words(8 << 32 | 8, 10))
+            + ring_record(9, 1, words(0, 0, 20, 36, 0, 0, 8 << 32, 0), stream=3)
+            + b"".join(ring_record(14, misc, words(8 << 32 | 8, time))
+                       for misc, time in ((0, 30), (3 << 13, 40), (0, 50))))
 EVENT_FILES = TESTS / "suites/events/files"
 SEEDS = {
     "event-files": [file.read_bytes() for file in sorted(EVENT_FILES.glob("**/*.*"))],
@@ -41,7 +47,8 @@ SEEDS = {
     "formulas": ["a=(instructions + 2) * branches / 1e3;b=a - elapsed", "x=PAPI_BR_PRC:u * -3"],
     "formats": ["config:0-7,32-35", "config2:63", "config1"],
     "saved": [file.read_bytes() for file in (TESTS / "fixtures/format-1").iterdir()],
-    "rings": [RING + bytes(extra) for extra in range(6)] + [WRAPPING],
+    "rings": [RING + bytes(extra) for extra in range(6)] + [WRAPPING]
+    + [RING + SWITCHES + bytes(extra) for extra in range(7)],
     "journals": [journal_record(0) + journal_record(3, range(32)) + journal_record(2)],
     "regions": [card(b"one") + card(b"two") + card(b"one")],
 }
