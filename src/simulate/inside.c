@@ -111,9 +111,10 @@ static void hint_at_script_functions(const struct range_server *server, const ch
     VEC_FOR (function, &server->script_functions)
         suggest_consider(&near, *function);
     if (runtime == RUNTIME_JAVA)
-        error_hint(error,
-                   "write a method of the program's own as [CLASS.]METHOD[(TYPES)], such as "
-                   "'Reader.parse(int, java.lang.String)'; those of the JDK cannot be counted");
+        error_hint(
+            error,
+            "on x86-64, write a method of the program's own as [CLASS.]METHOD[(TYPES)], such as "
+            "'Reader.parse(int, java.lang.String)'; those of the JDK cannot be counted");
     else if (!runtime)
         error_hint(
             error,
