@@ -218,8 +218,8 @@ uint64_t data_caches_access(struct data_caches *caches, uint64_t address, enum a
         fill(caches, line, address, access, is_stale, now, start, costs);
     /* The first access to a prefetched line has to come here, and wait for it. */
     if (access != ACCESS_PREFETCH || line->arrival <= now) {
-        caches->usable[number % USABLE_LINES][false] = number;
-        caches->usable[number % USABLE_LINES][is_write] = number;
+        caches->usable[number % USABLE_LINES][false] = (uint32_t)number;
+        caches->usable[number % USABLE_LINES][is_write] = (uint32_t)number;
     }
     if (access == ACCESS_STORE || access == ACCESS_PREFETCH)
         return is_missing ? caches->next_transfer : 0;

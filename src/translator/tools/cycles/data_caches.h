@@ -31,8 +31,9 @@ struct data_caches {
     /*
      * By their low bits, the numbers of lines in the first level that can be read, and written, at
      * no cost. A line is left out while an access could fault, or take it from another thread.
+     * Two lines pass for one only if they are a multiple of 256 GiB apart.
      */
-    uint64_t usable[USABLE_LINES][2];
+    uint32_t usable[USABLE_LINES][2];
     struct line lines[L1_SETS][WAYS];
     uint64_t line_tags[L1_SETS]; /* a byte of each line's number, so that one test finds it */
     uint8_t oldest_ways[L1_SETS];
@@ -53,7 +54,7 @@ struct data_caches {
 static inline bool data_caches_hit(const struct data_caches *caches, uint64_t address,
                                    bool is_write)
 {
-    return caches->usable[address / LINE_SIZE % USABLE_LINES][is_write] == address / LINE_SIZE;
+    return caches->usable[address / LINE_SIZE % USABLE_LINES][is_write] == (uint32_t)(address / LINE_SIZE);
 }
 
 static inline size_t arrival_slot(uint64_t number)

@@ -86,16 +86,18 @@ static SELDOM void miss(struct pipeline *p, const uint64_t *run_word, const uint
 
 static inline struct trace_record *record_of(struct pipeline *p, const union trace_run *run)
 {
-    return &p->front_end.traces[run->trace % KNOWN_TRACES];
+    return &p->front_end.traces[run->trace % (size_t)KNOWN_TRACES];
 }
 
-static SELDOM void fetch(struct pipeline *p, const union trace_run *run)
+/* Returns the record, so that the caller need not keep it over the call. */
+static SELDOM const struct trace_record *fetch(struct pipeline *p, const union trace_run *run)
 {
     uint64_t now = catch_up(p), ticks = front_end_fetch(&p->front_end, record_of(p, run));
 
     p->stalled += ticks;
     finish_late(p, now, now + ticks, &p->costs.memory_ticks);
     tell_of_code(p, *run, 0);
+    return record_of(p, run);
 }
 
 /* A branch that is hard to predict is taken to depend on the loads that are still under way. */
@@ -173,15 +175,18 @@ void pipeline_replay(struct pipeline *p, const uint64_t *words, const uint64_t *
         for (unsigned writes = run->writes; writes > 1; writes >>= 1, words++)
             if (UNLIKELY(!data_caches_hit(&p->caches, *words, writes & 1)))
                 miss(p, &run->word, words, path.recent);
-        if (UNLIKELY(!front_end_holds(&p->front_end, record_of(p, run))))
-            fetch(p, run);
+
+        const struct trace_record *record = record_of(p, run);
+
+        if (UNLIKELY(!front_end_holds(&p->front_end, record)))
+            record = fetch(p, run);
         p->issued += run->ticks;
-        if (record_of(p, run)->exit.steady != run->exit &&
+        if (record->exit.steady != run->exit &&
             UNLIKELY(!front_end_is_sure(&p->front_end, run->trace, run->exit, path)))
             predict_exit(p, run, path);
         path = path_after(path, *run);
         p->run_sum += run->word;
-        if (!run->has_target && !run->goes_back)
+        if (!UNLIKELY(run->has_target || run->goes_back))
             continue;
         if (run->has_target)
             predict_target(p, run, *words++, path);

@@ -90,6 +90,6 @@ static inline const uint64_t *history_at(const struct run_history *history, int6
 static inline void history_end_batch(struct run_history *history, const uint64_t *end)
 {
     for (const uint64_t *word = end - MIN(end - history->batch, HISTORY_WORDS); word < end; word++)
-        history->earlier[history_position(history, word) % HISTORY_WORDS] = *word;
+        history->earlier[(uint64_t)history_position(history, word) % HISTORY_WORDS] = *word;
     history->batch_position += end - history->batch;
 }
