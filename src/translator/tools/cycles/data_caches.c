@@ -154,12 +154,6 @@ static enum level find_level(struct data_caches *caches, uint64_t number)
 static uint64_t transfer(struct data_caches *caches, uint64_t address, enum level level,
                          bool has_walk, uint64_t now, uint64_t start)
 {
-    /* The prefetcher makes little difference to a short miss that nothing has waited for. */
-    if (level == LEVEL_L2 && !has_walk && start == now) {
-        caches->next_transfer = MAX(caches->next_transfer, now) + TICKS_L2_STREAM;
-        return MAX(now + TICKS_L2_LATENCY, caches->next_transfer);
-    }
-
     const struct line *neighbour = recently_missed(caches, address / LINE_SIZE - 1);
     uint64_t latency = levels[level].latency + (has_walk ? TICKS_TLB_LATENCY : 0);
     uint64_t gap = levels[level].gap;

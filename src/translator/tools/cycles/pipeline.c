@@ -100,10 +100,13 @@ static SELDOM const struct trace_record *fetch(struct pipeline *p, const union t
     return record_of(p, run);
 }
 
-/* A branch that is hard to predict is taken to depend on the loads that are still under way. */
+/*
+ * A branch that is hard to predict is taken to depend on the loads that are still under way. The
+ * cost of a misprediction already has the wait for a load that hits.
+ */
 static void mispredict(struct pipeline *p, union trace_run run, unsigned step)
 {
-    uint64_t now = catch_up(p), resolved = MAX(now, p->loaded);
+    uint64_t now = catch_up(p), resolved = MAX(now + TICKS_LOAD_LATENCY, p->loaded) - TICKS_LOAD_LATENCY;
 
     finish_late(p, now, resolved, &p->costs.memory_ticks);
     p->stalled = resolved + TICKS_MISPREDICT - p->issued;
