@@ -299,8 +299,12 @@ static void add_to_run(struct logger *log, const struct instruction *in, const s
     /* The run's first word is written when it ends. */
     if (!index)
         add_entry(log, NO_REG, entry_info(step, ENTRY_RUN, RUN_START));
-    if (operations_add(&summary, index))
-        add_access(log, in->address, info);
+    if (operations_add(&summary, index)) {
+        struct address address = in->address;
+
+        address.displacement = summary.address.displacement;
+        add_access(log, address, info);
+    }
     if (summary.store == OPERAND_LOGGED && summary.is_branch)
         add_access(log, at_register(RSP, -(int64_t)sizeof(uint64_t)), info);
 }

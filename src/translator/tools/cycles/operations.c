@@ -3,7 +3,7 @@
 #include "translator/base/memory.h"
 
 /* An address that is less than so many bytes from a logged one is taken to be in its line. */
-enum { NEAR_ADDRESS = 64 };
+enum { NEAR_ADDRESS = 64, LARGEST_OBJECT = 1024 };
 
 /* Slow instructions stay apart, so that a profile gives each its own time. */
 enum { MOST_MERGED_HALF_CYCLES = 8 };
@@ -208,8 +208,22 @@ static uint8_t add_computation(struct instruction_summary *s, uint8_t half_cycle
     return last.result;
 }
 
+/*
+ * A load of a field is taken to be in the line of its object's start, or a whole number of lines
+ * from that. So it makes no difference where in a line the allocator has put the object.
+ */
+static int8_t round_to_object(struct address_summary *address, enum access access)
+{
+    bool is_field = address->base != NO_PLACE && address->displacement > -LARGEST_OBJECT &&
+                    address->displacement < LARGEST_OBJECT;
+    int64_t offset = is_field && access == ACCESS_LOAD ? address->displacement % NEAR_ADDRESS : 0;
+
+    address->displacement -= offset;
+    return (int8_t)offset;
+}
+
 /* Returns an operation that has only the fields for its address. */
-static struct operation find_address(const struct address_summary *address, enum access access)
+static struct operation find_address(struct address_summary *address, enum access access)
 {
     for (unsigned i = 0; address->form && access != ACCESS_PREFETCH && i < trace.address_count;
          i++) {
@@ -221,11 +235,14 @@ static struct operation find_address(const struct address_summary *address, enum
             return (struct operation){.address = (uint8_t)i, .offset = (int8_t)offset};
     }
     ASSERT(trace.address_count < MAX_RUN_ADDRESSES);
+
+    int8_t offset = round_to_object(address, access);
+
     trace.in_cache->accesses |= access << 2 * trace.address_count;
     trace.addresses[trace.address_count] = *address;
     if (access == ACCESS_PREFETCH)
         trace.addresses[trace.address_count].form = 0;
-    return (struct operation){.address = (uint8_t)trace.address_count++};
+    return (struct operation){.address = (uint8_t)trace.address_count++, .offset = offset};
 }
 
 static enum access access_of(const struct instruction_summary *s)
@@ -309,7 +326,7 @@ static void add_parts(struct instruction_summary *s, struct operation access)
         add_plain(s);
 }
 
-bool operations_add(const struct instruction_summary *summary, unsigned step)
+bool operations_add(struct instruction_summary *summary, unsigned step)
 {
     struct instruction_summary s = *summary;
     uint8_t unit = FIRST_UNIT_PLACE + classes[s.class].unit;
@@ -322,7 +339,7 @@ bool operations_add(const struct instruction_summary *summary, unsigned step)
                                 (s.store ? TICKS_STORE_ISSUE : 0),
                             s.goes_back};
     if (s.load == OPERAND_LOGGED || (s.store == OPERAND_LOGGED && !s.is_branch))
-        access = find_address(&s.address, access_of(&s));
+        access = find_address(&summary->address, access_of(&s));
 
     bool is_new_address = trace.address_count > known;
 

@@ -82,9 +82,10 @@ static inline void places_add(struct places *places, unsigned place)
 void operations_begin_trace(struct trace *trace);
 /*
  * Returns whether the address of the operand must be logged. One that lies close to an earlier one
- * of the trace is taken to be in the same line, and need not be.
+ * of the trace is taken to be in the same line, and need not be. It may also round the summary's
+ * displacement, and the address is then to be logged with that.
  */
-bool operations_add(const struct instruction_summary *summary, unsigned step);
+bool operations_add(struct instruction_summary *summary, unsigned step);
 void operations_end_trace(void);
 /* For when the code cache has been emptied. */
 void operations_clear(void);

@@ -79,9 +79,12 @@ static SELDOM void miss(struct pipeline *p, const uint64_t *run_word, const uint
     if (access == ACCESS_LOAD || access == ACCESS_UPDATE)
         p->loaded = MAX(p->loaded, end);
     wait_for_miss(p, now, end);
-    if (UNLIKELY(p->tell != NULL))
-        p->tell(p->context, trace_steps(run_trace(run)) + operation_at_address(run, index)->step,
-                *address);
+    if (UNLIKELY(p->tell != NULL)) {
+        const struct operation *op = operation_at_address(run, index);
+
+        p->tell(p->context, trace_steps(run_trace(run)) + op->step,
+                *address + (uint64_t)(int64_t)op->offset);
+    }
 }
 
 static inline struct trace_record *record_of(struct pipeline *p, const union trace_run *run)
