@@ -13,6 +13,7 @@ command_sources += files(
   'measure.c',
   'measure_options.c',
   'own_functions.c',
+  'path_functions.c',
   'record.c',
   'run_warnings.c',
   'runner.c',

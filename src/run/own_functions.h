@@ -4,25 +4,16 @@
  */
 #pragma once
 
-#include "result/result.h"
-#include "simulate/launch.h"
-#include "simulate/segments.h"
-
-/* What one function is charged, in one benchmark or in the whole run. */
-struct own_sum {
-    const char *name, *file;
-    size_t benchmark;
-    uint64_t cost;
-};
-typedef VEC(struct own_sum) own_sum_vec;
+#include "run/path_functions.h"
 
 /* Asks for the call paths. Returns the index of the output that they share out, or -1. */
 int own_functions_prepare(struct arena *arena, const struct plan *plan,
                           struct sim_settings *settings);
 
 /* `segments` is NULL unless the run is of a framework's benchmarks. */
-own_sum_vec own_functions_sum(struct arena *arena, const struct simulation *simulation,
-                              const struct segments *segments);
+path_sum_vec own_functions_sum(struct arena *arena, const struct simulation *simulation,
+                               const struct segments *segments);
 
 /* Gives them to that output of the totals, or of each benchmark. */
-void own_functions_add(struct arena *arena, own_sum_vec sums, size_t output, struct counts *counts);
+void own_functions_add(struct arena *arena, path_sum_vec sums, size_t output,
+                       struct counts *counts);

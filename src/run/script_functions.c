@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "simulate/code_reader.h"
 #include "symbols/names.h"
 #include "symbols/script_names.h"
 
@@ -37,100 +36,35 @@ int script_functions_prepare(struct arena *arena, const struct plan *plan,
     return chosen;
 }
 
-/* Returns the function that a path is charged to: its own, or else that of its caller. */
-static const char *function_of_path(struct arena *scratch, struct map *known,
-                                    const struct code_reader *reader)
+static struct function_count script_function(struct arena *arena, struct frame frame)
 {
-    const struct sim_path *path = &reader->entry.path;
-    const char **of_caller = map_find(known, &path->parent, sizeof(path->parent));
-    const char **name = MAP_GET(scratch, known, path->id, const char *);
-
-    if (name && !*name)
-        *name = frame_script_function(scratch, reader->frame).name;
-    if (name && !*name && of_caller)
-        *name = *of_caller;
-    return name ? *name : NULL;
+    return (struct function_count){frame_script_function(arena, frame).name};
 }
 
-/* Returns a map whose values are struct script_sum. It is empty if no function has a name. */
-static struct map sum_paths(struct arena *scratch, const struct simulation *simulation,
-                            const struct segments *segments)
+path_sum_vec script_functions_sum(struct arena *arena, const struct simulation *simulation,
+                                  const struct segments *segments, struct run_info *run)
 {
-    struct address_spaces spaces;
-    struct code_reader reader = {simulation->journal, &spaces, .began = simulation->ended};
-    struct map names = {0};
-    struct map sums = {0};
-    bool has_names = false;
+    path_sum_vec sums =
+        path_functions_sum(arena, simulation, segments, script_function, OUTSIDE_SCRIPTS);
 
-    /* A file's time comes from a coarser clock, which can lag. */
-    address_spaces_open(&spaces, scratch, simulation->began.tv_sec - 1);
-    while (code_reader_next(&reader, SIM_PATH)) {
-        const char *name = function_of_path(scratch, &names, &reader);
-        const struct segment *segment = segment_of_record(segments, reader.offset);
-
-        if (!segment || !segment->weight)
-            continue;
-
-        const uintptr_t key[] = {(uintptr_t)name, segment->benchmark};
-        struct script_sum *sum = MAP_GET(scratch, &sums, key, struct script_sum);
-        if (sum)
-            *sum = (struct script_sum){name ? name : OUTSIDE_SCRIPTS, segment->benchmark,
-                                       sum->count + segment->weight * reader.entry.path.cost};
-        has_names |= name != NULL;
-    }
-    address_spaces_close(&spaces);
-    return has_names ? sums : (struct map){0};
-}
-
-script_sum_vec script_functions_sum(struct arena *arena, const struct simulation *simulation,
-                                    const struct segments *segments, struct run_info *run)
-{
-    struct arena scratch = {0};
-    struct map of_paths = sum_paths(&scratch, simulation, segments);
-    struct map positions = {0}; /* From a benchmark and a name to a position in `sums`, plus 1. */
-    script_sum_vec sums = {0};
-
-    VEC_FOR (entry, &of_paths.entries) {
-        const struct script_sum *part = (*entry)->value;
-        const char *key = arena_printf(&scratch, "%zu %s", part->benchmark, part->name);
-        size_t *at = map_value(map_entry(&scratch, &positions, key, strlen(key), sizeof(*at)));
-
-        if (at && !*at &&
-            VEC_ADD(arena, &sums,
-                    (struct script_sum){arena_keep(arena, part->name), part->benchmark}))
-            *at = sums.count;
-        if (at && *at && sums.items)
-            sums.items[*at - 1].count += part->count;
-    }
-    if (!sums.count && !segments && range_server_runtime(&simulation->server) == RUNTIME_OLD_PYTHON)
+    VEC_FOR (sum, &sums)
+        if (sum->function.name && strcmp(sum->function.name, OUTSIDE_SCRIPTS) != 0)
+            return sums;
+    if (!segments && range_server_runtime(&simulation->server) == RUNTIME_OLD_PYTHON)
         VEC_ADD(arena, &run->warnings,
                 arena_join(arena, "no functions of a script were found", "; ",
                            runtime_remedy(RUNTIME_OLD_PYTHON)));
-    arena->failed |= scratch.failed;
-    arena_free(&scratch);
-    return sums;
+    return (path_sum_vec){0};
 }
 
-static struct value *value_of(struct counts *counts, const struct script_sum *sum, size_t output)
-{
-    return &(counts->are_benchmarks ? counts->regions.items[sum->benchmark].values : counts->values)
-                .items[output];
-}
-
-void script_functions_replace(struct arena *arena, script_sum_vec sums, size_t output,
+void script_functions_replace(struct arena *arena, path_sum_vec sums, size_t output,
                               struct counts *counts)
 {
     if (arena->failed || counts->values.items[output].reason.cause)
         return;
     VEC_FOR (sum, &sums)
-        value_of(counts, sum, output)->functions.count = 0;
-    VEC_FOR (sum, &sums) {
-        int64_t iterations =
-            counts->are_benchmarks ? (int64_t)counts->regions.items[sum->benchmark].calls : 1;
-        int64_t count = (sum->count + iterations / 2) / iterations;
-
-        if (count > 0)
-            VEC_ADD(arena, &value_of(counts, sum, output)->functions,
-                    (struct function_count){sum->name, NULL, count});
-    }
+        value_in_benchmark(counts, sum->benchmark, output)->functions.count = 0;
+    VEC_FOR (sum, &sums)
+        add_for_one_iteration(arena, counts, *sum,
+                              &value_in_benchmark(counts, sum->benchmark, output)->functions);
 }

@@ -1,17 +1,7 @@
 /* Shares a simulated count out among a script's functions, so that `check` can name a cause. */
 #pragma once
 
-#include "result/result.h"
-#include "simulate/launch.h"
-#include "simulate/segments.h"
-
-/* What one function was charged with, in one benchmark or in the whole run. */
-struct script_sum {
-    const char *name;
-    size_t benchmark;
-    int64_t count;
-};
-typedef VEC(struct script_sum) script_sum_vec;
+#include "run/path_functions.h"
 
 /*
  * Has the simulator charge each instruction to the innermost generated code that has not returned.
@@ -24,9 +14,9 @@ int script_functions_prepare(struct arena *arena, const struct plan *plan,
  * Returns none if the run named no function of a script, and warns if its runtime cannot.
  * `segments` is NULL unless the run is of a framework's benchmarks.
  */
-script_sum_vec script_functions_sum(struct arena *arena, const struct simulation *simulation,
-                                    const struct segments *segments, struct run_info *run);
+path_sum_vec script_functions_sum(struct arena *arena, const struct simulation *simulation,
+                                  const struct segments *segments, struct run_info *run);
 
 /* Puts the sums in place of the runtime's functions, in the values of that output. */
-void script_functions_replace(struct arena *arena, script_sum_vec sums, size_t output,
+void script_functions_replace(struct arena *arena, path_sum_vec sums, size_t output,
                               struct counts *counts);

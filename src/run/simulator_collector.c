@@ -18,9 +18,9 @@ struct simulator_collector {
     struct benchmark_run benchmarks;
     bool keeps_functions;
     function_sum_vec functions;
-    own_sum_vec own_functions;
+    path_sum_vec own_functions;
     row_vec inside_rows;
-    script_sum_vec script_functions;
+    path_sum_vec script_functions;
     int script_output;  /* The one that is shared out among a script's functions, or -1. */
     int own_output;     /* The same for the user's own functions in a compiled program. */
     char **environment; /* hwcount's own, while it is set aside. */

@@ -4,6 +4,7 @@
 
 #include "plan/simulate.h"
 #include "result/compute.h"
+#include "run/path_functions.h"
 #include "run/simulator_values.h"
 #include "simulate/code_reader.h"
 #include "symbols/function_entries.h"
@@ -97,15 +98,11 @@ void simulator_add_functions(struct arena *arena, const struct simulation *simul
             !linear_terms(arena, &simulation->plan->outputs.items[i].expression, &terms))
             continue;
         VEC_FOR (sum, &sums) {
-            const struct row *row =
-                counts->are_benchmarks ? &counts->regions.items[sum->benchmark] : NULL;
-            struct value *value = &(row ? row->values : counts->values).items[i];
-            int64_t iterations = row ? (int64_t)row->calls : 1;
-            int64_t count = (simulation_weigh(&terms, sum->counts) + iterations / 2) / iterations;
+            struct function_count function = {sum->name, sum->file,
+                                              simulation_weigh(&terms, sum->counts)};
 
-            if (count > 0)
-                VEC_ADD(arena, &value->functions,
-                        (struct function_count){sum->name, sum->file, count});
+            add_for_one_iteration(arena, counts, (struct path_sum){function, sum->benchmark},
+                                  &value_in_benchmark(counts, sum->benchmark, i)->functions);
         }
     }
 }
