@@ -67,6 +67,10 @@ can share it. *hwcount-cost*(7) describes its events.
 |  sim-wait-time
 :  Sleeps and timeouts. A rise of up to 2 ms passes. It is left out under *--no-stable*
 
+Any edit can move the heap, and so move a page fault into a short function or region.
+Where that would take over half of the limit, and the memory has changed too, *sim-cycles*
+may rise by the cost of up to two faults beyond its limit.
+
 *-e instructions* is a faster gate, which sees only the number of instructions. It can be
 given to any one check against such a baseline. Where there is no simulator, and under
 *--simulate=never*, the default is instructions:u alone, and that is judged.

@@ -38,8 +38,8 @@ common = static_library('common', common_sources, eventdb[0],
   gnu_symbol_visibility: 'hidden',
   pic: true)
 core = declare_dependency(
-  link_with: [static_library('command', command_sources, c_args: placeable,
-    include_directories: includes, dependencies: command_dependencies), common],
+  link_with: [static_library('command', command_sources, core_table, c_args: placeable,
+    include_directories: [includes, core_table_includes], dependencies: command_dependencies), common],
   include_directories: includes,
   dependencies: [command_dependencies, dl, libm])
 

@@ -9,6 +9,7 @@
 #include "analyze/repeatable.h"
 #include "analyze/thread_order.h"
 #include "base/text.h"
+#include "core_table.h"
 
 /*
  * One simulated run on each side gives no interval. It is enough for a pass, so that a program that
@@ -98,6 +99,28 @@ static double floor_of_row(const struct check_task *task, const char *region, co
     return limit * number_to_double(result_value(task->baseline, NULL, key).number);
 }
 
+static double peak_memory_in(const struct result *result, const char *region)
+{
+    return number_to_double(result_value(result, region, "sim-peak-memory").number);
+}
+
+/*
+ * Any edit can move the heap and the stack, and with them a page's first write into a function or
+ * out of it. In a short one that would outweigh the limit, so those faults are allowed beyond it.
+ */
+static double floor_for_moved_pages(const struct check_task *task, const struct result *result,
+                                    const char *region, const struct value *before, double limit)
+{
+    enum { MOST_MOVED_PAGES = 2, PAGE_BYTES = 4096 };
+    double moved = fabs(peak_memory_in(result, region) - peak_memory_in(task->baseline, region));
+    double cycles = MIN(moved / PAGE_BYTES, MOST_MOVED_PAGES) * TICKS_PAGE_WRITE / TICKS_PER_CYCLE;
+    double allowed = limit * number_to_double(before->number);
+
+    if (value_builtin(before) != db_find("sim-cycles") || before->scope == SCOPE_USER)
+        return 0;
+    return 2 * cycles > allowed ? cycles + allowed : 0;
+}
+
 struct comparison check_judge_value(const struct check_task *task, const struct result *result,
                                     const char *region, const char *key, double limit)
 {
@@ -105,8 +128,10 @@ struct comparison check_judge_value(const struct check_task *task, const struct 
     struct value after = check_value_in(task, result, region, key);
     double tolerance = engine_tolerance(task->baseline, &before, result);
     double allowance = cost_of_new_variables(task, region, key, &before, &after);
-    struct comparison c = compare_above_floor(&before, &after, MAX(tolerance, limit) + allowance,
-                                              floor_of_row(task, region, key, limit));
+    double floor = MAX(floor_of_row(task, region, key, limit),
+                       floor_for_moved_pages(task, result, region, &before, limit));
+    struct comparison c =
+        compare_above_floor(&before, &after, MAX(tolerance, limit) + allowance, floor);
 
     c.region = region;
     c.event = key;

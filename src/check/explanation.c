@@ -5,12 +5,14 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "core_table.h"
 #include "format/number_text.h"
 #include "report/comparison.h"
 #include "symbols/demangle.h"
 
 /* A part, a count or a function is named only if it has this share of the rise. */
 #define NOTABLE_SHARE 0.2
+#define PAGE_FAULT_CYCLES ((double)TICKS_PAGE_WRITE / TICKS_PER_CYCLE)
 
 enum part_index { CORE, BRANCH, MEMORY, KERNEL, PARTS };
 
@@ -34,12 +36,13 @@ static const struct count {
 } counts[] = {
     {CORE, 0.5, "more instructions", "sim-instructions"},
     {CORE, 0.03, "more bytes in rep instructions, as of memcpy", "sim-rep-bytes"},
-    {BRANCH, 20, "more mispredictions", "sim-mispredictions"},
+    {BRANCH, (double)TICKS_MISPREDICT / TICKS_PER_CYCLE, "more mispredictions",
+     "sim-mispredictions"},
     {MEMORY, 30, "more misses in the second-level cache", "sim-l2-load-misses",
      "sim-l2-store-misses"},
     {MEMORY, 100, "more misses on lines that another thread wrote", "sim-sharing-misses"},
     {MEMORY, 0.02, "more bytes in rep instructions, as of memcpy", "sim-rep-bytes"},
-    {KERNEL, 6000, "more page faults", "sim-page-faults"},
+    {KERNEL, PAGE_FAULT_CYCLES, "more page faults", "sim-page-faults"},
 };
 
 /* One event, in the baseline and now. */
@@ -214,6 +217,15 @@ static const char *memory_sentence(const struct sides *s)
     return arena_printf(s->arena, "%s.", text);
 }
 
+/* Only time is shared among the user's own functions. It tells of memory if new pages caused it. */
+static const char *new_pages_sentence(struct sides time)
+{
+    if (total_rise(&time) <= 0 ||
+        rise_of(&time, "sim-page-faults") * PAGE_FAULT_CYCLES < total_rise(&time) / 2)
+        return NULL;
+    return place_sentence(time);
+}
+
 static const char *wait_sentence(const struct sides *s)
 {
     struct number rise = number_of_real(total_rise(s));
@@ -292,6 +304,10 @@ void check_explain(struct arena *arena, const struct result *baseline, struct ch
         struct sides sides = sides_of(arena, baseline, checked, memory);
 
         say(arena, checked, memory_sentence(&sides));
+        sides.before = result_value(baseline, NULL, "sim-cycles");
+        sides.after = result_value(&checked->result, NULL, "sim-cycles");
+        if (!time || !needs_explaining(checked, time))
+            say(arena, checked, new_pages_sentence(sides));
     }
     if (wait && needs_explaining(checked, wait)) {
         struct sides sides = sides_of(arena, baseline, checked, wait);

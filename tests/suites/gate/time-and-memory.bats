@@ -54,7 +54,31 @@ explains() {
     run -0 hwcount report "$document"
     assert_line --regexp 'sim-peak-memory .* \+131,072 bytes +pass'
     changes 1 fill_pages 100 140 --max-increase sim-cycles=none
-    explains '^The program holds 160.0 KiB more at its peak'
+    explains '^The program holds 160.0 KiB more at its peak.* The rise is in .*fill_pages, counting calls'
+}
+
+@test "a page that moves into a short function is no regression, and more work there is" {
+    cat >short.c <<'C'
+#include <stdlib.h>
+static char heap[3 << 12] __attribute__((aligned(4096)));
+__attribute__((noipa)) void work(volatile char *block, int rounds)
+{
+    for (int i = 0; i < rounds; i++)
+        block[i % 100] = 1;
+}
+int main(int argc, char **argv)
+{
+    volatile char *block = heap + atoi(argv[1]);
+    *block = 1;
+    work(block, atoi(argv[2]));
+}
+C
+    gcc -O1 -o short short.c
+    hwcount check --baseline base.json --update -r 1 -o /dev/null --inside work ./short 1000 5000
+    json check --baseline base.json ./short 4090 5000
+    holds '.comparisons[] | select(.event == "sim-cycles") | .value - .baseline > 5000 and .check == "pass"'
+    json_exits 1 check --baseline base.json ./short 1000 5500
+    json_exits 1 check --baseline base.json ./short 4090 5500
 }
 
 @test "so it does where the baseline had none" {
