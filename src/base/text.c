@@ -77,6 +77,11 @@ bool name_equal(const char *a, const char *b)
     return name_compare(a, b) == 0;
 }
 
+bool text_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
 bool name_starts_with(const char *name, const char *prefix)
 {
     return !prefix[common_length(name, prefix)];

@@ -25,6 +25,8 @@ const char *name_folded(struct arena *arena, const char *name);
 int name_compare(const char *a, const char *b);
 bool name_equal(const char *a, const char *b);
 bool name_starts_with(const char *name, const char *prefix);
+/* The same for any text, letter for letter. */
+bool text_starts_with(const char *text, const char *prefix);
 
 /* Returns the entry of `names` that equals `name`, preferring the exact spelling; or NULL. */
 const char *name_find(const string_vec *names, const char *name);

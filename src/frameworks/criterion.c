@@ -2,6 +2,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/text.h"
 #include "frameworks/framework.h"
 
 #define MARK_START "CRITERION_"
@@ -78,11 +79,6 @@ struct calls {
 #define PROFILING "Benchmarking "
 #define PROFILED ": Complete (Analysis Disabled)"
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* Returns the line "Testing NAME" before the segment's mark, or else the one that ends profiling
  * after it. */
 static const char *line_of(const struct findings *f, const struct segment *segment)
@@ -91,7 +87,7 @@ static const char *line_of(const struct findings *f, const struct segment *segme
     const char *profiled = strstr(here, PROFILED);
 
     for (const char *at = profiled ? profiled : here; at-- > f->output;)
-        if (starts_with(at, profiled ? PROFILING : TESTING) &&
+        if (text_starts_with(at, profiled ? PROFILING : TESTING) &&
             (profiled || at == f->output || at[-1] == '\n'))
             return at;
     return NULL;
@@ -100,7 +96,7 @@ static const char *line_of(const struct findings *f, const struct segment *segme
 /* Gives a benchmark what its last call has timed. */
 static void add_benchmark(struct findings *f, const struct calls *calls)
 {
-    bool is_test = starts_with(calls->line, TESTING);
+    bool is_test = text_starts_with(calls->line, TESTING);
     const char *name = calls->line + (is_test ? strlen(TESTING) : strlen(PROFILING));
     size_t length = is_test ? strcspn(name, "\n") : (size_t)(strstr(name, PROFILED) - name);
     size_t benchmark = findings_add(f, arena_copy(f->arena, name, length),

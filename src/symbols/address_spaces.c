@@ -10,6 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "symbols/jit.h"
 #include "symbols/loaded_image.h"
 
@@ -60,11 +61,6 @@ static struct address_space *find_or_add(struct address_spaces *s, pid_t pid)
     return NULL;
 }
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static enum binary_kind kind_of(const struct mapped *m)
 {
     /* A 32-bit process has another vDSO than ours. */
@@ -72,8 +68,9 @@ static enum binary_kind kind_of(const struct mapped *m)
         return m->start > UINT32_MAX ? BINARY_VDSO : BINARY_UNKNOWN;
     if (strcmp(m->name, "[vsyscall]") == 0)
         return BINARY_UNKNOWN;
-    if (*m->name != '/' || starts_with(m->name, "//anon") || starts_with(m->name, "/memfd:") ||
-        starts_with(m->name, "/dev/zero") || starts_with(m->name, "/anon_hugepage"))
+    if (*m->name != '/' || text_starts_with(m->name, "//anon") ||
+        text_starts_with(m->name, "/memfd:") || text_starts_with(m->name, "/dev/zero") ||
+        text_starts_with(m->name, "/anon_hugepage"))
         return BINARY_JIT;
     return BINARY_FILE;
 }
@@ -183,7 +180,7 @@ struct binary *address_spaces_binary(struct address_spaces *s, const struct mapp
     if (kind == BINARY_UNKNOWN)
         return &s->unknown;
     /* A memfd may hold a packed program, or be a JIT's second view of its code. */
-    if (starts_with(m->name, "/memfd:")) {
+    if (text_starts_with(m->name, "/memfd:")) {
         struct binary *file = file_binary(s, m, BINARY_FILE);
 
         if (!file || file->elf || m->identity.build_id_size || !m->tid)
