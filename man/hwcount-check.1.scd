@@ -281,7 +281,8 @@ benchmarks, names those that were running, and leaves the baseline as it was.
 :  125
 
 GitHub drops a summary of over 1 MiB. So Markdown has the worst benchmarks first, gives
-the causes of at most 100 regressions, and is cut at 1 MB.
+the causes of at most 100 regressions. With more, it leaves out those benchmarks' events
+that passed. It is cut at 1 MB.
 
 # JSON
 

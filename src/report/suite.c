@@ -86,6 +86,14 @@ static void add_alone(struct table *table, const struct benchmark *benchmark,
     table_add(table, STYLE_DIM, value ? value_marks(table->out, value, false) : NULL);
 }
 
+/* Markdown has no room for every event of very many benchmarks, and keeps those that decide. */
+static bool shows_only_failures(const struct report_buffer *out, const struct suite_result *suite,
+                                enum benchmark_verdict verdict)
+{
+    return out->terminal.is_markdown && verdict == BENCHMARK_REGRESSION &&
+           suite_count(suite, verdict) > CAUSES_IN_MARKDOWN;
+}
+
 /*
  * Prints the benchmarks whose verdicts are in `order` from `first` up to `end`, if there are any.
  */
@@ -96,11 +104,14 @@ static void print_table(struct report_buffer *out, const struct suite_result *su
     size_t headings = table.cells.count;
 
     for (size_t i = first; i < end; i++) {
+        bool is_brief = shows_only_failures(out, suite, order[i]);
+
         VEC_FOR (benchmark, &suite->benchmarks) {
             if (benchmark->verdict != order[i])
                 continue;
             VEC_FOR (c, &benchmark->checked.comparisons)
-                add_comparison(&table, benchmark, c, suite->is_updated);
+                if (!is_brief || c->check != CHECK_PASS)
+                    add_comparison(&table, benchmark, c, suite->is_updated);
             if (!benchmark->has_result)
                 add_alone(&table, benchmark, NULL);
             else if (!benchmark->checked.comparisons.count)

@@ -73,18 +73,19 @@ LINES
 
 @test "Markdown stays within the size of GitHub's summary, and keeps the worst rows" {
     echo 'one true' >suite
-    json "${suite[@]}" --update --simulate -e instructions
+    needs_simulator
+    json "${suite[@]}" --update
     echo 'one ls /' >suite
     json_exits 1 "${suite[@]}"
     # many COUNT NAME: a report of so many regressions.
     many() {
-        jq --argjson count "$1" --arg name "$2" '.benchmarks[0].result |= (del(.variables) | .events[0] |= del(.functions))
+        jq --argjson count "$1" --arg name "$2" '.benchmarks[0].result |= (del(.variables) | .events[] |= del(.functions, .own_functions))
             | .benchmarks = [range($count) as $i | .benchmarks[0] | .name = "\($name)-\($i)"]' report >many.json
         hwcount report --markdown -o summary.md many.json
         (($(wc -c <summary.md) <= 1048576))
     }
     many 2000 parser/documents/case
-    assert_equal "$(grep -c '| regression |' summary.md)" 2000
+    assert_equal "$(grep -c '| sim-cycles .*| regression |' summary.md)" 2000
     grep -q 'The causes of 1900 more regressions' summary.md
     many 3000 "$(printf '_%.0s' {1..190})"
     grep -q '^### hwcount regression: 3000 regressed' summary.md
