@@ -54,7 +54,8 @@ struct data_caches {
 static inline bool data_caches_hit(const struct data_caches *caches, uint64_t address,
                                    bool is_write)
 {
-    return caches->usable[address / LINE_SIZE % USABLE_LINES][is_write] == (uint32_t)(address / LINE_SIZE);
+    return caches->usable[address / LINE_SIZE % USABLE_LINES][is_write] ==
+           (uint32_t)(address / LINE_SIZE);
 }
 
 static inline size_t arrival_slot(uint64_t number)

@@ -109,7 +109,8 @@ static SELDOM const struct trace_record *fetch(struct pipeline *p, const union t
  */
 static void mispredict(struct pipeline *p, union trace_run run, unsigned step)
 {
-    uint64_t now = catch_up(p), resolved = MAX(now + TICKS_LOAD_LATENCY, p->loaded) - TICKS_LOAD_LATENCY;
+    uint64_t now = catch_up(p),
+             resolved = MAX(now + TICKS_LOAD_LATENCY, p->loaded) - TICKS_LOAD_LATENCY;
 
     finish_late(p, now, resolved, &p->costs.memory_ticks);
     p->stalled = resolved + TICKS_MISPREDICT - p->issued;
