@@ -94,10 +94,9 @@ function does not move the estimate for another.
   some 400 instructions. There an instruction costs only its time to issue.
 - Alignment of code or data, denormal numbers, the operands of a division, mispredicted
   returns, and forwarding between a store and a load of different addresses.
-- How often threads that run at the same time take a line from each other. Each thread
-  is modelled in batches of some thousands of instructions, and a line changes hands at
-  most once in a batch. False sharing therefore shows, but costs too little, and its
-  count varies with the scheduling.
+- How closely threads really overlap. Two that keep writing one line, with no system call in
+  between, are taken to run side by side and to lose the line to each other every 150
+  cycles. Without *--stable*, that count varies with the scheduling.
 
 A function's share is the time by which it held back the end of all work so far. A short
 function that runs behind its caller's cache miss can cost nothing.

@@ -49,6 +49,7 @@ engine_sources = files(
   'tools/callgraph.c',
   'tools/counts.c',
   'tools/cycles/address_sources.c',
+  'tools/cycles/contention.c',
   'tools/cycles/core_sites.c',
   'tools/cycles/cycles.c',
   'tools/cycles/data_caches.c',

@@ -192,6 +192,14 @@ END
     holds 'all(fabs < 40)'
 }
 
+@test "threads that race on one line lose it again and again, but only as often as the other writes" {
+    local period=$(($(number sharing-latency) + $(number sharing-hold)))
+    growth sim-cycles,sim-sharing-misses 'costs race_on_two_lines 3000000' 'costs race_on_one_line 3000000' --stable
+    holds ".[0] > 6000000 and .[0] / .[1] < $period"
+    json --simulate --stable -e sim-sharing-misses costs race_with_few_writes 3000000
+    holds '.events[0].value | . >= 20 and . <= 200'
+}
+
 @test "the parts add up, are modelled, and do not depend on what else is asked for" {
     local total
     json -e "sim-cycles,$parts" costs mixed 100000

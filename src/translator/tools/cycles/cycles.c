@@ -344,6 +344,7 @@ static void before_call(const struct system_call *call, const struct step *step)
     struct cycle_model *m = model_of(call->thread);
 
     pipeline_drain(&m->pipeline);
+    m->pipeline.caches.contention.calls += !vdso_would_answer(call);
     forgive_links(m);
     settle(call->thread, step, CODE_MARK);
     system_call_count(call, step, SIM_CYCLES_KERNEL, kernel_flat_cycles(call));

@@ -9,6 +9,7 @@
  *   front_end        the branch predictor, and the cache of code
  *   data_caches      three levels of cache, the TLB and the prefetcher
  *   address_sources  which misses wait for each other
+ *   contention       lines that threads fight over
  *   page_use         which pages have been written, and so take memory
  *   core_sites       the time of each instruction, for a profile
  *   kernel           what system calls cost

@@ -7,7 +7,7 @@ enum { LINES_IN_PAGE = PAGE / LINE_SIZE };
 /* A line next to one of so many last misses is taken to be part of the same stream. */
 enum { STREAM_MEMORY = 32 };
 
-enum level { LEVEL_L2, LEVEL_L3, LEVEL_MEMORY, LEVEL_OTHER_THREAD };
+enum level { LEVEL_L2, LEVEL_L3, LEVEL_MEMORY, LEVEL_OTHER_THREAD, LEVEL_CONTESTED };
 
 static const struct {
     uint32_t latency, gap, stream_gap;
@@ -16,6 +16,7 @@ static const struct {
     [LEVEL_L3] = {TICKS_L3_LATENCY, TICKS_L3_GAP, TICKS_L3_STREAM},
     [LEVEL_MEMORY] = {TICKS_MEMORY_LATENCY, TICKS_MEMORY_GAP, TICKS_MEMORY_STREAM},
     [LEVEL_OTHER_THREAD] = {TICKS_SHARING_LATENCY, TICKS_MEMORY_GAP, TICKS_L3_GAP},
+    [LEVEL_CONTESTED] = {TICKS_SHARING_LATENCY, TICKS_SHARING_LATENCY, TICKS_SHARING_LATENCY},
 };
 
 static struct sharers sharers;
@@ -169,9 +170,9 @@ static uint64_t transfer(struct data_caches *caches, uint64_t address, enum leve
     return MAX(start + latency, caches->next_transfer);
 }
 
-/* Brings the line from the level that has it. */
+/* Brings the line from the level that has it. If another thread has it, `nearest` says so. */
 static inline void fill(struct data_caches *caches, struct line *line, uint64_t address,
-                        enum access access, bool is_stale, uint64_t now, uint64_t start,
+                        enum access access, enum level nearest, uint64_t now, uint64_t start,
                         struct costs *costs)
 {
     /* A file's page is taken to be in the last level, so that starting a program weighs little. */
@@ -180,8 +181,8 @@ static inline void fill(struct data_caches *caches, struct line *line, uint64_t 
         use_page(l3, CORE_L3_LINES, address);
 
     enum level level = find_level(caches, line->number);
-    if (is_stale) {
-        level = level == LEVEL_MEMORY ? level : LEVEL_OTHER_THREAD;
+    if (nearest != LEVEL_L2) {
+        level = level == LEVEL_MEMORY ? level : nearest;
         costs->sharing_misses++;
     }
     if (level != LEVEL_L2) {
@@ -202,16 +203,24 @@ uint64_t data_caches_access(struct data_caches *caches, uint64_t address, enum a
     struct line *line = find_line(caches, number);
     bool is_stale =
         caches->sharer_bit && sharing_access(&sharers, caches->sharer_bit, number, is_write);
-    bool is_missing = !line || is_stale;
+    enum contest_state contest = NOT_CONTESTED;
+
+    if (caches->sharer_bit && contention_may_apply(&caches->contention, number, is_stale))
+        contest = contention_access(&caches->contention, number, is_write, is_stale, now);
+
+    enum level nearest = contest == LOST ? LEVEL_CONTESTED
+                         : is_stale      ? LEVEL_OTHER_THREAD
+                                         : LEVEL_L2;
+    bool is_missing = !line || nearest != LEVEL_L2;
 
     if (is_write)
         write_page(caches, address, costs);
     if (!line)
         line = replace_line(caches, number);
     if (is_missing)
-        fill(caches, line, address, access, is_stale, now, start, costs);
+        fill(caches, line, address, access, nearest, now, start, costs);
     /* The first access to a prefetched line has to come here, and wait for it. */
-    if (access != ACCESS_PREFETCH || line->arrival <= now) {
+    if (contest == NOT_CONTESTED && (access != ACCESS_PREFETCH || line->arrival <= now)) {
         caches->usable[number % USABLE_LINES][false] = (uint32_t)number;
         caches->usable[number % USABLE_LINES][is_write] = (uint32_t)number;
     }

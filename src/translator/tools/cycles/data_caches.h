@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "translator/tools/cycles/contention.h"
 #include "translator/tools/cycles/costs.h"
 #include "translator/tools/cycles/runs.h"
 #include "translator/tools/sharing.h"
@@ -48,6 +49,7 @@ struct data_caches {
     uint32_t page_generation, sharing_changes;
     unsigned sharer_bit; /* or 0 while the process has one thread */
 
+    struct contention contention;
     struct tag_set l2[CORE_L2_LINES / WAYS], tlb[CORE_TLB_PAGES / WAYS];
 };
 
