@@ -73,7 +73,7 @@ overlap. A miss whose address came from an earlier miss waits for that.
 The predictor matches the last 8 and the last 60 or so stretches of code between taken
 branches. A mispredicted branch also waits for the loads that are under way.
 
-There are caches of 32 KiB, 1 MiB and 4 MiB, of which threads share the last, and a TLB
+There are caches of 64 KiB, 1 MiB and 4 MiB, of which threads share the last, and a TLB
 of 2,048 pages. The prefetcher follows neighbouring lines, and constant strides of up to
 2 KiB. A miss that it foresaw costs only bandwidth. Prefetch instructions work.
 *--cache-model* changes none of this, and the other miss events come from the simpler

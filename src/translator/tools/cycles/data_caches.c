@@ -72,6 +72,9 @@ static void use_page(struct tag_set *sets, size_t lines, uint64_t address)
 
 static inline bool misses_tlb(struct data_caches *caches, uint64_t page)
 {
+    if (caches->near_pages[page % NEAR_PAGES] == (uint32_t)page)
+        return false;
+    caches->near_pages[page % NEAR_PAGES] = (uint32_t)page;
     return !use_tag(&caches->tlb[color_of(page) % ARRAY_SIZE(caches->tlb)], page);
 }
 

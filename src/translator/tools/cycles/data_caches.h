@@ -13,7 +13,9 @@
 #include "translator/tools/sharing.h"
 
 enum { LINE_SHIFT = 6, LINE_SIZE = 1 << LINE_SHIFT, WAYS = 8 };
-enum { L1_SETS = CORE_L1_LINES / WAYS, USABLE_LINES = 4096, RECENT_MISSES = 8, ARRIVALS = 256 };
+enum { L1_SETS = CORE_L1_LINES / WAYS, USABLE_LINES = 8192, RECENT_MISSES = 8, ARRIVALS = 256 };
+
+enum { NEAR_PAGES = 256 };
 
 /* A line of the first level. */
 struct line {
@@ -50,6 +52,7 @@ struct data_caches {
     unsigned sharer_bit; /* or 0 while the process has one thread */
 
     struct contention contention;
+    uint32_t near_pages[NEAR_PAGES]; /* a first level of the TLB, by their low bits */
     struct tag_set l2[CORE_L2_LINES / WAYS], tlb[CORE_TLB_PAGES / WAYS];
 };
 

@@ -183,8 +183,9 @@ static void add_links(struct loops *loops, struct round *round, struct graph *gr
     loops->link_count += round->link_count;
 }
 
-static void examine(struct loops *loops, struct round *round, const struct run_history *history,
-                    int64_t start, int64_t end)
+static __attribute__((noinline)) void examine(struct loops *loops, struct round *round,
+                                              const struct run_history *history, int64_t start,
+                                              int64_t end)
 {
     struct graph graph;
 
@@ -214,8 +215,7 @@ static void examine(struct loops *loops, struct round *round, const struct run_h
     add_links(loops, round, &graph, slowest);
 }
 
-const struct round *loops_find(struct loops *loops, const struct run_history *history, uint64_t sum,
-                               int64_t start, int64_t end)
+static struct round *round_with(struct loops *loops, uint64_t sum)
 {
     uint64_t hash = (sum ^ sum >> 32) * HASH_FACTOR;
     uint32_t key = (uint32_t)(hash >> 21) << 4 >> 4;
@@ -230,15 +230,23 @@ const struct round *loops_find(struct loops *loops, const struct run_history *hi
     }
     while (loops->rounds[slot].sightings && loops->rounds[slot].key != key)
         slot = (slot + 1) % ARRAY_SIZE(loops->rounds);
+    loops->round_count += !loops->rounds[slot].sightings;
+    loops->rounds[slot].key = key;
+    return &loops->rounds[slot];
+}
 
-    struct round *round = &loops->rounds[slot];
+const struct round *loops_find(struct loops *loops, const struct run_history *history,
+                               struct ended_round ended)
+{
+    struct round *round = round_with(loops, ended.sum);
 
-    loops->round_count += !round->sightings;
-    round->key = key;
-    if (round->sightings == ENOUGH_SIGHTINGS)
-        return round;
-    round->sightings++;
-    if (round->sightings == ENOUGH_SIGHTINGS)
-        examine(loops, round, history, start, end);
+    if (round->sightings == ENOUGH_SIGHTINGS - 1)
+        examine(loops, round, history, ended.start, ended.head->position);
+    if (round->sightings < ENOUGH_SIGHTINGS)
+        round->sightings++;
+    if (round->sightings == ENOUGH_SIGHTINGS) {
+        ended.head->known_sum = ended.sum;
+        ended.head->extra_ticks = round->extra_ticks;
+    }
     return round;
 }

@@ -40,41 +40,34 @@ struct loops {
     struct chain_link links[MAX_CHAIN_LINKS]; /* each round's in the order in which they run */
 };
 
-/* Counts a sighting of the round whose runs have this sum, and examines it if that is due. */
-const struct round *loops_find(struct loops *loops, const struct run_history *history, uint64_t sum,
-                               int64_t start, int64_t end);
+/* A round that has just ended. */
+struct ended_round {
+    struct loop_head *head; /* NULL if none has */
+    uint64_t sum;           /* of the words of its runs */
+    int64_t start;
+};
 
 /*
  * For a run of `trace` at `position` that a backward branch has led to. `sum` is that of the words
- * of all runs before it. Returns the extra ticks of any round that ends here. If that began before
- * the present batch, it sets `*spanning` to it.
+ * of all runs before it.
  */
-static inline uint32_t loops_arrive(struct loops *loops, const struct run_history *history,
-                                    uint32_t trace, int64_t position, uint64_t sum,
-                                    const struct round **spanning)
+static inline struct ended_round loops_arrive(struct loops *loops, uint32_t trace, int64_t position,
+                                              uint64_t sum)
 {
     struct loop_head *head = &loops->heads[trace % LOOP_HEADS];
-    int64_t start = head->position;
-    uint64_t round_sum = sum - head->sum;
+    struct ended_round ended = {head, sum - head->sum, head->position};
     bool is_round =
-        (head->trace == trace) & (start >= loops->last_end) & (position - start <= LONGEST_ROUND);
+        head->trace == trace && ended.start >= MAX(loops->last_end, position - LONGEST_ROUND);
 
     head->trace = trace;
     head->position = position;
     head->sum = sum;
     if (!is_round)
-        return 0;
+        return (struct ended_round){0};
     loops->last_end = position;
-    if (head->known_sum == round_sum && start >= history->batch_position)
-        return head->extra_ticks;
-
-    const struct round *round = loops_find(loops, history, round_sum, start, position);
-
-    if (round->sightings == ENOUGH_SIGHTINGS) {
-        head->known_sum = round_sum;
-        head->extra_ticks = round->extra_ticks;
-    }
-    if (start < history->batch_position)
-        *spanning = round;
-    return round->extra_ticks;
+    return ended;
 }
+
+/* Counts a sighting of the round, and examines it if that is due. */
+const struct round *loops_find(struct loops *loops, const struct run_history *history,
+                               struct ended_round ended);

@@ -140,18 +140,32 @@ static SELDOM void predict_target(struct pipeline *p, const union trace_run *run
         mispredict(p, *run, run_step_count(*run) - 1);
 }
 
-/* For the run that a backward branch has led to. */
+static SELDOM void end_round(struct pipeline *p, struct loop_head *head, uint64_t sum,
+                             int64_t start)
+{
+    const struct round *round =
+        loops_find(&p->loops, &p->history, (struct ended_round){head, sum, start});
+
+    if (!round->extra_ticks)
+        return;
+    if (catch_up(p) >= p->finished && start < p->history.batch_position)
+        p->spanning_round = *round;
+    p->stalled += round->extra_ticks;
+}
+
+/* For the run that a backward branch has led to. Most rounds are like the one before. */
 static SELDOM void follow_loop(struct pipeline *p, const uint64_t *run)
 {
-    const struct round *spanning = NULL;
-    uint32_t ticks = loops_arrive(&p->loops, &p->history, run_at(run).trace,
-                                  history_position(&p->history, run), p->run_sum, &spanning);
+    struct ended_round ended =
+        loops_arrive(&p->loops, run_at(run).trace, history_position(&p->history, run), p->run_sum);
 
-    if (!ticks)
+    if (!ended.head)
         return;
-    if (catch_up(p) >= p->finished && UNLIKELY(spanning != NULL))
-        p->spanning_round = *spanning;
-    p->stalled += ticks;
+    if (ended.head->known_sum != ended.sum || ended.start < p->history.batch_position ||
+        (p->first_wait != p->next_wait && ended.head->extra_ticks))
+        end_round(p, ended.head, ended.sum, ended.start);
+    else
+        p->stalled += ended.head->extra_ticks;
 }
 
 static void forget_traces(struct pipeline *p)
