@@ -120,6 +120,7 @@ struct stack_load {
     bool is_for_call;         /* the code calls a function there, and does not return or jump */
     bool may_enter_scheduler; /* it looks like Go's mcall or morestack */
     uint64_t goroutine;       /* the address of Go's `g`, if it looks like a switch to one */
+    uint64_t end_of_copy; /* or 0: up to that address it fills the stack anew, and then returns */
 };
 /* After EXIT_STACK_SWITCH. */
 struct stack_load arch_stack_load(const struct thread *thread);

@@ -10,6 +10,13 @@ struct stack_state {
 
     struct goroutine *goroutine; /* that the thread runs, or NULL */
 
+    /* A switch that has yet to copy the next stack in; see stack_switch.h. */
+    struct {
+        uint64_t from, to;
+        uint64_t end; /* the address at which it has, or 0 if there is no such switch */
+    } copy;
+    struct pause_kind *copied_call; /* of --inside, that such a switch has last left */
+
     /*
      * The last two hold for the call of a function to count inside whose frame is `inside_frame`.
      */

@@ -1,9 +1,14 @@
 #include "translator/tools/call_stack.h"
 
+#include <limits.h>
+
 #include "translator/base/memory.h"
 #include "translator/base/user.h"
 
 enum { MAX_PARKED = 1 << 16, MOST_SHARERS = 256, RECENTLY_PARKED = 256 };
+
+/* Any two stacks that a switch has left agree in fewer of their innermost calls than the first. */
+enum { TELLING_CALLS = 3, RECENTLY_STARTED = 32 };
 
 /* A frame, an edge, or a frame with the edge that made it. The list starts with the outermost. */
 struct saved_call {
@@ -158,18 +163,24 @@ static bool resume(struct call_stack *s, struct parked_stack *found)
     return true;
 }
 
+static bool has_return_address(const struct saved_call *call)
+{
+    return call->frame.return_address && !call->frame.left_stack;
+}
+
+static bool is_on_stack(const struct saved_call *call)
+{
+    uint64_t word;
+
+    return user_read(&word, call->frame.stack, sizeof(word)) && word == call->frame.return_address;
+}
+
 /* Whether the stack holds the outer frames' return addresses now. */
 static bool is_in_memory(const struct parked_stack *stack)
 {
-    for (const struct saved_call *call = stack->calls; call; call = call->next) {
-        uint64_t word;
-
-        if (call->frame.return_address && !call->frame.left_stack &&
-            call->frame.stack != stack->low &&
-            !(user_read(&word, call->frame.stack, sizeof(word)) &&
-              word == call->frame.return_address))
+    for (const struct saved_call *call = stack->calls; call; call = call->next)
+        if (has_return_address(call) && call->frame.stack != stack->low && !is_on_stack(call))
             return false;
-    }
     return true;
 }
 
@@ -222,4 +233,102 @@ bool call_stack_resume_around(struct call_stack *s, uint64_t stack)
             return resume(s, each);
     }
     return resume(s, NULL);
+}
+
+/* How many of the innermost calls are on the stack now, or UINT_MAX if all are. */
+static unsigned count_in_memory(const struct parked_stack *stack)
+{
+    unsigned count = 0;
+    bool is_whole = true;
+
+    for (const struct saved_call *call = stack->calls; call; call = call->next) {
+        if (!has_return_address(call))
+            continue;
+        count = is_on_stack(call) ? count + 1 : 0;
+        is_whole &= count != 0;
+    }
+    return is_whole ? UINT_MAX : count;
+}
+
+/* Until its starter is resumed a coroutine has that one's calls too, which need not be in memory.
+ */
+static bool resume_best_at(struct call_stack *s, uint64_t low)
+{
+    uint64_t *best = NULL;
+    unsigned most = TELLING_CALLS - 1, left = MOST_SHARERS;
+
+    lock(&callgraph_lock);
+    for (uint64_t *link = table_at(&parked_by_stack, low);
+         left-- && most < UINT_MAX && is_parked_at(*link, low); link = &parked[*link - 1].older) {
+        unsigned count = count_in_memory(&parked[*link - 1]);
+
+        best = count > most ? link : best;
+        most = MAX(most, count);
+    }
+
+    struct parked_stack *found = best ? &parked[*best - 1] : NULL;
+    if (found)
+        *best = found->older;
+    return resume(s, found);
+}
+
+/* Returns the innermost of the longest run of calls above `low` that are on the stack, or NULL. */
+static struct saved_call *last_in_memory(struct saved_call *calls, uint64_t low)
+{
+    struct saved_call *last = NULL;
+    unsigned run = 0, longest = 0;
+
+    for (struct saved_call *call = calls; call; call = call->next) {
+        if (!has_return_address(call))
+            continue;
+        run = call->frame.stack > low && is_on_stack(call) ? run + 1 : 0;
+        last = run > longest ? call : last;
+        longest = MAX(longest, run);
+    }
+    return last;
+}
+
+/*
+ * No stack was left here, so this is where a coroutine was started. Its outer calls are the
+ * starter's, and go on. It keeps the rest, with the function that started it as their root.
+ */
+static void resume_starter(struct call_stack *s, uint64_t low)
+{
+    struct parked_stack *started = NULL;
+    struct saved_call *last = NULL;
+
+    lock(&callgraph_lock);
+    for (size_t age = 1; age <= MIN(parked_count, RECENTLY_STARTED); age++) {
+        struct parked_stack *each = &parked[(parked_count - age) % MAX_PARKED];
+        struct saved_call *call = last_in_memory(each->calls, low);
+
+        if (call && (!last || call->frame.stack < last->frame.stack)) {
+            last = call;
+            started = each;
+        }
+    }
+    if (!started) {
+        unlock(&callgraph_lock);
+        return;
+    }
+
+    struct saved_call *outer = started->calls, *root = prepend(NULL, 0);
+    started->high = root->frame.stack = last->frame.stack;
+    while (last->next && !last->next->frame.stack)
+        last = last->next;
+    root->next = last->next;
+    last->next = NULL;
+    started->calls = root;
+    unlock(&callgraph_lock);
+    /* Only this thread resumes the coroutine, so its root can wait for an edge. */
+    root->edge =
+        call_edge_find(0, (struct code_address){0}, call_edges[last->edge].target.pc, EDGE_ROOT);
+    call_stack_restore(s, outer);
+}
+
+void call_stack_resume_copied(struct call_stack *s, uint64_t low)
+{
+    call_stack_park(s);
+    if (!resume_best_at(s, low))
+        resume_starter(s, low);
 }

@@ -79,3 +79,8 @@ void call_stack_expect(uint64_t stack);
 bool call_stack_resume_at(struct call_stack *s, uint64_t stack, uint64_t pc);
 /* The same for calls that were parked of late, and that have `stack` in one of their frames. */
 bool call_stack_resume_around(struct call_stack *s, uint64_t stack);
+/*
+ * A switch has overwritten the stack (stack_switch.h). Swaps the calls for those that are on it
+ * now, of which the innermost has its return address at `low`.
+ */
+void call_stack_resume_copied(struct call_stack *s, uint64_t low);

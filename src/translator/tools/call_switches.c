@@ -71,6 +71,13 @@ static void change_stack(struct call_stack *s, uint64_t from, uint64_t to, bool 
         call_stack_push(s, to + ROOT_SLACK, 0)->left_stack = from;
 }
 
+/* The function that switches has as large a frame on the new stack as on the old. */
+static void arrive_after_copy(struct call_stack *s, uint64_t from, uint64_t to)
+{
+    change_stack(s, from, to, false);
+    call_stack_resume_copied(s, call_stack_top(s)->stack + (to - from));
+}
+
 /* Its stack has moved by the change's `distance` from the bounds that it still has. */
 static void enter_goroutine(struct thread *t, const struct stack_switch *change)
 {
@@ -109,6 +116,10 @@ void call_switch_stack(struct thread *t, const struct stack_switch *change)
         call_stack_discard(change->goroutine->calls);
         change->goroutine->calls = call_stack_save(s);
         call_stack_pop_to(s, 0);
+    } else if (change->kind == SWITCH_BEFORE_COPY) {
+        call_stack_push(s, arch_stack_pointer(t) + ROOT_SLACK, 0)->left_stack = change->from;
+    } else if (change->kind == SWITCH_AFTER_COPY) {
+        arrive_after_copy(s, change->from, arch_stack_pointer(t));
     } else {
         change_stack(s, change->from, arch_stack_pointer(t), change->kind == SWITCH_FOR_CALL);
     }

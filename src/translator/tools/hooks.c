@@ -8,6 +8,7 @@
 #include "translator/tools/ranges.h"
 #include "translator/tools/return_hooks.h"
 #include "translator/tools/sections.h"
+#include "translator/tools/tools.h"
 
 /* This one needs engine_lock, and so is served outside the cache. The other bits are the heap's. */
 enum { HOOK_IN_ENGINE = 0x40 };
@@ -26,13 +27,14 @@ static const struct sim_range *entered_range(uint16_t module, uint64_t pc)
 
 bool hooks_need_trace(const struct step *step)
 {
-    return heap_is_entry(step) || entered_range(step->module, step->pc);
+    return heap_is_entry(step) || entered_range(step->module, step->pc) ||
+           stack_switch_is_hook(step->pc);
 }
 
 uint8_t hooks_of(const struct step *step)
 {
     bool is_for_engine = entered_range(step->module, step->pc) || return_hook_is_at(step->pc) ||
-                         hash_seeds_is_hook(step->pc);
+                         hash_seeds_is_hook(step->pc) || stack_switch_is_hook(step->pc);
 
     return heap_hook_of(step) | (is_for_engine ? HOOK_IN_ENGINE : 0);
 }
@@ -63,6 +65,8 @@ void hooks_serve(struct thread *t, uint8_t hook)
     uint16_t at_return = return_hook_take(t);
     bool is_for_seed = hash_seeds_is_hook(t->pc);
 
+    if (stack_switch_has_copied(t))
+        tools_switch_stack(t);
     if (is_for_seed)
         hash_seeds_pass_hook(t);
     if (settings.options & SIM_SECTIONS) {
@@ -72,6 +76,7 @@ void hooks_serve(struct thread *t, uint8_t hook)
         other_threads_pass_hook(t, entered);
     }
     /* If the hook has just gone, the thread does not come to it again. */
-    t->tools.served_hook = entered || is_for_seed || return_hook_is_at(t->pc) ? t->pc : 0;
+    bool stays = entered || is_for_seed || return_hook_is_at(t->pc) || stack_switch_is_hook(t->pc);
+    t->tools.served_hook = stays ? t->pc : 0;
     unlock(&engine_lock);
 }

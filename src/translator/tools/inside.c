@@ -116,6 +116,27 @@ static void transfer(struct thread *t, uint64_t from)
     t->is_inside = resumed || (t->is_inside && to > inside_frame_of(t));
 }
 
+/* The copy itself is counted for neither side. */
+static void leave_before_copy(struct thread *t, uint64_t from)
+{
+    struct pause_kind *call =
+        paused_calls_leave_copied(from, t->is_inside ? inside_frame_of(t) : 0);
+
+    if (t->is_inside)
+        t->tools.stacks.copied_call = call;
+    t->is_inside = false;
+}
+
+static void arrive_after_copy(struct thread *t, uint64_t from)
+{
+    uint64_t frame =
+        paused_calls_resume_copied(from, arch_stack_pointer(t), t->tools.stacks.copied_call);
+
+    if (frame)
+        t->tools.not_inside_stack = ~frame;
+    t->is_inside = frame;
+}
+
 static void leave_goroutine(struct thread *t, struct goroutine *g)
 {
     g->inside_frame =
@@ -156,6 +177,12 @@ static void switch_stack(struct thread *t, const struct stack_switch *change)
         if (change->goroutine == t->tools.stacks.goroutine)
             leave_goroutine(t, change->goroutine);
         enter_goroutine(t, change->goroutine, change->distance);
+        break;
+    case SWITCH_BEFORE_COPY:
+        leave_before_copy(t, change->from);
+        break;
+    case SWITCH_AFTER_COPY:
+        arrive_after_copy(t, change->from);
         break;
     case SWITCH_TO_SCHEDULER:
         leave_goroutine(t, change->goroutine);

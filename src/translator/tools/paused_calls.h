@@ -13,3 +13,10 @@ enum { RETURN_SLACK = 16, LONGJMP_SLACK = 512 };
 void paused_calls_leave(uint64_t from, uint64_t to, uint64_t frame);
 /* Returns the frame of the call that goes on with this stack pointer, or 0. */
 uint64_t paused_calls_resume(uint64_t to);
+
+/* The same two for a switch that overwrites the stack (stack_switch.h). */
+
+/* Before the copy. Returns what stands for the call. */
+struct pause_kind *paused_calls_leave_copied(uint64_t from, uint64_t frame);
+/* After it. `last` is the call that the thread has last left so, or NULL. */
+uint64_t paused_calls_resume_copied(uint64_t from, uint64_t to, struct pause_kind *last);

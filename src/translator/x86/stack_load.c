@@ -10,6 +10,7 @@ enum {
     SWITCH_FROM_BASE = 1 << 2, /* %rsp comes from the word that a register points to */
     SWITCH_FROM_G = 1 << 3,    /* it comes from the word SAVED_STACK_IN_G further */
     SWITCH_REGISTER_SHIFT = 8,
+    SWITCH_COPY_SHIFT = 16, /* from here: the length of the code that fills the stack anew */
 };
 
 enum { MOVE_TO_RM = 0x89, MOVE_TO_REG = 0x8b, LOAD_ADDRESS = 0x8d, LEAVE = 0xc9, POP_RBP = 0x5d };
@@ -17,7 +18,9 @@ enum { MOVE_TO_RM = 0x89, MOVE_TO_REG = 0x8b, LOAD_ADDRESS = 0x8d, LEAVE = 0xc9,
 /* In Go's `g`, the bounds of the stack come first, and the saved %rsp at this offset. */
 enum { SAVED_STACK_IN_G = 56 };
 
-enum { MAX_LOOKAHEAD = 64 };
+enum { ADD_TO_RM = 0x01, ADD_TO_REG = 0x03, EXCHANGE = 0x87, POP_RSP = 0x5c };
+
+enum { MAX_LOOKAHEAD = 64, MAX_BEFORE_COPY = 8 };
 
 static bool is_wide(const struct instruction *in, uint8_t opcode)
 {
@@ -29,6 +32,13 @@ static bool writes(const struct instruction *in, enum reg reg)
     if (is_wide(in, MOVE_TO_RM))
         return !in->has_address && in->rm == reg;
     return (is_wide(in, MOVE_TO_REG) || is_wide(in, LOAD_ADDRESS)) && in->reg == reg;
+}
+
+static bool adds_to(const struct instruction *in, enum reg reg)
+{
+    if (is_wide(in, ADD_TO_RM))
+        return !in->has_address && in->rm == reg;
+    return is_wide(in, ADD_TO_REG) && in->reg == reg;
 }
 
 static enum reg source_of(const struct instruction *in)
@@ -56,14 +66,65 @@ static bool stays_in_frame(const struct instruction *instructions, unsigned coun
     return false;
 }
 
+static void decode_at(struct instruction *in, uint64_t pc)
+{
+    in->pc = pc;
+    copy_until_fault(in->bytes, pointer(pc), MAX_LENGTH);
+    decode(in);
+}
+
+/* Whether the code at `pc` returns on the stack that it has. %rbp may have moved along with that.
+ */
+static bool returns_on_same_stack(uint64_t pc, bool has_moved_rbp)
+{
+    struct instruction in = {0};
+
+    for (int i = 0; i < MAX_LOOKAHEAD; i++) {
+        decode_at(&in, pc);
+        if (in.kind == KIND_RETURN)
+            return true;
+
+        enum reg source = in.bytes[0] == LEAVE ? RBP : RSP;
+        if (writes(&in, RSP))
+            source = source_of(&in);
+        if ((source != RSP && !(source == RBP && has_moved_rbp)) || adds_to(&in, RSP) ||
+            in.bytes[0] == POP_RSP || is_wide(&in, EXCHANGE) || in.kind == KIND_UNKNOWN ||
+            in.kind == KIND_INDIRECT_JUMP || in.kind >= KIND_TRAP)
+            break;
+        pc = in.kind == KIND_JUMP ? branch_target(&in) : instruction_end(&in);
+    }
+    return false;
+}
+
+/*
+ * Python's greenlet moves %rsp, calls a function that copies another coroutine's frames above it,
+ * and returns into those. Returns the length of the code from `start` to the end of such a copy, or
+ * 0.
+ */
+static uint32_t length_of_copy(uint64_t start)
+{
+    struct instruction in = {.pc = start};
+    bool has_moved_rbp = false;
+
+    for (int i = 0; i < MAX_BEFORE_COPY; i++) {
+        decode_at(&in, instruction_end(&in));
+        if (in.kind == KIND_CALL || in.kind == KIND_INDIRECT_CALL || in.is_repeated)
+            return returns_on_same_stack(instruction_end(&in), has_moved_rbp)
+                       ? (uint32_t)(instruction_end(&in) - start)
+                       : 0;
+        if (in.kind != KIND_PLAIN || writes(&in, RSP))
+            break;
+        has_moved_rbp |= adds_to(&in, RBP);
+    }
+    return 0;
+}
+
 static uint32_t look_ahead(uint64_t pc)
 {
     struct instruction in = {0};
 
     for (int i = 0; i < MAX_LOOKAHEAD; i++) {
-        in.pc = pc;
-        copy_until_fault(in.bytes, pointer(pc), MAX_LENGTH);
-        decode(&in);
+        decode_at(&in, pc);
         if (in.kind == KIND_CALL || in.kind == KIND_INDIRECT_CALL)
             return SWITCH_CALLS;
         if (in.kind == KIND_RETURN || in.kind == KIND_INDIRECT_JUMP)
@@ -80,10 +141,14 @@ uint32_t stack_load_of(const struct instruction *instructions, unsigned count)
 {
     const struct instruction *in = &instructions[count - 1];
 
-    if (!probes.reports_stacks || !writes(in, RSP) || stays_in_frame(instructions, count))
+    if (!probes.reports_stacks ||
+        !(adds_to(in, RSP) || (writes(in, RSP) && !stays_in_frame(instructions, count))))
         return 0;
 
-    uint32_t how = look_ahead(instruction_end(in));
+    uint32_t how = length_of_copy(instruction_end(in)) << SWITCH_COPY_SHIFT;
+    if (adds_to(in, RSP))
+        return how ? how | SWITCH_CALLS : 0;
+    how |= look_ahead(instruction_end(in));
     if (!how || !in->has_address || in->address.base == NO_REG || in->address.index != NO_REG)
         return how;
     how |= in->address.displacement == 0 ? SWITCH_FROM_BASE : 0;
@@ -100,9 +165,11 @@ void stack_load_emit(struct code *c, uint32_t how)
 struct stack_load arch_stack_load(const struct thread *t)
 {
     uint32_t how = cpu_of(t)->stack_load;
-    enum reg base = how >> SWITCH_REGISTER_SHIFT;
+    enum reg base = (uint8_t)(how >> SWITCH_REGISTER_SHIFT);
     struct stack_load load = {.is_for_call = how & SWITCH_CALLS};
 
+    if (how >> SWITCH_COPY_SHIFT)
+        load.end_of_copy = t->pc + (how >> SWITCH_COPY_SHIFT);
     /* Of Go's calls on the thread's own stack, these are mcall and morestack. */
     load.may_enter_scheduler =
         load.is_for_call && how & SWITCH_FROM_G && (base == R14 || base == RBX);
