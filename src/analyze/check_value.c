@@ -161,6 +161,10 @@ static bool values_have_moved(const value_vec *before, const value_vec *after)
         if (strcmp(old->name, newer->name) != 0 || old->source != newer->source ||
             old->scope != newer->scope || !texts_equal(old->formula, newer->formula))
             return true;
+        /* More lengths, as -r gives, narrow the interval of later checks. */
+        if (newer->turn_samples.count > old->turn_samples.count &&
+            newer->samples.count >= newer->turn_samples.count)
+            return true;
         /* Without an interval, nothing shows that a different figure is only noise. */
         if (c.verdict == VERDICT_HIGHER || c.verdict == VERDICT_LOWER ||
             (c.verdict == VERDICT_INCONCLUSIVE && c.has_ratio && !c.interval.is_known))

@@ -124,10 +124,14 @@ static struct comparison compare_means(const struct value *before, const struct 
                                        double threshold)
 {
     struct value base = order_mean_of(before), other = order_mean_of(after);
-    struct comparison c = comparison_of(&base, &other, false, threshold);
 
+    /* Repeats at the usual length, as stat saves them, are all of one order. */
+    if (!before->turn_samples.count)
+        base.samples = (number_vec){.items = &base.number, .count = 1};
+
+    struct comparison c = comparison_of(&base, &other, false, threshold);
     c.turn_lengths = (unsigned)other.samples.count;
-    if (c.interval.is_known && base.samples.count) {
+    if (c.interval.is_known) {
         c.interval = interval_of(&base.samples, &other.samples);
         c.verdict = c.interval.is_known
                         ? verdict_of(c.interval, threshold, number_to_double(base.number) < 0)

@@ -54,6 +54,17 @@ setup() {
     holds '.comparisons[0] | .turn_lengths == 10 and .ci95[0] < 1.02 and .ci95[1] > 1.1'
 }
 
+@test "repeats that stat saved count as one order, and -r gives a suite's entry more" {
+    hwcount --simulate --stable=safe -r 12 -e instructions --json -o b.json -- "$orders" helper 485000
+    json_exits 2 "${check[@]}" -- "$orders" helper 600000
+    rm b.json
+    echo "helper -e instructions -- $orders helper 485000" >suite
+    hwcount "${check[@]}" --suite suite --update
+    hwcount "${check[@]}" --suite suite --update -r 12
+    look_at b.json
+    holds '.benchmarks[0].result.events[0].turn_samples | length == 12'
+}
+
 @test "threads whose order does not matter keep their limit, and pass in one run" {
     json "${check[@]}" --update -e instructions -- "$orders" pause 100000
     json "${check[@]}" -- "$orders" pause 100100
