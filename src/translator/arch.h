@@ -30,6 +30,7 @@ extern const struct arch {
     uint8_t clone_tls_argument;  /* which argument of clone is the thread pointer */
     uint8_t exit_stub_size;      /* of the code that arch_emit_exit_stub() writes */
     uint8_t return_address_size; /* that a call pushes: 0 if it leaves that in a register */
+    uint16_t near_counters;      /* so many of the first are cheaper, and kept for hot traces */
     uint16_t least_signal_stack; /* that sigaltstack accepts */
     bool tells_restarts;         /* otherwise CALL_TO_RESTART can also stand for CALL_NOT_MADE */
     uint8_t dwarf_stack_pointer, dwarf_frame_pointer; /* their numbers in unwinding tables */

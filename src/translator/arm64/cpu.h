@@ -24,6 +24,9 @@
 
 #define RESERVED_REGISTERS (1U << X16 | 1U << X17 | 1U << X18)
 
+/* How far past x18 one load or store reaches. */
+enum { LOAD_REACH = 1 << 15 };
+
 /* What `struct cpu_state` holds. gate.h gives the first four offsets. */
 struct cpu {
     uint64_t regs[NO_REG], flags; /* the program's, while the thread is in the engine */

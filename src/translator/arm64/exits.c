@@ -57,7 +57,7 @@ uint32_t emit_onward_exit(struct exit exit)
 
 void emit_increment(size_t offset, int64_t amount)
 {
-    enum { LOAD_REACH = 1 << 15, MOST_ADDED = (1 << 24) - 1 };
+    enum { MOST_ADDED = (1 << 24) - 1 };
     enum reg base = offset < LOAD_REACH ? X18 : X16;
 
     emit_add(base, X18, (int64_t)(offset - offset % LOAD_REACH));

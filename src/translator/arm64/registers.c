@@ -7,6 +7,7 @@
 
 enum { CALL_NUMBER = 8, REQUEST_ANSWER = 3, REQUEST_ADDRESS = 4 };
 
+_Static_assert(THREAD_OFFSET(counters) < LOAD_REACH, "one load must reach each field");
 _Static_assert(sizeof(struct cpu) <= sizeof(struct cpu_state), "thread.h must give it more room");
 _Static_assert(THREAD_OFFSET(self) == THREAD_SELF && THREAD_OFFSET(stack) == THREAD_STACK &&
                    THREAD_OFFSET(resume) == THREAD_RESUME &&
@@ -22,6 +23,8 @@ const struct arch arch = {.platform = "aarch64",
                           .elf_machine = EM_AARCH64,
                           .clone_tls_argument = 3,
                           .exit_stub_size = 3 * INSTRUCTION_SIZE,
+                          .near_counters =
+                              (LOAD_REACH - THREAD_OFFSET(counters)) / sizeof(uint64_t) - 1,
                           .least_signal_stack = 5120,
                           .dwarf_stack_pointer = SP,
                           .dwarf_frame_pointer = X29};

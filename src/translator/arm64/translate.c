@@ -231,6 +231,7 @@ static struct trace *translate(uint64_t pc, bool is_inside, struct guide *guide,
     static struct decoded_trace decoded;
     struct trace *trace = &cache.traces[cache.trace_count];
     struct builder b = {.trace = trace, .decoded = &decoded};
+    uint32_t origin = guide ? trace_index(guide->trace) : 0;
 
     decoded.guide = guide;
     decode_trace(&decoded, pc, is_inside);
@@ -240,6 +241,7 @@ static struct trace *translate(uint64_t pc, bool is_inside, struct guide *guide,
     }
     *trace = (struct trace){.code = (uint32_t)(cache.next.at - cache.code),
                             .first_step = cache.step_count,
+                            .origin = origin,
                             .step_count = (uint8_t)decoded.count,
                             .counted_before = (uint8_t)decoded.count,
                             .is_entered_inside = is_inside,

@@ -25,6 +25,7 @@ struct cache cache;
 static struct pool code, exit_code, constants, traces, steps, exits, counters, landings;
 static struct table trace_by_pc;
 static size_t constant_count;
+static uint32_t near_counter_count;
 static const uint8_t *way_out, *missed[2];
 static bool has_second_landings[2];
 
@@ -57,7 +58,8 @@ void *cache_add_constant(uint64_t value)
 
 size_t cache_add_counter(struct trace *trace, unsigned step)
 {
-    uint32_t index = cache.counter_count++;
+    bool is_near = trace->origin && near_counter_count < arch.near_counters;
+    uint32_t index = is_near ? ++near_counter_count : cache.counter_count++;
 
     cache.counters[index] = (struct counter){trace_index(trace), trace->counters, (uint8_t)step};
     trace->counters = index;
@@ -108,8 +110,9 @@ const uint8_t **cache_second_landings(bool is_inside)
 static void begin_generation(void)
 {
     cache.next.at = cache.code;
-    cache.trace_count = cache.step_count = cache.exit_count = cache.counter_count = 1;
-    constant_count = 0;
+    cache.trace_count = cache.step_count = cache.exit_count = 1;
+    cache.counter_count = 1 + arch.near_counters;
+    constant_count = near_counter_count = 0;
     cache.generation++;
     way_out = cache.next.at;
     arch_emit_way_out();

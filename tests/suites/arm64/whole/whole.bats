@@ -51,12 +51,12 @@ scenarios_in() {
     add_real_programs bin/gzip usr/bin/{sqlite3,python3.11}
     install -d "$root/usr/lib"
     cp -r "$real/usr/lib/python3.11" "$root/usr/lib/"
-    sed 's/1500000/300000/; s/(31)/(27)/' "$tests/suites/translator/bench/words.py" >"$root/words.py"
+    sed 's/1500000/150000/; s/(31)/(26)/' "$tests/suites/translator/bench/words.py" >"$root/words.py"
     PYTHONPATH=$tests/bench /usr/bin/python3 -B -c 'import random, shlex, sys, timing
 chance = random.Random(1)
 words = ["".join(chance.choices("etaoinshrdlu", k=chance.randint(2, 9))) for _ in range(20000)]
 open(sys.argv[1] + "/text", "w").write(" ".join(chance.choices(words, k=400000)))
-open(sys.argv[1] + "/query", "w").write(shlex.split(timing.query(60000))[2])' "$root"
+open(sys.argv[1] + "/query", "w").write(shlex.split(timing.query(150000))[2])' "$root"
     boot_arm64 neoverse-n1 "$here/whole/ratios.job"
     for name in gzip sqlite3 python; do
         outcome "$name"
