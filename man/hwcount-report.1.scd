@@ -86,11 +86,11 @@ parameters and template arguments. \* in it is a wildcard. It may be an inlined 
 	for the function's calls of itself.
 
 *--annotate* _function_
-	Show the function's source lines and, on x86-64, its instructions, each with its own
+	Show the function's source lines and its instructions, each with its own
 	amount. A sample may be charged to the instruction after the one that caused it; with
 	*--simulate* the counts are exact. With *--simulate -g*, a row that starts with *=>*
 	follows each call, with the callee, the number of calls and all that they cost. Shares
-	are then of the function's total.
+	are then of the function's total. Instructions take Zydis on x86-64, and Capstone on arm64.
 
 	A saved profile holds the lines and their amounts, so they are still shown after the
 	program has been rebuilt; only the instructions need the binary that ran. The text of a

@@ -1,4 +1,4 @@
-/* Turns x86-64 code into text. Zydis does it, and is loaded on first need. */
+/* Turns x86-64 and arm64 code into text. */
 #pragma once
 
 #include "symbols/binary.h"
@@ -7,7 +7,7 @@
 const char *disassembler_problem(const struct binary *binary);
 
 /*
- * Returns the instruction at `address` in AT&T syntax, with the name of any function that it calls,
+ * Returns the instruction at `address`, with the name of any function that it calls,
  * and sets `length`. Returns NULL if there is no valid instruction.
  */
 const char *disassemble(struct binary *binary, uint64_t address, uint64_t end, size_t *length);

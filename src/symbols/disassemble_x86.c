@@ -1,12 +1,10 @@
-#include "symbols/disassemble.h"
+#include "symbols/disassemble_x86.h"
 
 #if __has_include(<Zydis/Disassembler.h>)
 #include <Zydis/Zydis.h>
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "symbols/demangle.h"
-#include "symbols/names.h"
 #include "sys/loading.h"
 
 #define ZYDIS_CALLS(X)                                                                             \
@@ -42,17 +40,14 @@ static bool load_zydis(void)
     return true;
 }
 
-const char *disassembler_problem(const struct binary *b)
+const char *x86_disassembler_problem(void)
 {
-    GElf_Ehdr header;
-
-    if (!elfutils_load()->gelf_getehdr(b->elf, &header) || header.e_machine != EM_X86_64)
-        return "only x86-64 code is disassembled";
     zydis.is_loaded = zydis.is_loaded || load_zydis();
     return zydis.is_loaded ? NULL : "that takes Zydis; install the package libzydis-dev";
 }
 
-const char *disassemble(struct binary *b, uint64_t address, uint64_t end, size_t *length)
+const char *x86_disassemble(struct binary *b, uint64_t address, uint64_t end, size_t *length,
+                            uint64_t *target)
 {
     size_t size = MIN(end - address, ZYDIS_MAX_INSTRUCTION_LENGTH);
     const uint8_t *code = binary_bytes_at_address(b, address, size);
@@ -67,28 +62,23 @@ const char *disassemble(struct binary *b, uint64_t address, uint64_t end, size_t
                                                           sizeof(text), address, NULL)))
         return NULL;
     *length = decoded.length;
-
-    uint64_t target = address + decoded.length + (uint64_t)decoded.raw.imm[0].value.s;
-    const struct symbol *callee =
-        decoded.raw.imm[0].is_relative ? symbols_find(binary_symbols(b), target) : NULL;
-    if (!callee || callee->start != target)
-        return arena_keep(b->arena, text);
-    return arena_printf(b->arena, "%s <%s>", text,
-                        name_abbreviated(b->arena, demangle(b->arena, callee->name)));
+    if (decoded.raw.imm[0].is_relative)
+        *target = address + decoded.length + (uint64_t)decoded.raw.imm[0].value.s;
+    return arena_keep(b->arena, text);
 }
 #else
-const char *disassembler_problem(const struct binary *binary)
+const char *x86_disassembler_problem(void)
 {
-    (void)binary;
     return "this hwcount was built without Zydis";
 }
 
-const char *disassemble(struct binary *binary, uint64_t address, uint64_t end, size_t *length)
+const char *x86_disassemble(struct binary *binary, uint64_t address, uint64_t end, size_t *length,
+                            uint64_t *target)
 {
     (void)binary;
     (void)address;
     (void)end;
-    *length = 0;
+    *length = *target = 0;
     return NULL;
 }
 #endif

@@ -6,6 +6,8 @@ command_sources += files(
   'debug_info.c',
   'demangle.c',
   'disassemble.c',
+  'disassemble_arm64.c',
+  'disassemble_x86.c',
   'dwarf_expression.c',
   'function_entries.c',
   'function_ranges.c',

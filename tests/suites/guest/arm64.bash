@@ -5,13 +5,13 @@
 cross=$HWCOUNT_BUILD/../arm64
 
 fetch_arm64() {
-    with_lock arm64 fetch arm64 libpfm4-dev libjansson-dev libdw-dev linux-perf
+    with_lock arm64 fetch arm64 libpfm4-dev libjansson-dev libdw-dev libcapstone-dev linux-perf
 }
 
 configure_for_arm64() {
     local system=$cache/arm64
     mkdir -p "$cache/include"
-    cp -r "$system"/usr/include/{perfmon,jansson*.h,elfutils,libelf.h,gelf.h,dwarf.h} "$cache/include"
+    cp -r "$system"/usr/include/{capstone,perfmon,jansson*.h,elfutils,libelf.h,gelf.h,dwarf.h} "$cache/include"
     # Its flags would put the headers of Debian 12's C library before those of the cross compiler.
     sed -i '/^Cflags/d' "$system/usr/lib/aarch64-linux-gnu/pkgconfig/jansson.pc"
     cat >"$cache/arm64.ini" <<END
