@@ -103,6 +103,10 @@ each that fails. It changes no setting. It reports:
 	count of it, as with stalls and the instruction cache. Each kind of core of a hybrid
 	CPU is tested apart. The exit status is 0 whatever the verdicts are.
 
+	It also proves the simulator on this machine, with known loops, a fast timer, code that
+	changes, and threads that share a word. Those counts must be exact, but for the few
+	instructions that call a loop.
+
 The self-test counts in user mode, and gives an event three tries to come within its tolerance:
 
 [[ *Events*

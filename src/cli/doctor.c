@@ -1,4 +1,9 @@
-#include "cli/cli.h"
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/launch.h"
+#include "inspect/simulator_programs.h"
+#include "inspect/simulator_test.h"
 #include "report/inspect.h"
 
 enum { KEY_SELF_TEST = 0x200 };
@@ -34,11 +39,21 @@ int cli_doctor(struct cli *cli, int argc, char **argv)
     struct doctor_findings findings;
     struct report_buffer out;
     bool runs_self_test = false;
+
+    if (argc == 4 && strcmp(argv[1], "--" KNOWN_PROGRAM_OPTION) == 0) {
+        cli->exit_status = !simulator_program_run(argv[2], (unsigned)atoi(argv[3]));
+        return 0;
+    }
+
     int rc = cli_parse(cli, &argp, "doctor", &runs_self_test, argc, argv);
 
     if (rc < 0 || (rc = cli_open_report(cli, &out)) < 0)
         return rc;
     doctor_run(&cli->machine, runs_self_test, &findings);
+    if (runs_self_test && !launch_runner(cli))
+        return -EIO;
+    if (runs_self_test)
+        simulator_test_run(launch_runner(cli), &cli->machine, &findings.self_test);
     if (cli->format == FORMAT_JSON)
         doctor_json(&out, &findings);
     else

@@ -9,7 +9,6 @@
 #include "sys/clock.h"
 
 enum {
-    ROUNDS = 200000, /* Beside these, starting and reading the counters adds under 0.1%. */
     FRESH_PAGES = 1000,
     FAR_PAGES = 1 << 14, /* The largest TLBs hold a quarter of these. */
     COLD_PAGES = 1 << 12,
@@ -115,13 +114,13 @@ static uint64_t store_cold_lines(char *memory)
     {                                                                                              \
         (void)memory;                                                                              \
         loop_##loop(__VA_ARGS__);                                                                  \
-        return ROUNDS;                                                                             \
+        return KNOWN_ROUNDS;                                                                       \
     }
-RUN(branches, ROUNDS)
-RUN(coin_tosses, ROUNDS)
-RUN(chain, ROUNDS)
-RUN(hits, ROUNDS, memory)
-RUN(arithmetic, ROUNDS)
+RUN(branches, KNOWN_ROUNDS)
+RUN(coin_tosses, KNOWN_ROUNDS)
+RUN(chain, KNOWN_ROUNDS)
+RUN(hits, KNOWN_ROUNDS, memory)
+RUN(arithmetic, KNOWN_ROUNDS)
 #endif
 
 #ifdef __x86_64__

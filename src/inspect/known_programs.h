@@ -4,6 +4,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Of each loop. Beside these, starting and reading the counters adds under 0.1%. */
+#define KNOWN_ROUNDS UINT64_C(200000)
+
 struct known_program {
     const char *name;
     /* Does what is to be counted, and returns the number of rounds that this took. */

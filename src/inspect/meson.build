@@ -3,4 +3,6 @@ command_sources += files(
   'known_programs.c',
   'list.c',
   'self_test.c',
+  'simulator_programs.c',
+  'simulator_test.c',
 )

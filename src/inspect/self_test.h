@@ -7,7 +7,7 @@
 enum self_test_verdict { SELF_TEST_NOT_COUNTED, SELF_TEST_RIGHT, SELF_TEST_WRONG };
 
 struct self_test_row {
-    const char *event;   /* Or "multiplexing", "sampling" or "user-reads". */
+    const char *event;   /* Or what else is tried, such as "multiplexing". */
     const char *pmu;     /* The kind of core of a hybrid CPU, or NULL. */
     const char *program; /* NULL if there is none for the event. */
     const char *via;     /* The formula that stands for the event here, or NULL. */

@@ -40,6 +40,7 @@
 
     .text
     .globl _start
+    .type _start, %function
 _start:
 #if defined(branches)
     /* 2, and then 15 in each of 30,000 rounds, and 2 more in the odd ones. That makes traces hot. */
@@ -200,6 +201,9 @@ handler:
 area:
     .skip 4096 * 64
 #endif
+
+    .text
+    .size _start, . - _start
 
 #if defined(signals) || defined(faults)
     .balign 8

@@ -12,6 +12,7 @@ can_have_guest() {
 add_simulator() {
     cross_build
     install -Dt "$root/bin/translator" "$cross/src/translator/hwcount-sim"
+    add_library "$cache/arm64" libcapstone.so.4
     cp "$here"/{checks,tools}.sh "$root/"
 }
 

@@ -43,6 +43,17 @@ setup_file() {
     same_as_host tools some_tools
 }
 
+@test "the self-test proves the simulator" {
+    result self-test
+    holds '[.self_test[] | select(.event | startswith("sim")) | .verdict] == [range(7) | "right"]'
+}
+
+@test "--annotate shows each instruction with its count" {
+    result annotate
+    holds '[.rows[] | select(.kind == "instruction") | [.name, .self]] | length == 19 and .[0][1] == 1
+        and .[3] == ["ldp x16, x17, [x18, #0x10]", 1000]'
+}
+
 @test "libhwcount reads the simulator's counts" {
     local first total
     outcome library

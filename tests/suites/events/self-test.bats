@@ -18,6 +18,23 @@ row() {
     holds 'all(.self_test[]; (.verdict == "not counted") == (.value == null) and (.value == null) == (.reason != null))'
 }
 
+@test "it proves the simulator, and says wrong of one that runs a program wrongly" {
+    [[ -e $HWCOUNT_BUILD/src/translator/hwcount-sim ]] || skip "there is no simulator"
+    local simulated='[.self_test[] | select(.event | startswith("sim")) | .verdict]'
+    json doctor --self-test
+    holds "$simulated == [range(7) | \"right\"]"
+    holds "$(row 'simulated threads') | .value == 4 * (200000 + 300 * 100 * 2)"
+    mkdir translator
+    cp "$HWCOUNT_BUILD/src/hwcount" .
+    hwcount=./hwcount json doctor --self-test
+    holds "$simulated == [range(7) | \"not counted\"]"
+    # shellcheck disable=SC2016 # it is the script's
+    printf '#!/bin/sh\nexec "%s" "$1" /bin/false false\n' "$HWCOUNT_BUILD/src/translator/hwcount-sim" >translator/hwcount-sim
+    chmod +x translator/hwcount-sim
+    hwcount=./hwcount json doctor --self-test
+    holds "$simulated == [range(7) | \"wrong\"]"
+}
+
 @test "its JSON names no host, user or path of theirs" {
     mkdir secret-place
     cp "$(command -v hwcount)" secret-place/
