@@ -54,14 +54,15 @@ void coherence_note(const void *start, const void *end)
     coherence_note(start, end);
 }
 
-/* Of the branches, only `b` may be replaced while another CPU runs it. Its target comes first. */
+/* Of the branches, only `b` may be replaced while another CPU runs it. Its target comes first,
+ * and so does what the engine has noted of that. */
 void arch_patch_jump(uint8_t *end, bool is_conditional, const uint8_t *target)
 {
     uint32_t *jump = (uint32_t *)end - 1;
 
     ASSERT(!is_conditional && (*jump & 0xfc000000) == OP_JUMP);
     coherence_flush();
-    __atomic_store_n(jump, jump_word(jump, target), __ATOMIC_RELAXED);
+    __atomic_store_n(jump, jump_word(jump, target), __ATOMIC_RELEASE);
     coherence_note(jump, end);
     coherence_flush();
 }
