@@ -86,7 +86,8 @@ static void add_access(struct logger *log, const struct instruction *in, uint32_
         emit_add_extended(X17, address, operand_read(access->index, X16), access->extension,
                           access->shift);
         address = X17;
-    } else if (access->offset || address == SP) {
+    }
+    if (access->offset || address == SP) {
         emit_add(X17, address, access->offset);
         address = X17;
     }
@@ -139,8 +140,13 @@ static void add_to_run(struct logger *log, const struct instruction *in, const s
     /* The run's first word is written when it ends. */
     if (step == trace_steps(log->trace))
         add_entry(log, NO_REG, entry_info(step, ENTRY_RUN, RUN_START));
-    if (operations_add(&summary, (unsigned)(step - trace_steps(log->trace))))
-        add_access(log, in, entry_info(step, ENTRY_RUN, RUN_VALUE));
+    if (!operations_add(&summary, (unsigned)(step - trace_steps(log->trace))))
+        return;
+
+    struct instruction rounded = *in;
+
+    rounded.access.offset = (int32_t)summary.address.displacement;
+    add_access(log, &rounded, entry_info(step, ENTRY_RUN, RUN_VALUE));
 }
 
 void log_instruction(struct logger *log, const struct instruction *in, const struct step *step)
