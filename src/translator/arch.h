@@ -81,6 +81,10 @@ void arch_set_stack_pointer(struct thread *thread, uint64_t address);
 uint64_t arch_return_address(const struct thread *thread);
 /* Likewise: whether an earlier call, which began with this stack pointer, may still be running. */
 bool arch_is_in_call(const struct thread *thread, uint64_t stack, uint64_t return_address);
+/* Whether a call whose return address lies at `place` has left that in the stack above `lowest`. */
+bool arch_stack_holds_call(uint64_t lowest, uint64_t place, uint64_t return_address);
+/* Whether the code at `pc` does nothing but return, as where a C library resumes a context. */
+bool arch_only_returns(uint64_t pc);
 /* The kernel has given the thread this pointer to its thread-local storage. */
 void arch_note_thread_pointer(struct thread *thread, uint64_t address);
 

@@ -75,24 +75,30 @@ uint64_t arch_return_address(const struct thread *t)
     return cpu_of(t)->regs[X30] & address_space.pointer_mask;
 }
 
-/* A function that has made a call has saved its return address, mostly near the top of its frame.
- */
-bool arch_is_in_call(const struct thread *t, uint64_t stack, uint64_t return_address)
+/* A function that has made a call has saved its return address somewhere in its frame. */
+bool arch_stack_holds_call(uint64_t lowest, uint64_t place, uint64_t return_address)
 {
-    enum { SEARCHED_WORDS = 128 };
-    uint64_t word, lowest = arch_stack_pointer(t);
+    enum { SEARCHED_BYTES = 1024 };
+    uint64_t word;
 
-    if (lowest >= stack)
-        return lowest == stack && arch_return_address(t) == return_address;
-    for (unsigned i = 1; stack - i * sizeof(word) >= lowest; i++) {
-        if (i > SEARCHED_WORDS)
+    for (uint64_t at = place; at >= lowest; at -= sizeof(word)) {
+        if (place - at > SEARCHED_BYTES)
             return true;
-        if (!user_read(&word, stack - i * sizeof(word), sizeof(word)))
+        if (!user_read(&word, at, sizeof(word)))
             return false;
         if ((word & address_space.pointer_mask) == return_address)
             return true;
     }
     return false;
+}
+
+bool arch_is_in_call(const struct thread *t, uint64_t stack, uint64_t return_address)
+{
+    uint64_t lowest = arch_stack_pointer(t);
+
+    if (lowest >= stack)
+        return lowest == stack && arch_return_address(t) == return_address;
+    return arch_stack_holds_call(lowest, stack - sizeof(uint64_t), return_address);
 }
 
 uint64_t arch_request_address(const struct thread *t)

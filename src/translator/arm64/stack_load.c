@@ -89,6 +89,19 @@ bool stack_load_is_ended_by(const struct instruction *branch)
     return table_get(&ending_branches, branch->pc);
 }
 
+bool arch_only_returns(uint64_t pc)
+{
+    enum { LONGEST = 4 };
+
+    for (uint64_t at = pc; at < pc + (uint64_t)LONGEST * INSTRUCTION_SIZE; at += INSTRUCTION_SIZE) {
+        struct instruction in = instruction_at(at);
+
+        if (in.kind != KIND_PLAIN || in.access.size)
+            return in.kind == KIND_RETURN;
+    }
+    return false;
+}
+
 /* Go keeps its `g` in x28, and has set that by the time it loads the stack pointer. */
 struct stack_load arch_stack_load(const struct thread *t)
 {

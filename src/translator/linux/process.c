@@ -214,7 +214,9 @@ long process_clone(const struct system_call *call)
     struct thread *child = request.flags & CLONE_VM ? prepare_child(t, request.flags) : t;
     if (child) {
         child->birth.flags = request.flags;
-        child->birth.has_new_stack = request.stack;
+        /* On some CPUs, vfork names the stack that it is on. */
+        child->birth.has_new_stack =
+            request.stack && (number == CALL_CLONE3 || request.stack != arch_stack_pointer(t));
         child->birth.thread_pointer = request.tls;
     }
     if (child && child != t)

@@ -151,7 +151,9 @@ static void follow_return_or_jump(struct thread_calls *c, const struct call_bran
     } else if (b->flow == FLOW_RETURN && b->stack == top->stack + WORD) {
         call_stack_pop_to(s, s->depth - 1);
     } else if (!stays_in_frame(c, b, has_switched)) {
-        if (b->flow == FLOW_RETURN && look_at(s, b)->is_entry)
+        /* A new context is entered by a return, or where calls push nothing, by a jump. */
+        if ((b->flow == FLOW_RETURN || (has_switched && !arch.return_address_size)) &&
+            look_at(s, b)->is_entry)
             call_stack_park(s);
         else if (!has_switched && call_stack_resume_at(s, b->stack, b->target))
             call_stack_pop_to(s, s->depth - 1);
@@ -179,6 +181,9 @@ void call_branch_follow(struct thread_calls *c, const struct call_branch *b)
         take(s, b);
         return;
     }
+    if (has_switched && b->flow == FLOW_INDIRECT_JUMP && !c->next_goroutine &&
+        arch_only_returns(b->target))
+        return;
     c->has_switched &= !has_switched;
     if (is_call(b))
         follow_call(s, b, has_switched);

@@ -2,8 +2,8 @@
 
 #include <limits.h>
 
+#include "translator/arch.h"
 #include "translator/base/memory.h"
-#include "translator/base/user.h"
 
 enum { MAX_PARKED = 1 << 16, MOST_SHARERS = 256, RECENTLY_PARKED = 256 };
 
@@ -122,8 +122,18 @@ static bool is_parked_at(uint64_t number, uint64_t low)
     return number && parked[number - 1].low == low;
 }
 
+/* Where calls push nothing, swapcontext calls setcontext with no frame, and that never returns. */
+static void drop_frameless_calls(struct call_stack *s)
+{
+    while (!arch.return_address_size && s->depth > 1 && !call_stack_top(s)->left_stack &&
+           call_stack_top(s)->stack == call_stack_top(s)[-1].stack)
+        call_stack_pop_to(s, s->depth - 1);
+}
+
 void call_stack_park(struct call_stack *s)
 {
+    drop_frameless_calls(s);
+
     const struct call_frame *top = call_stack_top(s), *outermost = top;
 
     if (!s->depth)
@@ -170,16 +180,15 @@ static bool has_return_address(const struct saved_call *call)
 
 static bool is_on_stack(const struct saved_call *call)
 {
-    uint64_t word;
-
-    return user_read(&word, call->frame.stack, sizeof(word)) && word == call->frame.return_address;
+    return arch_stack_holds_call(call->frame.stack, call->frame.stack, call->frame.return_address);
 }
 
 /* Whether the stack holds the outer frames' return addresses now. */
 static bool is_in_memory(const struct parked_stack *stack)
 {
     for (const struct saved_call *call = stack->calls; call; call = call->next)
-        if (has_return_address(call) && call->frame.stack != stack->low && !is_on_stack(call))
+        if (has_return_address(call) && call->frame.stack != stack->low &&
+            !arch_stack_holds_call(stack->low, call->frame.stack, call->frame.return_address))
             return false;
     return true;
 }

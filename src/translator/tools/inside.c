@@ -63,7 +63,7 @@ static struct stack_state *state_of_call(struct thread *t)
 static bool is_in_handler_elsewhere(const struct thread *t, uint64_t stack)
 {
     return is_on_signal_stack(&t->signals, stack) &&
-           !is_on_signal_stack(&t->signals, inside_frame_of(t));
+           !is_on_signal_stack(&t->signals, inside_frame_of(t) + arch_return_address_depth());
 }
 
 bool inside_is_on_other_stack(const struct thread *t)

@@ -83,12 +83,24 @@ uint64_t arch_return_address(const struct thread *t)
     return address;
 }
 
-bool arch_is_in_call(const struct thread *t, uint64_t stack, uint64_t return_address)
+bool arch_stack_holds_call(uint64_t lowest, uint64_t place, uint64_t return_address)
 {
     uint64_t word;
 
-    return arch_stack_pointer(t) <= stack &&
-           !copy_until_fault(&word, pointer(stack), sizeof(word)) && word == return_address;
+    (void)lowest;
+    return !copy_until_fault(&word, pointer(place), sizeof(word)) && word == return_address;
+}
+
+bool arch_is_in_call(const struct thread *t, uint64_t stack, uint64_t return_address)
+{
+    return arch_stack_pointer(t) <= stack && arch_stack_holds_call(0, stack, return_address);
+}
+
+/* A context is resumed by a return here. */
+bool arch_only_returns(uint64_t pc)
+{
+    (void)pc;
+    return false;
 }
 
 uint64_t arch_request_address(const struct thread *t)
