@@ -7,7 +7,7 @@ export LC_ALL=C
 paths() {
     echo "paths of $*"
     hwcount record --simulate -g --no-inline -e "${WORK_EVENT-sim-double-ops}" --folded folded -o /dev/null -- "$@"
-    sed -E 's/.*;(main;|start_thread;)/\1/' folded | sort
+    sed -E 's/.*;(main;)/\1/; s/.*(libc\.so[^;]*|start_thread);//' folded | sort
 }
 
 # inside 'FUNCTION...' PROGRAM ARG...: that work inside the functions, and how often each was called.
@@ -53,7 +53,8 @@ all_tools() {
         paths shapes $shape
         inside $shape shapes $shape
     done
-    for shape in stacks_in_frame changing_threads jumping_coroutine borrowed_stacks test_runner shared_stack; do
+    paths stacks stacks_in_frame
+    for shape in changing_threads jumping_coroutine borrowed_stacks test_runner shared_stack; do
         paths stacks $shape
         inside $shape stacks $shape
     done

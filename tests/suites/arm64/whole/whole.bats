@@ -89,7 +89,7 @@ open(sys.argv[1] + "/query", "w").write(shlex.split(timing.query(150000))[2])' "
     for folder in "$root/bin" "$BATS_FILE_TMPDIR/host"; do
         compiler=aarch64-linux-gnu-g++ GOARCH=arm64
         [[ $folder == "$root/bin" ]] || compiler=g++ GOARCH=
-        $compiler -O2 -static -o "$folder/exceptions" "$tests/suites/callgraph/exceptions.cc"
+        $compiler -O2 -fno-reorder-blocks-and-partition -static -o "$folder/exceptions" "$tests/suites/callgraph/exceptions.cc"
         $compiler -O2 -static -std=c++17 -o "$folder/objects" "$tests/suites/heap/objects.cc"
         $compiler -O2 -w -shared -fPIC -xc -Dlibrary_function=plugin_function -o "$folder/libplugin.so" \
             "$tests/suites/callgraph/library.c"
