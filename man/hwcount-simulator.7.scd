@@ -90,8 +90,8 @@ Without *--stable*, threads run in parallel, and after 32 calls the row is marke
 
 Counting stops when the function returns, or is left by an exception or by *longjmp*(3).
 It pauses while a coroutine or a goroutine is switched away from, also where a scheduler
-copies coroutines in and out of one stack. On x86-64 that holds too for Python's greenlets,
-whose switch overwrites the stack which it runs on. A new greenlet counts as a callee of
+copies coroutines in and out of one stack. On x86-64 that holds too for the greenlets of Python and
+PyPy, whose switch overwrites the stack which it runs on. A new greenlet counts as a callee of
 the code that starts it, until that code runs again. A switch that first overwrites its
 stack and then calls *longjmp*(3), as Ruby's callcc does, is taken for a plain *longjmp*.
 A signal handler that

@@ -18,7 +18,7 @@ enum { MOVE_TO_RM = 0x89, MOVE_TO_REG = 0x8b, LOAD_ADDRESS = 0x8d, LEAVE = 0xc9,
 /* In Go's `g`, the bounds of the stack come first, and the saved %rsp at this offset. */
 enum { SAVED_STACK_IN_G = 56 };
 
-enum { ADD_TO_RM = 0x01, ADD_TO_REG = 0x03, EXCHANGE = 0x87, POP_RSP = 0x5c };
+enum { ADD_TO_RM = 0x01, ADD_TO_REG = 0x03, EXCHANGE = 0x87, PUSH_RBP = 0x55, POP_RSP = 0x5c };
 
 enum { MAX_LOOKAHEAD = 64, MAX_BEFORE_COPY = 8 };
 
@@ -55,6 +55,9 @@ static bool stays_in_frame(const struct instruction *instructions, unsigned coun
     enum reg source = source_of(last);
     uint8_t next;
 
+    /* PyPy's stacklets pop %rbp from the frames that they have copied in, and then use it so. */
+    if (source == RBP && count > 2 && last[-2].bytes[0] == POP_RBP)
+        return true;
     if (source == RBP && !last->has_address)
         return user_read(&next, instruction_end(last), 1) && next == POP_RBP;
     if (source == RSP || source == RBP ||
@@ -83,6 +86,7 @@ static bool returns_on_same_stack(uint64_t pc, bool has_moved_rbp)
         decode_at(&in, pc);
         if (in.kind == KIND_RETURN)
             return true;
+        has_moved_rbp |= i == 0 && in.bytes[0] == POP_RBP;
 
         enum reg source = in.bytes[0] == LEAVE ? RBP : RSP;
         if (writes(&in, RSP))
@@ -112,7 +116,7 @@ static uint32_t length_of_copy(uint64_t start)
             return returns_on_same_stack(instruction_end(&in), has_moved_rbp)
                        ? (uint32_t)(instruction_end(&in) - start)
                        : 0;
-        if (in.kind != KIND_PLAIN || writes(&in, RSP))
+        if (in.kind != KIND_PLAIN || writes(&in, RSP) || in.bytes[0] == PUSH_RBP)
             break;
         has_moved_rbp |= adds_to(&in, RBP);
     }

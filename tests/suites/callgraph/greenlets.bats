@@ -20,7 +20,7 @@ inside() {
 
 @test "each coroutine has paths of its own, however its frames are copied in" {
     local way
-    for way in by_adding by_loading by_repeating; do
+    for way in by_adding by_loading by_repeating by_popping; do
         json record --simulate -g --no-inline -e "$work" --folded folded ./greenlets $way
         assert_equal "$(sed 's/.*;main;/main;/' folded | sort)" "$(sort <<END
 main;work 3
@@ -38,7 +38,7 @@ END
 
 @test "a function does not count while its frames are copied out" {
     local way
-    for way in by_adding by_loading by_repeating; do
+    for way in by_adding by_loading by_repeating by_popping; do
         inside light_job 3 ./greenlets $way
         inside heavy_job 300 ./greenlets $way
         inside schedule 60000 ./greenlets $way

@@ -30,14 +30,14 @@ static __attribute__((used)) KEPT struct coroutine *save(char *stack, struct cor
     return next->stack ? next : NULL;
 }
 
-static __attribute__((used)) KEPT void restore(void)
+static __attribute__((used)) KEPT void *restore(void)
 {
-    memcpy(running->stack, running->copy, running->size);
+    return memcpy(running->stack, running->copy, running->size);
 }
 
 /* Each returns 1 if the next coroutine has yet to start, and 0 when its caller is resumed. */
 int by_adding(struct coroutine *next), by_loading(struct coroutine *next),
-    by_repeating(struct coroutine *next);
+    by_repeating(struct coroutine *next), by_popping(struct coroutine *next);
 
 __asm__(".macro switch name, copy:vararg\n"
         ".type \\name, @function\n"
@@ -64,6 +64,15 @@ __asm__(".macro switch name, copy:vararg\n"
         "switch by_adding, adding\n"
         "switch by_loading, loading\n"
         "switch by_repeating, repeating\n"
+        ".type by_popping, @function\n"
+        "by_popping: push %rbp; push %rbx; push %r12; push %r13; push %r14\n"
+        "mov %rsp, %rbp; push %r15; push %rbp\n"
+        "mov %rdi, %rsi; mov %rsp, %rdi; call save\n"
+        "test %rax, %rax; jz 1f; mov (%rax), %rsp; call restore\n"
+        "1: pop %rbp; pop %r15; mov %rbp, %rsp\n"
+        "pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp; xor %ecx, %ecx; test %rax, %rax\n"
+        "setz %cl; mov %ecx, %eax; ret\n"
+        ".size by_popping, . - by_popping\n"
         ".popsection");
 
 static KEPT void switch_to(int next)
@@ -141,6 +150,8 @@ int main(int argc, char **argv)
         switch_stack = by_loading;
     if (argc == 2 && strcmp(argv[1], "by_repeating") == 0)
         switch_stack = by_repeating;
+    if (argc == 2 && strcmp(argv[1], "by_popping") == 0)
+        switch_stack = by_popping;
     schedule();
     nest();
     WORK(3);
