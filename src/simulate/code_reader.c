@@ -125,12 +125,7 @@ static const struct sim_call_site *site_of(const struct journal_entry *entry)
 
 bool code_reader_keeps_addresses(const struct code_reader *r, struct frame frame)
 {
-    uint64_t address;
-
-    if (frame.binary->kind == BINARY_JIT || !r->skips_addresses)
-        return frame.binary->kind != BINARY_JIT;
-    return binary_address_of(frame.binary, frame.offset, &address) &&
-           debug_info_has_lines(frame.binary, address);
+    return frame.binary->kind != BINARY_JIT && (!r->skips_addresses || debug_info_has_lines(frame));
 }
 
 struct frame code_reader_site(const struct code_reader *r, struct frame caller)

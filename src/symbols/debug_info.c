@@ -390,9 +390,14 @@ size_t debug_info_places(struct binary *b, uint64_t address,
     return go_table_of(b) ? go_places(b, address, places) : 1;
 }
 
-bool debug_info_has_lines(struct binary *b, uint64_t address)
+bool debug_info_has_lines(struct frame frame)
 {
-    return unit_at(b, address) || go_table_of(b);
+    struct binary *b = frame.binary;
+    uint64_t address;
+
+    return (debug_info_open(b) && binary_address_of(b, frame.offset, &address) &&
+            unit_at(b, address)) ||
+           go_table_of(b);
 }
 
 struct inlined_visitor {

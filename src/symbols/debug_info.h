@@ -19,8 +19,8 @@ struct source_place {
 size_t debug_info_places(struct binary *binary, uint64_t address,
                          struct source_place places[MAX_INLINE_DEPTH]);
 
-/* Tells whether the address can have a line. A binary may have debug data for only a part. */
-bool debug_info_has_lines(struct binary *binary, uint64_t address);
+/* Tells whether the frame can have a line. A binary may have debug data for only a part. */
+bool debug_info_has_lines(struct frame frame);
 
 /* Finds the entry of the function around an address, and what to add to the addresses in it. */
 bool debug_info_function_at(struct binary *binary, uint64_t address, Dwarf_Die *function,

@@ -65,6 +65,13 @@ wrapper null 1 300"
     assert_line --regexp '^[0-9]+ 50 0$'
 }
 
+@test "calls have their lines in a run whose outputs need no addresses" {
+    hwcount record --simulate -g -e "$work" --callgrind direct -o /dev/null ./sites
+    run awk '/^calls=/ { calls = substr($1, 7); getline; print $1, calls, $2 }' direct
+    assert_line "$(line thrice) 3 30"
+    assert_line "$(line once) 1 2000"
+}
+
 # Level N below top() costs 3 * 2^(N-1) a call, and is called 2^(19-N) times. sweeps() adds three
 # calls of level 10. even(6) makes (6^7 - 1) / 5 calls of even(), and a third as many of odd().
 @test "with 2 million paths, every total and every caller's share is exact" {
