@@ -52,9 +52,9 @@ scenario() {
     shift
     [ -e /tmp/scenarios ] || scenarios >/tmp/scenarios
     expectation=$(sed -n "s/^$name //p" /tmp/scenarios)
+    [ "$expectation" != helper ] || return 0
     run_in bare /bin/scenarios "$name"
     case $expectation:$(tail -n 1 /tmp/bare) in
-    helper:*) return ;;
     :* | *' 99') echo "not ok $name, natively: $(cat /tmp/bare)" && return ;;
     *' 77') echo "skip $name: $(head -n 1 /tmp/bare)" && return ;;
     esac
