@@ -54,10 +54,18 @@ union head {
     char text[256];
 };
 
+/* Opening anything but a regular file could block, and reading it could take a pipe's data. */
+static bool is_readable_file(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, R_OK) == 0;
+}
+
 static union head head_of(const char *path)
 {
     union head head = {.text = ""};
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    int fd = is_readable_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
 
     if (fd >= 0 && read(fd, head.text, sizeof(head.text) - 1) < 0)
         head.text[0] = '\0';
@@ -93,6 +101,12 @@ int executable_check(struct arena *arena, const char *name, char *const *environ
 bool executable_is_elf(const char *path)
 {
     return memcmp(head_of(path).text, ELFMAG, SELFMAG) == 0;
+}
+
+bool executable_needs_shell(const char *path)
+{
+    return is_readable_file(path) && !executable_is_elf(path) &&
+           strncmp(head_of(path).text, "#!", 2) != 0;
 }
 
 bool executable_is_foreign(const char *path)

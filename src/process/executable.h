@@ -19,6 +19,8 @@ int executable_check(struct arena *arena, const char *name, char *const *environ
                      const char **program);
 
 bool executable_is_elf(const char *path);
+/* Whether it is a file that the kernel cannot run, and that execvp() would give to the shell. */
+bool executable_needs_shell(const char *path);
 
 /* Is it an ELF file for any CPU but the one that the simulator runs on? */
 bool executable_is_foreign(const char *path);

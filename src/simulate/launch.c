@@ -1,6 +1,5 @@
 #include "simulate/launch.h"
 
-#include <elf.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -21,19 +20,6 @@
 
 enum { USUAL_CPUS = 2 };
 
-static bool needs_shell(const char *program)
-{
-    char head[SELFMAG] = "";
-    int fd = open(program, O_RDONLY | O_CLOEXEC);
-
-    if (fd < 0)
-        return false;
-
-    bool is_read = read(fd, head, sizeof(head)) >= 0;
-    close(fd);
-    return is_read && memcmp(head, ELFMAG, SELFMAG) != 0 && memcmp(head, "#!", 2) != 0;
-}
-
 static char **command_line(struct arena *arena, char **command, const char *program,
                            const char *journal)
 {
@@ -43,7 +29,7 @@ static char **command_line(struct arena *arena, char **command, const char *prog
     VEC_ADD(arena, &words, path ? path : "hwcount-sim");
     VEC_ADD(arena, &words, journal);
     /* As execvp() does, give the shell a file that the kernel cannot run. */
-    if (program && needs_shell(program)) {
+    if (program && executable_needs_shell(program)) {
         VEC_ADD(arena, &words, "/bin/sh");
         VEC_ADD(arena, &words, "/bin/sh");
         command++;

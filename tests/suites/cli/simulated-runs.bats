@@ -113,6 +113,8 @@ END
     touch plain
     run -127 hwcount --simulate no-such-program
     run -126 hwcount --simulate ./plain
+    mkfifo -m 755 pipe
+    run -126 timeout -s KILL 60 hwcount --simulate ./pipe
     run -127 hwcount --simulate ./windows
     says "CR LF"
     json_exits 124 --simulate --timeout 1000 sleep 60
