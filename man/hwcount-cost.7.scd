@@ -104,16 +104,16 @@ function that runs behind its caller's cache miss can cost nothing.
 # ACCURACY AND SPEED
 
 Between two ways to do one job, the estimated ratio of the times is typically off by a
-factor of 1.3, and that of instructions by 3 or more. In pairs whose times differ
+factor of 1.3, and that of instructions by 2 to 8. In pairs whose times differ
 severalfold, it has always pointed the right way. A change of a few percent says what
 the modelled core would do, and a real one may differ. Moving code or data changes the
-estimate by well under 0.5%. docs/benchmarks.md has the measurements.
+estimate by under 0.5%, and that of a short function by more. docs/benchmarks.md has the measurements.
 
 Starting a program costs about a million cycles, which hides a change in one that does
 little else. Give it more work, or count *--inside* a function.
 
-The model makes a program run 20 to 50 times as long, so choose a workload that takes a
-fraction of a second. Instructions and system calls alone cost about twice the program's
+The model makes a program run 4 to 20 times as long, so choose a workload that takes a
+second or less. Instructions and system calls alone cost about twice the program's
 time.
 
 # EXAMPLES
