@@ -80,7 +80,8 @@ works() {
     meson setup source/build source
     meson dist -C source/build --no-tests
     tar -xf source/build/meson-dist/hwcount-*.tar.xz
-    CC=clang install_from hwcount-* --bindir=bin --libexecdir=lib/private
+    # The other two builds are optimised, which takes twice as long.
+    CC=clang install_from hwcount-* --bindir=bin --libexecdir=lib/private -Doptimization=0 -Ddebug=false
     works "$PWD/prefix"
 }
 
