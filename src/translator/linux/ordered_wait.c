@@ -7,11 +7,7 @@
 
 static long result_for_signal(const struct thread *t, bool can_restart)
 {
-    const struct action *action = &t->process->actions[t->held.info.si_signo];
-
-    if (can_restart && (action->handler <= HANDLER_IGNORE || action->flags & SA_RESTART))
-        return CALL_TO_RESTART;
-    return -EINTR;
+    return can_restart && signal_restarts_calls(t) ? CALL_TO_RESTART : -EINTR;
 }
 
 static long attempt(const struct system_call *call, const struct ordered_wait *wait)

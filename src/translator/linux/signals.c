@@ -5,6 +5,13 @@
 
 enum { SIGNALS = _NSIG - 1 };
 
+bool signal_restarts_calls(const struct thread *t)
+{
+    const struct action *action = &t->process->actions[t->held.info.si_signo];
+
+    return action->handler <= HANDLER_IGNORE || action->flags & SA_RESTART;
+}
+
 bool signal_is_fatal(int signal)
 {
     return !(SIGNAL_BIT(signal) & (SIGNAL_BIT(SIGCHLD) | SIGNAL_BIT(SIGCONT) | SIGNAL_BIT(SIGURG) |

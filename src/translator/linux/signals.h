@@ -18,6 +18,8 @@ void signals_install(const struct process *process, int signal);
 /* Gives the kernel the program's own actions, for the signals in `signals`. */
 void signals_uninstall(const struct process *process, uint64_t signals);
 bool signal_is_fatal(int signal);
+/* Whether a call that the held signal has interrupted is to be made again, if it can be. */
+bool signal_restarts_calls(const struct thread *thread);
 
 void signals_set_mask(uint64_t mask);
 /* Blocks every signal, and returns true; unless one is already held. */

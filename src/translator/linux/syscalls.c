@@ -2,6 +2,7 @@
 
 #include "translator/cache/pages.h"
 #include "translator/linux/ordered_calls.h"
+#include "translator/linux/signals.h"
 #include "translator/linux/syscall_table.h"
 #include "translator/tools/counts.h"
 #include "translator/tools/tools.h"
@@ -25,9 +26,9 @@ static void make(struct system_call *call, const struct step *step)
         t->signals.was_disturbed = false;
         call->result = turn_table ? ordered_call(call) : call->type->handler(call);
     } while (call->result == -EINTR && t->signals.was_disturbed && !t->has_signal);
-    /* Only a call that can wait is ever restarted. */
+    /* Only a call that can wait is ever restarted, and only for a signal that asks for it. */
     if (call->result == CALL_TO_RESTART && !arch.tells_restarts &&
-        !(call->type->traits & CALL_MAY_BLOCK))
+        (!(call->type->traits & CALL_MAY_BLOCK) || (t->has_signal && !signal_restarts_calls(t))))
         call->result = CALL_NOT_MADE;
     pages_close_for_kernel(t);
     tools_after_call(call, step);
