@@ -79,6 +79,7 @@ static const struct encoding branches[] = {
     {0xfffff800, 0xd71f0800, "rr", CLASS_BRANCH, 0, KIND_INDIRECT_JUMP},
     {0xfffff800, 0xd73f0800, "rr", CLASS_BRANCH, TRAIT_WRITES_X30, KIND_INDIRECT_CALL},
     {0xffdfffff, 0xd69f03e0, "", NOTHING, 0, KIND_TRAP},                 /* eret, drps */
+    {0xfffffbff, 0xd69f0bff, "", NOTHING, 0, KIND_TRAP},                 /* eretaa, eretab */
     {0xffe0001f, 0xd4000001, "", NOTHING, 0, KIND_SYSCALL},
     {0xff000000, 0xd4000000, "", NOTHING, 0, KIND_TRAP},                 /* brk, hlt, hvc */
     {0xffffffff, 0xd503203f, "", NOTHING, 0, KIND_PAUSE},                /* yield */
