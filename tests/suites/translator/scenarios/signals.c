@@ -229,11 +229,23 @@ static void compute(void)
     }
 }
 
+static void start_second_task(void)
+{
+    sigset_t none;
+
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    compute();
+}
+
 COUNTED(preemption_by_a_timer)
 {
     getcontext(&tasks[1]);
+    /* swapcontext() sets the mask before it switches, and a tick in between would ruin both tasks.
+     */
+    sigaddset(&tasks[1].uc_sigmask, SIGALRM);
     tasks[1].uc_stack = (stack_t){map_pages(64, PROT_READ | PROT_WRITE), .ss_size = 64 * PAGE};
-    makecontext(&tasks[1], compute, 0);
+    makecontext(&tasks[1], start_second_task, 0);
     handle(SIGALRM, switch_tasks, 0);
     tick_every(500);
     compute();
