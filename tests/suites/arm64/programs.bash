@@ -54,7 +54,8 @@ add_tool_programs() {
 # all_ok NAME COUNT: that case of the job printed at least so many verdicts, and no failure.
 all_ok() {
     outcome "$1"
-    run -1 grep -vE '^(ok|skip) ' "$results/$1.out"
+    run grep -vE '^(ok|skip) ' "$results/$1.out"
+    assert_output ''
     (($(grep -c '^ok ' "$results/$1.out") >= $2)) || fail "too few: $(<"$results/$1.out")"
 }
 
