@@ -6,7 +6,7 @@ load ../../guest/arm64
 load ../programs
 
 real=$cache/arm64-programs
-two_cpus=(-smp 2 -m 1024)
+two_cpus=(-smp 2 -m 2048)
 
 setup_file() {
     can_have_guest || return 0
