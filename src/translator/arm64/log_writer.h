@@ -35,17 +35,6 @@ void log_direction(struct logger *log, const struct step *step, bool is_taken, b
 /* After the instruction: its target, if it is a branch whose target a tool wants. */
 void log_transfer(struct logger *log, const struct instruction *in, const struct step *step);
 
-/* How far a run of a trace has come. */
-struct log_extent {
-    unsigned entries, steps;
-    bool is_side_exit;
-};
-
-static inline struct log_extent log_extent_of(const struct exit *side_exit)
-{
-    return (struct log_extent){side_exit->logged, side_exit->step + 1U, true};
-}
-
 /* After the last instruction: ends a whole run. */
 void log_finish(struct logger *log);
 /* Keeps the entries of the extent. */

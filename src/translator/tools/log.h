@@ -66,3 +66,14 @@ static inline bool entry_begins_run(uint32_t info)
 {
     return entry_kind(info) == ENTRY_RUN && entry_size(info) == RUN_START;
 }
+
+/* How far a run of a trace has come. */
+struct log_extent {
+    unsigned entries, steps;
+    bool is_side_exit;
+};
+
+static inline struct log_extent log_extent_of(const struct exit *side_exit)
+{
+    return (struct log_extent){side_exit->logged, side_exit->step + 1U, true};
+}

@@ -41,16 +41,6 @@ void log_instruction(struct logger *log, const struct instruction *in, const str
 void log_direction(struct logger *log, const struct step *step, bool is_taken, bool again);
 /* After a branch to `target`, or to the address in %rax if that is 0. */
 void log_transfer(struct logger *log, const struct step *step, uint64_t target);
-/* How far a run of a trace has come. */
-struct log_extent {
-    unsigned entries, steps;
-    bool is_side_exit;
-};
-
-static inline struct log_extent log_extent_of(const struct exit *side_exit)
-{
-    return (struct log_extent){side_exit->logged, side_exit->step + 1U, true};
-}
 
 /* After the last instruction: ends a whole run. */
 void log_finish(struct logger *log);
