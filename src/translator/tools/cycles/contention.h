@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "translator/base/runtime.h"
+#include "translator/tools/cycles/runs.h"
 
 enum { CONTESTED_LINES = 64 };
 
@@ -30,7 +30,7 @@ enum contest_state {
 
 static inline size_t contest_slot(uint64_t line)
 {
-    return (uint32_t)line * UINT32_C(0x9e3779b1) / (UINT32_MAX / CONTESTED_LINES + 1);
+    return slot_of(line, CONTESTED_LINES);
 }
 
 static inline bool contention_may_apply(const struct contention *contention, uint64_t line,

@@ -89,7 +89,7 @@ static void write_page(struct data_caches *caches, uint64_t address, struct cost
 
 static inline uint8_t tag_of(uint64_t number)
 {
-    return (uint8_t)((uint32_t)(number / L1_SETS) * UINT32_C(0x9e3779b1) >> 24);
+    return (uint8_t)slot_of(number / L1_SETS, UINT8_MAX + 1);
 }
 
 static inline struct line *find_line(struct data_caches *caches, uint64_t number)

@@ -65,7 +65,7 @@ static inline bool data_caches_hit(const struct data_caches *caches, uint64_t ad
 
 static inline size_t arrival_slot(uint64_t number)
 {
-    return (uint32_t)number * UINT32_C(0x9e3779b1) / (UINT32_MAX / ARRIVALS + 1);
+    return slot_of(number, ARRIVALS);
 }
 
 /* When a load from `address` had its data, if that missed lately. Otherwise 0. */

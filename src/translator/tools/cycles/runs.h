@@ -10,6 +10,12 @@ enum { MAX_RUN_ADDRESSES = 15 };
 
 #define HASH_FACTOR UINT64_C(0x9e3779b97f4a7c15)
 
+/* A hash of a line's or a page's number that is below `slots`, which is a power of two. */
+static inline size_t slot_of(uint64_t number, uint32_t slots)
+{
+    return (uint32_t)number * UINT32_C(0x9e3779b1) / (UINT32_MAX / slots + 1);
+}
+
 enum access { ACCESS_LOAD, ACCESS_STORE, ACCESS_UPDATE, ACCESS_PREFETCH };
 
 /* It has all that the usual run needs, so that the trace itself is seldom looked at. */
