@@ -112,12 +112,14 @@ static double floor_for_moved_pages(const struct check_task *task, const struct 
                                     const char *region, const struct value *before, double limit)
 {
     enum { MOST_MOVED_PAGES = 2, PAGE_BYTES = 4096 };
+
+    if (value_builtin(before) != db_find("sim-cycles") || before->scope == SCOPE_USER)
+        return 0;
+
     double moved = fabs(peak_memory_in(result, region) - peak_memory_in(task->baseline, region));
     double cycles = MIN(moved / PAGE_BYTES, MOST_MOVED_PAGES) * TICKS_PAGE_WRITE / TICKS_PER_CYCLE;
     double allowed = limit * number_to_double(before->number);
 
-    if (value_builtin(before) != db_find("sim-cycles") || before->scope == SCOPE_USER)
-        return 0;
     return 2 * cycles > allowed ? cycles + allowed : 0;
 }
 

@@ -105,8 +105,10 @@ bool executable_is_elf(const char *path)
 
 bool executable_needs_shell(const char *path)
 {
-    return is_readable_file(path) && !executable_is_elf(path) &&
-           strncmp(head_of(path).text, "#!", 2) != 0;
+    union head head = head_of(path);
+
+    return memcmp(head.text, ELFMAG, SELFMAG) != 0 && strncmp(head.text, "#!", 2) != 0 &&
+           is_readable_file(path);
 }
 
 bool executable_is_foreign(const char *path)
