@@ -22,6 +22,7 @@ hwcount --simulate --stable=safe -r 5 -e instructions -- java Main
 The counts are those of one possible order. Only one thread runs at a time, so a run gains
 nothing from more CPUs, and threads contend for locks and cache lines far less than they do
 natively. To study contention, simulate without *--stable*: threads then run in parallel.
+While a thread waits for its turn it is pinned to one CPU, which shows in _/proc_.
 
 # OPTIONS
 

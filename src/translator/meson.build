@@ -28,6 +28,7 @@ engine_sources = files(
   'cache/mappings.c',
   'cache/pages.c',
   'cache/snapshots.c',
+  'turns/affinity.c',
   'turns/clock.c',
   'turns/lifetime.c',
   'turns/queue.c',

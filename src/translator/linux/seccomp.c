@@ -93,6 +93,13 @@ static const struct own_call turn_calls[] = {
     {SYS_timer_gettime, {0}},
 };
 
+/* Without these, they only take them more slowly. */
+static const struct own_call affinity_calls[] = {
+    {SYS_getcpu, {ANY_ADDRESS}},
+    {SYS_sched_getaffinity, {0}},
+    {SYS_sched_setaffinity, {0}},
+};
+
 /* Without this, a process that takes no turns cannot keep the clock of those that do. */
 static const struct own_call clock_call = {SYS_clock_gettime, {CLOCK_MONOTONIC}};
 
@@ -158,6 +165,8 @@ static bool filter_allows_engine(struct thread *t, uint64_t address)
     if (!user_read(&program, address, sizeof(program)))
         return true;
     forbids_files |= !allows_all(&program, file_calls, ARRAY_SIZE(file_calls));
+    if (turn_table && !allows_all(&program, affinity_calls, ARRAY_SIZE(affinity_calls)))
+        turn_table->forbids_affinity = true;
     if (turn_table && !allows_all(&program, turn_calls, ARRAY_SIZE(turn_calls)))
         turns_set_free(t);
     if (turn_table && !allows_all(&program, &clock_call, 1))

@@ -4,6 +4,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum { MAX_REAL_CPUS = 1024 };
+
+/* turns/affinity.c */
+struct real_affinity {
+    uint64_t allowed[MAX_REAL_CPUS / 64]; /* before it was pinned */
+    uint32_t last_cpu;                    /* to which it was pinned, plus 1; or 0 */
+    bool is_pinned;
+};
+
 struct turn_state {
     /* Translated code adds each instruction to this, and comes to the engine once it is 0. */
     int64_t work;
@@ -25,6 +34,7 @@ struct turn_state {
         bool ignores_poll;       /* it has read and written nothing since a poll found something */
     } spin;
     uint64_t total; /* instructions since it began */
+    struct real_affinity affinity;
 };
 
 enum { KNOWN_DESCRIPTORS = 256 };

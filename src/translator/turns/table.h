@@ -79,6 +79,10 @@ struct turn_table {
     bool is_idle; /* no thread has had anything to do since the last wait began */
     struct leaver leaver;
 
+    /* turns/affinity.c. Any thread may change them. */
+    uint32_t cpu;          /* on which threads wait, plus 1; or 0 */
+    bool forbids_affinity; /* a seccomp filter somewhere in the tree does */
+
     /* turns/clock.c */
     uint64_t now, paced;
     int64_t lag, date_offset;

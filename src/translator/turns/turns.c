@@ -3,6 +3,7 @@
 #include <linux/futex.h>
 #include <time.h>
 
+#include "translator/turns/affinity.h"
 #include "translator/turns/clock.h"
 #include "translator/turns/queue.h"
 #include "translator/turns/timers.h"
@@ -28,6 +29,14 @@ static void give_turn(const struct thread *t, struct slot *next)
 {
     if (next != slot_of(t) && move_turn(t->turn.slot, slot_index(next)))
         slot_ring(next);
+}
+
+/* For a thread that then waits. The next one may preempt it at once, so it is pinned first. */
+static void pass_turn(struct thread *t, struct slot *next)
+{
+    if (next != slot_of(t))
+        affinity_pin(t);
+    give_turn(t, next);
 }
 
 /* For a thread that will not be there to keep watch. One that waits does so if none can run. */
@@ -75,12 +84,12 @@ static bool sleep_on_bell(const struct thread *t, uint32_t seen, uint64_t durati
 }
 
 /* The thread holds the turn, and cannot use it. */
-static void find_next_holder(const struct thread *t, uint32_t bell)
+static void find_next_holder(struct thread *t, uint32_t bell)
 {
     struct slot *next = queue_first(t);
 
     if (next) {
-        give_turn(t, next);
+        pass_turn(t, next);
         return;
     }
 
@@ -153,10 +162,12 @@ static bool await_turn(struct thread *t)
             if (slot->state == SLOT_READY)
                 return true;
             find_next_holder(t, bell);
-        } else if (sleep_on_bell(t, bell, watch.gap) && current &&
-                   watch_is_turn_lost(&watch, t, &turn_table->slots[current])) {
-            take_lost_turn(t, current);
+            continue;
         }
+        affinity_pin(t);
+        if (sleep_on_bell(t, bell, watch.gap) && current &&
+            watch_is_turn_lost(&watch, t, &turn_table->slots[current]))
+            take_lost_turn(t, current);
     }
     turns_leave(t);
     return false;
@@ -171,7 +182,11 @@ void turns_begin(struct thread *t)
 {
     t->turn.used = t->turn.spin.looks = 0;
     turns_set_limit(t, FIRST_LIMIT);
-    if (!await_turn(t))
+
+    bool has_turn = await_turn(t);
+
+    affinity_restore(t);
+    if (!has_turn)
         return;
 
     struct slot *slot = slot_of(t);
@@ -198,7 +213,7 @@ void turns_yield(struct thread *t)
 
     struct slot *next = queue_first(t);
     if (next)
-        give_turn(t, next);
+        pass_turn(t, next);
     turns_begin(t);
 }
 

@@ -104,6 +104,13 @@ stably() {
     refused "from 1 to 64" --simulate --simulated-cpus 0 true
 }
 
+@test "a process is pinned to one real CPU while it waits for the turn, and only then" {
+    stably -e instructions -- bash -c 'for process in $$ self self; do
+        grep Cpus_allowed_list /proc/$process/status; done; :'
+    assert_regex "$(head -1 output)" $':\t[0-9]+$'
+    assert_equal "$(tail -n +2 output | uniq)" "$(grep Cpus_allowed_list /proc/self/status)"
+}
+
 # The child holds the turn for all but a few microseconds of each millisecond.
 start_victim() {
     start hwcount --simulate --stable=safe -e instructions --json -o counts -- "$orders" victim >output

@@ -149,6 +149,19 @@ STEPPED(filter_that_spares_the_engine)
     CHECK(raw_call(SYS_getppid, 0, 0, 0) == -EDOM);
 }
 
+static void *do_nothing(void *unused)
+{
+    return unused;
+}
+
+COUNTED(filter_that_forbids_pinning)
+{
+    pthread_t thread;
+
+    filter(SYS_sched_setaffinity, SECCOMP_RET_KILL_PROCESS);
+    CHECK(pthread_create(&thread, NULL, do_nothing, NULL) == 0 && pthread_join(thread, NULL) == 0);
+}
+
 static void answer_call(int signal, siginfo_t *info, void *context)
 {
     (void)signal;
