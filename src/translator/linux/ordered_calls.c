@@ -1,6 +1,7 @@
 #include "translator/linux/ordered_calls.h"
 
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <time.h>
 
 #include "translator/linux/clock_calls.h"
@@ -9,6 +10,7 @@
 #include "translator/linux/poll_calls.h"
 #include "translator/linux/stream_calls.h"
 #include "translator/linux/timer_calls.h"
+#include "translator/turns/clock.h"
 #include "translator/turns/lifetime.h"
 #include "translator/turns/queue.h"
 #include "translator/turns/spins.h"
@@ -194,12 +196,23 @@ static const struct ordered_type {
 #endif
 };
 
+/* Whether nothing outside the tree can tell when the call was made. */
+static bool is_unseen(const struct system_call *call)
+{
+    if (call->number == SYS_futex)
+        return call->arguments[1] & FUTEX_PRIVATE_FLAG;
+    return call->type->traits & CALL_IN_VDSO || call->number == SYS_nanosleep ||
+           call->number == SYS_clock_nanosleep || call->number == SYS_sched_yield;
+}
+
 long ordered_call(const struct system_call *call)
 {
     struct thread *t = call->thread;
 
     t->turn.work += call->type->traits & CALL_IN_VDSO ? VDSO_WORK : KERNEL_WORK;
     turns_hold(t);
+    if (turn_table->has_gained && takes_turns(t) && !is_unseen(call))
+        clock_pace(t);
     if (call->number < 0 || call->number >= CALL_NUMBERS)
         return call_as_it_is(call);
 

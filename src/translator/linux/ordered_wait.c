@@ -24,7 +24,7 @@ static long wait_in_turns(const struct system_call *call, const struct ordered_w
     if (wait->deadline != NEVER && turns_can_end)
         journal_note(SIM_USED_CLOCK);
     if (wait->deadline != NEVER)
-        clock_pace(t);
+        clock_pace_later(t);
     while (result == NOT_YET) {
         if (t->has_signal)
             return result_for_signal(t, wait->can_restart);

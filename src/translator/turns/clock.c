@@ -6,6 +6,7 @@
 #define START (10 * SECOND)
 /* A reading of the real clock costs a system call, so this much gain is let through. */
 #define SLACK (100 * MICROSECOND)
+#define MAX_UNSEEN_GAIN ((int64_t)(5 * MILLISECOND))
 #define MAX_DATE_LAG ((int64_t)(5 * SECOND))
 
 uint64_t real_time(int id)
@@ -52,15 +53,15 @@ uint64_t clock_by_real_time(void)
     return real_time(CLOCK_MONOTONIC) - (uint64_t)turn_table->lag;
 }
 
-void clock_pace(const struct thread *t)
+static void pace(const struct thread *t, int64_t allowed_gain)
 {
     int64_t gain;
 
     /* The real time that passes while all wait is what brings the next deadline. */
     if (turn_table->is_idle)
         return;
-    while ((gain = (int64_t)(clock_now() - clock_by_real_time())) > 0 && !t->has_signal &&
-           !settings.turns.may_gain) {
+    while ((gain = (int64_t)(clock_now() - clock_by_real_time())) > allowed_gain &&
+           !t->has_signal && !settings.turns.may_gain) {
         turn_table->holder_sleeps = true;
         real_sleep(MIN((uint64_t)gain, SECOND / 4));
         turn_table->holder_sleeps = false;
@@ -68,6 +69,17 @@ void clock_pace(const struct thread *t)
     }
     turn_table->lag += settings.turns.may_gain ? -gain : MAX(-gain, 0);
     turn_table->paced = clock_now();
+    turn_table->has_gained = gain > 0 && !settings.turns.may_gain;
+}
+
+void clock_pace(const struct thread *t)
+{
+    pace(t, 0);
+}
+
+void clock_pace_later(const struct thread *t)
+{
+    pace(t, MAX_UNSEEN_GAIN);
 }
 
 void clock_advance_to(uint64_t time)
@@ -83,7 +95,7 @@ uint64_t clock_read(const struct thread *t)
     if (!t->turn.slot) {
         clock_advance_to(clock_by_real_time());
     } else if (clock_now() - turn_table->paced >= SLACK) {
-        clock_pace(t);
+        clock_pace_later(t);
     }
     return clock_now();
 }

@@ -2,8 +2,8 @@
  * The clock that follows the work. It counts nanoseconds, from the same start in every run.
  *
  * It advances with each instruction of any thread, and jumps to the first deadline when all threads
- * wait. It never gains on real time: `lag` is how far it is behind, and only grows. So whatever
- * lasts a second by this clock really lasts a second or more, and nothing outside is hurried.
+ * wait. Nothing outside the tree ever sees it gain on real time: `lag` is how far it is behind, and
+ * only grows. So whatever lasts a second by this clock really lasts a second or more.
  * The exception is a clock that hwcount has sped up for a benchmark framework (`may_gain`).
  *
  * The date is this clock plus an offset. Where the program could notice that it lags, it is set
@@ -22,6 +22,11 @@ void clock_start(void);
 void clock_account(struct thread *thread);
 /* Sleeps if the clock has gained on real time. A signal ends that. */
 void clock_pace(const struct thread *thread);
+/*
+ * The same where nothing outside is concerned. A short sleep costs much CPU time, so a small gain
+ * is only noted in `has_gained`. Whoever next deals with the outside must then call clock_pace().
+ */
+void clock_pace_later(const struct thread *thread);
 /* The time for the program to read. */
 uint64_t clock_read(const struct thread *thread);
 /* The same, for an instruction that reads it. */

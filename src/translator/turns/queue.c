@@ -46,7 +46,7 @@ void queue_update(const struct thread *holder)
 {
     uint64_t now = clock_now();
     uint32_t news = turn_table->news;
-    bool is_any_due = false;
+    bool is_any_due = false, is_outside_due = false;
 
     turn_table->news = 0;
     if (now >= turn_table->next_look) {
@@ -59,6 +59,7 @@ void queue_update(const struct thread *holder)
         if (each->state != SLOT_WAITING || (each->deadline > now && !should_look(each, news)))
             continue;
         is_any_due |= each->deadline <= now;
+        is_outside_due |= each->deadline <= now && each->awaits & NEWS_OUTSIDE;
         slot_make_ready(each);
     }
     FOR_TIMERS(each)
@@ -68,8 +69,10 @@ void queue_update(const struct thread *holder)
         if (owner)
             slot_make_ready(owner);
     }
-    if (is_any_due)
+    if (is_outside_due)
         clock_pace(holder);
+    else if (is_any_due)
+        clock_pace_later(holder);
 }
 
 struct slot *queue_first(const struct thread *holder)

@@ -87,6 +87,7 @@ struct turn_table {
     uint64_t now, paced;
     int64_t lag, date_offset;
     int64_t date_lag; /* what `lag` was when the date was last right */
+    bool has_gained;  /* on real time, and has yet to sleep for that */
 
     /* When those who await the outside look next: by the clock, and in real time while idle. */
     uint64_t next_look, next_idle_look, idle_gap;

@@ -61,6 +61,11 @@ stably() {
     holds '.events[0] | .value > 199900000 and .value <= 200000000 and .source == "modelled" and .unit == "ns"'
 }
 
+@test "a sleep that another thread's work brings to an end lasts as long, seen from outside" {
+    stably -e instructions -- "$orders" naps-beside-work 3000
+    (($(<output) >= 3000))
+}
+
 @test "sim-wait-time is the time in which no thread has work" {
     stably -e sim-wait-time -- "$orders" work-beside-sleep 10
     holds '.events[0].value | . > 19500000 and . < 20600000'

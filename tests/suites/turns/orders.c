@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -264,6 +265,48 @@ static void work_until_woken(void)
     in_two_threads(sleep_or_repeat);
 }
 
+/* The real time in microseconds, as the kernel stamps it on a datagram. */
+static long time_outside(const int ends[2])
+{
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(struct timeval))];
+    struct msghdr message = {.msg_control = control, .msg_controllen = sizeof(control)};
+    struct timeval time;
+
+    if (send(ends[1], "", 0, 0) < 0 || recvmsg(ends[0], &message, 0) < 0)
+        exit(1);
+    memcpy(&time, CMSG_DATA((struct cmsghdr *)control), sizeof(time));
+    return time.tv_sec * 1000000 + time.tv_usec;
+}
+
+static void *nap_or_work(void *is_second)
+{
+    long shortest = SECOND;
+    int ends[2];
+
+    /* These take less real time than the clock gives them. */
+    for (unsigned long rounds = 0; !is_second && !baton; rounds++)
+        __asm__ volatile(".rept 80; nop; .endr" : : "r"(rounds));
+    if (!is_second || socketpair(AF_UNIX, SOCK_DGRAM, 0, ends) < 0)
+        return NULL;
+    setsockopt(ends[0], SOL_SOCKET, SO_TIMESTAMP, &(int){1}, sizeof(int));
+    for (int i = 0; i < 20; i++) {
+        long began = time_outside(ends);
+
+        usleep((useconds_t)number);
+
+        long length = time_outside(ends) - began;
+        shortest = length < shortest ? length : shortest;
+    }
+    baton = printf("%ld\n", shortest);
+    return NULL;
+}
+
+/* Prints the least real length of a sleep of NUMBER microseconds, beside work that is quick. */
+static void naps_beside_work(void)
+{
+    in_two_threads(nap_or_work);
+}
+
 static void cpus(void)
 {
     cpu_set_t set;
@@ -304,6 +347,7 @@ int main(int argc, char **argv)
                     {"pause", spin_with_pause},
                     {"spin-beside-sleep", spin_beside_sleep},
                     {"work-beside-sleep", work_beside_sleep},
+                    {"naps-beside-work", naps_beside_work},
                     {"fixed-time", fixed_time},
                     {"poll-beside-reader", poll_beside_reader},
                     {"count-beside-sleep", count_beside_sleep},
