@@ -439,6 +439,9 @@ static void plan(struct probes *wanted)
     keeps_totals |= (settings.options & SIM_INSIDE_ROWS) != 0;
     /* The heap's history is told in instructions. */
     keeps_totals |= (settings.options & SIM_HEAP_STACKS) != 0;
+    /* With a log there are no hot traces to find, and one total costs less than many counters. */
+    keeps_totals |= log_is_on() && !(settings.options & (SIM_BY_SITE | SIM_INSIDE)) &&
+                    !wants(SIM_BRANCHES, SIM_DOUBLE_OPS) && !called_is_wanted();
     wanted->reports_repeats |= wants(SIM_LOADS, SIM_STORES) || wants(SIM_REP_BYTES, SIM_REP_BYTES);
 }
 
