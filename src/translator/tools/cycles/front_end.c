@@ -1,8 +1,5 @@
 #include "translator/tools/cycles/front_end.h"
 
-/* No history is longer than this, so none could foresee the end of such a streak. */
-enum { STEADY_STREAK = 60 };
-
 static inline uint32_t confidence_of(uint32_t guess)
 {
     return guess & ~GUESS_TAG & -(uint32_t)ONE_CONFIDENCE;
@@ -28,11 +25,12 @@ static inline unsigned predict_by_path(struct front_end *f, struct choice *choic
 
 #pragma GCC unroll 2
     for (int i = HISTORIES - 1; i >= 0; i--) {
-        uint32_t tag, *guess = front_end_guess(f->guesses[i], histories[i], name, &tag);
+        uint64_t hash = guess_hash(histories[i], name);
+        uint32_t *guess = guess_at(f, i, hash);
 
-        if ((*guess & GUESS_TAG) != tag) {
+        if (!guess_has_tag(*guess, hash)) {
             longer = guess;
-            longer_tag = tag;
+            longer_tag = (uint32_t)hash & GUESS_TAG;
         } else if (confidence_of(*guess)) {
             chosen = guess;
             break;

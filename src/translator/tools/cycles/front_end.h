@@ -22,6 +22,9 @@ struct path {
 enum { ONE_CONFIDENCE = 1 << 16, FULL_CONFIDENCE = 4 * ONE_CONFIDENCE };
 #define GUESS_TAG UINT32_C(0xfff80000)
 
+/* No history is longer than this, so none could foresee the end of such a streak. */
+enum { STEADY_STREAK = 60 };
+
 /* A place where a run can go several ways. No outcome is 0. */
 struct choice {
     uint16_t steady; /* the outcome that it has long had, which then needs no look-up; or 0 */
@@ -66,29 +69,48 @@ static inline uint64_t front_end_fetch(struct front_end *f, struct trace_record 
     return TICKS_FAR_FETCH;
 }
 
-/* The entry for this history of the choice `name`, and the tag that it must have. */
-static inline uint32_t *front_end_guess(uint32_t *table, uint64_t history, uint64_t name,
-                                        uint32_t *tag)
+static inline uint64_t guess_hash(uint64_t history, uint64_t name)
 {
-    uint64_t hash = (history + name) * HASH_FACTOR;
-
-    *tag = (uint32_t)(hash >> (32 - GUESS_BITS)) & GUESS_TAG;
-    return &table[hash >> (64 - GUESS_BITS)];
+    return (history + name) * HASH_FACTOR;
 }
 
-/* Whether the whole path predicts the outcome, and has nothing to learn from it. */
-static inline bool front_end_is_sure(struct front_end *f, uint64_t name, unsigned outcome,
-                                     struct path path)
+/* The guess is for that history only if it also has the hash's bits of GUESS_TAG. */
+static inline uint32_t *guess_at(struct front_end *f, int history, uint64_t hash)
 {
-    uint32_t tag;
-    const uint32_t *guess = front_end_guess(f->guesses[HISTORIES - 1], path.whole, name, &tag);
+    return &f->guesses[history][hash >> (64 - GUESS_BITS)];
+}
 
-    return *guess == tag + FULL_CONFIDENCE + outcome;
+static inline bool guess_has_tag(uint32_t guess, uint64_t hash)
+{
+    return (guess ^ (uint32_t)hash) <= ~GUESS_TAG;
 }
 
 /*
- * For an outcome other than the steady one: learns it, and returns what was predicted. That is 0
- * the first time. `name` tells the choice from others that the same path leads to.
+ * Returns whether an outcome other than the steady one is foreseen by a guess that has nothing left
+ * to learn, as most are. It picks the guess with no branch, which the host would often mispredict.
+ */
+static inline bool front_end_is_sure(struct front_end *f, struct choice *choice, uint64_t name,
+                                     unsigned outcome, struct path path)
+{
+    uint64_t recent_hash = guess_hash(path.recent, name), whole_hash = guess_hash(path.whole, name);
+    uint32_t by_recent = *guess_at(f, 0, recent_hash), by_whole = *guess_at(f, 1, whole_hash);
+    uint32_t guess = choice->usual;
+    unsigned streak = (choice->streak + 1U) & -(unsigned)((uint16_t)guess == outcome);
+
+    guess = guess_has_tag(by_recent, recent_hash) ? by_recent : guess;
+    guess = guess_has_tag(by_whole, whole_hash) ? by_whole : guess;
+    if (UNLIKELY((guess & ~GUESS_TAG) != FULL_CONFIDENCE + outcome))
+        return false;
+    if (UNLIKELY(streak >= STEADY_STREAK))
+        return false;
+    choice->streak = (uint16_t)streak;
+    choice->steady = 0;
+    return true;
+}
+
+/*
+ * Learns any other outcome, and returns what was predicted. That is 0 the first time.
+ * `name` tells the choice from others that the same path leads to.
  */
 unsigned front_end_predict(struct front_end *f, struct choice *choice, uint64_t name,
                            unsigned outcome, struct path path);

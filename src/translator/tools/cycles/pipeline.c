@@ -2,9 +2,6 @@
 
 #include "translator/tools/log.h"
 
-#define SELDOM __attribute__((noinline))
-#define UNLIKELY(condition) __builtin_expect(condition, 0)
-
 _Static_assert(MAX_WAITS == UINT8_MAX + 1, "the indices of the waits wrap by themselves");
 
 /* Returns the time at which the next run issues, after the stalls that have come due. */
@@ -87,13 +84,20 @@ static SELDOM void miss(struct pipeline *p, const uint64_t *run_word, const uint
     }
 }
 
+/* The trace's number lies in the word so that it needs no shift. */
+static inline size_t record_offset(union trace_run run)
+{
+    _Static_assert(sizeof(struct trace_record) == 1 << RUN_TRACE_SHIFT, "see union trace_run");
+    return run.word & (KNOWN_TRACES - 1) << RUN_TRACE_SHIFT;
+}
+
 static inline struct trace_record *record_of(struct pipeline *p, const union trace_run *run)
 {
-    return &p->front_end.traces[run->trace % (size_t)KNOWN_TRACES];
+    return (struct trace_record *)((char *)p->front_end.traces + record_offset(*run));
 }
 
 /* Returns the record, so that the caller need not keep it over the call. */
-static SELDOM const struct trace_record *fetch(struct pipeline *p, const union trace_run *run)
+static SELDOM struct trace_record *fetch(struct pipeline *p, const union trace_run *run)
 {
     uint64_t now = catch_up(p), ticks = front_end_fetch(&p->front_end, record_of(p, run));
 
@@ -122,8 +126,8 @@ static void mispredict(struct pipeline *p, union trace_run run, unsigned step)
 /* The first time, a run is predicted to reach its trace's end. */
 static SELDOM void predict_exit(struct pipeline *p, const union trace_run *run, struct path path)
 {
-    unsigned predicted =
-        front_end_predict(&p->front_end, &record_of(p, run)->exit, run->trace, run->exit, path);
+    unsigned predicted = front_end_predict(&p->front_end, &record_of(p, run)->exit,
+                                           record_offset(*run), run->exit, path);
 
     if (predicted != run->exit && (predicted || run->exit % 2))
         mispredict(p, *run, MIN(predicted / 2 - 1, run_step_count(*run) - 1));
@@ -135,7 +139,7 @@ static SELDOM void predict_target(struct pipeline *p, const union trace_run *run
     struct choice *choice = &p->front_end.targets[run->trace % KNOWN_TRACES];
     unsigned target = (unsigned)(address * HASH_FACTOR >> 48) | 1;
 
-    if (choice->steady != target && !front_end_is_sure(&p->front_end, 0, target, path) &&
+    if (choice->steady != target && !front_end_is_sure(&p->front_end, choice, 0, target, path) &&
         front_end_predict(&p->front_end, choice, 0, target, path) != target)
         mispredict(p, *run, run_step_count(*run) - 1);
 }
@@ -154,7 +158,8 @@ static SELDOM void end_round(struct pipeline *p, struct loop_head *head, uint64_
 }
 
 /* For the run that a backward branch has led to. Most rounds are like the one before. */
-static SELDOM void follow_loop(struct pipeline *p, const uint64_t *run)
+static inline __attribute__((always_inline)) void follow_loop(struct pipeline *p,
+                                                              const uint64_t *run)
 {
     struct ended_round ended =
         loops_arrive(&p->loops, run_at(run).trace, history_position(&p->history, run), p->run_sum);
@@ -197,13 +202,14 @@ void pipeline_replay(struct pipeline *p, const uint64_t *words, const uint64_t *
             if (UNLIKELY(!data_caches_hit(&p->caches, *words, writes & 1)))
                 miss(p, &run->word, words, path.recent);
 
-        const struct trace_record *record = record_of(p, run);
+        struct trace_record *record = record_of(p, run);
 
         if (UNLIKELY(!front_end_holds(&p->front_end, record)))
             record = fetch(p, run);
         p->issued += run->ticks;
         if (record->exit.steady != run->exit &&
-            UNLIKELY(!front_end_is_sure(&p->front_end, run->trace, run->exit, path)))
+            UNLIKELY(!front_end_is_sure(&p->front_end, &record->exit, record_offset(*run),
+                                        run->exit, path)))
             predict_exit(p, run, path);
         path = path_after(path, *run);
         p->run_sum += run->word;

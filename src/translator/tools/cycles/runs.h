@@ -6,7 +6,10 @@
 
 #include "translator/cache/code_cache.h"
 
-enum { MAX_RUN_ADDRESSES = 15 };
+enum { MAX_RUN_ADDRESSES = 15, RUN_TRACE_SHIFT = 4 };
+
+#define SELDOM __attribute__((noinline))
+#define UNLIKELY(condition) __builtin_expect(condition, 0)
 
 #define HASH_FACTOR UINT64_C(0x9e3779b97f4a7c15)
 
@@ -95,7 +98,16 @@ static inline const uint64_t *history_at(const struct run_history *history, int6
 
 static inline void history_end_batch(struct run_history *history, const uint64_t *end)
 {
-    for (const uint64_t *word = end - MIN(end - history->batch, HISTORY_WORDS); word < end; word++)
-        history->earlier[(uint64_t)history_position(history, word) % HISTORY_WORDS] = *word;
+    int64_t count = MIN(end - history->batch, HISTORY_WORDS);
+    size_t first = (uint64_t)history_position(history, end - count) % HISTORY_WORDS;
+
+    /* A profile replays each run by itself, and memcpy is slow to start. */
+    if (count < HISTORY_WORDS) {
+        for (const uint64_t *word = end - count; word < end; word++)
+            history->earlier[first++ % HISTORY_WORDS] = *word;
+    } else {
+        memcpy(history->earlier + first, end - count, (HISTORY_WORDS - first) * sizeof(*end));
+        memcpy(history->earlier, end - first, first * sizeof(*end));
+    }
     history->batch_position += end - history->batch;
 }
