@@ -39,15 +39,25 @@ bool sharing_update(struct sharers *sharers, unsigned own_bit, uint64_t line, bo
  */
 uint64_t sharing_changed_line(const struct sharers *sharers, uint32_t serial);
 
+static inline unsigned sharing_holders(const struct sharers *sharers, uint64_t line)
+{
+    const uint16_t *chunk =
+        __atomic_load_n(&sharers->chunks[line / LINES_IN_CHUNK % SHARER_CHUNKS], __ATOMIC_ACQUIRE);
+
+    return chunk ? (uint8_t)__atomic_load_n(&chunk[line % LINES_IN_CHUNK], __ATOMIC_RELAXED) : 0;
+}
+
+/* Whether an access leaves the line's holders as they are. */
+static inline bool sharing_is_held(unsigned holders, unsigned own_bit, bool is_write)
+{
+    return (holders & (own_bit | -(unsigned)is_write)) == own_bit;
+}
+
 /* Notes an access, and returns whether it is the thread's first since another wrote the line. */
 static inline bool sharing_access(struct sharers *sharers, unsigned own_bit, uint64_t line,
                                   bool is_write)
 {
-    const uint16_t *chunk =
-        __atomic_load_n(&sharers->chunks[line / LINES_IN_CHUNK % SHARER_CHUNKS], __ATOMIC_ACQUIRE);
-    uint8_t holders = chunk ? __atomic_load_n(&chunk[line % LINES_IN_CHUNK], __ATOMIC_RELAXED) : 0;
-
-    if (__builtin_expect(is_write ? holders == own_bit : holders & own_bit, 1))
+    if (__builtin_expect(sharing_is_held(sharing_holders(sharers, line), own_bit, is_write), 1))
         return false;
     return sharing_update(sharers, own_bit, line, is_write);
 }

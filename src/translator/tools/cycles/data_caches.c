@@ -56,15 +56,18 @@ static inline bool use_tag(struct tag_set *set, uint64_t page)
     return in_newer | in_older;
 }
 
-static inline bool use_line(struct tag_set *sets, size_t lines, uint64_t number)
+static inline size_t set_of(uint64_t number, size_t lines)
 {
-    uint64_t page = number / LINES_IN_PAGE;
-
-    return use_tag(
-        &sets[(color_of(page) * LINES_IN_PAGE + number % LINES_IN_PAGE) % (lines / WAYS)], page);
+    return (color_of(number / LINES_IN_PAGE) * LINES_IN_PAGE + number % LINES_IN_PAGE) %
+           (lines / WAYS);
 }
 
-static void use_page(struct tag_set *sets, size_t lines, uint64_t address)
+static inline bool use_line(struct tag_set *sets, size_t lines, uint64_t number)
+{
+    return use_tag(&sets[set_of(number, lines)], number / LINES_IN_PAGE);
+}
+
+static SELDOM void use_page(struct tag_set *sets, size_t lines, uint64_t address)
 {
     for (uint64_t i = 0; i < LINES_IN_PAGE; i++)
         use_line(sets, lines, (address & -PAGE) / LINE_SIZE + i);
@@ -78,28 +81,35 @@ static inline bool misses_tlb(struct data_caches *caches, uint64_t page)
     return !use_tag(&caches->tlb[color_of(page) % ARRAY_SIZE(caches->tlb)], page);
 }
 
-/* The kernel has just cleared or copied a page that is written for the first time. */
-static void write_page(struct data_caches *caches, uint64_t address, struct costs *costs)
+static inline bool is_known_written(const struct data_caches *caches, uint64_t address)
 {
+    return caches->written_pages[address / PAGE % NEAR_PAGES] == (uint32_t)(address / PAGE);
+}
+
+/* The kernel has just cleared or copied a page that is written for the first time. */
+static SELDOM void write_page(struct data_caches *caches, uint64_t address, struct costs *costs)
+{
+    caches->written_pages[address / PAGE % NEAR_PAGES] = (uint32_t)(address / PAGE);
     if (!page_use_write(address, costs))
         return;
     use_page(caches->l2, CORE_L2_LINES, address);
     use_page(l3, CORE_L3_LINES, address);
 }
 
-static inline uint8_t tag_of(uint64_t number)
+static inline uint8_t tag_of(uint32_t number)
 {
     return (uint8_t)slot_of(number / L1_SETS, UINT8_MAX + 1);
 }
 
-static inline struct line *find_line(struct data_caches *caches, uint64_t number)
+static inline struct line *find_line(struct data_caches *caches, uint32_t number)
 {
     const uint64_t ones = UINT64_MAX / UINT8_MAX;
-    uint64_t tags = caches->line_tags[number % L1_SETS];
+    uint64_t tags;
 
+    __builtin_memcpy(&tags, caches->line_tags[number % L1_SETS], sizeof(tags));
     for (uint64_t ways = zero_lanes(tags ^ tag_of(number) * ones, ones, 8); ways;
          ways &= ways - 1) {
-        struct line *line = &caches->lines[number % L1_SETS][__builtin_ctzll(ways) / 8];
+        struct line *line = &caches->lines[number % L1_SETS][(unsigned)__builtin_ctzll(ways) / 8];
 
         if (line->number == number)
             return line;
@@ -113,41 +123,41 @@ static inline void make_unusable(struct data_caches *caches, uint64_t number)
     caches->usable[number % USABLE_LINES][false] = caches->usable[number % USABLE_LINES][true] = 0;
 }
 
-static inline struct line *replace_line(struct data_caches *caches, uint64_t number)
+static inline struct line *replace_line(struct data_caches *caches, uint32_t number)
 {
     size_t set = number % L1_SETS, way = caches->oldest_ways[set]++ % WAYS;
     struct line *line = &caches->lines[set][way];
-    uint64_t others = caches->line_tags[set] & ~((uint64_t)UINT8_MAX << 8 * way);
 
     make_unusable(caches, line->number);
-    caches->line_tags[set] = others | (uint64_t)tag_of(number) << 8 * way;
+    caches->line_tags[set][way] = tag_of(number);
     line->number = number;
     return line;
 }
 
-static inline const struct line *recently_missed(struct data_caches *caches, uint64_t number)
+static inline const struct line *recently_missed(struct data_caches *caches, uint32_t number)
 {
+    if ((uint16_t)(caches->miss_count - caches->miss_marks[number % MISS_MARKS]) >= STREAM_MEMORY)
+        return NULL;
+
     const struct line *line = find_line(caches, number);
 
     return line && caches->miss_count - line->serial < STREAM_MEMORY ? line : NULL;
 }
 
 /* Whether the last misses had a constant stride, in up to four streams that take turns. */
-static bool continues_stride(const struct data_caches *caches, uint64_t address)
+static inline bool continues_stride(const struct data_caches *caches, uint64_t address)
 {
-    bool continues = false;
+    const uint64_t *next = &caches->missed[caches->miss_count % RECENT_MISSES + RECENT_MISSES];
 
-    for (uint32_t streams = 1; streams <= RECENT_MISSES / 2; streams++) {
-        uint64_t last = caches->missed[(caches->miss_count - streams) % RECENT_MISSES];
-        uint64_t before = caches->missed[(caches->miss_count - 2 * streams) % RECENT_MISSES];
-
-        continues |= (address - last == last - before) &
-                     (address - last + CORE_LONGEST_STRIDE <= 2 * (uint64_t)CORE_LONGEST_STRIDE);
-    }
-    return continues;
+#pragma GCC unroll 4
+    for (ptrdiff_t streams = 1; streams <= RECENT_MISSES / 2; streams++)
+        if (address + next[-2 * streams] == 2 * next[-streams] &&
+            address - next[-streams] + CORE_LONGEST_STRIDE <= 2 * (uint64_t)CORE_LONGEST_STRIDE)
+            return true;
+    return false;
 }
 
-static enum level find_level(struct data_caches *caches, uint64_t number)
+static inline enum level find_level(struct data_caches *caches, uint64_t number)
 {
     if (use_line(caches->l2, CORE_L2_LINES, number))
         return LEVEL_L2;
@@ -155,16 +165,16 @@ static enum level find_level(struct data_caches *caches, uint64_t number)
 }
 
 /* Returns when the line can be used. */
-static uint64_t transfer(struct data_caches *caches, uint64_t address, enum level level,
-                         bool has_walk, uint64_t now, uint64_t start)
+static inline uint64_t transfer(struct data_caches *caches, uint64_t address, enum level level,
+                                bool has_walk, uint64_t now, uint64_t start)
 {
-    const struct line *neighbour = recently_missed(caches, address / LINE_SIZE - 1);
+    const struct line *neighbour = recently_missed(caches, (uint32_t)(address / LINE_SIZE - 1));
     uint64_t latency = levels[level].latency + (has_walk ? TICKS_TLB_LATENCY : 0);
     uint64_t gap = levels[level].gap;
 
     if (!neighbour)
-        neighbour = recently_missed(caches, address / LINE_SIZE + 1);
-    if (neighbour || ((level != LEVEL_L2 || has_walk) && continues_stride(caches, address))) {
+        neighbour = recently_missed(caches, (uint32_t)(address / LINE_SIZE + 1));
+    if (neighbour || (continues_stride(caches, address) && (level != LEVEL_L2 || has_walk))) {
         start = neighbour ? neighbour->arrival : start;
         latency = 0;
         gap = levels[level].stream_gap;
@@ -180,11 +190,11 @@ static inline void fill(struct data_caches *caches, struct line *line, uint64_t 
 {
     /* A file's page is taken to be in the last level, so that starting a program weighs little. */
     bool has_walk = misses_tlb(caches, address / PAGE);
-    if (has_walk && access == ACCESS_LOAD && page_use_read(address, costs))
+    if (UNLIKELY(has_walk) && access == ACCESS_LOAD && page_use_read(address, costs))
         use_page(l3, CORE_L3_LINES, address);
 
-    enum level level = find_level(caches, line->number);
-    if (nearest != LEVEL_L2) {
+    enum level level = find_level(caches, address / LINE_SIZE);
+    if (UNLIKELY(nearest != LEVEL_L2)) {
         level = level == LEVEL_MEMORY ? level : nearest;
         costs->sharing_misses++;
     }
@@ -194,39 +204,85 @@ static inline void fill(struct data_caches *caches, struct line *line, uint64_t 
     }
 
     uint64_t arrival = transfer(caches, address, level, has_walk, now, start);
+    uint32_t serial = caches->miss_count++;
+
     line->arrival = access == ACCESS_STORE ? 0 : arrival;
-    line->serial = caches->miss_count;
-    caches->missed[caches->miss_count++ % RECENT_MISSES] = address;
+    line->serial = serial;
+    caches->miss_marks[address / LINE_SIZE % MISS_MARKS] = (uint16_t)serial;
+    caches->missed[serial % RECENT_MISSES] = address;
+    caches->missed[serial % RECENT_MISSES + RECENT_MISSES] = address;
+}
+
+/* What other threads mean for an access. */
+struct rivalry {
+    uint8_t nearest; /* the level from which the line can come */
+    bool is_contested, is_shared;
+};
+
+static SELDOM struct rivalry take_line(struct data_caches *caches, uint64_t number, bool is_write,
+                                       uint64_t now)
+{
+    bool is_stale = sharing_access(&sharers, caches->sharer_bit, number, is_write);
+    enum contest_state contest = NOT_CONTESTED;
+
+    if (contention_may_apply(&caches->contention, number, is_stale))
+        contest = contention_access(&caches->contention, number, is_write, is_stale, now);
+    return (struct rivalry){contest == LOST ? LEVEL_CONTESTED
+                            : is_stale      ? LEVEL_OTHER_THREAD
+                                            : LEVEL_L2,
+                            contest != NOT_CONTESTED,
+                            sharing_holders(&sharers, number) != caches->sharer_bit};
+}
+
+static inline struct rivalry rivalry_for(struct data_caches *caches, uint64_t number, bool is_write,
+                                         uint64_t now)
+{
+    if (!caches->sharer_bit)
+        return (struct rivalry){LEVEL_L2};
+
+    unsigned holders = sharing_holders(&sharers, number);
+
+    if (UNLIKELY(!sharing_is_held(holders, caches->sharer_bit, is_write) ||
+                 contention_may_apply(&caches->contention, number, false)))
+        return take_line(caches, number, is_write, now);
+    return (struct rivalry){LEVEL_L2, .is_shared = holders != caches->sharer_bit};
+}
+
+/* A line that a load brings in can mostly be written too, and then need not come here for that. */
+static inline void make_usable(struct data_caches *caches, uint64_t address, bool is_shared)
+{
+    uint32_t number = (uint32_t)(address / LINE_SIZE);
+
+    caches->usable[number % USABLE_LINES][false] = number;
+    caches->usable[number % USABLE_LINES][true] =
+        number & -(uint32_t)(is_known_written(caches, address) & !is_shared);
 }
 
 uint64_t data_caches_access(struct data_caches *caches, uint64_t address, enum access access,
                             bool is_write, uint64_t now, uint64_t start, struct costs *costs)
 {
     uint64_t number = address / LINE_SIZE;
-    struct line *line = find_line(caches, number);
-    bool is_stale =
-        caches->sharer_bit && sharing_access(&sharers, caches->sharer_bit, number, is_write);
-    enum contest_state contest = NOT_CONTESTED;
 
-    if (caches->sharer_bit && contention_may_apply(&caches->contention, number, is_stale))
-        contest = contention_access(&caches->contention, number, is_write, is_stale, now);
+    /* These often miss the real caches, and should not wait for the branches that come first. */
+    __builtin_prefetch(&l3[set_of(number, CORE_L3_LINES)]);
+    __builtin_prefetch(&caches->l2[set_of(number, CORE_L2_LINES)]);
 
-    enum level nearest = contest == LOST ? LEVEL_CONTESTED
-                         : is_stale      ? LEVEL_OTHER_THREAD
-                                         : LEVEL_L2;
-    bool is_missing = !line || nearest != LEVEL_L2;
+    struct rivalry rivalry = rivalry_for(caches, number, is_write, now);
 
-    if (is_write)
+    if (UNLIKELY(is_write & !is_known_written(caches, address)))
         write_page(caches, address, costs);
+
+    struct line *line = find_line(caches, (uint32_t)number);
+    bool is_missing = !line || rivalry.nearest != LEVEL_L2;
+
     if (!line)
-        line = replace_line(caches, number);
+        line = replace_line(caches, (uint32_t)number);
     if (is_missing)
-        fill(caches, line, address, access, nearest, now, start, costs);
-    /* The first access to a prefetched line has to come here, and wait for it. */
-    if (contest == NOT_CONTESTED && (access != ACCESS_PREFETCH || line->arrival <= now)) {
-        caches->usable[number % USABLE_LINES][false] = (uint32_t)number;
-        caches->usable[number % USABLE_LINES][is_write] = (uint32_t)number;
-    }
+        fill(caches, line, address, access, rivalry.nearest, now, start, costs);
+    /* The first access to a line that is prefetched from afar has to come here, and wait for it. */
+    if (!rivalry.is_contested &&
+        (access != ACCESS_PREFETCH || line->arrival <= now + TICKS_HIDDEN_LATENCY))
+        make_usable(caches, address, rivalry.is_shared);
     if (access == ACCESS_STORE || access == ACCESS_PREFETCH)
         return is_missing ? caches->next_transfer : 0;
     if (line->arrival <= now)
@@ -278,6 +334,8 @@ void data_caches_catch_up(struct data_caches *caches, const struct thread *threa
     if (!notice_changed_lines(caches) || caches->page_generation != generation ||
         caches->sharer_bit != sharer_bit)
         make_all_unusable(caches);
+    if (caches->page_generation != generation)
+        memset(caches->written_pages, 0, sizeof(caches->written_pages));
     caches->page_generation = generation;
     caches->sharer_bit = sharer_bit;
 }

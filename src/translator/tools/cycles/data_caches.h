@@ -15,13 +15,13 @@
 enum { LINE_SHIFT = 6, LINE_SIZE = 1 << LINE_SHIFT, WAYS = 8 };
 enum { L1_SETS = CORE_L1_LINES / WAYS, USABLE_LINES = 8192, RECENT_MISSES = 8, ARRIVALS = 256 };
 
-enum { NEAR_PAGES = 256 };
+enum { NEAR_PAGES = 256, MISS_MARKS = 2048 };
 
 /* A line of the first level. */
 struct line {
-    uint64_t number;
-    uint64_t arrival; /* when its data comes, or came */
+    uint32_t number;
     uint32_t serial;  /* of the miss that brought it in */
+    uint64_t arrival; /* when its data comes, or came */
 };
 
 /* A set of any other level: its tags of 16 bits, with the newest lowest. */
@@ -38,11 +38,12 @@ struct data_caches {
      */
     uint32_t usable[USABLE_LINES][2];
     struct line lines[L1_SETS][WAYS];
-    uint64_t line_tags[L1_SETS]; /* a byte of each line's number, so that one test finds it */
+    uint8_t line_tags[L1_SETS][WAYS]; /* a byte of each line's number, so that one test finds it */
     uint8_t oldest_ways[L1_SETS];
     uint32_t miss_count;
-    uint64_t missed[RECENT_MISSES]; /* the addresses of the last misses, in a ring */
-    uint64_t next_transfer;         /* the earliest time at which another line can come */
+    uint16_t miss_marks[MISS_MARKS];    /* the last `serial` of any line with these low bits */
+    uint64_t missed[2 * RECENT_MISSES]; /* the addresses of the last misses, in a ring, twice */
+    uint64_t next_transfer;             /* the earliest time at which another line can come */
     struct arrival {
         uint64_t number, time;
     } arrivals[ARRIVALS]; /* of the lines that loads have lately missed */
@@ -52,7 +53,8 @@ struct data_caches {
     unsigned sharer_bit; /* or 0 while the process has one thread */
 
     struct contention contention;
-    uint32_t near_pages[NEAR_PAGES]; /* a first level of the TLB, by their low bits */
+    uint32_t near_pages[NEAR_PAGES];    /* a first level of the TLB, by their low bits */
+    uint32_t written_pages[NEAR_PAGES]; /* some that a write cannot make fault, in the same way */
     struct tag_set l2[CORE_L2_LINES / WAYS], tlb[CORE_TLB_PAGES / WAYS];
 };
 
