@@ -52,11 +52,11 @@ uint64_t arch_auxiliary_value(uint64_t type, uint64_t value);
 
 /*
  * Returns NULL if the instruction at `pc` cannot be translated, and sets `*refusal` to the reason.
- * That is 0 if it is unknown or cannot be fetched, when only running it tells more.
+ * That is 0 if it is unknown or cannot be fetched, when only running it tells more. With a `guide`
+ * it makes a hot trace, whose origin is the guide's trace.
  */
-struct trace *arch_translate(uint64_t pc, bool is_inside, enum sim_record_kind *refusal);
-/* The same for a hot trace that starts as the guide's trace does. It may return NULL too. */
-struct trace *arch_translate_hot(struct guide *guide);
+struct trace *arch_translate(uint64_t pc, bool is_inside, struct guide *guide,
+                             enum sim_record_kind *refusal);
 /* Emits the code that counts a side exit. Returns the new exit by which that code goes on. */
 uint32_t arch_emit_side_stub(uint32_t exit);
 /* Emits the code at which indirect branches to `pc` arrive, and returns its exit likewise. */

@@ -154,7 +154,7 @@ static bool enter_trace(struct thread *t, const struct departure *from)
     struct trace *trace = cache_find(t->pc, t->is_inside);
 
     if (!trace)
-        trace = arch_translate(t->pc, t->is_inside, &t->refusal.kind);
+        trace = arch_translate(t->pc, t->is_inside, NULL, &t->refusal.kind);
     if (!trace)
         return false;
     if (link != NO_EXIT)

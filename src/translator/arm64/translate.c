@@ -225,8 +225,8 @@ static void emit_end(struct builder *b)
     emit_onward_exit(exit);
 }
 
-static struct trace *translate(uint64_t pc, bool is_inside, struct guide *guide,
-                               enum sim_record_kind *refusal)
+struct trace *arch_translate(uint64_t pc, bool is_inside, struct guide *guide,
+                             enum sim_record_kind *refusal)
 {
     static struct decoded_trace decoded;
     struct trace *trace = &cache.traces[cache.trace_count];
@@ -256,17 +256,6 @@ static struct trace *translate(uint64_t pc, bool is_inside, struct guide *guide,
     trace->size = offset_in_trace(&b);
     cache_publish(trace);
     return trace;
-}
-
-struct trace *arch_translate(uint64_t pc, bool is_inside, enum sim_record_kind *refusal)
-{
-    return translate(pc, is_inside, NULL, refusal);
-}
-
-struct trace *arch_translate_hot(struct guide *guide)
-{
-    return translate(trace_steps(guide->trace)->pc, guide->trace->is_entered_inside, guide,
-                     &(enum sim_record_kind){0});
 }
 
 uint32_t arch_emit_side_stub(uint32_t index)

@@ -326,7 +326,6 @@ void cache_drop_at(uint64_t pc)
 void cache_replace(struct trace *old, struct trace *hot)
 {
     old->is_dropped = true;
-    hot->origin = trace_index(old);
     while (old->incoming) {
         uint32_t index = old->incoming;
 

@@ -72,7 +72,8 @@ static void translate_again(const struct thread *thread, struct trace *trace)
 
     guide_start(&guide, thread, trace);
 
-    struct trace *hot = arch_translate_hot(&guide);
+    struct trace *hot =
+        arch_translate(pc, trace->is_entered_inside, &guide, &(enum sim_record_kind){0});
     if (!hot)
         return;
     cache_replace(trace, hot);

@@ -352,8 +352,8 @@ static enum sim_record_kind refusal_for(const struct instruction *in)
     return in->kind == KIND_USES_GS ? SIM_USES_GS : SIM_UNKNOWN;
 }
 
-static struct trace *translate(uint64_t pc, bool is_inside, struct guide *guide,
-                               enum sim_record_kind *refusal)
+struct trace *arch_translate(uint64_t pc, bool is_inside, struct guide *guide,
+                             enum sim_record_kind *refusal)
 {
     static struct decoded_trace decoded;
     struct trace *trace = &cache.traces[cache.trace_count];
@@ -362,6 +362,7 @@ static struct trace *translate(uint64_t pc, bool is_inside, struct guide *guide,
 
     *trace = (struct trace){.code = (uint32_t)(cache.next.at - cache.code),
                             .first_step = cache.step_count,
+                            .origin = guide ? trace_index(guide->trace) : 0,
                             .log_reg = NO_REG,
                             .temporary_reg = NO_REG,
                             .is_entered_inside = is_inside};
@@ -393,17 +394,6 @@ static struct trace *translate(uint64_t pc, bool is_inside, struct guide *guide,
     trace->size = offset_in_trace(&b);
     cache_publish(trace);
     return trace;
-}
-
-struct trace *arch_translate(uint64_t pc, bool is_inside, enum sim_record_kind *refusal)
-{
-    return translate(pc, is_inside, NULL, refusal);
-}
-
-struct trace *arch_translate_hot(struct guide *guide)
-{
-    return translate(trace_steps(guide->trace)->pc, guide->trace->is_entered_inside, guide,
-                     &(enum sim_record_kind){0});
 }
 
 uint32_t arch_emit_side_stub(uint32_t index)
