@@ -205,6 +205,7 @@ static __attribute__((noinline)) void leave_cache(struct thread *t)
         from.exit = cache.exits[from.index];
         finish_exit(t, &from);
     }
+    count_leave_cache(t);
     if (t->tools.log_offset != -LOG_SIZE)
         tools_read_log(t);
     other_threads_leave_cache(t);
@@ -215,6 +216,7 @@ static __attribute__((noinline)) void leave_cache(struct thread *t)
         t->refusal.kind = SIM_NO_MEMORY;
     if (t->has_signal)
         delivery_begin(t);
+    count_enter_cache(t);
     if (remembers_next_trace(&from.exit) && from.exit.next_trace && !t->refusal.kind &&
         cache_try_to_enter(t, from.exit.next_trace, from.generation))
         return;

@@ -82,6 +82,7 @@ struct tool_state {
     uint64_t cost;             /* that the call graph has yet to give to a path */
     uint64_t counts[SIM_QUANTITIES];
     uint64_t written[SIM_QUANTITIES]; /* the part of the counts that the journal has */
+    int64_t counted_work;             /* the value of `turn.work` as far as `counts` has it */
     int64_t exits_left;               /* side exits to take before it looks for hot traces */
     unsigned looks;                   /* how often it has */
     struct lineage *lineage;

@@ -10,11 +10,19 @@
 #include "translator/tools/sites.h"
 
 static bool keeps_totals, counts_outside;
+/* The thread's work stands in for its total of instructions, so a run adds to only one word. */
+static bool counts_by_work;
 
-static bool needs_counters(void)
+static bool needs_sites(void)
 {
-    /* A profile of the heap has them only so that hot traces can be found. */
-    return !keeps_totals || settings.options & (SIM_BY_SITE | SIM_INSIDE | SIM_HEAP_STACKS);
+    return settings.options & (SIM_BY_SITE | SIM_INSIDE);
+}
+
+static bool needs_counters(const struct trace *trace)
+{
+    bool finds_hot_traces = (counts_by_work && !log_is_on()) || settings.options & SIM_HEAP_STACKS;
+
+    return !keeps_totals || needs_sites() || (finds_hot_traces && !trace->origin);
 }
 
 /* What a run of steps adds up to. It is kept so that adding a step takes next to no branch. */
@@ -96,7 +104,7 @@ static void weigh_trace(const struct trace *trace, const run_counts ends, int64_
                         bool is_planning)
 {
     const struct step *steps = trace_steps(trace);
-    bool has_sites = !is_planning && settings.options & (SIM_BY_SITE | SIM_INSIDE);
+    bool has_sites = !is_planning && needs_sites();
     int64_t times = ends[trace->step_count];
     struct tally tally = {0};
 
@@ -187,9 +195,9 @@ static int64_t work_of(const struct trace *trace, unsigned step)
 
 static void plan_inside(struct trace *trace, unsigned step, struct increments *increments)
 {
-    if (needs_counters())
+    if (needs_counters(trace))
         add_increment(increments, cache_add_counter(trace, step), 1);
-    if (!keeps_totals && !(settings.options & SIM_CALL_GRAPH))
+    if (counts_by_work || (!keeps_totals && !(settings.options & SIM_CALL_GRAPH)))
         return;
 
     int64_t counts[SIM_QUANTITIES] = {0};
@@ -228,6 +236,20 @@ static void add_now(struct thread *thread, const int64_t *counts)
         thread->tools.cost += (uint64_t)cost_of(counts);
 }
 
+/* For instructions that the caller adds to the counts itself. */
+static void add_work(struct thread *thread, int64_t instructions)
+{
+    thread->turn.work += instructions;
+    thread->tools.counted_work += instructions;
+}
+
+void count_leave_cache(struct thread *thread)
+{
+    if (counts_by_work && thread->is_in_cache)
+        thread->tools.counts[SIM_INSTRUCTIONS] +=
+            (uint64_t)(thread->turn.work - thread->tools.counted_work);
+}
+
 void count_side_exit(struct thread *thread, const struct trace *trace, unsigned step)
 {
     int64_t counts[SIM_QUANTITIES] = {0};
@@ -235,7 +257,7 @@ void count_side_exit(struct thread *thread, const struct trace *trace, unsigned 
 
     for (unsigned i = 0; i <= trace->step_count; i++)
         ends[i] = i == step;
-    thread->turn.work += work_of(trace, step);
+    add_work(thread, work_of(trace, step));
     weigh_trace(trace, ends, counts, false);
     add_now(thread, counts);
     if (counts_outside)
@@ -245,10 +267,15 @@ void count_side_exit(struct thread *thread, const struct trace *trace, unsigned 
 static void count_steps(struct thread *thread, const struct step *steps, unsigned count,
                         int64_t times)
 {
+    add_work(thread, times * count);
+    if (counts_by_work) {
+        thread->tools.counts[SIM_INSTRUCTIONS] += (uint64_t)(times * count);
+        return;
+    }
+
     int64_t counts[SIM_QUANTITIES] = {0};
     struct tally inside = {0}, outside = {.uncounted = STEP_UNCOUNTED};
 
-    thread->turn.work += times * count;
     for (unsigned i = 0; i < count; i++) {
         tally_step(&inside, &steps[i], times, 0, counts);
         tally_step(&outside, &steps[i], times, 0, (int64_t *)thread->tools.outside);
@@ -256,7 +283,7 @@ static void count_steps(struct thread *thread, const struct step *steps, unsigne
     add_tally(&inside, counts);
     add_tally(&outside, (int64_t *)thread->tools.outside);
     add_now(thread, counts);
-    for (unsigned i = 0; i < count && settings.options & (SIM_BY_SITE | SIM_INSIDE); i++) {
+    for (unsigned i = 0; i < count && needs_sites(); i++) {
         int64_t own[SIM_QUANTITIES] = {0};
 
         weigh(&steps[i], times, 0, own);
@@ -339,7 +366,8 @@ static void collect(struct thread *thread)
             ends[cache.counters[i].step] += (int64_t)thread->counters[i];
             thread->counters[i] = 0;
         }
-        weigh_trace(trace, ends, counts, false);
+        if (!keeps_totals || needs_sites())
+            weigh_trace(trace, ends, counts, false);
     }
     if (!keeps_totals)
         add_totals(thread, counts);
@@ -434,14 +462,21 @@ static void end_thread(struct thread *thread)
         collect(thread);
 }
 
+/* Whether, of all that translated code can count, at most the instructions are asked for. */
+static bool needs_one_total(void)
+{
+    return !needs_sites() && !(settings.options & (SIM_CALL_GRAPH | SIM_HEAP_STACKS)) &&
+           !counts_outside && !wants(SIM_BRANCHES, SIM_DOUBLE_OPS) && !called_is_wanted();
+}
+
 static void plan(struct probes *wanted)
 {
     keeps_totals |= (settings.options & SIM_INSIDE_ROWS) != 0;
     /* The heap's history is told in instructions. */
     keeps_totals |= (settings.options & SIM_HEAP_STACKS) != 0;
-    /* With a log there are no hot traces to find, and one total costs less than many counters. */
-    keeps_totals |= log_is_on() && !(settings.options & (SIM_BY_SITE | SIM_INSIDE)) &&
-                    !wants(SIM_BRANCHES, SIM_DOUBLE_OPS) && !called_is_wanted();
+    /* One total costs less than many counters, unless those are needed to find hot traces. */
+    keeps_totals |= needs_one_total() && (log_is_on() || wanted->counts_work);
+    counts_by_work = needs_one_total() && wanted->counts_work;
     wanted->reports_repeats |= wants(SIM_LOADS, SIM_STORES) || wants(SIM_REP_BYTES, SIM_REP_BYTES);
 }
 

@@ -45,6 +45,13 @@ void count_keep_totals(uint64_t quantities);
  * the cache. */
 void count_outside_too(void);
 
+/* The thread calls these as it goes to translated code, and before it clears `is_in_cache`. */
+static inline void count_enter_cache(struct thread *thread)
+{
+    thread->tools.counted_work = thread->turn.work;
+}
+void count_leave_cache(struct thread *thread);
+
 /* These three are for the thread itself while it is in the cache, or under engine_lock. */
 
 /* Accounts for a thread that left by the side exit of `step` before that had a stub. */
