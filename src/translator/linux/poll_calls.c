@@ -12,7 +12,7 @@
 #include "translator/turns/clock.h"
 #include "translator/turns/spins.h"
 
-enum { ANY_FILE = NEWS_FILES | NEWS_OUTSIDE, MAX_SET_BYTES = 4096, SETS = 3 };
+enum { ANY_FILE = NEWS_FILES | NEWS_PIPES | NEWS_OUTSIDE, MAX_SET_BYTES = 4096, SETS = 3 };
 
 /* Where a call has its timeout and its mask. No call has the mask first. */
 struct poll_form {

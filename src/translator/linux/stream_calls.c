@@ -15,7 +15,7 @@
 #include "translator/turns/queue.h"
 #include "translator/turns/timers.h"
 
-enum { ANY_FILE = NEWS_FILES | NEWS_OUTSIDE, ATOMIC_WRITE = 4096, MAX_PARTS = 1024 };
+enum { ATOMIC_WRITE = 4096, MAX_PARTS = 1024 };
 
 enum file_kind {
     FILE_PLAIN = 1, /* it waits for nothing but a disk */
@@ -87,6 +87,27 @@ static long with_news(long result)
 {
     if (result != NOT_YET && result != -EAGAIN)
         queue_tell(NEWS_FILES);
+    return result;
+}
+
+/* The inode of the pipe that a read or a write is for, or 0 if that is no pipe. */
+static uint64_t pipe_of(const struct system_call *call)
+{
+    struct stat status = {0};
+
+    if (kind_of(call->thread, call->arguments[0]) == FILE_PIPE)
+        SYSCALL(fstat, call->arguments[0], &status);
+    return status.st_ino;
+}
+
+/* Like with_news(), but in a pipeline it wakes only the neighbour. */
+static long with_news_of_data(const struct system_call *call, long result)
+{
+    uint64_t pipe = result > 0 ? pipe_of(call) : 0;
+
+    if (!pipe)
+        return with_news(result);
+    queue_tell_of_pipe(pipe);
     return result;
 }
 
@@ -175,7 +196,8 @@ static long wait_for_stream(const struct system_call *call, struct ordered_wait 
 
     uint64_t duration = limit[0] * SECOND + limit[1] * MICROSECOND;
     wait.deadline = duration ? time_after(clock_now(), duration) : NEVER;
-    wait.awaits = ANY_FILE;
+    wait.awaits = NEWS_FILES | NEWS_OUTSIDE;
+    slot_of(call->thread)->pipe = pipe_of(call);
     wait.can_restart = !duration;
 
     long result = ordered_wait(call, &wait);
@@ -214,7 +236,7 @@ static long try_read(const struct system_call *call, void *state)
         result = call_as_it_is(call);
     if (kind == FILE_EVENTS && result > 0)
         correct_expirations(call);
-    return with_news(result);
+    return with_news_of_data(call, result);
 }
 
 static bool is_listening(uint64_t fd)
@@ -242,7 +264,7 @@ static bool never_waits(const struct system_call *call, enum file_kind kind)
 
 static long make_at_once(const struct system_call *call, enum file_kind kind)
 {
-    return kind == FILE_PLAIN ? call_as_it_is(call) : with_news(call_as_it_is(call));
+    return kind == FILE_PLAIN ? call_as_it_is(call) : with_news_of_data(call, call_as_it_is(call));
 }
 
 /* Whether the read may fail while poll says to wait, as for its size or the kind of source. */
@@ -320,7 +342,7 @@ static long try_write(const struct system_call *call, void *state)
     struct iovec next = {0};
 
     while (!*done || bytes_left(call, *done, &next)) {
-        long result = with_news(write_some(call, *done ? &next : NULL));
+        long result = with_news_of_data(call, write_some(call, *done ? &next : NULL));
 
         if (result <= 0)
             return result == -EAGAIN ? NOT_YET : result;

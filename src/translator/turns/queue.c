@@ -15,6 +15,14 @@ void queue_tell(enum news news)
     turn_table->idle_gap = turn_table->next_idle_look = 0;
 }
 
+void queue_tell_of_pipe(uint64_t inode)
+{
+    FOR_SLOTS (each)
+        if (each->pipe == inode)
+            each->awaits |= NEWS_PIPES;
+    queue_tell(NEWS_PIPES);
+}
+
 /* Returns the thread that will fire the timer: one that can run, or else the first that waits. */
 static struct slot *owner_of(const struct timer *timer)
 {

@@ -17,3 +17,5 @@ uint64_t queue_idle(const struct thread *holder);
 /* A wait has ended. If no deadline did that while all were idle, then the outside did. */
 void queue_end_idle(void);
 void queue_tell(enum news news);
+/* For NEWS_PIPES, which then also reaches those who wait for just this pipe. */
+void queue_tell_of_pipe(uint64_t inode);

@@ -29,6 +29,7 @@ enum news {
     NEWS_PROCESSES = 1 << 1, /* a thread has ended or called exec, or was killed or stopped */
     NEWS_SHARED = 1 << 2,    /* a futex that processes share */
     NEWS_OUTSIDE = 1 << 3,   /* anything that a process outside the tree could have done */
+    NEWS_PIPES = 1 << 4,     /* only the contents of a pipe */
 };
 
 struct slot {
@@ -39,6 +40,7 @@ struct slot {
     uint32_t futex_bits;
     uint64_t futex;    /* the address at which it waits to be woken, or 0 */
     uint64_t arrival;  /* its place among those that wait there */
+    uint64_t pipe;     /* the inode of the pipe that it waits to read or write, or 0 */
     uint64_t place;    /* in the queue */
     uint64_t deadline; /* or NEVER */
     uint64_t cpu_time;

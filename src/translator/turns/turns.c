@@ -237,7 +237,7 @@ void turns_end_wait(struct thread *t)
         return;
     queue_end_idle();
     slot_of(t)->deadline = NEVER;
-    slot_of(t)->futex = 0;
+    slot_of(t)->futex = slot_of(t)->pipe = 0;
 }
 
 struct absence turns_go_away(struct thread *t)
