@@ -32,17 +32,17 @@ static const struct {
 static const struct count {
     enum part_index part;
     double cycles;
-    const char *text, *event, *other_event;
+    const char *one, *many, *where, *event, *other_event;
 } counts[] = {
-    {CORE, 0.5, "more instructions", "sim-instructions"},
-    {CORE, 0.03, "more bytes in rep instructions, as of memcpy", "sim-rep-bytes"},
-    {BRANCH, (double)TICKS_MISPREDICT / TICKS_PER_CYCLE, "more mispredictions",
+    {CORE, 0.5, "instruction", "instructions", "", "sim-instructions"},
+    {CORE, 0.03, "byte", "bytes", " in rep instructions, as of memcpy", "sim-rep-bytes"},
+    {BRANCH, (double)TICKS_MISPREDICT / TICKS_PER_CYCLE, "misprediction", "mispredictions", "",
      "sim-mispredictions"},
-    {MEMORY, 30, "more misses in the second-level cache", "sim-l2-load-misses",
+    {MEMORY, 30, "miss", "misses", " in the second-level cache", "sim-l2-load-misses",
      "sim-l2-store-misses"},
-    {MEMORY, 100, "more misses on lines that another thread wrote", "sim-sharing-misses"},
-    {MEMORY, 0.02, "more bytes in rep instructions, as of memcpy", "sim-rep-bytes"},
-    {KERNEL, PAGE_FAULT_CYCLES, "more page faults", "sim-page-faults"},
+    {MEMORY, 100, "miss", "misses", " on lines that another thread wrote", "sim-sharing-misses"},
+    {MEMORY, 0.02, "byte", "bytes", " in rep instructions, as of memcpy", "sim-rep-bytes"},
+    {KERNEL, PAGE_FAULT_CYCLES, "page fault", "page faults", "", "sim-page-faults"},
 };
 
 /* One event, in the baseline and now. */
@@ -122,7 +122,8 @@ static const char *count_behind(const struct sides *s, enum part_index part)
 
         if (each->part == part && rise * each->cycles > best.cycles)
             best =
-                (struct finding){arena_join(s->arena, amount_text(s->arena, rise), " ", each->text),
+                (struct finding){arena_printf(s->arena, "%s more %s%s", amount_text(s->arena, rise),
+                                              rise < 1.5 ? each->one : each->many, each->where),
                                  rise * each->cycles};
     }
     if (best.cycles < NOTABLE_SHARE * rise_of(s, parts[part].event))
