@@ -50,6 +50,7 @@ engine_sources = files(
   'tools/callgraph.c',
   'tools/counts.c',
   'tools/cycles/address_sources.c',
+  'tools/cycles/attribution.c',
   'tools/cycles/contention.c',
   'tools/cycles/core_sites.c',
   'tools/cycles/cycles.c',

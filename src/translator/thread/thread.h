@@ -104,7 +104,7 @@ struct thread {
     /* What follows is not cleared when the state goes to a new thread. */
     struct thread *next;
     struct models *models;           /* tools/models.c */
-    struct cycle_model *cycle_model; /* tools/cycles/cycles.c */
+    struct cycle_model *cycle_model; /* tools/cycles/attribution.h */
     struct held_signal held;
     uint64_t counters[MAX_COUNTERS]; /* tools/counts.c */
 };
