@@ -12,7 +12,7 @@ from timing import show
 
 RUNTIMES = run_path(str(Path(__file__).resolve().parents[1] / "suites/turns/workloads/runtimes.py"))
 SIMULATE = ["hwcount", "--simulate", "--simulated-cpus=2", "-e", "instructions", "-o", os.devnull]
-ROUNDS = 3
+ROUNDS = 9
 
 
 def cpu_seconds(level: str, command: list[str]) -> float:
