@@ -63,6 +63,8 @@ def compare_with_stepping(folder, command, native):
     # The last two are loads and stores, which also make the simulator emit other code.
     runs = [("plain", list(stepped)[:-2])]
     runs += [(mode, list(stepped)) for mode in ("plain", "models", "call graph")]
+    # So does a count of instructions alone, in these modes.
+    runs += [(mode, ["instructions"]) for mode in ("cycles", "stable")]
     for mode, events in runs:
         for each in simulate(folder, command, native, mode, events, "--simulated-cpu=native"):
             expected = stepped.get(each["name"], each["value"])

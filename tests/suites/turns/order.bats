@@ -21,7 +21,7 @@ stably() {
     local first count
     first=$(<output) count=$(query '.events[0].value')
     ((count > 0))
-    for options in "-e instructions,sim-cycles" "-e instructions,cache-misses --per-thread"; do
+    for options in "-e instructions,branches" "-e instructions,sim-cycles" "-e instructions,cache-misses --per-thread"; do
         # shellcheck disable=SC2086 # several words
         stably $options -- "$orders" race
         assert_equal "$(<output)" "$first"
