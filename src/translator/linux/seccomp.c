@@ -93,7 +93,7 @@ static const struct own_call turn_calls[] = {
     {SYS_timer_gettime, {0}},
 };
 
-/* Without these, they only take them more slowly. */
+/* Without these, a turn passes from one thread to the next more slowly. */
 static const struct own_call affinity_calls[] = {
     {SYS_getcpu, {ANY_ADDRESS}},
     {SYS_sched_getaffinity, {0}},

@@ -214,38 +214,38 @@ static inline void fill(struct data_caches *caches, struct line *line, uint64_t 
 }
 
 /* What other threads mean for an access. */
-struct rivalry {
+struct line_sharing {
     uint8_t nearest; /* the level from which the line can come */
     bool is_contested, is_shared;
 };
 
-static SELDOM struct rivalry take_line(struct data_caches *caches, uint64_t number, bool is_write,
-                                       uint64_t now)
+static SELDOM struct line_sharing take_line(struct data_caches *caches, uint64_t number,
+                                            bool is_write, uint64_t now)
 {
     bool is_stale = sharing_access(&sharers, caches->sharer_bit, number, is_write);
     enum contest_state contest = NOT_CONTESTED;
 
     if (contention_may_apply(&caches->contention, number, is_stale))
         contest = contention_access(&caches->contention, number, is_write, is_stale, now);
-    return (struct rivalry){contest == LOST ? LEVEL_CONTESTED
-                            : is_stale      ? LEVEL_OTHER_THREAD
-                                            : LEVEL_L2,
-                            contest != NOT_CONTESTED,
-                            sharing_holders(&sharers, number) != caches->sharer_bit};
+    return (struct line_sharing){contest == LOST ? LEVEL_CONTESTED
+                                 : is_stale      ? LEVEL_OTHER_THREAD
+                                                 : LEVEL_L2,
+                                 contest != NOT_CONTESTED,
+                                 sharing_holders(&sharers, number) != caches->sharer_bit};
 }
 
-static inline struct rivalry rivalry_for(struct data_caches *caches, uint64_t number, bool is_write,
-                                         uint64_t now)
+static inline struct line_sharing check_sharing(struct data_caches *caches, uint64_t number,
+                                                bool is_write, uint64_t now)
 {
     if (!caches->sharer_bit)
-        return (struct rivalry){LEVEL_L2};
+        return (struct line_sharing){LEVEL_L2};
 
     unsigned holders = sharing_holders(&sharers, number);
 
     if (UNLIKELY(!sharing_is_held(holders, caches->sharer_bit, is_write) ||
                  contention_may_apply(&caches->contention, number, false)))
         return take_line(caches, number, is_write, now);
-    return (struct rivalry){LEVEL_L2, .is_shared = holders != caches->sharer_bit};
+    return (struct line_sharing){LEVEL_L2, .is_shared = holders != caches->sharer_bit};
 }
 
 /* A line that a load brings in can mostly be written too, and then need not come here for that. */
@@ -267,22 +267,22 @@ uint64_t data_caches_access(struct data_caches *caches, uint64_t address, enum a
     __builtin_prefetch(&l3[set_of(number, CORE_L3_LINES)]);
     __builtin_prefetch(&caches->l2[set_of(number, CORE_L2_LINES)]);
 
-    struct rivalry rivalry = rivalry_for(caches, number, is_write, now);
+    struct line_sharing sharing = check_sharing(caches, number, is_write, now);
 
     if (UNLIKELY(is_write & !is_known_written(caches, address)))
         write_page(caches, address, costs);
 
     struct line *line = find_line(caches, (uint32_t)number);
-    bool is_missing = !line || rivalry.nearest != LEVEL_L2;
+    bool is_missing = !line || sharing.nearest != LEVEL_L2;
 
     if (!line)
         line = replace_line(caches, (uint32_t)number);
     if (is_missing)
-        fill(caches, line, address, access, rivalry.nearest, now, start, costs);
+        fill(caches, line, address, access, sharing.nearest, now, start, costs);
     /* The first access to a line that is prefetched from afar has to come here, and wait for it. */
-    if (!rivalry.is_contested &&
+    if (!sharing.is_contested &&
         (access != ACCESS_PREFETCH || line->arrival <= now + TICKS_HIDDEN_LATENCY))
-        make_usable(caches, address, rivalry.is_shared);
+        make_usable(caches, address, sharing.is_shared);
     if (access == ACCESS_STORE || access == ACCESS_PREFETCH)
         return is_missing ? caches->next_transfer : 0;
     if (line->arrival <= now)
