@@ -15,7 +15,10 @@ from statistics import mean
 from workloads.runtimes import RUNTIMES, build, command
 
 EVENTS = os.environ.get("EVENTS", "instructions")
-SMALL_RISES = {"openmp": 0.03, "pool": 0.03}
+MORE_ROUNDS = {"openmp": 0.03, "pool": 0.03}
+# Most of Java's estimate is its warm-up, so it takes this many to raise that by a tenth.
+if EVENTS == "default":
+    MORE_ROUNDS["java"] = 2 / 3
 
 
 def hwcount(subcommand, options, words, prefix=()):
@@ -74,14 +77,15 @@ def prove(name, tries):
     # This also fills any cache that a first run leaves.
     events = [] if EVENTS == "default" else ["-e", EVENTS]
     options = ["--baseline", f"{name}.json", "--update", "--simulate", *events]
-    baseline = hwcount("check", options, command(name))["result"]["events"][0]
+    saved = hwcount("check", options, command(name))["result"]["events"]
+    baseline = next((each for each in saved if each["name"] == "sim-cycles"), saved[0])
     orders = [baseline["value"], *baseline.get("turn_samples", [])]
     print(f"# {name}: {len(orders)} orders differ by {max(orders) / min(orders) - 1:.2%}")
     found, text = verdicts(name, 0, tries)
     yield not found["regression"], f"harmless edits give {text}"
-    more_work = SMALL_RISES.get(name, 0.1)
+    more_work = MORE_ROUNDS.get(name, 0.1)
     found, text = verdicts(name, more_work, tries)
-    yield found["regression"] == tries, f"{more_work:.0%} more work gives {text}"
+    yield found["regression"] == tries, f"{more_work:.0%} more rounds give {text}"
     for level in ("full", "safe"):
         yield agreement(name, level, tries)
 
