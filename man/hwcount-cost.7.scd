@@ -112,7 +112,7 @@ estimate by under 0.5%, and that of a short function by more. docs/benchmarks.md
 Starting a program costs about a million cycles, which hides a change in one that does
 little else. Give it more work, or count *--inside* a function.
 
-The model makes a program run 4 to 20 times as long, so choose a workload that takes a
+The model makes a program run 5 to 20 times as long, so choose a workload that takes a
 second or less. Instructions and system calls alone cost about twice the program's
 time.
 
