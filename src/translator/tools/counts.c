@@ -20,6 +20,7 @@ static bool needs_sites(void)
 
 static bool needs_counters(const struct trace *trace)
 {
+    /* Beside totals, first traces have them only so that hot ones can be found. */
     bool finds_hot_traces = (counts_by_work && !log_is_on()) || settings.options & SIM_HEAP_STACKS;
 
     return !keeps_totals || needs_sites() || (finds_hot_traces && !trace->origin);
@@ -474,9 +475,9 @@ static void plan(struct probes *wanted)
     keeps_totals |= (settings.options & SIM_INSIDE_ROWS) != 0;
     /* The heap's history is told in instructions. */
     keeps_totals |= (settings.options & SIM_HEAP_STACKS) != 0;
-    /* One total costs less than many counters, unless those are needed to find hot traces. */
-    keeps_totals |= needs_one_total() && (log_is_on() || wanted->counts_work);
     counts_by_work = needs_one_total() && wanted->counts_work;
+    /* With a log there are no hot traces to find, and one total costs less than many counters. */
+    keeps_totals |= counts_by_work || (needs_one_total() && log_is_on());
     wanted->reports_repeats |= wants(SIM_LOADS, SIM_STORES) || wants(SIM_REP_BYTES, SIM_REP_BYTES);
 }
 

@@ -1,6 +1,6 @@
 /*
  * Keeps the threads that take turns on one of the machine's CPUs. The kernel would wake each on an
- * idle one, which takes ten times as long in a virtual machine, and finds the caches cold.
+ * idle one, which is slow in a virtual machine, and finds the caches cold.
  *
  * A thread is pinned only while it waits for the turn. So the program's children inherit nothing,
  * and the kernel can still move the holder off a busy CPU, after which the others follow it.
