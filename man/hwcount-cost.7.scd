@@ -96,7 +96,8 @@ function does not move the estimate for another.
   returns, and forwarding between a store and a load of different addresses.
 - How closely threads really overlap. Two that keep writing one line, with no system call in
   between, are taken to run side by side and to lose the line to each other every 150
-  cycles. Without *--stable*, that count varies with the scheduling.
+  cycles. The losses of different lines overlap. Without *--stable*, that count varies with
+  the scheduling.
 
 A function's share is the time by which it held back the end of all work so far. A short
 function that runs behind its caller's cache miss can cost nothing.

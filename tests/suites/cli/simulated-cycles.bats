@@ -200,6 +200,11 @@ END
     holds '.events[0].value | . >= 20 and . <= 200'
 }
 
+@test "the losses of several lines that threads race on overlap" {
+    growth sim-cycles,sim-sharing-misses 'costs sweep_other_lines 3000000' 'costs sweep_the_same_lines 3000000' --stable
+    holds ".[1] > 1000000 and (.[0] / .[1] / $(number sharing-gap) | . > 0.5 and . <= 1)"
+}
+
 @test "the parts add up, are modelled, and do not depend on what else is asked for" {
     local total
     json -e "sim-cycles,$parts" costs mixed 100000

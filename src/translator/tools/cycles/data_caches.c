@@ -16,7 +16,8 @@ static const struct {
     [LEVEL_L3] = {TICKS_L3_LATENCY, TICKS_L3_GAP, TICKS_L3_STREAM},
     [LEVEL_MEMORY] = {TICKS_MEMORY_LATENCY, TICKS_MEMORY_GAP, TICKS_MEMORY_STREAM},
     [LEVEL_OTHER_THREAD] = {TICKS_SHARING_LATENCY, TICKS_MEMORY_GAP, TICKS_L3_GAP},
-    [LEVEL_CONTESTED] = {TICKS_SHARING_LATENCY, TICKS_SHARING_LATENCY, TICKS_SHARING_LATENCY},
+    /* No prefetch can foresee these. */
+    [LEVEL_CONTESTED] = {TICKS_SHARING_LATENCY, TICKS_SHARING_GAP},
 };
 
 static struct sharers sharers;
@@ -174,7 +175,8 @@ static inline uint64_t transfer(struct data_caches *caches, uint64_t address, en
 
     if (!neighbour)
         neighbour = recently_missed(caches, (uint32_t)(address / LINE_SIZE + 1));
-    if (neighbour || (continues_stride(caches, address) && (level != LEVEL_L2 || has_walk))) {
+    if (level != LEVEL_CONTESTED &&
+        (neighbour || (continues_stride(caches, address) && (level != LEVEL_L2 || has_walk)))) {
         start = neighbour ? neighbour->arrival : start;
         latency = 0;
         gap = levels[level].stream_gap;
