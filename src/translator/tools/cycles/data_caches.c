@@ -82,19 +82,23 @@ static inline bool misses_tlb(struct data_caches *caches, uint64_t page)
     return !use_tag(&caches->tlb[color_of(page) % ARRAY_SIZE(caches->tlb)], page);
 }
 
-static inline bool is_known_written(const struct data_caches *caches, uint64_t address)
-{
-    return caches->written_pages[address / PAGE % NEAR_PAGES] == (uint32_t)(address / PAGE);
-}
-
 /* The kernel has just cleared or copied a page that is written for the first time. */
-static SELDOM void write_page(struct data_caches *caches, uint64_t address, struct costs *costs)
+static void write_page(struct data_caches *caches, uint64_t address, struct costs *costs)
 {
-    caches->written_pages[address / PAGE % NEAR_PAGES] = (uint32_t)(address / PAGE);
     if (!page_use_write(address, costs))
         return;
     use_page(caches->l2, CORE_L2_LINES, address);
     use_page(l3, CORE_L3_LINES, address);
+}
+
+/* A page that is first read is taken to be in the last level, so that a start weighs little. */
+static SELDOM void touch_page(struct data_caches *caches, uint64_t address, enum access access,
+                              bool is_write, struct costs *costs)
+{
+    if (is_write)
+        write_page(caches, address, costs);
+    else if (access == ACCESS_LOAD && page_use_read(address, costs))
+        use_page(l3, CORE_L3_LINES, address);
 }
 
 static inline uint8_t tag_of(uint32_t number)
@@ -176,7 +180,7 @@ static inline uint64_t transfer(struct data_caches *caches, uint64_t address, en
     if (!neighbour)
         neighbour = recently_missed(caches, (uint32_t)(address / LINE_SIZE + 1));
     if (level != LEVEL_CONTESTED &&
-        (neighbour || (continues_stride(caches, address) && (level != LEVEL_L2 || has_walk)))) {
+        (neighbour || ((level != LEVEL_L2 || has_walk) && continues_stride(caches, address)))) {
         start = neighbour ? neighbour->arrival : start;
         latency = 0;
         gap = levels[level].stream_gap;
@@ -190,12 +194,9 @@ static inline void fill(struct data_caches *caches, struct line *line, uint64_t 
                         enum access access, enum level nearest, uint64_t now, uint64_t start,
                         struct costs *costs)
 {
-    /* A file's page is taken to be in the last level, so that starting a program weighs little. */
     bool has_walk = misses_tlb(caches, address / PAGE);
-    if (UNLIKELY(has_walk) && access == ACCESS_LOAD && page_use_read(address, costs))
-        use_page(l3, CORE_L3_LINES, address);
-
     enum level level = find_level(caches, address / LINE_SIZE);
+
     if (UNLIKELY(nearest != LEVEL_L2)) {
         level = level == LEVEL_MEMORY ? level : nearest;
         costs->sharing_misses++;
@@ -251,28 +252,26 @@ static inline struct line_sharing check_sharing(struct data_caches *caches, uint
 }
 
 /* A line that a load brings in can mostly be written too, and then need not come here for that. */
-static inline void make_usable(struct data_caches *caches, uint64_t address, bool is_shared)
+static inline void make_usable(struct data_caches *caches, uint64_t address, bool is_writable)
 {
     uint32_t number = (uint32_t)(address / LINE_SIZE);
 
     caches->usable[number % USABLE_LINES][false] = number;
-    caches->usable[number % USABLE_LINES][true] =
-        number & -(uint32_t)(is_known_written(caches, address) & !is_shared);
+    caches->usable[number % USABLE_LINES][true] = number & -(uint32_t)is_writable;
 }
 
 uint64_t data_caches_access(struct data_caches *caches, uint64_t address, enum access access,
                             bool is_write, uint64_t now, uint64_t start, struct costs *costs)
 {
     uint64_t number = address / LINE_SIZE;
-
-    /* These often miss the real caches, and should not wait for the branches that come first. */
-    __builtin_prefetch(&l3[set_of(number, CORE_L3_LINES)]);
-    __builtin_prefetch(&caches->l2[set_of(number, CORE_L2_LINES)]);
-
     struct line_sharing sharing = check_sharing(caches, number, is_write, now);
+    uint8_t use = page_use_state(address);
+    bool is_writable = page_use_is_writable(use);
 
-    if (UNLIKELY(is_write & !is_known_written(caches, address)))
-        write_page(caches, address, costs);
+    if (RARE((is_write & !is_writable) | (use == USE_NONE))) {
+        touch_page(caches, address, access, is_write, costs);
+        is_writable = is_write;
+    }
 
     struct line *line = find_line(caches, (uint32_t)number);
     bool is_missing = !line || sharing.nearest != LEVEL_L2;
@@ -284,7 +283,7 @@ uint64_t data_caches_access(struct data_caches *caches, uint64_t address, enum a
     /* The first access to a line that is prefetched from afar has to come here, and wait for it. */
     if (!sharing.is_contested &&
         (access != ACCESS_PREFETCH || line->arrival <= now + TICKS_HIDDEN_LATENCY))
-        make_usable(caches, address, sharing.is_shared);
+        make_usable(caches, address, is_writable & !sharing.is_shared);
     if (access == ACCESS_STORE || access == ACCESS_PREFETCH)
         return is_missing ? caches->next_transfer : 0;
     if (line->arrival <= now)
@@ -336,8 +335,6 @@ void data_caches_catch_up(struct data_caches *caches, const struct thread *threa
     if (!notice_changed_lines(caches) || caches->page_generation != generation ||
         caches->sharer_bit != sharer_bit)
         make_all_unusable(caches);
-    if (caches->page_generation != generation)
-        memset(caches->written_pages, 0, sizeof(caches->written_pages));
     caches->page_generation = generation;
     caches->sharer_bit = sharer_bit;
 }

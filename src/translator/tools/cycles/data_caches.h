@@ -53,8 +53,7 @@ struct data_caches {
     unsigned sharer_bit; /* or 0 while the process has one thread */
 
     struct contention contention;
-    uint32_t near_pages[NEAR_PAGES];    /* a first level of the TLB, by their low bits */
-    uint32_t written_pages[NEAR_PAGES]; /* some that a write cannot make fault, in the same way */
+    uint32_t near_pages[NEAR_PAGES]; /* a first level of the TLB, by their low bits */
     struct tag_set l2[CORE_L2_LINES / WAYS], tlb[CORE_TLB_PAGES / WAYS];
 };
 

@@ -3,12 +3,6 @@
 #include "translator/base/journal.h"
 #include "translator/base/memory.h"
 
-#define CHUNK_SPAN (1024 * MIB)
-#define ADDRESS_LIMIT (UINT64_C(1) << 48)
-
-/* A page's state. From WRITTEN up, it tells after how many forks the page was last written. */
-enum { UNUSED, READ, WRITTEN_SHARED, WRITTEN };
-
 struct range {
     uint64_t start, end;
 };
@@ -16,23 +10,15 @@ struct range {
 struct lock page_use_lock;
 uint32_t page_use_generation;
 
-static uint8_t *chunks[ADDRESS_LIMIT / CHUNK_SPAN]; /* each has a state for each of its pages */
-static uint8_t written_state = WRITTEN;
+uint8_t *page_use_chunks[ADDRESS_LIMIT / CHUNK_SPAN];
+uint8_t page_use_written_state = USE_WRITTEN;
 static uint64_t held_bytes;
 static struct pool shared_pool; /* the ranges that are shared, in no order */
 static size_t shared_count;
 
-static uint8_t state_of(uint64_t address)
-{
-    const uint8_t *chunk =
-        __atomic_load_n(&chunks[address % ADDRESS_LIMIT / CHUNK_SPAN], __ATOMIC_ACQUIRE);
-
-    return chunk ? __atomic_load_n(&chunk[address % CHUNK_SPAN / PAGE], __ATOMIC_RELAXED) : UNUSED;
-}
-
 static void set_state(uint64_t address, uint8_t state)
 {
-    uint8_t **chunk = &chunks[address % ADDRESS_LIMIT / CHUNK_SPAN];
+    uint8_t **chunk = &page_use_chunks[address % ADDRESS_LIMIT / CHUNK_SPAN];
 
     while (!*chunk) {
         __atomic_store_n(chunk, memory_map(CHUNK_SPAN / PAGE), __ATOMIC_RELEASE);
@@ -46,9 +32,9 @@ static void set_state(uint64_t address, uint8_t state)
 static uint64_t next_used(uint64_t address, uint64_t end)
 {
     while (address < MIN(end, ADDRESS_LIMIT)) {
-        if (!chunks[address / CHUNK_SPAN])
+        if (!page_use_chunks[address / CHUNK_SPAN])
             address += CHUNK_SPAN - address % CHUNK_SPAN;
-        else if (state_of(address) == UNUSED)
+        else if (page_use_state(address) == USE_NONE)
             address += PAGE;
         else
             return address;
@@ -107,41 +93,36 @@ static uint64_t raise_peak(void)
 
 bool page_use_read(uint64_t address, struct costs *costs)
 {
-    if (state_of(address) != UNUSED)
+    if (page_use_state(address) != USE_NONE)
         return false;
     lock(&page_use_lock);
-    if (state_of(address) == UNUSED)
-        set_state(address, READ);
+    if (page_use_state(address) == USE_NONE)
+        set_state(address, USE_READ);
     unlock(&page_use_lock);
     costs->kernel_ticks += TICKS_PAGE_READ;
     return true;
-}
-
-static bool is_writable(uint8_t state)
-{
-    return state == written_state || state == WRITTEN_SHARED;
 }
 
 static void add_written(uint64_t address, struct costs *costs)
 {
     costs->kernel_ticks += TICKS_PAGE_WRITE;
     if (is_shared(address)) {
-        set_state(address, WRITTEN_SHARED);
+        set_state(address, USE_WRITTEN_SHARED);
         return;
     }
-    held_bytes += state_of(address) < WRITTEN ? PAGE : 0;
-    set_state(address, written_state);
+    held_bytes += page_use_state(address) < USE_WRITTEN ? PAGE : 0;
+    set_state(address, page_use_written_state);
     costs->page_faults++;
     costs->peak_growth += raise_peak();
 }
 
 bool page_use_write(uint64_t address, struct costs *costs)
 {
-    if (is_writable(state_of(address)))
+    if (page_use_is_writable(page_use_state(address)))
         return false;
     lock(&page_use_lock);
 
-    bool is_first = !is_writable(state_of(address));
+    bool is_first = !page_use_is_writable(page_use_state(address));
     if (is_first)
         add_written(address, costs);
     unlock(&page_use_lock);
@@ -151,8 +132,8 @@ bool page_use_write(uint64_t address, struct costs *costs)
 static void forget(uint64_t start, uint64_t end)
 {
     for (uint64_t page = next_used(start, end); page < end; page = next_used(page + PAGE, end)) {
-        held_bytes -= state_of(page) >= WRITTEN ? PAGE : 0;
-        set_state(page, UNUSED);
+        held_bytes -= page_use_state(page) >= USE_WRITTEN ? PAGE : 0;
+        set_state(page, USE_NONE);
         __atomic_store_n(&page_use_generation, page_use_generation + 1, __ATOMIC_RELAXED);
     }
 }
@@ -192,8 +173,8 @@ void page_use_move(uint64_t from, uint64_t old_size, uint64_t to, uint64_t new_s
     }
     for (uint64_t page = to == from ? end : next_used(from, end); page < end;
          page = next_used(page + PAGE, end)) {
-        set_state(page - from + to, state_of(page));
-        set_state(page, UNUSED);
+        set_state(page - from + to, page_use_state(page));
+        set_state(page, USE_NONE);
     }
     __atomic_store_n(&page_use_generation, page_use_generation + 1, __ATOMIC_RELAXED);
     unlock(&page_use_lock);
@@ -201,6 +182,7 @@ void page_use_move(uint64_t from, uint64_t old_size, uint64_t to, uint64_t new_s
 
 void page_use_after_fork(void)
 {
-    written_state = written_state == UINT8_MAX ? WRITTEN : written_state + 1;
+    page_use_written_state =
+        page_use_written_state == UINT8_MAX ? USE_WRITTEN : page_use_written_state + 1;
     page_use_generation++;
 }

@@ -7,6 +7,29 @@
 #include "translator/base/runtime.h"
 #include "translator/tools/cycles/costs.h"
 
+#define CHUNK_SPAN (1024 * MIB)
+#define ADDRESS_LIMIT (UINT64_C(1) << 48)
+
+/* A page's state. From USE_WRITTEN up, it tells after how many forks the page was last written. */
+enum { USE_NONE, USE_READ, USE_WRITTEN_SHARED, USE_WRITTEN };
+
+extern uint8_t *page_use_chunks[ADDRESS_LIMIT / CHUNK_SPAN]; /* each has its pages' states */
+extern uint8_t page_use_written_state;
+
+static inline uint8_t page_use_state(uint64_t address)
+{
+    const uint8_t *chunk =
+        __atomic_load_n(&page_use_chunks[address % ADDRESS_LIMIT / CHUNK_SPAN], __ATOMIC_ACQUIRE);
+
+    return chunk ? __atomic_load_n(&chunk[address % CHUNK_SPAN / PAGE], __ATOMIC_RELAXED)
+                 : USE_NONE;
+}
+
+static inline bool page_use_is_writable(uint8_t state)
+{
+    return (state == page_use_written_state) | (state == USE_WRITTEN_SHARED);
+}
+
 /* The functions take it themselves. */
 extern struct lock page_use_lock;
 /* Goes up whenever a page that was written could fault again. */

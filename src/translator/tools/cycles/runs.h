@@ -10,6 +10,8 @@ enum { MAX_RUN_ADDRESSES = 15, RUN_TRACE_SHIFT = 4 };
 
 #define SELDOM __attribute__((noinline))
 #define UNLIKELY(condition) __builtin_expect(condition, 0)
+/* With this, GCC also saves registers around the calls that follow, and not in the usual path. */
+#define RARE(condition) __builtin_expect_with_probability(condition, 0, 0.998)
 
 #define HASH_FACTOR UINT64_C(0x9e3779b97f4a7c15)
 
