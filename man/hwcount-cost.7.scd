@@ -70,7 +70,7 @@ its longest chain of dependence, which is followed through registers, flags and 
 across branches and calls. About 200 instructions can be in flight, so independent misses
 overlap. A miss whose address came from an earlier miss waits for that.
 
-The predictor matches the last 8 and the last 60 or so stretches of code between taken
+The predictor matches the last 8 and the last 64 or so stretches of code between taken
 branches. A mispredicted branch also waits for the loads that are under way.
 
 There are caches of 64 KiB, 1 MiB and 4 MiB, of which threads share the last, and a TLB

@@ -56,10 +56,11 @@ static void search_run(struct search *search, const struct operation *end, int64
 static int64_t run_before(const struct run_history *history, int64_t end)
 {
     for (unsigned words = 1; words <= MAX_RUN_ADDRESSES + 2; words++) {
-        union trace_run run = run_at(history_at(history, end - words));
+        struct trace_run run = run_at(history_at(history, end - words));
 
-        if (run.ticks && run_word_count(run) == words && run.trace &&
-            run.trace < cache.trace_count && run_step_count(run) <= run_trace(run)->step_count)
+        if (run_ticks(run) && run_word_count(run) == words && run_trace_index(run) &&
+            run_trace_index(run) < cache.trace_count &&
+            run_step_count(run) <= run_trace(run)->step_count)
             return end - words;
     }
     return -1;
@@ -80,7 +81,7 @@ void address_sources_find(struct address_sources *sources, const struct run_hist
         if (position < 0)
             return;
 
-        union trace_run earlier = run_at(history_at(history, position));
+        struct trace_run earlier = run_at(history_at(history, position));
         const struct operation *end = operations_of(earlier);
 
         while (end->step < run_step_count(earlier))

@@ -27,7 +27,7 @@ static inline const struct address_sources *address_sources_of(struct address_so
                                                                const uint64_t *run, unsigned index,
                                                                uint64_t recent)
 {
-    uint64_t hash = (recent + ((uint64_t)run_at(run).trace << 4 | index)) * HASH_FACTOR;
+    uint64_t hash = (recent + ((uint64_t)run_trace_index(run_at(run)) << 4 | index)) * HASH_FACTOR;
     struct address_sources *sources = &known->entries[hash >> (64 - ADDRESS_SOURCE_BITS)];
 
     if (sources->key != (uint32_t)(hash >> 18)) {

@@ -91,7 +91,7 @@ static void count_core_of_step(struct thread *t, const struct step *step, uint64
         core_sites_add_step(step, ticks);
 }
 
-static const struct step *first_step_of(union trace_run run)
+static const struct step *first_step_of(struct trace_run run)
 {
     return trace_steps(run_trace(run));
 }
@@ -162,7 +162,7 @@ static void replay_together(struct thread *t, const uint64_t *words, const uint6
 }
 
 /* Only an inlined copy of a function of --inside makes a run that is counted in part. */
-static bool is_counted_in_part(union trace_run run)
+static bool is_counted_in_part(struct trace_run run)
 {
     const struct step *steps = first_step_of(run);
 
@@ -178,7 +178,7 @@ static bool is_counted_in_part(union trace_run run)
 static void replay_by_step(struct thread *t, const uint64_t *words, const uint64_t *end)
 {
     struct pipeline *p = &t->cycle_model->pipeline;
-    union trace_run run = run_at(words);
+    struct trace_run run = run_at(words);
     const struct step *first = first_step_of(run), *last = first + run_step_count(run) - 1;
 
     p->tell = count_news;
@@ -205,7 +205,7 @@ void attribution_replay(struct thread *t, const uint64_t *words, const uint64_t 
     const uint64_t *waiting = words;
 
     while (words < end && settings.options & (SIM_INSIDE | SIM_BY_SITE | SIM_BY_DATA)) {
-        union trace_run run = run_at(words);
+        struct trace_run run = run_at(words);
         const uint64_t *next = words + run_word_count(run);
         const struct step *first = first_step_of(run), *before = first_step_of(run_at(waiting));
         bool is_by_step = has_site(first) || data_is_wanted() || is_counted_in_part(run);

@@ -10,7 +10,7 @@
 
 /* There is one for each step in the code cache. */
 struct sums {
-    uint64_t run_ticks, own_ticks;
+    uint64_t whole_ticks, own_ticks;
 };
 
 static struct pool pool;
@@ -44,7 +44,7 @@ static void add(uint64_t *sum, uint64_t ticks)
 
 void core_sites_add_run(const struct step *last, uint64_t ticks)
 {
-    add(&sums_of(last)->run_ticks, ticks);
+    add(&sums_of(last)->whole_ticks, ticks);
 }
 
 void core_sites_add_step(const struct step *step, uint64_t ticks)
@@ -81,11 +81,11 @@ static void flush_trace(const struct trace *trace)
 
     memset(shares, 0, trace->step_count * sizeof(*shares));
     for (unsigned i = 0; i < trace->step_count && trace->first_step + i < usable_count; i++) {
-        uint64_t run_ticks = take(&sums_of(&steps[i])->run_ticks);
+        uint64_t whole_ticks = take(&sums_of(&steps[i])->whole_ticks);
 
         shares[i] += take(&sums_of(&steps[i])->own_ticks);
-        if (run_ticks)
-            core_share_out(run_ticks, steps, &steps[i], shares);
+        if (whole_ticks)
+            core_share_out(whole_ticks, steps, &steps[i], shares);
     }
     for (unsigned i = 0; i < trace->step_count; i++) {
         uint64_t ticks = shares[i] + leftover_ticks;

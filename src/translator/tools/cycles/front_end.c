@@ -12,7 +12,7 @@ static inline uint32_t taught(uint32_t guess, unsigned outcome)
     uint32_t if_wrong = confidence_of(guess) > ONE_CONFIDENCE
                             ? guess - ONE_CONFIDENCE
                             : (guess & GUESS_TAG) + ONE_CONFIDENCE + outcome;
-    uint32_t right_mask = -(uint32_t)((uint16_t)guess == outcome);
+    uint32_t right_mask = -(uint32_t)(guess % ONE_CONFIDENCE == outcome);
 
     return (if_right & right_mask) | (if_wrong & ~right_mask);
 }
@@ -21,7 +21,8 @@ static inline unsigned predict_by_path(struct front_end *f, struct choice *choic
                                        unsigned outcome, struct path path)
 {
     const uint64_t histories[HISTORIES] = {path.recent, path.whole};
-    uint32_t *chosen = &choice->usual, *longer = NULL, *unproven = NULL, longer_tag = 0;
+    uint32_t usual = choice->usual, longer_tag = 0;
+    uint32_t *chosen = &usual, *longer = NULL, *unproven = NULL;
 
 #pragma GCC unroll 2
     for (int i = HISTORIES - 1; i >= 0; i--) {
@@ -39,26 +40,23 @@ static inline unsigned predict_by_path(struct front_end *f, struct choice *choic
         }
     }
 
-    unsigned predicted = (uint16_t)*chosen;
+    unsigned predicted = *chosen % ONE_CONFIDENCE;
 
     *chosen = taught(*chosen, outcome);
+    choice->usual = (uint16_t)usual;
     /* One outcome may be chance, so a guess is used only once it has seen two that agree. */
     if (unproven)
-        *unproven = (uint16_t)*unproven == outcome ? *unproven + ONE_CONFIDENCE : 0;
+        *unproven = *unproven % ONE_CONFIDENCE == outcome ? *unproven + ONE_CONFIDENCE : 0;
     else if (predicted != outcome && longer)
         *longer = longer_tag + outcome;
     return predicted;
 }
 
 unsigned front_end_predict(struct front_end *f, struct choice *choice, uint64_t name,
-                           unsigned outcome, struct path path)
+                           struct outcome outcome, struct path path)
 {
-    unsigned steady = choice->steady, usual = (uint16_t)choice->usual;
-
-    choice->streak = (uint16_t)((choice->streak + 1) * (outcome == usual));
-    choice->steady = choice->streak == STEADY_STREAK || !usual ? (uint16_t)outcome : 0;
-    if (usual && !steady)
-        return predict_by_path(f, choice, name, outcome, path);
-    choice->usual = taught(choice->usual, outcome);
-    return usual;
+    if (choice->usual)
+        return predict_by_path(f, choice, name, outcome.guess, path);
+    *choice = (struct choice){outcome.word, (uint16_t)taught(0, outcome.guess)};
+    return 0;
 }

@@ -18,24 +18,44 @@ struct path {
     uint64_t recent, whole;
 };
 
-/* From the top, a guess has 13 bits of tag, 3 of confidence, and its outcome. */
-enum { ONE_CONFIDENCE = 1 << 16, FULL_CONFIDENCE = 4 * ONE_CONFIDENCE };
-#define GUESS_TAG UINT32_C(0xfff80000)
+/* From the top, a guess has 16 bits of tag, 3 of confidence, and 13 of its outcome. */
+enum { ONE_CONFIDENCE = 1 << 13, FULL_CONFIDENCE = 4 * ONE_CONFIDENCE };
+#define GUESS_TAG UINT32_C(0xffff0000)
 
-/* No history is longer than this, so none could foresee the end of such a streak. */
-enum { STEADY_STREAK = 60 };
-
-/* A place where a run can go several ways. No outcome is 0. */
-struct choice {
-    uint16_t steady; /* the outcome that it has long had, which then needs no look-up; or 0 */
-    uint16_t streak; /* how often in a row it has had the usual outcome */
-    uint32_t usual;  /* a guess with no tag */
+/* The way that a run has gone, in full and as a guess has it. Neither is 0. */
+struct outcome {
+    uint64_t word;
+    unsigned guess;
 };
 
+static inline struct outcome exit_outcome(struct trace_run run)
+{
+    return (struct outcome){run.word, run_exit(run)};
+}
+
+/* Only their distance makes two targets pass for one, so moving the code changes no guess. */
+static inline struct outcome target_outcome(uint64_t address)
+{
+    return (struct outcome){address, (uint32_t)address % (ONE_CONFIDENCE - 1) + 1};
+}
+
+/*
+ * A place where a run can go several ways. For each outcome, `streak` is doubled and the outcome's
+ * word is subtracted. So it comes to equal a word that has come some 64 times in a row, and then
+ * stays. No history could foresee the end of such a streak, so that outcome needs no look-up.
+ */
+struct choice {
+    uint64_t streak;
+    uint16_t usual; /* a guess with no tag */
+} __attribute__((packed));
+
+enum { FAR_STEP = 256 };
+
 struct trace_record {
+    _Alignas(16) struct choice exit;
     /* Each level of the cache of code holds the trace until it has had this many misses. */
-    uint32_t near_until, far_until;
-    struct choice exit;
+    uint16_t far_until; /* in units of FAR_STEP */
+    uint32_t near_until;
 };
 
 /* All zeros is one that has seen nothing. */
@@ -46,14 +66,14 @@ struct front_end {
     struct choice targets[KNOWN_TRACES];
 };
 
-static inline struct path path_after(struct path path, union trace_run run)
+static inline struct path path_after(struct path path, struct trace_run run)
 {
     return (struct path){(path.recent << 8) + run.word, (path.whole << 1) + run.word};
 }
 
 static inline bool front_end_holds(const struct front_end *f, const struct trace_record *record)
 {
-    return (int32_t)(record->near_until - f->near_misses) > 0;
+    return (int32_t)(f->near_misses - record->near_until) < 0;
 }
 
 /*
@@ -63,9 +83,9 @@ static inline bool front_end_holds(const struct front_end *f, const struct trace
 static inline uint64_t front_end_fetch(struct front_end *f, struct trace_record *record)
 {
     record->near_until = ++f->near_misses + CORE_NEAR_TRACES;
-    if ((int32_t)(record->far_until - f->far_misses) > 0)
+    if ((uint16_t)(record->far_until - f->far_misses / FAR_STEP - 1) < CORE_FAR_TRACES / FAR_STEP)
         return TICKS_NEAR_FETCH;
-    record->far_until = ++f->far_misses + CORE_FAR_TRACES;
+    record->far_until = (uint16_t)((++f->far_misses + CORE_FAR_TRACES) / FAR_STEP);
     return TICKS_FAR_FETCH;
 }
 
@@ -85,27 +105,27 @@ static inline bool guess_has_tag(uint32_t guess, uint64_t hash)
     return (guess ^ (uint32_t)hash) <= ~GUESS_TAG;
 }
 
+static inline bool choice_is_steady(const struct choice *choice, struct outcome outcome)
+{
+    return choice->streak == outcome.word;
+}
+
 /*
- * Returns whether an outcome other than the steady one is foreseen by a guess that has nothing left
- * to learn, as most are. It picks the guess with no branch, which the host would often mispredict.
+ * Notes an outcome other than the steady one. Returns whether it is foreseen by a guess that has
+ * nothing left to learn, as most are. A branch to pick the guess would often be mispredicted.
  */
 static inline bool front_end_is_sure(struct front_end *f, struct choice *choice, uint64_t name,
-                                     unsigned outcome, struct path path)
+                                     struct outcome outcome, struct path path)
 {
+    choice->streak = 2 * choice->streak - outcome.word;
+
     uint64_t recent_hash = guess_hash(path.recent, name), whole_hash = guess_hash(path.whole, name);
     uint32_t by_recent = *guess_at(f, 0, recent_hash), by_whole = *guess_at(f, 1, whole_hash);
     uint32_t guess = choice->usual;
-    unsigned streak = (choice->streak + 1U) & -(unsigned)((uint16_t)guess == outcome);
 
     guess = guess_has_tag(by_recent, recent_hash) ? by_recent : guess;
     guess = guess_has_tag(by_whole, whole_hash) ? by_whole : guess;
-    if (UNLIKELY((guess & ~GUESS_TAG) != FULL_CONFIDENCE + outcome))
-        return false;
-    if (UNLIKELY(streak >= STEADY_STREAK))
-        return false;
-    choice->streak = (uint16_t)streak;
-    choice->steady = 0;
-    return true;
+    return (guess & ~GUESS_TAG) == FULL_CONFIDENCE + outcome.guess;
 }
 
 /*
@@ -113,4 +133,4 @@ static inline bool front_end_is_sure(struct front_end *f, struct choice *choice,
  * `name` tells the choice from others that the same path leads to.
  */
 unsigned front_end_predict(struct front_end *f, struct choice *choice, uint64_t name,
-                           unsigned outcome, struct path path);
+                           struct outcome outcome, struct path path);

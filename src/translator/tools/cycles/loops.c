@@ -25,7 +25,7 @@ struct graph {
 static bool add_nodes(struct graph *graph)
 {
     for (unsigned word = 0; word < graph->length;) {
-        union trace_run run = run_at(history_at(graph->history, graph->start + word));
+        struct trace_run run = run_at(history_at(graph->history, graph->start + word));
 
         for (const struct operation *op = operations_of(run); op->step < run_step_count(run);
              op++) {
@@ -34,7 +34,7 @@ static bool add_nodes(struct graph *graph)
             graph->nodes[graph->count++] = (struct node){op, run_trace(run)->first_step + op->step,
                                                          .word = (uint8_t)(word + 1 + op->address)};
         }
-        graph->issue_ticks += run.ticks;
+        graph->issue_ticks += run_ticks(run);
         word += run_word_count(run);
     }
     return true;
@@ -217,22 +217,18 @@ static __attribute__((noinline)) void examine(struct loops *loops, struct round 
 
 static struct round *round_with(struct loops *loops, uint64_t sum)
 {
-    uint64_t hash = (sum ^ sum >> 32) * HASH_FACTOR;
-    uint32_t key = (uint32_t)(hash >> 21) << 4 >> 4;
-    size_t slot = hash >> (64 - ROUND_BITS);
+    struct round *round = loops_first_slot(loops, sum);
 
     if (loops->round_count > ARRAY_SIZE(loops->rounds) / 2 ||
         loops->link_count + MAX_ROUND_OPERATIONS >= MAX_CHAIN_LINKS) {
         memset(loops->rounds, 0, sizeof(loops->rounds));
         loops->round_count = loops->link_count = 0;
-        for (size_t i = 0; i < LOOP_HEADS; i++)
-            loops->heads[i].known_sum = 0;
     }
-    while (loops->rounds[slot].sightings && loops->rounds[slot].key != key)
-        slot = (slot + 1) % ARRAY_SIZE(loops->rounds);
-    loops->round_count += !loops->rounds[slot].sightings;
-    loops->rounds[slot].key = key;
-    return &loops->rounds[slot];
+    while (round->key && round->key - round_key(sum) > ENOUGH_SIGHTINGS)
+        round = &loops->rounds[(size_t)(round + 1 - loops->rounds) % ARRAY_SIZE(loops->rounds)];
+    loops->round_count += !round->key;
+    round->key |= round_key(sum);
+    return round;
 }
 
 const struct round *loops_find(struct loops *loops, const struct run_history *history,
@@ -240,13 +236,10 @@ const struct round *loops_find(struct loops *loops, const struct run_history *hi
 {
     struct round *round = round_with(loops, ended.sum);
 
-    if (round->sightings == ENOUGH_SIGHTINGS - 1)
+    if (round_is_known(round, ended.sum))
+        return round;
+    round->key++;
+    if (round_is_known(round, ended.sum))
         examine(loops, round, history, ended.start, ended.head->position);
-    if (round->sightings < ENOUGH_SIGHTINGS)
-        round->sightings++;
-    if (round->sightings == ENOUGH_SIGHTINGS) {
-        ended.head->known_sum = ended.sum;
-        ended.head->extra_ticks = round->extra_ticks;
-    }
     return round;
 }

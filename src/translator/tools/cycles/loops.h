@@ -20,7 +20,7 @@ struct chain_link {
 };
 
 struct round {
-    uint32_t key : 28, sightings : 4;
+    uint32_t key;         /* round_key(), plus its sightings up to ENOUGH_SIGHTINGS */
     uint32_t extra_ticks; /* beyond the time that it takes to issue */
     uint16_t first_link, link_count;
 };
@@ -31,8 +31,6 @@ struct loops {
     unsigned round_count, link_count;
     struct loop_head {
         uint32_t trace;
-        uint32_t extra_ticks; /* of the last round here that had been examined, and its sum */
-        uint64_t known_sum;
         int64_t position;
         uint64_t sum;
     } heads[LOOP_HEADS];
@@ -66,6 +64,27 @@ static inline struct ended_round loops_arrive(struct loops *loops, uint32_t trac
         return (struct ended_round){0};
     loops->last_end = position;
     return ended;
+}
+
+static inline uint64_t round_hash(uint64_t sum)
+{
+    return (sum ^ sum >> 32) * HASH_FACTOR;
+}
+
+static inline uint32_t round_key(uint64_t sum)
+{
+    return (uint32_t)(round_hash(sum) >> 17) & ~ENOUGH_SIGHTINGS;
+}
+
+/* Where the round is, unless another had come there first. */
+static inline struct round *loops_first_slot(struct loops *loops, uint64_t sum)
+{
+    return &loops->rounds[round_hash(sum) >> (64 - ROUND_BITS)];
+}
+
+static inline bool round_is_known(const struct round *round, uint64_t sum)
+{
+    return round->key == round_key(sum) + ENOUGH_SIGHTINGS;
 }
 
 /* Counts a sighting of the round, and examines it if that is due. */

@@ -77,12 +77,12 @@ void operations_clear(void)
     count = 0;
 }
 
-const struct operation *operations_of(union trace_run run)
+const struct operation *operations_of(struct trace_run run)
 {
     return &operations[run_trace(run)->first_operation];
 }
 
-const struct operation *operation_at_address(union trace_run run, unsigned index)
+const struct operation *operation_at_address(struct trace_run run, unsigned index)
 {
     const struct operation *op = operations_of(run);
 
@@ -98,10 +98,8 @@ unsigned operations_issue_ticks(const struct step *step)
 
 uint64_t operations_run(const struct trace *of, unsigned steps, bool is_side_exit)
 {
-    union trace_run run = {.trace = trace_index(of),
-                           .has_target = run_has_target(of, steps),
-                           .exit = 2 * steps + is_side_exit};
-    unsigned addresses = 0, writes = 0;
+    uint64_t ticks = 0, writes = 0, flags = run_has_target(of, steps) ? RUN_HAS_TARGET : 0;
+    unsigned addresses = 0;
 
     for (unsigned i = 0; i < steps; i++) {
         const struct step *step = trace_steps(of) + i;
@@ -110,16 +108,16 @@ uint64_t operations_run(const struct trace *of, unsigned steps, bool is_side_exi
 
         if (flow == FLOW_CONDITIONAL)
             is_taken = !(step->flags & STEP_TAKEN) == (is_side_exit && i + 1 == steps);
-        run.ticks += issue_of(step)->ticks + (is_taken ? TICKS_TAKEN_BRANCH : 0);
-        run.goes_back |= is_taken && issue_of(step)->goes_back;
+        ticks += issue_of(step)->ticks + (is_taken ? TICKS_TAKEN_BRANCH : 0);
+        flags |= is_taken && issue_of(step)->goes_back ? RUN_GOES_BACK : 0;
     }
     for (const struct operation *op = &operations[of->first_operation]; op->step < steps; op++)
         if (op->kind != OPERATION_COMPUTE) {
             addresses = MAX(addresses, op->address + 1U);
             writes |= (unsigned)(op->kind == OPERATION_STORE) << op->address;
         }
-    run.writes = 1U << addresses | writes;
-    return run.word;
+    return ticks << RUN_TICKS_SHIFT | (1U << addresses | writes) << RUN_WRITES_SHIFT |
+           trace_index(of) << RUN_TRACE_SHIFT | flags | (2 * steps + is_side_exit);
 }
 
 /* Two computations in a row on one place often come to one, which has the very same timing. */

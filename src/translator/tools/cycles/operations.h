@@ -94,7 +94,7 @@ void operations_clear(void);
 uint64_t operations_run(const struct trace *trace, unsigned steps, bool is_side_exit);
 
 /* The run's operations go on for as long as their steps are less than its count of steps. */
-const struct operation *operations_of(union trace_run run);
+const struct operation *operations_of(struct trace_run run);
 /* The first operation that uses the run's address number `index`. */
-const struct operation *operation_at_address(union trace_run run, unsigned index);
+const struct operation *operation_at_address(struct trace_run run, unsigned index);
 unsigned operations_issue_ticks(const struct step *step);

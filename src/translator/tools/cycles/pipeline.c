@@ -22,7 +22,7 @@ static inline void finish_late(struct pipeline *p, uint64_t expected, uint64_t e
     *cause += p->finished - otherwise;
 }
 
-static inline void tell_of_code(struct pipeline *p, union trace_run run, unsigned step)
+static inline void tell_of_code(struct pipeline *p, struct trace_run run, unsigned step)
 {
     if (UNLIKELY(p->tell != NULL))
         p->tell(p->context, trace_steps(run_trace(run)) + step, CODE_MARK);
@@ -59,19 +59,19 @@ static inline uint64_t address_time(struct pipeline *p, const uint64_t *run, uns
     return time;
 }
 
-static SELDOM void miss(struct pipeline *p, const uint64_t *run_word, const uint64_t *address,
+static SELDOM void miss(struct pipeline *p, const uint64_t *run_word, unsigned index,
                         uint64_t recent)
 {
-    union trace_run run = run_at(run_word);
-    unsigned index = (unsigned)(address - run_word - 1);
+    struct trace_run run = run_at(run_word);
+    const uint64_t *address = run_word + 1 + index;
     enum access access = run_access(run, index);
     uint64_t now = catch_up(p), start = now;
 
     if (p->loaded > now && access != ACCESS_STORE)
         start = MAX(now, address_time(p, run_word, index, recent));
 
-    uint64_t end = data_caches_access(&p->caches, *address, access, run.writes >> index & 1, now,
-                                      start, &p->costs);
+    uint64_t end = data_caches_access(&p->caches, *address, access, run_writes(run) >> index & 1,
+                                      now, start, &p->costs);
 
     if (access == ACCESS_LOAD || access == ACCESS_UPDATE)
         p->loaded = MAX(p->loaded, end);
@@ -84,34 +84,37 @@ static SELDOM void miss(struct pipeline *p, const uint64_t *run_word, const uint
     }
 }
 
-/* The trace's number lies in the word so that it needs no shift. */
-static inline size_t record_offset(union trace_run run)
+/* It takes one shift, where an index would take two. */
+static inline size_t record_offset(struct trace_run run)
 {
-    _Static_assert(sizeof(struct trace_record) == 1 << RUN_TRACE_SHIFT, "see union trace_run");
-    return run.word & (KNOWN_TRACES - 1) << RUN_TRACE_SHIFT;
+    return run.word / ((1 << RUN_TRACE_SHIFT) / sizeof(struct trace_record)) &
+           (KNOWN_TRACES - 1) * sizeof(struct trace_record);
 }
 
-static inline struct trace_record *record_of(struct pipeline *p, const union trace_run *run)
+static inline struct trace_record *record_of(struct pipeline *p, struct trace_run run)
 {
-    return (struct trace_record *)((char *)p->front_end.traces + record_offset(*run));
+    return (struct trace_record *)((char *)p->front_end.traces + record_offset(run));
 }
 
-/* Returns the record, so that the caller need not keep it over the call. */
-static SELDOM struct trace_record *fetch(struct pipeline *p, const union trace_run *run)
+static inline struct choice *targets_of(struct pipeline *p, struct trace_run run)
+{
+    return &p->front_end.targets[run_trace_index(run) % KNOWN_TRACES];
+}
+
+static SELDOM void fetch(struct pipeline *p, struct trace_run run)
 {
     uint64_t now = catch_up(p), ticks = front_end_fetch(&p->front_end, record_of(p, run));
 
     p->stalled += ticks;
     finish_late(p, now, now + ticks, &p->costs.memory_ticks);
-    tell_of_code(p, *run, 0);
-    return record_of(p, run);
+    tell_of_code(p, run, 0);
 }
 
 /*
  * A branch that is hard to predict is taken to depend on the loads that are still under way. The
  * cost of a misprediction already has the wait for a load that hits.
  */
-static void mispredict(struct pipeline *p, union trace_run run, unsigned step)
+static void mispredict(struct pipeline *p, struct trace_run run, unsigned step)
 {
     uint64_t now = catch_up(p),
              resolved = MAX(now + TICKS_LOAD_LATENCY, p->loaded) - TICKS_LOAD_LATENCY;
@@ -124,24 +127,22 @@ static void mispredict(struct pipeline *p, union trace_run run, unsigned step)
 }
 
 /* The first time, a run is predicted to reach its trace's end. */
-static SELDOM void predict_exit(struct pipeline *p, const union trace_run *run, struct path path)
+static SELDOM void predict_exit(struct pipeline *p, struct trace_run run, struct path path)
 {
     unsigned predicted = front_end_predict(&p->front_end, &record_of(p, run)->exit,
-                                           record_offset(*run), run->exit, path);
+                                           record_offset(run), exit_outcome(run), path);
 
-    if (predicted != run->exit && (predicted || run->exit % 2))
-        mispredict(p, *run, MIN(predicted / 2 - 1, run_step_count(*run) - 1));
+    if (predicted != run_exit(run) && (predicted || run_exit(run) % 2))
+        mispredict(p, run, MIN(predicted / 2 - 1, run_step_count(run) - 1));
 }
 
-static SELDOM void predict_target(struct pipeline *p, const union trace_run *run, uint64_t address,
+static SELDOM void predict_target(struct pipeline *p, struct trace_run run, uint64_t address,
                                   struct path path)
 {
-    struct choice *choice = &p->front_end.targets[run->trace % KNOWN_TRACES];
-    unsigned target = (unsigned)(address * HASH_FACTOR >> 48) | 1;
+    struct outcome outcome = target_outcome(address);
 
-    if (choice->steady != target && !front_end_is_sure(&p->front_end, choice, 0, target, path) &&
-        front_end_predict(&p->front_end, choice, 0, target, path) != target)
-        mispredict(p, *run, run_step_count(*run) - 1);
+    if (front_end_predict(&p->front_end, targets_of(p, run), 0, outcome, path) != outcome.guess)
+        mispredict(p, run, run_step_count(run) - 1);
 }
 
 static SELDOM void end_round(struct pipeline *p, struct loop_head *head, uint64_t sum,
@@ -157,20 +158,102 @@ static SELDOM void end_round(struct pipeline *p, struct loop_head *head, uint64_
     p->stalled += round->extra_ticks;
 }
 
-/* For the run that a backward branch has led to. Most rounds are like the one before. */
-static inline __attribute__((always_inline)) void follow_loop(struct pipeline *p,
-                                                              const uint64_t *run)
+static SELDOM void stall(struct pipeline *p, uint64_t ticks)
 {
-    struct ended_round ended =
-        loops_arrive(&p->loops, run_at(run).trace, history_position(&p->history, run), p->run_sum);
+    catch_up(p);
+    p->stalled += ticks;
+}
+
+/* What the replay of a batch keeps in registers. It takes much of the model's time. */
+struct replay {
+    const uint64_t *words, *end;
+    struct path path;
+    uint64_t issued, run_sum;
+    struct trace_run last;
+};
+
+/* For a call of any function above. */
+static inline struct pipeline *synced(struct pipeline *p, const struct replay *r)
+{
+    p->issued = r->issued;
+    return p;
+}
+
+/* For the run that a backward branch has led to. */
+static ALWAYS_INLINE void follow_loop(struct pipeline *p, const struct replay *r)
+{
+    struct ended_round ended = loops_arrive(&p->loops, run_trace_index(run_at(r->words)),
+                                            history_position(&p->history, r->words), r->run_sum);
 
     if (!ended.head)
         return;
-    if (ended.head->known_sum != ended.sum || ended.start < p->history.batch_position ||
-        (p->first_wait != p->next_wait && ended.head->extra_ticks))
-        end_round(p, ended.head, ended.sum, ended.start);
+
+    const struct round *round = loops_first_slot(&p->loops, ended.sum);
+
+    if (RARE(!round_is_known(round, ended.sum) || ended.start < p->history.batch_position))
+        end_round(synced(p, r), ended.head, ended.sum, ended.start);
+    else if (RARE(p->first_wait != p->next_wait && round->extra_ticks))
+        stall(synced(p, r), round->extra_ticks);
     else
-        p->stalled += ended.head->extra_ticks;
+        p->stalled += round->extra_ticks;
+}
+
+static ALWAYS_INLINE void use_target(struct pipeline *p, struct replay *r)
+{
+    struct choice *choice = targets_of(p, r->last);
+    uint64_t address = *r->words++;
+
+    if (!choice_is_steady(choice, target_outcome(address)) &&
+        RARE(!front_end_is_sure(&p->front_end, choice, 0, target_outcome(address), r->path)))
+        predict_target(synced(p, r), r->last, address, r->path);
+}
+
+static ALWAYS_INLINE void use_address(struct pipeline *p, const struct replay *r, unsigned index,
+                                      bool is_write)
+{
+    if (RARE(!data_caches_hit(&p->caches, r->words[1 + index], is_write)))
+        miss(synced(p, r), r->words, index, r->path.recent);
+}
+
+/* Goes on after the run's addresses. Returns whether the next run can follow at once. */
+static ALWAYS_INLINE bool finish_run(struct pipeline *p, struct replay *r, unsigned address_count)
+{
+    struct trace_run run = run_at(r->words);
+    struct trace_record *record = record_of(p, run);
+
+    if (RARE(!front_end_holds(&p->front_end, record)))
+        fetch(synced(p, r), run);
+    r->issued += run_ticks(run);
+    if (UNLIKELY(!choice_is_steady(&record->exit, exit_outcome(run))) &&
+        RARE(!front_end_is_sure(&p->front_end, &record->exit, record_offset(run), exit_outcome(run),
+                                r->path)))
+        predict_exit(synced(p, r), run, r->path);
+    r->path = path_after(r->path, run);
+    r->run_sum += run.word;
+    r->words += 1 + address_count;
+    r->last = run;
+    return !RARE(r->words >= r->end) && !UNLIKELY(run.word & (RUN_HAS_TARGET | RUN_GOES_BACK));
+}
+
+/* Each usual count of addresses has its own copy of the rest, which makes the model 4% faster. */
+static ALWAYS_INLINE bool replay_run(struct pipeline *p, struct replay *r)
+{
+    unsigned writes = run_writes(run_at(r->words)), count = 3;
+
+    if (writes < 2)
+        return finish_run(p, r, 0);
+    use_address(p, r, 0, writes & 1);
+    if (writes < 4)
+        return finish_run(p, r, 1);
+    use_address(p, r, 1, writes & 2);
+    if (writes < 8)
+        return finish_run(p, r, 2);
+    use_address(p, r, 2, writes & 4);
+    if (writes < 16)
+        return finish_run(p, r, 3);
+    for (writes >>= count; writes > 1; writes >>= 1)
+        use_address(p, r, count++, writes & 1);
+    return finish_run(p, r, count);
 }
 
 static void forget_traces(struct pipeline *p)
@@ -188,42 +271,23 @@ void pipeline_replay(struct pipeline *p, const uint64_t *words, const uint64_t *
     if (p->generation != cache.generation)
         forget_traces(p);
 
-    struct path path = p->path;
+    struct replay r = {words,     end,        p->path,
+                       p->issued, p->run_sum, {p->has_gone_back ? RUN_GOES_BACK : 0}};
 
     p->history.batch = words;
-    if (p->has_gone_back)
-        follow_loop(p, words);
-    p->has_gone_back = false;
-    /* This loop takes much of the model's time. It keeps so few values that none is spilled. */
     do {
-        const union trace_run *run = (const union trace_run *)words++;
-
-        for (unsigned writes = run->writes; writes > 1; writes >>= 1, words++)
-            if (UNLIKELY(!data_caches_hit(&p->caches, *words, writes & 1)))
-                miss(p, &run->word, words, path.recent);
-
-        struct trace_record *record = record_of(p, run);
-
-        if (UNLIKELY(!front_end_holds(&p->front_end, record)))
-            record = fetch(p, run);
-        p->issued += run->ticks;
-        if (record->exit.steady != run->exit &&
-            UNLIKELY(!front_end_is_sure(&p->front_end, &record->exit, record_offset(*run),
-                                        run->exit, path)))
-            predict_exit(p, run, path);
-        path = path_after(path, *run);
-        p->run_sum += run->word;
-        if (!UNLIKELY(run->has_target || run->goes_back))
+        if (r.last.word & RUN_GOES_BACK)
+            follow_loop(p, &r);
+        while (replay_run(p, &r))
             continue;
-        if (run->has_target)
-            predict_target(p, run, *words++, path);
-        if (run->goes_back && words < end)
-            follow_loop(p, words);
-        else
-            p->has_gone_back = run->goes_back;
-    } while (words < end);
+        if (r.last.word & RUN_HAS_TARGET)
+            use_target(p, &r);
+    } while (r.words < end);
     history_end_batch(&p->history, end);
-    p->path = path;
+    p->path = r.path;
+    p->issued = r.issued;
+    p->run_sum = r.run_sum;
+    p->has_gone_back = r.last.word & RUN_GOES_BACK;
 }
 
 uint64_t pipeline_time(struct pipeline *p)

@@ -6,9 +6,10 @@
 
 #include "translator/cache/code_cache.h"
 
-enum { MAX_RUN_ADDRESSES = 15, RUN_TRACE_SHIFT = 4 };
+enum { MAX_RUN_ADDRESSES = 15 };
 
 #define SELDOM __attribute__((noinline))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 #define UNLIKELY(condition) __builtin_expect(condition, 0)
 /* With this, GCC also saves registers around the calls that follow, and not in the usual path. */
 #define RARE(condition) __builtin_expect_with_probability(condition, 0, 0.998)
@@ -23,33 +24,59 @@ static inline size_t slot_of(uint64_t number, uint32_t slots)
 
 enum access { ACCESS_LOAD, ACCESS_STORE, ACCESS_UPDATE, ACCESS_PREFETCH };
 
-/* It has all that the usual run needs, so that the trace itself is seldom looked at. */
-union trace_run {
-    struct {
-        uint32_t goes_back : 1; /* it takes a branch to a lower address, as each loop must */
-        uint32_t has_target : 1;
-        uint32_t unused : 2;
-        uint32_t trace : 20;
-        uint32_t exit : 8; /* twice its steps, plus 1 if it left by a side exit */
-        uint16_t writes;   /* a bit for each address, which is set if it is written; then a 1 */
-        uint16_t ticks;    /* that it takes to issue. Hardly any address has bits here */
-    };
+/*
+ * A run's word has all that the usual run needs, so that the trace itself is seldom looked at. It
+ * has no bit-fields, of which GCC makes slow code. From the bottom:
+ *
+ *    8 bits  its exit: twice its steps, plus 1 if it left by a side exit
+ *    4       flags
+ *   20       the number of its trace
+ *   16       a bit for each address, which is set if that is written; and then a 1
+ *   16       the ticks that it takes to issue. Hardly any address has bits here
+ */
+struct trace_run {
     uint64_t word;
 };
 
-static inline union trace_run run_at(const uint64_t *word)
+enum { RUN_TRACE_SHIFT = 12, RUN_WRITES_SHIFT = 32, RUN_TICKS_SHIFT = 48 };
+enum {
+    RUN_GOES_BACK = 1 << 8,  /* it takes a branch to a lower address, as each loop must */
+    RUN_HAS_TARGET = 1 << 9, /* it ends with an indirect jump or call */
+};
+
+static inline struct trace_run run_at(const uint64_t *word)
 {
-    return (union trace_run){.word = *word};
+    return (struct trace_run){*word};
 }
 
-static inline unsigned run_address_count(union trace_run run)
+static inline unsigned run_exit(struct trace_run run)
 {
-    return 31 - (unsigned)__builtin_clz(run.writes | 1U);
+    return (uint8_t)run.word;
 }
 
-static inline unsigned run_word_count(union trace_run run)
+static inline uint32_t run_trace_index(struct trace_run run)
 {
-    return 1 + run_address_count(run) + run.has_target;
+    return (uint32_t)run.word >> RUN_TRACE_SHIFT;
+}
+
+static inline unsigned run_writes(struct trace_run run)
+{
+    return (uint16_t)(run.word >> RUN_WRITES_SHIFT);
+}
+
+static inline unsigned run_ticks(struct trace_run run)
+{
+    return (unsigned)(run.word >> RUN_TICKS_SHIFT);
+}
+
+static inline unsigned run_address_count(struct trace_run run)
+{
+    return 31 - (unsigned)__builtin_clz(run_writes(run) | 1U);
+}
+
+static inline unsigned run_word_count(struct trace_run run)
+{
+    return 1 + run_address_count(run) + ((run.word & RUN_HAS_TARGET) != 0);
 }
 
 /* Whether a run of the trace's first `steps` steps logs a target. */
@@ -60,18 +87,18 @@ static inline bool run_has_target(const struct trace *trace, unsigned steps)
     return steps == trace->step_count && (flow == FLOW_INDIRECT_JUMP || flow == FLOW_INDIRECT_CALL);
 }
 
-static inline unsigned run_step_count(union trace_run run)
+static inline unsigned run_step_count(struct trace_run run)
 {
-    return run.exit / 2U;
+    return run_exit(run) / 2U;
 }
 
-static inline const struct trace *run_trace(union trace_run run)
+static inline const struct trace *run_trace(struct trace_run run)
 {
-    return &cache.traces[run.trace];
+    return &cache.traces[run_trace_index(run)];
 }
 
 /* What the first instruction that uses the run's address number `index` does with it. */
-static inline enum access run_access(union trace_run run, unsigned index)
+static inline enum access run_access(struct trace_run run, unsigned index)
 {
     return run_trace(run)->accesses >> 2 * index & 3;
 }
