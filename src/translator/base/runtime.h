@@ -26,6 +26,12 @@
 #define PAGE (4 * KIB)
 #define KERNEL_PAGE (address_space.page)
 
+#define SELDOM __attribute__((noinline))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define UNLIKELY(condition) __builtin_expect(condition, 0)
+/* With this, GCC also saves registers around the calls that follow, and not in the usual path. */
+#define RARE(condition) __builtin_expect_with_probability(condition, 0, 0.998)
+
 enum { PATH_SIZE = 4096 };
 
 /* Returns a negated errno on failure. Arguments that are left out are 0. */

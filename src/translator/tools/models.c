@@ -10,22 +10,29 @@
 
 enum { HINTS = 1 << 15, MAX_PENDING = 256, WAY_BITS = 12 };
 
+/* The sizes of a line and a page unless --cache-model gives others. */
+enum { USUAL_LINE_SHIFT = 6, USUAL_PAGE_SHIFT = 12 };
+
+/* Its block is inverted, so that zeros are an empty cache. */
+struct line {
+    uint64_t block, last_use;
+};
+
 /*
  * The first-level caches, or the TLBs. Nearly every access hits, so a hit is made cheap: a table of
  * hints leads to the line with no search, and marking its use needs no branch.
  */
 struct first_level {
-    uint32_t hints[HINTS]; /* by a block's low bits, the line that last held such a block */
-    /*
-     * For each line, those for data first. A block is inverted, so that zeros are an empty cache.
-     */
-    uint64_t *blocks, *last_uses;
+    /* By a block's low bits, the offset in the models' `lines` of the line that last held such a
+     * block. */
+    uint32_t hints[HINTS];
+    struct line *lines; /* those for data first */
     struct sim_geometry for_data, for_code;
     unsigned shift;
 };
 
 struct models {
-    size_t size; /* with the lines, which follow */
+    size_t size; /* with the lines */
     uint64_t clock;
     struct first_level caches, tlbs;
     struct predictor predictor;
@@ -33,6 +40,8 @@ struct models {
     /* Misses that have yet to go to the last level, which is shared and so costs a lock. */
     unsigned pending_count;
     struct entry pending[MAX_PENDING];
+
+    struct line lines[]; /* of both levels, after one that stays empty */
 };
 
 /* For each set, its blocks with the newest first. */
@@ -84,18 +93,15 @@ static void plan(struct probes *wanted)
     wanted->logs_branches |= needs_branches();
 }
 
-/* Returns the end of the memory that it takes. */
-static uint64_t *set_up(struct first_level *level, uint64_t *memory, enum sim_cache for_data,
-                        enum sim_cache for_code)
+/* Returns the end of the lines that it takes. */
+static struct line *set_up(struct first_level *level, struct line *lines, enum sim_cache for_data,
+                           enum sim_cache for_code)
 {
-    size_t lines = line_count(for_data) + line_count(for_code);
-
-    level->blocks = memory;
-    level->last_uses = memory + lines;
+    level->lines = lines;
     level->for_data = settings.caches[for_data];
     level->for_code = settings.caches[for_code];
     level->shift = (unsigned)__builtin_ctz(level->for_data.block);
-    return memory + 2 * lines;
+    return lines + line_count(for_data) + line_count(for_code);
 }
 
 static struct models *models_of(struct thread *t)
@@ -103,14 +109,14 @@ static struct models *models_of(struct thread *t)
     if (t->models && t->models->size)
         return t->models;
 
-    size_t size = sizeof(struct models);
+    size_t size = sizeof(struct models) + sizeof(struct line);
     for (enum sim_cache which = 0; which < SIM_CACHES; which++)
-        size += which == SIM_LL ? 0 : line_count(which) * 2 * sizeof(uint64_t);
+        size += which == SIM_LL ? 0 : line_count(which) * sizeof(struct line);
     if (!t->models)
         t->models = map_or_end(size);
 
     struct models *m = t->models;
-    set_up(&m->tlbs, set_up(&m->caches, (uint64_t *)(m + 1), SIM_L1D, SIM_L1I), SIM_DTLB, SIM_ITLB);
+    set_up(&m->tlbs, set_up(&m->caches, m->lines + 1, SIM_L1D, SIM_L1I), SIM_DTLB, SIM_ITLB);
     m->size = size;
     return m;
 }
@@ -124,37 +130,36 @@ static void start_thread(struct thread *child, const struct thread *parent)
 }
 
 /* Returns the block's line, or else the one in its set that has gone unused for longest. */
-static inline uint32_t search(const struct first_level *level, uint64_t block, bool is_code)
+static inline struct line *search(const struct first_level *level, uint64_t block, bool is_code)
 {
     struct sim_geometry shape = is_code ? level->for_code : level->for_data;
-    uint32_t first = (is_code ? level->for_data.sets * level->for_data.ways : 0) +
-                     (uint32_t)(block & (shape.sets - 1)) * shape.ways;
+    struct line *set = level->lines + (is_code ? level->for_data.sets * level->for_data.ways : 0) +
+                       (block & (shape.sets - 1)) * shape.ways;
     uint64_t least = UINT64_MAX;
 
     /* The way is in a rank's low bits, so that the loop needs no branch. */
     for (uint32_t way = 0; way < shape.ways; way++) {
-        uint64_t is_other = level->blocks[first + way] != block;
+        uint64_t is_other = set[way].block != block;
 
-        least = MIN(least, ((level->last_uses[first + way] + 1) & -is_other) << WAY_BITS | way);
+        least = MIN(least, ((set[way].last_use + 1) & -is_other) << WAY_BITS | way);
     }
-    return first + (uint32_t)least % (1 << WAY_BITS);
+    return set + least % (1 << WAY_BITS);
 }
 
 /* An access that spans blocks misses at most once. */
-static inline bool misses_first_level(struct first_level *level, const struct entry *access,
-                                      uint64_t *clock)
+static inline bool misses_first_level(struct models *m, struct first_level *level,
+                                      const struct entry *access)
 {
     uint64_t number = access->value >> level->shift;
     uint64_t last = (access->value + entry_size(access->info) - 1) >> level->shift;
     bool has_missed = false;
 
     do {
-        uint32_t line = search(level, ~number, entry_kind(access->info) == ENTRY_FETCH);
+        struct line *line = search(level, ~number, entry_kind(access->info) == ENTRY_FETCH);
 
-        has_missed |= level->blocks[line] != ~number;
-        level->blocks[line] = ~number;
-        level->last_uses[line] = ++*clock;
-        level->hints[number % HINTS] = line;
+        has_missed |= line->block != ~number;
+        *line = (struct line){~number, ++m->clock};
+        level->hints[number % HINTS] = (uint32_t)((char *)line - (char *)m->lines);
     } while (number++ < last);
     return has_missed;
 }
@@ -216,7 +221,7 @@ static __attribute__((noinline)) void access_slowly(struct thread *t, struct fir
     struct models *m = t->models;
     bool is_tlb = level == &m->tlbs;
 
-    if (!misses_first_level(level, access, &m->clock))
+    if (!misses_first_level(m, level, access))
         return;
     count_miss(t, access, is_tlb ? SIM_TLB_FETCH_MISSES : SIM_L1_FETCH_MISSES);
     if (is_tlb || !last_level)
@@ -227,68 +232,64 @@ static __attribute__((noinline)) void access_slowly(struct thread *t, struct fir
         finish_pending(t, m);
 }
 
-/* A copy of what a hit needs, which the compiler can keep in registers. */
-struct quick_level {
-    struct first_level *level;
-    uint64_t *blocks, *last_uses;
-    unsigned shift;
+/* The levels that one pass models, by the shifts of their blocks. One that it leaves out has 0. */
+struct shifts {
+    unsigned line, page;
 };
 
-static inline struct quick_level quick(struct first_level *level)
+static ALWAYS_INLINE void model_access(struct thread *t, struct models *m,
+                                       struct first_level *level, unsigned shift,
+                                       const struct entry *entry, uint64_t spanned, uint64_t *clock)
 {
-    return (struct quick_level){level, level->blocks, level->last_uses, level->shift};
-}
+    uint64_t number = entry->value >> shift;
+    struct line *line = (struct line *)((char *)m->lines + level->hints[number % HINTS]);
 
-static inline __attribute__((always_inline)) void
-model_access(struct thread *t, struct quick_level q, const struct entry *entry, uint64_t *clock)
-{
-    uint64_t address = entry->value, number = address >> q.shift;
-    uint32_t line = q.level->hints[number % HINTS];
-    uint64_t last = (address + entry_size(entry->info) - 1) >> q.shift;
-
-    if (__builtin_expect(q.blocks[line] == ~number && last == number, 1)) {
-        q.last_uses[line] = ++*clock;
-        return;
+    if (RARE(line->block != ~number || spanned >> shift)) {
+        m->clock = *clock;
+        access_slowly(t, level, entry);
+        *clock = m->clock;
+    } else {
+        line->last_use = *clock;
     }
-    t->models->clock = *clock;
-    access_slowly(t, q.level, entry);
-    *clock = t->models->clock;
 }
 
-static inline __attribute__((always_inline)) void model_branch(struct thread *t,
-                                                               const struct entry *entry)
+static ALWAYS_INLINE void model_branch(struct thread *t, struct predictor *predictor,
+                                       const struct entry *entry)
 {
-    struct predictor *predictor = &t->models->predictor;
     const struct step *step = entry_step(entry->info);
     enum branch_entry way = entry_size(entry->info);
     enum sim_quantity missed = way == BRANCH_TRANSFER
                                    ? predict_target(predictor, step, entry->value)
                                    : predict_direction(predictor, step->pc, way == BRANCH_TAKEN);
 
-    if (missed)
+    if (RARE(missed != 0))
         count_events(t, step, missed, 1);
 }
 
 /* The kind of each entry is hard for the host to predict, so all models share one pass. */
-static inline __attribute__((always_inline)) void model_entries(struct thread *t,
-                                                                const struct entry *entry,
-                                                                const struct entry *end,
-                                                                bool has_caches, bool has_tlbs)
+static ALWAYS_INLINE void model_entries(struct thread *t, const struct entry *entry,
+                                        const struct entry *end, struct shifts shifts)
 {
-    struct quick_level caches = quick(&t->models->caches), tlbs = quick(&t->models->tlbs);
-    uint64_t clock = t->models->clock;
+    struct models *m = t->models;
+    uint64_t clock = m->clock;
 
     for (; entry < end; entry++) {
-        if (entry_kind(entry->info) == ENTRY_BRANCH)
-            model_branch(t, entry);
-        if (entry_kind(entry->info) > ENTRY_UPDATE)
+        if (entry_kind(entry->info) > ENTRY_UPDATE) {
+            if (entry_kind(entry->info) == ENTRY_BRANCH)
+                model_branch(t, &m->predictor, entry);
             continue;
-        if (has_caches)
-            model_access(t, caches, entry, &clock);
-        if (has_tlbs)
-            model_access(t, tlbs, entry, &clock);
+        }
+
+        /* The bits in which its first and last addresses differ. */
+        uint64_t spanned = entry->value ^ (entry->value + entry_size(entry->info) - 1);
+
+        clock++;
+        if (shifts.line)
+            model_access(t, m, &m->caches, shifts.line, entry, spanned, &clock);
+        if (shifts.page)
+            model_access(t, m, &m->tlbs, shifts.page, entry, spanned, &clock);
     }
-    t->models->clock = clock;
+    m->clock = clock;
 }
 
 /* Drops from the first level each line of the batch that another thread has written meanwhile. */
@@ -304,9 +305,9 @@ static void drop_stale_lines(struct thread *t, const struct entry *entry, const 
             !sharing_access(&sharers, sharing_bit_of(t), number, kind != ENTRY_LOAD))
             continue;
 
-        uint32_t line = search(level, ~number, false);
-        if (level->blocks[line] == ~number)
-            level->blocks[line] = level->last_uses[line] = 0;
+        struct line *line = search(level, ~number, false);
+        if (line->block == ~number)
+            *line = (struct line){0};
     }
 }
 
@@ -318,12 +319,17 @@ static void run_models(struct thread *t, const struct entry *start, const struct
     struct models *m = models_of(t);
     if (is_needed[SIM_L1D] && sharing_has_threads)
         drop_stale_lines(t, start, end);
-    if (!is_needed[SIM_DTLB] && !is_needed[SIM_ITLB])
-        model_entries(t, start, end, is_needed[SIM_L1D] || is_needed[SIM_L1I], false);
-    else if (is_needed[SIM_L1D] || is_needed[SIM_L1I])
-        model_entries(t, start, end, true, true);
+
+    struct shifts shifts = {is_needed[SIM_L1D] || is_needed[SIM_L1I] ? m->caches.shift : 0,
+                            is_needed[SIM_DTLB] || is_needed[SIM_ITLB] ? m->tlbs.shift : 0};
+
+    /* The usual cases have loops of their own, with constant shifts. */
+    if (shifts.line == USUAL_LINE_SHIFT && !shifts.page)
+        model_entries(t, start, end, (struct shifts){USUAL_LINE_SHIFT, 0});
+    else if (shifts.line == USUAL_LINE_SHIFT && shifts.page == USUAL_PAGE_SHIFT)
+        model_entries(t, start, end, (struct shifts){USUAL_LINE_SHIFT, USUAL_PAGE_SHIFT});
     else
-        model_entries(t, start, end, false, true);
+        model_entries(t, start, end, shifts);
     finish_pending(t, m);
 }
 

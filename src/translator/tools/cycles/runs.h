@@ -8,12 +8,6 @@
 
 enum { MAX_RUN_ADDRESSES = 15 };
 
-#define SELDOM __attribute__((noinline))
-#define ALWAYS_INLINE inline __attribute__((always_inline))
-#define UNLIKELY(condition) __builtin_expect(condition, 0)
-/* With this, GCC also saves registers around the calls that follow, and not in the usual path. */
-#define RARE(condition) __builtin_expect_with_probability(condition, 0, 0.998)
-
 #define HASH_FACTOR UINT64_C(0x9e3779b97f4a7c15)
 
 /* A hash of a line's or a page's number that is below `slots`, which is a power of two. */
