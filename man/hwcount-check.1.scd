@@ -156,8 +156,8 @@ Against such a baseline, one run passes only if it has all but the same count, a
 order. Otherwise the check tries the same lengths, and compares the means of the two sides. It
 stops when the interval gives a verdict, but takes three lengths for a regression. The limit is
 never raised: if the spread could hide a rise beyond it, the verdict is *inconclusive*. A baseline
-with a larger *-r* narrows the interval. In a short Java program *sim-cycles* can spread far more
-than instructions do, so *-e instructions* may then tell smaller changes.
+with a larger *-r* narrows the interval. Most of a short Java program's time is its warm-up, so
+*-e instructions* may tell smaller changes in its own code than *sim-cycles* does.
 
 A loop that runs for a fixed time does the same amount of work however slow its body becomes,
 and would always pass. So if the command uses the clock, *--update* runs it once more with a

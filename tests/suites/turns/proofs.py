@@ -16,9 +16,9 @@ from workloads.runtimes import RUNTIMES, build, command
 
 EVENTS = os.environ.get("EVENTS", "instructions")
 MORE_ROUNDS = {"openmp": 0.03, "pool": 0.03}
-# Most of Java's estimate is its warm-up, so it takes this many to raise that by a tenth.
+# Most of Java's time is its warm-up, so it takes this many to raise that by a tenth.
 if EVENTS == "default":
-    MORE_ROUNDS["java"] = 2 / 3
+    MORE_ROUNDS["java"] = 0.45
 
 
 def hwcount(subcommand, options, words, prefix=()):
