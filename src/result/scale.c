@@ -1,5 +1,7 @@
 #include "result/scale.h"
 
+#include <sys/param.h>
+
 /*
  * Two descriptors are stamped moments apart at each context switch. Multiplexing never
  * takes as little as this.
@@ -22,6 +24,28 @@ static bool ran_throughout(struct reading reading)
         return true;
     return reading.is_timed_apart && reading.running &&
            (missed <= CLOCK_SLACK_NS || missed <= reading.enabled / 100 * CLOCK_SLACK_PERCENT);
+}
+
+/*
+ * A task that runs between the reads of a clock and of its counter hides the time that the counter
+ * has missed, which then appears at the next read. A task that exits loses its counter a moment
+ * before its clock. Neither must pass for multiplexing.
+ */
+struct reading scale_next_interval(struct reading *before, struct reading total)
+{
+    if (total.is_timed_apart && before->enabled > before->running)
+        total.enabled = MAX(total.enabled, total.running + before->enabled - before->running);
+
+    struct reading interval = total;
+
+    reading_subtract(&interval, *before);
+    /* The time is carried over, so a counter that has really been lost soon shows. */
+    if (!interval.running && interval.enabled <= CLOCK_SLACK_NS && ran_throughout(total)) {
+        total.enabled -= interval.enabled;
+        interval.enabled = 0;
+    }
+    *before = total;
+    return interval;
 }
 
 struct estimate scale_readings(const struct reading *readings, size_t count, size_t stride)

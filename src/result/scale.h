@@ -16,3 +16,6 @@ struct estimate scale_counter(const struct reading_table *readings, const struct
 
 /* The same over `count` readings that lie `stride` apart. */
 struct estimate scale_readings(const struct reading *readings, size_t count, size_t stride);
+
+/* What a counter has gained from `before` to `total`. It brings `before` up to date. */
+struct reading scale_next_interval(struct reading *before, struct reading total);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "result/evaluate.h"
+#include "result/scale.h"
 #include "result/trend.h"
 
 bool ticker_open(struct ticker *t, struct open_counters *c, const struct run_options *options)
@@ -41,12 +42,8 @@ void ticker_tick(struct ticker *t, int64_t time_ns, bool is_last)
            totals->targets.count * totals->columns * sizeof(struct reading));
     t->difference.reasons = totals->reasons;
     reading_table_apply_clocks(&t->difference, evaluation.plan);
-    for (size_t i = 0; i < totals->targets.count * totals->columns; i++) {
-        struct reading total = t->difference.cells[i];
-
-        reading_subtract(&t->difference.cells[i], t->before.cells[i]);
-        t->before.cells[i] = total;
-    }
+    for (size_t i = 0; i < totals->targets.count * totals->columns; i++)
+        t->difference.cells[i] = scale_next_interval(&t->before.cells[i], t->difference.cells[i]);
     t->last_ns = time_ns;
     evaluate_counts(&evaluation, &tick.counts);
 
