@@ -154,10 +154,15 @@ mean to well within the limit. The counts are kept as *turn_samples*.
 
 Against such a baseline, one run passes only if it has all but the same count, and so the same
 order. Otherwise the check tries the same lengths, and compares the means of the two sides. It
-stops when the interval gives a verdict, but takes three lengths for a regression. The limit is
-never raised: if the spread could hide a rise beyond it, the verdict is *inconclusive*. A baseline
-with a larger *-r* narrows the interval. Most of a short Java program's time is its warm-up, so
-*-e instructions* may tell smaller changes in its own code than *sim-cycles* does.
+stops when the interval gives a verdict, but takes three lengths for a regression. If the spread
+could hide a rise beyond the limit, the verdict is *inconclusive*. A baseline with a larger *-r*
+narrows the interval. Most of a short Java program's time is its warm-up, so *-e instructions* may
+tell smaller changes in its own code than *sim-cycles* does.
+
+The spread raises no limit on time or on a count. But a garbage collector's peak can differ by a
+tenth between orders. So *sim-peak-memory* and *sim-wait-time* may also rise by twice the standard
+deviation of the baseline's orders, which the report then shows as their limit. A *--max-increase*
+that names the event turns that off.
 
 A loop that runs for a fixed time does the same amount of work however slow its body becomes,
 and would always pass. So if the command uses the clock, *--update* runs it once more with a

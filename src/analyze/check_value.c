@@ -123,6 +123,21 @@ static double floor_for_moved_pages(const struct check_task *task, const struct 
     return 2 * cycles > allowed ? cycles + allowed : 0;
 }
 
+/*
+ * The moment at which a collector runs moves the peak of memory by several times the usual limit,
+ * and no number of orders would then let an unchanged program pass. Only the baseline's spread
+ * counts, so that a change cannot raise its own limit.
+ */
+static double floor_for_order(const struct check_task *task, const struct value *before)
+{
+    enum { DEVIATIONS = 2 };
+
+    if (!value_floor(before) || !before->turn_samples.count ||
+        limits_find(&task->limits, before->name))
+        return 0;
+    return DEVIATIONS * sqrt(spread_of(&before->turn_samples).variance);
+}
+
 struct comparison check_judge_value(const struct check_task *task, const struct result *result,
                                     const char *region, const char *key, double limit)
 {
@@ -132,8 +147,8 @@ struct comparison check_judge_value(const struct check_task *task, const struct 
     double allowance = cost_of_new_variables(task, region, key, &before, &after);
     double floor = MAX(floor_of_row(task, region, key, limit),
                        floor_for_moved_pages(task, result, region, &before, limit));
-    struct comparison c =
-        compare_above_floor(&before, &after, MAX(tolerance, limit) + allowance, floor);
+    struct comparison c = compare_above_floor(&before, &after, MAX(tolerance, limit) + allowance,
+                                              MAX(floor, floor_for_order(task, &before)));
 
     c.region = region;
     c.event = key;

@@ -10,7 +10,7 @@ bool check_is_other_threads(const struct check_task *task, const char *region);
 struct value check_value_in(const struct check_task *task, const struct result *result,
                             const char *region, const char *key);
 
-/* The limit is raised to the event's floor, and by what another engine or environment explains. */
+/* The limit is raised to any floor, and by what another engine or environment explains. */
 struct comparison check_judge_value(const struct check_task *task, const struct result *result,
                                     const char *region, const char *key, double limit);
 

@@ -54,6 +54,18 @@ setup() {
     holds '.comparisons[0] | .turn_lengths == 10 and .ci95[0] < 1.02 and .ci95[1] > 1.1'
 }
 
+@test "memory that depends on the order may rise by twice its deviation, unless a limit names it" {
+    json "${check[@]}" --update -e sim-peak-memory -- "$orders" garbage 1000
+    local deviation
+    deviation=$(query '.result.events[0].turn_samples | (add / length) as $mean
+        | (map(pow(. - $mean; 2)) | add) / (length - 1) | sqrt')
+    # 40 pages are more than the usual floor of 32.
+    json "${check[@]}" -- "$orders" garbage 1040
+    holds ".comparisons[0].floor | . > 300000 and (. - 2 * $deviation | fabs) < 1"
+    json_exits 1 "${check[@]}" --max-increase sim-peak-memory=2% -- "$orders" garbage 1040
+    json_exits 1 "${check[@]}" -- "$orders" garbage 1400
+}
+
 @test "repeats that stat saved count as one order, and -r gives a suite's entry more" {
     hwcount --simulate --stable=safe -r 12 -e instructions --json -o b.json -- "$orders" helper 485000
     json_exits 2 "${check[@]}" -- "$orders" helper 600000

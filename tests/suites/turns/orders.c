@@ -250,6 +250,18 @@ static void helper(void)
     in_two_threads(work_until_told);
 }
 
+/* Writes NUMBER pages, and up to 255 more by how far a helper has got. */
+static void garbage(void)
+{
+    size_t pages = (size_t)number;
+
+    number = 485000;
+    helper();
+    pages += *shared % 256;
+    memset(mmap(NULL, pages * 4096, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1,
+           pages * 4096);
+}
+
 static void *sleep_or_repeat(void *is_second)
 {
     if (is_second)
@@ -355,6 +367,7 @@ int main(int argc, char **argv)
                     {"partly-fixed", partly_fixed},
                     {"work-until-woken", work_until_woken},
                     {"helper", helper},
+                    {"garbage", garbage},
                     {"cpus", cpus},
                     {"victim", victim}};
 

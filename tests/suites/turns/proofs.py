@@ -82,7 +82,7 @@ def prove(name, tries):
     orders = [baseline["value"], *baseline.get("turn_samples", [])]
     print(f"# {name}: {len(orders)} orders differ by {max(orders) / min(orders) - 1:.2%}")
     found, text = verdicts(name, 0, tries)
-    yield not found["regression"], f"harmless edits give {text}"
+    yield found["pass"] == tries, f"harmless edits give {text}"
     more_work = MORE_ROUNDS.get(name, 0.1)
     found, text = verdicts(name, more_work, tries)
     yield found["regression"] == tries, f"{more_work:.0%} more rounds give {text}"
