@@ -105,7 +105,7 @@ function that runs behind its caller's cache miss can cost nothing.
 # ACCURACY AND SPEED
 
 Between two ways to do one job, the estimated ratio of the times is typically off by a
-factor of 1.3, and that of instructions by 2 to 8. In pairs whose times differ
+factor of 1.3, and that of instructions by 2 to 7. In pairs whose times differ
 severalfold, it has always pointed the right way. A change of a few percent says what
 the modelled core would do, and a real one may differ. Moving code or data changes the
 estimate by under 0.5%, and that of a short function by more. docs/benchmarks.md has the measurements.
@@ -113,7 +113,7 @@ estimate by under 0.5%, and that of a short function by more. docs/benchmarks.md
 Starting a program costs about a million cycles, which hides a change in one that does
 little else. Give it more work, or count *--inside* a function.
 
-The model makes a program run 5 to 20 times as long, so choose a workload that takes a
+The model makes a program run 7 to 20 times as long, so choose a workload that takes a
 second or less. Instructions and system calls alone cost about twice the program's
 time.
 
