@@ -125,7 +125,7 @@ static double floor_for_moved_pages(const struct check_task *task, const struct 
 
 /*
  * The moment at which a collector runs moves the peak of memory by several times the usual limit,
- * and no number of orders would then let an unchanged program pass. Only the baseline's spread
+ * and an unchanged program would often be inconclusive after all orders. Only the baseline's spread
  * counts, so that a change cannot raise its own limit.
  */
 static double floor_for_order(const struct check_task *task, const struct value *before)
