@@ -135,7 +135,7 @@ static double floor_for_order(const struct check_task *task, const struct value 
     if (!value_floor(before) || !before->turn_samples.count ||
         limits_find(&task->limits, before->name))
         return 0;
-    return DEVIATIONS * sqrt(spread_of(&before->turn_samples).variance);
+    return DEVIATIONS * spread_deviation(spread_of(&before->turn_samples));
 }
 
 struct comparison check_judge_value(const struct check_task *task, const struct result *result,
