@@ -5,6 +5,7 @@
 #include "translator/linux/process.h"
 #include "translator/linux/signals.h"
 #include "translator/tools/tools.h"
+#include "translator/turns/timers.h"
 
 #define STACK_DISARMS (1U << 31) /* SS_AUTODISARM */
 
@@ -119,7 +120,7 @@ static struct action take_action(struct process *process, int signal)
 /* Returns only if the frame could not be written. */
 static void act_on_signal(struct thread *t)
 {
-    const struct held_signal *held = &t->held;
+    struct held_signal *held = &t->held;
     int signal = held->info.si_signo;
     uint64_t mask = mask_in_force(&t->signals);
     uint64_t pc = t->pc, stack = arch_stack_pointer(t);
@@ -135,6 +136,8 @@ static void act_on_signal(struct thread *t)
             signal_resend(t, &held->info);
         go_on_without_handler(t);
     }
+    if (held->info.si_code == SI_TIMER)
+        timer_take_signal(t, held->info.si_timerid, &held->info.si_overrun);
     if (!push_frame(t, &action))
         return;
     tools_enter_handler(t, pc, stack);

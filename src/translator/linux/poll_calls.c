@@ -11,6 +11,7 @@
 #include "translator/linux/signals.h"
 #include "translator/turns/clock.h"
 #include "translator/turns/spins.h"
+#include "translator/turns/timers.h"
 
 enum { ANY_FILE = NEWS_FILES | NEWS_PIPES | NEWS_OUTSIDE, MAX_SET_BYTES = 4096, SETS = 3 };
 
@@ -151,10 +152,15 @@ long poll_call_suspend(const struct system_call *call)
 static long try_signal(const struct system_call *call, void *state)
 {
     const uint64_t *a = call->arguments;
-    long result = SYSCALL(rt_sigtimedwait, a[0], a[1], (uint64_t[2]){0}, a[3]);
+    siginfo_t info = {0};
+    long result = SYSCALL(rt_sigtimedwait, a[0], &info, (uint64_t[2]){0}, a[3]);
 
     (void)state;
-    return result == -EAGAIN || result == -EINTR ? NOT_YET : result;
+    if (result < 0)
+        return result == -EAGAIN || result == -EINTR ? NOT_YET : result;
+    if (info.si_code == SI_TIMER)
+        timer_take_signal(call->thread, info.si_timerid, &info.si_overrun);
+    return !a[1] || user_write(a[1], &info, sizeof(info)) ? result : -EFAULT;
 }
 
 long poll_call_sigtimedwait(const struct system_call *call)

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <netinet/in.h>
 #include <poll.h>
+#include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
@@ -222,6 +223,27 @@ static void correct_expirations(const struct system_call *call)
     timer->expirations = 0;
 }
 
+/* The same for the signals of timers among the `size` bytes that a signalfd may have given. */
+static void correct_overruns(const struct system_call *call, uint64_t size)
+{
+    struct signalfd_siginfo info;
+    struct iovec first = {0};
+    char path[PATH_SIZE];
+
+    if (size % sizeof(info))
+        return;
+    path_of_descriptor((int)call->arguments[0], path);
+    if (!text_equal(path, "anon_inode:[signalfd]"))
+        return;
+    for (uint64_t done = 0; done < size && bytes_left(call, done, &first); done += sizeof(info)) {
+        if (first.iov_len < sizeof(info) ||
+            !user_read(&info, (uint64_t)first.iov_base, sizeof(info)) || info.ssi_code != SI_TIMER)
+            continue;
+        timer_take_signal(call->thread, (int)info.ssi_tid, (int *)&info.ssi_overrun);
+        user_write((uint64_t)first.iov_base, &info, sizeof(info));
+    }
+}
+
 static long try_read(const struct system_call *call, void *state)
 {
     enum file_kind kind = kind_of(call->thread, call->arguments[0]);
@@ -234,8 +256,10 @@ static long try_read(const struct system_call *call, void *state)
     }
     if (is_ready(call->arguments[0], POLLIN))
         result = call_as_it_is(call);
-    if (kind == FILE_EVENTS && result > 0)
+    if (kind == FILE_EVENTS && result > 0) {
         correct_expirations(call);
+        correct_overruns(call, (uint64_t)result);
+    }
     return with_news_of_data(call, result);
 }
 

@@ -157,9 +157,7 @@ long timer_call_getoverrun(const struct system_call *call)
 {
     const struct timer *timer = timer_find(call->thread, TIMER_POSIX, (int)call->arguments[0]);
 
-    if (!timer || !timer->expirations)
-        return call_as_it_is(call);
-    return (long)MIN(timer->expirations - 1, INT32_MAX);
+    return timer ? timer->overrun : call_as_it_is(call);
 }
 
 long timer_call_delete(const struct system_call *call)

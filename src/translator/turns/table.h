@@ -61,6 +61,7 @@ struct timer {
     int id;
     uint64_t deadline, interval;
     uint64_t expirations; /* that the program has not been told of */
+    int overrun;          /* of the last signal that the program took */
     int64_t lag;          /* the clock's, when the kernel's timer was last armed */
 };
 
@@ -106,6 +107,11 @@ extern uint32_t slot_capacity;
     for (struct slot *each = turn_table->slots + 1,                                                \
                      *each##_end = turn_table->slots + MIN(turn_table->slot_count, slot_capacity); \
          each < each##_end; each++)
+
+static inline bool takes_turns(const struct thread *thread)
+{
+    return thread->turn.slot;
+}
 
 static inline struct slot *slot_of(const struct thread *thread)
 {

@@ -53,10 +53,16 @@ void timer_set_in_kernel(const struct timer *timer, uint64_t value, uint64_t int
         SYSCALL(timerfd_settime, timer->id, 0, setting);
 }
 
+static bool is_armed_late(const struct timer *timer)
+{
+    return timer->deadline != NEVER &&
+           (timer->kind == TIMER_ALARM || (timer->kind == TIMER_POSIX && !timer->expirations));
+}
+
 void timer_arm_late(struct timer *timer)
 {
     timer->lag = turn_table->lag;
-    if (timer->kind != TIMER_DESCRIPTOR && timer->deadline != NEVER)
+    if (is_armed_late(timer))
         timer_set_in_kernel(timer, time_until(timer->deadline) + LATE, 0);
 }
 
@@ -77,6 +83,16 @@ static bool is_pending_in_kernel(const struct timer *timer)
     return setting[2] || setting[3];
 }
 
+/* Whether a thread has the timer's signal from the kernel, and will handle it in its next turn. */
+static bool is_signal_held(const struct timer *timer)
+{
+    FOR_THREADS (each)
+        if (timer->kind == TIMER_POSIX && each->has_signal && each->held.info.si_code == SI_TIMER &&
+            each->held.info.si_timerid == timer->id && each->process->serial == timer->process)
+            return true;
+    return false;
+}
+
 static void fire(const struct thread *t, struct timer *timer)
 {
     enum { MAX_LOOKS = 100000 };
@@ -84,7 +100,9 @@ static void fire(const struct thread *t, struct timer *timer)
 
     timer->deadline =
         timer->interval ? time_after(timer->deadline, times * timer->interval) : NEVER;
-    timer->expirations = times + (timer->kind == TIMER_DESCRIPTOR ? timer->expirations : 0);
+    timer->expirations += times;
+    if (is_signal_held(timer))
+        return;
     timer_set_in_kernel(timer, 1, 0);
     /* getitimer rounds a last fraction of a microsecond down to 0. */
     for (uint64_t end = real_time(CLOCK_MONOTONIC) + MICROSECOND;
@@ -116,19 +134,31 @@ void timers_fire(const struct thread *t)
         if (!is_of(each, t, 0) || each->deadline == NEVER)
             continue;
         clock_pace(t);
-        if (each->kind != TIMER_DESCRIPTOR && turn_table->lag - each->lag > (int64_t)LATE / 4)
+        if (is_armed_late(each) && turn_table->lag - each->lag > (int64_t)LATE / 4)
             put_off(each);
         if (each->deadline <= clock_now())
             fire(t, each);
     }
 }
 
+void timer_take_signal(const struct thread *t, int id, int *overrun)
+{
+    struct timer *timer = takes_turns(t) ? timer_find(t, TIMER_POSIX, id) : NULL;
+
+    if (!timer || !timer->expirations)
+        return;
+    *overrun = timer->overrun = (int)MIN(timer->expirations - 1, INT32_MAX);
+    timer->expirations = 0;
+    timer_arm_late(timer);
+}
+
 void timer_hand_back(struct timer *timer)
 {
     uint64_t now = clock_now();
 
-    /* Arming a descriptor anew would take away an expiration that has not been read. */
-    if (timer->deadline != NEVER && timer->kind == TIMER_DESCRIPTOR && timer->expirations)
+    /* Arming it anew would take away an expiration that the kernel still keeps for the program. */
+    if (timer->deadline != NEVER && timer->kind != TIMER_ALARM && timer->expirations &&
+        !is_signal_held(timer))
         timer->deadline = now;
     if (timer->deadline != NEVER)
         timer_set_in_kernel(timer, MAX(timer->deadline, now + 1) - now, timer->interval);

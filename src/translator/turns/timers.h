@@ -5,6 +5,8 @@
  *
  * A signal must come even if the process is stuck in the kernel. So until then the kernel's timer
  * is armed for two seconds too late, and is put off again whenever the clock has fallen behind.
+ * Since Linux 6.13, arming a POSIX timer discards a signal of it that is pending. So it is armed
+ * late only once the program has taken that signal.
  */
 #pragma once
 
@@ -27,6 +29,8 @@ void timer_set_in_kernel(const struct timer *timer, uint64_t value, uint64_t int
 void timer_arm_late(struct timer *timer);
 /* Fires those of the thread's process that are due. */
 void timers_fire(const struct thread *thread);
+/* The program takes a signal of the POSIX timer `id`. Corrects the kernel's count of overruns. */
+void timer_take_signal(const struct thread *thread, int id, int *overrun);
 /* Leaves the timer to the kernel and to real time. */
 void timer_hand_back(struct timer *timer);
 /* The same for all of the process, or with a `kind` for those of that kind. */

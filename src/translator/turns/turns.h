@@ -20,11 +20,6 @@
 
 #include "translator/turns/table.h"
 
-static inline bool takes_turns(const struct thread *thread)
-{
-    return thread->turn.slot;
-}
-
 /* Returns once the thread has the turn, or takes turns no more. Its work so far is on the clock. */
 void turns_hold(struct thread *thread);
 /* The same for a thread that has not had the turn yet. */

@@ -42,6 +42,14 @@ void change_mask(int how, int signal)
     CHECK(sigprocmask(how, &set, NULL) == 0);
 }
 
+long now(clockid_t clock)
+{
+    struct timespec time;
+
+    CHECK(clock_gettime(clock, &time) == 0);
+    return time.tv_sec * 1000 * MS + time.tv_nsec;
+}
+
 uint8_t *map_pages(size_t count, int protection)
 {
     void *pages = mmap(NULL, count * PAGE, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 struct scenario {
@@ -37,6 +38,7 @@ struct scenario {
 #define HELPER(name) SCENARIO(name, "helper")
 
 #define CHECK(condition) ((condition) ? (void)0 : fail(__FILE__, __LINE__, #condition))
+#define MS 1000000L
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 #ifdef __aarch64__
@@ -59,6 +61,8 @@ _Noreturn void skip(const char *why);
 
 void handle(int signal, void (*handler)(int, siginfo_t *, void *), int flags);
 void change_mask(int how, int signal);
+/* In nanoseconds. */
+long now(clockid_t clock);
 uint8_t *map_pages(size_t count, int protection);
 void write_file(const char *path, const void *bytes, size_t size, mode_t mode);
 /* Returns the size. A NUL follows what was read. */

@@ -115,20 +115,20 @@ COUNTED(taking_signals_without_handlers)
 static void describe_stack(int signal, siginfo_t *info, void *context)
 {
     const stack_t *saved = &((ucontext_t *)context)->uc_stack;
-    stack_t now;
+    stack_t current;
 
     (void)signal;
-    sigaltstack(NULL, &now);
-    printf("flags %x, saved %x, frame %td below the top, change %d\n", now.ss_flags,
+    sigaltstack(NULL, &current);
+    printf("flags %x, saved %x, frame %td below the top, change %d\n", current.ss_flags,
            saved->ss_flags, (char *)saved->ss_sp + saved->ss_size - (char *)info,
            sigaltstack(saved, NULL));
 }
 
 STEPPED(signal_stack)
 {
-    stack_t stack = {map_pages(16, PROT_READ | PROT_WRITE), .ss_size = 16 * PAGE}, now;
+    stack_t stack = {map_pages(16, PROT_READ | PROT_WRITE), .ss_size = 16 * PAGE}, current;
 
-    CHECK(sigaltstack(NULL, &now) == 0 && now.ss_flags == SS_DISABLE);
+    CHECK(sigaltstack(NULL, &current) == 0 && current.ss_flags == SS_DISABLE);
     CHECK(sigaltstack(&(stack_t){stack.ss_sp, .ss_size = 100}, NULL) < 0 && errno == ENOMEM);
     handle(SIGUSR1, describe_stack, SA_ONSTACK);
     sigaltstack(&stack, NULL);
@@ -136,7 +136,7 @@ STEPPED(signal_stack)
     stack.ss_flags = INT32_MIN; /* SS_AUTODISARM */
     sigaltstack(&stack, NULL);
     raise(SIGUSR1);
-    CHECK(sigaltstack(NULL, &now) == 0 && now.ss_sp == stack.ss_sp);
+    CHECK(sigaltstack(NULL, &current) == 0 && current.ss_sp == stack.ss_sp);
 }
 
 #ifdef __x86_64__

@@ -21,21 +21,11 @@
 
 #include "scenario.h"
 
-#define MS 1000000L
-
 enum { LARGE = 3 << 20 };
 
 static volatile sig_atomic_t signals;
 static int ends[2];
 static char bytes[LARGE];
-
-static long now(clockid_t clock)
-{
-    struct timespec time;
-
-    CHECK(clock_gettime(clock, &time) == 0);
-    return time.tv_sec * 1000 * MS + time.tv_nsec;
-}
 
 static struct timespec soon(clockid_t clock)
 {
