@@ -206,8 +206,7 @@ void turns_after_signal(struct thread *t, int pid, int tid, int signal)
     bool is_known = false;
 
     FOR_SLOTS (each) {
-        if (!slot_is_in_order(each) || each->pid != pid ||
-            each->pid_space != t->process->turns.pid_space)
+        if (!each->state || each->pid != pid || each->pid_space != t->process->turns.pid_space)
             continue;
         is_known = true;
         if ((signal != SIGKILL && signal != SIGSTOP) || each->process == t->process->serial)
@@ -219,6 +218,8 @@ void turns_after_signal(struct thread *t, int pid, int tid, int signal)
         FOR_SLOTS (each)
             if (each->state == SLOT_AWAY)
                 slot_ring(each);
+    if (signal == SIGKILL || signal == SIGSTOP || signal == SIGCONT)
+        queue_tell(NEWS_PROCESSES);
     if (signal == SIGKILL || signal == SIGSTOP)
         return;
     slots_expect_signal(is_known ? pid : 0, tid);

@@ -63,7 +63,7 @@ void slots_expect_signal(int pid, int tid)
 void slots_send_away(uint32_t process)
 {
     FOR_SLOTS (each) {
-        if (!slot_is_in_order(each) || each->process != process)
+        if ((!slot_is_in_order(each) && each->state != SLOT_RETURNING) || each->process != process)
             continue;
         /* It will miss any wake while it is away. A futex may always wake a thread in vain. */
         each->is_woken = true;

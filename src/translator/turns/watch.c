@@ -36,6 +36,19 @@ static char state_of(int pid, int tid)
     return STATE_UNKNOWN;
 }
 
+/* For a thread of another pid namespace, nothing can be found out. */
+static char state_of_slot(const struct thread *t, const struct slot *slot)
+{
+    return slot->tid && slot->pid_space == t->process->turns.pid_space
+               ? state_of(slot->pid, slot->tid)
+               : STATE_UNKNOWN;
+}
+
+static bool is_dead_or_stopped(char state)
+{
+    return state == STATE_GONE || state == 'Z' || state == 'T' || state == 't';
+}
+
 /* Once the order is lost, there is nothing to gain from patience. */
 static uint64_t first_gap(void)
 {
@@ -54,11 +67,9 @@ static bool is_stuck(struct watch *watch, const struct thread *t, struct slot *h
 {
     bool has_reason = turn_table->holder_sleeps || !holder->tid ||
                       journal_header()->mailbox.state != SIM_MAILBOX_FREE;
-    char state = STATE_UNKNOWN;
+    char state = state_of_slot(t, holder);
 
-    if (holder->tid && holder->pid_space == t->process->turns.pid_space)
-        state = state_of(holder->pid, holder->tid);
-    if (state == STATE_GONE || state == 'Z' || state == 'T' || state == 't' || holder->may_block)
+    if (is_dead_or_stopped(state) || holder->may_block)
         return true;
     if (has_reason || state == 'R' || (state == 'D' && !turn_table->has_lost_turn))
         return watch->stalled >= LONG_PATIENCE;
@@ -141,8 +152,11 @@ void watch_signals(const struct thread *holder)
 
             if (!__atomic_load_n(&each->is_asked, __ATOMIC_SEQ_CST) || !slot_is_in_order(each))
                 break;
-            if (SYSCALL(futex, &own->bell, FUTEX_WAIT, bell, &gap) == -ETIMEDOUT)
-                waited += FIRST_GAP;
+            if (SYSCALL(futex, &own->bell, FUTEX_WAIT, bell, &gap) != -ETIMEDOUT)
+                continue;
+            if (is_dead_or_stopped(state_of_slot(holder, each)))
+                break;
+            waited += FIRST_GAP;
         }
     }
     turn_table->beat++;
