@@ -48,11 +48,14 @@ counts. A loop that counts its rounds, and has no PAUSE, is not recognised and u
 
 # THE CLOCK
 
-The clock advances by one nanosecond for every two instructions of any thread, and by half a
-microsecond for each system call. When all threads wait, it goes to the first deadline. All
-clocks and timers of the program follow it, as do CPU times, RDTSC and CNTVCT_EL0.
-The monotonic clock
-starts at ten seconds. Times that the program prints are therefore not real ones.
+The clock advances by one nanosecond for every two instructions of any thread, and for every
+64 bytes that a *rep* instruction stores. A system call adds half a microsecond, and 50 more if
+it waits for a disk, as *fsync*(2) does. The bytes that a call moves, and a new thread or process,
+add what sim-cycles estimates for them, at 4 GHz. When all threads wait, the clock goes to the
+first deadline.
+
+All clocks and timers of the program follow it, as do CPU times, RDTSC and CNTVCT_EL0. The
+monotonic clock starts at ten seconds. Times that the program prints are therefore not real ones.
 
 Nothing outside the command is hurried: what lasts a second by this clock really lasts at least
 a second. The date is the real one when each program starts. It can fall behind in a slow
@@ -80,6 +83,9 @@ on regardless, and if its counts then vary, a warning names the cause.
 |  Named pipes, *splice*(2), MSG_WAITALL, System V and POSIX queues and semaphore sets, priority-inheriting mutexes, io_uring
 :  The thread waits in the kernel, and queues again afterwards
 :  Use plain pipes, sockets and mutexes where you measure
+|  Over a second in the kernel, as for page faults, that is 100 times what the clock allows
+:  The clock then advances by a tenth of the system time, so that a timed loop ends
+:  Give the loop a fixed number of rounds
 |  Timers of CPU time, as a profiler sets
 :  They run by real time
 :  Turn the profiler off

@@ -92,7 +92,8 @@ static const char *likely_cause(struct arena *arena, const struct result *result
         causes = arena_join(arena, causes, ", or ",
                             "a thread that ran out of turn, as after SIGKILL or SIGSTOP");
     if (run->used.outside)
-        causes = arena_join(arena, causes, ", or ", "a wait for something outside the command");
+        causes = arena_join(arena, causes, ", or ",
+                            "a wait for the kernel or for something outside the command");
     if (run->engine.turn_length)
         return arena_join(arena, causes, ", or ", "the date, its pid, or a file that changes");
     if (run->used.threads)

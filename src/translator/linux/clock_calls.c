@@ -81,7 +81,7 @@ long call_away_until(const struct system_call *call, unsigned place, int id)
     return ordered_call_away(&changed);
 }
 
-static uint64_t time_by(const struct thread *t, int id)
+static uint64_t time_by(struct thread *t, int id)
 {
     uint64_t now = clock_read(t);
 

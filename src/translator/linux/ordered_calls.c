@@ -10,13 +10,16 @@
 #include "translator/linux/poll_calls.h"
 #include "translator/linux/stream_calls.h"
 #include "translator/linux/timer_calls.h"
+#include "translator/tools/cycles/kernel.h"
 #include "translator/turns/clock.h"
 #include "translator/turns/lifetime.h"
 #include "translator/turns/queue.h"
 #include "translator/turns/spins.h"
 
 /* What a call adds to the thread's work, in instructions. */
-enum { KERNEL_WORK = 1000, VDSO_WORK = 100 };
+enum { KERNEL_WORK = 1000, VDSO_WORK = 100, DISK_WORK = 100000 };
+/* The clock runs as if the core did 4 GHz, so that it seldom gains on the real kernel. */
+enum { CYCLES_PER_INSTRUCTION = 2 };
 
 /* For a call that can make a descriptor ready, or free a lock. */
 static long change_files(const struct system_call *call)
@@ -60,6 +63,12 @@ static long lock_file(const struct system_call *call)
 static long watch_faults(const struct system_call *call)
 {
     turn_table->has_lost_turn = true;
+    return call_as_it_is(call);
+}
+
+static long wait_for_disk(const struct system_call *call)
+{
+    call->thread->turn.work += DISK_WORK;
     return call_as_it_is(call);
 }
 
@@ -163,6 +172,13 @@ static const struct ordered_type {
     [SYS_shutdown] = {change_files},
     [SYS_epoll_ctl] = {change_files},
 
+    [SYS_fsync] = {wait_for_disk},
+    [SYS_fdatasync] = {wait_for_disk},
+    [SYS_msync] = {wait_for_disk},
+    [SYS_sync] = {wait_for_disk},
+    [SYS_syncfs] = {wait_for_disk},
+    [SYS_sync_file_range] = {wait_for_disk},
+
     [SYS_kill] = {send_signal},
     [SYS_tkill] = {send_signal},
     [SYS_tgkill] = {send_signal},
@@ -223,4 +239,10 @@ long ordered_call(const struct system_call *call)
         type->handler == stream_call_other)
         spins_use_file(t);
     return type->handler(call);
+}
+
+void ordered_call_finish(const struct system_call *call)
+{
+    if (!is_error(call->result))
+        call->thread->turn.work += kernel_further_cycles(call) / CYCLES_PER_INSTRUCTION;
 }

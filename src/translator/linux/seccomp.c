@@ -86,6 +86,7 @@ static const struct own_call turn_calls[] = {
     {SYS_openat, {0, 0, O_WRONLY | O_NONBLOCK | O_CLOEXEC}},
     {SYS_tgkill, {0}},
     {SYS_getppid, {0}},
+    {SYS_getrusage, {0}},
     {SYS_waitid, {0}},
     {CALL_PIDFD_OPEN, {0}},
     {SYS_setitimer, {0}},

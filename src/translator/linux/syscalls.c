@@ -30,6 +30,8 @@ static void make(struct system_call *call, const struct step *step)
     if (call->result == CALL_TO_RESTART && !arch.tells_restarts &&
         (!(call->type->traits & CALL_MAY_BLOCK) || (t->has_signal && !signal_restarts_calls(t))))
         call->result = CALL_NOT_MADE;
+    if (turn_table)
+        ordered_call_finish(call);
     pages_close_for_kernel(t);
     tools_after_call(call, step);
 }

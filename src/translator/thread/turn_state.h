@@ -17,6 +17,7 @@ struct turn_state {
     /* Translated code adds each instruction to this, and comes to the engine once it is 0. */
     int64_t work;
     int64_t accounted;   /* the value of `work` as far as the clock has it */
+    uint64_t repeated;   /* bytes that rep instructions have stored, and the clock does not have */
     uint64_t used;       /* instructions since the turn began */
     uint32_t fraction;   /* picoseconds that the clock does not have yet */
     uint32_t slot;       /* its row in the table, or 0 if it takes no turns */
@@ -33,6 +34,11 @@ struct turn_state {
         uint32_t suspicion;      /* for how many more whole turns it is looked at often */
         bool ignores_poll;       /* it has read and written nothing since a poll found something */
     } spin;
+    /* turns/clock.c */
+    struct {
+        uint64_t clock, system_time; /* when they were last compared */
+        uint64_t slow_time;          /* for how much system time the clock has been crawling */
+    } kernel;
     uint64_t total; /* instructions since it began */
     struct real_affinity affinity;
 };

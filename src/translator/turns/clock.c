@@ -1,5 +1,6 @@
 #include "translator/turns/clock.h"
 
+#include <sys/resource.h>
 #include <time.h>
 
 /* Below any machine's uptime, so that time does not go back for a program that goes on natively. */
@@ -8,6 +9,11 @@
 #define SLACK (100 * MICROSECOND)
 #define MAX_UNSEEN_GAIN ((int64_t)(5 * MILLISECOND))
 #define MAX_DATE_LAG ((int64_t)(5 * SECOND))
+
+/* The limit is for a rep instruction that is meant to end by a fault. */
+#define MAX_REPEATED (4096 * MIB)
+
+enum { REPEATED_BYTES_PER_INSTRUCTION = 32 };
 
 uint64_t real_time(int id)
 {
@@ -34,10 +40,12 @@ void clock_start(void)
 void clock_account(struct thread *t)
 {
     struct turn_state *turn = &t->turn;
-    uint64_t work = (uint64_t)MAX(turn->work - turn->accounted, 0);
+    uint64_t work = (uint64_t)MAX(turn->work - turn->accounted, 0) +
+                    MIN(turn->repeated, MAX_REPEATED) / REPEATED_BYTES_PER_INSTRUCTION;
     uint64_t picoseconds = work * settings.turns.picoseconds + turn->fraction;
 
     turn->accounted = turn->work;
+    turn->repeated %= REPEATED_BYTES_PER_INSTRUCTION;
     turn->used += work;
     turn->total += work;
     turn->fraction = picoseconds % 1000;
@@ -90,17 +98,50 @@ void clock_advance_to(uint64_t time)
         __atomic_add_fetch(&turn_table->now, time - now, __ATOMIC_RELAXED);
 }
 
-uint64_t clock_read(const struct thread *t)
+void clock_jump_to(uint64_t time)
+{
+    if (time <= clock_now())
+        return;
+    clock_advance_to(time);
+    turn_table->lag = MIN(turn_table->lag, (int64_t)(real_time(CLOCK_MONOTONIC) - time));
+}
+
+void clock_follow_kernel(struct thread *t)
+{
+    /* The clock then advances by a tenth of the system time, at its usual rate. */
+    enum { CRAWL = 100, SYSTEM_NANOSECONDS_PER_INSTRUCTION = 5 };
+    uint64_t passed = clock_now() - t->turn.kernel.clock;
+    struct rusage usage = {0};
+
+    if (passed < SLACK || SYSCALL(getrusage, RUSAGE_THREAD, &usage) < 0)
+        return;
+
+    uint64_t system_time =
+        (uint64_t)usage.ru_stime.tv_sec * SECOND + (uint64_t)usage.ru_stime.tv_usec * MICROSECOND;
+    uint64_t spent = system_time - t->turn.kernel.system_time;
+
+    t->turn.kernel.slow_time = spent / CRAWL > passed ? t->turn.kernel.slow_time + spent : 0;
+    if (t->turn.kernel.slow_time > SECOND) {
+        journal_note(SIM_WAITED_OUTSIDE);
+        clock_jump_to(clock_now() + spent / SYSTEM_NANOSECONDS_PER_INSTRUCTION *
+                                        settings.turns.picoseconds / 1000);
+    }
+    t->turn.kernel.clock = clock_now();
+    t->turn.kernel.system_time = system_time;
+}
+
+uint64_t clock_read(struct thread *t)
 {
     if (!t->turn.slot) {
         clock_advance_to(clock_by_real_time());
     } else if (clock_now() - turn_table->paced >= SLACK) {
         clock_pace_later(t);
+        clock_follow_kernel(t);
     }
     return clock_now();
 }
 
-uint64_t clock_read_counter(const struct thread *t)
+uint64_t clock_read_counter(struct thread *t)
 {
     /* The loader of every program reads it a few times, and does nothing with that. */
     enum { LOADERS_READINGS = 16 };

@@ -1,7 +1,7 @@
 /*
  * The clock that follows the work. It counts nanoseconds, from the same start in every run.
  *
- * It advances with each instruction of any thread, and jumps to the first deadline when all threads
+ * It advances with the work of any thread, and jumps to the first deadline when all threads
  * wait. Nothing outside the tree ever sees it gain on real time: `lag` is how far it is behind, and
  * only grows. So whatever lasts a second by this clock really lasts a second or more.
  * The exception is a clock that hwcount has sped up for a benchmark framework (`may_gain`).
@@ -28,13 +28,20 @@ void clock_pace(const struct thread *thread);
  */
 void clock_pace_later(const struct thread *thread);
 /* The time for the program to read. */
-uint64_t clock_read(const struct thread *thread);
+uint64_t clock_read(struct thread *thread);
 /* The same, for an instruction that reads it. */
-uint64_t clock_read_counter(const struct thread *thread);
+uint64_t clock_read_counter(struct thread *thread);
 /* What the time would be if the clock had kept up with real time since it was last paced. */
 uint64_t clock_by_real_time(void);
 /* Moves the clock forward to `time`, which must really have passed. */
 void clock_advance_to(uint64_t time);
+/* The same for time that has passed while the clock fell behind, and so is part of its lag. */
+void clock_jump_to(uint64_t time);
+/*
+ * Page faults and some system calls take far longer than the clock allows for them, so a loop that
+ * runs for a fixed time could seem to hang. After a second of that, the clock follows system time.
+ */
+void clock_follow_kernel(struct thread *thread);
 
 /* Returns the date less the clock. */
 int64_t clock_date_offset(void);

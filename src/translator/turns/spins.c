@@ -79,6 +79,7 @@ void spins_at_limit(struct thread *t)
         turns_set_limit(t, t->turn.used + INT32_MAX);
     } else if (t->turn.used >= length) {
         slot_of(t)->is_spinning = false;
+        clock_follow_kernel(t);
         t->turn.spin.suspicion -= t->turn.spin.suspicion > 0;
         turns_yield(t);
     } else if (look(t)) {

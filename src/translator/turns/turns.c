@@ -255,15 +255,12 @@ struct absence turns_go_away(struct thread *t)
 
 void turns_come_back(struct thread *t, struct absence absence)
 {
-    uint64_t real = real_time(CLOCK_MONOTONIC), time = absence.time + (real - absence.real);
+    uint64_t time = absence.time + (real_time(CLOCK_MONOTONIC) - absence.real);
 
     turns_begin(t);
     turns_end_wait(t);
     /* The call may have had a timeout, which the program expects to see on the clock. */
-    if (time > clock_now()) {
-        clock_advance_to(time);
-        turn_table->lag = MIN(turn_table->lag, (int64_t)(real - time));
-    }
+    clock_jump_to(time);
     clock_catch_up_date();
     queue_tell(NEWS_FILES);
 }

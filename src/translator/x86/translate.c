@@ -241,6 +241,8 @@ static void emit_check_of_call_log(struct builder *b, unsigned index)
 
 static void emit_plain(struct builder *b, const struct instruction *in, struct step *step)
 {
+    if (in->is_repeated)
+        turn_probes_emit_repeat(b->code, in);
     if (in->is_repeated && instruction_needs_engine(in)) {
         emit_store(b->code, AT_CPU(repeats), RCX);
         b->trace->repeat_offset = offset_in_trace(b);

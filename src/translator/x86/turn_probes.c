@@ -22,6 +22,24 @@ enum exit_kind turn_probes_exit_after(const struct instruction *in)
     return EXIT_DIRECT;
 }
 
+void turn_probes_emit_repeat(struct code *c, const struct instruction *in)
+{
+    const struct form *form = &forms[in->form];
+    struct address repeated = at_thread(offsetof(struct thread, turn.repeated));
+
+    /* One that only compares may stop long before its count. */
+    if (!probes.counts_work || !(in->traits & TRAIT_STORES) || in->address.is_short)
+        return;
+    emit_store(c, at_spill(SPILL_SCRATCH), RAX);
+    emit_load(c, RAX, repeated);
+    emit_lea(c, RAX,
+             (struct address){.base = RAX,
+                              .index = RCX,
+                              .shift = (uint8_t)__builtin_ctz(form->implied[0].size)});
+    emit_store(c, repeated, RAX);
+    emit_load(c, RAX, at_spill(SPILL_SCRATCH));
+}
+
 /* The work is negative until the limit, so its top byte is 0 only from then on. */
 static uint8_t *emit_skip_at_limit(struct code *c)
 {

@@ -6,6 +6,9 @@
 /* Returns the exit that has to follow the instruction for the sake of turns, or EXIT_DIRECT. */
 enum exit_kind turn_probes_exit_after(const struct instruction *in);
 
+/* Precedes a rep instruction, whose bytes take time by the clock although it counts as one. */
+void turn_probes_emit_repeat(struct code *c, const struct instruction *in);
+
 /*
  * These two leave for the engine if the thread's work has reached its limit. Otherwise the first
  * goes on by `onward`, an EXIT_DIRECT whose index it returns, and the second to a landing.

@@ -26,12 +26,12 @@ setup() {
 # The helper gets a whole turn for each that the first thread uses up. So 3% more work doubles
 # the count where it takes the first thread past the end of a turn.
 @test "a rise that another order explains is no regression, and a larger one is" {
-    json "${check[@]}" --update -e instructions --max-increase 5% -- "$orders" helper 485000
+    json "${check[@]}" --update -e instructions --max-increase 5% -- "$orders" helper 471000
     holds '.result.events[0] | .min == .max and (.turn_samples | length == 10)'
     holds '.result.events[0] | (.turn_samples | max) > 1.5 * .value'
-    json "${check[@]}" -- "$orders" helper 485001
+    json "${check[@]}" -- "$orders" helper 471001
     holds '.result.runs == 1 and (.result.events[0] | has("turn_samples") | not)'
-    json "${check[@]}" -- "$orders" helper 500000
+    json "${check[@]}" -- "$orders" helper 485000
     holds '.result.events[0].value > 1.3 * .comparisons[0].value'
     holds '.comparisons[0] | .ratio > 1 and .ratio < 1.031 and .threshold == 0.05'
     holds '.result.notes | map(test("order of the threads")) | any'
@@ -42,15 +42,15 @@ setup() {
 @test "a rise that the spread over orders hides is no pass" {
     local both=(sh -c '"$0" helper "$1"; "$0" timed "$2"' "$orders")
 
-    hwcount "${check[@]}" --update -e instructions -- "${both[@]}" 500000 1
+    hwcount "${check[@]}" --update -e instructions -- "${both[@]}" 485000 1
     # At the usual length this is less work, and at all others it is 600,000 instructions more.
-    json_exits 1 "${check[@]}" -- "${both[@]}" 485000 300000
+    json_exits 1 "${check[@]}" -- "${both[@]}" 471000 300000
     holds ".result.events[0].value < $(jq '.events[0].value' b.json)"
     holds '.comparisons[0] | .value - .baseline | . > 550000 and . < 600000'
-    hwcount "${check[@]}" --json -o saved.json -- "${both[@]}" 485000 300000 || true
+    hwcount "${check[@]}" --json -o saved.json -- "${both[@]}" 471000 300000 || true
     run -0 hwcount report saved.json
     # A tenth more work also doubles the count at two lengths, so its size is in doubt.
-    json_exits 2 "${check[@]}" -- "${both[@]}" 550000 1
+    json_exits 2 "${check[@]}" -- "${both[@]}" 535000 1
     holds '.comparisons[0] | .turn_lengths == 10 and .ci95[0] < 1.02 and .ci95[1] > 1.1'
 }
 
@@ -67,10 +67,10 @@ setup() {
 }
 
 @test "repeats that stat saved count as one order, and -r gives a suite's entry more" {
-    hwcount --simulate --stable=safe -r 12 -e instructions --json -o b.json -- "$orders" helper 485000
-    json_exits 2 "${check[@]}" -- "$orders" helper 600000
+    hwcount --simulate --stable=safe -r 12 -e instructions --json -o b.json -- "$orders" helper 471000
+    json_exits 2 "${check[@]}" -- "$orders" helper 585000
     rm b.json
-    echo "helper -e instructions -- $orders helper 485000" >suite
+    echo "helper -e instructions -- $orders helper 471000" >suite
     hwcount "${check[@]}" --suite suite --update
     hwcount "${check[@]}" --suite suite --update -r 12
     look_at b.json

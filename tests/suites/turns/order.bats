@@ -53,6 +53,24 @@ stably() {
     assert_regex "$(<output)" '^10000 10000 10000 10000 '
 }
 
+@test "the bytes of a call or of a rep, and a fork, take time by the clock" {
+    local read repeat fork
+    stably -e instructions -- "$orders" bulk 64000000
+    read -r read repeat fork < <(xargs <output)
+    # eventdb/core.txt has 220 cycles for each KiB of a read, and 400,000 for a fork.
+    ((read >= 3437 && read <= 3442 && fork >= 100 && fork <= 105))
+    [[ $(uname -m) != x86_64 ]] || ((repeat >= 1000 && repeat <= 1001))
+    mv output first
+    stably -e sim-cycles -- "$orders" bulk 64000000
+    diff first output
+}
+
+@test "a loop that spends a fixed time in page faults comes to its end" {
+    # The clock alone would allow it over 50,000 rounds.
+    stably -e instructions -- "$orders" fixed-time-in-kernel 20000
+    assert_equal "$(<output)" "time is up"
+}
+
 @test "the date is real, and a wait really lasts" {
     local before=${EPOCHREALTIME/./}
     stably -e sim-wait-time -- sh -c 'sleep 0.2; date +%s%6N'

@@ -1,4 +1,5 @@
 /* orders NAME [NUMBER]: programs whose result depends on the order of threads, or on the clock. */
+#include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
 #include <sched.h>
@@ -205,6 +206,43 @@ static void fixed_time(void)
         work(number);
 }
 
+/* Prints the microseconds that pass for NUMBER bytes of a read and of a rep, and for a fork. */
+static void bulk(void)
+{
+    char *bytes = malloc((size_t)number);
+    int zeros = open("/dev/zero", O_RDONLY);
+    long times[4] = {now(CLOCK_MONOTONIC)};
+
+    if (read(zeros, bytes, (size_t)number) != number)
+        exit(1);
+    times[1] = now(CLOCK_MONOTONIC);
+#ifdef __x86_64__
+    char *next = bytes;
+    long words = number / 8;
+
+    __asm__ volatile("rep stosq" : "+D"(next), "+c"(words) : "a"(1L) : "memory");
+#endif
+    times[2] = now(CLOCK_MONOTONIC);
+    if (fork() == 0)
+        _exit(0);
+    times[3] = now(CLOCK_MONOTONIC);
+    for (int i = 0; i < 3; i++)
+        printf("%ld\n", (times[i + 1] - times[i]) / 1000);
+    wait(NULL);
+    free(bytes);
+}
+
+/* Has the kernel clear 64 MB again and again for a tenth of a second, up to NUMBER times. */
+static void fixed_time_in_kernel(void)
+{
+    enum { SIZE = 64 << 20, FLAGS = MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE };
+    long end = now(CLOCK_MONOTONIC) + SECOND / 10;
+
+    while (now(CLOCK_MONOTONIC) < end && number-- > 0)
+        munmap(mmap(NULL, SIZE, PROT_READ | PROT_WRITE, FLAGS, -1, 0), SIZE);
+    puts(number < 0 ? "gave up" : "time is up");
+}
+
 /* Works NUMBER rounds, and only notes how long that took. */
 static void timed(void)
 {
@@ -255,7 +293,7 @@ static void garbage(void)
 {
     size_t pages = (size_t)number;
 
-    number = 485000;
+    number = 471000;
     helper();
     pages += *shared % 256;
     memset(mmap(NULL, pages * 4096, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1,
@@ -361,6 +399,8 @@ int main(int argc, char **argv)
                     {"work-beside-sleep", work_beside_sleep},
                     {"naps-beside-work", naps_beside_work},
                     {"fixed-time", fixed_time},
+                    {"fixed-time-in-kernel", fixed_time_in_kernel},
+                    {"bulk", bulk},
                     {"poll-beside-reader", poll_beside_reader},
                     {"count-beside-sleep", count_beside_sleep},
                     {"timed", timed},
