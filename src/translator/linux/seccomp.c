@@ -92,6 +92,7 @@ static const struct own_call turn_calls[] = {
     {SYS_setitimer, {0}},
     {SYS_getitimer, {0}},
     {SYS_timer_gettime, {0}},
+    {SYS_timerfd_gettime, {0}},
 };
 
 /* Without these, a turn passes from one thread to the next more slowly. */

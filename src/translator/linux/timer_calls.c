@@ -52,15 +52,14 @@ static bool runs_by_clock(enum timer_kind kind, int id)
            ((unsigned)id < KNOWN_TIMERS && timers_by_clock[id / 8] >> id % 8 & 1);
 }
 
-static void arm(struct thread *t, struct timer setting)
+static void arm(struct thread *t, struct timer *old, struct timer setting)
 {
-    struct timer *timer = takes_turns(t) ? timer_find(t, setting.kind, setting.id) : NULL;
-
-    if (timer)
-        timer->process = 0;
+    if (old)
+        old->process = 0;
     if (setting.deadline == NEVER)
         return;
-    timer = takes_turns(t) ? timer_add(t, setting.kind, setting.id) : NULL;
+
+    struct timer *timer = takes_turns(t) ? timer_add(t, setting.kind, setting.id) : NULL;
     if (!timer) {
         journal_note(SIM_WAITED_OUTSIDE);
         timer_hand_back(&setting);
@@ -71,19 +70,20 @@ static void arm(struct thread *t, struct timer setting)
     journal_note(SIM_USED_CLOCK);
     turns_allow_ending();
     clock_pace(t);
-    timer_arm_late(timer);
+    timer_start(timer);
     timers_fire(t);
 }
 
 long timer_call_alarm(const struct system_call *call)
 {
-    const struct timer *timer = timer_find(call->thread, TIMER_ALARM, ITIMER_REAL);
+    struct timer *timer = timer_find(call->thread, TIMER_ALARM, ITIMER_REAL);
     uint64_t seconds = (uint32_t)call->arguments[0], left = timer ? time_left(timer) : 0;
     long result = call_at_once(call->number, (uint64_t[6]){0});
 
     clock_read(call->thread);
-    arm(call->thread, (struct timer){.kind = TIMER_ALARM,
-                                     .deadline = seconds ? clock_now() + seconds * SECOND : NEVER});
+    arm(call->thread, timer,
+        (struct timer){.kind = TIMER_ALARM,
+                       .deadline = seconds ? clock_now() + seconds * SECOND : NEVER});
     return left ? (long)MAX((left + SECOND / 2) / SECOND, 1) : result;
 }
 
@@ -112,18 +112,18 @@ long timer_call_set(const struct system_call *call)
     memcpy(changed, a, sizeof(changed));
     changed[place] = (uint64_t)disarmed;
 
+    struct timer *old = timer_find(call->thread, setting.kind, setting.id);
     long result = arch_syscall(call->number, changed);
+
     if (result < 0)
         return result;
-
-    const struct timer *old = timer_find(call->thread, setting.kind, setting.id);
     if (old && a[place + 1])
         write_setting(a[place + 1], old);
     clock_read(call->thread);
     if (time)
         setting.deadline =
             MIN(deadline_of(is_absolute ? clock_of(time) : NO_CLOCK, time), INT64_MAX);
-    arm(call->thread, setting);
+    arm(call->thread, old, setting);
     return 0;
 }
 

@@ -7,17 +7,40 @@
 #include "translator/turns/watch.h"
 
 #define LATE (2 * SECOND)
+/* The kernel's interval for the timerfd of the first row: some 36 years. */
+#define FIRST_MARK (UINT64_C(1) << 60)
 
 static bool is_of(const struct timer *timer, const struct thread *t, enum timer_kind kind)
 {
     return timer->process == t->process->serial && (!kind || timer->kind == kind);
 }
 
+static uint64_t mark_of(const struct timer *timer)
+{
+    if (timer->kind != TIMER_DESCRIPTOR || timer->deadline == NEVER)
+        return 0;
+    return FIRST_MARK + (uint64_t)(timer - turn_table->timers);
+}
+
+static struct timer *find_by_mark(int fd)
+{
+    uint64_t setting[4] = {0};
+
+    SYSCALL(timerfd_gettime, fd, setting);
+
+    uint64_t row = setting[0] * SECOND + setting[1] - FIRST_MARK;
+    return row < MAX_TIMERS && turn_table->timers[row].process ? &turn_table->timers[row] : NULL;
+}
+
 struct timer *timer_find(const struct thread *t, enum timer_kind kind, int id)
 {
     FOR_TIMERS(each)
-    if (is_of(each, t, kind) && each->id == id)
-        return each;
+    {
+        if (kind == TIMER_DESCRIPTOR && each->kind == kind && each->process)
+            return find_by_mark(id);
+        if (is_of(each, t, kind) && each->id == id)
+            return each;
+    }
     return NULL;
 }
 
@@ -66,6 +89,13 @@ void timer_arm_late(struct timer *timer)
         timer_set_in_kernel(timer, time_until(timer->deadline) + LATE, 0);
 }
 
+void timer_start(struct timer *timer)
+{
+    if (timer->kind == TIMER_DESCRIPTOR)
+        timer_set_in_kernel(timer, 0, mark_of(timer));
+    timer_arm_late(timer);
+}
+
 static bool is_pending_in_kernel(const struct timer *timer)
 {
     uint64_t setting[4] = {0};
@@ -103,7 +133,7 @@ static void fire(const struct thread *t, struct timer *timer)
     timer->expirations += times;
     if (is_signal_held(timer))
         return;
-    timer_set_in_kernel(timer, 1, 0);
+    timer_set_in_kernel(timer, 1, mark_of(timer));
     /* getitimer rounds a last fraction of a microsecond down to 0. */
     for (uint64_t end = real_time(CLOCK_MONOTONIC) + MICROSECOND;
          real_time(CLOCK_MONOTONIC) <= end;)
@@ -112,10 +142,12 @@ static void fire(const struct thread *t, struct timer *timer)
         pause_in_spin_loop();
     timer_arm_late(timer);
     turn_table->news |= NEWS_FILES;
-    if (timer->kind == TIMER_DESCRIPTOR)
-        return;
-    slots_expect_signal(t->process->pid, 0);
-    watch_signals(t);
+    if (timer->kind != TIMER_DESCRIPTOR) {
+        slots_expect_signal(t->process->pid, 0);
+        watch_signals(t);
+    } else if (timer->deadline == NEVER) {
+        timer->process = 0;
+    }
 }
 
 static void put_off(struct timer *timer)

@@ -7,6 +7,9 @@
  * is armed for two seconds too late, and is put off again whenever the clock has fallen behind.
  * Since Linux 6.13, arming a POSIX timer discards a signal of it that is pending. So it is armed
  * late only once the program has taken that signal.
+ *
+ * A timerfd can have several descriptors, in several processes. Its interval in the kernel, which
+ * is otherwise unused, says which row it has.
  */
 #pragma once
 
@@ -25,6 +28,8 @@ struct timer *timer_add(struct thread *thread, enum timer_kind kind, int id);
 
 /* Arms the kernel's timer, or disarms it if `value` is 0. */
 void timer_set_in_kernel(const struct timer *timer, uint64_t value, uint64_t interval);
+/* For a row that has just been added, and given its deadline. */
+void timer_start(struct timer *timer);
 /* For a timer whose deadline is new. */
 void timer_arm_late(struct timer *timer);
 /* Fires those of the thread's process that are due. */

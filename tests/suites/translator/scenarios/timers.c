@@ -1,8 +1,9 @@
-/* Periodic timers of timer_create, whose signals wait for some time before they are taken. */
+/* Periodic timers whose expirations wait for some time before they are taken. */
 #include <pthread.h>
 #include <semaphore.h>
 #include <sys/sem.h>
 #include <sys/signalfd.h>
+#include <sys/timerfd.h>
 
 #include "scenario.h"
 
@@ -126,4 +127,30 @@ COUNTED(timer_signal_outlasts_a_call_that_blocks)
     CHECK(semtimedop(semaphores, &(struct sembuf){.sem_op = -1}, 1, &(struct timespec){0, MS}) < 0);
     CHECK(semctl(semaphores, 0, IPC_RMID) == 0);
     CHECK(sigtimedwait(&alarm_only, NULL, &(struct timespec){0}) == SIGALRM);
+}
+
+COUNTED(copies_of_a_timerfd_are_one_timer)
+{
+    int fd = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK), copy = dup(fd);
+    struct itimerspec every = {{0, MS}, {0, MS}}, left;
+    uint64_t expirations;
+
+    CHECK(timerfd_settime(fd, 0, &every, NULL) == 0);
+    CHECK(timerfd_gettime(copy, &left) == 0);
+    CHECK(left.it_interval.tv_sec == 0 && left.it_interval.tv_nsec == MS);
+    usleep(5000);
+    CHECK(read(copy, &expirations, sizeof(expirations)) == 8 && expirations >= 5);
+
+    pid_t child = fork();
+
+    if (child == 0) {
+        usleep(5000);
+        CHECK(read(fd, &expirations, sizeof(expirations)) == 8 && expirations >= 5);
+        CHECK(timerfd_settime(fd, 0, &(struct itimerspec){0}, &left) == 0);
+        _exit(left.it_interval.tv_nsec != MS);
+    }
+    CHECK(status_of(child) == 0);
+    usleep(5000);
+    CHECK(read(fd, &expirations, sizeof(expirations)) < 0 && errno == EAGAIN);
+    CHECK(timerfd_gettime(fd, &left) == 0 && left.it_interval.tv_sec == 0);
 }
