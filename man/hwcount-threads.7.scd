@@ -80,8 +80,8 @@ on regardless, and if its counts then vary, a warning names the cause.
 |  A terminal, a server, or a pipe from outside
 :  The wait is real, and the clock follows it
 :  Use files and *--input*, or start the server within the command
-|  Named pipes, *splice*(2), MSG_WAITALL, System V and POSIX queues and semaphore sets, priority-inheriting mutexes, io_uring
-:  The thread waits in the kernel, and queues again afterwards
+|  Named pipes, *splice*(2), MSG_WAITALL, SO_RCVLOWAT, System V and POSIX queues and semaphore sets, priority-inheriting mutexes, io_uring, or over a second in F_SETLKW
+:  The thread waits in the kernel, and queues again afterwards. Timers that its process has set then run by real time
 :  Use plain pipes, sockets and mutexes where you measure
 |  Over a second in the kernel, as for page faults, that is 100 times what the clock allows
 :  The clock then advances by a tenth of the system time, so that a timed loop ends
@@ -95,7 +95,7 @@ on regardless, and if its counts then vary, a warning names the cause.
 |  A seccomp filter that forbids the calls which turns need
 :  That process runs freely
 :  Turn the sandbox off
-|  Pids, ports, the date, the machine's memory, and the times of files
+|  Pids, ports, the date, the machine's memory, the times of files and packets, CLOCK_TAI, and the CPU time of children that have ended
 :  They are real
 :  None. Most change only a few instructions
 

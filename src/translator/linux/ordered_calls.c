@@ -32,8 +32,10 @@ static long close_files(const struct system_call *call)
 {
     const uint64_t *a = call->arguments;
     bool is_dup = call->number != SYS_close && call->number != CALL_CLOSE_RANGE;
+    uint32_t first = (uint32_t)a[is_dup], last = (uint32_t)a[call->number != SYS_close];
 
-    streams_forget(call->thread, (uint32_t)a[is_dup], (uint32_t)a[call->number != SYS_close]);
+    ordered_keep_files(call->thread, first, last);
+    streams_forget(call->thread, first, last);
     return change_files(call);
 }
 
@@ -158,6 +160,7 @@ static const struct ordered_type {
     [SYS_pwritev2] = {stream_call_write},
     [SYS_sendto] = {stream_call_write},
     [SYS_sendmsg] = {stream_call_write},
+    [SYS_setsockopt] = {stream_call_set_option},
     [SYS_connect] = {stream_call_connect},
     [SYS_sendfile] = {stream_call_other},
     [SYS_splice] = {stream_call_other},

@@ -1,8 +1,11 @@
 #include "translator/linux/ordered_wait.h"
 
+#include <fcntl.h>
+
 #include "translator/linux/signals.h"
 #include "translator/turns/clock.h"
 #include "translator/turns/lifetime.h"
+#include "translator/turns/queue.h"
 #include "translator/turns/timers.h"
 
 static long result_for_signal(const struct thread *t, bool can_restart)
@@ -12,7 +15,39 @@ static long result_for_signal(const struct thread *t, bool can_restart)
 
 static long attempt(const struct system_call *call, const struct ordered_wait *wait)
 {
-    return wait->attempt ? wait->attempt(call, wait->state) : NOT_YET;
+    struct system_call changed = *call;
+
+    if (call->thread->turn.file.is_copy)
+        changed.arguments[0] = call->thread->turn.file.fd;
+    return wait->attempt ? wait->attempt(&changed, wait->state) : NOT_YET;
+}
+
+void ordered_keep_files(const struct thread *closer, uint32_t first, uint32_t last)
+{
+    /* The copy lies above the numbers that most programs' next descriptors would get. */
+    uint32_t lowest = MIN(MAX(last, KNOWN_DESCRIPTORS), INT32_MAX - 1) + 1;
+
+    lock(&engine_lock);
+    FOR_THREADS (each) {
+        struct awaited_file *file = &each->turn.file;
+
+        if (each->process != closer->process || !file->is_awaited || file->fd < first ||
+            file->fd > last)
+            continue;
+
+        long copy = SYSCALL(fcntl, file->fd, F_DUPFD_CLOEXEC, lowest);
+        *file = (struct awaited_file){copy >= 0, copy >= 0, (uint32_t)copy};
+    }
+    unlock(&engine_lock);
+}
+
+static void release_file(struct thread *t)
+{
+    if (t->turn.file.is_copy) {
+        SYSCALL(close, t->turn.file.fd);
+        queue_tell(NEWS_FILES);
+    }
+    t->turn.file = (struct awaited_file){0};
 }
 
 static long wait_in_turns(const struct system_call *call, const struct ordered_wait *wait)
@@ -54,6 +89,7 @@ long ordered_wait(const struct system_call *call, const struct ordered_wait *wai
 
     if (result == NOT_YET && t->has_signal)
         result = CALL_NOT_MADE;
+    t->turn.file = (struct awaited_file){wait->holds_file, .fd = (uint32_t)call->arguments[0]};
     if (result == NOT_YET && wait->mask) {
         t->signals.wait_mask_storage = *wait->mask;
         t->signals.wait_mask = &t->signals.wait_mask_storage;
@@ -65,6 +101,7 @@ long ordered_wait(const struct system_call *call, const struct ordered_wait *wai
     } else if (result == NOT_YET) {
         result = wait_in_turns(call, wait);
     }
+    release_file(t);
     turns_end_wait(t);
     return result;
 }

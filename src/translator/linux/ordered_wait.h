@@ -14,6 +14,7 @@ struct ordered_wait {
     uint64_t deadline;
     unsigned awaits;      /* enum news */
     bool can_restart;     /* under SA_RESTART */
+    bool holds_file;      /* of its first argument, which stays open even if that is closed */
     const uint64_t *mask; /* the signal mask during the wait, or NULL */
 };
 
@@ -22,6 +23,8 @@ struct ordered_wait {
  * set free meanwhile, it returns CALL_NOT_MADE.
  */
 long ordered_wait(const struct system_call *call, const struct ordered_wait *wait);
+/* Gives a copy to each thread that waits on one of these descriptors, which are to be closed. */
+void ordered_keep_files(const struct thread *closer, uint32_t first, uint32_t last);
 /* Makes the call in the kernel, while other threads have the turn. */
 long ordered_call_away(const struct system_call *call);
 /* Whether no other thread and no timer could end a wait. */

@@ -22,17 +22,18 @@ struct poll_form {
     uint16_t unit;   /* of the second member of its struct, or 0 for an int of milliseconds */
     bool tells_rest; /* it writes back how much of the timeout is left */
     bool has_sets;   /* it overwrites three sets of descriptors. Its mask is behind a pointer */
+    bool is_epoll;
 };
 
 static const struct poll_form poll_forms[] = {
     {SYS_ppoll, 2, 3, 1, true},
     {SYS_pselect6, 4, 5, 1, true, true},
-    {SYS_epoll_pwait, 3, 4},
-    {CALL_EPOLL_PWAIT2, 3, 4, 1},
+    {SYS_epoll_pwait, 3, 4, .is_epoll = true},
+    {CALL_EPOLL_PWAIT2, 3, 4, 1, .is_epoll = true},
 #ifdef SYS_poll
     {SYS_poll, 2},
     {SYS_select, 4, 0, MICROSECOND, true, true},
-    {SYS_epoll_wait, 3},
+    {SYS_epoll_wait, 3, .is_epoll = true},
 #endif
 };
 
@@ -122,8 +123,9 @@ long poll_call(const struct system_call *call)
     if (!takes_turns(call->thread))
         return CALL_NOT_MADE;
 
-    struct ordered_wait wait = {try_poll, &poll, deadline_of(NO_CLOCK, duration), ANY_FILE,
-                                .mask = mask};
+    struct ordered_wait wait = {
+        try_poll,    &poll, deadline_of(NO_CLOCK, duration), ANY_FILE, .holds_file = form->is_epoll,
+        .mask = mask};
     long result = ordered_wait(call, &wait);
 
     spins_after_poll(call->thread, result > 0);
@@ -201,7 +203,7 @@ static long try_changed(const struct system_call *call, void *state)
 }
 
 static long wait_changed(const struct system_call *call, unsigned place, uint64_t value,
-                         long not_yet, unsigned awaits)
+                         long not_yet, unsigned awaits, uint64_t deadline)
 {
     struct changed_call changed = {.not_yet = not_yet};
     siginfo_t info;
@@ -212,7 +214,8 @@ static long wait_changed(const struct system_call *call, unsigned place, uint64_
     changed.arguments[place] = value;
     if (call->number == SYS_waitid && !changed.arguments[2])
         changed.arguments[2] = (uint64_t)&info;
-    return ordered_wait(call, &(struct ordered_wait){try_changed, &changed, NEVER, awaits, true});
+    return ordered_wait(call,
+                        &(struct ordered_wait){try_changed, &changed, deadline, awaits, true});
 }
 
 long poll_call_child(const struct system_call *call)
@@ -224,18 +227,22 @@ long poll_call_child(const struct system_call *call)
     if (call->number == SYS_waitid && a[0] == BY_PIDFD &&
         SYSCALL(fcntl, a[1], F_GETFL) & O_NONBLOCK)
         return call_as_it_is(call);
-    return wait_changed(call, place, a[place] | WNOHANG, 0, NEWS_PROCESSES | NEWS_OUTSIDE);
+    return wait_changed(call, place, a[place] | WNOHANG, 0, NEWS_PROCESSES | NEWS_OUTSIDE, NEVER);
 }
 
 long poll_call_flock(const struct system_call *call)
 {
-    return wait_changed(call, 1, call->arguments[1] | LOCK_NB, -EAGAIN, ANY_FILE);
+    return wait_changed(call, 1, call->arguments[1] | LOCK_NB, -EAGAIN, ANY_FILE, NEVER);
 }
 
 long poll_call_record_lock(const struct system_call *call)
 {
+    /* The kernel reports a deadlock only among processes that really wait in it. */
+    uint64_t deadline = (int)call->arguments[1] == F_SETLKW ? deadline_of(NO_CLOCK, SECOND) : NEVER;
     /* Each command that waits follows the one that does not. */
-    return wait_changed(call, 1, call->arguments[1] - 1, -EAGAIN, ANY_FILE);
+    long result = wait_changed(call, 1, call->arguments[1] - 1, -EAGAIN, ANY_FILE, deadline);
+
+    return result == TIME_IS_UP ? ordered_call_away(call) : result;
 }
 
 static long try_word(const struct system_call *call, void *word)

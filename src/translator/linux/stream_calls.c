@@ -200,6 +200,7 @@ static long wait_for_stream(const struct system_call *call, struct ordered_wait 
     wait.awaits = NEWS_FILES | NEWS_OUTSIDE;
     slot_of(call->thread)->pipe = pipe_of(call);
     wait.can_restart = !duration;
+    wait.holds_file = true;
 
     long result = ordered_wait(call, &wait);
     return result == TIME_IS_UP ? -EAGAIN : result;
@@ -312,7 +313,9 @@ long stream_call_read(const struct system_call *call)
 
     if (never_waits(call, kind) || flags_of(call) & MSG_OOB)
         return make_at_once(call, kind);
-    if (flags_of(call) & MSG_WAITALL)
+    /* A try would return fewer bytes than such a call waits for. */
+    if (flags_of(call) & MSG_WAITALL ||
+        (kind == FILE_SOCKET && call->thread->process->turns.has_low_water_mark))
         return may_block(fd, O_WRONLY) ? ordered_call_away(call) : make_at_once(call, kind);
 
     long result = try_read(call, NULL);
@@ -397,6 +400,13 @@ long stream_call_write(const struct system_call *call)
     if (done)
         return (long)done;
     return kind == FILE_PIPE && result == -EBADF ? ordered_call_away(call) : result;
+}
+
+long stream_call_set_option(const struct system_call *call)
+{
+    if ((int)call->arguments[1] == SOL_SOCKET && (int)call->arguments[2] == SO_RCVLOWAT)
+        call->thread->process->turns.has_low_water_mark = true;
+    return call_as_it_is(call);
 }
 
 static bool is_this_machine(uint64_t address)

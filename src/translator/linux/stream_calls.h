@@ -9,6 +9,7 @@
 /* The calls of the families of read and recv, and accept. */
 long stream_call_read(const struct system_call *call);
 long stream_call_write(const struct system_call *call);
+long stream_call_set_option(const struct system_call *call);
 long stream_call_connect(const struct system_call *call);
 /* splice and others that cannot be tried, and that block only on such descriptors. */
 long stream_call_other(const struct system_call *call);

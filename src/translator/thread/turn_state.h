@@ -34,6 +34,12 @@ struct turn_state {
         uint32_t suspicion;      /* for how many more whole turns it is looked at often */
         bool ignores_poll;       /* it has read and written nothing since a poll found something */
     } spin;
+    /* linux/ordered_wait.c */
+    struct awaited_file {
+        bool is_awaited;
+        bool is_copy; /* the program has closed its own descriptor */
+        uint32_t fd;
+    } file;
     /* turns/clock.c */
     struct {
         uint64_t clock, system_time; /* when they were last compared */
@@ -51,5 +57,6 @@ struct process_turns {
     uint64_t ended_time;   /* the CPU time of threads that have ended */
     volatile bool is_free; /* its threads take no more turns */
     volatile bool has_ended;
+    bool has_low_water_mark;               /* it has set SO_RCVLOWAT on some socket */
     uint8_t file_kinds[KNOWN_DESCRIPTORS]; /* linux/stream_calls.c */
 };

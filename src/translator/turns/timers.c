@@ -113,7 +113,10 @@ static bool is_pending_in_kernel(const struct timer *timer)
     return setting[2] || setting[3];
 }
 
-/* Whether a thread has the timer's signal from the kernel, and will handle it in its next turn. */
+/*
+ * Whether a thread has the timer's signal from the kernel, and will handle it in its next turn.
+ * The state of a thread is never freed, so this needs no lock.
+ */
 static bool is_signal_held(const struct timer *timer)
 {
     FOR_THREADS (each)

@@ -39,9 +39,9 @@ static char state_of(int pid, int tid)
 /* For a thread of another pid namespace, nothing can be found out. */
 static char state_of_slot(const struct thread *t, const struct slot *slot)
 {
-    return slot->tid && slot->pid_space == t->process->turns.pid_space
-               ? state_of(slot->pid, slot->tid)
-               : STATE_UNKNOWN;
+    if (!slot->tid || slot->pid_space != t->process->turns.pid_space)
+        return STATE_UNKNOWN;
+    return state_of(slot->pid, slot->tid);
 }
 
 static bool is_dead_or_stopped(char state)

@@ -9,9 +9,9 @@ executable('emulated', 'emulated.c', include_directories: includes,
   override_options: 'b_sanitize=none')
 
 scenarios = static_library('scenarios',
-  files('scenarios/code.c', 'scenarios/faults.c', 'scenarios/identity.c', 'scenarios/main.c',
-    'scenarios/memory.c', 'scenarios/processes.c', 'scenarios/refusals.c', 'scenarios/signals.c',
-    'scenarios/threads.c', 'scenarios/timers.c', 'scenarios/waits.c'),
+  files('scenarios/code.c', 'scenarios/descriptors.c', 'scenarios/faults.c', 'scenarios/identity.c',
+    'scenarios/main.c', 'scenarios/memory.c', 'scenarios/processes.c', 'scenarios/refusals.c',
+    'scenarios/signals.c', 'scenarios/threads.c', 'scenarios/timers.c', 'scenarios/waits.c'),
   c_args: '-U_FORTIFY_SOURCE',
   override_options: 'b_sanitize=none')
 foreach name, option : {'static': '-static', 'dynamic': '-pie'}
