@@ -7,6 +7,7 @@
 #include "translator/cache/mappings.h"
 #include "translator/linux/clock_calls.h"
 #include "translator/linux/ordered_wait.h"
+#include "translator/turns/clock.h"
 #include "translator/turns/queue.h"
 
 enum { LOCK_PI_BY_ANY_CLOCK = 13 }; /* FUTEX_LOCK_PI2, of Linux 5.14 */
@@ -37,8 +38,11 @@ static struct slot *first_waiter(const struct thread *t, uint64_t address, uint3
     return first;
 }
 
-static void wake(struct slot *slot)
+static void wake(struct thread *waker, struct slot *slot)
 {
+    waker->turn.futex.gives_way |= slot->favours > 0;
+    slot->favours -= slot->favours > 0;
+    slot->woken_at = clock_now();
     slot->is_woken = true;
     slot_make_ready(slot);
 }
@@ -47,7 +51,7 @@ static void wake(struct slot *slot)
  * Another mapping of the same memory is known only by the place in its page. A futex may wake a
  * thread in vain, so all who wait at such a place are woken.
  */
-static long wake_other_mappings(const struct thread *t, uint64_t address)
+static long wake_other_mappings(struct thread *t, uint64_t address)
 {
     long count = 0;
 
@@ -56,7 +60,7 @@ static long wake_other_mappings(const struct thread *t, uint64_t address)
             each->futex % PAGE != address % PAGE ||
             (each->futex == address && each->memory == t->process->turns.memory))
             continue;
-        wake(each);
+        wake(t, each);
         count++;
     }
     turn_table->news |= NEWS_SHARED;
@@ -70,7 +74,7 @@ static long wake_up_to(const struct system_call *call, uint64_t address, long mo
 
     for (struct slot *slot; count < most && (slot = first_waiter(call->thread, address, bits));
          count++)
-        wake(slot);
+        wake(call->thread, slot);
     if (count < most && is_in_shared_memory(call, address))
         count += wake_other_mappings(call->thread, address);
     return MIN(count, most);
@@ -131,6 +135,29 @@ static long look_at_word(const struct system_call *call, void *state)
     return NOT_YET;
 }
 
+/*
+ * A thread that takes a lock again soon after it has freed it nearly always holds it when its turn
+ * ends, and so would starve one that waits for it. That one therefore gets to run at once after its
+ * next few wakes. One is too few, as a condition variable also has a mutex.
+ */
+static void notice_starving(struct thread *t)
+{
+    enum { LITTLE_WORK = 10000, PATIENCE = 8, FAVOURS = 4 };
+
+    if (t->turn.total - t->turn.futex.total > LITTLE_WORK) {
+        t->turn.futex.vain_wakes = slot_of(t)->favours = 0;
+    } else if (t->turn.futex.was_late && ++t->turn.futex.vain_wakes % PATIENCE == 0) {
+        slot_of(t)->favours = FAVOURS;
+    }
+    t->turn.futex.was_late = false;
+}
+
+static void note_end_of_wait(struct thread *t, const struct slot *slot)
+{
+    t->turn.futex.total = t->turn.total;
+    t->turn.futex.was_late = slot->is_woken && clock_now() - slot->woken_at > 20 * MICROSECOND;
+}
+
 static long wait_call(const struct system_call *call, uint32_t bits, int clock)
 {
     const uint64_t *a = call->arguments;
@@ -155,9 +182,20 @@ static long wait_call(const struct system_call *call, uint32_t bits, int clock)
     slot->arrival = ++turn_table->tickets;
     slot->is_futex_shared = is_shared;
     slot->is_woken = false;
+    notice_starving(call->thread);
 
     long result = ordered_wait(call, &wait);
+
+    note_end_of_wait(call->thread, slot);
     return result == TIME_IS_UP ? -ETIMEDOUT : result;
+}
+
+static long give_way_after(struct thread *t, long result)
+{
+    if (t->turn.futex.gives_way && takes_turns(t))
+        turns_yield(t);
+    t->turn.futex.gives_way = false;
+    return result;
 }
 
 long futex_call(const struct system_call *call)
@@ -176,7 +214,7 @@ long futex_call(const struct system_call *call)
     case FUTEX_WAKE_OP:
     case FUTEX_REQUEUE:
     case FUTEX_CMP_REQUEUE:
-        return wake_call(call, operation);
+        return give_way_after(call->thread, wake_call(call, operation));
     case FUTEX_LOCK_PI:
         return call_away_until(call, 3, CLOCK_REALTIME);
     case LOCK_PI_BY_ANY_CLOCK:
@@ -200,6 +238,6 @@ long futex_call_newer(const struct system_call *call)
     if (takes_turns(call->thread))
         FOR_SLOTS (each)
             if (each->futex && slot_is_in_order(each))
-                wake(each);
-    return result;
+                wake(call->thread, each);
+    return give_way_after(call->thread, result);
 }

@@ -39,26 +39,36 @@ static long close_files(const struct system_call *call)
     return change_files(call);
 }
 
+/* A thread that frees a lock and takes it again within its turn would starve those that wait. */
+static long after_locking(struct thread *t, long result)
+{
+    bool is_awaited = false;
+
+    queue_tell(NEWS_FILES);
+    FOR_SLOTS (each)
+        is_awaited |= slot_is_in_order(each) && each->awaits_lock;
+    if (is_awaited && result == 0 && takes_turns(t))
+        turns_yield(t);
+    return result;
+}
+
 static long control_file(const struct system_call *call)
 {
-    enum { WAIT_FOR_OWN_LOCK = 38 }; /* F_OFD_SETLKW */
+    enum { SET_OWN_LOCK = 37, WAIT_FOR_OWN_LOCK }; /* F_OFD_SETLK and F_OFD_SETLKW */
     int command = (int)call->arguments[1];
 
     if (command == F_GETFL || command == F_GETFD || command == F_SETFD)
         return call_as_it_is(call);
-
-    long result = command == F_SETLKW || command == WAIT_FOR_OWN_LOCK ? poll_call_record_lock(call)
-                                                                      : call_as_it_is(call);
-    queue_tell(NEWS_FILES);
-    return result;
+    if (command == F_SETLKW || command == WAIT_FOR_OWN_LOCK)
+        return after_locking(call->thread, poll_call_record_lock(call));
+    if (command == F_SETLK || command == SET_OWN_LOCK)
+        return after_locking(call->thread, call_as_it_is(call));
+    return change_files(call);
 }
 
 static long lock_file(const struct system_call *call)
 {
-    long result = poll_call_flock(call);
-
-    queue_tell(NEWS_FILES);
-    return result;
+    return after_locking(call->thread, poll_call_flock(call));
 }
 
 /* With this, any instruction can wait for another thread. */

@@ -230,9 +230,20 @@ long poll_call_child(const struct system_call *call)
     return wait_changed(call, place, a[place] | WNOHANG, 0, NEWS_PROCESSES | NEWS_OUTSIDE, NEVER);
 }
 
+/* `command` is the second argument in the form that does not wait. */
+static long wait_for_lock(const struct system_call *call, uint64_t command, uint64_t deadline)
+{
+    slot_of(call->thread)->awaits_lock = true;
+
+    long result = wait_changed(call, 1, command, -EAGAIN, ANY_FILE, deadline);
+
+    slot_of(call->thread)->awaits_lock = false;
+    return result;
+}
+
 long poll_call_flock(const struct system_call *call)
 {
-    return wait_changed(call, 1, call->arguments[1] | LOCK_NB, -EAGAIN, ANY_FILE, NEVER);
+    return wait_for_lock(call, call->arguments[1] | LOCK_NB, NEVER);
 }
 
 long poll_call_record_lock(const struct system_call *call)
@@ -240,7 +251,7 @@ long poll_call_record_lock(const struct system_call *call)
     /* The kernel reports a deadlock only among processes that really wait in it. */
     uint64_t deadline = (int)call->arguments[1] == F_SETLKW ? deadline_of(NO_CLOCK, SECOND) : NEVER;
     /* Each command that waits follows the one that does not. */
-    long result = wait_changed(call, 1, call->arguments[1] - 1, -EAGAIN, ANY_FILE, deadline);
+    long result = wait_for_lock(call, call->arguments[1] - 1, deadline);
 
     return result == TIME_IS_UP ? ordered_call_away(call) : result;
 }

@@ -34,6 +34,13 @@ struct turn_state {
         uint32_t suspicion;      /* for how many more whole turns it is looked at often */
         bool ignores_poll;       /* it has read and written nothing since a poll found something */
     } spin;
+    /* linux/futex_calls.c */
+    struct {
+        uint64_t total;      /* the thread's, when its last wait ended */
+        uint32_t vain_wakes; /* that came late, and after which it soon waited again */
+        bool was_late;       /* others ran for some time between the last wake and its turn */
+        bool gives_way;      /* it has woken a thread that has favours */
+    } futex;
     /* linux/ordered_wait.c */
     struct awaited_file {
         bool is_awaited;

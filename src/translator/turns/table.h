@@ -47,6 +47,9 @@ struct slot {
     uint64_t waited; /* for how long nothing ran before its deadline came */
     uint8_t awaits;  /* enum news */
     bool is_futex_shared, is_woken, is_spinning;
+    bool awaits_lock;    /* of a file */
+    uint8_t favours;     /* for how many more wakes the waker gives up its turn */
+    uint64_t woken_at;   /* when its futex was last woken */
     bool expects_signal; /* one was sent to its process from within the tree */
     bool is_asked;       /* to take any signal that is on its way. It clears this itself */
     bool has_signal;     /* the thread sets this itself */

@@ -108,6 +108,13 @@ stably() {
     holds '.events[1].value | . > 47000000 and . <= 50000000'
 }
 
+@test "a thread that takes a lock again and again does not starve another" {
+    for kind in 0 1 2 3; do
+        stably -e instructions -- "$orders" greedy $kind
+        (($(<output) >= 1 && $(<output) <= 20))
+    done
+}
+
 @test "a loop whose state lies further up the stack is not taken for a spin" {
     stably -e sim-wait-time -- "$orders" count-beside-sleep 15
     holds '.events[0].value == 0'

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/time.h>
@@ -288,6 +289,62 @@ static void helper(void)
     in_two_threads(work_until_told);
 }
 
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+static void lock_mutex(int fd, bool takes)
+{
+    (void)fd;
+    (takes ? pthread_mutex_lock : pthread_mutex_unlock)(&mutex);
+}
+
+/* As Python's global lock is made. */
+static void lock_by_condition(int fd, bool takes)
+{
+    static pthread_cond_t freed = PTHREAD_COND_INITIALIZER;
+    static bool is_taken;
+
+    lock_mutex(fd, true);
+    while (takes && is_taken)
+        pthread_cond_wait(&freed, &mutex);
+    is_taken = takes;
+    if (!takes)
+        pthread_cond_signal(&freed);
+    lock_mutex(fd, false);
+}
+
+static void lock_file(int fd, bool takes)
+{
+    flock(fd, takes ? LOCK_EX : LOCK_UN);
+}
+
+static void lock_record(int fd, bool takes)
+{
+    fcntl(fd, takes ? F_OFD_SETLKW : F_OFD_SETLK,
+          &(struct flock){.l_type = takes ? F_WRLCK : F_UNLCK});
+}
+
+static void *compete_for_lock(void *is_second)
+{
+    void (*const locks[])(int, bool) = {lock_mutex, lock_by_condition, lock_file, lock_record};
+    int fd = open("lock", O_RDWR | O_CREAT, 0600);
+
+    for (bool is_over = false; !is_over;) {
+        locks[number](fd, true);
+        work(1000000);
+        baton |= is_second != NULL;
+        is_over = baton || ++*shared == 100;
+        locks[number](fd, false);
+    }
+    return NULL;
+}
+
+/* Prints how often one thread takes the lock of kind NUMBER before another gets it; 100 at most. */
+static void greedy(void)
+{
+    in_two_threads(compete_for_lock);
+    printf("%lu\n", *shared);
+}
+
 /* Writes NUMBER pages, and up to 255 more by how far a helper has got. */
 static void garbage(void)
 {
@@ -407,6 +464,7 @@ int main(int argc, char **argv)
                     {"partly-fixed", partly_fixed},
                     {"work-until-woken", work_until_woken},
                     {"helper", helper},
+                    {"greedy", greedy},
                     {"garbage", garbage},
                     {"cpus", cpus},
                     {"victim", victim}};
