@@ -301,7 +301,7 @@ static void lock_mutex(int fd, bool takes)
 static void lock_by_condition(int fd, bool takes)
 {
     static pthread_cond_t freed = PTHREAD_COND_INITIALIZER;
-    static bool is_taken;
+    static volatile bool is_taken;
 
     lock_mutex(fd, true);
     while (takes && is_taken)
