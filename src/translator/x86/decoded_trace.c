@@ -89,15 +89,19 @@ static void resolve_slot(struct instruction *in)
 }
 
 /*
- * Returns whether a hot trace can go on past a place where a turn could end. It can if it has had
- * free flags, with which to find out that the turn outlasts the whole trace. A thread for which
- * that is not so goes on in other traces, and must have got further by then.
+ * Returns whether a hot trace can go on past a place where a turn could end. It can if it has had a
+ * place at which to find out that the turn outlasts the whole trace. A thread for which that is
+ * not so goes on in other traces, and must have got further by then.
  */
 static bool test_limit_early(struct decoded_trace *decoded)
 {
     for (unsigned i = decoded->count; i-- > 1 && !decoded->limit_test && !log_is_on();)
         if (overwrites_flags(&decoded->instructions[i]))
             decoded->limit_test = i;
+    /* A test that keeps the flags is slower, but less so than the end of the trace. */
+    if (!decoded->limit_test && decoded->count > 1 && !log_is_on() && !probes.logs_calls &&
+        !decoded->instructions[decoded->count - 1].is_guessed)
+        decoded->limit_test = decoded->count - 1;
     return decoded->limit_test;
 }
 

@@ -271,7 +271,8 @@ static bool emit_step(struct builder *b, unsigned index)
     if (index == b->trace->counted_before)
         increments_emit_before(b->code, b->trace, in);
     if (index && index == b->decoded->limit_test)
-        turn_probes_emit_early_test(b->code, exit_to(b, EXIT_NEAR_LIMIT, in->pc), index);
+        turn_probes_emit_early_test(b->code, exit_to(b, EXIT_NEAR_LIMIT, in->pc), index,
+                                    overwrites_flags(in));
     if (b->log.trace)
         log_instruction(&b->log, in, step);
     if (in->kind == KIND_PLAIN || in->kind == KIND_TRAP || in->kind == KIND_XGETBV) {

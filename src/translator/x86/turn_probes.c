@@ -70,10 +70,22 @@ uint32_t turn_probes_emit_exit(struct code *c, struct exit onward)
     return index;
 }
 
-void turn_probes_emit_early_test(struct code *c, struct exit exit, unsigned step)
+void turn_probes_emit_early_test(struct code *c, struct exit exit, unsigned step, bool has_flags)
 {
     exit.step = (uint8_t)step;
-    emit_jump(c, IF_NOT_NEGATIVE, cache_add_exit(exit));
+    if (has_flags) {
+        emit_jump(c, IF_NOT_NEGATIVE, cache_add_exit(exit));
+        return;
+    }
+    emit_store(c, at_spill(SPILL_RCX), RCX);
+
+    uint8_t *when_at_limit = emit_skip_at_limit(c), *onward = emit_skip(c);
+
+    land_here(c, when_at_limit);
+    emit_load(c, RCX, at_spill(SPILL_RCX));
+    emit_jump(c, ALWAYS, cache_add_exit(exit));
+    land_here(c, onward);
+    emit_load(c, RCX, at_spill(SPILL_RCX));
 }
 
 void turn_probes_emit_lookup(struct code *c, const struct instruction *branch, bool is_inside)

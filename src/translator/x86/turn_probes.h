@@ -16,5 +16,8 @@ void turn_probes_emit_repeat(struct code *c, const struct instruction *in);
 uint32_t turn_probes_emit_exit(struct code *c, struct exit onward);
 void turn_probes_emit_lookup(struct code *c, const struct instruction *branch, bool is_inside);
 
-/* Follows the count of a whole run before `step`, whose last addition was to the work. */
-void turn_probes_emit_early_test(struct code *c, struct exit exit, unsigned step);
+/*
+ * Follows the count of a whole run before `step`, whose last addition was to the work. `has_flags`
+ * says that this addition has set the flags. Otherwise they are the program's, and are kept.
+ */
+void turn_probes_emit_early_test(struct code *c, struct exit exit, unsigned step, bool has_flags);
