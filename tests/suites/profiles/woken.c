@@ -3,7 +3,7 @@
  * until that answers, 10 times over. The server may not preempt it, and so waits for the CPU.
  *
  * It prints how long the server has waited for a CPU by the kernel's count: over a stretch within
- * serve(), and from its start until after serve().
+ * serve(), and from its start to its end.
  */
 #include <pthread.h>
 #include <sched.h>
@@ -45,9 +45,10 @@ static void *server(void *unused)
     sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
 
     long within = serve();
-    printf("[%ld, %ld]\n", within, time_on_run_queue());
-    /* A thread's figures can be read only while it lives. */
+
+    /* A thread's figures can be read only while it lives. This sleep too ends in a wait. */
     usleep(300000);
+    printf("[%ld, %ld]\n", within, time_on_run_queue());
     return unused;
 }
 
