@@ -356,8 +356,13 @@ void arch_patch_jump(uint8_t *end, bool is_conditional, const uint8_t *target)
     uint8_t *start = end - size;
     uint64_t bytes = (uint32_t)(target - end);
 
+    /* A trace that logs has a jump before its entry. A nop can take those bytes as its operand. */
+    static const uint8_t nop_over_jump[8] = {0x66, 0x2e, 0x0f, 0x1f, 0x84};
+
     if (!is_conditional && target == end)
         __builtin_memcpy(&bytes, nops[size], sizeof(bytes));
+    else if (!is_conditional && target == end + size)
+        __builtin_memcpy(&bytes, nop_over_jump, sizeof(bytes));
     else if (!is_conditional)
         bytes = bytes << 8 | OP_JUMP;
 
