@@ -173,7 +173,7 @@ static bool pass_hook(struct thread *t, const struct exit *exit)
 
     t->pc = exit->target;
     t->is_inside = exit->is_inside;
-    if (t->tools.log_offset != -LOG_SIZE)
+    if (t->tools.log_offset != t->tools.log_start)
         tools_read_log(t);
     if (!hooks_pass(t, exit->step, trace_steps(trace)) || memory_is_short)
         return false;
@@ -206,7 +206,7 @@ static __attribute__((noinline)) void leave_cache(struct thread *t)
         finish_exit(t, &from);
     }
     count_leave_cache(t);
-    if (t->tools.log_offset != -LOG_SIZE)
+    if (t->tools.log_offset != t->tools.log_start)
         tools_read_log(t);
     other_threads_leave_cache(t);
     __atomic_store_n(&t->is_in_cache, false, __ATOMIC_RELEASE);

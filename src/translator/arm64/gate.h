@@ -13,7 +13,7 @@
 
 /* Where a signal's context has the handler's stack, and how far the thread lies past its end. */
 #define CONTEXT_STACK 16
-#define STACK_TO_THREAD 32768
+#define STACK_TO_THREAD 131072
 
 #define GATE_CALL_NOT_MADE (-513)
 

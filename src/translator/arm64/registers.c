@@ -14,7 +14,7 @@ _Static_assert(THREAD_OFFSET(self) == THREAD_SELF && THREAD_OFFSET(stack) == THR
                    THREAD_OFFSET(has_signal) == THREAD_HAS_SIGNAL &&
                    CPU_OFFSET(regs) == THREAD_REGS && CPU_OFFSET(flags) == THREAD_FLAGS &&
                    CPU_OFFSET(target) == THREAD_TARGET &&
-                   CPU_OFFSET(call_stack) == THREAD_CALL_STACK && LOG_SIZE == STACK_TO_THREAD &&
+                   CPU_OFFSET(call_stack) == THREAD_CALL_STACK && LOG_SPACE == STACK_TO_THREAD &&
                    (long)CALL_NOT_MADE == GATE_CALL_NOT_MADE,
                "gate.h is out of step");
 

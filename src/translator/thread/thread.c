@@ -4,7 +4,7 @@
 
 #define STACK_SIZE (96 * KIB)
 #define HANDLER_STACK_SIZE (64 * KIB)
-#define BEFORE_STRUCT (STACK_SIZE + HANDLER_STACK_SIZE + LOG_SIZE)
+#define BEFORE_STRUCT (STACK_SIZE + HANDLER_STACK_SIZE + LOG_SPACE)
 
 struct lock engine_lock;
 struct thread *all_threads;
@@ -34,8 +34,8 @@ struct thread *thread_create(void)
     memory_unmap(thread->os.exec_memory, thread->os.exec_size);
     memset(&thread->self, 0, offsetof(struct thread, next) - offsetof(struct thread, self));
     thread->self = thread;
-    thread->stack = (uint64_t)thread - LOG_SIZE - HANDLER_STACK_SIZE;
-    thread->tools.log_offset = -LOG_SIZE;
+    thread->stack = (uint64_t)thread - LOG_SPACE - HANDLER_STACK_SIZE;
+    thread->tools.log_offset = thread->tools.log_start = -LOG_SIZE;
     thread->signals.stack.ss_flags = SS_DISABLE;
     thread->is_used = thread->is_listed = true;
     return thread;

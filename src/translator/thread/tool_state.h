@@ -78,6 +78,7 @@ struct heap_state {
 
 struct tool_state {
     int64_t log_offset;        /* of the next entry, from struct thread; the log is full at 0 */
+    int64_t log_start;         /* the same of the first */
     uint64_t not_inside_stack; /* the stack pointer, inverted, on entering a function of --inside */
     uint64_t cost;             /* that the call graph has yet to give to a path */
     uint64_t counts[SIM_QUANTITIES];

@@ -72,10 +72,12 @@ static struct entry *log_at(struct thread *t, int64_t offset)
 
 void tools_read_log(struct thread *t)
 {
-    const struct entry *start = log_at(t, -LOG_SIZE), *end = log_at(t, t->tools.log_offset);
+    const struct entry *start = log_at(t, t->tools.log_start),
+                       *end = log_at(t, t->tools.log_offset);
 
     ASSERT(t->is_in_cache && t->tools.log_offset <= LOG_OVERFLOW);
-    t->tools.log_offset = -LOG_SIZE;
+    /* The program and the replay push each other out of the caches, so longer batches pay. */
+    t->tools.log_offset = t->tools.log_start = log_is_only_runs() ? -LOG_SPACE : -LOG_SIZE;
     if (probes.logs_calls)
         read_with_graph(t, start, end);
     else
