@@ -70,13 +70,13 @@ static void add_constant(struct logger *log, uint64_t value, uint32_t info)
     add_entry(log, X17, info);
 }
 
-/* The address is logged without its tag. */
-static void add_access(struct logger *log, const struct instruction *in, uint32_t info)
+/* Leaves the address in x17, without its tag. */
+static void emit_address(const struct instruction *in)
 {
     const struct memory_access *access = &in->access;
 
     if (access->base == NO_REG) {
-        add_constant(log, in->target, info);
+        emit_constant(X17, in->target);
         return;
     }
 
@@ -93,7 +93,6 @@ static void add_access(struct logger *log, const struct instruction *in, uint32_
     }
     if (access->base != SP)
         emit_extract(X17, address, 0, ADDRESS_BITS);
-    add_entry(log, X17, info);
 }
 
 struct logger log_begin(struct trace *trace)
@@ -146,7 +145,13 @@ static void add_to_run(struct logger *log, const struct instruction *in, const s
     struct instruction rounded = *in;
 
     rounded.access.offset = (int32_t)summary.address.displacement;
-    add_access(log, &rounded, entry_info(step, ENTRY_RUN, RUN_VALUE));
+    emit_address(&rounded);
+    /* These invert it, with instructions that interpret.c knows. */
+    if (operations_write_operand(&summary)) {
+        emit_subtract(X17, ZR, X17);
+        emit_add(X17, X17, -1);
+    }
+    add_entry(log, X17, entry_info(step, ENTRY_RUN, RUN_VALUE));
 }
 
 void log_instruction(struct logger *log, const struct instruction *in, const struct step *step)
@@ -160,8 +165,10 @@ void log_instruction(struct logger *log, const struct instruction *in, const str
     if (probes.fetch_size && log->fetched != block + 1)
         add_constant(log, block | CODE_MARK, entry_info(step, ENTRY_FETCH, 1));
     log->fetched = block + 1;
-    if (probes.data_size && (access->loads || access->stores))
-        add_access(log, in, entry_info(step, access->stores ? kind : ENTRY_LOAD, access->size));
+    if (probes.data_size && (access->loads || access->stores)) {
+        emit_address(in);
+        add_entry(log, X17, entry_info(step, access->stores ? kind : ENTRY_LOAD, access->size));
+    }
 }
 
 void log_direction(struct logger *log, const struct step *step, bool is_taken, bool again)

@@ -190,7 +190,8 @@ void log_end_stopped(struct thread *thread, const struct trace *trace, struct lo
     thread->tools.log_offset = offset + size_of_entries(extent.entries);
 }
 
-static void add_access(struct logger *log, struct address address, uint32_t info)
+/* Returns the register that then holds the address. */
+static enum reg emit_address(const struct logger *log, struct address address)
 {
     enum reg temporary = log->trace->temporary_reg;
     bool is_in_fs = address.segment == PREFIX_FS;
@@ -211,6 +212,21 @@ static void add_access(struct logger *log, struct address address, uint32_t info
     } else {
         emit_lea(c, temporary, address);
     }
+    return temporary;
+}
+
+static void add_access(struct logger *log, struct address address, uint32_t info)
+{
+    add_entry(log, emit_address(log, address), info);
+}
+
+static void add_inverted(struct logger *log, struct address address, uint32_t info)
+{
+    enum reg temporary = log->trace->temporary_reg, holder = emit_address(log, address);
+
+    if (holder != temporary)
+        emit_move(log->code, temporary, holder);
+    emit_not(log->code, temporary);
     add_entry(log, temporary, info);
 }
 
@@ -303,10 +319,13 @@ static void add_to_run(struct logger *log, const struct instruction *in, const s
         struct address address = in->address;
 
         address.displacement = summary.address.displacement;
-        add_access(log, address, info);
+        if (operations_write_operand(&summary))
+            add_inverted(log, address, info);
+        else
+            add_access(log, address, info);
     }
     if (summary.store == OPERAND_LOGGED && summary.is_branch)
-        add_access(log, at_register(RSP, -(int64_t)sizeof(uint64_t)), info);
+        add_inverted(log, at_register(RSP, -(int64_t)sizeof(uint64_t)), info);
 }
 
 void log_instruction(struct logger *log, const struct instruction *in, const struct step *step)

@@ -122,10 +122,10 @@ static inline struct line *find_line(struct data_caches *caches, uint32_t number
     return NULL;
 }
 
-/* Another line that shares its entry in `usable` loses only the time to put itself back. */
+/* Another line that shares an entry in `usable` loses only the time to put itself back. */
 static inline void make_unusable(struct data_caches *caches, uint64_t number)
 {
-    caches->usable[number % USABLE_LINES][false] = caches->usable[number % USABLE_LINES][true] = 0;
+    caches->usable[number % USABLE_LINES] = caches->usable[~number % USABLE_LINES] = 0;
 }
 
 static inline struct line *replace_line(struct data_caches *caches, uint32_t number)
@@ -254,15 +254,16 @@ static inline struct line_sharing check_sharing(struct data_caches *caches, uint
 /* A line that a load brings in can mostly be written too, and then need not come here for that. */
 static inline void make_usable(struct data_caches *caches, uint64_t address, bool is_writable)
 {
-    uint32_t number = (uint32_t)(address / LINE_SIZE);
+    uint64_t to_read = address / LINE_SIZE, to_write = word_for_address(address, true) / LINE_SIZE;
 
-    caches->usable[number % USABLE_LINES][false] = number;
-    caches->usable[number % USABLE_LINES][true] = number & -(uint32_t)is_writable;
+    caches->usable[to_read % USABLE_LINES] = to_read;
+    caches->usable[to_write % USABLE_LINES] = to_write & -(uint64_t)is_writable;
 }
 
 uint64_t data_caches_access(struct data_caches *caches, uint64_t address, enum access access,
-                            bool is_write, uint64_t now, uint64_t start, struct costs *costs)
+                            uint64_t now, uint64_t start, struct costs *costs)
 {
+    bool is_write = access_writes(access);
     uint64_t number = address / LINE_SIZE;
     struct line_sharing sharing = check_sharing(caches, number, is_write, now);
     uint8_t use = page_use_state(address);

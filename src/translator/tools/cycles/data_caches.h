@@ -13,7 +13,7 @@
 #include "translator/tools/sharing.h"
 
 enum { LINE_SHIFT = 6, LINE_SIZE = 1 << LINE_SHIFT, WAYS = 8 };
-enum { L1_SETS = CORE_L1_LINES / WAYS, USABLE_LINES = 8192, RECENT_MISSES = 8, ARRIVALS = 256 };
+enum { L1_SETS = CORE_L1_LINES / WAYS, USABLE_LINES = 16384, RECENT_MISSES = 8, ARRIVALS = 256 };
 
 enum { NEAR_PAGES = 256, MISS_MARKS = 2048 };
 
@@ -32,11 +32,11 @@ struct tag_set {
 /* All zeros is empty. */
 struct data_caches {
     /*
-     * By their low bits, the numbers of lines in the first level that can be read, and written, at
-     * no cost. A line is left out while an access could fault, or take it from another thread.
-     * Two lines pass for one only if they are a multiple of 256 GiB apart.
+     * The log's words for the accesses that hit in the first level at no cost, divided by the size
+     * of a line. So a line has one for reading and one for writing. Each is left out while such an
+     * access could fault, or take the line from another thread.
      */
-    uint32_t usable[USABLE_LINES][2];
+    uint64_t usable[USABLE_LINES];
     struct line lines[L1_SETS][WAYS];
     uint8_t line_tags[L1_SETS][WAYS]; /* a byte of each line's number, so that one test finds it */
     uint8_t oldest_ways[L1_SETS];
@@ -57,11 +57,10 @@ struct data_caches {
     struct tag_set l2[CORE_L2_LINES / WAYS], tlb[CORE_TLB_PAGES / WAYS];
 };
 
-static inline bool data_caches_hit(const struct data_caches *caches, uint64_t address,
-                                   bool is_write)
+/* For the log's word for an address. */
+static inline bool data_caches_hit(const struct data_caches *caches, uint64_t word)
 {
-    return caches->usable[address / LINE_SIZE % USABLE_LINES][is_write] ==
-           (uint32_t)(address / LINE_SIZE);
+    return caches->usable[word / LINE_SIZE % USABLE_LINES] == word / LINE_SIZE;
 }
 
 static inline size_t arrival_slot(uint64_t number)
@@ -82,7 +81,7 @@ static inline uint64_t data_caches_arrival(const struct data_caches *caches, uin
  * its data has come, or for a store or a prefetch when the core can go on; or 0 if nothing waits.
  */
 uint64_t data_caches_access(struct data_caches *caches, uint64_t address, enum access access,
-                            bool is_write, uint64_t now, uint64_t start, struct costs *costs);
+                            uint64_t now, uint64_t start, struct costs *costs);
 /* The kernel has written [start, end). */
 void data_caches_kernel_writes(struct data_caches *caches, uint64_t start, uint64_t end,
                                struct costs *costs);

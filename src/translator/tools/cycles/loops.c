@@ -63,7 +63,8 @@ static uint64_t logged_word(const struct graph *graph, const struct node *node, 
 
 static uint64_t address_of(const struct graph *graph, const struct node *node, int rounds_ago)
 {
-    return logged_word(graph, node, rounds_ago) + (uint64_t)(int64_t)node->op->offset;
+    return logged_address(logged_word(graph, node, rounds_ago)) +
+           (uint64_t)(int64_t)node->op->offset;
 }
 
 /* The round before may have taken another path, so the address is looked for in all of it. */

@@ -210,37 +210,44 @@ static uint8_t add_computation(struct instruction_summary *s, uint8_t half_cycle
  * A load of a field is taken to be in the line of its object's start, or a whole number of lines
  * from that. So it makes no difference where in a line the allocator has put the object.
  */
-static int8_t round_to_object(struct address_summary *address, enum access access)
+static void round_to_object(struct address_summary *address)
 {
-    bool is_field = address->base != NO_PLACE && address->displacement > -LARGEST_OBJECT &&
-                    address->displacement < LARGEST_OBJECT;
-    int64_t offset = is_field && access == ACCESS_LOAD ? address->displacement % NEAR_ADDRESS : 0;
+    if (address->base != NO_PLACE && address->displacement > -LARGEST_OBJECT &&
+        address->displacement < LARGEST_OBJECT)
+        address->displacement -= address->displacement % NEAR_ADDRESS;
+}
 
-    address->displacement -= offset;
-    return (int8_t)offset;
+static bool is_near(const struct address_summary *known, const struct address_summary *address)
+{
+    int64_t offset = address->displacement - known->displacement;
+
+    return address->form && known->form == address->form && known->base == address->base &&
+           known->index == address->index && offset > -NEAR_ADDRESS && offset < NEAR_ADDRESS;
 }
 
 /* Returns an operation that has only the fields for its address. */
 static struct operation find_address(struct address_summary *address, enum access access)
 {
-    for (unsigned i = 0; address->form && access != ACCESS_PREFETCH && i < trace.address_count;
-         i++) {
-        const struct address_summary *known = &trace.addresses[i];
-        int64_t offset = address->displacement - known->displacement;
+    const struct address_summary wanted = *address;
 
-        if (known->form == address->form && known->base == address->base &&
-            known->index == address->index && offset > -NEAR_ADDRESS && offset < NEAR_ADDRESS)
-            return (struct operation){.address = (uint8_t)i, .offset = (int8_t)offset};
+    for (unsigned i = 0; access != ACCESS_PREFETCH && i < trace.address_count; i++) {
+        if (!is_near(&trace.addresses[i], &wanted))
+            continue;
+        address->displacement = trace.addresses[i].displacement;
+        if (!access_writes(access) || access_writes(trace_access(trace.in_cache, i)))
+            return (struct operation){.address = (uint8_t)i,
+                                      .offset =
+                                          (int8_t)(wanted.displacement - address->displacement)};
     }
     ASSERT(trace.address_count < MAX_RUN_ADDRESSES);
-
-    int8_t offset = round_to_object(address, access);
-
+    if (access == ACCESS_LOAD)
+        round_to_object(address);
     trace.in_cache->accesses |= access << 2 * trace.address_count;
     trace.addresses[trace.address_count] = *address;
     if (access == ACCESS_PREFETCH)
         trace.addresses[trace.address_count].form = 0;
-    return (struct operation){.address = (uint8_t)trace.address_count++, .offset = offset};
+    return (struct operation){.address = (uint8_t)trace.address_count++,
+                              .offset = (int8_t)(wanted.displacement - address->displacement)};
 }
 
 static enum access access_of(const struct instruction_summary *s)
@@ -249,7 +256,7 @@ static enum access access_of(const struct instruction_summary *s)
         return ACCESS_PREFETCH;
     if (s->load != OPERAND_LOGGED)
         return ACCESS_STORE;
-    return s->store == OPERAND_LOGGED && !s->is_branch ? ACCESS_UPDATE : ACCESS_LOAD;
+    return operations_write_operand(s) ? ACCESS_UPDATE : ACCESS_LOAD;
 }
 
 /* Returns whether that was all of the instruction. */
@@ -336,7 +343,7 @@ bool operations_add(struct instruction_summary *summary, unsigned step)
         (struct step_issue){classes[s.class].issue_ticks + (s.load ? TICKS_LOAD_ISSUE : 0) +
                                 (s.store ? TICKS_STORE_ISSUE : 0),
                             s.goes_back};
-    if (s.load == OPERAND_LOGGED || (s.store == OPERAND_LOGGED && !s.is_branch))
+    if (s.load == OPERAND_LOGGED || operations_write_operand(&s))
         access = find_address(&summary->address, access_of(&s));
 
     bool is_new_address = trace.address_count > known;

@@ -82,10 +82,16 @@ static inline void places_add(struct places *places, unsigned place)
 void operations_begin_trace(struct trace *trace);
 /*
  * Returns whether the address of the operand must be logged. One that lies close to an earlier one
- * of the trace is taken to be in the same line, and need not be. It may also round the summary's
- * displacement, and the address is then to be logged with that.
+ * of the trace is taken to be in the same line, and need not be, unless it is the first write
+ * there. It may also round the summary's displacement, and the address is then to be logged with
+ * that.
  */
 bool operations_add(struct instruction_summary *summary, unsigned step);
+/* Whether the operand is written, so that its address is to be logged inverted. */
+static inline bool operations_write_operand(const struct instruction_summary *s)
+{
+    return s->store == OPERAND_LOGGED && !s->is_branch;
+}
 void operations_end_trace(void);
 /* For when the code cache has been emptied. */
 void operations_clear(void);

@@ -52,9 +52,9 @@ static inline uint64_t address_time(struct pipeline *p, const uint64_t *run, uns
     uint64_t time = 0;
 
     for (int i = 0; i < MAX_ADDRESS_SOURCES && sources->distances[i]; i++) {
-        uint64_t address = *history_at(&p->history, position - sources->distances[i]);
+        uint64_t word = *history_at(&p->history, position - sources->distances[i]);
 
-        time = MAX(time, data_caches_arrival(&p->caches, address));
+        time = MAX(time, data_caches_arrival(&p->caches, logged_address(word)));
     }
     return time;
 }
@@ -63,15 +63,14 @@ static SELDOM void miss(struct pipeline *p, const uint64_t *run_word, unsigned i
                         uint64_t recent)
 {
     struct trace_run run = run_at(run_word);
-    const uint64_t *address = run_word + 1 + index;
-    enum access access = run_access(run, index);
+    uint64_t address = logged_address(run_word[1 + index]);
+    enum access access = trace_access(run_trace(run), index);
     uint64_t now = catch_up(p), start = now;
 
     if (p->loaded > now && access != ACCESS_STORE)
         start = MAX(now, address_time(p, run_word, index, recent));
 
-    uint64_t end = data_caches_access(&p->caches, *address, access, run_writes(run) >> index & 1,
-                                      now, start, &p->costs);
+    uint64_t end = data_caches_access(&p->caches, address, access, now, start, &p->costs);
 
     if (access == ACCESS_LOAD || access == ACCESS_UPDATE)
         p->loaded = MAX(p->loaded, end);
@@ -80,7 +79,7 @@ static SELDOM void miss(struct pipeline *p, const uint64_t *run_word, unsigned i
         const struct operation *op = operation_at_address(run, index);
 
         p->tell(p->context, trace_steps(run_trace(run)) + op->step,
-                *address + (uint64_t)(int64_t)op->offset);
+                address + (uint64_t)(int64_t)op->offset);
     }
 }
 
@@ -208,10 +207,9 @@ static ALWAYS_INLINE void use_target(struct pipeline *p, struct replay *r)
         predict_target(synced(p, r), r->last, address, r->path);
 }
 
-static ALWAYS_INLINE void use_address(struct pipeline *p, const struct replay *r, unsigned index,
-                                      bool is_write)
+static ALWAYS_INLINE void use_address(struct pipeline *p, const struct replay *r, unsigned index)
 {
-    if (RARE(!data_caches_hit(&p->caches, r->words[1 + index], is_write)))
+    if (RARE(!data_caches_hit(&p->caches, r->words[1 + index])))
         miss(synced(p, r), r->words, index, r->path.recent);
 }
 
@@ -235,24 +233,28 @@ static ALWAYS_INLINE bool finish_run(struct pipeline *p, struct replay *r, unsig
     return !RARE(r->words >= r->end) && !UNLIKELY(run.word & (RUN_HAS_TARGET | RUN_GOES_BACK));
 }
 
-/* Each usual count of addresses has its own copy of the rest, which makes the model 4% faster. */
+/*
+ * Each usual count of addresses has its own copy of the rest. With one copy the host would have to
+ * load a run's word before it could find the next.
+ */
 static ALWAYS_INLINE bool replay_run(struct pipeline *p, struct replay *r)
 {
-    unsigned writes = run_writes(run_at(r->words)), count = 3;
+    unsigned writes = run_writes(run_at(r->words)), count = 0;
 
-    if (writes < 2)
-        return finish_run(p, r, 0);
-    use_address(p, r, 0, writes & 1);
-    if (writes < 4)
-        return finish_run(p, r, 1);
-    use_address(p, r, 1, writes & 2);
-    if (writes < 8)
-        return finish_run(p, r, 2);
-    use_address(p, r, 2, writes & 4);
-    if (writes < 16)
-        return finish_run(p, r, 3);
+#define FINISH_OR_USE_ADDRESS()                                                                    \
+    if (writes < 2U << count)                                                                      \
+        return finish_run(p, r, count);                                                            \
+    use_address(p, r, count++)
+
+    FINISH_OR_USE_ADDRESS();
+    FINISH_OR_USE_ADDRESS();
+    FINISH_OR_USE_ADDRESS();
+    FINISH_OR_USE_ADDRESS();
+    FINISH_OR_USE_ADDRESS();
+    FINISH_OR_USE_ADDRESS();
+    FINISH_OR_USE_ADDRESS();
     for (writes >>= count; writes > 1; writes >>= 1)
-        use_address(p, r, count++, writes & 1);
+        use_address(p, r, count++);
     return finish_run(p, r, count);
 }
 
@@ -299,14 +301,14 @@ uint64_t pipeline_time(struct pipeline *p)
 
 void pipeline_stream(struct pipeline *p, uint64_t address, bool is_store)
 {
-    if (data_caches_hit(&p->caches, address, is_store))
+    if (data_caches_hit(&p->caches, word_for_address(address, is_store)))
         return;
 
     uint64_t now = catch_up(p);
 
     wait_for_miss(p, now,
                   data_caches_access(&p->caches, address, is_store ? ACCESS_STORE : ACCESS_LOAD,
-                                     is_store, now, now, &p->costs));
+                                     now, now, &p->costs));
 }
 
 void pipeline_drain(struct pipeline *p)

@@ -1,6 +1,7 @@
 /*
  * A run is one pass through a trace, up to the exit that it takes. In the log it is one word that
  * describes it, then a word for each address that it used, and last any indirect branch's target.
+ * An address that is written is logged inverted, so that one test serves for every address.
  */
 #pragma once
 
@@ -18,6 +19,11 @@ static inline size_t slot_of(uint64_t number, uint32_t slots)
 
 enum access { ACCESS_LOAD, ACCESS_STORE, ACCESS_UPDATE, ACCESS_PREFETCH };
 
+static inline bool access_writes(enum access access)
+{
+    return access == ACCESS_STORE || access == ACCESS_UPDATE;
+}
+
 /*
  * A run's word has all that the usual run needs, so that the trace itself is seldom looked at. It
  * has no bit-fields, of which GCC makes slow code. From the bottom:
@@ -26,7 +32,7 @@ enum access { ACCESS_LOAD, ACCESS_STORE, ACCESS_UPDATE, ACCESS_PREFETCH };
  *    4       flags
  *   20       the number of its trace
  *   16       a bit for each address, which is set if that is written; and then a 1
- *   16       the ticks that it takes to issue. Hardly any address has bits here
+ *   16       the ticks that it takes to issue. In an address they are mostly all 0 or all 1
  */
 struct trace_run {
     uint64_t word;
@@ -91,10 +97,21 @@ static inline const struct trace *run_trace(struct trace_run run)
     return &cache.traces[run_trace_index(run)];
 }
 
-/* What the first instruction that uses the run's address number `index` does with it. */
-static inline enum access run_access(struct trace_run run, unsigned index)
+/* What the first instruction that uses the trace's address number `index` does with it. */
+static inline enum access trace_access(const struct trace *trace, unsigned index)
 {
-    return run_trace(run)->accesses >> 2 * index & 3;
+    return trace->accesses >> 2 * index & 3;
+}
+
+static inline uint64_t word_for_address(uint64_t address, bool is_written)
+{
+    return address ^ -(uint64_t)is_written;
+}
+
+/* A program can use no address that has the top bit. */
+static inline uint64_t logged_address(uint64_t word)
+{
+    return word ^ (uint64_t)((int64_t)word >> 63);
 }
 
 /* The words that a thread has logged are numbered from 0, and the last so many can be read. */
