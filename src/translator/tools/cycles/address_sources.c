@@ -58,7 +58,7 @@ static int64_t run_before(const struct run_history *history, int64_t end)
     for (unsigned words = 1; words <= MAX_RUN_ADDRESSES + 2; words++) {
         struct trace_run run = run_at(history_at(history, end - words));
 
-        if (run_ticks(run) % UINT16_MAX && run_word_count(run) == words && run_trace_index(run) &&
+        if (run_ticks(run) && run_word_count(run) == words && run_trace_index(run) &&
             run_trace_index(run) < cache.trace_count &&
             run_step_count(run) <= run_trace(run)->step_count)
             return end - words;

@@ -41,7 +41,7 @@ static inline struct outcome target_outcome(uint64_t address)
 
 /*
  * A place where a run can go several ways. For each outcome, `streak` is doubled and the outcome's
- * word is subtracted. So it comes to equal a word that has come some 64 times in a row, and then
+ * word is subtracted. So it comes to equal a word that has come 40 to 64 times in a row, and then
  * stays. No history could foresee the end of such a streak, so that outcome needs no look-up.
  */
 struct choice {
@@ -49,18 +49,17 @@ struct choice {
     uint16_t usual; /* a guess with no tag */
 } __attribute__((packed));
 
-enum { FAR_STEP = 256 };
-
 struct trace_record {
+    /* The streak is inverted unless the trace is near, so one comparison does for most runs. */
     _Alignas(16) struct choice exit;
-    /* Each level of the cache of code holds the trace until it has had this many misses. */
-    uint16_t far_until; /* in units of FAR_STEP */
-    uint32_t near_until;
+    bool is_near;       /* it is in the first level of the cache of code */
+    uint32_t far_until; /* the second level holds it until that has had this many misses */
 };
 
 /* All zeros is one that has seen nothing. */
 struct front_end {
-    uint32_t near_misses, far_misses;
+    uint32_t oldest_near, far_misses;
+    uint32_t near_traces[CORE_NEAR_TRACES]; /* a ring of indices in `traces` */
     uint32_t guesses[HISTORIES][1 << GUESS_BITS];
     struct trace_record traces[KNOWN_TRACES];
     struct choice targets[KNOWN_TRACES];
@@ -71,21 +70,27 @@ static inline struct path path_after(struct path path, struct trace_run run)
     return (struct path){(path.recent << 8) + run.word, (path.whole << 1) + run.word};
 }
 
-static inline bool front_end_holds(const struct front_end *f, const struct trace_record *record)
+static inline void set_near(struct trace_record *record, bool is_near)
 {
-    return (int32_t)(f->near_misses - record->near_until) < 0;
+    record->exit.streak ^= -(uint64_t)(record->is_near != is_near);
+    record->is_near = is_near;
 }
 
 /*
- * Brings in the code of a trace that is not held, and returns the ticks that it takes. Both levels
+ * Brings in the code of a trace that is not near, and returns the ticks that it takes. Both levels
  * are fully associative, and drop what they fetched longest ago.
  */
 static inline uint64_t front_end_fetch(struct front_end *f, struct trace_record *record)
 {
-    record->near_until = ++f->near_misses + CORE_NEAR_TRACES;
-    if ((uint16_t)(record->far_until - f->far_misses / FAR_STEP - 1) < CORE_FAR_TRACES / FAR_STEP)
+    uint32_t *oldest = &f->near_traces[f->oldest_near];
+
+    set_near(&f->traces[*oldest], false);
+    set_near(record, true);
+    *oldest = (uint32_t)(record - f->traces);
+    f->oldest_near = f->oldest_near + 1 < CORE_NEAR_TRACES ? f->oldest_near + 1 : 0;
+    if (record->far_until - f->far_misses - 1 < CORE_FAR_TRACES)
         return TICKS_NEAR_FETCH;
-    record->far_until = (uint16_t)((++f->far_misses + CORE_FAR_TRACES) / FAR_STEP);
+    record->far_until = ++f->far_misses + CORE_FAR_TRACES;
     return TICKS_FAR_FETCH;
 }
 

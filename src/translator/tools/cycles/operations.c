@@ -98,8 +98,7 @@ unsigned operations_issue_ticks(const struct step *step)
 
 uint64_t operations_run(const struct trace *of, unsigned steps, bool is_side_exit)
 {
-    uint64_t ticks = 0, writes = 0, flags = run_has_target(of, steps) ? RUN_HAS_TARGET : 0;
-    unsigned addresses = 0;
+    uint64_t ticks = 0, addresses = 0, flags = run_has_target(of, steps) ? RUN_HAS_TARGET : 0;
 
     for (unsigned i = 0; i < steps; i++) {
         const struct step *step = trace_steps(of) + i;
@@ -112,12 +111,11 @@ uint64_t operations_run(const struct trace *of, unsigned steps, bool is_side_exi
         flags |= is_taken && issue_of(step)->goes_back ? RUN_GOES_BACK : 0;
     }
     for (const struct operation *op = &operations[of->first_operation]; op->step < steps; op++)
-        if (op->kind != OPERATION_COMPUTE) {
+        if (op->kind != OPERATION_COMPUTE)
             addresses = MAX(addresses, op->address + 1U);
-            writes |= (unsigned)(op->kind == OPERATION_STORE) << op->address;
-        }
-    return ticks << RUN_TICKS_SHIFT | (1U << addresses | writes) << RUN_WRITES_SHIFT |
-           trace_index(of) << RUN_TRACE_SHIFT | flags | (2 * steps + is_side_exit);
+    return ticks << RUN_TICKS_SHIFT | addresses << RUN_COUNT_SHIFT |
+           (2 * steps + is_side_exit) << RUN_EXIT_SHIFT | trace_index(of) << RUN_TRACE_SHIFT |
+           flags;
 }
 
 /* Two computations in a row on one place often come to one, which has the very same timing. */

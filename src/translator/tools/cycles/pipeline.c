@@ -83,7 +83,7 @@ static SELDOM void miss(struct pipeline *p, const uint64_t *run_word, unsigned i
     }
 }
 
-/* It takes one shift, where an index would take two. */
+/* It takes no shift, where an index would take two. */
 static inline size_t record_offset(struct trace_run run)
 {
     return run.word / ((1 << RUN_TRACE_SHIFT) / sizeof(struct trace_record)) &
@@ -100,13 +100,20 @@ static inline struct choice *targets_of(struct pipeline *p, struct trace_run run
     return &p->front_end.targets[run_trace_index(run) % KNOWN_TRACES];
 }
 
-static SELDOM void fetch(struct pipeline *p, struct trace_run run)
+/* For a run whose ticks are already in `issued`. Returns whether its exit needs a prediction. */
+static SELDOM bool fetch(struct pipeline *p, struct trace_run run)
 {
-    uint64_t now = catch_up(p), ticks = front_end_fetch(&p->front_end, record_of(p, run));
+    struct trace_record *record = record_of(p, run);
+
+    p->issued -= run_ticks(run);
+
+    uint64_t now = catch_up(p), ticks = front_end_fetch(&p->front_end, record);
 
     p->stalled += ticks;
     finish_late(p, now, now + ticks, &p->costs.memory_ticks);
     tell_of_code(p, run, 0);
+    p->issued += run_ticks(run);
+    return !choice_is_steady(&record->exit, exit_outcome(run));
 }
 
 /*
@@ -219,10 +226,9 @@ static ALWAYS_INLINE bool finish_run(struct pipeline *p, struct replay *r, unsig
     struct trace_run run = run_at(r->words);
     struct trace_record *record = record_of(p, run);
 
-    if (RARE(!front_end_holds(&p->front_end, record)))
-        fetch(synced(p, r), run);
     r->issued += run_ticks(run);
     if (UNLIKELY(!choice_is_steady(&record->exit, exit_outcome(run))) &&
+        (!RARE(!record->is_near) || fetch(synced(p, r), run)) &&
         RARE(!front_end_is_sure(&p->front_end, &record->exit, record_offset(run), exit_outcome(run),
                                 r->path)))
         predict_exit(synced(p, r), run, r->path);
@@ -239,22 +245,22 @@ static ALWAYS_INLINE bool finish_run(struct pipeline *p, struct replay *r, unsig
  */
 static ALWAYS_INLINE bool replay_run(struct pipeline *p, struct replay *r)
 {
-    unsigned writes = run_writes(run_at(r->words)), count = 0;
+    unsigned count = run_address_count(run_at(r->words));
 
-#define FINISH_OR_USE_ADDRESS()                                                                    \
-    if (writes < 2U << count)                                                                      \
-        return finish_run(p, r, count);                                                            \
-    use_address(p, r, count++)
+#define FINISH_OR_USE_ADDRESS(index)                                                               \
+    if (count == (index))                                                                          \
+        return finish_run(p, r, index);                                                            \
+    use_address(p, r, index)
 
-    FINISH_OR_USE_ADDRESS();
-    FINISH_OR_USE_ADDRESS();
-    FINISH_OR_USE_ADDRESS();
-    FINISH_OR_USE_ADDRESS();
-    FINISH_OR_USE_ADDRESS();
-    FINISH_OR_USE_ADDRESS();
-    FINISH_OR_USE_ADDRESS();
-    for (writes >>= count; writes > 1; writes >>= 1)
-        use_address(p, r, count++);
+    FINISH_OR_USE_ADDRESS(0);
+    FINISH_OR_USE_ADDRESS(1);
+    FINISH_OR_USE_ADDRESS(2);
+    FINISH_OR_USE_ADDRESS(3);
+    FINISH_OR_USE_ADDRESS(4);
+    FINISH_OR_USE_ADDRESS(5);
+    FINISH_OR_USE_ADDRESS(6);
+    for (unsigned i = 7; i < count; i++)
+        use_address(p, r, i);
     return finish_run(p, r, count);
 }
 

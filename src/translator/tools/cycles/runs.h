@@ -28,20 +28,20 @@ static inline bool access_writes(enum access access)
  * A run's word has all that the usual run needs, so that the trace itself is seldom looked at. It
  * has no bit-fields, of which GCC makes slow code. From the bottom:
  *
- *    8 bits  its exit: twice its steps, plus 1 if it left by a side exit
- *    4       flags
+ *    4 bits  flags
  *   20       the number of its trace
- *   16       a bit for each address, which is set if that is written; and then a 1
- *   16       the ticks that it takes to issue. In an address they are mostly all 0 or all 1
+ *    8       its exit: twice its steps, plus 1 if it left by a side exit
+ *   16       how many addresses it has
+ *   16       the ticks that it takes to issue
  */
 struct trace_run {
     uint64_t word;
 };
 
-enum { RUN_TRACE_SHIFT = 12, RUN_WRITES_SHIFT = 32, RUN_TICKS_SHIFT = 48 };
+enum { RUN_TRACE_SHIFT = 4, RUN_EXIT_SHIFT = 24, RUN_COUNT_SHIFT = 32, RUN_TICKS_SHIFT = 48 };
 enum {
-    RUN_GOES_BACK = 1 << 8,  /* it takes a branch to a lower address, as each loop must */
-    RUN_HAS_TARGET = 1 << 9, /* it ends with an indirect jump or call */
+    RUN_GOES_BACK = 1 << 0,  /* it takes a branch to a lower address, as each loop must */
+    RUN_HAS_TARGET = 1 << 1, /* it ends with an indirect jump or call */
 };
 
 static inline struct trace_run run_at(const uint64_t *word)
@@ -51,17 +51,12 @@ static inline struct trace_run run_at(const uint64_t *word)
 
 static inline unsigned run_exit(struct trace_run run)
 {
-    return (uint8_t)run.word;
+    return (uint32_t)run.word >> RUN_EXIT_SHIFT;
 }
 
 static inline uint32_t run_trace_index(struct trace_run run)
 {
-    return (uint32_t)run.word >> RUN_TRACE_SHIFT;
-}
-
-static inline unsigned run_writes(struct trace_run run)
-{
-    return (uint16_t)(run.word >> RUN_WRITES_SHIFT);
+    return run.word % (1 << RUN_EXIT_SHIFT) >> RUN_TRACE_SHIFT;
 }
 
 static inline unsigned run_ticks(struct trace_run run)
@@ -71,7 +66,7 @@ static inline unsigned run_ticks(struct trace_run run)
 
 static inline unsigned run_address_count(struct trace_run run)
 {
-    return 31 - (unsigned)__builtin_clz(run_writes(run) | 1U);
+    return (uint16_t)(run.word >> RUN_COUNT_SHIFT);
 }
 
 static inline unsigned run_word_count(struct trace_run run)
