@@ -241,6 +241,6 @@ const struct round *loops_find(struct loops *loops, const struct run_history *hi
         return round;
     round->key++;
     if (round_is_known(round, ended.sum))
-        examine(loops, round, history, ended.start, ended.head->position);
+        examine(loops, round, history, ended.start, ended.end);
     return round;
 }

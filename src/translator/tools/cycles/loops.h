@@ -12,7 +12,7 @@
 enum { LONGEST_ROUND = HISTORY_WORDS / 2, MAX_ROUND_OPERATIONS = 1024 };
 /* A path is examined when it has come so often. Most in a large program never do. */
 enum { ENOUGH_SIGHTINGS = 15 };
-enum { LOOP_HEADS = 1024, ROUND_BITS = 15, MAX_CHAIN_LINKS = 1 << 16 };
+enum { LOOP_HEADS = 8192, ROUND_BITS = 15, MAX_CHAIN_LINKS = 1 << 16 };
 
 /* An instruction on a chain, with its share of the round's extra time. */
 struct chain_link {
@@ -30,8 +30,7 @@ struct loops {
     int64_t last_end; /* the position at which the last round ended */
     unsigned round_count, link_count;
     struct loop_head {
-        uint32_t trace;
-        int64_t position;
+        uint64_t arrival; /* from the top: the position of the last one, and its trace */
         uint64_t sum;
     } heads[LOOP_HEADS];
     struct round rounds[1 << ROUND_BITS];
@@ -40,30 +39,30 @@ struct loops {
 
 /* A round that has just ended. */
 struct ended_round {
-    struct loop_head *head; /* NULL if none has */
-    uint64_t sum;           /* of the words of its runs */
-    int64_t start;
+    uint64_t sum; /* of the words of its runs */
+    int64_t start, end;
 };
 
 /*
- * For a run of `trace` at `position` that a backward branch has led to. `sum` is that of the words
- * of all runs before it.
+ * For a run at `position` that a backward branch has led to. `sum` is that of the words of all runs
+ * before it. Returns whether a round has ended.
  */
-static inline struct ended_round loops_arrive(struct loops *loops, uint32_t trace, int64_t position,
-                                              uint64_t sum)
+static inline bool loops_arrive(struct loops *loops, struct trace_run run, int64_t position,
+                                uint64_t sum, struct ended_round *ended)
 {
-    struct loop_head *head = &loops->heads[trace % LOOP_HEADS];
-    struct ended_round ended = {head, sum - head->sum, head->position};
-    bool is_round =
-        head->trace == trace && ended.start >= MAX(loops->last_end, position - LONGEST_ROUND);
+    struct loop_head *head = &loops->heads[run_trace_index(run) % LOOP_HEADS];
+    uint64_t arrival = (uint64_t)position << RUN_EXIT_SHIFT | run_trace_index(run);
+    uint64_t change = arrival - head->arrival;
+    /* If the head was another trace's, the rotation makes this far too long. */
+    uint64_t length = change >> RUN_EXIT_SHIFT | change << (64 - RUN_EXIT_SHIFT);
 
-    head->trace = trace;
-    head->position = position;
-    head->sum = sum;
-    if (!is_round)
-        return (struct ended_round){0};
+    *ended =
+        (struct ended_round){sum - head->sum, (int64_t)((uint64_t)position - length), position};
+    *head = (struct loop_head){arrival, sum};
+    if (length > LONGEST_ROUND || ended->start < loops->last_end)
+        return false;
     loops->last_end = position;
-    return ended;
+    return true;
 }
 
 static inline uint64_t round_hash(uint64_t sum)

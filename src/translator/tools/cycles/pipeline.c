@@ -151,11 +151,10 @@ static SELDOM void predict_target(struct pipeline *p, struct trace_run run, uint
         mispredict(p, run, run_step_count(run) - 1);
 }
 
-static SELDOM void end_round(struct pipeline *p, struct loop_head *head, uint64_t sum,
-                             int64_t start)
+static SELDOM void end_round(struct pipeline *p, uint64_t sum, int64_t start, int64_t end)
 {
     const struct round *round =
-        loops_find(&p->loops, &p->history, (struct ended_round){head, sum, start});
+        loops_find(&p->loops, &p->history, (struct ended_round){sum, start, end});
 
     if (!round->extra_ticks)
         return;
@@ -188,16 +187,16 @@ static inline struct pipeline *synced(struct pipeline *p, const struct replay *r
 /* For the run that a backward branch has led to. */
 static ALWAYS_INLINE void follow_loop(struct pipeline *p, const struct replay *r)
 {
-    struct ended_round ended = loops_arrive(&p->loops, run_trace_index(run_at(r->words)),
-                                            history_position(&p->history, r->words), r->run_sum);
+    struct ended_round ended;
 
-    if (!ended.head)
+    if (!loops_arrive(&p->loops, run_at(r->words), history_position(&p->history, r->words),
+                      r->run_sum, &ended))
         return;
 
     const struct round *round = loops_first_slot(&p->loops, ended.sum);
 
     if (RARE(!round_is_known(round, ended.sum) || ended.start < p->history.batch_position))
-        end_round(synced(p, r), ended.head, ended.sum, ended.start);
+        end_round(synced(p, r), ended.sum, ended.start, ended.end);
     else if (RARE(p->first_wait != p->next_wait && round->extra_ticks))
         stall(synced(p, r), round->extra_ticks);
     else
