@@ -3,6 +3,9 @@
 #include "translator/tools/cycles/page_use.h"
 
 enum { LINES_IN_PAGE = PAGE / LINE_SIZE };
+enum { L2_SETS = CORE_L2_LINES / WAYS, L3_SETS = CORE_L3_LINES / WAYS };
+
+_Static_assert(L3_SETS % L2_SETS == 0 && L3_SETS <= UINT16_MAX + 1, "see struct near_page");
 
 /* A line next to one of so many last misses is taken to be part of the same stream. */
 enum { STREAM_MEMORY = 32 };
@@ -23,7 +26,7 @@ static const struct {
 static struct sharers sharers;
 
 /* It has no lock, as a race between threads only loses a line. */
-static struct tag_set l3[CORE_L3_LINES / WAYS];
+static struct tag_set l3[L3_SETS];
 
 /*
  * Real caches are indexed by physical addresses, so pages that are a power of two apart do not
@@ -34,52 +37,37 @@ static uint64_t color_of(uint64_t page)
     return page + (page >> 5) + (page >> 10) + (page >> 15);
 }
 
-/* The top bit of each lane that is 0, and perhaps of some above it. `ones` has each lowest bit. */
-static inline uint64_t zero_lanes(uint64_t lanes, uint64_t ones, unsigned bits)
+static size_t first_set_of(uint64_t page)
 {
-    return (lanes - ones) & ~lanes & ones << (bits - 1);
+    return color_of(page) * LINES_IN_PAGE % L3_SETS;
 }
 
-/* Makes the page's tag the newest of its set, and returns whether it was there. It never branches.
- */
-static inline bool use_tag(struct tag_set *set, uint64_t page)
-{
-    const uint64_t ones = UINT64_MAX / UINT16_MAX;
-    uint64_t tag = (uint16_t)(page | 0x8000), newer = set->newer, older = set->older;
-    uint64_t in_newer = zero_lanes(newer ^ tag * ones, ones, 16);
-    uint64_t in_older = zero_lanes(older ^ tag * ones, ones, 16);
-    /* All tags up to the one that was found move on by one place. */
-    uint64_t moving_newer = in_newer ^ (in_newer - 1);
-    uint64_t moving_older = (in_older ^ (in_older - 1)) & -(uint64_t)!in_newer;
-
-    set->newer = newer ^ ((newer ^ (newer << 16 | tag)) & moving_newer);
-    set->older = older ^ ((older ^ (older << 16 | newer >> 48)) & moving_older);
-    return in_newer | in_older;
-}
-
-static inline size_t set_of(uint64_t number, size_t lines)
-{
-    return (color_of(number / LINES_IN_PAGE) * LINES_IN_PAGE + number % LINES_IN_PAGE) %
-           (lines / WAYS);
-}
-
-static inline bool use_line(struct tag_set *sets, size_t lines, uint64_t number)
-{
-    return use_tag(&sets[set_of(number, lines)], number / LINES_IN_PAGE);
-}
-
-static SELDOM void use_page(struct tag_set *sets, size_t lines, uint64_t address)
+static SELDOM void use_page(struct tag_set *sets, size_t set_count, uint64_t page)
 {
     for (uint64_t i = 0; i < LINES_IN_PAGE; i++)
-        use_line(sets, lines, (address & -PAGE) / LINE_SIZE + i);
+        tag_set_use(&sets[first_set_of(page) % set_count + i], page);
 }
 
+static inline enum page_rights rights_in(uint64_t page)
+{
+    uint8_t state = page_use_state(page * PAGE);
+
+    return MAY_PREFETCH + (state != USE_NONE) + page_use_is_writable(state);
+}
+
+static inline struct near_page *near_page_for(struct data_caches *caches, uint64_t page)
+{
+    return &caches->near_pages[page % NEAR_PAGES];
+}
+
+/* Brings the page into the first level, and returns whether the second lacked it too. */
 static inline bool misses_tlb(struct data_caches *caches, uint64_t page)
 {
-    if (caches->near_pages[page % NEAR_PAGES] == (uint32_t)page)
+    if (!UNLIKELY(near_page_for(caches, page)->number != (uint32_t)page))
         return false;
-    caches->near_pages[page % NEAR_PAGES] = (uint32_t)page;
-    return !use_tag(&caches->tlb[color_of(page) % ARRAY_SIZE(caches->tlb)], page);
+    *near_page_for(caches, page) =
+        (struct near_page){(uint32_t)page, (uint16_t)first_set_of(page), rights_in(page)};
+    return !tag_set_use(&caches->tlb[color_of(page) % ARRAY_SIZE(caches->tlb)], page);
 }
 
 /* The kernel has just cleared or copied a page that is written for the first time. */
@@ -87,23 +75,32 @@ static void write_page(struct data_caches *caches, uint64_t address, struct cost
 {
     if (!page_use_write(address, costs))
         return;
-    use_page(caches->l2, CORE_L2_LINES, address);
-    use_page(l3, CORE_L3_LINES, address);
+    use_page(caches->l2, L2_SETS, address / PAGE);
+    use_page(l3, L3_SETS, address / PAGE);
 }
 
 /* A page that is first read is taken to be in the last level, so that a start weighs little. */
-static SELDOM void touch_page(struct data_caches *caches, uint64_t address, enum access access,
-                              bool is_write, struct costs *costs)
+static SELDOM enum page_rights touch_page(struct data_caches *caches, uint64_t address,
+                                          bool is_write, struct costs *costs)
 {
     if (is_write)
         write_page(caches, address, costs);
-    else if (access == ACCESS_LOAD && page_use_read(address, costs))
-        use_page(l3, CORE_L3_LINES, address);
+    else if (page_use_read(address, costs))
+        use_page(l3, L3_SETS, address / PAGE);
+    return rights_in(address / PAGE);
 }
 
 static inline uint8_t tag_of(uint32_t number)
 {
-    return (uint8_t)slot_of(number / L1_SETS, UINT8_MAX + 1);
+    return (uint8_t)(number / L1_SETS);
+}
+
+/* The top bit of each byte that is 0, and perhaps of some above it. */
+static inline uint64_t zero_bytes(uint64_t bytes)
+{
+    const uint64_t ones = UINT64_MAX / UINT8_MAX;
+
+    return (bytes - ones) & ~bytes & ones << 7;
 }
 
 static inline struct line *find_line(struct data_caches *caches, uint32_t number)
@@ -112,8 +109,7 @@ static inline struct line *find_line(struct data_caches *caches, uint32_t number
     uint64_t tags;
 
     __builtin_memcpy(&tags, caches->line_tags[number % L1_SETS], sizeof(tags));
-    for (uint64_t ways = zero_lanes(tags ^ tag_of(number) * ones, ones, 8); ways;
-         ways &= ways - 1) {
+    for (uint64_t ways = zero_bytes(tags ^ tag_of(number) * ones); ways; ways &= ways - 1) {
         struct line *line = &caches->lines[number % L1_SETS][(unsigned)__builtin_ctzll(ways) / 8];
 
         if (line->number == number)
@@ -162,11 +158,15 @@ static inline bool continues_stride(const struct data_caches *caches, uint64_t a
     return false;
 }
 
-static inline enum level find_level(struct data_caches *caches, uint64_t number)
+static inline enum level find_level(struct data_caches *caches, uint64_t address)
 {
-    if (use_line(caches->l2, CORE_L2_LINES, number))
+    uint64_t page = address / PAGE;
+    size_t set = near_page_for(caches, page)->first_set + address % PAGE / LINE_SIZE;
+
+    __builtin_prefetch(&l3[set]);
+    if (tag_set_use(&caches->l2[set % L2_SETS], page))
         return LEVEL_L2;
-    return use_line(l3, CORE_L3_LINES, number) ? LEVEL_L3 : LEVEL_MEMORY;
+    return LEVEL_MEMORY - tag_set_use(&l3[set], page);
 }
 
 /* Returns when the line can be used. */
@@ -191,11 +191,10 @@ static inline uint64_t transfer(struct data_caches *caches, uint64_t address, en
 
 /* Brings the line from the level that has it. If another thread has it, `nearest` says so. */
 static inline void fill(struct data_caches *caches, struct line *line, uint64_t address,
-                        enum access access, enum level nearest, uint64_t now, uint64_t start,
-                        struct costs *costs)
+                        enum access access, enum level nearest, bool has_walk, uint64_t now,
+                        uint64_t start, struct costs *costs)
 {
-    bool has_walk = misses_tlb(caches, address / PAGE);
-    enum level level = find_level(caches, address / LINE_SIZE);
+    enum level level = find_level(caches, address);
 
     if (UNLIKELY(nearest != LEVEL_L2)) {
         level = level == LEVEL_MEMORY ? level : nearest;
@@ -266,13 +265,11 @@ uint64_t data_caches_access(struct data_caches *caches, uint64_t address, enum a
     bool is_write = access_writes(access);
     uint64_t number = address / LINE_SIZE;
     struct line_sharing sharing = check_sharing(caches, number, is_write, now);
-    uint8_t use = page_use_state(address);
-    bool is_writable = page_use_is_writable(use);
+    bool has_walk = misses_tlb(caches, address / PAGE);
+    struct near_page *page = near_page_for(caches, address / PAGE);
 
-    if (RARE((is_write & !is_writable) | (use == USE_NONE))) {
-        touch_page(caches, address, access, is_write, costs);
-        is_writable = is_write;
-    }
+    if (RARE(page->rights < MAY_PREFETCH + (access != ACCESS_PREFETCH) + is_write))
+        page->rights = touch_page(caches, address, is_write, costs);
 
     struct line *line = find_line(caches, (uint32_t)number);
     bool is_missing = !line || sharing.nearest != LEVEL_L2;
@@ -280,11 +277,11 @@ uint64_t data_caches_access(struct data_caches *caches, uint64_t address, enum a
     if (!line)
         line = replace_line(caches, (uint32_t)number);
     if (is_missing)
-        fill(caches, line, address, access, sharing.nearest, now, start, costs);
+        fill(caches, line, address, access, sharing.nearest, has_walk, now, start, costs);
     /* The first access to a line that is prefetched from afar has to come here, and wait for it. */
     if (!sharing.is_contested &&
         (access != ACCESS_PREFETCH || line->arrival <= now + TICKS_HIDDEN_LATENCY))
-        make_usable(caches, address, is_writable & !sharing.is_shared);
+        make_usable(caches, address, (page->rights == MAY_WRITE) & !sharing.is_shared);
     if (access == ACCESS_STORE || access == ACCESS_PREFETCH)
         return is_missing ? caches->next_transfer : 0;
     if (line->arrival <= now)
@@ -333,6 +330,8 @@ void data_caches_catch_up(struct data_caches *caches, const struct thread *threa
     uint32_t generation = __atomic_load_n(&page_use_generation, __ATOMIC_RELAXED);
     unsigned sharer_bit = sharing_has_threads ? sharing_bit_of(thread) : 0;
 
+    for (size_t i = 0; caches->page_generation != generation && i < NEAR_PAGES; i++)
+        caches->near_pages[i].rights = MAY_PREFETCH;
     if (!notice_changed_lines(caches) || caches->page_generation != generation ||
         caches->sharer_bit != sharer_bit)
         make_all_unusable(caches);

@@ -10,12 +10,13 @@
 #include "translator/tools/cycles/contention.h"
 #include "translator/tools/cycles/costs.h"
 #include "translator/tools/cycles/runs.h"
+#include "translator/tools/cycles/tag_set.h"
 #include "translator/tools/sharing.h"
 
-enum { LINE_SHIFT = 6, LINE_SIZE = 1 << LINE_SHIFT, WAYS = 8 };
+enum { LINE_SHIFT = 6, LINE_SIZE = 1 << LINE_SHIFT };
 enum { L1_SETS = CORE_L1_LINES / WAYS, USABLE_LINES = 16384, RECENT_MISSES = 8, ARRIVALS = 256 };
 
-enum { NEAR_PAGES = 256, MISS_MARKS = 2048 };
+enum { NEAR_PAGES = 1024, MISS_MARKS = 2048 };
 
 /* A line of the first level. */
 struct line {
@@ -24,9 +25,14 @@ struct line {
     uint64_t arrival; /* when its data comes, or came */
 };
 
-/* A set of any other level: its tags of 16 bits, with the newest lowest. */
-struct tag_set {
-    uint64_t newer, older;
+/* What is known to cause no fault in a page. */
+enum page_rights { MAY_PREFETCH, MAY_READ, MAY_WRITE };
+
+/* A page in the first level of the TLB, with what a miss needs to know of it. */
+struct near_page {
+    uint32_t number;
+    uint16_t first_set; /* of its lines, in the last level of cache */
+    uint8_t rights;
 };
 
 /* All zeros is empty. */
@@ -48,12 +54,12 @@ struct data_caches {
         uint64_t number, time;
     } arrivals[ARRIVALS]; /* of the lines that loads have lately missed */
 
-    /* What `usable` has taken into account. */
+    /* What `usable` and `near_pages` have taken into account. */
     uint32_t page_generation, sharing_changes;
     unsigned sharer_bit; /* or 0 while the process has one thread */
 
     struct contention contention;
-    uint32_t near_pages[NEAR_PAGES]; /* a first level of the TLB, by their low bits */
+    struct near_page near_pages[NEAR_PAGES]; /* by their low bits */
     struct tag_set l2[CORE_L2_LINES / WAYS], tlb[CORE_TLB_PAGES / WAYS];
 };
 
