@@ -109,6 +109,36 @@ near() {
     holds '.[0] == 0'
 }
 
+@test "a branch that alternates is learnt, even where the last few branches do not show its turn" {
+    local branches
+    for branches in 3 9 10 20; do
+        in_loop sim-mispredictions ".rept $branches; test %ebx,%ebx; jnz 1f; ud2; 1: ; .endr; test \$1,%r15b; jz 2f; nop; 2:"
+        holds '.[0] == 0'
+    done
+}
+
+@test "hundreds of loops of fixed lengths are all learnt, however the code before them is numbered" {
+    local before rounds
+    for before in 0 7 100; do
+        for rounds in 200 400; do
+            assemble "loops-$rounds" <<END
+START
+ .rept $before; xor %eax,%eax; jz 1f; ud2; 1: ; .endr
+ mov \$$rounds,%r15d
+.Lround: .set seed, 1
+ .rept 300
+ .set seed, (seed * 75 + 74) % 65537
+ mov \$10 + seed % 20,%ecx; jmp 2f; 1: .fill seed % 3,1,0x90; 2: dec %ecx; jnz 1b
+ .endr
+ dec %r15d; jnz .Lround
+EXIT
+END
+        done
+        growth sim-mispredictions ./loops-200 ./loops-400
+        holds '.[0] == 0'
+    done
+}
+
 @test "misses that wait for each other cost their latency, others overlap, and a stream costs least" {
     local next="imul \$1664525,%eax,%eax; add \$1013904223,%eax; and \$(1 << 20) - 1,%eax"
     local load="mov %eax,%ecx; shl \$6,%ecx; mov (%rsi,%rcx),%edx"

@@ -5,16 +5,37 @@ static inline uint32_t confidence_of(uint32_t guess)
     return guess & ~GUESS_TAG & -(uint32_t)ONE_CONFIDENCE;
 }
 
-/* A wrong guess is replaced only when its confidence has run out. */
+/*
+ * A wrong guess is replaced only when its confidence has run out. The new one outlasts one mistake,
+ * or two outcomes in turn could all be missed.
+ */
 static inline uint32_t taught(uint32_t guess, unsigned outcome)
 {
     uint32_t if_right = guess + (guess & FULL_CONFIDENCE ? 0 : ONE_CONFIDENCE);
     uint32_t if_wrong = confidence_of(guess) > ONE_CONFIDENCE
                             ? guess - ONE_CONFIDENCE
-                            : (guess & GUESS_TAG) + ONE_CONFIDENCE + outcome;
+                            : (guess & GUESS_TAG) + 2 * ONE_CONFIDENCE + outcome;
     uint32_t right_mask = -(uint32_t)(guess % ONE_CONFIDENCE == outcome);
 
     return (if_right & right_mask) | (if_wrong & ~right_mask);
+}
+
+/* Returns the pair of the hash, with its guess first if it has one. */
+static inline uint32_t *find_guess(struct front_end *f, int history, uint64_t hash)
+{
+    uint32_t *pair = guesses_at(f, history, hash), second = pair[1];
+
+    if (UNLIKELY(guess_has_tag(second, hash))) {
+        pair[1] = pair[0];
+        pair[0] = second;
+    }
+    return pair;
+}
+
+static inline void add_guess(uint32_t *pair, uint32_t guess)
+{
+    pair[1] = pair[0];
+    pair[0] = guess;
 }
 
 static inline unsigned predict_by_path(struct front_end *f, struct choice *choice, uint64_t name,
@@ -27,7 +48,7 @@ static inline unsigned predict_by_path(struct front_end *f, struct choice *choic
 #pragma GCC unroll 2
     for (int i = HISTORIES - 1; i >= 0; i--) {
         uint64_t hash = guess_hash(histories[i], name);
-        uint32_t *guess = guess_at(f, i, hash);
+        uint32_t *guess = find_guess(f, i, hash);
 
         if (!guess_has_tag(*guess, hash)) {
             longer = guess;
@@ -46,9 +67,11 @@ static inline unsigned predict_by_path(struct front_end *f, struct choice *choic
     choice->usual = (uint16_t)usual;
     /* One outcome may be chance, so a guess is used only once it has seen two that agree. */
     if (unproven)
-        *unproven = *unproven % ONE_CONFIDENCE == outcome ? *unproven + ONE_CONFIDENCE : 0;
-    else if (predicted != outcome && longer)
-        *longer = longer_tag + outcome;
+        *unproven = *unproven % ONE_CONFIDENCE == outcome ? *unproven + ONE_CONFIDENCE
+                                                          : (*unproven & GUESS_TAG) + outcome;
+    /* Two may never agree, so a longer history does not wait for that. */
+    if (predicted != outcome && longer)
+        add_guess(longer, longer_tag + outcome);
     return predicted;
 }
 

@@ -11,9 +11,13 @@
 #include "core_table.h"
 #include "translator/tools/cycles/runs.h"
 
-enum { HISTORIES = 2, GUESS_BITS = 14, KNOWN_TRACES = 1 << 18 };
+enum { HISTORIES = 2, GUESS_BITS = 13, KNOWN_TRACES = 1 << 18 };
 
-/* Hashes of the last 8 runs and the last 64. Each run shifts the older ones towards the top. */
+/*
+ * Hashes of the last 8 runs and the last 64. Each run shifts the older ones towards the top, where
+ * few of their bits are left. Those must tell two runs apart however their traces are numbered. So
+ * the first hash keeps a whole byte of the number, and the second has only the rest of each run.
+ */
 struct path {
     uint64_t recent, whole;
 };
@@ -60,14 +64,19 @@ struct trace_record {
 struct front_end {
     uint32_t oldest_near, far_misses;
     uint32_t near_traces[CORE_NEAR_TRACES]; /* a ring of indices in `traces` */
-    uint32_t guesses[HISTORIES][1 << GUESS_BITS];
+    /*
+     * In pairs, with the last used first. Otherwise two frequent histories would often share one
+     * place, by chance, and keep displacing each other.
+     */
+    uint32_t guesses[HISTORIES][1 << GUESS_BITS][2];
     struct trace_record traces[KNOWN_TRACES];
     struct choice targets[KNOWN_TRACES];
 };
 
 static inline struct path path_after(struct path path, struct trace_run run)
 {
-    return (struct path){(path.recent << 8) + run.word, (path.whole << 1) + run.word};
+    return (struct path){(path.recent << 8) + (run.word >> RUN_TRACE_SHIFT),
+                         (path.whole << 1) + (run.word >> RUN_EXIT_SHIFT)};
 }
 
 static inline void set_near(struct trace_record *record, bool is_near)
@@ -94,15 +103,17 @@ static inline uint64_t front_end_fetch(struct front_end *f, struct trace_record 
     return TICKS_FAR_FETCH;
 }
 
+/* It has a guess's tag, and its index above that. Only the top of the product has the older runs.
+ */
 static inline uint64_t guess_hash(uint64_t history, uint64_t name)
 {
-    return (history + name) * HASH_FACTOR;
+    return (history + name) * HASH_FACTOR >> (32 - GUESS_BITS);
 }
 
-/* The guess is for that history only if it also has the hash's bits of GUESS_TAG. */
-static inline uint32_t *guess_at(struct front_end *f, int history, uint64_t hash)
+/* A guess of this pair is for that history only if it also has the hash's bits of GUESS_TAG. */
+static inline uint32_t *guesses_at(struct front_end *f, int history, uint64_t hash)
 {
-    return &f->guesses[history][hash >> (64 - GUESS_BITS)];
+    return f->guesses[history][hash >> 32];
 }
 
 static inline bool guess_has_tag(uint32_t guess, uint64_t hash)
@@ -116,8 +127,9 @@ static inline bool choice_is_steady(const struct choice *choice, struct outcome 
 }
 
 /*
- * Notes an outcome other than the steady one. Returns whether it is foreseen by a guess that has
- * nothing left to learn, as most are. A branch to pick the guess would often be mispredicted.
+ * Notes an outcome other than the steady one. Returns whether it is foreseen by a guess that is
+ * first in its pair and has nothing left to learn, as most are. A branch to pick the guess would
+ * often be mispredicted.
  */
 static inline bool front_end_is_sure(struct front_end *f, struct choice *choice, uint64_t name,
                                      struct outcome outcome, struct path path)
@@ -125,7 +137,7 @@ static inline bool front_end_is_sure(struct front_end *f, struct choice *choice,
     choice->streak = 2 * choice->streak - outcome.word;
 
     uint64_t recent_hash = guess_hash(path.recent, name), whole_hash = guess_hash(path.whole, name);
-    uint32_t by_recent = *guess_at(f, 0, recent_hash), by_whole = *guess_at(f, 1, whole_hash);
+    uint32_t by_recent = *guesses_at(f, 0, recent_hash), by_whole = *guesses_at(f, 1, whole_hash);
     uint32_t guess = choice->usual;
 
     guess = guess_has_tag(by_recent, recent_hash) ? by_recent : guess;
