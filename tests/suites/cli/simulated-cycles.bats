@@ -109,6 +109,17 @@ near() {
     holds '.[0] == 0'
 }
 
+@test "each of several random branches in a row is mispredicted by itself" {
+    local random='imul %rdi,%rax; inc %rax' seed="movabs \$6364136223846793005,%rdi"
+    in_loop sim-mispredictions "$random; .irp bit,63,61,59,57; bt \$\\bit,%rax; jc 1f; nop; 1: ; .endr" "$seed"
+    near 2 0.05
+    # One that is taken a quarter of the time is missed at least so often. A guess that it goes as
+    # it did the last time would be wrong 3 times in 8.
+    in_loop sim-mispredictions "$random; mov %rax,%rcx; shr \$56,%rcx;
+        .irp bits,3,12,48,192; test \$\\bits,%cl; jz 1f; nop; 1: ; .endr" "$seed"
+    holds '.[0] >= 4 / 4 and .[0] <= 4 * 3 / 8'
+}
+
 @test "a branch that alternates is learnt, even where the last few branches do not show its turn" {
     local branches
     for branches in 3 9 10 20; do

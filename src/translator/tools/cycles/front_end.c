@@ -38,12 +38,12 @@ static inline void add_guess(uint32_t *pair, uint32_t guess)
     pair[0] = guess;
 }
 
-static inline unsigned predict_by_path(struct front_end *f, struct choice *choice, uint64_t name,
-                                       unsigned outcome, struct path path)
+static ALWAYS_INLINE unsigned predict_by_path(struct front_end *f, uint32_t *usual, uint64_t name,
+                                              unsigned outcome, struct path path)
 {
     const uint64_t histories[HISTORIES] = {path.recent, path.whole};
-    uint32_t usual = choice->usual, longer_tag = 0;
-    uint32_t *chosen = &usual, *longer = NULL, *unproven = NULL;
+    uint32_t longer_tag = 0;
+    uint32_t *chosen = usual, *longer = NULL, *unproven = NULL;
 
 #pragma GCC unroll 2
     for (int i = HISTORIES - 1; i >= 0; i--) {
@@ -64,7 +64,6 @@ static inline unsigned predict_by_path(struct front_end *f, struct choice *choic
     unsigned predicted = *chosen % ONE_CONFIDENCE;
 
     *chosen = taught(*chosen, outcome);
-    choice->usual = (uint16_t)usual;
     /* One outcome may be chance, so a guess is used only once it has seen two that agree. */
     if (unproven)
         *unproven = *unproven % ONE_CONFIDENCE == outcome ? *unproven + ONE_CONFIDENCE
@@ -78,8 +77,27 @@ static inline unsigned predict_by_path(struct front_end *f, struct choice *choic
 unsigned front_end_predict(struct front_end *f, struct choice *choice, uint64_t name,
                            struct outcome outcome, struct path path)
 {
-    if (choice->usual)
-        return predict_by_path(f, choice, name, outcome.guess, path);
-    *choice = (struct choice){outcome.word, (uint16_t)taught(0, outcome.guess)};
+    if (!choice->usual) {
+        *choice = (struct choice){outcome.word, (uint16_t)taught(0, outcome.guess)};
+        return 0;
+    }
+
+    uint32_t usual = choice->usual;
+    unsigned predicted = predict_by_path(f, &usual, name, outcome.guess, path);
+
+    choice->usual = (uint16_t)usual;
+    return predicted;
+}
+
+unsigned front_end_predict_again(struct front_end *f, uint64_t name, struct outcome outcome,
+                                 struct path path)
+{
+    /* The usual outcome is the guess for an empty history. */
+    uint64_t hash = guess_hash(0, name);
+    uint32_t *usual = find_guess(f, 0, hash);
+
+    if (guess_has_tag(*usual, hash))
+        return predict_by_path(f, usual, name, outcome.guess, path);
+    add_guess(usual, taught((uint32_t)hash & GUESS_TAG, outcome.guess));
     return 0;
 }

@@ -151,3 +151,6 @@ static inline bool front_end_is_sure(struct front_end *f, struct choice *choice,
  */
 unsigned front_end_predict(struct front_end *f, struct choice *choice, uint64_t name,
                            struct outcome outcome, struct path path);
+/* The same for a choice that arises only when another was wrong, and so has no `struct choice`. */
+unsigned front_end_predict_again(struct front_end *f, uint64_t name, struct outcome outcome,
+                                 struct path path);

@@ -132,14 +132,24 @@ static void mispredict(struct pipeline *p, struct trace_run run, unsigned step)
     tell_of_code(p, run, step);
 }
 
-/* The first time, a run is predicted to reach its trace's end. */
+/*
+ * The first time, a run is predicted to reach its trace's end. One that goes on past the predicted
+ * exit needs another prediction, for the branches after that.
+ */
 static SELDOM void predict_exit(struct pipeline *p, struct trace_run run, struct path path)
 {
     unsigned predicted = front_end_predict(&p->front_end, &record_of(p, run)->exit,
                                            record_offset(run), exit_outcome(run), path);
 
-    if (predicted != run_exit(run) && (predicted || run_exit(run) % 2))
+    for (unsigned passed = 0; predicted != run_exit(run) && (predicted || run_exit(run) % 2);) {
         mispredict(p, run, MIN(predicted / 2 - 1, run_step_count(run) - 1));
+        if (predicted % 2 == 0 || predicted / 2 >= run_step_count(run) || predicted <= passed)
+            return;
+        passed = predicted;
+        predicted =
+            front_end_predict_again(&p->front_end, record_offset(run) + (passed << RUN_EXIT_SHIFT),
+                                    exit_outcome(run), path);
+    }
 }
 
 static SELDOM void predict_target(struct pipeline *p, struct trace_run run, uint64_t address,
