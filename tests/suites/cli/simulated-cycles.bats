@@ -109,6 +109,12 @@ near() {
     holds '.[0] == 0'
 }
 
+@test "a random branch that is seldom taken is mispredicted whenever it is" {
+    in_loop sim-mispredictions "imul %rdi,%rax; inc %rax; mov %rax,%rcx; shr \$57,%rcx; jz 1f; nop; 1:" \
+        "movabs \$6364136223846793005,%rdi"
+    near '1 / 128' 0.2
+}
+
 @test "each of several random branches in a row is mispredicted by itself" {
     local random='imul %rdi,%rax; inc %rax' seed="movabs \$6364136223846793005,%rdi"
     in_loop sim-mispredictions "$random; .irp bit,63,61,59,57; bt \$\\bit,%rax; jc 1f; nop; 1: ; .endr" "$seed"

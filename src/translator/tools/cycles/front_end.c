@@ -83,6 +83,13 @@ unsigned front_end_predict(struct front_end *f, struct choice *choice, uint64_t 
     }
 
     uint32_t usual = choice->usual;
+
+    /* A guess that was made here would never hear of the outcomes that prove it wrong. */
+    if (choice->is_steady) {
+        *choice = (struct choice){2 * choice->streak - outcome.word, (uint16_t)usual};
+        return usual % ONE_CONFIDENCE;
+    }
+
     unsigned predicted = predict_by_path(f, &usual, name, outcome.guess, path);
 
     choice->usual = (uint16_t)usual;

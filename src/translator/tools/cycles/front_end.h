@@ -11,7 +11,7 @@
 #include "core_table.h"
 #include "translator/tools/cycles/runs.h"
 
-enum { HISTORIES = 2, GUESS_BITS = 13, KNOWN_TRACES = 1 << 18 };
+enum { HISTORIES = 2, GUESS_BITS = 14, KNOWN_TRACES = 1 << 18 };
 
 /*
  * Hashes of the last 8 runs and the last 64. Each run shifts the older ones towards the top, where
@@ -46,11 +46,13 @@ static inline struct outcome target_outcome(uint64_t address)
 /*
  * A place where a run can go several ways. For each outcome, `streak` is doubled and the outcome's
  * word is subtracted. So it comes to equal a word that has come 40 to 64 times in a row, and then
- * stays. No history could foresee the end of such a streak, so that outcome needs no look-up.
+ * stays. No history could foresee the end of such a streak. So that outcome needs no look-up, and
+ * the next one that differs is mispredicted.
  */
 struct choice {
     uint64_t streak;
     uint16_t usual; /* a guess with no tag */
+    bool is_steady;
 } __attribute__((packed));
 
 struct trace_record {
@@ -103,8 +105,7 @@ static inline uint64_t front_end_fetch(struct front_end *f, struct trace_record 
     return TICKS_FAR_FETCH;
 }
 
-/* It has a guess's tag, and its index above that. Only the top of the product has the older runs.
- */
+/* A guess's tag, with its index above. Only the top of the product depends on the older runs. */
 static inline uint64_t guess_hash(uint64_t history, uint64_t name)
 {
     return (history + name) * HASH_FACTOR >> (32 - GUESS_BITS);
@@ -121,6 +122,16 @@ static inline bool guess_has_tag(uint32_t guess, uint64_t hash)
     return (guess ^ (uint32_t)hash) <= ~GUESS_TAG;
 }
 
+/* Returns the hash's guess if that is first in its pair. If it is second, it returns 0. */
+static inline uint32_t first_guess(struct front_end *f, int history, uint64_t hash,
+                                   uint32_t if_none)
+{
+    const uint32_t *pair = guesses_at(f, history, hash);
+    uint32_t first = pair[0], guess = guess_has_tag(pair[1], hash) ? 0 : if_none;
+
+    return guess_has_tag(first, hash) ? first : guess;
+}
+
 static inline bool choice_is_steady(const struct choice *choice, struct outcome outcome)
 {
     return choice->streak == outcome.word;
@@ -134,14 +145,17 @@ static inline bool choice_is_steady(const struct choice *choice, struct outcome 
 static inline bool front_end_is_sure(struct front_end *f, struct choice *choice, uint64_t name,
                                      struct outcome outcome, struct path path)
 {
+    if (RARE(choice->is_steady))
+        return false;
     choice->streak = 2 * choice->streak - outcome.word;
+    if (RARE(choice_is_steady(choice, outcome))) {
+        *choice = (struct choice){outcome.word, (uint16_t)(FULL_CONFIDENCE + outcome.guess), true};
+        return true;
+    }
 
-    uint64_t recent_hash = guess_hash(path.recent, name), whole_hash = guess_hash(path.whole, name);
-    uint32_t by_recent = *guesses_at(f, 0, recent_hash), by_whole = *guesses_at(f, 1, whole_hash);
-    uint32_t guess = choice->usual;
+    uint32_t guess = first_guess(f, 1, guess_hash(path.whole, name),
+                                 first_guess(f, 0, guess_hash(path.recent, name), choice->usual));
 
-    guess = guess_has_tag(by_recent, recent_hash) ? by_recent : guess;
-    guess = guess_has_tag(by_whole, whole_hash) ? by_whole : guess;
     return (guess & ~GUESS_TAG) == FULL_CONFIDENCE + outcome.guess;
 }
 
