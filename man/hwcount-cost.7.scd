@@ -71,7 +71,7 @@ across branches and calls. About 200 instructions can be in flight, so independe
 overlap. A miss whose address came from an earlier miss waits for that.
 
 The predictor matches the last 8 and the last 64 or so stretches of code between taken
-branches. A mispredicted branch also waits for the loads that are under way.
+branches. It misses the end of any longer streak. A mispredicted branch also waits for the loads that are under way.
 
 There are caches of 64 KiB, 1 MiB and 4 MiB, of which threads share the last, and a TLB
 of 2,048 pages. The prefetcher follows neighbouring lines, and constant strides of up to
