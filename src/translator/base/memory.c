@@ -41,6 +41,15 @@ void *memory_map(size_t size)
     return is_error(address) ? NULL : pointer((uint64_t)address);
 }
 
+void *memory_map_or_end(size_t size)
+{
+    void *memory;
+
+    while (!(memory = memory_map(size)))
+        memory_use_reserve();
+    return memory;
+}
+
 void *memory_map_thread(size_t size)
 {
     size = (size + HUGE_PAGE - 1) & -HUGE_PAGE;

@@ -7,7 +7,9 @@
 void memory_start(void);
 /* Zeroed pages, or NULL. */
 void *memory_map(size_t size);
-/* The same in huge pages, if it fills one. */
+/* The same for a caller that cannot fail. Without memory it uses the reserve. */
+void *memory_map_or_end(size_t size);
+/* Like memory_map(), in huge pages if it fills one. */
 void *memory_map_large(size_t size);
 void memory_unmap(void *memory, size_t size);
 /* The same for a thread's state. Each follows the last, so that all make one mapping. */

@@ -105,7 +105,7 @@ struct thread {
 
     /* What follows is not cleared when the state goes to a new thread. */
     struct thread *next;
-    struct models *models;           /* tools/models.c */
+    struct models *models;           /* tools/misses/models.c */
     struct cycle_model *cycle_model; /* tools/cycles/attribution.h */
     struct held_signal held;
     uint64_t counters[MAX_COUNTERS]; /* tools/counts.c */

@@ -13,8 +13,7 @@ static uint16_t *chunk_of(struct sharers *sharers, uint64_t line)
 
     if (chunk)
         return chunk;
-    while (!(fresh = memory_map(LINES_IN_CHUNK * sizeof(*fresh))))
-        memory_use_reserve();
+    fresh = memory_map_or_end(LINES_IN_CHUNK * sizeof(*fresh));
     if (__atomic_compare_exchange_n(slot, &chunk, fresh, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
         return fresh;
     memory_unmap(fresh, LINES_IN_CHUNK * sizeof(*fresh));

@@ -9,7 +9,7 @@
 #include "translator/tools/heap/heap.h"
 #include "translator/tools/inside.h"
 #include "translator/tools/inside_rows.h"
-#include "translator/tools/models.h"
+#include "translator/tools/misses/models.h"
 #include "translator/tools/other_threads.h"
 #include "translator/tools/requests.h"
 #include "translator/tools/sections.h"

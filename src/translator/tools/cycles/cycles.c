@@ -30,8 +30,7 @@ static struct cycle_model *model_of(struct thread *t)
 {
     if (t->cycle_model)
         return t->cycle_model;
-    while (!(t->cycle_model = memory_map(sizeof(struct cycle_model))))
-        memory_use_reserve();
+    t->cycle_model = memory_map_or_end(sizeof(struct cycle_model));
     SYSCALL(madvise, t->cycle_model, sizeof(struct cycle_model), MADV_NOHUGEPAGE);
     if (!__atomic_exchange_n(&has_program_begun, true, __ATOMIC_RELAXED))
         t->cycle_model->pipeline.costs.kernel_ticks = TICKS_NEW_PROGRAM;

@@ -1,4 +1,4 @@
-#include "translator/tools/predictor.h"
+#include "translator/tools/misses/predictor.h"
 
 enum sim_quantity predictor_learn(struct predictor *p, uint64_t branch, bool is_taken,
                                   uint8_t *counter, unsigned longer)

@@ -1,11 +1,12 @@
-#include "translator/tools/models.h"
+#include "translator/tools/misses/models.h"
 
 #include <sys/mman.h>
 
 #include "translator/base/memory.h"
 #include "translator/tools/counts.h"
 #include "translator/tools/heap/data.h"
-#include "translator/tools/predictor.h"
+#include "translator/tools/misses/last_level.h"
+#include "translator/tools/misses/predictor.h"
 #include "translator/tools/sharing.h"
 
 enum { HINTS = 1 << 15, MAX_PENDING = 256, WAY_BITS = 12 };
@@ -44,24 +45,12 @@ struct models {
     struct line lines[]; /* of both levels, after one that stays empty */
 };
 
-/* For each set, its blocks with the newest first. */
-static uint64_t *last_level;
-static struct lock last_level_lock;
 static struct sharers sharers;
 static bool is_needed[SIM_CACHES];
 
 static size_t line_count(enum sim_cache which)
 {
     return (size_t)settings.caches[which].sets * settings.caches[which].ways;
-}
-
-static void *map_or_end(size_t size)
-{
-    void *memory;
-
-    while (!(memory = memory_map(size)))
-        memory_use_reserve();
-    return memory;
 }
 
 static bool needs_branches(void)
@@ -77,8 +66,8 @@ static void plan(struct probes *wanted)
     is_needed[SIM_L1D] = is_needed[SIM_LL] || wants(SIM_L1_LOAD_MISSES, SIM_L1_STORE_MISSES);
     is_needed[SIM_ITLB] = wants(SIM_TLB_FETCH_MISSES, SIM_TLB_FETCH_MISSES);
     is_needed[SIM_DTLB] = wants(SIM_TLB_LOAD_MISSES, SIM_TLB_STORE_MISSES);
-    if (is_needed[SIM_LL] && !last_level)
-        last_level = map_or_end(line_count(SIM_LL) * sizeof(*last_level));
+    if (is_needed[SIM_LL])
+        last_level_start();
 
     uint64_t line = settings.caches[SIM_L1I].block, page = settings.caches[SIM_ITLB].block;
 
@@ -113,7 +102,7 @@ static struct models *models_of(struct thread *t)
     for (enum sim_cache which = 0; which < SIM_CACHES; which++)
         size += which == SIM_LL ? 0 : line_count(which) * sizeof(struct line);
     if (!t->models)
-        t->models = map_or_end(size);
+        t->models = memory_map_or_end(size);
 
     struct models *m = t->models;
     set_up(&m->tlbs, set_up(&m->caches, m->lines + 1, SIM_L1D, SIM_L1I), SIM_DTLB, SIM_ITLB);
@@ -164,34 +153,6 @@ static inline bool misses_first_level(struct models *m, struct first_level *leve
     return has_missed;
 }
 
-static uint64_t *last_level_set(uint64_t number)
-{
-    const struct sim_geometry *shape = &settings.caches[SIM_LL];
-
-    return last_level + (number & (shape->sets - 1)) * shape->ways;
-}
-
-static bool misses_last_level(const struct entry *access, unsigned shift)
-{
-    uint64_t number = (access->value & ~CODE_MARK) >> shift;
-    uint64_t last = ((access->value & ~CODE_MARK) + entry_size(access->info) - 1) >> shift;
-    bool has_missed = false;
-
-    do {
-        uint64_t *way = last_level_set(number), *end = way + settings.caches[SIM_LL].ways;
-        uint64_t displaced = ~number;
-
-        do {
-            uint64_t next = *way;
-
-            *way++ = displaced;
-            displaced = next;
-        } while (displaced != ~number && way < end);
-        has_missed |= displaced != ~number;
-    } while (number++ < last);
-    return has_missed;
-}
-
 /* `for_fetch` is the first of a level's three quantities. An update misses as a load. */
 static void count_miss(struct thread *t, const struct entry *access, enum sim_quantity for_fetch)
 {
@@ -209,7 +170,7 @@ static void finish_pending(struct thread *t, struct models *m)
         return;
     lock(&last_level_lock);
     for (const struct entry *each = m->pending; each < m->pending + m->pending_count; each++)
-        if (misses_last_level(each, m->caches.shift))
+        if (last_level_misses(each))
             count_miss(t, each, SIM_LL_FETCH_MISSES);
     unlock(&last_level_lock);
     m->pending_count = 0;
@@ -224,9 +185,9 @@ static __attribute__((noinline)) void access_slowly(struct thread *t, struct fir
     if (!misses_first_level(m, level, access))
         return;
     count_miss(t, access, is_tlb ? SIM_TLB_FETCH_MISSES : SIM_L1_FETCH_MISSES);
-    if (is_tlb || !last_level)
+    if (is_tlb || !is_needed[SIM_LL])
         return;
-    __builtin_prefetch(last_level_set(access->value >> level->shift));
+    last_level_prepare(access);
     m->pending[m->pending_count++] = *access;
     if (m->pending_count == MAX_PENDING)
         finish_pending(t, m);
