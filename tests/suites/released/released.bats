@@ -62,6 +62,12 @@ assert old and old == [row[:len(old[0])] for row in new], (old, new)' "$file" no
     done
 }
 
+@test "the branch predictor misses exactly as often as it did" {
+    gcc -nostdlib -static -Wl,-Ttext=0x500000,-Tdata=0x600000 -o branches "$here/branches.S"
+    json --simulate -e sim-taken-misses,sim-not-taken-misses,sim-indirect-misses,sim-return-misses ./branches
+    holds '[.events[].value] == [16375, 6317, 5027, 9985]'
+}
+
 @test "each saved result opens whole" {
     local file
     for file in "$here"/saved/*; do
