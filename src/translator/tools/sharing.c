@@ -30,11 +30,24 @@ static void note_change(struct sharers *sharers, uint64_t line)
                      line << SERIAL_BITS | (uint16_t)serial, __ATOMIC_RELEASE);
 }
 
-uint64_t sharing_changed_line(const struct sharers *sharers, uint32_t serial)
+bool sharing_visit_changes(const struct sharers *sharers, uint32_t *seen,
+                           void (*visit)(void *context, uint64_t line), void *context)
 {
-    uint64_t change = __atomic_load_n(&sharers->changes[serial % SHARER_CHANGES], __ATOMIC_ACQUIRE);
+    uint32_t serial = *seen;
 
-    return (uint16_t)change == (uint16_t)serial ? change >> SERIAL_BITS : 0;
+    *seen = __atomic_load_n(&sharers->change_count, __ATOMIC_RELAXED);
+    if (*seen - serial > SHARER_CHANGES)
+        return false;
+    for (; serial != *seen; serial++) {
+        uint64_t change =
+            __atomic_load_n(&sharers->changes[serial % SHARER_CHANGES], __ATOMIC_ACQUIRE);
+
+        /* It has been overwritten, or is still being written. */
+        if ((uint16_t)change != (uint16_t)serial || !change)
+            return false;
+        visit(context, change >> SERIAL_BITS);
+    }
+    return true;
 }
 
 /* There is no lock. A race between two threads loses one miss, or adds one. */

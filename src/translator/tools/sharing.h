@@ -34,10 +34,11 @@ static inline unsigned sharing_bit_of(const struct thread *thread)
 bool sharing_update(struct sharers *sharers, unsigned own_bit, uint64_t line, bool is_write);
 
 /*
- * For a thread that skips sharing_access() on the lines that it holds. This gives the line of the
- * change that has the number `serial`, or 0 if that is no longer there, or not yet.
+ * For a thread that skips sharing_access() on the lines that it holds. This visits each line that
+ * has changed hands since `*seen` was last set here. Returns false if some are no longer known.
  */
-uint64_t sharing_changed_line(const struct sharers *sharers, uint32_t serial);
+bool sharing_visit_changes(const struct sharers *sharers, uint32_t *seen,
+                           void (*visit)(void *context, uint64_t line), void *context);
 
 static inline unsigned sharing_holders(const struct sharers *sharers, uint64_t line)
 {

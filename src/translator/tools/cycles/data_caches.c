@@ -307,22 +307,9 @@ static void make_all_unusable(struct data_caches *caches)
             make_unusable(caches, caches->lines[set][way].number);
 }
 
-/* Returns false if some are not known. */
-static bool notice_changed_lines(struct data_caches *caches)
+static void notice_change(void *caches, uint64_t number)
 {
-    uint32_t serial = caches->sharing_changes;
-
-    caches->sharing_changes = __atomic_load_n(&sharers.change_count, __ATOMIC_RELAXED);
-    if (caches->sharing_changes - serial > SHARER_CHANGES)
-        return false;
-    for (; serial != caches->sharing_changes; serial++) {
-        uint64_t number = sharing_changed_line(&sharers, serial);
-
-        if (!number)
-            return false;
-        make_unusable(caches, number);
-    }
-    return true;
+    make_unusable(caches, number);
 }
 
 void data_caches_catch_up(struct data_caches *caches, const struct thread *thread)
@@ -332,8 +319,8 @@ void data_caches_catch_up(struct data_caches *caches, const struct thread *threa
 
     for (size_t i = 0; caches->page_generation != generation && i < NEAR_PAGES; i++)
         caches->near_pages[i].rights = MAY_PREFETCH;
-    if (!notice_changed_lines(caches) || caches->page_generation != generation ||
-        caches->sharer_bit != sharer_bit)
+    if (!sharing_visit_changes(&sharers, &caches->sharing_changes, notice_change, caches) ||
+        caches->page_generation != generation || caches->sharer_bit != sharer_bit)
         make_all_unusable(caches);
     caches->page_generation = generation;
     caches->sharer_bit = sharer_bit;
