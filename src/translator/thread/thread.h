@@ -20,7 +20,7 @@
 
 /* With so many counters, a thread's mapping has just under 8 MiB. */
 enum { MAX_COUNTERS = 1000000, LOG_SPACE = 1 << 17, LOG_OVERFLOW = 1 << 12 };
-/* How much of that space the log takes, unless it has only the runs for sim-cycles. */
+/* How much of that space the log takes if it has the call graph's entries. */
 enum { LOG_SIZE = 1 << 15 };
 
 struct span {

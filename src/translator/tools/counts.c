@@ -332,7 +332,8 @@ void count_amount(struct thread *thread, const struct step *step, enum sim_quant
 void count_without_site(struct thread *thread, const struct step *step, enum sim_quantity quantity,
                         int64_t amount)
 {
-    if (step->flags & STEP_UNCOUNTED) {
+    /* The step is often not in the host's cache, so it is read only if it can have the flag. */
+    if (settings.options & SIM_INSIDE && step->flags & STEP_UNCOUNTED) {
         thread->tools.outside[quantity] += (uint64_t)amount;
         return;
     }

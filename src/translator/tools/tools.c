@@ -77,7 +77,7 @@ void tools_read_log(struct thread *t)
 
     ASSERT(t->is_in_cache && t->tools.log_offset <= LOG_OVERFLOW);
     /* The program and the replay push each other out of the caches, so longer batches pay. */
-    t->tools.log_offset = t->tools.log_start = log_is_only_runs() ? -LOG_SPACE : -LOG_SIZE;
+    t->tools.log_offset = t->tools.log_start = probes.logs_calls ? -LOG_SIZE : -LOG_SPACE;
     if (probes.logs_calls)
         read_with_graph(t, start, end);
     else

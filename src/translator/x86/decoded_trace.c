@@ -15,8 +15,8 @@
 
 /* Past this many instructions a trace ends at the next branch, as few runs get so far. */
 enum { ENOUGH_STEPS = 10 };
-/* The same for sim-cycles, which has no hot traces, and pays for each run as it replays it. */
-enum { ENOUGH_REPLAYED_STEPS = 24 };
+/* The same for the models, which have no hot traces, and pay for each run of a trace. */
+enum { ENOUGH_LOGGED_STEPS = 24 };
 
 enum { UNROLLED_STEPS = 24 };
 
@@ -168,7 +168,7 @@ static bool is_jump_through_slot(uint64_t address)
 /* Sets `decoded->next`, and returns whether the trace goes on there. */
 static bool follow(struct decoded_trace *decoded, const struct instruction *in, struct step *step)
 {
-    bool is_long = decoded->count >= (probes.logs_runs ? ENOUGH_REPLAYED_STEPS : ENOUGH_STEPS);
+    bool is_long = decoded->count >= (log_is_on() ? ENOUGH_LOGGED_STEPS : ENOUGH_STEPS);
 
     decoded->next = instruction_end(in);
     if (in->kind == KIND_PLAIN)
