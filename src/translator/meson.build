@@ -74,6 +74,7 @@ engine_sources = files(
   'tools/hot_traces.c',
   'tools/inside.c',
   'tools/inside_rows.c',
+  'tools/misses/caches.c',
   'tools/misses/last_level.c',
   'tools/misses/models.c',
   'tools/misses/predictor.c',

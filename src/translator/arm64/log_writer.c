@@ -173,10 +173,15 @@ void log_instruction(struct logger *log, const struct instruction *in, const str
 
 void log_direction(struct logger *log, const struct step *step, bool is_taken, bool again)
 {
+    uint32_t info = entry_info(step, ENTRY_BRANCH, BRANCH_NOT_TAKEN + is_taken);
+
     if (!probes.logs_branches)
         return;
     log->count -= again;
-    add_entry(log, NO_REG, entry_info(step, ENTRY_BRANCH, BRANCH_NOT_TAKEN + is_taken));
+    if (again)
+        add_entry(log, NO_REG, info);
+    else
+        add_constant(log, step->pc, info);
 }
 
 static void add_target(struct logger *log, const struct instruction *in, uint32_t info)
@@ -191,6 +196,13 @@ void log_transfer(struct logger *log, const struct instruction *in, const struct
 {
     if (probes.logs_runs && (in->kind == KIND_INDIRECT_JUMP || in->kind == KIND_INDIRECT_CALL))
         add_target(log, in, entry_info(step, ENTRY_RUN, RUN_VALUE));
-    if (probes.logs_branches && in->kind >= KIND_CALL)
-        add_target(log, in, entry_info(step, ENTRY_BRANCH, BRANCH_TRANSFER));
+    if (!probes.logs_branches || in->kind < KIND_CALL)
+        return;
+
+    uint32_t info = entry_info(step, ENTRY_BRANCH, branch_entry_of(step));
+
+    if (branch_entry_of(step) == BRANCH_CALL)
+        add_constant(log, step->pc + step->length, info);
+    else
+        add_target(log, in, info);
 }

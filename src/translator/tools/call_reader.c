@@ -10,7 +10,7 @@ enum { LOG_ENTRIES = (LOG_SIZE + LOG_OVERFLOW) / sizeof(struct call_entry) };
 
 static inline bool has_flow(uint32_t info, enum flow flow)
 {
-    return (info & 1023) == (ENTRY_CALL << 7 | (flow - 1));
+    return entry_is(info, ENTRY_CALL, flow);
 }
 
 static struct call_branch branch_of(const struct call_entry *entry)

@@ -348,10 +348,15 @@ void log_instruction(struct logger *log, const struct instruction *in, const str
 
 void log_direction(struct logger *log, const struct step *step, bool is_taken, bool again)
 {
+    uint32_t info = entry_info(step, ENTRY_BRANCH, BRANCH_NOT_TAKEN + is_taken);
+
     if (!probes.logs_branches)
         return;
     log->count -= again;
-    add_entry(log, NO_REG, entry_info(step, ENTRY_BRANCH, BRANCH_NOT_TAKEN + is_taken));
+    if (again)
+        add_entry(log, NO_REG, info);
+    else
+        add_constant(log, step->pc, info);
 }
 
 static void add_target(struct logger *log, uint64_t target, uint32_t info)
@@ -371,5 +376,6 @@ void log_transfer(struct logger *log, const struct step *step, uint64_t target)
         run_has_target(log->trace, (unsigned)(step - trace_steps(log->trace)) + 1))
         add_target(log, target, entry_info(step, ENTRY_RUN, RUN_VALUE));
     if (is_predicted && probes.logs_branches)
-        add_target(log, target, entry_info(step, ENTRY_BRANCH, BRANCH_TRANSFER));
+        add_target(log, kind == KIND_CALL ? step->pc + step->length : target,
+                   entry_info(step, ENTRY_BRANCH, branch_entry_of(step)));
 }

@@ -45,7 +45,7 @@ static void replay_among_others(struct thread *t, const struct entry *entry,
     size_t count = 0;
 
     for (; entry < end; entry++) {
-        if (!entry_begins_run(entry->info))
+        if (!entry_is(entry->info, ENTRY_RUN, RUN_START))
             continue;
 
         size_t left = run_word_count(run_at(&entry->value));
