@@ -1,7 +1,6 @@
-"""The cache models beside cachegrind, and --inside.
+"""The miss events beside cachegrind, and --inside.
 
-With HWCOUNT_RELEASED set to a build of release 0.1.0's hwcount, whose engine was a Valgrind tool,
-the models are raced against that too.
+With HWCOUNT_RELEASED set to the hwcount of an earlier release, they are raced against that too.
 """
 
 import os
@@ -13,7 +12,8 @@ from statistics import geometric_mean
 from simulator import workloads
 from timing import query, race, show
 
-CACHES = "--simulate --strict -e instructions,PAPI_L1_DCM,cache-misses --"
+MODELS = {"caches": "instructions,PAPI_L1_DCM,cache-misses",
+          "all models": "instructions,cache-misses,PAPI_TLB_TL,branch-misses"}
 VALGRIND = "valgrind --trace-children=yes"
 CACHEGRIND = (f"{VALGRIND} --tool=cachegrind --cachegrind-out-file=/dev/null --cache-sim=yes "
               "--I1=32768,8,64 --D1=32768,8,64 --LL=8388608,16,64")
@@ -21,7 +21,7 @@ CACHEGRIND = (f"{VALGRIND} --tool=cachegrind --cachegrind-out-file=/dev/null --c
 # In each program, a function that is around the work of its main thread. zstd has no symbols.
 AROUND_THE_WORK = {"sqlite3": "sqlite3_step", "zstd": "__libc_start_main", "Python": "Py_RunMain",
                    "Node": "node::Start", "Java": "JavaCalls::call_helper", "g++ -O2": "main"}
-GOALS = {"caches: times release 0.1.0": 0.6, "--inside: times plain counting": 1.3}
+GOALS = {"--inside: times plain counting": 1.3}
 
 
 def shorter_workloads(folder: str) -> dict[str, str]:
@@ -41,17 +41,17 @@ def measure(title: str, command: str) -> dict[str, float]:
     alone, plain, inside = race(5, command, *(
         f"hwcount {option} --strict -e instructions -- {command}"
         for option in ("--simulate", f"--inside {AROUND_THE_WORK[title]}")))
-    tools = {"caches": f"hwcount {CACHES}"}
-    if title != "Java":
-        tools |= {"cachegrind": CACHEGRIND}
-        if "HWCOUNT_RELEASED" in os.environ:
-            tools["release 0.1.0"] = f"{os.environ['HWCOUNT_RELEASED']} {CACHES}"
-    ms = {name: timing.ms for name, timing in
-          zip(tools, race(1, *(f"{tool} {command}" for tool in tools.values())))}
-    ratios = {"caches: times the program alone": ms["caches"] / alone.ms,
-              "--inside: times plain counting": inside.ms / plain.ms}
-    ratios |= {f"caches: times {peer}": ms["caches"] / ms[peer]
-               for peer in ("cachegrind", "release 0.1.0") if peer in ms}
+    ratios = {"--inside: times plain counting": inside.ms / plain.ms}
+    builds = ["hwcount", *filter(None, [os.environ.get("HWCOUNT_RELEASED")])]
+    for name, events in MODELS.items():
+        ours, *released = race(3, *(f"{build} --simulate --strict -e {events} -- {command}"
+                                    for build in builds))
+        ratios[f"{name}: times the program alone"] = ours.cpu_ms / alone.cpu_ms
+        if released:
+            ratios[f"{name}: times the earlier release"] = ours.cpu_ms / released[0].cpu_ms
+        if name == "caches" and title != "Java":
+            [peer] = race(1, f"{CACHEGRIND} {command}")
+            ratios["caches: times cachegrind"] = ours.cpu_ms / peer.cpu_ms
     return ratios
 
 

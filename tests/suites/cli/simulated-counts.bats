@@ -104,7 +104,7 @@ stepped() {
 @test "caches and TLBs of any shape miss as lists of the last used blocks do" {
     local model level
     for model in l1i=32768:8,l1d=32768:8,ll=65536:16,itlb=16:8,dtlb=64:4,line=64,page=4096 \
-        l1i=1024:1,l1d=12288:12,ll=49152:3,itlb=4:4,dtlb=32:32,line=16,page=1024 \
+        l1i=1024:1,l1d=12288:12,ll=90112:11,itlb=4:4,dtlb=32:32,line=16,page=1024 \
         l1i=4096:16,l1d=8192:2,ll=131072:8,itlb=64:2,dtlb=256:8,line=256,page=32; do
         /usr/bin/python3 "$tests/fixtures/simulated/scattered.py" $model >expected
         gcc -nostdlib -static -Wl,-Ttext=0x500000,-Tbss=0x1000000 -o scattered scattered.S

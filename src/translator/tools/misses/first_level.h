@@ -61,8 +61,7 @@ static ALWAYS_INLINE struct block *search_ways(struct block *set, unsigned ways,
     return oldest;
 }
 
-/* Returns the block that holds `number`, or else the one in its set that has gone unused longest.
- */
+/* Returns the block that holds `number`, or else the least recently used one of its set. */
 static ALWAYS_INLINE struct block *first_level_search(const struct first_level *level,
                                                       uint64_t number, bool is_code)
 {

@@ -2,6 +2,8 @@
 
 #include "translator/base/memory.h"
 
+enum { WAYS_AT_ONCE = 8 };
+
 struct lock last_level_lock;
 
 /* For each set, the numbers of its lines with the newest first. They are inverted, so 0 is none. */
@@ -28,23 +30,46 @@ void last_level_prepare(const struct entry *access)
     __builtin_prefetch(set_of(access->value >> line_shift));
 }
 
+/*
+ * Moves each line on by one way, up to the one that is `wanted`, and returns whether that was
+ * there. It has no branch, as the host cannot predict where a line is.
+ */
+static ALWAYS_INLINE bool move_on(uint64_t *ways, size_t count, uint64_t wanted,
+                                  uint64_t *displaced)
+{
+    uint64_t moves = UINT64_MAX;
+
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++) {
+        uint64_t line = ways[i];
+
+        ways[i] = line ^ ((line ^ *displaced) & moves);
+        moves &= -(uint64_t)(line != wanted);
+        *displaced = line;
+    }
+    return !moves;
+}
+
+/* Makes the line the newest of its set, and returns whether it was there. */
+static inline bool use_line(uint64_t number)
+{
+    uint64_t *ways = set_of(number), displaced = ~number;
+    size_t left = shape.ways;
+
+    for (; left >= WAYS_AT_ONCE; left -= WAYS_AT_ONCE, ways += WAYS_AT_ONCE)
+        if (move_on(ways, WAYS_AT_ONCE, ~number, &displaced))
+            return true;
+    return move_on(ways, left, ~number, &displaced);
+}
+
 bool last_level_misses(const struct entry *access)
 {
     uint64_t number = (access->value & ~CODE_MARK) >> line_shift;
     uint64_t last = ((access->value & ~CODE_MARK) + entry_size(access->info) - 1) >> line_shift;
     bool has_missed = false;
 
-    do {
-        uint64_t *way = set_of(number), *end = way + shape.ways;
-        uint64_t displaced = ~number;
-
-        do {
-            uint64_t next = *way;
-
-            *way++ = displaced;
-            displaced = next;
-        } while (displaced != ~number && way < end);
-        has_missed |= displaced != ~number;
-    } while (number++ < last);
+    do
+        has_missed |= !use_line(number);
+    while (RARE(number++ < last));
     return has_missed;
 }
