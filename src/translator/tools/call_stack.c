@@ -27,7 +27,7 @@ struct parked_stack {
 /* callgraph_lock guards all these. */
 static struct saved_call *free_calls;
 /* They are in a ring, and the table finds the newest by its `low`. */
-static struct parked_stack parked[MAX_PARKED];
+static struct parked_stack *parked;
 static size_t parked_count;
 static struct table parked_by_stack;
 
@@ -144,6 +144,8 @@ void call_stack_park(struct call_stack *s)
     struct parked_stack stack = {call_stack_save(s), top->stack, outermost->stack,
                                  top->return_address};
     lock(&callgraph_lock);
+    if (!parked)
+        parked = memory_map_or_end(MAX_PARKED * sizeof(*parked));
 
     size_t slot = parked_count++ % MAX_PARKED;
     struct saved_call *oldest = parked[slot].calls;

@@ -17,6 +17,8 @@ static void plan(struct probes *wanted)
 {
     bool is_wanted = settings.quantities & SIM_CYCLE_MODEL_BITS;
 
+    if (is_wanted)
+        data_caches_start();
     /* The library can ask for these events when the program has long been running. */
     if (has_planned && is_wanted && !is_on)
         resident_pages_adopt();

@@ -1,5 +1,6 @@
 #include "translator/tools/cycles/data_caches.h"
 
+#include "translator/base/memory.h"
 #include "translator/tools/cycles/page_use.h"
 
 enum { LINES_IN_PAGE = PAGE / LINE_SIZE };
@@ -23,10 +24,18 @@ static const struct {
     [LEVEL_CONTESTED] = {TICKS_SHARING_LATENCY, TICKS_SHARING_GAP},
 };
 
-static struct sharers sharers;
+static struct sharers *sharers;
 
 /* It has no lock, as a race between threads only loses a line. */
 static struct tag_set l3[L3_SETS];
+
+void data_caches_start(void)
+{
+    if (sharers)
+        return;
+    sharers = memory_map_or_end(sizeof(*sharers));
+    page_use_start();
+}
 
 /*
  * Real caches are indexed by physical addresses, so pages that are a power of two apart do not
@@ -224,7 +233,7 @@ struct line_sharing {
 static SELDOM struct line_sharing take_line(struct data_caches *caches, uint64_t number,
                                             bool is_write, uint64_t now)
 {
-    bool is_stale = sharing_access(&sharers, caches->sharer_bit, number, is_write);
+    bool is_stale = sharing_access(sharers, caches->sharer_bit, number, is_write);
     enum contest_state contest = NOT_CONTESTED;
 
     if (contention_may_apply(&caches->contention, number, is_stale))
@@ -233,7 +242,7 @@ static SELDOM struct line_sharing take_line(struct data_caches *caches, uint64_t
                                  : is_stale      ? LEVEL_OTHER_THREAD
                                                  : LEVEL_L2,
                                  contest != NOT_CONTESTED,
-                                 sharing_holders(&sharers, number) != caches->sharer_bit};
+                                 sharing_holders(sharers, number) != caches->sharer_bit};
 }
 
 static inline struct line_sharing check_sharing(struct data_caches *caches, uint64_t number,
@@ -242,7 +251,7 @@ static inline struct line_sharing check_sharing(struct data_caches *caches, uint
     if (!caches->sharer_bit)
         return (struct line_sharing){LEVEL_L2};
 
-    unsigned holders = sharing_holders(&sharers, number);
+    unsigned holders = sharing_holders(sharers, number);
 
     if (UNLIKELY(!sharing_is_held(holders, caches->sharer_bit, is_write) ||
                  contention_may_apply(&caches->contention, number, false)))
@@ -319,7 +328,7 @@ void data_caches_catch_up(struct data_caches *caches, const struct thread *threa
 
     for (size_t i = 0; caches->page_generation != generation && i < NEAR_PAGES; i++)
         caches->near_pages[i].rights = MAY_PREFETCH;
-    if (!sharing_visit_changes(&sharers, &caches->sharing_changes, notice_change, caches) ||
+    if (!sharing_visit_changes(sharers, &caches->sharing_changes, notice_change, caches) ||
         caches->page_generation != generation || caches->sharer_bit != sharer_bit)
         make_all_unusable(caches);
     caches->page_generation = generation;

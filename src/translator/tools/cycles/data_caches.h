@@ -63,6 +63,9 @@ struct data_caches {
     struct tag_set l2[CORE_L2_LINES / WAYS], tlb[CORE_TLB_PAGES / WAYS];
 };
 
+/* Maps what all threads share, here and in page_use.h. Call it while no thread runs. */
+void data_caches_start(void);
+
 /* For the log's word for an address. */
 static inline bool data_caches_hit(const struct data_caches *caches, uint64_t word)
 {

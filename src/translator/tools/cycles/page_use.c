@@ -10,21 +10,23 @@ struct range {
 struct lock page_use_lock;
 uint32_t page_use_generation;
 
-uint8_t *page_use_chunks[ADDRESS_LIMIT / CHUNK_SPAN];
+uint8_t **page_use_chunks;
 uint8_t page_use_written_state = USE_WRITTEN;
 static uint64_t held_bytes;
 static struct pool shared_pool; /* the ranges that are shared, in no order */
 static size_t shared_count;
 
+void page_use_start(void)
+{
+    page_use_chunks = memory_map_or_end(ADDRESS_LIMIT / CHUNK_SPAN * sizeof(*page_use_chunks));
+}
+
 static void set_state(uint64_t address, uint8_t state)
 {
     uint8_t **chunk = &page_use_chunks[address % ADDRESS_LIMIT / CHUNK_SPAN];
 
-    while (!*chunk) {
-        __atomic_store_n(chunk, memory_map(CHUNK_SPAN / PAGE), __ATOMIC_RELEASE);
-        if (!*chunk)
-            memory_use_reserve();
-    }
+    if (!*chunk)
+        __atomic_store_n(chunk, memory_map_or_end(CHUNK_SPAN / PAGE), __ATOMIC_RELEASE);
     __atomic_store_n(&(*chunk)[address % CHUNK_SPAN / PAGE], state, __ATOMIC_RELAXED);
 }
 

@@ -13,8 +13,11 @@
 /* A page's state. From USE_WRITTEN up, it tells after how many forks the page was last written. */
 enum { USE_NONE, USE_READ, USE_WRITTEN_SHARED, USE_WRITTEN };
 
-extern uint8_t *page_use_chunks[ADDRESS_LIMIT / CHUNK_SPAN]; /* each has its pages' states */
+extern uint8_t **page_use_chunks; /* each has its pages' states */
 extern uint8_t page_use_written_state;
+
+/* Call it once, before any page is looked up or noted. */
+void page_use_start(void);
 
 static inline uint8_t page_use_state(uint64_t address)
 {

@@ -1,11 +1,18 @@
 #include "translator/tools/misses/caches.h"
 
+#include "translator/base/memory.h"
 #include "translator/tools/counts.h"
 #include "translator/tools/heap/data.h"
 #include "translator/tools/misses/last_level.h"
 #include "translator/tools/sharing.h"
 
-static struct sharers sharers;
+static struct sharers *sharers;
+
+void caches_prepare_sharing(void)
+{
+    if (!sharers)
+        sharers = memory_map_or_end(sizeof(*sharers));
+}
 
 static size_t block_count(enum sim_cache which)
 {
@@ -38,7 +45,7 @@ static void guard_line(void *lines, uint64_t number)
 
 void caches_catch_up(struct caches *caches)
 {
-    if (!sharing_visit_changes(&sharers, &caches->sharing_changes, guard_line, &caches->lines) ||
+    if (!sharing_visit_changes(sharers, &caches->sharing_changes, guard_line, &caches->lines) ||
         !caches->sharer_bit)
         for (size_t i = 0; i < block_count(SIM_L1D); i++)
             caches->lines.blocks[0][i].guarded_info = INFO_USES_DATA;
@@ -72,9 +79,9 @@ void caches_finish_pending(struct caches *caches)
 /* Returns whether another thread has written the line since this one last used it. */
 static inline bool take_line(struct block *line, unsigned own_bit, bool is_write)
 {
-    bool is_stale = sharing_access(&sharers, own_bit, line->number, is_write);
+    bool is_stale = sharing_access(sharers, own_bit, line->number, is_write);
 
-    line->guarded_info = sharing_holders(&sharers, line->number) == own_bit ? 0 : INFO_WRITES;
+    line->guarded_info = sharing_holders(sharers, line->number) == own_bit ? 0 : INFO_WRITES;
     return is_stale;
 }
 

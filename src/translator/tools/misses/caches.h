@@ -17,6 +17,8 @@ struct caches {
     struct entry pending[MAX_PENDING];
 };
 
+/* Call it while no thread runs, before any calls caches_catch_up(). */
+void caches_prepare_sharing(void);
 /* The bytes that caches_start() needs for the blocks. */
 size_t caches_size_of_blocks(void);
 /* Both must be zeros, and `blocks` must lie after `caches` in the same mapping. */

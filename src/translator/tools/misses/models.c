@@ -37,6 +37,8 @@ static void plan(struct probes *wanted)
     is_needed[SIM_DTLB] = wants(SIM_TLB_LOAD_MISSES, SIM_TLB_STORE_MISSES);
     if (is_needed[SIM_LL])
         last_level_start();
+    if (is_needed[SIM_L1D])
+        caches_prepare_sharing();
 
     uint64_t line = settings.caches[SIM_L1I].block, page = settings.caches[SIM_ITLB].block;
 
