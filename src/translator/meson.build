@@ -129,6 +129,9 @@ engine_sources = files(
 
 checks_assertions = get_option('tests') or get_option('buildtype') == 'debug'
 
+# Some linkers, such as mold, read no scripts of this kind.
+image_size = cc.get_supported_link_arguments('-Wl,-T,' + meson.current_source_dir() / 'image_size.ld')
+
 # The engine shares a process with the program, whose libc and vector registers are not its own.
 simulator = executable('hwcount-sim', cpu_sources, engine_sources, core_table,
   include_directories: [includes, core_table_includes],
@@ -137,7 +140,8 @@ simulator = executable('hwcount-sim', cpu_sources, engine_sources, core_table,
     '-fno-strict-aliasing', '-fno-sanitize=all', '-U_FORTIFY_SOURCE', '-fvisibility=hidden',
     checks_assertions ? '-DCHECKS_ASSERTIONS=1' : [],
     cpu_arguments],
-  link_args: ['-static-pie', '-nostdlib', '-fno-sanitize=all'],
+  link_args: ['-static-pie', '-nostdlib', '-fno-sanitize=all', image_size],
+  link_depends: 'image_size.ld',
   override_options: unchecked + ['b_pie=false', 'b_lundef=false'],
   install: true,
   install_dir: get_option('libexecdir') / 'hwcount')

@@ -94,6 +94,14 @@ assert old and old == [row[:len(old[0])] for row in new], (old, new)' "$file" no
     jq -e '[.benchmarks[].result | .stability, .command[1]] == ["safe", "{MORE}", "safe", "{MORE}", "safe", "{MORE}", "off", "{MORE}"]' baseline.json
 }
 
+@test "the simulator takes as many addresses as it did, so a program's mappings lie where they did" {
+    local start size
+    read -r start size < <(readelf -lW "$HWCOUNT_BUILD/src/translator/hwcount-sim" |
+        awk '$1 == "LOAD" { last = $3 " " $6 } END { print last }')
+    # In commit 334949c the last segment began at 0x8cf30, and had 0x474a88 bytes.
+    assert_equal $(((start + size - 1) / 4096)) $(((0x8cf30 + 0x474a88 - 1) / 4096))
+}
+
 @test "against a baseline of the release, the stack still follows the environment as it did" {
     gcc -o where -x c - <<<'#include <stdio.h>
 int main(int argc, char **argv) { printf("%p\n", (void *)&argv); }'
