@@ -24,7 +24,9 @@ struct run_options {
     string_vec environment;
     string_vec user_environment; /* As given to --env: NAME=VALUE to set, or NAME to pass on. */
     enum stability stability;
-    /* For a baseline of 0.1.0: --stable does not fix the stack, and --inside follows no new thread.
+    /*
+     * For a baseline of 0.1.0: --stable does not fix the stack, --inside follows no new thread, and
+     * another thread's write causes no miss.
      */
     bool is_as_first_version;
     struct turn_options turns;

@@ -56,8 +56,8 @@ static int wrap(struct collector *collector, struct session *s, struct child_opt
     c->keeps_functions = s->options->keeps_functions;
     c->script_output = -1;
     c->benchmarks.framework = s->options->framework;
-    settings.options |=
-        s->options->is_as_first_version ? SIM_INSIDE_ALONE : inside_rows_options(c->base.plan);
+    settings.options |= s->options->is_as_first_version ? SIM_INSIDE_ALONE | SIM_PRIVATE_LINES
+                                                        : inside_rows_options(c->base.plan);
     if (s->options->names_scripts)
         scripts_prepare_simulation(s->arena, c->base.plan, child, &settings);
     if (c->keeps_functions &&

@@ -167,11 +167,12 @@ enum sim_option {
     SIM_AS_VALGRIND = 1 << 18,    /* a program that asks is told that Valgrind runs it */
     SIM_INSIDE_ROWS = 1 << 19,    /* write SIM_ROW records */
     SIM_OTHER_THREADS = 1 << 20,  /* write SIM_OTHER_THREAD records */
-    SIM_INSIDE_ALONE = 1 << 21, /* threads and processes that are started inside are not counted */
-    SIM_MODELS_LATER = 1 << 22, /* the models begin at a plug-in's first request */
-    SIM_FOLLOWS_HEAP = 1 << 24, /* hook the allocators that hwcount names */
-    SIM_HEAP_STACKS = 1 << 25,  /* write SIM_HEAP and SIM_ORIGIN records, and their paths */
-    SIM_BY_DATA = 1 << 26,      /* with the last two: write SIM_TOUCH records too */
+    SIM_INSIDE_ALONE = 1 << 21,  /* threads and processes that are started inside are not counted */
+    SIM_MODELS_LATER = 1 << 22,  /* the models begin at a plug-in's first request */
+    SIM_PRIVATE_LINES = 1 << 23, /* no thread takes a line from the first level of another */
+    SIM_FOLLOWS_HEAP = 1 << 24,  /* hook the allocators that hwcount names */
+    SIM_HEAP_STACKS = 1 << 25,   /* write SIM_HEAP and SIM_ORIGIN records, and their paths */
+    SIM_BY_DATA = 1 << 26,       /* with the last two: write SIM_TOUCH records too */
 };
 
 /* How threads take turns. They do not if all is 0. */

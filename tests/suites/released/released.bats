@@ -102,6 +102,14 @@ assert old and old == [row[:len(old[0])] for row in new], (old, new)' "$file" no
     assert_equal $(((start + size - 1) / 4096)) $(((0x8cf30 + 0x474a88 - 1) / 4096))
 }
 
+@test "against a baseline of the release, a line that another thread has written still hits" {
+    gcc -O1 -D_GNU_SOURCE -pthread -o costs "$tests/fixtures/simulated/costs.c"
+    json --simulate -e L1-dcache-load-misses ./costs one_line 20000
+    holds '.events[0].value > 40000'
+    json check --baseline "$here/saved/modelled.json" --max-increase 1e9% ./costs one_line 20000
+    holds '.result.events[0] | .name == "L1-dcache-load-misses" and .value < 10000'
+}
+
 @test "against a baseline of the release, the stack still follows the environment as it did" {
     gcc -o where -x c - <<<'#include <stdio.h>
 int main(int argc, char **argv) { printf("%p\n", (void *)&argv); }'

@@ -161,7 +161,8 @@ static void run_models(struct thread *t, const struct entry *start, const struct
     struct models *m = models_of(t);
     struct pass pass = {is_needed[SIM_L1D] || is_needed[SIM_L1I] ? m->caches.lines.shift : 0,
                         is_needed[SIM_DTLB] || is_needed[SIM_ITLB] ? m->caches.pages.shift : 0,
-                        is_needed[SIM_L1D] && sharing_has_threads};
+                        is_needed[SIM_L1D] && sharing_has_threads &&
+                            !(settings.options & SIM_PRIVATE_LINES)};
 
     m->caches.has_last_level = is_needed[SIM_LL];
     if (pass.has_threads)
