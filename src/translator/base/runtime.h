@@ -28,6 +28,7 @@
 
 #define SELDOM __attribute__((noinline))
 #define ALWAYS_INLINE inline __attribute__((always_inline))
+#define LIKELY(condition) __builtin_expect(condition, 1)
 #define UNLIKELY(condition) __builtin_expect(condition, 0)
 /* With this, GCC also saves registers around the calls that follow, and not in the usual path. */
 #define RARE(condition) __builtin_expect_with_probability(condition, 0, 0.998)

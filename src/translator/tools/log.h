@@ -82,9 +82,11 @@ static inline bool entry_is_access(uint32_t info)
     return entry_kind(info) % 2 == 0;
 }
 
+enum { MAX_TESTED_BLOCK = 128 };
+
 /*
- * Whether it is an access that lies within one block, of a size up to 128. In any other entry the
- * kind's lowest bit makes the sum overflow, so one test does for both.
+ * Whether it is an access that lies within one block. In any other entry the kind's lowest bit
+ * makes the sum overflow, so one test does for both.
  */
 static inline bool entry_is_within_block(struct entry entry, unsigned block_size)
 {

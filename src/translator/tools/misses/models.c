@@ -86,15 +86,19 @@ struct pass {
 /* An access within a block of this size is within one of each level. */
 static ALWAYS_INLINE unsigned least_block(struct pass pass)
 {
-    enum { MOST = 7 };
+    unsigned line = pass.line ? 1U << pass.line : MAX_TESTED_BLOCK;
+    unsigned page = pass.page ? 1U << pass.page : MAX_TESTED_BLOCK;
 
-    return 1U << MIN(MOST, MIN(pass.line ? pass.line : MOST, pass.page ? pass.page : MOST));
+    return MIN(MAX_TESTED_BLOCK, MIN(line, page));
 }
 
 /* For an access within one block. */
 static ALWAYS_INLINE void model_access(struct caches *caches, struct pass pass,
-                                       const struct entry *entry, struct entry access, uint64_t now)
+                                       const struct entry *entry, uint64_t now)
 {
+    /* With a copy, the compiler need not read it again after each store. */
+    const struct entry access = *entry;
+
     if (pass.line) {
         struct block *line = first_level_guess(&caches->lines, access.value >> pass.line);
 
@@ -123,9 +127,8 @@ static ALWAYS_INLINE void model_entries(struct models *m, const struct entry *st
     for (const struct entry *entry = start; entry < end; entry++, now += sizeof(*entry)) {
         enum sim_quantity missed;
 
-        if ((pass.line || pass.page) &&
-            !UNLIKELY(!entry_is_within_block(*entry, least_block(pass)))) {
-            model_access(&m->caches, pass, entry, *entry, now);
+        if ((pass.line || pass.page) && LIKELY(entry_is_within_block(*entry, least_block(pass)))) {
+            model_access(&m->caches, pass, entry, now);
         } else if (predictor_follow(&m->predictor, *entry, &history, &missed)) {
             if (RARE(missed != 0))
                 count_events(m->caches.thread, entry_step(entry->info), missed, 1);
