@@ -189,7 +189,8 @@ natively, so the command still gives its usual result.
 - On arm64, an exclusive store fails only if the value has changed, or a signal has come.
 - Addresses are not randomised, and libraries lie just below the program. Where a
   container forbids *personality*(2), the stack and anonymous memory still move, and
-  modelled counts vary a little.
+  modelled counts vary a little. A *ulimit -s* above 128 MiB moves anonymous memory too,
+  which can change the misses of the TLB by a tenth or more.
 - A larger environment is more work for a program as it starts.
 - Without *--stable*, threads run in parallel, and can do different work in each run.
 - *rseq*(2) and shadow stacks are refused, as an older kernel would refuse them.
