@@ -129,7 +129,7 @@ engine_sources = files(
 
 checks_assertions = get_option('tests') or get_option('buildtype') == 'debug'
 
-# Some linkers, such as mold, read no scripts of this kind.
+# A linker that cannot read the script still gives a working engine, with other addresses.
 image_size = cc.get_supported_link_arguments('-Wl,-T,' + meson.current_source_dir() / 'image_size.ld')
 
 # The engine shares a process with the program, whose libc and vector registers are not its own.

@@ -35,8 +35,7 @@ struct entry {
     uint32_t unused;
 };
 
-/* Bits of an access's `info`: one that those that write have, and those of which a fetch has none.
- */
+/* Masks for an access's `info`. The first finds stores and updates, and the second loads too. */
 enum { INFO_WRITES = ENTRY_STORE << 7, INFO_USES_DATA = ENTRY_UPDATE << 7 };
 
 /* A call, a return or a jump that has just been made. It takes the room of two entries. */
