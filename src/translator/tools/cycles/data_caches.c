@@ -72,7 +72,7 @@ static inline struct near_page *near_page_for(struct data_caches *caches, uint64
 /* Brings the page into the first level, and returns whether the second lacked it too. */
 static inline bool misses_tlb(struct data_caches *caches, uint64_t page)
 {
-    if (!UNLIKELY(near_page_for(caches, page)->number != (uint32_t)page))
+    if (LIKELY(near_page_for(caches, page)->number == (uint32_t)page))
         return false;
     *near_page_for(caches, page) =
         (struct near_page){(uint32_t)page, (uint16_t)first_set_of(page), rights_in(page)};

@@ -17,7 +17,7 @@ struct caches {
     struct entry pending[MAX_PENDING];
 };
 
-/* Call it while no thread runs, before any calls caches_catch_up(). */
+/* Call it while no thread runs, before the first call of caches_catch_up(). */
 void caches_prepare_sharing(void);
 /* The bytes that caches_start() needs for the blocks. */
 size_t caches_size_of_blocks(void);

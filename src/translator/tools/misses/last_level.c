@@ -8,21 +8,20 @@ struct lock last_level_lock;
 
 /* For each set, the numbers of its lines with the newest first. They are inverted, so 0 is none. */
 static uint64_t *lines;
-static struct sim_geometry shape;
+static const struct sim_geometry *const shape = &settings.caches[SIM_LL];
 static unsigned line_shift;
 
 void last_level_start(void)
 {
     if (lines)
         return;
-    shape = settings.caches[SIM_LL];
-    line_shift = (unsigned)__builtin_ctz(shape.block);
-    lines = memory_map_or_end((size_t)shape.sets * shape.ways * sizeof(*lines));
+    line_shift = (unsigned)__builtin_ctz(shape->block);
+    lines = memory_map_or_end((size_t)shape->sets * shape->ways * sizeof(*lines));
 }
 
 static uint64_t *set_of(uint64_t number)
 {
-    return lines + (number & (shape.sets - 1)) * shape.ways;
+    return lines + (number & (shape->sets - 1)) * shape->ways;
 }
 
 void last_level_prepare(const struct entry *access)
@@ -54,7 +53,7 @@ static ALWAYS_INLINE bool move_on(uint64_t *ways, size_t count, uint64_t wanted,
 static inline bool use_line(uint64_t number)
 {
     uint64_t *ways = set_of(number), displaced = ~number;
-    size_t left = shape.ways;
+    size_t left = shape->ways;
 
     for (; left >= WAYS_AT_ONCE; left -= WAYS_AT_ONCE, ways += WAYS_AT_ONCE)
         if (move_on(ways, WAYS_AT_ONCE, ~number, &displaced))

@@ -50,7 +50,7 @@ enum sim_quantity predict_target(struct predictor *p, const struct step *step, u
     uint64_t is_known = p->in_context[at].hash == hash;
 
     if (step_type(step)->flow == FLOW_INDIRECT_CALL)
-        p->returns[p->depth++ % RETURN_DEPTH] = step->pc + step->length;
+        predictor_note_call(p, step->pc + step->length);
     *own = target;
     p->path = p->path << 6 | predictor_index(predictor_hash(target, 0)) >> 6;
     if (!RARE((last ^ ((last ^ in_context) & -is_known)) != target))

@@ -75,6 +75,11 @@ static ALWAYS_INLINE bool predictor_is_sure(const struct predictor *p, uint64_t 
     return word >> 16 == 3 * is_taken;
 }
 
+static inline void predictor_note_call(struct predictor *p, uint64_t return_address)
+{
+    p->returns[p->depth++ % RETURN_DEPTH] = return_address;
+}
+
 /* These two return the quantity that counts the miss, or 0 if the prediction was right. */
 enum sim_quantity predict_direction(struct predictor *p, uint64_t branch, uint64_t history,
                                     bool is_taken);
@@ -96,7 +101,7 @@ static ALWAYS_INLINE bool predictor_follow(struct predictor *p, struct entry ent
         if (RARE(p->returns[--p->depth % RETURN_DEPTH] != entry.value))
             *missed = SIM_MISSED_RETURNS;
     } else if (entry_is(entry.info, ENTRY_BRANCH, BRANCH_CALL)) {
-        p->returns[p->depth++ % RETURN_DEPTH] = entry.value;
+        predictor_note_call(p, entry.value);
     } else if (entry_is(entry.info, ENTRY_BRANCH, BRANCH_INDIRECT)) {
         *missed = predict_target(p, entry_step(entry.info), *history, entry.value);
     } else {
