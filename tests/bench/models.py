@@ -1,6 +1,7 @@
 """The miss events beside cachegrind, and --inside.
 
-With HWCOUNT_RELEASED set to the hwcount of an earlier release, they are raced against that too.
+With HWCOUNT_RELEASED set to a build of release 0.1.0's hwcount, whose engine was a Valgrind tool,
+they are raced against that too. HWCOUNT_EARLIER can name the build of a later release.
 """
 
 import os
@@ -21,7 +22,8 @@ CACHEGRIND = (f"{VALGRIND} --tool=cachegrind --cachegrind-out-file=/dev/null --c
 # In each program, a function that is around the work of its main thread. zstd has no symbols.
 AROUND_THE_WORK = {"sqlite3": "sqlite3_step", "zstd": "__libc_start_main", "Python": "Py_RunMain",
                    "Node": "node::Start", "Java": "JavaCalls::call_helper", "g++ -O2": "main"}
-GOALS = {"--inside: times plain counting": 1.3}
+RELEASES = {"release 0.1.0": "HWCOUNT_RELEASED", "the earlier release": "HWCOUNT_EARLIER"}
+GOALS = {"caches: times release 0.1.0": 0.6, "--inside: times plain counting": 1.3}
 
 
 def shorter_workloads(folder: str) -> dict[str, str]:
@@ -42,13 +44,14 @@ def measure(title: str, command: str) -> dict[str, float]:
         f"hwcount {option} --strict -e instructions -- {command}"
         for option in ("--simulate", f"--inside {AROUND_THE_WORK[title]}")))
     ratios = {"--inside: times plain counting": inside.ms / plain.ms}
-    builds = ["hwcount", *filter(None, [os.environ.get("HWCOUNT_RELEASED")])]
+    builds = {release: os.environ[variable]
+              for release, variable in RELEASES.items() if variable in os.environ}
     for name, events in MODELS.items():
         ours, *released = race(3, *(f"{build} --simulate --strict -e {events} -- {command}"
-                                    for build in builds))
+                                    for build in ("hwcount", *builds.values())))
         ratios[f"{name}: times the program alone"] = ours.cpu_ms / alone.cpu_ms
-        if released:
-            ratios[f"{name}: times the earlier release"] = ours.cpu_ms / released[0].cpu_ms
+        for release, timing in zip(builds, released):
+            ratios[f"{name}: times {release}"] = ours.cpu_ms / timing.cpu_ms
         if name == "caches" and title != "Java":
             [peer] = race(1, f"{CACHEGRIND} {command}")
             ratios["caches: times cachegrind"] = ours.cpu_ms / peer.cpu_ms
