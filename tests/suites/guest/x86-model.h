@@ -45,8 +45,8 @@ bool pmu_access_msr(u32 msr, u64 *value, bool is_write);
 void pmu_prepare_alarms(u32 msr);
 /* Adds the PMU to the machine's own answer to CPUID. */
 void pmu_describe(u32 leaf, u32 subleaf, u32 *a, u32 *b, u32 *c, u32 *d);
-/* Says which CPU the emulator runs from now on. The other one counts nothing meanwhile. */
-void pmu_note_running(int cpu);
+/* Says which CPU the emulator runs from now on, and returns the instructions that it has run. */
+u64 pmu_note_running(int cpu);
 void pmu_enter_kernel(void);
 void pmu_leave_kernel(void);
 /* Handles an NMI, and passes it on to `deliver` if a counter did overflow. */

@@ -5,6 +5,7 @@
 
 enum { KERNEL, USER };
 enum { FIRST_FIXED = 8, COUNTERS = 12 };
+enum { LONGEST_KERNEL_STRETCH = 100000 }; /* of those that interrupt a program on the other CPU */
 
 void *ioremap(u64 address, u64 size);
 
@@ -18,7 +19,7 @@ static struct core {
     struct counter counters[COUNTERS];
     u64 fixed_control, enabled, status;
     u64 since, spent[2]; /* time that the counters have yet to be given, by mode */
-    u64 run, run_seen;   /* instructions that this CPU has run; those already put in `spent` */
+    u64 run;             /* instructions that this CPU had run when `spent` last grew */
     u64 alarm;
     int mode;
     bool is_sampling, owes_nmi;
@@ -57,29 +58,53 @@ static void decode_controls(struct core *core)
     }
 }
 
-/* QEMU runs the CPUs in turn on one clock, so the TSC also advances by the other's instructions. */
-void pmu_note_running(int cpu)
-{
-    static u64 last;
-    static int running;
-    u64 now = __builtin_ia32_rdtsc();
-    u64 before = __atomic_exchange_n(&last, now, __ATOMIC_RELAXED);
+/*
+ * QEMU runs the CPUs in turn on one clock, so the TSC also advances by the other's instructions.
+ * A turn can end after any instruction, so all of this is changed by one.
+ */
+static union turns {
+    struct {
+        u64 noted : 63, running : 1; /* the TSC at the last note, and the CPU that it named */
+        u64 run_by_second;           /* how much of that time was CPU 1's */
+    };
+    unsigned __int128 whole;
+} turns;
 
-    __atomic_fetch_add(&cores[running].run, now - before, __ATOMIC_RELAXED);
-    running = SMP > 1 ? cpu : 0;
+/*
+ * A CPU also loses its turn, with no note, when the kernel sets a timer or spins. If the other
+ * is within a program, that then runs on until its next interrupt.
+ */
+static bool has_lost_turn(int cpu, u64 silence)
+{
+    return silence > LONGEST_KERNEL_STRETCH && cores[cpu].mode == KERNEL &&
+           cores[!cpu].mode == USER;
+}
+
+u64 pmu_note_running(int cpu)
+{
+    union turns before, after;
+
+    do {
+        __asm__ volatile("" ::: "memory");
+        before = after = turns;
+        after.noted = __builtin_ia32_rdtsc();
+        after.running = SMP > 1 && cpu;
+
+        u64 silence = (u64)after.noted - before.noted;
+        if (SMP > 1 && before.running != has_lost_turn(before.running, silence))
+            after.run_by_second += silence;
+    } while (!__sync_bool_compare_and_swap(&turns.whole, before.whole, after.whole));
+    return after.running ? after.run_by_second : after.noted - after.run_by_second;
 }
 
 static void switch_mode(struct core *core, int mode)
 {
     core->is_busy = true;
     __asm__ volatile("" ::: "memory");
-    pmu_note_running(this_cpu());
 
-    u64 run = core->run;
-    if (run > core->run_seen) {
-        core->spent[core->mode] += run - core->run_seen;
-        core->run_seen = run;
-    }
+    u64 run = pmu_note_running(this_cpu());
+    core->spent[core->mode] += run - core->run;
+    core->run = run;
     core->since = __builtin_ia32_rdtsc();
     core->mode = mode;
     __asm__ volatile("" ::: "memory");

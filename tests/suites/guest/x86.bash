@@ -76,7 +76,7 @@ patch_kernel() {
 
     gcc -c -O2 -Wall -Wextra -Werror -ffreestanding -fno-pic -fno-strict-aliasing -fno-stack-protector \
         -fno-asynchronous-unwind-tables -fcf-protection=none -mcmodel=kernel -mno-red-zone \
-        -mgeneral-regs-only "$@" "$guest"/x86-{hooks,pmu,rates}.c
+        -mgeneral-regs-only -mcx16 "$@" "$guest"/x86-{hooks,pmu,rates}.c
     # QEMU is slow to write to a page that holds code, so the data gets its own.
     printf 'SECTIONS { . = %#x; .text : { *(.text*) *(.rodata*) }
         . = ALIGN(4096); .data : { *(.data*) *(.bss*) BYTE(0) } }\n' "$place" >model.ld
