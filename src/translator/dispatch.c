@@ -16,6 +16,7 @@
 #include "translator/tools/tools.h"
 #include "translator/turns/clock.h"
 #include "translator/turns/spins.h"
+#include "translator/turns/starvation.h"
 #include "translator/turns/turns.h"
 
 enum { CHECKS_BETWEEN_LOOKS = 1024, TIME_STAMP_WORK = 20 };
@@ -70,6 +71,9 @@ static void serve_exit(struct thread *t, const struct departure *from)
     if (from->exit.checks_limit && t->turn.work >= 0)
         spins_at_limit(t);
     switch (from->exit.kind) {
+    case EXIT_BEFORE_ATOMIC:
+        starvation_before_atomic(t);
+        break;
     case EXIT_PAUSE:
         spins_pause(t);
         break;
@@ -104,7 +108,7 @@ static bool remembers_next_trace(const struct exit *exit)
            exit->kind == EXIT_STACK_SWITCH || exit->kind == EXIT_LOG_FULL ||
            exit->kind == EXIT_NEAR_LIMIT || exit->kind == EXIT_AT_LIMIT ||
            exit->kind == EXIT_LOOKUP_AT_LIMIT || exit->kind == EXIT_PAUSE ||
-           exit->kind == EXIT_TIME_STAMP;
+           exit->kind == EXIT_TIME_STAMP || exit->kind == EXIT_BEFORE_ATOMIC;
 }
 
 /* Returns the exit to link to the next trace, or NO_EXIT. A new stub falls into that trace. */

@@ -33,6 +33,7 @@ engine_sources = files(
   'turns/lifetime.c',
   'turns/queue.c',
   'turns/spins.c',
+  'turns/starvation.c',
   'turns/table.c',
   'turns/timers.c',
   'turns/turns.c',

@@ -105,6 +105,12 @@ enum exit_kind exit_after(const struct instruction *in)
     }
 }
 
+bool turn_can_end_before(const struct instruction *in)
+{
+    return probes.ends_turns &&
+           (in->kind == KIND_LOAD_EXCLUSIVE || (in->access.loads && in->access.stores));
+}
+
 /* A CPU need notice changed code only at an isb, so a trace may go on past any store. */
 static bool goes_straight_on(const struct instruction *in)
 {
@@ -186,7 +192,7 @@ static bool add_step(struct decoded_trace *decoded, struct instruction *in, uint
     struct step *step = &decoded->steps[decoded->count];
 
     *step = (struct step){in->pc, in->type, .module = module, .length = INSTRUCTION_SIZE};
-    if (decoded->count && hooks_need_trace(step))
+    if (decoded->count && (hooks_need_trace(step) || turn_can_end_before(in)))
         return false;
     notice_request(in);
     guess_target(decoded, in);

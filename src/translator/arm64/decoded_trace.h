@@ -30,6 +30,8 @@ void decode_trace(struct decoded_trace *decoded, uint64_t pc, bool is_inside);
 
 /* EXIT_DIRECT, unless the engine has to see to the instruction, and so the trace ends with it. */
 enum exit_kind exit_after(const struct instruction *in);
+/* Whether a turn can end before the instruction, which must then start a trace. */
+bool turn_can_end_before(const struct instruction *in);
 
 static inline const struct instruction *last_instruction(const struct decoded_trace *decoded)
 {

@@ -50,12 +50,22 @@ static void emit_enter_inside(void)
     emit_store(X17, X18, THREAD_OFFSET(tools.not_inside_stack));
 }
 
+static void emit_stop_before_atomic(const struct builder *b)
+{
+    emit_load(X17, X18, THREAD_OFFSET(turn.atomics.stops));
+    exits_branch(OP_IF_NOT_ZERO | X17, exit_to_start(b, EXIT_BEFORE_ATOMIC), false);
+    emit_load(X17, X18, THREAD_OFFSET(turn.atomics.stops_later));
+    emit_store(X17, X18, THREAD_OFFSET(turn.atomics.stops));
+}
+
 /* A thread that is interrupted in this code has done nothing that it cannot do again. */
 static void emit_start(struct builder *b)
 {
     struct exit hook = exit_to_start(b, EXIT_HOOK);
 
     code_checks_emit(b->decoded, hook);
+    if (turn_can_end_before(b->decoded->instructions))
+        emit_stop_before_atomic(b);
     hook.step = hooks_of(b->decoded->steps);
     if (hook.step)
         emit_exit(hook);

@@ -71,6 +71,7 @@ enum exit_kind {
     EXIT_NEAR_LIMIT,   /* the turn could end in the rest of a hot trace */
     EXIT_AT_LIMIT,     /* the thread has done the work that its turn allows */
     EXIT_LOOKUP_AT_LIMIT, /* the same after an indirect branch */
+    EXIT_BEFORE_ATOMIC,   /* the first step is atomic, and the turn may have to end before it */
     EXIT_PAUSE,           /* the last step has told the CPU that the thread spins */
     EXIT_TIME_STAMP,      /* the last step has read the CPU's clock */
     EXIT_LOG_FULL,

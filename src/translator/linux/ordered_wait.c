@@ -6,6 +6,7 @@
 #include "translator/turns/clock.h"
 #include "translator/turns/lifetime.h"
 #include "translator/turns/queue.h"
+#include "translator/turns/starvation.h"
 #include "translator/turns/timers.h"
 
 static long result_for_signal(const struct thread *t, bool can_restart)
@@ -103,6 +104,7 @@ long ordered_wait(const struct system_call *call, const struct ordered_wait *wai
     }
     release_file(t);
     turns_end_wait(t);
+    starvation_after_wait(t);
     return result;
 }
 

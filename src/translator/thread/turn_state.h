@@ -13,6 +13,19 @@ struct real_affinity {
     bool is_pinned;
 };
 
+/* turns/starvation.c */
+struct atomic_stops {
+    /*
+     * Before an atomic instruction, translated code comes to the engine if the first is set. If it
+     * is not, the second is copied to it.
+     */
+    uint64_t stops, stops_later;
+    uint64_t passed_at; /* the thread's total work at the last stop from which it went on */
+    uint32_t passes;    /* how many more of those come before the turn ends */
+    uint32_t turns;     /* for how many it may have kept another thread from a lock */
+    uint32_t random;
+};
+
 struct turn_state {
     /* Translated code adds each instruction to this, and comes to the engine once it is 0. */
     int64_t work;
@@ -34,6 +47,7 @@ struct turn_state {
         uint32_t suspicion;      /* for how many more whole turns it is looked at often */
         bool ignores_poll;       /* it has read and written nothing since a poll found something */
     } spin;
+    struct atomic_stops atomics;
     /* linux/futex_calls.c */
     struct {
         uint64_t total;      /* the thread's, when its last wait ended */

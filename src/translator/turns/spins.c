@@ -2,6 +2,7 @@
 
 #include "translator/turns/clock.h"
 #include "translator/turns/queue.h"
+#include "translator/turns/starvation.h"
 #include "translator/turns/turns.h"
 
 /* A look follows so many rounds of a loop with the same state, each of at most so many branches. */
@@ -75,6 +76,7 @@ void spins_at_limit(struct thread *t)
     uint64_t length = settings.turns.length;
 
     turns_hold(t);
+    starvation_at_limit(t);
     if (!takes_turns(t)) {
         turns_set_limit(t, t->turn.used + INT32_MAX);
     } else if (t->turn.used >= length) {

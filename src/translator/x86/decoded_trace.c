@@ -275,7 +275,7 @@ void decode_trace(struct decoded_trace *decoded, uint64_t pc, bool is_inside)
             return;
         *step = (struct step){in->pc, in->form, .module = reader.module, .length = in->length,
                               .borrowed = NO_REG};
-        if (decoded->count && hooks_need_trace(step))
+        if (decoded->count && (hooks_need_trace(step) || turn_can_end_before(in)))
             return;
         if (in->is_repeated)
             step->flags = STEP_REPEATED | (in->address.is_short ? STEP_SHORT_COUNT : 0);

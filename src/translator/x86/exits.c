@@ -89,9 +89,6 @@ void arch_finish_exit(struct thread *t, const struct exit *exit)
         t->pc = cpu->regs[RAX];
         cpu_return_pair(cpu);
         break;
-    case EXIT_AT_LIMIT:
-        cpu->regs[RCX] = cpu->spills[SPILL_RCX];
-        break;
     case EXIT_EMULATE:
         emulate(t, trace);
         break;
@@ -104,6 +101,8 @@ void arch_finish_exit(struct thread *t, const struct exit *exit)
     case EXIT_CALL_LOG_FULL:
         cpu_return_pair(cpu);
         break;
+    case EXIT_AT_LIMIT:
+    case EXIT_BEFORE_ATOMIC:
     case EXIT_SUSPENDED:
         cpu->regs[RCX] = cpu->spills[SPILL_RCX];
         break;

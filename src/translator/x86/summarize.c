@@ -137,6 +137,12 @@ static bool has_lock_prefix(const struct instruction *in)
     return false;
 }
 
+bool instruction_is_atomic(const struct instruction *in)
+{
+    return in->traits & TRAIT_READS_OPERAND && in->traits & TRAIT_WRITES_OPERAND && !in->is_evex &&
+           (forms[in->form].dataflow.class == CLASS_ATOMIC || has_lock_prefix(in));
+}
+
 static bool goes_back(const struct instruction *in)
 {
     enum kind kind = forms[in->form].kind;
@@ -157,7 +163,7 @@ struct instruction_summary summarize(const struct instruction *in)
         add_operand(in, &form->dataflow, &s);
     if (in->is_repeated)
         s.class = CLASS_STRING;
-    else if (s.store && !in->is_evex && has_lock_prefix(in) && s.load)
+    else if (instruction_is_atomic(in))
         s.class = CLASS_ATOMIC;
 
     /* The address that a call stores to shows how far the stack grows. */

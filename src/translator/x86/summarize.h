@@ -5,3 +5,5 @@
 #include "translator/x86/decode.h"
 
 struct instruction_summary summarize(const struct instruction *in);
+/* Whether it reads and writes memory as one act. */
+bool instruction_is_atomic(const struct instruction *in);

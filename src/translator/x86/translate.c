@@ -32,12 +32,19 @@ static struct exit exit_to(const struct builder *b, enum exit_kind kind, uint64_
                          .is_inside = b->trace->is_inside};
 }
 
+static struct exit exit_to_start(const struct builder *b, enum exit_kind kind)
+{
+    struct exit exit = exit_to(b, kind, b->decoded->steps->pc);
+
+    exit.is_inside = b->trace->is_entered_inside;
+    return exit;
+}
+
 static void emit_hook(struct builder *b)
 {
-    struct exit exit = exit_to(b, EXIT_HOOK, b->decoded->steps->pc);
+    struct exit exit = exit_to_start(b, EXIT_HOOK);
 
     exit.step = hooks_of(b->decoded->steps);
-    exit.is_inside = b->trace->is_entered_inside;
     if (exit.step)
         emit_jump(b->code, ALWAYS, cache_add_exit(exit));
     b->trace->hook_size = offset_in_trace(b);
@@ -385,6 +392,8 @@ struct trace *arch_translate(uint64_t pc, bool is_inside, struct guide *guide,
     trace->is_loop = decoded.next == pc;
     b.calls = (struct call_logger){b.code, trace, decoded.instructions, decoded.next};
     code_checks_emit(b.code, trace, &decoded);
+    if (turn_can_end_before(decoded.instructions))
+        turn_probes_emit_stop(b.code, exit_to_start(&b, EXIT_BEFORE_ATOMIC));
     emit_hook(&b);
     if (decoded.inside.enters)
         emit_enter_inside(b.code);

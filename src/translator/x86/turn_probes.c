@@ -4,8 +4,9 @@
 #include "translator/tools/probes.h"
 #include "translator/x86/exits.h"
 #include "translator/x86/landings.h"
+#include "translator/x86/summarize.h"
 
-enum { OP_NOP = 0x90, OP_RDTSC = 0x31, OP_GROUP_7 = 0x01 };
+enum { OP_GROUP_1 = 0x83, OP_NOP = 0x90, OP_RDTSC = 0x31, OP_GROUP_7 = 0x01 };
 
 static bool is(const struct instruction *in, const char *bytes)
 {
@@ -20,6 +21,27 @@ enum exit_kind turn_probes_exit_after(const struct instruction *in)
                                (in->opcode == OP_GROUP_7 && is(in, "\x0f\x01\xf9"))))
         return EXIT_TIME_STAMP;
     return EXIT_DIRECT;
+}
+
+/* Compilers make a fence of an atomic `or` or `add` of 0 to the stack, which takes no lock. */
+bool turn_can_end_before(const struct instruction *in)
+{
+    return probes.ends_turns && instruction_is_atomic(in) &&
+           (in->address.base != RSP || in->opcode != OP_GROUP_1);
+}
+
+void turn_probes_emit_stop(struct code *c, struct exit exit)
+{
+    emit_store(c, at_spill(SPILL_RCX), RCX);
+    emit_load(c, RCX, AT_FIELD(turn.atomics.stops));
+
+    uint8_t *when_going_on = emit_skip_if_rcx_zero(c);
+
+    emit_jump(c, ALWAYS, cache_add_exit(exit));
+    land_here(c, when_going_on);
+    emit_load(c, RCX, AT_FIELD(turn.atomics.stops_later));
+    emit_store(c, AT_FIELD(turn.atomics.stops), RCX);
+    emit_load(c, RCX, at_spill(SPILL_RCX));
 }
 
 void turn_probes_emit_repeat(struct code *c, const struct instruction *in)

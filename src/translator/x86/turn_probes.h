@@ -6,6 +6,11 @@
 /* Returns the exit that has to follow the instruction for the sake of turns, or EXIT_DIRECT. */
 enum exit_kind turn_probes_exit_after(const struct instruction *in);
 
+/* Whether a turn can end before the instruction, which must then start a trace. */
+bool turn_can_end_before(const struct instruction *in);
+/* Precedes such an instruction, and leaves by `exit` when turns/starvation.h wants that. */
+void turn_probes_emit_stop(struct code *c, struct exit exit);
+
 /* Precedes a rep instruction, whose bytes take time by the clock although it counts as one. */
 void turn_probes_emit_repeat(struct code *c, const struct instruction *in);
 

@@ -39,7 +39,7 @@ setup_file() {
     all_ok scenarios 11
 }
 
-@test "call graphs, --inside, the heap, Callgrind's requests and the clock give what they do on the host" {
+@test "call graphs, --inside, the heap, Callgrind's requests, the clock and a spin lock give what they do on the host" {
     same_as_host tools some_tools
 }
 

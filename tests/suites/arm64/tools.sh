@@ -44,6 +44,7 @@ some_tools() {
     heap blocks story
     benchmarks
     hwcount --simulate --stable -e instructions -o /dev/null -- orders clocks 2000000 | cut -d' ' -f1-4
+    hwcount --simulate --stable -e instructions -o /dev/null -- orders greedy 5 | awk '{ print $1 <= 20 }'
 }
 
 all_tools() {

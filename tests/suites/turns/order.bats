@@ -109,9 +109,13 @@ stably() {
 }
 
 @test "a thread that takes a lock again and again does not starve another" {
-    for kind in 0 1 2 3; do
-        stably -e instructions -- "$orders" greedy $kind
-        (($(<output) >= 1 && $(<output) <= 20))
+    local kind rounds
+    for kind in {0..8}; do
+        stably -e instructions -- "$orders" greedy "$kind"
+        rounds=$(<output)
+        ((rounds >= 1 && rounds <= 20)) || fail "lock $kind was taken $rounds times"
+        stably -e sim-cycles -- "$orders" greedy "$kind"
+        assert_equal "$(<output)" "$rounds"
     done
 }
 

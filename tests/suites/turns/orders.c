@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -323,14 +324,58 @@ static void lock_record(int fd, bool takes)
           &(struct flock){.l_type = takes ? F_WRLCK : F_UNLCK});
 }
 
+static atomic_flag is_locked, is_inner_locked;
+
+static void lock_by_trying(int fd, bool takes)
+{
+    (void)fd;
+    while (takes && pthread_mutex_trylock(&mutex))
+        continue;
+    if (!takes)
+        pthread_mutex_unlock(&mutex);
+}
+
+static void lock_by_spinning(int fd, bool takes)
+{
+    (void)fd;
+    while (takes && atomic_flag_test_and_set(&is_locked))
+        continue;
+    if (!takes)
+        atomic_flag_clear_explicit(&is_locked, memory_order_release);
+}
+
+static void lock_with_naps(int fd, bool takes)
+{
+    while (takes && atomic_flag_test_and_set(&is_locked))
+        usleep(50);
+    if (!takes)
+        lock_by_spinning(fd, false);
+}
+
+static void lock_two(int fd, bool takes)
+{
+    atomic_flag_clear(&is_inner_locked);
+    lock_by_spinning(fd, takes);
+    (void)atomic_flag_test_and_set(&is_inner_locked);
+}
+
+static void lock_and_sleep(int fd, bool takes)
+{
+    lock_by_spinning(fd, takes);
+    if (takes)
+        usleep(200);
+}
+
 static void *compete_for_lock(void *is_second)
 {
-    void (*const locks[])(int, bool) = {lock_mutex, lock_by_condition, lock_file, lock_record};
+    void (*const locks[])(int, bool) = {lock_mutex,     lock_by_condition, lock_file,
+                                        lock_record,    lock_by_trying,    lock_by_spinning,
+                                        lock_with_naps, lock_two,          lock_and_sleep};
     int fd = open("lock", O_RDWR | O_CREAT, 0600);
 
     for (bool is_over = false; !is_over;) {
         locks[number](fd, true);
-        work(1000000);
+        work(locks[number] == lock_and_sleep ? 10 : 1000000);
         baton |= is_second != NULL;
         is_over = baton || ++*shared == 100;
         locks[number](fd, false);
