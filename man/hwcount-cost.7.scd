@@ -94,10 +94,12 @@ function does not move the estimate for another.
   some 400 instructions. There an instruction costs only its time to issue.
 - Alignment of code or data, denormal numbers, the operands of a division, mispredicted
   returns, and forwarding between a store and a load of different addresses.
-- How closely threads really overlap. Two that keep writing one line, with no system call in
-  between, are taken to run side by side and to lose the line to each other every 150
-  cycles. The losses of different lines overlap. Without *--stable*, that count varies with
-  the scheduling.
+- How closely threads really overlap. If one keeps writing a line that another uses, with no
+  system call in between but for a futex in that line, they are taken to run side by side. The
+  line is then lost every 150 cycles, and a loss among loads from it stops the thread for 120.
+  The losses of different lines overlap. Up to 64 lines are followed so, and a fight over a
+  larger table is underestimated. Without *--stable*, the count varies with the scheduling.
+- The system calls with which threads that run side by side would wait for a busy mutex.
 
 A function's share is the time by which it held back the end of all work so far. A short
 function that runs behind its caller's cache miss can cost nothing.
@@ -114,7 +116,8 @@ Starting a program costs about a million cycles, which hides a change in one tha
 little else. Give it more work, or count *--inside* a function.
 
 The model makes a program run 7 to 20 times as long, so choose a workload that takes a
-second or less. Instructions and system calls alone cost about twice the program's
+second or less. Threads that fight over a line can take 100 times as long as they would
+with a line each. Instructions and system calls alone cost about twice the program's
 time.
 
 # EXAMPLES

@@ -247,6 +247,26 @@ END
     holds '.events[0].value | . >= 20 and . <= 200'
 }
 
+@test "a line that is lost among its loads stops the thread until it is back, and one that is only written does not" {
+    growth sim-cycles,sim-sharing-misses 'costs race_on_two_lines 3000000' 'costs race_on_one_line 3000000' --stable
+    holds ".[0] / .[1] / $(number sharing-latency) - 1 | fabs < 0.05"
+    growth sim-cycles,sim-sharing-misses 'costs store_to_two_lines 3000000' 'costs store_to_one_line 3000000' --stable
+    holds '.[1] > 10000 and .[0] / .[1] < 5'
+}
+
+@test "a thread that only reads a line loses it to one that keeps writing it" {
+    growth sim-cycles,sim-sharing-misses 'costs read_far_from_writes 3000000' 'costs read_beside_writes 3000000' --stable
+    holds ".[1] > 30000 and .[0] > .[1] * $(number sharing-latency) / 2"
+}
+
+@test "threads fight over the line of a busy mutex, but not over one that they wait to hand over" {
+    growth sim-cycles,sim-sharing-misses 'costs race_for_two_mutexes 500000' 'costs race_for_one_mutex 500000' --stable
+    holds ".[1] > 100000 and .[0] > .[1] * $(number sharing-latency) / 2"
+    # Each of the 2,000 turns moves the counter, the mutex, the condition and the note of who was last.
+    json --simulate --stable -e sim-sharing-misses costs hand_over_one_line 1000000
+    holds '.events[0].value | . >= 2000 and . <= 2000 * 10'
+}
+
 @test "the losses of several lines that threads race on overlap" {
     growth sim-cycles,sim-sharing-misses 'costs sweep_other_lines 3000000' 'costs sweep_the_same_lines 3000000' --stable
     holds ".[1] > 1000000 and (.[0] / .[1] / $(number sharing-gap) | . > 0.5 and . <= 1)"

@@ -115,7 +115,9 @@ static void before_call(const struct system_call *call, const struct step *step)
     struct cycle_model *m = model_of(call->thread);
 
     pipeline_drain(&m->pipeline);
-    m->pipeline.caches.contention.calls += !vdso_would_answer(call);
+    if (!vdso_would_answer(call))
+        contention_call(&m->pipeline.caches.contention,
+                        call->number == SYS_futex ? call->arguments[0] / LINE_SIZE : 0);
     attribution_forgive_links(m);
     attribution_settle(call->thread, step, CODE_MARK);
     system_call_count(call, step, SIM_CYCLES_KERNEL, kernel_flat_cycles(call));

@@ -224,20 +224,23 @@ static inline void fill(struct data_caches *caches, struct line *line, uint64_t 
     caches->missed[serial % RECENT_MISSES + RECENT_MISSES] = address;
 }
 
-/* What other threads mean for an access. */
+/* What other threads mean for an access. With an odd size, GCC returns it through memory. */
 struct line_sharing {
-    uint8_t nearest; /* the level from which the line can come */
+    uint16_t nearest; /* the level from which the line can come */
     bool is_contested, is_shared;
 };
 
 static SELDOM struct line_sharing take_line(struct data_caches *caches, uint64_t number,
-                                            bool is_write, uint64_t now)
+                                            enum access access, unsigned holders, uint64_t now)
 {
+    bool is_write = access_writes(access);
+    bool takes_over = is_write && holders & ~caches->sharer_bit;
     bool is_stale = sharing_access(sharers, caches->sharer_bit, number, is_write);
     enum contest_state contest = NOT_CONTESTED;
 
-    if (contention_may_apply(&caches->contention, number, is_stale))
-        contest = contention_access(&caches->contention, number, is_write, is_stale, now);
+    if (is_stale || takes_over || contention_may_apply(&caches->contention, number))
+        contest = contention_access(&caches->contention, number, access,
+                                    (struct line_change){is_stale, takes_over}, now);
     return (struct line_sharing){contest == LOST ? LEVEL_CONTESTED
                                  : is_stale      ? LEVEL_OTHER_THREAD
                                                  : LEVEL_L2,
@@ -246,16 +249,16 @@ static SELDOM struct line_sharing take_line(struct data_caches *caches, uint64_t
 }
 
 static inline struct line_sharing check_sharing(struct data_caches *caches, uint64_t number,
-                                                bool is_write, uint64_t now)
+                                                enum access access, uint64_t now)
 {
     if (!caches->sharer_bit)
         return (struct line_sharing){LEVEL_L2};
 
     unsigned holders = sharing_holders(sharers, number);
 
-    if (UNLIKELY(!sharing_is_held(holders, caches->sharer_bit, is_write) ||
-                 contention_may_apply(&caches->contention, number, false)))
-        return take_line(caches, number, is_write, now);
+    if (UNLIKELY(!sharing_is_held(holders, caches->sharer_bit, access_writes(access)) ||
+                 contention_may_apply(&caches->contention, number)))
+        return take_line(caches, number, access, holders, now);
     return (struct line_sharing){LEVEL_L2, .is_shared = holders != caches->sharer_bit};
 }
 
@@ -273,7 +276,7 @@ uint64_t data_caches_access(struct data_caches *caches, uint64_t address, enum a
 {
     bool is_write = access_writes(access);
     uint64_t number = address / LINE_SIZE;
-    struct line_sharing sharing = check_sharing(caches, number, is_write, now);
+    struct line_sharing sharing = check_sharing(caches, number, access, now);
     bool has_walk = misses_tlb(caches, address / PAGE);
     struct near_page *page = near_page_for(caches, address / PAGE);
 

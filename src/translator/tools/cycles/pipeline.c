@@ -42,6 +42,14 @@ static inline void wait_for_miss(struct pipeline *p, uint64_t now, uint64_t end)
     finish_late(p, now, end, &p->costs.memory_ticks);
 }
 
+static SELDOM void wait_for_lost_line(struct pipeline *p, uint64_t now)
+{
+    uint64_t end = p->caches.contention.resumes_at;
+
+    p->stalled = end - p->issued;
+    finish_late(p, now, end, &p->costs.memory_ticks);
+}
+
 /* When the loads that the address was computed from have their data. */
 static inline uint64_t address_time(struct pipeline *p, const uint64_t *run, unsigned index,
                                     uint64_t recent)
@@ -75,6 +83,8 @@ static SELDOM void miss(struct pipeline *p, const uint64_t *run_word, unsigned i
     if (access == ACCESS_LOAD || access == ACCESS_UPDATE)
         p->loaded = MAX(p->loaded, end);
     wait_for_miss(p, now, end);
+    if (RARE(now < p->caches.contention.resumes_at))
+        wait_for_lost_line(p, now);
     if (UNLIKELY(p->tell != NULL)) {
         const struct operation *op = operation_at_address(run, index);
 
