@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 from models import shorter_workloads
 from timing import output_of, query, race, show
@@ -79,18 +79,19 @@ def cpu_seconds(command: str) -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def simulate(command: str) -> dict[str, int]:
+def simulate(command: str, options: str = "") -> dict[str, int]:
     cpu_seconds(f"hwcount --simulate --strict --json -o result.json -e sim-cycles,instructions "
-                f"-- {command}")
+                f"{options} -- {command}")
     events = json.loads(Path("result.json").read_text(encoding="utf-8"))["events"]
     return {event["name"]: event["value"] for event in events}
 
 
-def measure(commands: list[str]) -> dict[str, list[float]]:
-    """Each command's least CPU time, from rounds that are spread out, and its two estimates."""
+def measure(commands: list[str], has_threads: bool = False) -> dict[str, list[float]]:
+    """Each command's CPU time, from rounds that are spread out, and its two estimates."""
     rounds = [[cpu_seconds(each) for each in commands] for _ in range(ROUNDS)]
-    counts = [simulate(each) for each in commands]
-    return {"time": [min(times) for times in zip(*rounds)],
+    counts = [simulate(each, "--stable=safe" if has_threads else "") for each in commands]
+    # In their fastest run, threads may have shared a CPU, and so never have fought for a line.
+    return {"time": [median(times) if has_threads else min(times) for times in zip(*rounds)],
             **{event: [each[event] for each in counts] for event in counts[0]}}
 
 
@@ -98,9 +99,10 @@ def off_by(ratios: Iterable[float]) -> float:
     return geometric_mean(max(ratio, 1 / ratio) for ratio in ratios)
 
 
-def judge_pairs(group: str, goal: float, most_missed: int) -> None:
+def judge_pairs(group: str, goal: float | None, most_missed: int) -> None:
     names = output_of(f"./{group}").split()
-    values = measure([f"./{group} {name} {way}" for name in names for way in "ab"])
+    values = measure([f"./{group} {name} {way}" for name in names for way in "ab"],
+                     group == "threads")
     ratios = {key: [b / a for a, b in zip(each[::2], each[1::2])] for key, each in values.items()}
     for name, real, estimate in zip(names, ratios["time"], ratios["sim-cycles"]):
         show(f"{name}: real ratio {real:.2f}, estimated", estimate)
@@ -161,6 +163,8 @@ def run() -> None:
             subprocess.run(["g++", "-O2", "-c", SOURCES / f"{group}.cpp"], check=True)
             build(group, [f"{group}.o"])
             judge_pairs(group, *goals)
+        build("threads", [], "-pthread", str(SOURCES / "threads.cpp"))
+        judge_pairs("threads", None, 0)
         write_inputs()
         judge_programs("fitted", FITTED_PROGRAMS)
         judge_programs("unseen", UNSEEN_PROGRAMS)
