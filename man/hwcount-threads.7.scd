@@ -43,7 +43,8 @@ then goes to the thread that has been ready for longest. Waits for futexes, pipe
 children, signals, file locks and timers all keep the order. So that no thread starves, the turn
 also ends at a change to a file lock that another may be waiting for, and on waking a thread that
 has kept finding its mutex taken again. A thread that has used up three turns ends its next one
-early, just before an atomic instruction, where a spin lock that it keeps retaking is free.
+early, just before an atomic instruction or a system call, where a lock that it keeps retaking is
+free.
 
 A thread spins if it executes PAUSE, calls *sched_yield*(2), comes round a loop with its
 registers and stack unchanged, or polls again without having read or written. It then gives up the turn, so spinning adds little to the

@@ -155,7 +155,8 @@ static void notice_starving(struct thread *t)
 static void note_end_of_wait(struct thread *t, const struct slot *slot)
 {
     t->turn.futex.total = t->turn.total;
-    t->turn.futex.was_late = slot->is_woken && clock_now() - slot->woken_at > 20 * MICROSECOND;
+    t->turn.futex.was_late =
+        slot->is_woken && (slot->was_outrun || clock_now() - slot->woken_at > 20 * MICROSECOND);
 }
 
 static long wait_call(const struct system_call *call, uint32_t bits, int clock)
@@ -181,7 +182,7 @@ static long wait_call(const struct system_call *call, uint32_t bits, int clock)
     slot->futex_bits = bits;
     slot->arrival = ++turn_table->tickets;
     slot->is_futex_shared = is_shared;
-    slot->is_woken = false;
+    slot->is_woken = slot->was_outrun = false;
     notice_starving(call->thread);
 
     long result = ordered_wait(call, &wait);

@@ -6,6 +6,7 @@
 #include "translator/linux/syscall_table.h"
 #include "translator/tools/counts.h"
 #include "translator/tools/tools.h"
+#include "translator/turns/starvation.h"
 #include "translator/turns/table.h"
 
 static void open_buffer(const struct system_call *call, uint64_t address, uint64_t size)
@@ -43,6 +44,8 @@ void syscalls_make(struct thread *t, const struct step *step)
     ASSERT(!t->is_in_cache);
     call.number = arch_read_call(t, call.arguments);
     call.type = syscall_type(call.number);
+    if (!(call.type->traits & CALL_IN_VDSO))
+        starvation_before_call(t);
     if (!t->has_signal)
         make(&call, step);
     if (call.result == CALL_NOT_MADE) {

@@ -50,6 +50,7 @@ struct slot {
     bool awaits_lock;    /* of a file */
     uint8_t favours;     /* for how many more wakes the waker gives up its turn */
     uint64_t woken_at;   /* when its futex was last woken */
+    bool was_outrun;     /* since then, another thread has come to the end of a whole turn */
     bool expects_signal; /* one was sent to its process from within the tree */
     bool is_asked;       /* to take any signal that is on its way. It clears this itself */
     bool has_signal;     /* the thread sets this itself */

@@ -110,12 +110,20 @@ stably() {
 
 @test "a thread that takes a lock again and again does not starve another" {
     local kind rounds
-    for kind in {0..8}; do
+    for kind in {0..10}; do
         stably -e instructions -- "$orders" greedy "$kind"
         rounds=$(<output)
         ((rounds >= 1 && rounds <= 20)) || fail "lock $kind was taken $rounds times"
         stably -e sim-cycles -- "$orders" greedy "$kind"
         assert_equal "$(<output)" "$rounds"
+    done
+}
+
+@test "a thread that always frees a mutex just before its turn ends does not starve another" {
+    local head_start
+    for head_start in {0..500000..10000}; do
+        stably -e instructions -- "$orders" greedy 0 "$head_start"
+        (($(<output) <= 12)) || fail "after $head_start rounds, the lock was taken $(<output) times"
     done
 }
 

@@ -12,6 +12,8 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -366,15 +368,37 @@ static void lock_and_sleep(int fd, bool takes)
         usleep(200);
 }
 
+static void lock_by_folder(int fd, bool takes)
+{
+    (void)fd;
+    while (takes && mkdir("locked", 0700) < 0)
+        usleep(50);
+    if (!takes)
+        rmdir("locked");
+}
+
+static int token[2];
+
+/* The C library's own read and write can have atomic instructions around them. */
+static void lock_by_pipe(int fd, bool takes)
+{
+    (void)fd;
+    syscall(takes ? SYS_read : SYS_write, token[!takes], &(char){0}, 1);
+}
+
+static long head_start; /* more rounds of work, the first time that the lock is held */
+
 static void *compete_for_lock(void *is_second)
 {
     void (*const locks[])(int, bool) = {lock_mutex,     lock_by_condition, lock_file,
                                         lock_record,    lock_by_trying,    lock_by_spinning,
-                                        lock_with_naps, lock_two,          lock_and_sleep};
+                                        lock_with_naps, lock_two,          lock_and_sleep,
+                                        lock_by_folder, lock_by_pipe};
     int fd = open("lock", O_RDWR | O_CREAT, 0600);
 
     for (bool is_over = false; !is_over;) {
         locks[number](fd, true);
+        work(*shared ? 0 : head_start);
         work(locks[number] == lock_and_sleep ? 10 : 1000000);
         baton |= is_second != NULL;
         is_over = baton || ++*shared == 100;
@@ -386,7 +410,8 @@ static void *compete_for_lock(void *is_second)
 /* Prints how often one thread takes the lock of kind NUMBER before another gets it; 100 at most. */
 static void greedy(void)
 {
-    in_two_threads(compete_for_lock);
+    if (pipe(token) == 0 && write(token[1], "x", 1) == 1)
+        in_two_threads(compete_for_lock);
     printf("%lu\n", *shared);
 }
 
@@ -515,6 +540,7 @@ int main(int argc, char **argv)
                     {"victim", victim}};
 
     number = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
+    head_start = argc > 3 ? strtol(argv[3], NULL, 10) : 0;
     shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     for (size_t i = 0; argc > 1 && i < sizeof(programs) / sizeof(*programs); i++) {
         if (strcmp(argv[1], programs[i].name) == 0) {
