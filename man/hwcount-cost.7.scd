@@ -64,7 +64,7 @@ with *--inside* and *--regions*, and in the library.
 On arm64 the core is like a Neoverse N1, and has not been fitted to measurements. What
 follows describes that of x86-64.
 
-The core issues about four instructions a cycle. Each of some twenty classes of
+The core issues about four instructions a cycle. Each of some thirty classes of
 instruction has a latency and a throughput. A round of a loop takes at least as long as
 its longest chain of dependence, which is followed through registers, flags and memory,
 across branches and calls. About 200 instructions can be in flight, so independent misses

@@ -10,17 +10,22 @@ static const struct {
     enum core_class class;
     const char *pattern;
 } classes[] = {
-    {CLASS_NOTHING, "@(nop|endbr*|zeroupper|prefetch*|fxch|fwait)"},
+    {CLASS_NOTHING, "@(nop|endbr*|zeroupper|prefetch*|fwait)"},
     {CLASS_GATHER, "*@(gather|scatter)*"},
     {CLASS_ATOMIC, "@(mfence|lfence|cmpxchg8b|cmpxchg16b)"},
     {CLASS_MICROCODE, "@(fsin*|fcos|fp?(a)tan|fprem*|fyl2x*|f2xm1|fscale|f?(n)stenv|fldenv|"
                       "?(f)xsave*|?(f)xrstor*|rdtsc*|rdrand|rdseed|cpuid|xgetbv|pause|clflush*)"},
-    {CLASS_FLOAT_ROOT, "?(f)sqrt*"},
-    {CLASS_FLOAT_DIVIDE, "@(div[ps][sdh]|f?(i)div*)"},
+    {CLASS_X87_ROOT, "fsqrt"},
+    {CLASS_X87_DIVIDE, "f?(i)div*"},
+    {CLASS_X87, "f?(i)@(add|sub?(r)|mul)?(p)"},
+    {CLASS_FLOAT_ROOT, "sqrt[ps]d"},
+    {CLASS_SINGLE_ROOT, "sqrt[ps][sh]"},
+    {CLASS_FLOAT_DIVIDE, "div[ps]d"},
+    {CLASS_SINGLE_DIVIDE, "div[ps][sh]"},
     {CLASS_DIVIDE_32, "?(i)div"},
-    {CLASS_FLOAT_MULTIPLY, "@(mul[ps][sdh]|f?(n)m@(add|sub)*|f?(i)mul*|dpp?|rcp*|rsqrt*)"},
+    {CLASS_FLOAT_MULTIPLY, "@(mul[ps][sdh]|f?(n)m@(add|sub)*|dpp?|rcp*|rsqrt*)"},
     {CLASS_FLOAT_ADD, "@(?(h)@(add|sub|addsub|min|max|round|cmp)[ps][sh]|"
-                      "?(h)@(add|sub|addsub|min|max|round)[ps]d|cmppd|f?(i)@(add|sub)*)"},
+                      "?(h)@(add|sub|addsub|min|max|round)[ps]d|cmppd)"},
     {CLASS_CONVERT, "@(cvt*|fi@(ld|st)*|frndint)"},
     {CLASS_TRANSFER, "@(?(u)comis?|f?(u)com*|?(p)movmsk*|ptest|testp?|pextr?|pinsr?|kmov?|"
                      "k?(or)test?|pcmp?str?)"},
@@ -29,7 +34,20 @@ static const struct {
     {CLASS_MULTIPLY, "@(?(i)mul|mulx|crc32|pdep|pext|sh[lr]d)"},
     {CLASS_COUNT_BITS, "@(popcnt|[lt]zcnt|bs[fr])"},
     {CLASS_MOVE, "@(mov|mov[sz]x|movsxd|mov[au]p?|movdq*|movnt*|mov[dq]|movs[sd]|lddqu|"
-                 "?(p)broadcast*|push|pop|xchg|leave|fld|fst?(p))"},
+                 "?(p)broadcast*|push|pop|xchg|leave|fld|fst?(p)|fxch)"},
+};
+
+/* What Zydis's operands do not say of the x87's stack. Every pattern that matches applies. */
+static const struct {
+    enum x87_use use;
+    const char *pattern;
+} x87_uses[] = {
+    {X87_PUSHES, "f@(?([ib])ld|ld[1z]|ldl*|ldpi|ptan|sincos|xtract)"},
+    {X87_POPS,
+     "f@(?([ib])stp|isttp|@(add|sub|mul|div)?(r)p|?([ui])com?(i)p?(p)|freep|yl2x*|patan)"},
+    {X87_POPS_AGAIN, "f?(u)compp"},
+    {X87_EXCHANGES, "fxch"},
+    {X87_READS_TOP, "fcmov*"},
 };
 
 static bool is_named(const ZydisDecodedInstruction *in, const char *pattern)
@@ -59,6 +77,9 @@ static struct dataflow describe_name(const ZydisDecodedInstruction *in)
         flow->effects |= EFFECT_COMPUTES_ADDRESS;
     if (is_named(in, "prefetch*"))
         flow->effects |= EFFECT_PREFETCHES;
+    for (size_t i = 0; i < sizeof(x87_uses) / sizeof(*x87_uses); i++)
+        if (is_named(in, x87_uses[i].pattern))
+            flow->x87 |= x87_uses[i].use;
     return *flow;
 }
 
@@ -87,6 +108,8 @@ static unsigned role_of(const ZydisDecodedOperand *operand)
         return role | ROLE_VECTOR;
     case ZYDIS_REGCLASS_MASK:
         return role | ROLE_MASK;
+    case ZYDIS_REGCLASS_X87:
+        return role | ROLE_X87;
     default:
         return 0;
     }
@@ -108,10 +131,11 @@ static void describe_register(const ZydisDecodedOperand *operand, struct dataflo
 {
     unsigned role = role_of(operand);
 
-    /* The x87's stack counts as one register. */
-    if (ZydisRegisterGetClass(operand->reg.value) == ZYDIS_REGCLASS_X87) {
-        flow->effects |= operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ ? EFFECT_READS_X87 : 0;
-        flow->effects |= operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE ? EFFECT_WRITES_X87 : 0;
+    if (role & ROLE_X87 && operand->encoding != ZYDIS_OPERAND_ENCODING_MODRM_RM) {
+        bool is_second = operand->reg.value == ZYDIS_REGISTER_ST1;
+
+        flow->x87 |= role & ROLE_READ ? X87_READS_TOP << is_second : 0;
+        flow->x87 |= role & ROLE_WRITTEN ? X87_WRITES_TOP << is_second : 0;
     } else if (operand->encoding == ZYDIS_OPERAND_ENCODING_MODRM_REG) {
         flow->roles[FIELD_REG] = role;
     } else if (operand->encoding == ZYDIS_OPERAND_ENCODING_MODRM_RM ||
@@ -127,6 +151,7 @@ static void describe_register(const ZydisDecodedOperand *operand, struct dataflo
 /* The class of some names depends on their operands. */
 static enum core_class refine_class(const ZydisDecodedInstruction *in, const struct dataflow *flow)
 {
+    enum { OP_X87_EXTENDED = 0xdb };
     unsigned reg = flow->roles[FIELD_REG], rm = flow->roles[FIELD_RM];
 
     if (in->meta.category == ZYDIS_CATEGORY_STRINGOP)
@@ -135,6 +160,8 @@ static enum core_class refine_class(const ZydisDecodedInstruction *in, const str
         return CLASS_BRANCH;
     if (in->mnemonic == ZYDIS_MNEMONIC_XCHG && !rm)
         return CLASS_ATOMIC;
+    if (flow->class == CLASS_MOVE && in->opcode == OP_X87_EXTENDED && flow->x87)
+        return CLASS_X87_MOVE;
     if (flow->class == CLASS_DIVIDE_32 && in->operand_width == 64)
         return CLASS_DIVIDE_64;
     if (flow->class == CLASS_MOVE && reg && rm && (reg ^ rm) & ROLE_VECTOR)

@@ -174,9 +174,9 @@ static void print_tables(void)
                f->displacement_scale, f->arithmetic, f->operations, f->lanes, f->implied[0].size,
                f->implied[0].base, f->implied[0].is_store, f->implied[1].size, f->implied[1].base,
                f->implied[1].is_store);
-        printf("{%u,%u,{%u,%u,%u},%u,%u,0}},\n", f->dataflow.implied_reads,
+        printf("{%u,%u,{%u,%u,%u},%u,%u,%u}},\n", f->dataflow.implied_reads,
                f->dataflow.implied_writes, f->dataflow.roles[0], f->dataflow.roles[1],
-               f->dataflow.roles[2], f->dataflow.effects, f->dataflow.class);
+               f->dataflow.roles[2], f->dataflow.effects, f->dataflow.class, f->dataflow.x87);
     }
     puts("};\nconst struct form_row form_rows[] = {");
     for (const struct form_row *row = found_rows; row < found_rows + row_count; row++) {

@@ -6,8 +6,7 @@ enum { PREFIX_LOCK = 0xf0, VECTOR_REGISTERS = 32, MASK_REGISTERS = 8 };
 enum { RED_ZONE = 128, NEAR_STACK_SIZE = 1024 };
 
 enum {
-    PLACE_X87 = FIRST_CPU_PLACE,
-    FIRST_GENERAL,
+    FIRST_GENERAL = FIRST_CPU_PLACE,
     FIRST_VECTOR = FIRST_GENERAL + NO_REG,
     FIRST_MASK = FIRST_VECTOR + VECTOR_REGISTERS,
     FIRST_STACK_SLOT = FIRST_MASK + MASK_REGISTERS,
@@ -39,12 +38,29 @@ static unsigned place_in(const struct instruction *in, enum field field, unsigne
 
     if (role & ROLE_VECTOR)
         return FIRST_VECTOR + number;
+    if (role & ROLE_X87)
+        return FIRST_STACKED_PLACE + number % STACKED_PLACES;
     if (role & ROLE_MASK)
         return FIRST_MASK + number % MASK_REGISTERS;
     /* Without a REX prefix, the bytes 4 to 7 are %ah to %bh. */
     if (role & ROLE_BYTE && !in->rex && in->bytes[0] != 0x40)
         return general(number % 4);
     return general(number % NO_REG);
+}
+
+/* The last register of the stack is the one that a push brings to the top. */
+static void add_x87(unsigned use, struct instruction_summary *s)
+{
+    unsigned new_top = FIRST_STACKED_PLACE + (use & X87_PUSHES ? STACKED_PLACES - 1 : 0);
+
+    places_add(&s->sources, use & X87_READS_TOP ? FIRST_STACKED_PLACE : NO_PLACE);
+    places_add(&s->sources, use & X87_READS_SECOND ? FIRST_STACKED_PLACE + 1 : NO_PLACE);
+    places_add(&s->results, use & X87_WRITES_TOP ? new_top : NO_PLACE);
+    places_add(&s->results,
+               use & X87_WRITES_SECOND ? FIRST_STACKED_PLACE + !(use & X87_PUSHES) : NO_PLACE);
+    s->pushes = !!(use & X87_PUSHES);
+    s->pops = !!(use & X87_POPS) + !!(use & X87_POPS_AGAIN);
+    s->exchanges = use & X87_EXCHANGES;
 }
 
 static void add_registers(const struct instruction *in, const struct dataflow *flow,
@@ -69,8 +85,8 @@ static void add_registers(const struct instruction *in, const struct dataflow *f
         places_add(&s->results, general((unsigned)__builtin_ctz(left)));
     s->reads_flags = flow->effects & EFFECT_READS_FLAGS;
     s->writes_flags = flow->effects & EFFECT_WRITES_FLAGS;
-    places_add(&s->sources, flow->effects & EFFECT_READS_X87 ? PLACE_X87 : NO_PLACE);
-    places_add(&s->results, flow->effects & EFFECT_WRITES_X87 ? PLACE_X87 : NO_PLACE);
+    if (flow->x87)
+        add_x87(flow->x87, s);
 }
 
 static void use_place(struct instruction_summary *s, unsigned place, bool reads, bool writes)

@@ -201,3 +201,56 @@ PAIR(short_or_long_copies)
     }
     return to[0];
 }
+
+template <typename Number> static uint64_t sum_of_quotients()
+{
+    std::vector<Number> values(1000, static_cast<Number>(1.5));
+    Number sum = 0;
+
+    for (int round = 0; round < 40000; round++) {
+        const Number *each = values.data();
+
+        hide(each);
+        for (size_t i = 0; i < values.size(); i++)
+            sum += each[i] * each[i] / (each[i] + 1);
+    }
+    return static_cast<uint64_t>(sum);
+}
+
+PAIR(float_or_double_quotients)
+{
+    return is_b ? sum_of_quotients<double>() : sum_of_quotients<float>();
+}
+
+template <typename Number> static uint64_t scale_and_add()
+{
+    std::vector<Number> values(1000, 1), sums(1000);
+
+    for (int round = 0; round < 50000; round++) {
+        const Number *each = values.data();
+
+        hide(each);
+        for (size_t i = 0; i < sums.size(); i++)
+            sums[i] += each[i] * 3;
+    }
+    return static_cast<uint64_t>(sums[0]);
+}
+
+PAIR(double_or_long_double_arrays)
+{
+    return is_b ? scale_and_add<long double>() : scale_and_add<double>();
+}
+
+template <typename Number> static uint64_t approach_roots()
+{
+    Number root = 1;
+
+    for (int square = 0; square < 10000000; square++)
+        root = (root + square / root) / 2 + 1;
+    return static_cast<uint64_t>(root);
+}
+
+PAIR(double_or_long_double_chain)
+{
+    return is_b ? approach_roots<long double>() : approach_roots<double>();
+}

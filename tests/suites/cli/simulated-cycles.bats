@@ -77,6 +77,34 @@ near() {
     near "3 * $(number float-divide busy)"
 }
 
+@test "division and roots cost by their precision" {
+    in_loop sim-cycles '.rept 3; vdivps %ymm1,%ymm2,%ymm3; .endr'
+    near "3 * $(number single-divide busy)"
+    in_loop sim-cycles 'sqrtss %xmm1,%xmm1'
+    near "$(number single-root latency)"
+    in_loop sim-cycles 'sqrtsd %xmm1,%xmm1'
+    near "$(number float-root latency)"
+    in_loop sim-cycles 'fsqrt; fdiv %st(1),%st' 'fld1; fld1'
+    near "$(number x87-root latency) + $(number x87-divide latency)"
+}
+
+@test "a chain is followed through the x87's stack as that is pushed, popped and exchanged" {
+    local ones='fld1; fld1; fld1' latency
+    latency=$(number x87 latency)
+    in_loop sim-cycles 'fldl (%rsi); faddp; fld %st(0); fmul %st(2),%st; fstp %st(1)' "$ones"
+    near "2 * $latency"
+    # Each of two sums takes two additions, side by side.
+    in_loop sim-cycles '.rept 4; fadd %st(2),%st; fxch; .endr' "$ones"
+    near "2 * $latency"
+    in_loop sim-cycles 'fld %st(0); fld1; fcompp; fadd %st(1),%st; fld1; fucomip %st(1),%st; fmul %st(1),%st' "$ones"
+    near "2 * $latency"
+    # Nothing is carried from one round to the next.
+    in_loop sim-cycles 'fld1; .rept 8; fadd %st(1),%st; .endr; fstp %st(0)' "$ones"
+    holds ".[0] < 2 * $latency"
+    in_loop sim-cycles 'fldt (%rsi); fstpt 16(%rsi)'
+    holds ".[0] / $(number x87-move issue) | . > 2 and . < 2.5"
+}
+
 @test "a chain is followed through branches, calls, flags and memory, and clearing a register ends it" {
     local chain='.rept 5; imul %rbx,%rax; .endr;' time
     time="5 * $(number multiply latency)"

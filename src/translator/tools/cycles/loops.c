@@ -40,6 +40,15 @@ static bool add_nodes(struct graph *graph)
     return true;
 }
 
+static SELDOM void turn_stack(uint16_t stacked[STACKED_PLACES], bool is_push)
+{
+    uint16_t before[STACKED_PLACES];
+
+    memcpy(before, stacked, sizeof(before));
+    for (unsigned i = 0; i < STACKED_PLACES; i++)
+        stacked[i] = before[(is_push ? i - 1 : i + 1) % STACKED_PLACES];
+}
+
 /* The first pass finds what the round leaves in each place for the next. */
 static void link_places(struct graph *graph)
 {
@@ -53,6 +62,8 @@ static void link_places(struct graph *graph)
             node->other_source = writers[node->op->other_source];
             writers[node->op->result] = (uint16_t)i;
             writers[NO_PLACE] = 0;
+            if (RARE(node->op->result == PLACE_PUSHED || node->op->result == PLACE_POPPED))
+                turn_stack(&writers[FIRST_STACKED_PLACE], node->op->result == PLACE_PUSHED);
         }
 }
 

@@ -317,6 +317,13 @@ static void add_plain(struct instruction_summary *s)
     }
 }
 
+static void add_exchange(const struct places *pair)
+{
+    add((struct operation){.source = pair->items[0], .result = PLACE_COMPUTED});
+    add((struct operation){.source = pair->items[1], .result = pair->items[0]});
+    add((struct operation){.source = PLACE_COMPUTED, .result = pair->items[1]});
+}
+
 static void add_parts(struct instruction_summary *s, struct operation access)
 {
     if (s->load == OPERAND_LOGGED && add_load(s, access))
@@ -325,6 +332,8 @@ static void add_parts(struct instruction_summary *s, struct operation access)
         add_branch(s);
     else if (s->store == OPERAND_LOGGED)
         add_store(s, access);
+    else if (s->exchanges)
+        add_exchange(&s->results);
     else
         add_plain(s);
 }
@@ -362,6 +371,8 @@ bool operations_add(struct instruction_summary *summary, unsigned step)
         add_with_result((struct operation){.source = s.address.base,
                                            .result = s.address.base,
                                            .half_cycles = classes[CLASS_INTEGER].half_cycles});
+    for (unsigned i = 0; i < s.pushes + s.pops; i++)
+        add((struct operation){.result = s.pushes ? PLACE_PUSHED : PLACE_POPPED});
     return is_new_address;
 }
 

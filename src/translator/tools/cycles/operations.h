@@ -18,6 +18,12 @@ enum {
     PLACE_LOADED,
     PLACE_COMPUTED,
     PLACE_FLAGS,
+    /* Registers that are named from the top of a stack, as the x87's are. */
+    FIRST_STACKED_PLACE,
+    STACKED_PLACES = 8,
+    /* An operation with one of these as its result turns that stack by one place. */
+    PLACE_PUSHED = FIRST_STACKED_PLACE + STACKED_PLACES,
+    PLACE_POPPED,
     FIRST_UNIT_PLACE,
     FIRST_CPU_PLACE = FIRST_UNIT_PLACE + UNITS,
     PLACES = 256,
@@ -49,10 +55,12 @@ struct instruction_summary {
     enum operand_use load, store; /* if both are logged, they are of one address */
     struct address_summary address;
     bool is_prefetch, reads_flags, writes_flags;
-    bool moves_base; /* it then adds to its address's base, without waiting for the memory */
-    bool restores;   /* it changes a register that is not among its results, as a pop does */
-    bool is_branch;  /* its store is that of the return address, which is always logged, and last */
-    bool goes_back;  /* it is a direct jump, which may be conditional, to itself or further back */
+    uint8_t pushes, pops; /* of the stacked places, after all else */
+    bool exchanges;       /* it only swaps its two results */
+    bool moves_base;      /* it then adds to its address's base, without waiting for the memory */
+    bool restores;        /* it changes a register that is not among its results, as a pop does */
+    bool is_branch; /* its store is that of the return address, which is always logged, and last */
+    bool goes_back; /* it is a direct jump, which may be conditional, to itself or further back */
 };
 
 enum operation_kind { OPERATION_COMPUTE, OPERATION_LOAD, OPERATION_STORE };
