@@ -67,7 +67,9 @@ follows describes that of x86-64.
 The core issues about four instructions a cycle. Each of some thirty classes of
 instruction has a latency and a throughput. A round of a loop takes at least as long as
 its longest chain of dependence, which is followed through registers, flags and memory,
-across branches and calls. About 200 instructions can be in flight, so independent misses
+across branches and calls. On x86-64 it also takes 15 cycles for each load of which a store just
+before has only a part, as when a struct is written by fields and then copied whole.
+About 200 instructions can be in flight, so independent misses
 overlap. A miss whose address came from an earlier miss waits for that.
 
 The predictor matches the last 8 and the last 64 or so stretches of code between taken
@@ -92,8 +94,8 @@ function does not move the estimate for another.
 - Huge pages, NUMA, other programs' use of the caches, and two threads on one core.
 - Chains of dependence outside loops, or round a loop that has another loop in it or over
   some 400 instructions. There an instruction costs only its time to issue.
-- Alignment of code or data, denormal numbers, the operands of a division, mispredicted
-  returns, and forwarding between a store and a load of different addresses.
+- Alignment of code or data, denormal numbers, the operands of a division, and mispredicted
+  returns.
 - How closely threads really overlap. If one keeps writing a line that another uses, with no
   system call in between but for a futex in that line, they are taken to run side by side. The
   line is then lost every 150 cycles, and a loss among loads from it stops the thread for 120.

@@ -56,6 +56,7 @@ engine_sources = files(
   'tools/cycles/core_sites.c',
   'tools/cycles/cycles.c',
   'tools/cycles/data_caches.c',
+  'tools/cycles/forwarding.c',
   'tools/cycles/front_end.c',
   'tools/cycles/kernel.c',
   'tools/cycles/loops.c',

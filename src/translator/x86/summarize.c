@@ -166,6 +166,53 @@ static bool goes_back(const struct instruction *in)
     return kind >= KIND_CONDITIONAL && kind <= KIND_JUMP && branch_target(in) <= in->pc;
 }
 
+static bool names_stack_pointer_as_result(const struct instruction *in)
+{
+    const uint8_t *roles = forms[in->form].dataflow.roles;
+    const unsigned tested = ROLE_WRITTEN | ROLE_VECTOR | ROLE_MASK | ROLE_BYTE | ROLE_X87;
+
+    return ((roles[FIELD_REG] & tested) == ROLE_WRITTEN && in->reg == RSP) ||
+           ((roles[FIELD_RM] & tested) == ROLE_WRITTEN && in->rm == RSP);
+}
+
+static void describe_stack_change(const struct instruction *in, struct step_access *access)
+{
+    enum { OP_IMMEDIATE = 0x81, OP_SHORT_IMMEDIATE = 0x83, ADD = 0, SUBTRACT = 5, OP_LEAVE = 0xc9 };
+    struct implied_access implied = forms[in->form].implied[0];
+
+    if (implied.size && implied.base == RSP) {
+        access->stack_change = (int16_t)(implied.is_store ? -implied.size : implied.size);
+    } else if (names_stack_pointer_as_result(in)) {
+        bool is_known = (in->opcode == OP_IMMEDIATE || in->opcode == OP_SHORT_IMMEDIATE) &&
+                        (in->reg % 8 == ADD || in->reg % 8 == SUBTRACT) &&
+                        in->immediate > INT16_MIN && in->immediate <= INT16_MAX;
+
+        access->stack_change = (int16_t)(in->reg % 8 == ADD ? in->immediate : -in->immediate);
+        access->loses_stack = !is_known;
+    } else {
+        access->loses_stack = in->length == 1 && in->opcode == OP_LEAVE;
+    }
+}
+
+static struct step_access access_of(const struct instruction *in,
+                                    const struct instruction_summary *s)
+{
+    struct step_access access = {
+        .loads = s->load, .stores = s->store, .is_call = s->is_branch && s->store};
+
+    describe_stack_change(in, &access);
+    if (s->is_branch || s->is_prefetch || !(s->load || s->store))
+        return access;
+    if (in->has_address) {
+        access.size = forms[in->form].operand_size;
+        access.stack_offset = (int16_t)in->address.displacement;
+    } else {
+        access.size = forms[in->form].implied[0].size;
+        access.stack_offset = (int16_t)MIN(access.stack_change, 0);
+    }
+    return access;
+}
+
 struct instruction_summary summarize(const struct instruction *in)
 {
     const struct form *form = &forms[in->form];
@@ -189,5 +236,6 @@ struct instruction_summary summarize(const struct instruction *in)
         push_or_pop(&s, implied.is_store);
     else if (in->rm == RSP && s.class == CLASS_INTEGER && !s.sources.count && !s.results.count)
         s.writes_flags = false;
+    s.access = access_of(in, &s);
     return s;
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 #include <numeric>
+#include <optional>
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -253,4 +254,25 @@ template <typename Number> static uint64_t approach_roots()
 PAIR(double_or_long_double_chain)
 {
     return is_b ? approach_roots<long double>() : approach_roots<double>();
+}
+
+// GCC builds the result in memory, by its two fields, and then loads it whole.
+__attribute__((noinline)) static std::optional<int> optional_half(int number)
+{
+    return number & 1024 ? std::nullopt : std::optional<int>(number / 2);
+}
+
+__attribute__((noinline)) static bool find_half(int number, int &half)
+{
+    half = number / 2;
+    return !(number & 1024);
+}
+
+PAIR(output_parameter_or_optional)
+{
+    uint64_t sum = 0;
+
+    for (int i = 0, half = 0; i < 30000000; i++)
+        sum += is_b ? optional_half(i).value_or(0) : find_half(i, half) ? half : 0;
+    return sum;
 }

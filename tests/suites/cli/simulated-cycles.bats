@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2034 # `holds` and `query` read $document
+# shellcheck disable=SC2034,SC2016 # `holds` and `query` read $document, and $64 is the assembler's
 # sim-cycles and the events that come with it. Each expected value is worked out from the program
 # and from the numbers in eventdb/core.txt.
 load ../helpers
@@ -127,6 +127,27 @@ near() {
     near "$time + $(number forward-latency)"
     in_loop sim-cycles:u "mov (%rsi),%rax; $chain mov %rax,(%rsi); add \$8,%rsi"
     holds ".[0] < $time / 4"
+}
+
+@test "a load waits for a store that has only a part of its bytes" {
+    local body blocked fields='mov %eax,8(%rsp); mov %eax,12(%rsp)'
+    blocked=$(number blocked-load)
+    for body in 'mov %al,3(%rsi); mov (%rsi),%rcx' 'mov %rax,(%rsi); mov 4(%rsi),%rcx' \
+        "$fields; mov 8(%rsp),%rcx" "$fields; push %rax; sub \$24,%rsp; mov 40(%rsp),%rcx; add \$32,%rsp" \
+        "$fields; lea 8(%rsp),%rdi; call 1f; jmp 2f; 1: mov (%rdi),%rcx; ret; 2:" \
+        "lea 8(%rsp),%rdi; call 1f; mov 8(%rsp),%rcx; jmp 2f; 1: mov %eax,(%rdi); ret; 2:" \
+        'mov %eax,(%rsi); mov %eax,8(%rsi); mov (%rsi),%rcx; mov 8(%rsi),%rdx'; do
+        in_loop sim-cycles "$body" 'sub $64,%rsp'
+        near "$blocked"
+    done
+    in_loop sim-cycles 'mov %eax,(%rsi); mov (%rsi),%rcx; mov %eax,8(%rsi); mov 8(%rsi),%rdx'
+    near "2 * $blocked"
+    for body in 'mov %rax,(%rsi); mov 4(%rsi),%ecx' 'mov %eax,(%rsi); mov 4(%rsi),%rcx' \
+        'mov %eax,(%rsi); mov %rax,(%rsi); mov (%rsi),%rcx' "$fields; sub \$16,%rsp; mov 8(%rsp),%rcx; add \$16,%rsp" \
+        "$fields; mov %rsp,%rbp; sub %rbx,%rsp; mov 8(%rsp),%rcx; mov %rbp,%rsp"; do
+        in_loop sim-cycles "$body" 'sub $64,%rsp; mov $16,%ebx'
+        holds ".[0] < $blocked / 3"
+    done
 }
 
 @test "a random branch is mispredicted half the time, and a periodic one never" {

@@ -1,5 +1,7 @@
 #include "translator/tools/cycles/loops.h"
 
+#include "translator/tools/cycles/forwarding.h"
+
 enum { TICKS_PER_HALF_CYCLE = TICKS_PER_CYCLE / 2 };
 
 /* An operation of the round. It waits for others, which may be of the round before. */
@@ -195,11 +197,44 @@ static void add_links(struct loops *loops, struct round *round, struct graph *gr
     loops->link_count += round->link_count;
 }
 
+/* Returns the ticks of the longest chain, or fewer if it is no longer than `least`. */
+static uint32_t time_chain(struct graph *graph, uint32_t least, unsigned *slowest)
+{
+    link_places(graph);
+    for (unsigned i = 1; i < graph->count; i++)
+        if (graph->nodes[i].op->kind == OPERATION_LOAD)
+            graph->nodes[i].store = (uint16_t)find_store(graph, i);
+    if (run_round(graph) * TICKS_PER_HALF_CYCLE <= least)
+        return 0;
+    *slowest = find_slowest(graph);
+
+    const struct node *node = &graph->nodes[*slowest];
+
+    return (node->done - node->done_before) * TICKS_PER_HALF_CYCLE / 2;
+}
+
+static void add_blocked_links(struct loops *loops, struct round *round,
+                              const struct blocked_loads *blocked)
+{
+    uint32_t ticks_left = round->extra_ticks;
+
+    round->first_link = (uint16_t)loops->link_count;
+    round->link_count = (uint16_t)blocked->count;
+    for (unsigned i = 0; i < blocked->count; i++) {
+        uint32_t ticks = ticks_left / (blocked->count - i);
+
+        loops->links[loops->link_count++] = (struct chain_link){blocked->steps[i], ticks};
+        ticks_left -= ticks;
+    }
+}
+
 static __attribute__((noinline)) void examine(struct loops *loops, struct round *round,
                                               const struct run_history *history, int64_t start,
                                               int64_t end)
 {
     struct graph graph;
+    struct blocked_loads blocked;
+    unsigned slowest = 0;
 
     /* The nodes are too many to clear. */
     graph.history = history;
@@ -210,21 +245,16 @@ static __attribute__((noinline)) void examine(struct loops *loops, struct round 
     graph.nodes[0] = (struct node){0};
     if (!add_nodes(&graph))
         return;
-    link_places(&graph);
-    for (unsigned i = 1; i < graph.count; i++)
-        if (graph.nodes[i].op->kind == OPERATION_LOAD)
-            graph.nodes[i].store = (uint16_t)find_store(&graph, i);
-    if (run_round(&graph) * TICKS_PER_HALF_CYCLE <= graph.issue_ticks)
-        return;
+    forwarding_find_blocked(&blocked, history, start, end);
 
-    unsigned slowest = find_slowest(&graph);
-    const struct node *node = &graph.nodes[slowest];
-    uint32_t ticks = (node->done - node->done_before) * TICKS_PER_HALF_CYCLE / 2;
+    uint32_t least = MAX(graph.issue_ticks, blocked.count * TICKS_BLOCKED_LOAD);
+    uint32_t chain = time_chain(&graph, least, &slowest);
 
-    if (ticks <= graph.issue_ticks)
-        return;
-    round->extra_ticks = ticks - graph.issue_ticks;
-    add_links(loops, round, &graph, slowest);
+    round->extra_ticks = MAX(chain, least) - graph.issue_ticks;
+    if (chain > least)
+        add_links(loops, round, &graph, slowest);
+    else if (round->extra_ticks)
+        add_blocked_links(loops, round, &blocked);
 }
 
 static struct round *round_with(struct loops *loops, uint64_t sum)

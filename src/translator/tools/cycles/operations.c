@@ -17,6 +17,7 @@ static const struct {
 struct step_issue {
     uint16_t ticks : 15;
     uint16_t goes_back : 1;
+    struct step_access access;
 };
 
 static struct pool pool, issue_pool;
@@ -94,6 +95,11 @@ const struct operation *operation_at_address(struct trace_run run, unsigned inde
 unsigned operations_issue_ticks(const struct step *step)
 {
     return issue_of(step)->ticks;
+}
+
+const struct step_access *operations_access(const struct step *step)
+{
+    return &issue_of(step)->access;
 }
 
 uint64_t operations_run(const struct trace *of, unsigned steps, bool is_side_exit)
@@ -349,7 +355,7 @@ bool operations_add(struct instruction_summary *summary, unsigned step)
     *issue_of(trace_steps(trace.in_cache) + step) =
         (struct step_issue){classes[s.class].issue_ticks + (s.load ? TICKS_LOAD_ISSUE : 0) +
                                 (s.store ? TICKS_STORE_ISSUE : 0),
-                            s.goes_back};
+                            s.goes_back, s.access};
     if (s.load == OPERAND_LOGGED || operations_write_operand(&s))
         access = find_address(&summary->address, access_of(&s));
 

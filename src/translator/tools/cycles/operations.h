@@ -49,11 +49,22 @@ struct address_summary {
     int64_t displacement;
 };
 
+/* Just which bytes an instruction uses, for forwarding.h. A CPU may leave it all zeros. */
+struct step_access {
+    int16_t stack_offset; /* of an operand that is not logged, from the stack pointer before it */
+    int16_t stack_change;
+    uint8_t size; /* or 0 for no operand */
+    bool loads : 1, stores : 1;
+    bool is_call : 1;
+    bool loses_stack : 1; /* it changes the stack pointer by an amount that is not known */
+};
+
 struct instruction_summary {
     enum core_class class;
     struct places sources, results;
     enum operand_use load, store; /* if both are logged, they are of one address */
     struct address_summary address;
+    struct step_access access;
     bool is_prefetch, reads_flags, writes_flags;
     uint8_t pushes, pops; /* of the stacked places, after all else */
     bool exchanges;       /* it only swaps its two results */
@@ -112,3 +123,4 @@ const struct operation *operations_of(struct trace_run run);
 /* The first operation that uses the run's address number `index`. */
 const struct operation *operation_at_address(struct trace_run run, unsigned index);
 unsigned operations_issue_ticks(const struct step *step);
+const struct step_access *operations_access(const struct step *step);
