@@ -64,13 +64,13 @@ with *--inside* and *--regions*, and in the library.
 On arm64 the core is like a Neoverse N1, and has not been fitted to measurements. What
 follows describes that of x86-64.
 
-The core issues about four instructions a cycle. Each of some thirty classes of
-instruction has a latency and a throughput. A round of a loop takes at least as long as
-its longest chain of dependence, which is followed through registers, flags and memory,
-across branches and calls. On x86-64 it also takes 15 cycles for each load of which a store just
-before has only a part, as when a struct is written by fields and then copied whole.
-About 200 instructions can be in flight, so independent misses
-overlap. A miss whose address came from an earlier miss waits for that.
+The core issues about four instructions a cycle. Each of some thirty classes of instruction
+has a latency and a throughput. A round of a loop takes at least as long as its longest
+chain of dependence, which is followed through registers, flags and memory, across branches
+and calls. It also takes 15 cycles for each load of which a store just before has only a
+part, as when a struct is written by fields and then copied whole. About 200 instructions
+can be in flight, so independent misses overlap. A miss whose address came from an earlier
+miss waits for that.
 
 The predictor matches the last 8 and the last 64 or so stretches of code between taken
 branches. It misses the end of any longer streak. A mispredicted branch also waits for the loads that are under way.
@@ -81,8 +81,9 @@ of 2,048 pages. The prefetcher follows neighbouring lines, and constant strides 
 *--cache-model* changes none of this, and the other miss events come from the simpler
 models of *hwcount-simulator*(7).
 
-A system call has a flat cost by its kind, and one for each byte that it moves. The
-costs of calls and of page faults are those of a virtual machine; bare metal is cheaper.
+A system call has a flat cost by its kind, and one for each byte that it moves. A fork has
+one for each page that the process holds. The costs of calls and of page faults are those of
+a virtual machine; bare metal is cheaper.
 
 Code is known by the order in which it first ran and never by its addresses, so that a change in one
 function does not move the estimate for another.
@@ -118,9 +119,8 @@ Starting a program costs about a million cycles, which hides a change in one tha
 little else. Give it more work, or count *--inside* a function.
 
 The model makes a program run 7 to 20 times as long, so choose a workload that takes a
-second or less. Threads that fight over a line can take 100 times as long as they would
-with a line each. Instructions and system calls alone cost about twice the program's
-time.
+second or less. Threads that fight over a line can take 100 times as long as they would with
+a line each. Instructions and system calls alone cost about twice the program's time.
 
 # EXAMPLES
 

@@ -83,6 +83,7 @@ static void add_registers(const struct instruction *in, const struct dataflow *f
         places_add(&s->sources, general((unsigned)__builtin_ctz(left)));
     for (unsigned left = flow->implied_writes; left; left &= left - 1)
         places_add(&s->results, general((unsigned)__builtin_ctz(left)));
+    s->uses_vectors = flow->roles[FIELD_REG] & ROLE_VECTOR || flow->x87;
     s->reads_flags = flow->effects & EFFECT_READS_FLAGS;
     s->writes_flags = flow->effects & EFFECT_WRITES_FLAGS;
     if (flow->x87)

@@ -276,3 +276,20 @@ PAIR(output_parameter_or_optional)
         sum += is_b ? optional_half(i).value_or(0) : find_half(i, half) ? half : 0;
     return sum;
 }
+
+PAIR(spread_or_same_float_bin)
+{
+    std::vector<uint8_t> keys(10000, 7);
+    std::vector<float> bins(256);
+
+    for (size_t i = 0; !is_b && i < keys.size(); i++)
+        keys[i] = static_cast<uint8_t>(i);
+    for (int round = 0; round < 4000; round++) {
+        float *each = bins.data();
+
+        hide(each);
+        for (const uint8_t key : keys)
+            each[key] += 1;
+    }
+    return static_cast<uint64_t>(bins[7]);
+}

@@ -116,6 +116,10 @@ near() {
     near "$time + $(number forward-latency)"
     in_loop sim-cycles "mov -8(%rsp),%rax; $chain mov %rax,-8(%rsp)"
     near "$time + $(number forward-latency)"
+    for place in '(%rsi)' '-8(%rsp)'; do
+        in_loop sim-cycles "movsd $place,%xmm0; addsd %xmm1,%xmm0; movsd %xmm0,$place"
+        near "$(number float-add latency) + $(number vector-forward-latency)"
+    done
     in_loop sim-cycles "$chain xor %eax,%eax"
     holds ".[0] < $time / 4"
 }
@@ -270,6 +274,11 @@ populate 1 1
 read_into 1 1
 copy_on_write 2 1
 END
+}
+
+@test "a fork costs more for each page that the process holds" {
+    growth sim-cycles-kernel 'costs fork_with_pages 1000' 'costs fork_with_pages 3000'
+    near "2000 * ($(number page-write) + 10 * $(number forked-page))"
 }
 
 @test "the peak is that of the largest process" {

@@ -129,4 +129,6 @@ void kernel_follow_call(const struct system_call *call, struct costs *costs)
         follow_attach(a, result);
     else if (number == SYS_brk)
         follow_break(page_up(result));
+    else if (result && child_ticks(number, a) == TICKS_NEW_PROCESS)
+        costs->kernel_ticks += page_use_held_pages() * TICKS_FORKED_PAGE;
 }

@@ -278,6 +278,13 @@ static bool add_load(struct instruction_summary *s, struct operation load)
     return is_all || s->is_prefetch;
 }
 
+/* Only an integer can pass from a store to a load by renaming. */
+static uint8_t forward_half_cycles(const struct instruction_summary *s)
+{
+    return 2 * (s->uses_vectors ? TICKS_VECTOR_FORWARD_LATENCY : TICKS_FORWARD_LATENCY) /
+           TICKS_PER_CYCLE;
+}
+
 static void add_store(struct instruction_summary *s, struct operation store)
 {
     bool is_copy = s->class == CLASS_MOVE && s->sources.count <= 1 && !s->results.count;
@@ -289,7 +296,7 @@ static void add_store(struct instruction_summary *s, struct operation store)
         store.source = add_computation(s, classes[s->class].half_cycles);
     }
     store.kind = OPERATION_STORE;
-    store.half_cycles = 2 * TICKS_FORWARD_LATENCY / TICKS_PER_CYCLE;
+    store.half_cycles = forward_half_cycles(s);
     add(store);
 }
 
@@ -311,7 +318,7 @@ static void add_plain(struct instruction_summary *s)
     uint8_t half_cycles = classes[s->class].half_cycles;
 
     if (s->load == OPERAND_IN_PLACE)
-        half_cycles += 2 * TICKS_FORWARD_LATENCY / TICKS_PER_CYCLE;
+        half_cycles += forward_half_cycles(s);
     if (s->class == CLASS_INTEGER && s->writes_flags && !s->results.count &&
         s->sources.count <= 2) {
         trace.flag_places[0] = take(&s->sources, NO_PLACE);

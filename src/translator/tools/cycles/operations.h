@@ -66,6 +66,7 @@ struct instruction_summary {
     struct address_summary address;
     struct step_access access;
     bool is_prefetch, reads_flags, writes_flags;
+    bool uses_vectors;    /* or the x87 */
     uint8_t pushes, pops; /* of the stacked places, after all else */
     bool exchanges;       /* it only swaps its two results */
     bool moves_base;      /* it then adds to its address's base, without waiting for the memory */

@@ -182,6 +182,11 @@ void page_use_move(uint64_t from, uint64_t old_size, uint64_t to, uint64_t new_s
     unlock(&page_use_lock);
 }
 
+uint64_t page_use_held_pages(void)
+{
+    return __atomic_load_n(&held_bytes, __ATOMIC_RELAXED) / PAGE;
+}
+
 void page_use_after_fork(void)
 {
     page_use_written_state =

@@ -49,5 +49,7 @@ void page_use_move(uint64_t from, uint64_t old_size, uint64_t to, uint64_t new_s
 /* The pages are released, and stay shared if they were. */
 void page_use_discard(uint64_t start, uint64_t end);
 
+/* How many private pages the process has written and still holds. */
+uint64_t page_use_held_pages(void);
 /* In the child, each page faults once more, to be copied. */
 void page_use_after_fork(void);
