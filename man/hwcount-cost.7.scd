@@ -95,6 +95,7 @@ function does not move the estimate for another.
 - Huge pages, NUMA, other programs' use of the caches, and two threads on one core.
 - Chains of dependence outside loops, or round a loop that has another loop in it or over
   some 400 instructions. There an instruction costs only its time to issue.
+- That the chains of one short loop and of the next can overlap. Many short sums are overestimated.
 - Alignment of code or data, denormal numbers, the operands of a division, and mispredicted
   returns.
 - How closely threads really overlap. If one keeps writing a line that another uses, with no
@@ -110,8 +111,9 @@ function that runs behind its caller's cache miss can cost nothing.
 # ACCURACY AND SPEED
 
 Between two ways to do one job, the estimated ratio of the times is typically off by a
-factor of 1.3, and that of instructions by 2 to 7. In pairs whose times differ
-severalfold, it has always pointed the right way. A change of a few percent says what
+factor of 1.3, and that of instructions by 2 to 7. It can miss even a severalfold
+change that comes from something listed above, or from the size of the real last-level cache.
+A change of a few percent says what
 the modelled core would do, and a real one may differ. Moving code or data changes the
 estimate by under 0.5%, and that of a short function by more. docs/benchmarks.md has the measurements.
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <cstdio>
 #include <cstring>
 #include <numeric>
 #include <optional>
@@ -210,9 +211,11 @@ template <typename Number> static uint64_t sum_of_quotients()
 
     for (int round = 0; round < 40000; round++) {
         const Number *each = values.data();
+        size_t count = values.size();
 
         hide(each);
-        for (size_t i = 0; i < values.size(); i++)
+        hide(count);
+        for (size_t i = 0; i < count; i++)
             sum += each[i] * each[i] / (each[i] + 1);
     }
     return static_cast<uint64_t>(sum);
@@ -292,4 +295,25 @@ PAIR(spread_or_same_float_bin)
             each[key] += 1;
     }
     return static_cast<uint64_t>(bins[7]);
+}
+
+PAIR(read_or_map_a_file)
+{
+    static char block[65536];
+    const size_t size = 16 << 20;
+    const int fd = fileno(tmpfile());
+    uint64_t found = 0;
+
+    for (size_t at = 0; at < size; at += sizeof(block))
+        found += write(fd, block, sizeof(block));
+    for (int round = 0; is_b && round < 60; round++) {
+        void *bytes = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fd, 0);
+
+        found += memchr(bytes, 1, size) != nullptr;
+        munmap(bytes, size);
+    }
+    for (size_t at = 0; !is_b && at < 60 * size; at += sizeof(block))
+        found += memchr(block, 1, pread(fd, block, sizeof(block), static_cast<off_t>(at % size))) !=
+                 nullptr;
+    return found;
 }
