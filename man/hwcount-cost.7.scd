@@ -103,7 +103,8 @@ function does not move the estimate for another.
   line is then lost every 150 cycles, and a loss among loads from it stops the thread for 120.
   The losses of different lines overlap. Up to 64 lines are followed so, and a fight over a
   larger table is underestimated. Without *--stable*, the count varies with the scheduling.
-- The system calls with which threads that run side by side would wait for a busy mutex.
+- The system calls with which threads that run side by side would wait for a busy mutex. Its line
+  is lost only as often as it is locked and unlocked.
 
 A function's share is the time by which it held back the end of all work so far. A short
 function that runs behind its caller's cache miss can cost nothing.

@@ -319,7 +319,11 @@ END
 
 @test "threads fight over the line of a busy mutex, but not over one that they wait to hand over" {
     growth sim-cycles,sim-sharing-misses 'costs race_for_two_mutexes 500000' 'costs race_for_one_mutex 500000' --stable
-    holds ".[1] > 100000 and .[0] > .[1] * $(number sharing-latency) / 2"
+    # It is locked a million times, each for some 25 cycles, so most of those can lose the line.
+    holds ".[1] > 500000 and .[0] > .[1] * $(number sharing-latency) / 2"
+    # The mutex is taken 200 times, and the count in its line is written 20 million times.
+    json --simulate --stable -e sim-sharing-misses costs hold_one_mutex_long 100
+    holds '.events[0].value <= 200 * 10'
     # Each of the 2,000 turns moves the counter, the mutex, the condition and the note of who was last.
     json --simulate --stable -e sim-sharing-misses costs hand_over_one_line 1000000
     holds '.events[0].value | . >= 2000 and . <= 2000 * 10'

@@ -11,6 +11,11 @@ enum { LONGEST_STRETCH = 1 << 20, LONGEST_WRITING_STRETCH = 1 << 16 };
 /* How often a line's last writer has written it. A race between threads only spoils a count. */
 static struct writer {
     uint64_t line;
+    /*
+     * A lock in the line, or 0. Only its own writes count then, as those beside it may be made
+     * while the other thread sleeps.
+     */
+    uint64_t futex;
     uint32_t writes;
 } writers[CONTESTED_LINES];
 
@@ -36,9 +41,10 @@ static void begin_stretch(struct contention *contention, uint64_t line, bool is_
     contest->accesses_left = is_stale ? LONGEST_STRETCH : LONGEST_WRITING_STRETCH;
 }
 
-enum contest_state contention_access(struct contention *contention, uint64_t line,
+enum contest_state contention_access(struct contention *contention, uint64_t address,
                                      enum access access, struct line_change change, uint64_t now)
 {
+    uint64_t line = address / LINE_SIZE;
     struct contest *contest = &contention->contests[contest_slot(line)];
     struct writer *writer = &writers[contest_slot(line)];
 
@@ -50,14 +56,15 @@ enum contest_state contention_access(struct contention *contention, uint64_t lin
     if (change.is_stale || change.takes_over)
         contest->is_unwritten = !change.takes_over;
     if (change.takes_over && (writer->line == line || is_going_on(contention, contest)))
-        *writer = (struct writer){line};
+        *writer = (struct writer){line, writer->line == line ? writer->futex : 0};
     if (!is_going_on(contention, contest))
         return NOT_CONTESTED;
 
     bool is_loading = now < contest->load_ends;
 
     contest->accesses_left--;
-    writer->writes += access_writes(access) && writer->line == line;
+    writer->writes += access_writes(access) && writer->line == line &&
+                      (!writer->futex || writer->futex == address);
     if (access == ACCESS_LOAD || access == ACCESS_UPDATE)
         contest->load_ends = now + TICKS_WINDOW;
     if (!contest->losses_left || now < contest->next_loss)
@@ -71,11 +78,24 @@ enum contest_state contention_access(struct contention *contention, uint64_t lin
     return LOST;
 }
 
-/* A wait for a lock, or the wake that ends it, is part of the fight for the lock's own line. */
-void contention_call(struct contention *contention, uint64_t futex_line)
+/*
+ * A wait for a lock, or the wake that ends it, is part of the fight for the lock's own line. A
+ * thread waits where a stretch has ended with the lock held. Really it would have had the lock
+ * a moment later, and have gone on to use it as often as the other thread.
+ */
+void contention_call(struct contention *contention, uint64_t futex, bool waits)
 {
-    struct contest *contest = &contention->contests[contest_slot(futex_line)];
+    uint64_t line = futex / LINE_SIZE;
+    struct contest *contest = &contention->contests[contest_slot(line)];
+    struct writer *writer = &writers[contest_slot(line)];
 
-    contest->calls += contest->line == futex_line && contest->calls == contention->calls;
+    if (futex && contest->line == line && contest->calls == contention->calls) {
+        if (writer->line != line || writer->futex != futex) {
+            *writer = (struct writer){line, futex};
+            contest->losses_left = 0;
+        }
+        writer->writes += waits ? contest->losses_left : 0;
+        contest->calls++;
+    }
     contention->calls++;
 }

@@ -49,7 +49,7 @@ static inline bool contention_may_apply(const struct contention *contention, uin
 }
 
 /* Notes an access at `now`. */
-enum contest_state contention_access(struct contention *contention, uint64_t line,
+enum contest_state contention_access(struct contention *contention, uint64_t address,
                                      enum access access, struct line_change change, uint64_t now);
-/* Notes a system call. `futex_line` has the word of a futex call, and is otherwise 0. */
-void contention_call(struct contention *contention, uint64_t futex_line);
+/* Notes a system call. `futex` is the address in a futex call, and otherwise 0. */
+void contention_call(struct contention *contention, uint64_t futex, bool waits);

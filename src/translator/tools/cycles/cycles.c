@@ -1,5 +1,6 @@
 #include "translator/tools/cycles/cycles.h"
 
+#include <linux/futex.h>
 #include <sys/mman.h>
 
 #include "translator/base/memory.h"
@@ -117,7 +118,8 @@ static void before_call(const struct system_call *call, const struct step *step)
     pipeline_drain(&m->pipeline);
     if (!vdso_would_answer(call))
         contention_call(&m->pipeline.caches.contention,
-                        call->number == SYS_futex ? call->arguments[0] / LINE_SIZE : 0);
+                        call->number == SYS_futex ? call->arguments[0] : 0,
+                        (call->arguments[1] & FUTEX_CMD_MASK) != FUTEX_WAKE);
     attribution_forgive_links(m);
     attribution_settle(call->thread, step, CODE_MARK);
     system_call_count(call, step, SIM_CYCLES_KERNEL, kernel_flat_cycles(call));

@@ -230,16 +230,17 @@ struct line_sharing {
     bool is_contested, is_shared;
 };
 
-static SELDOM struct line_sharing take_line(struct data_caches *caches, uint64_t number,
+static SELDOM struct line_sharing take_line(struct data_caches *caches, uint64_t address,
                                             enum access access, unsigned holders, uint64_t now)
 {
     bool is_write = access_writes(access);
+    uint64_t number = address / LINE_SIZE;
     bool takes_over = is_write && holders & ~caches->sharer_bit;
     bool is_stale = sharing_access(sharers, caches->sharer_bit, number, is_write);
     enum contest_state contest = NOT_CONTESTED;
 
     if (is_stale || takes_over || contention_may_apply(&caches->contention, number))
-        contest = contention_access(&caches->contention, number, access,
+        contest = contention_access(&caches->contention, address, access,
                                     (struct line_change){is_stale, takes_over}, now);
     return (struct line_sharing){contest == LOST ? LEVEL_CONTESTED
                                  : is_stale      ? LEVEL_OTHER_THREAD
@@ -248,17 +249,18 @@ static SELDOM struct line_sharing take_line(struct data_caches *caches, uint64_t
                                  sharing_holders(sharers, number) != caches->sharer_bit};
 }
 
-static inline struct line_sharing check_sharing(struct data_caches *caches, uint64_t number,
+static inline struct line_sharing check_sharing(struct data_caches *caches, uint64_t address,
                                                 enum access access, uint64_t now)
 {
     if (!caches->sharer_bit)
         return (struct line_sharing){LEVEL_L2};
 
+    uint64_t number = address / LINE_SIZE;
     unsigned holders = sharing_holders(sharers, number);
 
     if (UNLIKELY(!sharing_is_held(holders, caches->sharer_bit, access_writes(access)) ||
                  contention_may_apply(&caches->contention, number)))
-        return take_line(caches, number, access, holders, now);
+        return take_line(caches, address, access, holders, now);
     return (struct line_sharing){LEVEL_L2, .is_shared = holders != caches->sharer_bit};
 }
 
@@ -276,7 +278,7 @@ uint64_t data_caches_access(struct data_caches *caches, uint64_t address, enum a
 {
     bool is_write = access_writes(access);
     uint64_t number = address / LINE_SIZE;
-    struct line_sharing sharing = check_sharing(caches, number, access, now);
+    struct line_sharing sharing = check_sharing(caches, address, access, now);
     bool has_walk = misses_tlb(caches, address / PAGE);
     struct near_page *page = near_page_for(caches, address / PAGE);
 

@@ -13,7 +13,6 @@
 #include "translator/tools/cycles/tag_set.h"
 #include "translator/tools/sharing.h"
 
-enum { LINE_SHIFT = 6, LINE_SIZE = 1 << LINE_SHIFT };
 enum { L1_SETS = CORE_L1_LINES / WAYS, USABLE_LINES = 16384, RECENT_MISSES = 8, ARRIVALS = 256 };
 
 enum { NEAR_PAGES = 1024, MISS_MARKS = 2048 };

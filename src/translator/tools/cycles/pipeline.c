@@ -67,6 +67,19 @@ static inline uint64_t address_time(struct pipeline *p, const uint64_t *run, uns
     return time;
 }
 
+/* A logged address may have been rounded. Only in a fight for the line does that matter. */
+static inline uint64_t address_in_line(const struct pipeline *p, struct trace_run run,
+                                       unsigned index, uint64_t logged)
+{
+    if (LIKELY(!p->caches.sharer_bit ||
+               !contention_may_apply(&p->caches.contention, logged / LINE_SIZE)))
+        return logged;
+
+    uint64_t exact = logged + (uint64_t)(int64_t)operation_at_address(run, index)->offset;
+
+    return exact / LINE_SIZE == logged / LINE_SIZE ? exact : logged;
+}
+
 static SELDOM void miss(struct pipeline *p, const uint64_t *run_word, unsigned index,
                         uint64_t recent)
 {
@@ -78,7 +91,8 @@ static SELDOM void miss(struct pipeline *p, const uint64_t *run_word, unsigned i
     if (p->loaded > now && access != ACCESS_STORE)
         start = MAX(now, address_time(p, run_word, index, recent));
 
-    uint64_t end = data_caches_access(&p->caches, address, access, now, start, &p->costs);
+    uint64_t end = data_caches_access(&p->caches, address_in_line(p, run, index, address), access,
+                                      now, start, &p->costs);
 
     if (access == ACCESS_LOAD || access == ACCESS_UPDATE)
         p->loaded = MAX(p->loaded, end);

@@ -8,6 +8,7 @@
 #include "translator/cache/code_cache.h"
 
 enum { MAX_RUN_ADDRESSES = 15 };
+enum { LINE_SHIFT = 6, LINE_SIZE = 1 << LINE_SHIFT };
 
 #define HASH_FACTOR UINT64_C(0x9e3779b97f4a7c15)
 
