@@ -71,8 +71,7 @@ enum contest_state contention_access(struct contention *contention, uint64_t add
         return CONTESTED;
     contest->losses_left--;
     contest->next_loss = now + TICKS_SHARING_LATENCY + TICKS_SHARING_HOLD;
-    /* To keep the order of memory, a core discards all that it did after a load from a lost line.
-     */
+    /* To keep memory ordered, a core discards all that it did after a load from a lost line. */
     if (is_loading)
         contention->resumes_at = now + TICKS_SHARING_LATENCY;
     return LOST;
