@@ -32,6 +32,8 @@
 #define UNLIKELY(condition) __builtin_expect(condition, 0)
 /* With this, GCC also saves registers around the calls that follow, and not in the usual path. */
 #define RARE(condition) __builtin_expect_with_probability(condition, 0, 0.998)
+/* With it, GCC chooses between two values without a branch. */
+#define EVEN_CHANCE(condition) __builtin_expect_with_probability(condition, 1, 0.5)
 
 enum { PATH_SIZE = 4096 };
 

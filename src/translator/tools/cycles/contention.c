@@ -69,6 +69,7 @@ enum contest_state contention_access(struct contention *contention, uint64_t add
         contest->load_ends = now + TICKS_WINDOW;
     if (!contest->losses_left || now < contest->next_loss)
         return CONTESTED;
+    contention->has_lost = true;
     contest->losses_left--;
     contest->next_loss = now + TICKS_SHARING_LATENCY + TICKS_SHARING_HOLD;
     /* To keep memory ordered, a core discards all that it did after a load from a lost line. */

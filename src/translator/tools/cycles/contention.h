@@ -14,6 +14,7 @@ enum { CONTESTED_LINES = 64 };
 /* All zeros is a thread that has lost no line. */
 struct contention {
     uint32_t calls;      /* system calls, in any of which it may have waited for another thread */
+    bool has_lost;       /* a line, since sampling.h last cleared this */
     uint64_t resumes_at; /* after a loss that has emptied the pipeline */
     struct contest {
         uint64_t line;

@@ -70,7 +70,7 @@ static inline struct near_page *near_page_for(struct data_caches *caches, uint64
 }
 
 /* Brings the page into the first level, and returns whether the second lacked it too. */
-static inline bool misses_tlb(struct data_caches *caches, uint64_t page)
+static ALWAYS_INLINE bool misses_tlb(struct data_caches *caches, uint64_t page)
 {
     if (LIKELY(near_page_for(caches, page)->number == (uint32_t)page))
         return false;
@@ -167,7 +167,7 @@ static inline bool continues_stride(const struct data_caches *caches, uint64_t a
     return false;
 }
 
-static inline enum level find_level(struct data_caches *caches, uint64_t address)
+static ALWAYS_INLINE enum level find_level(struct data_caches *caches, uint64_t address)
 {
     uint64_t page = address / PAGE;
     size_t set = near_page_for(caches, page)->first_set + address % PAGE / LINE_SIZE;
@@ -198,10 +198,10 @@ static inline uint64_t transfer(struct data_caches *caches, uint64_t address, en
     return MAX(start + latency, caches->next_transfer);
 }
 
-/* Brings the line from the level that has it. If another thread has it, `nearest` says so. */
-static inline void fill(struct data_caches *caches, struct line *line, uint64_t address,
-                        enum access access, enum level nearest, bool has_walk, uint64_t now,
-                        uint64_t start, struct costs *costs)
+/* Counts a miss, and returns the level that has the line. `nearest` says if another thread has. */
+static ALWAYS_INLINE enum level count_miss(struct data_caches *caches, uint64_t address,
+                                           enum access access, enum level nearest, bool has_walk,
+                                           struct costs *costs)
 {
     enum level level = find_level(caches, address);
 
@@ -213,11 +213,14 @@ static inline void fill(struct data_caches *caches, struct line *line, uint64_t 
         costs->l2_store_misses += access == ACCESS_STORE;
         costs->l2_load_misses += access == ACCESS_LOAD || access == ACCESS_UPDATE;
     }
+    caches->least_ticks += levels[level].gap + (has_walk ? TICKS_TLB_GAP : 0);
+    return level;
+}
 
-    uint64_t arrival = transfer(caches, address, level, has_walk, now, start);
+static inline void note_miss(struct data_caches *caches, struct line *line, uint64_t address)
+{
     uint32_t serial = caches->miss_count++;
 
-    line->arrival = access == ACCESS_STORE ? 0 : arrival;
     line->serial = serial;
     caches->miss_marks[address / LINE_SIZE % MISS_MARKS] = (uint16_t)serial;
     caches->missed[serial % RECENT_MISSES] = address;
@@ -267,14 +270,15 @@ static inline struct line_sharing check_sharing(struct data_caches *caches, uint
 /* A line that a load brings in can mostly be written too, and then need not come here for that. */
 static inline void make_usable(struct data_caches *caches, uint64_t address, bool is_writable)
 {
-    uint64_t to_read = address / LINE_SIZE, to_write = word_for_address(address, true) / LINE_SIZE;
+    uint32_t to_read = usable_key(address), to_write = usable_key(word_for_address(address, true));
 
     caches->usable[to_read % USABLE_LINES] = to_read;
-    caches->usable[to_write % USABLE_LINES] = to_write & -(uint64_t)is_writable;
+    caches->usable[to_write % USABLE_LINES] = to_write & -(uint32_t)is_writable;
 }
 
-uint64_t data_caches_access(struct data_caches *caches, uint64_t address, enum access access,
-                            uint64_t now, uint64_t start, struct costs *costs)
+static ALWAYS_INLINE uint64_t use_line(struct data_caches *caches, uint64_t address,
+                                       enum access access, uint64_t now, uint64_t start,
+                                       struct costs *costs, bool is_timed)
 {
     bool is_write = access_writes(access);
     uint64_t number = address / LINE_SIZE;
@@ -290,12 +294,19 @@ uint64_t data_caches_access(struct data_caches *caches, uint64_t address, enum a
 
     if (!line)
         line = replace_line(caches, (uint32_t)number);
-    if (is_missing)
-        fill(caches, line, address, access, sharing.nearest, has_walk, now, start, costs);
+    if (is_missing) {
+        enum level level = count_miss(caches, address, access, sharing.nearest, has_walk, costs);
+        uint64_t arrival = is_timed ? transfer(caches, address, level, has_walk, now, start) : 0;
+
+        line->arrival = access == ACCESS_STORE ? 0 : arrival;
+        note_miss(caches, line, address);
+    }
     /* The first access to a line that is prefetched from afar has to come here, and wait for it. */
     if (!sharing.is_contested &&
         (access != ACCESS_PREFETCH || line->arrival <= now + TICKS_HIDDEN_LATENCY))
         make_usable(caches, address, (page->rights == MAY_WRITE) & !sharing.is_shared);
+    if (!is_timed)
+        return 0;
     if (access == ACCESS_STORE || access == ACCESS_PREFETCH)
         return is_missing ? caches->next_transfer : 0;
     if (line->arrival <= now)
@@ -305,6 +316,18 @@ uint64_t data_caches_access(struct data_caches *caches, uint64_t address, enum a
 
     caches->arrivals[arrival_slot(number)] = (struct arrival){number, end};
     return end;
+}
+
+uint64_t data_caches_access(struct data_caches *caches, uint64_t address, enum access access,
+                            uint64_t now, uint64_t start, struct costs *costs)
+{
+    return use_line(caches, address, access, now, start, costs, true);
+}
+
+void data_caches_touch(struct data_caches *caches, uint64_t address, enum access access,
+                       uint64_t now, struct costs *costs)
+{
+    use_line(caches, address, access, now, now, costs, false);
 }
 
 void data_caches_kernel_writes(struct data_caches *caches, uint64_t start, uint64_t end,

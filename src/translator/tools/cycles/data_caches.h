@@ -13,7 +13,7 @@
 #include "translator/tools/cycles/tag_set.h"
 #include "translator/tools/sharing.h"
 
-enum { L1_SETS = CORE_L1_LINES / WAYS, USABLE_LINES = 16384, RECENT_MISSES = 8, ARRIVALS = 256 };
+enum { L1_SETS = CORE_L1_LINES / WAYS, USABLE_LINES = 65536, RECENT_MISSES = 8, ARRIVALS = 256 };
 
 enum { NEAR_PAGES = 1024, MISS_MARKS = 2048 };
 
@@ -41,7 +41,7 @@ struct data_caches {
      * of a line. So a line has one for reading and one for writing. Each is left out while such an
      * access could fault, or take the line from another thread.
      */
-    uint64_t usable[USABLE_LINES];
+    uint32_t usable[USABLE_LINES];
     struct line lines[L1_SETS][WAYS];
     uint8_t line_tags[L1_SETS][WAYS]; /* a byte of each line's number, so that one test finds it */
     uint8_t oldest_ways[L1_SETS];
@@ -49,6 +49,7 @@ struct data_caches {
     uint16_t miss_marks[MISS_MARKS];    /* the last `serial` of any line with these low bits */
     uint64_t missed[2 * RECENT_MISSES]; /* the addresses of the last misses, in a ring, twice */
     uint64_t next_transfer;             /* the earliest time at which another line can come */
+    uint64_t least_ticks;               /* that all misses so far take, however they overlap */
     struct arrival {
         uint64_t number, time;
     } arrivals[ARRIVALS]; /* of the lines that loads have lately missed */
@@ -65,10 +66,28 @@ struct data_caches {
 /* Maps what all threads share, here and in page_use.h. Call it while no thread runs. */
 void data_caches_start(void);
 
+/* What `usable` has for a word of the log. Lines that are 256 GiB apart are taken for one. */
+static inline uint32_t usable_key(uint64_t word)
+{
+    return (uint32_t)(word / LINE_SIZE);
+}
+
 /* For the log's word for an address. */
 static inline bool data_caches_hit(const struct data_caches *caches, uint64_t word)
 {
-    return caches->usable[word / LINE_SIZE % USABLE_LINES] == word / LINE_SIZE;
+    return caches->usable[usable_key(word) % USABLE_LINES] == usable_key(word);
+}
+
+/* A word that hits until the next access that does not. */
+static inline uint64_t data_caches_sure_hit(const struct data_caches *caches)
+{
+    return (uint64_t)caches->usable[0] * LINE_SIZE;
+}
+
+/* Makes a word that is no address hit for a while. */
+static inline void data_caches_let_pass(struct data_caches *caches, uint64_t word)
+{
+    caches->usable[usable_key(word) % USABLE_LINES] = usable_key(word);
 }
 
 static inline size_t arrival_slot(uint64_t number)
@@ -90,6 +109,9 @@ static inline uint64_t data_caches_arrival(const struct data_caches *caches, uin
  */
 uint64_t data_caches_access(struct data_caches *caches, uint64_t address, enum access access,
                             uint64_t now, uint64_t start, struct costs *costs);
+/* The same without the timing. `now` only has to move on. */
+void data_caches_touch(struct data_caches *caches, uint64_t address, enum access access,
+                       uint64_t now, struct costs *costs);
 /* The kernel has written [start, end). */
 void data_caches_kernel_writes(struct data_caches *caches, uint64_t start, uint64_t end,
                                struct costs *costs);

@@ -67,19 +67,6 @@ static inline uint64_t address_time(struct pipeline *p, const uint64_t *run, uns
     return time;
 }
 
-/* A logged address may have been rounded. Only in a fight for the line does that matter. */
-static inline uint64_t address_in_line(const struct pipeline *p, struct trace_run run,
-                                       unsigned index, uint64_t logged)
-{
-    if (LIKELY(!p->caches.sharer_bit ||
-               !contention_may_apply(&p->caches.contention, logged / LINE_SIZE)))
-        return logged;
-
-    uint64_t exact = logged + (uint64_t)(int64_t)operation_at_address(run, index)->offset;
-
-    return exact / LINE_SIZE == logged / LINE_SIZE ? exact : logged;
-}
-
 static SELDOM void miss(struct pipeline *p, const uint64_t *run_word, unsigned index,
                         uint64_t recent)
 {
@@ -88,10 +75,11 @@ static SELDOM void miss(struct pipeline *p, const uint64_t *run_word, unsigned i
     enum access access = trace_access(run_trace(run), index);
     uint64_t now = catch_up(p), start = now;
 
+    p->has_wide_address |= address_is_wide(address);
     if (p->loaded > now && access != ACCESS_STORE)
         start = MAX(now, address_time(p, run_word, index, recent));
 
-    uint64_t end = data_caches_access(&p->caches, address_in_line(p, run, index, address), access,
+    uint64_t end = data_caches_access(&p->caches, pipeline_address(p, run, index, address), access,
                                       now, start, &p->costs);
 
     if (access == ACCESS_LOAD || access == ACCESS_UPDATE)
@@ -134,6 +122,7 @@ static SELDOM bool fetch(struct pipeline *p, struct trace_run run)
     uint64_t now = catch_up(p), ticks = front_end_fetch(&p->front_end, record);
 
     p->stalled += ticks;
+    p->fetch_ticks += ticks;
     finish_late(p, now, now + ticks, &p->costs.memory_ticks);
     tell_of_code(p, run, 0);
     p->issued += run_ticks(run);
@@ -300,14 +289,14 @@ static ALWAYS_INLINE bool replay_run(struct pipeline *p, struct replay *r)
 static void forget_traces(struct pipeline *p)
 {
     if (p->generation) {
-        memset(&p->history, 0, sizeof(p->history));
+        memset(p->history.earlier, 0, sizeof(p->history.earlier));
         memset(&p->loops, 0, offsetof(struct loops, links));
         memset(&p->sources, 0, sizeof(p->sources));
     }
     p->generation = cache.generation;
 }
 
-void pipeline_replay(struct pipeline *p, const uint64_t *words, const uint64_t *end)
+const uint64_t *pipeline_replay(struct pipeline *p, const uint64_t *words, const uint64_t *end)
 {
     if (p->generation != cache.generation)
         forget_traces(p);
@@ -324,11 +313,12 @@ void pipeline_replay(struct pipeline *p, const uint64_t *words, const uint64_t *
         if (r.last.word & RUN_HAS_TARGET)
             use_target(p, &r);
     } while (r.words < end);
-    history_end_batch(&p->history, end);
+    history_end_batch(&p->history, r.words);
     p->path = r.path;
     p->issued = r.issued;
     p->run_sum = r.run_sum;
     p->has_gone_back = r.last.word & RUN_GOES_BACK;
+    return r.words;
 }
 
 uint64_t pipeline_time(struct pipeline *p)

@@ -31,6 +31,10 @@ struct pipeline {
     uint64_t run_sum;
     bool has_gone_back; /* in the last batch's last run */
 
+    /* For sampling.h. */
+    uint64_t fetch_ticks; /* since it last cleared this */
+    bool has_wide_address;
+
     struct costs costs;
     news_function *tell; /* or NULL */
     void *context;
@@ -46,14 +50,33 @@ struct pipeline {
     struct front_end front_end;
 };
 
-/* Replays whole runs, from the words that the log has for them. */
-void pipeline_replay(struct pipeline *p, const uint64_t *words, const uint64_t *end);
+/* Replays the runs that begin before `end`, from their words in the log. Returns the next run. */
+const uint64_t *pipeline_replay(struct pipeline *p, const uint64_t *words, const uint64_t *end);
 /* When all so far has finished, which is the thread's cost. */
 uint64_t pipeline_time(struct pipeline *p);
 /* One line of a rep instruction's source or destination. */
 void pipeline_stream(struct pipeline *p, uint64_t address, bool is_store);
 /* Issues nothing until all that was issued has finished, as on entering the kernel. */
 void pipeline_drain(struct pipeline *p);
+
+/* A logged address may have been rounded. Only in a fight for the line does that matter. */
+static inline uint64_t pipeline_address(const struct pipeline *p, struct trace_run run,
+                                        unsigned index, uint64_t logged)
+{
+    if (LIKELY(!p->caches.sharer_bit ||
+               !contention_may_apply(&p->caches.contention, logged / LINE_SIZE)))
+        return logged;
+
+    uint64_t exact = logged + (uint64_t)(int64_t)operation_at_address(run, index)->offset;
+
+    return exact / LINE_SIZE == logged / LINE_SIZE ? exact : logged;
+}
+
+/* Roughly the cycles of all that has been replayed, with no timing: a word takes about one. */
+static inline int64_t pipeline_work(const struct pipeline *p)
+{
+    return p->history.batch_position + (int64_t)(p->caches.least_ticks / TICKS_PER_CYCLE);
+}
 
 /* Issues nothing for so long. */
 static inline void pipeline_delay(struct pipeline *p, uint64_t ticks)
