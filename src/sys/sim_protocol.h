@@ -173,6 +173,7 @@ enum sim_option {
     SIM_FOLLOWS_HEAP = 1 << 24,  /* hook the allocators that hwcount names */
     SIM_HEAP_STACKS = 1 << 25,   /* write SIM_HEAP and SIM_ORIGIN records, and their paths */
     SIM_BY_DATA = 1 << 26,       /* with the last two: write SIM_TOUCH records too */
+    SIM_SAMPLES_TIME = 1 << 27,  /* only the sum of the parts of sim-cycles has to be right */
 };
 
 /* How threads take turns. They do not if all is 0. */

@@ -64,6 +64,7 @@ engine_sources = files(
   'tools/cycles/page_use.c',
   'tools/cycles/pipeline.c',
   'tools/cycles/resident.c',
+  'tools/cycles/sampling.c',
   'tools/cycles/untimed.c',
   'tools/hash_seeds.c',
   'tools/heap/blocks.c',

@@ -389,6 +389,8 @@ void count_keep_totals(uint64_t quantities)
     collect_all();
     keeps_totals = true;
     settings.quantities |= quantities;
+    /* The program may read the counts of a stretch that lies between two samples. */
+    settings.options &= ~SIM_SAMPLES_TIME;
     cache_empty();
 }
 

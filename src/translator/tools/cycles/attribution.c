@@ -154,7 +154,10 @@ static void replay_together(struct thread *t, const uint64_t *words, const uint6
     struct origin at = {first_step_of(run_at(words)), CODE_MARK, count_events};
 
     m->pipeline.tell = NULL;
-    pipeline_replay(&m->pipeline, words, end);
+    if (settings.options & SIM_SAMPLES_TIME)
+        m->counted_until -= (uint64_t)sampler_replay(&m->sampler, &m->pipeline, words, end);
+    else
+        pipeline_replay(&m->pipeline, words, end);
     count_costs(t, at);
     count_ticks(t, at, SIM_CYCLES_CORE,
                 settings.options & (SIM_INSIDE | SIM_CALL_GRAPH) ? take_ticks_of_runs(t, words, end)

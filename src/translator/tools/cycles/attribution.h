@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "translator/tools/cycles/pipeline.h"
+#include "translator/tools/cycles/sampling.h"
 #include "translator/tools/tool.h"
 
 enum { PARTS = SIM_CYCLES_KERNEL - SIM_CYCLES_CORE + 1 };
@@ -17,6 +17,7 @@ struct cycle_model {
      * each link of its chain gets its share when the next round passes there.
      */
     struct round owed;
+    struct sampler sampler;
     struct pipeline pipeline;
 };
 

@@ -158,7 +158,9 @@ static void start_thread(struct thread *child, const struct thread *parent)
 
 static void after_fork(struct thread *survivor)
 {
-    (void)survivor;
+    /* The child may do other work than the samples have seen, and end before the next. */
+    if (survivor->cycle_model)
+        survivor->cycle_model->sampler = (struct sampler){0};
     page_use_after_fork();
     core_sites_clear();
 }
