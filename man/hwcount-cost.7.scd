@@ -109,6 +109,27 @@ function does not move the estimate for another.
 A function's share is the time by which it held back the end of all work so far. A short
 function that runs behind its caller's cache miss can cost nothing.
 
+# SAMPLING
+
+The first 25 million cycles of a process are timed in full. After that, if only the total is
+wanted, the model times short samples and estimates the time between them. Every access still
+goes through the caches, so page faults, memory and misses are counted in full, and so is the
+kernel's time. The samples are the same in every run. They lie closer where the time varies
+more, and no gap is left while threads fight over a line or while much code is being fetched,
+as in a compiler.
+
+Sampling has three effects on the total:
+
+- An edit that moves the samples can move it by up to 0.4%.
+- One short phase that is many times slower than the rest can be off by 1% of it.
+- It differs from that of a run that is timed in full, mostly by under 0.2%, and by up to 3%
+  where branches are hard to learn.
+
+A run is timed in full by *record*, the library, *--inside*, *--regions*, *--benchmarks* and
+*--per-thread*, and when *sim-mispredictions* or a part in user mode is asked for, as by
+*-M cost*. So add *-e sim-cycles-core* to a baseline whose limit is below 1%. *check* times a run
+as its baseline was timed. In JSON, *engine* has *samples_time* where sampling was allowed.
+
 # ACCURACY AND SPEED
 
 Between two ways to do one job, the estimated ratio of the times is typically off by a
@@ -121,7 +142,7 @@ estimate by under 0.5%, and that of a short function by more. docs/benchmarks.md
 Starting a program costs about a million cycles, which hides a change in one that does
 little else. Give it more work, or count *--inside* a function.
 
-The model makes a program run 7 to 20 times as long, so choose a workload that takes a
+The model makes a program run 5 to 20 times as long, so choose a workload that takes a
 second or less. Threads that fight over a line can take 100 times as long as they would with
 a line each. Instructions and system calls alone cost about twice the program's time.
 

@@ -74,10 +74,18 @@ bool engines_differ(const struct run_info *a, const struct run_info *b)
            (a->engine.cpu && b->engine.cpu && strcmp(a->engine.cpu, b->engine.cpu) != 0);
 }
 
+static bool sampling_differs(const struct run_info *a, const struct run_info *b,
+                             const struct value *value)
+{
+    return a->engine.samples_time != b->engine.samples_time &&
+           value_builtin(value) == db_find("sim-cycles");
+}
+
 /*
  * Exact counts agree between engines to 0.01%, except in programs that read their own memory map,
  * for which the difference is some 10,000 instructions. Modelled counts depend on where each engine
- * lays out memory, which moved them by up to 4%, or by 1,000 misses of the TLB.
+ * lays out memory, which moved them by up to 4%, or by 1,000 misses of the TLB. Sampling moved
+ * sim-cycles by up to 3%.
  */
 double engine_tolerance(const struct result *older, const struct value *before,
                         const struct result *newer)
@@ -85,6 +93,8 @@ double engine_tolerance(const struct result *older, const struct value *before,
     double count = fabs(number_to_double(before->number));
     double per_event = newer->run.libraries.count && count >= 1 ? 1 / count : 0;
 
+    if (sampling_differs(&older->run, &newer->run, before))
+        return 0.03;
     if (!engine_names_differ(&older->run, &newer->run) || !source_is_simulator(before->source))
         return 0;
     if (before->source == SOURCE_MODELLED)
@@ -178,6 +188,11 @@ static const char *libraries_warning(struct arena *arena, const struct run_info 
                 : NULL;
 }
 
+static const char *timing_text(const struct run_info *run)
+{
+    return run->engine.samples_time ? "by samples" : "in full";
+}
+
 static void warn_of_values(struct arena *arena, const struct result *older, const char *old_name,
                            const struct result *newer, string_vec *warnings)
 {
@@ -187,6 +202,11 @@ static void warn_of_values(struct arena *arena, const struct result *older, cons
         const struct value *before = values_find(&older->counts.values, after->name);
 
         has_hardware |= after->source == SOURCE_HARDWARE;
+        if (before && sampling_differs(&older->run, &newer->run, after))
+            VEC_ADD(arena, warnings,
+                    arena_printf(arena, "%s is timed %s, and in %s %s, which can move it by 3%%",
+                                 after->name, timing_text(&newer->run), old_name,
+                                 timing_text(&older->run)));
         if (before && before->formula && after->formula &&
             strcmp(before->formula, after->formula) != 0)
             VEC_ADD(arena, warnings,

@@ -91,6 +91,7 @@ static bool needs_new_entry(const struct benchmark *entry, const struct benchmar
     return check_has_moved(&entry->checked.result, &checked->result) ||
            engines_differ(old, newer) || old->stability != newer->stability ||
            old->engine.turn_length != newer->engine.turn_length ||
+           old->engine.samples_time != newer->engine.samples_time ||
            old->is_per_call != newer->is_per_call ||
            exit_status_of(old->exit) != exit_status_of(newer->exit) || !old->variables.count ||
            !old->runs_with_survivors != !newer->runs_with_survivors ||

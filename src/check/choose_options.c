@@ -294,9 +294,12 @@ int check_choose_options(struct machine *machine, const struct option_sources *s
                                       .ignores_failure = options->run.ignores_failure,
                                       .is_strict = options->run.is_strict,
                                       .runs = options->series.runs};
-    if (sources->baseline && !sources->updates)
-        options->run.turns = (struct turn_options){!sources->baseline->run.engine.turn_length,
-                                                   sources->baseline->run.engine.turn_length};
+    if (sources->baseline && !sources->updates) {
+        const struct engine *engine = &sources->baseline->run.engine;
+
+        options->run.turns = (struct turn_options){!engine->turn_length, engine->turn_length};
+        options->run.times_in_full = !engine->samples_time;
+    }
     options->run.is_as_first_version = check_follows_first_version(&setup->task);
     return 0;
 }

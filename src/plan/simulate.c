@@ -180,6 +180,18 @@ uint64_t simulate_quantities_of(const struct expression *expression)
     return quantities;
 }
 
+bool simulate_needs_only_total_time(const struct plan *plan)
+{
+    const uint64_t timed = SIM_BIT(SIM_CYCLES_CORE) | SIM_BIT(SIM_CYCLES_BRANCH) |
+                           SIM_BIT(SIM_CYCLES_MEMORY) | SIM_BIT(SIM_MISPREDICTIONS);
+
+    VEC_FOR (output, &plan->outputs)
+        if (simulate_quantities_of(&output->expression) & timed &&
+            output->def.builtin != db_find("sim-cycles"))
+            return false;
+    return simulate_quantities(plan) & SIM_CYCLE_MODEL_BITS;
+}
+
 void simulate_add_pass(struct arena *arena, struct plan *plan)
 {
     bool has_native = false;

@@ -23,3 +23,5 @@ void simulate_add_pass(struct arena *arena, struct plan *plan);
 uint64_t simulate_quantities(const struct plan *plan);
 /* The same for the operands of one expression. */
 uint64_t simulate_quantities_of(const struct expression *expression);
+/* Whether no output needs a part of sim-cycles in user mode by itself, or its mispredictions. */
+bool simulate_needs_only_total_time(const struct plan *plan);

@@ -13,6 +13,7 @@ struct engine {
     const char *cpu;      /* The CPU that the program was shown. */
     unsigned cpus;        /* How many it was shown, or 0 for the machine's own. */
     unsigned turn_length; /* In instructions, or 0 if its threads did not take turns. */
+    bool samples_time;    /* For sim-cycles, only samples of a long run were timed. */
 };
 
 /* A function that --inside confined the counting to. */

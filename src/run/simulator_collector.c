@@ -1,6 +1,7 @@
 /* Counts a pass by running the command in the simulator. */
 #include <unistd.h>
 
+#include "plan/simulate.h"
 #include "process/environment.h"
 #include "run/benchmarks.h"
 #include "run/count_collector.h"
@@ -46,6 +47,14 @@ static void restore_environment(struct simulator_collector *c)
     c->environment = NULL;
 }
 
+/* A sample says too little of any part of a run. */
+static bool samples_time(const struct run_options *options, const struct plan *plan)
+{
+    return !options->times_in_full && !options->keeps_functions && !options->has_regions &&
+           !options->framework && !options->per_thread && !plan->simulator.inside.count &&
+           simulate_needs_only_total_time(plan);
+}
+
 static int wrap(struct collector *collector, struct session *s, struct child_options *child,
                 struct error *error)
 {
@@ -58,6 +67,7 @@ static int wrap(struct collector *collector, struct session *s, struct child_opt
     c->benchmarks.framework = s->options->framework;
     settings.options |= s->options->is_as_first_version ? SIM_INSIDE_ALONE | SIM_PRIVATE_LINES
                                                         : inside_rows_options(c->base.plan);
+    settings.options |= samples_time(s->options, c->base.plan) ? SIM_SAMPLES_TIME : 0;
     if (s->options->names_scripts)
         scripts_prepare_simulation(s->arena, c->base.plan, child, &settings);
     if (c->keeps_functions &&

@@ -82,6 +82,7 @@ static const struct field engine_fields[] = {
     {FIELD("cpus", struct engine, cpus), .is_optional = true, .is_null_at_zero = true},
     {FIELD("turn_length", struct engine, turn_length), .is_optional = true,
      .is_null_at_zero = true},
+    {FIELD("samples_time", struct engine, samples_time), .is_optional = true},
     {0},
 };
 

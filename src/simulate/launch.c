@@ -212,9 +212,12 @@ int simulation_collect(struct simulation *s, struct arena *arena, struct run_inf
 
     clock_gettime(CLOCK_REALTIME, &s->ended);
     note_variations(s->header->variations, run);
-    run->engine = (struct engine){"translator", SIM_ENGINE_VERSION,
+    run->engine = (struct engine){"translator",
+                                  SIM_ENGINE_VERSION,
                                   s->plan->simulator.has_native_cpu ? "native" : "fixed",
-                                  s->settings.cpus, s->settings.turns.length};
+                                  s->settings.cpus,
+                                  s->settings.turns.length,
+                                  s->settings.options & SIM_SAMPLES_TIME};
     if (names_cache_model(s->plan))
         run->cache_model = model_text(arena, &s->plan->model);
     if (fstat(s->fd, &file) < 0)
