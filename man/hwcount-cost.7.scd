@@ -123,7 +123,7 @@ Sampling has three effects on the total:
 - An edit that moves the samples can move it by up to 0.4%.
 - One short phase that is many times slower than the rest can be off by 1% of it.
 - It differs from that of a run that is timed in full, mostly by under 0.2%, and by up to 3%
-  where branches are hard to learn.
+  where branches are hard to learn or misses come in bursts.
 
 A run is timed in full by *record*, the library, *--inside*, *--regions*, *--benchmarks* and
 *--per-thread*, and when *sim-mispredictions* or a part in user mode is asked for, as by
