@@ -127,8 +127,9 @@ Sampling has three effects on the total:
 
 A run is timed in full by *record*, the library, *--inside*, *--regions*, *--benchmarks* and
 *--per-thread*, and when *sim-mispredictions* or a part in user mode is asked for, as by
-*-M cost*. So add *-e sim-cycles-core* to a baseline whose limit is below 1%. *check* times a run
-as its baseline was timed. In JSON, *engine* has *samples_time* where sampling was allowed.
+*-M cost*. So is that of *compare*, or a new baseline, with a limit or a threshold below 1%. *check*
+times a run as its baseline was timed, and raises a limit that the samples alone could exceed.
+In JSON, *engine* has *samples_time* where sampling was allowed.
 
 # ACCURACY AND SPEED
 

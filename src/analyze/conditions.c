@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "analyze/comparison.h"
+#include "sys/sim_protocol.h"
 
 bool texts_equal(const char *a, const char *b)
 {
@@ -85,7 +86,7 @@ static bool sampling_differs(const struct run_info *a, const struct run_info *b,
  * Exact counts agree between engines to 0.01%, except in programs that read their own memory map,
  * for which the difference is some 10,000 instructions. Modelled counts depend on where each engine
  * lays out memory, which moved them by up to 4%, or by 1,000 misses of the TLB. Sampling moved
- * sim-cycles by up to 3%.
+ * sim-cycles by up to 3%, and other samples by up to 0.4%.
  */
 double engine_tolerance(const struct result *older, const struct value *before,
                         const struct result *newer)
@@ -95,6 +96,9 @@ double engine_tolerance(const struct result *older, const struct value *before,
 
     if (sampling_differs(&older->run, &newer->run, before))
         return 0.03;
+    if (older->run.engine.samples_time && value_builtin(before) == db_find("sim-cycles") &&
+        count > SIM_CYCLES_BEFORE_SAMPLES)
+        return 0.005;
     if (!engine_names_differ(&older->run, &newer->run) || !source_is_simulator(before->source))
         return 0;
     if (before->source == SOURCE_MODELLED)

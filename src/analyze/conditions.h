@@ -13,7 +13,7 @@ void warn_of_other_conditions(struct arena *arena, const struct result *older, c
 /* Did two simulators run them, or one that showed two CPUs? */
 bool engines_differ(const struct run_info *a, const struct run_info *b);
 
-/* Returns the rise in `before`, as a share of it, that another engine alone can cause. */
+/* Returns the rise in `before`, as a share of it, that the engine alone can cause. */
 double engine_tolerance(const struct result *older, const struct value *before,
                         const struct result *newer);
 

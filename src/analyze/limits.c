@@ -30,6 +30,15 @@ const struct limit *limit_for(const limit_vec *limits, const char *region, const
     return limit && !limit->is_none ? limit : NULL;
 }
 
+bool limits_need_full_timing(const limit_vec *limits)
+{
+    const struct limit *whole = limit_for(limits, NULL, "sim-cycles");
+    const struct limit *user = limit_for(limits, NULL, "sim-cycles:u");
+
+    return (whole && whole->share < FINEST_SAMPLED_LIMIT) ||
+           (user && user->share < FINEST_SAMPLED_LIMIT);
+}
+
 int limits_check_names(const limit_vec *limits, const string_vec *names, const char *whose,
                        struct error *error)
 {

@@ -22,6 +22,10 @@ const struct limit *limits_find(const limit_vec *limits, const char *name);
  */
 const struct limit *limit_for(const limit_vec *limits, const char *region, const char *event);
 
+/* Samples of sim-cycles can decide no finer limit than this. */
+#define FINEST_SAMPLED_LIMIT 0.01
+bool limits_need_full_timing(const limit_vec *limits);
+
 /* Fails unless each limit names one of `names`. `whose` begins the message. */
 int limits_check_names(const limit_vec *limits, const string_vec *names, const char *whose,
                        struct error *error);

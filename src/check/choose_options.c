@@ -294,6 +294,7 @@ int check_choose_options(struct machine *machine, const struct option_sources *s
                                       .ignores_failure = options->run.ignores_failure,
                                       .is_strict = options->run.is_strict,
                                       .runs = options->series.runs};
+    options->run.times_in_full = limits_need_full_timing(&options->limits);
     if (sources->baseline && !sources->updates) {
         const struct engine *engine = &sources->baseline->run.engine;
 

@@ -25,7 +25,9 @@ static void warn_of_comparison(struct arena *arena, const struct check_task *tas
     if (limit && c->threshold > limit->share && !c->floor) {
         const char *cause = "the new variables cost work at start-up";
 
-        if (tolerance > limit->share)
+        if (tolerance > limit->share && task->baseline->run.engine.samples_time)
+            cause = "the baseline was timed by samples";
+        else if (tolerance > limit->share)
             cause = before.source == SOURCE_MODELLED
                         ? "engines differ a little in what their models see"
                         : "engines differ a little in what they count";

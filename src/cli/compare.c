@@ -296,6 +296,9 @@ int cli_compare(struct cli *cli, int argc, char **argv)
     cli->options.run.is_silenced = true;
 
     int rc = cli_parse(cli, &argp, "compare", &c, argc, argv);
+
+    cli->options.run.times_in_full = c.compared.threshold < FINEST_SAMPLED_LIMIT ||
+                                     limits_need_full_timing(&cli->options.limits);
     if (rc == 0)
         rc = prepare(cli, &c);
     if (rc != 0)

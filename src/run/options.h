@@ -30,7 +30,7 @@ struct run_options {
      */
     bool is_as_first_version;
     struct turn_options turns;
-    bool times_in_full;   /* sim-cycles takes no samples, as for a baseline that was made so. */
+    bool times_in_full;   /* sim-cycles is not estimated from samples. */
     bool ignores_failure; /* A status other than 0 does not end a series. */
     bool ends_on_signal;  /* A signal that stops hwcount ends the command as --timeout does. */
 

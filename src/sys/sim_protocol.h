@@ -151,6 +151,9 @@ struct sim_geometry {
 /* Raised whenever the same program could get another count. */
 #define SIM_ENGINE_VERSION "1"
 
+/* With SIM_SAMPLES_TIME, a process is still timed in full for at least so long. */
+enum { SIM_CYCLES_BEFORE_SAMPLES = 25000000 };
+
 enum sim_option {
     SIM_NATIVE_CPU = 1 << 0,      /* CPUID is the host's, and the program has the vDSO */
     SIM_SEEDED = 1 << 1,          /* all random bytes are the same in each run */

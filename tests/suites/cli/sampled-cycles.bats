@@ -73,6 +73,19 @@ is_as_whole() {
     holds '.comparisons[0].ratio == 1 and .result.engine.samples_time'
 }
 
+@test "a limit that is too fine for samples gets a run that is timed in full, or is raised" {
+    json check --update --baseline fine.json -e sim-cycles --max-increase 0.1% -- true
+    holds '.result.engine.samples_time | not'
+    json compare --simulate -e sim-cycles --threshold 0.1% true true
+    holds '.results[].engine.samples_time | not'
+    json compare --simulate -e sim-cycles true true
+    holds '.results[].engine.samples_time'
+    hwcount check --update --baseline usual.json -e sim-cycles -- phases chase 0
+    json check --baseline usual.json --max-increase 0.1% -- phases chase 0
+    holds '.comparisons[0].threshold == 0.005'
+    holds 'any(.. | strings; startswith("the baseline was timed by samples"))'
+}
+
 @test "a comparison of the two ways of timing says so" {
     hwcount --simulate --json -o whole.json -e sim-cycles,sim-cycles-core -- true
     hwcount --simulate --json -o sampled.json -e sim-cycles -- true

@@ -7,6 +7,8 @@ enum { SHORTEST_GAP = 3 * SHORTEST_SAMPLE, LONGEST_GAP = 64 * SHORTEST_SAMPLE };
 /* What can hide in a gap is limited, as it is only so small a part of the time so far. */
 enum { GAPS_IN_PROCESS = 2048, GAPS_IN_THREAD = 512, HIGHEST_USUAL_RATE = 8 };
 
+_Static_assert(SIM_CYCLES_BEFORE_SAMPLES / GAPS_IN_PROCESS < SHORTEST_GAP, "hwcount relies on it");
+
 /* Rates and averages are in fixed point. */
 enum { ONE = 1 << 16, TICK = ONE / TICKS_PER_CYCLE, SAMPLES_AVERAGED = 64 };
 

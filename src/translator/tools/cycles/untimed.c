@@ -119,7 +119,7 @@ static const uint64_t *spend_extra_work(const struct run_history *history, const
 
         if (i < 0 || i >= count)
             continue;
-        *left -= may_be_run(history->batch[i]) * BLOCK * run_extra_work(run_at(&history->batch[i]));
+        *left -= run_extra_work(run_at(&history->batch[i])) * BLOCK * may_be_run(history->batch[i]);
         if (*left <= 0)
             return history->batch + i + 1;
     }
