@@ -144,7 +144,8 @@ def judge_steadiness(objects: list[str]) -> None:
 def judge_speed(folder: str) -> None:
     slowdowns = []
     for title, command in shorter_workloads(folder).items():
-        alone, ours = race(ROUNDS, command, f"hwcount --simulate --strict -e sim-cycles -- {command}")
+        alone, ours = race(ROUNDS, command,
+                           f"hwcount --simulate --strict -e sim-cycles -- {command}")
         slowdowns.append(ours.cpu_ms / alone.cpu_ms)
         show(f"{title}: times the program alone", slowdowns[-1])
         show(f"{title}: more memory, MB", (ours.kib - alone.kib) * 1024 / 1e6, 200)
