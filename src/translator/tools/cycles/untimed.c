@@ -19,23 +19,12 @@ static bool is_run(uint64_t word)
            word == operations_run(run_trace(run), run_step_count(run), run_exit(run) % 2);
 }
 
-/*
- * A run's word passes as `sure_hit` does, with no branch. Most of the time is spent here, and on
- * x86-64 one multiplication both loads the word and tests its top.
- */
+/* A run's word is above any usual address, so it passes as `sure_hit` does, with no branch. */
 static ALWAYS_INLINE bool passes(const struct data_caches *caches, uint64_t word, uint64_t sure_hit)
 {
-    enum { SPARE_BITS = 63 - RUN_TICKS_SHIFT };
-    uint64_t shifted;
+    int64_t above_addresses = (int64_t)sure_hit + (INT64_C(1) << RUN_TICKS_SHIFT);
 
-#ifdef __x86_64__
-    __asm__("imul %2, %1, %0; cmovo %3, %0"
-            : "=&r"(shifted)
-            : "rm"(word), "i"(1 << SPARE_BITS), "r"(sure_hit << SPARE_BITS));
-#else
-    shifted = (may_be_run(word) ? sure_hit : word) << SPARE_BITS;
-#endif
-    return data_caches_hit(caches, shifted >> SPARE_BITS);
+    return data_caches_hit(caches, (uint64_t)MIN((int64_t)word, above_addresses));
 }
 
 /* Returns the first word that does not pass, or `end`. */
