@@ -18,6 +18,13 @@ static bool needs_sites(void)
     return settings.options & (SIM_BY_SITE | SIM_INSIDE);
 }
 
+/* Whether, of all that translated code can count, at most the instructions are asked for. */
+static bool needs_one_total(void)
+{
+    return !needs_sites() && !(settings.options & (SIM_CALL_GRAPH | SIM_HEAP_STACKS)) &&
+           !counts_outside && !wants(SIM_BRANCHES, SIM_DOUBLE_OPS) && !called_is_wanted();
+}
+
 static bool needs_counters(const struct trace *trace)
 {
     /* Beside totals, first traces have them only so that hot ones can be found. */
@@ -199,6 +206,9 @@ static void plan_inside(struct trace *trace, unsigned step, struct increments *i
     if (needs_counters(trace))
         add_increment(increments, cache_add_counter(trace, step), 1);
     if (counts_by_work || (!keeps_totals && !(settings.options & SIM_CALL_GRAPH)))
+        return;
+    /* Weighing would take a large program long, and find nothing to add. */
+    if (needs_one_total() && !wants(SIM_INSTRUCTIONS, SIM_INSTRUCTIONS))
         return;
 
     int64_t counts[SIM_QUANTITIES] = {0};
@@ -464,13 +474,6 @@ static void end_thread(struct thread *thread)
 {
     if (thread->birth.is_vfork_child)
         collect(thread);
-}
-
-/* Whether, of all that translated code can count, at most the instructions are asked for. */
-static bool needs_one_total(void)
-{
-    return !needs_sites() && !(settings.options & (SIM_CALL_GRAPH | SIM_HEAP_STACKS)) &&
-           !counts_outside && !wants(SIM_BRANCHES, SIM_DOUBLE_OPS) && !called_is_wanted();
 }
 
 static void plan(struct probes *wanted)
