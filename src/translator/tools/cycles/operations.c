@@ -119,9 +119,12 @@ uint64_t operations_run(const struct trace *of, unsigned steps, bool is_side_exi
     for (const struct operation *op = &operations[of->first_operation]; op->step < steps; op++)
         if (op->kind != OPERATION_COMPUTE)
             addresses = MAX(addresses, op->address + 1U);
-    return ticks << RUN_TICKS_SHIFT | addresses << RUN_COUNT_SHIFT |
-           (2 * steps + is_side_exit) << RUN_EXIT_SHIFT | trace_index(of) << RUN_TRACE_SHIFT |
-           flags;
+
+    struct trace_run run = {ticks << RUN_TICKS_SHIFT | addresses << RUN_COUNT_SHIFT |
+                            (2 * steps + is_side_exit) << RUN_EXIT_SHIFT |
+                            trace_index(of) << RUN_TRACE_SHIFT | flags};
+
+    return run.word | (run_extra_work(run) ? RUN_IS_SLOW : 0);
 }
 
 /* Two computations in a row on one place often come to one, which has the very same timing. */

@@ -258,7 +258,8 @@ static ALWAYS_INLINE bool finish_run(struct pipeline *p, struct replay *r, unsig
     r->run_sum += run.word;
     r->words += 1 + address_count;
     r->last = run;
-    return !RARE(r->words >= r->end) && !UNLIKELY(run.word & (RUN_HAS_TARGET | RUN_GOES_BACK));
+    return !RARE(r->words >= r->end) &&
+           !UNLIKELY(run.word & (RUN_HAS_TARGET | RUN_GOES_BACK | RUN_IS_SLOW));
 }
 
 /*
@@ -312,6 +313,7 @@ const uint64_t *pipeline_replay(struct pipeline *p, const uint64_t *words, const
             continue;
         if (r.last.word & RUN_HAS_TARGET)
             use_target(p, &r);
+        p->extra_work += run_extra_work(r.last);
     } while (r.words < end);
     history_end_batch(&p->history, r.words);
     p->path = r.path;

@@ -33,6 +33,7 @@ struct pipeline {
 
     /* For sampling.h. */
     uint64_t fetch_ticks; /* since it last cleared this */
+    int64_t extra_work;   /* likewise, by run_extra_work() */
     bool has_wide_address;
 
     struct costs costs;

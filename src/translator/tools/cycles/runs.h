@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "core_table.h"
 #include "translator/cache/code_cache.h"
 
 enum { MAX_RUN_ADDRESSES = 15 };
@@ -43,6 +44,7 @@ enum { RUN_TRACE_SHIFT = 4, RUN_EXIT_SHIFT = 24, RUN_COUNT_SHIFT = 32, RUN_TICKS
 enum {
     RUN_GOES_BACK = 1 << 0,  /* it takes a branch to a lower address, as each loop must */
     RUN_HAS_TARGET = 1 << 1, /* it ends with an indirect jump or call */
+    RUN_IS_SLOW = 1 << 2,    /* it has run_extra_work() */
 };
 
 static inline struct trace_run run_at(const uint64_t *word)
@@ -73,6 +75,12 @@ static inline unsigned run_address_count(struct trace_run run)
 static inline unsigned run_word_count(struct trace_run run)
 {
     return 1 + run_address_count(run) + ((run.word & RUN_HAS_TARGET) != 0);
+}
+
+/* What pipeline_work() lacks for a run that takes long to issue, and has few words. */
+static inline int64_t run_extra_work(struct trace_run run)
+{
+    return MAX((int)(run_ticks(run) / TICKS_PER_CYCLE) - 2 * (int)run_word_count(run), 0);
 }
 
 /* Whether a run of the trace's first `steps` steps logs a target. */

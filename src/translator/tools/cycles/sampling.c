@@ -110,15 +110,6 @@ static void end_phase_if_due(struct sampler *s, struct pipeline *p)
     }
 }
 
-static int64_t extra_work_in(const uint64_t *words, const uint64_t *end)
-{
-    int64_t work = 0;
-
-    for (; words < end; words += run_word_count(run_at(words)))
-        work += run_extra_work(run_at(words));
-    return work;
-}
-
 /* Moves `*words` on to the end of the phase or of the batch, and returns the work. */
 static int64_t replay_in_phase(struct sampler *s, struct pipeline *p, const uint64_t **words,
                                const uint64_t *end)
@@ -131,10 +122,10 @@ static int64_t replay_in_phase(struct sampler *s, struct pipeline *p, const uint
         *words = untimed_replay(p, first, end, &s->untimed_left);
         extra_work -= s->untimed_left.extra_work;
     } else {
+        p->extra_work = 0;
         *words = pipeline_replay(p, first, first + MIN(end - first, s->timed_words_left));
         s->timed_words_left -= *words - first;
-        /* Finding it takes time, which is wasted where there will be no gap. */
-        extra_work = !has_much_code(s) ? extra_work_in(first, *words) : 0;
+        extra_work = p->extra_work;
     }
     return pipeline_work(p) - first_work + extra_work;
 }

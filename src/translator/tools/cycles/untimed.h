@@ -3,12 +3,6 @@
 
 #include "translator/tools/cycles/pipeline.h"
 
-/* What pipeline_work() lacks for a run that takes long to issue, and has few words. */
-static inline int64_t run_extra_work(struct trace_run run)
-{
-    return MAX((int)(run_ticks(run) / TICKS_PER_CYCLE) - 2 * (int)run_word_count(run), 0);
-}
-
 /* How much more may go untimed. */
 struct allowance {
     int64_t work;       /* by pipeline_work() */
