@@ -188,6 +188,13 @@ bool cache_start(void)
     return place_code(CODE_BASE);
 }
 
+/* The remainder can rise only so often in a row. An exit of no trace, as in a landing, has 0. */
+static bool may_skip_log_test(const struct exit *exit, const struct trace *target)
+{
+    return exit->trace &&
+           exit->trace % TRACES_PER_LOG_TEST < trace_index(target) % TRACES_PER_LOG_TEST;
+}
+
 void cache_link(uint32_t index, struct trace *target)
 {
     struct exit *exit = &cache.exits[index];
@@ -197,7 +204,9 @@ void cache_link(uint32_t index, struct trace *target)
     exit->is_linked = true;
     exit->next_incoming = target->incoming;
     target->incoming = index;
-    arch_patch_jump(cache.code + exit->jump_end, exit->is_conditional, trace_entry(target));
+    arch_patch_jump(cache.code + exit->jump_end, exit->is_conditional,
+                    trace_entry(target) +
+                        (may_skip_log_test(exit, target) ? target->log_test_size : 0));
 }
 
 static void unlink_from(struct trace *trace)

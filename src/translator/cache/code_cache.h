@@ -15,6 +15,8 @@
 #include "translator/thread/thread.h"
 
 enum { MAX_STEPS = 96, STEP_BITS = 22, NO_EXIT = 0 };
+/* Of so many traces in a row, at least one tests whether the log is full. */
+enum { TRACES_PER_LOG_TEST = 24 };
 
 enum step_flag {
     STEP_TAKEN = 1 << 0,          /* a conditional branch that the trace follows */
@@ -47,6 +49,7 @@ struct trace {
     uint16_t repeat_offset; /* of a repeated string instruction that the engine must count, or 0 */
     uint16_t hook_size;     /* of its code up to the end of that for EXIT_HOOK */
     uint8_t entry_offset;
+    uint8_t log_test_size; /* of the test for a full log at its entry, if a link may skip that */
     uint8_t step_count;
     uint8_t counted_before;         /* the step before which a whole run is counted */
     uint8_t log_reg, temporary_reg; /* the CPU's numbers for the registers that the log borrows */

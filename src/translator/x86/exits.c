@@ -30,10 +30,9 @@ void emit_exit(struct code *c, enum condition condition, struct exit exit)
     cache_add_exit(exit);
 }
 
-uint32_t emit_stub_exit(uint64_t target, bool is_inside)
+uint32_t emit_stub_exit(struct exit onward)
 {
-    emit_exit(&cache.next, ALWAYS,
-              (struct exit){.target = target, .kind = EXIT_DIRECT, .is_inside = is_inside});
+    emit_exit(&cache.next, ALWAYS, onward);
     return cache.exit_count - 1;
 }
 

@@ -7,5 +7,5 @@
 void emit_exit(struct code *c, enum condition condition, struct exit exit);
 /* Tells the tools of the repeated instruction that ends the trace, as far as it has got. */
 void exits_finish_repeat(struct thread *thread, const struct trace *trace);
-/* Ends a stub with a jump to the trace at `target`, and returns that exit. */
-uint32_t emit_stub_exit(uint64_t target, bool is_inside);
+/* Ends a stub with the jump of a direct exit, and returns its index. */
+uint32_t emit_stub_exit(struct exit onward);

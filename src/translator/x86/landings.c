@@ -129,7 +129,7 @@ uint32_t arch_emit_landing(uint64_t pc, bool is_inside, bool is_hot)
     emit_comparison(c, pc, jump_end - JUMP_SIZE);
     emit_return_pair(c);
 
-    uint32_t onward = emit_stub_exit(pc, is_inside);
+    uint32_t onward = emit_stub_exit((struct exit){.target = pc, .is_inside = is_inside});
 
     cache.exits[onward].is_landing = true;
     if (goes_first) {

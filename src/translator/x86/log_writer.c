@@ -4,6 +4,9 @@
 
 enum { MAX_ENTRIES = LOG_OVERFLOW / sizeof(struct entry) - 1, ENTRIES_AT_END = 6 };
 
+_Static_assert(sizeof(uint64_t[TRACES_PER_LOG_TEST][2 + MAX_RUN_ADDRESSES]) <= LOG_OVERFLOW,
+               "the runs between two tests must fit");
+
 /* No instruction names part of these without naming the whole, as it can with %ah. */
 enum { BORROWABLE = 0xff00 | 1 << RBP | 1 << RSI | 1 << RDI };
 
@@ -124,6 +127,8 @@ struct logger log_begin(struct code *c, struct trace *trace, uint16_t registers,
     else
         trace->entry_offset = (uint8_t)(c->at - when_full);
     emit_check(c, when_full);
+    if (!follows_code && log_is_only_runs())
+        trace->log_test_size = (uint8_t)(c->at - trace_entry(trace));
     if (trace->log_reg != R11) {
         emit_store(c, at_spill(SPILL_LOG), trace->log_reg);
         emit_move(c, trace->log_reg, R11);

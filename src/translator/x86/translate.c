@@ -417,9 +417,9 @@ uint32_t arch_emit_side_stub(uint32_t index)
     if (trace->log_reg != NO_REG)
         log_end(&cache.next, trace, log_extent_of(exit));
 
-    struct exit next = {.target = exit->target, .is_inside = exit->is_inside};
-    uint32_t onward = exit->checks_limit ? turn_probes_emit_exit(&cache.next, next)
-                                         : emit_stub_exit(next.target, next.is_inside);
+    struct exit next = {.target = exit->target, .trace = exit->trace, .is_inside = exit->is_inside};
+    uint32_t onward =
+        exit->checks_limit ? turn_probes_emit_exit(&cache.next, next) : emit_stub_exit(next);
     exit->is_linked = true;
     arch_patch_jump(cache.code + exit->jump_end, exit->is_conditional, stub);
     return onward;
