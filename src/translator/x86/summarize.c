@@ -195,23 +195,23 @@ static void describe_stack_change(const struct instruction *in, struct step_acce
     }
 }
 
-static struct step_access access_of(const struct instruction *in,
-                                    const struct instruction_summary *s)
+static void describe_access(const struct instruction *in, struct instruction_summary *s)
 {
-    struct step_access access = {
-        .loads = s->load, .stores = s->store, .is_call = s->is_branch && s->store};
+    struct step_access *access = &s->access;
 
-    describe_stack_change(in, &access);
+    access->loads = s->load;
+    access->stores = s->store;
+    access->is_call = s->is_branch && s->store;
+    describe_stack_change(in, access);
     if (s->is_branch || s->is_prefetch || !(s->load || s->store))
-        return access;
+        return;
     if (in->has_address) {
-        access.size = forms[in->form].operand_size;
-        access.stack_offset = (int16_t)in->address.displacement;
+        access->size = forms[in->form].operand_size;
+        access->stack_offset = (int16_t)in->address.displacement;
     } else {
-        access.size = forms[in->form].implied[0].size;
-        access.stack_offset = (int16_t)MIN(access.stack_change, 0);
+        access->size = forms[in->form].implied[0].size;
+        access->stack_offset = (int16_t)MIN(access->stack_change, 0);
     }
-    return access;
 }
 
 struct instruction_summary summarize(const struct instruction *in)
@@ -237,6 +237,6 @@ struct instruction_summary summarize(const struct instruction *in)
         push_or_pop(&s, implied.is_store);
     else if (in->rm == RSP && s.class == CLASS_INTEGER && !s.sources.count && !s.results.count)
         s.writes_flags = false;
-    s.access = access_of(in, &s);
+    describe_access(in, &s);
     return s;
 }
