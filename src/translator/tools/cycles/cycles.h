@@ -11,6 +11,8 @@
  *   address_sources  which misses wait for each other
  *   contention       lines that threads fight over
  *   page_use         which pages have been written, and so take memory
+ *   sampling         which parts of a long run are timed
+ *   untimed          the way of the other parts through the caches
  *   attribution      the counting of all that, by instruction where that is wanted
  *   core_sites       the time of each instruction, for a profile
  *   kernel           what system calls cost

@@ -78,12 +78,6 @@ static inline bool data_caches_hit(const struct data_caches *caches, uint64_t wo
     return caches->usable[usable_key(word) % USABLE_LINES] == usable_key(word);
 }
 
-/* A word that hits until the next access that does not. */
-static inline uint64_t data_caches_sure_hit(const struct data_caches *caches)
-{
-    return (uint64_t)caches->usable[0] * LINE_SIZE;
-}
-
 /* Makes a word that is no address hit for a while. */
 static inline void data_caches_let_pass(struct data_caches *caches, uint64_t word)
 {

@@ -51,10 +51,10 @@ static inline bool loops_arrive(struct loops *loops, struct trace_run run, int64
                                 uint64_t sum, struct ended_round *ended)
 {
     struct loop_head *head = &loops->heads[run_trace_index(run) % LOOP_HEADS];
-    uint64_t arrival = (uint64_t)position << RUN_EXIT_SHIFT | run_trace_index(run);
+    uint64_t arrival = (uint64_t)position << RUN_TRACE_BITS | run_trace_index(run);
     uint64_t change = arrival - head->arrival;
     /* If the head was another trace's, the rotation makes this far too long. */
-    uint64_t length = change >> RUN_EXIT_SHIFT | change << (64 - RUN_EXIT_SHIFT);
+    uint64_t length = change >> RUN_TRACE_BITS | change << (64 - RUN_TRACE_BITS);
 
     *ended =
         (struct ended_round){sum - head->sum, (int64_t)((uint64_t)position - length), position};

@@ -120,9 +120,9 @@ uint64_t operations_run(const struct trace *of, unsigned steps, bool is_side_exi
         if (op->kind != OPERATION_COMPUTE)
             addresses = MAX(addresses, op->address + 1U);
 
-    struct trace_run run = {ticks << RUN_TICKS_SHIFT | addresses << RUN_COUNT_SHIFT |
-                            (2 * steps + is_side_exit) << RUN_EXIT_SHIFT |
-                            trace_index(of) << RUN_TRACE_SHIFT | flags};
+    uint64_t exit = 2 * steps + is_side_exit;
+    struct trace_run run = {ticks << RUN_TICKS_SHIFT | exit << RUN_EXIT_SHIFT | RUN_MARK |
+                            trace_index(of) << RUN_TRACE_SHIFT | flags | addresses};
 
     return run.word | (run_extra_work(run) ? RUN_IS_SLOW : 0);
 }

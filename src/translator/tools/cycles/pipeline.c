@@ -75,7 +75,6 @@ static SELDOM void miss(struct pipeline *p, const uint64_t *run_word, unsigned i
     enum access access = trace_access(run_trace(run), index);
     uint64_t now = catch_up(p), start = now;
 
-    p->has_wide_address |= address_is_wide(address);
     if (p->loaded > now && access != ACCESS_STORE)
         start = MAX(now, address_time(p, run_word, index, recent));
 
@@ -95,7 +94,7 @@ static SELDOM void miss(struct pipeline *p, const uint64_t *run_word, unsigned i
     }
 }
 
-/* It takes no shift, where an index would take two. */
+/* It takes one shift, where an index would take two. */
 static inline size_t record_offset(struct trace_run run)
 {
     return run.word / ((1 << RUN_TRACE_SHIFT) / sizeof(struct trace_record)) &
@@ -159,9 +158,9 @@ static SELDOM void predict_exit(struct pipeline *p, struct trace_run run, struct
         if (predicted % 2 == 0 || predicted / 2 >= run_step_count(run) || predicted <= passed)
             return;
         passed = predicted;
-        predicted =
-            front_end_predict_again(&p->front_end, record_offset(run) + (passed << RUN_EXIT_SHIFT),
-                                    exit_outcome(run), path);
+        predicted = front_end_predict_again(
+            &p->front_end, record_offset(run) + passed * sizeof(p->front_end.traces),
+            exit_outcome(run), path);
     }
 }
 

@@ -30,22 +30,30 @@ static inline bool access_writes(enum access access)
  * A run's word has all that the usual run needs, so that the trace itself is seldom looked at. It
  * has no bit-fields, of which GCC makes slow code. From the bottom:
  *
- *    4 bits  flags
+ *    4 bits  how many addresses it has
+ *    1       a flag
  *   20       the number of its trace
+ *   13       RUN_MARK
+ *    2       more flags
  *    8       its exit: twice its steps, plus 1 if it left by a side exit
- *   16       how many addresses it has
  *   16       the ticks that it takes to issue
+ *
+ * Bits 6 to 37 are those by which data_caches.h knows a line. They are the same for all runs of a
+ * trace, so that one entry there lets all of them pass. The mark keeps them far from where Linux
+ * puts a program's memory.
  */
 struct trace_run {
     uint64_t word;
 };
 
-enum { RUN_TRACE_SHIFT = 4, RUN_EXIT_SHIFT = 24, RUN_COUNT_SHIFT = 32, RUN_TICKS_SHIFT = 48 };
-enum {
-    RUN_GOES_BACK = 1 << 0,  /* it takes a branch to a lower address, as each loop must */
-    RUN_HAS_TARGET = 1 << 1, /* it ends with an indirect jump or call */
-    RUN_IS_SLOW = 1 << 2,    /* it has run_extra_work() */
-};
+enum { RUN_TRACE_SHIFT = 5, RUN_TRACE_BITS = 20, RUN_EXIT_SHIFT = 40, RUN_TICKS_SHIFT = 48 };
+
+#define RUN_MARK_MASK (UINT64_C(0x1fff) << 25)
+#define RUN_MARK (UINT64_C(0x1069) << 25)
+
+#define RUN_GOES_BACK (UINT64_C(1) << 4)   /* it branches to a lower address, as each loop must */
+#define RUN_HAS_TARGET (UINT64_C(1) << 38) /* it ends with an indirect jump or call */
+#define RUN_IS_SLOW (UINT64_C(1) << 39)    /* it has run_extra_work() */
 
 static inline struct trace_run run_at(const uint64_t *word)
 {
@@ -54,12 +62,12 @@ static inline struct trace_run run_at(const uint64_t *word)
 
 static inline unsigned run_exit(struct trace_run run)
 {
-    return (uint32_t)run.word >> RUN_EXIT_SHIFT;
+    return (uint8_t)(run.word >> RUN_EXIT_SHIFT);
 }
 
 static inline uint32_t run_trace_index(struct trace_run run)
 {
-    return run.word % (1 << RUN_EXIT_SHIFT) >> RUN_TRACE_SHIFT;
+    return (run.word >> RUN_TRACE_SHIFT) % (1 << RUN_TRACE_BITS);
 }
 
 static inline unsigned run_ticks(struct trace_run run)
@@ -69,7 +77,7 @@ static inline unsigned run_ticks(struct trace_run run)
 
 static inline unsigned run_address_count(struct trace_run run)
 {
-    return (uint16_t)(run.word >> RUN_COUNT_SHIFT);
+    return run.word % (MAX_RUN_ADDRESSES + 1);
 }
 
 static inline unsigned run_word_count(struct trace_run run)
@@ -116,12 +124,6 @@ static inline uint64_t word_for_address(uint64_t address, bool is_written)
 static inline uint64_t logged_address(uint64_t word)
 {
     return word ^ (uint64_t)((int64_t)word >> 63);
-}
-
-/* One with a tag, or a wild one. Only the length of the run before it tells it from a run. */
-static inline bool address_is_wide(uint64_t address)
-{
-    return address >> RUN_TICKS_SHIFT;
 }
 
 /* The words that a thread has logged are numbered from 0, and the last so many can be read. */

@@ -1,46 +1,37 @@
 /*
  * The host would often mispredict how many addresses a run has. So this reads the log as a plain
- * list of words, in which that of a run is told from an address by the ticks at its top.
+ * list of addresses. A word that is none misses the first time, and is then made to hit.
  */
 #include "translator/tools/cycles/untimed.h"
 
+/* Only an address with a tag, or a wild one, has any of the bits in which a run has its ticks. */
 static inline bool may_be_run(uint64_t word)
 {
-    return address_is_wide(logged_address(word));
+    return (logged_address(word) >> RUN_TICKS_SHIFT != 0) & ((word & RUN_MARK_MASK) == RUN_MARK) &
+           (run_trace_index(run_at(&word)) < cache.trace_count);
 }
 
-/* A wild address can have any bits. */
 static bool is_run(uint64_t word)
 {
     struct trace_run run = {word};
 
-    return may_be_run(word) && run_trace_index(run) < cache.trace_count &&
-           run_step_count(run) <= run_trace(run)->step_count &&
+    return may_be_run(word) && run_step_count(run) <= run_trace(run)->step_count &&
            word == operations_run(run_trace(run), run_step_count(run), run_exit(run) % 2);
 }
 
-/* A run's word is above any usual address, so it passes as `sure_hit` does, with no branch. */
-static ALWAYS_INLINE bool passes(const struct data_caches *caches, uint64_t word, uint64_t sure_hit)
-{
-    int64_t above_addresses = (int64_t)sure_hit + (INT64_C(1) << RUN_TICKS_SHIFT);
-
-    return data_caches_hit(caches, (uint64_t)MIN((int64_t)word, above_addresses));
-}
-
-/* Returns the first word that does not pass, or `end`. */
+/* Returns the first word that does not hit, or `end`. */
 static ALWAYS_INLINE const uint64_t *find_miss(const struct data_caches *caches,
                                                const uint64_t *words, const uint64_t *end)
 {
     enum { UNROLLED = 16 };
-    const uint64_t sure_hit = data_caches_sure_hit(caches);
 
     for (; end - words >= UNROLLED; words += UNROLLED) {
 #pragma GCC unroll 16
         for (int i = 0; i < UNROLLED; i++)
-            if (RARE(!passes(caches, words[i], sure_hit)))
+            if (RARE(!data_caches_hit(caches, words[i])))
                 return words + i;
     }
-    while (words < end && passes(caches, *words, sure_hit))
+    while (words < end && data_caches_hit(caches, *words))
         words++;
     return words;
 }
@@ -49,8 +40,7 @@ static inline bool has_address_at(const uint64_t *run_word, const uint64_t *word
 {
     struct trace_run run = run_at(run_word);
 
-    return (size_t)(word - run_word - 1) < run_address_count(run) && may_be_run(run.word) &&
-           run_trace_index(run) < cache.trace_count;
+    return (size_t)(word - run_word - 1) < run_address_count(run) && may_be_run(run.word);
 }
 
 /* Returns the run of which `word` is an address, or NULL. */
@@ -78,7 +68,7 @@ static ALWAYS_INLINE void miss(struct pipeline *p, const uint64_t *word)
 {
     const uint64_t *run_word = run_with(word, p->history.batch);
 
-    /* It is mostly the target of a branch. */
+    /* It is then the word of a run, or the target of a branch. */
     if (RARE(!run_word)) {
         data_caches_let_pass(&p->caches, *word);
         return;
