@@ -11,6 +11,12 @@ static inline bool may_be_run(uint64_t word)
            (run_trace_index(run_at(&word)) < cache.trace_count);
 }
 
+/* The host could not predict the tests of may_be_run() if they came first. */
+static inline bool is_slow_run(uint64_t word)
+{
+    return (word & (RUN_MARK_MASK | RUN_IS_SLOW)) == (RUN_MARK | RUN_IS_SLOW) && may_be_run(word);
+}
+
 static bool is_run(uint64_t word)
 {
     struct trace_run run = {word};
@@ -96,9 +102,9 @@ static const uint64_t *spend_extra_work(const struct run_history *history, const
     for (int64_t block = first & -BLOCK; block < first + count; block += BLOCK) {
         int64_t i = block + (int64_t)slot_of((uint64_t)block / BLOCK, BLOCK) - first;
 
-        if (i < 0 || i >= count)
+        if (i < 0 || i >= count || LIKELY(!is_slow_run(history->batch[i])))
             continue;
-        *left -= run_extra_work(run_at(&history->batch[i])) * BLOCK * may_be_run(history->batch[i]);
+        *left -= run_extra_work(run_at(&history->batch[i])) * BLOCK;
         if (*left <= 0)
             return history->batch + i + 1;
     }
