@@ -77,6 +77,13 @@ near() {
     near "3 * $(number float-divide busy)"
 }
 
+@test "straight code that writes more than the log has to spare is counted whole" {
+    in_loop sim-cycles '.rept 100; .irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15
+        mov 64*\n(%rsi),%rax
+        .endr; .endr'
+    near "1600 * ($(number move issue) + $(number load-issue))"
+}
+
 @test "division and roots cost by their precision" {
     in_loop sim-cycles '.rept 3; vdivps %ymm1,%ymm2,%ymm3; .endr'
     near "3 * $(number single-divide busy)"
