@@ -188,7 +188,10 @@ bool cache_start(void)
     return place_code(CODE_BASE);
 }
 
-/* The remainder can rise only so often in a row. An exit of no trace, as in a landing, has 0. */
+/*
+ * A link skips the test only if this remainder rises, which it cannot do for long. A landing's exit
+ * has no trace, as any may have run before it.
+ */
 static bool may_skip_log_test(const struct exit *exit, const struct trace *target)
 {
     return exit->trace &&

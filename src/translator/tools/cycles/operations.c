@@ -122,7 +122,8 @@ uint64_t operations_run(const struct trace *of, unsigned steps, bool is_side_exi
 
     uint64_t exit = 2 * steps + is_side_exit;
     struct trace_run run = {ticks << RUN_TICKS_SHIFT | exit << RUN_EXIT_SHIFT | RUN_MARK |
-                            trace_index(of) << RUN_TRACE_SHIFT | flags | addresses};
+                            (trace_index(of) ^ RUN_TRACE_FLIP) << RUN_TRACE_SHIFT | flags |
+                            addresses};
 
     return run.word | (run_extra_work(run) ? RUN_IS_SLOW : 0);
 }

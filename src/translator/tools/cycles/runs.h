@@ -32,7 +32,7 @@ static inline bool access_writes(enum access access)
  *
  *    4 bits  how many addresses it has
  *    1       a flag
- *   20       the number of its trace
+ *   20       the number of its trace, with the bits of RUN_TRACE_FLIP inverted
  *   13       RUN_MARK
  *    2       more flags
  *    8       its exit: twice its steps, plus 1 if it left by a side exit
@@ -40,13 +40,15 @@ static inline bool access_writes(enum access access)
  *
  * Bits 6 to 37 are those by which data_caches.h knows a line. They are the same for all runs of a
  * trace, so that one entry there lets all of them pass. The mark keeps them far from where Linux
- * puts a program's memory.
+ * puts a program's memory. Without the inverted bits, the first traces would compete for entries
+ * with the stack, and with the variables of a program that is linked at a fixed address.
  */
 struct trace_run {
     uint64_t word;
 };
 
 enum { RUN_TRACE_SHIFT = 5, RUN_TRACE_BITS = 20, RUN_EXIT_SHIFT = 40, RUN_TICKS_SHIFT = 48 };
+enum { RUN_TRACE_FLIP = 0xe000 };
 
 #define RUN_MARK_MASK (UINT64_C(0x1fff) << 25)
 #define RUN_MARK (UINT64_C(0x1069) << 25)
@@ -67,7 +69,7 @@ static inline unsigned run_exit(struct trace_run run)
 
 static inline uint32_t run_trace_index(struct trace_run run)
 {
-    return (run.word >> RUN_TRACE_SHIFT) % (1 << RUN_TRACE_BITS);
+    return (run.word >> RUN_TRACE_SHIFT ^ RUN_TRACE_FLIP) % (1 << RUN_TRACE_BITS);
 }
 
 static inline unsigned run_ticks(struct trace_run run)

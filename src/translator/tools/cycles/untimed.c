@@ -1,14 +1,14 @@
 /*
  * The host would often mispredict how many addresses a run has. So this reads the log as a plain
- * list of addresses. A word that is none misses the first time, and is then made to hit.
+ * list of addresses. The word of a run, or a branch's target, misses once and is then made to hit.
  */
 #include "translator/tools/cycles/untimed.h"
 
 /* Only an address with a tag, or a wild one, has any of the bits in which a run has its ticks. */
 static inline bool may_be_run(uint64_t word)
 {
-    return (logged_address(word) >> RUN_TICKS_SHIFT != 0) & ((word & RUN_MARK_MASK) == RUN_MARK) &
-           (run_trace_index(run_at(&word)) < cache.trace_count);
+    return (word & RUN_MARK_MASK) == RUN_MARK && logged_address(word) >> RUN_TICKS_SHIFT &&
+           run_trace_index(run_at(&word)) < cache.trace_count;
 }
 
 /* The host could not predict the tests of may_be_run() if they came first. */
