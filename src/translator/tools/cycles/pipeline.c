@@ -75,6 +75,7 @@ static SELDOM void miss(struct pipeline *p, const uint64_t *run_word, unsigned i
     enum access access = trace_access(run_trace(run), index);
     uint64_t now = catch_up(p), start = now;
 
+    p->has_wide_address |= address_is_wide(address);
     if (p->loaded > now && access != ACCESS_STORE)
         start = MAX(now, address_time(p, run_word, index, recent));
 

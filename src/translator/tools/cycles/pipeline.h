@@ -32,6 +32,7 @@ struct pipeline {
     bool has_gone_back; /* in the last batch's last run */
 
     /* For sampling.h. */
+    bool has_wide_address;
     uint64_t fetch_ticks; /* since it last cleared this */
     int64_t extra_work;   /* likewise, by run_extra_work() */
 

@@ -128,6 +128,12 @@ static inline uint64_t logged_address(uint64_t word)
     return word ^ (uint64_t)((int64_t)word >> 63);
 }
 
+/* One with a tag, or a wild one. Only the length of the run before it tells it from a run. */
+static inline bool address_is_wide(uint64_t address)
+{
+    return address >> RUN_TICKS_SHIFT;
+}
+
 /* The words that a thread has logged are numbered from 0, and the last so many can be read. */
 enum { HISTORY_WORDS = 256 };
 

@@ -20,10 +20,10 @@ static bool has_much_code(const struct sampler *s)
     return s->fetch_rate >= ONE / 64;
 }
 
-/* A fight over a line has to be timed. */
+/* A fight over a line has to be timed, and untimed.c could take a wide address for a run. */
 static bool may_leave_gap(const struct sampler *s, const struct pipeline *p)
 {
-    return !has_much_code(s) && !p->caches.contention.has_lost;
+    return !has_much_code(s) && !p->caches.contention.has_lost && !p->has_wide_address;
 }
 
 /*

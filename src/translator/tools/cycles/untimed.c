@@ -4,10 +4,10 @@
  */
 #include "translator/tools/cycles/untimed.h"
 
-/* Only an address with a tag, or a wild one, has any of the bits in which a run has its ticks. */
+/* A wide address can have any bits, and so pass this too. */
 static inline bool may_be_run(uint64_t word)
 {
-    return (word & RUN_MARK_MASK) == RUN_MARK && logged_address(word) >> RUN_TICKS_SHIFT &&
+    return (word & RUN_MARK_MASK) == RUN_MARK && address_is_wide(logged_address(word)) &&
            run_trace_index(run_at(&word)) < cache.trace_count;
 }
 
